@@ -1,0 +1,207 @@
+//! Errors, warnings and notes as plain data, with the places in rule files that they point at.
+
+use std::fmt;
+use std::sync::Arc;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+/// The text of one rule file or statement, under the name that messages use for it.
+#[derive(Debug)]
+pub(crate) struct Source {
+    pub name: String,
+    pub text: String,
+}
+
+impl Source {
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
+        Arc::new(Self { name: name.into(), text: text.into() })
+    }
+}
+
+/// A range of bytes in a [`Source`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+/// A place in a rule file.
+#[derive(Clone)]
+pub struct Site {
+    pub(crate) source: Arc<Source>,
+    pub(crate) span: Span,
+}
+
+impl Site {
+    pub(crate) fn new(source: &Arc<Source>, span: Span) -> Self {
+        Self { source: Arc::clone(source), span }
+    }
+
+    /// The file's name, as the user gave it.
+    pub fn file(&self) -> &str {
+        &self.source.name
+    }
+
+    /// The line, counted from 1.
+    pub fn line(&self) -> usize {
+        self.source.text[..self.span.start].matches('\n').count() + 1
+    }
+
+    /// The column in characters, counted from 1.
+    pub fn column(&self) -> usize {
+        self.source.text[..self.span.start].chars().rev().take_while(|&c| c != '\n').count() + 1
+    }
+
+    /// The text at this place.
+    pub fn text(&self) -> &str {
+        &self.source.text[self.span.start..self.span.end]
+    }
+}
+
+impl fmt::Display for Site {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file(), self.line(), self.column())
+    }
+}
+
+impl fmt::Debug for Site {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// How much a [`Diagnostic`] matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    /// Something worth knowing about an answer or a statement.
+    Note,
+    /// Something that is allowed but probably not meant.
+    Warning,
+    /// Something that stopped a statement.
+    Error,
+}
+
+/// A message for the user. `Display` shows it with its source lines.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// How much it matters.
+    pub severity: Severity,
+    /// What happened, in one sentence.
+    pub message: String,
+    /// The places concerned, the main one first, each with a label that may be empty.
+    pub sites: Vec<(Site, String)>,
+    /// What to do about it.
+    pub hint: Option<String>,
+}
+
+impl Diagnostic {
+    /// A message that points nowhere yet.
+    pub fn new(severity: Severity, message: impl Into<String>) -> Self {
+        Self { severity, message: message.into(), sites: Vec::new(), hint: None }
+    }
+
+    /// Points at one more place.
+    pub fn at(mut self, site: Site, label: impl Into<String>) -> Self {
+        self.sites.push((site, label.into()));
+        self
+    }
+
+    /// Says what to do about it.
+    pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
+        self.hint = Some(hint.into());
+        self
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let level = match self.severity {
+            Severity::Note => Level::NOTE,
+            Severity::Warning => Level::WARNING,
+            Severity::Error => Level::ERROR,
+        };
+        let mut group = Group::with_title(level.primary_title(&self.message));
+        for (site, label) in &self.sites {
+            let mark = AnnotationKind::Primary
+                .span(site.span.start..site.span.end)
+                .label((!label.is_empty()).then_some(label));
+            group = group.element(Snippet::source(&site.source.text).path(site.file()).annotation(mark));
+        }
+        if let Some(hint) = &self.hint {
+            group = group.element(Level::HELP.with_name("hint").message(hint));
+        }
+        f.write_str(&Renderer::plain().render(&[group]))
+    }
+}
+
+/// The kinds of [`Error`] that a caller may treat differently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A fault in a file, a statement or a procedure call.
+    Input,
+    /// The work passed one of belfrog's stated limits.
+    Limit,
+}
+
+/// Why a statement or a library call failed. The knowledge base stays usable after it.
+#[derive(Clone, thiserror::Error)]
+#[error("{diagnostic}")]
+pub struct Error {
+    kind: ErrorKind,
+    diagnostic: Box<Diagnostic>,
+}
+
+/// The result of a library call.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    /// A fault in the input.
+    pub fn input(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Input, message)
+    }
+
+    /// A limit that was reached.
+    pub fn limit(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Limit, message)
+    }
+
+    fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, diagnostic: Box::new(Diagnostic::new(Severity::Error, message)) }
+    }
+
+    /// Points at one more place.
+    pub fn at(mut self, site: Site, label: impl Into<String>) -> Self {
+        self.diagnostic.sites.push((site, label.into()));
+        self
+    }
+
+    /// Points at `site` if the error has no place yet.
+    pub(crate) fn or_at(self, site: &Site) -> Self {
+        if self.diagnostic.sites.is_empty() { self.at(site.clone(), "") } else { self }
+    }
+
+    /// Says what to do about it.
+    pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
+        self.diagnostic.hint = Some(hint.into());
+        self
+    }
+
+    /// Whether the input was at fault or a limit was reached.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The message, its places and its hint.
+    pub fn diagnostic(&self) -> &Diagnostic {
+        &self.diagnostic
+    }
+}
+
+// `main` returning `Err` and `unwrap` both print `Debug`, and should show the source line too.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

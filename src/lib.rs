@@ -1,0 +1,10 @@
+//! A rule engine: SNePSLOG on semi-naive Datalog, with attached Rust procedures.
+
+mod diagnostic;
+pub mod limits;
+mod procedure;
+mod term;
+
+pub use diagnostic::{Diagnostic, Error, ErrorKind, Result, Severity, Site};
+pub use procedure::{Argument, Call, Command, Failure, Invocation, Mode, Procedure, Rows, Signature, Stop};
+pub use term::{Fold, Form, FromTerm, Number, Term, TermId, Value};

@@ -1,0 +1,15 @@
+//! The stated limits. Passing one is an error of kind [`Limit`](crate::ErrorKind::Limit).
+
+/// The most digits that a number may have when written out in full.
+pub const MAX_DIGITS: usize = 10_000;
+
+/// The deepest that a term may nest, whether it is written or derived.
+pub const MAX_TERM_DEPTH: usize = 10_000;
+
+/// The deepest that a variable or a connective may be nested in one statement.
+pub const MAX_RULE_DEPTH: usize = 200;
+
+/// Runs `work` with enough stack for one more level of a recursion over terms.
+pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 10, 4 << 20, work)
+}

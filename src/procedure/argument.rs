@@ -1,0 +1,62 @@
+//! The terms that a procedure hands to the engine.
+
+use crate::diagnostic::Result;
+use crate::term::{Number, Term, TermId, Terms, Value};
+
+/// A term in an answer or a read: one of the call's own [`Term`]s, or a new [`Value`].
+#[derive(Clone, Debug)]
+pub struct Argument(Repr);
+
+#[derive(Clone, Debug)]
+enum Repr {
+    Stored(TermId),
+    New(Value),
+}
+
+impl Argument {
+    /// In a read, an argument that may be anything.
+    pub const ANY: Self = Self(Repr::Stored(TermId::HOLE));
+
+    #[inline]
+    pub(crate) fn find(&self, terms: &Terms) -> Option<TermId> {
+        match &self.0 {
+            Repr::Stored(id) => Some(*id),
+            Repr::New(value) => terms.find_value(value),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn intern(&self, terms: &mut Terms) -> Result<TermId> {
+        match &self.0 {
+            Repr::Stored(id) => Ok(*id),
+            Repr::New(value) => terms.value(value),
+        }
+    }
+}
+
+impl From<TermId> for Argument {
+    #[inline]
+    fn from(id: TermId) -> Self {
+        Self(Repr::Stored(id))
+    }
+}
+
+impl From<Term<'_>> for Argument {
+    #[inline]
+    fn from(term: Term<'_>) -> Self {
+        term.id().into()
+    }
+}
+
+macro_rules! arguments_from {
+    ($($source:ty),*) => {$(
+        impl From<$source> for Argument {
+            #[inline]
+            fn from(source: $source) -> Self {
+                Self(Repr::New(source.into()))
+            }
+        }
+    )*};
+}
+
+arguments_from!(Value, Number, &str, String, i32, i64, u32, u64, usize);

@@ -1,0 +1,112 @@
+//! One call of a procedure: its arguments, and the sink for its answers.
+
+use std::any::{Any, TypeId};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use hashbrown::HashMap;
+
+use super::{Argument, Need, Reader};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::term::{FromTerm, Term, TermId, Terms};
+
+/// What procedures keep between calls, one value for each type.
+#[derive(Default)]
+pub(crate) struct Cache(Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>);
+
+/// Everything that a call wrote.
+#[derive(Default)]
+pub(crate) struct Outcome {
+    /// The outputs of every answer, end to end.
+    pub outputs: Vec<Argument>,
+    pub answers: usize,
+    pub denied: bool,
+    pub needs: Vec<Need>,
+    pub notes: Vec<Diagnostic>,
+}
+
+impl Outcome {
+    #[inline]
+    pub fn clear(&mut self) {
+        self.outputs.clear();
+        self.answers = 0;
+        self.denied = false;
+    }
+}
+
+/// One call of a [`Procedure`](super::Procedure).
+pub struct Call<'a> {
+    pub(crate) terms: &'a Terms,
+    pub(crate) arguments: &'a [TermId],
+    pub(crate) mode: usize,
+    pub(crate) reader: Option<&'a dyn Reader>,
+    pub(crate) cache: &'a Cache,
+    pub(crate) outcome: &'a mut Outcome,
+}
+
+impl<'a> Call<'a> {
+    /// Which of the signature's modes this call is in, counted from 0.
+    #[inline]
+    pub fn mode(&self) -> usize {
+        self.mode
+    }
+
+    /// The argument at `position`, counted from 0. One that the mode computes is a
+    /// [hole](Term::is_hole).
+    #[inline]
+    pub fn argument(&self, position: usize) -> Term<'a> {
+        self.term(self.arguments.get(position).copied().unwrap_or(TermId::HOLE))
+    }
+
+    /// The argument at `position` as a Rust value, or `None` if it is unknown or does not fit.
+    #[inline]
+    pub fn get<T: FromTerm<'a>>(&self, position: usize) -> Option<T> {
+        Some(self.argument(position)).filter(|term| !term.is_hole()).and_then(T::from_term)
+    }
+
+    /// The term for an id that came from this knowledge base.
+    #[inline]
+    pub fn term(&self, id: TermId) -> Term<'a> {
+        self.terms.get(id)
+    }
+
+    /// Gives one true instance: the values of the mode's `-` and `?` arguments, in order.
+    #[inline]
+    pub fn answer(&mut self, outputs: impl IntoIterator<Item = impl Into<Argument>>) {
+        self.outcome.outputs.extend(outputs.into_iter().map(Into::into));
+        self.outcome.answers += 1;
+    }
+
+    /// Says whether the instance is true or false, in a mode that knows every argument.
+    #[inline]
+    pub fn decide(&mut self, holds: bool) {
+        if holds {
+            self.outcome.answers += 1;
+        } else {
+            self.outcome.denied = true;
+        }
+    }
+
+    /// Makes another call of this procedure, whose answers count as answers to this one. A call with
+    /// holes uses this to split itself into calls that each wait for their own reads.
+    pub fn refine(&mut self, arguments: impl IntoIterator<Item = impl Into<Argument>>) {
+        self.outcome.needs.push(Need::Refine(arguments.into_iter().map(Into::into).collect()));
+    }
+
+    /// The one value of type `T` that this knowledge base's calls share. It starts afresh whenever
+    /// something that a procedure has read may have changed.
+    pub fn cache<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
+        let mut values = self.cache.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let value = values.entry(TypeId::of::<T>()).or_insert_with(|| Arc::new(T::default()));
+        Arc::clone(value).downcast().unwrap_or_default()
+    }
+
+    /// Tells the user something about the answers.
+    pub fn note(&mut self, message: impl Into<String>) {
+        self.outcome.notes.push(Diagnostic::new(Severity::Note, message));
+    }
+
+    /// Warns the user about the call.
+    pub fn warn(&mut self, message: impl Into<String>) {
+        self.outcome.notes.push(Diagnostic::new(Severity::Warning, message));
+    }
+}

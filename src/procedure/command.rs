@@ -1,0 +1,60 @@
+//! Commands that plugins add to the language.
+
+use std::path::{Path, PathBuf};
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::term::Value;
+
+/// A statement that starts with its own word, as `load-data` does.
+pub trait Command: Send + Sync + 'static {
+    /// The word that starts the statement.
+    fn word(&self) -> &str;
+
+    /// Carries out one statement. Afterwards the engine forgets what procedures have answered, so a
+    /// command may change data that they share with it.
+    ///
+    /// # Errors
+    /// Any error stops the statement, and nothing that it asserted is kept.
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<()>;
+}
+
+/// Something that a command asked for.
+pub(crate) enum Effect {
+    Assert(Value),
+    Tell(String),
+    Report(Diagnostic),
+}
+
+/// One use of a [`Command`].
+pub struct Invocation<'a> {
+    pub(crate) arguments: &'a [Value],
+    pub(crate) folder: &'a Path,
+    pub(crate) effects: Vec<Effect>,
+}
+
+impl<'a> Invocation<'a> {
+    /// The terms that follow the command's word.
+    pub fn arguments(&self) -> &'a [Value] {
+        self.arguments
+    }
+
+    /// The file that `name` means in this statement's rule file.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    /// Asserts a formula that has no free variables.
+    pub fn assert(&mut self, formula: Value) {
+        self.effects.push(Effect::Assert(formula));
+    }
+
+    /// Runs statements, as if they stood in place of the command.
+    pub fn tell(&mut self, statements: impl Into<String>) {
+        self.effects.push(Effect::Tell(statements.into()));
+    }
+
+    /// Shows the user a note or a warning.
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        self.effects.push(Effect::Report(diagnostic));
+    }
+}

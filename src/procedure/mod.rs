@@ -1,0 +1,45 @@
+//! Attached procedures: Rust code that rules use as if it were a relation.
+
+mod argument;
+mod call;
+mod command;
+mod read;
+mod registry;
+mod signature;
+mod stop;
+
+pub use argument::Argument;
+pub use call::Call;
+pub(crate) use call::{Cache, Outcome};
+pub(crate) use command::Effect;
+pub use command::{Command, Invocation};
+pub use read::Rows;
+pub(crate) use read::{Need, Reader, Reading, Subject};
+pub(crate) use registry::{Attached, Registry};
+pub(crate) use signature::Binding;
+pub use signature::{Mode, Signature};
+pub use stop::{Failure, Stop};
+
+/// A predicate whose instances are computed.
+///
+/// A procedure must be pure: its answers depend only on its arguments and on what it reads through
+/// the [`Call`]. The engine may call it from any thread, in any order, and more than once.
+pub trait Procedure: Send + Sync + 'static {
+    /// The procedure's name, its modes and what it reads. Asked once, at registration.
+    fn signature(&self) -> Signature;
+
+    /// Answers one call, which is in one of the declared modes. Giving no answer means "unknown".
+    ///
+    /// # Errors
+    /// [`Stop::Failed`] makes the question fail with a message that names the call, as a panic does.
+    /// Pass on a read's `Stop` with `?`: the call is run again once the read can be answered.
+    fn call(&self, call: &mut Call<'_>) -> Result<(), Stop>;
+
+    /// Answers many calls at once, with one result for each, in order.
+    ///
+    /// The engine uses this for a procedure that is [costly](Signature::costly), reads the knowledge
+    /// base or takes patterns. Override it where calls can share work.
+    fn call_batch(&self, calls: &mut [Call<'_>]) -> Vec<Result<(), Stop>> {
+        calls.iter_mut().map(|call| self.call(call)).collect()
+    }
+}

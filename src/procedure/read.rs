@@ -1,0 +1,164 @@
+//! A procedure's reads from the knowledge base.
+
+use smallvec::SmallVec;
+
+use super::{Argument, Call, Failure, Stop};
+use crate::term::{Term, TermId, Value};
+
+/// What a read is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Subject<Name> {
+    Predicate(Name),
+    /// Pairs of a member and a believed `andor(1,1)` that holds it.
+    Alternatives,
+}
+
+impl<Name> Subject<Name> {
+    pub fn map<Other>(self, rename: impl FnOnce(Name) -> Other) -> Subject<Other> {
+        match self {
+            Self::Predicate(name) => Subject::Predicate(rename(name)),
+            Self::Alternatives => Subject::Alternatives,
+        }
+    }
+}
+
+/// How the engine dealt with a read.
+pub(crate) enum Reading {
+    /// The engine knows this kind of read by `channel`. If `asked`, the matching rows so far were written.
+    Served { channel: usize, asked: bool },
+    /// The engine must prepare for this kind of read first.
+    Unprepared,
+}
+
+/// The engine's side of reads.
+pub(crate) trait Reader: Sync {
+    /// Appends the matching rows to `rows`. A `complete` read needs all of them to be derived.
+    fn read(&self, subject: Subject<&str>, complete: bool, pattern: &[TermId], rows: &mut Vec<TermId>) -> Reading;
+
+    /// Whether waiting for a value has become pointless.
+    fn is_stalled(&self) -> bool;
+}
+
+/// Something that the engine must do on behalf of a call.
+#[derive(Debug)]
+pub(crate) enum Need {
+    /// Intern these arguments, prepare for this kind of read, and run the call again.
+    Prepare { subject: Subject<String>, complete: bool, arguments: Vec<Argument> },
+    /// Derive the rows that match, and run the call again.
+    Ask { channel: usize, pattern: SmallVec<[TermId; 4]> },
+    /// Derive the rows that match, and run the call again whenever one arrives.
+    Watch { channel: usize, pattern: SmallVec<[TermId; 4]>, found: usize },
+    /// Make this call too.
+    Refine(Vec<Argument>),
+}
+
+/// The true instances that a read found, in no particular order.
+#[derive(Clone)]
+pub struct Rows<'a> {
+    terms: Vec<Term<'a>>,
+    arity: usize,
+}
+
+impl<'a> Rows<'a> {
+    /// Each instance's arguments.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[Term<'a>]> + Clone {
+        self.terms.chunks_exact(self.arity.max(1)).map(|row| &row[..self.arity])
+    }
+
+    /// How many instances there are.
+    pub fn len(&self) -> usize {
+        self.iter().len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.terms.is_empty()
+    }
+}
+
+impl<'a> Call<'a> {
+    /// Every true instance of `predicate` that matches `arguments`, which may be [`Argument::ANY`]
+    /// or hold holes. The instances are complete, so they may not depend on this procedure.
+    ///
+    /// # Errors
+    /// [`Stop::Waiting`] until they have been derived.
+    pub fn all(
+        &mut self,
+        predicate: &str,
+        arguments: impl IntoIterator<Item = impl Into<Argument>>,
+    ) -> Result<Rows<'a>, Stop> {
+        let arguments: SmallVec<[Argument; 4]> = arguments.into_iter().map(Into::into).collect();
+        let rows = self.read(Subject::Predicate(predicate), true, &arguments)?;
+        Ok(Rows { terms: rows.into_iter().map(|id| self.term(id)).collect(), arity: arguments.len() })
+    }
+
+    /// The one value `v` for which `predicate(key..., v)` holds. It may depend on this procedure's
+    /// answers to other calls.
+    ///
+    /// # Errors
+    /// [`Stop::Waiting`] until the value arrives, [`Stop::Unanswered`] if it never will, and
+    /// [`Stop::Ambiguous`] once there is a second one.
+    pub fn one(
+        &mut self,
+        predicate: &str,
+        key: impl IntoIterator<Item = impl Into<Argument>>,
+    ) -> Result<Term<'a>, Stop> {
+        let arguments: SmallVec<[Argument; 4]> = key.into_iter().map(Into::into).chain([Argument::ANY]).collect();
+        let rows = self.read(Subject::Predicate(predicate), false, &arguments)?;
+        let wanted = || {
+            let key =
+                arguments.iter().filter_map(|argument| argument.find(self.terms)).map(|id| self.term(id).to_string());
+            format!("{}({})", Value::from(predicate), key.collect::<Vec<_>>().join(","))
+        };
+        let mut values: SmallVec<[Term<'a>; 2]> =
+            rows.chunks_exact(arguments.len()).map(|row| self.term(row[arguments.len() - 1])).collect();
+        values.sort_unstable();
+        match values[..] {
+            [value] => Ok(value),
+            [first, second, ..] => {
+                let message = format!("{} needs one value, but has both {first} and {second}", wanted());
+                Err(Stop::Ambiguous(Failure::new(message).citing(predicate, arguments)))
+            }
+            [] if self.reader.is_some_and(Reader::is_stalled) => Err(Stop::Unanswered(
+                Failure::new(format!("{} has no value", wanted()))
+                    .with_hint("either nothing derives it, or it depends on this same call"),
+            )),
+            [] => Err(Stop::Waiting),
+        }
+    }
+
+    /// The believed `andor(1,1)`s, of any width, that have a member which matches `event`. Each
+    /// one's [`parts`](Term::parts) are its members.
+    ///
+    /// # Errors
+    /// [`Stop::Waiting`] until they have been derived.
+    pub fn alternatives(&mut self, event: impl Into<Argument>) -> Result<Vec<Term<'a>>, Stop> {
+        let rows = self.read(Subject::Alternatives, true, &[event.into(), Argument::ANY])?;
+        let mut connectives: Vec<_> = rows.chunks_exact(2).map(|row| self.term(row[1])).collect();
+        connectives.sort_unstable();
+        connectives.dedup();
+        Ok(connectives)
+    }
+
+    fn read(&mut self, subject: Subject<&str>, complete: bool, arguments: &[Argument]) -> Result<Vec<TermId>, Stop> {
+        let reader = self
+            .reader
+            .ok_or_else(|| Stop::failed("it reads the knowledge base, but its signature declares no read"))?;
+        let pattern: Option<SmallVec<_>> = arguments.iter().map(|argument| argument.find(self.terms)).collect();
+        let mut rows = Vec::new();
+        let reading = pattern.as_ref().map(|pattern| reader.read(subject, complete, pattern, &mut rows));
+        let (Some(pattern), Some(Reading::Served { channel, asked })) = (pattern, reading) else {
+            let subject = subject.map(str::to_owned);
+            self.outcome.needs.push(Need::Prepare { subject, complete, arguments: arguments.to_vec() });
+            return Err(Stop::Waiting);
+        };
+        if !complete {
+            let found = rows.len() / arguments.len();
+            self.outcome.needs.push(Need::Watch { channel, pattern, found });
+        } else if !asked {
+            self.outcome.needs.push(Need::Ask { channel, pattern });
+            return Err(Stop::Waiting);
+        }
+        Ok(rows)
+    }
+}

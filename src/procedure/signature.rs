@@ -1,0 +1,162 @@
+//! What a procedure declares about itself.
+
+/// What a mode asks of one argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Binding {
+    Known,
+    Computed,
+    Pattern,
+}
+
+/// One way to call a procedure, written with a character for each argument.
+///
+/// | character | the argument |
+/// |---|---|
+/// | `+` | is known |
+/// | `-` | is computed by the procedure |
+/// | `?` | may be known, unknown or hold holes, as `class(_)` does; each answer fills it in |
+#[derive(Clone, Debug)]
+pub struct Mode {
+    pub(crate) spelling: String,
+    pub(crate) single: bool,
+    pub(crate) last_resort: bool,
+}
+
+impl Mode {
+    /// A mode such as `"++-"`, which may give any number of answers.
+    pub fn new(spelling: &str) -> Self {
+        Self { spelling: spelling.to_owned(), single: false, last_resort: false }
+    }
+
+    /// Promises at most one answer for a call, so that the planner may call it early.
+    pub fn single(mut self) -> Self {
+        self.single = true;
+        self
+    }
+
+    /// Has the mode used only where nothing else can bind its outputs. This suits an inverse that
+    /// rounds, or that has infinitely many answers for some inputs.
+    pub fn last_resort(mut self) -> Self {
+        self.last_resort = true;
+        self
+    }
+
+    #[inline]
+    pub(crate) fn bindings(&self) -> impl ExactSizeIterator<Item = Binding> + '_ {
+        self.spelling.bytes().map(|byte| match byte {
+            b'+' => Binding::Known,
+            b'?' => Binding::Pattern,
+            _ => Binding::Computed,
+        })
+    }
+}
+
+impl From<&str> for Mode {
+    fn from(spelling: &str) -> Self {
+        Self::new(spelling)
+    }
+}
+
+/// A procedure's name, its modes, and what else the planner must know about it.
+#[derive(Clone, Debug)]
+pub struct Signature {
+    pub(crate) name: String,
+    pub(crate) modes: Vec<Mode>,
+    pub(crate) whole: Vec<usize>,
+    pub(crate) reads: Vec<(String, usize)>,
+    pub(crate) reads_alternatives: bool,
+    pub(crate) reads_any: bool,
+    pub(crate) costly: bool,
+    pub(crate) never_fails: bool,
+}
+
+impl Signature {
+    /// A procedure with these modes, all of one length, which is its arity.
+    ///
+    /// A call uses the mode that takes the most of its known arguments. The engine checks the other
+    /// known arguments against the answers: with every argument known, the instance is false if
+    /// there are answers and none of them is it.
+    pub fn new(name: &str, modes: impl IntoIterator<Item = impl Into<Mode>>) -> Self {
+        Self {
+            name: name.to_owned(),
+            modes: modes.into_iter().map(Into::into).collect(),
+            whole: Vec::new(),
+            reads: Vec::new(),
+            reads_alternatives: false,
+            reads_any: false,
+            costly: false,
+            never_fails: false,
+        }
+    }
+
+    /// Takes or gives a set at this position, counted from 0, as one term with its repeats.
+    /// Elsewhere a set stands for each of its members.
+    pub fn whole(mut self, position: usize) -> Self {
+        self.whole.push(position);
+        self
+    }
+
+    /// Lets the procedure read this predicate, with [`Call::all`](super::Call::all) or
+    /// [`Call::one`](super::Call::one).
+    pub fn reads(mut self, predicate: &str, arity: usize) -> Self {
+        self.reads.push((predicate.to_owned(), arity));
+        self
+    }
+
+    /// Lets the procedure use [`Call::alternatives`](super::Call::alternatives).
+    pub fn reads_alternatives(mut self) -> Self {
+        self.reads_alternatives = true;
+        self
+    }
+
+    /// Lets the procedure read predicates whose names it learns only when it runs.
+    pub fn reads_any(mut self) -> Self {
+        self.reads_any = true;
+        self
+    }
+
+    /// Has the engine remember the answers, and hand over calls in batches.
+    pub fn costly(mut self) -> Self {
+        self.costly = true;
+        self
+    }
+
+    /// Promises that no call fails, except at a limit. The planner may then call the procedure
+    /// before the antecedents that would have ruled the call out.
+    pub fn never_fails(mut self) -> Self {
+        self.never_fails = true;
+        self
+    }
+
+    pub(crate) fn arity(&self) -> usize {
+        self.modes.first().map_or(0, |mode| mode.spelling.len())
+    }
+
+    /// Whether calls go through a table of requests, a wave at a time, and not straight from a join.
+    pub(crate) fn is_tabled(&self) -> bool {
+        self.costly
+            || self.reads_any
+            || self.reads_alternatives
+            || !self.reads.is_empty()
+            || self.modes.iter().any(|mode| mode.spelling.contains('?'))
+    }
+
+    /// The best mode for a call in which `known` says which arguments have values.
+    pub(crate) fn mode_for(&self, known: impl Fn(usize) -> bool) -> Option<usize> {
+        let usable =
+            |mode: &Mode| mode.bindings().enumerate().all(|(at, binding)| binding != Binding::Known || known(at));
+        let inputs = |mode: &Mode| mode.bindings().filter(|&binding| binding == Binding::Known).count();
+        (0..self.modes.len())
+            .filter(|&index| usable(&self.modes[index]))
+            .min_by_key(|&index| (self.modes[index].last_resort, usize::MAX - inputs(&self.modes[index])))
+    }
+
+    /// The modes for a message, as in `Diff(+,+,-), Diff(+,-,+)`.
+    pub(crate) fn describe_modes(&self) -> String {
+        let describe = |mode: &Mode| {
+            let marks: Vec<String> = mode.spelling.chars().map(String::from).collect();
+            format!("{}({})", self.name, marks.join(","))
+        };
+        self.modes.iter().map(describe).collect::<Vec<_>>().join(", ")
+    }
+}

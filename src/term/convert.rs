@@ -1,0 +1,43 @@
+//! Reading terms as Rust values.
+
+use super::{Number, Term, Value};
+
+/// A Rust type that some terms can be read as.
+pub trait FromTerm<'a>: Sized {
+    /// What a term must be to fit, for messages: "a number".
+    const EXPECTED: &'static str;
+
+    /// The term as this type, or `None` if it does not fit.
+    fn from_term(term: Term<'a>) -> Option<Self>;
+}
+
+macro_rules! from_term {
+    ($($target:ty, $expected:literal, |$term:ident| $read:expr;)*) => {$(
+        impl<'a> FromTerm<'a> for $target {
+            const EXPECTED: &'static str = $expected;
+
+            #[inline]
+            fn from_term($term: Term<'a>) -> Option<Self> {
+                $read
+            }
+        }
+    )*};
+}
+
+from_term! {
+    Term<'a>, "a term", |term| Some(term);
+    Value, "a term", |term| Some(term.into());
+    Number, "a number", |term| term.as_number();
+    f64, "a number within the range of f64", |term| Some(term.as_number()?.to_f64()).filter(|x| x.is_finite());
+    String, "a symbol or a number", |term| term.as_symbol().map(str::to_owned).or_else(|| Some(term.as_number()?.to_string()));
+    i32, "a whole number that fits i32", |term| whole(term);
+    i64, "a whole number that fits i64", |term| whole(term);
+    i128, "a whole number that fits i128", |term| whole(term);
+    u32, "a whole number that fits u32", |term| whole(term);
+    u64, "a whole number that fits u64", |term| whole(term);
+    usize, "a whole number that fits usize", |term| whole(term);
+}
+
+fn whole<T: TryFrom<i128>>(term: Term<'_>) -> Option<T> {
+    term.as_number()?.to_i128()?.try_into().ok()
+}

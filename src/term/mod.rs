@@ -1,0 +1,21 @@
+//! Symbols, exact numbers and compound terms, interned as 32-bit ids.
+
+mod convert;
+mod form;
+mod id;
+mod number;
+mod order;
+mod print;
+pub(crate) mod spelling;
+mod store;
+mod symbols;
+mod value;
+mod view;
+
+pub use convert::FromTerm;
+pub use form::{Fold, Form};
+pub use id::TermId;
+pub use number::Number;
+pub(crate) use store::Terms;
+pub use value::Value;
+pub use view::Term;

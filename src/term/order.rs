@@ -1,0 +1,56 @@
+//! The order of terms, which never depends on when they were interned.
+
+use std::cmp::Ordering;
+
+use super::Term;
+use crate::limits::with_stack;
+
+impl<'a> Term<'a> {
+    /// A compound's parts, with unordered ones sorted.
+    pub(super) fn sorted_parts(self) -> Vec<Term<'a>> {
+        let mut parts: Vec<_> = self.parts().collect();
+        if self.form().is_some_and(|form| form.is_unordered()) {
+            parts.sort_unstable();
+        }
+        parts
+    }
+
+    fn cmp_unnegated(self, other: Self) -> Ordering {
+        if let (Some(left), Some(right)) = (self.as_symbol(), other.as_symbol()) {
+            return left.cmp(right);
+        }
+        match (self.as_number(), other.as_number()) {
+            (Some(left), Some(right)) => left.cmp(&right),
+            (Some(_), None) => Ordering::Less,
+            (None, Some(_)) => Ordering::Greater,
+            (None, None) => (self.is_hole(), self.form()).cmp(&(other.is_hole(), other.form())).then_with(|| {
+                with_stack(|| match self.form() {
+                    Some(form) if form.is_unordered() => self.sorted_parts().cmp(&other.sorted_parts()),
+                    _ => self.parts().cmp(other.parts()),
+                })
+            }),
+        }
+    }
+}
+
+impl Ord for Term<'_> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let (left, right) = (self.unnegated(), other.unnegated());
+        let plain = if left == right { Ordering::Equal } else { left.cmp_unnegated(right) };
+        plain.then(self.is_negated().cmp(&other.is_negated()))
+    }
+}
+
+impl PartialOrd for Term<'_> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Term<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.id() == other.id()
+    }
+}
+
+impl Eq for Term<'_> {}

@@ -1,0 +1,180 @@
+//! Printing terms so that they read back unchanged.
+
+use std::fmt::{self, Display, Formatter, Write};
+
+use super::{Form, Term, spelling};
+use crate::limits::with_stack;
+
+impl Display for Term<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        Printer { out: f, bound: Vec::new() }.formula(*self)
+    }
+}
+
+impl fmt::Debug for Term<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        Display::fmt(self, f)
+    }
+}
+
+impl Term<'_> {
+    /// Prints `~` and this term, where printing `!self` might turn one connective into another.
+    pub(crate) fn fmt_denied(self, f: &mut Formatter<'_>) -> fmt::Result {
+        if matches!(self.unnegated().form(), Some(Form::AndOr { min, max }) if min > 0 && max < self.unnegated().parts().len() as u32)
+        {
+            f.write_char('~')?;
+            Printer { out: f, bound: Vec::new() }.unit(self)
+        } else {
+            Display::fmt(&!self, f)
+        }
+    }
+}
+
+struct Printer<'p, 'f, 'a> {
+    out: &'p mut Formatter<'f>,
+    /// The names of the variables in scope. A constant of the same name needs quotes.
+    bound: Vec<Term<'a>>,
+}
+
+/// How an `andor` or its negation is written.
+enum Connective {
+    Infix(&'static str),
+    Prefix(String),
+}
+
+fn connective(term: Term<'_>) -> Option<Connective> {
+    let Some(Form::AndOr { min, max }) = term.unnegated().form() else { return None };
+    let count = term.unnegated().parts().len() as u32;
+    let prefix = |text: &str| Connective::Prefix(text.to_owned());
+    Some(match (term.is_negated(), min, max) {
+        (false, _, _) if min == count && count > 1 => Connective::Infix(" and "),
+        (false, 1, _) if max == count => Connective::Infix(" or "),
+        (false, 1, 1) => prefix("xor"),
+        (false, _, _) => prefix(&format!("andor({min},{max})")),
+        (true, _, _) if min == count && count > 1 => prefix("nand"),
+        (true, 1, _) if max == count => prefix("nor"),
+        (true, 1, _) if max + 1 == count => Connective::Infix(" <=> "),
+        (true, 1.., _) if max == count => prefix(&format!("andor(0,{})", min - 1)),
+        (true, _, _) => prefix(&format!("thresh({min},{max})")),
+    })
+}
+
+impl<'a> Printer<'_, '_, 'a> {
+    /// Prints a term where an infix operator needs no parentheses.
+    fn formula(&mut self, term: Term<'a>) -> fmt::Result {
+        if let Some(number) = term.as_number() {
+            return number.fmt(self.out);
+        }
+        if let Some(text) = term.as_symbol() {
+            return self.symbol(term, text, false);
+        }
+        if term.is_hole() {
+            return self.out.write_str(if term.is_negated() { "~_" } else { "_" });
+        }
+        with_stack(|| match (connective(term), term.form()) {
+            (Some(Connective::Infix(operator)), _) => self.list(&term.unnegated().sorted_parts(), operator),
+            (Some(Connective::Prefix(word)), _) => {
+                self.out.write_str(&word)?;
+                self.braced(&term.unnegated().sorted_parts())
+            }
+            (None, Some(form)) => self.compound(form, &term.sorted_parts()),
+            (None, None) => {
+                self.out.write_char('~')?;
+                self.unit(!term)
+            }
+        })
+    }
+
+    /// Prints a term as an argument or a member.
+    fn unit(&mut self, term: Term<'a>) -> fmt::Result {
+        let infix =
+            matches!(term.form(), Some(Form::Entails { .. })) || matches!(connective(term), Some(Connective::Infix(_)));
+        if !infix {
+            return self.formula(term);
+        }
+        self.out.write_char('(')?;
+        self.formula(term)?;
+        self.out.write_char(')')
+    }
+
+    fn symbol(&mut self, term: Term<'a>, text: &str, is_head: bool) -> fmt::Result {
+        if spelling::reads_bare(text, is_head) && !self.bound.contains(&term) {
+            self.out.write_str(text)
+        } else {
+            spelling::write_quoted(text, self.out)
+        }
+    }
+
+    fn list(&mut self, terms: &[Term<'a>], separator: &str) -> fmt::Result {
+        for (position, &term) in terms.iter().enumerate() {
+            if position > 0 {
+                self.out.write_str(separator)?;
+            }
+            self.unit(term)?;
+        }
+        Ok(())
+    }
+
+    fn braced(&mut self, terms: &[Term<'a>]) -> fmt::Result {
+        self.out.write_char('{')?;
+        self.list(terms, ",")?;
+        self.out.write_char('}')
+    }
+
+    fn compound(&mut self, form: Form, parts: &[Term<'a>]) -> fmt::Result {
+        match (form, parts) {
+            (Form::Apply, [head, arguments @ ..]) => {
+                match head.as_symbol() {
+                    Some(text) => self.symbol(*head, text, true)?,
+                    None => self.unit(*head)?,
+                }
+                self.out.write_char('(')?;
+                self.list(arguments, ",")?;
+                self.out.write_char(')')
+            }
+            (Form::Group, [only]) => self.unit(*only),
+            (Form::Variable, [name]) if self.bound.contains(name) => write!(self.out, "{name}"),
+            (Form::Variable, [name]) => write!(self.out, "?{name}"),
+            (Form::Entails { needed }, [antecedents, consequents]) => {
+                self.unit(*antecedents)?;
+                match (needed, antecedents.parts().len()) {
+                    (1, 1) => self.out.write_str(" => ")?,
+                    (1, _) => self.out.write_str(" v=> ")?,
+                    (_, count) if needed as usize == count => self.out.write_str(" &=> ")?,
+                    _ => write!(self.out, " {needed}=> ")?,
+                }
+                self.unit(*consequents)
+            }
+            (Form::All, [variables @ .., body]) => self.quantified("all", variables, *body, None),
+            (Form::Nexists { min, max, total }, [variables @ .., restriction, counted]) => {
+                let [min, max, total] = [min, max, total].map(|bound| bound.map_or("_".to_owned(), |n| n.to_string()));
+                self.quantified(&format!("nexists({min},{max},{total})"), variables, *restriction, Some(*counted))
+            }
+            (Form::Fold(fold), [variables @ .., conditions, result]) => {
+                self.quantified(fold.name(), variables, *conditions, Some(*result))
+            }
+            _ => self.braced(parts),
+        }
+    }
+
+    fn quantified(
+        &mut self,
+        word: &str,
+        variables: &[Term<'a>],
+        body: Term<'a>,
+        after: Option<Term<'a>>,
+    ) -> fmt::Result {
+        let outer = self.bound.len();
+        self.bound.extend(variables.iter().flat_map(|variable| variable.parts()));
+        write!(self.out, "{word}(")?;
+        self.list(variables, ",")?;
+        self.out.write_str(")(")?;
+        self.formula(body)?;
+        if let Some(after) = after {
+            self.out.write_str(" : ")?;
+            self.unit(after)?;
+        }
+        self.bound.truncate(outer);
+        self.out.write_char(')')
+    }
+}
