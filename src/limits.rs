@@ -9,6 +9,9 @@ pub const MAX_TERM_DEPTH: usize = 10_000;
 /// The deepest that a variable or a connective may be nested in one statement.
 pub const MAX_RULE_DEPTH: usize = 200;
 
+/// The most facts that the sets in one fact or consequent may stand for.
+pub const MAX_SET_FACTS: usize = 10_000_000;
+
 /// Runs `work` with enough stack for one more level of a recursion over terms.
 pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(128 << 10, 4 << 20, work)

@@ -48,6 +48,15 @@ impl Form {
         matches!(self, Self::Set | Self::Group | Self::AndOr { .. })
     }
 
+    /// How many of `count` parts are variables that the form binds. They come first.
+    pub(crate) fn bound_variables(self, count: usize) -> usize {
+        match self {
+            Self::All => count.saturating_sub(1),
+            Self::Nexists { .. } | Self::Fold(_) => count.saturating_sub(2),
+            _ => 0,
+        }
+    }
+
     /// The one spelling of this form over `count` parts, and whether that must be negated.
     /// `None` stands for the only part itself.
     pub(crate) fn canonical(self, count: usize) -> (Option<Self>, bool) {

@@ -7,7 +7,7 @@ use crate::limits::with_stack;
 
 impl Display for Term<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        Printer { out: f, bound: Vec::new() }.formula(*self)
+        Printer { out: f, bound: Vec::new(), values: &[] }.formula(*self)
     }
 }
 
@@ -17,15 +17,19 @@ impl fmt::Debug for Term<'_> {
     }
 }
 
-impl Term<'_> {
-    /// Prints `~` and this term, where printing `!self` might turn one connective into another.
-    pub(crate) fn fmt_denied(self, f: &mut Formatter<'_>) -> fmt::Result {
-        if matches!(self.unnegated().form(), Some(Form::AndOr { min, max }) if min > 0 && max < self.unnegated().parts().len() as u32)
-        {
-            f.write_char('~')?;
-            Printer { out: f, bound: Vec::new() }.unit(self)
-        } else {
-            Display::fmt(&!self, f)
+impl<'a> Term<'a> {
+    /// Prints this question, or its denial, with a value in place of each of its variables.
+    pub(crate) fn fmt_instance(self, holds: bool, values: &[(Self, Self)], f: &mut Formatter<'_>) -> fmt::Result {
+        let mut printer = Printer { out: f, bound: Vec::new(), values };
+        let members = self.unnegated().parts().len() as u32;
+        match self.unnegated().form() {
+            _ if holds => printer.formula(self),
+            // Printing the negation itself would turn the user's `xor` into `<=>`, and the like.
+            Some(Form::AndOr { max, .. }) if max < members => {
+                printer.out.write_char('~')?;
+                printer.unit(self)
+            }
+            _ => printer.formula(!self),
         }
     }
 }
@@ -34,6 +38,7 @@ struct Printer<'p, 'f, 'a> {
     out: &'p mut Formatter<'f>,
     /// The names of the variables in scope. A constant of the same name needs quotes.
     bound: Vec<Term<'a>>,
+    values: &'p [(Term<'a>, Term<'a>)],
 }
 
 /// How an `andor` or its negation is written.
@@ -60,8 +65,19 @@ fn connective(term: Term<'_>) -> Option<Connective> {
 }
 
 impl<'a> Printer<'_, '_, 'a> {
+    /// The value of a free variable that has one, else the term itself.
+    fn filled(&self, term: Term<'a>) -> Term<'a> {
+        match self.values.iter().find(|(variable, _)| *variable == term.unnegated()) {
+            Some((variable, _)) if variable.parts().any(|name| self.bound.contains(&name)) => term,
+            Some(&(_, value)) if term.is_negated() => !value,
+            Some(&(_, value)) => value,
+            None => term,
+        }
+    }
+
     /// Prints a term where an infix operator needs no parentheses.
     fn formula(&mut self, term: Term<'a>) -> fmt::Result {
+        let term = self.filled(term);
         if let Some(number) = term.as_number() {
             return number.fmt(self.out);
         }
@@ -87,6 +103,7 @@ impl<'a> Printer<'_, '_, 'a> {
 
     /// Prints a term as an argument or a member.
     fn unit(&mut self, term: Term<'a>) -> fmt::Result {
+        let term = self.filled(term);
         let infix =
             matches!(term.form(), Some(Form::Entails { .. })) || matches!(connective(term), Some(Connective::Infix(_)));
         if !infix {
@@ -124,9 +141,10 @@ impl<'a> Printer<'_, '_, 'a> {
     fn compound(&mut self, form: Form, parts: &[Term<'a>]) -> fmt::Result {
         match (form, parts) {
             (Form::Apply, [head, arguments @ ..]) => {
+                let head = self.filled(*head);
                 match head.as_symbol() {
-                    Some(text) => self.symbol(*head, text, true)?,
-                    None => self.unit(*head)?,
+                    Some(text) => self.symbol(head, text, true)?,
+                    None => self.unit(head)?,
                 }
                 self.out.write_char('(')?;
                 self.list(arguments, ",")?;

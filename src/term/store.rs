@@ -13,8 +13,11 @@ use crate::limits::{MAX_TERM_DEPTH, with_stack};
 
 /// A compound is three header words (form, depth, number of parts), then its parts.
 const HEADER: usize = 3;
-/// Set in the depth word of a compound with a hole somewhere inside.
+/// Flags in the depth word of a compound, for what it holds at any depth.
 const HAS_HOLES: u32 = 1 << 31;
+const HAS_VARIABLES: u32 = 1 << 30;
+const HAS_SETS: u32 = 1 << 29;
+const FLAGS: u32 = HAS_HOLES | HAS_VARIABLES | HAS_SETS;
 
 type Parts = SmallVec<[TermId; 8]>;
 
@@ -123,13 +126,20 @@ impl Terms {
         if depth > MAX_TERM_DEPTH {
             return Err(Error::limit(format!("a term is nested deeper than the limit of {MAX_TERM_DEPTH} levels")));
         }
-        let holes = if parts.iter().any(|&part| self.has_holes(part)) { HAS_HOLES } else { 0 };
+        let inherited = parts.iter().fold(0, |flags, &part| flags | self.depth_word(part) & FLAGS);
+        let flags = match form {
+            Form::Set if !parts.is_empty() => inherited | HAS_SETS,
+            Form::Apply => inherited,
+            Form::Variable => HAS_VARIABLES,
+            // Under a connective, a set can't be traded for its members.
+            _ => inherited & !HAS_SETS,
+        };
         let id = checked_id(Tag::Compound, self.words.len())?;
         let code = *self.form_codes.entry(form).or_insert_with(|| {
             self.forms.push(form);
             self.forms.len() as u32 - 1
         });
-        self.words.extend([code, depth as u32 | holes, parts.len() as u32].map(TermId));
+        self.words.extend([code, depth as u32 | flags, parts.len() as u32].map(TermId));
         self.words.extend_from_slice(parts);
         self.compound_table.insert_unique(widen(hash), (hash, id.0), |&(kept, _)| widen(kept));
         Ok(id)
@@ -211,16 +221,36 @@ impl Terms {
     }
 
     fn depth_word(&self, id: TermId) -> u32 {
-        if id.tag() == Tag::Compound { self.words[id.payload() + 1].0 } else { 0 }
+        match id.tag() {
+            Tag::Compound => self.words[id.payload() + 1].0,
+            _ if id.unnegated() == TermId::HOLE => HAS_HOLES,
+            _ => 0,
+        }
     }
 
     pub fn depth(&self, id: TermId) -> usize {
-        (self.depth_word(id) & !HAS_HOLES) as usize
+        (self.depth_word(id) & !FLAGS) as usize
     }
 
     #[inline]
     pub fn has_holes(&self, id: TermId) -> bool {
-        id.unnegated() == TermId::HOLE || self.depth_word(id) & HAS_HOLES != 0
+        self.depth_word(id) & HAS_HOLES != 0
+    }
+
+    /// Whether the term has neither holes nor variables, bound or free.
+    pub fn is_plain(&self, id: TermId) -> bool {
+        self.depth_word(id) & (HAS_HOLES | HAS_VARIABLES) == 0
+    }
+
+    /// Whether the term holds a set that stands for each of its members.
+    pub fn has_sets(&self, id: TermId) -> bool {
+        self.depth_word(id) & HAS_SETS != 0
+    }
+
+    /// The variable with this name.
+    pub fn variable(&mut self, name: &str) -> Result<TermId> {
+        let name = self.text(name)?;
+        self.compound(Form::Variable, &[name])
     }
 }
 
