@@ -1,0 +1,94 @@
+//! Reading and writing numbers.
+
+use std::fmt;
+
+use dashu_int::IBig;
+use dashu_int::ops::UnsignedAbs;
+
+use super::{Number, Repr, too_many_digits};
+use crate::diagnostic::Result;
+use crate::limits::MAX_DIGITS;
+
+impl Number {
+    /// Reads a decimal such as `-0.90`, `+1`, `.5` or `1e3`. Other text gives `None`.
+    ///
+    /// # Errors
+    /// The number has more than [`MAX_DIGITS`] digits.
+    pub fn parse(text: &str) -> Result<Option<Self>> {
+        fn unsigned(text: &str) -> &str {
+            text.strip_prefix(['-', '+']).unwrap_or(text)
+        }
+        let all_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+        let (decimal, power) = unsigned(text).split_once(['e', 'E']).unwrap_or((unsigned(text), "0"));
+        let (whole, fraction) = decimal.split_once('.').unwrap_or((decimal, ""));
+        if whole.len() + fraction.len() == 0
+            || unsigned(power).is_empty()
+            || ![whole, fraction, unsigned(power)].into_iter().all(all_digits)
+        {
+            return Ok(None);
+        }
+        if let (..=18, Ok(power @ -900..=900)) = (whole.len() + fraction.len(), power.parse::<i32>()) {
+            let size = whole.bytes().chain(fraction.bytes()).fold(0, |size, digit| size * 10 + i64::from(digit - b'0'));
+            let mantissa = if text.starts_with('-') { -size } else { size };
+            return Ok(Some(Self::scaled(mantissa.into(), power - fraction.len() as i32)));
+        }
+        let digits = [whole, fraction].concat();
+        let trimmed = digits.trim_end_matches('0');
+        let significant = trimmed.trim_start_matches('0');
+        if significant.is_empty() {
+            return Ok(Some(Self::ZERO));
+        }
+        let shift = (digits.len() - trimmed.len()) as i64 - fraction.len() as i64;
+        let exponent = power.parse::<i32>().ok().and_then(|power| i32::try_from(i64::from(power) + shift).ok());
+        let (Some(exponent), true) = (exponent, significant.len() <= MAX_DIGITS) else { return Err(too_many_digits()) };
+        let Ok(mantissa) = significant.parse::<IBig>() else { return Ok(None) };
+        let number = Self::from_big(if text.starts_with('-') { -mantissa } else { mantissa }, exponent);
+        number.check_size()?;
+        Ok(Some(number))
+    }
+
+    /// The number that belfrog prints as exactly this text, if there is one.
+    #[inline]
+    pub fn from_printed(text: &str) -> Option<Self> {
+        let digits = text.strip_prefix('-').unwrap_or(text).as_bytes();
+        if matches!(digits, [] | [b'0', b'0'..=b'9', ..]) || text == "-0" {
+            return None;
+        }
+        let (mut mantissa, mut point) = (0i64, None);
+        for (position, &byte) in digits.iter().enumerate() {
+            match byte {
+                b'0'..=b'9' => mantissa = mantissa.wrapping_mul(10).wrapping_add(i64::from(byte - b'0')),
+                b'.' if point.is_none() && position > 0 && !text.ends_with(['0', '.']) => point = Some(position),
+                _ => return None,
+            }
+        }
+        if digits.len() > 18 {
+            return Self::parse(text).ok().flatten();
+        }
+        let exponent = point.map_or(0, |point| point as i32 + 1 - digits.len() as i32);
+        Some(Self(Repr::Small(if text.starts_with('-') { -mantissa } else { mantissa }, exponent)))
+    }
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(whole) = self.to_i64() {
+            return whole.fmt(f);
+        }
+        let (mantissa, exponent) = self.to_big();
+        let (mut digits, places) = ((&mantissa).unsigned_abs().to_string(), self.decimal_places());
+        if exponent >= 0 {
+            digits.push_str(&"0".repeat(exponent as usize));
+        } else {
+            digits.insert_str(0, &"0".repeat((places + 1).saturating_sub(digits.len())));
+            digits.insert(digits.len() - places, '.');
+        }
+        f.pad_integral(mantissa >= IBig::ZERO, "", &digits)
+    }
+}
+
+impl fmt::Debug for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
