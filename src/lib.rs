@@ -2,9 +2,11 @@
 
 mod diagnostic;
 pub mod limits;
+mod plugins;
 mod procedure;
 mod term;
 
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Result, Severity, Site};
 pub use procedure::{Argument, Call, Command, Failure, Invocation, Mode, Procedure, Rows, Signature, Stop};
+pub use procedure::{IntoProcedure, Parameter, Returned};
 pub use term::{Fold, Form, FromTerm, Number, Term, TermId, Value};

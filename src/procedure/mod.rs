@@ -3,16 +3,20 @@
 mod argument;
 mod call;
 mod command;
+mod function;
 mod read;
 mod registry;
 mod signature;
 mod stop;
+#[cfg(test)]
+pub(crate) mod trial;
 
 pub use argument::Argument;
 pub use call::Call;
 pub(crate) use call::{Cache, Outcome};
 pub(crate) use command::Effect;
 pub use command::{Command, Invocation};
+pub use function::{IntoProcedure, Parameter, Returned};
 pub use read::Rows;
 pub(crate) use read::{Need, Reader, Reading, Subject};
 pub(crate) use registry::{Attached, Registry};

@@ -1,0 +1,58 @@
+//! Order and identity.
+
+use std::cmp::Ordering;
+
+use crate::{Call, Mode, Procedure, Signature, Stop};
+
+/// Compares two numbers by value, or two symbols by text.
+pub(super) struct Comparison {
+    pub name: &'static str,
+    pub accepts: fn(Ordering) -> bool,
+}
+
+impl Procedure for Comparison {
+    fn signature(&self) -> Signature {
+        Signature::new(self.name, [Mode::new("++").single()]).never_fails()
+    }
+
+    fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {
+        let (left, right) = (call.argument(0), call.argument(1));
+        if let (Some(left), Some(right)) = (left.as_number(), right.as_number()) {
+            call.decide((self.accepts)(left.cmp(&right)));
+        } else if let (Some(left), Some(right)) = (left.as_symbol(), right.as_symbol()) {
+            call.decide((self.accepts)(left.cmp(right)));
+        }
+        Ok(())
+    }
+}
+
+/// Holds of any two terms that are not the same.
+pub(super) struct Different;
+
+impl Procedure for Different {
+    fn signature(&self) -> Signature {
+        Signature::new("Different", [Mode::new("++").single()]).never_fails()
+    }
+
+    fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {
+        call.decide(call.argument(0) != call.argument(1));
+        Ok(())
+    }
+}
+
+/// Holds of any term and itself.
+pub(super) struct Equal;
+
+impl Procedure for Equal {
+    fn signature(&self) -> Signature {
+        Signature::new("Equal", ["+-", "-+", "++"].map(|spelling| Mode::new(spelling).single())).never_fails()
+    }
+
+    fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {
+        match call.mode() {
+            known @ (0 | 1) => call.answer([call.argument(known)]),
+            _ => call.decide(call.argument(0) == call.argument(1)),
+        }
+        Ok(())
+    }
+}
