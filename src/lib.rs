@@ -4,6 +4,7 @@ mod diagnostic;
 pub mod limits;
 mod plugins;
 mod procedure;
+pub mod table;
 mod term;
 
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Result, Severity, Site};

@@ -1,0 +1,150 @@
+//! Rows of cells, as text with line numbers.
+
+use std::ops::Range;
+
+use super::dialect::Dialect;
+use super::{Table, source};
+use crate::diagnostic::{Error, Result};
+
+/// One row of a [`Table`].
+#[derive(Clone, Debug, Default)]
+pub struct Record {
+    fields: csv::StringRecord,
+    /// Which fields keep their spaces. Empty where none was quoted.
+    quoted: Vec<bool>,
+    trims: bool,
+    line: usize,
+}
+
+impl Record {
+    /// The line on which the row starts, counted from 1.
+    pub fn line(&self) -> usize {
+        self.line
+    }
+
+    /// The cell in this column, counted from 0, without its quotes or the spaces around it.
+    #[inline]
+    pub fn cell(&self, column: usize) -> &str {
+        self.trimmed(column, self.fields.get(column).unwrap_or(""))
+    }
+
+    /// Every cell, in order.
+    #[inline]
+    pub fn cells(&self) -> impl Iterator<Item = &str> {
+        self.fields.iter().enumerate().map(|(column, field)| self.trimmed(column, field))
+    }
+
+    #[inline]
+    fn trimmed<'a>(&self, column: usize, field: &'a str) -> &'a str {
+        if self.trims && self.quoted.get(column) != Some(&true) { field.trim() } else { field }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.fields.len()
+    }
+
+    /// The number of cells up to the last one that is not empty.
+    pub(super) fn reach(&self) -> usize {
+        (0..self.len()).rfind(|&column| !self.cell(column).is_empty()).map_or(0, |column| column + 1)
+    }
+}
+
+/// Splits strictly quoted text into records of any width, and passes over blank ones.
+pub(super) struct Splitter<'a> {
+    text: &'a str,
+    reader: csv::Reader<std::io::Chain<&'static [u8], &'a [u8]>>,
+    first_line: usize,
+    pub record: Record,
+}
+
+impl<'a> Splitter<'a> {
+    pub fn new(text: &'a str, dialect: Dialect, first_line: usize) -> Self {
+        // The leading blank line keeps the csv crate from taking a cell's first character for a byte-order mark.
+        let input = std::io::Read::chain(&b"\n"[..], text.as_bytes());
+        let mut builder = csv::ReaderBuilder::new();
+        builder.has_headers(false).flexible(true).delimiter(dialect.separator).quoting(!dialect.verbatim);
+        let record = Record { trims: !dialect.verbatim, ..Record::default() };
+        Self { text, reader: builder.from_reader(input), first_line, record }
+    }
+
+    /// The offset at which the next record's search starts.
+    pub fn offset(&self) -> usize {
+        (self.reader.position().byte() as usize).saturating_sub(1)
+    }
+
+    fn line(&self) -> usize {
+        self.first_line + (self.reader.position().line() as usize).saturating_sub(2)
+    }
+
+    /// Moves to the next record, if there is one.
+    #[inline]
+    pub fn advance(&mut self) -> Result<bool> {
+        loop {
+            let (start, line) = (self.offset(), self.line());
+            if !self.reader.read_record(&mut self.record.fields).map_err(|error| Error::input(error.to_string()))? {
+                return Ok(false);
+            }
+            let span = &self.text[start..self.offset()];
+            let raw = span.trim_start_matches('\n').as_bytes();
+            let record = &mut self.record;
+            record.line = line + span.len() - raw.len();
+            record.quoted.clear();
+            if record.trims && memchr::memchr(b'"', raw).is_some() {
+                let mut at = 0;
+                record.quoted.extend(record.fields.iter().map(|field| {
+                    let quoted = raw.get(at) == Some(&b'"');
+                    at += field.len() + 1 + if quoted { 2 + field.matches('"').count() } else { 0 };
+                    quoted
+                }));
+            }
+            if !record.trims || !record.quoted.is_empty() || record.cells().any(|cell| !cell.is_empty()) {
+                return Ok(true);
+            }
+        }
+    }
+}
+
+/// The rows of a [`Table`] below its header, or a run of them. Blank rows are not rows.
+pub struct Records<'a> {
+    table: &'a Table,
+    splitter: Splitter<'a>,
+}
+
+impl<'a> Records<'a> {
+    pub(super) fn new(table: &'a Table, range: Range<usize>, first_line: usize) -> Self {
+        Self { table, splitter: Splitter::new(&table.text[range], table.dialect, first_line) }
+    }
+
+    /// The next row, which has [`Table::width`] cells.
+    ///
+    /// # Errors
+    /// The row has too few cells, or too many.
+    #[inline]
+    pub fn read(&mut self) -> Result<Option<&Record>> {
+        if !self.splitter.advance()? {
+            return Ok(None);
+        }
+        let (record, width) = (&mut self.splitter.record, self.table.width());
+        if record.len() != width {
+            if record.len() < width || record.reach() > width {
+                return Err(self.table.ragged(record));
+            }
+            record.fields.truncate(width);
+        }
+        Ok(Some(record))
+    }
+}
+
+impl Table {
+    fn ragged(&self, record: &Record) -> Error {
+        let model = if self.names().is_empty() { "the first row" } else { "the header" };
+        let hint = if record.len() < self.width() {
+            "give the row a cell for every column, even an empty one, or remove it"
+        } else if self.names().is_empty() {
+            "put a cell that holds the separator in quotes; if the file has a title and a header, name the columns"
+        } else {
+            "put a cell that holds the separator in quotes, or give the header a name for every column"
+        };
+        source::ragged(&self.path, record.line, record.len(), model, self.width()).with_hint(hint)
+    }
+}

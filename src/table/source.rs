@@ -1,0 +1,88 @@
+//! From a path to text, and the errors that point into it.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8};
+use flate2::bufread::MultiGzDecoder;
+
+use crate::diagnostic::{Error, Result};
+
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+
+/// The file's extension in lower case, looking past a final `.gz`.
+pub(super) fn extension(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.trim_end_matches(".gz").rsplit_once('.').map_or("", |(_, extension)| extension).to_owned()
+}
+
+/// The file's bytes: unzipped, without a byte-order mark, and recoded if that mark said UTF-16.
+pub(super) fn open(path: &Path) -> Result<Box<dyn Read>> {
+    let failed = |error| unreadable(path, &error);
+    let mut reader: Box<dyn BufRead> = Box::new(BufReader::new(File::open(path).map_err(failed)?));
+    if reader.fill_buf().map_err(failed)?.starts_with(&GZIP_MAGIC) {
+        reader = Box::new(BufReader::new(MultiGzDecoder::new(reader)));
+    }
+    let (encoding, mark) = Encoding::for_bom(reader.fill_buf().map_err(failed)?).unwrap_or((UTF_8, 0));
+    reader.consume(mark);
+    if encoding == UTF_8 {
+        return Ok(reader);
+    }
+    let mut bytes = Vec::new();
+    reader.read_to_end(&mut bytes).map_err(failed)?;
+    let (text, has_errors) = encoding.decode_without_bom_handling(&bytes);
+    if has_errors {
+        let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        return Err(malformed(path, line_at(text.as_bytes(), offset)));
+    }
+    Ok(Box::new(Cursor::new(text.into_owned())))
+}
+
+/// The whole file, with every line ending as `\n`.
+pub(super) fn read_text(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    open(path)?.read_to_end(&mut bytes).map_err(|error| unreadable(path, &error))?;
+    as_text(&bytes).map_err(|line| malformed(path, line))?;
+    if memchr::memchr(b'\r', &bytes).is_some() {
+        let mut previous = 0;
+        bytes.retain_mut(|byte| {
+            let second_half = std::mem::replace(&mut previous, *byte) == b'\r' && *byte == b'\n';
+            *byte = if *byte == b'\r' { b'\n' } else { *byte };
+            !second_half
+        });
+    }
+    String::from_utf8(bytes).map_err(|_| malformed(path, 1))
+}
+
+/// The bytes as text, or the first line that is none. A zero byte is UTF-16 without its mark, or binary data.
+pub(super) fn as_text(bytes: &[u8]) -> Result<&str, usize> {
+    let text = str::from_utf8(bytes).map_err(|error| line_at(bytes, error.valid_up_to()))?;
+    memchr::memchr(0, bytes).map_or(Ok(text), |offset| Err(line_at(bytes, offset)))
+}
+
+/// The line that holds this offset, counted from 1.
+pub(super) fn line_at(bytes: &[u8], offset: usize) -> usize {
+    let ends = memchr::memchr2_iter(b'\n', b'\r', &bytes[..offset]);
+    1 + ends.filter(|&at| !bytes[at..].starts_with(b"\r\n")).count()
+}
+
+pub(super) fn place(path: &Path, line: usize) -> String {
+    format!("{}:{line}", path.display())
+}
+
+pub(super) fn unreadable(path: &Path, error: &io::Error) -> Error {
+    let message = format!("can't read {}: {error}", path.display());
+    if error.kind() == io::ErrorKind::OutOfMemory { Error::limit(message) } else { Error::input(message) }
+}
+
+pub(super) fn malformed(path: &Path, line: usize) -> Error {
+    Error::input(format!("{}: this line is not text in UTF-8, or in UTF-16 with a byte-order mark", place(path, line)))
+        .with_hint("save the file with the encoding UTF-8; in a spreadsheet, choose \"CSV UTF-8\"")
+}
+
+/// `model` is the row that set the width: "the header" or "the first row".
+pub(super) fn ragged(path: &Path, line: usize, found: usize, model: &str, width: usize) -> Error {
+    let cells = if found == 1 { "cell" } else { "cells" };
+    Error::input(format!("{}: this row has {found} {cells}, but {model} has {width}", place(path, line)))
+}

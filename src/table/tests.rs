@@ -1,0 +1,183 @@
+use std::io::Write;
+
+use super::*;
+use crate::term::{TermId, Terms};
+use crate::{ErrorKind, Result};
+
+fn read(name: &str, bytes: &[u8], columns: &str, terms: &mut Terms) -> Result<Facts> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(name);
+    std::fs::write(&path, bytes).unwrap();
+    let column = |name: &'_ str| name.ends_with(":text");
+    let columns: Vec<_> = columns
+        .split_terminator(',')
+        .map(|name| Column { name: name.trim_end_matches(":text"), as_text: column(name) })
+        .collect();
+    read_facts(&path, Some(&columns[..]).filter(|columns| !columns.is_empty()), terms)
+}
+
+/// The rows as `a b / c d`, and the messages.
+fn load(name: &str, bytes: impl AsRef<[u8]>, columns: &str) -> (String, String) {
+    let mut terms = Terms::default();
+    match read(name, bytes.as_ref(), columns, &mut terms) {
+        Ok(facts) => {
+            let print = |row: &[TermId]| row.iter().map(|&id| terms.get(id).to_string()).collect::<Vec<_>>().join(" ");
+            let rows: Vec<_> = facts.cells.chunks(facts.arity.max(1)).map(print).collect();
+            (rows.join(" / "), facts.warnings.iter().map(ToString::to_string).collect())
+        }
+        Err(error) => ("error".to_owned(), error.to_string()),
+    }
+}
+
+#[track_caller]
+fn check(name: &str, bytes: impl AsRef<[u8]>, columns: &str, rows: &str, message: &str) {
+    let (found, said) = load(name, &bytes, columns);
+    let text = String::from_utf8_lossy(bytes.as_ref());
+    assert_eq!(found, rows, "{text:?}: {said}");
+    assert!(said.contains(message) && said.is_empty() == message.is_empty(), "{text:?}: {said}");
+}
+
+fn encodings(text: &str) -> Vec<Vec<u8>> {
+    let marked = format!("\u{feff}{text}");
+    let mut zipped = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    zipped.write_all(marked.as_bytes()).unwrap();
+    vec![
+        text.into(),
+        text.trim_end().into(),
+        text.replace('\n', "\r\n").into(),
+        text.replace('\n', "\r").into(),
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        zipped.finish().unwrap(),
+        marked.into(),
+    ]
+}
+
+#[test]
+fn every_way_of_saving_gives_the_clean_rows() {
+    for (text, message) in [
+        ("to,price\n\"Köln, Hbf\",1.50\nBern,3\n", ""),
+        ("to;price\nKöln, Hbf;1,50\nBern;3\n", ""),
+        ("sep=;\nto;price\nKöln, Hbf;1,50\nBern;3\n", ""),
+        ("to\tprice\nKöln, Hbf\t1.50\nBern\t3\n", ""),
+        ("\n TO , Price \n\n \"Köln, Hbf\" , 1.50\n,\n  \nBern\u{a0},\t3\n\n", ""),
+        ("price,note,to,,\n1.50,\"a\n\"\"b\"\"\",\"Köln, Hbf\",,\n3,,Bern\n", ""),
+        ("Fares\nto,price\n\"Köln, Hbf\",1.50\nBern,3\n", "t.csv:1: the header is on line 2"),
+        ("Price;\n;\nto;price\nKöln, Hbf;1,50\nBern;3\n", "line 3"),
+        ("Fares, by town\n\nto,price\n\"Köln, Hbf\",1.50\nBern,3\n", "line 3"),
+    ] {
+        for bytes in encodings(text) {
+            check("t.csv", bytes, "to,price", "\"Köln, Hbf\" 1.5 / Bern 3", message);
+        }
+    }
+}
+
+#[test]
+fn the_separator_is_found_without_a_header() {
+    check("t.csv", "a;1,5\nb;2,5\n", "", "a 1.5 / b 2.5", "");
+    check("t.csv", "Doe, J;x\nRoe, R;y\n", "", "\"Doe, J\" x / \"Roe, R\" y", "");
+    check("t.csv", "a,\"x;y\"\nb,\"z;w\"\n", "", "a \"x;y\" / b \"z;w\"", "");
+    check("t.csv", "a,\tx\nb,\ty\n", "", "a x / b y", "");
+    check("t.txt", "a,b\tx\nc,d\ty\n", "", "\"a,b\" x / \"c,d\" y", "");
+    check("t.tsv", "a,b\nc,d\n", "", "\"a,b\" / \"c,d\"", "no tabs");
+    check("t.csv", "a,x;y\nb,z;w\n", "", "error", "sep=;");
+    check("t.csv", "a,x;y\nb,z\n", "", "a \"x;y\" / b z", "");
+    check("t.csv", "price\n1,5\n2\n", "price", "1.5 / 2", "is read as the number 1.5");
+    check("t.csv", "", "", "", "");
+}
+
+#[test]
+fn quotes_never_swallow_rows() {
+    check("t.csv", "a,b\n\"c,d\ne,f\n", "", "error", "t.csv:2: a quote");
+    check("t.csv", "a,b\n\"c,d\ne,\"f\"\n", "", "error", "t.csv:2: a quote");
+    check("t.tsv", "\"Heroes\" live\t12\" \n\" a \"\t\"\"\n", "", r#""\"Heroes\" live" "12\"" / " a " """#, "");
+}
+
+#[test]
+fn errors_name_the_line() {
+    for bytes in encodings("a,b\n\n\"c\nc\",d\n\ne\nf,g\n") {
+        check("t.csv", bytes, "", "error", "t.csv:6: this row has 1 cell, but the first row has 2");
+    }
+    for bytes in encodings("a\tb\n\nc\td\te\n") {
+        check("t.facts", bytes, "", "error", "t.facts:3: this row has 3 cells");
+    }
+    check("t.csv", "a,b\n1,2,3\n4,5,6\n", "a", "error", "t.csv:2");
+    check("t.csv", "Title\na,b\nc,d\n", "", "error", "name the columns");
+    check("t.csv", b"a,b\nK\xf6ln,c\n", "", "error", "t.csv:2: this line is not text");
+    check("t.facts", b"a\r\nK\xf6ln\n", "", "error", "t.facts:2: this line is not text");
+    check("t.csv", b"\xff\xfea\0\n\0\0\xd8", "", "error", "t.csv:2: this line is not text");
+    check("t.csv.gz", b"\x1f\x8b\x08", "", "error", "can't read");
+}
+
+#[test]
+fn a_column_needs_one_name() {
+    check("t.csv", "source,target\na,b\n", "sorce", "error", "did you mean `source`?");
+    check("t.csv", "x,y\nc,d\na,b\n", "a,b", "error", "t.csv:1: the header has no column `a`");
+    check("t.csv", "a,a,b\n1,2,3\n", "a", "error", "both column 1 and column 2");
+    check("t.csv", "a,a,b\n1,2,3\n", "b", "3", "");
+    check("t.csv", "Id,ID\n1,2\n", "ID", "2", "");
+    check("t.csv", "Id,ID\n1,2\n", "id", "error", "both column 1 and column 2");
+    check("t.csv", "", "a", "error", "no header");
+    check("t.csv", "a,b\nc,d\na,b\n", "a,b", "c d / a b", "t.csv:3: this row repeats the header");
+}
+
+#[test]
+fn other_spellings_are_numbers_only_in_a_numeric_column() {
+    check(
+        "t.csv",
+        "0.90,007,1.10\n1e3,1.50,1.2.3\n+1,7,2\n,8,a\n",
+        "",
+        r#"0.9 "007" "1.10" / 1000 "1.50" "1.2.3" / 1 7 2 / "" 8 a"#,
+        "",
+    );
+    check("t.csv", "v\n1.1\n1.10\n", "v", "1.1 / 1.1", "`v:text`");
+    check("t.csv", "v\n1.1\n1.10\n", "v:text", "1.1 / \"1.10\"", "");
+    check("t.csv", "a;1.234,5\nb;2.000\n", "", "a 1234.5 / b 2000", "");
+    check("t.csv", "a,\"1,234.5\"\nb,2.25\n", "", "a 1234.5 / b 2.25", "");
+    check("t.csv", "a;1,5\nb;2.5\n", "", "error", "mixes decimal commas and points");
+    check("t.csv", "a;1,5;1.234\n", "", "error", "t.csv:1: `1.234`");
+    check("t.tsv", "a\t1,234\n", "", "error", "decimals or for thousands");
+    assert_eq!(read("t.csv", b"1e99999\n", "", &mut Terms::default()).err().unwrap().kind(), ErrorKind::Limit);
+}
+
+#[test]
+fn a_header_loaded_as_a_fact_gets_a_warning() {
+    check("t.csv", "town,people\nBern,5\n", "", "town people / Bern 5", "NAME(town, people)");
+    check("t.csv", "From,To\na,b\n", "", "From To / a b", "looks like a header");
+    check("t.csv", "start,end\nend,start\nstart,x\n", "", "start end / end start / start x", "");
+}
+
+#[test]
+fn facts_files_are_verbatim() {
+    for bytes in encodings("\"a\t1.50\n\n b\t007\n\t-2\n12345678\t0\n") {
+        check("t.facts", bytes, "", r#""\"a" "1.50" / " b" "007" / "" -2 / 12345678 0"#, "");
+    }
+    check("t.facts", "x\ty\n\"a\t1.50\n", "y,x", r#""1.50" "\"a""#, "");
+}
+
+#[test]
+fn large_files_give_the_ids_of_one_cell_at_a_time_on_any_number_of_threads() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let cells: Vec<String> = (0..240_000)
+        .map(|index| match random.u8(..5) {
+            _ if index % 3 == 0 => format!("é{}", random.u32(..50_000)),
+            0 | 1 => (random.u64(..) >> random.u32(..64)).to_string(),
+            2 => format!("-{}.5", random.u32(..100)),
+            _ => (0..random.u8(..10)).map(|_| char::from(random.choice(*b"0019/:\x0b").unwrap())).collect(),
+        })
+        .collect();
+    let mut terms = Terms::default();
+    let expected: Vec<_> = cells.iter().map(|cell| terms.text(cell).unwrap()).collect();
+    let facts: String = cells.chunks(3).map(|row| row.join("\t") + "\r\n").collect();
+    let csv: String = cells.chunks(3).map(|row| format!("\"{}\",5\",\"\n\"\"\n\"\n", row.join("\",\""))).collect();
+    for threads in [1, 3] {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            let ids =
+                |name, text: &str, columns| read(name, text.as_bytes(), columns, &mut Terms::default()).unwrap().cells;
+            assert!(ids("t.facts", &facts, "") == expected);
+            assert!(ids("t.csv", &format!("a,b,c,d,e\n{csv}"), "a,b,c") == expected);
+            check("t.facts", facts.clone() + "x", "", "error", "t.facts:80001:");
+            check("t.csv", csv.clone() + "x", "", "error", "t.csv:240001:");
+        });
+    }
+}
