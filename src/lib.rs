@@ -4,6 +4,7 @@ mod diagnostic;
 pub mod limits;
 mod plugins;
 mod procedure;
+mod syntax;
 pub mod table;
 mod term;
 

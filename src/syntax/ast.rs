@@ -1,0 +1,250 @@
+//! The syntax tree: statements as they were written, borrowing from their source.
+
+use std::borrow::Cow;
+
+use crate::diagnostic::Span;
+use crate::limits::with_stack;
+use crate::term::{Fold, Number};
+
+/// A formula or a term. The span of one in parentheses includes them.
+#[derive(Debug)]
+pub(crate) struct Formula<'s> {
+    pub span: Span,
+    pub kind: Kind<'s>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Kind<'s> {
+    /// A bare symbol: a variable if a quantifier binds it, else a constant.
+    Name(&'s str),
+    /// Quoted text, with its escapes resolved.
+    Quoted(Cow<'s, str>),
+    Number(Number),
+    /// `?x`, without the `?`.
+    Variable(&'s str),
+    /// `_`.
+    Wildcard,
+    /// `wffN`.
+    Wff(u64),
+    /// A head, which is a name, quoted text, a number or a variable, and its arguments. `rain()` has none.
+    Apply(Box<Formula<'s>>, Vec<Formula<'s>>),
+    /// Braces as an argument, as written: there may be one member or none.
+    Set(Vec<Formula<'s>>),
+    Not(Box<Formula<'s>>),
+    /// `andor`, `and`, `or`, `xor`, `nand` or `nor`. The bounds are unchecked.
+    AndOr {
+        min: u32,
+        max: u32,
+        members: Vec<Formula<'s>>,
+    },
+    /// `thresh`, `iff` or `<=>`. The bounds are unchecked.
+    Thresh {
+        min: u32,
+        max: u32,
+        members: Vec<Formula<'s>>,
+    },
+    /// A rule. `=>` and `v=>` need one antecedent, and `&=>` needs them all.
+    Entails {
+        needed: u32,
+        antecedents: Vec<Formula<'s>>,
+        consequents: Vec<Formula<'s>>,
+    },
+    All {
+        names: Vec<Word<'s>>,
+        body: Box<Formula<'s>>,
+    },
+    Nexists {
+        min: Option<u32>,
+        max: Option<u32>,
+        total: Option<u32>,
+        names: Vec<Word<'s>>,
+        restriction: Vec<Formula<'s>>,
+        counted: Vec<Formula<'s>>,
+    },
+    Fold {
+        fold: Fold,
+        names: Vec<Word<'s>>,
+        conditions: Vec<Formula<'s>>,
+        result: Box<Formula<'s>>,
+    },
+}
+
+// Dropping recurses as deep as the formula nests, which is more than a small stack holds.
+impl Drop for Formula<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        use Kind::{Name, Number, Quoted, Variable, Wff, Wildcard};
+        if !matches!(self.kind, Name(_) | Quoted(_) | Number(_) | Variable(_) | Wildcard | Wff(_)) {
+            with_stack(|| self.kind = Wildcard);
+        }
+    }
+}
+
+/// A bare or quoted name. The text of a variable has no `?`.
+#[derive(Clone, Debug)]
+pub(crate) struct Word<'s> {
+    pub span: Span,
+    pub text: Cow<'s, str>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Statement<'s> {
+    /// The whole statement, with its terminator.
+    pub span: Span,
+    pub action: Action<'s>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Action<'s> {
+    /// `F.`
+    Assert(Formula<'s>),
+    /// `F!`
+    AssertAndInfer(Formula<'s>),
+    /// `F??`
+    Lookup(Formula<'s>),
+    Why(Formula<'s>),
+    Ask(Question<'s>),
+    Expect {
+        count: Expected,
+        formula: Formula<'s>,
+    },
+    /// `load "file"`, or `demo "file"`, which shows the answers.
+    Load {
+        path: Word<'s>,
+        show_answers: bool,
+    },
+    LoadLibrary(Word<'s>),
+    LoadFacts {
+        predicate: Word<'s>,
+        columns: Option<Vec<Column<'s>>>,
+        path: Word<'s>,
+    },
+    /// `keep-min` or `keep-max`.
+    Keep {
+        predicate: Word<'s>,
+        greatest: bool,
+    },
+    SetUvbr(bool),
+    /// `set-mode-1`, `set-mode-2` or `set-mode-3`.
+    SetMode,
+    ClearKb,
+    ClearInfer,
+    Lisp,
+    /// `define-frame`, `trace` or `untrace`.
+    Ignored,
+    /// A plugin's command, with the terms that follow its word.
+    Plugin {
+        word: Word<'s>,
+        arguments: Vec<Formula<'s>>,
+    },
+    Context(ContextAction<'s>),
+    Listing(Listing<'s>),
+    Display(DisplayMode),
+    Revision(Revision),
+}
+
+#[derive(Debug)]
+pub(crate) struct Question<'s> {
+    pub kind: Asking,
+    pub formula: Formula<'s>,
+    pub stop: Option<StopAt>,
+    /// The variable to rank by, and whether the greatest comes first.
+    pub order_by: Option<(Word<'s>, bool)>,
+    pub limit: Option<u64>,
+    pub into: Option<Word<'s>>,
+}
+
+/// Which answers a question wants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Asking {
+    /// `F?`
+    Both,
+    /// `ask`
+    True,
+    /// `askifnot`
+    False,
+    /// `askwh`
+    TrueBindings,
+    /// `askwhnot`
+    FalseBindings,
+    /// `askcount`
+    Count,
+}
+
+/// The `(n)` or `(p n)` after a `?`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum StopAt {
+    Total(u64),
+    Each { true_answers: u64, false_answers: u64 },
+}
+
+/// How many true instances `expect`, `expect-none` or `expect-count` wants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Expected {
+    Some,
+    None,
+    Exactly(u64),
+}
+
+/// A column that `load-facts` takes.
+#[derive(Debug)]
+pub(crate) struct Column<'s> {
+    pub name: Word<'s>,
+    /// Whether `:text` follows the name.
+    pub as_text: bool,
+}
+
+/// A command about contexts. Each list holds the members of a braced set, or the one formula written without braces.
+#[derive(Debug)]
+pub(crate) enum ContextAction<'s> {
+    /// `set-context C [set]`
+    Define { name: Word<'s>, hypotheses: Vec<Formula<'s>> },
+    /// `set-default-context C`
+    SetDefault(Word<'s>),
+    /// `add-to-context C set`
+    Add { name: Word<'s>, hypotheses: Vec<Formula<'s>> },
+    /// `remove-from-context C patterns`
+    Remove { name: Word<'s>, patterns: Vec<Formula<'s>> },
+    /// `list-contexts`
+    List,
+    /// `describe-context [C]`
+    Describe(Option<Word<'s>>),
+}
+
+/// A command that lists beliefs.
+#[derive(Debug)]
+pub(crate) enum Listing<'s> {
+    /// `list-asserted-wffs [C]`
+    Asserted(Option<Word<'s>>),
+    /// `list-wffs`
+    Wffs,
+    /// `beliefs-about T`, where T is a term or a set of them.
+    BeliefsAbout(Vec<Formula<'s>>),
+}
+
+/// How answers are shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum DisplayMode {
+    Expert,
+    Normal,
+    Unlabeled,
+}
+
+/// A setting of belief revision.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Revision {
+    /// `br-mode`
+    Mode { automatic: bool },
+    /// `br-tie-mode`
+    TieMode { automatic: bool },
+    /// `set-order`
+    Order(Entrenchment),
+}
+
+/// What ranks hypotheses when one must go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Entrenchment {
+    NullOrder,
+    Explicit,
+    Source,
+}

@@ -1,0 +1,5 @@
+//! The front end: text to statements.
+
+mod ast;
+
+pub(crate) use ast::*;
