@@ -7,12 +7,10 @@ use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::intern::Interner;
-use super::{Header, Notation, Records, Table, header, souffle, source};
+use super::{Header, Notation, Records, Table, doubts, souffle, source};
 use crate::diagnostic::{Diagnostic, Error, Result, Severity};
 use crate::term::{TermId, Terms};
 
-/// How many rows show whether the first one is a header.
-const SAMPLE_ROWS: usize = 100;
 const SECTIONS_PER_THREAD: usize = 4;
 
 /// A column to take from a file that has a header.
@@ -40,8 +38,8 @@ pub(crate) fn read_facts(path: &Path, columns: Option<&[Column<'_>]>, terms: &mu
     } else {
         read_table(path, columns, terms)?
     };
-    if columns.is_none() && facts.arity > 0 {
-        facts.warnings.extend(doubt_first_rows(path, &facts, terms));
+    if facts.arity > 0 {
+        facts.warnings.extend(doubts::about(path, &facts, columns.is_some(), terms));
     }
     Ok(facts)
 }
@@ -97,15 +95,18 @@ fn intern_cells(table: &Table, positions: &[usize], terms: &mut Terms) -> Result
     }
 }
 
-/// A cell as it was typed, so long as its column has not been respelled.
-fn spelling(terms: &Terms, id: TermId) -> Cow<'_, str> {
+/// A symbol's text, or a number as it prints.
+pub(super) fn spelling(terms: &Terms, id: TermId) -> Cow<'_, str> {
     terms.symbol_text(id).map_or_else(|| terms.get(id).to_string().into(), Cow::from)
 }
 
 /// Replaces one argument's cells with numbers, if the whole column is numeric.
 fn respell(table: &Table, column: usize, facts: &mut Facts, argument: usize, terms: &mut Terms) -> Result<()> {
     let ids = || facts.cells.iter().copied().skip(argument).step_by(facts.arity);
-    let is_settled = |id| terms.symbol_text(id).map_or(!table.shows_decimal_commas, str::is_empty);
+    // Between semicolons, even a printed number's point may be one that marks thousands.
+    let is_sure =
+        |id| table.dialect.separator != b';' || terms.number_value(id).is_some_and(|number| number.is_whole());
+    let is_settled = |id| terms.symbol_text(id).map_or_else(|| is_sure(id), str::is_empty);
     if ids().all(is_settled) {
         return Ok(());
     }
@@ -133,30 +134,4 @@ fn respell(table: &Table, column: usize, facts: &mut Facts, argument: usize, ter
     }
     facts.cells.iter_mut().skip(argument).step_by(facts.arity).for_each(|id| *id = numbers[&*id]);
     Ok(())
-}
-
-/// A warning if a file loaded without column names seems to have a header, or to be cut in the wrong places.
-fn doubt_first_rows(path: &Path, facts: &Facts, terms: &Terms) -> Option<Diagnostic> {
-    let spell = |row: &[TermId]| row.iter().map(|&id| spelling(terms, id)).collect::<Vec<_>>();
-    let rows: Vec<_> = facts.cells.chunks(facts.arity).take(SAMPLE_ROWS).map(spell).collect();
-    let is_uncut = |mark| {
-        let marks = |row: &Vec<Cow<'_, str>>| row[0].matches(mark).count();
-        rows.iter().all(|row| marks(row) > 0 && marks(row) == marks(&rows[0]))
-    };
-    let (doubt, hint) = if header::looks_like_header(&rows) {
-        let names: Vec<_> = facts.cells[..facts.arity].iter().map(|&id| terms.get(id).to_string()).collect();
-        let hint = format!("if it is one, name the columns, as in `load-facts NAME({}) \"FILE\"`", names.join(", "));
-        ("the first row looks like a header, but is loaded as a fact", hint)
-    } else if facts.arity == 1
-        && matches!(&*source::extension(path), "tsv" | "tab")
-        && [',', ';'].into_iter().any(is_uncut)
-    {
-        (
-            "there are no tabs, so each row is one cell",
-            "if commas or semicolons separate the cells, name the file .csv".to_owned(),
-        )
-    } else {
-        return None;
-    };
-    Some(Diagnostic::new(Severity::Warning, format!("{}: {doubt}", path.display())).with_hint(hint))
 }

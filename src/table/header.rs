@@ -42,30 +42,11 @@ pub(super) fn find_named(sample: &Sample, names: &[&str]) -> Option<usize> {
     // A row of data that happens to spell the names has rows like itself above it.
     let could_be_header = |&index: &usize| {
         let cells = filled(&rows[index]);
-        let is_unlike = |row: &Record| row.len() != rows[index].len() || filled(row) < cells;
+        let is_unlike = |row: &Record| {
+            row.len() != rows[index].len() || filled(row) < cells || names.len() > 1 && row.cells().any(is_numeric)
+        };
         follows_blank(rows, index) || rows[..index].iter().all(is_unlike)
     };
     let by_shape = Some(find(sample)).filter(|&index| index < rows.len()).filter(has_names);
     by_shape.or_else(|| (0..rows.len()).filter(could_be_header).find(has_names))
-}
-
-/// Whether the first row seems to name the columns: it has a word above numbers, or only the usual names.
-pub(super) fn looks_like_header<Cell: AsRef<str>>(rows: &[Vec<Cell>]) -> bool {
-    const USUAL_NAMES: &str = "from to source target src dst dest destination origin id name key value label type \
-        parent child subject predicate object relation head tail node weight cost start end user item code category";
-    let [first, rest @ ..] = rows else { return false };
-    let below = |column: usize| {
-        rest.iter().filter_map(move |row| row.get(column)).map(AsRef::as_ref).filter(|cell| !cell.is_empty())
-    };
-    let mut names = first.iter().map(AsRef::as_ref).enumerate();
-    let heads_numbers = |(column, name): (usize, &str)| {
-        name.contains(char::is_alphabetic) && below(column).next().is_some() && below(column).all(is_numeric)
-    };
-    let is_usual = |(column, name): (usize, &str)| {
-        let mut words = name.split(|c: char| !c.is_alphabetic());
-        words.any(|word| USUAL_NAMES.split(' ').any(|usual| word.eq_ignore_ascii_case(usual)))
-            && !name.contains(|c: char| c.is_ascii_digit())
-            && below(column).all(|cell| cell != name)
-    };
-    !rest.is_empty() && (names.clone().filter(|(_, name)| !is_numeric(name)).any(heads_numbers) || names.all(is_usual))
 }

@@ -16,12 +16,17 @@ use crate::term::{Number, TermId, Terms};
 /// How many lookups overlap.
 const GROUP: usize = 128;
 
-/// A text's hash, and its symbol. No symbol has the default id, so that marks a free slot.
-type Slot = (u32, TermId);
+/// The most bytes of text that [`Seen`] copies. Past it, cells go straight to the store of terms.
+const MAX_SEEN_BYTES: usize = 1 << 30;
 
-/// The symbols of one file so far. Unlike a library's table, it lets a lookup be taken apart into steps.
+/// A text's hash, and the offset of its entry, which is 0 in a free slot.
+type Slot = (u32, u32);
+
+/// The cells of one file so far. Unlike a library's table, it lets a lookup be taken apart into steps.
 struct Seen {
     slots: Vec<Slot>,
+    /// Each entry is a term's id, the length of its text, and that text, so one fetch tends to bring all three.
+    entries: Vec<u8>,
     count: usize,
     hasher: DefaultHashBuilder,
 }
@@ -37,7 +42,7 @@ impl Seen {
     #[inline]
     fn probe(&self, hash: u32) -> usize {
         let mut at = self.home(hash);
-        while self.slots[at].0 != hash && self.slots[at].1 != TermId::default() {
+        while self.slots[at].0 != hash && self.slots[at].1 != 0 {
             at = (at + 1) & (self.slots.len() - 1);
         }
         at
@@ -46,20 +51,56 @@ impl Seen {
     /// Brings these cells' slots into the processor's cache.
     #[inline]
     fn warm(&self, cells: &[Pending]) {
-        black_box(cells.iter().fold(0, |sum, cell| sum ^ self.slots[self.home(cell.hash)].0));
+        // A probe may run on into the next cache line.
+        let slot = |cell: &Pending, step: usize| self.slots[(self.home(cell.hash) + step) & (self.slots.len() - 1)].0;
+        black_box(cells.iter().fold(0, |sum, cell| sum ^ slot(cell, 0) ^ slot(cell, 3)));
+    }
+
+    /// The term in the entry at this offset, if it is that of `text`.
+    #[inline]
+    fn entry(&self, offset: u32, text: &[u8]) -> Option<TermId> {
+        let (id, rest) = self.entries[offset as usize..].split_first_chunk().filter(|_| offset != 0)?;
+        let (length, rest) = rest.split_first_chunk()?;
+        same(&rest[..u32::from_le_bytes(*length) as usize], text).then(|| TermId(u32::from_le_bytes(*id)))
+    }
+
+    fn intern(&mut self, hash: u32, text: &str, terms: &mut Terms) -> Result<TermId> {
+        let at = self.probe(hash);
+        if let Some(id) = self.entry(self.slots[at].1, text.as_bytes()) {
+            return Ok(id);
+        }
+        let id = terms.text(text)?;
+        if self.slots[at].1 == 0 && self.entries.len() + text.len() < MAX_SEEN_BYTES {
+            self.slots[at] = (hash, self.entries.len() as u32);
+            self.entries.extend_from_slice([id.0, text.len() as u32].map(u32::to_le_bytes).as_flattened());
+            self.entries.extend_from_slice(text.as_bytes());
+            self.count += 1;
+        }
+        Ok(id)
     }
 
     fn reserve(&mut self, more: usize) {
         if (self.count + more) * 8 > self.slots.len() * 5 {
             let grown = vec![Slot::default(); self.slots.len() * 2];
             for slot in std::mem::replace(&mut self.slots, grown) {
-                if slot.1 != TermId::default() {
+                if slot.1 != 0 {
                     let at = self.probe(slot.0);
                     self.slots[at] = slot;
                 }
             }
         }
     }
+}
+
+/// `left == right`. On short texts `memcmp` reads past the end, and waits for a cache line that is not needed.
+#[inline]
+fn same(left: &[u8], right: &[u8]) -> bool {
+    left.len() == right.len()
+        && match left.len() {
+            ..8 => left.iter().eq(right),
+            8..=16 => left.first_chunk::<8>() == right.first_chunk() && left.last_chunk::<8>() == right.last_chunk(),
+            _ => left == right,
+        }
 }
 
 /// A cell whose term is not known yet.
@@ -89,17 +130,21 @@ impl Queue {
 
 /// Consecutive cells, being looked up.
 pub(super) struct Batch<'a> {
-    terms: &'a Terms,
     seen: &'a Seen,
     waiting: Queue,
     found: Found,
 }
 
 /// A finished [`Batch`].
-#[derive(Default)]
 pub(super) struct Found {
     ids: Vec<TermId>,
     missed: Queue,
+}
+
+impl From<Vec<TermId>> for Found {
+    fn from(ids: Vec<TermId>) -> Self {
+        Self { ids, missed: Queue::default() }
+    }
 }
 
 impl Batch<'_> {
@@ -111,8 +156,8 @@ impl Batch<'_> {
     /// Adds the term that `text` means between quotes.
     #[inline]
     pub fn push(&mut self, text: &str) {
-        if matches!(text.as_bytes(), [b'-' | b'0'..=b'9', ..])
-            && let Some(id) = Number::from_printed(text).and_then(|number| self.terms.find_number(&number))
+        if text.starts_with(|first: char| first.is_ascii_digit())
+            && let Some(id) = Number::from_printed(text).and_then(|number| TermId::natural(number.to_i64()? as u64))
         {
             return self.push_id(id);
         }
@@ -126,19 +171,19 @@ impl Batch<'_> {
     fn look_up(&mut self) {
         let Queue { cells, text } = &mut self.waiting;
         self.seen.warm(cells);
-        let (mut ids, mut texts) = ([TermId::HOLE; GROUP], [None; GROUP]);
-        for (id, cell) in ids.iter_mut().zip(&*cells) {
-            *id = self.seen.slots[self.seen.probe(cell.hash)].1;
+        let mut offsets = [0; GROUP];
+        for (offset, cell) in offsets.iter_mut().zip(&*cells) {
+            *offset = self.seen.slots[self.seen.probe(cell.hash)].1;
         }
-        for (text, &id) in texts.iter_mut().zip(&ids) {
-            *text = self.terms.symbol_text(id);
-        }
-        for ((cell, id), known) in cells.iter().zip(ids).zip(texts) {
-            let text = &text[cell.start..cell.end];
-            if known == Some(text) {
-                self.found.ids[cell.position] = id;
-            } else {
-                self.found.missed.push(cell.position, cell.hash, text);
+        let byte = |offset: usize| self.seen.entries.get(offset).copied().unwrap_or(0);
+        // An entry may straddle two cache lines, so both of its ends are fetched.
+        black_box(offsets.iter().zip(&*cells).fold(0, |sum, (&offset, cell)| {
+            sum ^ byte(offset as usize) ^ byte(offset as usize + 7 + cell.end - cell.start)
+        }));
+        for (cell, offset) in cells.iter().zip(offsets) {
+            match self.seen.entry(offset, &text.as_bytes()[cell.start..cell.end]) {
+                Some(id) => self.found.ids[cell.position] = id,
+                None => self.found.missed.push(cell.position, cell.hash, &text[cell.start..cell.end]),
             }
         }
         cells.clear();
@@ -155,17 +200,25 @@ impl Batch<'_> {
 pub(super) struct Interner<'a> {
     terms: &'a mut Terms,
     seen: Seen,
+    /// The room that the last batch needed, as a guess for the next.
+    last_batch: usize,
     pub cells: Vec<TermId>,
 }
 
 impl<'a> Interner<'a> {
     pub fn new(terms: &'a mut Terms) -> Self {
-        let seen = Seen { slots: vec![Slot::default(); GROUP * 4], count: 0, hasher: DefaultHashBuilder::default() };
-        Self { terms, seen, cells: Vec::new() }
+        let seen = Seen {
+            slots: vec![Slot::default(); GROUP * 4],
+            entries: vec![0],
+            count: 0,
+            hasher: DefaultHashBuilder::default(),
+        };
+        Self { terms, seen, last_batch: 0, cells: Vec::new() }
     }
 
     pub fn batch(&self) -> Batch<'_> {
-        Batch { terms: self.terms, seen: &self.seen, waiting: Queue::default(), found: Found::default() }
+        let found = Vec::with_capacity(self.last_batch).into();
+        Batch { seen: &self.seen, waiting: Queue::default(), found }
     }
 
     /// Appends a batch's cells.
@@ -174,15 +227,10 @@ impl<'a> Interner<'a> {
             self.seen.reserve(GROUP);
             self.seen.warm(group);
             for cell in group {
-                let id = self.terms.text(&missed.text[cell.start..cell.end])?;
-                ids[cell.position] = id;
-                let at = self.seen.probe(cell.hash);
-                if self.seen.slots[at].1 == TermId::default() && self.terms.symbol_text(id).is_some() {
-                    self.seen.slots[at] = (cell.hash, id);
-                    self.seen.count += 1;
-                }
+                ids[cell.position] = self.seen.intern(cell.hash, &missed.text[cell.start..cell.end], self.terms)?;
             }
         }
+        self.last_batch = ids.capacity();
         self.cells.extend_from_slice(&ids);
         Ok(())
     }

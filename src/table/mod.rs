@@ -20,6 +20,7 @@
 //! ```
 
 mod dialect;
+mod doubts;
 mod facts;
 mod file;
 mod header;

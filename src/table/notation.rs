@@ -1,5 +1,7 @@
 //! Which cells of a column are numbers.
 
+use std::borrow::Cow;
+
 use super::Table;
 use crate::diagnostic::{Diagnostic, Error, Result, Severity};
 use crate::term::Number;
@@ -21,12 +23,37 @@ impl Notation {
     /// # Errors
     /// The number has more than [`MAX_DIGITS`](crate::limits::MAX_DIGITS) digits.
     pub fn number(self, cell: &str) -> Result<Option<Number>> {
+        let plain = match self {
+            Self::Printed => return Ok(Number::from_printed(cell)),
+            _ => plain(cell),
+        };
         match self {
-            Self::Printed => Ok(Number::from_printed(cell)),
-            Self::DecimalPoint if !cell.contains(',') => Number::parse(cell),
-            Self::DecimalPoint => Number::parse(&cell.replace(',', "")),
-            Self::DecimalComma => Number::parse(&cell.replace('.', "").replace(',', ".")),
+            Self::DecimalComma => Number::parse(&plain.replace('.', "").replace(',', ".")),
+            _ if plain.contains(',') => Number::parse(&plain.replace(',', "")),
+            _ => Number::parse(&plain),
         }
+    }
+}
+
+/// The cell without typography: a true minus sign, wide digits, or no-break spaces between thousands.
+fn plain(cell: &str) -> Cow<'_, str> {
+    if cell.is_ascii() {
+        return cell.into();
+    }
+    let narrow = |c: char| match c {
+        '\u{2212}' => '-',
+        '\u{ff0b}'..='\u{ff19}' => char::from((c as u32 - 0xfee0) as u8),
+        _ => c,
+    };
+    let mut groups = cell.split(['\u{a0}', '\u{202f}', '\u{2009}']);
+    let leading_digits = |group: &str| group.bytes().take_while(u8::is_ascii_digit).count();
+    let first = groups.next().unwrap_or_default();
+    let is_grouped = first.trim_start_matches(['-', '+', '\u{2212}']).len() <= 3
+        && groups.clone().all(|group| leading_digits(group) == 3);
+    if is_grouped {
+        first.chars().chain(groups.flat_map(str::chars)).map(narrow).collect()
+    } else {
+        cell.chars().map(narrow).collect()
     }
 }
 
@@ -55,11 +82,11 @@ fn fits(cell: &str, decimal: char, group: char) -> bool {
 }
 
 pub(super) fn is_numeric(cell: &str) -> bool {
-    fits(cell, '.', ',') || has_decimal_comma(cell)
+    fits(&plain(cell), '.', ',') || has_decimal_comma(cell)
 }
 
 pub(super) fn has_decimal_comma(cell: &str) -> bool {
-    cell.contains(',') && fits(cell, ',', '.')
+    cell.contains(',') && fits(&plain(cell), ',', '.')
 }
 
 impl Table {
@@ -80,11 +107,12 @@ impl Table {
             if cell.is_empty() {
                 continue;
             }
-            if self.dialect.verbatim || !is_numeric(cell) {
+            let plain = plain(cell);
+            let (point, comma) = (fits(&plain, '.', ','), fits(&plain, ',', '.'));
+            if self.dialect.verbatim || !point && !comma {
                 return Ok((Notation::Printed, None));
             }
-            all_point &= fits(cell, '.', ',');
-            all_comma &= fits(cell, ',', '.');
+            (all_point, all_comma) = (all_point && point, all_comma && comma);
             if cell.contains(',') {
                 with_comma.get_or_insert_with(|| cell.to_owned());
             } else if cell.contains('.') {
@@ -99,11 +127,17 @@ impl Table {
         };
         let (separator, either) = (self.dialect.separator, "has a mark that could be for decimals or for thousands");
         let Some(example) = with_comma else {
-            return match with_point {
-                Some(cell) if all_comma && self.shows_decimal_commas && separator == b';' => {
-                    Err(unclear(&cell, either))
+            // With no comma about, `1.234.567` may well be a version or an address.
+            let notation = if all_point { Notation::DecimalPoint } else { Notation::Printed };
+            return match with_point.filter(|_| all_point && all_comma && separator == b';') {
+                Some(cell) if self.shows_decimal_commas => Err(unclear(&cell, either)),
+                Some(cell) => {
+                    let message =
+                        format!("{}: the point in `{cell}` is read as a decimal point", self.place_of(column, &cell));
+                    let hint = "if it marks thousands, save the numbers without such marks";
+                    Ok((notation, Some(Diagnostic::new(Severity::Warning, message).with_hint(hint))))
                 }
-                _ => Ok((Notation::DecimalPoint, None)),
+                None => Ok((notation, None)),
             };
         };
         let notation = match (all_point, all_comma) {

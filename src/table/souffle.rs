@@ -5,14 +5,14 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::intern::{Batch, Found, Interner};
+use super::intern::{Found, Interner};
 use super::source;
 use crate::diagnostic::Result;
 use crate::term::{TermId, Terms};
 
 /// About how much text one thread takes at a time.
-const PIECE_BYTES: usize = 128 << 10;
-const PIECES_PER_THREAD: usize = 8;
+const PIECE_BYTES: usize = 64 << 10;
+const PIECES_PER_THREAD: usize = 4;
 /// One in each byte of a word.
 const ONES: u64 = u64::MAX / 255;
 
@@ -24,23 +24,39 @@ enum Fault {
 
 /// The arity, and the cells row after row.
 pub(super) fn read(path: &Path, terms: &mut Terms) -> Result<(usize, Vec<TermId>)> {
-    let (mut reader, mut interner) = (source::open(path)?, Interner::new(terms));
+    let (reader, interner) = (source::open(path)?, Interner::new(terms));
+    // One hand-over to the pool for the whole file is cheaper than one for each block.
+    rayon::scope(|_| read_blocks(path, reader, interner))
+}
+
+fn read_blocks(path: &Path, mut reader: impl Read + Send, mut interner: Interner<'_>) -> Result<(usize, Vec<TermId>)> {
     let block_bytes = PIECE_BYTES * PIECES_PER_THREAD * rayon::current_num_threads().min(16);
-    let (mut block, mut arity, mut lines_before) = (Vec::with_capacity(block_bytes + PIECE_BYTES), 0, 0);
-    loop {
+    // Moves what follows the last whole line to `rest`, and says whether the file goes on.
+    let mut fill = |block: &mut Vec<u8>, rest: &mut Vec<u8>| {
+        block.clear();
+        block.append(rest);
         // Reading at least as much as is left over keeps one endless line from costing quadratic time.
         let wanted = block_bytes.max(block.len());
-        let read = reader.by_ref().take(wanted as u64).read_to_end(&mut block);
-        let is_last = read.map_err(|error| source::unreadable(path, &error))? < wanted;
-        let whole_lines = if is_last { block.len() } else { last_line_end(&block) };
+        block.reserve(wanted);
+        let read = reader.by_ref().take(wanted as u64).read_to_end(block);
+        let goes_on = read.map_err(|error| source::unreadable(path, &error))? == wanted;
+        if goes_on {
+            *rest = block.split_off(last_line_end(block));
+        }
+        Result::<_>::Ok(goes_on)
+    };
+    let (mut block, mut next, mut rest) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut goes_on, mut arity, mut lines_before) = (fill(&mut block, &mut rest)?, 0, 0);
+    loop {
         if arity == 0 {
-            let first = block[..whole_lines].split(|byte| matches!(byte, b'\n' | b'\r')).find(|line| !line.is_empty());
+            let first = block.split(|byte| matches!(byte, b'\n' | b'\r')).find(|line| !line.is_empty());
             arity = first.map_or(0, |line| 1 + memchr::memchr_iter(b'\t', line).count());
         }
-        let scan = |piece: &&[u8]| scan(piece, arity, interner.batch());
-        let scanned: Vec<_> = match &pieces(&block[..whole_lines])[..] {
-            [only] => vec![scan(only)],
-            several => several.par_iter().map(scan).collect(),
+        let scan = |piece: &[u8]| scan(piece, arity, &interner);
+        let (scanned, filled): (Vec<_>, _) = if goes_on {
+            rayon::join(|| pieces(&block).into_par_iter().map(scan).collect(), || Some(fill(&mut next, &mut rest)))
+        } else {
+            (pieces(&block).into_iter().map(scan).collect(), None)
         };
         for piece in scanned {
             let (found, lines) = piece.map_err(|fault| match fault {
@@ -53,10 +69,9 @@ pub(super) fn read(path: &Path, terms: &mut Terms) -> Result<(usize, Vec<TermId>
             interner.append(found)?;
             lines_before += lines;
         }
-        if is_last {
-            return Ok((arity, interner.cells));
-        }
-        block.drain(..whole_lines);
+        let Some(filled) = filled else { return Ok((arity, interner.cells)) };
+        goes_on = filled?;
+        std::mem::swap(&mut block, &mut next);
     }
 }
 
@@ -79,62 +94,97 @@ fn pieces(mut bytes: &[u8]) -> Vec<&[u8]> {
 /// A bit for each of the bytes that is a control character up to `\r`, as tabs and line endings are.
 #[inline]
 fn control_bits(bytes: &[u8; 64]) -> u64 {
-    bytes.as_chunks().0.iter().enumerate().fold(0, |bits, (index, &word)| {
-        let word = u64::from_le_bytes(word);
-        let high_if_control = !(((word & (ONES * 0x7f)) + ONES * (0x7f - u64::from(b'\r'))) | word) & (ONES * 0x80);
-        bits | ((high_if_control >> 7).wrapping_mul(0x0102_0408_1020_4080) >> 56) << (8 * index)
-    })
+    // The comparisons become vector instructions, and each product gathers eight of their results.
+    let flags: [u8; 64] = std::array::from_fn(|index| u8::from(bytes[index] <= b'\r'));
+    let gather = |word: &[u8; 8]| u64::from_le_bytes(*word).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    flags.as_chunks().0.iter().enumerate().fold(0, |bits, (index, word)| bits | gather(word) << (8 * index))
 }
 
 /// The value of the first `length` bytes, if they are up to eight digits with no leading zero.
 #[inline]
 fn short_natural(bytes: &[u8], length: usize) -> Option<u64> {
-    let word = u64::from_le_bytes(*bytes.first_chunk().filter(|_| (1..=8).contains(&length))?) ^ (ONES * 0x30);
+    if !(1..=8).contains(&length) {
+        return None;
+    }
+    let padded = || bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
+    let word = bytes.first_chunk().map_or_else(padded, |&word| u64::from_le_bytes(word)) ^ (ONES * 0x30);
     let digits = word << (64 - 8 * length);
     if (digits.wrapping_add(ONES * 0x76) | digits) & (ONES * 0x80) != 0 || (word as u8 == 0 && length > 1) {
         return None;
     }
-    let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
-    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
-    Some((fours.wrapping_mul(10_000) + (fours >> 32)) & 0xffff_ffff)
+    let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    Some(fours.wrapping_mul(10_000 << 32 | 1) >> 32)
 }
 
-/// The piece's cells, and its number of lines.
-fn scan(bytes: &[u8], arity: usize, mut batch: Batch<'_>) -> Result<(Found, usize), Fault> {
-    let text = source::as_text(bytes).map_err(|line| Fault::Malformed { line })?;
-    let (mut start, mut cells, mut lines) = (0, 0, 0);
+/// Visits the offset of each control character, and a line ending past the last line if that lacks its own.
+#[inline]
+fn for_each_control<Stop>(bytes: &[u8], mut visit: impl FnMut(usize, u8) -> Result<(), Stop>) -> Result<(), Stop> {
     let (blocks, rest) = bytes.as_chunks::<64>();
-    // The last block has one more line ending, for a file that lacks its own.
     let mut last = [b' '; 64];
     last[..rest.len()].copy_from_slice(rest);
     last[rest.len()] = if matches!(bytes.last(), Some(b'\n' | b'\r')) { b' ' } else { b'\n' };
-    for (index, block) in blocks.iter().chain([&last]).enumerate() {
+    for index in 0..=blocks.len() {
+        let block = blocks.get(index).unwrap_or(&last);
         let mut bits = control_bits(block);
         while bits != 0 {
             let offset = bits.trailing_zeros() as usize;
-            let (end, byte) = (index * 64 + offset, block[offset]);
             bits &= bits - 1;
-            if !matches!(byte, b'\t' | b'\n' | b'\r') {
-                continue;
-            }
-            if end == start && cells == 0 && byte != b'\t' {
-                lines += usize::from(byte == b'\r' || !bytes[..end].ends_with(b"\r"));
-                start = end + 1;
-                continue;
-            }
-            match short_natural(&bytes[start..], end - start).and_then(TermId::natural) {
-                Some(id) => batch.push_id(id),
-                None => batch.push(&text[start..end]),
-            }
-            (start, cells) = (end + 1, cells + 1);
-            if byte != b'\t' {
-                lines += 1;
-                if cells != arity {
-                    return Err(Fault::Ragged { line: lines, cells });
-                }
-                cells = 0;
-            }
+            visit(index * 64 + offset, block[offset])?;
         }
     }
+    Ok(())
+}
+
+/// The piece's cells, if it is nothing but full rows of short natural numbers. Those need no lookup.
+#[inline(never)]
+fn scan_naturals(bytes: &[u8], arity: usize) -> Option<Vec<TermId>> {
+    let first_length = bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    short_natural(bytes, first_length)?;
+    let (mut ids, mut start, mut cells) = (Vec::with_capacity(bytes.len() / 4), 0, 0);
+    let scanned = for_each_control(bytes, |end, byte| {
+        ids.push(short_natural(&bytes[start..], end - start).and_then(TermId::natural).ok_or(())?);
+        (start, cells) = (end + 1, cells + 1);
+        match byte {
+            b'\t' => {}
+            b'\n' if cells == arity => cells = 0,
+            _ => return Err(()),
+        }
+        Ok(())
+    });
+    scanned.ok().map(|()| ids)
+}
+
+/// The piece's cells, and its number of lines.
+fn scan(bytes: &[u8], arity: usize, interner: &Interner<'_>) -> Result<(Found, usize), Fault> {
+    if let Some(ids) = scan_naturals(bytes, arity) {
+        let lines = ids.len() / arity;
+        return Ok((ids.into(), lines));
+    }
+    let text = source::as_text(bytes).map_err(|line| Fault::Malformed { line })?;
+    let (mut batch, mut start, mut cells, mut lines) = (interner.batch(), 0, 0, 0);
+    for_each_control(bytes, |end, byte| {
+        if !matches!(byte, b'\t' | b'\n' | b'\r') {
+            return Ok(());
+        }
+        let start = std::mem::replace(&mut start, end + 1);
+        if end == start && cells == 0 && byte != b'\t' {
+            lines += usize::from(byte == b'\r' || !bytes[..end].ends_with(b"\r"));
+            return Ok(());
+        }
+        match short_natural(&bytes[start..], end - start).and_then(TermId::natural) {
+            Some(id) => batch.push_id(id),
+            None => batch.push(&text[start..end]),
+        }
+        cells += 1;
+        if byte != b'\t' {
+            lines += 1;
+            if cells != arity {
+                return Err(Fault::Ragged { line: lines, cells });
+            }
+            cells = 0;
+        }
+        Ok(())
+    })?;
     Ok((batch.finish(), lines))
 }

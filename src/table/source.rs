@@ -18,9 +18,9 @@ pub(super) fn extension(path: &Path) -> String {
 }
 
 /// The file's bytes: unzipped, without a byte-order mark, and recoded if that mark said UTF-16.
-pub(super) fn open(path: &Path) -> Result<Box<dyn Read>> {
+pub(super) fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
     let failed = |error| unreadable(path, &error);
-    let mut reader: Box<dyn BufRead> = Box::new(BufReader::new(File::open(path).map_err(failed)?));
+    let mut reader: Box<dyn BufRead + Send> = Box::new(BufReader::new(File::open(path).map_err(failed)?));
     if reader.fill_buf().map_err(failed)?.starts_with(&GZIP_MAGIC) {
         reader = Box::new(BufReader::new(MultiGzDecoder::new(reader)));
     }

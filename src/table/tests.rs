@@ -64,6 +64,7 @@ fn every_way_of_saving_gives_the_clean_rows() {
         ("price,note,to,,\n1.50,\"a\n\"\"b\"\"\",\"Köln, Hbf\",,\n3,,Bern\n", ""),
         ("Fares\nto,price\n\"Köln, Hbf\",1.50\nBern,3\n", "t.csv:1: the header is on line 2"),
         ("Price;\n;\nto;price\nKöln, Hbf;1,50\nBern;3\n", "line 3"),
+        ("Fares;2026\nto;price\nKöln, Hbf;1,50\nBern;3\n", "line 2"),
         ("Fares, by town\n\nto,price\n\"Köln, Hbf\",1.50\nBern,3\n", "line 3"),
     ] {
         for bytes in encodings(text) {
@@ -136,6 +137,7 @@ fn other_spellings_are_numbers_only_in_a_numeric_column() {
     check("t.csv", "a,\"1,234.5\"\nb,2.25\n", "", "a 1234.5 / b 2.25", "");
     check("t.csv", "a;1,5\nb;2.5\n", "", "error", "mixes decimal commas and points");
     check("t.csv", "a;1,5;1.234\n", "", "error", "t.csv:1: `1.234`");
+    check("t.csv", "a;1.234\n", "", "a 1.234", "read as a decimal point");
     check("t.tsv", "a\t1,234\n", "", "error", "decimals or for thousands");
     assert_eq!(read("t.csv", b"1e99999\n", "", &mut Terms::default()).err().unwrap().kind(), ErrorKind::Limit);
 }
@@ -148,6 +150,34 @@ fn a_header_loaded_as_a_fact_gets_a_warning() {
 }
 
 #[test]
+fn other_rows_that_may_not_be_data_get_a_warning() {
+    check("t.csv", "Our prices,\ntea,1\n", "", "\"Our prices\" \"\" / tea 1", "looks like a title");
+    check("t.csv", "a,b\ntea,1\nTotal,1\n", "a,b", "tea 1 / Total 1", "looks like a total");
+    check("t.csv", "a,b,\nc,d,\n", "", r#"a b "" / c d """#, "ends with a separator");
+}
+
+#[test]
+fn typography_does_not_hide_a_number() {
+    check("t.csv", "a;−1\u{a0}234,5\nb;１２\n", "", "a -1234.5 / b 12", "");
+    check("t.csv", "a;1.234.567\nb;0,5\n", "", "a 1234567 / b 0.5", "");
+    check("t.csv", "a,10.100.200.100\nb,1.10\n", "", r#"a "10.100.200.100" / b "1.10""#, "");
+}
+
+#[test]
+fn any_short_text_loads_or_is_refused_without_losing_a_word() {
+    let mut random = fastrand::Rng::with_seed(5);
+    let pieces = ["x", "x", "é", "1", ",", ",", ";", "\t", "\"", "\"", " ", "\n", "\n", "\r", "\u{feff}", "sep=;\n"];
+    for round in 0..3000 {
+        let text: String = (0..random.u8(..14)).map(|_| random.choice(pieces).unwrap()).collect();
+        let name = ["t.csv", "t.tsv", "t.facts"][round % 3];
+        let (rows, _) = load(name, &text, "");
+        assert!(rows == "error" || rows.matches('é').count() == text.matches('é').count(), "{text:?}: {rows}");
+        let (rows, message) = load(name, &text, "x");
+        assert!(rows != "error" || message.contains(name), "{text:?}: {message}");
+    }
+}
+
+#[test]
 fn facts_files_are_verbatim() {
     for bytes in encodings("\"a\t1.50\n\n b\t007\n\t-2\n12345678\t0\n") {
         check("t.facts", bytes, "", r#""\"a" "1.50" / " b" "007" / "" -2 / 12345678 0"#, "");
@@ -156,11 +186,23 @@ fn facts_files_are_verbatim() {
 }
 
 #[test]
+fn a_file_of_naturals_is_checked_like_any_other() {
+    check("t.facts", "1\t99999999\n0\t10", "", "1 99999999 / 0 10", "");
+    check("t.facts", "1\t01\n123456789\t2:\n", "", r#"1 "01" / 123456789 "2:""#, "");
+    check("t.facts", "1\t2\n3\t", "", r#"1 2 / 3 """#, "");
+    check("t.facts", "1\t2\n3\n4\n", "", "error", "t.facts:2:");
+    let rows: String = (0..40_000).map(|row| format!("{row}\t{}\n", row * 2477)).collect();
+    let expected = (0..40_000).flat_map(|row| [row, row * 2477]).map(|value| TermId::natural(value).unwrap());
+    assert!(read("t.facts", rows.as_bytes(), "", &mut Terms::default()).unwrap().cells.into_iter().eq(expected));
+    check("t.facts", rows + "1\t2\t3\t4\n", "", "error", "t.facts:40001:");
+}
+
+#[test]
 fn large_files_give_the_ids_of_one_cell_at_a_time_on_any_number_of_threads() {
     let mut random = fastrand::Rng::with_seed(4);
-    let cells: Vec<String> = (0..240_000)
+    let cells: Vec<String> = (0..90_000)
         .map(|index| match random.u8(..5) {
-            _ if index % 3 == 0 => format!("é{}", random.u32(..50_000)),
+            _ if index % 3 == 0 => format!("é{}", random.u32(..20_000)),
             0 | 1 => (random.u64(..) >> random.u32(..64)).to_string(),
             2 => format!("-{}.5", random.u32(..100)),
             _ => (0..random.u8(..10)).map(|_| char::from(random.choice(*b"0019/:\x0b").unwrap())).collect(),
@@ -176,8 +218,8 @@ fn large_files_give_the_ids_of_one_cell_at_a_time_on_any_number_of_threads() {
                 |name, text: &str, columns| read(name, text.as_bytes(), columns, &mut Terms::default()).unwrap().cells;
             assert!(ids("t.facts", &facts, "") == expected);
             assert!(ids("t.csv", &format!("a,b,c,d,e\n{csv}"), "a,b,c") == expected);
-            check("t.facts", facts.clone() + "x", "", "error", "t.facts:80001:");
-            check("t.csv", csv.clone() + "x", "", "error", "t.csv:240001:");
+            check("t.facts", facts.clone() + "x", "", "error", "t.facts:30001:");
+            check("t.csv", csv.clone() + "x", "", "error", "t.csv:90001:");
         });
     }
 }

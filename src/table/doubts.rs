@@ -1,0 +1,101 @@
+//! Warnings about rows that are loaded as facts, but may not be data.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use super::facts::spelling;
+use super::notation::is_numeric;
+use super::{Facts, source};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::term::{TermId, Terms, Value};
+
+/// How many rows show what a file's rows are like.
+const SAMPLE_ROWS: usize = 100;
+
+type Row<'a> = Vec<Cow<'a, str>>;
+
+/// The warnings for a file that has at least one column.
+pub(super) fn about(path: &Path, facts: &Facts, has_header: bool, terms: &Terms) -> Vec<Diagnostic> {
+    let spell = |row: &[TermId]| row.iter().map(|&id| spelling(terms, id)).collect::<Row<'_>>();
+    let all_rows = facts.cells.chunks(facts.arity);
+    let rows: Vec<_> = all_rows.clone().take(SAMPLE_ROWS).map(spell).collect();
+    let mut warnings = Vec::new();
+    let mut warn = |doubt: &str, hint: &str| {
+        warnings.push(Diagnostic::new(Severity::Warning, format!("{}: {doubt}", path.display())).with_hint(hint));
+    };
+    let extension = source::extension(path);
+    if !has_header && looks_like_header(&rows) {
+        let names: Vec<_> = rows[0].iter().map(|name| Value::from(&**name).to_string()).collect();
+        let hint = format!("if it is one, name the columns, as in `load-facts NAME({}) \"FILE\"`", names.join(", "));
+        warn("the first row looks like a header, but is loaded as a fact", &hint);
+    }
+    if rows.len() < 2 || extension == "facts" {
+        return warnings;
+    }
+    if !has_header && looks_like_title(&rows) {
+        warn(
+            "the first row looks like a title, but is loaded as a fact",
+            "remove it, or name the columns if a header follows",
+        );
+    }
+    if !has_header && facts.arity > 1 && all_rows.clone().all(|row| terms.symbol_text(row[facts.arity - 1]) == Some(""))
+    {
+        warn(
+            "every row ends with a separator, so each fact's last argument is \"\"",
+            "remove those separators if that is not meant",
+        );
+    }
+    if !has_header && facts.arity == 1 && matches!(&*extension, "tsv" | "tab") && looks_uncut(&rows) {
+        warn(
+            "there are no tabs, so each row is one cell",
+            "if commas or semicolons separate the cells, name the file .csv",
+        );
+    }
+    if all_rows.clone().next_back().is_some_and(|row| looks_like_total(&spell(row), &rows[0])) {
+        warn("the last row looks like a total, but is loaded as a fact", "remove it if it is not data");
+    }
+    warnings
+}
+
+/// Whether the first row has only its first cell, above rows that have them all.
+fn looks_like_title(rows: &[Row<'_>]) -> bool {
+    rows[0].len() > 1
+        && rows[0][1..].iter().all(|cell| cell.is_empty())
+        && rows[1..].iter().all(|row| row[1..].iter().any(|cell| !cell.is_empty()))
+        && rows[0][0].contains(' ')
+}
+
+fn looks_like_total(last: &Row<'_>, first: &Row<'_>) -> bool {
+    let says_total =
+        |cell: &Cow<'_, str>| matches!(&*cell.trim_end_matches(':').to_lowercase(), "total" | "totals" | "grand total");
+    last.iter().any(says_total) && last.iter().any(|cell| is_numeric(cell)) && !first.iter().any(says_total)
+}
+
+/// Whether all the first cells hold the same number of commas, or of semicolons.
+fn looks_uncut(rows: &[Row<'_>]) -> bool {
+    [',', ';'].into_iter().any(|mark| {
+        let marks = |row: &Row<'_>| row[0].matches(mark).count();
+        rows.iter().all(|row| marks(row) > 0 && marks(row) == marks(&rows[0]))
+    })
+}
+
+/// Whether the first row seems to name the columns: it has a word above numbers, or only the usual names.
+fn looks_like_header(rows: &[Row<'_>]) -> bool {
+    const USUAL_NAMES: &str = "from to source target src dst dest destination origin id name key value label type \
+        parent child subject predicate object relation head tail node weight cost start end user item code category";
+    let [first, rest @ ..] = rows else { return false };
+    let below = |column: usize| {
+        rest.iter().filter_map(move |row| row.get(column)).map(AsRef::as_ref).filter(|cell| !cell.is_empty())
+    };
+    let mut names = first.iter().map(AsRef::as_ref).enumerate();
+    let heads_numbers = |(column, name): (usize, &str)| {
+        name.contains(char::is_alphabetic) && below(column).next().is_some() && below(column).all(is_numeric)
+    };
+    let is_usual = |(column, name): (usize, &str)| {
+        let mut words = name.split(|c: char| !c.is_alphabetic());
+        words.any(|word| USUAL_NAMES.split(' ').any(|usual| word.eq_ignore_ascii_case(usual)))
+            && !name.contains(|c: char| c.is_ascii_digit())
+            && below(column).all(|cell| cell != name)
+    };
+    !rest.is_empty() && (names.clone().filter(|(_, name)| !is_numeric(name)).any(heads_numbers) || names.all(is_usual))
+}
