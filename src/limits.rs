@@ -12,6 +12,12 @@ pub const MAX_RULE_DEPTH: usize = 200;
 /// The most facts that the sets in one fact or consequent may stand for.
 pub const MAX_SET_FACTS: usize = 10_000_000;
 
+/// The most cells, of 8 bytes each, that exact inference on a Bayesian network may hold at once.
+pub const MAX_NETWORK_CELLS: usize = 1 << 28;
+
+/// The most probabilities that the tables of one network file may stand for.
+pub const MAX_NETWORK_FILE_CELLS: usize = 4_000_000;
+
 /// Runs `work` with enough stack for one more level of a recursion over terms.
 pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(128 << 10, 4 << 20, work)

@@ -1,0 +1,219 @@
+//! Checking a BIF network, and stating it as facts.
+
+use hashbrown::HashMap;
+use petgraph::algo::toposort;
+use petgraph::graph::{DiGraph, NodeIndex};
+
+use super::super::distribution::total;
+use super::Fault;
+use super::scan::Word;
+use super::syntax::{Block, Entry, Kind, Network};
+use crate::limits::MAX_NETWORK_FILE_CELLS;
+use crate::{Number, Value};
+
+/// The significant digits of a probability that was divided by its row's sum.
+const DIGITS: usize = 15;
+
+struct Declared<'t> {
+    name: &'t str,
+    states: Vec<&'t str>,
+    state_numbers: HashMap<&'t str, usize>,
+    events: Vec<Value>,
+}
+
+/// Gives `assert` an `andor(1,1)` for each variable, and a `P`, `CP` or `JCP` for each cell.
+pub(super) fn state(network: &Network<'_>, assert: &mut impl FnMut(Value)) -> Result<(), Fault> {
+    let (mut numbers, mut variables) = (HashMap::new(), Vec::new());
+    for variable in &network.variables {
+        let name = variable.name.text;
+        if numbers.insert(name, variables.len()).is_some() {
+            return Err(Fault::new(variable.name.at, format!("{name} is declared twice")));
+        }
+        let mut state_numbers = HashMap::new();
+        for (number, state) in variable.states.iter().enumerate() {
+            if state_numbers.insert(state.text, number).is_some() {
+                return Err(Fault::new(state.at, format!("{name} has the state {} twice", state.text)));
+            }
+        }
+        let states: Vec<_> = variable.states.iter().map(|state| state.text).collect();
+        let events = states.iter().map(|&state| Value::apply(name, [state])).collect();
+        variables.push(Declared { name, states, state_numbers, events });
+    }
+    let families = check_structure(network, &numbers, &variables)?;
+    for (block, (child, parents)) in network.blocks.iter().zip(families) {
+        let parents: Vec<_> = parents.into_iter().map(|parent| &variables[parent]).collect();
+        let table = Table { block, child: &variables[child], parents };
+        table.state(&table.rows()?, assert);
+    }
+    Ok(())
+}
+
+/// The child and the parents of each block, once every variable has one block and none is its own ancestor.
+fn check_structure(
+    network: &Network<'_>,
+    numbers: &HashMap<&str, usize>,
+    variables: &[Declared<'_>],
+) -> Result<Vec<(usize, Vec<usize>)>, Fault> {
+    let number = |name: &Word<'_>| {
+        numbers
+            .get(name.text)
+            .copied()
+            .ok_or_else(|| Fault::new(name.at, format!("no variable is named {}", name.text)))
+    };
+    let mut graph = DiGraph::<Option<Word<'_>>, ()>::new();
+    variables.iter().for_each(|_| _ = graph.add_node(None));
+    let (mut families, mut cells) = (Vec::new(), 0.0);
+    for Block { child: name, parents: names, .. } in &network.blocks {
+        let (child, parents) = (number(name)?, names.iter().map(number).collect::<Result<Vec<_>, _>>()?);
+        if graph[NodeIndex::new(child)].replace(*name).is_some() {
+            return Err(Fault::new(name.at, format!("{} has a second probability block", name.text)));
+        }
+        for (&parent, word) in parents.iter().zip(names) {
+            if graph.contains_edge(NodeIndex::new(child), NodeIndex::new(parent)) {
+                return Err(Fault::new(word.at, format!("{} has the parent {} twice", name.text, word.text)));
+            }
+            graph.add_edge(NodeIndex::new(child), NodeIndex::new(parent), ());
+        }
+        cells += parents.iter().chain([&child]).map(|&member| variables[member].states.len() as f64).product::<f64>();
+        if cells > MAX_NETWORK_FILE_CELLS as f64 {
+            let message = format!(
+                "with that of {}, the tables have {cells:.0} cells, and the limit is {MAX_NETWORK_FILE_CELLS}",
+                name.text
+            );
+            return Err(Fault { is_limit: true, ..Fault::new(name.at, message) });
+        }
+        families.push((child, parents));
+    }
+    if let Some(missing) = graph.node_weights().position(Option::is_none) {
+        let name = network.variables[missing].name;
+        return Err(Fault::new(name.at, format!("{} has no probability block", name.text)));
+    }
+    let cycles = toposort(&graph, None).err().map(|_| petgraph::algo::kosaraju_scc(&graph));
+    let is_cycle = |members: &Vec<NodeIndex>| members.len() > 1 || graph.contains_edge(members[0], members[0]);
+    match cycles.into_iter().flatten().find(is_cycle).and_then(|members| graph[members[0]]) {
+        Some(name) => Err(Fault::new(name.at, format!("the network has a cycle: {} is its own ancestor", name.text))),
+        None => Ok(families),
+    }
+}
+
+struct Table<'n, 't> {
+    block: &'n Block<'t>,
+    child: &'n Declared<'t>,
+    parents: Vec<&'n Declared<'t>>,
+}
+
+impl Table<'_, '_> {
+    /// Each parent with its state in a row. The last parent changes fastest.
+    fn case(&self, mut row: usize) -> Vec<(&Declared<'_>, usize)> {
+        let mut case = Vec::with_capacity(self.parents.len());
+        for &parent in self.parents.iter().rev() {
+            case.push((parent, row % parent.states.len()));
+            row /= parent.states.len();
+        }
+        case.reverse();
+        case
+    }
+
+    fn describe(&self, row: usize) -> String {
+        let states: Vec<_> = self.case(row).into_iter().map(|(parent, state)| parent.states[state]).collect();
+        if states.is_empty() { String::new() } else { format!(" for ({})", states.join(", ")) }
+    }
+
+    fn row_number(&self, at: usize, states: &[Word<'_>]) -> Result<usize, Fault> {
+        if states.len() != self.parents.len() {
+            let (name, parents) = (self.child.name, self.parents.len());
+            return Err(Fault::new(
+                at,
+                format!("{name} has {parents} parents, but this row names {} states", states.len()),
+            ));
+        }
+        self.parents.iter().zip(states).try_fold(0, |row, (parent, state)| match parent.state_numbers.get(state.text) {
+            Some(number) => Ok(row * parent.states.len() + number),
+            None => Err(Fault::new(state.at, format!("{} has no state {}", parent.name, state.text))),
+        })
+    }
+
+    fn rows(&self) -> Result<Vec<Vec<Number>>, Fault> {
+        let (name, width) = (self.child.name, self.child.states.len());
+        let count: usize = self.parents.iter().map(|parent| parent.states.len()).product();
+        let (mut rows, mut default) = (vec![None; count], None);
+        for Entry { at, kind, values } in &self.block.entries {
+            let needed = if matches!(kind, Kind::Table) { width * count } else { width };
+            if values.len() != needed {
+                return Err(Fault::new(
+                    *at,
+                    format!("{name} needs {needed} probabilities here, but has {}", values.len()),
+                ));
+            }
+            let fill = |slot: &mut Option<Vec<Number>>, values: Vec<Number>, row: Option<usize>| {
+                let which = || row.map_or_else(|| " by default".to_owned(), |row| self.describe(row));
+                let values = balanced(values).map_err(|sum| {
+                    Fault::new(*at, format!("the probabilities of {name}{} sum to {sum}, not to 1", which()))
+                })?;
+                match slot.replace(values) {
+                    Some(_) => Err(Fault::new(*at, format!("{name} has a second row{}", which()))),
+                    None => Ok(()),
+                }
+            };
+            match kind {
+                Kind::Default => fill(&mut default, values.clone(), None)?,
+                Kind::Row(states) => {
+                    let row = self.row_number(*at, states)?;
+                    fill(&mut rows[row], values.clone(), Some(row))?;
+                }
+                Kind::Table => {
+                    for (row, slot) in rows.iter_mut().enumerate() {
+                        fill(slot, values[row..].iter().step_by(count).cloned().collect(), Some(row))?;
+                    }
+                }
+            }
+        }
+        let missing = |row| Fault::new(self.block.child.at, format!("{name} has no row{}", self.describe(row)));
+        rows.into_iter()
+            .enumerate()
+            .map(|(at, row)| row.or_else(|| default.clone()).ok_or_else(|| missing(at)))
+            .collect()
+    }
+
+    /// A variable with one state is certain, so it needs no `andor(1,1)`, and is no condition.
+    fn state(&self, rows: &[Vec<Number>], assert: &mut impl FnMut(Value)) {
+        let events = &self.child.events;
+        if let [only] = &events[..] {
+            return assert(Value::apply("P", [only.clone(), 1.into()]));
+        }
+        assert(Value::andor(1, 1, events));
+        for (row, values) in rows.iter().enumerate() {
+            let case = self.case(row).into_iter().filter(|(parent, _)| parent.states.len() > 1);
+            let given: Vec<Value> = case.map(|(parent, state)| parent.events[state].clone()).collect();
+            let (predicate, given) = match given.len() {
+                0 => ("P", given),
+                1 => ("CP", given),
+                2 => ("JCP", given),
+                count => ("CP", vec![Value::andor(count as u32, count as u32, given)]),
+            };
+            for (event, value) in events.iter().zip(values) {
+                assert(Value::apply(
+                    predicate,
+                    [event].into_iter().chain(&given).cloned().chain([value.clone().into()]),
+                ));
+            }
+        }
+    }
+}
+
+/// A row divided by its sum, so that it sums to exactly 1; or else the sum, if that is too far from 1.
+fn balanced(mut row: Vec<Number>) -> Result<Vec<Number>, Number> {
+    let sum = total(&row);
+    if sum == Number::ONE {
+        return Ok(row);
+    }
+    if !(Number::scaled(999, -3)..=Number::scaled(1001, -3)).contains(&sum) {
+        return Err(sum);
+    }
+    row.iter_mut().for_each(|value| *value = value.rounded_quotient(&sum, DIGITS).unwrap_or(Number::ZERO));
+    let left_over = &Number::ONE - &total(&row);
+    if let Some(greatest) = row.iter_mut().max() {
+        *greatest = &*greatest + &left_over;
+    }
+    Ok(row)
+}

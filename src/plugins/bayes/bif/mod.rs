@@ -1,0 +1,56 @@
+//! `load-network "file.bif"`: the Bayesian Interchange Format, as facts over events `variable(state)`.
+
+mod facts;
+mod scan;
+mod syntax;
+#[cfg(test)]
+mod tests;
+
+use crate::{Command, Error, Invocation, Result, Value};
+
+pub(super) struct LoadNetwork;
+
+/// A fault at a byte of the file.
+#[derive(Debug)]
+struct Fault {
+    at: usize,
+    message: String,
+    is_limit: bool,
+}
+
+impl Fault {
+    fn new(at: usize, message: impl Into<String>) -> Self {
+        Self { at, message: message.into(), is_limit: false }
+    }
+
+    fn into_error(self, file: &str, text: &str) -> Error {
+        let before = &text[..self.at];
+        let line = 1 + before.matches('\n').count() + before.matches('\r').count() - before.matches("\r\n").count();
+        let column = 1 + before.chars().rev().take_while(|c| !matches!(c, '\n' | '\r')).count();
+        let message = format!("{file}:{line}:{column}: {}", self.message);
+        if self.is_limit { Error::limit(message) } else { Error::input(message) }
+    }
+}
+
+impl Command for LoadNetwork {
+    fn word(&self) -> &str {
+        "load-network"
+    }
+
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<()> {
+        let [Value::Text(file)] = invocation.arguments() else {
+            return Err(Error::input("load-network takes one file name").with_hint("write load-network \"asia.bif\""));
+        };
+        let path = invocation.path(file);
+        let bytes =
+            std::fs::read(&path).map_err(|error| Error::input(format!("can't read {}: {error}", path.display())))?;
+        let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let loaded = if is_malformed {
+            let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+            Err(Fault::new(at, format!("this is not {} text; save the file as UTF-8", encoding.name())))
+        } else {
+            syntax::parse(&text).and_then(|network| facts::state(&network, &mut |fact| invocation.assert(fact)))
+        };
+        loaded.map_err(|fault| fault.into_error(file, &text))
+    }
+}

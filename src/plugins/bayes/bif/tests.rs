@@ -1,0 +1,81 @@
+use super::*;
+
+const PLAIN: &str = "network n {
+}
+variable rain {
+  type discrete [ 2 ] { yes, no };
+}
+variable wet {
+  type discrete [ 2 ] { >=7.5, Asy/Patch };
+}
+probability ( rain ) {
+  table 0.2, 0.8;
+}
+probability ( wet | rain ) {
+  (yes) 0.9, 0.1;
+  (no) 0.3, 0.7;
+}
+";
+
+fn read(text: &str) -> Result<Vec<String>> {
+    let mut facts = Vec::new();
+    let stated =
+        syntax::parse(text).and_then(|network| facts::state(&network, &mut |fact| facts.push(fact.to_string())));
+    stated.map(|()| facts).map_err(|fault| fault.into_error("net.bif", text))
+}
+
+#[test]
+fn every_dialect_gives_the_same_facts() {
+    let plain = read(PLAIN).unwrap();
+    assert!(plain.contains(&r#"CP(wet(">=7.5"),rain(no),0.3)"#.to_owned()), "{plain:?}");
+    let old = r#"// Older tools part with spaces.
+        network "A name" { property "credit; with a semicolon" ; }
+        variable "rain" { type discrete[2] { "yes" "no" }; property position = (1, 2) ; }
+        variable "wet" { /* two states */ type discrete[2] {">=7.5" "Asy/Patch"}; }
+        probability ( "rain" ) { default 2e-1 .8 ; }
+        probability ( "wet" "rain" ) { table 0.9 0.3 0.1 0.70 ; }"#;
+    assert_eq!(read(old).unwrap(), plain);
+    assert_eq!(read(&PLAIN.replace("(yes) 0.9", "default 0.9")).unwrap(), plain);
+    assert_eq!(read(&PLAIN.replace('\n', " // a comment\r\n")).unwrap(), plain);
+}
+
+#[test]
+fn a_state_may_have_spaces_in_its_name() {
+    assert!(read(&PLAIN.replace("yes", "a lot")).unwrap().contains(&r#"P(rain("a lot"),0.2)"#.to_owned()));
+}
+
+#[test]
+fn a_row_that_is_a_little_off_sums_to_exactly_one() {
+    let row = read(&PLAIN.replace("0.2, 0.8", "0.333, 0.6665")).unwrap();
+    assert_eq!(row[1..3], ["P(rain(yes),0.333166583291646)", "P(rain(no),0.666833416708354)"]);
+}
+
+#[test]
+fn each_fault_is_named_with_its_line() {
+    for (right, wrong, message) in [
+        ("0.3, 0.7", "0.3, 0.6", "14:3: the probabilities of wet for (no) sum to 0.9, not to 1"),
+        ("0.3, 0.7", "-0.3, 1.3", "14:8: `-0.3` is not a probability"),
+        ("0.3, 0.7", "1", "14:3: wet needs 2 probabilities here, but has 1"),
+        ("0.9, 0.1;", "0.9, 0.1", "13:3: expected `;` after this row, but found `(no)`"),
+        ("(no)", "(maybe)", "14:4: rain has no state maybe"),
+        ("(no)", "(yes)", "14:3: wet has a second row for (yes)"),
+        ("(no) 0.3, 0.7;", "", "12:15: wet has no row for (no)"),
+        ("| rain", "| snow", "12:21: no variable is named snow"),
+        ("| rain", "| wet", "12:15: the network has a cycle: wet is its own ancestor"),
+        ("| rain", "| rain, rain", "12:27: wet has the parent rain twice"),
+        ("( wet | rain )", "( rain )", "12:15: rain has a second probability block"),
+        ("variable wet", "variable rain", "6:10: rain is declared twice"),
+        ("{ yes, no }", "{ yes, no, maybe }", "4:3: rain declares 2 states, but lists 3"),
+        ("probability ( rain ) {\n  table 0.2, 0.8;\n}", "", "3:10: rain has no probability block"),
+        ("0.7;\n}", "0.7;", "14:17: expected a row, `table`, `default` or `}`, but the file ends"),
+        ("variable wet", "/* variable wet", "6:1: this comment is never closed"),
+    ] {
+        assert_eq!(read(&PLAIN.replace(right, wrong)).unwrap_err().diagnostic().message, format!("net.bif:{message}"));
+    }
+}
+
+#[test]
+fn a_file_that_is_cut_short_is_never_half_read() {
+    let whole = read(PLAIN).unwrap();
+    (0..PLAIN.len()).for_each(|end| assert!(read(&PLAIN[..end]).map_or(true, |facts| facts == whole), "{end}"));
+}

@@ -1,0 +1,251 @@
+//! `calculatedBel(x,p)`: the belief in an event, from its rows and the beliefs in its parents.
+
+use std::sync::{Mutex, PoisonError};
+
+use hashbrown::{HashMap, HashSet};
+use smallvec::SmallVec;
+
+use super::belief::Belief;
+use super::distribution::{Distribution, Shares};
+use super::family::Family;
+use super::formula::Literal;
+use super::joint::{Ancestry, Joints};
+use super::network::Network;
+use super::pending::Pending;
+use super::prior::{self, Believed, Stated};
+use super::roots::Roots;
+use super::rounding::{self, BELIEF_PLACES};
+use super::variable::Row;
+use super::{listing, reading_networks};
+use crate::{Argument, Call, Number, Procedure, Signature, Stop, Term};
+
+pub(super) struct CalculatedBel;
+
+impl Procedure for CalculatedBel {
+    fn signature(&self) -> Signature {
+        reading_networks(Signature::new("calculatedBel", ["?-"]))
+    }
+
+    fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {
+        self.call_batch(std::slice::from_mut(call)).into_iter().collect()
+    }
+
+    fn call_batch(&self, calls: &mut [Call<'_>]) -> Vec<Result<(), Stop>> {
+        let Some(shared) = calls.first().map(Call::cache::<Mutex<Predictor>>) else { return Vec::new() };
+        let mut predictor = shared.lock().unwrap_or_else(PoisonError::into_inner);
+        calls.iter_mut().map(|call| predictor.answer(call)).collect()
+    }
+}
+
+#[derive(Default)]
+struct Predictor {
+    network: Network,
+    beliefs: Vec<Belief>,
+    /// For each variable, the belief that its rows give.
+    calculated: HashMap<usize, usize>,
+    /// For each variable, the belief that `Bel` gives, where that does not come from rows.
+    stated: HashMap<usize, usize>,
+    joints: Joints,
+    /// For each variable, how far its waiting call had climbed.
+    climbs: HashMap<usize, Climb>,
+}
+
+/// Variables that each need the next one's belief.
+#[derive(Default)]
+struct Climb {
+    path: Vec<usize>,
+    on_path: HashSet<usize>,
+}
+
+enum Progress {
+    Believed(usize),
+    /// No call has calculated this parent, and waiting for `Bel` will not bring one.
+    Needs(usize),
+}
+
+impl Predictor {
+    fn answer<'a>(&mut self, call: &mut Call<'a>) -> Result<(), Stop> {
+        let event = call.argument(0);
+        if event.has_holes() {
+            for event in listing::calculable(call, event)? {
+                call.refine([event.into(), Argument::ANY]);
+            }
+            return Ok(());
+        }
+        let (index, literal) = match self.network.locate(call, event) {
+            Err(Stop::Failed(_)) if !has_rows(call, event)? => return Ok(()),
+            place => place?,
+        };
+        let variable = self.network.variable(index);
+        let is_root = variable.rows.is_empty();
+        if variable.rows.iter().all(|row| row.event != event.id()) {
+            if variable.states() == 2 || variable.names[literal.state as usize] != event.id() {
+                return Ok(());
+            }
+            let priors = self.network.priors(call, index)?.to_vec();
+            let variable = self.network.variable(index);
+            let prior = if is_root { Some(prior::distribution(call, variable, &priors)?) } else { None };
+            if self.remainder(index, &priors) != Some(literal) {
+                return Ok(());
+            }
+            if let Some(prior) = prior {
+                call.answer([event.into(), Argument::from(prior.shares[literal.state as usize].clone())]);
+                return Ok(());
+            }
+        }
+        let number = self.calculate(call, index)?;
+        let belief = &self.beliefs[number];
+        belief.distribution.shares.iter().for_each(|share| rounding::note_if_lost(call, share, BELIEF_PLACES));
+        let answer = &belief.answers[literal.state as usize];
+        let answer = if literal.negated { &Number::ONE - answer } else { answer.clone() };
+        call.answer([event.into(), Argument::from(answer)]);
+        Ok(())
+    }
+
+    /// The only state with neither rows nor a prior.
+    fn remainder(&self, index: usize, priors: &[Stated]) -> Option<Literal> {
+        let variable = self.network.variable(index);
+        let mut is_open = vec![true; variable.states()];
+        let with_rows = variable.rows.iter().filter_map(|row| Some(self.network.place(row.event)?.1));
+        with_rows.chain(priors.iter().map(|fact| fact.literal)).for_each(|known| is_open[known.state as usize] = false);
+        let mut open = (0..is_open.len()).filter(|&state| is_open[state]);
+        open.next().filter(|_| open.next().is_none()).map(Literal::is)
+    }
+
+    /// The belief in a variable with rows. As a rule each parent's own call has calculated it by the
+    /// time its `Bel` arrives. Otherwise this climbs to the cause: a cycle, a missing prior, or a
+    /// `Bel` from the user's own rules.
+    fn calculate(&mut self, call: &mut Call<'_>, index: usize) -> Result<usize, Stop> {
+        let mut climb = self.climbs.remove(&index).unwrap_or_default();
+        loop {
+            match self.advance(call, climb.path.last().copied().unwrap_or(index)) {
+                Ok(Progress::Believed(number)) => {
+                    let Some(done) = climb.path.pop() else { return Ok(number) };
+                    climb.on_path.remove(&done);
+                }
+                Ok(Progress::Needs(parent)) if climb.on_path.insert(parent) => climb.path.push(parent),
+                Ok(Progress::Needs(parent)) => {
+                    let start = climb.path.iter().position(|&member| member == parent).unwrap_or(0);
+                    return Err(self.network.cycle(call, &climb.path[start..]));
+                }
+                Err(stop) => {
+                    if matches!(stop, Stop::Waiting) && !climb.path.is_empty() {
+                        self.climbs.insert(index, climb);
+                    }
+                    return Err(stop);
+                }
+            }
+        }
+    }
+
+    /// Reads the parents' beliefs even when the result is known, so that a second one is noticed.
+    fn advance(&mut self, call: &mut Call<'_>, index: usize) -> Result<Progress, Stop> {
+        let family = self.network.read_family(call, index)?.clone();
+        let (mut parents, mut needed) = (SmallVec::<[usize; 2]>::new(), None);
+        let mut pending = Pending::default();
+        for &parent in &family.parents {
+            match pending.ready(self.believe(call, parent))? {
+                Some(Progress::Believed(number)) => parents.push(number),
+                Some(Progress::Needs(parent)) => needed = needed.or(Some(parent)),
+                None => {}
+            }
+        }
+        pending.finish()?;
+        if let Some(parent) = needed {
+            return Ok(Progress::Needs(parent));
+        }
+        if let Some(&number) = self.calculated.get(&index) {
+            return Ok(Progress::Believed(number));
+        }
+        let is_vague =
+            |&&(slot, state): &&(usize, u32)| self.beliefs[parents[slot]].distribution.vague.contains(&state);
+        if let Some(&(slot, state)) = family.table.mentioned.iter().find(is_vague) {
+            return Err(self.network.unbelieved(call, index, family.parents[slot], state as usize));
+        }
+        let belief = self.predict(call, index, family, parents)?;
+        self.calculated.insert(index, self.beliefs.len());
+        self.beliefs.push(belief);
+        Ok(Progress::Believed(self.beliefs.len() - 1))
+    }
+
+    /// What `Bel` says about a parent: its calculated belief, with all its digits, where the two agree.
+    fn believe(&mut self, call: &mut Call<'_>, index: usize) -> Result<Progress, Stop> {
+        let variable = self.network.variable(index);
+        let Believed { stated, is_final } = Believed::read(call, variable, 0..variable.states())?;
+        let calculated = self.calculated.get(&index).copied();
+        let vague = calculated.map_or(0, |number| self.beliefs[number].distribution.vague.len());
+        if !is_final && stated.len() + vague.max(1) < variable.states() {
+            return Err(Stop::Waiting);
+        }
+        if !variable.rows.is_empty() {
+            let Some(number) = calculated else { return Ok(Progress::Needs(index)) };
+            let belief = &self.beliefs[number];
+            let agrees = |fact: &Stated| {
+                let state = fact.literal.state as usize;
+                let is_prior =
+                    variable.states() > 2 && belief.table.as_ref().is_some_and(|table| !table.has_rows[state]);
+                call.term(fact.value).as_number().is_some_and(|value| {
+                    value == belief.answers[state]
+                        || is_prior && value.rounded(12) == belief.distribution.shares[state].rounded(12)
+                })
+            };
+            if stated.iter().all(agrees) {
+                return Ok(Progress::Believed(number));
+            }
+        }
+        let distribution = prior::distribution(call, variable, &stated)?;
+        let known = self.stated.get(&index).copied();
+        let number = known.filter(|&number| self.beliefs[number].distribution.vague == distribution.vague);
+        Ok(Progress::Believed(number.unwrap_or_else(|| {
+            let number = self.beliefs.len();
+            self.beliefs.push(Belief::root(number, variable.names[0], distribution));
+            self.stated.insert(index, number);
+            number
+        })))
+    }
+
+    fn predict(
+        &mut self,
+        call: &Call<'_>,
+        index: usize,
+        Family { table, .. }: Family,
+        parents: SmallVec<[usize; 2]>,
+    ) -> Result<Belief, Stop> {
+        let (mut roots, mut are_independent, mut depth) = (None, true, 0);
+        for parent in parents.iter().map(|&parent| &self.beliefs[parent]) {
+            depth = depth.max(parent.depth + 1);
+            roots = Some(roots.map_or_else(
+                || parent.roots.clone(),
+                |others| {
+                    are_independent &= !parent.roots.overlaps(&others);
+                    parent.roots.union(&others)
+                },
+            ));
+        }
+        let name = self.network.name(call, index);
+        let shares = if are_independent {
+            let shares = parents.iter().map(|&parent| &self.beliefs[parent].distribution.shares[..]);
+            table.predict(&shares.collect::<SmallVec<[_; 4]>>())
+        } else {
+            let shares = self.joints.predict(&Ancestry { beliefs: &self.beliefs, call }, &parents, &table);
+            shares.map_err(|too_wide| too_wide.failure(name))?.into_iter().map(Number::from).collect()
+        };
+        let shares: Shares = shares.iter().map(rounding::for_working).collect();
+        Ok(Belief {
+            name: name.id(),
+            answers: rounding::beliefs(&shares, |state| table.has_rows[state]),
+            distribution: Distribution { shares, vague: table.vague.clone() },
+            roots: roots.unwrap_or_else(|| Roots::only(self.beliefs.len())),
+            parents,
+            table: Some(table),
+            depth,
+        })
+    }
+}
+
+fn has_rows(call: &mut Call<'_>, event: Term<'_>) -> Result<bool, Stop> {
+    let (mut rows, mut pending) = (Vec::new(), Pending::default());
+    Row::read(call, event, &mut rows, &mut pending)?;
+    pending.finish()?;
+    Ok(!rows.is_empty())
+}

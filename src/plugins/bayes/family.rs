@@ -1,0 +1,160 @@
+//! A variable's rows, read as a table over its parents.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::formula::{Formula, Literal};
+use super::network::Network;
+use super::pending::Pending;
+use super::prior::{cite_priors, imbalance, probability};
+use super::table::{Entry, Fault, Layout, Table, Test};
+use super::variable::{Row, cite_rows};
+use crate::{Call, Failure, Stop, TermId};
+
+#[derive(Clone)]
+pub(super) struct Family {
+    /// In the order of their names.
+    pub parents: SmallVec<[usize; 2]>,
+    pub table: Arc<Table>,
+}
+
+impl Family {
+    pub fn read(call: &mut Call<'_>, network: &mut Network, index: usize) -> Result<Self, Stop> {
+        let mut rows = network.variable(index).rows.to_vec();
+        rows.sort_unstable_by_key(|row| row.given);
+        let mut pending = Pending::default();
+        let mut conditions = Vec::new();
+        for alike in rows.chunk_by(|one, other| one.given == other.given) {
+            conditions.push((read_condition(call, network, &alike[0], &mut pending)?, alike));
+        }
+        // Beside rows, a prior is a state's probability in every case. Two states leave no room for one.
+        let is_wide = network.variable(index).states() > 2;
+        let priors = if is_wide { pending.ready(network.priors(call, index))?.map(<[_]>::to_vec) } else { None };
+        pending.finish()?;
+
+        let mut by_number: SmallVec<[usize; 8]> = SmallVec::new();
+        conditions.iter().for_each(|(formula, _)| formula.for_each_event(&mut |parent, _| by_number.push(parent)));
+        by_number.sort_unstable();
+        by_number.dedup();
+        let mut parents: SmallVec<[usize; 2]> = by_number.iter().copied().collect();
+        parents.sort_unstable_by_key(|&parent| network.name(call, parent));
+        let mut slots: SmallVec<[usize; 8]> = (0..parents.len()).collect();
+        slots.sort_unstable_by_key(|&slot| parents[slot]);
+        for (formula, _) in &mut conditions {
+            formula.renumber(&|parent| slots[by_number.partition_point(|&other| other < parent)]);
+        }
+        conditions.sort_by(|one, other| one.0.cmp(&other.0));
+
+        let mut events: SmallVec<[TermId; 8]> = rows.iter().map(|row| row.event).collect();
+        events.sort_unstable();
+        events.dedup();
+        let subjects: SmallVec<[Literal; 2]> =
+            events.iter().filter_map(|&event| Some(network.place(event)?.1)).collect();
+        let variable = network.variable(index);
+        let mut layout = Layout {
+            states: variable.states(),
+            parents: parents.iter().map(|&parent| network.variable(parent).states()).collect(),
+            conditions: Vec::with_capacity(conditions.len()),
+            subjects,
+            priors: Vec::new(),
+        };
+        let mut sources = Vec::with_capacity(conditions.len());
+        for (formula, alike) in conditions {
+            let entry = |row: &Row| {
+                let value = probability(call, row.event, row.probability).map_err(|failure| row.cite(failure))?;
+                Ok(Entry { subject: events.partition_point(|&event| event < row.event), value })
+            };
+            let mut entries = alike.iter().map(entry).collect::<Result<SmallVec<_>, Failure>>()?;
+            entries.sort_unstable();
+            layout.conditions.push((formula, entries));
+            sources.push(alike);
+        }
+        for fact in priors.iter().flatten() {
+            if layout.subjects.iter().all(|subject| subject.state != fact.literal.state) {
+                let value = probability(call, fact.event, fact.value).map_err(|fault| cite_priors(fault, variable))?;
+                layout.priors.push((fact.literal, value));
+            }
+        }
+
+        if let Some(table) = network.tables.get(&layout) {
+            return Ok(Self { parents, table: Arc::clone(table) });
+        }
+        let origin = Origin { call, network, index, parents: &parents, events: &events, sources: &sources };
+        let table = Arc::new(Table::new(&layout).map_err(|fault| origin.explain(fault))?);
+        network.tables.insert(layout, Arc::clone(&table));
+        Ok(Self { parents, table })
+    }
+}
+
+/// A row's condition over the network's variables. It means nothing while reads are pending.
+fn read_condition(
+    call: &mut Call<'_>,
+    network: &mut Network,
+    row: &Row,
+    pending: &mut Pending,
+) -> Result<Formula, Stop> {
+    let mut read = |condition: TermId| {
+        let term = call.term(condition);
+        let mut locate = |event| Ok(pending.ready(network.locate(call, event))?.unwrap_or((0, Literal::is(0))));
+        Formula::read(term, &mut locate).map_err(|stop| match stop {
+            Stop::Failed(failure) => row.cite(failure).into(),
+            other => other,
+        })
+    };
+    match row.given {
+        (only, None) => read(only),
+        (first, Some(second)) => Ok(Formula::all(vec![read(first)?, read(second)?])),
+    }
+}
+
+/// What the numbers in a [`Layout`] stand for.
+struct Origin<'o, 'a> {
+    call: &'o Call<'a>,
+    network: &'o Network,
+    index: usize,
+    parents: &'o [usize],
+    events: &'o [TermId],
+    sources: &'o [&'o [Row]],
+}
+
+impl Origin<'_, '_> {
+    fn describe(&self, case: &[Test]) -> String {
+        let name = |test: &Test| self.network.variable(self.parents[test.parent]).names[test.states[0] as usize];
+        case.iter().map(|test| self.call.term(name(test)).to_string()).collect::<Vec<_>>().join(" and ")
+    }
+
+    fn rows<'s>(&'s self, conditions: &'s [usize]) -> impl Iterator<Item = &'s Row> {
+        conditions.iter().flat_map(|&condition| self.sources[condition])
+    }
+
+    fn explain(&self, fault: Fault) -> Failure {
+        let variable = self.network.variable(self.index);
+        match fault {
+            Fault::Gap { subject, case } => {
+                let event = self.call.term(self.events[subject]);
+                let failure = Failure::new(format!("{event} has no row for the case {}", self.describe(&case)));
+                cite_rows(failure.with_hint("the conditions of an event's rows must cover every case"), event.id())
+            }
+            Fault::Overlap { subject, case, conditions } => {
+                let event = self.call.term(self.events[subject]);
+                let failure = Failure::new(format!("rows for {event} overlap in the case {}", self.describe(&case)))
+                    .with_hint(
+                        "conditions must exclude each other; give several parents together, as in CP(x, (a and ~b), p)",
+                    );
+                self.rows(&conditions)
+                    .filter(|row| row.event == event.id())
+                    .fold(failure, |failure, row| row.cite(failure))
+            }
+            Fault::Imbalance { fault, case, conditions } => {
+                let failure = imbalance(self.call, variable, fault, &format!(" in the case {}", self.describe(&case)));
+                cite_priors(self.rows(&conditions).fold(failure, |failure, row| row.cite(failure)), variable)
+            }
+            Fault::TooManyCases(limit) => {
+                let event = self.call.term(self.events[0]);
+                let message = format!("the conditions of {event} split into more cases than the limit of {limit}");
+                cite_rows(Failure::limit(message), event.id())
+            }
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Conditions, evidence and questions as formulas over the states of variables.
+
+use crate::limits::MAX_RULE_DEPTH;
+use crate::{Failure, Form, Stop, Term};
+
+/// That a variable is in one state, or is not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Literal {
+    pub state: u32,
+    pub negated: bool,
+}
+
+impl Literal {
+    pub fn is(state: usize) -> Self {
+        Self { state: state as u32, negated: false }
+    }
+
+    /// The opposite, among this many states. Of two states, it is the other one.
+    pub fn opposite(self, states: usize) -> Self {
+        if states == 2 { Self { state: self.state ^ 1, ..self } } else { Self { negated: !self.negated, ..self } }
+    }
+
+    pub fn holds_in(self, state: usize) -> bool {
+        (state == self.state as usize) != self.negated
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Formula {
+    Event(usize, Literal),
+    /// From `min` to `max` of the parts are true, or, if `negated`, some other number of them is.
+    Count {
+        min: usize,
+        max: usize,
+        negated: bool,
+        parts: Vec<Formula>,
+    },
+}
+
+/// Whether the term is built from events, and is not one itself.
+pub(super) fn is_connective(term: Term<'_>) -> bool {
+    !matches!(term.unnegated().form(), None | Some(Form::Apply))
+}
+
+impl Formula {
+    /// Reads a term. `locate` gives the variable and the literal of each event or negated event.
+    pub fn read<'a>(
+        term: Term<'a>,
+        locate: &mut impl FnMut(Term<'a>) -> Result<(usize, Literal), Stop>,
+    ) -> Result<Self, Stop> {
+        Self::read_at(term, locate, 0)
+    }
+
+    fn read_at<'a>(
+        term: Term<'a>,
+        locate: &mut impl FnMut(Term<'a>) -> Result<(usize, Literal), Stop>,
+        depth: usize,
+    ) -> Result<Self, Stop> {
+        if !is_connective(term) {
+            return locate(term).map(|(variable, literal)| Self::Event(variable, literal));
+        }
+        if depth > MAX_RULE_DEPTH {
+            return Err(Failure::limit(format!("a formula is nested deeper than the limit of {MAX_RULE_DEPTH}")).into());
+        }
+        let (plain, negated) = (term.unnegated(), term.is_negated());
+        let mut read_parts = |whole: Term<'a>| {
+            let members = if is_side(whole) || whole == plain { whole.parts().collect() } else { vec![whole] };
+            let parts = members.into_iter().map(|part| Self::read_at(part, locate, depth + 1));
+            let mut parts = parts.collect::<Result<Vec<_>, _>>()?;
+            parts.sort_unstable();
+            Ok::<_, Stop>(parts)
+        };
+        let mut sides = plain.parts();
+        match (plain.form(), sides.next(), sides.next()) {
+            (Some(Form::AndOr { min, max }), ..) => {
+                Ok(Self::Count { min: min as usize, max: max as usize, negated, parts: read_parts(plain)? })
+            }
+            (Some(Form::Entails { needed }), Some(antecedents), Some(consequents)) => {
+                let parts = read_parts(antecedents)?;
+                let unmet = Self::Count { min: needed as usize, max: parts.len(), negated: true, parts };
+                Ok(Self::Count { min: 1, max: 2, negated, parts: vec![unmet, Self::all(read_parts(consequents)?)] })
+            }
+            _ => Err(Failure::new(format!("{term} has no probability in a network"))
+                .with_hint("write events, joined by connectives such as and, or and ~")
+                .into()),
+        }
+    }
+
+    pub fn all(parts: Vec<Self>) -> Self {
+        Self::Count { min: parts.len(), max: parts.len(), negated: false, parts }
+    }
+
+    /// The truth value, if the variables that have a state settle it.
+    pub fn value(&self, states: &[Option<u32>]) -> Option<bool> {
+        match self {
+            Self::Event(variable, literal) => states[*variable].map(|state| literal.holds_in(state as usize)),
+            Self::Count { min, max, negated, parts } => {
+                let (mut least, mut most) = (0, parts.len());
+                for part in parts {
+                    match part.value(states) {
+                        Some(true) => least += 1,
+                        Some(false) => most -= 1,
+                        None => {}
+                    }
+                    if most < *min || least > *max {
+                        return Some(*negated);
+                    }
+                }
+                (least >= *min && most <= *max).then_some(!negated)
+            }
+        }
+    }
+
+    pub fn for_each_event(&self, visit: &mut impl FnMut(usize, Literal)) {
+        match self {
+            Self::Event(variable, literal) => visit(*variable, *literal),
+            Self::Count { parts, .. } => parts.iter().for_each(|part| part.for_each_event(visit)),
+        }
+    }
+
+    /// Gives the variables new numbers.
+    pub fn renumber(&mut self, new: &impl Fn(usize) -> usize) {
+        match self {
+            Self::Event(variable, _) => *variable = new(*variable),
+            Self::Count { parts, .. } => {
+                parts.iter_mut().for_each(|part| part.renumber(new));
+                parts.sort_unstable();
+            }
+        }
+    }
+}
+
+fn is_side(term: Term<'_>) -> bool {
+    term.form() == Some(Form::Group)
+}
+
+/// The unnegated events that a formula mentions.
+pub(super) fn events_in(formula: Term<'_>) -> Result<Vec<Term<'_>>, Stop> {
+    let mut events = Vec::new();
+    Formula::read(formula, &mut |event| {
+        events.push(event.unnegated());
+        Ok((0, Literal::is(0)))
+    })?;
+    Ok(events)
+}

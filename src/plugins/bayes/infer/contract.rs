@@ -1,0 +1,212 @@
+//! The one kernel of inference: multiply tables, and sum the product into smaller ones.
+//!
+//! The product is never stored. It is made a block at a time, small enough for the first-level
+//! cache, over the variables that change fastest.
+
+use rayon::prelude::*;
+use smallvec::{SmallVec, smallvec};
+
+use super::wide::Cell;
+
+/// A block has at least this many cells, where the product has them.
+const BLOCK: usize = 128;
+/// The fewest cells that are worth more than one thread.
+const PARALLEL: usize = 1 << 17;
+
+/// Whether work may be spread over rayon's threads. The result is the same either way.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Threads {
+    One,
+    All,
+}
+
+/// A table over some variables, of which the last changes fastest.
+pub struct View<'t, T> {
+    pub scope: &'t [usize],
+    pub cells: &'t [T],
+}
+
+/// Where the cells of a block lie in one table.
+enum Spread {
+    Single,
+    Adjacent,
+    Scattered(Vec<u32>),
+}
+
+/// How a table is walked as the product's variables change.
+struct Access {
+    /// The stride of each variable outside the block.
+    strides: SmallVec<[usize; 8]>,
+    spread: Spread,
+}
+
+impl Access {
+    fn new(sizes: &[usize], scope: &[usize], outer: usize, table: &[usize]) -> Self {
+        let mut strides: SmallVec<[usize; 8]> = smallvec![0; scope.len()];
+        let mut stride = 1;
+        for variable in table.iter().rev() {
+            if let Some(at) = scope.iter().position(|other| other == variable) {
+                strides[at] = stride;
+            }
+            stride *= sizes[*variable];
+        }
+        let spread = if strides[outer..].iter().all(|&stride| stride == 0) {
+            Spread::Single
+        } else if table.ends_with(&scope[outer..]) {
+            Spread::Adjacent
+        } else {
+            let mut offsets = Vec::with_capacity(scope[outer..].iter().map(|&variable| sizes[variable]).product());
+            offsets.push(0);
+            for at in (outer..scope.len()).rev() {
+                let length = offsets.len();
+                for state in 1..sizes[scope[at]] {
+                    offsets.extend_from_within(..length);
+                    offsets[state * length..].iter_mut().for_each(|offset| *offset += (state * strides[at]) as u32);
+                }
+            }
+            Spread::Scattered(offsets)
+        };
+        strides.truncate(outer);
+        Self { strides, spread }
+    }
+
+    fn start(&self, states: &[usize]) -> usize {
+        self.strides.iter().zip(states).map(|(stride, state)| stride * state).sum()
+    }
+}
+
+struct Product<'p, T> {
+    inputs: &'p [View<'p, T>],
+    reads: Vec<Access>,
+    writes: Vec<Access>,
+    /// The sizes of the variables outside the block.
+    outer: SmallVec<[usize; 8]>,
+    block: usize,
+}
+
+impl<T: Cell> Product<'_, T> {
+    /// Fills `block` with the product at these outer states, and says whether it may be above 0.
+    fn multiply(&self, states: &[usize], block: &mut [T]) -> bool {
+        let tables = || self.inputs.iter().zip(&self.reads);
+        let singles = tables().filter(|(_, access)| matches!(access.spread, Spread::Single));
+        let common = singles.fold(T::ONE, |product, (input, access)| product * input.cells[access.start(states)]);
+        if common == T::ZERO {
+            return false;
+        }
+        block.fill(common);
+        for (input, access) in tables() {
+            let cells = &input.cells[access.start(states)..];
+            match &access.spread {
+                Spread::Single => {}
+                Spread::Adjacent => block.iter_mut().zip(cells).for_each(|(cell, &factor)| *cell = *cell * factor),
+                Spread::Scattered(offsets) => {
+                    block.iter_mut().zip(offsets).for_each(|(cell, &offset)| *cell = *cell * cells[offset as usize]);
+                }
+            }
+        }
+        true
+    }
+
+    /// Sums the whole product, or else the part in which the first variable has state `first`, whose
+    /// outputs are then that state's slices.
+    fn sum_into(&self, first: Option<usize>, outputs: &mut [&mut [T]]) {
+        let mut block = vec![T::ZERO; self.block];
+        let mut states: SmallVec<[usize; 8]> = smallvec![0; self.outer.len()];
+        let fixed = usize::from(first.is_some());
+        states[..fixed].fill(first.unwrap_or(0));
+        let origins: SmallVec<[usize; 4]> = self.writes.iter().map(|access| access.start(&states)).collect();
+        loop {
+            if self.multiply(&states, &mut block) {
+                for ((output, access), origin) in outputs.iter_mut().zip(&self.writes).zip(&origins) {
+                    add_block(&block, &access.spread, &mut output[access.start(&states) - origin..]);
+                }
+            }
+            let Some(moved) = (fixed..states.len()).rfind(|&at| states[at] + 1 < self.outer[at]) else { return };
+            states[moved] += 1;
+            states[moved + 1..].fill(0);
+        }
+    }
+}
+
+fn add_block<T: Cell>(block: &[T], spread: &Spread, sums: &mut [T]) {
+    match spread {
+        Spread::Single => {
+            let (fours, rest) = block.as_chunks::<4>();
+            let lanes = fours.iter().fold([T::ZERO; 4], |lanes, four| std::array::from_fn(|at| lanes[at] + four[at]));
+            sums[0] = lanes.iter().chain(rest).fold(sums[0], |sum, &cell| sum + cell);
+        }
+        Spread::Adjacent => sums.iter_mut().zip(block).for_each(|(sum, &cell)| *sum = *sum + cell),
+        Spread::Scattered(offsets) => {
+            block.iter().zip(offsets).for_each(|(&cell, &offset)| sums[offset as usize] = sums[offset as usize] + cell);
+        }
+    }
+}
+
+/// The product of `inputs` over `scope`, summed onto each of the scopes in `outputs`. Threads share
+/// the work where every output starts with the scope's first variable.
+pub fn contract<T: Cell>(
+    sizes: &[usize],
+    scope: &[usize],
+    inputs: &[View<'_, T>],
+    outputs: &[&[usize]],
+    threads: Threads,
+) -> Vec<Vec<T>> {
+    let cells = |scope: &[usize]| scope.iter().map(|&variable| sizes[variable]).product::<usize>();
+    let outer = (0..scope.len()).rfind(|&at| cells(&scope[at..]) >= BLOCK).unwrap_or(0);
+    let product = Product {
+        inputs,
+        reads: inputs.iter().map(|input| Access::new(sizes, scope, outer, input.scope)).collect(),
+        writes: outputs.iter().map(|output| Access::new(sizes, scope, outer, output)).collect(),
+        outer: scope[..outer].iter().map(|&variable| sizes[variable]).collect(),
+        block: cells(&scope[outer..]),
+    };
+    let mut sums: Vec<Vec<T>> = outputs.iter().map(|output| vec![T::ZERO; cells(output)]).collect();
+    let can_split = outer > 0 && outputs.iter().all(|output| output.first() == scope.first());
+    if threads == Threads::All && can_split && cells(scope) >= PARALLEL {
+        let states = product.outer[0];
+        let mut parts: Vec<Vec<&mut [T]>> = (0..states).map(|_| Vec::new()).collect();
+        for sum in &mut sums {
+            let length = sum.len() / states;
+            parts.iter_mut().zip(sum.chunks_mut(length)).for_each(|(part, slice)| part.push(slice));
+        }
+        parts.par_iter_mut().enumerate().for_each(|(state, part)| product.sum_into(Some(state), part));
+    } else {
+        product.sum_into(None, &mut sums.iter_mut().map(Vec::as_mut_slice).collect::<SmallVec<[_; 4]>>());
+    }
+    sums
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_layout_agrees_with_a_sum_cell_by_cell() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for variables in [1, 3, 5, 7, 12] {
+            let sizes: Vec<usize> = (0..variables).map(|at| 2 + at % 3).collect();
+            let scope: Vec<usize> = (0..variables).collect();
+            let cells = |scope: &[usize]| scope.iter().map(|&variable| sizes[variable]).product::<usize>();
+            let mut pick = |from: usize| {
+                let mut picked: Vec<usize> = (from..variables).filter(|_| random.bool()).collect();
+                random.shuffle(&mut picked);
+                picked
+            };
+            let scopes = [pick(0), pick(0), vec![0], scope[variables / 2..].to_vec()];
+            let outputs = [[vec![0], pick(1)].concat(), vec![0], scope.clone()];
+            let tables =
+                scopes.each_ref().map(|scope| (0..cells(scope)).map(|_| random.u8(..5).into()).collect::<Vec<f64>>());
+            let mut expected = outputs.each_ref().map(|output| vec![0.0; cells(output)]);
+            for cell in 0..cells(&scope) {
+                let state = |variable: usize| cell / cells(&scope[variable + 1..]) % sizes[variable];
+                let at = |scope: &[usize]| scope.iter().fold(0, |at, &variable| at * sizes[variable] + state(variable));
+                let product: f64 = scopes.iter().zip(&tables).map(|(scope, table)| table[at(scope)]).product();
+                outputs.iter().zip(&mut expected).for_each(|(output, sums)| sums[at(output)] += product);
+            }
+            let inputs: Vec<_> = scopes.iter().zip(&tables).map(|(scope, cells)| View { scope, cells }).collect();
+            for threads in [Threads::One, Threads::All] {
+                assert!(contract(&sizes, &scope, &inputs, &outputs.each_ref().map(Vec::as_slice), threads) == expected);
+            }
+        }
+    }
+}

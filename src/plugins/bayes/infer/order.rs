@@ -1,0 +1,194 @@
+//! Choosing the order in which variables are summed out.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use smallvec::SmallVec;
+
+use super::TooWide;
+use crate::limits::MAX_NETWORK_CELLS;
+
+/// A variable with more neighbours than this can't be next, so its score is not worth computing.
+const CROWDED: usize = 40;
+/// Finding an order costs about as much for each variable as visiting this many cells.
+pub const PLANNING_CELLS: f64 = 2000.0;
+const MAX_TRIES: u64 = 32;
+
+pub type Scope = SmallVec<[usize; 6]>;
+
+/// An elimination order with its cost.
+pub struct Order {
+    /// For each step, the variable that it sums out, then the rest of its clique in order.
+    pub cliques: Vec<Scope>,
+    /// The step of each variable.
+    pub steps: Vec<usize>,
+    /// The cells of all cliques.
+    pub work: f64,
+    /// The cells of all messages.
+    pub memory: f64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Heuristic {
+    /// The fewest new edges, each weighted by the sizes of its ends. A seed other than 0 adds noise.
+    WeightedFill(u64),
+    Fill,
+    SmallestClique,
+    /// Children before parents, which suits grids and time slices.
+    Sweep,
+}
+
+/// Who shares a table with whom. Lists keep eliminated variables until they are next looked at, so
+/// that a variable with very many neighbours costs nothing each time that it loses one.
+#[derive(Clone)]
+struct Graph<'g> {
+    sizes: &'g [usize],
+    neighbours: Vec<SmallVec<[u32; 8]>>,
+    degrees: Vec<usize>,
+    is_gone: Vec<bool>,
+    edges: hashbrown::HashSet<(u32, u32)>,
+}
+
+fn edge(one: u32, other: u32) -> (u32, u32) {
+    (one.min(other), one.max(other))
+}
+
+impl Graph<'_> {
+    fn connect(&mut self, one: u32, other: u32) -> bool {
+        let is_new = self.edges.insert(edge(one, other));
+        if is_new {
+            for (from, to) in [(one, other), (other, one)] {
+                self.neighbours[from as usize].push(to);
+                self.degrees[from as usize] += 1;
+            }
+        }
+        is_new
+    }
+
+    fn tidy(&mut self, variable: usize) {
+        if self.neighbours[variable].len() > self.degrees[variable] {
+            self.neighbours[variable].retain(|other| !self.is_gone[*other as usize]);
+        }
+    }
+
+    fn score(&mut self, variable: usize, heuristic: Heuristic) -> (u64, u64) {
+        if heuristic == Heuristic::Sweep {
+            return (0, (self.sizes.len() - variable) as u64);
+        }
+        if self.degrees[variable] > CROWDED {
+            return (u64::MAX, u64::MAX);
+        }
+        self.tidy(variable);
+        let (around, size) = (&self.neighbours[variable], |other: u32| self.sizes[other as usize] as u64);
+        let cells = around.iter().fold(size(variable as u32), |cells, &other| cells.saturating_mul(size(other)));
+        if heuristic == Heuristic::SmallestClique {
+            return (cells, 0);
+        }
+        let mut fill = 0;
+        for (at, &one) in around.iter().enumerate() {
+            for &other in around[..at].iter().filter(|&&other| !self.edges.contains(&edge(one, other))) {
+                fill += if heuristic == Heuristic::Fill { 1 } else { size(one) * size(other) };
+            }
+        }
+        if let Heuristic::WeightedFill(seed @ 1..) = heuristic {
+            let mixed = (variable as u64 + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15).wrapping_mul(2 * seed + 1);
+            fill *= 32 + ((mixed ^ mixed >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 58);
+        }
+        (fill, cells)
+    }
+
+    /// Removes a variable and joins its neighbours. Gives the variables whose scores may have changed.
+    fn eliminate(&mut self, variable: usize, around: &[u32]) -> Vec<u32> {
+        self.is_gone[variable] = true;
+        let mut changed = around.to_vec();
+        for (at, &one) in around.iter().enumerate() {
+            self.degrees[one as usize] -= 1;
+            for &other in &around[..at] {
+                if self.connect(one, other) {
+                    let (few, many) = if self.neighbours[one as usize].len() < self.neighbours[other as usize].len() {
+                        (one, other)
+                    } else {
+                        (other, one)
+                    };
+                    if self.degrees[few as usize] <= CROWDED {
+                        let is_common =
+                            |&&third: &&u32| !self.is_gone[third as usize] && self.edges.contains(&edge(third, many));
+                        changed.extend(self.neighbours[few as usize].iter().filter(is_common));
+                    }
+                }
+            }
+        }
+        changed.sort_unstable();
+        changed.dedup();
+        changed
+    }
+
+    /// A greedy order. It gives up, with the cells needed so far, at the limit or at `rival` work.
+    fn order(mut self, heuristic: Heuristic, rival: f64) -> Result<Order, TooWide> {
+        let count = self.sizes.len();
+        let mut scores: Vec<_> = (0..count).map(|variable| self.score(variable, heuristic)).collect();
+        let mut queue: BinaryHeap<_> = scores.iter().copied().zip(0..count).map(Reverse).collect();
+        let mut order = Order { cliques: Vec::with_capacity(count), steps: vec![0; count], work: 0.0, memory: 0.0 };
+        while let Some(Reverse((score, variable))) = queue.pop() {
+            if self.is_gone[variable] || score != scores[variable] {
+                continue;
+            }
+            self.tidy(variable);
+            let around = std::mem::take(&mut self.neighbours[variable]);
+            let message: f64 = around.iter().map(|&other| self.sizes[other as usize] as f64).product();
+            order.memory += message;
+            order.work += message * self.sizes[variable] as f64;
+            if order.memory > MAX_NETWORK_CELLS as f64 || order.work >= rival {
+                return Err(TooWide(order.memory));
+            }
+            order.steps[variable] = order.cliques.len();
+            order.cliques.push([variable].into_iter().chain(around.iter().map(|&other| other as usize)).collect());
+            for other in self.eliminate(variable, &around).into_iter().map(|other| other as usize) {
+                let score = self.score(other, heuristic);
+                if std::mem::replace(&mut scores[other], score) != score {
+                    queue.push(Reverse((score, other)));
+                }
+            }
+        }
+        order.cliques.iter_mut().for_each(|clique| clique.sort_unstable_by_key(|&variable| order.steps[variable]));
+        Ok(order)
+    }
+}
+
+/// How hard to look for a good order.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effort {
+    /// One try, to learn the rough cost.
+    Estimate,
+    /// More tries, for as long as they cost little beside the work that they may save.
+    Thorough,
+}
+
+/// An order for variables of these sizes, numbered with parents first, that share tables with these scopes.
+pub fn find(sizes: &[usize], scopes: &[Scope], effort: Effort) -> Result<Order, TooWide> {
+    let count = sizes.len();
+    let mut graph = Graph {
+        sizes,
+        neighbours: vec![SmallVec::new(); count],
+        degrees: vec![0; count],
+        is_gone: vec![false; count],
+        edges: hashbrown::HashSet::with_capacity(4 * count),
+    };
+    for scope in scopes {
+        for (at, &one) in scope.iter().enumerate() {
+            scope[..at].iter().for_each(|&other| _ = graph.connect(one as u32, other as u32));
+        }
+    }
+    let mut best = graph.clone().order(Heuristic::WeightedFill(0), f64::INFINITY);
+    let plain = [Heuristic::SmallestClique, Heuristic::Sweep, Heuristic::Fill];
+    let others = plain.into_iter().chain((1..MAX_TRIES).map(Heuristic::WeightedFill));
+    for (tries, heuristic) in others.enumerate().filter(|_| effort == Effort::Thorough) {
+        let work = best.as_ref().map_or(f64::INFINITY, |order| order.work);
+        let spent = PLANNING_CELLS * (count * (tries + 2)) as f64;
+        if work < spent || best.is_err() && tries >= plain.len() && spent > MAX_NETWORK_CELLS as f64 / 8.0 {
+            break;
+        }
+        best = graph.clone().order(heuristic, work).or(best);
+    }
+    best
+}

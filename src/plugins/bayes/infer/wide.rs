@@ -1,0 +1,182 @@
+//! Numbers for inference: `f64` for speed, and [`Wide`] where that would underflow.
+
+use std::cmp::Ordering;
+use std::ops::{Add, Div, Mul};
+
+use crate::Number;
+use crate::limits::MAX_DIGITS;
+
+const STEP: f64 = 1e100;
+const STEP_DIGITS: i32 = 100;
+const LEAST_FRACTION: f64 = 1e-50;
+
+/// A number that is not negative, with the precision of `f64` and no least exponent.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Wide {
+    /// 0, or from 1e-50 up to 1e50.
+    fraction: f64,
+    /// The power of [`STEP`] that the fraction is multiplied by.
+    steps: i64,
+}
+
+impl Wide {
+    pub const ZERO: Self = Self { fraction: 0.0, steps: i64::MIN / 4 };
+    pub const ONE: Self = Self { fraction: 1.0, steps: 0 };
+
+    #[inline]
+    fn new(mut fraction: f64, mut steps: i64) -> Self {
+        if fraction == 0.0 {
+            return Self::ZERO;
+        }
+        while fraction < LEAST_FRACTION {
+            (fraction, steps) = (fraction * STEP, steps - 1);
+        }
+        if fraction >= LEAST_FRACTION * STEP {
+            (fraction, steps) = (fraction / STEP, steps + 1);
+        }
+        Self { fraction, steps }
+    }
+}
+
+impl Add for Wide {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        let (high, low) = if self.steps >= other.steps { (self, other) } else { (other, self) };
+        match high.steps - low.steps {
+            0 => Self::new(high.fraction + low.fraction, high.steps),
+            1 => Self::new(high.fraction + low.fraction / STEP, high.steps),
+            _ => high,
+        }
+    }
+}
+
+impl Mul for Wide {
+    type Output = Self;
+
+    #[inline]
+    fn mul(self, other: Self) -> Self {
+        Self::new(self.fraction * other.fraction, self.steps + other.steps)
+    }
+}
+
+impl Div for Wide {
+    type Output = Self;
+
+    #[inline]
+    fn div(self, other: Self) -> Self {
+        Self::new(self.fraction / other.fraction, self.steps - other.steps)
+    }
+}
+
+impl PartialOrd for Wide {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        (self.steps, self.fraction).partial_cmp(&(other.steps, other.fraction))
+    }
+}
+
+impl From<&Number> for Wide {
+    fn from(probability: &Number) -> Self {
+        let nearest = probability.to_f64();
+        if nearest >= LEAST_FRACTION || *probability == Number::ZERO {
+            return Self::new(nearest, 0);
+        }
+        let lift = |steps: i32| (probability * &Number::scaled(1, steps * STEP_DIGITS)).to_f64();
+        let most = probability.decimal_places() as i32 / STEP_DIGITS + 1;
+        let steps = (1..most).find(|&steps| lift(steps) >= LEAST_FRACTION).unwrap_or(most);
+        Self::new(lift(steps), (-steps).into())
+    }
+}
+
+/// Keeps 15 digits, which drops the noise of binary fractions: a short decimal comes back exactly.
+impl From<Wide> for Number {
+    fn from(wide: Wide) -> Self {
+        if wide == Wide::ZERO {
+            return Self::ZERO;
+        }
+        let steps = wide.steps.max(-(MAX_DIGITS as i64) / i64::from(STEP_DIGITS) - 1) as i32;
+        let places = 14 - wide.fraction.log10().floor() as i32;
+        Self::scaled((wide.fraction * 10f64.powi(places)).round() as i128, steps * STEP_DIGITS - places)
+    }
+}
+
+/// What a table's cells are.
+pub trait Cell: Copy + Send + Sync + PartialOrd + Add<Output = Self> + Mul<Output = Self> + Div<Output = Self> {
+    const ZERO: Self;
+    const ONE: Self;
+
+    /// The nearest cell, which is 0 only for 0.
+    fn from_wide(wide: Wide) -> Self;
+
+    fn to_wide(self) -> Wide;
+
+    /// The most that multiplying by one of these cells can bring a product towards underflow.
+    fn shrinkage(cells: &[Self]) -> f64;
+}
+
+impl Cell for f64 {
+    const ZERO: Self = 0.0;
+    const ONE: Self = 1.0;
+
+    fn from_wide(wide: Wide) -> Self {
+        match wide.steps {
+            _ if wide == Wide::ZERO => 0.0,
+            0 => wide.fraction,
+            steps @ -2.. => wide.fraction * STEP.powi(steps as i32),
+            _ => Self::MIN_POSITIVE,
+        }
+    }
+
+    fn to_wide(self) -> Wide {
+        Wide::new(self, 0)
+    }
+
+    fn shrinkage(cells: &[Self]) -> f64 {
+        // Taking 1 from the bits keeps the order of positive numbers, and makes 0 the greatest.
+        let least = cells.iter().map(|cell| cell.to_bits().wrapping_sub(1)).min().unwrap_or(u64::MAX);
+        if least == u64::MAX { 1.0 } else { Self::from_bits(least + 1) }
+    }
+}
+
+impl Cell for Wide {
+    const ZERO: Self = Self::ZERO;
+    const ONE: Self = Self::ONE;
+
+    fn from_wide(wide: Wide) -> Self {
+        wide
+    }
+
+    fn to_wide(self) -> Wide {
+        self
+    }
+
+    fn shrinkage(_: &[Self]) -> f64 {
+        1.0
+    }
+}
+
+/// Scales cells to sum to 1, and says whether any is above 0.
+pub fn normalize<T: Cell>(cells: &mut [T]) -> bool {
+    let mut lanes = [T::ZERO; 4];
+    cells.chunks(4).for_each(|four| lanes.iter_mut().zip(four).for_each(|(lane, &cell)| *lane = *lane + cell));
+    let sum = lanes.into_iter().fold(T::ZERO, T::add);
+    if sum > T::ZERO {
+        cells.iter_mut().for_each(|cell| *cell = *cell / sum);
+    }
+    sum > T::ZERO
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn decimals_survive_products_far_below_f64() {
+        let wide = |text| Wide::from(&Number::parse(text).unwrap().unwrap());
+        let tiny = wide("2.5e-700") * wide("4e-350") + wide("1e-1049");
+        assert_eq!(Number::from(tiny), Number::scaled(2, -1049));
+        assert_eq!(Number::from(tiny / wide("8e-1049")).to_string(), "0.25");
+        assert!(Wide::ZERO < tiny && tiny < wide("1e-1048"));
+    }
+}

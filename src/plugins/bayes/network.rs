@@ -1,0 +1,123 @@
+//! The part of the knowledge base's networks that calls have read so far.
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use super::family::Family;
+use super::formula::Literal;
+use super::pending::Pending;
+use super::prior::Stated;
+use super::table::{Layout, Table};
+use super::variable::{Variable, cite_rows};
+use crate::{Argument, Call, Failure, Stop, Term, TermId};
+
+/// Variables are numbered in the order in which they were read, so no answer may depend on the numbers.
+#[derive(Default)]
+pub(super) struct Network {
+    places: HashMap<TermId, (u32, Literal)>,
+    entries: Vec<Entry>,
+    /// The variables that one rule makes have one table.
+    pub tables: HashMap<Layout, Arc<Table>>,
+}
+
+struct Entry {
+    variable: Variable,
+    priors: Option<Box<[Stated]>>,
+    family: Option<Family>,
+}
+
+impl Network {
+    /// The variable of an event or a negated event, and what the event says about it.
+    pub fn locate<'a>(&mut self, call: &mut Call<'a>, event: Term<'a>) -> Result<(usize, Literal), Stop> {
+        if let Some(place) = self.place(event.id()) {
+            return Ok(place);
+        }
+        let variable = Variable::read(call, event)?;
+        let index = self.entries.len() as u32;
+        self.places.extend(variable.events.iter().map(|&(event, literal)| (event, (index, literal))));
+        self.entries.push(Entry { variable, priors: None, family: None });
+        self.locate(call, event)
+    }
+
+    /// Like [`Self::locate`], for a variable that has been read.
+    pub fn place(&self, event: TermId) -> Option<(usize, Literal)> {
+        let &(index, literal) = self.places.get(&event.unnegated())?;
+        let index = index as usize;
+        Some((index, if event.is_negated() { literal.opposite(self.variable(index).states()) } else { literal }))
+    }
+
+    pub fn variable(&self, index: usize) -> &Variable {
+        &self.entries[index].variable
+    }
+
+    /// The event that stands for a variable in messages and in sorting.
+    pub fn name<'a>(&self, call: &Call<'a>, index: usize) -> Term<'a> {
+        call.term(self.variable(index).names[0])
+    }
+
+    /// The `P` facts about a variable.
+    pub fn priors(&mut self, call: &mut Call<'_>, index: usize) -> Result<&[Stated], Stop> {
+        let Entry { variable, priors, .. } = &mut self.entries[index];
+        if priors.is_none() {
+            let (mut found, mut pending) = (Vec::new(), Pending::default());
+            for &(event, literal) in &variable.events {
+                for (event, literal) in [(event, literal), (!event, literal.opposite(variable.states()))] {
+                    if let Some(facts) = pending.ready(call.all("P", [event.into(), Argument::ANY]))? {
+                        found.extend(facts.iter().map(|fact| Stated { event, literal, value: fact[1].id() }));
+                    }
+                }
+            }
+            pending.finish()?;
+            *priors = Some(found.into());
+        }
+        Ok(priors.as_deref().unwrap_or_default())
+    }
+
+    /// The parents and the table of a variable that has rows.
+    pub fn read_family(&mut self, call: &mut Call<'_>, index: usize) -> Result<&Family, Stop> {
+        let family = match self.entries[index].family.take() {
+            Some(family) => family,
+            None => Family::read(call, self, index)?,
+        };
+        Ok(self.entries[index].family.insert(family))
+    }
+
+    /// A variable's family, if it has rows and they have been read.
+    pub fn family(&self, index: usize) -> Option<&Family> {
+        self.entries[index].family.as_ref()
+    }
+
+    /// The error for variables that each depend on the next, and the last on the first.
+    pub fn cycle(&self, call: &Call<'_>, cycle: &[usize]) -> Stop {
+        const SHOWN: usize = 12;
+        let mut events: Vec<_> = cycle
+            .iter()
+            .filter_map(|&index| self.variable(index).rows.iter().map(|row| call.term(row.event)).min())
+            .collect();
+        let least = (0..events.len()).min_by_key(|&at| events[at]).unwrap_or(0);
+        events.rotate_left(least);
+        let mut names: Vec<_> = events.iter().take(SHOWN).map(Term::to_string).collect();
+        if events.len() > SHOWN {
+            names.push(format!("{} more events", events.len() - SHOWN));
+        }
+        let failure = Failure::new(format!(
+            "the network has a cycle: {} depends on {}",
+            names[0],
+            [&names[1..], &names[..1]].concat().join(", which depends on ")
+        ));
+        let failure =
+            failure.with_hint("no event may be its own ancestor; give one of these a prior in place of its rows");
+        events.iter().take(SHOWN).fold(failure, |failure, event| cite_rows(failure, event.id())).into()
+    }
+
+    /// The error for a state that the rows of `child` mention, and that has no belief.
+    pub fn unbelieved(&self, call: &Call<'_>, child: usize, parent: usize, state: usize) -> Stop {
+        let event = call.term(self.variable(parent).names[state]);
+        let child = self.variable(child).rows.iter().map(|row| call.term(row.event)).min().unwrap_or(event);
+        let failure = Failure::new(format!("{child} depends on {event}, which has no belief")).with_hint(format!(
+            "state P({event}, ...) or give it CP rows; Bel follows from them by the rules of `load bayes`"
+        ));
+        cite_rows(failure, child.id()).into()
+    }
+}

@@ -1,0 +1,80 @@
+//! The probabilities that `P` and `Bel` state outright.
+
+use smallvec::SmallVec;
+
+use super::distribution::{Distribution, Imbalance, is_probability};
+use super::formula::Literal;
+use super::variable::Variable;
+use crate::{Argument, Call, Failure, Number, Stop, TermId};
+
+/// One `P` or `Bel` fact.
+#[derive(Clone, Copy)]
+pub(super) struct Stated {
+    pub event: TermId,
+    pub literal: Literal,
+    pub value: TermId,
+}
+
+/// `value` as a probability of `event`.
+pub(super) fn probability(call: &Call<'_>, event: TermId, value: TermId) -> Result<Number, Failure> {
+    let (event, value) = (call.term(event), call.term(value));
+    value.as_number().filter(is_probability).ok_or_else(|| {
+        Failure::new(format!("{event} is given the probability {value}, which is not a number from 0 to 1"))
+    })
+}
+
+/// Has an error show the priors and the stated beliefs of a variable.
+pub(super) fn cite_priors(failure: Failure, variable: &Variable) -> Failure {
+    let events = variable.events.iter().flat_map(|&(event, _)| [event, !event]);
+    events.fold(failure, |failure, event| failure.citing("P", [event.into(), Argument::ANY]))
+}
+
+/// The error for probabilities that are no distribution, in the circumstance that `when` names.
+pub(super) fn imbalance(call: &Call<'_>, variable: &Variable, fault: Imbalance, when: &str) -> Failure {
+    Failure::new(match fault {
+        Imbalance::TwoValues(state, one, other) => {
+            format!("{} has two probabilities{when}, {one} and {other}", call.term(variable.names[state]))
+        }
+        Imbalance::Sum(sum) => format!("the probabilities of {} sum to {sum}{when}, not to 1", variable.describe(call)),
+    })
+}
+
+/// The distribution that these facts state.
+pub(super) fn distribution(call: &Call<'_>, variable: &Variable, stated: &[Stated]) -> Result<Distribution, Stop> {
+    let numbers = stated.iter().map(|fact| Ok((fact.literal, probability(call, fact.event, fact.value)?)));
+    let completed = numbers.collect::<Result<SmallVec<[_; 4]>, Failure>>().and_then(|numbers| {
+        Distribution::complete(variable.states(), numbers).map_err(|fault| imbalance(call, variable, fault, ""))
+    });
+    completed.map_err(|failure| {
+        let cite = |failure: Failure, fact: &Stated| failure.citing("Bel", [fact.event, fact.value]);
+        stated.iter().fold(cite_priors(failure, variable), cite).into()
+    })
+}
+
+/// What `Bel` says so far about the states of a variable.
+pub(super) struct Believed {
+    pub stated: SmallVec<[Stated; 2]>,
+    /// Whether nothing more will arrive.
+    pub is_final: bool,
+}
+
+impl Believed {
+    /// Asks for the belief in each of these states.
+    pub fn read(call: &mut Call<'_>, variable: &Variable, states: impl Iterator<Item = usize>) -> Result<Self, Stop> {
+        let mut believed = Self { stated: SmallVec::new(), is_final: true };
+        for state in states {
+            let event = variable.names[state];
+            match call.one("Bel", [event]) {
+                Ok(value) => believed.stated.push(Stated { event, literal: Literal::is(state), value: value.id() }),
+                Err(Stop::Waiting) => believed.is_final = false,
+                Err(Stop::Unanswered(_)) => {}
+                Err(Stop::Ambiguous(failure)) => {
+                    let hint = "an event has one prior or one table, and the priors of a variable's states sum to 1";
+                    return Err(cite_priors(failure.with_hint(hint), variable).into());
+                }
+                Err(stop) => return Err(stop),
+            }
+        }
+        Ok(believed)
+    }
+}

@@ -1,0 +1,81 @@
+//! How many digits a probability keeps.
+
+use super::distribution::{Shares, total};
+use crate::limits::MAX_DIGITS;
+use crate::{Call, Number};
+
+/// The significant digits of an answer.
+const DIGITS: usize = 12;
+
+/// The significant digits that pass from a parent to its child, so that no error builds up along a chain.
+pub(super) const WORKING_DIGITS: usize = 24;
+
+/// Beliefs below ten to the minus this are 0. The rules write out 1 minus each belief, so without a
+/// floor a fading chain would cost quadratic time and memory.
+pub(super) const BELIEF_PLACES: usize = 1000;
+
+/// Posteriors below ten to the minus this are 0, since no number is that long.
+pub(super) const POSTERIOR_PLACES: usize = MAX_DIGITS - 2 * DIGITS;
+
+fn is_below(probability: &Number, places: usize) -> bool {
+    probability.decimal_places() > places && *probability < Number::scaled(1, -(places as i32))
+}
+
+fn to_digits(probability: &Number, digits: usize) -> Number {
+    if probability.decimal_places() <= digits { probability.clone() } else { probability.rounded(digits) }
+}
+
+/// A belief as its children get it. One that is too small to give stays just under the floor.
+pub(super) fn for_working(belief: &Number) -> Number {
+    let places = BELIEF_PLACES + WORKING_DIGITS;
+    if is_below(belief, places) { Number::scaled(1, -(places as i32)) } else { to_digits(belief, WORKING_DIGITS) }
+}
+
+/// A probability as an answer.
+pub(super) fn for_answer(probability: &Number, places: usize) -> Number {
+    if is_below(probability, places) { Number::ZERO } else { to_digits(probability, DIGITS) }
+}
+
+/// Says so if a probability that is not 0 is given as 0.
+pub(super) fn note_if_lost(call: &mut Call<'_>, probability: &Number, places: usize) {
+    if is_below(probability, places) {
+        call.note(format!("a probability below 1e-{places} is given as 0"));
+    }
+}
+
+/// The beliefs to give for each state. The rules will derive 1 minus each, so a belief close to 1
+/// is 1 minus its rounded opposite, and the two states of a pair sum to exactly 1.
+pub(super) fn beliefs(shares: &[Number], has_rows: impl Fn(usize) -> bool) -> Shares {
+    let round = |share: &Number| for_answer(share, BELIEF_PLACES);
+    let belief = |state: usize| {
+        if shares[state] > Number::scaled(999, -3) {
+            &Number::ONE - &round(&total(shares[..state].iter().chain(&shares[state + 1..])))
+        } else {
+            round(&shares[state])
+        }
+    };
+    let [first, second] = shares else { return (0..shares.len()).map(belief).collect() };
+    let lead = usize::from(!has_rows(0) || has_rows(1) && second < first);
+    let given = belief(lead);
+    let other = &Number::ONE - &given;
+    Shares::from(if lead == 0 { [given, other] } else { [other, given] })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn pair(first: &str, has_rows: impl Fn(usize) -> bool) -> Vec<String> {
+        let first = Number::parse(first).unwrap().unwrap();
+        let second = &Number::ONE - &first;
+        beliefs(&[first, second], has_rows).iter().map(Number::to_string).collect()
+    }
+
+    #[test]
+    fn a_pair_sums_to_one_and_keeps_its_small_side() {
+        assert_eq!(pair("0.98936170212765957", |_| true), ["0.9893617021277", "0.0106382978723"]);
+        assert_eq!(pair("0.98936170212765957", |state| state == 0), ["0.989361702128", "0.010638297872"]);
+        assert_eq!(pair("0.99999999999999999999", |state| state == 0)[1], "0.00000000000000000001");
+        assert_eq!(pair("1e-1001", |state| state == 0), ["0", "1"]);
+    }
+}

@@ -1,0 +1,146 @@
+//! A random variable: the events that name its states, and the rows about them.
+
+use hashbrown::{HashMap, HashSet};
+use smallvec::{SmallVec, smallvec};
+
+use super::formula::Literal;
+use super::pending::Pending;
+use crate::{Argument, Call, Failure, Stop, Term, TermId};
+
+/// One `CP` or `JCP` fact.
+#[derive(Clone, Copy)]
+pub(super) struct Row {
+    pub event: TermId,
+    /// The condition, and a `JCP` row's second one.
+    pub given: (TermId, Option<TermId>),
+    pub probability: TermId,
+}
+
+impl Row {
+    /// Appends the rows about the events that match.
+    pub fn read(call: &mut Call<'_>, event: Term<'_>, rows: &mut Vec<Self>, pending: &mut Pending) -> Result<(), Stop> {
+        let any = || Argument::ANY;
+        let single = pending.ready(call.all("CP", [event.into(), any(), any()]))?;
+        let double = pending.ready(call.all("JCP", [event.into(), any(), any(), any()]))?;
+        rows.extend(single.iter().chain(&double).flat_map(|found| found.iter()).map(|row| Self {
+            event: row[0].id(),
+            given: (row[1].id(), (row.len() == 4).then(|| row[2].id())),
+            probability: row[row.len() - 1].id(),
+        }));
+        Ok(())
+    }
+
+    pub fn conditions(&self) -> impl Iterator<Item = TermId> + use<> {
+        [self.given.0].into_iter().chain(self.given.1)
+    }
+
+    pub fn cite(&self, failure: Failure) -> Failure {
+        let arguments = [self.event].into_iter().chain(self.conditions()).chain([self.probability]);
+        failure.citing(if self.given.1.is_some() { "JCP" } else { "CP" }, arguments)
+    }
+}
+
+/// Has an error show every row about an event.
+pub(super) fn cite_rows(failure: Failure, event: TermId) -> Failure {
+    let any = || Argument::ANY;
+    failure.citing("CP", [event.into(), any(), any()]).citing("JCP", [event.into(), any(), any(), any()])
+}
+
+/// An event and its negation, or the members of an `andor(1,1)`. Each further `andor(1,1)` of two
+/// members gives a second name to the opposite of a state.
+pub(super) struct Variable {
+    /// What each unnegated event says about the variable, in the order of terms.
+    pub events: SmallVec<[(TermId, Literal); 2]>,
+    /// An event, which may be negated, for each state.
+    pub names: SmallVec<[TermId; 2]>,
+    pub rows: Box<[Row]>,
+}
+
+impl Variable {
+    pub fn read<'a>(call: &mut Call<'a>, event: Term<'a>) -> Result<Self, Stop> {
+        let mut events: SmallVec<[Term<'a>; 4]> = smallvec![event.unnegated()];
+        let (mut seen, mut groups, mut rows) = (HashSet::new(), Vec::new(), Vec::new());
+        let mut pending = Pending::default();
+        let mut next = 0;
+        while let Some(&member) = events.get(next) {
+            next += 1;
+            for signed in [member, !member] {
+                Row::read(call, signed, &mut rows, &mut pending)?;
+                for group in pending.ready(call.alternatives(signed))?.into_iter().flatten() {
+                    if seen.insert(group) {
+                        groups.push(group);
+                        let members = group.parts().map(Term::unnegated);
+                        events.extend(members.filter(|&other| other != event.unnegated() && seen.insert(other)));
+                    }
+                }
+            }
+        }
+        pending.finish()?;
+        let rows = rows.into_boxed_slice();
+        if groups.is_empty() {
+            let event = events[0].id();
+            return Ok(Self { events: smallvec![(event, Literal::is(0))], names: smallvec![event, !event], rows });
+        }
+        events.sort_unstable();
+        groups.sort_unstable();
+        let (mut names, literals) = name_states(events[0], groups)?;
+        if let [_, second] = &mut names[..] {
+            *second = events.iter().copied().find(|event| literals[event] == Literal::is(1)).unwrap_or(*second);
+        }
+        let events = events.iter().map(|event| (event.id(), literals[event])).collect();
+        Ok(Self { events, names: names.into_iter().map(Term::id).collect(), rows })
+    }
+
+    pub fn states(&self) -> usize {
+        self.names.len()
+    }
+
+    /// The states for a message.
+    pub fn describe(&self, call: &Call<'_>) -> String {
+        self.names.iter().map(|&name| call.term(name).to_string()).collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// The states, and the literal of each event, that connected `andor(1,1)`s give.
+fn name_states<'a>(
+    first: Term<'a>,
+    groups: Vec<Term<'a>>,
+) -> Result<(Vec<Term<'a>>, HashMap<Term<'a>, Literal>), Stop> {
+    let (wide, mut pairs): (Vec<_>, Vec<_>) = groups.into_iter().partition(|group| group.parts().len() > 2);
+    let mut names = match wide[..] {
+        [] => vec![first, !first],
+        [group] => group.parts().collect(),
+        [one, other, ..] => {
+            let message = format!("{one} and {other} share a state, so they are not two variables");
+            return Err(Failure::new(message).with_hint("list all of a variable's states in one andor(1,1)").into());
+        }
+    };
+    names.sort_unstable();
+    let states = names.len();
+    let mut literals = HashMap::new();
+    let assign = |literals: &mut HashMap<Term<'a>, Literal>, event: Term<'a>, literal: Literal| {
+        for (event, literal) in [(event, literal), (!event, literal.opposite(states))] {
+            if *literals.entry(event).or_insert(literal) != literal {
+                let event = event.unnegated();
+                return Err(Stop::failed(format!("the andor(1,1)s that hold {event} make it two different states")));
+            }
+        }
+        Ok(())
+    };
+    for (state, &name) in names.iter().enumerate() {
+        assign(&mut literals, name, Literal::is(state))?;
+    }
+    // The groups are connected, so each pass reaches at least one more pair.
+    while !pairs.is_empty() {
+        for pair in std::mem::take(&mut pairs) {
+            match pair.parts().find_map(|member| Some((member, *literals.get(&member)?))) {
+                Some((known, literal)) => {
+                    let other = pair.parts().find(|&member| member != known).unwrap_or(known);
+                    assign(&mut literals, other, literal.opposite(states))?;
+                }
+                None => pairs.push(pair),
+            }
+        }
+    }
+    Ok((names, literals))
+}

@@ -1,0 +1,126 @@
+//! Gathering the variables that a `BelGiven` question touches, over as many waves as that takes.
+
+use hashbrown::{HashMap, HashSet};
+
+use super::formula::{events_in, is_connective};
+use super::listing;
+use super::network::Network;
+use super::pending::Pending;
+use crate::{Argument, Call, Failure, Stop, Term, TermId};
+
+/// A call's progress up the network, which it keeps while it waits.
+#[derive(Default)]
+pub(super) struct Walk {
+    /// The formulas that are given, in the order of terms.
+    pub evidence: Vec<TermId>,
+    /// Events whose variables are unread, each with whether it counts only if its variable matches.
+    unlocated: Vec<(TermId, bool)>,
+    /// Variables whose priors or parents are unread.
+    unread: Vec<usize>,
+    seen: HashSet<usize>,
+}
+
+impl Walk {
+    pub fn start(call: &mut Call<'_>) -> Result<Self, Stop> {
+        let (target, mut pending) = (call.argument(0), Pending::default());
+        let mut evidence = Vec::new();
+        for member in call.argument(1).members() {
+            match evidence_case(member) {
+                Some(case) => {
+                    let observed = pending.ready(call.all("Observed", [case.into(), Argument::ANY]))?;
+                    evidence.extend(observed.iter().flat_map(|facts| facts.iter()).map(|fact| fact[1]));
+                }
+                None => evidence.push(member),
+            }
+        }
+        let mut unlocated = Vec::new();
+        if target.has_holes() {
+            if is_connective(target) {
+                let failure = Failure::new(format!("{target} holds a variable, but only single events can be listed"));
+                return Err(failure.with_hint("bind the variable with another antecedent first").into());
+            }
+            let candidates = pending.ready(listing::candidates(call, target))?;
+            unlocated.extend(candidates.into_iter().flatten().map(|event| (event.id(), true)));
+        }
+        pending.finish()?;
+        evidence.sort_unstable();
+        evidence.dedup();
+        for &formula in evidence.iter().chain([&target]).filter(|formula| !formula.has_holes()) {
+            unlocated.extend(events_in(formula)?.into_iter().map(|event| (event.id(), false)));
+        }
+        Ok(Self { evidence: evidence.into_iter().map(Term::id).collect(), unlocated, ..Self::default() })
+    }
+
+    /// Reads as far up as it can.
+    pub fn advance(&mut self, call: &mut Call<'_>, network: &mut Network) -> Result<(), Stop> {
+        let (pattern, mut pending) = (call.argument(0).unnegated(), Pending::default());
+        for (event, must_match) in std::mem::take(&mut self.unlocated) {
+            let Some((index, _)) = pending.ready(network.locate(call, call.term(event)))? else {
+                self.unlocated.push((event, must_match));
+                continue;
+            };
+            let matches = |&(event, _): &(TermId, _)| listing::matches(pattern, call.term(event));
+            if (!must_match || network.variable(index).events.iter().any(matches)) && self.seen.insert(index) {
+                self.unread.push(index);
+            }
+        }
+        let mut ready = std::mem::take(&mut self.unread);
+        while let Some(index) = ready.pop() {
+            let mut is_read = pending.ready(network.priors(call, index))?.is_some();
+            if !network.variable(index).rows.is_empty() {
+                let family = pending.ready(network.read_family(call, index))?;
+                is_read &= family.is_some();
+                ready.extend(
+                    family.iter().flat_map(|family| &family.parents).filter(|&&parent| self.seen.insert(parent)),
+                );
+            }
+            if !is_read {
+                self.unread.push(index);
+            }
+        }
+        pending.finish()
+    }
+
+    /// The variables with parents first, in an order that depends only on their names.
+    pub fn sorted(&self, call: &Call<'_>, network: &Network) -> Result<Vec<usize>, Stop> {
+        let parents = |index: usize| network.family(index).map_or(&[][..], |family| &family.parents);
+        let mut variables: Vec<usize> = self.seen.iter().copied().collect();
+        variables.sort_unstable_by_key(|&index| network.name(call, index));
+        // A variable has no depth while it is on the path.
+        let mut depths: HashMap<usize, Option<usize>> = HashMap::with_capacity(variables.len());
+        let mut path = Vec::new();
+        for &start in &variables {
+            if !depths.contains_key(&start) {
+                depths.insert(start, None);
+                path.push((start, 0));
+            }
+            while let Some((index, next)) = path.pop() {
+                let Some(&parent) = parents(index).get(next) else {
+                    let deepest = parents(index).iter().filter_map(|parent| depths[parent]).max();
+                    depths.insert(index, Some(deepest.map_or(0, |depth| depth + 1)));
+                    continue;
+                };
+                path.push((index, next + 1));
+                match depths.get(&parent) {
+                    Some(Some(_)) => {}
+                    Some(None) => {
+                        let cycle = path.iter().map(|&(member, _)| member).skip_while(|&member| member != parent);
+                        return Err(network.cycle(call, &cycle.collect::<Vec<_>>()));
+                    }
+                    None => {
+                        depths.insert(parent, None);
+                        path.push((parent, 0));
+                    }
+                }
+            }
+        }
+        variables.sort_by_cached_key(|index| depths[index]);
+        Ok(variables)
+    }
+}
+
+/// The `c` of `evidenceOf(c)`.
+fn evidence_case(term: Term<'_>) -> Option<Term<'_>> {
+    let (head, mut arguments) = term.as_application()?;
+    arguments.next().filter(|_| head.as_symbol() == Some("evidenceOf") && arguments.len() == 0)
+}
