@@ -69,6 +69,12 @@ pub(crate) enum Kind<'s> {
     },
 }
 
+impl<'s> Formula<'s> {
+    pub(super) fn into_kind(mut self) -> Kind<'s> {
+        std::mem::replace(&mut self.kind, Kind::Wildcard)
+    }
+}
+
 // Dropping recurses as deep as the formula nests, which is more than a small stack holds.
 impl Drop for Formula<'_> {
     #[inline]

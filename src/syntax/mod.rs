@@ -1,5 +1,100 @@
 //! The front end: text to statements.
+//!
+//! The [`lexer`] decides what is a keyword and where a statement ends. The grammar, `grammar.lalrpop`, parses
+//! one statement at a time, so a file of any length takes the memory of its largest statement.
 
 mod ast;
+mod builder;
+mod commands;
+mod explain;
+mod lexer;
+mod scan;
+mod slips;
+mod token;
 
-pub(crate) use ast::*;
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all)]
+    grammar,
+    "/syntax/grammar.rs"
+);
+
+use std::sync::Arc;
+
+use lalrpop_util::ParseError;
+
+pub(crate) use self::ast::*;
+use self::builder::Builder;
+use self::lexer::Lexer;
+use crate::diagnostic::{Error, Result, Site, Source, Span};
+
+/// Yields the statements of `source` one at a time. It ends after the first error, and after `lisp`.
+pub(crate) fn statements<'s>(
+    source: &'s Arc<Source>,
+    is_plugin_command: &'s dyn Fn(&str) -> bool,
+) -> impl Iterator<Item = Result<Statement<'s>>> {
+    let mut lexer = Lexer::new(source, is_plugin_command);
+    let mut ended = false;
+    std::iter::from_fn(move || {
+        if ended || !lexer.begin_statement() {
+            return None;
+        }
+        let statement = parse(&mut lexer);
+        ended = matches!(statement, Err(_) | Ok(Statement { action: Action::Lisp, .. }));
+        Some(statement)
+    })
+}
+
+/// Reads exactly one formula as a question. With `?` it asks for both kinds of answer, and with `.` or no
+/// terminator for the true ones.
+pub(crate) fn question(source: &Arc<Source>) -> Result<Question<'_>> {
+    let mut lexer = Lexer::new(source, &|_| false);
+    lexer.terminator_is_optional = true;
+    if !lexer.begin_statement() {
+        return Err(Error::input("the question is empty").at(lexer.site_ahead(0), ""));
+    }
+    if let Some(command) = lexer.command {
+        return Err(Error::input(format!("expected a question, found the command `{}`", command.word))
+            .at(lexer.site_ahead(command.word.len()), "")
+            .with_hint("give the formula alone; a proposition of this name goes in double quotes"));
+    }
+    let question = match parse(&mut lexer)?.action {
+        Action::Ask(question) => question,
+        Action::Assert(formula) => {
+            Question { kind: Asking::True, formula, stop: None, order_by: None, limit: None, into: None }
+        }
+        _ => {
+            return Err(Error::input("a question ends with `?`, `.` or nothing").at(lexer.site(lexer.latest.span), ""));
+        }
+    };
+    if lexer.begin_statement() {
+        return Err(Error::input("expected one question, found more text after it")
+            .at(lexer.site_ahead(scan::line_length(lexer.rest())), "")
+            .with_hint("ask each question separately, or join them with `and`"));
+    }
+    Ok(question)
+}
+
+fn parse<'s>(lexer: &mut Lexer<'s>) -> Result<Statement<'s>> {
+    match grammar::StatementParser::new().parse(Builder(lexer.source), &mut *lexer) {
+        Ok(action) => Ok(Statement { span: Span { start: lexer.start, end: lexer.latest.span.end }, action: *action }),
+        Err(ParseError::User { error }) => Err(error),
+        Err(ParseError::UnrecognizedToken { expected, .. } | ParseError::UnrecognizedEof { expected, .. }) => {
+            Err(explain::refusal(lexer, &expected))
+        }
+        Err(ParseError::InvalidToken { .. } | ParseError::ExtraToken { .. }) => Err(explain::refusal(lexer, &[])),
+    }
+}
+
+/// Turns a file's bytes into text whose lines all end in `\n`. They are UTF-8, unless a byte order mark says UTF-16.
+pub(crate) fn decode(name: &str, bytes: &[u8]) -> Result<Arc<Source>> {
+    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() };
+    let source = Source::new(name, text);
+    if is_malformed && let Some(start) = source.text.find(char::REPLACEMENT_CHARACTER) {
+        let span = Span { start, end: start + char::REPLACEMENT_CHARACTER.len_utf8() };
+        return Err(Error::input(format!("this file is not valid {}", encoding.name()))
+            .at(Site::new(&source, span), "")
+            .with_hint("save it as UTF-8"));
+    }
+    Ok(source)
+}

@@ -1,0 +1,109 @@
+//! The command words: the token of each, how what follows it is read, and its usage.
+
+use super::token::Token;
+use super::{Asking, DisplayMode, Expected};
+
+/// How the lexer reads the rest of a command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Operands {
+    Formulas,
+    /// One plain word, then formulas.
+    WordThenFormulas,
+    /// Plain words, among which no keyword or number is special.
+    Words,
+    /// Anything at all, which is skipped.
+    Text,
+}
+
+#[derive(Debug)]
+pub(super) struct Command {
+    pub word: &'static str,
+    pub token: Token,
+    pub operands: Operands,
+    /// What follows the word, as hints show it.
+    pub usage: &'static str,
+}
+
+const fn command(word: &'static str, token: Token, operands: Operands, usage: &'static str) -> Command {
+    Command { word, token, operands, usage }
+}
+
+/// Stands for any command that a plugin has registered.
+pub(super) static PLUGIN: Command = command("", Token::Plugin, Operands::Formulas, "TERM...");
+
+static COMMANDS: &[Command] = {
+    use Operands::{Formulas, Text, WordThenFormulas, Words};
+    const ASK: &str = "FORMULA [order-by ?x [desc]] [limit N] [into \"file.csv\"]";
+    &[
+        command("ask", Token::Ask(Asking::True), Formulas, ASK),
+        command("askifnot", Token::Ask(Asking::False), Formulas, ASK),
+        command("askwh", Token::Ask(Asking::TrueBindings), Formulas, ASK),
+        command("askwhnot", Token::Ask(Asking::FalseBindings), Formulas, ASK),
+        command("askcount", Token::Ask(Asking::Count), Formulas, "FORMULA"),
+        command("why", Token::Why, Formulas, "FORMULA"),
+        command("expect", Token::Expect(Expected::Some), Formulas, "FORMULA"),
+        command("expect-none", Token::Expect(Expected::None), Formulas, "FORMULA"),
+        command("expect-count", Token::ExpectCount, WordThenFormulas, "N FORMULA"),
+        command("load", Token::Load, Words, "\"file\"|LIBRARY"),
+        command("demo", Token::Demo, Words, "\"file\""),
+        command("load-facts", Token::LoadFacts, Words, "PREDICATE[(column, column:text, ...)] \"file\""),
+        command("load-data", Token::Plugin, Formulas, "NAME \"file.csv\" [weight COLUMN]"),
+        command("define-data", Token::Plugin, Formulas, "NAME TABLE [rows PREDICATE] [columns(a, b)]"),
+        command("derive-column", Token::Plugin, Formulas, "TABLE COLUMN PREDICATE"),
+        command("load-network", Token::Plugin, Formulas, "\"file.bif\""),
+        command("keep-min", Token::Keep(false), Words, "PREDICATE"),
+        command("keep-max", Token::Keep(true), Words, "PREDICATE"),
+        command("set-uvbr", Token::SetUvbr, Words, "on|off"),
+        command("set-mode-1", Token::SetMode, Words, ""),
+        command("set-mode-2", Token::SetMode, Words, ""),
+        command("set-mode-3", Token::SetMode, Words, ""),
+        command("clearkb", Token::ClearKb, Words, ""),
+        command("clear-infer", Token::ClearInfer, Words, ""),
+        command("lisp", Token::Lisp, Words, ""),
+        command("define-frame", Token::Ignored, Text, "..."),
+        command("trace", Token::Ignored, Text, "..."),
+        command("untrace", Token::Ignored, Text, "..."),
+        command("set-context", Token::SetContext, WordThenFormulas, "CONTEXT [{FORMULA, ...}]"),
+        command("set-default-context", Token::SetDefaultContext, Words, "CONTEXT"),
+        command("add-to-context", Token::AddToContext, WordThenFormulas, "CONTEXT {FORMULA, ...}"),
+        command("remove-from-context", Token::RemoveFromContext, WordThenFormulas, "CONTEXT {PATTERN, ...}"),
+        command("list-contexts", Token::ListContexts, Words, ""),
+        command("describe-context", Token::DescribeContext, Words, "[CONTEXT]"),
+        command("list-asserted-wffs", Token::ListAsserted, Words, "[CONTEXT]"),
+        command("list-wffs", Token::ListWffs, Words, ""),
+        command("beliefs-about", Token::BeliefsAbout, Formulas, "TERM"),
+        command("expert", Token::Display(DisplayMode::Expert), Words, ""),
+        command("normal", Token::Display(DisplayMode::Normal), Words, ""),
+        command("unlabeled", Token::Display(DisplayMode::Unlabeled), Words, ""),
+        command("br-mode", Token::BrMode, Words, "auto|manual"),
+        command("br-tie-mode", Token::BrTieMode, Words, "auto|manual"),
+        command("set-order", Token::SetOrder, Words, "null-order|explicit|source"),
+    ]
+};
+
+pub(super) fn find(word: &str) -> Option<&'static Command> {
+    COMMANDS.iter().find(|command| command.word == word)
+}
+
+/// The command that `word` is most likely a misspelling of.
+pub(super) fn nearest(word: &str) -> Option<&'static Command> {
+    let word = word.to_lowercase();
+    let candidates = COMMANDS.iter().filter(|command| command.word.len().abs_diff(word.len()) <= 4);
+    candidates
+        .map(|command| (strsim::osa_distance(&word, command.word), command))
+        .filter(|(distance, command)| *distance <= (command.word.len() / 3).max(1))
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, command)| command)
+}
+
+/// The token for a word that starts a clause of `ask`.
+pub(super) fn clause(word: &str) -> Option<Token> {
+    match word {
+        "order-by" => Some(Token::OrderBy),
+        "desc" => Some(Token::Direction(true)),
+        "asc" => Some(Token::Direction(false)),
+        "limit" => Some(Token::Limit),
+        "into" => Some(Token::Into),
+        _ => None,
+    }
+}

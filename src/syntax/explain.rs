@@ -1,0 +1,266 @@
+//! Says in the user's terms why the grammar refused a token.
+
+use super::commands::{self, Command};
+use super::lexer::{Bracket, Lexer};
+use super::token::{Lexeme, Token};
+use super::{scan, slips};
+use crate::diagnostic::{Error, Span};
+use crate::term::spelling::is_unprintable;
+
+/// Enough of `text` to recognise it by, on one line.
+pub(super) fn excerpt(text: &str) -> String {
+    let end = text.char_indices().enumerate().find(|&(count, (_, c))| count == 60 || c != '\t' && is_unprintable(c));
+    match end {
+        Some((_, (end, _))) => format!("{}...", text[..end].trim_end()),
+        None => text.to_owned(),
+    }
+}
+
+/// The error for the lexer's latest token. `expected` holds the grammar's names of those that could have come.
+pub(super) fn refusal(lexer: &Lexer<'_>, expected: &[String]) -> Error {
+    let refusal = Refusal { lexer, expected, found: lexer.latest, before: (lexer.count > 1).then_some(lexer.previous) };
+    refusal
+        .unknown_command()
+        .or_else(|| refusal.bracket_fault())
+        .or_else(|| refusal.missing_terminator())
+        .unwrap_or_else(|| refusal.wrong_token())
+}
+
+fn usage(word: &str, command: &Command) -> String {
+    format!("`{}`", format!("{word} {}", command.usage).trim_end())
+}
+
+fn construct_usage(keyword: Token) -> String {
+    match keyword {
+        Token::AndOr => "write it as in `andor(1,2){A, B, C}`".to_owned(),
+        Token::Thresh => "write it as in `thresh(1,2){A, B, C}` or `thresh(1){A, B, C}`".to_owned(),
+        Token::Nexists => "write it as in `nexists(1,2,3)(x)(R(x) : Q(x))`, with `_` for a bound left out".to_owned(),
+        Token::Fold(fold) => format!("write it as in `{}(y)(Weight(x,y) : result)`", fold.name()),
+        _ => "write it as in `all(x,y)(P(x,y) => Q(x))`; a predicate of this name goes in quotes".to_owned(),
+    }
+}
+
+struct Refusal<'a, 's> {
+    lexer: &'a Lexer<'s>,
+    expected: &'a [String],
+    found: Lexeme,
+    before: Option<Lexeme>,
+}
+
+impl Refusal<'_, '_> {
+    fn text(&self, span: Span) -> &str {
+        &self.lexer.source.text[span.start..span.end]
+    }
+
+    fn expects(&self, name: &str) -> bool {
+        self.expected.iter().any(|quoted| quoted.trim_matches('"') == name)
+    }
+
+    fn error(&self, message: impl Into<String>) -> Error {
+        Error::input(message).at(self.lexer.site(self.found.span), "")
+    }
+
+    fn found(&self) -> String {
+        match (self.text(self.found.span), self.found.token) {
+            ("", Token::End) if self.lexer.command.is_some() => "the end of the line".to_owned(),
+            ("", _) => "the end of the text".to_owned(),
+            (text, _) => format!("`{}`", excerpt(text)),
+        }
+    }
+
+    fn starts_line(&self) -> bool {
+        self.before.is_some_and(|before| {
+            self.text(Span { start: before.span.end, end: self.found.span.start }).contains(['\n', '\r'])
+        })
+    }
+
+    /// A statement that goes wrong straight after its first word may have been meant as a command.
+    fn unknown_command(&self) -> Option<Error> {
+        let lexer = self.lexer;
+        let word = lexer.command_word().filter(|_| lexer.command.is_none() && lexer.count == 2)?;
+        let site = lexer.site(self.before.filter(|before| before.token == Token::Name)?.span);
+        let (message, hint) = match word {
+            "show" | "activate" | "list-terms" | "undefine-path" | "copyright" => {
+                (format!("the SNePS command `{word}` is not supported"), "delete the line".to_owned())
+            }
+            _ if commands::clause(word).is_some() => (
+                format!("`{word}` is not a command, but a part of `ask`"),
+                "put it on the line of its `ask FORMULA`, or end that line with `\\`".to_owned(),
+            ),
+            _ => {
+                let command = commands::nearest(word)?;
+                let alone = self.starts_line() || self.found.token == Token::EndOfText;
+                let or_fact = if alone { " If it is a fact, end it with `.`" } else { "" };
+                (
+                    format!("there is no command `{word}`"),
+                    format!("did you mean {}?{or_fact}", usage(command.word, command)),
+                )
+            }
+        };
+        Some(Error::input(message).at(site, "").with_hint(hint))
+    }
+
+    fn closer(&self, bracket: &Bracket) -> &'static str {
+        if self.text(bracket.span) == "(" { ")" } else { "}" }
+    }
+
+    fn bracket_fault(&self) -> Option<Error> {
+        let is_closer = matches!(self.found.token, Token::Close | Token::CloseBrace);
+        let Some(bracket) = self.lexer.open.last() else {
+            let error = || self.error(format!("this {} closes nothing", self.found()));
+            return is_closer.then(|| error().with_hint("delete it, or add the bracket that it was meant to close"));
+        };
+        let closer = self.closer(bracket);
+        let ends = self.found.token.ends_statement() && (self.expects(closer) || self.found.token == Token::EndOfText);
+        let mismatched = is_closer && self.text(self.found.span) != closer;
+        (ends || mismatched).then(|| {
+            let hint = match self.lexer.open.len() {
+                count @ 2.. if ends => format!("{count} brackets are still open here"),
+                _ => format!("add the missing `{closer}`"),
+            };
+            Error::input(format!("a `{}` is not closed before {}", self.text(bracket.span), self.found()))
+                .at(self.lexer.site(self.found.span), format!("expected `{closer}`"))
+                .at(self.lexer.site(bracket.span), "opened here")
+                .with_hint(hint)
+        })
+    }
+
+    fn missing_terminator(&self) -> Option<Error> {
+        let at_end = self.found.token == Token::EndOfText;
+        if self.lexer.command.is_some() || !self.expects(".") || !(at_end || self.starts_line()) {
+            return None;
+        }
+        let end = self.before?.span.end;
+        let error = Error::input("this formula has no terminator")
+            .at(self.lexer.site(Span { start: end, end }), "expected `.`, `?` or `!`")
+            .with_hint("end a fact or a rule with `.`, and a question with `?`");
+        Some(if at_end { error } else { error.at(self.lexer.site(self.found.span), "this can't continue it") })
+    }
+
+    fn wrong_token(&self) -> Error {
+        let mut error = self.error(match self.before {
+            Some(before) if !self.expects("and") => {
+                format!(
+                    "expected {} after `{}`, found {}",
+                    self.wanted(),
+                    excerpt(self.text(before.span)),
+                    self.found()
+                )
+            }
+            _ => format!("expected {}, found {}", self.wanted(), self.found()),
+        });
+        if let Some(bracket) = self.lexer.open.last().filter(|_| self.starts_line()) {
+            error = error.at(self.lexer.site(bracket.span), "this bracket is still open");
+        }
+        match self.hint() {
+            Some(hint) => error.with_hint(hint),
+            None => error,
+        }
+    }
+
+    fn wanted(&self) -> String {
+        let command = self.lexer.command.map(|command| command.token);
+        let mut wanted = Vec::new();
+        if self.expects("~") {
+            let in_arguments = !self.lexer.open.is_empty() || command == Some(Token::Plugin);
+            wanted.push(if in_arguments { "a term" } else { "a formula" }.to_owned());
+        } else if self.expects("variable") {
+            wanted.push("a variable's name".to_owned());
+        } else if self.expects("number") || self.expects("name") && command == Some(Token::ExpectCount) {
+            wanted.push("a whole number".to_owned());
+        } else if self.expects("name") {
+            wanted.push("a name or quoted text".to_owned());
+        } else {
+            let marks = ["(", "{", ",", ":", ")", "}"].into_iter().filter(|mark| self.expects(mark));
+            wanted.extend(marks.map(|mark| format!("`{mark}`")));
+        }
+        if self.expects(".") {
+            wanted.push(if command.is_some() { "the end of the command" } else { "`.`, `?` or `!`" }.to_owned());
+        }
+        wanted.join(" or ")
+    }
+
+    fn hint(&self) -> Option<String> {
+        let lexer = self.lexer;
+        let found = self.text(self.found.span);
+        let before = self.before.map_or("", |before| self.text(before.span));
+        // After a whole unit, the fault is no longer in the keyword's own brackets, unless a `:` is due.
+        let construct = match (self.expects("and") && !self.expects(":"), self.expects("(")) {
+            (true, _) => None,
+            (false, true) => lexer.construct,
+            (false, false) => lexer.open.last().and_then(|bracket| bracket.construct),
+        };
+        if let Some(hint) = self.slip(before, found) {
+            return Some(hint.to_owned());
+        }
+        if let Some(keyword) = construct {
+            return Some(construct_usage(keyword));
+        }
+        let word = lexer.first_word();
+        match lexer.command {
+            Some(command) => {
+                let mut hint = format!("write {}", usage(word, command));
+                if found.is_empty() && lexer.count > 2 {
+                    hint.push_str("; a command ends with its line, unless that ends with `\\`");
+                } else if lexer.count == 2 && self.found.token.ends_statement() && !found.is_empty() {
+                    hint.push_str(&format!("; for a proposition of this name, write `\"{word}\"`"));
+                }
+                Some(hint)
+            }
+            None if commands::find(word).is_some() && lexer.command_word().is_none() && lexer.open.is_empty() => {
+                Some(format!("for the command `{word}`, put a space after it"))
+            }
+            None if self.expects(",") && self.expects("and") && !self.found.token.ends_statement() => {
+                Some("put a comma between terms, and double quotes around a name with spaces".to_owned())
+            }
+            None if self.expects(".") => {
+                Some("end each statement with its terminator, or join formulas with `and`, `or` or `=>`".to_owned())
+            }
+            None => None,
+        }
+    }
+
+    /// The hint for a common mistake that the two tokens show.
+    fn slip(&self, before: &str, found: &str) -> Option<&'static str> {
+        let lexer = self.lexer;
+        let before_token = self.before.map(|before| before.token);
+        let wants_term = self.expects("~");
+        Some(match (before_token, self.found.token) {
+            (_, Token::Name | Token::Number)
+                if (found == "v" || self.found.token == Token::Number)
+                    && scan::skip_blanks(lexer.rest(), true).starts_with("=>") =>
+            {
+                "an arrow has no space inside: `v=>`, `2=>`"
+            }
+            (Some(Token::And | Token::Or), _) if !wants_term => {
+                "write `A and B` or `and{A, B}`, and likewise for `or`; as names, both need double quotes"
+            }
+            (Some(Token::Close), Token::Open) if self.expects("and") => {
+                "only `all`, `nexists` and the folds (count, sum, product, min, max, mean) take a second bracket, \
+                 as in `all(x)(P(x) => Q(x))`; a fold's must follow the first with no space"
+            }
+            (Some(Token::Wff | Token::Wildcard), Token::Open) => "a predicate of this name goes in double quotes",
+            (Some(Token::Comma), Token::Close | Token::CloseBrace) => "delete the last comma",
+            (_, Token::Comma) if lexer.open.is_empty() && lexer.command.is_none() && !wants_term => {
+                "write `A and B`, or `{A, B} &=> C` for a rule that needs both"
+            }
+            (_, Token::Exclamation) if wants_term => "write `~` for \"not\"",
+            (None, token) if token.ends_statement() => "a statement has one terminator, after its formula",
+            (_, Token::Question) if wants_term && !lexer.open.is_empty() => {
+                "a variable's name follows its `?` directly, as in `?x`; `_` matches anything"
+            }
+            (_, Token::Colon) if !lexer.open.iter().any(|bracket| bracket.construct.is_some()) => {
+                "a name with a `:` goes in double quotes"
+            }
+            (_, Token::Name) if commands::clause(found).is_some() && lexer.command.is_none() => {
+                "`order-by`, `limit` and `into` belong to `ask FORMULA`"
+            }
+            _ => {
+                let foreign = |token: Option<Token>, word| {
+                    slips::foreign_word(word, self.found.token).filter(|_| token == Some(Token::Name))
+                };
+                return foreign(before_token, before).or_else(|| foreign(Some(self.found.token), found));
+            }
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! Errors for text that makes no token: habits from other languages, and what editors do to files.
+
+use super::lexer::Lexer;
+use super::scan::line_length;
+use super::token::Token;
+use crate::diagnostic::{Error, Result, Span};
+use crate::term::spelling::is_unprintable;
+
+const COMMENT: &str = "a comment starts with `;`";
+
+/// Marks from other notations, each with what to write instead. A longer mark comes before its prefixes.
+const SLIPS: &[(&[&str], &str)] = &[
+    (&[":-", "<-"], "a rule runs from left to right: `Q(X) :- P(X), R(X).` is `all(x)({P(x), R(x)} &=> Q(x)).`"),
+    (&["?-"], "a question ends with `?`, and its variables start with one: `Parent(?x, bob)?`"),
+    (&["<->", "<==>", "↔", "⇔", "≡"], "write `<=>` for \"if and only if\""),
+    (&["->", "==>", "= >", "→", "⇒", "⟹", "⊃"], "write `=>` for \"implies\""),
+    (&["& =>", "&->", "&>", "&="], "the arrow that needs every antecedent is `&=>`, with no space inside"),
+    (&["&&", "&", "∧", "/\\"], "write `A and B`, or `{A, B} &=> C` for a rule that needs both"),
+    (&["||", "|", "∨", "\\/"], "write `A or B`, or `{A, B} v=> C` for a rule that needs either"),
+    (&["\\+"], "write `unproven(F)` for \"F can't be derived\", or `~F` for \"F is false\""),
+    (&["¬", "∼", "˜", "～"], "write `~` for \"not\""),
+    (&["∀"], "write `all(x)(P(x) => Q(x))`"),
+    (&["!=", "\\=", "<>", "≠"], "write `Different(a, b)`"),
+    (&["<=", "=<", "≤"], "write `LessOrEqual(a, b)` to compare, or `A => B` for a rule"),
+    (&[">=", "≥"], "write `GreaterOrEqual(a, b)`"),
+    (&["==", "="], "write `Equal(a, b)` to compare, or `A => B` for a rule"),
+    (&["<"], "write `Less(a, b)`"),
+    (&[">"], "write `Greater(a, b)`"),
+    (&["//", "/*", "#", "%", "--"], "a comment starts with `;`, and a name with such a mark goes in double quotes"),
+    (
+        &["-"],
+        "write `~` for \"not\", and `Diff(a, b, c)` to subtract; a name that starts with `-` goes in double quotes",
+    ),
+    (
+        &["+", "*"],
+        "arithmetic is done by `Sum(a, b, c)` and `Product(a, b, c)`; a name with such a mark goes in double quotes",
+    ),
+    (&["/"], "a fraction is two numbers with no space, as in `2/4`; a path or a name with a `/` goes in double quotes"),
+    (&["−", "–", "—", "‑", "‐"], "this is a typographic dash: type a plain `-`"),
+    (&["“", "”", "„", "‘", "’", "«", "»"], "this is a curly quote: put text between straight double quotes, `\"`"),
+    (&["'", "`"], "text goes between double quotes, as in \"New York\" or \"O'Brien\""),
+    (&["[", "]"], "arguments go in parentheses, and sets in braces: `Stocks(north, {nails, glue})`"),
+    (&["\\"], "a `\\` continues a line only at its very end; a path goes in double quotes"),
+    (&["\0"], "this is not a text file, or is UTF-16 with no byte order mark: save it as UTF-8"),
+];
+
+/// The error for the text at which the lexer has stopped.
+pub(super) fn unreadable(lexer: &Lexer<'_>) -> Error {
+    let rest = lexer.rest();
+    if rest.starts_with('"') {
+        return Error::input("this quoted text is never closed").at(lexer.site_ahead(line_length(rest)), "").with_hint(
+            if rest[..line_length(rest)].contains(['“', '”']) {
+                "a curly quote does not close it: use a straight `\"`"
+            } else {
+                "end it with `\"` on the same line; inside it, write `\\\"` for a quote, `\\\\` for a backslash \
+                 and `\\n` for a line break"
+            },
+        );
+    }
+    let first = rest.chars().next().unwrap_or_default();
+    let known =
+        SLIPS.iter().find_map(|&(marks, hint)| Some((*marks.iter().find(|&mark| rest.starts_with(mark))?, hint)));
+    let is_invisible = is_unprintable(first) || !first.is_ascii() && first.escape_debug().len() > 1;
+    let (mark, hint) = known.unwrap_or((
+        &rest[..first.len_utf8()],
+        if is_invisible { "delete it" } else { "a name with this character goes in double quotes" },
+    ));
+    let message = match is_invisible {
+        true => format!("unexpected invisible character U+{:04X}", u32::from(first)),
+        false => format!("unexpected `{mark}`"),
+    };
+    Error::input(message).at(lexer.site_ahead(mark.len()), "").with_hint(hint)
+}
+
+/// Refuses the statements of SNePS 2 that belfrog leaves out.
+pub(super) fn refuse_unsupported(lexer: &Lexer<'_>) -> Result<()> {
+    let (length, message, hint) = match lexer.rest().as_bytes().first() {
+        Some(b'^') => (1, "Lisp forms (`^`) are not supported", "attach a Rust procedure instead, or delete the line"),
+        Some(b'%') => (1, "SNePSUL commands (`%`) are not supported", COMMENT),
+        Some(b'p' | b'd') => match lexer.command_word() {
+            Some(word @ "perform") => (word.len(), "acting (`perform`) is not supported", "ask a question instead"),
+            Some(word @ "define-path") => {
+                (word.len(), "paths (`define-path`) are not supported", "write the path as a recursive rule")
+            }
+            _ => return Ok(()),
+        },
+        _ => return Ok(()),
+    };
+    Err(Error::input(message).at(lexer.site_ahead(length), "").with_hint(hint))
+}
+
+pub(super) fn unclosed_in_free_text(lexer: &Lexer<'_>, start: usize) -> Error {
+    let site = lexer.site(Span { start, end: start + 1 });
+    Error::input(format!("this `{}` is never closed", site.text())).at(site, "")
+}
+
+/// What to write for a word from another notation, which was read as a name. `next` is the token after it.
+pub(super) fn foreign_word(word: &str, next: Token) -> Option<&'static str> {
+    Some(match word.to_ascii_lowercase().as_str() {
+        "not" => "write `~F` for \"F is false\", or `unproven(F)` for \"F can't be derived\"",
+        "and" | "or" if word.starts_with(['A', 'O']) => "`and` and `or` are written in lower case",
+        "if" | "then" | "implies" => "a rule is written `A => B`",
+        "iff" => "write `A <=> B`, or `iff{A, B}`",
+        "xor" | "nand" | "nor" => "this connective goes before its members, as in `xor{A, B}`",
+        "all" | "forall" if next != Token::End => "a rule about everything is written `all(x)(P(x) => Q(x))`",
+        _ => return None,
+    })
+}
