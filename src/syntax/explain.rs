@@ -56,6 +56,11 @@ impl Refusal<'_, '_> {
         self.expected.iter().any(|quoted| quoted.trim_matches('"') == name)
     }
 
+    /// Whether a whole unit of a formula came just before.
+    fn follows_unit(&self) -> bool {
+        self.expects("<=>")
+    }
+
     fn error(&self, message: impl Into<String>) -> Error {
         Error::input(message).at(self.lexer.site(self.found.span), "")
     }
@@ -111,10 +116,14 @@ impl Refusal<'_, '_> {
             return is_closer.then(|| error().with_hint("delete it, or add the bracket that it was meant to close"));
         };
         let closer = self.closer(bracket);
-        let ends = self.found.token.ends_statement() && (self.expects(closer) || self.found.token == Token::EndOfText);
+        let could_close = self.expects(closer) && !self.expects("~");
+        let ends = self.found.token.ends_statement() && (could_close || self.found.token == Token::EndOfText);
         let mismatched = is_closer && self.text(self.found.span) != closer;
         (ends || mismatched).then(|| {
+            let line = &self.lexer.rest()[..scan::line_length(self.lexer.rest())];
+            let closes_later = line.find(['(', ')', '{', '}', ';']).is_some_and(|at| line[at..].starts_with(closer));
             let hint = match self.lexer.open.len() {
+                _ if ends && closes_later => format!("if this {} is part of a name, put that in quotes", self.found()),
                 count @ 2.. if ends => format!("{count} brackets are still open here"),
                 _ => format!("add the missing `{closer}`"),
             };
@@ -139,7 +148,7 @@ impl Refusal<'_, '_> {
 
     fn wrong_token(&self) -> Error {
         let mut error = self.error(match self.before {
-            Some(before) if !self.expects("and") => {
+            Some(before) if !self.follows_unit() => {
                 format!(
                     "expected {} after `{}`, found {}",
                     self.wanted(),
@@ -185,7 +194,7 @@ impl Refusal<'_, '_> {
         let found = self.text(self.found.span);
         let before = self.before.map_or("", |before| self.text(before.span));
         // After a whole unit, the fault is no longer in the keyword's own brackets, unless a `:` is due.
-        let construct = match (self.expects("and") && !self.expects(":"), self.expects("(")) {
+        let construct = match (self.follows_unit() && !self.expects(":"), self.expects("(")) {
             (true, _) => None,
             (false, true) => lexer.construct,
             (false, false) => lexer.open.last().and_then(|bracket| bracket.construct),
@@ -207,12 +216,13 @@ impl Refusal<'_, '_> {
                 }
                 Some(hint)
             }
-            None if commands::find(word).is_some() && lexer.command_word().is_none() && lexer.open.is_empty() => {
-                Some(format!("for the command `{word}`, put a space after it"))
-            }
-            None if self.expects(",") && self.expects("and") && !self.found.token.ends_statement() => {
+            None if self.expects(",") && self.follows_unit() && !self.found.token.ends_statement() => {
                 Some("put a comma between terms, and double quotes around a name with spaces".to_owned())
             }
+            None if lexer.count == 2 && lexer.command_word().is_some() => Some(format!(
+                "`{}` is not a command; a predicate's arguments go in parentheses, as in `Likes(ann, tea).`",
+                excerpt(word)
+            )),
             None if self.expects(".") => {
                 Some("end each statement with its terminator, or join formulas with `and`, `or` or `=>`".to_owned())
             }
@@ -235,7 +245,7 @@ impl Refusal<'_, '_> {
             (Some(Token::And | Token::Or), _) if !wants_term => {
                 "write `A and B` or `and{A, B}`, and likewise for `or`; as names, both need double quotes"
             }
-            (Some(Token::Close), Token::Open) if self.expects("and") => {
+            (Some(Token::Close), Token::Open) if self.follows_unit() => {
                 "only `all`, `nexists` and the folds (count, sum, product, min, max, mean) take a second bracket, \
                  as in `all(x)(P(x) => Q(x))`; a fold's must follow the first with no space"
             }

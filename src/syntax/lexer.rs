@@ -42,8 +42,8 @@ pub(super) struct Lexer<'s> {
     pub open: Vec<Bracket>,
     /// The keyword that a bracket opened here would belong to.
     pub construct: Option<Token>,
-    /// How many `~` stand before the term being read.
-    negations: usize,
+    /// How deep the term being read is nested.
+    depth: usize,
 }
 
 impl<'s> Lexer<'s> {
@@ -62,14 +62,14 @@ impl<'s> Lexer<'s> {
             latest: nothing,
             open: Vec::new(),
             construct: None,
-            negations: 0,
+            depth: 0,
         }
     }
 
     /// Moves to the next statement, and says whether there is one.
     pub fn begin_statement(&mut self) -> bool {
         self.position += scan::blank_length(self.rest(), false);
-        (self.start, self.count, self.construct, self.negations) = (self.position, 0, None, 0);
+        (self.start, self.count, self.construct, self.depth) = (self.position, 0, None, 0);
         self.command = self.command_word().and_then(|word| {
             commands::find(word).or_else(|| (self.is_plugin_command)(word).then_some(&commands::PLUGIN))
         });
@@ -128,39 +128,34 @@ impl<'s> Lexer<'s> {
     /// Updates the brackets and the depth for the latest token, which the parser has accepted.
     fn accept_latest(&mut self) -> Result<()> {
         let Lexeme { token, span } = self.latest;
-        // One `~` is no level: terms hold it as a flag, and it may be printed at every level of the deepest.
-        let outer = self.open.last().map_or(0, |bracket| bracket.depth);
-        let depth = |negations: usize| outer + if negations > 1 { negations } else { 0 };
-        let reached = match token {
+        let construct = self.construct.take();
+        let follows_term = self.count > 1 && self.previous.token.ends_term();
+        // `andor(1,1) F` nests its member without a bracket.
+        let is_bare_member = matches!(construct, Some(Token::AndOr | Token::Thresh))
+            && self.previous.token == Token::Close
+            && !matches!(token, Token::Open | Token::OpenBrace);
+        if is_bare_member {
+            self.depth += 1;
+        } else if follows_term && !matches!(token, Token::Open | Token::OpenArguments | Token::OpenBrace) {
+            self.depth = self.open.last().map_or(0, |bracket| bracket.depth);
+        }
+        match token {
             Token::Open | Token::OpenArguments | Token::OpenBrace => {
-                let depth = depth(std::mem::take(&mut self.negations)) + 1;
-                self.open.push(Bracket { span, construct: self.construct.take(), depth });
-                depth
+                self.depth += 1;
+                // Only the first bracket after `andor` or `thresh` holds bounds, and can have a member after it.
+                let is_past_bounds = follows_term && matches!(construct, Some(Token::AndOr | Token::Thresh));
+                self.open.push(Bracket { span, construct: construct.filter(|_| !is_past_bounds), depth: self.depth });
             }
             Token::Close | Token::CloseBrace => {
-                let Some(bracket) = self.open.pop() else { return Ok(()) };
-                let outer = self.open.last().map_or(0, |bracket| bracket.depth);
-                self.construct = bracket.construct;
-                self.negations = if bracket.construct.is_some() { bracket.depth - outer - 1 } else { 0 };
-                0
-            }
-            Token::Not => {
-                self.negations = if self.previous.token == Token::Not { self.negations + 1 } else { 1 };
-                self.construct = None;
-                depth(self.negations)
-            }
-            _ => {
-                self.construct = token.is_construct().then_some(token);
-                let is_operator = matches!(token, Token::And | Token::Or) && self.previous.token.ends_term();
-                let is_separator = matches!(token, Token::Comma | Token::Colon | Token::Equivalent)
-                    || matches!(token, Token::AnyArrow | Token::AllArrow | Token::CountArrow);
-                if is_operator || is_separator {
-                    self.negations = 0;
+                if let Some(bracket) = self.open.pop() {
+                    (self.construct, self.depth) = (bracket.construct, bracket.depth - 1);
                 }
-                0
             }
-        };
-        if reached > MAX_TERM_DEPTH {
+            // A lone `~` is no level: terms hold it as a flag, and may be printed with one at every level.
+            Token::Not if self.count > 1 && self.previous.token == Token::Not => self.depth += 1,
+            _ => self.construct = token.is_construct().then_some(token),
+        }
+        if self.depth > MAX_TERM_DEPTH {
             let message = format!("a term is nested deeper than the limit of {MAX_TERM_DEPTH} levels");
             return Err(Error::limit(message).at(self.site(span), ""));
         }

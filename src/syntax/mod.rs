@@ -10,6 +10,8 @@ mod explain;
 mod lexer;
 mod scan;
 mod slips;
+#[cfg(test)]
+mod tests;
 mod token;
 
 lalrpop_util::lalrpop_mod!(

@@ -6,8 +6,6 @@ use super::token::Token;
 use crate::diagnostic::{Error, Result, Span};
 use crate::term::spelling::is_unprintable;
 
-const COMMENT: &str = "a comment starts with `;`";
-
 /// Marks from other notations, each with what to write instead. A longer mark comes before its prefixes.
 const SLIPS: &[(&[&str], &str)] = &[
     (&[":-", "<-"], "a rule runs from left to right: `Q(X) :- P(X), R(X).` is `all(x)({P(x), R(x)} &=> Q(x)).`"),
@@ -76,7 +74,7 @@ pub(super) fn unreadable(lexer: &Lexer<'_>) -> Error {
 pub(super) fn refuse_unsupported(lexer: &Lexer<'_>) -> Result<()> {
     let (length, message, hint) = match lexer.rest().as_bytes().first() {
         Some(b'^') => (1, "Lisp forms (`^`) are not supported", "attach a Rust procedure instead, or delete the line"),
-        Some(b'%') => (1, "SNePSUL commands (`%`) are not supported", COMMENT),
+        Some(b'%') => (1, "SNePSUL commands (`%`) are not supported", "a comment starts with `;`"),
         Some(b'p' | b'd') => match lexer.command_word() {
             Some(word @ "perform") => (word.len(), "acting (`perform`) is not supported", "ask a question instead"),
             Some(word @ "define-path") => {
