@@ -1,0 +1,145 @@
+//! What each predicate depends on, and what that means for evaluating it.
+
+use hashbrown::HashMap;
+
+use super::clause::{Clause, Literal};
+use super::graph;
+use super::modes;
+use super::pattern::{Pattern, vars_of};
+use super::predicate::{Name, Predicate, PredicateId, Predicates};
+use crate::diagnostic::{Error, Result};
+use crate::procedure::{Binding, Signature};
+use crate::term::Terms;
+
+/// Predicates that depend on each other, named by the first of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Component(PredicateId);
+
+/// What holds of a component, or of anything that it depends on.
+#[derive(Clone, Copy)]
+pub(super) struct Traits {
+    pub component: Component,
+    /// A procedure call may fail, so none may be made that the question does not need.
+    pub may_fail: bool,
+    /// Some consequent has a term that no fact has.
+    invents: bool,
+    /// The facts do not bound the work of deriving everything.
+    pub unbounded: bool,
+    /// The most facts that one predicate has.
+    pub facts: usize,
+}
+
+impl Traits {
+    /// Whether it is harmless to derive rows that the question does not need.
+    pub fn is_tame(self) -> bool {
+        !self.may_fail && !self.unbounded
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Analysis {
+    traits: HashMap<PredicateId, Traits>,
+}
+
+fn dependencies(predicate: &Predicate) -> impl Iterator<Item = PredicateId> {
+    let reads = predicate.attached.iter().flat_map(|_| predicate.reads.iter().copied());
+    predicate.clauses.iter().flat_map(|clause| &clause.body).filter_map(Literal::predicate).chain(reads)
+}
+
+impl Analysis {
+    pub fn covers(&self, predicate: PredicateId) -> bool {
+        self.traits.contains_key(&predicate)
+    }
+
+    /// The traits of a predicate that the analysis covers.
+    pub fn of(&self, predicate: PredicateId) -> Traits {
+        self.traits[&predicate]
+    }
+
+    /// Covers `root` and all that it depends on.
+    pub fn extend(&mut self, root: PredicateId, predicates: &Predicates, terms: &Terms) -> Result<()> {
+        if self.covers(root) {
+            return Ok(());
+        }
+        let unseen = |id| dependencies(&predicates[id]).filter(|&used| !self.covers(used));
+        for members in graph::components([root], unseen) {
+            let traits = self.summarize(&members, predicates);
+            self.traits.extend(members.iter().map(|&member| (member, traits)));
+            for clause in members.iter().flat_map(|&member| &predicates[member].clauses) {
+                modes::check(clause, terms)?;
+                self.check_strata(clause, predicates, terms)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn summarize(&self, members: &[PredicateId], predicates: &Predicates) -> Traits {
+        let component = Component(members.iter().copied().fold(members[0], Ord::min));
+        let mut traits = Traits { component, may_fail: false, invents: false, unbounded: false, facts: 0 };
+        let mut recursive = false;
+        for predicate in members.iter().map(|&member| &predicates[member]) {
+            traits.facts = traits.facts.max(predicate.facts);
+            if let Some(attached) = &predicate.attached {
+                traits.may_fail |= !attached.signature.never_fails;
+                traits.unbounded |= generates(&attached.signature);
+            }
+            let is_record = matches!(predicate.key.name, Name::Believed(_) | Name::Alternatives);
+            traits.invents |= !is_record && predicate.clauses.iter().any(invents);
+            for used in dependencies(predicate) {
+                let Some(below) = self.traits.get(&used) else {
+                    recursive = true;
+                    continue;
+                };
+                traits.may_fail |= below.may_fail;
+                traits.invents |= below.invents;
+                traits.unbounded |= below.unbounded;
+                traits.facts = traits.facts.max(below.facts);
+            }
+        }
+        traits.unbounded |= recursive && traits.invents;
+        traits
+    }
+
+    fn check_strata(&self, clause: &Clause, predicates: &Predicates, terms: &Terms) -> Result<()> {
+        let head = clause.head.relation;
+        for literal in clause.body.iter().filter(|literal| literal.needs_complete()) {
+            let Some(used) = literal.predicate().filter(|&used| self.of(used).component == self.of(head).component)
+            else {
+                continue;
+            };
+            let path = graph::path(used, head, |id| dependencies(&predicates[id]));
+            let through = match literal {
+                Literal::Fold { fold, .. } => fold.name(),
+                _ => "unproven",
+            };
+            return Err(Error::input(format!(
+                "recursion through `{through}`: {}",
+                describe_cycle(&path, predicates, terms)
+            ))
+            .at(clause.origin.site.clone(), "")
+            .with_hint(format!("what `{through}` looks at must be complete first, so it can't depend on this rule")));
+        }
+        Ok(())
+    }
+}
+
+/// A cycle in the user's names, as in `Wins needs Safe, which needs Wins`.
+pub(super) fn describe_cycle(path: &[PredicateId], predicates: &Predicates, terms: &Terms) -> String {
+    let mut names: Vec<String> = path.iter().filter_map(|&id| predicates[id].describe(terms)).collect();
+    names.dedup();
+    match names.last() {
+        Some(last) => format!("{last} needs {}", names.join(", which needs ")),
+        None => "the rule needs its own consequent".to_owned(),
+    }
+}
+
+fn generates(signature: &Signature) -> bool {
+    signature.is_tabled()
+        || signature.modes.iter().any(|mode| !mode.single && mode.bindings().any(|binding| binding != Binding::Known))
+}
+
+fn invents(clause: &Clause) -> bool {
+    let stored = clause.body.iter().filter(|literal| matches!(literal, Literal::Atom(_) | Literal::Tally { .. }));
+    let found = vars_of(stored.flat_map(Literal::patterns));
+    clause.head.args.iter().any(|arg| matches!(arg, Pattern::Compound(..)) && !arg.is_ground() || !arg.is_known(&found))
+}

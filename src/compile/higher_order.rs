@@ -1,0 +1,191 @@
+//! Variables that stand for a predicate or a proposition.
+//!
+//! A clause with one is a template. It gets a first-order copy for each predicate that the variable
+//! really takes, so it neither slows nor unstratifies the others.
+
+use std::sync::Arc;
+
+use hashbrown::HashSet;
+
+use super::clause::{Atom, Clause, Literal};
+use super::lower::{Lowering, split_atom};
+use super::pattern::{Pattern, Substitution, Var, Vars};
+use super::predicate::{Key, Name, PredicateId, Predicates};
+use super::program::Program;
+use crate::diagnostic::Result;
+use crate::term::{Form, TermId, Terms};
+
+pub(super) struct Template {
+    clause: Clause,
+    /// The atom to replace: the head, or a position in the body.
+    position: Option<usize>,
+    domain: Option<PredicateId>,
+    made: HashSet<Choice>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Choice {
+    Predicate(Key),
+    /// A connective or a rule.
+    Formula(TermId),
+}
+
+impl Template {
+    pub fn of(clause: &Clause, predicates: &Predicates) -> Option<Self> {
+        let is_variable = |atom: &Atom| predicates[atom.relation].is_variable();
+        let position = clause.body.iter().position(|literal| literal.atom().is_some_and(is_variable));
+        (position.is_some() || is_variable(&clause.head)).then(|| Self {
+            clause: clause.clone(),
+            position,
+            domain: None,
+            made: HashSet::new(),
+        })
+    }
+
+    fn atom(&self) -> &Atom {
+        self.position.and_then(|position| self.clause.body[position].atom()).unwrap_or(&self.clause.head)
+    }
+}
+
+impl Program {
+    /// The templates that could add to the answers about `goal`.
+    pub fn templates_for(&self, goal: PredicateId) -> Vec<usize> {
+        if self.templates.is_empty() {
+            return Vec::new();
+        }
+        let is_variable = |id: PredicateId| self.predicates[id].is_variable();
+        let (mut reached, mut pending) = (HashSet::<_>::from([goal]), vec![goal]);
+        let mut chosen: Vec<bool> = vec![false; self.templates.len()];
+        while let Some(id) = pending.pop() {
+            let mut clauses: Vec<&Clause> = self.predicates[id].clauses.iter().collect();
+            let reads_any = self.predicates[id].attached.as_ref().is_some_and(|attached| attached.signature.reads_any);
+            for (template, chosen) in self.templates.iter().zip(&mut chosen) {
+                let head = template.clause.head.relation;
+                if !*chosen && (head == id || is_variable(head) || reads_any) {
+                    *chosen = true;
+                    clauses.push(&template.clause);
+                }
+            }
+            let used = clauses.into_iter().flat_map(|clause| &clause.body).filter_map(Literal::predicate);
+            pending.extend(used.chain(self.predicates[id].reads.iter().copied()).filter(|&used| reached.insert(used)));
+        }
+        (0..chosen.len()).filter(|&number| chosen[number]).collect()
+    }
+
+    /// A predicate whose rows include every value of a template's variable, if its clause says enough for one.
+    pub fn domain(&mut self, number: usize) -> Option<PredicateId> {
+        let template = &mut self.templates[number];
+        if template.domain.is_none() && matches!(template.atom().args[0], Pattern::Var(..)) {
+            let variable = template.atom().args[0].clone();
+            let mut linked: Vars = super::pattern::vars_of([&variable]);
+            let is_first_order = |literal: &&Literal| match literal {
+                Literal::Atom(atom) => !self.predicates[atom.relation].is_variable(),
+                Literal::Call { attached, .. } => attached.signature.never_fails,
+                _ => false,
+            };
+            let (mut rest, mut body): (Vec<_>, _) =
+                (template.clause.body.iter().filter(is_first_order).collect(), Vec::new());
+            while let Some(next) = rest.iter().position(|literal| !literal.vars().is_disjoint(&linked)) {
+                linked.extend(rest[next].vars());
+                body.push(rest.remove(next).clone());
+            }
+            if body.is_empty() {
+                return None;
+            }
+            let head = Atom { relation: self.predicates.helper(1), args: vec![variable] };
+            let (helper, origin) = (head.relation, Arc::clone(&template.clause.origin));
+            let clause = Clause { head, body, var_count: template.clause.var_count, origin, optional: false };
+            self.predicates[helper].clauses.push(clause);
+            template.domain = Some(helper);
+        }
+        template.domain
+    }
+
+    /// Copies a template for each of `values` or, without them, for every known predicate. Returns
+    /// whether any copy is new.
+    pub fn instantiate(&mut self, number: usize, values: Option<&[TermId]>, terms: &mut Terms) -> Result<bool> {
+        let atom = self.templates[number].atom();
+        let wanted = self.predicates[atom.relation].key;
+        // Where the variable occurs twice, the copy for the first occurrence has fixed the second.
+        let fixed = [atom.args[0].intern(terms)?];
+        let values = if matches!(atom.args[0], Pattern::Var(..)) { values } else { Some(&fixed[..]) };
+        let named = |name| Key { name: Name::User(name), arity: wanted.arity - 1, negated: wanted.negated };
+        let choice = |value: TermId| match (wanted.name, split_atom(terms, value).0) {
+            (Name::AnyPredicate, key) => (key.arity == 0 && !key.negated).then(|| Choice::Predicate(named(value))),
+            (_, key @ Key { name: Name::User(_), .. }) if self.predicates.procedure(key).is_none() => {
+                Some(Choice::Predicate(key))
+            }
+            _ => Some(Choice::Formula(value)),
+        };
+        let known = |id: PredicateId| match self.predicates[id].key {
+            key @ Key { name: Name::User(name), .. } if wanted.name == Name::AnyProposition || key == named(name) => {
+                Some(Choice::Predicate(key))
+            }
+            _ => None,
+        };
+        let mut choices: Vec<Choice> = match values {
+            Some(values) => values.iter().copied().filter_map(choice).collect(),
+            None => self.predicates.ids().filter_map(known).collect(),
+        };
+        choices.retain(|&choice| self.templates[number].made.insert(choice));
+        for &choice in &choices {
+            self.copy(number, choice, terms)?;
+        }
+        Ok(!choices.is_empty())
+    }
+
+    fn copy(&mut self, number: usize, choice: Choice, terms: &mut Terms) -> Result<()> {
+        let template = &self.templates[number];
+        let (mut clause, position, written) = (template.clause.clone(), template.position, template.atom().clone());
+        let (value, atom) = match choice {
+            Choice::Predicate(key) if self.predicates.procedure(key).is_some() => return Ok(()),
+            Choice::Predicate(key @ Key { name: Name::User(name), .. }) => {
+                let relation = self.predicates.id(key);
+                if self.predicates[written.relation].key.name == Name::AnyPredicate {
+                    (Pattern::Const(name), Atom { relation, args: written.args[1..].to_vec() })
+                } else {
+                    let args: Vec<Pattern> = match written.args[0].opened(terms) {
+                        Some((_, parts, _)) => parts[1..].to_vec(),
+                        None => (0..key.arity).map(|_| clause.fresh_var().into()).collect(),
+                    };
+                    let parts = [Pattern::Const(name)].into_iter().chain(args.iter().cloned()).collect();
+                    let whole = if args.is_empty() {
+                        Pattern::Const(name)
+                    } else {
+                        Pattern::Compound(Form::Apply, parts, false)
+                    };
+                    (whole.negated_if(key.negated), Atom { relation, args })
+                }
+            }
+            Choice::Predicate(_) => return Ok(()),
+            Choice::Formula(formula) => {
+                let mut lowering = Lowering::new(&mut self.predicates, terms, self.unique_bindings)?;
+                let atom = match position {
+                    Some(_) => lowering.define(formula, &[], true)?,
+                    None => {
+                        let told = lowering.helper(Vec::new());
+                        lowering.assert(formula, &[Literal::Atom(told.clone())], false)?;
+                        told
+                    }
+                };
+                let lowered = lowering.finish(&clause.origin.site);
+                self.install(lowered);
+                (Pattern::Const(formula), atom)
+            }
+        };
+        match position.and_then(|position| clause.body[position].atom_mut()) {
+            Some(replaced) => *replaced = atom,
+            None => clause.head = atom,
+        }
+        if let Pattern::Var(var, negated) = written.args[0] {
+            bind(&mut clause, var, value.negated_if(negated));
+        }
+        self.add_clause(clause);
+        Ok(())
+    }
+}
+
+fn bind(clause: &mut Clause, var: Var, value: Pattern) {
+    let substitution = Substitution::from([(var, value)]);
+    clause.patterns_mut().for_each(|pattern| *pattern = pattern.substituted(&substitution));
+}

@@ -1,0 +1,122 @@
+//! Formulas as antecedents and questions.
+
+use super::count::both;
+use super::{Body, Lowering};
+use crate::compile::clause::{Atom, Literal};
+use crate::compile::pattern::{Vars, as_patterns, vars_of};
+use crate::diagnostic::Result;
+use crate::limits::with_stack;
+use crate::term::{Fold, Form, TermId};
+
+/// Past this many pairs of alternatives, each side gets a helper of its own.
+const MOST_PAIRS: usize = 64;
+
+impl Lowering<'_> {
+    /// The literals that hold where `formula` is derived.
+    pub(super) fn holds(&mut self, formula: TermId) -> Result<Body> {
+        let unproven = self.scope.unproven_part(self.terms, formula);
+        match (unproven, self.open(formula)) {
+            // Nothing derives that `unproven` or a fold is false.
+            (Some(_), _) | (_, Some((Form::Fold(_), _))) if formula.is_negated() => {
+                self.any(Vec::new(), &Vars::new(), false)
+            }
+            (Some(part), _) => self.unproven(part),
+            (_, Some((Form::Fold(fold), parts))) => self.fold(fold, &parts),
+            (_, Some((Form::AndOr { min, max }, members))) if !members.iter().any(|&member| self.is_bare(member)) => {
+                with_stack(|| self.connective(formula, min as usize, max as usize, members))
+            }
+            _ if self.is_atomic(formula) => self.atom_holds(formula),
+            _ => self.believed(formula),
+        }
+    }
+
+    pub(super) fn all_hold(&mut self, formulas: impl IntoIterator<Item = TermId>) -> Result<Body> {
+        let mut body = Body::new();
+        for formula in formulas {
+            body.extend(self.holds(formula)?);
+        }
+        Ok(body)
+    }
+
+    fn is_bare(&self, member: TermId) -> bool {
+        let member = self.terms.get(member.unnegated());
+        member.is_hole() || member.form() == Some(Form::Variable)
+    }
+
+    fn connective(&mut self, formula: TermId, min: usize, max: usize, members: Vec<TermId>) -> Result<Body> {
+        let (count, denials) = (members.len(), members.iter().map(|&member| !member).collect::<Vec<_>>());
+        // A believed `and` or `nor` gives each member, so the members alone decide these two.
+        match formula.is_negated() {
+            false if min == count => return self.all_hold(members),
+            true if (min, max) == (1, count) => return self.all_hold(denials),
+            _ => {}
+        }
+        let vars = self.scope.shared(self.terms, &[formula]);
+        if let Some(body) = self.conditions.get(&(formula, vars.clone())) {
+            return Ok(body.clone());
+        }
+        let (mut true_ones, mut false_ones) =
+            (self.count_over(members, &[], true), self.count_over(denials, &[], true));
+        let mut ways = vec![self.believed(formula)?];
+        if formula.is_negated() {
+            ways.extend(self.at_least(max + 1, &mut true_ones, None)?);
+            ways.extend(self.at_least(count + 1 - min, &mut false_ones, None)?);
+        } else {
+            let enough = self.at_least(min, &mut true_ones, None)?;
+            let not_too_many = self.at_least(count - max, &mut false_ones, None)?;
+            ways.extend(self.pairs(enough, not_too_many, &true_ones.instance, true)?);
+        }
+        let body = self.any(ways, &vars, true)?;
+        self.conditions.insert((formula, vars), body.clone());
+        Ok(body)
+    }
+
+    /// The ways in which one alternative of each side holds.
+    pub(super) fn pairs(
+        &mut self,
+        left: Vec<Body>,
+        right: Vec<Body>,
+        vars: &Vars,
+        optional: bool,
+    ) -> Result<Vec<Body>> {
+        if left.len().min(right.len()) <= 1 || left.len() * right.len() <= MOST_PAIRS {
+            return Ok(both(&left, &right));
+        }
+        Ok(both(&[self.any(left, vars, optional)?], &[self.any(right, vars, optional)?]))
+    }
+
+    fn unproven(&mut self, part: TermId) -> Result<Body> {
+        let shared = self.scope.free(self.terms, &[part]);
+        let outer = self.scope.open_unproven(self.terms, part);
+        let body = self.holds(part)?;
+        self.scope.close(outer);
+        let atom = match &body[..] {
+            [Literal::Atom(atom)] if vars_of(&atom.args).is_subset(&shared) => atom.clone(),
+            _ => {
+                let head = self.helper(as_patterns(&shared));
+                self.emit(head.clone(), body, false)?;
+                head
+            }
+        };
+        Ok(vec![Literal::Absent(atom)])
+    }
+
+    fn fold(&mut self, fold: Fold, parts: &[TermId]) -> Result<Body> {
+        let [variables @ .., conditions, result] = parts else { return Ok(Body::new()) };
+        let result = self.scope.pattern(self.terms, *result, true);
+        // The variables count as used once more, by the fold itself.
+        let outer = self.scope.open(self.terms, variables, &[variables, &[*conditions]].concat(), false);
+        let folded: Vec<_> = variables.iter().filter_map(|&variable| self.scope.lookup(variable)).collect();
+        let mut group = self.scope.free(self.terms, &[*conditions]);
+        group.retain(|var| !folded.contains(var));
+        self.scope.share(&group);
+        let body = self.all_hold(self.members(*conditions))?;
+        self.scope.close(outer);
+        let mut wildcards = vars_of(body.iter().flat_map(Literal::patterns));
+        wildcards.retain(|&var| self.scope.is_wildcard(var));
+        let rows = self.helper(as_patterns(group.iter().chain(&wildcards).chain(&folded)));
+        let key = Atom { relation: rows.relation, args: as_patterns(&group) };
+        self.emit(rows, body, false)?;
+        Ok(vec![Literal::Fold { key, fold, result }])
+    }
+}

@@ -1,0 +1,138 @@
+//! Formulas to clauses. Every connective and quantifier becomes plain Datalog over helper predicates.
+
+mod assert;
+mod atom;
+mod condition;
+mod count;
+mod scope;
+mod sets;
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use super::clause::{Atom, Clause, Literal, Origin};
+use super::pattern::{Pattern, Var, Vars, as_patterns, vars_of};
+use super::predicate::{Name, PredicateId, Predicates};
+use crate::diagnostic::{Result, Site};
+use crate::term::{Form, TermId, Terms};
+pub(super) use atom::split_atom;
+use scope::Scope;
+
+/// Literals that must all hold.
+type Body = Vec<Literal>;
+
+/// What a statement comes to.
+#[derive(Default)]
+pub(super) struct Lowered {
+    pub clauses: Vec<Clause>,
+    /// The rows of each predicate, end to end.
+    pub facts: HashMap<PredicateId, Vec<TermId>>,
+    /// Procedures' predicates that the statement asserts something about.
+    pub claimed: Vec<PredicateId>,
+}
+
+/// The state of lowering one statement.
+pub(super) struct Lowering<'a> {
+    predicates: &'a mut Predicates,
+    terms: &'a mut Terms,
+    scope: Scope,
+    drafts: Vec<(Atom, Body, bool)>,
+    lowered: Lowered,
+    /// The helper for each connective that was used as a condition, so that nesting costs no more than its size.
+    conditions: HashMap<(TermId, Vars), Body>,
+    /// Likewise the helper that asserts each nested formula.
+    assertions: HashMap<(TermId, Vars), Atom>,
+}
+
+impl<'a> Lowering<'a> {
+    pub fn new(predicates: &'a mut Predicates, terms: &'a mut Terms, unique_bindings: bool) -> Result<Self> {
+        Ok(Self {
+            scope: Scope::new(terms.text("unproven")?, unique_bindings),
+            predicates,
+            terms,
+            drafts: Vec::new(),
+            lowered: Lowered::default(),
+            conditions: HashMap::new(),
+            assertions: HashMap::new(),
+        })
+    }
+
+    pub fn finish(mut self, site: &Site) -> Lowered {
+        let origin = Arc::new(Origin { site: site.clone(), names: self.scope.names() });
+        for (head, mut body, optional) in self.drafts {
+            body.extend(self.scope.inequalities(&head, &body));
+            let (var_count, origin) = (origin.names.len(), Arc::clone(&origin));
+            self.lowered.clauses.push(Clause { head, body, var_count, origin, optional });
+        }
+        self.lowered
+    }
+
+    /// Puts a question's variables in scope, and returns those that its answers bind.
+    pub fn open_question(&mut self, variables: &[TermId], parameters: &[TermId], formula: TermId) -> Vec<Option<Var>> {
+        self.scope.open(self.terms, parameters, parameters, false);
+        self.scope.open(self.terms, variables, &[formula], true);
+        let vars: Vec<_> = parameters.iter().chain(variables).map(|&variable| self.scope.lookup(variable)).collect();
+        self.scope.share(vars.iter().flatten());
+        vars
+    }
+
+    /// A new predicate over `vars` that holds where `formula` does.
+    pub fn define(&mut self, formula: TermId, vars: &[Var], optional: bool) -> Result<Atom> {
+        let body = self.holds(formula)?;
+        let head = self.helper(as_patterns(vars));
+        self.emit(head.clone(), body, optional)?;
+        Ok(head)
+    }
+
+    pub fn helper(&mut self, args: Vec<Pattern>) -> Atom {
+        Atom { relation: self.predicates.helper(args.len()), args }
+    }
+
+    fn emit(&mut self, head: Atom, body: Body, optional: bool) -> Result<()> {
+        // A helper's rows stay clauses, so that lowering a statement again leaves no facts behind.
+        let predicate = &self.predicates[head.relation];
+        let stored = !predicate.is_variable() && predicate.key.name != Name::Helper;
+        if stored && body.is_empty() && vars_of(&head.args).is_empty() {
+            let rows = self.lowered.facts.entry(head.relation).or_default();
+            for argument in &head.args {
+                rows.push(argument.intern(self.terms)?);
+            }
+            if head.args.is_empty() {
+                rows.push(TermId::default());
+            }
+        } else {
+            self.drafts.push((head, body, optional));
+        }
+        Ok(())
+    }
+
+    /// One body that holds where any of `alternatives` does, and tells the rest of the clause `vars`.
+    fn any(&mut self, mut alternatives: Vec<Body>, vars: &Vars, optional: bool) -> Result<Body> {
+        if alternatives.len() == 1 && !optional {
+            return Ok(alternatives.remove(0));
+        }
+        let head = self.helper(as_patterns(vars));
+        for body in alternatives {
+            self.emit(head.clone(), body, optional)?;
+        }
+        Ok(vec![Literal::Atom(head)])
+    }
+
+    /// The form and parts of a formula, whatever its sign.
+    fn open(&self, formula: TermId) -> Option<(Form, Vec<TermId>)> {
+        self.terms.parts(formula.unnegated()).map(|(form, parts)| (form, parts.to_vec()))
+    }
+
+    fn members(&self, group: TermId) -> Vec<TermId> {
+        self.open(group).map(|(_, members)| members).unwrap_or_default()
+    }
+
+    fn is_atomic(&self, formula: TermId) -> bool {
+        self.terms.parts(formula.unnegated()).is_none_or(|(form, _)| matches!(form, Form::Apply | Form::Variable))
+    }
+}
+
+fn joined(first: &[Literal], second: &[Literal]) -> Body {
+    [first, second].concat()
+}

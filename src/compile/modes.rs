@@ -1,0 +1,60 @@
+//! The errors for clauses whose variables can't all be bound.
+
+use super::clause::{Clause, Literal};
+use super::pattern::{Vars, vars_of};
+use crate::diagnostic::{Error, Result};
+use crate::term::Terms;
+
+/// Refuses a clause that leaves a procedure short of arguments whatever the question.
+pub(super) fn check(clause: &Clause, terms: &Terms) -> Result<()> {
+    let (mut calls, others): (Vec<_>, Vec<_>) =
+        clause.body.iter().partition(|literal| matches!(literal, Literal::Call { .. }));
+    if calls.is_empty() {
+        return Ok(());
+    }
+    let mut bound = vars_of(&clause.head.args);
+    bound.extend(
+        others.iter().filter(|literal| !matches!(literal, Literal::Differ(..))).flat_map(|literal| literal.vars()),
+    );
+    while let Some(ready) = calls.iter().position(|call| call_mode(call, &bound).is_some()) {
+        bound.extend(calls.remove(ready).vars());
+    }
+    match calls.first() {
+        Some(call) if !clause.optional => Err(stuck(clause, Some(call), &bound, terms)),
+        _ => Ok(()),
+    }
+}
+
+/// The mode in which a call can be made, once the `bound` variables have values.
+pub(super) fn call_mode<R>(literal: &Literal<R>, bound: &Vars) -> Option<usize> {
+    let Literal::Call { attached, args, denied, .. } = literal else { return None };
+    let possible = !denied || args.iter().all(|arg| arg.is_known(bound));
+    attached.signature.mode_for(|position| args[position].is_known(bound)).filter(|_| possible)
+}
+
+/// The error for a clause that can't get past `literal` or, without one, can't fill in its head.
+pub(super) fn stuck(clause: &Clause, literal: Option<&Literal>, bound: &Vars, terms: &Terms) -> Error {
+    let vars = literal.map_or_else(|| vars_of(&clause.head.args), Literal::vars);
+    let names = vars.difference(bound).filter_map(|var| terms.get(*clause.origin.names.get(var.0)?).as_symbol());
+    let names: Vec<String> = names.map(|name| format!("`{name}`")).collect();
+    let names = if names.is_empty() { "its variables".to_owned() } else { names.join(" and ") };
+    let error = match literal {
+        Some(Literal::Call { attached, denied: true, .. }) => {
+            Error::input(format!("~{} needs every argument known, and nothing binds {names}", attached.signature.name))
+                .with_hint("a procedure says that an instance is false only when it is given the whole instance")
+        }
+        Some(Literal::Call { attached, .. }) => {
+            let signature = &attached.signature;
+            Error::input(format!("{} needs more of its arguments known, and nothing binds {names}", signature.name))
+                .with_hint(format!(
+                    "its modes are {}, where + is an argument that must be known",
+                    signature.describe_modes()
+                ))
+        }
+        _ => Error::input(format!(
+            "the question has infinitely many answers, since this holds for every value of {names}"
+        ))
+        .with_hint(format!("put a constant in the question, or add an antecedent that binds {names}")),
+    };
+    error.at(clause.origin.site.clone(), "")
+}

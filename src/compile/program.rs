@@ -1,0 +1,169 @@
+//! Everything that has been asserted, as predicates with clauses and facts.
+
+use std::sync::Arc;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::clause::Clause;
+use super::higher_order::Template;
+use super::lower::{Lowered, Lowering};
+use super::modes;
+use super::predicate::{Best, Key, Name, PredicateId, Predicates};
+use super::query::Helpers;
+use crate::diagnostic::{Diagnostic, Error, Result, Severity, Site};
+use crate::procedure::Attached;
+use crate::term::{TermId, Terms};
+
+#[derive(Default)]
+pub(crate) struct Program {
+    pub predicates: Predicates,
+    /// Every assertion that is more than one plain fact.
+    statements: Vec<(TermId, Site)>,
+    asserted: HashSet<TermId>,
+    pub(super) unique_bindings: bool,
+    pub(super) templates: Vec<Template>,
+    pub(super) helpers: Helpers,
+    /// Rows that the evaluator has not collected yet, end to end. A row of no columns is one zero.
+    pub new_facts: HashMap<PredicateId, Vec<TermId>>,
+    /// Predicates that gained clauses or their first facts since the evaluator last looked.
+    pub redefined: Vec<PredicateId>,
+    pub notes: Vec<Diagnostic>,
+}
+
+impl Program {
+    pub fn attach(&mut self, attached: &Arc<Attached>, terms: &mut Terms) -> Result<()> {
+        let signature = &attached.signature;
+        let mut key = |name: &str, arity| Ok::<_, Error>(Key::positive(Name::User(terms.text(name)?), arity));
+        let own = key(&signature.name, signature.arity())?;
+        let mut reads = signature.reads.iter().map(|(name, arity)| key(name, *arity)).collect::<Result<Vec<_>>>()?;
+        reads.extend(signature.reads_alternatives.then_some(Key::positive(Name::Alternatives, 2)));
+        let reads = reads.into_iter().map(|key| self.predicates.id(key)).collect();
+        let id = self.predicates.id(own);
+        (self.predicates[id].attached, self.predicates[id].reads) = (Some(Arc::clone(attached)), reads);
+        self.lower_again(terms)
+    }
+
+    /// Whether facts or rules were asserted under this name, with either sign.
+    pub fn defines(&self, name: TermId, arity: usize) -> bool {
+        let ids = [false, true].map(|negated| self.predicates.find(Key { name: Name::User(name), arity, negated }));
+        ids.into_iter().flatten().any(|id| !self.predicates[id].is_empty())
+    }
+
+    /// Asserts any formula, and returns the predicates that it gives facts to.
+    pub fn assert(&mut self, formula: TermId, site: &Site, terms: &mut Terms) -> Result<Vec<PredicateId>> {
+        if self.asserted.contains(&formula) {
+            return Ok(Vec::new());
+        }
+        let lowered = self.lower(formula, site, terms).map_err(|error| error.or_at(site))?;
+        self.asserted.insert(formula);
+        self.statements.push((formula, site.clone()));
+        let given = lowered.facts.keys().copied().collect();
+        if lowered.claimed.is_empty() {
+            self.install(lowered);
+        } else {
+            lowered.claimed.iter().for_each(|&predicate| self.claim(predicate, Some(site)));
+            self.lower_again(terms)?;
+        }
+        Ok(given)
+    }
+
+    /// Adds the rows that `fill` appends, and returns their predicate.
+    pub fn add_facts(
+        &mut self,
+        key: Key,
+        site: Option<&Site>,
+        terms: &mut Terms,
+        fill: impl FnOnce(&mut Vec<TermId>),
+    ) -> Result<PredicateId> {
+        if let Some((predicate, _)) = self.predicates.procedure(key) {
+            self.claim(predicate, site);
+            self.lower_again(terms)?;
+        }
+        let predicate = self.predicates.id(key);
+        self.store(predicate, fill);
+        Ok(predicate)
+    }
+
+    fn store(&mut self, id: PredicateId, fill: impl FnOnce(&mut Vec<TermId>)) {
+        let (rows, predicate) = (self.new_facts.entry(id).or_default(), &mut self.predicates[id]);
+        let before = rows.len();
+        fill(rows);
+        if predicate.facts == 0 {
+            self.redefined.push(id);
+        }
+        predicate.facts += (rows.len() - before) / predicate.key.arity.max(1);
+    }
+
+    /// Makes a procedure's predicate the user's own.
+    fn claim(&mut self, predicate: PredicateId, site: Option<&Site>) {
+        let Some(attached) = self.predicates[predicate].attached.take() else { return };
+        let (name, arity) = (&attached.signature.name, attached.signature.arity());
+        let message = format!("{name}/{arity} is now your own predicate, and no longer the procedure of that name");
+        let note = Diagnostic::new(Severity::Note, message);
+        self.notes.push(site.into_iter().fold(note, |note, site| note.at(site.clone(), "")));
+    }
+
+    pub fn set_unique_bindings(&mut self, on: bool, terms: &mut Terms) -> Result<()> {
+        if std::mem::replace(&mut self.unique_bindings, on) == on { Ok(()) } else { self.lower_again(terms) }
+    }
+
+    pub fn has_unique_bindings(&self) -> bool {
+        self.unique_bindings
+    }
+
+    pub fn keep(&mut self, name: TermId, best: Best) -> Result<()> {
+        if self.predicates.kept.get(&name).is_some_and(|&other| other != best) {
+            return Err(Error::input("a predicate can't have both `keep-min` and `keep-max`")
+                .with_hint("derive a second predicate for the other one"));
+        }
+        self.predicates.kept.insert(name, best);
+        self.redefined.extend(self.predicates.ids());
+        Ok(())
+    }
+
+    fn lower(&mut self, formula: TermId, site: &Site, terms: &mut Terms) -> Result<Lowered> {
+        let mut lowering = Lowering::new(&mut self.predicates, terms, self.unique_bindings)?;
+        lowering.assert(formula, &[], true)?;
+        Ok(lowering.finish(site))
+    }
+
+    /// Lowers every statement anew, after a change to what names or variables mean.
+    fn lower_again(&mut self, terms: &mut Terms) -> Result<()> {
+        self.predicates.ids().for_each(|id| self.predicates[id].clauses.clear());
+        self.redefined = self.predicates.ids().collect();
+        (self.templates, self.helpers) = Default::default();
+        for (formula, site) in self.statements.clone() {
+            let lowered = self.lower(formula, &site, terms).map_err(|error| error.or_at(&site))?;
+            self.install(lowered);
+        }
+        Ok(())
+    }
+
+    pub(super) fn install(&mut self, lowered: Lowered) {
+        for (predicate, mut rows) in lowered.facts {
+            self.store(predicate, |all| all.append(&mut rows));
+        }
+        lowered.clauses.into_iter().for_each(|clause| self.add_clause(clause));
+    }
+
+    pub(super) fn add_clause(&mut self, clause: Clause) {
+        if let Some(template) = Template::of(&clause, &self.predicates) {
+            self.templates.push(template);
+        } else {
+            self.redefined.push(clause.head.relation);
+            self.predicates[clause.head.relation].clauses.push(clause);
+        }
+    }
+
+    /// Refuses the first rule that can never give a procedure enough of its arguments.
+    pub fn check_modes(&self, terms: &Terms) -> Result<()> {
+        let mut clauses = self.predicates.ids().flat_map(|id| &self.predicates[id].clauses);
+        clauses.try_for_each(|clause| modes::check(clause, terms))
+    }
+
+    /// The places of the rules for `predicate` whose consequent passes `test`.
+    pub fn rule_sites(&self, predicate: PredicateId, test: impl Fn(&[super::Pattern]) -> bool) -> Vec<Site> {
+        let clauses = self.predicates[predicate].clauses.iter();
+        clauses.filter(|clause| test(&clause.head.args)).map(|clause| clause.origin.site.clone()).collect()
+    }
+}

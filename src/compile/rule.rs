@@ -1,0 +1,158 @@
+//! Rules: clauses over tables, in the form that the join planner takes.
+
+use super::analysis::Component;
+use super::clause::{Atom, Literal};
+use super::pattern::{Pattern, Var, Vars, as_patterns, vars_of};
+use super::predicate::{Best, PredicateId};
+use crate::diagnostic::{Error, Site};
+use crate::term::TermId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum TableId {
+    /// The facts of a predicate.
+    Facts(PredicateId),
+    Derived(usize),
+}
+
+pub(crate) struct TableSpec {
+    /// At least 1: a row of no columns is stored as one zero.
+    pub width: usize,
+    /// Rows that do not improve on the last column so far are left out.
+    pub best: Option<Best>,
+    /// The recursion whose answers these are.
+    pub(super) component: Option<Component>,
+}
+
+pub(crate) enum Head {
+    Table(Atom<TableId>),
+    /// Any solution of the body is this error.
+    Refusal(Error),
+}
+
+/// In a rule, only [`Literal::Unify`] has compound patterns.
+pub(crate) struct Rule {
+    pub head: Head,
+    pub body: Vec<Literal<TableId>>,
+    pub(super) var_count: usize,
+    /// The statement behind the rule. Rules that only copy facts have none.
+    pub site: Option<Site>,
+}
+
+#[derive(Default)]
+pub(crate) struct Rules {
+    pub tables: Vec<TableSpec>,
+    pub rules: Vec<Rule>,
+}
+
+impl Rule {
+    fn head_vars(&self) -> Vars {
+        match &self.head {
+            Head::Table(atom) => vars_of(&atom.args),
+            Head::Refusal(_) => Vars::new(),
+        }
+    }
+
+    /// The variables of the body, but for the literals at these positions.
+    fn vars_outside(&self, positions: &[usize]) -> Vars {
+        let others = self.body.iter().enumerate().filter(|(position, _)| !positions.contains(position));
+        others.flat_map(|(_, literal)| literal.vars()).collect()
+    }
+
+    fn atoms(&self) -> impl Iterator<Item = (usize, &Atom<TableId>)> + Clone {
+        self.body.iter().enumerate().filter_map(|(position, literal)| match literal {
+            Literal::Atom(atom) => Some((position, atom)),
+            _ => None,
+        })
+    }
+
+    /// Gives each compound a variable of its own, and each row at least one column.
+    fn flatten(&mut self) {
+        let mut whole_rows: Vec<_> = self
+            .body
+            .iter_mut()
+            .filter_map(|literal| match literal {
+                Literal::Atom(atom) | Literal::Absent(atom) => Some(atom),
+                _ => None,
+            })
+            .collect();
+        let head = if let Head::Table(atom) = &mut self.head { Some(atom) } else { None };
+        whole_rows.extend(head);
+        for atom in whole_rows.into_iter().filter(|atom| atom.args.is_empty()) {
+            atom.args.push(Pattern::Const(TermId::default()));
+        }
+        let head = if let Head::Table(atom) = &mut self.head { &mut atom.args[..] } else { &mut [] };
+        let mut named: Vec<(Var, Pattern)> = Vec::new();
+        for pattern in self.body.iter_mut().flat_map(Literal::patterns_mut).chain(head) {
+            let Pattern::Compound(_, _, negated) = *pattern else { continue };
+            let plain = pattern.clone().negated_if(negated);
+            let position = named.iter().position(|(_, other)| *other == plain).unwrap_or_else(|| {
+                named.push((Var(self.var_count + named.len()), plain));
+                named.len() - 1
+            });
+            *pattern = Pattern::Var(named[position].0, negated);
+        }
+        self.var_count += named.len();
+        self.body.extend(named.into_iter().map(|(var, pattern)| Literal::Unify(var, pattern)));
+    }
+}
+
+impl Rules {
+    pub(super) fn table(&mut self, arity: usize, best: Option<Best>, component: Option<Component>) -> TableId {
+        self.tables.push(TableSpec { width: arity.max(1), best, component });
+        TableId::Derived(self.tables.len() - 1)
+    }
+
+    /// Adds a rule of the recursion `component`, and any rules that it is split into.
+    pub(super) fn add(&mut self, mut rule: Rule, component: Component) {
+        while let Some((positions, columns)) = hidden_join(&rule).or_else(|| self.recursive_pair(&rule, component)) {
+            let recursion = (positions.len() > 1).then_some(component);
+            let head = Atom { relation: self.table(columns.len(), None, recursion), args: as_patterns(&columns) };
+            let mut body = vec![std::mem::replace(&mut rule.body[positions[0]], Literal::Atom(head.clone()))];
+            body.extend(positions.get(1).map(|&position| rule.body.remove(position)));
+            self.push(Rule { head: Head::Table(head), body, var_count: rule.var_count, site: rule.site.clone() });
+        }
+        self.push(rule);
+    }
+
+    fn push(&mut self, mut rule: Rule) {
+        rule.flatten();
+        self.rules.push(rule);
+    }
+
+    /// A fixed atom that joins only with one of several recursive atoms. Keeping their join in a
+    /// table spares the others' new rows from going through the large recursive table to reach it.
+    fn recursive_pair(&self, rule: &Rule, component: Component) -> Option<(Vec<usize>, Vec<Var>)> {
+        let is_recursive = |atom: &Atom<TableId>| matches!(atom.relation, TableId::Derived(table) if self.tables[table].component == Some(component));
+        let recursive = rule.atoms().filter(|(_, atom)| is_recursive(atom));
+        if recursive.clone().count() < 2 {
+            return None;
+        }
+        let fixed = rule.atoms().filter(|(_, atom)| !is_recursive(atom));
+        fixed.flat_map(|fixed| recursive.clone().map(move |growing| (fixed, growing))).find_map(|(fixed, growing)| {
+            let (own, other) = (vars_of(&fixed.1.args), vars_of(&growing.1.args));
+            let (outside, head) = (rule.vars_outside(&[fixed.0, growing.0]), rule.head_vars());
+            let mut columns: Vec<Var> = other.intersection(&outside).copied().collect();
+            columns.extend(own.union(&other).filter(|var| head.contains(var) && !outside.contains(var)));
+            let pays = own.is_disjoint(&outside) && !own.is_disjoint(&other) && columns.len() <= other.len();
+            pays.then(|| (vec![fixed.0, growing.0], columns))
+        })
+    }
+}
+
+/// An atom with a compound argument that joins on only some of its variables. No index reaches
+/// inside a term, so those variables need columns of their own.
+fn hidden_join(rule: &Rule) -> Option<(Vec<usize>, Vec<Var>)> {
+    rule.atoms().find_map(|(position, atom)| {
+        let joins_partly = |arg: &Pattern| {
+            let inside = vars_of([arg]);
+            let mut others =
+                rule.body.iter().enumerate().filter(|&(other, _)| other != position).map(|(_, literal)| literal);
+            inside.len() > 1
+                && others.any(|literal| {
+                    let vars = literal.vars();
+                    !matches!(literal, Literal::Differ(..)) && !inside.is_disjoint(&vars) && !inside.is_subset(&vars)
+                })
+        };
+        atom.args.iter().any(joins_partly).then(|| (vec![position], vars_of(&atom.args).into_iter().collect()))
+    })
+}

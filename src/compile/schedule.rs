@@ -1,0 +1,168 @@
+//! The order in which a goal's rules run.
+//!
+//! Rules that feed each other form a stage, which runs to a fixpoint after the stages that feed it.
+//! Demand flows against the strata, so one stage may span several. Whatever needs a complete table of
+//! its own stage is patient: it runs only when all else is quiet, the lowest stratum first.
+
+use hashbrown::{HashMap, HashSet};
+
+use super::analysis::{Component, describe_cycle};
+use super::goals::{Goals, Need};
+use super::graph;
+use super::predicate::PredicateId;
+use super::rule::{Head, TableId};
+use super::study::Context;
+use crate::diagnostic::{Error, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct GoalId(pub(super) usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Node {
+    Rule(usize),
+    Service(usize),
+}
+
+#[derive(Default)]
+pub(crate) struct Stage {
+    pub eager: Vec<usize>,
+    /// By stratum, the lowest first.
+    pub patient: Vec<Vec<Node>>,
+    /// A recursion in this stage that may end only in the other direction.
+    pub gamble: Option<Component>,
+    /// Whether something relies on this stage's having reached its fixpoint.
+    pub must_finish: bool,
+}
+
+pub(crate) struct Schedule {
+    pub stages: Vec<Stage>,
+    /// The predicates whose new facts could make a derived row wrong.
+    pub sensitive: Vec<PredicateId>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Vertex {
+    Node(Node),
+    Table(TableId),
+}
+
+impl Goals {
+    pub fn schedule(&self, root: GoalId, context: Context<'_>) -> Result<Schedule> {
+        let (order, strata) = self.strata(root, context)?;
+        let (mut owners, mut nodes) = (HashMap::new(), Vec::new());
+        let mut inputs: HashMap<Vertex, Vec<Vertex>> = HashMap::new();
+        for &id in &order {
+            let goal = &self.goals[id.0];
+            for node in goal.rules.clone().map(Node::Rule).chain(goal.service.map(Node::Service)) {
+                let (read, written) = self.tables_of(node);
+                inputs.insert(Vertex::Node(node), read.into_iter().map(Vertex::Table).collect());
+                written
+                    .into_iter()
+                    .for_each(|table| inputs.entry(Vertex::Table(table)).or_default().push(Vertex::Node(node)));
+                owners.insert(node, id);
+                nodes.push(Vertex::Node(node));
+            }
+        }
+        let (mut stages, sensitive) = (Vec::new(), self.sensitive(&order));
+        for members in graph::components(nodes, |vertex| inputs.get(&vertex).into_iter().flatten().copied()) {
+            let inside: HashSet<Vertex> = members.iter().copied().collect();
+            let (mut stage, mut patient) = (Stage::default(), Vec::new());
+            for member in members {
+                let Vertex::Node(node) = member else { continue };
+                stage.gamble = stage.gamble.or(self.goals[owners[&node].0].gamble);
+                stage.must_finish |= sensitive.contains(&owners[&node]);
+                match node {
+                    Node::Rule(rule)
+                        if !self.complete_tables(rule).any(|table| inside.contains(&Vertex::Table(table))) =>
+                    {
+                        stage.eager.push(rule);
+                    }
+                    _ => patient.push((strata[&owners[&node]], node)),
+                }
+            }
+            stage.eager.sort_unstable();
+            patient.sort_unstable();
+            let levels = patient.chunk_by(|left, right| left.0 == right.0);
+            stage.patient = levels.map(|level| level.iter().map(|&(_, node)| node).collect()).collect();
+            if !stage.eager.is_empty() || !stage.patient.is_empty() {
+                stages.push(stage);
+            }
+        }
+        Ok(Schedule { stages, sensitive: sensitive.into_iter().map(|goal| self.goals[goal.0].predicate).collect() })
+    }
+
+    fn complete_tables(&self, rule: usize) -> impl Iterator<Item = TableId> {
+        let complete = self.program.rules[rule].body.iter().filter(|literal| literal.needs_complete());
+        complete.filter_map(|literal| Some(literal.atom()?.relation))
+    }
+
+    /// The tables that a node reads, and those that it writes.
+    fn tables_of(&self, node: Node) -> (Vec<TableId>, Vec<TableId>) {
+        match node {
+            Node::Rule(rule) => {
+                let rule = &self.program.rules[rule];
+                let written = if let Head::Table(head) = &rule.head { vec![head.relation] } else { Vec::new() };
+                (rule.body.iter().filter_map(|literal| Some(literal.atom()?.relation)).collect(), written)
+            }
+            Node::Service(service) => {
+                let service = &self.services[service];
+                let reads = self.needs(service.goal);
+                let read = reads.clone().map(|goal| self.goals[goal.0].answers).chain([service.requests]);
+                let written = reads.filter_map(|goal| self.demands(goal)).chain([
+                    service.requests,
+                    service.affirmed,
+                    service.denied,
+                ]);
+                (read.collect(), written.collect())
+            }
+        }
+    }
+
+    fn needs(&self, goal: GoalId) -> impl Iterator<Item = GoalId> + Clone {
+        self.goals[goal.0].needs.iter().map(|&(other, _)| other)
+    }
+
+    /// The goals that `root` needs, and the stratum of each.
+    fn strata(&self, root: GoalId, context: Context<'_>) -> Result<(Vec<GoalId>, HashMap<GoalId, usize>)> {
+        let components = graph::components([root], |goal| self.needs(goal));
+        let mut strata: HashMap<GoalId, usize> = HashMap::new();
+        for members in &components {
+            let mut stratum = 0;
+            for &member in members {
+                for &(other, need) in &self.goals[member.0].needs {
+                    match (strata.get(&other), need) {
+                        (Some(below), _) => stratum = stratum.max(below + usize::from(need == Need::Complete)),
+                        (None, Need::Complete) => return Err(self.unstratified(member, other, context)),
+                        (None, _) => {}
+                    }
+                }
+            }
+            strata.extend(members.iter().map(|&member| (member, stratum)));
+        }
+        Ok((components.concat(), strata))
+    }
+
+    /// The analysis has refused every other such cycle, so this one passes through a procedure's read.
+    fn unstratified(&self, reader: GoalId, read: GoalId, context: Context<'_>) -> Error {
+        let path = graph::path(read, reader, |goal| self.needs(goal));
+        let predicates: Vec<_> = path.iter().map(|goal| self.goals[goal.0].predicate).collect();
+        let cycle = describe_cycle(&predicates, context.predicates, context.terms);
+        let error = Error::input(format!("recursion through a read of every answer: {cycle}"))
+            .with_hint("what a procedure reads in full must be complete first, so it can't depend on that procedure");
+        let rules = path.iter().flat_map(|goal| {
+            let next = |table| path.iter().any(|goal| self.goals[goal.0].answers == table);
+            let rules = &self.program.rules[self.goals[goal.0].rules.clone()];
+            rules.iter().filter(move |rule| {
+                rule.body.iter().filter_map(|literal| literal.atom()).any(|atom| next(atom.relation))
+            })
+        });
+        rules.filter_map(|rule| rule.site.clone()).take(1).fold(error, |error, site| error.at(site, ""))
+    }
+
+    /// The goals whose missing rows could make another's rows wrong.
+    fn sensitive(&self, goals: &[GoalId]) -> HashSet<GoalId> {
+        let needs = goals.iter().flat_map(|goal| &self.goals[goal.0].needs);
+        let roots = needs.filter(|&&(_, need)| need != Need::Rows).map(|&(goal, _)| goal);
+        graph::components(roots, |goal| self.needs(goal)).into_iter().flatten().collect()
+    }
+}

@@ -1,0 +1,118 @@
+//! What an antecedent asks of its predicate.
+//!
+//! Passing down a known value saves work, but passing down an invented one can make a recursion
+//! endless that would end without it. `Swan(motherOf(x)) => Swan(x)` ends only forwards, and a
+//! factorial rule only backwards. Where both could be endless the choice is a gamble, which the
+//! evaluator reverses if it goes badly.
+
+use hashbrown::HashMap;
+
+use super::analysis::Component;
+use super::clause::Atom;
+use super::pattern::{Pattern, Var, Vars};
+use super::shape::{Classify, Leaves, Shape};
+use super::study::{GoalKey, Oracle};
+
+/// How deep a goal's shape follows an argument, outside a recursion.
+const MOST_DEPTH: usize = 8;
+/// Demand pays for itself when the predicate has this many times more facts than there are demands.
+const WORTH_DEMANDING: usize = 8;
+
+#[derive(Clone)]
+pub(super) struct Subgoal {
+    pub key: GoalKey,
+    pub leaves: Leaves,
+    pub gamble: Option<Component>,
+}
+
+/// Where a bound variable's values come from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Source {
+    /// A finite set that the recursion does not add to.
+    Settled,
+    /// The recursion's own rows, inside this many compounds.
+    Recursion(usize),
+    /// A computation on the recursion's rows.
+    Computed,
+}
+
+/// What is known at one point of a clause.
+pub(super) struct Known<'k> {
+    pub goal: &'k GoalKey,
+    pub bound: Vars,
+    pub sources: HashMap<Var, Source>,
+    /// A rough count of the bindings so far.
+    pub rows: usize,
+    /// The deepest shape in a recursive subgoal, which keeps the number of goals finite.
+    pub depth_limit: usize,
+}
+
+impl Known<'_> {
+    fn is_invented(&self, pattern: &Pattern, depth: usize) -> bool {
+        let mut invented = false;
+        pattern.visit_vars(depth, &mut |var, depth| match self.sources.get(&var) {
+            Some(Source::Recursion(found_at)) => invented |= depth > *found_at,
+            Some(Source::Computed) => invented = true,
+            Some(Source::Settled) | None => {}
+        });
+        invented
+    }
+
+    /// The subgoal for `atom`. A `flat` one has a column for each argument, and the values of the
+    /// `ignored` variables are not asked for.
+    pub fn subgoal(&self, atom: &Atom, flat: bool, ignored: &Vars, oracle: &mut Oracle<'_>) -> Subgoal {
+        let (predicates, traits) = (oracle.context.predicates, oracle.analysis.of(atom.relation));
+        let recursive = traits.component == oracle.analysis.of(self.goal.predicate).component;
+        let kept = predicates.best(atom.relation).is_some();
+        let limit = if flat || kept {
+            0
+        } else if recursive {
+            self.depth_limit
+        } else {
+            MOST_DEPTH
+        };
+        let shaped = |is_given: &dyn Fn(&Pattern, usize) -> bool| {
+            let classify = |pattern: &Pattern, depth| match pattern {
+                _ if is_given(pattern, depth) => Shape::Bound,
+                Pattern::Var(var, _) if ignored.contains(var) && !kept => Shape::Ignored,
+                _ => Shape::Free,
+            };
+            shaped_subgoal(atom, limit, kept, &classify)
+        };
+        let open = || shaped_subgoal(atom, 0, false, &|_, _| Shape::Free);
+        let given = shaped(&|pattern, _| pattern.is_known(&self.bound));
+
+        let benign = oracle.is_benign(atom.relation);
+        let everything_is_wanted = self.goal.is_open() && (benign && recursive || atom.relation == self.goal.predicate);
+        if everything_is_wanted && oracle.is_feasible(&open().key) {
+            return open();
+        }
+        let chosen = if benign && self.rows > 1 && self.rows * WORTH_DEMANDING > traits.facts {
+            shaped(&|pattern, _| pattern.is_ground())
+        } else if recursive {
+            let forwards = shaped(&|pattern, depth| pattern.is_known(&self.bound) && !self.is_invented(pattern, depth));
+            if forwards.key == given.key || !oracle.is_feasible(&forwards.key) {
+                given
+            } else if benign {
+                forwards
+            } else {
+                let backwards = traits.may_fail != oracle.context.strategy.contains(&traits.component);
+                Subgoal { gamble: Some(traits.component), ..if backwards { given } else { forwards } }
+            }
+        } else {
+            given
+        };
+        if benign && chosen.leaves.bound.is_empty() { open() } else { chosen }
+    }
+}
+
+/// A `kept` predicate must see every value of its last argument, to know the best.
+pub(super) fn shaped_subgoal(atom: &Atom, limit: usize, kept: bool, classify: Classify<'_>) -> Subgoal {
+    let mut leaves = Leaves::default();
+    let shape = |(position, arg)| {
+        let is_ranked = kept && position + 1 == atom.args.len();
+        Shape::of(arg, 0, limit, if is_ranked { &|_, _| Shape::Free } else { classify }, &mut leaves)
+    };
+    let shapes = atom.args.iter().enumerate().map(shape).collect();
+    Subgoal { key: GoalKey { predicate: atom.relation, shapes }, leaves, gamble: None }
+}
