@@ -10,7 +10,9 @@ pub struct Argument(Repr);
 #[derive(Clone, Debug)]
 enum Repr {
     Stored(TermId),
-    New(Value),
+    Number(Number),
+    // Boxed, because a call with millions of answers holds them all.
+    New(Box<Value>),
 }
 
 impl Argument {
@@ -21,6 +23,7 @@ impl Argument {
     pub(crate) fn find(&self, terms: &Terms) -> Option<TermId> {
         match &self.0 {
             Repr::Stored(id) => Some(*id),
+            Repr::Number(number) => terms.find_number(number),
             Repr::New(value) => terms.find_value(value),
         }
     }
@@ -29,6 +32,7 @@ impl Argument {
     pub(crate) fn intern(&self, terms: &mut Terms) -> Result<TermId> {
         match &self.0 {
             Repr::Stored(id) => Ok(*id),
+            Repr::Number(number) => terms.number(number),
             Repr::New(value) => terms.value(value),
         }
     }
@@ -49,14 +53,15 @@ impl From<Term<'_>> for Argument {
 }
 
 macro_rules! arguments_from {
-    ($($source:ty),*) => {$(
+    ($variant:ident($via:ty): $($source:ty),*) => {$(
         impl From<$source> for Argument {
             #[inline]
             fn from(source: $source) -> Self {
-                Self(Repr::New(source.into()))
+                Self(Repr::$variant(<$via>::from(source).into()))
             }
         }
     )*};
 }
 
-arguments_from!(Value, Number, &str, String, i32, i64, u32, u64, usize);
+arguments_from!(New(Value): Value, &str, String);
+arguments_from!(Number(Number): Number, i32, i64, u32, u64, usize);

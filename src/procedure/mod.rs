@@ -11,6 +11,8 @@ mod stop;
 #[cfg(test)]
 pub(crate) mod trial;
 
+use rayon::prelude::*;
+
 pub use argument::Argument;
 pub use call::Call;
 pub(crate) use call::{Cache, Outcome};
@@ -23,6 +25,9 @@ pub(crate) use registry::{Attached, Registry};
 pub(crate) use signature::Binding;
 pub use signature::{Mode, Signature};
 pub use stop::{Failure, Stop};
+
+/// Fewer calls than this are not worth waking another thread for.
+const PARALLEL_CALLS: usize = 64;
 
 /// A predicate whose instances are computed.
 ///
@@ -42,8 +47,12 @@ pub trait Procedure: Send + Sync + 'static {
     /// Answers many calls at once, with one result for each, in order.
     ///
     /// The engine uses this for a procedure that is [costly](Signature::costly), reads the knowledge
-    /// base or takes patterns. Override it where calls can share work.
+    /// base or takes patterns. By default a large batch is spread over the threads; override this
+    /// where calls can share work.
     fn call_batch(&self, calls: &mut [Call<'_>]) -> Vec<Result<(), Stop>> {
-        calls.iter_mut().map(|call| self.call(call)).collect()
+        if calls.len() < PARALLEL_CALLS {
+            return calls.iter_mut().map(|call| self.call(call)).collect();
+        }
+        calls.par_iter_mut().map(|call| self.call(call)).collect()
     }
 }

@@ -14,6 +14,13 @@ pub(crate) enum Subject<Name> {
 }
 
 impl<Name> Subject<Name> {
+    pub fn as_ref(&self) -> Subject<&Name> {
+        match self {
+            Self::Predicate(name) => Subject::Predicate(name),
+            Self::Alternatives => Subject::Alternatives,
+        }
+    }
+
     pub fn map<Other>(self, rename: impl FnOnce(Name) -> Other) -> Subject<Other> {
         match self {
             Self::Predicate(name) => Subject::Predicate(rename(name)),
@@ -128,7 +135,8 @@ impl<'a> Call<'a> {
     }
 
     /// The believed `andor(1,1)`s, of any width, that have a member which matches `event`. Each
-    /// one's [`parts`](Term::parts) are its members.
+    /// one's [`parts`](Term::parts) are its members. A universal one has holes for the variables that
+    /// `event` leaves open.
     ///
     /// # Errors
     /// [`Stop::Waiting`] until they have been derived.

@@ -21,14 +21,25 @@ pub(crate) struct Registry {
 }
 
 impl Registry {
-    /// Adds a procedure, in place of any with the same name and arity.
-    pub fn add(&mut self, procedure: impl Procedure) -> Result<()> {
+    pub fn prepare(procedure: impl Procedure) -> Result<Arc<Attached>> {
         let signature = procedure.signature();
         check(&signature).map_err(|fault| Error::input(format!("the procedure {} {fault}", signature.name)))?;
-        let key = |signature: &Signature| (signature.name.clone(), signature.arity());
-        self.procedures.retain(|other| key(&other.signature) != key(&signature));
-        self.procedures.push(Arc::new(Attached { signature, procedure: Box::new(procedure) }));
-        Ok(())
+        Ok(Arc::new(Attached { signature, procedure: Box::new(procedure) }))
+    }
+
+    /// Adds a procedure, in place of any with the same name and arity.
+    pub fn add(&mut self, attached: Arc<Attached>) {
+        let new = &attached.signature;
+        self.procedures.retain(|old| (&old.signature.name, old.signature.arity()) != (&new.name, new.arity()));
+        self.procedures.push(attached);
+    }
+
+    pub fn command_words(&self) -> Vec<String> {
+        self.commands.keys().cloned().collect()
+    }
+
+    pub fn clear_commands(&self) {
+        self.commands.values().for_each(|command| command.clear());
     }
 
     pub fn add_command(&mut self, command: impl Command) {

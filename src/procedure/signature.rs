@@ -1,5 +1,7 @@
 //! What a procedure declares about itself.
 
+use super::Subject;
+
 /// What a mode asks of one argument.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Binding {
@@ -139,6 +141,15 @@ impl Signature {
             || self.reads_alternatives
             || !self.reads.is_empty()
             || self.modes.iter().any(|mode| mode.spelling.contains('?'))
+    }
+
+    pub(crate) fn declares(&self, subject: Subject<&str>, arity: usize) -> bool {
+        match subject {
+            Subject::Predicate(name) => {
+                self.reads_any || self.reads.iter().any(|read| (&*read.0, read.1) == (name, arity))
+            }
+            Subject::Alternatives => self.reads_alternatives,
+        }
     }
 
     /// The best mode for a call in which `known` says which arguments have values.

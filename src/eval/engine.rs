@@ -1,0 +1,281 @@
+//! Answers queries, and decides when what was derived before can be kept.
+
+use std::sync::Arc;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::fault::Fault;
+use super::fixpoint::{Fixpoint, Halt};
+use super::lookup::Lookup;
+use super::service::{Channel, ReadKind};
+use crate::compile::{
+    Component, Context, GoalId, Key, Name, Need, Node, PredicateId, Program, Query, Schedule, Shape, Strategy, TableId,
+};
+use crate::diagnostic::{Diagnostic, ErrorKind};
+use crate::procedure::Subject;
+use crate::term::{TermId, Terms};
+
+/// The rounds that a gamble gets at first. They double each time that it is reversed.
+const FIRST_ROUNDS: usize = 1024;
+
+#[derive(Default)]
+pub(crate) struct Engine {
+    fixpoint: Fixpoint,
+    strategy: Strategy,
+    lookups: HashMap<(PredicateId, Vec<bool>), Arc<Lookup>>,
+    schedules: HashMap<GoalId, Arc<Schedule>>,
+    /// For each higher-order template, how many values it has been given.
+    domains: HashMap<PredicateId, usize>,
+}
+
+/// A query's rows, which are all derived.
+pub(crate) struct Found<'a> {
+    engine: &'a Engine,
+    lookup: Arc<Lookup>,
+    arguments: Vec<TermId>,
+}
+
+impl Found<'_> {
+    pub fn count(&self) -> usize {
+        self.lookup.count(&self.arguments, &self.engine.fixpoint.tables)
+    }
+
+    /// The rows end to end. A predicate with no arguments has one zero for a row.
+    pub fn rows(&self) -> Vec<TermId> {
+        let mut cells = Vec::new();
+        self.lookup.rows(&self.arguments, &self.engine.fixpoint.tables, &mut cells);
+        cells
+    }
+}
+
+/// How far one query must go, and how each gamble has gone in it.
+#[derive(Default)]
+struct Effort {
+    /// With this many rows found, the rest are not wanted.
+    enough: Option<usize>,
+    /// The gamble of the stage that is running.
+    running: Option<Component>,
+    rounds: HashMap<Component, usize>,
+    /// Those that have met a limit in one direction, and now run to the end in the other.
+    decided: HashSet<Component>,
+}
+
+impl Engine {
+    /// How many rows rules have derived so far, demands included.
+    pub fn derived_rows(&self) -> usize {
+        self.fixpoint.derived_rows
+    }
+
+    pub fn take_notes(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.fixpoint.runner.notes)
+    }
+
+    /// Forgets all that was derived.
+    pub fn reset(&mut self) {
+        self.fixpoint.reset();
+        self.lookups.clear();
+        self.schedules.clear();
+        self.domains.clear();
+    }
+
+    /// Whether nothing is left of earlier queries.
+    pub fn is_fresh(&self) -> bool {
+        self.lookups.is_empty()
+    }
+
+    /// Derives a query's rows, or at least `enough` of them. After a fault, all that was derived is forgotten.
+    pub fn solve(
+        &mut self,
+        query: &Query,
+        enough: Option<usize>,
+        program: &mut Program,
+        terms: &mut Terms,
+    ) -> Result<Found<'_>, Fault> {
+        self.instantiate_templates(query.predicate, program, terms)?;
+        self.solve_first_order(query.predicate, &query.known, enough, program, terms)
+    }
+
+    fn instantiate_templates(
+        &mut self,
+        goal: PredicateId,
+        program: &mut Program,
+        terms: &mut Terms,
+    ) -> Result<(), Fault> {
+        loop {
+            let mut is_complete = true;
+            for template in program.templates_for(goal) {
+                let mut values = None;
+                // A domain that can't be listed falls back on every predicate, which is only slower.
+                if let Some(domain) = program.domain(template)
+                    && self.can_list(domain, program, terms)
+                    && let Ok(found) = self.solve_first_order(domain, &[None], None, program, terms)
+                {
+                    let (count, seen) = (found.count(), found.engine.domains.get(&domain).copied());
+                    values = Some(if seen == Some(count) { Vec::new() } else { found.rows() });
+                    self.domains.insert(domain, count);
+                }
+                is_complete &= !program.instantiate(template, values.as_deref(), terms)?;
+            }
+            if is_complete {
+                return Ok(());
+            }
+        }
+    }
+
+    fn can_list(&mut self, predicate: PredicateId, program: &mut Program, terms: &mut Terms) -> bool {
+        self.take_changes(program, terms);
+        let context = Context { predicates: &program.predicates, terms, strategy: &self.strategy };
+        self.fixpoint.goals.can_list(predicate, context).inspect_err(|_| self.reset()).unwrap_or(false)
+    }
+
+    fn solve_first_order(
+        &mut self,
+        predicate: PredicateId,
+        known: &[Option<TermId>],
+        enough: Option<usize>,
+        program: &mut Program,
+        terms: &mut Terms,
+    ) -> Result<Found<'_>, Fault> {
+        self.take_changes(program, terms);
+        let arguments: Vec<TermId> = known.iter().map(|value| value.unwrap_or(TermId::HOLE)).collect();
+        let known: Vec<bool> = known.iter().map(Option::is_some).collect();
+        let mut effort = Effort { enough, ..Effort::default() };
+        loop {
+            effort.running = None;
+            let attempt = self.lookup(predicate, &known, program, terms).map_err(Halt::from).and_then(|lookup| {
+                self.attempt(&lookup, &arguments, &mut effort, program, terms)?;
+                Ok(lookup)
+            });
+            let reversed = match (attempt, effort.running) {
+                (Ok(lookup), _) => return Ok(Found { engine: self, lookup, arguments }),
+                (Err(Halt::Unprepared(service)), _) => {
+                    self.prepare_reads(service, program, terms).inspect_err(|_| self.reset())?;
+                    continue;
+                }
+                (Err(Halt::OutOfRounds(gamble)), _) => gamble,
+                (Err(Halt::Fault(fault)), Some(gamble))
+                    if fault.error.kind() == ErrorKind::Limit && effort.decided.insert(gamble) =>
+                {
+                    gamble
+                }
+                (Err(Halt::Fault(fault)), _) => {
+                    self.reset();
+                    self.strategy.clear();
+                    return Err(fault);
+                }
+            };
+            *effort.rounds.entry(reversed).or_insert(FIRST_ROUNDS) *= 2;
+            if !self.strategy.remove(&reversed) {
+                self.strategy.insert(reversed);
+            }
+            self.reset();
+        }
+    }
+
+    /// Runs the stages. If some rows are enough, they take turns in growing slices of rounds.
+    fn attempt(
+        &mut self,
+        lookup: &Lookup,
+        arguments: &[TermId],
+        effort: &mut Effort,
+        program: &Program,
+        terms: &mut Terms,
+    ) -> Result<(), Halt> {
+        let schedule = self.schedule(lookup.goal(), program, terms)?;
+        if let Some((table, row)) = lookup.demand(arguments) {
+            self.fixpoint.touched.offer(table, &row, &mut self.fixpoint.tables, terms);
+            self.fixpoint.deliver_all(terms);
+        }
+        let mut slice = if effort.enough.is_some() { 1 } else { usize::MAX };
+        loop {
+            let mut is_complete = true;
+            for stage in &schedule.stages {
+                effort.running = stage.gamble;
+                let gamble = stage.gamble.filter(|gamble| !effort.decided.contains(gamble));
+                let allowed = gamble.map_or(usize::MAX, |gamble| *effort.rounds.get(&gamble).unwrap_or(&FIRST_ROUNDS));
+                let rounds = if stage.must_finish { allowed } else { allowed.min(slice) };
+                match (self.fixpoint.run(stage, rounds, terms)?, gamble) {
+                    (false, Some(gamble)) if rounds == allowed => return Err(Halt::OutOfRounds(gamble)),
+                    (finished, _) => is_complete &= finished,
+                }
+            }
+            if is_complete
+                || effort.enough.is_some_and(|enough| lookup.count(arguments, &self.fixpoint.tables) >= enough)
+            {
+                return Ok(());
+            }
+            slice = slice.saturating_add(slice.div_ceil(4));
+        }
+    }
+
+    /// Stores the new facts, and starts afresh if they or new rules could make a derived row wrong or missing.
+    fn take_changes(&mut self, program: &mut Program, terms: &mut Terms) {
+        let is_redefined = program.redefined.drain(..).any(|predicate| self.fixpoint.goals.rest_on(predicate));
+        if is_redefined || program.new_facts.keys().any(|predicate| self.fixpoint.sensitive.contains(predicate)) {
+            self.reset();
+        }
+        self.fixpoint.catch_up_with(&program.predicates);
+        for (predicate, cells) in program.new_facts.drain().filter(|(_, cells)| !cells.is_empty()) {
+            self.fixpoint.touched.offer(TableId::Facts(predicate), &cells, &mut self.fixpoint.tables, terms);
+        }
+        self.fixpoint.deliver_all(terms);
+    }
+
+    fn lookup(
+        &mut self,
+        predicate: PredicateId,
+        known: &[bool],
+        program: &Program,
+        terms: &Terms,
+    ) -> Result<Arc<Lookup>, Fault> {
+        let key = (predicate, known.to_vec());
+        if let Some(lookup) = self.lookups.get(&key) {
+            return Ok(Arc::clone(lookup));
+        }
+        let context = Context { predicates: &program.predicates, terms, strategy: &self.strategy };
+        let access = self.fixpoint.goals.access(predicate, known, context)?;
+        self.fixpoint.catch_up_with(&program.predicates);
+        let lookup = Arc::new(Lookup::new(access, known, &mut self.fixpoint.tables));
+        self.lookups.insert(key, Arc::clone(&lookup));
+        Ok(lookup)
+    }
+
+    fn schedule(&mut self, goal: GoalId, program: &Program, terms: &Terms) -> Result<Arc<Schedule>, Fault> {
+        if let Some(schedule) = self.schedules.get(&goal) {
+            return Ok(Arc::clone(schedule));
+        }
+        let context = Context { predicates: &program.predicates, terms, strategy: &self.strategy };
+        let schedule = Arc::new(self.fixpoint.goals.schedule(goal, context)?);
+        self.fixpoint.sensitive.extend(&schedule.sensitive);
+        self.schedules.insert(goal, Arc::clone(&schedule));
+        Ok(schedule)
+    }
+
+    /// Gives a service a channel for each kind of read that its calls have tried.
+    fn prepare_reads(&mut self, service: usize, program: &mut Program, terms: &mut Terms) -> Result<(), Fault> {
+        self.schedules.clear();
+        for kind in std::mem::take(&mut self.fixpoint.services[service].unprepared) {
+            let ReadKind { subject, complete, shapes } = &kind;
+            let name = match subject {
+                Subject::Predicate(name) => Name::User(terms.text(name)?),
+                Subject::Alternatives => Name::Alternatives,
+            };
+            let predicate =
+                program.reader(Key::positive(name, shapes.len()), shapes, &self.fixpoint.goals.services[service].site);
+            let key = program.predicates[predicate].key;
+            let extra = (key.name == Name::Helper).then_some(key.arity - shapes.len());
+            let known: Vec<bool> = match extra {
+                Some(extra) => (0..key.arity).map(|position| position < extra).collect(),
+                None => shapes.iter().map(|shape| *shape == Shape::Bound).collect(),
+            };
+            let lookup = self.lookup(predicate, &known, program, terms)?;
+            let Fixpoint { goals, tables, services, .. } = &mut self.fixpoint;
+            goals.add_read(service, lookup.goal(), if *complete { Need::Complete } else { Need::Value });
+            if !complete {
+                tables[lookup.answers()].readers.push((Node::Service(service), services[service].channels.len()));
+            }
+            services[service].channels.push(Channel { kind, lookup, extra });
+        }
+        Ok(())
+    }
+}

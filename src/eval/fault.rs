@@ -1,0 +1,43 @@
+//! An error during evaluation.
+
+use crate::diagnostic::{Error, ErrorKind, Site};
+use crate::procedure::{Argument, Attached, Failure, Stop};
+use crate::term::{TermId, Terms, Value};
+
+pub(crate) struct Fault {
+    pub error: Error,
+    /// Facts whose lines the error should show. Only the knowledge base knows those.
+    pub cited: Vec<(String, Vec<Argument>)>,
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self { error, cited: Vec::new() }
+    }
+}
+
+impl Fault {
+    /// The fault for a call that stopped.
+    pub(super) fn of_call(attached: &Attached, arguments: &[TermId], stop: Stop, terms: &Terms) -> Self {
+        let Failure(details) = match stop {
+            Stop::Unanswered(failure) | Stop::Ambiguous(failure) | Stop::Failed(failure) => failure,
+            Stop::Waiting => Failure::new("it says that it is waiting, but none of its reads is"),
+        };
+        let arguments: Vec<String> = arguments.iter().map(|&id| shortened(terms.get(id).to_string())).collect();
+        let message =
+            format!("{}({}) failed: {}", Value::from(&attached.signature.name), arguments.join(","), details.message);
+        let error = if details.kind == ErrorKind::Limit { Error::limit(message) } else { Error::input(message) };
+        Self { error: details.hint.into_iter().fold(error, Error::with_hint), cited: details.cited }
+    }
+
+    pub(super) fn or_at(self, site: Option<&Site>) -> Self {
+        Self { error: site.into_iter().fold(self.error, Error::or_at), ..self }
+    }
+}
+
+fn shortened(mut text: String) -> String {
+    if let Some((end, _)) = text.char_indices().nth(200) {
+        text.replace_range(end.., "...");
+    }
+    text
+}

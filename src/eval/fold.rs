@@ -1,0 +1,32 @@
+//! The six folds.
+
+use super::matching::Store;
+use crate::diagnostic::Result;
+use crate::term::{Fold, Number, TermId};
+
+/// The fold of `values`. There is none for arithmetic on something that is not a number.
+pub(super) fn fold(
+    fold: Fold,
+    values: impl ExactSizeIterator<Item = TermId>,
+    store: &mut Store<'_>,
+) -> Result<Option<TermId>> {
+    let (count, terms) = (Number::from(values.len()), store.terms());
+    let values = values.map(|id| terms.get(id));
+    let mut total = match fold {
+        Fold::Count => return store.number(count),
+        Fold::Min => return Ok(values.min().map(|term| term.id())),
+        Fold::Max => return Ok(values.max().map(|term| term.id())),
+        Fold::Product => Number::ONE,
+        Fold::Sum | Fold::Mean => Number::ZERO,
+    };
+    let Some(mut numbers) = values.map(|term| term.as_number()).collect::<Option<Vec<_>>>() else { return Ok(None) };
+    if fold == Fold::Product && numbers.contains(&Number::ZERO) {
+        numbers = vec![Number::ZERO];
+    }
+    for number in numbers {
+        total = if fold == Fold::Product { &total * &number } else { &total + &number };
+        total.check_size()?;
+    }
+    let result = if fold == Fold::Mean { total.quotient(&count) } else { Some(total) };
+    result.map_or(Ok(None), |result| store.number(result))
+}

@@ -1,0 +1,17 @@
+//! The semi-naive fixpoint, over rows that datafrog holds.
+
+mod engine;
+mod fault;
+mod fixpoint;
+mod fold;
+mod invoke;
+mod lookup;
+mod matching;
+mod pipeline;
+mod runner;
+mod service;
+mod storage;
+
+pub(crate) use engine::{Engine, Found};
+pub(crate) use fault::Fault;
+pub(crate) use matching::could_match;

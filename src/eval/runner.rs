@@ -1,0 +1,154 @@
+//! Runs one rule on one source of rows, on all threads if the rows are many.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+use super::fault::Fault;
+use super::matching::Store;
+use super::pipeline::{Buffers, CHUNK_ROWS, Pipeline, Sink};
+use super::storage::Tables;
+use crate::compile::plan::{Action, Plan, plan};
+use crate::compile::{Head, Literal, Rule};
+use crate::diagnostic::Diagnostic;
+use crate::procedure::Cache;
+use crate::term::{TermId, Terms};
+
+/// A plan is made again when its tables have doubled this often, all told, since it was made.
+const REPLAN_DOUBLINGS: u32 = 6;
+
+/// The rows that a run starts from.
+#[derive(Clone, Copy)]
+pub(super) enum Rows<'a> {
+    All,
+    /// The last round's rows of the atom at this position.
+    Recent(usize),
+    /// These rows of the atom at this position.
+    Listed(usize, &'a [TermId]),
+}
+
+/// A rule's plans, by the position of their source atom. The last is for all rows.
+pub(super) struct Plans(Vec<Option<(Plan, u32)>>);
+
+impl Plans {
+    pub fn new(rule: &Rule) -> Self {
+        Self((0..=rule.body.len()).map(|_| None).collect())
+    }
+}
+
+/// What all runs share.
+#[derive(Default)]
+pub(super) struct Runner {
+    pub cache: Cache,
+    pub notes: Vec<Diagnostic>,
+    buffers: Vec<Buffers>,
+    cells: Vec<TermId>,
+}
+
+/// Some rows of one batch, or of a list.
+type Morsel = (usize, std::ops::Range<usize>);
+
+impl Runner {
+    pub fn run(
+        &mut self,
+        rule: &Rule,
+        plans: &mut Plans,
+        rows: Rows<'_>,
+        tables: &mut Tables,
+        terms: &mut Terms,
+    ) -> Result<(), Fault> {
+        let mut magnitude = 0;
+        for literal in &rule.body {
+            if let Literal::Atom(atom) = literal {
+                let Some(doublings) = tables[atom.relation].len().checked_ilog2() else { return Ok(()) };
+                magnitude += doublings;
+            }
+        }
+        let delta = match rows {
+            Rows::All => None,
+            Rows::Recent(position) | Rows::Listed(position, _) => Some(position),
+        };
+        let slot = &mut plans.0[delta.unwrap_or(rule.body.len())];
+        slot.take_if(|(_, planned_at)| magnitude > *planned_at + REPLAN_DOUBLINGS);
+        let (plan, _) = slot.get_or_insert_with(|| (plan(rule, delta, tables), magnitude));
+        self.run_plan(rule, plan, rows, tables, terms).map_err(|fault| fault.or_at(rule.site.as_ref()))
+    }
+
+    fn run_plan(
+        &mut self,
+        rule: &Rule,
+        plan: &Plan,
+        rows: Rows<'_>,
+        tables: &mut Tables,
+        terms: &mut Terms,
+    ) -> Result<(), Fault> {
+        let width = plan.source.map_or(1, |source| tables[source].width());
+        let count = match (plan.source, rows) {
+            (None, _) => 1,
+            (Some(source), Rows::All) => tables[source].len(),
+            (Some(source), Rows::Recent(_)) => tables[source].recent().1,
+            (Some(_), Rows::Listed(_, cells)) => cells.len() / width,
+        };
+        if count >= CHUNK_ROWS {
+            for step in &plan.steps {
+                if let Action::Join { probe, .. } | Action::Exists { probe, .. } = &step.action {
+                    tables[probe.table].prepare_for(probe.index, count);
+                }
+            }
+        }
+        let (tables, cache) = (&*tables, &self.cache);
+        let sink = match &rule.head {
+            Head::Table(head) => Sink::Table(&tables[head.relation]),
+            Head::Refusal(error) => Sink::Refusal(error),
+        };
+        let source = plan.source.map(|source| tables[source].index(0));
+        let batches = match (source, rows) {
+            (Some(index), Rows::All) => 0..index.batches(),
+            (Some(index), Rows::Recent(_)) => index.batches() - 1..index.batches(),
+            _ => 0..1,
+        };
+        let mut morsels = batches.flat_map(|batch| {
+            let len =
+                source.filter(|_| !matches!(rows, Rows::Listed(..))).map_or(count, |index| index.batch_len(batch));
+            (0..len).step_by(CHUNK_ROWS).map(move |start| (batch, start..len.min(start + CHUNK_ROWS)))
+        });
+        let run = |pipeline: &mut Pipeline<'_>,
+                   (batch, range): Morsel,
+                   cells: &mut Vec<TermId>,
+                   buffers: &mut Vec<Buffers>| {
+            cells.clear();
+            match (source, rows) {
+                (None, _) => cells.push(TermId::default()),
+                (_, Rows::Listed(_, all)) => cells.extend(&all[range.start * width..range.end * width]),
+                (Some(index), _) => index.unpack(batch, range, cells),
+            }
+            pipeline.run(cells, width, buffers)
+        };
+        if plan.interns || count < 4 * CHUNK_ROWS || rayon::current_num_threads() == 1 {
+            let mut pipeline =
+                Pipeline { plan, tables, cache, sink, store: Store::Exclusive(terms), notes: &mut self.notes };
+            let result = morsels.try_for_each(|morsel| run(&mut pipeline, morsel, &mut self.cells, &mut self.buffers));
+            pipeline.finish(&mut self.buffers);
+            return result;
+        }
+        let (morsels, next, terms) = (morsels.collect::<Vec<_>>(), AtomicUsize::new(0), &*terms);
+        let work = |_| {
+            let (mut notes, mut cells, mut buffers, mut failed) = (Vec::new(), Vec::new(), Vec::new(), None);
+            let mut pipeline = Pipeline { plan, tables, cache, sink, store: Store::Shared(terms), notes: &mut notes };
+            while let (number, None) = (next.fetch_add(1, Ordering::Relaxed), &failed)
+                && let Some(morsel) = morsels.get(number)
+            {
+                if let Err(fault) = run(&mut pipeline, morsel.clone(), &mut cells, &mut buffers) {
+                    next.store(morsels.len(), Ordering::Relaxed);
+                    failed = Some((number, fault));
+                }
+            }
+            pipeline.finish(&mut buffers);
+            (notes, failed)
+        };
+        let (notes, failed): (Vec<_>, Vec<_>) = (0..rayon::current_num_threads()).into_par_iter().map(work).unzip();
+        self.notes.extend(notes.into_iter().flatten());
+        // The first morsel's fault is the one that a single thread would have met.
+        failed.into_iter().flatten().min_by_key(|&(number, _)| number).map_or(Ok(()), |(_, fault)| Err(fault))
+    }
+}

@@ -1,0 +1,357 @@
+//! Procedures whose calls go through a table, a wave at a time.
+//!
+//! A wave runs only when all below it is quiet. A call whose read has no answer yet leaves a demand
+//! and runs again: in the next wave for a complete read, or when its values have arrived.
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use super::fault::Fault;
+use super::fixpoint::Touched;
+use super::invoke;
+use super::lookup::{Key, Lookup};
+use super::matching::Store;
+use super::runner::Runner;
+use super::storage::Tables;
+use crate::compile::{Service, Shape};
+use crate::procedure::{Argument, Call, Need, Outcome, Reader, Reading, Registry, Stop, Subject};
+use crate::term::{TermId, Terms};
+
+/// The most calls in one batch, which bounds the memory for their answers.
+const BATCH: usize = 1 << 14;
+/// The reader's number for the table of requests. Channels have the others.
+pub(super) const REQUESTS: usize = usize::MAX;
+
+/// One kind of read.
+#[derive(PartialEq, Eq)]
+pub(super) struct ReadKind {
+    pub subject: Subject<String>,
+    pub complete: bool,
+    pub shapes: Vec<Shape>,
+}
+
+pub(super) struct Channel {
+    pub kind: ReadKind,
+    pub lookup: Arc<Lookup>,
+    /// How many columns a helper predicate has before the arguments, if the read needs one.
+    pub extra: Option<usize>,
+}
+
+impl Channel {
+    /// The arguments of the channel's lookup for a read.
+    fn arguments(&self, pattern: &[TermId], terms: &Terms) -> SmallVec<[TermId; 8]> {
+        let mut arguments = SmallVec::new();
+        if self.extra.is_some() {
+            pattern.iter().for_each(|&term| _ = Shape::of_term(term, terms, &mut arguments));
+        }
+        arguments.extend_from_slice(pattern);
+        arguments
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Ready,
+    /// For this many values.
+    Waiting(u32),
+    Done,
+}
+
+struct Progress {
+    status: Status,
+    runs: u32,
+    has_answered: bool,
+}
+
+/// One run of a call that read a value, or is still `awaiting` it.
+#[derive(Clone, Copy)]
+struct Watcher {
+    call: u32,
+    run: u32,
+    awaiting: bool,
+}
+
+/// The state of one procedure's calls.
+#[derive(Default)]
+pub(super) struct Calls {
+    /// Each call's arguments, end to end.
+    arguments: Vec<TermId>,
+    progress: Vec<Progress>,
+    ready: Vec<u32>,
+    /// Calls that have waited for a value, the latest last. Some may be done since.
+    waited: Vec<u32>,
+    pub channels: Vec<Channel>,
+    watchers: HashMap<(usize, Key), SmallVec<[Watcher; 1]>>,
+    /// Kinds of read that need a channel before the next wave.
+    pub unprepared: Vec<ReadKind>,
+    outcomes: Vec<Outcome>,
+    masked: Vec<TermId>,
+    modes: Vec<usize>,
+    cells: Vec<TermId>,
+}
+
+/// What a wave works on.
+pub(super) struct Wave<'a> {
+    pub service: &'a Service,
+    pub tables: &'a mut Tables,
+    pub touched: &'a mut Touched,
+    pub runner: &'a mut Runner,
+    pub terms: &'a mut Terms,
+}
+
+struct Reads<'a> {
+    channels: &'a [Channel],
+    tables: &'a Tables,
+    terms: &'a Terms,
+    stalled: bool,
+}
+
+impl Reader for Reads<'_> {
+    fn read(&self, subject: Subject<&str>, complete: bool, pattern: &[TermId], rows: &mut Vec<TermId>) -> Reading {
+        let fits = |Channel { kind, .. }: &Channel| {
+            let shape = |&term| Shape::of_term(term, self.terms, &mut Key::new());
+            (kind.complete, kind.shapes.len()) == (complete, pattern.len())
+                && kind.subject.as_ref().map(String::as_str) == subject
+                && pattern.iter().zip(&kind.shapes).all(|(term, wanted)| shape(term) == *wanted)
+        };
+        let Some(number) = self.channels.iter().position(fits) else { return Reading::Unprepared };
+        let channel = &self.channels[number];
+        let arguments = channel.arguments(pattern, self.terms);
+        channel.lookup.rows(&arguments, self.tables, rows);
+        // Rows come only on demand, so finding some shows that they were asked for.
+        let asked = !rows.is_empty()
+            || complete
+                && channel
+                    .lookup
+                    .demand(&arguments)
+                    .is_none_or(|(table, row)| self.tables[table].index(0).contains(&row));
+        if let Some(extra @ 1..) = channel.extra {
+            *rows = rows.chunks_exact(arguments.len()).flat_map(|row| &row[extra..]).copied().collect();
+        }
+        Reading::Served { channel: number, asked }
+    }
+
+    fn is_stalled(&self) -> bool {
+        self.stalled
+    }
+}
+
+impl Calls {
+    pub fn has_ready(&self) -> bool {
+        !self.ready.is_empty()
+    }
+
+    /// Takes in new rows of the requests, or of a channel's answers.
+    pub fn receive(&mut self, reader: usize, cells: &[TermId], width: usize) {
+        if reader == REQUESTS {
+            self.arguments.extend(cells);
+            for _ in 0..cells.len() / width {
+                self.ready.push(self.progress.len() as u32);
+                self.progress.push(Progress { status: Status::Ready, runs: 0, has_answered: false });
+            }
+            return;
+        }
+        for row in cells.chunks_exact(width) {
+            let key = (reader, self.channels[reader].lookup.key_of_row(row));
+            for watcher in self.watchers.get_mut(&key).into_iter().flatten() {
+                let progress = &mut self.progress[watcher.call as usize];
+                let was_awaiting = std::mem::take(&mut watcher.awaiting);
+                progress.status = match progress.status {
+                    _ if watcher.run != progress.runs => continue,
+                    Status::Waiting(missing @ 2..) if was_awaiting => Status::Waiting(missing - 1),
+                    Status::Waiting(_) if was_awaiting => Status::Ready,
+                    Status::Done => Status::Ready,
+                    _ => continue,
+                };
+                self.ready.extend((progress.status == Status::Ready).then_some(watcher.call));
+            }
+        }
+    }
+
+    /// Runs the calls that are ready.
+    pub fn run_ready(&mut self, wave: &mut Wave<'_>) -> Result<(), Fault> {
+        let ready = std::mem::take(&mut self.ready);
+        for (number, batch) in ready.chunks(BATCH).enumerate() {
+            if !self.unprepared.is_empty() {
+                // The later calls would only find out the same.
+                self.ready.extend(&ready[number * BATCH..]);
+                break;
+            }
+            self.run(batch, false, wave)?;
+        }
+        Ok(())
+    }
+
+    /// Tells the latest call that still waits that its value will not come. Returns whether there was one.
+    pub fn run_stalled(&mut self, wave: &mut Wave<'_>) -> Result<bool, Fault> {
+        while let Some(call) = self.waited.pop() {
+            if matches!(self.progress[call as usize].status, Status::Waiting(_)) {
+                return self.run(&[call], true, wave).map(|()| true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn arguments(&self, call: u32, arity: usize) -> &[TermId] {
+        &self.arguments[call as usize * arity.max(1)..][..arity]
+    }
+
+    fn run(&mut self, batch: &[u32], stalled: bool, wave: &mut Wave<'_>) -> Result<(), Fault> {
+        let (attached, terms) = (&*wave.service.attached, &*wave.terms);
+        let (signature, arity) = (&attached.signature, attached.signature.arity());
+        let (mut masked, mut modes, mut outcomes) =
+            (std::mem::take(&mut self.masked), std::mem::take(&mut self.modes), std::mem::take(&mut self.outcomes));
+        masked.clear();
+        modes.clear();
+        for &call in batch {
+            let arguments = self.arguments(call, arity);
+            let Some(mode) = signature.mode_for(|position| !terms.has_holes(arguments[position])) else {
+                let stop = Stop::failed(format!("its modes are {}", signature.describe_modes()));
+                return Err(Fault::of_call(attached, arguments, stop, terms));
+            };
+            invoke::mask(&signature.modes[mode], arguments, &mut masked);
+            modes.push(mode);
+        }
+        outcomes.resize_with(outcomes.len().max(batch.len()), Outcome::default);
+        let (reads, cache) =
+            (Reads { channels: &self.channels, tables: wave.tables, terms, stalled }, &wave.runner.cache);
+        let prepared = outcomes.iter_mut().zip(&modes).enumerate().map(|(number, (outcome, &mode))| {
+            outcome.clear();
+            Call { terms, arguments: &masked[number * arity..][..arity], mode, reader: Some(&reads), cache, outcome }
+        });
+        let mut calls: SmallVec<[Call<'_>; 4]> = prepared.collect();
+        let results = match Registry::guard(|| attached.procedure.call_batch(&mut calls)) {
+            Ok(results) if results.len() == calls.len() => results,
+            Ok(_) => vec![Err(Stop::failed("`call_batch` must give one result for each call"))],
+            // Running the calls singly finds the one to blame.
+            Err(panic) => {
+                let panics = |call: &mut Call<'_>| {
+                    Registry::guard(|| attached.procedure.call_batch(std::slice::from_mut(call))).is_err()
+                };
+                let culprit = batch[calls.iter_mut().position(panics).unwrap_or(0)];
+                return Err(Fault::of_call(attached, self.arguments(culprit, arity), Stop::failed(panic), terms));
+            }
+        };
+        drop(calls);
+        for (((&call, result), outcome), &mode) in batch.iter().zip(results).zip(&mut outcomes).zip(&modes) {
+            self.record(call, mode, result, outcome, wave)?;
+        }
+        (self.masked, self.modes, self.outcomes) = (masked, modes, outcomes);
+        Ok(())
+    }
+
+    fn record(
+        &mut self,
+        call: u32,
+        mode: usize,
+        result: Result<(), Stop>,
+        outcome: &mut Outcome,
+        wave: &mut Wave<'_>,
+    ) -> Result<(), Fault> {
+        let attached = &*wave.service.attached;
+        let arguments = SmallVec::<[TermId; 8]>::from_slice(self.arguments(call, attached.signature.arity()));
+        let fault = |stop, terms: &Terms| Fault::of_call(attached, &arguments, stop, terms);
+        let finished = match result {
+            Ok(()) => true,
+            Err(Stop::Waiting) => false,
+            Err(stop) => return Err(fault(stop, wave.terms)),
+        };
+        self.progress[call as usize].runs += 1;
+        let (mut repeats, mut missing) = (false, 0);
+        for need in outcome.needs.drain(..) {
+            repeats |= matches!(need, Need::Prepare { .. } | Need::Ask { .. });
+            missing += u32::from(matches!(need, Need::Watch { found: 0, .. }));
+            self.meet(need, call, wave).map_err(|stop| fault(stop, wave.terms))?;
+        }
+        let progress = &mut self.progress[call as usize];
+        if finished {
+            if progress.has_answered {
+                return Err(fault(Stop::failed("a value that it read has changed since it answered"), wave.terms));
+            }
+            (progress.status, progress.has_answered) = (Status::Done, outcome.answers > 0 || outcome.denied);
+            wave.runner.notes.append(&mut outcome.notes);
+            self.cells.clear();
+            let (instances, is_false) = invoke::instances(
+                attached,
+                mode,
+                &arguments,
+                outcome,
+                &mut Store::Exclusive(wave.terms),
+                &mut self.cells,
+            )?;
+            if instances > 0 {
+                wave.touched.offer(wave.service.affirmed, &self.cells, wave.tables, wave.terms);
+            } else if is_false && !arguments.iter().any(|&argument| wave.terms.has_holes(argument)) {
+                wave.touched.offer(wave.service.denied, &arguments, wave.tables, wave.terms);
+            }
+        } else if repeats {
+            progress.status = Status::Ready;
+            self.ready.push(call);
+        } else if missing > 0 {
+            progress.status = Status::Waiting(missing);
+            self.waited.push(call);
+        } else {
+            return Err(fault(Stop::Waiting, wave.terms));
+        }
+        outcome.notes.clear();
+        Ok(())
+    }
+
+    fn meet(&mut self, need: Need, call: u32, wave: &mut Wave<'_>) -> Result<(), Stop> {
+        let signature = &wave.service.attached.signature;
+        let mut intern = |arguments: &[Argument]| {
+            arguments.iter().map(|argument| argument.intern(wave.terms)).collect::<Result<Vec<_>, _>>()
+        };
+        let (number, pattern, found) = match need {
+            Need::Refine(arguments) if arguments.len() != signature.arity() => {
+                return Err(Stop::failed("a refined call must have every argument"));
+            }
+            Need::Refine(arguments) => {
+                let request = intern(&arguments)?;
+                wave.touched.offer(wave.service.requests, &request, wave.tables, wave.terms);
+                return Ok(());
+            }
+            Need::Prepare { subject, complete, arguments } => {
+                if !signature.declares(subject.as_ref().map(String::as_str), arguments.len()) {
+                    return Err(Stop::failed(match subject {
+                        Subject::Predicate(name) => {
+                            format!("it reads {name}/{}, but its signature does not say so", arguments.len())
+                        }
+                        Subject::Alternatives => "it reads alternatives, but its signature does not say so".to_owned(),
+                    }));
+                }
+                let shapes =
+                    intern(&arguments)?.into_iter().map(|term| Shape::of_term(term, wave.terms, &mut Key::new()));
+                let kind = ReadKind { subject, complete, shapes: shapes.collect() };
+                if !self
+                    .channels
+                    .iter()
+                    .map(|channel| &channel.kind)
+                    .chain(&self.unprepared)
+                    .any(|known| *known == kind)
+                {
+                    self.unprepared.push(kind);
+                }
+                return Ok(());
+            }
+            Need::Ask { channel, pattern } => (channel, pattern, None),
+            Need::Watch { channel, pattern, found } => (channel, pattern, Some(found)),
+        };
+        let channel = &self.channels[number];
+        let arguments = channel.arguments(&pattern, wave.terms);
+        if let Some(found) = found {
+            let watcher = Watcher { call, run: self.progress[call as usize].runs, awaiting: found == 0 };
+            let watchers = self.watchers.entry((number, channel.lookup.key(&arguments))).or_default();
+            match watchers.last_mut() {
+                Some(last) if last.call == call && last.run != watcher.run => *last = watcher,
+                _ => watchers.push(watcher),
+            }
+        }
+        if let (None | Some(0), Some((table, row))) = (found, channel.lookup.demand(&arguments)) {
+            wave.touched.offer(table, &row, wave.tables, wave.terms);
+        }
+        Ok(())
+    }
+}

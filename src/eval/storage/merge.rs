@@ -1,0 +1,145 @@
+//! Union and difference of sorted rows, on all threads where they are many.
+
+use rayon::prelude::*;
+
+use super::pieces;
+use super::row::Row;
+use super::sort::keep_distinct;
+
+/// With this many times more rows on one side, skipping ahead beats stepping.
+const SKEW: usize = 8;
+
+/// How many rows at the front pass `test`, found in time logarithmic in that number.
+#[inline]
+pub(super) fn gallop<R>(rows: &[R], test: impl Fn(&R) -> bool) -> usize {
+    let (mut passed, mut step) = (0, 1);
+    while rows.get(passed + step - 1).is_some_and(&test) {
+        passed += step;
+        step *= 2;
+    }
+    passed + rows[passed..(passed + step - 1).min(rows.len())].partition_point(test)
+}
+
+/// Writes the rows of both sides, in order, to `out`, which has just room for them.
+fn merge_into<R: Row>(left: &[R], right: &[R], out: &mut [R]) {
+    let (mut from_left, mut from_right) = (0, 0);
+    let (mut left_end, mut right_end) = (left.len(), right.len());
+    // Working from both ends gives the processor two independent chains of comparisons.
+    while from_left + 1 < left_end && from_right + 1 < right_end {
+        let takes_left = left[from_left] <= right[from_right];
+        out[from_left + from_right].clone_from(if takes_left { &left[from_left] } else { &right[from_right] });
+        from_left += usize::from(takes_left);
+        from_right += usize::from(!takes_left);
+
+        let takes_left = left[left_end - 1] > right[right_end - 1];
+        out[left_end + right_end - 1].clone_from(if takes_left { &left[left_end - 1] } else { &right[right_end - 1] });
+        left_end -= usize::from(takes_left);
+        right_end -= usize::from(!takes_left);
+    }
+    let (left, right) = (&left[from_left..left_end], &right[from_right..right_end]);
+    let (few, mut many) = if left.len() < right.len() { (left, right) } else { (right, left) };
+    let mut written = from_left + from_right;
+    for row in few {
+        let (before, after) = many.split_at(many.partition_point(|other| other < row));
+        out[written..written + before.len()].clone_from_slice(before);
+        out[written + before.len()].clone_from(row);
+        (written, many) = (written + before.len() + 1, after);
+    }
+    out[written..written + many.len()].clone_from_slice(many);
+}
+
+/// Moves the rows that `known` lacks to the front, and returns how many those are.
+fn keep_unknown<R: Row>(rows: &mut [R], known: &[R]) -> usize {
+    let (Some(first), Some(last)) = (rows.first(), rows.last()) else { return 0 };
+    let known = &known[known.partition_point(|row| row < first)..known.partition_point(|row| row <= last)];
+    let (mut read, mut kept, mut passed) = (0, 0, 0);
+    if known.len() > SKEW * rows.len() {
+        while read < rows.len() && passed < known.len() {
+            let row = rows[read].clone();
+            passed += gallop(&known[passed..], |other| *other < row);
+            let is_new = known.get(passed) != Some(&row);
+            rows[kept] = row;
+            (read, kept) = (read + 1, kept + usize::from(is_new));
+        }
+    }
+    while read < rows.len() && passed < known.len() {
+        let (row, other) = (rows[read].clone(), &known[passed]);
+        let (is_new, is_behind) = (row < *other, *other < row);
+        rows[kept] = row;
+        kept += usize::from(is_new);
+        read += usize::from(!is_behind);
+        passed += usize::from(!is_new);
+    }
+    rows[kept..].rotate_left(read - kept);
+    kept + rows.len() - read
+}
+
+/// Runs `work` on each piece, in parallel if there are several.
+fn each<T: Send, U: Send>(pieces: Vec<T>, work: impl Fn(T) -> U + Send + Sync) -> Vec<U> {
+    if pieces.len() > 1 { pieces.into_par_iter().map(work).collect() } else { pieces.into_iter().map(work).collect() }
+}
+
+/// Closes the gaps in pieces of these lengths, of which only the first rows are `kept`.
+fn close_gaps<R: Row>(rows: &mut Vec<R>, pieces: Vec<(usize, usize)>) {
+    let (mut start, mut end) = (0, 0);
+    for (length, kept) in pieces {
+        if start > end {
+            (0..kept).for_each(|offset| rows[end + offset] = std::mem::take(&mut rows[start + offset]));
+        }
+        (start, end) = (start + length, end + kept);
+    }
+    rows.truncate(end);
+}
+
+/// The rows of both sides, of which only those that may `overlap` are checked for repeats.
+pub(super) fn union<R: Row>(left: &[R], right: &[R], overlap: bool) -> Vec<R> {
+    let (mut long, mut short) = if left.len() < right.len() { (right, left) } else { (left, right) };
+    let mut rows = vec![R::default(); left.len() + right.len()];
+    let (mut rest, mut tasks) = (&mut rows[..], Vec::new());
+    for remaining in (1..=pieces(left.len() + right.len())).rev() {
+        let (from_long, later_long) = long.split_at(long.len() / remaining);
+        let cut = later_long.first().map_or(short.len(), |next| short.partition_point(|row| row < next));
+        let (from_short, later_short) = short.split_at(cut);
+        let (out, later) = rest.split_at_mut(from_long.len() + from_short.len());
+        tasks.push((from_long, from_short, out));
+        (long, short, rest) = (later_long, later_short, later);
+    }
+    let pieces = each(tasks, |(long, short, out)| {
+        merge_into(long, short, out);
+        (out.len(), if overlap { keep_distinct(out) } else { out.len() })
+    });
+    close_gaps(&mut rows, pieces);
+    rows
+}
+
+/// Drops the rows that any of the `known` batches has.
+pub(super) fn subtract<R: Row>(rows: &mut Vec<R>, known: &[&[R]]) {
+    let length = rows.len().div_ceil(pieces(rows.len())).max(1);
+    let pieces = each(rows.chunks_mut(length).collect(), |piece| {
+        (piece.len(), known.iter().fold(piece.len(), |kept, batch| keep_unknown(&mut piece[..kept], batch)))
+    });
+    close_gaps(rows, pieces);
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn union_and_difference_agree_with_sets() {
+        let mut random = fastrand::Rng::with_seed(11);
+        let sizes = [0, 1, 2, 3, 50, 3_000, 60_000];
+        for (left, right) in sizes.into_iter().flat_map(|left| sizes.map(|right| (left, right))) {
+            let range = 2 * (left + right) + 1;
+            let [left, right] =
+                [left, right].map(|size| (0..size).map(|_| random.u64(..range)).collect::<BTreeSet<_>>());
+            let [mut rows, others] = [&left, &right].map(|set| set.iter().copied().collect::<Vec<_>>());
+            assert!(union(&rows, &others, true).iter().eq(left.union(&right)));
+            subtract(&mut rows, &[&others]);
+            assert!(rows.iter().eq(left.difference(&right)));
+            assert!(union(&rows, &others, false).iter().eq(left.union(&right)));
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Rows packed so that their natural order is the order of their columns.
+
+use std::cell::RefCell;
+use std::cmp::Ordering;
+
+use datafrog::{Iteration, Variable};
+
+use crate::term::TermId;
+
+pub(super) trait Row: Ord + Clone + Default + Send + Sync + 'static {
+    /// Whether the row is a few plain words, which a radix sort can move cheaply.
+    const IS_NARROW: bool = true;
+
+    /// The row that starts with `columns`, and has `fill` in any room that is left.
+    fn pack(columns: &[TermId], fill: u32) -> Self;
+
+    fn column(&self, column: usize) -> u32;
+
+    /// Lends this thread's datafrog variable for the row type, which is empty between loans.
+    fn with_variable(work: impl FnOnce(&mut Iteration, &Variable<Self>));
+
+    /// Packs rows that lie end to end.
+    fn pack_all(cells: &[TermId], width: usize, rows: &mut Vec<Self>) {
+        rows.extend(cells.chunks_exact(width).map(|row| Self::pack(row, 0)));
+    }
+}
+
+// A `Variable` can't cross threads and a knowledge base must, so variables belong to the threads.
+macro_rules! thread_variable {
+    ($row:ty) => {
+        fn with_variable(work: impl FnOnce(&mut Iteration, &Variable<Self>)) {
+            thread_local! {
+                static VARIABLE: RefCell<(Iteration, Variable<$row>)> = {
+                    let mut iteration = Iteration::new();
+                    let variable = iteration.variable_indistinct("rows");
+                    RefCell::new((iteration, variable))
+                };
+            }
+            VARIABLE.with_borrow_mut(|(iteration, variable)| work(iteration, variable));
+        }
+    };
+}
+
+#[inline]
+fn padded<const N: usize>(columns: &[TermId], fill: u32) -> [u32; N] {
+    std::array::from_fn(|column| columns.get(column).map_or(fill, |id| id.0))
+}
+
+macro_rules! word_rows {
+    ($($word:ty: $width:literal),*) => {$(
+        impl Row for $word {
+            #[inline]
+            fn pack(columns: &[TermId], fill: u32) -> Self {
+                padded::<$width>(columns, fill).into_iter().fold(0, |row: Self, id| row.unbounded_shl(32) | Self::from(id))
+            }
+
+            #[inline]
+            fn column(&self, column: usize) -> u32 {
+                (*self >> (32 * ($width - 1 - column))) as u32
+            }
+
+            fn pack_all(cells: &[TermId], _: usize, rows: &mut Vec<Self>) {
+                rows.extend(cells.as_chunks::<$width>().0.iter().map(|row| Self::pack(row, 0)));
+            }
+
+            thread_variable!($word);
+        }
+    )*};
+}
+
+word_rows!(u32: 1, u64: 2, u128: 4);
+
+/// Three columns in twelve bytes, compared without a branch for each.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Triple([u32; 3]);
+
+impl Ord for Triple {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        let whole =
+            |[first, second, third]: [u32; 3]| u128::from(first) << 64 | u128::from(second) << 32 | u128::from(third);
+        whole(self.0).cmp(&whole(other.0))
+    }
+}
+
+impl PartialOrd for Triple {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Row for Triple {
+    #[inline]
+    fn pack(columns: &[TermId], fill: u32) -> Self {
+        Self(padded(columns, fill))
+    }
+
+    #[inline]
+    fn column(&self, column: usize) -> u32 {
+        self.0[column]
+    }
+
+    thread_variable!(Triple);
+}
+
+impl Row for [u32; 8] {
+    const IS_NARROW: bool = false;
+
+    #[inline]
+    fn pack(columns: &[TermId], fill: u32) -> Self {
+        padded(columns, fill)
+    }
+
+    #[inline]
+    fn column(&self, column: usize) -> u32 {
+        self[column]
+    }
+
+    thread_variable!([u32; 8]);
+}
+
+/// The general form, for any width.
+impl Row for Box<[u32]> {
+    const IS_NARROW: bool = false;
+
+    // A prefix already sorts before the rows that it starts, so only a high fill is stored.
+    fn pack(columns: &[TermId], fill: u32) -> Self {
+        columns.iter().map(|id| id.0).chain((fill > 0).then_some(fill)).collect()
+    }
+
+    fn column(&self, column: usize) -> u32 {
+        self[column]
+    }
+
+    thread_variable!(Box<[u32]>);
+}

@@ -1,0 +1,162 @@
+//! A relation, kept in each column order that some join needs.
+
+use std::ops::{Index as Subscript, IndexMut};
+use std::sync::{Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+use super::PARALLEL_ROWS;
+use super::best::Leaders;
+use super::index::{Index, new_index};
+use crate::compile::plan::Catalog;
+use crate::compile::{Best, Node, TableId};
+use crate::term::{TermId, Terms};
+
+pub(crate) struct Table {
+    width: usize,
+    len: usize,
+    /// Each index with the table's column for each of its own. The first has the table's order.
+    indexes: Vec<(Vec<usize>, Box<dyn Index>)>,
+    leaders: Option<Mutex<Leaders>>,
+    /// Who wants to hear of new rows, each with a number of its own choosing.
+    pub readers: Vec<(Node, usize)>,
+    /// Whether the table is on the list of those to advance.
+    pub is_touched: bool,
+}
+
+impl Table {
+    pub fn new(width: usize, best: Option<Best>) -> Self {
+        let (indexes, leaders) =
+            (vec![((0..width).collect(), new_index(width))], best.map(Leaders::new).map(Mutex::new));
+        Self { width, len: 0, indexes, leaders, readers: Vec::new(), is_touched: false }
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn index(&self, index: usize) -> &dyn Index {
+        &*self.indexes[index].1
+    }
+
+    /// The batch that the last round added, and its length.
+    pub fn recent(&self) -> (usize, usize) {
+        let batch = self.index(0).batches() - 1;
+        (batch, self.index(0).batch_len(batch))
+    }
+
+    /// Takes rows for the next round, from any thread.
+    pub fn offer(&self, cells: &[TermId], terms: &Terms) {
+        match &self.leaders {
+            Some(leaders) => leaders.lock().unwrap_or_else(PoisonError::into_inner).consider(cells, self.width, terms),
+            None if cells.len() > 16 * PARALLEL_ROWS * self.width => {
+                cells.par_chunks(PARALLEL_ROWS * self.width).for_each(|cells| self.index(0).offer(cells));
+            }
+            None => self.index(0).offer(cells),
+        }
+    }
+
+    /// Ends a round, and returns how many of the offered rows are new.
+    pub fn advance(&mut self) -> usize {
+        if let Some(leaders) = &mut self.leaders {
+            let improved = leaders.get_mut().unwrap_or_else(PoisonError::into_inner).take_improved();
+            self.index(0).offer(&improved);
+        }
+        self.indexes[0].1.advance(false);
+        let (batch, added) = self.recent();
+        for index in 1..self.indexes.len() {
+            self.copy(batch, index);
+            self.indexes[index].1.advance(true);
+        }
+        self.len += added;
+        added
+    }
+
+    /// Offers one of the first index's batches to another index.
+    fn copy(&self, batch: usize, index: usize) {
+        let (order, rows) = (&self.indexes[index].0, self.index(0).batch_len(batch));
+        let copy = |start: usize| {
+            let mut cells = Vec::new();
+            self.index(0).unpack(batch, start..rows.min(start + PARALLEL_ROWS), &mut cells);
+            let mut reordered = vec![TermId::default(); cells.len()];
+            for (target, &source) in order.iter().enumerate() {
+                let pairs = reordered.chunks_exact_mut(self.width).zip(cells.chunks_exact(self.width));
+                pairs.for_each(|(to, from)| to[target] = from[source]);
+            }
+            self.index(index).offer(&reordered);
+        };
+        match rows {
+            0 => {}
+            1..=PARALLEL_ROWS => copy(0),
+            _ => (0..rows).into_par_iter().step_by(PARALLEL_ROWS).for_each(copy),
+        }
+    }
+
+    /// The number and the column order of an index that starts with the `key` columns, in any order.
+    pub fn index_on(&mut self, key: &[usize]) -> (usize, Vec<usize>) {
+        let fits = |(order, _): &(Vec<usize>, _)| order[..key.len()].iter().all(|column| key.contains(column));
+        let index = self.indexes.iter().position(fits).unwrap_or_else(|| {
+            let order = key.iter().copied().chain((0..self.width).filter(|column| !key.contains(column))).collect();
+            self.indexes.push((order, new_index(self.width)));
+            let (index, (recent, _)) = (self.indexes.len() - 1, self.recent());
+            for batches in [0..recent, recent..recent + 1] {
+                batches.for_each(|batch| self.copy(batch, index));
+                self.indexes[index].1.advance(true);
+            }
+            index
+        });
+        (index, self.indexes[index].0.clone())
+    }
+
+    /// Merges an index's batches if this many searches would otherwise cost more.
+    pub fn prepare_for(&mut self, index: usize, searches: usize) {
+        let spare_batches = self.index(index).batches().saturating_sub(2);
+        if searches * spare_batches * 4 > self.len {
+            self.indexes[index].1.compact();
+        }
+    }
+}
+
+/// Every table of a knowledge base.
+#[derive(Default)]
+pub(crate) struct Tables {
+    /// By predicate.
+    pub facts: Vec<Table>,
+    pub derived: Vec<Table>,
+}
+
+impl Subscript<TableId> for Tables {
+    type Output = Table;
+
+    #[inline]
+    fn index(&self, id: TableId) -> &Table {
+        match id {
+            TableId::Facts(predicate) => &self.facts[predicate.0],
+            TableId::Derived(number) => &self.derived[number],
+        }
+    }
+}
+
+impl IndexMut<TableId> for Tables {
+    #[inline]
+    fn index_mut(&mut self, id: TableId) -> &mut Table {
+        match id {
+            TableId::Facts(predicate) => &mut self.facts[predicate.0],
+            TableId::Derived(number) => &mut self.derived[number],
+        }
+    }
+}
+
+impl Catalog for Tables {
+    fn rows(&self, table: TableId) -> usize {
+        self[table].len()
+    }
+
+    fn index(&mut self, table: TableId, key: &[usize]) -> (usize, Vec<usize>) {
+        self[table].index_on(key)
+    }
+}

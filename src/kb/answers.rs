@@ -1,0 +1,224 @@
+//! A question's answers, which own their terms and so outlive changes to the knowledge base.
+
+use std::fmt;
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+use rayon::prelude::*;
+
+use crate::diagnostic::{Error, Result};
+use crate::term::{FromTerm, Term, TermId, Terms};
+
+/// The values of a question's variables in some instances, row after row.
+#[derive(Default)]
+pub(super) struct Instances {
+    pub cells: Vec<TermId>,
+    pub count: usize,
+}
+
+/// How to order answers and how many to keep.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Ranking {
+    /// The variable that counts first, and whether its greatest value comes first.
+    pub by: Option<(usize, bool)>,
+    /// The most true answers, and the most false ones.
+    pub most: [Option<usize>; 2],
+}
+
+/// The instances of a question: the true ones in a stable order, then any false ones.
+///
+/// `Display` prints one a line.
+#[derive(Clone)]
+pub struct Answers(Arc<Shared>);
+
+struct Shared {
+    terms: Terms,
+    formula: TermId,
+    variables: Vec<(String, TermId)>,
+    cells: Vec<TermId>,
+    true_count: usize,
+    count: usize,
+    only_false: bool,
+}
+
+impl Answers {
+    /// Copies the true and the false instances of `formula` out of a knowledge base's terms.
+    pub(super) fn new(
+        formula: TermId,
+        variables: &[TermId],
+        sides: [Instances; 2],
+        ranking: Ranking,
+        from: &Terms,
+    ) -> Result<Self> {
+        let (mut terms, mut copied) = (Terms::default(), HashMap::new());
+        let mut import = |id| terms.import(from, id, &mut copied);
+        let name = |variable: TermId| from.get(variable).parts().filter_map(String::from_term).collect();
+        let named = variables.iter().map(|&variable| Ok((name(variable), import(variable)?))).collect::<Result<_>>()?;
+        let (mut cells, mut counts) = (Vec::new(), [0; 2]);
+        for ((side, most), count) in sides.iter().zip(ranking.most).zip(&mut counts) {
+            *count = side.count.min(most.unwrap_or(usize::MAX));
+            for row in sorted(side, variables.len(), ranking.by, from).into_iter().take(*count) {
+                for &cell in &side.cells[row * variables.len()..][..variables.len()] {
+                    cells.push(import(cell)?);
+                }
+            }
+        }
+        let formula = import(formula)?;
+        Ok(Self(Arc::new(Shared {
+            terms,
+            formula,
+            variables: named,
+            cells,
+            true_count: counts[0],
+            count: counts[0] + counts[1],
+            only_false: ranking.most[0] == Some(0),
+        })))
+    }
+
+    /// How many there are.
+    pub fn len(&self) -> usize {
+        self.0.count
+    }
+
+    /// Whether there are none, so that the question is unknown.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The names of the question's variables, without the `?`, in order of appearance.
+    pub fn variables(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.variables.iter().map(|(name, _)| name.as_str())
+    }
+
+    /// The true answers, or the false ones if only they were asked for.
+    pub(super) fn wanted(&self) -> AnswerIter {
+        AnswerIter { answers: self.clone(), rows: 0..if self.0.only_false { self.len() } else { self.0.true_count } }
+    }
+
+    /// Each answer.
+    pub fn iter(&self) -> AnswerIter {
+        AnswerIter { answers: self.clone(), rows: 0..self.len() }
+    }
+}
+
+/// The rows' numbers in the order of their terms.
+fn sorted(instances: &Instances, width: usize, by: Option<(usize, bool)>, terms: &Terms) -> Vec<usize> {
+    let mut rows: Vec<usize> = (0..instances.count).collect();
+    if rows.len() < 2 {
+        return rows;
+    }
+    // Comparing terms is slow, so each distinct one is ranked once.
+    let mut ranks: HashMap<TermId, u32> = HashMap::new();
+    instances.cells.iter().for_each(|&id| _ = ranks.insert(id, 0));
+    let mut distinct: Vec<TermId> = ranks.keys().copied().collect();
+    distinct.par_sort_unstable_by_key(|&id| terms.get(id));
+    ranks.extend(distinct.into_iter().zip(0..));
+    let keys: Vec<u32> = instances.cells.iter().map(|id| ranks[id]).collect();
+    rows.par_sort_unstable_by_key(|&row| {
+        let key = &keys[row * width..][..width];
+        (by.map(|(column, descending)| if descending { !key[column] } else { key[column] }), key)
+    });
+    rows
+}
+
+/// An iterator over [`Answers`].
+#[derive(Clone)]
+pub struct AnswerIter {
+    answers: Answers,
+    rows: std::ops::Range<usize>,
+}
+
+impl Iterator for AnswerIter {
+    type Item = Answer;
+
+    fn next(&mut self) -> Option<Answer> {
+        self.rows.next().map(|row| Answer { shared: Arc::clone(&self.answers.0), row })
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.rows.size_hint()
+    }
+}
+
+impl ExactSizeIterator for AnswerIter {}
+
+impl IntoIterator for Answers {
+    type Item = Answer;
+    type IntoIter = AnswerIter;
+
+    fn into_iter(self) -> AnswerIter {
+        self.iter()
+    }
+}
+
+impl IntoIterator for &Answers {
+    type Item = Answer;
+    type IntoIter = AnswerIter;
+
+    fn into_iter(self) -> AnswerIter {
+        self.iter()
+    }
+}
+
+impl fmt::Display for Answers {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.iter().try_for_each(|answer| writeln!(f, "{answer}"))
+    }
+}
+
+impl fmt::Debug for Answers {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self).finish()
+    }
+}
+
+/// One instance of a question. `Display` prints the question with its variables filled in, and
+/// with `~` if the instance is false.
+#[derive(Clone)]
+pub struct Answer {
+    shared: Arc<Shared>,
+    row: usize,
+}
+
+impl Answer {
+    /// Whether the instance is true, and not false.
+    pub fn holds(&self) -> bool {
+        self.row < self.shared.true_count
+    }
+
+    /// Each variable's name and value.
+    pub fn bindings(&self) -> impl ExactSizeIterator<Item = (&str, Term<'_>)> {
+        let Shared { terms, variables, cells, .. } = &*self.shared;
+        let values = cells[self.row * variables.len()..].iter();
+        variables.iter().zip(values).map(|((name, _), &value)| (name.as_str(), terms.get(value)))
+    }
+
+    /// A variable's value as a Rust type, such as `f64`, `i64`, `String`, [`Number`](crate::Number)
+    /// or [`Value`](crate::Value).
+    ///
+    /// # Errors
+    /// The question has no such variable, or its value does not fit the type.
+    pub fn get<'a, T: FromTerm<'a>>(&'a self, variable: &str) -> Result<T> {
+        let wanted = variable.strip_prefix('?').unwrap_or(variable);
+        let Some((_, value)) = self.bindings().find(|&(name, _)| name == wanted) else {
+            let names: Vec<String> = self.bindings().map(|(name, _)| format!("?{name}")).collect();
+            return Err(Error::input(format!("the question has no variable ?{wanted}; it has [{}]", names.join(", "))));
+        };
+        T::from_term(value).ok_or_else(|| Error::input(format!("?{wanted} is {value}, which is not {}", T::EXPECTED)))
+    }
+}
+
+impl fmt::Display for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Shared { terms, formula, variables, .. } = &*self.shared;
+        let values =
+            variables.iter().zip(self.bindings()).map(|(&(_, variable), (_, value))| (terms.get(variable), value));
+        terms.get(*formula).fmt_instance(self.holds(), &values.collect::<smallvec::SmallVec<[_; 4]>>(), f)
+    }
+}
+
+impl fmt::Debug for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

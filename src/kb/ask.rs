@@ -1,0 +1,182 @@
+//! Questions.
+
+use std::fs::File;
+use std::path::Path;
+use std::sync::Arc;
+
+use hashbrown::HashSet;
+
+use super::answers::{Instances, Ranking};
+use super::{Answers, KnowledgeBase, Outcome};
+use crate::compile::Query;
+use crate::compile::resolve::Resolver;
+use crate::diagnostic::{Diagnostic, Error, Result, Severity, Site, Source};
+use crate::eval::Found;
+use crate::syntax::{self, Asking, Question, StopAt};
+use crate::term::{Form, TermId, Value};
+
+/// The most notes from procedures that one question shows.
+const MOST_NOTES: usize = 10;
+
+/// A question's formula and variables.
+struct Asked {
+    formula: TermId,
+    variables: Vec<TermId>,
+    site: Site,
+}
+
+impl KnowledgeBase {
+    /// Answers one question, such as `Reach(a,?y)`. It gives the true instances, as `ask` does in a
+    /// rule file. With a `?` at its end, it gives the false ones too.
+    ///
+    /// # Errors
+    /// The text is not one question, the answers are infinite, a procedure call that they depend on
+    /// fails, or a limit is reached.
+    pub fn ask(&mut self, question: &str) -> Result<Answers> {
+        self.ask_with::<Value>(question, [])
+    }
+
+    /// Like [`ask`](Self::ask), with values in place of some of the variables. A value is never parsed.
+    ///
+    /// # Errors
+    /// As for `ask`, or the question lacks one of these variables.
+    pub fn ask_with<'n, V: Into<Value>>(
+        &mut self,
+        question: &str,
+        values: impl IntoIterator<Item = (&'n str, V)>,
+    ) -> Result<Answers> {
+        let given =
+            |(name, value): (&str, V)| Ok((name.trim_start_matches('?').to_owned(), self.terms.value(&value.into())?));
+        let given: Vec<(String, TermId)> = values.into_iter().map(given).collect::<Result<_>>()?;
+        let source = Source::new("<question>", question);
+        let question = syntax::question(&source)?;
+        let asked = self.resolve(&question, &source, &given)?;
+        self.answers(&asked, &question, &source)
+    }
+
+    /// Counts a question's true instances without listing them, as `askcount` does.
+    ///
+    /// # Errors
+    /// As for [`ask`](Self::ask).
+    pub fn count(&mut self, question: &str) -> Result<usize> {
+        let source = Source::new("<question>", question);
+        let asked = self.resolve(&syntax::question(&source)?, &source, &[])?;
+        self.solve(&asked, true, false, None, |found, _| found.count())
+    }
+
+    /// Answers a question in a rule file that lies in `folder`.
+    pub(super) fn outcome(&mut self, question: &Question<'_>, source: &Arc<Source>, folder: &Path) -> Result<Outcome> {
+        let asked = self.resolve(question, source, &[])?;
+        if question.kind == Asking::Count {
+            return self.solve(&asked, true, false, None, |found, _| Outcome::Count(found.count()));
+        }
+        let answers = self.answers(&asked, question, source)?;
+        if let Some(name) = &question.into {
+            let path = folder.join(&*name.text);
+            File::create(&path).and_then(|file| answers.write_csv(file)).map_err(|error| {
+                Error::input(format!("can't write {}: {error}", path.display())).at(Site::new(source, name.span), "")
+            })?;
+            return Ok(Outcome::Written(answers.wanted().len()));
+        }
+        let as_bindings = matches!(question.kind, Asking::TrueBindings | Asking::FalseBindings);
+        Ok(if as_bindings { Outcome::Bindings(answers) } else { Outcome::Instances(answers) })
+    }
+
+    fn resolve(&mut self, question: &Question<'_>, source: &Arc<Source>, given: &[(String, TermId)]) -> Result<Asked> {
+        let site = Site::new(source, question.formula.span);
+        let (formula, variables) = Resolver::new(&mut self.terms, source).question(&question.formula, given)?;
+        if let Some(Form::Entails { .. } | Form::All | Form::Nexists { .. }) =
+            self.terms.get(formula.unnegated()).form()
+        {
+            return Err(Error::input("asking whether a rule holds is not supported yet")
+                .at(site, "")
+                .with_hint("to assert the rule, end it with `.`"));
+        }
+        Ok(Asked { formula, variables, site })
+    }
+
+    fn answers(&mut self, asked: &Asked, question: &Question<'_>, source: &Arc<Source>) -> Result<Answers> {
+        let size = |number: u64| usize::try_from(number).unwrap_or(usize::MAX);
+        let mut enough = match (question.kind, question.stop) {
+            (Asking::False | Asking::FalseBindings, _) => [Some(0), None],
+            (Asking::Both, Some(StopAt::Total(total))) => [Some(size(total)); 2],
+            (Asking::Both, Some(StopAt::Each { true_answers, false_answers })) => {
+                [true_answers, false_answers].map(size).map(Some)
+            }
+            (Asking::Both, None) => [None, None],
+            _ => [None, Some(0)],
+        };
+        let (mut sides, mut variables) = ([Instances::default(), Instances::default()], asked.variables.clone());
+        for (side, holds) in [(0, true), (1, false)] {
+            if enough[side] == Some(0) {
+                continue;
+            }
+            // Few false instances of a procedure can be listed, and they must not spoil its true ones.
+            let optional = !holds && question.kind == Asking::Both;
+            (sides[side], variables) = self.solve(asked, holds, optional, enough[side], |found, query| {
+                let listed = asked
+                    .variables
+                    .iter()
+                    .zip(&query.columns)
+                    .filter_map(|(&variable, &column)| Some((variable, column?)));
+                let (variables, columns): (Vec<_>, Vec<_>) = listed.unzip();
+                let (rows, width) = (found.rows(), query.known.len().max(1));
+                let cells =
+                    rows.chunks_exact(width).flat_map(|row| columns.iter().map(|&column| row[column])).collect();
+                (Instances { cells, count: rows.len() / width }, variables)
+            })?;
+            if let (Some(StopAt::Total(total)), true) = (question.stop, holds) {
+                enough[1] = Some(size(total).saturating_sub(sides[0].count));
+            }
+        }
+        let by = question.order_by.as_ref().map(|(name, descending)| {
+            let variable = self.terms.variable(&name.text)?;
+            let unknown = || {
+                Error::input(format!("the answers have no variable `?{}`", name.text))
+                    .at(Site::new(source, name.span), "")
+            };
+            Ok::<_, Error>((variables.iter().position(|&other| other == variable).ok_or_else(unknown)?, *descending))
+        });
+        let ranking = Ranking {
+            by: by.transpose()?,
+            most: enough.map(|most| most.into_iter().chain(question.limit.map(size)).min()),
+        };
+        self.on_pool(|kb| Answers::new(asked.formula, &variables, sides, ranking, &kb.terms))
+    }
+
+    /// Derives a question's true or false instances, and has `read` look at them.
+    fn solve<T: Send>(
+        &mut self,
+        asked: &Asked,
+        holds: bool,
+        optional: bool,
+        enough: Option<usize>,
+        read: impl Fn(&Found<'_>, &Query) -> T + Sync,
+    ) -> Result<T> {
+        let formula = asked.formula.negated_if(!holds);
+        let attempt = |kb: &mut Self| {
+            let query = kb.program.query(formula, &asked.variables, optional, &asked.site, &mut kb.terms)?;
+            let result =
+                kb.engine.solve(&query, enough, &mut kb.program, &mut kb.terms).map(|found| read(&found, &query));
+            result.inspect_err(|_| kb.program.forget_questions())
+        };
+        // The fault may lie in work that an earlier question left, which this one does not need.
+        let was_fresh = self.engine.is_fresh();
+        let result = self.on_pool(|kb| attempt(kb).or_else(|fault| if was_fresh { Err(fault) } else { attempt(kb) }));
+        let notes = self.engine.take_notes();
+        self.report(summarized(notes));
+        result.map_err(|fault| self.locate(fault).or_at(&asked.site))
+    }
+}
+
+/// The distinct notes, warnings first, with a count in place of too many.
+fn summarized(mut notes: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let mut seen = HashSet::new();
+    notes.retain(|note| seen.insert(note.message.clone()));
+    notes.sort_by(|left, right| (right.severity, &left.message).cmp(&(left.severity, &right.message)));
+    if notes.len() > MOST_NOTES {
+        let more = notes.drain(MOST_NOTES..).count();
+        notes.push(Diagnostic::new(Severity::Note, format!("and {more} more notes from procedures")));
+    }
+    notes
+}

@@ -1,0 +1,104 @@
+//! Facts in bulk, from Rust values and from files.
+
+use std::path::Path;
+
+use super::KnowledgeBase;
+use crate::compile::{Key, Name};
+use crate::diagnostic::{Error, Result, Site};
+use crate::table::{Column, Facts, read_facts};
+use crate::term::{TermId, Value};
+
+/// The arguments of one fact: a tuple, an array or a `Vec` of anything that converts to a [`Value`].
+pub trait IntoRow {
+    /// The arguments, in order.
+    fn into_values(self) -> impl Iterator<Item = Value>;
+}
+
+impl<T: Into<Value>, const N: usize> IntoRow for [T; N] {
+    fn into_values(self) -> impl Iterator<Item = Value> {
+        self.into_iter().map(Into::into)
+    }
+}
+
+impl<T: Into<Value>> IntoRow for Vec<T> {
+    fn into_values(self) -> impl Iterator<Item = Value> {
+        self.into_iter().map(Into::into)
+    }
+}
+
+macro_rules! tuple_rows {
+    () => {};
+    ($first:ident $($rest:ident)*) => {
+        impl<$first: Into<Value>, $($rest: Into<Value>),*> IntoRow for ($first, $($rest),*) {
+            #[expect(non_snake_case, reason = "each value is named after its type")]
+            fn into_values(self) -> impl Iterator<Item = Value> {
+                let ($first, $($rest),*) = self;
+                [$first.into(), $($rest.into()),*].into_iter()
+            }
+        }
+        tuple_rows!($($rest)*);
+    };
+}
+
+tuple_rows!(A B C D E F G H I J K L);
+
+impl KnowledgeBase {
+    /// Asserts a fact for each row. Nothing is parsed, so any text is safe as a value.
+    ///
+    /// # Errors
+    /// The rows differ in length, a value holds a set, or a limit is reached. No row is added then.
+    pub fn add_facts(&mut self, predicate: &str, rows: impl IntoIterator<Item = impl IntoRow>) -> Result<()> {
+        let (mut cells, mut arity) = (Vec::new(), None);
+        for (number, row) in (1..).zip(rows) {
+            let start = cells.len();
+            for value in row.into_values() {
+                cells.push(self.terms.value(&value)?);
+            }
+            let (length, expected) = (cells.len() - start, *arity.get_or_insert(cells.len() - start));
+            if length != expected {
+                return Err(Error::input(format!(
+                    "row {number} for {predicate} has {length} values, but the first has {expected}"
+                )));
+            }
+            if cells[start..].iter().any(|&value| self.terms.has_sets(value)) {
+                return Err(Error::input(format!("row {number} for {predicate} holds a set"))
+                    .with_hint("add a row for each member, or assert the fact with `tell`"));
+            }
+        }
+        match arity {
+            Some(0) => self.store_rows(predicate, 0, vec![TermId::default()], None),
+            Some(arity) => self.store_rows(predicate, arity, cells, None),
+            None => Ok(()),
+        }
+    }
+
+    /// Asserts a fact for each row of a file with no header, as `load-facts` does.
+    ///
+    /// # Errors
+    /// The file can't be read, or is not a table. No row is added then.
+    pub fn load_facts(&mut self, predicate: &str, path: impl AsRef<Path>) -> Result<()> {
+        self.load_table(predicate, path.as_ref(), None, None)
+    }
+
+    pub(super) fn load_table(
+        &mut self,
+        predicate: &str,
+        path: &Path,
+        columns: Option<&[Column<'_>]>,
+        site: Option<&Site>,
+    ) -> Result<()> {
+        let Facts { arity, cells, warnings } = self.on_pool(|kb| read_facts(path, columns, &mut kb.terms))?;
+        self.report(warnings);
+        if cells.is_empty() { Ok(()) } else { self.store_rows(predicate, arity, cells, site) }
+    }
+
+    fn store_rows(&mut self, predicate: &str, arity: usize, mut cells: Vec<TermId>, site: Option<&Site>) -> Result<()> {
+        let key = Key::positive(Name::User(self.terms.text(predicate)?), arity);
+        let fill = |rows: &mut Vec<TermId>| if rows.is_empty() { *rows = cells } else { rows.append(&mut cells) };
+        let predicate = self.program.add_facts(key, site, &mut self.terms, fill)?;
+        site.into_iter().for_each(|site| self.provenance.in_bulk(predicate, site));
+        let notes = std::mem::take(&mut self.program.notes);
+        self.report(notes);
+        Ok(())
+    }
+}

@@ -1,0 +1,171 @@
+//! The library's face: a knowledge base to tell things to and ask things of.
+
+mod answers;
+mod ask;
+mod facts;
+mod provenance;
+mod reply;
+mod script;
+mod spreadsheet;
+
+use std::sync::Arc;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+pub use answers::{Answer, AnswerIter, Answers};
+pub use facts::IntoRow;
+use provenance::Provenance;
+pub use reply::{Event, Outcome, Reply};
+pub use script::{Ending, Script};
+
+use crate::compile::Program;
+use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::eval::Engine;
+use crate::plugins;
+use crate::procedure::{Command, IntoProcedure, Procedure, Registry};
+use crate::term::Terms;
+
+/// The most notes and warnings that wait for [`KnowledgeBase::take_diagnostics`].
+const MOST_DIAGNOSTICS: usize = 1000;
+
+/// Facts, rules and procedures, and all that has been derived from them so far.
+///
+/// ```
+/// let mut kb = belfrog::KnowledgeBase::new();
+/// kb.tell("all(x,y)(Edge(x,y) => Reach(x,y)).")?;
+/// kb.tell("all(x,y,z)({Reach(x,y), Edge(y,z)} &=> Reach(x,z)).")?;
+/// kb.add_facts("Edge", [(1, 2), (2, 3)])?;
+/// let reached: Vec<u32> = kb.ask("Reach(1,?y)")?.iter().map(|answer| answer.get("y")).collect::<Result<_, _>>()?;
+/// assert_eq!(reached, [2, 3]);
+/// # Ok::<(), belfrog::Error>(())
+/// ```
+pub struct KnowledgeBase {
+    terms: Terms,
+    registry: Registry,
+    program: Program,
+    engine: Engine,
+    provenance: Provenance,
+    diagnostics: Vec<Diagnostic>,
+    pool: Option<Arc<ThreadPool>>,
+}
+
+impl Default for KnowledgeBase {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl KnowledgeBase {
+    /// An empty knowledge base, with the built-in procedures.
+    pub fn new() -> Self {
+        let mut kb = Self {
+            terms: Terms::default(),
+            registry: Registry::default(),
+            program: Program::default(),
+            engine: Engine::default(),
+            provenance: Provenance::default(),
+            diagnostics: Vec::new(),
+            pool: None,
+        };
+        plugins::register(&mut kb).expect("the built-in procedures have valid signatures");
+        kb
+    }
+
+    /// Attaches a procedure, in place of any other with its name and arity.
+    ///
+    /// # Errors
+    /// Its signature is malformed, or facts or rules already define that predicate.
+    pub fn register(&mut self, procedure: impl Procedure) -> Result<()> {
+        let attached = Registry::prepare(procedure)?;
+        let (name, arity) = (&attached.signature.name, attached.signature.arity());
+        if self.program.defines(self.terms.text(name)?, arity) {
+            return Err(Error::input(format!("{name}/{arity} already has facts or rules, so it can't be a procedure"))
+                .with_hint("register procedures first, or choose another name"));
+        }
+        self.program.attach(&attached, &mut self.terms)?;
+        self.registry.add(attached);
+        Ok(())
+    }
+
+    /// Attaches a closure as a procedure. Its result is the predicate's last argument, unless it is a `bool`.
+    ///
+    /// ```
+    /// let mut kb = belfrog::KnowledgeBase::new();
+    /// kb.register_fn("Upper", |text: &str| text.to_uppercase())?;
+    /// assert_eq!(kb.ask("Upper(frog,?loud)")?.to_string(), "Upper(frog,FROG)\n");
+    /// # Ok::<(), belfrog::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`register`](Self::register).
+    pub fn register_fn<Marker>(&mut self, name: &str, function: impl IntoProcedure<Marker>) -> Result<()> {
+        self.register(function.into_procedure(name))
+    }
+
+    /// Adds a statement to the language, in place of any other plugin's with its word.
+    pub fn register_command(&mut self, command: impl Command) {
+        self.registry.add_command(command);
+    }
+
+    /// Works on this many threads from now on, and not on rayon's global pool.
+    ///
+    /// # Errors
+    /// The threads can't be started.
+    pub fn set_threads(&mut self, threads: std::num::NonZeroUsize) -> Result<()> {
+        let pool = ThreadPoolBuilder::new().num_threads(threads.get()).build();
+        self.pool =
+            Some(Arc::new(pool.map_err(|error| Error::limit(format!("can't start {threads} threads: {error}")))?));
+        Ok(())
+    }
+
+    /// Switches the unique variable binding rule, as `set-uvbr` does.
+    ///
+    /// # Errors
+    /// A limit is reached while the rules are compiled anew.
+    pub fn set_uvbr(&mut self, on: bool) -> Result<()> {
+        self.program.set_unique_bindings(on, &mut self.terms)
+    }
+
+    /// Forgets all facts and rules, as `clearkb` does. Procedures and settings stay.
+    ///
+    /// # Errors
+    /// There is no room for more terms.
+    pub fn clear(&mut self) -> Result<()> {
+        let uvbr = self.program.has_unique_bindings();
+        (self.program, self.engine, self.provenance) = Default::default();
+        self.registry.clear_commands();
+        self.set_uvbr(uvbr)?;
+        self.registry.procedures().iter().try_for_each(|attached| self.program.attach(attached, &mut self.terms))
+    }
+
+    /// Looks for a rule that can never give a procedure enough of its arguments. A question reports
+    /// such a rule only if it needs it.
+    ///
+    /// # Errors
+    /// The first such rule.
+    pub fn check_modes(&self) -> Result<()> {
+        self.program.check_modes(&self.terms)
+    }
+
+    /// How many rows the rules have derived so far, those of helper tables included. It measures work.
+    pub fn derived_rows(&self) -> usize {
+        self.engine.derived_rows()
+    }
+
+    /// The notes and warnings since the last call, other than those that [`run`](Self::run) passed on.
+    pub fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.diagnostics)
+    }
+
+    fn report(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
+        let room = MOST_DIAGNOSTICS.saturating_sub(self.diagnostics.len());
+        self.diagnostics.extend(diagnostics.into_iter().take(room));
+    }
+
+    fn on_pool<T: Send>(&mut self, work: impl FnOnce(&mut Self) -> T + Send) -> T {
+        match self.pool.clone() {
+            Some(pool) => pool.install(|| work(self)),
+            None => work(self),
+        }
+    }
+}

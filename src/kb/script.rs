@@ -1,0 +1,263 @@
+//! Running statements.
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::reply::one_line;
+use super::{Event, KnowledgeBase, Reply};
+use crate::compile::Best;
+use crate::compile::resolve::{Assertion, Resolver};
+use crate::diagnostic::{Error, Result, Site, Source};
+use crate::limits::with_stack;
+use crate::plugins;
+use crate::procedure::{Effect, Invocation, Registry};
+use crate::syntax::{self, Action, Formula, Statement, Word};
+use crate::table::Column;
+use crate::term::{TermId, Value};
+
+/// Statements to run, and the folder that their paths start from.
+#[derive(Clone, Debug)]
+pub struct Script {
+    source: Arc<Source>,
+    path: Option<PathBuf>,
+}
+
+impl Script {
+    /// Reads a rule file.
+    ///
+    /// # Errors
+    /// It can't be read, or is not text.
+    pub fn file(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let bytes =
+            std::fs::read(path).map_err(|error| Error::input(format!("can't read {}: {error}", path.display())))?;
+        Ok(Self { path: Some(path.to_owned()), ..Self::bytes(&path.display().to_string(), &bytes)? })
+    }
+
+    /// Statements that come from no file. Messages call them `name`, and their paths start from the
+    /// current folder.
+    ///
+    /// # Errors
+    /// The bytes are not UTF-8, nor UTF-16 with a byte-order mark.
+    pub fn bytes(name: &str, bytes: &[u8]) -> Result<Self> {
+        Ok(Self { source: syntax::decode(name, bytes)?, path: None })
+    }
+
+    fn folder(&self) -> &Path {
+        self.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""))
+    }
+}
+
+/// How a script ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// It ran to its last statement.
+    Finished,
+    /// `lisp` or the listener ended the run.
+    Stopped,
+}
+
+/// The state of one call of `run`, across the files that it loads.
+struct Run<'l> {
+    listener: &'l mut dyn FnMut(Event) -> ControlFlow<()>,
+    /// The files that are being run, outermost first.
+    open_files: Vec<PathBuf>,
+    is_silent: bool,
+    is_stopped: bool,
+}
+
+impl Run<'_> {
+    fn send(&mut self, event: Event) {
+        self.is_stopped |= (self.listener)(event).is_break();
+    }
+}
+
+impl KnowledgeBase {
+    /// Runs statements, and drops the answers to any questions among them.
+    ///
+    /// # Errors
+    /// After a syntax error, nothing has run. After any other, the statements before it have.
+    pub fn tell(&mut self, statements: &str) -> Result<()> {
+        self.run_quietly(&Script::bytes("<statements>", statements.as_bytes())?)
+    }
+
+    /// Runs a rule file, and drops the answers to its questions.
+    ///
+    /// # Errors
+    /// The file can't be read, or as for [`tell`](Self::tell).
+    pub fn load(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        self.run_quietly(&Script::file(path)?)
+    }
+
+    fn run_quietly(&mut self, script: &Script) -> Result<()> {
+        let mut diagnostics = Vec::new();
+        let result = self.run(script, |event| {
+            if let Event::Diagnostic(diagnostic) = event {
+                diagnostics.push(diagnostic);
+            }
+            ControlFlow::Continue(())
+        });
+        self.report(diagnostics);
+        result.map(drop)
+    }
+
+    /// Runs a script, and passes each reply, note and warning to `listener`, which may stop the run.
+    ///
+    /// # Errors
+    /// As for [`tell`](Self::tell).
+    pub fn run(&mut self, script: &Script, mut listener: impl FnMut(Event) -> ControlFlow<()>) -> Result<Ending> {
+        let mut run = Run { listener: &mut listener, open_files: Vec::new(), is_silent: false, is_stopped: false };
+        self.run_script(script, &mut run)?;
+        Ok(if run.is_stopped { Ending::Stopped } else { Ending::Finished })
+    }
+
+    fn run_script(&mut self, script: &Script, run: &mut Run<'_>) -> Result<()> {
+        let commands = self.registry.command_words();
+        let is_command = |word: &str| commands.iter().any(|command| command == word);
+        syntax::statements(&script.source, &is_command).try_for_each(|statement| statement.map(drop))?;
+        let outer = run.open_files.len();
+        if let Some(path) = &script.path {
+            let canonical = path.canonicalize().unwrap_or_else(|_| path.clone());
+            if run.open_files.contains(&canonical) {
+                return Err(Error::input(format!("{} loads itself", path.display())).with_hint("remove this statement"));
+            }
+            run.open_files.push(canonical);
+        }
+        for statement in syntax::statements(&script.source, &is_command) {
+            let statement = statement?;
+            let site = Site::new(&script.source, statement.span);
+            let result = self.run_statement(&statement, &site, script, run);
+            for diagnostic in self.diagnostics.drain(..).chain(self.program.notes.drain(..)) {
+                run.send(Event::Diagnostic(diagnostic));
+            }
+            result.map_err(|error| error.or_at(&site))?;
+            if run.is_stopped {
+                break;
+            }
+        }
+        run.open_files.truncate(outer);
+        Ok(())
+    }
+
+    fn run_statement(
+        &mut self,
+        statement: &Statement<'_>,
+        site: &Site,
+        script: &Script,
+        run: &mut Run<'_>,
+    ) -> Result<()> {
+        let (source, folder) = (&script.source, script.folder());
+        match &statement.action {
+            Action::Assert(formula) => {
+                let assertion = Resolver::new(&mut self.terms, source).assertion(formula)?;
+                self.assert(assertion, site)?;
+            }
+            Action::Ask(question) => {
+                let outcome = self.outcome(question, source, folder)?;
+                if !run.is_silent {
+                    run.send(Event::Reply(Reply { question: one_line(site.text()), outcome }));
+                }
+            }
+            Action::Load { path, show_answers } => {
+                let (inner, was_silent) = (Script::file(folder.join(&*path.text))?, run.is_silent);
+                run.is_silent |= !show_answers;
+                with_stack(|| self.run_script(&inner, run))?;
+                run.is_silent = was_silent;
+            }
+            Action::LoadLibrary(name) => {
+                let text = plugins::library(&name.text)?;
+                self.run_script(&Script::bytes(&format!("<library {}>", name.text), text.as_bytes())?, run)?;
+            }
+            Action::LoadFacts { predicate, columns, path } => {
+                let columns: Option<Vec<_>> = columns.as_ref().map(|columns| {
+                    columns.iter().map(|column| Column { name: &column.name.text, as_text: column.as_text }).collect()
+                });
+                self.load_table(&predicate.text, &folder.join(&*path.text), columns.as_deref(), Some(site))?;
+            }
+            Action::Keep { predicate, greatest } => {
+                let name = self.terms.text(&predicate.text)?;
+                self.program.keep(name, if *greatest { Best::Greatest } else { Best::Least })?;
+            }
+            Action::Plugin { word, arguments } => self.run_command(word, arguments, site, script, run)?,
+            Action::SetUvbr(on) => self.set_uvbr(*on)?,
+            Action::SetMode => {
+                self.clear()?;
+                self.set_uvbr(true)?;
+            }
+            Action::ClearKb => self.clear()?,
+            Action::ClearInfer => self.engine.reset(),
+            Action::Lisp => run.is_stopped = true,
+            Action::Ignored | Action::Display(syntax::DisplayMode::Unlabeled) => {}
+            Action::AssertAndInfer(_) => {
+                return Err(unsupported("forward inference with `!`").with_hint("end an assertion with `.`"));
+            }
+            Action::Lookup(_) => {
+                return Err(unsupported("looking up with `??`").with_hint("end a question with one `?`"));
+            }
+            Action::Why(_)
+            | Action::Expect { .. }
+            | Action::Context(_)
+            | Action::Listing(_)
+            | Action::Display(_)
+            | Action::Revision(_) => {
+                return Err(unsupported(&format!("`{}`", site.text().split_whitespace().next().unwrap_or_default())));
+            }
+        }
+        Ok(())
+    }
+
+    fn assert(&mut self, assertion: Assertion, site: &Site) -> Result<()> {
+        match assertion {
+            Assertion::Fact(key, row) => {
+                let fill = |rows: &mut Vec<TermId>| rows.extend(if row.is_empty() { &[TermId(0)] } else { &row[..] });
+                let predicate = self.program.add_facts(key, Some(site), &mut self.terms, fill)?;
+                self.provenance.stated(predicate, &row, site);
+            }
+            Assertion::Formula(formula) => {
+                let given = self.program.assert(formula, site, &mut self.terms)?;
+                given.into_iter().for_each(|predicate| self.provenance.in_bulk(predicate, site));
+            }
+        }
+        Ok(())
+    }
+
+    fn run_command(
+        &mut self,
+        word: &Word<'_>,
+        arguments: &[Formula<'_>],
+        site: &Site,
+        script: &Script,
+        run: &mut Run<'_>,
+    ) -> Result<()> {
+        let command =
+            Arc::clone(self.registry.command(&word.text).ok_or_else(|| unsupported(&format!("`{}`", word.text)))?);
+        let mut values = Vec::new();
+        for argument in arguments {
+            let term = Resolver::new(&mut self.terms, &script.source).constant(argument)?;
+            values.push(Value::from(self.terms.get(term)));
+        }
+        let mut invocation = Invocation { arguments: &values, folder: script.folder(), effects: Vec::new() };
+        self.engine.reset();
+        self.on_pool(|_| Registry::guard(|| command.run(&mut invocation)))
+            .unwrap_or_else(|panic| Err(Error::input(format!("`{}` failed: {panic}", word.text))))?;
+        for effect in invocation.effects {
+            match effect {
+                Effect::Assert(formula) => {
+                    let formula = self.terms.value(&formula)?;
+                    self.assert(Resolver::assertion_of(formula, &self.terms), site)?;
+                }
+                Effect::Tell(text) => {
+                    let told = Script::bytes(&format!("<{} at {site}>", word.text), text.as_bytes())?;
+                    self.run_script(&told, run)?;
+                }
+                Effect::Report(diagnostic) => self.report([diagnostic]),
+            }
+        }
+        Ok(())
+    }
+}
+
+fn unsupported(what: &str) -> Error {
+    Error::input(format!("{what} is not supported yet"))
+}

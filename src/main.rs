@@ -1,0 +1,5 @@
+//! The `belfrog` program.
+
+fn main() -> std::process::ExitCode {
+    belfrog::cli::main(belfrog::KnowledgeBase::new())
+}
