@@ -6,7 +6,7 @@
 use rayon::prelude::*;
 use smallvec::{SmallVec, smallvec};
 
-use super::wide::Cell;
+use super::wide::{Cell, total};
 
 /// A block has at least this many cells, where the product has them.
 const BLOCK: usize = 128;
@@ -108,7 +108,7 @@ impl<T: Cell> Product<'_, T> {
     }
 
     /// Sums the whole product, or else the part in which the first variable has state `first`, whose
-    /// outputs are then that state's slices.
+    /// outputs then start at that state.
     fn sum_into(&self, first: Option<usize>, outputs: &mut [&mut [T]]) {
         let mut block = vec![T::ZERO; self.block];
         let mut states: SmallVec<[usize; 8]> = smallvec![0; self.outer.len()];
@@ -130,11 +130,7 @@ impl<T: Cell> Product<'_, T> {
 
 fn add_block<T: Cell>(block: &[T], spread: &Spread, sums: &mut [T]) {
     match spread {
-        Spread::Single => {
-            let (fours, rest) = block.as_chunks::<4>();
-            let lanes = fours.iter().fold([T::ZERO; 4], |lanes, four| std::array::from_fn(|at| lanes[at] + four[at]));
-            sums[0] = lanes.iter().chain(rest).fold(sums[0], |sum, &cell| sum + cell);
-        }
+        Spread::Single => sums[0] = sums[0] + total(block),
         Spread::Adjacent => sums.iter_mut().zip(block).for_each(|(sum, &cell)| *sum = *sum + cell),
         Spread::Scattered(offsets) => {
             block.iter().zip(offsets).for_each(|(&cell, &offset)| sums[offset as usize] = sums[offset as usize] + cell);
@@ -143,7 +139,7 @@ fn add_block<T: Cell>(block: &[T], spread: &Spread, sums: &mut [T]) {
 }
 
 /// The product of `inputs` over `scope`, summed onto each of the scopes in `outputs`. Threads share
-/// the work where every output starts with the scope's first variable.
+/// out the states of the scope's first variable, which suits outputs that start with it.
 pub fn contract<T: Cell>(
     sizes: &[usize],
     scope: &[usize],
@@ -160,20 +156,40 @@ pub fn contract<T: Cell>(
         outer: scope[..outer].iter().map(|&variable| sizes[variable]).collect(),
         block: cells(&scope[outer..]),
     };
-    let mut sums: Vec<Vec<T>> = outputs.iter().map(|output| vec![T::ZERO; cells(output)]).collect();
-    let can_split = outer > 0 && outputs.iter().all(|output| output.first() == scope.first());
-    if threads == Threads::All && can_split && cells(scope) >= PARALLEL {
-        let states = product.outer[0];
-        let mut parts: Vec<Vec<&mut [T]>> = (0..states).map(|_| Vec::new()).collect();
-        for sum in &mut sums {
-            let length = sum.len() / states;
-            parts.iter_mut().zip(sum.chunks_mut(length)).for_each(|(part, slice)| part.push(slice));
-        }
-        parts.par_iter_mut().enumerate().for_each(|(state, part)| product.sum_into(Some(state), part));
-    } else {
+    if outer == 0
+        || cells(scope) < PARALLEL
+        || outputs.iter().any(|output| output.iter().skip(1).any(|&other| other == scope[0]))
+    {
+        let mut sums: Vec<Vec<T>> = outputs.iter().map(|output| vec![T::ZERO; cells(output)]).collect();
         product.sum_into(None, &mut sums.iter_mut().map(Vec::as_mut_slice).collect::<SmallVec<[_; 4]>>());
+        return sums;
+    }
+    // An output that lacks the first variable gets it for a while, so that each part writes its own slice.
+    let states = product.outer[0];
+    let copies = |output: &[usize]| if output.first() == scope.first() { 1 } else { states };
+    let mut sums: Vec<Vec<T>> = outputs.iter().map(|output| vec![T::ZERO; copies(output) * cells(output)]).collect();
+    let mut parts: Vec<Vec<&mut [T]>> = (0..states).map(|_| Vec::new()).collect();
+    for sum in &mut sums {
+        let length = sum.len() / states;
+        parts.iter_mut().zip(sum.chunks_mut(length)).for_each(|(part, slice)| part.push(slice));
+    }
+    let sum_part = |(state, part): (usize, &mut Vec<&mut [T]>)| product.sum_into(Some(state), part);
+    match threads {
+        Threads::One => parts.iter_mut().enumerate().for_each(sum_part),
+        Threads::All => parts.par_iter_mut().enumerate().for_each(sum_part),
+    }
+    for (sum, output) in sums.iter_mut().zip(outputs) {
+        add_up_slices(sum, cells(output));
+        sum.shrink_to_fit();
     }
     sums
+}
+
+/// Replaces cells by the sum of their slices of this length.
+pub fn add_up_slices<T: Cell>(cells: &mut Vec<T>, length: usize) {
+    let (kept, rest) = cells.split_at_mut(length);
+    rest.chunks(length).for_each(|slice| add_block(slice, &Spread::Adjacent, kept));
+    cells.truncate(length);
 }
 
 #[cfg(test)]
@@ -193,7 +209,7 @@ mod tests {
                 picked
             };
             let scopes = [pick(0), pick(0), vec![0], scope[variables / 2..].to_vec()];
-            let outputs = [[vec![0], pick(1)].concat(), vec![0], scope.clone()];
+            let outputs = [[vec![0], pick(1)].concat(), pick(1), vec![0], scope.clone()];
             let tables =
                 scopes.each_ref().map(|scope| (0..cells(scope)).map(|_| random.u8(..5).into()).collect::<Vec<f64>>());
             let mut expected = outputs.each_ref().map(|output| vec![0.0; cells(output)]);

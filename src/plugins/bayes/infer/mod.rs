@@ -205,7 +205,7 @@ fn plan<'f>(
     let everything = members_for(sought);
     let estimate = Tree::plan(factors, &everything, Effort::Estimate);
     let whole_work = estimate.as_ref().map_or(f64::INFINITY, |tree| tree.order.work);
-    if whole_work <= 2.0 * PLANNING_CELLS * everything.len() as f64 {
+    if whole_work <= PLANNING_CELLS * everything.len() as f64 {
         return Ok(vec![(estimate?, sought.to_vec())]);
     }
 

@@ -11,7 +11,7 @@ use crate::limits::MAX_NETWORK_CELLS;
 /// A variable with more neighbours than this can't be next, so its score is not worth computing.
 const CROWDED: usize = 40;
 /// Finding an order costs about as much for each variable as visiting this many cells.
-pub const PLANNING_CELLS: f64 = 2000.0;
+pub const PLANNING_CELLS: f64 = 1500.0;
 const MAX_TRIES: u64 = 32;
 
 pub type Scope = SmallVec<[usize; 6]>;

@@ -1,16 +1,16 @@
 //! Message passing on the junction tree of an elimination order.
 //!
-//! Each step of the order is a clique. Its message goes up to the clique of the next of its variables
-//! to be summed out. On the way down, a clique's product is summed onto each child's separator and
-//! divided by what that child sent.
+//! Each step of the order is a clique, or else is part of an earlier one that contains it. A clique's
+//! message goes up to the one that sums out the next of its variables. On the way down, a clique's
+//! product is summed onto each child's separator and divided by what that child sent.
 
 use smallvec::SmallVec;
 
 use super::TooWide;
-use super::contract::{Threads, View, contract};
+use super::contract::{Threads, View, add_up_slices, contract};
 use super::order::{self, Effort, Order, Scope};
 use super::support::Factor;
-use super::wide::{Cell, Wide, normalize};
+use super::wide::{Cell, Wide, fold_lanes, normalize, total};
 
 /// Products of `f64`s are trusted only where none can come below this.
 const LEAST_PRODUCT: f64 = 1e-280;
@@ -31,18 +31,41 @@ enum Halt {
     Underflow,
 }
 
-/// Cells with their [shrinkage](Cell::shrinkage).
 #[derive(Clone)]
-struct Message<T>(Vec<T>, f64);
+struct Clique<'s> {
+    /// The variables that it sums out, then its separator.
+    scope: &'s [usize],
+    summed: usize,
+    children: SmallVec<[usize; 2]>,
+}
+
+impl<'s> Clique<'s> {
+    fn separator(&self) -> &'s [usize] {
+        &self.scope[self.summed..]
+    }
+}
+
+/// A table that is scaled to have 1 as its greatest cell.
+struct Message<T> {
+    cells: Vec<T>,
+    /// The least cell above 0, where that can lead to underflow.
+    least: f64,
+}
 
 impl<T: Cell> Message<T> {
-    fn new(cells: Vec<T>) -> Self {
-        let shrinkage = T::shrinkage(&cells);
-        Self(cells, shrinkage)
-    }
-
-    fn scaled(mut cells: Vec<T>) -> Result<Self, Halt> {
-        if normalize(&mut cells) { Ok(Self::new(cells)) } else { Err(Halt::Impossible) }
+    fn new(mut cells: Vec<T>) -> Result<Self, Halt> {
+        let greater = |one: T, other: T| if one > other { one } else { other };
+        let greatest = fold_lanes(&cells, T::ZERO, greater);
+        if greatest == T::ZERO {
+            return Err(Halt::Impossible);
+        }
+        let lesser = |least: T, cell: T| if cell > T::ZERO && cell < least { cell } else { least };
+        let (least, scale) = (fold_lanes(&cells, greatest, lesser), T::ONE / greatest);
+        if least.hazard() < LEAST_PRODUCT {
+            return Err(Halt::Underflow);
+        }
+        cells.iter_mut().for_each(|cell| *cell = *cell * scale);
+        Ok(Self { cells, least: (least * scale).hazard() })
     }
 }
 
@@ -66,70 +89,99 @@ impl<'f> Tree<'f> {
         }
     }
 
+    /// The maximal cliques with children first, and the clique that sums out each variable.
+    fn cliques<'s>(&'s self) -> (Vec<Clique<'s>>, Vec<usize>) {
+        let Order { cliques: scopes, steps, .. } = &self.order;
+        let (mut cliques, mut homes) = (Vec::<Clique<'_>>::new(), vec![0; scopes.len()]);
+        // For each step, the cliques so far whose separators start with its variable.
+        let mut arrivals = vec![Vec::<Clique<'_>>::new(); scopes.len()];
+        let mut finish = |clique: Clique<'s>| {
+            clique.scope[..clique.summed].iter().for_each(|&variable| homes[variable] = cliques.len());
+            cliques.push(clique);
+            cliques.len() - 1
+        };
+        for (step, scope) in scopes.iter().enumerate() {
+            let mut below = std::mem::take(&mut arrivals[step]);
+            let mut clique = match below.iter().position(|child| child.separator().len() == scope.len()) {
+                Some(container) => below.swap_remove(container),
+                None => Clique { scope, summed: 0, children: SmallVec::new() },
+            };
+            clique.summed += 1;
+            clique.children.extend(below.into_iter().map(&mut finish));
+            match scope.get(1) {
+                Some(&next) => arrivals[steps[next]].push(clique),
+                None => _ = finish(clique),
+            }
+        }
+        (cliques, homes)
+    }
+
     fn propagate<T: Cell>(&self, wanted: &[usize], threads: Threads) -> Result<Vec<(usize, Vec<Wide>)>, Halt> {
-        let Order { cliques, steps, .. } = &self.order;
-        let tables: Vec<Message<T>> = self
-            .tables
-            .iter()
-            .map(|cells| Message::new(cells.iter().map(|&cell| T::from_wide(cell)).collect()))
-            .collect();
+        let (cliques, homes) = self.cliques();
+        let convert = |cells: &&[Wide]| Message::new(cells.iter().map(|&cell| T::from_wide(cell)).collect());
+        let tables: Vec<Message<T>> = self.tables.iter().map(convert).collect::<Result<_, _>>()?;
         let mut own = vec![SmallVec::<[usize; 2]>::new(); cliques.len()];
         for (table, scope) in self.scopes.iter().enumerate() {
-            own[scope.iter().map(|&variable| steps[variable]).min().unwrap_or(0)].push(table);
+            let first = scope.iter().min_by_key(|&&variable| self.order.steps[variable]);
+            own[first.map_or(0, |&variable| homes[variable])].push(table);
         }
-        let mut is_wanted = vec![false; cliques.len()];
-        wanted.iter().for_each(|&node| is_wanted[steps[self.variables.partition_point(|&other| other < node)]] = true);
-        let mut leads_to_wanted = is_wanted.clone();
-        let mut children = vec![SmallVec::<[usize; 2]>::new(); cliques.len()];
-        for (step, clique) in cliques.iter().enumerate() {
-            if let Some(&next) = clique.get(1) {
-                children[steps[next]].push(step);
-                leads_to_wanted[steps[next]] |= leads_to_wanted[step];
-            }
-        }
-        // A step's message is first the one that it sends up, and then the one that it gets back.
+        // A clique's message is first the one that it sends up, and then the one that it gets back.
         let mut messages: Vec<Message<T>> = Vec::with_capacity(cliques.len());
-        let sum = |messages: &[Message<T>], step: usize, scope: &[usize], outputs: &[&[usize]]| {
-            let tables = own[step].iter().map(|&table| (&self.scopes[table][..], &tables[table]));
-            let senders = children[step].iter().copied().chain((step < messages.len()).then_some(step));
-            let inputs = tables.chain(senders.map(|sender| (&cliques[sender][1..], &messages[sender])));
-            if inputs.clone().map(|(_, message)| message.1).product::<f64>() < LEAST_PRODUCT {
+        let sum = |messages: &[Message<T>], at: usize, scope: &[usize], outputs: &[&[usize]]| {
+            let tables = own[at].iter().map(|&table| (&self.scopes[table][..], &tables[table]));
+            let senders = cliques[at].children.iter().copied().chain((at < messages.len()).then_some(at));
+            let inputs = tables.chain(senders.map(|sender| (cliques[sender].separator(), &messages[sender])));
+            if inputs.clone().map(|(_, message)| message.least).product::<f64>() < LEAST_PRODUCT {
                 return Err(Halt::Underflow);
             }
-            let views: SmallVec<[_; 4]> = inputs.map(|(scope, message)| View { scope, cells: &message.0 }).collect();
+            let views: SmallVec<[_; 4]> =
+                inputs.map(|(scope, message)| View { scope, cells: &message.cells }).collect();
             Ok(contract(&self.sizes, scope, &views, outputs, threads))
         };
 
-        for (step, clique) in cliques.iter().enumerate() {
+        let mut is_wanted = vec![false; homes.len()];
+        wanted.iter().for_each(|&node| is_wanted[self.variables.partition_point(|&other| other < node)] = true);
+        let mut leads_to_wanted: Vec<bool> = Vec::with_capacity(cliques.len());
+        for (at, clique) in cliques.iter().enumerate() {
+            let holds_wanted = clique.scope[..clique.summed].iter().any(|&variable| is_wanted[variable]);
+            leads_to_wanted.push(holds_wanted || clique.children.iter().any(|&child| leads_to_wanted[child]));
             // With the separator's first variable outermost, threads write apart.
-            let mut scope = clique.clone();
-            scope.swap(0, 1.min(clique.len() - 1));
-            let message = sum(&messages, step, &scope, &[&clique[1..]])?.swap_remove(0);
-            messages.push(Message::scaled(message)?);
+            let mut scope = Scope::from(clique.scope);
+            if !clique.separator().is_empty() {
+                scope[..=clique.summed].rotate_right(1);
+            }
+            let message = sum(&messages, at, &scope, &[clique.separator()])?.swap_remove(0);
+            messages.push(Message::new(message)?);
         }
         let mut marginals = Vec::with_capacity(wanted.len());
-        for (step, clique) in cliques.iter().enumerate().rev().filter(|&(step, _)| leads_to_wanted[step]) {
-            let receivers = || children[step].iter().copied().filter(|&child| leads_to_wanted[child]);
-            let mut outputs: SmallVec<[&[usize]; 4]> = receivers().map(|child| &cliques[child][1..]).collect();
-            if outputs.is_empty() {
-                outputs.push(&clique[..1]);
-            }
-            let sums = sum(&messages, step, clique, &outputs)?;
-            messages[step].0 = Vec::new();
-            if let Some(smallest) = sums.iter().min_by_key(|sum| sum.len()).filter(|_| is_wanted[step]) {
-                let by_state = smallest.chunks(smallest.len() / self.sizes[clique[0]]);
-                let mut marginal: Vec<Wide> =
-                    by_state.map(|cells| cells.iter().fold(T::ZERO, |sum, &cell| sum + cell).to_wide()).collect();
-                normalize(&mut marginal);
-                marginals.push((self.variables[clique[0]], marginal));
+        for (at, clique) in cliques.iter().enumerate().rev().filter(|&(at, _)| leads_to_wanted[at]) {
+            let receivers = || clique.children.iter().copied().filter(|&child| leads_to_wanted[child]);
+            let summed = &clique.scope[..clique.summed];
+            let mut outputs: SmallVec<[&[usize]; 4]> = receivers().map(|child| cliques[child].separator()).collect();
+            outputs.push(summed);
+            let mut sums = sum(&messages, at, clique.scope, &outputs)?;
+            messages[at].cells = Vec::new();
+            let mut joint = sums.pop().unwrap_or_default();
+            for &variable in summed {
+                let marginal = sum_out_first(&mut joint, self.sizes[variable]);
+                marginals.extend(is_wanted[variable].then(|| (self.variables[variable], marginal)));
             }
             for (child, mut cells) in receivers().zip(sums) {
-                for (cell, &sent) in cells.iter_mut().zip(&messages[child].0) {
-                    *cell = if sent > T::ZERO { *cell / sent } else { T::ZERO };
+                for (cell, &sent) in cells.iter_mut().zip(&messages[child].cells) {
+                    *cell = *cell / if sent > T::ZERO { sent } else { T::ONE };
                 }
-                messages[child] = Message::scaled(cells)?;
+                messages[child] = Message::new(cells)?;
             }
         }
         Ok(marginals)
     }
+}
+
+/// Sums a joint's slowest variable out of it, and gives that variable's marginal.
+fn sum_out_first<T: Cell>(joint: &mut Vec<T>, states: usize) -> Vec<Wide> {
+    let length = joint.len() / states;
+    let mut marginal: Vec<Wide> = joint.chunks(length).map(|cells| total(cells).to_wide()).collect();
+    normalize(&mut marginal);
+    add_up_slices(joint, length);
+    marginal
 }

@@ -111,8 +111,8 @@ pub trait Cell: Copy + Send + Sync + PartialOrd + Add<Output = Self> + Mul<Outpu
 
     fn to_wide(self) -> Wide;
 
-    /// The most that multiplying by one of these cells can bring a product towards underflow.
-    fn shrinkage(cells: &[Self]) -> f64;
+    /// The factor by which multiplying by this cell brings a product nearer to underflow.
+    fn hazard(self) -> f64;
 }
 
 impl Cell for f64 {
@@ -132,10 +132,8 @@ impl Cell for f64 {
         Wide::new(self, 0)
     }
 
-    fn shrinkage(cells: &[Self]) -> f64 {
-        // Taking 1 from the bits keeps the order of positive numbers, and makes 0 the greatest.
-        let least = cells.iter().map(|cell| cell.to_bits().wrapping_sub(1)).min().unwrap_or(u64::MAX);
-        if least == u64::MAX { 1.0 } else { Self::from_bits(least + 1) }
+    fn hazard(self) -> f64 {
+        self
     }
 }
 
@@ -151,16 +149,27 @@ impl Cell for Wide {
         self
     }
 
-    fn shrinkage(_: &[Self]) -> f64 {
+    fn hazard(self) -> f64 {
         1.0
     }
 }
 
+/// A fold in independent lanes, which vector instructions can run.
+#[inline]
+pub fn fold_lanes<T: Cell>(cells: &[T], start: T, combine: impl Fn(T, T) -> T) -> T {
+    let (chunks, rest) = cells.as_chunks::<8>();
+    let lanes = chunks.iter().fold([start; 8], |lanes, chunk| std::array::from_fn(|at| combine(lanes[at], chunk[at])));
+    lanes.iter().chain(rest).fold(start, |result, &cell| combine(result, cell))
+}
+
+#[inline]
+pub fn total<T: Cell>(cells: &[T]) -> T {
+    fold_lanes(cells, T::ZERO, T::add)
+}
+
 /// Scales cells to sum to 1, and says whether any is above 0.
 pub fn normalize<T: Cell>(cells: &mut [T]) -> bool {
-    let mut lanes = [T::ZERO; 4];
-    cells.chunks(4).for_each(|four| lanes.iter_mut().zip(four).for_each(|(lane, &cell)| *lane = *lane + cell));
-    let sum = lanes.into_iter().fold(T::ZERO, T::add);
+    let sum = total(cells);
     if sum > T::ZERO {
         cells.iter_mut().for_each(|cell| *cell = *cell / sum);
     }
