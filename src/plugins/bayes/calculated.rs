@@ -12,7 +12,7 @@ use super::formula::Literal;
 use super::joint::{Ancestry, Joints};
 use super::network::Network;
 use super::pending::Pending;
-use super::prior::{self, Believed, Stated};
+use super::prior::{self, Stated};
 use super::roots::Roots;
 use super::rounding::{self, BELIEF_PLACES};
 use super::variable::Row;
@@ -171,22 +171,17 @@ impl Predictor {
     /// What `Bel` says about a parent: its calculated belief, with all its digits, where the two agree.
     fn believe(&mut self, call: &mut Call<'_>, index: usize) -> Result<Progress, Stop> {
         let variable = self.network.variable(index);
-        let Believed { stated, is_final } = Believed::read(call, variable, 0..variable.states())?;
-        let calculated = self.calculated.get(&index).copied();
-        let vague = calculated.map_or(0, |number| self.beliefs[number].distribution.vague.len());
-        if !is_final && stated.len() + vague.max(1) < variable.states() {
-            return Err(Stop::Waiting);
-        }
+        let stated = prior::believed(call, variable, 0..variable.states())?;
         if !variable.rows.is_empty() {
-            let Some(number) = calculated else { return Ok(Progress::Needs(index)) };
+            let Some(&number) = self.calculated.get(&index) else { return Ok(Progress::Needs(index)) };
             let belief = &self.beliefs[number];
+            // A state without rows may have a prior, which is believed with all of its digits.
             let agrees = |fact: &Stated| {
-                let state = fact.literal.state as usize;
-                let is_prior =
-                    variable.states() > 2 && belief.table.as_ref().is_some_and(|table| !table.has_rows[state]);
-                call.term(fact.value).as_number().is_some_and(|value| {
+                let (state, value) = (fact.literal.state as usize, call.term(fact.value).as_number());
+                value.is_some_and(|value| {
                     value == belief.answers[state]
-                        || is_prior && value.rounded(12) == belief.distribution.shares[state].rounded(12)
+                        || rounding::for_answer(&value, BELIEF_PLACES)
+                            == rounding::for_answer(&belief.distribution.shares[state], BELIEF_PLACES)
                 })
             };
             if stated.iter().all(agrees) {

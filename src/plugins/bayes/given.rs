@@ -11,7 +11,7 @@ use super::formula::{Formula, Literal};
 use super::infer::{Net, Observation, Threads, TooWide, Wide};
 use super::network::Network;
 use super::pending::Pending;
-use super::prior::{self, Believed, cite_priors};
+use super::prior::{self, cite_priors};
 use super::rounding::{self, POSTERIOR_PLACES};
 use super::variable::cite_rows;
 use super::walk::Walk;
@@ -70,11 +70,7 @@ fn root_prior(call: &mut Call<'_>, network: &mut Network, index: usize) -> Resul
     if prior.vague.is_empty() {
         return Ok(prior);
     }
-    let believed = Believed::read(call, variable, prior.vague.iter().map(|&state| state as usize))?;
-    if !believed.is_final && believed.stated.len() + 1 < prior.vague.len() {
-        return Err(Stop::Waiting);
-    }
-    stated.extend(believed.stated);
+    stated.extend(prior::believed(call, variable, prior.vague.iter().map(|&state| state as usize))?);
     prior::distribution(call, variable, &stated)
 }
 

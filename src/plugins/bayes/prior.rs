@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::distribution::{Distribution, Imbalance, is_probability};
 use super::formula::Literal;
+use super::pending::Pending;
 use super::variable::Variable;
 use crate::{Argument, Call, Failure, Number, Stop, TermId};
 
@@ -51,30 +52,24 @@ pub(super) fn distribution(call: &Call<'_>, variable: &Variable, stated: &[State
     })
 }
 
-/// What `Bel` says so far about the states of a variable.
-pub(super) struct Believed {
-    pub stated: SmallVec<[Stated; 2]>,
-    /// Whether nothing more will arrive.
-    pub is_final: bool,
-}
-
-impl Believed {
-    /// Asks for the belief in each of these states.
-    pub fn read(call: &mut Call<'_>, variable: &Variable, states: impl Iterator<Item = usize>) -> Result<Self, Stop> {
-        let mut believed = Self { stated: SmallVec::new(), is_final: true };
-        for state in states {
-            let event = variable.names[state];
-            match call.one("Bel", [event]) {
-                Ok(value) => believed.stated.push(Stated { event, literal: Literal::is(state), value: value.id() }),
-                Err(Stop::Waiting) => believed.is_final = false,
-                Err(Stop::Unanswered(_)) => {}
-                Err(Stop::Ambiguous(failure)) => {
-                    let hint = "an event has one prior or one table, and the priors of a variable's states sum to 1";
-                    return Err(cite_priors(failure.with_hint(hint), variable).into());
-                }
-                Err(stop) => return Err(stop),
+/// What `Bel` says about these states of a variable. A state is left out only once nothing can derive it.
+pub(super) fn believed(
+    call: &mut Call<'_>,
+    variable: &Variable,
+    states: impl Iterator<Item = usize>,
+) -> Result<SmallVec<[Stated; 2]>, Stop> {
+    let (mut stated, mut pending) = (SmallVec::new(), Pending::default());
+    for state in states {
+        let event = variable.names[state];
+        match pending.ready(call.one("Bel", [event])) {
+            Ok(Some(value)) => stated.push(Stated { event, literal: Literal::is(state), value: value.id() }),
+            Ok(None) | Err(Stop::Unanswered(_)) => {}
+            Err(Stop::Ambiguous(failure)) => {
+                let hint = "an event has one prior or one table, and the priors of a variable's states sum to 1";
+                return Err(cite_priors(failure.with_hint(hint), variable).into());
             }
+            Err(stop) => return Err(stop),
         }
-        Ok(believed)
     }
+    pending.finish().map(|()| stated)
 }
