@@ -76,6 +76,11 @@ impl<'s> Lexer<'s> {
         self.position < self.text.len()
     }
 
+    /// Passes over a statement that was read without tokens.
+    pub fn skip_to(&mut self, end: usize) {
+        self.position = end;
+    }
+
     /// The statement's first word.
     pub fn first_word(&self) -> &'s str {
         let text = &self.text[self.start..];

@@ -7,6 +7,7 @@ mod ast;
 mod builder;
 mod commands;
 mod explain;
+mod flat;
 mod lexer;
 mod scan;
 mod slips;
@@ -39,6 +40,10 @@ pub(crate) fn statements<'s>(
     std::iter::from_fn(move || {
         if ended || !lexer.begin_statement() {
             return None;
+        }
+        if let Some(fact) = flat::fact(Builder(source), lexer.start) {
+            lexer.skip_to(fact.span.end);
+            return Some(Ok(fact));
         }
         let statement = parse(&mut lexer);
         ended = matches!(statement, Err(_) | Ok(Statement { action: Action::Lisp, .. }));

@@ -152,3 +152,21 @@ fn a_question_is_one_formula() {
         assert_eq!(asked(text).unwrap_err().diagnostic().message, message);
     }
 }
+
+#[test]
+fn the_short_cut_for_facts_agrees_with_the_grammar() {
+    let pieces: Vec<_> = "a|é|e|1|0|.|-|+|/|_|,|, |;\n|\"|\"b\"|\\|?|(|)|wff|and|all|count".split('|').collect();
+    let mut random = fastrand::Rng::with_seed(4);
+    let mut some =
+        |most| -> String { (0..random.usize(1..=most)).map(|_| pieces[random.usize(..pieces.len())]).collect() };
+    let mut taken = 0;
+    for _ in 0..50_000 {
+        let source = Source::new("a", format!("{}({}).{}", some(2), some(4), some(1)));
+        let Some(fact) = flat::fact(Builder(&source), 0) else { continue };
+        let mut lexer = Lexer::new(&source, &|_| true);
+        lexer.begin_statement();
+        assert_eq!(format!("{fact:?}"), format!("{:?}", parse(&mut lexer).unwrap()), "{}", source.text);
+        taken += 1;
+    }
+    assert!(taken > 1000, "only {taken} took the short cut");
+}

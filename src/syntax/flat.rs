@@ -1,0 +1,42 @@
+//! A short cut past the grammar for facts such as `Edge(a, 2, "c").`, of which large files are made.
+
+use super::builder::Builder;
+use super::scan::blank_length;
+use super::{Action, Formula, Kind, Statement};
+use crate::diagnostic::Span;
+use crate::term::spelling::{number_length, quoted_length, reads_bare, symbol_length};
+
+/// The statement at `start`, if it asserts a name applied to constants. All else, faults too, is the grammar's.
+pub(super) fn fact(build: Builder<'_>, start: usize) -> Option<Statement<'_>> {
+    let text = build.0.text.as_str();
+    let mut end = start + symbol_length(&text[start..]);
+    if !text[end..].starts_with('(') || !reads_bare(&text[start..end], true) {
+        return None;
+    }
+    let head = Formula { span: Span { start, end }, kind: Kind::Name(&text[start..end]) };
+    let mut arguments = Vec::new();
+    while arguments.is_empty() || text[end..].starts_with(',') {
+        let argument = constant(build, end + 1 + blank_length(&text[end + 1..], false))?;
+        end = argument.span.end;
+        arguments.push(argument);
+    }
+    text[end..].starts_with(").").then(|| {
+        let formula = Formula { span: Span { start, end: end + 1 }, kind: Kind::Apply(Box::new(head), arguments) };
+        Statement { span: Span { start, end: end + 2 }, action: Action::Assert(formula) }
+    })
+}
+
+fn constant(build: Builder<'_>, start: usize) -> Option<Formula<'_>> {
+    let rest = &build.0.text[start..];
+    let first = |length| Span { start, end: start + length };
+    let (length, kind) = match (symbol_length(rest), number_length(rest)) {
+        (0, 0) if rest.starts_with('"') => {
+            let length = quoted_length(rest)?;
+            (length, Kind::Quoted(build.quoted_word(first(length)).ok()?.text))
+        }
+        (symbol, number @ 1..) if number >= symbol => (number, Kind::Number(build.number(first(number)).ok()?)),
+        (symbol, _) if reads_bare(&rest[..symbol], false) => (symbol, Kind::Name(&rest[..symbol])),
+        _ => return None,
+    };
+    Some(Formula { span: first(length), kind })
+}
