@@ -3,9 +3,10 @@
 //! A wave runs only when all below it is quiet. A call whose read has no answer yet leaves a demand
 //! and runs again: in the next wave for a complete read, or when its values have arrived.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use hashbrown::HashMap;
+use hashbrown::{DefaultHashBuilder, HashMap};
 use smallvec::SmallVec;
 
 use super::fault::Fault;
@@ -62,7 +63,8 @@ enum Status {
 struct Progress {
     status: Status,
     runs: u32,
-    has_answered: bool,
+    /// A fingerprint of its answers, or 0 if it has given none.
+    answered: u64,
 }
 
 /// One run of a call that read a value, or is still `awaiting` it.
@@ -90,6 +92,7 @@ pub(super) struct Calls {
     masked: Vec<TermId>,
     modes: Vec<usize>,
     cells: Vec<TermId>,
+    hasher: DefaultHashBuilder,
 }
 
 /// What a wave works on.
@@ -149,7 +152,7 @@ impl Calls {
             self.arguments.extend(cells);
             for _ in 0..cells.len() / width {
                 self.ready.push(self.progress.len() as u32);
-                self.progress.push(Progress { status: Status::Ready, runs: 0, has_answered: false });
+                self.progress.push(Progress { status: Status::Ready, runs: 0, answered: 0 });
             }
             return;
         }
@@ -267,10 +270,6 @@ impl Calls {
         }
         let progress = &mut self.progress[call as usize];
         if finished {
-            if progress.has_answered {
-                return Err(fault(Stop::failed("a value that it read has changed since it answered"), wave.terms));
-            }
-            (progress.status, progress.has_answered) = (Status::Done, outcome.answers > 0 || outcome.denied);
             wave.runner.notes.append(&mut outcome.notes);
             self.cells.clear();
             let (instances, is_false) = invoke::instances(
@@ -281,6 +280,12 @@ impl Calls {
                 &mut Store::Exclusive(wave.terms),
                 &mut self.cells,
             )?;
+            let rows = self.cells.chunks(arguments.len().max(1)).map(|row| self.hasher.hash_one(row));
+            let fingerprint = rows.fold(instances as u64 * 2 + u64::from(is_false), u64::wrapping_add);
+            if ![0, fingerprint].contains(&progress.answered) {
+                return Err(fault(Stop::failed("a value that it read has changed since it answered"), wave.terms));
+            }
+            (progress.status, progress.answered) = (Status::Done, fingerprint);
             if instances > 0 {
                 wave.touched.offer(wave.service.affirmed, &self.cells, wave.tables, wave.terms);
             } else if is_false && !arguments.iter().any(|&argument| wave.terms.has_holes(argument)) {

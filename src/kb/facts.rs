@@ -92,6 +92,26 @@ impl KnowledgeBase {
         if cells.is_empty() { Ok(()) } else { self.store_rows(predicate, arity, cells, site) }
     }
 
+    /// Asserts the rows in `cells`, which are positions in `values`.
+    pub(super) fn add_coded_rows(
+        &mut self,
+        predicate: &str,
+        arity: usize,
+        values: &[Value],
+        cells: &[u32],
+        site: &Site,
+    ) -> Result<()> {
+        let ids: Vec<TermId> = values.iter().map(|value| self.terms.value(value)).collect::<Result<_>>()?;
+        let decode = |&cell: &u32| ids.get(cell as usize).copied().filter(|&id| !self.terms.has_sets(id));
+        match cells.iter().map(decode).collect::<Option<Vec<_>>>() {
+            Some(cells) if cells.is_empty() => Ok(()),
+            Some(cells) if cells.len().is_multiple_of(arity) => self.store_rows(predicate, arity, cells, Some(site)),
+            _ => {
+                Err(Error::input(format!("the rows for {predicate} must each name {arity} of the values, and no set")))
+            }
+        }
+    }
+
     fn store_rows(&mut self, predicate: &str, arity: usize, mut cells: Vec<TermId>, site: Option<&Site>) -> Result<()> {
         let key = Key::positive(Name::User(self.terms.text(predicate)?), arity);
         let fill = |rows: &mut Vec<TermId>| if rows.is_empty() { *rows = cells } else { rows.append(&mut cells) };

@@ -247,6 +247,9 @@ impl KnowledgeBase {
                     let formula = self.terms.value(&formula)?;
                     self.assert(Resolver::assertion_of(formula, &self.terms), site)?;
                 }
+                Effect::Rows { predicate, arity, values, cells } => {
+                    self.add_coded_rows(&predicate, arity, &values, &cells, site)?
+                }
                 Effect::Tell(text) => {
                     let told = Script::bytes(&format!("<{} at {site}>", word.text), text.as_bytes())?;
                     self.run_script(&told, run)?;

@@ -38,6 +38,7 @@ impl Command for Box<dyn Command> {
 /// Something that a command asked for.
 pub(crate) enum Effect {
     Assert(Value),
+    Rows { predicate: String, arity: usize, values: Vec<Value>, cells: Vec<u32> },
     Tell(String),
     Report(Diagnostic),
 }
@@ -63,6 +64,12 @@ impl<'a> Invocation<'a> {
     /// Asserts a formula that has no free variables.
     pub fn assert(&mut self, formula: Value) {
         self.effects.push(Effect::Assert(formula));
+    }
+
+    /// Asserts many facts at once. Their arguments lie end to end in `cells`, each as a position in
+    /// `values`, so that a value which many facts share is built once.
+    pub fn assert_rows(&mut self, predicate: &str, arity: usize, values: Vec<Value>, cells: Vec<u32>) {
+        self.effects.push(Effect::Rows { predicate: predicate.to_owned(), arity, values, cells });
     }
 
     /// Runs statements, as if they stood in place of the command.

@@ -151,8 +151,11 @@ impl<'a> Printer<'_, '_, 'a> {
                 self.out.write_char(')')
             }
             (Form::Group, [only]) => self.unit(*only),
-            (Form::Variable, [name]) if self.bound.contains(name) => write!(self.out, "{name}"),
-            (Form::Variable, [name]) => write!(self.out, "?{name}"),
+            (Form::Variable, [name]) => match name.as_symbol() {
+                Some(text) if self.bound.contains(name) && spelling::reads_bare(text, true) => self.out.write_str(text),
+                Some(text) => write!(self.out, "?{text}"),
+                None => write!(self.out, "?{name}"),
+            },
             (Form::Entails { needed }, [antecedents, consequents]) => {
                 self.unit(*antecedents)?;
                 match (needed, antecedents.parts().len()) {
