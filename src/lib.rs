@@ -1,4 +1,33 @@
 //! A rule engine: SNePSLOG on semi-naive Datalog, with attached Rust procedures.
+//!
+//! Tell a [`KnowledgeBase`] facts and rules, attach Rust code that the rules may call, and ask questions.
+//!
+//! ```
+//! let mut kb = belfrog::KnowledgeBase::new();
+//! kb.register_fn("Upper", |text: &str| text.to_uppercase())?;
+//! kb.add_facts("Eats", [("heron", "frog"), ("frog", "fly")])?;
+//! kb.tell(
+//!     "all(x,y)(Eats(x,y) => Above(x,y)).
+//!      all(x,y,z)({Above(x,y), Eats(y,z)} &=> Above(x,z)).",
+//! )?;
+//!
+//! let answers = kb.ask_with("Above(?hunter,?prey) and Upper(?prey,?loud)", [("hunter", "heron")])?;
+//! let prey: Vec<String> = answers.iter().map(|answer| answer.get("loud")).collect::<Result<_, _>>()?;
+//! assert_eq!(prey, ["FLY", "FROG"]);
+//! # Ok::<(), belfrog::Error>(())
+//! ```
+//!
+//! | to | use |
+//! |---|---|
+//! | assert facts and rules | [`KnowledgeBase::tell`], [`KnowledgeBase::load`], [`KnowledgeBase::add_facts`] |
+//! | ask | [`KnowledgeBase::ask`], [`KnowledgeBase::ask_with`], [`Answers`] |
+//! | attach code | [`KnowledgeBase::register_fn`], [`Procedure`], [`Command`] |
+//! | pass terms in and out | [`Value`], [`Term`], [`Number`] |
+//! | report a fault | [`Error`], [`Diagnostic`], [`limits`] |
+//!
+//! The library never prints or exits, and a knowledge base stays usable after any error. The default
+//! feature `cli` adds `belfrog::cli::main`, which is the whole command line. The manual, with the rule
+//! language, is in the repository's `docs/` folder.
 
 #[cfg(feature = "cli")]
 pub mod cli;
@@ -18,3 +47,9 @@ pub use kb::{Answer, AnswerIter, Answers, Ending, Event, IntoRow, KnowledgeBase,
 pub use procedure::{Argument, Call, Command, Failure, Invocation, Mode, Procedure, Rows, Signature, Stop};
 pub use procedure::{IntoProcedure, Parameter, Returned};
 pub use term::{Fold, Form, FromTerm, Number, Term, TermId, Value};
+
+/// Runs the manual's Rust examples as doctests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/procedures.md")]
+struct Manual;
