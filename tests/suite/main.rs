@@ -1,0 +1,8 @@
+//! The integration tests, in one binary so that they link once.
+
+#[cfg(feature = "cli")]
+mod cli;
+#[cfg(feature = "cli")]
+mod docs;
+mod library;
+mod procedures;
