@@ -113,7 +113,7 @@ fn a_panic_among_many_calls_is_an_error_too() {
 #[test]
 fn a_failing_call_that_a_guard_rules_out_is_no_error() {
     let facts = "Crowd({-1,0,3}). Open({3,4,5,6,7,8}). Shut({-1,0}). all(n)(Open(n) => Derived(n)).";
-    for guard in ["Greater(n,0)", "Open(n)", "Derived(n)", "unproven(Shut(n))"] {
+    for guard in ["Greater(n,0)", "Positive(n)", "Open(n)", "Derived(n)", "unproven(Shut(n))"] {
         for rule in [
             format!("all(n,s)({{Crowd(n), {guard}, Share(n,s)}} &=> Gets(s))."),
             format!("all(n,s)({{Crowd(n), Share(n,s), {guard}}} &=> Gets(s))."),
@@ -121,10 +121,32 @@ fn a_failing_call_that_a_guard_rules_out_is_no_error() {
             format!("all(n)(Crowd(n) => all(s)(Share(n,s) => ({guard} => Gets(s))))."),
         ] {
             for mut kb in fragile(&format!("{facts} {rule}")) {
+                kb.register_fn("Positive", |n: i64| n > 0).unwrap();
                 let found = kb.ask("Gets(?s)").unwrap_or_else(|error| panic!("{rule}\n{error}"));
                 assert_eq!(found.to_string(), "Gets(4)\n", "{rule}");
             }
         }
+    }
+}
+
+#[test]
+fn a_failing_call_is_never_taken_for_no_answer() {
+    for question in ["unproven(Share(0,_))", "count(s)(Gets(_,s) : ?n)", "Gets(?x,?s) and Greater(?s,1)"] {
+        for mut kb in fragile("Crowd(a,3). Crowd(b,0). all(x,n,s)({Crowd(x,n), Share(n,s)} &=> Gets(x,s)).") {
+            assert_mentions(kb.ask(question).expect_err(question), &["nobody to share with"]);
+        }
+    }
+}
+
+#[test]
+fn an_answer_of_the_wrong_length_is_an_error() {
+    let two_for_one = |call: &mut Call<'_>| {
+        call.answer([1, 2]);
+        Ok(())
+    };
+    let signature = Signature::new("Sloppy", ["+-"]);
+    for signature in [signature.clone(), signature.costly()] {
+        assert_mentions(with(Plain(signature, two_for_one), "").ask("Sloppy(a,?x)").unwrap_err(), &["Sloppy(a,"]);
     }
 }
 
