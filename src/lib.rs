@@ -43,6 +43,7 @@ pub mod table;
 mod term;
 
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Result, Severity, Site};
+pub use eval::{ProcedureProfile, Profile, StatementProfile};
 pub use kb::{Answer, AnswerIter, Answers, Ending, Event, IntoRow, KnowledgeBase, Outcome, Reply, Script};
 pub use procedure::{Argument, Call, Command, Failure, Invocation, Mode, Procedure, Rows, Signature, Stop};
 pub use procedure::{IntoProcedure, Parameter, Returned};

@@ -18,6 +18,15 @@ pub const MAX_NETWORK_CELLS: usize = 1 << 28;
 /// The most probabilities that the tables of one network file may stand for.
 pub const MAX_NETWORK_FILE_CELLS: usize = 4_000_000;
 
+/// The most rounds that one recursion may take, plus [`ROUNDS_PER_FACT`] for each fact.
+pub const MAX_ROUNDS: usize = 5_000_000;
+
+/// How much each fact adds to [`MAX_ROUNDS`], so that a walk along any chain of facts fits.
+pub const ROUNDS_PER_FACT: usize = 100;
+
+/// The most values, rows times columns, that rules may keep at one time.
+pub const MAX_DERIVED_VALUES: usize = 1_000_000_000;
+
 /// Runs `work` with enough stack for one more level of a recursion over terms.
 pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(128 << 10, 4 << 20, work)

@@ -9,6 +9,7 @@
 //! ```
 
 mod output;
+mod profile;
 mod run;
 
 use std::process::ExitCode;

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::output::{Format, Printer, report};
+use super::profile;
 use crate::{Ending, Error, Event, KnowledgeBase, Result, Script};
 
 #[derive(Args)]
@@ -30,9 +31,22 @@ pub(super) struct Options {
     /// Let no two variables of one `all` or question take the same value, as in SNePS 2
     #[arg(long)]
     uvbr: bool,
+    /// Afterwards, show each rule's and procedure's work on standard error; as JSON with --format json
+    #[arg(long)]
+    profile: bool,
 }
 
 pub(super) fn run(kb: &mut KnowledgeBase, options: &Options) -> Result<()> {
+    if !options.profile {
+        return run_scripts(kb, options);
+    }
+    kb.start_profile();
+    let result = run_scripts(kb, options);
+    _ = profile::write(&kb.take_profile(), options.format, BufWriter::new(io::stderr()));
+    result
+}
+
+fn run_scripts(kb: &mut KnowledgeBase, options: &Options) -> Result<()> {
     let files = options.files.iter().map(|path| read_script(path));
     let statements = options.statements.iter().map(|text| Script::bytes("-e", text.as_bytes()));
     let scripts: Vec<Script> = files.chain(statements).collect::<Result<_>>()?;

@@ -125,7 +125,7 @@ impl Analysis {
 
 /// A cycle in the user's names, as in `Wins needs Safe, which needs Wins`.
 pub(super) fn describe_cycle(path: &[PredicateId], predicates: &Predicates, terms: &Terms) -> String {
-    let mut names: Vec<String> = path.iter().filter_map(|&id| predicates[id].describe(terms)).collect();
+    let mut names: Vec<String> = path.iter().filter_map(|&id| predicates[id].key.describe(terms)).collect();
     names.dedup();
     match names.last() {
         Some(last) => format!("{last} needs {}", names.join(", which needs ")),

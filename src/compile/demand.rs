@@ -1,16 +1,18 @@
 //! A goal's clauses to rules that derive only what is demanded: the magic sets rewriting.
 
+use std::sync::Arc;
+
 use hashbrown::HashMap;
 
 use super::analysis::Component;
-use super::clause::{Atom, Literal};
+use super::clause::{Atom, Literal, Origin};
 use super::goals::{Goals, Need, Purpose};
 use super::pattern::{Pattern, Var, Vars, as_patterns, vars_of};
 use super::predicate::Best;
-use super::rule::{Head, Rule, TableId};
+use super::rule::{Head, Role, Rule, TableId};
 use super::schedule::GoalId;
 use super::sequence::{Ending, Sequence, Step};
-use super::shape::Leaves;
+use super::shape::{Leaves, Shape};
 use super::study::{Context, GoalKey};
 use crate::diagnostic::Site;
 use crate::term::Fold;
@@ -19,27 +21,43 @@ impl Goals {
     pub(super) fn write(&mut self, goal: GoalId, purpose: &Purpose, context: Context<'_>) {
         let first = self.program.rules.len();
         match purpose {
-            Purpose::Facts(_) | Purpose::Calls(_) => {}
+            Purpose::Facts(_) | Purpose::Calls(..) => {}
             Purpose::Kept(key) => self.write_kept(goal, key, context),
-            Purpose::Clauses(key) => {
-                if context.predicates[key.predicate].facts > 0 {
-                    let mut writer = Writer::for_shapes(self, goal, key, context);
-                    let facts = writer.need(Purpose::Facts(key.predicate), Need::Rows);
-                    writer.body.push(Literal::Atom(Atom { relation: facts, args: writer.written.clone() }));
-                    writer.derive();
-                }
-                for sequence in self.studies.sequences(key, context) {
-                    Writer::write(self, goal, sequence, context);
-                }
+            Purpose::Clauses(key) => self.write_clauses(goal, key, None, context),
+            Purpose::Factored(key) => {
+                // reached(d, d) :- demand(d)
+                let reached = self.program.table(2 * key.count(&Shape::Bound), Role::Demands(key.predicate));
+                let mut writer = Writer::for_shapes(self, goal, key, None, context);
+                let args = [&writer.leaves.bound[..], &writer.leaves.bound[..]].concat();
+                writer.add(Head::Table(Atom { relation: reached, args }));
+                self.write_clauses(goal, key, Some(reached), context);
             }
         }
         self.goals[goal.0].rules = first..self.program.rules.len();
     }
 
+    /// A factored goal starts each clause from what a demand has `reached`, and answers that demand.
+    fn write_clauses(&mut self, goal: GoalId, key: &GoalKey, reached: Option<TableId>, context: Context<'_>) {
+        if context.predicates[key.predicate].facts > 0 {
+            let mut writer = Writer::for_shapes(self, goal, key, reached, context);
+            let facts = writer.need(Purpose::Facts(key.predicate), Need::Rows);
+            writer.body.push(Literal::Atom(Atom { relation: facts, args: writer.written.clone() }));
+            writer.derive();
+        }
+        for mut sequence in self.studies.sequences(key, context) {
+            let next = reached
+                .zip(sequence.tail_call(key))
+                .map(|(relation, call)| Atom { relation, args: call.leaves.bound.clone() });
+            sequence.steps.truncate(sequence.steps.len() - usize::from(next.is_some()));
+            let writer = Writer::new(self, goal, sequence.leaves.clone(), sequence.clause.var_count, reached, context);
+            writer.write(sequence, next);
+        }
+    }
+
     /// `final(key, v) :- all(key, _), v = the best of all(key, _)`
     fn write_kept(&mut self, goal: GoalId, key: &GoalKey, context: Context<'_>) {
         let all = self.goal(Purpose::Clauses(key.clone()), context);
-        let mut writer = Writer::for_shapes(self, goal, key, context);
+        let mut writer = Writer::for_shapes(self, goal, key, None, context);
         writer.ask(all, writer.leaves.bound.clone(), Need::Complete, &Vars::new());
         let (relation, mut args) = (writer.goals.goals[all.0].answers, writer.leaves.columns());
         let Some(result) = args.pop() else { return };
@@ -61,59 +79,71 @@ struct Writer<'w, 'a> {
     written: Vec<Pattern>,
     body: Vec<Literal<TableId>>,
     var_count: usize,
-    site: Option<Site>,
+    origin: Option<Arc<Origin>>,
 }
 
 impl<'w, 'a> Writer<'w, 'a> {
-    fn new(goals: &'w mut Goals, goal: GoalId, leaves: Leaves, var_count: usize, context: Context<'a>) -> Self {
-        let demanded = goals.demands(goal).map(|relation| Literal::Atom(Atom { relation, args: leaves.bound.clone() }));
-        Self {
-            goals,
-            context,
-            goal,
-            leaves,
-            written: Vec::new(),
-            body: demanded.into_iter().collect(),
-            var_count,
-            site: None,
+    fn new(
+        goals: &'w mut Goals,
+        goal: GoalId,
+        leaves: Leaves,
+        mut var_count: usize,
+        reached: Option<TableId>,
+        context: Context<'a>,
+    ) -> Self {
+        let mut leaves = goals.arranged(goal, leaves);
+        let mut start = goals.demands(goal).map(|relation| Atom { relation, args: leaves.bound.clone() });
+        if let Some(relation) = reached {
+            let demand: Vec<Pattern> =
+                (var_count..).take(leaves.bound.len()).map(|number| Var(number).into()).collect();
+            var_count += demand.len();
+            start = Some(Atom { relation, args: [&demand[..], &leaves.bound[..]].concat() });
+            leaves.bound = demand;
         }
+        let body = start.into_iter().map(Literal::Atom).collect();
+        Self { goals, context, goal, leaves, written: Vec::new(), body, var_count, origin: None }
     }
 
     /// A writer for a rule whose head has just the goal's shapes.
-    fn for_shapes(goals: &'w mut Goals, goal: GoalId, key: &GoalKey, context: Context<'a>) -> Self {
+    fn for_shapes(
+        goals: &'w mut Goals,
+        goal: GoalId,
+        key: &GoalKey,
+        reached: Option<TableId>,
+        context: Context<'a>,
+    ) -> Self {
         let (mut var_count, mut leaves) = (0, Leaves::default());
         let written = key.shapes.iter().map(|shape| shape.pattern(&mut var_count, &mut leaves)).collect();
-        Self { written, ..Self::new(goals, goal, leaves, var_count, context) }
+        Self { written, ..Self::new(goals, goal, leaves, var_count, reached, context) }
     }
 
-    fn write(goals: &'w mut Goals, goal: GoalId, sequence: Sequence, context: Context<'a>) {
-        let Sequence { clause, leaves, steps, ending, .. } = sequence;
+    /// Writes a sequence. In place of a tail call, it reaches that call's `next` arguments.
+    fn write(mut self, sequence: Sequence, next: Option<Atom<TableId>>) {
+        let Sequence { clause, steps, ending, .. } = sequence;
         if matches!(ending, Ending::Drop) {
             return;
         }
+        let head = match next {
+            Some(Atom { relation, args }) => Atom { relation, args: [&self.leaves.bound[..], &args[..]].concat() },
+            None => self.answer(),
+        };
         let mut last_use: HashMap<Var, usize> = HashMap::new();
-        for (position, Step::Direct(literal) | Step::Derived(literal, _) | Step::Requested(literal, _)) in
-            steps.iter().enumerate()
-        {
-            last_use.extend(literal.vars().into_iter().map(|var| (var, position)));
+        for (position, step) in steps.iter().enumerate() {
+            last_use.extend(step.literal().vars().into_iter().map(|var| (var, position)));
         }
-        last_use.extend(vars_of(&leaves.columns()).into_iter().map(|var| (var, steps.len())));
-        let site = &clause.origin.site;
-        let mut writer = Self { site: Some(site.clone()), ..Self::new(goals, goal, leaves, clause.var_count, context) };
+        last_use.extend(vars_of(&head.args).into_iter().map(|var| (var, steps.len())));
+        self.origin = Some(Arc::clone(&clause.origin));
         for (position, step) in steps.into_iter().enumerate() {
             let later = || last_use.iter().filter(|&(_, &last)| last >= position).map(|(&var, _)| var).collect();
-            writer.step(step, site, later);
+            self.step(step, &clause.origin.site, later);
         }
-        match ending {
-            Ending::Refuse(error) => writer.add(Head::Refusal(error)),
-            _ => writer.derive(),
-        }
+        self.add(if let Ending::Refuse(error) = ending { Head::Refusal(error) } else { Head::Table(head) });
     }
 
     fn step(&mut self, step: Step, site: &Site, later: impl Fn() -> Vars) {
         match step {
             Step::Requested(Literal::Call { predicate, attached, args, denied }, request) => {
-                let service = self.goals.service(predicate, &attached, site, self.context);
+                let service = self.goals.service(predicate, &attached, &request, site, self.context);
                 let (goal, relation) = (service.goal, if denied { service.denied } else { service.affirmed });
                 self.ask(goal, request, Need::Rows, &later());
                 self.body.push(Literal::Atom(Atom { relation, args }));
@@ -186,19 +216,23 @@ impl<'w, 'a> Writer<'w, 'a> {
             let bound: Vars = self.body.iter().flat_map(Literal::vars).filter(|var| later.contains(var)).collect();
             let keys = vars_of(&args);
             let columns = as_patterns(bound.intersection(&keys).chain(bound.difference(&keys)));
-            let kept = Atom { relation: self.goals.program.table(columns.len(), None, None), args: columns };
+            let kept = Atom { relation: self.goals.program.table(columns.len(), Role::Partial), args: columns };
             self.add(Head::Table(kept.clone()));
             self.body = vec![Literal::Atom(kept)];
         }
         self.add(Head::Table(Atom { relation, args }));
     }
 
+    fn answer(&self) -> Atom<TableId> {
+        Atom { relation: self.goals.goals[self.goal.0].answers, args: self.leaves.columns() }
+    }
+
     fn derive(&mut self) {
-        self.add(Head::Table(Atom { relation: self.goals.goals[self.goal.0].answers, args: self.leaves.columns() }));
+        self.add(Head::Table(self.answer()));
     }
 
     fn add(&mut self, head: Head) {
-        let rule = Rule { head, body: self.body.clone(), var_count: self.var_count, site: self.site.clone() };
+        let rule = Rule { head, body: self.body.clone(), var_count: self.var_count, origin: self.origin.clone() };
         let component = self.component();
         self.goals.program.add(rule, component);
     }

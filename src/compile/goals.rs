@@ -9,16 +9,17 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::analysis::Component;
-use super::clause::Atom;
+use super::clause::{Atom, Literal};
 use super::pattern::{Pattern, Var, vars_of};
-use super::predicate::PredicateId;
-use super::rule::{Rules, TableId};
+use super::predicate::{Name, PredicateId};
+use super::rule::{Role, Rules, TableId};
 use super::schedule::GoalId;
 use super::shape::{Leaves, Shape};
 use super::study::{Context, GoalKey, Studies};
 use super::subgoal::{Subgoal, shaped_subgoal};
 use crate::diagnostic::{Result, Site};
 use crate::procedure::Attached;
+use crate::term::TermId;
 
 /// How a goal relies on another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,7 +39,12 @@ pub(super) enum Purpose {
     Clauses(GoalKey),
     /// The final rows of a kept predicate.
     Kept(GoalKey),
-    Calls(PredicateId),
+    /// The rows of a tail recursion, for a few demands.
+    Factored(GoalKey),
+    /// A procedure's calls of one kind. Calls with holes are kept apart by their shapes, since their
+    /// answers need not include every instance that a call without holes would affirm. The calls
+    /// of one that reads are kept apart by their constants too, so that one may rest on another.
+    Calls(PredicateId, Vec<Shape>),
 }
 
 pub(super) struct Goal {
@@ -49,6 +55,8 @@ pub(super) struct Goal {
     pub service: Option<usize>,
     pub needs: Vec<(GoalId, Need)>,
     pub gamble: Option<Component>,
+    /// The free leaf for each of the answers' free columns, where they are not in order.
+    order: Option<Vec<usize>>,
 }
 
 /// A procedure whose calls and answers are kept in tables.
@@ -96,13 +104,20 @@ impl Goals {
         Ok(self.studies.is_feasible(&GoalKey::open(predicate, context.predicates), context))
     }
 
-    /// Writes the rules for looking up a predicate with these arguments known.
-    pub fn access(&mut self, predicate: PredicateId, known: &[bool], context: Context<'_>) -> Result<Access> {
+    /// Writes the rules for looking up a predicate with these arguments known. Lookups that are
+    /// `rare` come a few at a time.
+    pub fn access(
+        &mut self,
+        predicate: PredicateId,
+        known: &[bool],
+        rare: bool,
+        context: Context<'_>,
+    ) -> Result<Access> {
         self.studies.analysis.extend(predicate, context.predicates, context.terms)?;
         let atom = Atom { relation: predicate, args: (0..known.len()).map(|position| Var(position).into()).collect() };
         let classify = |arg: &Pattern, _| if arg.all_vars(&|var| known[var.0]) { Shape::Bound } else { Shape::Free };
         let subgoal = shaped_subgoal(&atom, 0, context.predicates.best(predicate).is_some(), &classify);
-        let (goal, leaves) = self.resolve(&atom, subgoal, None, context);
+        let (goal, leaves) = self.resolve(&atom, Subgoal { rare, ..subgoal }, None, context);
         while let Some((goal, purpose)) = self.unwritten.pop() {
             self.write(goal, &purpose, context);
         }
@@ -135,19 +150,33 @@ impl Goals {
     ) -> (GoalId, Leaves) {
         let predicate = atom.relation;
         let as_written = Leaves { bound: Vec::new(), free: atom.args.clone() };
-        let is_final = context.predicates.best(predicate).is_some()
-            && caller != Some(self.studies.analysis.of(predicate).component);
-        if context.predicates[predicate].clauses.is_empty() && context.predicates.best(predicate).is_none() {
+        let is_kept = context.predicates.best(predicate).is_some();
+        let is_outside = caller != Some(self.studies.analysis.of(predicate).component);
+        if context.predicates[predicate].clauses.is_empty() && !is_kept {
             return (self.goal(Purpose::Facts(predicate), context), as_written);
         }
         let open = GoalKey::open(predicate, context.predicates);
         if self.by_purpose.contains_key(&Purpose::Clauses(open.clone())) && self.studies.is_benign(predicate, context) {
-            subgoal = Subgoal { key: open, leaves: as_written, gamble: None };
+            subgoal = Subgoal { key: open, leaves: as_written, gamble: None, rare: false };
+        } else if is_outside {
+            subgoal = self.narrowed(subgoal, &atom.args, context);
         }
-        let goal =
-            self.goal(if is_final { Purpose::Kept(subgoal.key) } else { Purpose::Clauses(subgoal.key) }, context);
+        let purpose = match subgoal.key {
+            key if is_outside && is_kept => Purpose::Kept(key),
+            key if is_outside && subgoal.rare && self.is_tail_recursive(&key, context) => Purpose::Factored(key),
+            key => Purpose::Clauses(key),
+        };
+        let goal = self.goal(purpose, context);
         self.goals[goal.0].gamble = self.goals[goal.0].gamble.or(subgoal.gamble);
-        (goal, subgoal.leaves)
+        (goal, self.arranged(goal, subgoal.leaves))
+    }
+
+    /// The leaves in the order of the goal's columns.
+    pub(super) fn arranged(&self, goal: GoalId, leaves: Leaves) -> Leaves {
+        match &self.goals[goal.0].order {
+            Some(order) => Leaves { free: order.iter().map(|&leaf| leaves.free[leaf].clone()).collect(), ..leaves },
+            None => leaves,
+        }
     }
 
     pub(super) fn goal(&mut self, purpose: Purpose, context: Context<'_>) -> GoalId {
@@ -156,18 +185,25 @@ impl Goals {
         }
         let (predicate, answers, demands) = match &purpose {
             Purpose::Facts(predicate) => (*predicate, TableId::Facts(*predicate), None),
-            Purpose::Calls(predicate) => {
+            Purpose::Calls(predicate, _) => {
                 let arity = context.predicates[*predicate].key.arity;
-                (*predicate, self.program.table(arity, None, None), Some(self.program.table(arity, None, None)))
+                let answers = self.program.table(arity, Role::Answers(*predicate));
+                (*predicate, answers, Some(self.program.table(arity, Role::Demands(*predicate))))
             }
-            Purpose::Clauses(key) | Purpose::Kept(key) => {
+            Purpose::Clauses(key) | Purpose::Kept(key) | Purpose::Factored(key) => {
                 let (bound, component) = (key.count(&Shape::Bound), self.studies.analysis.of(key.predicate).component);
                 let best = context.predicates.best(key.predicate).filter(|_| matches!(purpose, Purpose::Clauses(_)));
-                let answers = self.program.table(bound + key.count(&Shape::Free), best, Some(component));
+                let answers = self.program.table(bound + key.count(&Shape::Free), Role::Answers(key.predicate));
+                self.program.describe_last(Some(component), best);
                 let on_demand = bound > 0 || !self.studies.is_benign(key.predicate, context);
-                (key.predicate, answers, on_demand.then(|| self.program.table(bound, None, None)))
+                (key.predicate, answers, on_demand.then(|| self.program.table(bound, Role::Demands(key.predicate))))
             }
         };
+        let order = match &purpose {
+            Purpose::Clauses(key) if key.is_open() => joined_columns_first(key.predicate, context),
+            _ => None,
+        };
+        self.program.keys.insert(predicate, context.predicates[predicate].key);
         let goal = GoalId(self.goals.len());
         self.goals.push(Goal {
             predicate,
@@ -177,6 +213,7 @@ impl Goals {
             service: None,
             needs: Vec::new(),
             gamble: None,
+            order,
         });
         self.by_purpose.insert(purpose.clone(), goal);
         self.unwritten.push((goal, purpose));
@@ -187,17 +224,58 @@ impl Goals {
         &mut self,
         predicate: PredicateId,
         attached: &Arc<Attached>,
+        request: &[Pattern],
         site: &Site,
         context: Context<'_>,
     ) -> &Service {
-        let goal = self.goal(Purpose::Calls(predicate), context);
+        let kind = |(position, arg): (usize, &Pattern)| match arg {
+            _ if attached.signature.takes_pattern(position) && arg.has_holes(context.terms) => {
+                Shape::of_request(arg, context.terms)
+            }
+            Pattern::Const(constant) if attached.signature.is_reading() && *constant != TermId::HOLE => {
+                Shape::Head(*constant)
+            }
+            _ => Shape::Bound,
+        };
+        let goal = self.goal(Purpose::Calls(predicate, request.iter().enumerate().map(kind).collect()), context);
         let Goal { answers: affirmed, demands, service, .. } = &mut self.goals[goal.0];
         let service = *service.get_or_insert_with(|| {
-            let (denied, attached) = (self.program.table(attached.signature.arity(), None, None), Arc::clone(attached));
+            let (denied, attached) =
+                (self.program.table(attached.signature.arity(), Role::Answers(predicate)), Arc::clone(attached));
             let (requests, site) = (demands.unwrap_or(denied), site.clone());
             self.services.push(Service { goal, attached, requests, affirmed: *affirmed, denied, site });
             self.services.len() - 1
         });
         &self.services[service]
     }
+}
+
+/// An order for a recursive predicate's columns that starts with those its own clauses join on, so
+/// that one index serves both to store its rows and to join them with facts that come later.
+fn joined_columns_first(id: PredicateId, context: Context<'_>) -> Option<Vec<usize>> {
+    let predicate = &context.predicates[id];
+    // Folds and counts need their keys first, and they look only at helpers and kept predicates.
+    if !matches!(predicate.key.name, Name::User(_)) || context.predicates.best(id).is_some() {
+        return None;
+    }
+    let mut joins = vec![0; predicate.key.arity];
+    for clause in &predicate.clauses {
+        let atoms = || {
+            clause
+                .body
+                .iter()
+                .filter_map(|literal| if let Literal::Atom(atom) = literal { Some(atom) } else { None })
+                .enumerate()
+        };
+        for (position, own) in atoms().filter(|(_, atom)| atom.relation == id) {
+            let others = vars_of(atoms().filter(|&(other, _)| other != position).flat_map(|(_, atom)| &atom.args));
+            joins
+                .iter_mut()
+                .zip(&own.args)
+                .for_each(|(count, arg)| *count += usize::from(!arg.is_ground() && arg.is_known(&others)));
+        }
+    }
+    let mut order: Vec<usize> = (0..joins.len()).collect();
+    order.sort_by_key(|&column| std::cmp::Reverse(joins[column]));
+    (!order.is_sorted()).then_some(order)
 }

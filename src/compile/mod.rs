@@ -3,11 +3,14 @@
 //! The stages, in order: `resolve` turns a syntax tree into a term; `lower` turns terms into
 //! clauses; `analysis` learns how predicates depend on each other; `sequence` and `demand` rewrite
 //! clauses into rules that derive only what a question needs; `schedule` orders the rules; and
-//! `plan` chooses each rule's joins.
+//! `planner` chooses each rule's joins.
 
 mod analysis;
 mod clause;
 mod demand;
+mod describe;
+mod factor;
+mod family;
 mod goals;
 mod graph;
 mod higher_order;
@@ -15,6 +18,7 @@ mod lower;
 mod modes;
 mod pattern;
 pub(crate) mod plan;
+mod planner;
 mod predicate;
 mod program;
 mod query;
@@ -30,10 +34,11 @@ pub(crate) use analysis::Component;
 pub(crate) use clause::Literal;
 pub(crate) use goals::{Access, Goals, Need, Service};
 pub(crate) use pattern::Pattern;
+pub(crate) use planner::plan;
 pub(crate) use predicate::{Best, Key, Name, PredicateId, Predicates};
 pub(crate) use program::Program;
 pub(crate) use query::Query;
-pub(crate) use rule::{Head, Rule, TableId};
+pub(crate) use rule::{Head, Rule, Rules, TableId};
 pub(crate) use schedule::{GoalId, Node, Schedule, Stage};
 pub(crate) use shape::Shape;
 pub(crate) use study::{Context, Strategy};

@@ -63,6 +63,14 @@ impl Pattern {
         self.all_vars(&|_| false)
     }
 
+    pub fn has_holes(&self, terms: &Terms) -> bool {
+        match self {
+            Self::Const(id) => terms.has_holes(*id),
+            Self::Var(..) => false,
+            Self::Compound(_, parts, _) => parts.iter().any(|part| part.has_holes(terms)),
+        }
+    }
+
     pub fn depth(&self) -> usize {
         match self {
             Self::Compound(_, parts, _) => 1 + parts.iter().map(Self::depth).max().unwrap_or(0),

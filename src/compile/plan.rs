@@ -1,4 +1,4 @@
-//! The join planner.
+//! Join plans.
 //!
 //! A plan is a pipeline for one rule and one source of rows: the new rows of one atom, or everything.
 //! Each step takes rows of the variables that are bound and still needed, extends or rejects them,
@@ -6,12 +6,8 @@
 
 use std::sync::Arc;
 
-use hashbrown::HashMap;
-
-use super::clause::{Atom, Literal};
-use super::modes::call_mode;
-use super::pattern::{Pattern, Var, Vars, vars_of};
-use super::rule::{Head, Rule, TableId};
+use super::pattern::Var;
+use super::rule::TableId;
 use crate::procedure::Attached;
 use crate::term::{Fold, Form, TermId};
 
@@ -38,6 +34,8 @@ pub(crate) struct Probe {
     pub table: TableId,
     pub index: usize,
     pub key: Vec<Operand>,
+    /// Whether to leave out the last round's rows, because the plan for that atom covers them.
+    pub settled: bool,
 }
 
 pub(crate) struct Invoke {
@@ -51,13 +49,14 @@ pub(crate) struct Invoke {
 pub(crate) enum Action {
     /// Drops columns, and merges the neighbouring rows that this makes equal.
     Copy,
-    /// Produces the index's columns. Leaves out this round's rows if `settled`, since the plan for
-    /// that atom covers them. If `distinct`, neighbouring output rows may be equal and are worth merging.
+    /// Produces the index's columns. If `distinct`, neighbouring output rows may be equal and are worth merging.
     Join {
         probe: Probe,
-        settled: bool,
         distinct: bool,
     },
+    /// Produces the values that all of the probes have in their last column, at a cost that the
+    /// fewest matches bound. That makes a cyclic body's join worst-case optimal.
+    Intersect(Vec<Probe>),
     Exists {
         probe: Probe,
         wanted: bool,
@@ -87,10 +86,25 @@ pub(crate) enum Action {
     },
 }
 
+impl Action {
+    pub fn probes(&self) -> &[Probe] {
+        match self {
+            Self::Join { probe, .. }
+            | Self::Exists { probe, .. }
+            | Self::Tally { probe, .. }
+            | Self::Fold { probe, .. } => std::slice::from_ref(probe),
+            Self::Intersect(probes) => probes,
+            _ => &[],
+        }
+    }
+}
+
 pub(crate) struct Step {
     pub action: Action,
     pub slots: usize,
     pub output: Vec<Operand>,
+    /// The variables that the step looks up by, for a profile.
+    pub given: Vec<Var>,
 }
 
 pub(crate) struct Plan {
@@ -101,308 +115,14 @@ pub(crate) struct Plan {
     pub interns: bool,
 }
 
-/// What the planner needs of a back end.
-pub(crate) trait Catalog {
-    fn rows(&self, table: TableId) -> usize;
+/// What a back end knows of its tables' contents.
+pub(crate) trait Statistics {
+    /// About how many rows agree with a random row in the `key` columns. With no key, all of them do.
+    fn fan_out(&self, table: TableId, key: &[usize]) -> usize;
+}
 
+/// What the planner needs of a back end.
+pub(crate) trait Catalog: Statistics {
     /// The number and the column order of an index that starts with these columns, in any order.
     fn index(&mut self, table: TableId, key: &[usize]) -> (usize, Vec<usize>);
-}
-
-/// What to place next, best first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Rank {
-    Filter,
-    Lookup,
-    Function,
-    Join,
-    Intern,
-    Generator,
-    FallibleTest,
-    Fallible,
-    Product,
-    Premature,
-    LastResort,
-    Head,
-}
-
-struct Planner<'p> {
-    catalog: &'p mut dyn Catalog,
-    /// The literals still to place, each with whether it comes after the source's in the rule.
-    rest: Vec<(Literal<TableId>, bool)>,
-    head: Vec<Pattern>,
-    /// How many of the head and the remaining literals use each variable.
-    uses: HashMap<Var, usize>,
-    slots: Vec<Option<(Var, bool)>>,
-    bound: Vars,
-    var_count: usize,
-    steps: Vec<Step>,
-}
-
-/// Plans `rule` for the new rows of the atom at position `delta`, or else for all rows.
-pub(crate) fn plan(rule: &Rule, delta: Option<usize>, catalog: &mut dyn Catalog) -> Plan {
-    let head =
-        if let Head::Table(head) = &rule.head { head.args.clone() } else { vec![Pattern::Const(TermId::default())] };
-    let mut planner = Planner {
-        catalog,
-        rest: Vec::new(),
-        uses: vars_of(&head).into_iter().map(|var| (var, 1)).collect(),
-        head,
-        slots: Vec::new(),
-        bound: Vars::new(),
-        var_count: rule.var_count,
-        steps: Vec::new(),
-    };
-    for (position, literal) in rule.body.iter().enumerate() {
-        planner.defer(literal.clone(), delta.is_some_and(|delta| position > delta));
-    }
-    let source = delta.or_else(|| planner.scanned_atom()).and_then(|position| {
-        let atom = planner.take(position).0.atom()?.clone();
-        atom.args.iter().for_each(|arg| planner.produce(arg));
-        Some(atom.relation)
-    });
-    if source.is_none() {
-        planner.slots.push(None);
-    } else if planner.slots.iter().flatten().any(|&(var, _)| !planner.is_needed(var)) {
-        planner.push(Action::Copy);
-    }
-    while let Some(position) = planner.best() {
-        planner.place(position);
-    }
-    debug_assert!(planner.rest.is_empty(), "the sequencer found an order, so there is one");
-    planner.finish(source)
-}
-
-impl Planner<'_> {
-    fn defer(&mut self, literal: Literal<TableId>, after_source: bool) {
-        literal.vars().into_iter().for_each(|var| *self.uses.entry(var).or_default() += 1);
-        self.rest.push((literal, after_source));
-    }
-
-    fn take(&mut self, position: usize) -> (Literal<TableId>, bool) {
-        let taken = self.rest.remove(position);
-        taken.0.vars().into_iter().for_each(|var| *self.uses.entry(var).or_insert(1) -= 1);
-        taken
-    }
-
-    /// The smallest atom, unless constants make a lookup the better start.
-    fn scanned_atom(&self) -> Option<usize> {
-        let atoms = self.rest.iter().enumerate().filter_map(|(position, (literal, _))| match literal {
-            Literal::Atom(atom) => Some((self.fan_out(atom), position, atom)),
-            _ => None,
-        });
-        let (_, position, atom) = atoms.min_by_key(|&(rows, position, _)| (rows, position))?;
-        (!atom.args.iter().any(Pattern::is_ground)).then_some(position)
-    }
-
-    /// A guess at the rows that match one binding, as if all columns had equally many values.
-    fn fan_out(&self, atom: &Atom<TableId>) -> usize {
-        let free = atom.args.iter().filter(|arg| !arg.is_known(&self.bound)).count();
-        (self.catalog.rows(atom.relation) as f64).powf(free as f64 / atom.args.len() as f64) as usize
-    }
-
-    fn best(&self) -> Option<usize> {
-        let mut best = None;
-        for position in 0..self.rest.len() {
-            let ranked = self.rank(position).map(|rank| (rank, position));
-            if ranked.is_some_and(|((rank, _), _)| rank == Rank::Filter) {
-                return Some(position);
-            }
-            best = best.into_iter().chain(ranked).min();
-        }
-        best.map(|(_, position)| position)
-    }
-
-    fn is_joined(&self, var: Var) -> bool {
-        self.rest
-            .iter()
-            .any(|(literal, _)| matches!(literal, Literal::Atom(atom) if vars_of(&atom.args).contains(&var)))
-    }
-
-    fn rank(&self, position: usize) -> Option<(Rank, usize)> {
-        let literal = &self.rest[position].0;
-        let is_known = |pattern: &Pattern| pattern.is_known(&self.bound);
-        let is_test = literal.patterns().into_iter().all(is_known);
-        let rank = match literal {
-            Literal::Unify(var, _) if self.bound.contains(var) => Rank::Filter,
-            Literal::Unify(var, _) if is_test && self.is_joined(*var) => Rank::Lookup,
-            Literal::Unify(var, _) if is_test => {
-                let is_used = self.rest.iter().filter(|(other, _)| other.vars().contains(var)).count() > 1;
-                if is_used { Rank::Intern } else { Rank::Head }
-            }
-            Literal::Call { attached, args, .. } => {
-                let mode = &attached.signature.modes[call_mode(literal, &self.bound)?];
-                let is_joined = || vars_of(args).difference(&self.bound).any(|&var| self.is_joined(var));
-                match (is_test, attached.signature.never_fails) {
-                    (true, true) => Rank::Filter,
-                    (true, false) => Rank::FallibleTest,
-                    _ if mode.last_resort => Rank::LastResort,
-                    (false, true) if mode.single => Rank::Function,
-                    (false, true) if is_joined() => Rank::Premature,
-                    (false, true) => Rank::Generator,
-                    (false, false) => Rank::Fallible,
-                }
-            }
-            Literal::Fold { key, .. } if key.args.iter().all(is_known) => Rank::Intern,
-            _ if is_test => Rank::Filter,
-            Literal::Atom(atom) => {
-                let linked = atom.args.iter().any(|arg| is_known(arg) && (self.steps.is_empty() || !arg.is_ground()));
-                return Some((if linked { Rank::Join } else { Rank::Product }, self.fan_out(atom)));
-            }
-            _ => return None,
-        };
-        Some((rank, 0))
-    }
-
-    /// The operand for a constant or a variable, which is a hole if the variable is not bound.
-    fn operand(&self, pattern: &Pattern) -> Operand {
-        let found = |var: &Var, negated: &bool| {
-            self.slots.iter().enumerate().find_map(|(slot, held)| {
-                held.filter(|held| held.0 == *var).map(|(_, held_negated)| Operand::Slot(slot, held_negated ^ negated))
-            })
-        };
-        match pattern {
-            Pattern::Const(id) => Operand::Const(*id),
-            Pattern::Var(var, negated) => found(var, negated).unwrap_or(Operand::Const(TermId::HOLE)),
-            Pattern::Compound(..) => Operand::Const(TermId::HOLE),
-        }
-    }
-
-    fn operands(&self, patterns: &[Pattern]) -> Vec<Operand> {
-        patterns.iter().map(|pattern| self.operand(pattern)).collect()
-    }
-
-    /// Gives the next slot to `pattern`. If that already has a value, a later step compares the two.
-    fn produce(&mut self, pattern: &Pattern) {
-        let held = match *pattern {
-            Pattern::Var(var, negated) if !self.bound.contains(&var) => (var, negated),
-            _ => {
-                let copy = Var(self.var_count);
-                self.var_count += 1;
-                self.defer(Literal::Unify(copy, pattern.clone()), false);
-                (copy, false)
-            }
-        };
-        self.bound.insert(held.0);
-        self.slots.push(Some(held));
-    }
-
-    fn template(&mut self, pattern: &Pattern) -> Template {
-        match pattern {
-            Pattern::Compound(form, parts, negated) => {
-                Template::Compound(*form, parts.iter().map(|part| self.template(part)).collect(), *negated)
-            }
-            Pattern::Var(var, negated) if !self.bound.contains(var) => {
-                self.produce(&(*var).into());
-                Template::Capture(self.slots.len() - 1, *negated)
-            }
-            _ => Template::Known(self.operand(pattern)),
-        }
-    }
-
-    fn prefix(&self, key: &Atom<TableId>) -> Probe {
-        Probe { table: key.relation, index: 0, key: self.operands(&key.args) }
-    }
-
-    fn invoke(&self, literal: &Literal<TableId>) -> Option<Invoke> {
-        let Literal::Call { attached, args, denied, .. } = literal else { return None };
-        let mode = call_mode(literal, &self.bound)?;
-        Some(Invoke { attached: Arc::clone(attached), mode, args: self.operands(args), denied: *denied })
-    }
-
-    fn place(&mut self, position: usize) {
-        let (literal, after_source) = self.take(position);
-        let action = match &literal {
-            Literal::Atom(atom) => self.join(atom, after_source),
-            Literal::Absent(key) => Action::Exists { probe: self.prefix(key), wanted: false },
-            Literal::Tally { key, at_least, except } => {
-                let except = except.as_ref().map(|except| self.operands(except));
-                Action::Tally { probe: self.prefix(key), at_least: *at_least, except }
-            }
-            Literal::Fold { key, fold, result } => {
-                let probe = self.prefix(key);
-                self.produce(result);
-                Action::Fold { probe, fold: *fold }
-            }
-            Literal::Differ(left, right) => Action::Differ(self.operand(left), self.operand(right)),
-            Literal::Unify(var, pattern) if self.bound.contains(var) => {
-                Action::Match(self.operand(&(*var).into()), self.template(pattern))
-            }
-            Literal::Unify(var, pattern) => {
-                let (template, interned) = (self.template(pattern), !self.is_joined(*var));
-                self.produce(&(*var).into());
-                Action::Build { template, interned }
-            }
-            Literal::Call { args, .. } => {
-                let Some(call) = self.invoke(&literal) else { return };
-                let tests = self.rest.iter().filter(|(other, _)| other.vars().is_subset(&self.bound));
-                let guards = tests.filter_map(|(other, _)| self.invoke(other)).collect();
-                let known: Vec<bool> = args.iter().map(|arg| arg.is_known(&self.bound)).collect();
-                for (arg, known) in args.iter().zip(known) {
-                    if known { self.slots.push(None) } else { self.produce(arg) }
-                }
-                Action::Call { call, guards }
-            }
-        };
-        self.push(action);
-    }
-
-    fn is_needed(&self, var: Var) -> bool {
-        self.uses.get(&var).is_some_and(|&uses| uses > 0)
-    }
-
-    fn join(&mut self, atom: &Atom<TableId>, settled: bool) -> Action {
-        let key: Vec<usize> = (0..atom.args.len()).filter(|&column| atom.args[column].is_known(&self.bound)).collect();
-        let (index, order) = self.catalog.index(atom.relation, &key);
-        let (given, found) = order.split_at(key.len());
-        let key = given.iter().map(|&column| self.operand(&atom.args[column])).collect();
-        let probe = Probe { table: atom.relation, index, key };
-        self.slots.extend(given.iter().map(|_| None));
-        let first = self.slots.len();
-        found.iter().for_each(|&column| self.produce(&atom.args[column]));
-        match self.slots[first..].iter().flatten().filter(|(var, _)| self.is_needed(*var)).count() {
-            0 => Action::Exists { probe, wanted: true },
-            needed => Action::Join { probe, settled, distinct: needed < found.len() },
-        }
-    }
-
-    fn push(&mut self, action: Action) {
-        let slots = std::mem::take(&mut self.slots);
-        let mut output = Vec::new();
-        for (slot, &held) in slots.iter().enumerate() {
-            if held.is_some_and(|(var, _)| self.is_needed(var)) {
-                output.push(Operand::Slot(slot, false));
-                self.slots.push(held);
-            }
-        }
-        if output.is_empty() {
-            output.push(Operand::Const(TermId::default()));
-            self.slots.push(None);
-        }
-        self.steps.push(Step { action, slots: slots.len(), output });
-    }
-
-    fn finish(mut self, source: Option<TableId>) -> Plan {
-        if self.steps.is_empty() {
-            self.push(Action::Copy);
-        }
-        let head = self.operands(&self.head);
-        if let Some(last) = self.steps.last_mut() {
-            let composed = |operand| match operand {
-                Operand::Slot(slot, negate) => match last.output[slot] {
-                    Operand::Slot(inner, negated) => Operand::Slot(inner, negated ^ negate),
-                    Operand::Const(id) => Operand::Const(id.negated_if(negate)),
-                },
-                constant => constant,
-            };
-            last.output = head.into_iter().map(composed).collect();
-        }
-        let interns = self.steps.iter().any(|step| match &step.action {
-            Action::Build { interned, .. } => *interned,
-            Action::Call { call, .. } => call.args.contains(&Operand::Const(TermId::HOLE)),
-            Action::Fold { .. } => true,
-            _ => false,
-        });
-        Plan { source, steps: self.steps, interns }
-    }
 }

@@ -40,6 +40,12 @@ impl Key {
     pub fn positive(name: Name, arity: usize) -> Self {
         Self { name, arity, negated: false }
     }
+
+    /// The user's name for the predicate, if it has one.
+    pub fn describe(self, terms: &Terms) -> Option<String> {
+        let (Name::User(name) | Name::Sets(name)) = self.name else { return None };
+        Some(terms.get(name.negated_if(self.negated)).to_string())
+    }
 }
 
 /// Which last argument a `keep-min` or `keep-max` predicate keeps.
@@ -57,6 +63,10 @@ pub(crate) struct Predicate {
     pub attached: Option<Arc<Attached>>,
     /// What the attached procedure says that it reads.
     pub reads: Vec<PredicateId>,
+    /// Whether some procedure says that it reads this predicate.
+    pub is_read: bool,
+    /// Whether this is the helper for a question, whose demands come one at a time.
+    pub is_question: bool,
 }
 
 impl Predicate {
@@ -66,12 +76,6 @@ impl Predicate {
 
     pub fn is_variable(&self) -> bool {
         matches!(self.key.name, Name::AnyPredicate | Name::AnyProposition)
-    }
-
-    /// The user's name for the predicate, if it has one.
-    pub fn describe(&self, terms: &Terms) -> Option<String> {
-        let (Name::User(name) | Name::Sets(name)) = self.key.name else { return None };
-        Some(terms.get(name.negated_if(self.key.negated)).to_string())
     }
 }
 
@@ -100,7 +104,15 @@ impl Predicates {
     }
 
     fn add(&mut self, key: Key) -> PredicateId {
-        self.all.push(Predicate { key, clauses: Vec::new(), facts: 0, attached: None, reads: Vec::new() });
+        self.all.push(Predicate {
+            key,
+            clauses: Vec::new(),
+            facts: 0,
+            attached: None,
+            reads: Vec::new(),
+            is_read: false,
+            is_question: false,
+        });
         PredicateId(self.all.len() - 1)
     }
 

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 
 use super::clause::Clause;
+use super::family::Family;
 use super::higher_order::Template;
-use super::lower::{Lowered, Lowering};
+use super::lower::Lowered;
 use super::modes;
 use super::predicate::{Best, Key, Name, PredicateId, Predicates};
 use super::query::Helpers;
@@ -23,6 +24,8 @@ pub(crate) struct Program {
     pub(super) unique_bindings: bool,
     pub(super) templates: Vec<Template>,
     pub(super) helpers: Helpers,
+    /// By the outline that their members share.
+    pub(super) families: HashMap<TermId, Family>,
     /// Rows that the evaluator has not collected yet, end to end. A row of no columns is one zero.
     pub new_facts: HashMap<PredicateId, Vec<TermId>>,
     /// Predicates that gained clauses or their first facts since the evaluator last looked.
@@ -37,7 +40,8 @@ impl Program {
         let own = key(&signature.name, signature.arity())?;
         let mut reads = signature.reads.iter().map(|(name, arity)| key(name, *arity)).collect::<Result<Vec<_>>>()?;
         reads.extend(signature.reads_alternatives.then_some(Key::positive(Name::Alternatives, 2)));
-        let reads = reads.into_iter().map(|key| self.predicates.id(key)).collect();
+        let reads: Vec<_> = reads.into_iter().map(|key| self.predicates.id(key)).collect();
+        reads.iter().for_each(|&read| self.predicates[read].is_read = true);
         let id = self.predicates.id(own);
         (self.predicates[id].attached, self.predicates[id].reads) = (Some(Arc::clone(attached)), reads);
         self.lower_again(terms)
@@ -121,17 +125,11 @@ impl Program {
         Ok(())
     }
 
-    fn lower(&mut self, formula: TermId, site: &Site, terms: &mut Terms) -> Result<Lowered> {
-        let mut lowering = Lowering::new(&mut self.predicates, terms, self.unique_bindings)?;
-        lowering.assert(formula, &[], true)?;
-        Ok(lowering.finish(site))
-    }
-
     /// Lowers every statement anew, after a change to what names or variables mean.
     fn lower_again(&mut self, terms: &mut Terms) -> Result<()> {
         self.predicates.ids().for_each(|id| self.predicates[id].clauses.clear());
         self.redefined = self.predicates.ids().collect();
-        (self.templates, self.helpers) = Default::default();
+        (self.templates, self.helpers, self.families) = Default::default();
         for (formula, site) in self.statements.clone() {
             let lowered = self.lower(formula, &site, terms).map_err(|error| error.or_at(&site))?;
             self.install(lowered);

@@ -55,6 +55,7 @@ impl Program {
             let helper = lowering.define(outline, &listed, optional)?;
             let lowered = lowering.finish(site);
             self.install(lowered);
+            self.predicates[helper.relation].is_question = true;
             let column = |var: &Option<Var>| listed.iter().position(|listed| Some(*listed) == *var);
             self.helpers
                 .questions

@@ -1,9 +1,13 @@
 //! Rules: clauses over tables, in the form that the join planner takes.
 
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
 use super::analysis::Component;
-use super::clause::{Atom, Literal};
+use super::clause::{Atom, Literal, Origin};
 use super::pattern::{Pattern, Var, Vars, as_patterns, vars_of};
-use super::predicate::{Best, PredicateId};
+use super::predicate::{Best, Key, PredicateId};
 use crate::diagnostic::{Error, Site};
 use crate::term::TermId;
 
@@ -21,6 +25,16 @@ pub(crate) struct TableSpec {
     pub best: Option<Best>,
     /// The recursion whose answers these are.
     pub(super) component: Option<Component>,
+    pub(super) role: Role,
+}
+
+/// What a derived table holds, for a profile.
+#[derive(Clone, Copy)]
+pub(super) enum Role {
+    Answers(PredicateId),
+    Demands(PredicateId),
+    /// The solutions of some of a rule's antecedents.
+    Partial,
 }
 
 pub(crate) enum Head {
@@ -35,16 +49,22 @@ pub(crate) struct Rule {
     pub body: Vec<Literal<TableId>>,
     pub(super) var_count: usize,
     /// The statement behind the rule. Rules that only copy facts have none.
-    pub site: Option<Site>,
+    pub(super) origin: Option<Arc<Origin>>,
 }
 
 #[derive(Default)]
 pub(crate) struct Rules {
     pub tables: Vec<TableSpec>,
     pub rules: Vec<Rule>,
+    /// The key of each predicate that has a table here.
+    pub(super) keys: HashMap<PredicateId, Key>,
 }
 
 impl Rule {
+    pub fn site(&self) -> Option<&Site> {
+        self.origin.as_ref().map(|origin| &origin.site)
+    }
+
     fn head_vars(&self) -> Vars {
         match &self.head {
             Head::Table(atom) => vars_of(&atom.args),
@@ -97,19 +117,24 @@ impl Rule {
 }
 
 impl Rules {
-    pub(super) fn table(&mut self, arity: usize, best: Option<Best>, component: Option<Component>) -> TableId {
-        self.tables.push(TableSpec { width: arity.max(1), best, component });
+    pub(super) fn table(&mut self, arity: usize, role: Role) -> TableId {
+        self.tables.push(TableSpec { width: arity.max(1), best: None, component: None, role });
         TableId::Derived(self.tables.len() - 1)
+    }
+
+    /// Says more about the table that was added last.
+    pub(super) fn describe_last(&mut self, component: Option<Component>, best: Option<Best>) {
+        self.tables.last_mut().into_iter().for_each(|table| (table.component, table.best) = (component, best));
     }
 
     /// Adds a rule of the recursion `component`, and any rules that it is split into.
     pub(super) fn add(&mut self, mut rule: Rule, component: Component) {
         while let Some((positions, columns)) = hidden_join(&rule).or_else(|| self.recursive_pair(&rule, component)) {
-            let recursion = (positions.len() > 1).then_some(component);
-            let head = Atom { relation: self.table(columns.len(), None, recursion), args: as_patterns(&columns) };
+            let head = Atom { relation: self.table(columns.len(), Role::Partial), args: as_patterns(&columns) };
+            self.describe_last((positions.len() > 1).then_some(component), None);
             let mut body = vec![std::mem::replace(&mut rule.body[positions[0]], Literal::Atom(head.clone()))];
             body.extend(positions.get(1).map(|&position| rule.body.remove(position)));
-            self.push(Rule { head: Head::Table(head), body, var_count: rule.var_count, site: rule.site.clone() });
+            self.push(Rule { head: Head::Table(head), body, var_count: rule.var_count, origin: rule.origin.clone() });
         }
         self.push(rule);
     }

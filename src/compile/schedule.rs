@@ -156,7 +156,7 @@ impl Goals {
                 rule.body.iter().filter_map(|literal| literal.atom()).any(|atom| next(atom.relation))
             })
         });
-        rules.filter_map(|rule| rule.site.clone()).take(1).fold(error, |error, site| error.at(site, ""))
+        rules.filter_map(|rule| rule.site().cloned()).take(1).fold(error, |error, site| error.at(site, ""))
     }
 
     /// The goals whose missing rows could make another's rows wrong.

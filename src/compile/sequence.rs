@@ -35,6 +35,13 @@ pub(super) enum Step {
     Requested(Literal, Vec<Pattern>),
 }
 
+impl Step {
+    pub fn literal(&self) -> &Literal {
+        let (Self::Direct(literal) | Self::Derived(literal, _) | Self::Requested(literal, _)) = self;
+        literal
+    }
+}
+
 #[derive(Clone)]
 pub(super) enum Ending {
     Derive,
@@ -87,7 +94,8 @@ pub(super) fn sequence(
         });
     }
     let depth_limit = goal.shapes.iter().map(Shape::depth).fold(written, usize::max);
-    let known = Known { goal, bound, sources, rows: 1, depth_limit };
+    let is_few = leaves.bound.is_empty() || oracle.context.predicates[goal.predicate].is_question;
+    let known = Known { goal, bound, sources, rows: 1, is_few, depth_limit };
     let rest = std::mem::take(&mut clause.body);
     let mut sequencer = Sequencer { known, rest, steps: Vec::new(), clause, oracle };
 
@@ -287,6 +295,7 @@ impl Sequencer<'_, '_> {
         {
             known.rows = known.rows.max(traits.facts);
         }
+        known.is_few &= self.steps.is_empty() && given.is_empty() && matches!(step, Step::Direct(Literal::Atom(_)));
         let is_atom = matches!(literal, Literal::Atom(_) | Literal::Tally { .. });
         let (settles, recursive) = match predicate {
             Some((id, traits)) if is_atom => {

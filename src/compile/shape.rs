@@ -15,7 +15,7 @@ pub(crate) enum Shape {
     Free,
     /// A leaf whose values nobody looks at, so that there may be infinitely many.
     Ignored,
-    /// The head of an application.
+    /// A constant, such as the head of an application.
     Head(TermId),
     Compound(Form, Vec<Shape>, bool),
 }
@@ -83,6 +83,17 @@ impl Shape {
             Self::Bound => leaves.bound.push(pattern.clone()),
             Self::Free => leaves.free.push(pattern.clone()),
             _ => {}
+        }
+    }
+
+    /// The shape of a pattern whose variables are bound, and whose unknown parts are holes.
+    pub(super) fn of_request(pattern: &Pattern, terms: &Terms) -> Self {
+        match pattern.opened(terms) {
+            _ if !pattern.has_holes(terms) => Self::Bound,
+            Some((form, parts, negated)) => {
+                Self::Compound(form, parts.iter().map(|part| Self::of_request(part, terms)).collect(), negated)
+            }
+            None => Self::Free,
         }
     }
 

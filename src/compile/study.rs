@@ -7,6 +7,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::analysis::{Analysis, Component};
 use super::clause::Literal;
+use super::plan::Statistics;
 use super::predicate::{PredicateId, Predicates};
 use super::sequence::{Sequence, sequence};
 use super::shape::{Shape, specialize};
@@ -20,6 +21,7 @@ pub(crate) struct Context<'a> {
     pub predicates: &'a Predicates,
     pub terms: &'a Terms,
     pub strategy: &'a Strategy,
+    pub statistics: &'a dyn Statistics,
 }
 
 /// A predicate, and what is given and asked of its arguments.

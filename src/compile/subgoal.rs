@@ -23,6 +23,8 @@ pub(super) struct Subgoal {
     pub key: GoalKey,
     pub leaves: Leaves,
     pub gamble: Option<Component>,
+    /// Whether only a few values will be demanded.
+    pub rare: bool,
 }
 
 /// Where a bound variable's values come from.
@@ -43,6 +45,8 @@ pub(super) struct Known<'k> {
     pub sources: HashMap<Var, Source>,
     /// A rough count of the bindings so far.
     pub rows: usize,
+    /// Whether that count can be trusted, because neither demands nor a join have multiplied it.
+    pub is_few: bool,
     /// The deepest shape in a recursive subgoal, which keeps the number of goals finite.
     pub depth_limit: usize,
 }
@@ -102,7 +106,8 @@ impl Known<'_> {
         } else {
             given
         };
-        if benign && chosen.leaves.bound.is_empty() { open() } else { chosen }
+        let rare = self.is_few && self.rows <= WORTH_DEMANDING || chosen.leaves.bound.iter().all(Pattern::is_ground);
+        if benign && chosen.leaves.bound.is_empty() { open() } else { Subgoal { rare, ..chosen } }
     }
 }
 
@@ -114,5 +119,5 @@ pub(super) fn shaped_subgoal(atom: &Atom, limit: usize, kept: bool, classify: Cl
         Shape::of(arg, 0, limit, if is_ranked { &|_, _| Shape::Free } else { classify }, &mut leaves)
     };
     let shapes = atom.args.iter().enumerate().map(shape).collect();
-    Subgoal { key: GoalKey { predicate: atom.relation, shapes }, leaves, gamble: None }
+    Subgoal { key: GoalKey { predicate: atom.relation, shapes }, leaves, gamble: None, rare: false }
 }

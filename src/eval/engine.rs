@@ -7,6 +7,7 @@ use hashbrown::{HashMap, HashSet};
 use super::fault::Fault;
 use super::fixpoint::{Fixpoint, Halt};
 use super::lookup::Lookup;
+use super::profile::Profiler;
 use super::service::{Channel, ReadKind};
 use crate::compile::{
     Component, Context, GoalId, Key, Name, Need, Node, PredicateId, Program, Query, Schedule, Shape, Strategy, TableId,
@@ -22,7 +23,7 @@ const FIRST_ROUNDS: usize = 1024;
 pub(crate) struct Engine {
     fixpoint: Fixpoint,
     strategy: Strategy,
-    lookups: HashMap<(PredicateId, Vec<bool>), Arc<Lookup>>,
+    lookups: HashMap<(PredicateId, Vec<bool>, bool), Arc<Lookup>>,
     schedules: HashMap<GoalId, Arc<Schedule>>,
     /// For each higher-order template, how many values it has been given.
     domains: HashMap<PredicateId, usize>,
@@ -64,6 +65,10 @@ impl Engine {
     /// How many rows rules have derived so far, demands included.
     pub fn derived_rows(&self) -> usize {
         self.fixpoint.derived_rows
+    }
+
+    pub fn profiler(&mut self) -> &mut Option<Profiler> {
+        &mut self.fixpoint.runner.profiler
     }
 
     pub fn take_notes(&mut self) -> Vec<Diagnostic> {
@@ -124,7 +129,12 @@ impl Engine {
 
     fn can_list(&mut self, predicate: PredicateId, program: &mut Program, terms: &mut Terms) -> bool {
         self.take_changes(program, terms);
-        let context = Context { predicates: &program.predicates, terms, strategy: &self.strategy };
+        let context = Context {
+            predicates: &program.predicates,
+            terms,
+            strategy: &self.strategy,
+            statistics: &self.fixpoint.tables,
+        };
         self.fixpoint.goals.can_list(predicate, context).inspect_err(|_| self.reset()).unwrap_or(false)
     }
 
@@ -142,7 +152,7 @@ impl Engine {
         let mut effort = Effort { enough, ..Effort::default() };
         loop {
             effort.running = None;
-            let attempt = self.lookup(predicate, &known, program, terms).map_err(Halt::from).and_then(|lookup| {
+            let attempt = self.lookup(predicate, &known, true, program, terms).map_err(Halt::from).and_then(|lookup| {
                 self.attempt(&lookup, &arguments, &mut effort, program, terms)?;
                 Ok(lookup)
             });
@@ -225,15 +235,22 @@ impl Engine {
         &mut self,
         predicate: PredicateId,
         known: &[bool],
+        rare: bool,
         program: &Program,
         terms: &Terms,
     ) -> Result<Arc<Lookup>, Fault> {
-        let key = (predicate, known.to_vec());
+        let key = (predicate, known.to_vec(), rare);
         if let Some(lookup) = self.lookups.get(&key) {
             return Ok(Arc::clone(lookup));
         }
-        let context = Context { predicates: &program.predicates, terms, strategy: &self.strategy };
-        let access = self.fixpoint.goals.access(predicate, known, context)?;
+        self.fixpoint.catch_up_with(&program.predicates);
+        let context = Context {
+            predicates: &program.predicates,
+            terms,
+            strategy: &self.strategy,
+            statistics: &self.fixpoint.tables,
+        };
+        let access = self.fixpoint.goals.access(predicate, known, rare, context)?;
         self.fixpoint.catch_up_with(&program.predicates);
         let lookup = Arc::new(Lookup::new(access, known, &mut self.fixpoint.tables));
         self.lookups.insert(key, Arc::clone(&lookup));
@@ -244,7 +261,12 @@ impl Engine {
         if let Some(schedule) = self.schedules.get(&goal) {
             return Ok(Arc::clone(schedule));
         }
-        let context = Context { predicates: &program.predicates, terms, strategy: &self.strategy };
+        let context = Context {
+            predicates: &program.predicates,
+            terms,
+            strategy: &self.strategy,
+            statistics: &self.fixpoint.tables,
+        };
         let schedule = Arc::new(self.fixpoint.goals.schedule(goal, context)?);
         self.fixpoint.sensitive.extend(&schedule.sensitive);
         self.schedules.insert(goal, Arc::clone(&schedule));
@@ -268,7 +290,7 @@ impl Engine {
                 Some(extra) => (0..key.arity).map(|position| position < extra).collect(),
                 None => shapes.iter().map(|shape| *shape == Shape::Bound).collect(),
             };
-            let lookup = self.lookup(predicate, &known, program, terms)?;
+            let lookup = self.lookup(predicate, &known, false, program, terms)?;
             let Fixpoint { goals, tables, services, .. } = &mut self.fixpoint;
             goals.add_read(service, lookup.goal(), if *complete { Need::Complete } else { Need::Value });
             if !complete {

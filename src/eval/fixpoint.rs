@@ -4,6 +4,8 @@
 //! stage that reads such a table runs on just those. Any other rule gets them in its inbox, for when
 //! a question next needs it, so later facts and later questions cost only what they add.
 
+use std::time::Instant;
+
 use hashbrown::HashSet;
 
 use super::fault::Fault;
@@ -11,6 +13,8 @@ use super::runner::{Plans, Rows, Runner};
 use super::service::{Calls, REQUESTS, Wave};
 use super::storage::{Table, Tables};
 use crate::compile::{Component, Goals, Head, Literal, Node, PredicateId, Predicates, Stage, TableId};
+use crate::diagnostic::Error;
+use crate::limits::{MAX_DERIVED_VALUES, MAX_ROUNDS, ROUNDS_PER_FACT};
 use crate::term::{TermId, Terms};
 
 /// An inbox may always hold this many cells. Past that and an eighth of its table, running the rule
@@ -68,6 +72,9 @@ pub(super) struct Fixpoint {
     /// The predicates whose new facts could make a derived row wrong.
     pub sensitive: HashSet<PredicateId>,
     pub derived_rows: usize,
+    derived_values: usize,
+    /// The rule that last made rows, which a limit is blamed on.
+    growing: Option<usize>,
     rules: Vec<RuleState>,
     changed: Vec<TableId>,
     cells: Vec<TermId>,
@@ -78,9 +85,9 @@ impl Fixpoint {
     pub fn reset(&mut self) {
         let mut facts = std::mem::take(&mut self.tables.facts);
         facts.iter_mut().for_each(|table| table.readers.clear());
-        let notes = std::mem::take(&mut self.runner.notes);
+        let (notes, profiler) = (std::mem::take(&mut self.runner.notes), self.runner.profiler.take());
         *self = Self { derived_rows: self.derived_rows, ..Self::default() };
-        (self.tables.facts, self.runner.notes) = (facts, notes);
+        (self.tables.facts, self.runner.notes, self.runner.profiler) = (facts, notes, profiler);
     }
 
     /// Makes the tables and the states for whatever the compiler has added.
@@ -115,19 +122,35 @@ impl Fixpoint {
         result
     }
 
-    fn run_rounds(&mut self, stage: &Stage, mut rounds: usize, terms: &mut Terms) -> Result<bool, Halt> {
+    fn run_rounds(&mut self, stage: &Stage, rounds: usize, terms: &mut Terms) -> Result<bool, Halt> {
+        let mut done = 0;
         stage.eager.iter().try_for_each(|&rule| self.empty_inbox(rule, terms))?;
         loop {
             while self.round(terms)? {
-                rounds -= 1;
-                if rounds == 0 {
+                done += 1;
+                if done == rounds {
                     return Ok(false);
                 }
+                self.check_limits(done)?;
             }
             if !self.run_patient(stage, terms)? {
                 return Ok(true);
             }
         }
+    }
+
+    fn check_limits(&self, rounds: usize) -> Result<(), Fault> {
+        let allowed = || MAX_ROUNDS + ROUNDS_PER_FACT * self.tables.facts.iter().map(Table::len).sum::<usize>();
+        let message = if self.derived_values > MAX_DERIVED_VALUES {
+            format!("the derived facts hold more values than the limit of {MAX_DERIVED_VALUES}")
+        } else if rounds.is_multiple_of(MAX_ROUNDS / 10) && rounds >= allowed() {
+            format!("a recursion is still growing after the limit of {} rounds", allowed())
+        } else {
+            return Ok(());
+        };
+        let error = Error::limit(message)
+            .with_hint("if the answers are infinite, bound the rule, or ask for a few with `? (n)`");
+        Err(Fault::from(error).or_at(self.growing.and_then(|rule| self.goals.program.rules[rule].site())))
     }
 
     /// Stores the offered rows while no rule is running, which only fills inboxes and can't fail.
@@ -141,8 +164,15 @@ impl Fixpoint {
         changed.clear();
         self.touched.0.retain(|&id| {
             let table = &mut self.tables[id];
+            let started = self.runner.profiler.is_some().then(Instant::now);
             let added = table.advance();
-            self.derived_rows += if matches!(id, TableId::Derived(_)) { added } else { 0 };
+            if let (Some(profiler), Some(started)) = (&mut self.runner.profiler, started) {
+                profiler.table_advanced(id, started.elapsed());
+            }
+            if let TableId::Derived(_) = id {
+                self.derived_rows += added;
+                self.derived_values += added * table.width();
+            }
             changed.extend((added > 0).then_some(id));
             table.is_touched = added > 0;
             added > 0
@@ -196,11 +226,13 @@ impl Fixpoint {
     }
 
     fn run_rule(&mut self, number: usize, rows: Rows<'_>, terms: &mut Terms) -> Result<(), Fault> {
-        let rule = &self.goals.program.rules[number];
-        if let Head::Table(head) = &rule.head {
+        let (rules, plans) = (&self.goals.program, &mut self.rules[number].plans);
+        let made = self.runner.run(rules, number, plans, rows, &mut self.tables, terms)?;
+        if let (Head::Table(head), 1..) = (&rules.rules[number].head, made) {
             self.touched.add(head.relation, &mut self.tables);
+            self.growing = rules.rules[number].site().map(|_| number).or(self.growing);
         }
-        self.runner.run(rule, &mut self.rules[number].plans, rows, &mut self.tables, terms)
+        Ok(())
     }
 
     /// Runs the lowest patient node that has work, and returns whether there was one.

@@ -3,6 +3,8 @@
 //! Each step fills a small buffer and hands it on when it is full, so memory stays bounded however
 //! many rows a join has, and a table's row type is dispatched on once for each chunk.
 
+use std::time::{Duration, Instant};
+
 use hashbrown::HashMap;
 
 use super::fault::Fault;
@@ -32,16 +34,27 @@ pub(super) enum Sink<'a> {
 /// One step's buffers, which are kept from round to round.
 #[derive(Default)]
 pub(super) struct Buffers {
-    output: Vec<TermId>,
-    slots: Vec<TermId>,
-    keys: Vec<TermId>,
-    cells: Vec<TermId>,
-    ranges: Vec<Range>,
-    inputs: Vec<u32>,
-    matches: Vec<u32>,
-    counts: Vec<usize>,
+    pub output: Vec<TermId>,
+    pub slots: Vec<TermId>,
+    pub keys: Vec<TermId>,
+    pub cells: Vec<TermId>,
+    pub ranges: Vec<Range>,
+    pub inputs: Vec<u32>,
+    pub matches: Vec<u32>,
+    pub counts: Vec<usize>,
     outcome: Outcome,
+    calls: usize,
+    call_time: Duration,
     folds: Option<HashMap<Vec<TermId>, Option<TermId>>>,
+}
+
+/// What a run leaves besides its rows.
+#[derive(Default)]
+pub(super) struct Report {
+    pub notes: Vec<Diagnostic>,
+    pub rows: usize,
+    /// For each step that calls a procedure: its number, its calls and their time.
+    pub calls: Vec<(usize, usize, Duration)>,
 }
 
 pub(super) struct Pipeline<'a> {
@@ -50,22 +63,23 @@ pub(super) struct Pipeline<'a> {
     pub cache: &'a Cache,
     pub sink: Sink<'a>,
     pub store: Store<'a>,
-    pub notes: &'a mut Vec<Diagnostic>,
+    pub is_timed: bool,
+    pub report: Report,
 }
 
 /// A chunk of rows, end to end.
 #[derive(Clone, Copy)]
-struct Chunk<'c> {
-    cells: &'c [TermId],
-    width: usize,
+pub(super) struct Chunk<'c> {
+    pub cells: &'c [TermId],
+    pub width: usize,
 }
 
 impl<'c> Chunk<'c> {
-    fn rows(self) -> std::slice::ChunksExact<'c, TermId> {
+    pub fn rows(self) -> std::slice::ChunksExact<'c, TermId> {
         self.cells.chunks_exact(self.width)
     }
 
-    fn project(self, operands: &[Operand], out: &mut Vec<TermId>) {
+    pub fn project(self, operands: &[Operand], out: &mut Vec<TermId>) {
         let first = out.len();
         out.resize(first + self.rows().len() * operands.len(), TermId::default());
         for (column, &operand) in operands.iter().enumerate() {
@@ -76,11 +90,11 @@ impl<'c> Chunk<'c> {
 }
 
 #[inline]
-fn emit(step: &Step, slots: &[TermId], output: &mut Vec<TermId>) {
+pub(super) fn emit(step: &Step, slots: &[TermId], output: &mut Vec<TermId>) {
     output.extend(step.output.iter().map(|&operand| value(operand, slots)));
 }
 
-fn merge_neighbours(cells: &mut Vec<TermId>, width: usize) {
+pub(super) fn merge_neighbours(cells: &mut Vec<TermId>, width: usize) {
     let mut kept = width.min(cells.len());
     for start in (width..cells.len()).step_by(width) {
         if cells[start..start + width] != cells[kept - width..kept] {
@@ -101,16 +115,21 @@ impl Pipeline<'_> {
     }
 
     /// Forgets what only held for one run of one plan.
-    pub fn finish(&mut self, buffers: &mut [Buffers]) {
-        for own in buffers.iter_mut().take(self.plan.steps.len()) {
-            own.folds = None;
-            own.outcome.needs.clear();
-            self.notes.append(&mut own.outcome.notes);
+    pub fn finish(mut self, buffers: &mut [Buffers]) -> Report {
+        for (number, (step, own)) in self.plan.steps.iter().zip(buffers).enumerate() {
+            if matches!(step.action, Action::Call { .. } | Action::Fold { .. }) {
+                own.folds = None;
+                own.outcome.needs.clear();
+                self.report.notes.append(&mut own.outcome.notes);
+                let (calls, time) = (std::mem::take(&mut own.calls), std::mem::take(&mut own.call_time));
+                self.report.calls.extend((calls > 0).then_some((number, calls, time)));
+            }
         }
+        self.report
     }
 
     /// Hands the output of step `number` to the next one.
-    fn flush(&mut self, number: usize, output: &mut Vec<TermId>, later: &mut [Buffers]) -> Result<(), Fault> {
+    pub fn flush(&mut self, number: usize, output: &mut Vec<TermId>, later: &mut [Buffers]) -> Result<(), Fault> {
         if output.is_empty() {
             return Ok(());
         }
@@ -118,7 +137,10 @@ impl Pipeline<'_> {
         match self.sink {
             _ if number + 1 < self.plan.steps.len().min(SHALLOW_STEPS) => self.step(number + 1, chunk, later)?,
             _ if number + 1 < self.plan.steps.len() => with_stack(|| self.step(number + 1, chunk, later))?,
-            Sink::Table(table) => table.offer(output, self.store.terms()),
+            Sink::Table(table) => {
+                self.report.rows += chunk.rows().len();
+                table.offer(output, self.store.terms());
+            }
             Sink::Refusal(error) => return Err(error.clone().into()),
         }
         output.clear();
@@ -136,6 +158,7 @@ impl Pipeline<'_> {
                 }
             }
             Action::Join { .. } => self.join(number, input, own, later)?,
+            Action::Intersect(_) => self.intersect(number, input, own, later)?,
             Action::Exists { probe, wanted } => {
                 self.count(probe, input, own);
                 let passing = input.rows().zip(&own.counts).filter(|&(_, &count)| (count > 0) == *wanted);
@@ -208,14 +231,18 @@ impl Pipeline<'_> {
     /// Leaves the instances that the rule wants in `cells`, and returns their number.
     #[inline]
     fn call(&mut self, call: &Invoke, own: &mut Buffers) -> Result<usize, Fault> {
-        let Buffers { keys: arguments, cells, slots, outcome, .. } = own;
+        let Buffers { keys: arguments, cells, slots, outcome, calls, call_time, .. } = own;
         arguments.clear();
         arguments.extend(call.args.iter().map(|&operand| value(operand, slots)));
         cells.clear();
         invoke::mask(&call.attached.signature.modes[call.mode], arguments, cells);
         let terms = self.store.terms();
         let fault = |stop: Stop| Fault::of_call(&call.attached, arguments, stop, terms);
+        let started = self.is_timed.then(Instant::now);
         invoke::call(&call.attached, call.mode, cells, self.cache, terms, outcome).map_err(fault)?;
+        if let Some(started) = started {
+            (*calls, *call_time) = (*calls + 1, *call_time + started.elapsed());
+        }
         cells.clear();
         let (instances, is_false) =
             invoke::instances(&call.attached, call.mode, arguments, outcome, &mut self.store, cells)?;
@@ -242,85 +269,4 @@ impl Pipeline<'_> {
         }
         Ok(result)
     }
-
-    /// Leaves the matches in one batch for each input row in `ranges`. The keys must be in `keys`.
-    #[inline]
-    fn find(&self, probe: &Probe, batch: usize, rows: usize, own: &mut Buffers) {
-        let index = self.tables[probe.table].index(probe.index);
-        own.ranges.clear();
-        if probe.key.is_empty() {
-            let end = index.batch_len(batch) as u32;
-            own.ranges.extend((0..rows as u32).map(|key| Range { key, start: 0, end }));
-        } else {
-            index.find(batch, &own.keys, probe.key.len(), &mut own.ranges);
-        }
-    }
-
-    /// Leaves the number of matches for each input row in `counts`.
-    fn count(&self, probe: &Probe, input: Chunk<'_>, own: &mut Buffers) {
-        own.keys.clear();
-        input.project(&probe.key, &mut own.keys);
-        own.counts.clear();
-        own.counts.resize(input.rows().len(), 0);
-        for batch in 0..self.tables[probe.table].index(probe.index).batches() {
-            self.find(probe, batch, input.rows().len(), own);
-            own.ranges.iter().for_each(|range| own.counts[range.key as usize] += (range.end - range.start) as usize);
-        }
-    }
-
-    fn join(&mut self, number: usize, input: Chunk<'_>, own: &mut Buffers, later: &mut [Buffers]) -> Result<(), Fault> {
-        let step = &self.plan.steps[number];
-        let Action::Join { probe, settled, distinct } = &step.action else { return Ok(()) };
-        let index = self.tables[probe.table].index(probe.index);
-        own.keys.clear();
-        input.project(&probe.key, &mut own.keys);
-        for batch in 0..index.batches() - usize::from(*settled) {
-            self.find(probe, batch, input.rows().len(), own);
-            let mut next = 0;
-            while next < own.ranges.len() {
-                let count = pair_up(own, &mut next);
-                let (first, stride) = (own.output.len(), step.output.len());
-                own.output.resize(first + count * stride, TermId::default());
-                for (column, &operand) in step.output.iter().enumerate().filter(|_| count > 0) {
-                    let cells = &mut own.output[first + column..];
-                    match operand {
-                        Operand::Slot(slot, negate) if slot >= input.width => {
-                            index.gather(batch, slot - input.width, negate, &own.matches[..count], cells, stride);
-                        }
-                        _ => cells.iter_mut().step_by(stride).zip(&own.inputs).for_each(|(cell, &row)| {
-                            *cell = value(operand, &input.cells[row as usize * input.width..]);
-                        }),
-                    }
-                }
-                if *distinct {
-                    merge_neighbours(&mut own.output, stride);
-                }
-                if own.output.len() >= CHUNK_ROWS / 2 * stride {
-                    self.flush(number, &mut own.output, later)?;
-                }
-            }
-        }
-        Ok(())
-    }
-}
-
-/// Spells out up to a chunk of the ranges from `next` on, as an input row and a matching row each,
-/// and returns how many pairs there are.
-fn pair_up(own: &mut Buffers, next: &mut usize) -> usize {
-    // Short ranges are the rule. Writing a fixed number of pairs for each spares a mispredicted loop.
-    const BURST: usize = 4;
-    own.inputs.resize(CHUNK_ROWS + BURST, 0);
-    own.matches.resize(CHUNK_ROWS + BURST, 0);
-    let mut count = 0;
-    while count < CHUNK_ROWS
-        && let Some(range) = own.ranges.get_mut(*next)
-    {
-        own.inputs[count..count + BURST].fill(range.key);
-        own.matches[count..count + BURST].copy_from_slice(&[0, 1, 2, 3].map(|offset| range.start + offset));
-        let taken = BURST.min((range.end - range.start) as usize);
-        range.start += taken as u32;
-        count += taken;
-        *next += usize::from(range.start == range.end);
-    }
-    count
 }

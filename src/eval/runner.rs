@@ -1,15 +1,17 @@
 //! Runs one rule on one source of rows, on all threads if the rows are many.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
 
 use rayon::prelude::*;
 
 use super::fault::Fault;
 use super::matching::Store;
-use super::pipeline::{Buffers, CHUNK_ROWS, Pipeline, Sink};
+use super::pipeline::{Buffers, CHUNK_ROWS, Pipeline, Report, Sink};
+use super::profile::Profiler;
 use super::storage::Tables;
-use crate::compile::plan::{Action, Plan, plan};
-use crate::compile::{Head, Literal, Rule};
+use crate::compile::plan::Plan;
+use crate::compile::{Head, Literal, Rule, Rules, plan};
 use crate::diagnostic::Diagnostic;
 use crate::procedure::Cache;
 use crate::term::{TermId, Terms};
@@ -41,6 +43,7 @@ impl Plans {
 pub(super) struct Runner {
     pub cache: Cache,
     pub notes: Vec<Diagnostic>,
+    pub profiler: Option<Profiler>,
     buffers: Vec<Buffers>,
     cells: Vec<TermId>,
 }
@@ -49,18 +52,20 @@ pub(super) struct Runner {
 type Morsel = (usize, std::ops::Range<usize>);
 
 impl Runner {
+    /// Returns how many rows the rule made, repeats included.
     pub fn run(
         &mut self,
-        rule: &Rule,
+        rules: &Rules,
+        number: usize,
         plans: &mut Plans,
         rows: Rows<'_>,
         tables: &mut Tables,
         terms: &mut Terms,
-    ) -> Result<(), Fault> {
-        let mut magnitude = 0;
+    ) -> Result<usize, Fault> {
+        let (rule, mut magnitude) = (&rules.rules[number], 0);
         for literal in &rule.body {
             if let Literal::Atom(atom) = literal {
-                let Some(doublings) = tables[atom.relation].len().checked_ilog2() else { return Ok(()) };
+                let Some(doublings) = tables[atom.relation].len().checked_ilog2() else { return Ok(0) };
                 magnitude += doublings;
             }
         }
@@ -68,10 +73,18 @@ impl Runner {
             Rows::All => None,
             Rows::Recent(position) | Rows::Listed(position, _) => Some(position),
         };
+        let started = self.profiler.is_some().then(Instant::now);
         let slot = &mut plans.0[delta.unwrap_or(rule.body.len())];
         slot.take_if(|(_, planned_at)| magnitude > *planned_at + REPLAN_DOUBLINGS);
+        let is_new = slot.is_none();
         let (plan, _) = slot.get_or_insert_with(|| (plan(rule, delta, tables), magnitude));
-        self.run_plan(rule, plan, rows, tables, terms).map_err(|fault| fault.or_at(rule.site.as_ref()))
+        let mut report = self.run_plan(rule, plan, rows, tables, terms).map_err(|fault| fault.or_at(rule.site()))?;
+        self.notes.append(&mut report.notes);
+        if let (Some(profiler), Some(started)) = (&mut self.profiler, started) {
+            let description = is_new.then(|| rules.describe(rule, plan, delta.is_some(), terms));
+            profiler.rule_ran(rule, plan, description, &report, started.elapsed());
+        }
+        Ok(report.rows)
     }
 
     fn run_plan(
@@ -81,7 +94,7 @@ impl Runner {
         rows: Rows<'_>,
         tables: &mut Tables,
         terms: &mut Terms,
-    ) -> Result<(), Fault> {
+    ) -> Result<Report, Fault> {
         let width = plan.source.map_or(1, |source| tables[source].width());
         let count = match (plan.source, rows) {
             (None, _) => 1,
@@ -91,9 +104,7 @@ impl Runner {
         };
         if count >= CHUNK_ROWS {
             for step in &plan.steps {
-                if let Action::Join { probe, .. } | Action::Exists { probe, .. } = &step.action {
-                    tables[probe.table].prepare_for(probe.index, count);
-                }
+                step.action.probes().iter().for_each(|probe| tables[probe.table].prepare_for(probe.index, count));
             }
         }
         let (tables, cache) = (&*tables, &self.cache);
@@ -124,31 +135,34 @@ impl Runner {
             }
             pipeline.run(cells, width, buffers)
         };
+        let is_timed = self.profiler.is_some();
+        let pipeline = |store| Pipeline { plan, tables, cache, sink, store, is_timed, report: Report::default() };
         if plan.interns || count < 4 * CHUNK_ROWS || rayon::current_num_threads() == 1 {
-            let mut pipeline =
-                Pipeline { plan, tables, cache, sink, store: Store::Exclusive(terms), notes: &mut self.notes };
+            let mut pipeline = pipeline(Store::Exclusive(terms));
             let result = morsels.try_for_each(|morsel| run(&mut pipeline, morsel, &mut self.cells, &mut self.buffers));
-            pipeline.finish(&mut self.buffers);
-            return result;
+            let report = pipeline.finish(&mut self.buffers);
+            return result.map(|()| report);
         }
         let (morsels, next, terms) = (morsels.collect::<Vec<_>>(), AtomicUsize::new(0), &*terms);
         let work = |_| {
-            let (mut notes, mut cells, mut buffers, mut failed) = (Vec::new(), Vec::new(), Vec::new(), None);
-            let mut pipeline = Pipeline { plan, tables, cache, sink, store: Store::Shared(terms), notes: &mut notes };
-            while let (number, None) = (next.fetch_add(1, Ordering::Relaxed), &failed)
-                && let Some(morsel) = morsels.get(number)
-            {
+            let (mut pipeline, mut cells, mut buffers) = (pipeline(Store::Shared(terms)), Vec::new(), Vec::new());
+            loop {
+                let number = next.fetch_add(1, Ordering::Relaxed);
+                let Some(morsel) = morsels.get(number) else { return (usize::MAX, Ok(pipeline.finish(&mut buffers))) };
                 if let Err(fault) = run(&mut pipeline, morsel.clone(), &mut cells, &mut buffers) {
                     next.store(morsels.len(), Ordering::Relaxed);
-                    failed = Some((number, fault));
+                    return (number, Err(fault));
                 }
             }
-            pipeline.finish(&mut buffers);
-            (notes, failed)
         };
-        let (notes, failed): (Vec<_>, Vec<_>) = (0..rayon::current_num_threads()).into_par_iter().map(work).unzip();
-        self.notes.extend(notes.into_iter().flatten());
+        let mut results: Vec<_> = (0..rayon::current_num_threads()).into_par_iter().map(work).collect();
         // The first morsel's fault is the one that a single thread would have met.
-        failed.into_iter().flatten().min_by_key(|&(number, _)| number).map_or(Ok(()), |(_, fault)| Err(fault))
+        results.sort_by_key(|&(number, _)| number);
+        results.into_iter().try_fold(Report::default(), |mut all, (_, report)| {
+            let Report { notes, rows, calls } = report?;
+            all.notes.extend(notes);
+            all.calls.extend(calls);
+            Ok(Report { rows: all.rows + rows, ..all })
+        })
     }
 }

@@ -5,6 +5,7 @@
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
+use std::time::Instant;
 
 use hashbrown::{DefaultHashBuilder, HashMap};
 use smallvec::SmallVec;
@@ -225,6 +226,7 @@ impl Calls {
             Call { terms, arguments: &masked[number * arity..][..arity], mode, reader: Some(&reads), cache, outcome }
         });
         let mut calls: SmallVec<[Call<'_>; 4]> = prepared.collect();
+        let started = wave.runner.profiler.is_some().then(Instant::now);
         let results = match Registry::guard(|| attached.procedure.call_batch(&mut calls)) {
             Ok(results) if results.len() == calls.len() => results,
             Ok(_) => vec![Err(Stop::failed("`call_batch` must give one result for each call"))],
@@ -238,6 +240,9 @@ impl Calls {
             }
         };
         drop(calls);
+        if let (Some(profiler), Some(started)) = (&mut wave.runner.profiler, started) {
+            profiler.procedure_ran(attached, batch.len(), started.elapsed());
+        }
         for (((&call, result), outcome), &mode) in batch.iter().zip(results).zip(&mut outcomes).zip(&modes) {
             self.record(call, mode, result, outcome, wave)?;
         }

@@ -1,6 +1,7 @@
 //! Facts in bulk, from Rust values and from files.
 
 use std::path::Path;
+use std::time::Instant;
 
 use super::KnowledgeBase;
 use crate::compile::{Key, Name};
@@ -87,8 +88,12 @@ impl KnowledgeBase {
         columns: Option<&[Column<'_>]>,
         site: Option<&Site>,
     ) -> Result<()> {
+        let started = Instant::now();
         let Facts { arity, cells, warnings } = self.on_pool(|kb| read_facts(path, columns, &mut kb.terms))?;
         self.report(warnings);
+        if let (Some(profiler), Some(site)) = (self.engine.profiler(), site) {
+            profiler.statement_ran(site, cells.len() / arity.max(1), started.elapsed());
+        }
         if cells.is_empty() { Ok(()) } else { self.store_rows(predicate, arity, cells, site) }
     }
 

@@ -20,7 +20,7 @@ pub use script::{Ending, Script};
 
 use crate::compile::Program;
 use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::eval::Engine;
+use crate::eval::{Engine, Profile, Profiler};
 use crate::plugins;
 use crate::procedure::{Command, IntoProcedure, Procedure, Registry};
 use crate::term::Terms;
@@ -132,7 +132,9 @@ impl KnowledgeBase {
     /// There is no room for more terms.
     pub fn clear(&mut self) -> Result<()> {
         let uvbr = self.program.has_unique_bindings();
+        let profiler = self.engine.profiler().take();
         (self.program, self.engine, self.provenance) = Default::default();
+        *self.engine.profiler() = profiler;
         self.registry.clear_commands();
         self.set_uvbr(uvbr)?;
         self.registry.procedures().iter().try_for_each(|attached| self.program.attach(attached, &mut self.terms))
@@ -150,6 +152,16 @@ impl KnowledgeBase {
     /// How many rows the rules have derived so far, those of helper tables included. It measures work.
     pub fn derived_rows(&self) -> usize {
         self.engine.derived_rows()
+    }
+
+    /// Starts to record where the time goes, afresh. That slows the smallest rounds by a little.
+    pub fn start_profile(&mut self) {
+        *self.engine.profiler() = Some(Profiler::default());
+    }
+
+    /// Stops recording, and returns the work done since [`start_profile`](Self::start_profile).
+    pub fn take_profile(&mut self) -> Profile {
+        self.engine.profiler().take().unwrap_or_default().finish()
     }
 
     /// The notes and warnings since the last call, other than those that [`run`](Self::run) passed on.

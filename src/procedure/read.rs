@@ -134,6 +134,21 @@ impl<'a> Call<'a> {
         }
     }
 
+    /// Whether a fact is derived. It may depend on this procedure's answers to other calls, so the
+    /// answer is `false` only once nothing more can be derived.
+    ///
+    /// # Errors
+    /// [`Stop::Waiting`] until it is derived or never will be.
+    pub fn holds(
+        &mut self,
+        predicate: &str,
+        arguments: impl IntoIterator<Item = impl Into<Argument>>,
+    ) -> Result<bool, Stop> {
+        let arguments: SmallVec<[Argument; 4]> = arguments.into_iter().map(Into::into).collect();
+        let found = !self.read(Subject::Predicate(predicate), false, &arguments)?.is_empty();
+        if found || self.reader.is_some_and(Reader::is_stalled) { Ok(found) } else { Err(Stop::Waiting) }
+    }
+
     /// The believed `andor(1,1)`s, of any width, that have a member which matches `event`. Each
     /// one's [`parts`](Term::parts) are its members. A universal one has holes for the variables that
     /// `event` leaves open.
@@ -161,7 +176,7 @@ impl<'a> Call<'a> {
             return Err(Stop::Waiting);
         };
         if !complete {
-            let found = rows.len() / arguments.len();
+            let found = rows.len() / arguments.len().max(1);
             self.outcome.needs.push(Need::Watch { channel, pattern, found });
         } else if !asked {
             self.outcome.needs.push(Need::Ask { channel, pattern });

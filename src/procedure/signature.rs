@@ -136,11 +136,15 @@ impl Signature {
 
     /// Whether calls go through a table of requests, a wave at a time, and not straight from a join.
     pub(crate) fn is_tabled(&self) -> bool {
-        self.costly
-            || self.reads_any
-            || self.reads_alternatives
-            || !self.reads.is_empty()
-            || self.modes.iter().any(|mode| mode.spelling.contains('?'))
+        self.costly || self.is_reading() || (0..self.arity()).any(|position| self.takes_pattern(position))
+    }
+
+    pub(crate) fn is_reading(&self) -> bool {
+        self.reads_any || self.reads_alternatives || !self.reads.is_empty()
+    }
+
+    pub(crate) fn takes_pattern(&self, position: usize) -> bool {
+        self.modes.iter().any(|mode| mode.bindings().nth(position) == Some(Binding::Pattern))
     }
 
     pub(crate) fn declares(&self, subject: Subject<&str>, arity: usize) -> bool {

@@ -77,8 +77,12 @@ impl Lowering<'_> {
         if let Some(key) = &members.counted {
             return Ok(key.clone());
         }
-        let key =
-            Atom { relation: self.predicates.helper(members.instance.len() + 1), args: as_patterns(&members.instance) };
+        let given = vars_of(members.context.iter().flat_map(Literal::patterns));
+        let args = match self.statement {
+            Some(statement) if given.contains(&statement) => vec![statement.into()],
+            _ => as_patterns(&members.instance),
+        };
+        let key = Atom { relation: self.predicates.helper(args.len() + 1), args };
         for (position, condition) in members.conditions.iter().enumerate() {
             let mut head = key.clone();
             head.args.push(self.position(position)?);

@@ -35,8 +35,10 @@ pub(super) struct Lowered {
 /// The state of lowering one statement.
 pub(super) struct Lowering<'a> {
     predicates: &'a mut Predicates,
-    terms: &'a mut Terms,
+    pub terms: &'a mut Terms,
     scope: Scope,
+    /// In a family, the variable that fixes all the others.
+    statement: Option<Var>,
     drafts: Vec<(Atom, Body, bool)>,
     lowered: Lowered,
     /// The helper for each connective that was used as a condition, so that nesting costs no more than its size.
@@ -51,6 +53,7 @@ impl<'a> Lowering<'a> {
             scope: Scope::new(terms.text("unproven")?, unique_bindings),
             predicates,
             terms,
+            statement: None,
             drafts: Vec::new(),
             lowered: Lowered::default(),
             conditions: HashMap::new(),
@@ -75,6 +78,13 @@ impl<'a> Lowering<'a> {
         let vars: Vec<_> = parameters.iter().chain(variables).map(|&variable| self.scope.lookup(variable)).collect();
         self.scope.share(vars.iter().flatten());
         vars
+    }
+
+    /// Puts a family's parameters in scope, and returns them after a variable that stands for them all.
+    pub fn open_family(&mut self, parameters: &[TermId], outline: TermId) -> Vec<Var> {
+        let statement = self.scope.fresh();
+        self.statement = Some(statement);
+        [statement].into_iter().chain(self.open_question(&[], parameters, outline).into_iter().flatten()).collect()
     }
 
     /// A new predicate over `vars` that holds where `formula` does.

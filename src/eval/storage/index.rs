@@ -19,11 +19,17 @@ const MOST_LOOSE: usize = 1 << 20;
 const FEW_ROWS: usize = 64;
 
 /// The rows of a batch that match one key.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Range {
     pub key: u32,
     pub start: u32,
     pub end: u32,
+}
+
+impl Range {
+    pub fn rows(self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
 }
 
 /// The row type is hidden here, and each call does a whole batch's work.
@@ -46,6 +52,12 @@ pub(crate) trait Index: Send + Sync {
 
     /// Appends these rows of a batch.
     fn unpack(&self, batch: usize, rows: std::ops::Range<usize>, cells: &mut Vec<TermId>);
+
+    /// Appends one column of a range's rows.
+    fn column(&self, batch: usize, range: Range, column: usize, values: &mut Vec<TermId>);
+
+    /// Appends those of the `values` that the last column of a range's rows has.
+    fn intersect(&self, batch: usize, range: Range, column: usize, values: &[TermId], common: &mut Vec<TermId>);
 
     /// Takes rows for the next round, from any thread.
     fn offer(&self, cells: &[TermId]);
@@ -240,6 +252,17 @@ impl<R: Row> Index for Batches<R> {
 
     fn unpack(&self, batch: usize, rows: std::ops::Range<usize>, cells: &mut Vec<TermId>) {
         self.unpack_rows(&self.batch(batch)[rows], cells);
+    }
+
+    fn column(&self, batch: usize, range: Range, column: usize, values: &mut Vec<TermId>) {
+        values.extend(self.batch(batch)[range.rows()].iter().map(|row| TermId(row.column(column))));
+    }
+
+    fn intersect(&self, batch: usize, range: Range, column: usize, values: &[TermId], common: &mut Vec<TermId>) {
+        let rows = &self.batch(batch)[range.rows()];
+        // Each search stands alone, so the processor overlaps them, which it can't when galloping.
+        let is_there = |value: &&TermId| rows.binary_search_by_key(&value.0, |row| row.column(column)).is_ok();
+        common.extend(values.iter().filter(is_there));
     }
 
     fn offer(&self, cells: &[TermId]) {

@@ -5,6 +5,7 @@ mod directory;
 mod index;
 mod merge;
 mod row;
+mod sample;
 mod sort;
 mod table;
 

@@ -8,7 +8,8 @@ use rayon::prelude::*;
 use super::PARALLEL_ROWS;
 use super::best::Leaders;
 use super::index::{Index, new_index};
-use crate::compile::plan::Catalog;
+use super::sample::fan_out;
+use crate::compile::plan::{Catalog, Statistics};
 use crate::compile::{Best, Node, TableId};
 use crate::term::{TermId, Terms};
 
@@ -151,11 +152,13 @@ impl IndexMut<TableId> for Tables {
     }
 }
 
-impl Catalog for Tables {
-    fn rows(&self, table: TableId) -> usize {
-        self[table].len()
+impl Statistics for Tables {
+    fn fan_out(&self, table: TableId, key: &[usize]) -> usize {
+        fan_out(&self[table], key)
     }
+}
 
+impl Catalog for Tables {
     fn index(&mut self, table: TableId, key: &[usize]) -> (usize, Vec<usize>) {
         self[table].index_on(key)
     }

@@ -1,0 +1,354 @@
+//! The join planner: a greedy order of a rule's literals, from the real sizes of its tables.
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use super::clause::{Atom, Literal};
+use super::modes::call_mode;
+use super::pattern::{Pattern, Var, Vars, vars_of};
+use super::plan::{Action, Catalog, Invoke, Operand, Plan, Probe, Step, Template};
+use super::rule::{Head, Rule, TableId};
+use crate::term::TermId;
+
+/// What to place next, best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Filter,
+    Lookup,
+    Function,
+    Join,
+    Intern,
+    Generator,
+    FallibleTest,
+    Fallible,
+    Product,
+    Premature,
+    LastResort,
+    Head,
+}
+
+struct Planner<'p> {
+    catalog: &'p mut dyn Catalog,
+    /// The literals still to place, each with whether it comes after the source's in the rule.
+    rest: Vec<(Literal<TableId>, bool)>,
+    head: Vec<Pattern>,
+    /// How many of the head and the remaining literals use each variable.
+    uses: HashMap<Var, usize>,
+    slots: Vec<Option<(Var, bool)>>,
+    bound: Vars,
+    var_count: usize,
+    steps: Vec<Step>,
+    fan_outs: HashMap<(TableId, Vec<usize>), usize>,
+}
+
+/// Plans `rule` for the new rows of the atom at position `delta`, or else for all rows.
+pub(crate) fn plan(rule: &Rule, delta: Option<usize>, catalog: &mut dyn Catalog) -> Plan {
+    let head =
+        if let Head::Table(head) = &rule.head { head.args.clone() } else { vec![Pattern::Const(TermId::default())] };
+    let mut planner = Planner {
+        catalog,
+        rest: Vec::new(),
+        uses: vars_of(&head).into_iter().map(|var| (var, 1)).collect(),
+        head,
+        slots: Vec::new(),
+        bound: Vars::new(),
+        var_count: rule.var_count,
+        steps: Vec::new(),
+        fan_outs: HashMap::new(),
+    };
+    for (position, literal) in rule.body.iter().enumerate() {
+        planner.defer(literal.clone(), delta.is_some_and(|delta| position > delta));
+    }
+    let source = delta.or_else(|| planner.scanned_atom()).and_then(|position| {
+        let atom = planner.take(position).0.atom()?.clone();
+        atom.args.iter().for_each(|arg| planner.produce(arg));
+        Some(atom.relation)
+    });
+    if source.is_none() {
+        planner.slots.push(None);
+    } else if planner.slots.iter().flatten().any(|&(var, _)| !planner.is_needed(var)) {
+        planner.push(Action::Copy, Vec::new());
+    }
+    while let Some(position) = planner.best() {
+        planner.place(position);
+    }
+    debug_assert!(planner.rest.is_empty(), "the sequencer found an order, so there is one");
+    planner.finish(source)
+}
+
+impl Planner<'_> {
+    fn defer(&mut self, literal: Literal<TableId>, after_source: bool) {
+        literal.vars().into_iter().for_each(|var| *self.uses.entry(var).or_default() += 1);
+        self.rest.push((literal, after_source));
+    }
+
+    fn take(&mut self, position: usize) -> (Literal<TableId>, bool) {
+        let taken = self.rest.remove(position);
+        taken.0.vars().into_iter().for_each(|var| *self.uses.entry(var).or_insert(1) -= 1);
+        taken
+    }
+
+    fn atom(&self, position: usize) -> Option<&Atom<TableId>> {
+        if let Literal::Atom(atom) = &self.rest[position].0 { Some(atom) } else { None }
+    }
+
+    /// The smallest atom, unless constants make a lookup the better start.
+    fn scanned_atom(&mut self) -> Option<usize> {
+        let position =
+            self.narrowest((0..self.rest.len()).filter(|&position| self.atom(position).is_some()).collect())?;
+        (!self.atom(position)?.args.iter().any(Pattern::is_ground)).then_some(position)
+    }
+
+    fn key_of(&self, atom: &Atom<TableId>) -> Vec<usize> {
+        (0..atom.args.len()).filter(|&column| atom.args[column].is_known(&self.bound)).collect()
+    }
+
+    /// The candidate that has the fewest rows for each binding so far.
+    fn narrowest(&mut self, candidates: Vec<usize>) -> Option<usize> {
+        if let [only] = candidates[..] {
+            return Some(only);
+        }
+        candidates.into_iter().min_by_key(|&position| {
+            let key = self.atom(position).map(|atom| (atom.relation, self.key_of(atom)))?;
+            Some(*self.fan_outs.entry(key).or_insert_with_key(|(table, key)| self.catalog.fan_out(*table, key)))
+        })
+    }
+
+    fn best(&mut self) -> Option<usize> {
+        let (mut best, mut candidates) = (Rank::Head, Vec::new());
+        for position in 0..self.rest.len() {
+            match self.rank(position) {
+                Some(Rank::Filter) => return Some(position),
+                Some(rank) if rank < best => (best, candidates) = (rank, vec![position]),
+                Some(rank) if rank == best => candidates.push(position),
+                _ => {}
+            }
+        }
+        self.narrowest(candidates)
+    }
+
+    fn is_joined(&self, var: Var) -> bool {
+        self.rest
+            .iter()
+            .any(|(literal, _)| matches!(literal, Literal::Atom(atom) if vars_of(&atom.args).contains(&var)))
+    }
+
+    fn rank(&self, position: usize) -> Option<Rank> {
+        let literal = &self.rest[position].0;
+        let is_known = |pattern: &Pattern| pattern.is_known(&self.bound);
+        let is_test = literal.patterns().into_iter().all(is_known);
+        let rank = match literal {
+            Literal::Unify(var, _) if self.bound.contains(var) => Rank::Filter,
+            Literal::Unify(var, _) if is_test && self.is_joined(*var) => Rank::Lookup,
+            Literal::Unify(var, _) if is_test => {
+                let is_used = self.rest.iter().filter(|(other, _)| other.vars().contains(var)).count() > 1;
+                if is_used { Rank::Intern } else { Rank::Head }
+            }
+            Literal::Call { attached, args, .. } => {
+                let mode = &attached.signature.modes[call_mode(literal, &self.bound)?];
+                let is_joined = || vars_of(args).difference(&self.bound).any(|&var| self.is_joined(var));
+                match (is_test, attached.signature.never_fails) {
+                    (true, true) => Rank::Filter,
+                    (true, false) => Rank::FallibleTest,
+                    _ if mode.last_resort => Rank::LastResort,
+                    (false, true) if mode.single => Rank::Function,
+                    (false, true) if is_joined() => Rank::Premature,
+                    (false, true) => Rank::Generator,
+                    (false, false) => Rank::Fallible,
+                }
+            }
+            Literal::Fold { key, .. } if key.args.iter().all(is_known) => Rank::Intern,
+            _ if is_test => Rank::Filter,
+            Literal::Atom(atom) => {
+                let linked = atom.args.iter().any(|arg| is_known(arg) && (self.steps.is_empty() || !arg.is_ground()));
+                if linked { Rank::Join } else { Rank::Product }
+            }
+            _ => return None,
+        };
+        Some(rank)
+    }
+
+    /// The operand for a constant or a variable, which is a hole if the variable is not bound.
+    fn operand(&self, pattern: &Pattern) -> Operand {
+        let found = |var: &Var, negated: &bool| {
+            self.slots.iter().enumerate().find_map(|(slot, held)| {
+                held.filter(|held| held.0 == *var).map(|(_, held_negated)| Operand::Slot(slot, held_negated ^ negated))
+            })
+        };
+        match pattern {
+            Pattern::Const(id) => Operand::Const(*id),
+            Pattern::Var(var, negated) => found(var, negated).unwrap_or(Operand::Const(TermId::HOLE)),
+            Pattern::Compound(..) => Operand::Const(TermId::HOLE),
+        }
+    }
+
+    fn operands(&self, patterns: &[Pattern]) -> Vec<Operand> {
+        patterns.iter().map(|pattern| self.operand(pattern)).collect()
+    }
+
+    /// Gives the next slot to `pattern`. If that already has a value, a later step compares the two.
+    fn produce(&mut self, pattern: &Pattern) {
+        let held = match *pattern {
+            Pattern::Var(var, negated) if !self.bound.contains(&var) => (var, negated),
+            _ => {
+                let copy = Var(self.var_count);
+                self.var_count += 1;
+                self.defer(Literal::Unify(copy, pattern.clone()), false);
+                (copy, false)
+            }
+        };
+        self.bound.insert(held.0);
+        self.slots.push(Some(held));
+    }
+
+    fn template(&mut self, pattern: &Pattern) -> Template {
+        match pattern {
+            Pattern::Compound(form, parts, negated) => {
+                Template::Compound(*form, parts.iter().map(|part| self.template(part)).collect(), *negated)
+            }
+            Pattern::Var(var, negated) if !self.bound.contains(var) => {
+                self.produce(&(*var).into());
+                Template::Capture(self.slots.len() - 1, *negated)
+            }
+            _ => Template::Known(self.operand(pattern)),
+        }
+    }
+
+    fn prefix(&self, key: &Atom<TableId>) -> Probe {
+        Probe { table: key.relation, index: 0, key: self.operands(&key.args), settled: false }
+    }
+
+    fn invoke(&self, literal: &Literal<TableId>) -> Option<Invoke> {
+        let Literal::Call { attached, args, denied, .. } = literal else { return None };
+        let mode = call_mode(literal, &self.bound)?;
+        Some(Invoke { attached: Arc::clone(attached), mode, args: self.operands(args), denied: *denied })
+    }
+
+    fn place(&mut self, position: usize) {
+        let (literal, after_source) = self.take(position);
+        let given = literal.vars().intersection(&self.bound).copied().collect();
+        let action = match &literal {
+            Literal::Atom(atom) => self.join(atom, after_source),
+            Literal::Absent(key) => Action::Exists { probe: self.prefix(key), wanted: false },
+            Literal::Tally { key, at_least, except } => {
+                let except = except.as_ref().map(|except| self.operands(except));
+                Action::Tally { probe: self.prefix(key), at_least: *at_least, except }
+            }
+            Literal::Fold { key, fold, result } => {
+                let probe = self.prefix(key);
+                self.produce(result);
+                Action::Fold { probe, fold: *fold }
+            }
+            Literal::Differ(left, right) => Action::Differ(self.operand(left), self.operand(right)),
+            Literal::Unify(var, pattern) if self.bound.contains(var) => {
+                Action::Match(self.operand(&(*var).into()), self.template(pattern))
+            }
+            Literal::Unify(var, pattern) => {
+                let (template, interned) = (self.template(pattern), !self.is_joined(*var));
+                self.produce(&(*var).into());
+                Action::Build { template, interned }
+            }
+            Literal::Call { args, .. } => {
+                let Some(call) = self.invoke(&literal) else { return };
+                let tests = self.rest.iter().filter(|(other, _)| other.vars().is_subset(&self.bound));
+                let guards = tests.filter_map(|(other, _)| self.invoke(other)).collect();
+                let known: Vec<bool> = args.iter().map(|arg| arg.is_known(&self.bound)).collect();
+                for (arg, known) in args.iter().zip(known) {
+                    if known { self.slots.push(None) } else { self.produce(arg) }
+                }
+                Action::Call { call, guards }
+            }
+        };
+        self.push(action, given);
+    }
+
+    fn is_needed(&self, var: Var) -> bool {
+        self.uses.get(&var).is_some_and(|&uses| uses > 0)
+    }
+
+    /// The probe for an atom's known arguments, and the atom's column for each of the index's.
+    fn probe(&mut self, atom: &Atom<TableId>, settled: bool) -> (Probe, Vec<usize>) {
+        let key = self.key_of(atom);
+        let (index, order) = self.catalog.index(atom.relation, &key);
+        let key = order[..key.len()].iter().map(|&column| self.operand(&atom.args[column])).collect();
+        (Probe { table: atom.relation, index, key, settled }, order)
+    }
+
+    /// An atom's one unknown argument, if some variable among the others links it to the rows so far.
+    fn last_unknown<'a>(&self, atom: &'a Atom<TableId>) -> Option<&'a Pattern> {
+        let mut unknown = atom.args.iter().filter(|arg| !arg.is_known(&self.bound));
+        let is_linked = !vars_of(&atom.args).is_disjoint(&self.bound);
+        unknown.next().filter(|_| is_linked && unknown.next().is_none())
+    }
+
+    /// Takes the other atoms that lack only what `atom` lacks, if there are any.
+    fn intersect(&mut self, atom: &Atom<TableId>, settled: bool) -> Option<Action> {
+        let (shared, mut probes) = (self.last_unknown(atom)?, Vec::new());
+        let lacks_it =
+            |this: &Self, position| this.atom(position).is_some_and(|other| this.last_unknown(other) == Some(shared));
+        while let Some(position) = (0..self.rest.len()).find(|&position| lacks_it(self, position)) {
+            let (other, settled) = self.take(position);
+            probes.push(self.probe(other.atom()?, settled).0);
+        }
+        probes.first()?;
+        probes.push(self.probe(atom, settled).0);
+        self.produce(shared);
+        Some(Action::Intersect(probes))
+    }
+
+    fn join(&mut self, atom: &Atom<TableId>, settled: bool) -> Action {
+        if let Some(intersection) = self.intersect(atom, settled) {
+            return intersection;
+        }
+        let (probe, order) = self.probe(atom, settled);
+        let found = &order[probe.key.len()..];
+        self.slots.extend(probe.key.iter().map(|_| None));
+        let first = self.slots.len();
+        found.iter().for_each(|&column| self.produce(&atom.args[column]));
+        match self.slots[first..].iter().flatten().filter(|(var, _)| self.is_needed(*var)).count() {
+            0 => Action::Exists { probe, wanted: true },
+            needed => Action::Join { probe, distinct: needed < found.len() },
+        }
+    }
+
+    fn push(&mut self, action: Action, given: Vec<Var>) {
+        let slots = std::mem::take(&mut self.slots);
+        let mut output = Vec::new();
+        for (slot, &held) in slots.iter().enumerate() {
+            if held.is_some_and(|(var, _)| self.is_needed(var)) {
+                output.push(Operand::Slot(slot, false));
+                self.slots.push(held);
+            }
+        }
+        if output.is_empty() {
+            output.push(Operand::Const(TermId::default()));
+            self.slots.push(None);
+        }
+        self.steps.push(Step { action, slots: slots.len(), output, given });
+    }
+
+    fn finish(mut self, source: Option<TableId>) -> Plan {
+        if self.steps.is_empty() {
+            self.push(Action::Copy, Vec::new());
+        }
+        let head = self.operands(&self.head);
+        if let Some(last) = self.steps.last_mut() {
+            let composed = |operand| match operand {
+                Operand::Slot(slot, negate) => match last.output[slot] {
+                    Operand::Slot(inner, negated) => Operand::Slot(inner, negated ^ negate),
+                    Operand::Const(id) => Operand::Const(id.negated_if(negate)),
+                },
+                constant => constant,
+            };
+            last.output = head.into_iter().map(composed).collect();
+        }
+        let interns = self.steps.iter().any(|step| match &step.action {
+            Action::Build { interned, .. } => *interned,
+            Action::Call { call, .. } => call.args.contains(&Operand::Const(TermId::HOLE)),
+            Action::Fold { .. } => true,
+            _ => false,
+        });
+        Plan { source, steps: self.steps, interns }
+    }
+}
