@@ -178,6 +178,18 @@ fn a_question_can_stop_early_in_an_infinite_model() {
 }
 
 #[test]
+fn a_profile_goes_to_standard_error() {
+    let statements = "A({1,2,3}).\nall(x,y)({A(x), Sum(x,1,y)} &=> B(y)).\naskcount B(?y)";
+    let ran = run(&["--profile"], statements);
+    assert_eq!((ran.status, &*ran.out), (Some(0), "? askcount B(?y)\n3\n"));
+    assert_mentions(ran.errors, &["<stdin>:2", "Sum"]);
+    let report: serde_json::Value =
+        serde_json::from_str(&run(&["--profile", "--format", "json"], statements).errors).unwrap();
+    let sum = &report["profile"]["procedures"][0];
+    assert_eq!((&sum["name"], &sum["calls"]), (&json!("Sum/3"), &json!(3)));
+}
+
+#[test]
 fn faults_in_the_input_exit_with_1_and_limits_with_3() {
     for (statements, status, parts) in [
         ("load \"absent.snlog\"", 1, &["can't read absent.snlog", "<stdin>:1:1"][..]),
