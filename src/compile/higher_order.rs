@@ -159,7 +159,7 @@ impl Program {
             }
             Choice::Predicate(_) => return Ok(()),
             Choice::Formula(formula) => {
-                let mut lowering = Lowering::new(&mut self.predicates, terms, self.unique_bindings)?;
+                let mut lowering = Lowering::new(&mut self.predicates, terms, self.unique_bindings);
                 let atom = match position {
                     Some(_) => lowering.define(formula, &[], true)?,
                     None => {

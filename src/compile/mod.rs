@@ -9,6 +9,7 @@ mod analysis;
 mod clause;
 mod demand;
 mod describe;
+mod dormant;
 mod factor;
 mod family;
 mod goals;

@@ -26,6 +26,9 @@ pub(crate) struct Program {
     pub(super) helpers: Helpers,
     /// By the outline that their members share.
     pub(super) families: HashMap<TermId, Family>,
+    /// The choices that wait for a predicate, and the place of each that still waits.
+    pub(super) dormant: HashMap<Key, Vec<TermId>>,
+    pub(super) dormant_sites: HashMap<TermId, Site>,
     /// Rows that the evaluator has not collected yet, end to end. A row of no columns is one zero.
     pub new_facts: HashMap<PredicateId, Vec<TermId>>,
     /// Predicates that gained clauses or their first facts since the evaluator last looked.
@@ -47,6 +50,10 @@ impl Program {
         self.lower_again(terms)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.predicates.ids().all(|id| self.predicates[id].is_empty())
+    }
+
     /// Whether facts or rules were asserted under this name, with either sign.
     pub fn defines(&self, name: TermId, arity: usize) -> bool {
         let ids = [false, true].map(|negated| self.predicates.find(Key { name: Name::User(name), arity, negated }));
@@ -58,7 +65,7 @@ impl Program {
         if self.asserted.contains(&formula) {
             return Ok(Vec::new());
         }
-        let lowered = self.lower(formula, site, terms).map_err(|error| error.or_at(site))?;
+        let lowered = self.lower_statement(formula, site, terms)?;
         self.asserted.insert(formula);
         self.statements.push((formula, site.clone()));
         let given = lowered.facts.keys().copied().collect();
@@ -125,13 +132,19 @@ impl Program {
         Ok(())
     }
 
+    fn lower_statement(&mut self, formula: TermId, site: &Site, terms: &mut Terms) -> Result<Lowered> {
+        let lowered =
+            self.lower_dormant(formula, site, terms).transpose().unwrap_or_else(|| self.lower(formula, site, terms));
+        lowered.map_err(|error| error.or_at(site))
+    }
+
     /// Lowers every statement anew, after a change to what names or variables mean.
     fn lower_again(&mut self, terms: &mut Terms) -> Result<()> {
         self.predicates.ids().for_each(|id| self.predicates[id].clauses.clear());
         self.redefined = self.predicates.ids().collect();
-        (self.templates, self.helpers, self.families) = Default::default();
+        (self.templates, self.helpers, self.families, self.dormant, self.dormant_sites) = Default::default();
         for (formula, site) in self.statements.clone() {
-            let lowered = self.lower(formula, &site, terms).map_err(|error| error.or_at(&site))?;
+            let lowered = self.lower_statement(formula, &site, terms)?;
             self.install(lowered);
         }
         Ok(())

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::clause::{Atom, Clause, Literal, Origin};
-use super::lower::{Lowering, split_atom};
+use super::lower::{Lowering, split_atom, unproven_part};
 use super::pattern::{Pattern, Var};
 use super::predicate::{Key, Name, PredicateId};
 use super::program::Program;
@@ -49,7 +49,7 @@ impl Program {
         let key = (outline, variables.to_vec(), optional);
         if !self.helpers.questions.contains_key(&key) {
             let parameters = (0..constants.len()).map(|number| parameter(number, terms)).collect::<Result<Vec<_>>>()?;
-            let mut lowering = Lowering::new(&mut self.predicates, terms, self.unique_bindings)?;
+            let mut lowering = Lowering::new(&mut self.predicates, terms, self.unique_bindings);
             let vars = lowering.open_question(variables, &parameters, outline);
             let listed: Vec<Var> = vars.iter().flatten().copied().collect();
             let helper = lowering.define(outline, &listed, optional)?;
@@ -69,14 +69,14 @@ impl Program {
 
     fn plain_query(&mut self, formula: TermId, variables: &[TermId], terms: &Terms) -> Option<Query> {
         let (key, arguments) = split_atom(terms, formula);
-        let Name::User(name) = key.name else { return None };
+        let Name::User(_) = key.name else { return None };
         let known: Vec<_> = arguments.iter().map(|&term| Some(term).filter(|&term| is_constant(term, terms))).collect();
         let columns: Vec<_> =
             variables.iter().map(|variable| arguments.iter().position(|term| term == variable)).collect();
         let plain = columns.iter().flatten().count() == variables.len()
             && known.iter().flatten().count() + variables.len() == arguments.len()
             && !(self.unique_bindings && variables.len() > 1)
-            && !(key.arity == 1 && terms.symbol_text(name) == Some("unproven"))
+            && unproven_part(terms, formula).is_none()
             && self.predicates.procedure(key).is_none();
         plain.then(|| Query { predicate: self.predicates.id(key), known, columns })
     }
@@ -141,7 +141,7 @@ pub(super) fn parameterized(
         )) => (form, parts.to_vec()),
         _ => return Ok(term),
     };
-    let is_atom = form == Form::Apply && (parts.len() != 2 || terms.symbol_text(parts[0]) != Some("unproven"));
+    let is_atom = form == Form::Apply && unproven_part(terms, term).is_none();
     for part in &mut parts[usize::from(form == Form::Apply)..] {
         *part = parameterized(*part, is_argument || is_atom, constants, terms)?;
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::lower::split_atom;
+use super::lower::{split_atom, unproven_part};
 use super::predicate::{Key, Name};
 use crate::diagnostic::{Error, Result, Site, Source};
 use crate::limits::{MAX_RULE_DEPTH, with_stack};
@@ -79,8 +79,8 @@ impl<'a> Resolver<'a> {
     /// The assertion that a term with no free variables makes.
     pub fn assertion_of(formula: TermId, terms: &Terms) -> Assertion {
         match split_atom(terms, formula) {
-            (key @ Key { name: Name::User(name), .. }, row)
-                if !terms.has_sets(formula) && terms.symbol_text(name) != Some("unproven") =>
+            (key @ Key { name: Name::User(_), .. }, row)
+                if !terms.has_sets(formula) && unproven_part(terms, formula).is_none() =>
             {
                 Assertion::Fact(key, row.into())
             }

@@ -110,6 +110,8 @@ pub(super) fn sequence(
     }
     let Sequencer { known, rest, steps, clause, oracle } = sequencer;
     if oracle.context.predicates[goal.predicate].key.name == Name::Alternatives {
+        // A row with holes says less than its instances do, so it must not answer a narrower goal.
+        strict &= leaves.free.iter().all(|leaf| leaf.is_known(&known.bound));
         leaves.free.iter_mut().for_each(|leaf| *leaf = leaf.with_holes(&known.bound));
     }
     let ending = if rest.is_empty() && leaves.free.iter().all(|leaf| leaf.is_known(&known.bound)) {
@@ -138,7 +140,10 @@ impl Sequencer<'_, '_> {
                 }
             }
         }
-        best.map(|(_, position, step)| self.place(position, step)).is_some()
+        // A last resort may round, so its answers must not stand in for those of a narrower goal.
+        best.filter(|((rank, _), ..)| *rank != Rank::LastResort)
+            .map(|(_, position, step)| self.place(position, step))
+            .is_some()
     }
 
     /// Places an atom that has infinitely many rows, but only in variables that nothing else uses.
@@ -155,7 +160,7 @@ impl Sequencer<'_, '_> {
         found.map(|(position, step)| self.place(position, step)).is_some()
     }
 
-    /// Places a subgoal that may refuse or leave out some answers, or else lists a fold's groups from its rows.
+    /// Places a subgoal that may refuse or leave out some answers, or a last resort, or else lists a fold's groups from its rows.
     fn place_anyway(&mut self) -> bool {
         let ready = (0..self.rest.len()).filter_map(|position| Some((self.rank(position)?, position))).min();
         if let Some((_, position)) = ready {

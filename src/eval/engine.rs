@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
+use super::channel::{Channel, ReadKind};
 use super::fault::Fault;
 use super::fixpoint::{Fixpoint, Halt};
 use super::lookup::Lookup;
 use super::profile::Profiler;
-use super::service::{Channel, ReadKind};
 use crate::compile::{
     Component, Context, GoalId, Key, Name, Need, Node, PredicateId, Program, Query, Schedule, Shape, Strategy, TableId,
 };
@@ -108,10 +108,13 @@ impl Engine {
     ) -> Result<(), Fault> {
         loop {
             let mut is_complete = true;
+            program.wake(terms)?;
             for template in program.templates_for(goal) {
                 let mut values = None;
                 // A domain that can't be listed falls back on every predicate, which is only slower.
-                if let Some(domain) = program.domain(template)
+                let domain = program.domain(template);
+                self.take_changes(program, terms)?;
+                if let Some(domain) = domain
                     && self.can_list(domain, program, terms)
                     && let Ok(found) = self.solve_first_order(domain, &[None], None, program, terms)
                 {
@@ -127,8 +130,7 @@ impl Engine {
         }
     }
 
-    fn can_list(&mut self, predicate: PredicateId, program: &mut Program, terms: &mut Terms) -> bool {
-        self.take_changes(program, terms);
+    fn can_list(&mut self, predicate: PredicateId, program: &Program, terms: &Terms) -> bool {
         let context = Context {
             predicates: &program.predicates,
             terms,
@@ -146,7 +148,7 @@ impl Engine {
         program: &mut Program,
         terms: &mut Terms,
     ) -> Result<Found<'_>, Fault> {
-        self.take_changes(program, terms);
+        self.take_changes(program, terms)?;
         let arguments: Vec<TermId> = known.iter().map(|value| value.unwrap_or(TermId::HOLE)).collect();
         let known: Vec<bool> = known.iter().map(Option::is_some).collect();
         let mut effort = Effort { enough, ..Effort::default() };
@@ -191,7 +193,7 @@ impl Engine {
         program: &Program,
         terms: &mut Terms,
     ) -> Result<(), Halt> {
-        let schedule = self.schedule(lookup.goal(), program, terms)?;
+        let schedule = self.schedule(lookup.goal, program, terms)?;
         if let Some((table, row)) = lookup.demand(arguments) {
             self.fixpoint.touched.offer(table, &row, &mut self.fixpoint.tables, terms);
             self.fixpoint.deliver_all(terms);
@@ -219,7 +221,8 @@ impl Engine {
     }
 
     /// Stores the new facts, and starts afresh if they or new rules could make a derived row wrong or missing.
-    fn take_changes(&mut self, program: &mut Program, terms: &mut Terms) {
+    fn take_changes(&mut self, program: &mut Program, terms: &mut Terms) -> Result<(), Fault> {
+        program.wake(terms)?;
         let is_redefined = program.redefined.drain(..).any(|predicate| self.fixpoint.goals.rest_on(predicate));
         if is_redefined || program.new_facts.keys().any(|predicate| self.fixpoint.sensitive.contains(predicate)) {
             self.reset();
@@ -229,6 +232,7 @@ impl Engine {
             self.fixpoint.touched.offer(TableId::Facts(predicate), &cells, &mut self.fixpoint.tables, terms);
         }
         self.fixpoint.deliver_all(terms);
+        Ok(())
     }
 
     fn lookup(
@@ -292,11 +296,10 @@ impl Engine {
             };
             let lookup = self.lookup(predicate, &known, false, program, terms)?;
             let Fixpoint { goals, tables, services, .. } = &mut self.fixpoint;
-            goals.add_read(service, lookup.goal(), if *complete { Need::Complete } else { Need::Value });
-            if !complete {
-                tables[lookup.answers()].readers.push((Node::Service(service), services[service].channels.len()));
-            }
-            services[service].channels.push(Channel { kind, lookup, extra });
+            goals.add_read(service, lookup.goal, if *complete { Need::Complete } else { Need::Value });
+            let (answers, is_watched) = (lookup.answers, !complete);
+            let channel = services[service].add_channel(Channel { kind, lookup, extra: extra.unwrap_or(0) });
+            tables[answers].readers.extend(is_watched.then_some((Node::Service(service), channel)));
         }
         Ok(())
     }

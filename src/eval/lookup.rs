@@ -1,74 +1,104 @@
 //! Asking for and finding a predicate's rows, given some of its arguments.
 
+use std::borrow::Cow;
+
 use smallvec::SmallVec;
 
 use super::storage::Tables;
 use crate::compile::{Access, GoalId, TableId};
 use crate::term::TermId;
 
-pub(super) type Key = SmallVec<[TermId; 4]>;
+/// Some of a row's positions.
+struct Selection {
+    positions: Vec<usize>,
+    is_prefix: bool,
+}
+
+impl Selection {
+    fn new(positions: &[usize]) -> Self {
+        Self { positions: positions.to_vec(), is_prefix: positions.iter().copied().eq(0..positions.len()) }
+    }
+
+    #[inline]
+    fn values<'a>(&'a self, row: &'a [TermId]) -> impl Iterator<Item = TermId> + 'a {
+        self.positions.iter().map(|&position| row[position])
+    }
+
+    #[inline]
+    fn of<'a>(&self, row: &'a [TermId]) -> Cow<'a, [TermId]> {
+        if self.is_prefix { Cow::Borrowed(&row[..self.positions.len()]) } else { self.values(row).collect() }
+    }
+}
 
 /// Its methods take a value for every argument, and look only at the known ones.
 pub(super) struct Lookup {
-    access: Access,
+    pub goal: GoalId,
+    pub answers: TableId,
+    demands: Option<(TableId, Selection)>,
     index: usize,
-    /// The argument for each of the index's columns. The known ones come first.
-    arguments: Vec<usize>,
-    known: usize,
+    /// The argument for each of the index's columns.
+    layout: Selection,
+    /// The index's key among the arguments, and among the table's columns.
+    key: Selection,
+    key_columns: Selection,
 }
 
 impl Lookup {
     pub fn new(access: Access, known: &[bool], tables: &mut Tables) -> Self {
-        let key: Vec<usize> = (0..access.columns.len()).filter(|&column| known[access.columns[column]]).collect();
-        let (index, order) = tables[access.answers].index_on(&key);
-        let arguments = order.iter().filter_map(|&column| access.columns.get(column).copied()).collect();
-        Self { access, index, arguments, known: key.len() }
-    }
-
-    pub fn goal(&self) -> GoalId {
-        self.access.goal
-    }
-
-    pub fn answers(&self) -> TableId {
-        self.access.answers
+        let Access { goal, answers, demands, columns } = access;
+        let key: Vec<usize> = (0..columns.len()).filter(|&column| known[columns[column]]).collect();
+        let (index, order) = tables[answers].index_on(&key);
+        let layout: Vec<usize> = order.iter().filter_map(|&column| columns.get(column).copied()).collect();
+        Self {
+            goal,
+            answers,
+            demands: demands.map(|(table, positions)| (table, Selection::new(&positions))),
+            index,
+            key_columns: Selection::new(&order[..key.len()]),
+            key: Selection::new(&layout[..key.len()]),
+            layout: Selection::new(&layout),
+        }
     }
 
     /// The row that asks for these arguments, and its table, unless everything is derived anyway.
-    pub fn demand(&self, arguments: &[TermId]) -> Option<(TableId, Key)> {
-        let (table, positions) = self.access.demands.as_ref()?;
-        let row =
-            positions.iter().map(|&position| arguments[position]).chain(positions.is_empty().then(TermId::default));
-        Some((*table, row.collect()))
+    #[inline]
+    pub fn demand<'a>(&self, arguments: &'a [TermId]) -> Option<(TableId, Cow<'a, [TermId]>)> {
+        self.demands.as_ref().map(|(table, selection)| (*table, selection.of(arguments)))
     }
 
-    pub fn key(&self, arguments: &[TermId]) -> Key {
-        self.arguments[..self.known].iter().map(|&position| arguments[position]).collect()
+    #[inline]
+    pub fn is_asked(&self, arguments: &[TermId], tables: &Tables) -> bool {
+        self.demand(arguments).is_none_or(|(table, row)| tables[table].index(0).contains(&row))
+    }
+
+    pub fn key<'a>(&'a self, arguments: &'a [TermId]) -> impl Iterator<Item = TermId> + 'a {
+        self.key.values(arguments)
     }
 
     /// The key that finds this row of the answers' table.
-    pub fn key_of_row(&self, row: &[TermId]) -> Key {
-        let column = |position| self.access.columns.iter().position(|column| column == position);
-        self.arguments[..self.known].iter().filter_map(column).map(|column| row[column]).collect()
+    pub fn key_of_row<'a>(&'a self, row: &'a [TermId]) -> impl Iterator<Item = TermId> + 'a {
+        self.key_columns.values(row)
     }
 
     /// Appends the arguments of each matching row, or one zero if the predicate has none.
+    #[inline]
     pub fn rows(&self, arguments: &[TermId], tables: &Tables, cells: &mut Vec<TermId>) {
-        let (first, table) = (cells.len(), &tables[self.access.answers]);
-        table.index(self.index).collect(&self.key(arguments), cells);
-        if !self.arguments.is_sorted() {
+        let (first, table) = (cells.len(), &tables[self.answers]);
+        table.index(self.index).collect(&self.key.of(arguments), cells);
+        if !self.layout.is_prefix {
             for row in cells[first..].chunks_exact_mut(table.width()) {
                 let stored = SmallVec::<[TermId; 8]>::from_slice(row);
-                self.arguments.iter().zip(stored).for_each(|(&position, value)| row[position] = value);
+                self.layout.positions.iter().zip(stored).for_each(|(&position, value)| row[position] = value);
             }
         }
     }
 
     pub fn count(&self, arguments: &[TermId], tables: &Tables) -> usize {
-        let (table, mut cells) = (&tables[self.access.answers], Vec::new());
-        if self.known == 0 {
+        let (table, mut cells) = (&tables[self.answers], Vec::new());
+        if self.key.positions.is_empty() {
             return table.len();
         }
-        table.index(self.index).collect(&self.key(arguments), &mut cells);
+        table.index(self.index).collect(&self.key.of(arguments), &mut cells);
         cells.len() / table.width()
     }
 }

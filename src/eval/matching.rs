@@ -7,7 +7,7 @@ use crate::compile::plan::{Operand, Template};
 use crate::diagnostic::Result;
 use crate::limits::with_stack;
 use crate::procedure::Argument;
-use crate::term::{Number, TermId, Terms};
+use crate::term::{Form, Number, TermId, Terms};
 
 type Parts = SmallVec<[TermId; 8]>;
 
@@ -85,9 +85,37 @@ pub(super) fn matches(
     terms: &Terms,
     found: &mut dyn FnMut(&[TermId]),
 ) {
-    let mut tasks = SmallVec::new();
-    tasks.push(Task::Pair(template, term));
-    finish(&mut tasks, slots, terms, found);
+    match matches_in_order(template, term, slots, terms) {
+        Some(true) => found(slots),
+        Some(false) => {}
+        None => finish(&mut SmallVec::from_elem(Task::Pair(template, term), 1), slots, terms, found),
+    }
+}
+
+/// The parts of `term`, if it is a compound that fits these templates.
+#[inline]
+fn parts_for<'t>(form: Form, templates: &[Template], term: TermId, terms: &'t Terms) -> Option<&'t [TermId]> {
+    terms.parts(term).filter(|&(own, parts)| own == form && parts.len() == templates.len()).map(|(_, parts)| parts)
+}
+
+/// Whether `term` matches, or `None` if that takes a search among the orders of some members.
+fn matches_in_order(template: &Template, term: TermId, slots: &mut [TermId], terms: &Terms) -> Option<bool> {
+    match *template {
+        Template::Known(operand) => return Some(value(operand, slots) == term),
+        Template::Capture(slot, negate) => slots[slot] = term.negated_if(negate),
+        Template::Compound(form, ref templates, negated) => {
+            let Some(parts) = parts_for(form, templates, term.negated_if(negated), terms) else { return Some(false) };
+            if form.is_unordered() {
+                return None;
+            }
+            for (template, &part) in templates.iter().zip(parts) {
+                if !matches_in_order(template, part, slots, terms)? {
+                    return Some(false);
+                }
+            }
+        }
+    }
+    Some(true)
 }
 
 fn finish(tasks: &mut SmallVec<[Task<'_>; 8]>, slots: &mut [TermId], terms: &Terms, found: &mut dyn FnMut(&[TermId])) {
@@ -97,12 +125,7 @@ fn finish(tasks: &mut SmallVec<[Task<'_>; 8]>, slots: &mut [TermId], terms: &Ter
             Task::Pair(Template::Known(_), _) => return,
             Task::Pair(&Template::Capture(slot, negate), term) => slots[slot] = term.negated_if(negate),
             Task::Pair(Template::Compound(form, templates, negated), term) => {
-                let Some((_, parts)) = terms
-                    .parts(term.negated_if(*negated))
-                    .filter(|(own, parts)| own == form && parts.len() == templates.len())
-                else {
-                    return;
-                };
+                let Some(parts) = parts_for(*form, templates, term.negated_if(*negated), terms) else { return };
                 if form.is_unordered() && !parts.is_empty() {
                     tasks.push(Task::Members(Box::new(Unordered(templates, parts.into()))));
                 } else {

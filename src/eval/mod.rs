@@ -1,5 +1,6 @@
 //! The semi-naive fixpoint, over rows that datafrog holds.
 
+mod channel;
 mod engine;
 mod fault;
 mod fixpoint;
@@ -13,6 +14,7 @@ mod profile;
 mod runner;
 mod service;
 mod storage;
+mod watchers;
 
 pub(crate) use engine::{Engine, Found};
 pub(crate) use fault::Fault;

@@ -91,7 +91,9 @@ impl<'c> Chunk<'c> {
 
 #[inline]
 pub(super) fn emit(step: &Step, slots: &[TermId], output: &mut Vec<TermId>) {
-    output.extend(step.output.iter().map(|&operand| value(operand, slots)));
+    for &operand in &step.output {
+        output.push(value(operand, slots));
+    }
 }
 
 pub(super) fn merge_neighbours(cells: &mut Vec<TermId>, width: usize) {

@@ -4,54 +4,27 @@
 //! and runs again: in the next wave for a complete read, or when its values have arrived.
 
 use std::hash::BuildHasher;
-use std::sync::Arc;
 use std::time::Instant;
 
-use hashbrown::{DefaultHashBuilder, HashMap};
+use hashbrown::DefaultHashBuilder;
 use smallvec::SmallVec;
 
+use super::channel::{Channel, ReadKind, Reads};
 use super::fault::Fault;
 use super::fixpoint::Touched;
 use super::invoke;
-use super::lookup::{Key, Lookup};
 use super::matching::Store;
 use super::runner::Runner;
 use super::storage::Tables;
+use super::watchers::{Watcher, Watchers};
 use crate::compile::{Service, Shape};
-use crate::procedure::{Argument, Call, Need, Outcome, Reader, Reading, Registry, Stop, Subject};
+use crate::procedure::{Argument, Call, Need, Outcome, Registry, Stop, Subject};
 use crate::term::{TermId, Terms};
 
 /// The most calls in one batch, which bounds the memory for their answers.
 const BATCH: usize = 1 << 14;
 /// The reader's number for the table of requests. Channels have the others.
 pub(super) const REQUESTS: usize = usize::MAX;
-
-/// One kind of read.
-#[derive(PartialEq, Eq)]
-pub(super) struct ReadKind {
-    pub subject: Subject<String>,
-    pub complete: bool,
-    pub shapes: Vec<Shape>,
-}
-
-pub(super) struct Channel {
-    pub kind: ReadKind,
-    pub lookup: Arc<Lookup>,
-    /// How many columns a helper predicate has before the arguments, if the read needs one.
-    pub extra: Option<usize>,
-}
-
-impl Channel {
-    /// The arguments of the channel's lookup for a read.
-    fn arguments(&self, pattern: &[TermId], terms: &Terms) -> SmallVec<[TermId; 8]> {
-        let mut arguments = SmallVec::new();
-        if self.extra.is_some() {
-            pattern.iter().for_each(|&term| _ = Shape::of_term(term, terms, &mut arguments));
-        }
-        arguments.extend_from_slice(pattern);
-        arguments
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Status {
@@ -68,14 +41,6 @@ struct Progress {
     answered: u64,
 }
 
-/// One run of a call that read a value, or is still `awaiting` it.
-#[derive(Clone, Copy)]
-struct Watcher {
-    call: u32,
-    run: u32,
-    awaiting: bool,
-}
-
 /// The state of one procedure's calls.
 #[derive(Default)]
 pub(super) struct Calls {
@@ -83,10 +48,12 @@ pub(super) struct Calls {
     arguments: Vec<TermId>,
     progress: Vec<Progress>,
     ready: Vec<u32>,
+    spare: Vec<u32>,
     /// Calls that have waited for a value, the latest last. Some may be done since.
     waited: Vec<u32>,
-    pub channels: Vec<Channel>,
-    watchers: HashMap<(usize, Key), SmallVec<[Watcher; 1]>>,
+    channels: Vec<Channel>,
+    /// For each channel.
+    watchers: Vec<Watchers>,
     /// Kinds of read that need a channel before the next wave.
     pub unprepared: Vec<ReadKind>,
     outcomes: Vec<Outcome>,
@@ -105,43 +72,6 @@ pub(super) struct Wave<'a> {
     pub terms: &'a mut Terms,
 }
 
-struct Reads<'a> {
-    channels: &'a [Channel],
-    tables: &'a Tables,
-    terms: &'a Terms,
-    stalled: bool,
-}
-
-impl Reader for Reads<'_> {
-    fn read(&self, subject: Subject<&str>, complete: bool, pattern: &[TermId], rows: &mut Vec<TermId>) -> Reading {
-        let fits = |Channel { kind, .. }: &Channel| {
-            let shape = |&term| Shape::of_term(term, self.terms, &mut Key::new());
-            (kind.complete, kind.shapes.len()) == (complete, pattern.len())
-                && kind.subject.as_ref().map(String::as_str) == subject
-                && pattern.iter().zip(&kind.shapes).all(|(term, wanted)| shape(term) == *wanted)
-        };
-        let Some(number) = self.channels.iter().position(fits) else { return Reading::Unprepared };
-        let channel = &self.channels[number];
-        let arguments = channel.arguments(pattern, self.terms);
-        channel.lookup.rows(&arguments, self.tables, rows);
-        // Rows come only on demand, so finding some shows that they were asked for.
-        let asked = !rows.is_empty()
-            || complete
-                && channel
-                    .lookup
-                    .demand(&arguments)
-                    .is_none_or(|(table, row)| self.tables[table].index(0).contains(&row));
-        if let Some(extra @ 1..) = channel.extra {
-            *rows = rows.chunks_exact(arguments.len()).flat_map(|row| &row[extra..]).copied().collect();
-        }
-        Reading::Served { channel: number, asked }
-    }
-
-    fn is_stalled(&self) -> bool {
-        self.stalled
-    }
-}
-
 impl Calls {
     pub fn has_ready(&self) -> bool {
         !self.ready.is_empty()
@@ -158,25 +88,31 @@ impl Calls {
             return;
         }
         for row in cells.chunks_exact(width) {
-            let key = (reader, self.channels[reader].lookup.key_of_row(row));
-            for watcher in self.watchers.get_mut(&key).into_iter().flatten() {
+            self.watchers[reader].visit(self.channels[reader].lookup.key_of_row(row), |watcher| {
                 let progress = &mut self.progress[watcher.call as usize];
                 let was_awaiting = std::mem::take(&mut watcher.awaiting);
                 progress.status = match progress.status {
-                    _ if watcher.run != progress.runs => continue,
+                    _ if watcher.run != progress.runs => return,
                     Status::Waiting(missing @ 2..) if was_awaiting => Status::Waiting(missing - 1),
-                    Status::Waiting(_) if was_awaiting => Status::Ready,
-                    Status::Done => Status::Ready,
-                    _ => continue,
+                    Status::Waiting(_) | Status::Done => Status::Ready,
+                    Status::Ready => return,
                 };
                 self.ready.extend((progress.status == Status::Ready).then_some(watcher.call));
-            }
+            });
         }
+    }
+
+    /// Adds a channel, and returns its number.
+    pub fn add_channel(&mut self, channel: Channel) -> usize {
+        self.channels.push(channel);
+        self.watchers.push(Watchers::default());
+        self.channels.len() - 1
     }
 
     /// Runs the calls that are ready.
     pub fn run_ready(&mut self, wave: &mut Wave<'_>) -> Result<(), Fault> {
-        let ready = std::mem::take(&mut self.ready);
+        let mut ready = std::mem::replace(&mut self.ready, std::mem::take(&mut self.spare));
+        ready.sort_unstable();
         for (number, batch) in ready.chunks(BATCH).enumerate() {
             if !self.unprepared.is_empty() {
                 // The later calls would only find out the same.
@@ -185,6 +121,8 @@ impl Calls {
             }
             self.run(batch, false, wave)?;
         }
+        ready.clear();
+        self.spare = ready;
         Ok(())
     }
 
@@ -324,6 +262,7 @@ impl Calls {
                 return Ok(());
             }
             Need::Prepare { subject, complete, arguments } => {
+                let subject = *subject;
                 if !signature.declares(subject.as_ref().map(String::as_str), arguments.len()) {
                     return Err(Stop::failed(match subject {
                         Subject::Predicate(name) => {
@@ -333,7 +272,7 @@ impl Calls {
                     }));
                 }
                 let shapes =
-                    intern(&arguments)?.into_iter().map(|term| Shape::of_term(term, wave.terms, &mut Key::new()));
+                    intern(&arguments)?.into_iter().map(|term| Shape::of_term(term, wave.terms, &mut Vec::new()));
                 let kind = ReadKind { subject, complete, shapes: shapes.collect() };
                 if !self
                     .channels
@@ -353,11 +292,7 @@ impl Calls {
         let arguments = channel.arguments(&pattern, wave.terms);
         if let Some(found) = found {
             let watcher = Watcher { call, run: self.progress[call as usize].runs, awaiting: found == 0 };
-            let watchers = self.watchers.entry((number, channel.lookup.key(&arguments))).or_default();
-            match watchers.last_mut() {
-                Some(last) if last.call == call && last.run != watcher.run => *last = watcher,
-                _ => watchers.push(watcher),
-            }
+            self.watchers[number].add(channel.lookup.key(&arguments), watcher);
         }
         if let (None | Some(0), Some((table, row))) = (found, channel.lookup.demand(&arguments)) {
             wave.touched.offer(table, &row, wave.tables, wave.terms);

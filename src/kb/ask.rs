@@ -1,6 +1,5 @@
 //! Questions.
 
-use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -72,10 +71,8 @@ impl KnowledgeBase {
         }
         let answers = self.answers(&asked, question, source)?;
         if let Some(name) = &question.into {
-            let path = folder.join(&*name.text);
-            File::create(&path).and_then(|file| answers.write_csv(file)).map_err(|error| {
-                Error::input(format!("can't write {}: {error}", path.display())).at(Site::new(source, name.span), "")
-            })?;
+            self.write_into(&answers, &folder.join(&*name.text))
+                .map_err(|error| error.or_at(&Site::new(source, name.span)))?;
             return Ok(Outcome::Written(answers.wanted().len()));
         }
         let as_bindings = matches!(question.kind, Asking::TrueBindings | Asking::FalseBindings);

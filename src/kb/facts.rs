@@ -91,6 +91,7 @@ impl KnowledgeBase {
         let started = Instant::now();
         let Facts { arity, cells, warnings } = self.on_pool(|kb| read_facts(path, columns, &mut kb.terms))?;
         self.report(warnings);
+        self.provenance.read(path);
         if let (Some(profiler), Some(site)) = (self.engine.profiler(), site) {
             profiler.statement_ran(site, cells.len() / arity.max(1), started.elapsed());
         }

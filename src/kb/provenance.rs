@@ -1,6 +1,8 @@
-//! Where facts were stated, for the errors that cite them.
+//! Where facts came from: the lines for an error to cite, and the files that must not be overwritten.
 
-use hashbrown::HashMap;
+use std::path::{Path, PathBuf};
+
+use hashbrown::{HashMap, HashSet};
 
 use super::KnowledgeBase;
 use crate::compile::{Key, Name, Pattern, PredicateId};
@@ -13,7 +15,10 @@ use crate::term::TermId;
 const MOST_SITES: usize = 12;
 
 #[derive(Default)]
-pub(super) struct Provenance(HashMap<PredicateId, Stated>);
+pub(super) struct Provenance {
+    facts: HashMap<PredicateId, Stated>,
+    files: HashSet<PathBuf>,
+}
 
 #[derive(Default)]
 struct Stated {
@@ -25,14 +30,22 @@ struct Stated {
 }
 
 impl Provenance {
+    pub fn read(&mut self, file: &Path) {
+        self.files.extend(file.canonicalize());
+    }
+
+    pub fn has_read(&self, file: &Path) -> bool {
+        file.canonicalize().is_ok_and(|file| self.files.contains(&file))
+    }
+
     pub fn stated(&mut self, predicate: PredicateId, row: &[TermId], site: &Site) {
-        let stated = self.0.entry(predicate).or_default();
+        let stated = self.facts.entry(predicate).or_default();
         stated.cells.extend(row);
         stated.sites.push(site.clone());
     }
 
     pub fn in_bulk(&mut self, predicate: PredicateId, site: &Site) {
-        self.0.entry(predicate).or_default().bulk.push(site.clone());
+        self.facts.entry(predicate).or_default().bulk.push(site.clone());
     }
 }
 
@@ -57,7 +70,7 @@ impl KnowledgeBase {
             self.program.predicates.find(Key::positive(Name::User(self.terms.find_text(name)?), wanted.len()))?;
         let fits = |pattern: &Pattern, position: usize| could_match(pattern, wanted[position], &self.terms);
         let mut sites = Vec::new();
-        if let Some(stated) = self.provenance.0.get(&predicate) {
+        if let Some(stated) = self.provenance.facts.get(&predicate) {
             let row = |number: usize| stated.cells[number * wanted.len()..][..wanted.len()].iter().enumerate();
             let matching = (0..stated.sites.len())
                 .filter(|&number| row(number).all(|(at, &term)| fits(&Pattern::Const(term), at)));

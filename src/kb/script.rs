@@ -8,7 +8,7 @@ use super::reply::one_line;
 use super::{Event, KnowledgeBase, Reply};
 use crate::compile::Best;
 use crate::compile::resolve::{Assertion, Resolver};
-use crate::diagnostic::{Error, Result, Site, Source};
+use crate::diagnostic::{Diagnostic, Error, Result, Severity, Site, Source};
 use crate::limits::with_stack;
 use crate::plugins;
 use crate::procedure::{Effect, Invocation, Registry};
@@ -122,6 +122,7 @@ impl KnowledgeBase {
             if run.open_files.contains(&canonical) {
                 return Err(Error::input(format!("{} loads itself", path.display())).with_hint("remove this statement"));
             }
+            self.provenance.read(path);
             run.open_files.push(canonical);
         }
         for statement in syntax::statements(&script.source, &is_command) {
@@ -182,6 +183,13 @@ impl KnowledgeBase {
             Action::Plugin { word, arguments } => self.run_command(word, arguments, site, script, run)?,
             Action::SetUvbr(on) => self.set_uvbr(*on)?,
             Action::SetMode => {
+                if !self.program.is_empty() {
+                    let warning =
+                        Diagnostic::new(Severity::Warning, "this empties the knowledge base, as it does in SNePS 2");
+                    self.report([warning
+                        .at(site.clone(), "")
+                        .with_hint("to keep what was loaded before, write `set-uvbr on` instead")]);
+                }
                 self.clear()?;
                 self.set_uvbr(true)?;
             }
@@ -237,10 +245,12 @@ impl KnowledgeBase {
             let term = Resolver::new(&mut self.terms, &script.source).constant(argument)?;
             values.push(Value::from(self.terms.get(term)));
         }
-        let mut invocation = Invocation { arguments: &values, folder: script.folder(), effects: Vec::new() };
+        let mut invocation =
+            Invocation { arguments: &values, folder: script.folder(), effects: Vec::new(), paths: Default::default() };
         self.engine.reset();
         self.on_pool(|_| Registry::guard(|| command.run(&mut invocation)))
             .unwrap_or_else(|panic| Err(Error::input(format!("`{}` failed: {panic}", word.text))))?;
+        invocation.paths.take().iter().for_each(|path| self.provenance.read(path));
         for effect in invocation.effects {
             match effect {
                 Effect::Assert(formula) => {

@@ -1,8 +1,11 @@
 //! Answers as CSV that a spreadsheet can open safely.
 
+use std::fs::File;
 use std::io;
+use std::path::Path;
 
-use super::Answers;
+use super::{Answers, KnowledgeBase};
+use crate::diagnostic::{Error, Result};
 use crate::term::Term;
 
 impl Answers {
@@ -14,7 +17,11 @@ impl Answers {
     /// # Errors
     /// Writing fails.
     pub fn write_csv(&self, out: impl io::Write) -> io::Result<()> {
-        let mut writer = csv::Writer::from_writer(out);
+        self.write_table(b',', out)
+    }
+
+    fn write_table(&self, separator: u8, out: impl io::Write) -> io::Result<()> {
+        let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(out);
         let mut write = |cells: Vec<String>| {
             writer.write_record(cells).map_err(|error| match error.into_kind() {
                 csv::ErrorKind::Io(error) => error,
@@ -35,6 +42,27 @@ impl Answers {
             })?;
         }
         writer.flush()
+    }
+}
+
+impl KnowledgeBase {
+    /// Writes answers to a file, as `into` does.
+    pub(super) fn write_into(&self, answers: &Answers, path: &Path) -> Result<()> {
+        let separator = match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
+            Some("tsv" | "tab") => b'\t',
+            Some("csv" | "txt") | None => b',',
+            Some(other) => {
+                return Err(
+                    Error::input(format!("`into` can't write a .{other} file")).with_hint("name a .csv or a .tsv file")
+                );
+            }
+        };
+        if self.provenance.has_read(path) {
+            return Err(Error::input(format!("{} was loaded, and writing it would lose its contents", path.display()))
+                .with_hint("write the answers to another file"));
+        }
+        let written = File::create(path).and_then(|file| answers.write_table(separator, file));
+        written.map_err(|error| Error::input(format!("can't write {}: {error}", path.display())))
     }
 }
 

@@ -22,6 +22,8 @@ pub(crate) struct Outcome {
     pub denied: bool,
     pub needs: Vec<Need>,
     pub notes: Vec<Diagnostic>,
+    /// The rows of the latest read.
+    pub rows: Vec<TermId>,
 }
 
 impl Outcome {

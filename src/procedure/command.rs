@@ -1,5 +1,6 @@
 //! Commands that plugins add to the language.
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Result};
@@ -48,6 +49,7 @@ pub struct Invocation<'a> {
     pub(crate) arguments: &'a [Value],
     pub(crate) folder: &'a Path,
     pub(crate) effects: Vec<Effect>,
+    pub(crate) paths: RefCell<Vec<PathBuf>>,
 }
 
 impl<'a> Invocation<'a> {
@@ -56,9 +58,11 @@ impl<'a> Invocation<'a> {
         self.arguments
     }
 
-    /// The file that `name` means in this statement's rule file.
+    /// The file that `name` means in this statement's rule file. `into` will refuse to overwrite it.
     pub fn path(&self, name: &str) -> PathBuf {
-        self.folder.join(name)
+        let path = self.folder.join(name);
+        self.paths.borrow_mut().push(path.clone());
+        path
     }
 
     /// Asserts a formula that has no free variables.

@@ -50,7 +50,7 @@ pub(crate) trait Reader: Sync {
 #[derive(Debug)]
 pub(crate) enum Need {
     /// Intern these arguments, prepare for this kind of read, and run the call again.
-    Prepare { subject: Subject<String>, complete: bool, arguments: Vec<Argument> },
+    Prepare { subject: Box<Subject<String>>, complete: bool, arguments: Vec<Argument> },
     /// Derive the rows that match, and run the call again.
     Ask { channel: usize, pattern: SmallVec<[TermId; 4]> },
     /// Derive the rows that match, and run the call again whenever one arrives.
@@ -94,9 +94,9 @@ impl<'a> Call<'a> {
         predicate: &str,
         arguments: impl IntoIterator<Item = impl Into<Argument>>,
     ) -> Result<Rows<'a>, Stop> {
-        let arguments: SmallVec<[Argument; 4]> = arguments.into_iter().map(Into::into).collect();
-        let rows = self.read(Subject::Predicate(predicate), true, &arguments)?;
-        Ok(Rows { terms: rows.into_iter().map(|id| self.term(id)).collect(), arity: arguments.len() })
+        let arguments = listed(arguments);
+        self.read(Subject::Predicate(predicate), true, &arguments)?;
+        Ok(Rows { terms: self.outcome.rows.iter().map(|&id| self.term(id)).collect(), arity: arguments.len() })
     }
 
     /// The one value `v` for which `predicate(key..., v)` holds. It may depend on this procedure's
@@ -110,27 +110,31 @@ impl<'a> Call<'a> {
         predicate: &str,
         key: impl IntoIterator<Item = impl Into<Argument>>,
     ) -> Result<Term<'a>, Stop> {
-        let arguments: SmallVec<[Argument; 4]> = key.into_iter().map(Into::into).chain([Argument::ANY]).collect();
-        let rows = self.read(Subject::Predicate(predicate), false, &arguments)?;
+        let mut arguments = listed(key);
+        arguments.push(Argument::ANY);
+        self.read(Subject::Predicate(predicate), false, &arguments)?;
+        let rows = &self.outcome.rows;
+        if let (Some(&value), true) = (rows.last(), rows.len() == arguments.len()) {
+            return Ok(self.term(value));
+        }
         let wanted = || {
             let key =
                 arguments.iter().filter_map(|argument| argument.find(self.terms)).map(|id| self.term(id).to_string());
             format!("{}({})", Value::from(predicate), key.collect::<Vec<_>>().join(","))
         };
-        let mut values: SmallVec<[Term<'a>; 2]> =
+        let mut values: Vec<_> =
             rows.chunks_exact(arguments.len()).map(|row| self.term(row[arguments.len() - 1])).collect();
         values.sort_unstable();
         match values[..] {
-            [value] => Ok(value),
             [first, second, ..] => {
                 let message = format!("{} needs one value, but has both {first} and {second}", wanted());
                 Err(Stop::Ambiguous(Failure::new(message).citing(predicate, arguments)))
             }
-            [] if self.reader.is_some_and(Reader::is_stalled) => Err(Stop::Unanswered(
+            _ if self.reader.is_some_and(Reader::is_stalled) => Err(Stop::Unanswered(
                 Failure::new(format!("{} has no value", wanted()))
                     .with_hint("either nothing derives it, or it depends on this same call"),
             )),
-            [] => Err(Stop::Waiting),
+            _ => Err(Stop::Waiting),
         }
     }
 
@@ -144,8 +148,9 @@ impl<'a> Call<'a> {
         predicate: &str,
         arguments: impl IntoIterator<Item = impl Into<Argument>>,
     ) -> Result<bool, Stop> {
-        let arguments: SmallVec<[Argument; 4]> = arguments.into_iter().map(Into::into).collect();
-        let found = !self.read(Subject::Predicate(predicate), false, &arguments)?.is_empty();
+        let arguments = listed(arguments);
+        self.read(Subject::Predicate(predicate), false, &arguments)?;
+        let found = !self.outcome.rows.is_empty();
         if found || self.reader.is_some_and(Reader::is_stalled) { Ok(found) } else { Err(Stop::Waiting) }
     }
 
@@ -156,22 +161,24 @@ impl<'a> Call<'a> {
     /// # Errors
     /// [`Stop::Waiting`] until they have been derived.
     pub fn alternatives(&mut self, event: impl Into<Argument>) -> Result<Vec<Term<'a>>, Stop> {
-        let rows = self.read(Subject::Alternatives, true, &[event.into(), Argument::ANY])?;
-        let mut connectives: Vec<_> = rows.chunks_exact(2).map(|row| self.term(row[1])).collect();
+        self.read(Subject::Alternatives, true, &[event.into(), Argument::ANY])?;
+        let mut connectives: Vec<_> = self.outcome.rows.chunks_exact(2).map(|row| self.term(row[1])).collect();
         connectives.sort_unstable();
         connectives.dedup();
         Ok(connectives)
     }
 
-    fn read(&mut self, subject: Subject<&str>, complete: bool, arguments: &[Argument]) -> Result<Vec<TermId>, Stop> {
+    /// Leaves the rows in the outcome's buffer.
+    fn read(&mut self, subject: Subject<&str>, complete: bool, arguments: &[Argument]) -> Result<(), Stop> {
         let reader = self
             .reader
             .ok_or_else(|| Stop::failed("it reads the knowledge base, but its signature declares no read"))?;
-        let pattern: Option<SmallVec<_>> = arguments.iter().map(|argument| argument.find(self.terms)).collect();
-        let mut rows = Vec::new();
-        let reading = pattern.as_ref().map(|pattern| reader.read(subject, complete, pattern, &mut rows));
-        let (Some(pattern), Some(Reading::Served { channel, asked })) = (pattern, reading) else {
-            let subject = subject.map(str::to_owned);
+        let (mut pattern, rows) = (SmallVec::new(), &mut self.outcome.rows);
+        arguments.iter().filter_map(|argument| argument.find(self.terms)).for_each(|id| pattern.push(id));
+        rows.clear();
+        let reading = (pattern.len() == arguments.len()).then(|| reader.read(subject, complete, &pattern, rows));
+        let Some(Reading::Served { channel, asked }) = reading else {
+            let subject = Box::new(subject.map(str::to_owned));
             self.outcome.needs.push(Need::Prepare { subject, complete, arguments: arguments.to_vec() });
             return Err(Stop::Waiting);
         };
@@ -182,6 +189,14 @@ impl<'a> Call<'a> {
             self.outcome.needs.push(Need::Ask { channel, pattern });
             return Err(Stop::Waiting);
         }
-        Ok(rows)
+        Ok(())
     }
+}
+
+// Pushing is several times faster than `collect` for a `SmallVec`.
+#[inline]
+fn listed(arguments: impl IntoIterator<Item = impl Into<Argument>>) -> SmallVec<[Argument; 4]> {
+    let mut list = SmallVec::new();
+    arguments.into_iter().for_each(|argument| list.push(argument.into()));
+    list
 }

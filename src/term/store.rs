@@ -1,6 +1,7 @@
 //! The store that gives each distinct term one id.
 
-use std::hash::BuildHasher;
+use std::borrow::Cow;
+use std::hash::{BuildHasher, Hash, Hasher};
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use smallvec::SmallVec;
@@ -112,7 +113,10 @@ impl Terms {
     }
 
     fn compound_hash(&self, form: Form, parts: &[TermId]) -> u32 {
-        self.hasher.hash_one((form, parts)) as u32
+        let mut hasher = self.hasher.build_hasher();
+        form.hash(&mut hasher);
+        parts.iter().for_each(|part| hasher.write_u32(part.0));
+        hasher.finish() as u32
     }
 
     fn find_arranged(&self, form: Form, parts: &[TermId], hash: u32) -> Option<TermId> {
@@ -254,10 +258,11 @@ impl Terms {
     }
 }
 
-fn arranged(form: Form, parts: &[TermId]) -> Parts {
-    let mut parts = Parts::from_slice(parts);
-    if form.is_unordered() {
-        parts.sort_unstable();
+#[inline]
+fn arranged(form: Form, parts: &[TermId]) -> Cow<'_, [TermId]> {
+    let mut parts = Cow::Borrowed(parts);
+    if form.is_unordered() && !parts.is_sorted() {
+        parts.to_mut().sort_unstable();
     }
     parts
 }

@@ -1,6 +1,6 @@
 //! Formulas as assertions and consequents.
 
-use super::{Body, Lowering, joined};
+use super::{Body, Lowering, joined, unproven_part};
 use crate::compile::clause::{Atom, Literal};
 use crate::compile::pattern::{Vars, as_patterns};
 use crate::diagnostic::{Error, Result};
@@ -16,7 +16,7 @@ impl Lowering<'_> {
 
     fn assert_here(&mut self, formula: TermId, conditions: &[Literal], outright: bool) -> Result<()> {
         let opened = self.open(formula);
-        if self.scope.unproven_part(self.terms, formula).is_some() || matches!(opened, Some((Form::Fold(_), _))) {
+        if unproven_part(self.terms, formula).is_some() || matches!(opened, Some((Form::Fold(_), _))) {
             if !outright {
                 return Ok(());
             }

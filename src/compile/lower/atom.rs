@@ -24,6 +24,14 @@ pub(crate) fn split_atom(terms: &Terms, formula: TermId) -> (Key, Vec<TermId>) {
     }
 }
 
+/// The `F` of `unproven(F)`, whatever the sign.
+pub(crate) fn unproven_part(terms: &Terms, formula: TermId) -> Option<TermId> {
+    match terms.parts(formula.unnegated())? {
+        (Form::Apply, &[head, part]) if terms.symbol_text(head) == Some("unproven") => Some(part),
+        _ => None,
+    }
+}
+
 impl Lowering<'_> {
     fn atom(&mut self, key: Key, args: Vec<Pattern>) -> Atom {
         Atom { relation: self.predicates.id(key), args }
@@ -125,7 +133,7 @@ impl Lowering<'_> {
     }
 
     /// Records that a connective or a rule is believed as such.
-    pub(super) fn believe(&mut self, formula: TermId, conditions: &[Literal]) -> Result<()> {
+    pub fn believe(&mut self, formula: TermId, conditions: &[Literal]) -> Result<()> {
         let pattern = self.scope.pattern(self.terms, formula, false);
         let mut outlines = vec![self.outline(formula, true)?, self.outline(formula, false)?];
         outlines.dedup();

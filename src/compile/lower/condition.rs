@@ -1,7 +1,7 @@
 //! Formulas as antecedents and questions.
 
 use super::count::both;
-use super::{Body, Lowering};
+use super::{Body, Lowering, unproven_part};
 use crate::compile::clause::{Atom, Literal};
 use crate::compile::pattern::{Vars, as_patterns, vars_of};
 use crate::diagnostic::Result;
@@ -14,7 +14,7 @@ const MOST_PAIRS: usize = 64;
 impl Lowering<'_> {
     /// The literals that hold where `formula` is derived.
     pub(super) fn holds(&mut self, formula: TermId) -> Result<Body> {
-        let unproven = self.scope.unproven_part(self.terms, formula);
+        let unproven = unproven_part(self.terms, formula);
         match (unproven, self.open(formula)) {
             // Nothing derives that `unproven` or a fold is false.
             (Some(_), _) | (_, Some((Form::Fold(_), _))) if formula.is_negated() => {

@@ -16,7 +16,7 @@ use super::pattern::{Pattern, Var, Vars, as_patterns, vars_of};
 use super::predicate::{Name, PredicateId, Predicates};
 use crate::diagnostic::{Result, Site};
 use crate::term::{Form, TermId, Terms};
-pub(super) use atom::split_atom;
+pub(super) use atom::{split_atom, unproven_part};
 use scope::Scope;
 
 /// Literals that must all hold.
@@ -48,9 +48,9 @@ pub(super) struct Lowering<'a> {
 }
 
 impl<'a> Lowering<'a> {
-    pub fn new(predicates: &'a mut Predicates, terms: &'a mut Terms, unique_bindings: bool) -> Result<Self> {
-        Ok(Self {
-            scope: Scope::new(terms.text("unproven")?, unique_bindings),
+    pub fn new(predicates: &'a mut Predicates, terms: &'a mut Terms, unique_bindings: bool) -> Self {
+        Self {
+            scope: Scope::new(unique_bindings),
             predicates,
             terms,
             statement: None,
@@ -58,7 +58,7 @@ impl<'a> Lowering<'a> {
             lowered: Lowered::default(),
             conditions: HashMap::new(),
             assertions: HashMap::new(),
-        })
+        }
     }
 
     pub fn finish(mut self, site: &Site) -> Lowered {

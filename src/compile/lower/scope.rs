@@ -2,12 +2,12 @@
 
 use hashbrown::HashMap;
 
+use super::unproven_part;
 use crate::compile::clause::{Atom, Literal};
 use crate::compile::pattern::{Pattern, Var, Vars, vars_of};
 use crate::term::{Form, TermId, Terms};
 
 pub(super) struct Scope {
-    unproven: TermId,
     unique_bindings: bool,
     /// Variable terms, innermost last. One that so far occurs only inside `unproven` has no `Var` yet.
     stack: Vec<(TermId, Option<Var>)>,
@@ -21,8 +21,8 @@ pub(super) struct Scope {
 type Occurrences = HashMap<TermId, (usize, usize)>;
 
 impl Scope {
-    pub(super) fn new(unproven: TermId, unique_bindings: bool) -> Self {
-        Self { unproven, unique_bindings, stack: Vec::new(), vars: Vec::new(), distinct: Vec::new() }
+    pub(super) fn new(unique_bindings: bool) -> Self {
+        Self { unique_bindings, stack: Vec::new(), vars: Vec::new(), distinct: Vec::new() }
     }
 
     /// A variable that the user did not write.
@@ -45,14 +45,6 @@ impl Scope {
 
     pub(super) fn lookup(&self, variable: TermId) -> Option<Var> {
         self.stack.iter().rev().find(|(name, _)| *name == variable)?.1
-    }
-
-    /// The `F` of `unproven(F)`, whatever the sign.
-    pub(super) fn unproven_part(&self, terms: &Terms, formula: TermId) -> Option<TermId> {
-        match terms.parts(formula.unnegated())? {
-            (Form::Apply, &[head, part]) if head == self.unproven => Some(part),
-            _ => None,
-        }
     }
 
     /// Puts `variables` in scope for `body`. Pass the result to [`Self::close`].
@@ -117,7 +109,7 @@ impl Scope {
             }
             return;
         }
-        let (outer, outside) = (hidden.len(), outside && self.unproven_part(terms, term).is_none());
+        let (outer, outside) = (hidden.len(), outside && unproven_part(terms, term).is_none());
         let (variables, rest) = parts.split_at(form.bound_variables(parts.len()));
         hidden.extend(variables);
         rest.iter().for_each(|&part| self.count(terms, part, outside, hidden, found));

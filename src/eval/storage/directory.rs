@@ -11,17 +11,27 @@ const LEAST_ROWS: usize = 128;
 /// A directory is built once the batch has had one search for this many rows.
 const ROWS_PER_SEARCH: usize = 32;
 
+/// Up to this many slices, a directory may have twice as many as it has rows if that makes it exact.
+const SMALL: usize = 1 << 20;
+
 /// Where each equal slice of the first column's range starts.
 pub(super) struct Directory {
     least: u32,
     shift: u32,
+    /// Whether each slice holds one value, so that its rows need no look.
+    pub is_exact: bool,
     starts: Vec<u32>,
 }
 
 impl Directory {
     fn new<R: Row>(rows: &[R]) -> Self {
         let (least, greatest) = (rows[0].column(0), rows[rows.len() - 1].column(0));
-        let shift = (1..31).find(|shift| ((greatest - least) >> shift) as usize <= rows.len()).unwrap_or(31);
+        let has_negations = rows.iter().fold(0, |any, row| any | row.column(0)) & 1;
+        let slices = |shift: u32| ((greatest - least) >> shift) as usize;
+        let finest = 1 - has_negations;
+        let is_exact = slices(finest) <= rows.len().max((2 * rows.len()).min(SMALL));
+        let shift =
+            if is_exact { finest } else { (1..31).find(|&shift| slices(shift) <= rows.len() / 2).unwrap_or(31) };
         let mut starts = vec![0; ((greatest - least) >> shift) as usize + 2];
         rows.iter().for_each(|row| starts[((row.column(0) - least) >> shift) as usize + 1] += 1);
         let mut total = 0;
@@ -29,17 +39,17 @@ impl Directory {
             total += *start;
             *start = total;
         }
-        Self { least, shift, starts }
+        Self { least, shift, is_exact, starts }
     }
 
     /// The rows among which those with this first column lie.
     #[inline]
     pub fn near(&self, first: u32) -> Range<usize> {
-        let slice = (first.wrapping_sub(self.least) >> self.shift) as usize;
-        match self.starts.get(slice..slice + 2) {
-            Some(&[start, end]) => start as usize..end as usize,
-            _ => 0..0,
-        }
+        let offset = first.wrapping_sub(self.least);
+        // Rotating sends a value that an exact directory has no slice for far out of range.
+        let slice = if self.is_exact { offset.rotate_right(self.shift) } else { offset >> self.shift } as usize;
+        let last = self.starts.len() - 1;
+        self.starts[slice.min(last)] as usize..self.starts[(slice + 1).min(last)] as usize
     }
 }
 

@@ -84,15 +84,15 @@ fn close_gaps<R: Row>(rows: &mut Vec<R>, pieces: Vec<(usize, usize)>) {
     let (mut start, mut end) = (0, 0);
     for (length, kept) in pieces {
         if start > end {
-            (0..kept).for_each(|offset| rows[end + offset] = std::mem::take(&mut rows[start + offset]));
+            R::move_within(rows, start..start + kept, end);
         }
         (start, end) = (start + length, end + kept);
     }
     rows.truncate(end);
 }
 
-/// The rows of both sides, of which only those that may `overlap` are checked for repeats.
-pub(super) fn union<R: Row>(left: &[R], right: &[R], overlap: bool) -> Vec<R> {
+/// The distinct rows of both sides.
+pub(super) fn union<R: Row>(left: &[R], right: &[R]) -> Vec<R> {
     let (mut long, mut short) = if left.len() < right.len() { (right, left) } else { (left, right) };
     let mut rows = vec![R::default(); left.len() + right.len()];
     let (mut rest, mut tasks) = (&mut rows[..], Vec::new());
@@ -106,10 +106,43 @@ pub(super) fn union<R: Row>(left: &[R], right: &[R], overlap: bool) -> Vec<R> {
     }
     let pieces = each(tasks, |(long, short, out)| {
         merge_into(long, short, out);
-        (out.len(), if overlap { keep_distinct(out) } else { out.len() })
+        (out.len(), keep_distinct(out))
     });
     close_gaps(&mut rows, pieces);
     rows
+}
+
+/// The rows of two sides that have none in common. It works inside the longer side's memory.
+pub(super) fn absorb<R: Row>(left: Vec<R>, right: Vec<R>) -> Vec<R> {
+    let (mut rows, short) = if left.len() < right.len() { (right, left) } else { (left, right) };
+    let (mut own, mut others, mut tasks) = (rows.len(), &short[..], Vec::new());
+    rows.reserve_exact(short.len());
+    rows.resize(own + short.len(), R::default());
+    let mut rest = &mut rows[..];
+    for earlier in (0..pieces(rest.len())).rev() {
+        // The last piece of its own rows moves up, to leave room for the other rows that precede it.
+        let start = own * earlier / (earlier + 1);
+        let cut = if start == 0 { 0 } else { others.partition_point(|row| *row < rest[start]) };
+        R::move_within(rest, start..own, start + cut);
+        let (before, piece) = rest.split_at_mut(start + cut);
+        tasks.push((piece, &others[cut..]));
+        (rest, own, others) = (before, start, &others[..cut]);
+    }
+    each(tasks, |(piece, others)| merge_backwards(piece, others));
+    rows
+}
+
+/// Merges `others` into `rows`, which has room for them at its end.
+fn merge_backwards<R: Row>(rows: &mut [R], others: &[R]) {
+    let (mut own, mut rest) = (rows.len() - others.len(), others.len());
+    while own > 0 && rest > 0 {
+        let (left, right) = (rows[own - 1].clone(), others[rest - 1].clone());
+        let takes_own = left > right;
+        rows[own + rest - 1] = std::hint::select_unpredictable(takes_own, left, right);
+        own -= usize::from(takes_own);
+        rest -= usize::from(!takes_own);
+    }
+    rows[..rest].clone_from_slice(&others[..rest]);
 }
 
 /// Drops the rows that any of the `known` batches has.
@@ -136,10 +169,10 @@ mod tests {
             let [left, right] =
                 [left, right].map(|size| (0..size).map(|_| random.u64(..range)).collect::<BTreeSet<_>>());
             let [mut rows, others] = [&left, &right].map(|set| set.iter().copied().collect::<Vec<_>>());
-            assert!(union(&rows, &others, true).iter().eq(left.union(&right)));
+            assert!(union(&rows, &others).iter().eq(left.union(&right)));
             subtract(&mut rows, &[&others]);
             assert!(rows.iter().eq(left.difference(&right)));
-            assert!(union(&rows, &others, false).iter().eq(left.union(&right)));
+            assert!(absorb(rows, others).iter().eq(left.union(&right)));
         }
     }
 }

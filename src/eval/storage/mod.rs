@@ -1,11 +1,14 @@
 //! Tables of packed rows, and the kernels that sort, merge and search them.
 
+mod batches;
 mod best;
 mod directory;
 mod index;
 mod merge;
+mod offered;
 mod row;
 mod sample;
+mod seen;
 mod sort;
 mod table;
 

@@ -2,14 +2,15 @@
 
 use std::cell::RefCell;
 use std::cmp::Ordering;
+use std::ops::Range;
 
 use datafrog::{Iteration, Variable};
 
 use crate::term::TermId;
 
 pub(super) trait Row: Ord + Clone + Default + Send + Sync + 'static {
-    /// Whether the row is a few plain words, which a radix sort can move cheaply.
-    const IS_NARROW: bool = true;
+    /// The width of a row type that is a few plain words, which are cheap to move. Others have 0.
+    const NARROW_WIDTH: usize = 0;
 
     /// The row that starts with `columns`, and has `fill` in any room that is left.
     fn pack(columns: &[TermId], fill: u32) -> Self;
@@ -18,6 +19,9 @@ pub(super) trait Row: Ord + Clone + Default + Send + Sync + 'static {
 
     /// Lends this thread's datafrog variable for the row type, which is empty between loans.
     fn with_variable(work: impl FnOnce(&mut Iteration, &Variable<Self>));
+
+    /// Moves some rows to start at `target`. What they leave behind is unspecified.
+    fn move_within(rows: &mut [Self], source: Range<usize>, target: usize);
 
     /// Packs rows that lie end to end.
     fn pack_all(cells: &[TermId], width: usize, rows: &mut Vec<Self>) {
@@ -41,6 +45,18 @@ macro_rules! thread_variable {
     };
 }
 
+macro_rules! plain_row {
+    ($row:ty) => {
+        fn move_within(rows: &mut [Self], source: Range<usize>, target: usize) {
+            if source.start != target {
+                rows.copy_within(source, target);
+            }
+        }
+
+        thread_variable!($row);
+    };
+}
+
 #[inline]
 fn padded<const N: usize>(columns: &[TermId], fill: u32) -> [u32; N] {
     std::array::from_fn(|column| columns.get(column).map_or(fill, |id| id.0))
@@ -49,6 +65,8 @@ fn padded<const N: usize>(columns: &[TermId], fill: u32) -> [u32; N] {
 macro_rules! word_rows {
     ($($word:ty: $width:literal),*) => {$(
         impl Row for $word {
+            const NARROW_WIDTH: usize = $width;
+
             #[inline]
             fn pack(columns: &[TermId], fill: u32) -> Self {
                 padded::<$width>(columns, fill).into_iter().fold(0, |row: Self, id| row.unbounded_shl(32) | Self::from(id))
@@ -63,7 +81,7 @@ macro_rules! word_rows {
                 rows.extend(cells.as_chunks::<$width>().0.iter().map(|row| Self::pack(row, 0)));
             }
 
-            thread_variable!($word);
+            plain_row!($word);
         }
     )*};
 }
@@ -91,6 +109,8 @@ impl PartialOrd for Triple {
 }
 
 impl Row for Triple {
+    const NARROW_WIDTH: usize = 3;
+
     #[inline]
     fn pack(columns: &[TermId], fill: u32) -> Self {
         Self(padded(columns, fill))
@@ -101,12 +121,10 @@ impl Row for Triple {
         self.0[column]
     }
 
-    thread_variable!(Triple);
+    plain_row!(Triple);
 }
 
 impl Row for [u32; 8] {
-    const IS_NARROW: bool = false;
-
     #[inline]
     fn pack(columns: &[TermId], fill: u32) -> Self {
         padded(columns, fill)
@@ -117,13 +135,11 @@ impl Row for [u32; 8] {
         self[column]
     }
 
-    thread_variable!([u32; 8]);
+    plain_row!([u32; 8]);
 }
 
 /// The general form, for any width.
 impl Row for Box<[u32]> {
-    const IS_NARROW: bool = false;
-
     // A prefix already sorts before the rows that it starts, so only a high fill is stored.
     fn pack(columns: &[TermId], fill: u32) -> Self {
         columns.iter().map(|id| id.0).chain((fill > 0).then_some(fill)).collect()
@@ -131,6 +147,13 @@ impl Row for Box<[u32]> {
 
     fn column(&self, column: usize) -> u32 {
         self[column]
+    }
+
+    fn move_within(rows: &mut [Self], source: Range<usize>, target: usize) {
+        match target.checked_sub(source.start) {
+            Some(distance) => rows[source.start..source.end + distance].rotate_right(distance),
+            None => rows[target..source.end].rotate_left(source.start - target),
+        }
     }
 
     thread_variable!(Box<[u32]>);

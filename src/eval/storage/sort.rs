@@ -23,22 +23,28 @@ impl Digit {
     }
 }
 
-/// Sorts the rows and drops repeats.
-pub(super) fn sort_distinct<R: Row>(rows: &mut Vec<R>, width: usize) {
+/// Sorts the rows, moves one of each to the front, and returns how many those are.
+pub(super) fn sort_distinct<R: Row>(rows: &mut [R]) -> usize {
     if !rows.is_sorted() {
-        let digits = if R::IS_NARROW && rows.len() >= ROWS_PER_PASS { digits(rows, width) } else { Vec::new() };
+        let digits = if rows.len() >= ROWS_PER_PASS { digits(rows) } else { Vec::new() };
         if (1..=MOST_PASSES).contains(&digits.len()) && rows.len() >= ROWS_PER_PASS * digits.len() {
-            let mut spare = vec![R::default(); rows.len()];
-            for digit in digits {
-                scatter(rows, &mut spare, digit);
-                std::mem::swap(rows, &mut spare);
-            }
+            radix_sort(rows, &digits);
         } else {
             rows.sort_unstable();
         }
     }
-    let kept = keep_distinct(rows);
-    rows.truncate(kept);
+    keep_distinct(rows)
+}
+
+fn radix_sort<R: Row>(rows: &mut [R], digits: &[Digit]) {
+    let mut spare = vec![R::default(); rows.len()];
+    for pair in digits.chunks(2) {
+        scatter(rows, &mut spare, pair[0]);
+        match pair.get(1) {
+            Some(&digit) => scatter(&spare, rows, digit),
+            None => rows.clone_from_slice(&spare),
+        }
+    }
 }
 
 /// Moves one of each of the sorted rows to the front, and returns how many those are.
@@ -56,9 +62,9 @@ pub(super) fn keep_distinct<R: Row>(rows: &mut [R]) -> usize {
 }
 
 /// Digits that cover every bit which varies, the least significant first.
-fn digits<R: Row>(rows: &[R], width: usize) -> Vec<Digit> {
+fn digits<R: Row>(rows: &[R]) -> Vec<Digit> {
     let mut digits = Vec::new();
-    for column in (0..width).rev() {
+    for column in (0..R::NARROW_WIDTH).rev() {
         let first = rows[0].column(column);
         let mut varying = rows.iter().fold(0, |varying, row| varying | row.column(column) ^ first);
         while varying != 0 {
@@ -101,7 +107,8 @@ mod tests {
                 let cells: Vec<TermId> = (0..count * width).map(|_| TermId(random.u32(..) & mask)).collect();
                 let mut rows = Vec::new();
                 R::pack_all(&cells, width, &mut rows);
-                sort_distinct(&mut rows, width);
+                let kept = sort_distinct(&mut rows);
+                rows.truncate(kept);
                 let sorted: Vec<Vec<_>> =
                     rows.iter().map(|row| (0..width).map(|at| TermId(row.column(at))).collect()).collect();
                 let expected: std::collections::BTreeSet<_> = cells.chunks(width).map(<[_]>::to_vec).collect();

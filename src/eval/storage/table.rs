@@ -6,8 +6,9 @@ use std::sync::{Mutex, PoisonError};
 use rayon::prelude::*;
 
 use super::PARALLEL_ROWS;
+use super::batches::new_index;
 use super::best::Leaders;
-use super::index::{Index, new_index};
+use super::index::Index;
 use super::sample::fan_out;
 use crate::compile::plan::{Catalog, Statistics};
 use crate::compile::{Best, Node, TableId};

@@ -1,0 +1,85 @@
+//! The rows that rules make during a round.
+
+use std::cmp::Reverse;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use rayon::prelude::*;
+
+use super::merge::union;
+use super::pieces;
+use super::row::Row;
+use super::sort::sort_distinct;
+
+/// Rows are sorted whenever this many have gathered, so that repeats can't fill the memory.
+const MOST_LOOSE: usize = 1 << 19;
+
+#[derive(Default)]
+pub(super) struct Offered<R>(Mutex<Runs<R>>);
+
+#[derive(Default)]
+struct Runs<R> {
+    loose: Vec<R>,
+    sorted: Vec<Vec<R>>,
+}
+
+fn sorted<R: Row>(mut rows: Vec<R>) -> Vec<R> {
+    let kept = sort_distinct(&mut rows);
+    rows.truncate(kept);
+    rows
+}
+
+impl<R: Row> Offered<R> {
+    fn runs(&self) -> MutexGuard<'_, Runs<R>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Takes the rows that `fill` appends, from any thread.
+    #[inline]
+    pub fn add(&self, fill: impl FnOnce(&mut Vec<R>)) {
+        let mut runs = self.runs();
+        fill(&mut runs.loose);
+        if runs.loose.len() >= MOST_LOOSE {
+            let loose = std::mem::take(&mut runs.loose);
+            drop(runs);
+            self.add_run(sorted(loose));
+        }
+    }
+
+    fn add_run(&self, mut run: Vec<R>) {
+        run.shrink_to_fit();
+        loop {
+            let similar = self.runs().sorted.pop_if(|last| last.len() <= run.len() + run.len() / 2);
+            match similar {
+                Some(other) => run = union(&other, &run),
+                None => return self.runs().sorted.push(run),
+            }
+        }
+    }
+
+    /// All the rows, sorted and distinct.
+    #[inline]
+    pub fn take(&mut self) -> Vec<R> {
+        let Runs { mut loose, sorted: mut runs } =
+            std::mem::take(self.0.get_mut().unwrap_or_else(PoisonError::into_inner));
+        match pieces(loose.len()) {
+            1 if runs.is_empty() => return sorted(loose),
+            1 => runs.push(sorted(loose)),
+            pieces => {
+                let length = loose.len().div_ceil(pieces);
+                let kept: Vec<usize> = loose.par_chunks_mut(length).map(sort_distinct).collect();
+                let parts: Vec<&[R]> = loose.chunks(length).zip(kept).map(|(piece, kept)| &piece[..kept]).collect();
+                runs.par_extend(
+                    parts.par_chunks(2).map(|pair| union(pair[0], pair.get(1).copied().unwrap_or_default())),
+                );
+                drop(loose);
+            }
+        }
+        loop {
+            runs.sort_unstable_by_key(|run| Reverse(run.len()));
+            match (runs.pop(), runs.pop()) {
+                (Some(left), Some(right)) => runs.push(union(&left, &right)),
+                (only, _) => return only.unwrap_or_default(),
+            }
+        }
+    }
+}
