@@ -5,4 +5,6 @@ mod cli;
 #[cfg(feature = "cli")]
 mod docs;
 mod library;
+mod naive;
 mod procedures;
+mod property;

@@ -1,0 +1,119 @@
+//! Runs one script on the engine and on the naive evaluator, and compares every answer.
+
+use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use belfrog::{Answers, KnowledgeBase};
+
+use crate::naive::{Kind, Model, Statement, Term, TooLarge, is_stranger};
+
+/// Whether an instance is true, and the values of the question's variables in the order of their names.
+pub type Row = (bool, Vec<String>);
+
+#[derive(Debug)]
+pub struct Fault {
+    /// What sort of disagreement it is. Shrinking keeps to one sort.
+    pub sort: String,
+    pub detail: String,
+}
+
+pub fn knowledge_base(threads: usize) -> KnowledgeBase {
+    let mut kb = KnowledgeBase::new();
+    kb.set_threads(NonZeroUsize::new(threads).unwrap()).unwrap();
+    kb
+}
+
+/// The first disagreement, if there is one.
+pub fn check(script: &[Statement], threads: usize) -> Result<Option<Fault>, TooLarge> {
+    let (mut kb, mut model) = (knowledge_base(threads), None);
+    for (position, statement) in script.iter().enumerate() {
+        let text = statement.to_string();
+        let fault = if let Statement::Ask(question, both_sides) = statement {
+            let model = match &mut model {
+                Some(model) => model,
+                empty => empty.insert(Model::new(script, position)?),
+            };
+            let wanted = wanted(model, question, *both_sides)?;
+            let given = guarded(|| kb.ask(text.trim_start_matches("ask ")));
+            judge(question, model, &wanted, given.map(|answers| rows(&answers)))
+        } else {
+            model = None;
+            guarded(|| kb.tell(&text)).err()
+        };
+        if let Some(Fault { sort, detail }) = fault {
+            return Ok(Some(Fault { sort, detail: format!("at {text}\n{detail}") }));
+        }
+    }
+    Ok(None)
+}
+
+fn guarded<T>(work: impl FnOnce() -> belfrog::Result<T>) -> Result<T, Fault> {
+    let result = catch_unwind(AssertUnwindSafe(work));
+    result.map_err(|_| Fault { sort: "a panic".to_owned(), detail: String::new() })?.map_err(|error| {
+        let detail = error.to_string();
+        let words: Vec<&str> = detail.split_whitespace().take(6).collect();
+        Fault { sort: format!("refused: {}", words.join(" ")), detail }
+    })
+}
+
+pub fn wanted(model: &Model, question: &Term, both_sides: bool) -> Result<BTreeSet<(bool, Vec<Term>)>, TooLarge> {
+    let mut rows: BTreeSet<_> = model.answers(question)?.into_iter().map(|row| (true, row)).collect();
+    if both_sides {
+        rows.extend(model.answers(&question.negated())?.into_iter().map(|row| (false, row)));
+    }
+    Ok(rows)
+}
+
+pub fn rows(answers: &Answers) -> Vec<Row> {
+    let row = |answer: belfrog::Answer| {
+        let mut bindings: Vec<_> = answer.bindings().map(|(name, value)| (name, value.to_string())).collect();
+        bindings.sort();
+        (answer.holds(), bindings.into_iter().map(|(_, value)| value).collect())
+    };
+    answers.iter().map(row).collect()
+}
+
+/// A value as the engine prints it. Connectives have many spellings, so the engine picks theirs.
+pub fn printed(value: &Term) -> String {
+    if !value.has(&|part| matches!(part.kind, Kind::AndOr(..) | Kind::Entails(_))) {
+        return value.to_string();
+    }
+    rows(&KnowledgeBase::new().ask(&format!("Equal(?same,{value})")).unwrap()).remove(0).1.remove(0)
+}
+
+fn judge(
+    question: &Term,
+    model: &Model,
+    wanted: &BTreeSet<(bool, Vec<Term>)>,
+    given: Result<Vec<Row>, Fault>,
+) -> Option<Fault> {
+    let endless: Vec<_> = wanted.iter().filter(|(_, row)| row.iter().any(is_stranger)).collect();
+    let print = |(holds, row): &(bool, Vec<Term>)| (*holds, row.iter().map(printed).collect());
+    let all: BTreeSet<Row> = wanted.iter().map(print).collect();
+    let given = match given {
+        Err(fault) if fault.detail.contains("infinitely many") && !endless.is_empty() && model.is_infinite() => {
+            return None;
+        }
+        Err(fault) => return Some(Fault { detail: format!("wanted {all:?}\n{}", fault.detail), ..fault }),
+        Ok(given) => given,
+    };
+    // A connective lists no instance in which its deciding members leave a variable open.
+    let is_left_open = |(holds, row): &&(bool, Vec<Term>)| {
+        let covers = |general: &[Term]| general.iter().zip(row).all(|(any, value)| any == value || is_stranger(any));
+        endless.iter().any(|(side, general)| side == holds && covers(general))
+    };
+    let distinct: BTreeSet<Row> = given.iter().cloned().collect();
+    let sort = if !endless.is_empty() && question.is_literal() {
+        "a finite list for infinitely many answers"
+    } else if distinct.len() < given.len() {
+        "a repeated answer"
+    } else if !distinct.is_subset(&all) {
+        "a wrong answer"
+    } else if wanted.iter().filter(|row| !is_left_open(row)).any(|row| !distinct.contains(&print(row))) {
+        "a missing answer"
+    } else {
+        return None;
+    };
+    Some(Fault { sort: sort.to_owned(), detail: format!("wanted {all:?}\ngiven  {given:?}") })
+}
