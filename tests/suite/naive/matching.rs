@@ -17,9 +17,21 @@ pub fn matches(pattern: &Term, value: &Term, bindings: &Bindings) -> Vec<Binding
         Kind::Not => matches(&pattern.parts[0], &value.negated(), bindings),
         kind if *kind != value.kind || pattern.parts.len() != value.parts.len() => Vec::new(),
         Kind::Set | Kind::AndOr(..) | Kind::Group => in_any_order(&pattern.parts, &value.parts, bindings),
+        _ if pattern.parts.iter().zip(&value.parts).any(|(pattern, value)| clashes(pattern, value, bindings)) => {
+            Vec::new()
+        }
         _ => pattern.parts.iter().zip(&value.parts).fold(vec![bindings.clone()], |found, (pattern, value)| {
             found.iter().flat_map(|bindings| matches(pattern, value, bindings)).collect()
         }),
+    }
+}
+
+/// Whether a constant or a bound variable differs from the value. Most matches fail so, and this copies nothing.
+fn clashes(pattern: &Term, value: &Term, bindings: &Bindings) -> bool {
+    match &pattern.kind {
+        Kind::Variable(name) => bindings.get(name).is_some_and(|bound| bound != value),
+        Kind::Symbol(_) | Kind::Number(_) => pattern != value,
+        _ => false,
     }
 }
 

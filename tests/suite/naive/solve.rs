@@ -65,6 +65,11 @@ impl<'m> Solver<'m> {
 
     /// Each distinct extension of `bindings` under which all the conditions hold.
     pub fn solve(&self, conditions: &[&Term], bindings: &Bindings) -> Found {
+        if let [only] = conditions
+            && is_pattern(only)
+        {
+            return self.believed(only, bindings);
+        }
         let Some(next) = (0..conditions.len()).min_by_key(|&at| self.lateness(conditions[at], bindings)) else {
             return Ok(vec![bindings.clone()]);
         };

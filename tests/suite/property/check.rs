@@ -24,9 +24,10 @@ pub fn knowledge_base(threads: usize) -> KnowledgeBase {
     kb
 }
 
-/// The first disagreement, if there is one.
+/// The first disagreement, if there is one. A refused question counts last, so that it hides no wrong answer.
 pub fn check(script: &[Statement], threads: usize) -> Result<Option<Fault>, TooLarge> {
     let (mut kb, mut model) = (knowledge_base(threads), None);
+    let mut refusal = None;
     for (position, statement) in script.iter().enumerate() {
         let text = statement.to_string();
         let fault = if let Statement::Ask(question, both_sides) = statement {
@@ -42,10 +43,14 @@ pub fn check(script: &[Statement], threads: usize) -> Result<Option<Fault>, TooL
             guarded(|| kb.tell(&text)).err()
         };
         if let Some(Fault { sort, detail }) = fault {
-            return Ok(Some(Fault { sort, detail: format!("at {text}\n{detail}") }));
+            let fault = Fault { sort, detail: format!("at {text}\n{detail}") };
+            if !fault.sort.starts_with("refused") || model.is_none() {
+                return Ok(Some(fault));
+            }
+            refusal.get_or_insert(fault);
         }
     }
-    Ok(None)
+    Ok(refusal)
 }
 
 fn guarded<T>(work: impl FnOnce() -> belfrog::Result<T>) -> Result<T, Fault> {

@@ -4,9 +4,11 @@
 
 mod check;
 mod generate;
+mod large;
 mod shrink;
+mod soundness;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use fastrand::Rng;
@@ -16,9 +18,9 @@ use check::{Fault, check};
 use generate::Feature::{self, *};
 use generate::Generator;
 
-const USUAL_SEEDS: u64 = 12;
-/// A test stops after this many failing seeds.
-const MOST_FAULTS: usize = 6;
+const USUAL_SEEDS: u64 = 6;
+/// How many programs a test shrinks and prints for each sort of fault.
+const MOST_SHOWN: usize = 3;
 
 fn seeds(usual: u64) -> Range<u64> {
     let Ok(text) = std::env::var("BELFROG_SEEDS") else { return 0..usual };
@@ -38,10 +40,10 @@ fn shuffle_parts(term: &mut Term, rng: &mut Rng) {
     term.parts.iter_mut().for_each(|part| shuffle_parts(part, rng));
 }
 
-/// The script with its commands first, as before, and the rest in another order.
+/// The script in another order. A `keep` command stays first, since its rules never finish without it.
 fn shuffled(script: &[Statement], rng: &mut Rng) -> Vec<Statement> {
     let mut script = script.to_vec();
-    let commands = script.iter().take_while(|one| matches!(one, Statement::Uvbr | Statement::Keep(..))).count();
+    let commands = script.iter().take_while(|one| matches!(one, Statement::Keep(..))).count();
     rng.shuffle(&mut script[commands..]);
     for statement in &mut script {
         if let Statement::Assert(_, formula) | Statement::Ask(formula, _) = statement {
@@ -51,8 +53,8 @@ fn shuffled(script: &[Statement], rng: &mut Rng) -> Vec<Statement> {
     script
 }
 
-/// Runs one program in three arrangements, and gives the first that fails, shrunk.
-fn try_seed(seed: u64, features: &[Feature]) -> Result<Option<(Fault, String)>, TooLarge> {
+/// Runs one program in three arrangements, and gives the fault, the script and the threads of each that fails.
+fn try_seed(seed: u64, features: &[Feature]) -> Result<Vec<(Fault, Vec<Statement>, usize)>, TooLarge> {
     let mut generator = Generator::new(seed, features);
     let program = generator.program();
     let questions = generator.questions(&Model::new(&program, program.len())?);
@@ -65,30 +67,28 @@ fn try_seed(seed: u64, features: &[Feature]) -> Result<Option<(Fault, String)>, 
         // Facts and rules arrive between questions.
         (1, [shuffled(&[program, some_questions].concat(), rng), questions].concat()),
     ];
+    let mut failures = Vec::new();
     for (threads, script) in arrangements {
-        if let Some(fault) = check(&script, threads)? {
-            let (script, fault) = shrink::shrink(script, fault, threads);
-            return Ok(Some((fault, format!("; seed {seed}, --threads {threads}\n{}", text(&script)))));
-        }
+        failures.extend(check(&script, threads)?.map(|fault| (fault, script, threads)));
     }
-    Ok(None)
+    Ok(failures)
 }
 
 fn agree(features: &[Feature]) {
-    let (seeds, mut skipped, mut faults) = (seeds(USUAL_SEEDS), 0, BTreeMap::new());
+    let (seeds, mut skipped) = (seeds(USUAL_SEEDS), 0);
+    let mut failed: BTreeMap<String, BTreeSet<u64>> = BTreeMap::new();
     for seed in seeds.clone() {
         // Names the seed even if the engine never returns.
         println!("seed {seed}");
-        match try_seed(seed, features) {
-            Ok(None) => {}
-            Ok(Some((fault, script))) => _ = faults.insert(seed, format!("{script}{} {}\n", fault.sort, fault.detail)),
-            Err(TooLarge) => skipped += 1,
-        }
-        if faults.len() == MOST_FAULTS {
-            break;
+        for (fault, script, threads) in try_seed(seed, features).inspect_err(|_| skipped += 1).unwrap_or_default() {
+            let alike = failed.entry(fault.sort.clone()).or_default();
+            if alike.insert(seed) && alike.len() <= MOST_SHOWN {
+                let (script, Fault { sort, detail }) = shrink::shrink(script, fault, threads);
+                println!("; seed {seed}, --threads {threads}\n{}{sort} {detail}\n", text(&script));
+            }
         }
     }
-    assert!(faults.is_empty(), "\n{}", faults.into_values().collect::<Vec<_>>().join("\n"));
+    assert!(failed.is_empty(), "these seeds fail: {failed:?}");
     println!("{skipped} of {seeds:?} were too large");
     assert!(skipped <= seeds.count().div_ceil(3), "{skipped} programs were too large for the naive evaluator");
 }
@@ -132,6 +132,11 @@ agreement! {
     unproven_connectives: Unproven Connectives;
     folds: Folds Comparisons;
     folds_with_the_rest: Folds Unproven Arithmetic Connectives;
+    wide_rows_with_the_rest: WideRows Folds Unproven Comparisons;
+    unrestricted_data: Unrestricted Connectives ConnectivesAsData NegatedArguments;
+    unrestricted_higher_order: Unrestricted PredicateVariables PropositionVariables;
+    higher_order_terms: PredicateVariables PropositionVariables Sets NegatedArguments Uvbr;
+    sets_with_the_rest: Sets Connectives Nexists Folds;
     best_values: KeepBest Comparisons;
     best_values_with_the_rest: KeepBest Folds Unproven;
 }

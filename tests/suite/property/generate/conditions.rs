@@ -32,7 +32,7 @@ impl Generator<'_> {
                 all.push(Term::atom("Concat", [self.known(), self.known(), self.result()]));
             }
             if stratum > 0 && self.uses(Feature::Folds, if may_invent { 50 } else { 15 }) {
-                all.push(self.fold(stratum - 1));
+                all.push(self.fold(stratum - 1, false));
             }
             if stratum > 0 && self.uses(Feature::Unproven, 40) {
                 all.push(self.unproven(stratum - 1));
@@ -188,7 +188,8 @@ impl Generator<'_> {
         Kind::Unproven.of([inner])
     }
 
-    pub(super) fn fold(&mut self, top: usize) -> Term {
+    /// A fold. With `open_groups`, one of its group variables may be bound by nothing else.
+    pub(super) fn fold(&mut self, top: usize, open_groups: bool) -> Term {
         let (bound, undeclared) = (self.bound.len(), self.undeclared.len());
         let value = self.name();
         let mut conditions = vec![self.covering(0..=top, &[Term::variable(&value)])];
@@ -197,6 +198,9 @@ impl Generator<'_> {
             conditions.push(self.pattern(top));
         }
         let mut names = self.undeclared.split_off(undeclared);
+        if open_groups {
+            names.pop();
+        }
         names.push(value);
         if self.uses(Feature::Comparisons, 30) {
             conditions.push(self.comparison());

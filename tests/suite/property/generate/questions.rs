@@ -74,7 +74,7 @@ impl Generator<'_> {
             let arguments: Vec<_> = (0..self.rng.usize(1..=2)).map(|_| self.constant()).collect();
             (Kind::Apply.of([self.fresh()].into_iter().chain(arguments)), true)
         } else if self.uses(Feature::Folds, 60) {
-            (self.fold(top), false)
+            (self.fold(top, true), false)
         } else if self.uses(Feature::Connectives, 80) {
             let count = if self.has(Feature::Ground) { 0 } else { self.pick(&[0, 1, 1, 2]) };
             let variables: Vec<_> = (0..count).map(|_| Term::variable(&self.name())).collect();
