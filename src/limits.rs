@@ -27,6 +27,13 @@ pub const ROUNDS_PER_FACT: usize = 100;
 /// The most values, rows times columns, that rules may keep at one time.
 pub const MAX_DERIVED_VALUES: usize = 1_000_000_000;
 
+/// The most atoms that a question on `allModels` may mention.
+pub const MAX_MODEL_ATOMS: usize = 28;
+
+/// The most atoms that the quantifiers in the formulas of one posterior may stand for, and the most
+/// answers of `BestSubset`.
+pub const MAX_FORMULA_INSTANCES: usize = 1_000_000;
+
 /// Runs `work` with enough stack for one more level of a recursion over terms.
 pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(128 << 10, 4 << 20, work)

@@ -2,10 +2,12 @@
 
 mod arithmetic;
 mod bayes;
+mod generative;
 
 use crate::{Error, KnowledgeBase, Result};
 
 pub(crate) fn register(kb: &mut KnowledgeBase) -> Result<()> {
+    generative::register(kb)?;
     bayes::commands().into_iter().for_each(|command| kb.register_command(command));
     arithmetic::procedures().into_iter().chain(bayes::procedures()).try_for_each(|procedure| kb.register(procedure))
 }

@@ -4,6 +4,8 @@
 mod cli;
 #[cfg(feature = "cli")]
 mod docs;
+mod generative;
+mod generative_random;
 mod library;
 mod naive;
 mod procedures;

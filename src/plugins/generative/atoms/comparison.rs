@@ -1,0 +1,49 @@
+//! The built-in comparisons, as atoms.
+
+use std::cmp::Ordering;
+
+use super::super::data::column::{kind, order};
+use super::super::ground::split;
+use crate::Value;
+
+#[derive(Clone, Copy)]
+pub struct Comparison {
+    /// Whether it holds where the left is less, equal and greater.
+    accepts: [bool; 3],
+}
+
+impl Comparison {
+    /// The comparison that an atom makes, and its two sides.
+    pub fn of(atom: &Value) -> Option<(Self, &Value, &Value)> {
+        let (Value::Text(name), [left, right]) = split(atom) else { return None };
+        let accepts = match name.as_str() {
+            "Less" => [true, false, false],
+            "LessOrEqual" => [true, true, false],
+            "Equal" => [false, true, false],
+            "Different" => [true, false, true],
+            "GreaterOrEqual" => [false, true, true],
+            "Greater" => [false, false, true],
+            _ => return None,
+        };
+        Some((Self { accepts }, left, right))
+    }
+
+    pub fn accepts(self, ordering: Ordering) -> bool {
+        self.accepts[(ordering as i8 + 1) as usize]
+    }
+
+    pub fn is_ordering(self) -> bool {
+        self.accepts[0] != self.accepts[2]
+    }
+
+    pub fn reversed(mut self) -> Self {
+        self.accepts.reverse();
+        self
+    }
+
+    /// Only two numbers, or two symbols, have an order.
+    pub fn test(self, left: &Value, right: &Value) -> Option<bool> {
+        let has_answer = !self.is_ordering() || kind(left) == kind(right) && kind(left) < 2;
+        has_answer.then(|| self.accepts(order(left, right)))
+    }
+}

@@ -1,0 +1,34 @@
+//! What an atom means in each kind of data.
+
+mod comparison;
+mod facts;
+mod models;
+mod table;
+
+use std::sync::Arc;
+
+pub use comparison::Comparison;
+pub use facts::FactAtoms;
+pub use models::ModelAtoms;
+pub use table::{Bindings, TableAtoms};
+
+use super::scan::{Circuit, Literal};
+use crate::{Call, Stop, Term, Value};
+
+/// One question's view of the data.
+pub trait Atoms {
+    /// Where a ground atom is true. `None` is for one that the data never have.
+    fn atom(&mut self, call: &mut Call<'_>, circuit: &mut Circuit, atom: &Value) -> Result<Option<Literal>, Stop>;
+
+    /// Whether a comparison is about the data, and not only about the constants that its bound sides stand for.
+    fn claims(&self, comparison: &Value, is_bound: [bool; 2]) -> bool;
+
+    /// What the quantifiers of this formula range over.
+    fn constants(&mut self, call: &mut Call<'_>, formula: Term<'_>) -> Result<Arc<[Value]>, Stop>;
+
+    /// The values that the data have at one position of atoms like this one.
+    fn values(&mut self, call: &mut Call<'_>, atom: &Value, position: usize) -> Result<Vec<Value>, Stop>;
+
+    /// Every atom that the data have.
+    fn vocabulary(&mut self, call: &mut Call<'_>) -> Result<Vec<Value>, Stop>;
+}

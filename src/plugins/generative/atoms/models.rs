@@ -1,0 +1,70 @@
+//! Atoms over all valuations. In valuation number `n`, the question's atom number `k` is bit `k` of `n`.
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use super::super::data::constants_of;
+use super::super::ground::{atoms_in, split, value_of};
+use super::super::scan::Weights;
+use super::{Atoms, Circuit, Comparison, Literal};
+use crate::limits::MAX_MODEL_ATOMS;
+use crate::{Call, Failure, Form, Stop, Term, Value};
+
+pub struct ModelAtoms {
+    /// The question's atoms, as they are written.
+    written: Vec<Value>,
+    bits: HashMap<Value, usize>,
+}
+
+fn is_ground(value: &Value) -> bool {
+    match value {
+        Value::Compound(form, parts) => *form != Form::Variable && parts.iter().all(is_ground),
+        Value::Not(inner) => is_ground(inner),
+        _ => true,
+    }
+}
+
+impl ModelAtoms {
+    pub fn new<'a>(formulas: impl IntoIterator<Item = Term<'a>>) -> Result<Self, Stop> {
+        let written = atoms_in(formulas).into_iter().filter(|atom| !atom.has_holes()).map(value_of);
+        Ok(Self { written: written.collect::<Result<_, _>>()?, bits: HashMap::new() })
+    }
+
+    /// The valuations of the atoms so far.
+    pub fn weights(&self) -> Weights {
+        Weights::equal(1 << self.bits.len())
+    }
+}
+
+impl Atoms for ModelAtoms {
+    fn atom(&mut self, _: &mut Call<'_>, circuit: &mut Circuit, atom: &Value) -> Result<Option<Literal>, Stop> {
+        let next = self.bits.len();
+        let bit = *self.bits.entry(atom.clone()).or_insert(next);
+        if bit >= MAX_MODEL_ATOMS {
+            let message = format!("the question has more atoms than the limit of {MAX_MODEL_ATOMS} for allModels");
+            return Err(Failure::limit(message).with_hint("each atom doubles the number of valuations").into());
+        }
+        Ok(Some(circuit.number_bit(bit)))
+    }
+
+    /// Different names are different things, but their order is open.
+    fn claims(&self, comparison: &Value, _: [bool; 2]) -> bool {
+        Comparison::of(comparison).is_some_and(|(comparison, ..)| comparison.is_ordering())
+    }
+
+    fn constants(&mut self, _: &mut Call<'_>, _: Term<'_>) -> Result<Arc<[Value]>, Stop> {
+        Ok(constants_of(self.written.iter()).iter().filter(|constant| is_ground(constant)).cloned().collect())
+    }
+
+    fn values(&mut self, _: &mut Call<'_>, atom: &Value, position: usize) -> Result<Vec<Value>, Stop> {
+        let (head, arguments) = split(atom);
+        let alike = self.written.iter().map(split).filter(|other| (other.0, other.1.len()) == (head, arguments.len()));
+        let values: hashbrown::HashSet<_> = alike.map(|other| &other.1[position]).collect();
+        Ok(values.into_iter().filter(|value| is_ground(value)).cloned().collect())
+    }
+
+    fn vocabulary(&mut self, _: &mut Call<'_>) -> Result<Vec<Value>, Stop> {
+        Ok(self.written.iter().filter(|atom| is_ground(atom)).cloned().collect())
+    }
+}

@@ -1,0 +1,303 @@
+//! Atoms over a table: `odor(f)`, `rain` and `Greater(age,60)`.
+
+use std::cmp::Ordering;
+use std::ops::Range;
+use std::sync::Arc;
+
+use hashbrown::{HashMap, HashSet};
+use smallvec::SmallVec;
+
+use super::super::data::column::{Column, kind, order, truth};
+use super::super::data::{View, name_of};
+use super::super::ground::{atoms_in, split, value_of};
+use super::super::scan::bits;
+use super::comparison::Comparison;
+use super::{Atoms, Circuit, Literal};
+use crate::{Call, Failure, Stop, Term, Value};
+
+/// A column as inputs of a circuit.
+pub struct Bound {
+    pub column: Arc<Column>,
+    pub planes: SmallVec<[Literal; 4]>,
+    present: Literal,
+}
+
+/// What the questions of one circuit share.
+#[derive(Default)]
+pub struct Bindings {
+    columns: Vec<Option<Bound>>,
+    /// For a table that gives rows as evidence, the positions of each column that both have: there, then here.
+    pairs: HashMap<String, Arc<[(usize, usize)]>>,
+}
+
+pub struct TableAtoms<'a> {
+    view: &'a View,
+    bindings: &'a mut Bindings,
+    /// The columns that the formulas so far mention.
+    pub mentioned: HashSet<usize>,
+    /// What a row must have, to be a complete world for them.
+    pub needed: Vec<Literal>,
+}
+
+/// The codes of the values that have an order with this one.
+fn comparable(column: &Column, value: &Value) -> Range<usize> {
+    let start = |wanted| column.values.partition_point(|other| kind(other) < wanted);
+    start(kind(value).min(2))..start((kind(value) + 1).min(2))
+}
+
+impl<'a> TableAtoms<'a> {
+    pub fn new(view: &'a View, bindings: &'a mut Bindings) -> Self {
+        bindings.columns.resize_with(view.columns().len(), || None);
+        Self { view, bindings, mentioned: HashSet::new(), needed: Vec::new() }
+    }
+
+    #[inline]
+    fn bind(&mut self, call: &mut Call<'_>, circuit: &mut Circuit, position: usize) -> Result<&Bound, Stop> {
+        let bound = match &mut self.bindings.columns[position] {
+            Some(bound) => bound,
+            unbound => {
+                let column = Arc::clone(self.view.column(call, position)?);
+                let planes = column.planes.iter().map(|plane| circuit.dense(plane)).collect();
+                let present = column.present.as_ref().map_or(Literal::TRUE, |present| circuit.dense(present));
+                unbound.insert(Bound { column, planes, present })
+            }
+        };
+        if bound.present != Literal::TRUE {
+            self.needed.push(bound.present);
+        }
+        Ok(bound)
+    }
+
+    pub fn mention(&mut self, call: &mut Call<'_>, circuit: &mut Circuit, position: usize) -> Result<&Bound, Stop> {
+        self.mentioned.insert(position);
+        self.bind(call, circuit, position)
+    }
+
+    /// The cells of another table's row as premises, each with its column there, less the `skipped` columns here.
+    pub fn row(
+        &mut self,
+        call: &mut Call<'_>,
+        circuit: &mut Circuit,
+        (source, row): (&View, usize),
+        skipped: &[usize],
+        mut premise: impl FnMut(Literal, &str, &Value),
+    ) -> Result<(), Stop> {
+        let view = self.view;
+        let pairs = Arc::clone(self.bindings.pairs.entry_ref(&source.name).or_insert_with(|| {
+            let pair = |(there, (name, _)): (usize, &(String, _))| Some((there, view.position(name)?));
+            let pairs = source.columns().iter().enumerate().filter_map(pair);
+            pairs.filter(|&(there, here)| !source.is_weight(there) && !view.is_weight(here)).collect()
+        }));
+        if pairs.is_empty() {
+            call.note(format!("{} and {} have no column in common", source.name, view.name));
+        }
+        for &(there, here) in pairs.iter().filter(|(_, here)| !skipped.contains(here)) {
+            let column = source.column(call, there)?;
+            let Some(code) = column.code(row) else { continue };
+            let bound = self.bind(call, circuit, here)?;
+            let literal =
+                bound.column.translate(column, code).map_or(Literal::FALSE, |code| circuit.equal(&bound.planes, code));
+            premise(literal, &source.columns()[there].0, &column.values[code]);
+        }
+        Ok(())
+    }
+
+    fn require(&self, name: &Value) -> Result<usize, Stop> {
+        self.view.require(&name_of(name).unwrap_or_else(|| name.to_string()))
+    }
+
+    /// The column that one side of a comparison names. A number is always itself.
+    fn operand(&self, side: &Value) -> Option<usize> {
+        if let Value::Text(name) = side { self.view.position(name) } else { None }
+    }
+
+    fn has_value(
+        &mut self,
+        call: &mut Call<'_>,
+        circuit: &mut Circuit,
+        position: usize,
+        value: &Value,
+    ) -> Result<Option<Literal>, Stop> {
+        let seen = self.view.seen(call, position)?;
+        let bound = self.mention(call, circuit, position)?;
+        Ok(bound.column.find(value).filter(|&code| seen[code]).map(|code| circuit.equal(&bound.planes, code)))
+    }
+
+    fn says_yes(&mut self, call: &mut Call<'_>, circuit: &mut Circuit, name: &Value) -> Result<Literal, Stop> {
+        let bound = self.mention(call, circuit, self.require(name)?)?;
+        let values = &bound.column.values;
+        if bound.column.truths.is_none() {
+            let example = values.iter().find(|value| truth(value).is_none()).unwrap_or(&values[0]);
+            return Err(Failure::new(format!("{name} is not a yes/no column: it has the value {example}"))
+                .with_hint(format!("name a value, as in {name}({example}), or compare it, as in Greater({name},0)"))
+                .into());
+        }
+        Ok(bound.column.find_truth(true).map_or(Literal::FALSE, |code| circuit.equal(&bound.planes, code)))
+    }
+
+    fn compare(
+        &mut self,
+        call: &mut Call<'_>,
+        circuit: &mut Circuit,
+        comparison: Comparison,
+        sides: [&Value; 2],
+    ) -> Result<Option<Literal>, Stop> {
+        let [left, right] = sides;
+        let position = match sides.map(|side| self.operand(side)) {
+            [Some(left), Some(right)] => {
+                return self.compare_columns(call, circuit, comparison, [left, right]).map(Some);
+            }
+            [Some(position), None] => position,
+            [None, Some(_)] => return self.compare(call, circuit, comparison.reversed(), [right, left]),
+            [None, None] => {
+                return match sides.into_iter().find(|side| kind(side) > 0) {
+                    Some(name) => self.require(name).map(|_| None),
+                    None => Ok(comparison.test(left, right).map(Literal::constant)),
+                };
+            }
+        };
+        let bound = self.mention(call, circuit, position)?;
+        let (column, planes) = (Arc::clone(&bound.column), bound.planes.clone());
+        let codes = comparable(&column, right);
+        let is_misfit = codes.is_empty() && !column.values.is_empty();
+        if is_misfit && kind(right) == 1 && column.truths.is_none() {
+            self.require(right)?;
+        }
+        if !comparison.is_ordering() {
+            let equal = self.has_value(call, circuit, position, right)?;
+            return Ok(if comparison.accepts(Ordering::Equal) {
+                equal
+            } else {
+                Some(!equal.unwrap_or(Literal::FALSE))
+            });
+        }
+        if is_misfit {
+            let message = format!("{right} can't be compared with the cells of {left}, such as {}", column.values[0]);
+            return Err(Failure::new(message).with_hint("two numbers have an order, and so have two symbols").into());
+        }
+        if codes.len() < column.values.len() {
+            self.needed.push(circuit.within(&planes, codes.clone()));
+            let example = &column.values[if codes.start > 0 { 0 } else { codes.end }];
+            call.note(format!(
+                "cells of {left} such as {example} can't be compared with {right}, and count as missing"
+            ));
+        }
+        let is_upward = comparison.accepts(Ordering::Greater);
+        let cut = column.values.partition_point(|value| comparison.accepts(order(value, right)) != is_upward);
+        Ok(Some(circuit.within(&planes, 0..cut).negated_if(is_upward)))
+    }
+
+    fn compare_columns(
+        &mut self,
+        call: &mut Call<'_>,
+        circuit: &mut Circuit,
+        comparison: Comparison,
+        [left, right]: [usize; 2],
+    ) -> Result<Literal, Stop> {
+        let left = Arc::clone(&self.mention(call, circuit, left)?.column);
+        let right = Arc::clone(&self.mention(call, circuit, right)?.column);
+        let test = |row| {
+            let (first, second) = (left.code(row)?, right.code(row)?);
+            match (&left.truths, &right.truths) {
+                (Some(left), Some(right)) => Some(comparison.accepts(left[first].cmp(&right[second]))),
+                _ => comparison.test(&left.values[first], &right.values[second]),
+            }
+        };
+        let outcomes: Vec<_> = (0..self.view.rows()).map(test).collect();
+        self.needed.push(circuit.dense(&bits::pack(&outcomes, Option::is_some)));
+        Ok(circuit.dense(&bits::pack(&outcomes, |&outcome| outcome == Some(true))))
+    }
+
+    /// `Between(low,high,column)`, which holds of whole numbers only.
+    fn between(
+        &mut self,
+        call: &mut Call<'_>,
+        circuit: &mut Circuit,
+        [low, high, name]: &[Value; 3],
+    ) -> Result<Literal, Stop> {
+        let mut conditions = Vec::new();
+        for sides in [[low, name], [name, high]] {
+            conditions.push(self.atom(call, circuit, &Value::apply("LessOrEqual", sides))?.unwrap_or(Literal::FALSE));
+        }
+        let column = Arc::clone(&self.mention(call, circuit, self.require(name)?)?.column);
+        let is_fraction = |value: &Value| matches!(value, Value::Number(number) if !number.is_whole());
+        if column.values.iter().any(is_fraction) {
+            let rows = (0..self.view.rows())
+                .filter(|&row| column.code(row).is_some_and(|code| is_fraction(&column.values[code])));
+            conditions.push(!circuit.dense(&bits::of_rows(self.view.rows(), rows)));
+            call.note(format!("Between holds of whole numbers only, and {name} has fractions"));
+        }
+        Ok(circuit.all(conditions))
+    }
+
+    fn seen_values(&self, call: &mut Call<'_>, position: usize) -> Result<Vec<Value>, Stop> {
+        let (column, seen) = (self.view.column(call, position)?, self.view.seen(call, position)?);
+        Ok(column.values.iter().zip(seen).filter(|(_, seen)| **seen).map(|(value, _)| value.clone()).collect())
+    }
+
+    /// The columns that an atom is about.
+    fn subjects(&self, atom: &Value) -> Result<Vec<usize>, Stop> {
+        match split(atom) {
+            (head, [_]) => Ok(vec![self.require(head)?]),
+            (_, arguments) => Ok(arguments.iter().filter_map(|side| self.operand(side)).collect()),
+        }
+    }
+}
+
+impl Atoms for TableAtoms<'_> {
+    fn atom(&mut self, call: &mut Call<'_>, circuit: &mut Circuit, atom: &Value) -> Result<Option<Literal>, Stop> {
+        if let Some((comparison, left, right)) = Comparison::of(atom) {
+            return self.compare(call, circuit, comparison, [left, right]);
+        }
+        let (head, arguments) = split(atom);
+        match (arguments, arguments.try_into()) {
+            ([], _) => self.says_yes(call, circuit, head).map(Some),
+            ([value], _) => self.has_value(call, circuit, self.require(head)?, value),
+            (_, Ok(arguments)) if *head == "Between".into() => self.between(call, circuit, arguments).map(Some),
+            _ => Err(Failure::new(format!("{atom} is not an atom of the table {}", self.view.name))
+                .with_hint(
+                    "write column(value), the name of a yes/no column, or a comparison such as Greater(column,60)",
+                )
+                .into()),
+        }
+    }
+
+    fn claims(&self, comparison: &Value, is_bound: [bool; 2]) -> bool {
+        split(comparison).1.iter().zip(is_bound).any(|(side, is_bound)| !is_bound && self.operand(side).is_some())
+    }
+
+    fn constants(&mut self, call: &mut Call<'_>, formula: Term<'_>) -> Result<Arc<[Value]>, Stop> {
+        let mut constants = Vec::new();
+        for atom in atoms_in([formula]) {
+            for position in self.subjects(&value_of(atom)?)? {
+                constants.extend(self.seen_values(call, position)?);
+            }
+        }
+        constants.sort_by(order);
+        constants.dedup();
+        Ok(constants.into())
+    }
+
+    fn values(&mut self, call: &mut Call<'_>, atom: &Value, _: usize) -> Result<Vec<Value>, Stop> {
+        match self.subjects(atom)?[..] {
+            [position, ..] => self.seen_values(call, position),
+            [] => Err(Stop::failed(format!(
+                "a variable takes its values from a column, but this {} names none",
+                split(atom).0
+            ))),
+        }
+    }
+
+    fn vocabulary(&mut self, call: &mut Call<'_>) -> Result<Vec<Value>, Stop> {
+        let mut atoms = Vec::new();
+        for (position, (name, _)) in self.view.columns().iter().enumerate().filter(|&(at, _)| !self.view.is_weight(at))
+        {
+            if self.view.column(call, position)?.truths.is_some() {
+                atoms.push(name.into());
+            } else {
+                atoms.extend(self.seen_values(call, position)?.into_iter().map(|value| Value::apply(name, [value])));
+            }
+        }
+        Ok(atoms)
+    }
+}

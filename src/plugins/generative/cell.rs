@@ -1,0 +1,89 @@
+//! `Cell(data, row, column, value)`: a table's cells, for rules to join with.
+//!
+//! The rules behind a part or a derived column usually use `Cell` themselves. So those are read a row at
+//! a time, in the way that allows recursion, and never in full.
+
+use super::data::column::Column;
+use super::data::{Catalog, Source, View};
+use super::ground::value_of;
+use crate::{Argument, Call, Procedure, Signature, Stop};
+
+pub struct Cell(pub Catalog);
+
+impl Procedure for Cell {
+    fn signature(&self) -> Signature {
+        Signature::new("Cell", ["+???"]).reads_any()
+    }
+
+    fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {
+        let view = self.0.table(call, call.argument(0))?;
+        let [data, number, name, value] = [0, 1, 2, 3].map(|position| call.argument(position));
+        let positions = if name.has_holes() {
+            0..view.columns().len()
+        } else {
+            let position = view.require(&call.get(2).unwrap_or_else(|| name.to_string()))?;
+            position..position + 1
+        };
+        let row = match call.get::<usize>(1).filter(|row| (1..=view.rows()).contains(row)) {
+            None if !number.is_hole() => return Ok(()),
+            number => number.map(|number| number - 1),
+        };
+        if let Some(row) = row {
+            for predicate in view.filters() {
+                if !call.holds(predicate, [row + 1])? {
+                    return Ok(());
+                }
+            }
+        }
+        for position in positions {
+            let (column, source) = &view.columns()[position];
+            let column = if name.has_holes() { Argument::from(column.as_str()) } else { name.into() };
+            let refine = |call: &mut Call<'_>, row: usize| {
+                call.refine([data.into(), (row + 1).into(), column.clone(), value.into()])
+            };
+            match (source, row) {
+                (Source::Predicate(predicate), Some(row)) if !name.has_holes() => {
+                    match call.one(predicate, [row + 1]) {
+                        Ok(value) => call.answer([number.into(), column, value.into()]),
+                        Err(Stop::Unanswered(_)) => {}
+                        Err(stop) => return Err(stop),
+                    }
+                }
+                (Source::Predicate(_), _) => {
+                    row.map_or(0..view.rows(), |row| row..row + 1).for_each(|row| refine(call, row))
+                }
+                (Source::Stored(_), _) => {
+                    let cells = view.column(call, position)?;
+                    let is_key = row.is_none() && !value.has_holes();
+                    let wanted = if is_key { Some(cells.find(&value_of(value)?)) } else { None };
+                    for (found, code) in matching(&view, cells, row, wanted) {
+                        if row.is_none() && !view.filters().is_empty() {
+                            refine(call, found);
+                        } else {
+                            call.answer([(found + 1).into(), column.clone(), argument(cells, code)]);
+                        }
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn argument(column: &Column, code: usize) -> Argument {
+    match &column.values[code] {
+        crate::Value::Number(number) => number.clone().into(),
+        other => other.clone().into(),
+    }
+}
+
+/// The rows and codes of one row's cell, or else of the cells with the `wanted` code, or else of all cells.
+fn matching(view: &View, column: &Column, row: Option<usize>, wanted: Option<Option<usize>>) -> Vec<(usize, usize)> {
+    let cell = |row| Some((row, column.code(row)?));
+    match (row, wanted) {
+        (Some(row), _) => cell(row).into_iter().collect(),
+        (None, Some(Some(code))) => column.rows_with(code).iter().map(|&row| (row as usize, code)).collect(),
+        (None, Some(None)) => Vec::new(),
+        (None, None) => (0..view.rows()).filter_map(cell).collect(),
+    }
+}

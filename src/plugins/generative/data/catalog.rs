@@ -1,0 +1,229 @@
+//! The tables that commands have named, and those commands.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use hashbrown::HashMap;
+
+use super::load::{self, Stored};
+use super::{ALL_MODELS, suggestion};
+use crate::{Command, Error, Form, Invocation, Result, Value};
+
+enum Origin {
+    File(Arc<Stored>),
+    /// The parent goes by name, so a part follows a table that is loaded again.
+    Part {
+        parent: String,
+        rows: Option<String>,
+        columns: Option<Vec<String>>,
+    },
+}
+
+struct Entry {
+    origin: Origin,
+    /// Each derived column's name and predicate.
+    derived: Vec<(String, String)>,
+}
+
+/// Where a column's cells come from.
+#[derive(Clone)]
+pub enum Source {
+    Stored(usize),
+    Predicate(String),
+}
+
+/// A table or a part, traced back to its file.
+pub struct Layout {
+    pub stored: Arc<Stored>,
+    /// The predicates that a row's number must satisfy.
+    pub filters: Vec<String>,
+    pub columns: Vec<(String, Source)>,
+}
+
+pub fn unknown_column<'a>(table: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Error {
+    let message = format!("{} has no column {}", Value::from(table), Value::from(name));
+    Error::input(message).with_hint(suggestion(name, "columns", known))
+}
+
+#[derive(Default)]
+pub struct Tables(HashMap<String, Entry>);
+
+impl Tables {
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
+    /// The table with this name, and then each one that the last is a part of.
+    fn lineage<'a>(&'a self, name: &str) -> impl Iterator<Item = (&'a String, &'a Entry)> {
+        std::iter::successors(self.0.get_key_value(name), |(_, entry)| match &entry.origin {
+            Origin::File(_) => None,
+            Origin::Part { parent, .. } => self.0.get_key_value(parent),
+        })
+    }
+
+    pub fn layout(&self, name: &str) -> Result<Layout> {
+        let lineage: Vec<_> = self.lineage(name).collect();
+        let Some((_, Entry { origin: Origin::File(stored), .. })) = lineage.last() else {
+            let hint = if self.0.is_empty() {
+                "load one, as in `load-data NAME \"file.csv\"`".to_owned()
+            } else {
+                suggestion(name, "tables", self.names())
+            };
+            return Err(Error::input(format!("there is no table called {}", Value::from(name))).with_hint(hint));
+        };
+        let columns = stored.columns.iter().enumerate().map(|(at, (name, _))| (name.clone(), Source::Stored(at)));
+        let mut layout = Layout { stored: Arc::clone(stored), filters: Vec::new(), columns: columns.collect() };
+        for (_, entry) in lineage.into_iter().rev() {
+            if let Origin::Part { parent, rows, columns } = &entry.origin {
+                layout.filters.extend(rows.clone());
+                columns.as_ref().map_or(Ok(()), |names| layout.keep(parent, names))?;
+            }
+            for (column, predicate) in &entry.derived {
+                layout.columns.retain(|(other, _)| other != column);
+                layout.columns.push((column.clone(), Source::Predicate(predicate.clone())));
+            }
+        }
+        Ok(layout)
+    }
+}
+
+impl Layout {
+    fn keep(&mut self, table: &str, names: &[String]) -> Result<()> {
+        if let Some(name) = names.iter().find(|&name| self.columns.iter().all(|(other, _)| other != name)) {
+            return Err(unknown_column(table, name, self.columns.iter().map(|(name, _)| name.as_str())));
+        }
+        self.columns.retain(|(name, _)| names.contains(name));
+        Ok(())
+    }
+}
+
+/// What the commands write and the procedures read.
+#[derive(Clone, Default)]
+pub struct Catalog(Arc<Mutex<Tables>>);
+
+impl Catalog {
+    pub fn tables(&self) -> MutexGuard<'_, Tables> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn commands(&self) -> Vec<Box<dyn Command>> {
+        let command = |word, usage, action| Box::new(DataCommand { word, usage, action, catalog: self.clone() }) as _;
+        vec![
+            command("load-data", "NAME \"file.csv\" [weight COLUMN]", load_data as Action),
+            command("define-data", "NAME TABLE [rows PREDICATE] [columns(a, b)]", define_data),
+            command("derive-column", "TABLE COLUMN PREDICATE", derive_column),
+        ]
+    }
+}
+
+/// Gives `None` where the statement does not fit the command's usage.
+type Action = fn(&Catalog, &mut Invocation<'_>) -> Option<Result<()>>;
+
+struct DataCommand {
+    word: &'static str,
+    usage: &'static str,
+    action: Action,
+    catalog: Catalog,
+}
+
+impl Command for DataCommand {
+    fn word(&self) -> &str {
+        self.word
+    }
+
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<()> {
+        (self.action)(&self.catalog, invocation).unwrap_or_else(|| {
+            Err(Error::input(format!("this is not how `{}` is written", self.word))
+                .with_hint(format!("write `{} {}`", self.word, self.usage)))
+        })
+    }
+
+    fn clear(&self) {
+        self.catalog.tables().0.clear();
+    }
+}
+
+/// A symbol's text, or a number as it prints.
+pub fn name_of(value: &Value) -> Option<String> {
+    match value {
+        Value::Text(text) => Some(text.clone()),
+        Value::Number(number) => Some(number.to_string()),
+        _ => None,
+    }
+}
+
+fn check_free(name: &str) -> Result<()> {
+    if name != ALL_MODELS {
+        return Ok(());
+    }
+    Err(Error::input(format!("{ALL_MODELS} stands for every valuation, so a table can't have that name")))
+}
+
+fn load_data(catalog: &Catalog, invocation: &mut Invocation<'_>) -> Option<Result<()>> {
+    let [name, Value::Text(file), rest @ ..] = invocation.arguments() else { return None };
+    let weight = match rest {
+        [] => None,
+        [Value::Text(word), column] if word == "weight" => Some(name_of(column)?),
+        _ => return None,
+    };
+    let name = name_of(name)?;
+    let loaded = check_free(&name).and_then(|()| load::load(&invocation.path(file), weight.as_deref()));
+    Some(loaded.map(|(stored, diagnostics)| {
+        diagnostics.into_iter().for_each(|diagnostic| invocation.report(diagnostic));
+        catalog.tables().0.insert(name, Entry { origin: Origin::File(Arc::new(stored)), derived: Vec::new() });
+    }))
+}
+
+fn define_data(catalog: &Catalog, invocation: &mut Invocation<'_>) -> Option<Result<()>> {
+    let [name, parent, clauses @ ..] = invocation.arguments() else { return None };
+    let (mut clauses, mut rows, mut columns) = (clauses.iter(), None, None);
+    while let Some(clause) = clauses.next() {
+        match clause {
+            Value::Text(word) if word == "rows" && rows.is_none() => rows = Some(name_of(clauses.next()?)?),
+            Value::Compound(Form::Apply, parts) if parts[0] == "columns".into() && columns.is_none() => {
+                columns = Some(parts[1..].iter().map(name_of).collect::<Option<_>>()?);
+            }
+            _ => return None,
+        }
+    }
+    Some(catalog.tables().define(name_of(name)?, name_of(parent)?, rows, columns))
+}
+
+fn derive_column(catalog: &Catalog, invocation: &mut Invocation<'_>) -> Option<Result<()>> {
+    let [table, column, predicate] = invocation.arguments() else { return None };
+    Some(catalog.tables().derive(&name_of(table)?, name_of(column)?, name_of(predicate)?))
+}
+
+impl Tables {
+    fn define(
+        &mut self,
+        name: String,
+        parent: String,
+        rows: Option<String>,
+        columns: Option<Vec<String>>,
+    ) -> Result<()> {
+        check_free(&name)?;
+        self.layout(&parent)?.keep(&parent, columns.as_deref().unwrap_or_default())?;
+        if self.lineage(&parent).any(|(ancestor, _)| *ancestor == name) {
+            return Err(Error::input(format!("{} can't be a part of itself", Value::from(name)))
+                .with_hint("give the part a name of its own"));
+        }
+        self.0.insert(name, Entry { origin: Origin::Part { parent, rows, columns }, derived: Vec::new() });
+        Ok(())
+    }
+
+    fn derive(&mut self, table: &str, column: String, predicate: String) -> Result<()> {
+        let columns = self.layout(table)?.columns;
+        if columns.iter().any(|(name, source)| *name == column && matches!(source, Source::Stored(_))) {
+            return Err(Error::input(format!("{} already has a column {}", Value::from(table), Value::from(column)))
+                .with_hint("give each column a name of its own"));
+        }
+        if let Some(entry) = self.0.get_mut(table) {
+            entry.derived.push((column, predicate));
+        }
+        Ok(())
+    }
+}

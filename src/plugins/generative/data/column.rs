@@ -1,0 +1,179 @@
+//! A column of a table: its values in order, and for each row the position of its value, which is its code.
+//!
+//! Each bit of the codes has a bitmap. So a yes/no column costs one, a column of a million values costs
+//! twenty, and both `odor(f)` and `Greater(age,60)` are small formulas over those bitmaps.
+
+use std::cmp::Ordering;
+use std::sync::OnceLock;
+
+use super::super::scan::bits::{self, Bitmap};
+use crate::{Number, Value};
+
+/// Each row's position in a list of cells, a byte each while the list is short.
+pub enum Codes {
+    Narrow(Vec<u8>),
+    Wide(Vec<u32>),
+}
+
+impl Codes {
+    /// Appends codes that are all below `bound`.
+    pub fn extend(&mut self, codes: &[u32], bound: usize) {
+        match self {
+            Self::Narrow(narrow) if bound <= 256 => narrow.extend(codes.iter().map(|&code| code as u8)),
+            Self::Narrow(narrow) => {
+                *self = Self::Wide(narrow.iter().map(|&code| code.into()).chain(codes.iter().copied()).collect());
+            }
+            Self::Wide(wide) => wide.extend(codes),
+        }
+    }
+
+    /// The rows whose codes are `chosen`.
+    fn select(&self, chosen: &[bool]) -> Bitmap {
+        match (self, chosen) {
+            (Self::Narrow(codes), &[first, second]) => {
+                bits::pack(codes, |&code| if code == 0 { first } else { second })
+            }
+            (Self::Narrow(codes), _) => bits::pack(codes, |&code| chosen[usize::from(code)]),
+            (Self::Wide(codes), _) => bits::pack(codes, |&code| chosen[code as usize]),
+        }
+    }
+}
+
+/// Numbers by value, then symbols by text, then the rest.
+pub fn order(left: &Value, right: &Value) -> Ordering {
+    match (left, right) {
+        (Value::Number(left), Value::Number(right)) => left.cmp(right),
+        (Value::Text(left), Value::Text(right)) => left.cmp(right),
+        _ => kind(left).cmp(&kind(right)).then_with(|| left.to_string().cmp(&right.to_string())),
+    }
+}
+
+/// Values of one kind are together in [`order`].
+pub fn kind(value: &Value) -> u8 {
+    match value {
+        Value::Number(_) => 0,
+        Value::Text(_) => 1,
+        _ => 2,
+    }
+}
+
+/// What a word for yes or no says.
+pub fn truth(value: &Value) -> Option<bool> {
+    let is_among = |text: &str, words: [&str; 4]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+    match value {
+        Value::Number(number) => (*number == Number::ONE || *number == Number::ZERO).then(|| *number == Number::ONE),
+        Value::Text(text) if is_among(text, ["yes", "y", "true", "t"]) => Some(true),
+        Value::Text(text) if is_among(text, ["no", "n", "false", "f"]) => Some(false),
+        _ => None,
+    }
+}
+
+/// Whether these are all words for yes and no. Letters of two pairs, such as `f` and `n`, are categories.
+pub fn are_yes_no<'a>(values: impl Iterator<Item = &'a Value> + Clone) -> bool {
+    let has_any = |letters: [&str; 4]| {
+        values.clone().any(|value| matches!(value, Value::Text(text) if letters.contains(&text.as_str())))
+    };
+    values.clone().all(|value| truth(value).is_some())
+        && !(has_any(["t", "T", "f", "F"]) && has_any(["y", "Y", "n", "N"]))
+}
+
+/// Gives yes one spelling, and no one: the longest, in lower case where they differ.
+fn unify_spellings(cells: &mut [Option<Value>]) {
+    for meaning in [false, true] {
+        let mut spellings: Vec<_> = cells.iter_mut().flatten().filter(|cell| truth(cell) == Some(meaning)).collect();
+        if spellings.iter().any(|spelling| spelling != &spellings[0]) {
+            let words =
+                spellings.iter().filter_map(|cell| if let Value::Text(text) = cell { Some(text) } else { None });
+            let word = words.map(|text| text.to_lowercase()).max_by_key(String::len).unwrap_or_default();
+            spellings.iter_mut().for_each(|spelling| **spelling = Value::from(&word));
+        }
+    }
+}
+
+pub struct Column {
+    pub values: Vec<Value>,
+    /// The bits of the codes, the lowest first.
+    pub planes: Vec<Bitmap>,
+    /// The rows that have a cell, unless all do.
+    pub present: Option<Bitmap>,
+    /// What each value says, in a yes/no column.
+    pub truths: Option<Vec<bool>>,
+    rows: usize,
+    /// The rows that have a cell, in the order of their codes, and where each code's start.
+    by_code: OnceLock<(Vec<u32>, Vec<usize>)>,
+}
+
+impl Column {
+    /// `codes` are positions in `cells`, which may hold repeats, and `None` for what is missing.
+    pub fn new(mut cells: Vec<Option<Value>>, codes: &Codes) -> Self {
+        let is_yes_no = are_yes_no(cells.iter().flatten());
+        if is_yes_no {
+            unify_spellings(&mut cells);
+        }
+        let has_cell: Vec<_> = cells.iter().map(Option::is_some).collect();
+        let mut sorted: Vec<_> = cells.into_iter().enumerate().filter_map(|(at, cell)| Some((cell?, at))).collect();
+        sorted.sort_unstable_by(|left, right| order(&left.0, &right.0));
+        let (mut values, mut ranks) = (Vec::new(), vec![0; has_cell.len()]);
+        for (value, at) in sorted {
+            if values.last() != Some(&value) {
+                values.push(value);
+            }
+            ranks[at] = values.len() - 1;
+        }
+        let plane = |bit: usize| codes.select(&ranks.iter().map(|rank| rank >> bit & 1 == 1).collect::<Vec<_>>());
+        Self {
+            planes: (0..bits::width(values.len().saturating_sub(1))).map(plane).collect(),
+            present: has_cell.contains(&false).then(|| codes.select(&has_cell)),
+            truths: is_yes_no.then(|| values.iter().filter_map(truth).collect()),
+            values,
+            rows: match codes {
+                Codes::Narrow(codes) => codes.len(),
+                Codes::Wide(codes) => codes.len(),
+            },
+            by_code: OnceLock::new(),
+        }
+    }
+
+    /// A row's code, unless its cell is missing.
+    #[inline]
+    pub fn code(&self, row: usize) -> Option<usize> {
+        let code = self.planes.iter().rev().fold(0, |code, plane| code << 1 | usize::from(bits::get(plane, row)));
+        self.present.as_ref().is_none_or(|present| bits::get(present, row)).then_some(code)
+    }
+
+    /// A value's code. In a yes/no column, every spelling of yes is one value.
+    pub fn find(&self, value: &Value) -> Option<usize> {
+        match &self.truths {
+            Some(_) => self.find_truth(truth(value)?).filter(|_| are_yes_no(self.values.iter().chain([value]))),
+            None => self.values.binary_search_by(|other| order(other, value)).ok(),
+        }
+    }
+
+    #[inline]
+    pub fn find_truth(&self, truth: bool) -> Option<usize> {
+        self.truths.as_ref()?.iter().position(|&other| other == truth)
+    }
+
+    /// The code of the value that has this code in another column.
+    #[inline]
+    pub fn translate(&self, other: &Self, code: usize) -> Option<usize> {
+        match (&self.truths, &other.truths) {
+            (Some(mine), Some(theirs)) if mine.len() == 2 && theirs.len() == 2 => {
+                Some(usize::from(mine[1] == theirs[code]))
+            }
+            _ => self.find(&other.values[code]),
+        }
+    }
+
+    /// The rows that have this code.
+    pub fn rows_with(&self, code: usize) -> &[u32] {
+        let (rows, starts) = self.by_code.get_or_init(|| {
+            let mut cells: Vec<_> =
+                (0..self.rows).filter_map(|row| Some((self.code(row)? as u32, row as u32))).collect();
+            cells.sort_unstable();
+            let starts = (0..=self.values.len()).map(|code| cells.partition_point(|cell| (cell.0 as usize) < code));
+            (cells.iter().map(|cell| cell.1).collect(), starts.collect())
+        });
+        &rows[starts[code]..starts[code + 1]]
+    }
+}

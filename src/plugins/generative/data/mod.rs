@@ -1,0 +1,94 @@
+//! The sources of data: tables and their parts, facts in the knowledge base, and all valuations.
+
+mod catalog;
+pub mod column;
+mod facts;
+mod load;
+mod view;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use hashbrown::HashMap;
+
+pub use catalog::{Catalog, Source, name_of};
+pub use facts::{Facts, constants_of};
+pub use view::View;
+
+use crate::{Call, Failure, Stop, Term, TermId, Value};
+
+const ALL_MODELS: &str = "allModels";
+
+/// What a procedure's `data` argument stands for.
+#[derive(Clone)]
+pub enum Data {
+    Table(Arc<View>),
+    Facts(Arc<Facts>),
+    AllModels,
+}
+
+/// The data that calls have named since the knowledge base last changed.
+#[derive(Default)]
+struct Opened(Mutex<HashMap<TermId, Data>>);
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Catalog {
+    /// The table with this name.
+    pub fn table(&self, call: &Call<'_>, name: Term<'_>) -> Result<Arc<View>, Stop> {
+        let opened = call.cache::<Opened>();
+        let mut opened = locked(&opened.0);
+        if let Some(Data::Table(view)) = opened.get(&name.id()) {
+            return Ok(Arc::clone(view));
+        }
+        let text = name.as_symbol().map_or_else(|| name.to_string(), str::to_owned);
+        let view = Arc::new(View::new(name.to_string(), self.tables().layout(&text)?));
+        opened.insert(name.id(), Data::Table(Arc::clone(&view)));
+        Ok(view)
+    }
+
+    /// The data with this name, of any kind.
+    pub fn data(&self, call: &mut Call<'_>, name: Term<'_>) -> Result<Data, Stop> {
+        let text = name.as_symbol().map_or_else(|| name.to_string(), str::to_owned);
+        if text == ALL_MODELS {
+            return Ok(Data::AllModels);
+        }
+        if self.tables().has(&text) {
+            return self.table(call, name).map(Data::Table);
+        }
+        let opened = call.cache::<Opened>();
+        let mut opened = locked(&opened.0);
+        if let Some(data) = opened.get(&name.id()) {
+            return Ok(data.clone());
+        }
+        let Some(facts) = Facts::read(call, name)? else {
+            let tables = self.tables();
+            let guess = nearest(&text, tables.names().chain([ALL_MODELS])).unwrap_or_default();
+            return Err(Failure::new(format!(
+                "there is no table called {name}, and no Datum({name},...), so it has no rows"
+            ))
+            .with_hint(format!("{guess}`load-data` loads a table; `Datum` and `TrueIn` facts state data"))
+            .into());
+        };
+        Ok(opened.entry(name.id()).or_insert(Data::Facts(Arc::new(facts))).clone())
+    }
+}
+
+/// A question that offers the known name most like this one.
+fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<String> {
+    let likeness = |other: &str| strsim::normalized_damerau_levenshtein(&name.to_lowercase(), &other.to_lowercase());
+    let best = known.map(|other| (likeness(other), other)).max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1)))?;
+    (best.0 > 0.3).then(|| format!("did you mean {}? ", Value::from(best.1)))
+}
+
+/// A hint for a name that is not among the `known` ones.
+fn suggestion<'a>(name: &str, plural: &str, known: impl Iterator<Item = &'a str>) -> String {
+    const LISTED: usize = 12;
+    let mut known: Vec<_> = known.collect();
+    known.sort_unstable();
+    let listed: Vec<_> = known.iter().take(LISTED).map(|&name| Value::from(name).to_string()).collect();
+    let more = if known.len() > LISTED { " and more" } else { "" };
+    let start = nearest(name, known.into_iter()).map_or("the".to_owned(), |guess| guess + "The");
+    format!("{start} {plural} are {}{more}", listed.join(", "))
+}

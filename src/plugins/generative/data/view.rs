@@ -1,0 +1,218 @@
+//! A table or a part of one, as the knowledge base now has it.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use hashbrown::HashMap;
+
+use super::super::ground::value_of;
+use super::super::scan::Weights;
+use super::super::scan::bits::{self, Bitmap};
+use super::catalog::{Layout, Source, unknown_column};
+use super::column::{Codes, Column};
+use super::locked;
+use crate::{Argument, Call, Failure, Rows, Stop, TermId};
+
+/// Something made from a predicate's answers for each row.
+struct Derived<T> {
+    value: OnceLock<T>,
+    /// The row whose read was the last to wait. Other calls wait for that one alone.
+    blocked: Mutex<Option<usize>>,
+}
+
+impl<T> Default for Derived<T> {
+    fn default() -> Self {
+        Self { value: OnceLock::new(), blocked: Mutex::default() }
+    }
+}
+
+impl<T> Derived<T> {
+    /// Rows are read one by one, since a rule such as `Less(i,100) => Early(i)` can't list its own.
+    fn get<'a>(
+        &self,
+        call: &mut Call<'a>,
+        (predicate, arity): (&str, usize),
+        rows: impl FnOnce() -> Vec<usize>,
+        build: impl FnOnce(Vec<(usize, Rows<'a>)>) -> Result<T, Stop>,
+    ) -> Result<&T, Stop> {
+        let mut blocked = locked(&self.blocked);
+        if let Some(value) = self.value.get() {
+            return Ok(value);
+        }
+        let mut read =
+            |row: usize| call.all(predicate, [Argument::from(row + 1), Argument::ANY].into_iter().take(arity));
+        if let Some(row) = *blocked {
+            read(row)?;
+        }
+        let (mut found, was_blocked) = (Vec::new(), blocked.take().is_some());
+        for row in rows() {
+            match read(row) {
+                Ok(answers) => found.extend((blocked.is_none() && !answers.is_empty()).then_some((row, answers))),
+                Err(Stop::Waiting) => *blocked = Some(row),
+                Err(stop) => return Err(stop),
+            }
+            // The first read only has the engine prepare for the rest.
+            if blocked.is_some() && !was_blocked {
+                break;
+            }
+        }
+        if blocked.is_some() {
+            return Err(Stop::Waiting);
+        }
+        let value = build(found)?;
+        Ok(self.value.get_or_init(|| value))
+    }
+}
+
+#[derive(Default)]
+struct Slot {
+    derived: Derived<Arc<Column>>,
+    seen: OnceLock<Vec<bool>>,
+}
+
+pub struct View {
+    pub name: String,
+    layout: Layout,
+    positions: HashMap<String, usize>,
+    slots: Vec<Slot>,
+    /// For each filter, the rows that pass it and those before it.
+    passed: Vec<Derived<Bitmap>>,
+    members: OnceLock<Option<Bitmap>>,
+}
+
+impl View {
+    pub(super) fn new(name: String, layout: Layout) -> Self {
+        Self {
+            name,
+            positions: layout.columns.iter().enumerate().map(|(at, (name, _))| (name.clone(), at)).collect(),
+            slots: layout.columns.iter().map(|_| Slot::default()).collect(),
+            passed: layout.filters.iter().map(|_| Derived::default()).collect(),
+            members: OnceLock::new(),
+            layout,
+        }
+    }
+
+    /// The number of rows in the whole table.
+    pub fn rows(&self) -> usize {
+        self.weights().count()
+    }
+
+    pub fn weights(&self) -> &Arc<Weights> {
+        &self.layout.stored.weights
+    }
+
+    pub fn is_weight(&self, position: usize) -> bool {
+        self.layout.stored.weight_column.as_ref() == Some(&self.layout.columns[position].0)
+    }
+
+    pub fn shares_rows_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.layout.stored, &other.layout.stored)
+    }
+
+    pub fn filters(&self) -> &[String] {
+        &self.layout.filters
+    }
+
+    pub fn columns(&self) -> &[(String, Source)] {
+        &self.layout.columns
+    }
+
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.positions.get(name).copied()
+    }
+
+    pub fn unknown_column(&self, name: &str) -> Stop {
+        unknown_column(&self.name, name, self.columns().iter().map(|(name, _)| name.as_str())).into()
+    }
+
+    pub fn require(&self, name: &str) -> Result<usize, Stop> {
+        self.position(name).ok_or_else(|| self.unknown_column(name))
+    }
+
+    fn list(&self, rows: Option<&Bitmap>) -> Vec<usize> {
+        rows.map_or_else(|| (0..self.rows()).collect(), |rows| bits::rows(rows).collect())
+    }
+
+    /// The rows of the part, unless it has them all.
+    pub fn kept(&self, call: &mut Call<'_>) -> Result<Option<&Bitmap>, Stop> {
+        let mut kept = None;
+        for (predicate, passed) in self.layout.filters.iter().zip(&self.passed) {
+            let build = |found: Vec<(usize, _)>| Ok(bits::of_rows(self.rows(), found.into_iter().map(|(row, _)| row)));
+            kept = Some(passed.get(call, (predicate, 1), || self.list(kept), build)?);
+        }
+        Ok(kept)
+    }
+
+    /// The rows that count as data, unless all do.
+    pub fn members(&self, call: &mut Call<'_>) -> Result<Option<&Bitmap>, Stop> {
+        if let Some(members) = self.members.get() {
+            return Ok(members.as_ref());
+        }
+        let (kept, weighty) = (self.kept(call)?, self.layout.stored.weighty.as_ref());
+        let members: Option<Bitmap> = match (kept, weighty) {
+            (Some(kept), Some(weighty)) => Some(kept.iter().zip(&**weighty).map(|(&a, &b)| a & b).collect()),
+            _ => kept.or(weighty).cloned(),
+        };
+        let is_empty = |rows: Option<&Bitmap>| rows.is_some_and(|rows| bits::rows(rows).next().is_none());
+        if is_empty(kept) {
+            let filters: Vec<_> = self.filters().iter().map(|predicate| format!("{predicate}(i)")).collect();
+            let hint = format!("it keeps the rows i with {}, and rows count from 1", filters.join(" and "));
+            return Err(Failure::new(format!("{} has no rows", self.name)).with_hint(hint).into());
+        }
+        if is_empty(members.as_ref()) {
+            return Err(Stop::failed(format!("{} has no rows with a weight above 0", self.name)));
+        }
+        Ok(self.members.get_or_init(|| members).as_ref())
+    }
+
+    #[inline]
+    pub fn column(&self, call: &mut Call<'_>, position: usize) -> Result<&Arc<Column>, Stop> {
+        match &self.layout.columns[position].1 {
+            &Source::Stored(at) => Ok(&self.layout.stored.columns[at].1),
+            Source::Predicate(predicate) => self.derive(call, position, predicate),
+        }
+    }
+
+    fn derive(&self, call: &mut Call<'_>, position: usize, predicate: &str) -> Result<&Arc<Column>, Stop> {
+        let kept = self.kept(call)?;
+        self.slots[position].derived.get(
+            call,
+            (predicate, 2),
+            || self.list(kept),
+            |found| {
+                let (mut cells, mut codes) = (vec![None], vec![0; self.rows()]);
+                let mut known: HashMap<TermId, u32> = HashMap::new();
+                for (row, answers) in found {
+                    let mut values: Vec<_> = answers.iter().map(|answer| answer[1]).collect();
+                    values.sort_unstable();
+                    if let [first, second, ..] = values[..] {
+                        let (column, row) = (&self.layout.columns[position].0, row + 1);
+                        let message = format!(
+                            "the column {column} needs one value in row {row}, but has both {first} and {second}"
+                        );
+                        return Err(Failure::new(message).citing(predicate, [row.into(), Argument::ANY]).into());
+                    }
+                    codes[row] = *known.entry(values[0].id()).or_insert(cells.len() as u32);
+                    if codes[row] as usize == cells.len() {
+                        cells.push(Some(value_of(values[0])?));
+                    }
+                }
+                Ok(Arc::new(Column::new(cells, &Codes::Wide(codes))))
+            },
+        )
+    }
+
+    /// For each of a column's codes, whether a datum has it.
+    pub fn seen(&self, call: &mut Call<'_>, position: usize) -> Result<&[bool], Stop> {
+        let (column, members) = (self.column(call, position)?, self.members(call)?);
+        Ok(self.slots[position].seen.get_or_init(|| {
+            let (mut seen, mut unseen) = (vec![members.is_none(); column.values.len()], column.values.len());
+            for code in members.into_iter().flat_map(|rows| bits::rows(rows)).filter_map(|row| column.code(row)) {
+                unseen -= usize::from(!std::mem::replace(&mut seen[code], true));
+                if unseen == 0 {
+                    break;
+                }
+            }
+            seen
+        }))
+    }
+}

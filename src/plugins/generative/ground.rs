@@ -1,0 +1,94 @@
+//! Atoms as values, with their quantified variables filled in.
+
+use crate::limits::{MAX_FORMULA_INSTANCES, MAX_RULE_DEPTH};
+use crate::{Failure, Form, Stop, Term, Value};
+
+/// The values of the variables in scope, the innermost last.
+pub type Scope<'a> = [(Term<'a>, Value)];
+
+pub fn value_of(term: Term<'_>) -> Result<Value, Stop> {
+    instance(term, &[])
+}
+
+pub fn instance<'a>(term: Term<'a>, scope: &Scope<'a>) -> Result<Value, Stop> {
+    let mut parts_left = MAX_FORMULA_INSTANCES;
+    fill(term, scope, 0, &mut parts_left)
+}
+
+fn fill<'a>(term: Term<'a>, scope: &Scope<'a>, depth: usize, parts_left: &mut usize) -> Result<Value, Stop> {
+    if term.is_negated() {
+        return Ok(!fill(!term, scope, depth, parts_left)?);
+    }
+    let Some(form) = term.form() else { return Ok(term.into()) };
+    if let Some((_, value)) = scope.iter().rfind(|(variable, _)| *variable == term) {
+        return Ok(value.clone());
+    }
+    if depth == MAX_RULE_DEPTH || *parts_left < term.parts().len() {
+        let limits = format!("{MAX_RULE_DEPTH} levels and {MAX_FORMULA_INSTANCES} parts");
+        return Err(Failure::limit(format!("an atom or a cell may have {limits} at most")).into());
+    }
+    *parts_left -= term.parts().len();
+    let mut parts: Vec<_> = term.parts().collect();
+    if form.is_unordered() {
+        parts.sort_unstable();
+    }
+    let parts = parts.into_iter().map(|part| fill(part, scope, depth + 1, parts_left));
+    Ok(Value::Compound(form, parts.collect::<Result<_, _>>()?))
+}
+
+/// An atom's head and its arguments, which may be none.
+pub fn split(atom: &Value) -> (&Value, &[Value]) {
+    match atom {
+        Value::Compound(Form::Apply, parts) => (&parts[0], &parts[1..]),
+        _ => (atom, &[]),
+    }
+}
+
+pub fn is_atom(term: Term<'_>) -> bool {
+    matches!(term.unnegated().form(), None | Some(Form::Apply | Form::Variable))
+}
+
+/// The different atoms in these formulas, as they are written.
+pub fn atoms_in<'a>(formulas: impl IntoIterator<Item = Term<'a>>) -> Vec<Term<'a>> {
+    let mut pending: Vec<_> = formulas.into_iter().map(Term::unnegated).collect();
+    let (mut visited, mut atoms) = (hashbrown::HashSet::new(), Vec::new());
+    while let Some(formula) = pending.pop() {
+        match visited.insert(formula) {
+            true if is_atom(formula) => atoms.push(formula),
+            true => pending.extend(formula.parts().map(Term::unnegated)),
+            false => {}
+        }
+    }
+    atoms
+}
+
+/// Calls `visit` with each way to choose one of so many things at every position.
+pub fn for_each_choice(sizes: &[usize], mut visit: impl FnMut(&[usize]) -> Result<(), Stop>) -> Result<(), Stop> {
+    let mut choice = vec![0; sizes.len()];
+    while !sizes.contains(&0) {
+        visit(&choice)?;
+        let Some(position) = (0..sizes.len()).rfind(|&at| choice[at] + 1 < sizes[at]) else { break };
+        choice[position] += 1;
+        choice[position + 1..].fill(0);
+    }
+    Ok(())
+}
+
+/// The compounds of this form that have one of the options at each position.
+pub fn product(form: Form, options: &[Vec<Value>]) -> Result<Vec<Value>, Stop> {
+    let sizes: Vec<_> = options.iter().map(Vec::len).collect();
+    if sizes.iter().fold(1usize, |count, &size| count.saturating_mul(size)) > MAX_FORMULA_INSTANCES {
+        return Err(too_many_instances().into());
+    }
+    let mut compounds = Vec::new();
+    for_each_choice(&sizes, |choice| {
+        compounds
+            .push(Value::Compound(form, options.iter().zip(choice).map(|(values, &at)| values[at].clone()).collect()));
+        Ok(())
+    })?;
+    Ok(compounds)
+}
+
+pub fn too_many_instances() -> Failure {
+    Failure::limit(format!("the formulas have more instances than the limit of {MAX_FORMULA_INSTANCES}"))
+}

@@ -1,0 +1,160 @@
+//! The procedures that reason from premises. A batch of calls shares its passes over the data.
+
+use rayon::prelude::*;
+
+use super::answer::Job;
+use super::data::{Catalog, Data};
+use super::pose::{Request, Subject, Workbench};
+use super::regime::Regime;
+use super::scan::{self, Circuit};
+use crate::{Call, Mode, Procedure, Signature, Stop};
+
+/// The most calls that share a pass. More would only push each other's premises out of the cache.
+const CALLS_PER_PASS: usize = 128;
+/// A circuit of this size takes no more calls.
+const FULL_CIRCUIT: usize = 1 << 14;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Posterior { has_mu: bool },
+    MostLikely { has_mu: bool },
+    Entails,
+    BestSubset,
+    Support,
+}
+
+pub struct Inference {
+    pub kind: Kind,
+    pub catalog: Catalog,
+}
+
+/// A call, and the place for its result.
+type Slot<'s, 'a> = (&'s mut Call<'a>, &'s mut Result<(), Stop>);
+
+impl Kind {
+    fn premises(self) -> usize {
+        match self {
+            Self::Posterior { .. } | Self::MostLikely { .. } => 2,
+            _ => 1,
+        }
+    }
+
+    fn regime(self, call: &Call<'_>) -> Result<Regime, Stop> {
+        match self {
+            Self::Posterior { has_mu: true } | Self::MostLikely { has_mu: true } => Regime::fixed(call.argument(3)),
+            Self::Support => Ok(Regime::CERTAIN),
+            _ => Ok(Regime::LIMIT),
+        }
+    }
+}
+
+impl Procedure for Inference {
+    fn signature(&self) -> Signature {
+        let mu = |has_mu| if has_mu { "+" } else { "" };
+        let signature = match self.kind {
+            Kind::Posterior { has_mu } => Signature::new("Posterior", [&*format!("+?+{}-", mu(has_mu))]),
+            Kind::MostLikely { has_mu } => Signature::new("MostLikely", [&*format!("+++{}-", mu(has_mu))]),
+            Kind::Entails => Signature::new("Entails", [Mode::new("+++").single()]),
+            Kind::BestSubset => Signature::new("BestSubset", ["++-"]).whole(2),
+            Kind::Support => Signature::new("Support", [Mode::new("++-").single()]),
+        };
+        signature.whole(self.kind.premises()).reads_any().costly()
+    }
+
+    fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {
+        let mut result = Ok(());
+        self.answer_together(&mut [(call, &mut result)]);
+        result
+    }
+
+    fn call_batch(&self, calls: &mut [Call<'_>]) -> Vec<Result<(), Stop>> {
+        if let [call] = calls {
+            return vec![self.call(call)];
+        }
+        let mut results = vec![Ok(()); calls.len()];
+        let mut slots: Vec<Slot<'_, '_>> = calls.iter_mut().zip(&mut results).collect();
+        slots.sort_by_key(|(call, _)| [0, self.kind.premises()].map(|position| call.argument(position).id()));
+        let on_one_data = slots.chunk_by_mut(|left, right| left.0.argument(0) == right.0.argument(0));
+        let groups: Vec<_> = on_one_data.flat_map(|slots| slots.chunks_mut(CALLS_PER_PASS)).collect();
+        groups.into_par_iter().for_each(|group| self.answer_together(group));
+        results
+    }
+}
+
+impl Inference {
+    /// Answers calls on one data set.
+    fn answer_together(&self, slots: &mut [Slot<'_, '_>]) {
+        let (mut bench, mut jobs) = (Workbench::default(), Vec::new());
+        for at in 0..slots.len() {
+            let call = &mut *slots[at].0;
+            let prepared = self.catalog.data(call, call.argument(0)).and_then(|data| {
+                // Each question has valuations of its own.
+                let is_alone = matches!(data, Data::AllModels);
+                Ok((self.prepare(call, &data, &mut bench)?, is_alone))
+            });
+            let mut is_due = at + 1 == slots.len() || bench.circuit.size() > FULL_CIRCUIT;
+            match prepared {
+                Ok((job, is_alone)) => {
+                    jobs.extend(job.map(|job| (at, job)));
+                    is_due |= is_alone;
+                }
+                Err(stop) => *slots[at].1 = Err(stop),
+            }
+            if is_due {
+                finish(&std::mem::take(&mut bench).circuit, std::mem::take(&mut jobs), slots);
+            }
+        }
+    }
+
+    /// What the call needs of the data, unless it has handed its work to other calls.
+    fn prepare(&self, call: &mut Call<'_>, data: &Data, bench: &mut Workbench) -> Result<Option<Job>, Stop> {
+        let (regime, premises) = (self.kind.regime(call)?, call.argument(self.kind.premises()));
+        let subject = match self.kind {
+            Kind::Posterior { has_mu } => {
+                let conclusion = call.argument(1);
+                match conclusion.unnegated().parts().collect::<Vec<_>>()[..] {
+                    _ if !conclusion.has_holes() => Subject::Formula(conclusion),
+                    [name, value]
+                        if matches!(data, Data::Table(_))
+                            && conclusion.unnegated().as_application().is_some()
+                            && value.is_hole()
+                            && !value.is_negated()
+                            && !name.has_holes() =>
+                    {
+                        Subject::Column(name)
+                    }
+                    _ => {
+                        for instance in bench.instances(call, &self.catalog, data, conclusion, premises)? {
+                            let rest = (2..4 + usize::from(has_mu)).map(|position| call.argument(position).into());
+                            let arguments: Vec<crate::Argument> =
+                                [call.argument(0).into(), instance.into()].into_iter().chain(rest).collect();
+                            call.refine(arguments);
+                        }
+                        return Ok(None);
+                    }
+                }
+            }
+            Kind::MostLikely { .. } => Subject::Column(call.argument(1)),
+            Kind::Entails => Subject::Formula(call.argument(2)),
+            Kind::BestSubset | Kind::Support => Subject::Nothing,
+        };
+        let request = Request { subject, premises, names_premises: self.kind == Kind::BestSubset };
+        Ok(Some(Job::new(self.kind, regime, bench.pose(call, &self.catalog, data, &request)?)))
+    }
+}
+
+/// Passes over the data until every job has answered its call.
+fn finish(circuit: &Circuit, mut jobs: Vec<(usize, Job)>, slots: &mut [Slot<'_, '_>]) {
+    while let Some((_, first)) = jobs.first() {
+        let questions: Vec<_> = jobs.iter().flat_map(|(_, job)| job.questions()).collect();
+        let mut tallies = scan::run(circuit, first.weights(), &questions).into_iter();
+        jobs.retain_mut(|(at, job)| {
+            let (call, result) = &mut slots[*at];
+            let tallies: Vec<_> = tallies.by_ref().take(job.questions().len()).collect();
+            !job.answer(call, &tallies).unwrap_or_else(|stop| {
+                **result = Err(stop);
+                true
+            })
+        });
+    }
+}

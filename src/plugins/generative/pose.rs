@@ -1,0 +1,247 @@
+//! From a call's arguments to the questions that a pass over the data answers.
+
+use std::sync::Arc;
+
+use super::atoms::{Atoms, Bindings, FactAtoms, ModelAtoms, TableAtoms};
+use super::data::column::Column;
+use super::data::{Catalog, Data, View, name_of};
+use super::formula::Compiler;
+use super::ground::value_of;
+use super::pattern;
+use super::scan::{Circuit, Literal, Question, Weights, bits};
+use crate::{Argument, Call, Failure, Stop, Term, Value};
+
+/// What a call wants to know about each datum, besides the premises that it fails.
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    Nothing,
+    Formula(Term<'a>),
+    Column(Term<'a>),
+}
+
+/// What the classes of the questions stand for.
+pub enum Classes {
+    /// Class 1 is the data in which the formula is true.
+    Truth,
+    /// The class is a column's code. These are the codes that the data have.
+    Codes(Arc<Column>, Vec<usize>),
+    /// There is a question for each value, which need not exclude the others.
+    Values(Vec<Value>),
+}
+
+pub struct Request<'a> {
+    pub subject: Subject<'a>,
+    pub premises: Term<'a>,
+    /// Whether [`Posed::premises`] is wanted.
+    pub names_premises: bool,
+}
+
+pub struct Posed {
+    /// With the premises and the data that count, but as yet no window.
+    pub questions: Vec<Question>,
+    pub classes: Classes,
+    pub weights: Arc<Weights>,
+    pub premises: Vec<Value>,
+}
+
+/// The circuit that calls on one data set share.
+#[derive(Default)]
+pub struct Workbench {
+    pub circuit: Circuit,
+    bindings: Bindings,
+}
+
+/// The premises, with `evidenceOf` written out.
+#[derive(Default)]
+struct Premises<'a> {
+    formulas: Vec<Term<'a>>,
+    rows: Vec<(Arc<View>, usize)>,
+}
+
+impl<'a> Premises<'a> {
+    fn gather(call: &mut Call<'a>, catalog: &Catalog, given: Term<'a>) -> Result<Self, Stop> {
+        let (mut premises, mut waiting) = (Self::default(), Ok(()));
+        let mut pending: Vec<_> = given.members().into_iter().map(|member| (member, true)).collect();
+        while let Some((premise, is_written)) = pending.pop() {
+            let parts: Vec<_> = premise.as_application().map_or(Vec::new(), |_| premise.parts().collect());
+            match (parts.first().and_then(|head| head.as_symbol()), &parts[..]) {
+                (Some("evidenceOf"), &[_, case]) if is_written => {
+                    match call.all("Observed", [case.into(), Argument::ANY]) {
+                        Ok(found) if found.is_empty() => {
+                            call.note(format!("there is no Observed({case},...), so {premise} is empty"))
+                        }
+                        Ok(found) => pending.extend(found.iter().map(|row| (row[1], false))),
+                        Err(stop) => waiting = Err(stop),
+                    }
+                }
+                (Some("rowOf"), &[_, table, row]) => premises.rows.push(find_row(call, catalog, table, row)?),
+                _ => premises.formulas.push(premise),
+            }
+        }
+        premises.formulas.sort_unstable();
+        waiting.map(|()| premises)
+    }
+
+    fn refuse_rows(&self, data: Term<'_>) -> Result<(), Stop> {
+        if self.rows.is_empty() {
+            Ok(())
+        } else {
+            Err(Stop::failed(format!("rowOf is evidence for a table, but {data} is none")))
+        }
+    }
+}
+
+fn find_row(
+    call: &mut Call<'_>,
+    catalog: &Catalog,
+    table: Term<'_>,
+    number: Term<'_>,
+) -> Result<(Arc<View>, usize), Stop> {
+    let view = catalog.table(call, table)?;
+    let kept = view.kept(call)?;
+    let row = number.as_number().and_then(|number| usize::try_from(number.to_i64()?).ok()?.checked_sub(1));
+    match row.filter(|&row| row < view.rows() && kept.is_none_or(|kept| bits::get(kept, row))) {
+        Some(row) => Ok((view, row)),
+        None => Err(Failure::new(format!("{table} has no row {number}"))
+            .with_hint(format!("rows count from 1 to {}, and keep their numbers in a part of a table", view.rows()))
+            .into()),
+    }
+}
+
+fn question(premises: Vec<Literal>, class: Vec<Literal>) -> Question {
+    let (members, complete) = (Literal::TRUE, Literal::TRUE);
+    Question {
+        premises,
+        class,
+        members,
+        complete,
+        excluded: Vec::new(),
+        is_strict: false,
+        window: 0,
+        lists_subsets: false,
+    }
+}
+
+impl Workbench {
+    /// The instances of a conclusion that has holes.
+    pub fn instances<'a>(
+        &mut self,
+        call: &mut Call<'a>,
+        catalog: &Catalog,
+        data: &Data,
+        pattern: Term<'a>,
+        premises: Term<'a>,
+    ) -> Result<Vec<Value>, Stop> {
+        match data {
+            Data::Table(view) => pattern::instances(call, &mut TableAtoms::new(view, &mut self.bindings), pattern),
+            Data::Facts(facts) => pattern::instances(call, &mut FactAtoms(facts), pattern),
+            Data::AllModels => {
+                let formulas = Premises::gather(call, catalog, premises)?.formulas;
+                pattern::instances(call, &mut ModelAtoms::new(formulas.into_iter().chain([pattern]))?, pattern)
+            }
+        }
+    }
+
+    pub fn pose<'a>(
+        &mut self,
+        call: &mut Call<'a>,
+        catalog: &Catalog,
+        data: &Data,
+        request: &Request<'a>,
+    ) -> Result<Posed, Stop> {
+        let premises = Premises::gather(call, catalog, request.premises)?;
+        let named = premises.formulas.iter().filter(|_| request.names_premises).map(|&formula| value_of(formula));
+        let mut named = named.collect::<Result<Vec<_>, _>>()?;
+        let ((questions, classes), weights) = match data {
+            Data::Table(view) => {
+                (self.on_table(call, view, request, &premises, &mut named)?, Arc::clone(view.weights()))
+            }
+            Data::Facts(facts) => {
+                facts.note.iter().for_each(|note| call.note(note));
+                (self.on_atoms(call, &mut FactAtoms(facts), request.subject, &premises)?, Arc::clone(&facts.weights))
+            }
+            Data::AllModels => {
+                let conclusion = if let Subject::Formula(formula) = request.subject { Some(formula) } else { None };
+                let mut atoms = ModelAtoms::new(premises.formulas.iter().copied().chain(conclusion))?;
+                (self.on_atoms(call, &mut atoms, request.subject, &premises)?, Arc::new(atoms.weights()))
+            }
+        };
+        Ok(Posed { questions, classes, weights, premises: named })
+    }
+
+    fn compile<'a>(
+        &mut self,
+        call: &mut Call<'a>,
+        atoms: &mut dyn Atoms,
+        formulas: &[Term<'a>],
+    ) -> Result<Vec<Literal>, Stop> {
+        let data = call.argument(0);
+        Compiler::new(call, &mut self.circuit, atoms).compile(formulas, data)
+    }
+
+    fn on_atoms<'a>(
+        &mut self,
+        call: &mut Call<'a>,
+        atoms: &mut dyn Atoms,
+        subject: Subject<'a>,
+        premises: &Premises<'a>,
+    ) -> Result<(Vec<Question>, Classes), Stop> {
+        premises.refuse_rows(call.argument(0))?;
+        let literals = self.compile(call, atoms, &premises.formulas)?;
+        let name = match subject {
+            Subject::Nothing => return Ok((vec![question(literals, Vec::new())], Classes::Truth)),
+            Subject::Formula(formula) => {
+                return Ok((vec![question(literals, self.compile(call, atoms, &[formula])?)], Classes::Truth));
+            }
+            Subject::Column(name) => value_of(name)?,
+        };
+        let values = atoms.values(call, &Value::apply(&name, [0]), 0)?;
+        if values.is_empty() {
+            return Err(Stop::failed(format!("{} has no column {name}: no atom is {name}(value)", call.argument(0))));
+        }
+        let mut questions = Vec::new();
+        for value in &values {
+            let class = atoms.atom(call, &mut self.circuit, &Value::apply(&name, [value]))?;
+            questions.push(question(literals.clone(), vec![class.unwrap_or(Literal::FALSE)]));
+        }
+        Ok((questions, Classes::Values(values)))
+    }
+
+    fn on_table<'a>(
+        &mut self,
+        call: &mut Call<'a>,
+        view: &View,
+        request: &Request<'a>,
+        premises: &Premises<'a>,
+        named: &mut Vec<Value>,
+    ) -> Result<(Vec<Question>, Classes), Stop> {
+        let (data, circuit) = (call.argument(0), &mut self.circuit);
+        let members = view.members(call)?.map_or(Literal::TRUE, |members| circuit.dense(members));
+        let mut atoms = TableAtoms::new(view, &mut self.bindings);
+        let (class, classes) = match request.subject {
+            Subject::Nothing => (Vec::new(), Classes::Truth),
+            Subject::Formula(formula) => {
+                (Compiler::new(call, circuit, &mut atoms).compile(&[formula], data)?, Classes::Truth)
+            }
+            Subject::Column(name) => {
+                let position = view.require(&name_of(&value_of(name)?).unwrap_or_else(|| name.to_string()))?;
+                let seen = view.seen(call, position)?;
+                let bound = atoms.mention(call, circuit, position)?;
+                let codes = (0..seen.len()).filter(|&code| seen[code]).collect();
+                (bound.planes.to_vec(), Classes::Codes(Arc::clone(&bound.column), codes))
+            }
+        };
+        let concluded: Vec<_> = atoms.mentioned.iter().copied().collect();
+        let mut literals = Compiler::new(call, circuit, &mut atoms).compile(&premises.formulas, data)?;
+        let mut excluded = Vec::new();
+        for (source, row) in &premises.rows {
+            atoms.row(call, circuit, (source, *row), &concluded, |literal, column, value| {
+                literals.push(literal);
+                named.extend(request.names_premises.then(|| Value::apply(column, [value])));
+            })?;
+            excluded.extend(source.shares_rows_with(view).then_some(*row));
+        }
+        let complete = circuit.all(atoms.needed);
+        Ok((vec![Question { members, complete, excluded, ..question(literals, class) }], classes))
+    }
+}

@@ -1,0 +1,194 @@
+//! From a tally to probabilities, for each way of choosing mu.
+
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
+
+use hashbrown::HashMap;
+
+use super::scan::Tally;
+use crate::{Failure, Number, Stop, Term};
+
+/// The significant digits of a probability that can't be given exactly.
+const DIGITS: usize = 12;
+/// The significant digits of each level's factor, and the most that an exact answer may have.
+const WORKING_DIGITS: usize = 30;
+/// Factors are exact while they have no more decimal places than this.
+const EXACT_PLACES: usize = 64;
+/// The share of a probability that the levels past the window may make up.
+const NEGLIGIBLE: f64 = 1e-20;
+/// The same for a first look at which class leads. A closer race is run again in full.
+const FIRST_LOOK: f64 = 1e-3;
+/// Scores in floating point that are closer than this are compared exactly.
+const ROUNDING: f64 = 1e-7;
+
+/// A class's units of weight at each level above the lowest.
+pub type Profile = Vec<(usize, Number)>;
+
+/// How reliably formulas are read.
+pub struct Regime {
+    /// The greater of mu and 1 - mu, and the lesser.
+    right: Number,
+    wrong: Number,
+    /// Whether mu is below a half, which is the same as reading each formula's negation with 1 - mu.
+    pub is_inverted: bool,
+    /// Whether mu only tends to 1.
+    pub is_limit: bool,
+}
+
+impl Regime {
+    pub const CERTAIN: Self = Self { right: Number::ONE, wrong: Number::ZERO, is_inverted: false, is_limit: false };
+    pub const LIMIT: Self = Self { right: Number::ONE, wrong: Number::ZERO, is_inverted: false, is_limit: true };
+
+    pub fn fixed(mu: Term<'_>) -> Result<Self, Stop> {
+        let Some(mu) = mu.as_number().filter(|mu| (Number::ZERO..=Number::ONE).contains(mu)) else {
+            let hint =
+                "mu is the probability that a formula is read correctly; leave it out for the limit as it nears 1";
+            return Err(Failure::new(format!("mu must be a number from 0 to 1, but is {mu}")).with_hint(hint).into());
+        };
+        let rest = &Number::ONE - &mu;
+        let is_inverted = mu < rest;
+        let (right, wrong) = if is_inverted { (rest, mu) } else { (mu, rest) };
+        Ok(Self { right, wrong, is_inverted, is_limit: false })
+    }
+
+    fn is_noisy(&self) -> bool {
+        self.wrong != Number::ZERO
+    }
+
+    /// Whether a datum that fails any premise counts for nothing.
+    pub fn is_strict(&self) -> bool {
+        !self.is_noisy() && !self.is_limit
+    }
+
+    fn is_exact(&self, premises: usize) -> bool {
+        premises * self.right.decimal_places() <= EXACT_PLACES
+    }
+
+    /// What each level counts for, against the one below it.
+    fn odds(&self) -> f64 {
+        self.wrong.to_f64() / self.right.to_f64()
+    }
+
+    /// A number of levels past which all data together count for less than `share` of those at the lowest.
+    fn window(&self, spread: f64, share: f64) -> usize {
+        let fading = -self.odds().max(f64::MIN_POSITIVE).ln();
+        match self.is_noisy() {
+            true if fading > 0.0 => ((spread - share.ln()) / fading).ceil() as usize,
+            true => usize::MAX,
+            false => 0,
+        }
+    }
+
+    /// The levels that [`Self::posteriors`] needs. No posterior is below `wrong`, which bounds the relative error.
+    pub fn posterior_window(&self, premises: usize, spread: f64) -> usize {
+        if self.is_noisy() && self.is_exact(premises) {
+            premises
+        } else {
+            self.window(spread, NEGLIGIBLE * self.wrong.to_f64())
+        }
+    }
+
+    /// The levels that usually settle [`Self::leaders`].
+    pub fn leader_window(&self, premises: usize, spread: f64) -> usize {
+        if self.is_noisy() && self.is_inverted { premises } else { self.window(spread, FIRST_LOOK) }
+    }
+
+    /// What each level from 0 to `span` counts for, up to one common factor.
+    fn factors(&self, span: usize, is_exact: bool) -> Vec<Number> {
+        let powers = |base: Number| {
+            let next = move |power: &Number| {
+                Some(if is_exact { power * &base } else { (power * &base).rounded(WORKING_DIGITS) })
+            };
+            std::iter::successors(Some(Number::ONE), next).take(span + 1).collect::<Vec<_>>()
+        };
+        if !is_exact {
+            return powers(self.wrong.rounded_quotient(&self.right, WORKING_DIGITS).unwrap_or(Number::ZERO));
+        }
+        powers(self.wrong.clone()).iter().zip(powers(self.right.clone()).iter().rev()).map(|(a, b)| a * b).collect()
+    }
+
+    /// A function from a class to the probability that a datum is in it, or that it is not. The tally has data.
+    pub fn posteriors(&self, tally: &Tally, premises: usize) -> impl Fn(usize, bool) -> Number {
+        let lowest = tally.lowest.unwrap_or(0);
+        let span = tally.cells.keys().map(|&(_, level)| level - lowest).max().unwrap_or(0);
+        let is_exact = self.is_exact(premises) || self.right == self.wrong;
+        let factors = self.factors(span, self.is_exact(premises));
+        let mut masses: HashMap<usize, Number> = HashMap::new();
+        for (&(class, level), units) in &tally.cells {
+            let mass = masses.entry(class).or_insert(Number::ZERO);
+            *mass = &*mass + &(units * &factors[level - lowest]);
+        }
+        let total = masses.values().fold(Number::ZERO, |sum, mass| &sum + mass);
+        move |class, negated| {
+            let inside = masses.get(&class).unwrap_or(&Number::ZERO);
+            let outside = &total - inside;
+            let (agreeing, other) = if negated == self.is_inverted { (inside, &outside) } else { (&outside, inside) };
+            let mass = &(agreeing * &self.right) + &(other * &self.wrong);
+            let exact = is_exact.then(|| mass.exact_quotient(&total)).flatten();
+            let short = exact.filter(|exact| exact.rounded(WORKING_DIGITS) == *exact);
+            short.or_else(|| mass.rounded_quotient(&total, DIGITS)).unwrap_or(Number::ZERO)
+        }
+    }
+
+    /// The positions of the most probable profiles. Where levels are missing from them, `everything` is the
+    /// tally that they came from, and the answer is `None` unless one is far enough ahead.
+    pub fn leaders(&self, profiles: &[Profile], everything: Option<&Tally>) -> Option<Vec<usize>> {
+        if self.right == self.wrong {
+            return Some((0..profiles.len()).collect());
+        }
+        let odds = self.odds();
+        let term = |level: usize, units: &Number| units.to_f64() * odds.powi(level.min(i32::MAX as usize) as i32);
+        let score = |profile: &Profile| profile.iter().map(|(level, units)| term(*level, units)).sum::<f64>();
+        let scores: Vec<_> = profiles.iter().map(score).collect();
+        let pick = if self.is_inverted { f64::min } else { f64::max };
+        let best = scores.iter().copied().reduce(pick).unwrap_or(0.0);
+        let is_moderate = |size: f64| (1e-100..1e100).contains(&size);
+        let is_reliable = is_moderate(best) && profiles.iter().flatten().all(|(_, units)| is_moderate(units.to_f64()));
+        let unseen = everything.filter(|_| self.is_noisy()).map(|tally| {
+            let lowest = tally.lowest.unwrap_or(0);
+            FIRST_LOOK * tally.cells.iter().map(|(&(_, level), units)| term(level - lowest, units)).sum::<f64>()
+        });
+        let margin = best * ROUNDING + unseen.unwrap_or(0.0);
+        let close: Vec<_> =
+            (0..scores.len()).filter(|&at| !is_reliable || (scores[at] - best).abs() <= margin).collect();
+        if unseen.is_some() && close.len() > 1 {
+            return None;
+        }
+        let mut leaders: Vec<usize> = Vec::new();
+        for at in close {
+            let order = leaders.first().map(|&leader| self.compare(&profiles[at], &profiles[leader]));
+            match order.map(|order| if self.is_inverted { order.reverse() } else { order }) {
+                Some(Ordering::Less) => {}
+                Some(Ordering::Equal) => leaders.push(at),
+                Some(Ordering::Greater) | None => leaders = vec![at],
+            }
+        }
+        Some(leaders)
+    }
+
+    /// Which profile weighs more, exactly.
+    fn compare(&self, left: &Profile, right: &Profile) -> Ordering {
+        let mut differences: BTreeMap<usize, Number> = left.iter().cloned().collect();
+        for (level, units) in right {
+            let difference = differences.entry(*level).or_insert(Number::ZERO);
+            *difference = &*difference - units;
+        }
+        let size = |number: &Number| number.clone().max(-number);
+        let mut remaining = differences.values().fold(Number::ZERO, |sum, difference| &sum + &size(difference));
+        // The sum so far, and the factor of the current level, both scaled so that nothing is divided.
+        let (mut sum, mut factor, mut reached) = (Number::ZERO, Number::ONE, 0);
+        for (level, difference) in differences {
+            while reached < level && sum != Number::ZERO {
+                if size(&sum) > &remaining * &factor {
+                    return sum.cmp(&Number::ZERO);
+                }
+                (sum, factor, reached) = (&sum * &self.right, &factor * &self.wrong, reached + 1);
+            }
+            if sum == Number::ZERO {
+                (factor, reached) = (Number::ONE, level);
+            }
+            (sum, remaining) = (&sum + &(&difference * &factor), &remaining - &size(&difference));
+        }
+        sum.cmp(&Number::ZERO)
+    }
+}

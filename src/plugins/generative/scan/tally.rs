@@ -1,0 +1,209 @@
+//! The weight of the data at each level and in each class.
+
+use std::cmp::Ordering;
+
+use hashbrown::{HashMap, HashSet};
+use smallvec::SmallVec;
+
+use super::bits::{self, Line};
+use super::circuit::{Literal, Signals};
+use super::{Question, Weights, kernel};
+use crate::Number;
+use crate::limits::MAX_FORMULA_INSTANCES;
+
+/// What the data say to one [`Question`].
+#[derive(Default)]
+pub struct Tally {
+    /// The fewest premises that a datum fails, if any datum counts.
+    pub lowest: Option<usize>,
+    /// Units of weight, by class and level.
+    pub cells: HashMap<(usize, usize), Number>,
+    /// How many data lack a cell that the question needs.
+    pub left_out: usize,
+    /// Each choice of premises that a datum at the lowest level fails. It stops growing past the limit.
+    pub failed: HashSet<Box<[u32]>>,
+}
+
+#[derive(Default)]
+pub(super) struct Workspace {
+    /// Whether `levels` is of this block and these premises.
+    pub has_levels: bool,
+    levels: Vec<Line>,
+    masks: Vec<Line>,
+}
+
+/// One bit of a level or a class for each datum, and whether it is stored negated.
+type Plane<'a> = (&'a [Line], bool);
+
+/// Sorts the data of one block into cells.
+struct Sorter<'a> {
+    cells: &'a mut HashMap<(usize, usize), Number>,
+    weights: &'a Weights,
+    first_row: usize,
+    class_bits: usize,
+}
+
+impl Sorter<'_> {
+    fn add(&mut self, key: usize, count: usize, rows: impl Iterator<Item = usize>) {
+        let units = self.weights.sum(count, rows.map(|row| self.first_row + row));
+        let cell = (key & ((1 << self.class_bits) - 1), key >> self.class_bits);
+        self.cells.entry(cell).and_modify(|sum| *sum = &*sum + &units).or_insert(units);
+    }
+
+    /// Halves the `count` data in `mask` by each plane in turn, until so few are left that they go singly.
+    fn sort(&mut self, mask: &mut [Line], count: usize, key: usize, planes: &[Plane<'_>], spare: &mut [Line]) {
+        match planes {
+            _ if count == 0 => {}
+            [] => self.add(key, count, bits::rows(mask)),
+            _ if count <= 2 * mask.len() => {
+                for row in bits::rows(mask) {
+                    let bit = |&(lines, negated): &Plane<'_>| usize::from(bits::get(lines, row) != negated);
+                    self.add(planes.iter().fold(key, |key, plane| key << 1 | bit(plane)), 1, std::iter::once(row));
+                }
+            }
+            [(lines, negated), rest @ ..] => {
+                let (moved, spare) = spare.split_at_mut(mask.len());
+                let ones = kernel::split(mask, moved, lines, *negated);
+                self.sort(moved, ones, key << 1 | 1, rest, spare);
+                self.sort(mask, count - ones, key << 1, rest, spare);
+            }
+        }
+    }
+}
+
+/// The lowest level of the data in `mask`, which keeps only those at that level.
+fn keep_lowest(mask: &mut [Line], levels: &[Line], spare: &mut [Line]) -> usize {
+    levels.chunks(mask.len()).rev().fold(0, |level, plane| {
+        let has_zeros = kernel::split(mask, spare, plane, true) > 0;
+        if has_zeros {
+            mask.copy_from_slice(spare);
+        }
+        level << 1 | usize::from(!has_zeros)
+    })
+}
+
+impl Tally {
+    pub(super) fn add_block(
+        &mut self,
+        question: &Question,
+        signals: &Signals<'_>,
+        first_row: usize,
+        weights: &Weights,
+        workspace: &mut Workspace,
+    ) {
+        let (length, depth) = (signals.length(), kernel::depth(question.premises.len()));
+        let Workspace { has_levels, levels, masks } = workspace;
+        masks.resize(masks.len().max((depth + question.class.len() + 2) * length), Line::ZEROS);
+        let (mask, spare) = masks.split_at_mut(length);
+        self.select(question, signals, first_row, weights, mask, &mut spare[..length]);
+
+        let ceiling =
+            |lowest: Option<usize>| lowest.map_or(usize::MAX, |lowest| lowest.saturating_add(question.window));
+        let needs_levels = !question.is_strict && ceiling(self.lowest) > 0;
+        if needs_levels {
+            if !std::mem::replace(has_levels, true) {
+                levels.resize(depth * length, Line::ZEROS);
+                kernel::count_failures(levels, signals, &question.premises);
+            }
+            if ceiling(self.lowest) < question.premises.len() {
+                kernel::compare(mask, levels, ceiling(self.lowest), false);
+            }
+        } else {
+            kernel::conjoin(mask, signals, &question.premises);
+        }
+        let mut count = kernel::popcount(mask);
+        if count == 0 {
+            return;
+        }
+        let mut lowest = 0;
+        if needs_levels && self.lowest != Some(0) {
+            let (best, spare) = spare.split_at_mut(length);
+            best.copy_from_slice(mask);
+            lowest = keep_lowest(best, levels, &mut spare[..length]);
+        }
+        if self.lowest.is_none_or(|so_far| lowest < so_far) {
+            self.lowest = Some(lowest);
+            self.failed.clear();
+            if needs_levels {
+                kernel::compare(mask, levels, ceiling(self.lowest), false);
+                count = kernel::popcount(mask);
+            }
+        }
+        if question.lists_subsets {
+            return self.list_subsets(mask, signals, &question.premises);
+        }
+        let mut planes: SmallVec<[Plane<'_>; 16]> = SmallVec::new();
+        if needs_levels && question.window > 0 {
+            planes.extend(levels.chunks(length).rev().map(|plane| (plane, false)));
+        }
+        let key = if planes.is_empty() { lowest } else { 0 };
+        planes.extend(question.class.iter().rev().map(|&bit| (signals.lines(bit), bit.is_negated())));
+        let mut sorter = Sorter { cells: &mut self.cells, weights, first_row, class_bits: question.class.len() };
+        sorter.sort(mask, count, key, &planes, spare);
+    }
+
+    /// Sets `mask` to the data that the question is about.
+    fn select(
+        &mut self,
+        question: &Question,
+        signals: &Signals<'_>,
+        first_row: usize,
+        weights: &Weights,
+        mask: &mut [Line],
+        spare: &mut [Line],
+    ) {
+        mask.fill(Line::ONES);
+        if question.members != Literal::TRUE {
+            kernel::conjoin(mask, signals, &[question.members]);
+        }
+        let room = mask.len() * Line::BITS;
+        if weights.count() < first_row + room {
+            bits::truncate(mask, weights.count() - first_row);
+        }
+        for row in question.excluded.iter().filter_map(|row| row.checked_sub(first_row)).filter(|&row| row < room) {
+            bits::set(mask, row, false);
+        }
+        if question.complete != Literal::TRUE {
+            self.left_out +=
+                kernel::split(mask, spare, signals.lines(question.complete), !question.complete.is_negated());
+        }
+    }
+
+    /// Takes one datum at a time from `mask`, along with those of its line that fail the same premises.
+    fn list_subsets(&mut self, mask: &[Line], signals: &Signals<'_>, premises: &[Literal]) {
+        for (at, &line) in mask.iter().enumerate() {
+            let mut left = line;
+            while self.failed.len() <= MAX_FORMULA_INSTANCES {
+                let Some(row) = bits::rows(&[left]).next() else { break };
+                let (mut alike, mut failed) = (left, Vec::new());
+                for (index, &premise) in (0..).zip(premises) {
+                    let line = signals.lines(premise)[at];
+                    let bit = bits::get(&[line], row);
+                    alike = alike & (line ^ Line::filled(!bit));
+                    failed.extend((bit == premise.is_negated()).then_some(index));
+                }
+                left = left ^ alike;
+                self.failed.insert(failed.into());
+            }
+        }
+    }
+
+    pub(super) fn merge(mut self, other: Self) -> Self {
+        match self.lowest.unwrap_or(usize::MAX).cmp(&other.lowest.unwrap_or(usize::MAX)) {
+            Ordering::Less => {}
+            Ordering::Equal => self.failed.extend(other.failed),
+            Ordering::Greater => (self.lowest, self.failed) = (other.lowest, other.failed),
+        }
+        for (cell, units) in other.cells {
+            self.cells.entry(cell).and_modify(|sum| *sum = &*sum + &units).or_insert(units);
+        }
+        self.left_out += other.left_out;
+        self
+    }
+
+    /// Drops the levels past the window, which are counted only in part.
+    pub(super) fn trim(&mut self, window: usize) {
+        let lowest = self.lowest.unwrap_or(0);
+        self.cells.retain(|&(_, level), _| level - lowest <= window);
+    }
+}

@@ -1,0 +1,319 @@
+//! Generative logic: its sources of data, its notes and its errors.
+
+use belfrog::{Error, ErrorKind, KnowledgeBase, Number, Result, Value};
+
+const CLINIC: &str = "age,smoker,ill,ward\n71,yes,yes,a\n64,No,no,b\n,yes,yes,a\n35,NA,no,?\n80,YES,no,b\n22,no,no,\n";
+
+/// Loads each text under its name, which a weight clause may follow.
+fn load(tables: &[(&str, &str)]) -> Result<KnowledgeBase> {
+    let (mut kb, folder) = (KnowledgeBase::new(), tempfile::tempdir().unwrap());
+    for (name, text) in tables {
+        let (name, clause) = name.split_once(' ').unwrap_or((name, ""));
+        let path = folder.path().join("data.csv");
+        std::fs::write(&path, text).unwrap();
+        kb.tell(&format!("load-data {name} {} {clause}", Value::from(path.to_str().unwrap())))?;
+    }
+    Ok(kb)
+}
+
+pub fn loaded(tables: &[(&str, &str)]) -> KnowledgeBase {
+    load(tables).unwrap()
+}
+
+/// Each true answer's values, sorted. A question without variables gives `true` or `false`.
+pub fn values(kb: &mut KnowledgeBase, question: &str) -> Vec<String> {
+    let answers = kb.ask(&format!("{question}?")).unwrap_or_else(|error| panic!("{question}: {error}"));
+    let spell = |answer: belfrog::Answer| {
+        let values: Vec<_> = answer.bindings().map(|(_, value)| value.to_string()).collect();
+        if values.is_empty() { Some(answer.holds().to_string()) } else { answer.holds().then(|| values.join(" ")) }
+    };
+    let mut values: Vec<_> = answers.iter().filter_map(spell).collect();
+    values.sort();
+    values
+}
+
+#[track_caller]
+fn check(kb: &mut KnowledgeBase, expected: &[(&str, &str)]) {
+    for (question, answers) in expected {
+        assert_eq!(values(kb, question).join("; "), *answers, "{question}");
+    }
+}
+
+fn clinic(rules: &str) -> KnowledgeBase {
+    let mut kb = loaded(&[("t", CLINIC)]);
+    kb.tell(rules).unwrap();
+    kb
+}
+
+fn facts(rules: &str) -> KnowledgeBase {
+    let mut kb = KnowledgeBase::new();
+    kb.tell(rules).unwrap();
+    kb
+}
+
+#[track_caller]
+fn assert_says(error: Option<Error>, kind: ErrorKind, words: &str) {
+    let error = error.unwrap_or_else(|| panic!("no error says {words}"));
+    let said = format!("{} {}", error.diagnostic().message, error.diagnostic().hint.as_deref().unwrap_or_default());
+    assert!(said.contains(words) && error.kind() == kind, "{said}");
+}
+
+fn notes(kb: &mut KnowledgeBase) -> String {
+    kb.take_diagnostics().iter().map(|note| format!("{}\n", note.message)).collect()
+}
+
+#[test]
+fn cells_are_missing_only_where_the_column_says_so() {
+    check(
+        &mut clinic(""),
+        &[
+            ("Cell(t,4,?c,?v)", "age 35; ill no; ward \"?\""),
+            ("Cell(t,?i,smoker,?v)", "1 yes; 2 no; 3 yes; 5 yes; 6 no"),
+            ("Cell(t,?i,ward,b)", "2; 5"),
+            ("Cell(t,1,age,70)", "false"),
+            ("Cell(t,3,age,?v)", ""),
+            ("Cell(t,7,age,?v)", ""),
+            ("Support(t, smoker(Y), ?n)", "3"),
+            ("Support(t, Between(35,71,age), ?n)", "3"),
+            ("Posterior(t, ward(?w), {}, ?p)", "\"?\" 0.2; a 0.4; b 0.4"),
+            ("MostLikely(t, ward, {}, ?w)", "a; b"),
+        ],
+    );
+}
+
+#[test]
+fn letters_of_two_pairs_are_categories() {
+    let mut kb = loaded(&[("t", "odor,flag,ring\nf,1.0,n\nn,0.0,n\nn,?,n\n")]);
+    check(
+        &mut kb,
+        &[("Support(t, odor(n), ?n)", "2"), ("Support(t, ~flag, ?n)", "1"), ("Support(t, ring(f), ?n)", "0")],
+    );
+    assert_says(kb.ask("Support(t, odor, ?n)").err(), ErrorKind::Input, "not a yes/no column");
+}
+
+#[test]
+fn a_variable_takes_each_value_in_the_data() {
+    check(
+        &mut loaded(&[("t weight n", "x,y,n\na,1,1\nb,0,3\nc,1,0\n")]),
+        &[
+            ("Posterior(t, x(?v), y, ?p)", "a 1; b 0"),
+            ("Posterior(t, ~x(?v), {}, 0.9, ?p)", "a 0.7; b 0.3"),
+            ("Posterior(t, (x(?v) or y), {}, ?p)", "a 0.25; b 1"),
+            ("Posterior(t, Equal(x,?v), {}, ?p)", "a 0.25; b 0.75"),
+            ("Posterior(t, all(v)(x(v) => Different(v,a)), {}, ?p)", "0.75"),
+            ("MostLikely(t, x, {}, 0.1, ?v)", "a"),
+            ("MostLikely(t, x, {}, 0.5, ?v)", "a; b"),
+        ],
+    );
+    check(&mut loaded(&[("t", "x,y\na,1\nb,0\n")]), &[("Posterior(t, ?atom, y, ?p)", "x(a) 1; x(b) 0; y 1")]);
+}
+
+#[test]
+fn a_tie_is_found_exactly_and_so_is_a_lead_too_small_for_floats() {
+    // With mu = 0.8, four rows that fail one premise weigh as much as one that fails none.
+    let mut kb = loaded(&[("t weight n", "x,y,n\na,1,1\nb,0,4\n")]);
+    check(
+        &mut kb,
+        &[("MostLikely(t, x, y, 0.8, ?v)", "a; b"), ("MostLikely(t, x, y, 0.80000000000000000001, ?v)", "a")],
+    );
+    let mut kb = loaded(&[("t", "x,y\na,1\nb,1\nb,0\n")]);
+    check(&mut kb, &[(&format!("MostLikely(t, x, {{{}}}, 0.9, ?v)", ["y"; 3000].join(",")), "b")]);
+}
+
+#[test]
+fn thousands_of_premises_and_extreme_weights_do_not_underflow() {
+    let premises = [["y"; 3000].join(","), ["~y"; 2999].join(",")].join(",");
+    let mut kb = loaded(&[("t", "y\n1\n0\n"), ("w weight n", "y,n\n1,1e-400\n0,1e400\n")]);
+    let tiny = Number::scaled(1, -800).to_string();
+    check(
+        &mut kb,
+        &[
+            (&format!("Posterior(t, y, {{{premises}}}, 0.8, ?p)"), "0.68"),
+            ("Posterior(w, y, {}, ?p)", &tiny),
+            ("Entails(w, {}, ~y)", "false"),
+            (&format!("MostLikely(w, y, {{{}}}, 0.9, ?v)", ["y"; 900].join(",")), "1"),
+            (&format!("MostLikely(w, y, {{{}}}, 0.9, ?v)", ["y"; 800].join(",")), "0"),
+        ],
+    );
+}
+
+#[test]
+fn a_column_of_distinct_values_works_like_any_other() {
+    let rows: String = (0..20_000).map(|row| format!("id{row},{row},{}\n", row % 2)).collect();
+    let mut kb = loaded(&[("t", &format!("id,n,odd\n{rows}"))]);
+    check(
+        &mut kb,
+        &[
+            ("Posterior(t, odd, id(id777), ?p)", "1"),
+            ("MostLikely(t, id, {Greater(n,19996), odd}, ?v)", "id19997; id19999"),
+            ("Cell(t,?i,id,id12345)", "12346"),
+        ],
+    );
+    assert_eq!(kb.count("Posterior(t, id(?v), odd, 0.0001)").unwrap(), 10_000);
+}
+
+#[test]
+fn parts_and_derived_columns_follow_the_knowledge_base() {
+    let mut kb = clinic(
+        "all(i,a,limit)({Cell(t,i,age,a), Limit(limit), Greater(a,limit)} &=> Old(i)).
+         all(i)(Old(i) => Band(i,old)).
+         all(i)(Less(i,3) => Early(i)).
+         Limit(70).
+         define-data old t rows Old
+         define-data both old rows Early columns(ill)
+         derive-column t band Band",
+    );
+    check(
+        &mut kb,
+        &[
+            ("Support(old, {}, ?n)", "2"),
+            ("Cell(old,?i,ill,?v)", "1 yes; 5 no"),
+            ("Cell(t,?i,band,?v)", "1 old; 5 old"),
+            ("Cell(both,?i,?c,?v)", "1 ill yes"),
+            ("Cell(old,5,?c,?v)", "age 80; band old; ill no; smoker yes; ward b"),
+            ("Posterior(t, ill, band(old), ?p)", "0.5"),
+        ],
+    );
+    kb.tell("Limit(60).").unwrap();
+    check(&mut kb, &[("Support(both, {}, ?n)", "2"), ("Posterior(t, ill, band(old), ?p)", "0.333333333333")]);
+    kb.tell("Band(2,young).").unwrap();
+    assert_says(kb.ask("Support(t, band(old), ?n)").err(), ErrorKind::Input, "both old and young");
+    kb.tell("clearkb").unwrap();
+    assert_says(kb.ask("Cell(t,1,age,?v)").err(), ErrorKind::Input, "no table called t");
+}
+
+#[test]
+fn a_row_is_evidence_without_its_weight_its_conclusion_or_itself() {
+    let tables = [("t weight n", "x,y,z,n\na,yes,p,2\na,no,q,1\nb,no,p,5\n"), ("u", "other,z,y,x,n\n9,q,0,b,5\n")];
+    check(
+        &mut loaded(&tables),
+        &[
+            ("BestSubset(t, rowOf(u,1), ?s)", "{x(b),y(0)}; {y(0),z(q)}"),
+            ("Posterior(t, z(p), rowOf(u,1), 1, ?p)", "1"),
+            ("Posterior(t, z(p), rowOf(t,1), ?p)", "0"),
+            ("Support(t, rowOf(t,1), ?n)", "0"),
+            ("MostLikely(t, x, {rowOf(u,1), z(p), z(p)}, ?v)", "b"),
+        ],
+    );
+}
+
+#[test]
+fn quantifiers_range_over_the_constants_of_the_data() {
+    let mut kb = facts(
+        "Datum(g, {g1,g2,g3}). Datum(g, g4, 0). TrueIn(g, g4, beats(zed,zed)).
+         TrueIn(g, {g1,g2,g3}, player({ann,bob,cy})).
+         TrueIn(g, g1, beats(ann,{bob,cy})). TrueIn(g, g2, {beats(ann,bob), beats(cy,ann)}).
+         TrueIn(g, {g1,g2}, won(ann)). TrueIn(g, g2, won(cy)).",
+    );
+    check(
+        &mut kb,
+        &[
+            ("Posterior(g, all(x)(player(x)), {}, ?p)", "1"),
+            ("Posterior(g, all(x)(Different(x,ann) => beats(ann,x)), {}, ?p)", "0.333333333333"),
+            ("Posterior(g, all(x,y)(beats(x,y) => ~beats(y,x)), {}, ?p)", "1"),
+            ("Posterior(g, all(x)(won(x) => ~all(y)(~beats(x,y))), {}, ?p)", "1"),
+            ("Posterior(g, nexists(1,1,3)(x)(player(x) : beats(ann,x)), {}, ?p)", "0.333333333333"),
+            ("Posterior(g, nexists(_,1,_)(x)(player(x) : beats(ann,x)), won(ann), ?p)", "0.5"),
+            ("Posterior(g, beats(ann,?y), won(ann), ?p)", "ann 0; bob 1; cy 0.5"),
+            ("Posterior(g, all(y)(~beats(?x,y)), won(ann), ?p)", "ann 0; cy 0.5"),
+            ("Support(g, beats(ann,{bob,cy}), ?n)", "1"),
+            ("MostLikely(g, won, {}, ?x)", "ann"),
+            ("MostLikely(g, won, beats(cy,ann), ?x)", "ann; cy"),
+            ("Entails(allModels, {all(x)(man(x) => mortal(x)), man(socrates)}, mortal(socrates))", "true"),
+            ("Entails(allModels, {all(x)(man(x) => mortal(x)), mortal(rex)}, man(rex))", "false"),
+        ],
+    );
+}
+
+#[test]
+fn all_models_take_two_dozen_atoms() {
+    let chain = |links: usize| (0..links).map(|at| format!("(a{at} => a{})", at + 1)).collect::<Vec<_>>().join(",");
+    let mut kb = KnowledgeBase::new();
+    check(&mut kb, &[(&format!("Support(allModels, {{{}}}, ?n)", chain(23)), "25")]);
+    assert_says(kb.ask(&format!("Entails(allModels, {{{}}}, a0)", chain(40))).err(), ErrorKind::Limit, "limit of 28");
+}
+
+#[test]
+fn notes_say_what_an_answer_rests_on() {
+    for (question, note) in [
+        ("Posterior(t, ill, {smoker, Greater(age,0)}, ?p)", "2 rows of t are left out"),
+        ("Posterior(t, ill, {ill, ~ill}, ?p)", "give up premises: 1 of 2"),
+        ("Posterior(t, ill, {ill, ~ill}, 1, ?p)", "mu = 1 gives no answer"),
+        ("Posterior(t, ward(z), {}, ?p)", "ward(z) is never seen in t"),
+        ("Posterior(t, ill, evidenceOf(nobody), ?p)", "no Observed(nobody"),
+        ("Posterior(f, all(x)(pet(x) => tame(x)), {}, ?p)", "tame(?x) is never seen in f"),
+    ] {
+        let mut kb = clinic("Datum(f,d). TrueIn(f,d,pet(rex)).");
+        kb.ask(question).unwrap();
+        let said = notes(&mut kb);
+        assert!(said.contains(note), "{question}: {said}");
+    }
+    let mut kb = clinic("");
+    kb.ask("Posterior(t, ill, ill, ?p)").unwrap();
+    assert_eq!(notes(&mut kb), "");
+    for (text, warning) in [
+        ("a,b\nx,y\na,b\n", "data.csv:3: this row looks like the header"),
+        ("a,b\nx,1\nTotal,1\n", "data.csv:3: this row looks like a total"),
+        ("a\n1.1\n1.10\n", "`1.1` and `1.10` are read as one number"),
+        (",a\n0,x\n1,y\n", "column 1 has no name"),
+    ] {
+        let said = notes(&mut loaded(&[("t", text)]));
+        assert!(said.contains(warning), "{text}: {said}");
+    }
+}
+
+#[test]
+fn a_faulty_file_is_refused_with_its_cause() {
+    for (name, text, words) in [
+        ("t", "a,b,a\n1,2,3\n", "`a` is repeated"),
+        ("t", "a,b\n", "no rows"),
+        ("t", "", "is empty"),
+        ("t weight n", "a,n\nx,1\ny,-2\n", "data.csv:3: the weight -2 is negative"),
+        ("t weight n", "a,n\nx,1\ny,\n", "data.csv:3: the weight is missing"),
+        ("t weight n", "a,n\nx,many\n", "the weight many is not a number"),
+        ("t weight cuont", "a,count\nx,1\n", "did you mean `count`"),
+        ("t wieght n", "a,n\nx,1\n", "[weight COLUMN]"),
+        ("allModels", "a\n1\n", "every valuation"),
+    ] {
+        assert_says(load(&[(name, text)]).err(), ErrorKind::Input, words);
+    }
+    let weightless = loaded(&[("t weight n", "a,n\n1,0\n")]).ask("Support(t, a, ?n)");
+    assert_says(weightless.err(), ErrorKind::Input, "no rows with a weight above 0");
+}
+
+#[test]
+fn a_faulty_question_is_refused_with_its_cause() {
+    for (statements, words) in [
+        ("Posterior(tt, ill, {}, ?p)?", "no table called tt"),
+        ("Posterior(t, ill, smokre, ?p)?", "did you mean smoker"),
+        ("Posterior(t, ill, Greater(aeg,60), ?p)?", "did you mean age"),
+        ("Posterior(t, ill, Greater(age,sixty), ?p)?", "no column sixty"),
+        ("Posterior(t, ill, Greater(ward,60), ?p)?", "can't be compared"),
+        ("Posterior(t, ill, ward(a,b), ?p)?", "not an atom of the table"),
+        ("MostLikely(t, wrad, {}, ?v)?", "did you mean ward"),
+        ("Cell(t, ?i, wrad, ?v)?", "did you mean ward"),
+        ("Posterior(t, ill, {}, 1.5, ?p)?", "mu must be a number from 0 to 1, but is 1.5"),
+        ("MostLikely(t, ill, {}, -0.1, ?p)?", "mu must be a number from 0 to 1"),
+        ("Posterior(t, ill, rowOf(t,0), ?p)?", "t has no row 0"),
+        ("define-data part t rows Nothing\nSupport(part, ill, ?n)?", "part has no rows"),
+        ("define-data part t columns(ill)\nSupport(part, smoker, ?n)?", "part has no column smoker"),
+        ("define-data part t columns(il)", "did you mean ill"),
+        ("define-data part t\ndefine-data t part", "a part of itself"),
+        ("derive-column t age Age", "already has a column age"),
+        ("derive-column u age Age", "no table called u"),
+        ("Datum(f,d,-1). Support(f, a, ?n)?", "the negative weight -1"),
+        ("Datum(f,d,{1,2}). Support(f, a, ?n)?", "two weights"),
+        ("Datum(f,d,0). Support(f, a, ?n)?", "has no rows"),
+        ("Datum(f,d). TrueIn(f,d,(a or b)). Support(f, a, ?n)?", "needs an atom"),
+        ("Datum(f,d). TrueIn(f,d,{a,~a}). Support(f, a, ?n)?", "both a and ~a"),
+    ] {
+        assert_says(clinic("").tell(statements).err(), ErrorKind::Input, words);
+    }
+}
+
+#[test]
+fn too_many_instances_are_refused() {
+    let mut kb = facts("Datum(f,d). all(i)(Between(1,1000,i) => TrueIn(f,d,p(i))).");
+    let refusal = kb.ask("Posterior(f, all(a,b,c,d,e)(r(a,b,c,d,e)), {}, ?p)").err();
+    assert_says(refusal, ErrorKind::Limit, "more instances than the limit");
+}

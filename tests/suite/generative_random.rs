@@ -1,0 +1,346 @@
+//! Generative logic on seeded random data, against a sum over models in exact fractions.
+
+use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
+
+use belfrog::{KnowledgeBase, Number};
+use fastrand::Rng;
+
+use crate::generative::{loaded, values};
+
+const ATOMS: usize = 4;
+const MODELS: usize = 1 << ATOMS;
+
+/// A formula's text, and a bit for each model that it is true in.
+#[derive(Clone)]
+struct Formula {
+    text: String,
+    models: u16,
+}
+
+fn models_where(test: impl Fn(usize) -> bool) -> u16 {
+    (0..MODELS).filter(|&model| test(model)).map(|model| 1 << model).sum()
+}
+
+fn count(formulas: &[Formula], model: usize) -> usize {
+    formulas.iter().filter(|formula| formula.holds(model)).count()
+}
+
+fn braced<'a>(formulas: impl IntoIterator<Item = &'a Formula>) -> String {
+    format!("{{{}}}", formulas.into_iter().map(|formula| &*formula.text).collect::<Vec<_>>().join(","))
+}
+
+impl Formula {
+    fn holds(&self, model: usize) -> bool {
+        self.models >> model & 1 == 1
+    }
+
+    fn random(random: &mut Rng, depth: usize) -> Self {
+        let plain = if depth == 0 || random.u8(..3) == 0 {
+            let atom = random.usize(..ATOMS);
+            Self { text: format!("a{atom}"), models: models_where(|model| model >> atom & 1 == 1) }
+        } else {
+            Self::compound(random, depth)
+        };
+        if random.u8(..3) == 0 { Self { text: format!("~{}", plain.text), models: !plain.models } } else { plain }
+    }
+
+    fn compound(random: &mut Rng, depth: usize) -> Self {
+        let size = random.usize(2..=4);
+        let members: Vec<_> = (0..size).map(|_| Self::random(random, depth - 1)).collect();
+        let (list, low) = (braced(&members), random.usize(1..size));
+        let high = random.usize(low..size);
+        let counting = |word: &str, test: &dyn Fn(usize) -> bool| Self {
+            text: format!("{word}{list}"),
+            models: models_where(|model| test(count(&members, model))),
+        };
+        let consequents = [0; 2].map(|_| Self::random(random, 0));
+        let rule = |arrow: &str, needed: usize| Self {
+            text: format!("({list} {arrow} {})", braced(&consequents)),
+            models: models_where(|model| count(&members, model) < needed || count(&consequents, model) == 2),
+        };
+        match random.u8(..11) {
+            0 => counting("and", &|count| count == size),
+            1 => counting("or", &|count| count > 0),
+            2 => counting("xor", &|count| count == 1),
+            3 => counting("nand", &|count| count < size),
+            4 => counting("nor", &|count| count == 0),
+            5 => counting("iff", &|count| count == 0 || count == size),
+            6 => counting(&format!("andor({low},{high})"), &|count| (low..=high).contains(&count)),
+            7 => counting(&format!("thresh({low},{high})"), &|count| count < low || count > high),
+            8 => rule("=>", 1),
+            9 => rule("&=>", size),
+            _ => rule(&format!("{low}=>"), low),
+        }
+    }
+}
+
+/// A fraction as belfrog gives it.
+fn decimal(top: &Number, bottom: &Number) -> Option<Number> {
+    let exact = top.exact_quotient(bottom).filter(|exact| exact.rounded(30) == *exact);
+    exact.or_else(|| top.rounded_quotient(bottom, 12))
+}
+
+fn sum(numbers: impl Iterator<Item = Number>) -> Number {
+    numbers.fold(Number::ZERO, |sum, number| &sum + &number)
+}
+
+/// The same distribution over models as the data `t` (a row for each datum), `w` (weighted rows) and `f` (facts).
+struct Case {
+    kb: KnowledgeBase,
+    weights: [usize; MODELS],
+    premises: Vec<Formula>,
+    conclusion: Formula,
+}
+
+impl Case {
+    fn new(seed: u64, allows_impossible_models: bool) -> Self {
+        let random = &mut Rng::with_seed(seed);
+        let (most, zeros) = ([3, 150][random.usize(..2)], if allows_impossible_models { random.u8(1..10) } else { 0 });
+        let mut weights = [0; MODELS].map(|_| if random.u8(..10) < zeros { 0 } else { random.usize(1..most) });
+        weights[random.usize(..MODELS)] += 1;
+        let cells = |model: usize| (0..ATOMS).map(|atom| (model >> atom & 1).to_string()).collect::<Vec<_>>().join(",");
+        let mut rows: Vec<_> = (0..MODELS).flat_map(|model| vec![cells(model) + "\n"; weights[model]]).collect();
+        random.shuffle(&mut rows);
+        let (mut weighted, mut facts) = (String::from("a0,a1,a2,a3,n\n"), String::new());
+        for (model, weight) in weights.into_iter().enumerate() {
+            weighted += &format!("{},{}\n", cells(model), Number::scaled(weight as i128, -2));
+            facts += &format!("Datum(f, m{model}, {weight}).");
+            facts
+                .extend((0..ATOMS).filter(|at| model >> at & 1 == 1).map(|at| format!(" TrueIn(f, m{model}, a{at}).")));
+            facts += "\n";
+        }
+        let mut kb = loaded(&[("t", &format!("a0,a1,a2,a3\n{}", rows.concat())), ("w weight n", &weighted)]);
+        kb.tell(&facts).unwrap();
+        let premises = (0..random.usize(..7)).map(|_| Formula::random(random, 2)).collect();
+        Self { kb, weights, premises, conclusion: Formula::random(random, 2) }
+    }
+
+    /// The answer to a question about `DATA`, which all three sources must agree on.
+    fn ask(&mut self, question: &str) -> Vec<String> {
+        let question = question.replace("PREMISES", &braced(&self.premises)).replace("ALPHA", &self.conclusion.text);
+        let [first, rest @ ..] = ["t", "w", "f"].map(|data| values(&mut self.kb, &question.replace("DATA", data)));
+        assert!(rest.iter().all(|other| *other == first), "{question}: {first:?} and {rest:?}");
+        first
+    }
+
+    fn posterior(&mut self, mu: &str) -> Option<Number> {
+        self.ask(&format!("Posterior(DATA, ALPHA, PREMISES, {mu}?x)")).first().and_then(|p| Number::from_printed(p))
+    }
+
+    fn possible(&self) -> u16 {
+        models_where(|model| self.weights[model] > 0)
+    }
+
+    /// The share of these models' weight in which the conclusion is true.
+    fn share(&self, models: u16) -> Option<Number> {
+        let weight =
+            |models: u16| sum((0..MODELS).filter(|at| models >> at & 1 == 1).map(|at| self.weights[at].into()));
+        decimal(&weight(models & self.conclusion.models), &weight(models))
+    }
+
+    /// The largest subsets of the premises that have a model among `models`, each with those models.
+    fn largest_subsets(&self, models: u16) -> Vec<(Vec<&Formula>, u16)> {
+        let subset = |chosen: usize| {
+            let members: Vec<_> =
+                (0..self.premises.len()).filter(|at| chosen >> at & 1 == 1).map(|at| &self.premises[at]).collect();
+            let models = members.iter().fold(models, |models, member| models & member.models);
+            (models != 0).then_some((members, models))
+        };
+        let mut subsets: Vec<_> = (0..1 << self.premises.len()).filter_map(subset).collect();
+        let largest = subsets.iter().map(|subset| subset.0.len()).max();
+        subsets.retain(|subset| Some(subset.0.len()) == largest);
+        subsets
+    }
+
+    /// The paper's definition, with nothing simplified.
+    fn by_definition(&self, mu: &Number) -> Option<Number> {
+        let reading = |formula: &Formula, model| if formula.holds(model) { mu.clone() } else { &Number::ONE - mu };
+        let like = |model: usize| {
+            self.premises
+                .iter()
+                .fold(Number::from(self.weights[model]), |like, premise| &like * &reading(premise, model))
+        };
+        let top = sum((0..MODELS).map(|model| &like(model) * &reading(&self.conclusion, model)));
+        decimal(&top, &sum((0..MODELS).map(like)))
+    }
+}
+
+#[test]
+fn a_fixed_mu_gives_the_sum_over_models() {
+    for seed in 0..60 {
+        let mut case = Case::new(seed, true);
+        for mu in ["0", "0.13", "0.5", "0.8", "0.999", "1"] {
+            let expected = case.by_definition(&Number::from_printed(mu).unwrap());
+            assert_eq!(case.posterior(&format!("{mu}, ")), expected, "seed {seed}, mu {mu}");
+        }
+    }
+}
+
+#[test]
+fn hundreds_of_premises_give_the_sum_over_models_to_twelve_digits() {
+    for seed in 0..12 {
+        let (mut case, random) = (Case::new(seed, true), &mut Rng::with_seed(seed));
+        case.premises = (0..random.usize(70..400)).map(|_| Formula::random(random, 1)).collect();
+        for mu in ["0.02", "0.55", "0.9"] {
+            let expected = case.by_definition(&Number::from_printed(mu).unwrap()).map(|p| p.rounded(12));
+            assert_eq!(case.posterior(&format!("{mu}, ")), expected, "seed {seed}, mu {mu}");
+        }
+    }
+}
+
+/// Theorem 4.1 where every model is possible, and Theorem 4.2 and Corollary 1 where some are not.
+#[test]
+fn with_mu_one_a_posterior_is_a_share_of_the_possible_models_of_the_premises() {
+    let mut outcomes = BTreeSet::new();
+    for seed in 0..150 {
+        let mut case = Case::new(seed, seed % 3 > 0);
+        let models = case.premises.iter().fold(case.possible(), |models, premise| models & premise.models);
+        let posterior = case.posterior("1, ");
+        assert_eq!(posterior, case.share(models), "seed {seed}");
+        let is_certain = posterior.map(|p| p == Number::ONE);
+        assert_eq!(is_certain, (models != 0).then_some(models & !case.conclusion.models == 0), "seed {seed}");
+        outcomes.insert((seed % 3 > 0, is_certain));
+
+        let weight: usize = (0..MODELS).filter(|model| models >> model & 1 == 1).map(|model| case.weights[model]).sum();
+        for (data, exponent) in [("t", 0), ("w", -2), ("f", 0)] {
+            let support = values(&mut case.kb, &format!("Support({data}, {}, ?x)", braced(&case.premises)));
+            assert_eq!(support, [Number::scaled(weight as i128, exponent).to_string()], "seed {seed}");
+        }
+    }
+    assert_eq!(outcomes.len(), 6, "each theorem meets a certain, an uncertain and an undefined posterior");
+}
+
+/// Theorem 4.3 and Corollary 2 where every model is possible, and Theorem 4.5 and Corollary 3 where some are not.
+#[test]
+fn in_the_limit_a_posterior_is_a_share_of_the_models_of_the_largest_possible_subsets() {
+    let mut outcomes = BTreeSet::new();
+    for seed in 0..150 {
+        let mut case = Case::new(seed, seed % 3 > 0);
+        let subsets = case.largest_subsets(case.possible());
+        let expected = case.share(subsets.iter().fold(0, |models, subset| models | subset.1));
+        let follows = subsets.iter().all(|subset| subset.1 & !case.conclusion.models == 0);
+        outcomes.insert((seed % 3 > 0, subsets[0].0.len() < case.premises.len(), follows));
+        let written: Vec<_> = subsets.iter().map(|subset| braced(subset.0.iter().copied())).collect();
+
+        assert_eq!(case.posterior(""), expected, "seed {seed}");
+        assert_eq!(expected == Some(Number::ONE), follows, "seed {seed}");
+        assert_eq!(case.ask("Entails(DATA, PREMISES, ALPHA)"), [follows.to_string()], "seed {seed}");
+        assert_eq!(case.ask("BestSubset(DATA, PREMISES, ?x)").len(), written.len(), "seed {seed}");
+        for subset in written {
+            assert_eq!(case.ask(&format!("BestSubset(DATA, PREMISES, {subset})")), ["true"], "seed {seed}");
+        }
+    }
+    assert_eq!(outcomes.len(), 8, "each theorem meets premises that conflict or not, and entail or not");
+}
+
+#[test]
+fn all_models_are_a_table_of_every_valuation() {
+    for seed in 0..100 {
+        let mut case = Case::new(seed, false);
+        case.weights = [1; MODELS];
+        let models = case.largest_subsets(u16::MAX).iter().fold(0, |models, subset| models | subset.1);
+        for (mu, expected) in [("", case.share(models)), ("0.7, ", case.by_definition(&Number::scaled(7, -1)))] {
+            let question =
+                format!("Posterior(allModels, {}, {}, {mu}?x)", case.conclusion.text, braced(&case.premises));
+            assert_eq!(values(&mut case.kb, &question), [expected.unwrap().to_string()], "{question}");
+        }
+    }
+}
+
+/// A column of labels, then features with few or many values and some missing cells.
+fn random_table(random: &mut Rng, rows: usize, features: usize) -> (Vec<Vec<Option<usize>>>, String) {
+    let sizes: Vec<_> = (0..features).map(|at| if at == 0 { 300 } else { [2, 2, 3, 5][random.usize(..4)] }).collect();
+    let mut row = |_| {
+        let label = Some(random.usize(..5));
+        let cells =
+            sizes.iter().enumerate().map(|(at, &size)| (at > 1 || random.u8(..9) > 0).then(|| random.usize(..size)));
+        [label].into_iter().chain(cells).collect::<Vec<_>>()
+    };
+    let table: Vec<_> = (0..rows).map(&mut row).collect();
+    let line = |cells: Vec<String>| cells.join(",") + "\n";
+    let lines = table
+        .iter()
+        .map(|row| line(row.iter().map(|cell| cell.map_or(String::new(), |cell| cell.to_string())).collect()));
+    let text = line((0..=features).map(|at| format!("c{at}")).collect()) + &lines.collect::<String>();
+    (table, text)
+}
+
+#[test]
+fn each_row_is_classified_by_the_others_on_any_number_of_threads() {
+    for (seed, rows, features, asked) in [(1, 12, 3, 12), (2, 40, 6, 40), (3, 300, 90, 20), (4, 70_000, 5, 6)] {
+        let (table, text) = random_table(&mut Rng::with_seed(seed), rows, features);
+        let mut kb = loaded(&[("t", &text)]);
+        let profile = |row: usize| {
+            let mut counts = vec![vec![0usize; features + 1]; 5];
+            let pairs = |other: usize| table[row].iter().zip(&table[other]).skip(1).filter(|pair| pair.0.is_some());
+            for other in (0..rows).filter(|&other| other != row && pairs(other).all(|pair| pair.1.is_some())) {
+                counts[table[other][0].unwrap()][pairs(other).filter(|pair| pair.0 != pair.1).count()] += 1;
+            }
+            counts
+        };
+        let profiles: Vec<_> = (0..asked).map(profile).collect();
+        let labels: BTreeSet<_> = table.iter().filter_map(|row| row[0]).collect();
+        for (threads, mu) in [(1, "0.8"), (3, "0.8"), (3, "0.3"), (2, "0.999999999")] {
+            kb.set_threads(NonZeroUsize::new(threads).unwrap()).unwrap();
+            kb.tell("clear-infer").unwrap();
+            let right = Number::from_printed(mu).unwrap();
+            let wrong = &Number::ONE - &right;
+            let like =
+                |level| (0..features).fold(Number::ONE, |like, at| &like * if at < level { &wrong } else { &right });
+            let likes: Vec<_> = (0..=features).map(like).collect();
+            let (mut likeliest, mut posteriors) = (BTreeSet::new(), BTreeSet::new());
+            for (row, profile) in (1..).zip(&profiles) {
+                let mass =
+                    |label: usize| sum(profile[label].iter().zip(&likes).map(|(&count, like)| like * &count.into()));
+                let total = sum((0..5).map(mass));
+                let noisy = |label: usize| &(&mass(label) * &right) + &(&(&total - &mass(label)) * &wrong);
+                let best = labels.iter().map(|&label| noisy(label)).max().unwrap();
+                for &label in &labels {
+                    likeliest.extend((noisy(label) == best).then(|| format!("{row} {label}")));
+                    posteriors.insert(format!("{row} {label} {}", noisy(label).rounded_quotient(&total, 12).unwrap()));
+                }
+            }
+            let mut ask = |call: String| values(&mut kb, &format!("Between(1,{asked},?i) and {call}")).into_iter();
+            assert_eq!(ask(format!("MostLikely(t, c0, rowOf(t,?i), {mu}, ?y)")).collect::<BTreeSet<_>>(), likeliest);
+            let rounded = ask(format!("Posterior(t, c0(?y), rowOf(t,?i), {mu}, ?p)")).map(|answer| {
+                let (key, p) = answer.rsplit_once(' ').unwrap();
+                format!("{key} {}", Number::from_printed(p).unwrap().rounded(12))
+            });
+            assert_eq!(rounded.collect::<BTreeSet<_>>(), posteriors, "seed {seed}, mu {mu}");
+        }
+    }
+}
+
+#[test]
+fn comparisons_count_the_rows_that_a_filter_would() {
+    let random = &mut Rng::with_seed(5);
+    let (table, text) = random_table(random, 1500, 3);
+    let mut kb = loaded(&[("t", &text)]);
+    type Test = fn(&usize, &usize) -> bool;
+    let tests: [(&str, Test); 6] = [
+        ("Less", usize::lt),
+        ("LessOrEqual", usize::le),
+        ("Equal", usize::eq),
+        ("Different", usize::ne),
+        ("GreaterOrEqual", usize::ge),
+        ("Greater", usize::gt),
+    ];
+    for (name, test) in tests {
+        let mut check = |atom: String, cells: &dyn Fn(&[Option<usize>]) -> Option<(usize, usize)>| {
+            for (sign, holds) in [("", true), ("~", false)] {
+                let count = table.iter().filter_map(|row| cells(row)).filter(|(a, b)| test(a, b) == holds).count();
+                assert_eq!(
+                    values(&mut kb, &format!("Support(t, {sign}{atom}, ?n)")),
+                    [count.to_string()],
+                    "{sign}{atom}"
+                );
+            }
+        };
+        for bound in [0, 1, 127, 128, 255, 256, 299, 300, random.usize(..300)] {
+            check(format!("{name}(c1,{bound})"), &|row| Some((row[1]?, bound)));
+            check(format!("{name}({bound},c1)"), &|row| Some((bound, row[1]?)));
+        }
+        check(format!("{name}(c0,c2)"), &|row| row[0].zip(row[2]));
+    }
+}
