@@ -133,6 +133,49 @@ impl<'a> Records<'a> {
         }
         Ok(Some(record))
     }
+
+    /// What `convert` makes of every remaining cell, row after row. This is faster than [`read`](Self::read), and
+    /// may also pass `convert` the cells of a blank or faulty row.
+    ///
+    /// # Errors
+    /// As for `read`.
+    pub fn map_cells<T>(mut self, mut convert: impl FnMut(&str) -> T) -> Result<Vec<T>> {
+        let (text, dialect) = (&self.splitter.text[self.splitter.offset()..], self.table.dialect);
+        let mut cells = Vec::new();
+        if !dialect.verbatim && !text.contains('"') {
+            let is_regular = text.split_terminator('\n').all(|line| {
+                let start = cells.len();
+                if !split_unquoted(line, dialect.separator, |cell| cells.push(convert(cell))) {
+                    cells.truncate(start);
+                }
+                cells.len() == start || cells.len() == start + self.table.width()
+            });
+            if is_regular {
+                return Ok(cells);
+            }
+            cells.clear();
+        }
+        while let Some(record) = self.read()? {
+            cells.extend(record.cells().map(&mut convert));
+        }
+        Ok(cells)
+    }
+}
+
+/// Visits the trimmed cells of a line that has no quotes, and says whether any of them has text.
+#[inline]
+fn split_unquoted(mut line: &str, separator: u8, mut visit: impl FnMut(&str)) -> bool {
+    let mut has_text = false;
+    loop {
+        let end = line.bytes().position(|byte| byte == separator);
+        let cell = &line[..end.unwrap_or(line.len())];
+        let is_trim = [cell.bytes().next(), cell.bytes().next_back()].iter().flatten().all(u8::is_ascii_graphic);
+        let cell = if is_trim { cell } else { cell.trim() };
+        has_text |= !cell.is_empty();
+        visit(cell);
+        let Some(end) = end else { return has_text };
+        line = &line[end + 1..];
+    }
 }
 
 impl Table {

@@ -82,6 +82,29 @@ fn cells_are_missing_only_where_the_column_says_so() {
 }
 
 #[test]
+fn a_file_as_people_save_it_gives_the_same_cells() {
+    for text in [
+        "a,b\nx,1.5\né,\n",
+        "a , b\r\n\r\n x\u{a0}, 1.50\r\n,\r\né ,",
+        "a,b,\nx,1.5,\né,NA,\n",
+        "\u{feff}a;b\n\"x\";1,5\né;\n",
+    ] {
+        check(&mut loaded(&[("t", text)]), &[("Cell(t,?i,?c,?v)", "1 a x; 1 b 1.5; 2 a é")]);
+    }
+}
+
+#[test]
+fn data_may_rest_on_the_same_procedure_applied_to_other_data() {
+    let mut kb = clinic(
+        "all(i,a,m)({Cell(t,i,age,a), mean(j,b)(Cell(t,j,age,b) : m), Greater(a,m)} &=> Above(i,yes)).
+         derive-column t above Above
+         all(w)(Cell(t,_,ward,w) => Datum(wards,w)).
+         all(w,p)({Datum(wards,w), Posterior(t, ill, ward(w), p), Greater(p,0.5)} &=> TrueIn(wards,w,sickly)).",
+    );
+    check(&mut kb, &[("Cell(t,?i,above,yes)", "1; 2; 5"), ("Posterior(wards, sickly, {}, ?p)", "0.333333333333")]);
+}
+
+#[test]
 fn letters_of_two_pairs_are_categories() {
     let mut kb = loaded(&[("t", "odor,flag,ring\nf,1.0,n\nn,0.0,n\nn,?,n\n")]);
     check(
@@ -267,6 +290,7 @@ fn a_faulty_file_is_refused_with_its_cause() {
     for (name, text, words) in [
         ("t", "a,b,a\n1,2,3\n", "`a` is repeated"),
         ("t", "a,b\n", "no rows"),
+        ("t", "a,b\n1,2\n3,4\n5\n", "data.csv:4: this row has 1 cell"),
         ("t", "", "is empty"),
         ("t weight n", "a,n\nx,1\ny,-2\n", "data.csv:3: the weight -2 is negative"),
         ("t weight n", "a,n\nx,1\ny,\n", "data.csv:3: the weight is missing"),

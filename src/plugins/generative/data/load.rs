@@ -16,6 +16,7 @@ const SECTIONS_PER_THREAD: usize = 4;
 /// A cell of one byte is its own token, and an empty one is 0. Longer cells are numbered from here.
 const FIRST_LONG: u32 = 128;
 const UNSEEN: u32 = u32::MAX;
+const NUMBER_HINT: &str = "if that is not meant, save the numbers with a decimal point and no mark for thousands";
 
 /// A file's data.
 pub struct Stored {
@@ -37,21 +38,20 @@ struct Section {
 }
 
 impl Section {
-    fn read(mut records: Records<'_>, width: usize) -> Result<Self> {
+    fn add_long(&mut self, cell: &str) -> u32 {
+        self.long_text.push_str(cell);
+        self.long_ends.push(self.long_text.len());
+        FIRST_LONG + self.long_ends.len() as u32 - 2
+    }
+
+    fn read(records: Records<'_>, width: usize) -> Result<Self> {
         let mut section = Self { long_ends: vec![0], ..Self::default() };
-        let mut tokens = Vec::new();
-        while let Some(record) = records.read()? {
-            section.rows += 1;
-            tokens.extend(record.cells().map(|cell| match cell.as_bytes() {
-                [] => 0,
-                &[byte] => u32::from(byte),
-                _ => {
-                    section.long_text.push_str(cell);
-                    section.long_ends.push(section.long_text.len());
-                    FIRST_LONG + section.long_ends.len() as u32 - 2
-                }
-            }));
-        }
+        let tokens = records.map_cells(|cell| match cell.as_bytes() {
+            [] => 0,
+            &[byte] => u32::from(byte),
+            _ => section.add_long(cell),
+        })?;
+        section.rows = tokens.len() / width;
         section.tokens.reserve_exact(tokens.len());
         for column in 0..width {
             section.tokens.extend(tokens.chunks_exact(width).map(|row| row[column]));
@@ -95,7 +95,6 @@ impl Draft {
         let mut texts = vec![String::new(); self.spellings.len()];
         self.spellings.into_iter().for_each(|(text, code)| texts[code as usize] = text);
         let may_be_missing = |text: &str| matches!(text, "" | "NA" | "?");
-        let hint = "to keep such cells apart as text, put a letter in them";
         let (notation, warning) =
             table.notation(position, texts.iter().filter(|text| !may_be_missing(text))).map_err(|error| {
                 error.with_hint("save the numbers with one kind of decimal mark, and none for thousands")
@@ -120,14 +119,13 @@ impl Draft {
                     "in the column `{}`, `{first}` and `{second}` are read as one number",
                     table.names()[position]
                 );
-                Diagnostic::new(Severity::Warning, message).with_hint(hint)
+                Diagnostic::new(Severity::Warning, message)
+                    .with_hint("to keep such cells apart as text, put a letter in them")
             }));
         }
         Ok((column, warnings))
     }
 }
-
-const NUMBER_HINT: &str = "if that is not meant, save the numbers with a decimal point and no mark for thousands";
 
 /// The drafts of all columns, and the number of rows.
 fn read_cells(table: &Table) -> Result<(Vec<Draft>, usize)> {
