@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::belief::Belief;
 use super::distribution::{Distribution, Shares};
+use super::facts::Facts;
 use super::family::Family;
 use super::formula::Literal;
 use super::joint::{Ancestry, Joints};
@@ -15,7 +16,6 @@ use super::pending::Pending;
 use super::prior::{self, Stated};
 use super::roots::Roots;
 use super::rounding::{self, BELIEF_PLACES};
-use super::variable::Row;
 use super::{listing, reading_networks};
 use crate::{Argument, Call, Number, Procedure, Signature, Stop, Term};
 
@@ -41,13 +41,19 @@ impl Procedure for CalculatedBel {
 struct Predictor {
     network: Network,
     beliefs: Vec<Belief>,
-    /// For each variable, the belief that its rows give.
-    calculated: HashMap<usize, usize>,
-    /// For each variable, the belief that `Bel` gives, where that does not come from rows.
-    stated: HashMap<usize, usize>,
+    /// For each variable, by number, which of the beliefs are about it.
+    known: Vec<Known>,
     joints: Joints,
     /// For each variable, how far its waiting call had climbed.
     climbs: HashMap<usize, Climb>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Known {
+    /// The belief that a variable's rows give.
+    calculated: Option<u32>,
+    /// The belief that `Bel` gives, where that does not come from rows.
+    stated: Option<u32>,
 }
 
 /// Variables that each need the next one's belief.
@@ -141,6 +147,7 @@ impl Predictor {
     /// Reads the parents' beliefs even when the result is known, so that a second one is noticed.
     fn advance(&mut self, call: &mut Call<'_>, index: usize) -> Result<Progress, Stop> {
         let family = self.network.read_family(call, index)?.clone();
+        self.known.resize(self.network.variable_count(), Known::default());
         let (mut parents, mut needed) = (SmallVec::<[usize; 2]>::new(), None);
         let mut pending = Pending::default();
         for &parent in &family.parents {
@@ -154,8 +161,8 @@ impl Predictor {
         if let Some(parent) = needed {
             return Ok(Progress::Needs(parent));
         }
-        if let Some(&number) = self.calculated.get(&index) {
-            return Ok(Progress::Believed(number));
+        if let Some(number) = self.known[index].calculated {
+            return Ok(Progress::Believed(number as usize));
         }
         let is_vague =
             |&&(slot, state): &&(usize, u32)| self.beliefs[parents[slot]].distribution.vague.contains(&state);
@@ -163,7 +170,7 @@ impl Predictor {
             return Err(self.network.unbelieved(call, index, family.parents[slot], state as usize));
         }
         let belief = self.predict(call, index, family, parents)?;
-        self.calculated.insert(index, self.beliefs.len());
+        self.known[index].calculated = Some(self.beliefs.len() as u32);
         self.beliefs.push(belief);
         Ok(Progress::Believed(self.beliefs.len() - 1))
     }
@@ -173,7 +180,8 @@ impl Predictor {
         let variable = self.network.variable(index);
         let stated = prior::believed(call, variable, 0..variable.states())?;
         if !variable.rows.is_empty() {
-            let Some(&number) = self.calculated.get(&index) else { return Ok(Progress::Needs(index)) };
+            let Some(number) = self.known[index].calculated else { return Ok(Progress::Needs(index)) };
+            let number = number as usize;
             let belief = &self.beliefs[number];
             // A state without rows may have a prior, which is believed with all of its digits.
             let agrees = |fact: &Stated| {
@@ -189,12 +197,12 @@ impl Predictor {
             }
         }
         let distribution = prior::distribution(call, variable, &stated)?;
-        let known = self.stated.get(&index).copied();
+        let known = self.known[index].stated.map(|number| number as usize);
         let number = known.filter(|&number| self.beliefs[number].distribution.vague == distribution.vague);
         Ok(Progress::Believed(number.unwrap_or_else(|| {
             let number = self.beliefs.len();
             self.beliefs.push(Belief::root(number, variable.names[0], distribution));
-            self.stated.insert(index, number);
+            self.known[index].stated = Some(number as u32);
             number
         })))
     }
@@ -240,7 +248,7 @@ impl Predictor {
 
 fn has_rows(call: &mut Call<'_>, event: Term<'_>) -> Result<bool, Stop> {
     let (mut rows, mut pending) = (Vec::new(), Pending::default());
-    Row::read(call, event, &mut rows, &mut pending)?;
+    Facts::Asked.rows(call, event, &mut rows, &mut pending)?;
     pending.finish()?;
     Ok(!rows.is_empty())
 }

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::facts::{Row, cite_rows};
 use super::formula::{Formula, Literal};
 use super::network::Network;
 use super::pending::Pending;
 use super::prior::{cite_priors, imbalance, probability};
 use super::table::{Entry, Fault, Layout, Table, Test};
-use super::variable::{Row, cite_rows};
 use crate::{Call, Failure, Stop, TermId};
 
 #[derive(Clone)]

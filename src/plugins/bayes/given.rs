@@ -7,13 +7,13 @@ use smallvec::SmallVec;
 
 use super::conflict::smallest_conflict;
 use super::distribution::Distribution;
+use super::facts::cite_rows;
 use super::formula::{Formula, Literal};
 use super::infer::{Net, Observation, Threads, TooWide, Wide};
 use super::network::Network;
 use super::pending::Pending;
 use super::prior::{self, cite_priors};
 use super::rounding::{self, POSTERIOR_PLACES};
-use super::variable::cite_rows;
 use super::walk::Walk;
 use super::{listing, reading_networks};
 use crate::{Argument, Call, Failure, Number, Procedure, Signature, Stop, Term, TermId};
@@ -52,7 +52,7 @@ impl Shared {
         let key = [0, 1].map(|position| call.argument(position).id());
         let mut walk = match self.walks.remove(&key) {
             Some(walk) => walk,
-            None => Walk::start(call)?,
+            None => Walk::start(call, &mut self.network)?,
         };
         let question = walk.advance(call, &mut self.network).and_then(|()| pose(call, &mut self.network, &walk));
         if matches!(question, Err(Stop::Waiting)) {

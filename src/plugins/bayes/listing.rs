@@ -1,7 +1,7 @@
 //! Finding the events that match a pattern with holes.
 
+use super::facts::Facts;
 use super::pending::Pending;
-use super::variable::Row;
 use crate::{Argument, Call, Form, Stop, Term};
 
 /// Whether `event` may match. The engine has the last word, on repeated variables for one.
@@ -28,19 +28,17 @@ fn with_facts<'a>(
     patterns: impl IntoIterator<Item = Term<'a>>,
     pending: &mut Pending,
 ) -> Result<Vec<Term<'a>>, Stop> {
-    let (mut rows, mut events) = (Vec::new(), Vec::new());
+    let (mut rows, mut priors) = (Vec::new(), Vec::new());
     for pattern in patterns.into_iter().flat_map(both_signs) {
-        Row::read(call, pattern, &mut rows, pending)?;
-        if let Some(priors) = pending.ready(call.all("P", [pattern.into(), Argument::ANY]))? {
-            events.extend(priors.iter().map(|fact| fact[0].unnegated()));
-        }
+        Facts::Asked.rows(call, pattern, &mut rows, pending)?;
+        Facts::Asked.priors(call, pattern, &mut priors, pending)?;
     }
-    events.extend(rows.iter().map(|row| call.term(row.event.unnegated())));
-    Ok(distinct(events))
+    let events = rows.iter().map(|row| row.event).chain(priors.iter().map(|prior| prior.0));
+    Ok(distinct(events.map(|event| call.term(event.unnegated())).collect()))
 }
 
 fn both_signs(pattern: Term<'_>) -> impl Iterator<Item = Term<'_>> {
-    [pattern.unnegated(), !pattern.unnegated()].into_iter().take(if pattern.is_hole() { 1 } else { 2 })
+    [pattern, !pattern].into_iter()
 }
 
 fn distinct(mut events: Vec<Term<'_>>) -> Vec<Term<'_>> {
@@ -54,7 +52,7 @@ pub(super) fn calculable<'a>(call: &mut Call<'a>, pattern: Term<'a>) -> Result<V
     let pattern = if pattern.is_hole() { pattern.unnegated() } else { pattern };
     let is_wide = |group: &Term<'_>| group.parts().len() > 2;
     let (mut rows, mut pending) = (Vec::new(), Pending::default());
-    Row::read(call, pattern, &mut rows, &mut pending)?;
+    Facts::Asked.rows(call, pattern, &mut rows, &mut pending)?;
     let groups = pending.ready(call.alternatives(pattern))?.into_iter().flatten().filter(is_wide);
     let (universal, mut groups): (Vec<_>, Vec<_>) = groups.partition(|group| group.has_holes());
     for state in with_facts(call, universal.into_iter().flat_map(Term::parts), &mut pending)? {
@@ -69,7 +67,7 @@ pub(super) fn calculable<'a>(call: &mut Call<'a>, pattern: Term<'a>) -> Result<V
 pub(super) fn candidates<'a>(call: &mut Call<'a>, pattern: Term<'a>) -> Result<Vec<Term<'a>>, Stop> {
     let mut pending = Pending::default();
     let (mut patterns, mut events) = (vec![pattern], Vec::new());
-    for signed in both_signs(pattern).filter(|_| !pattern.is_hole()) {
+    for signed in both_signs(pattern) {
         patterns.extend(pending.ready(call.alternatives(signed))?.into_iter().flatten().flat_map(Term::parts));
         // A root whose prior is a `Bel` shows only as a condition.
         for (predicate, arity, position) in [("CP", 3, 1), ("JCP", 4, 1), ("JCP", 4, 2)] {

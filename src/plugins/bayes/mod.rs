@@ -9,6 +9,7 @@ mod bif;
 mod calculated;
 mod conflict;
 mod distribution;
+mod facts;
 mod family;
 mod formula;
 mod given;

@@ -4,21 +4,31 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
+use super::facts::{Facts, cite_rows};
 use super::family::Family;
 use super::formula::Literal;
 use super::pending::Pending;
 use super::prior::Stated;
 use super::table::{Layout, Table};
-use super::variable::{Variable, cite_rows};
-use crate::{Argument, Call, Failure, Stop, Term, TermId};
+use super::variable::Variable;
+use crate::{Call, Failure, Stop, Term, TermId};
 
 /// Variables are numbered in the order in which they were read, so no answer may depend on the numbers.
 #[derive(Default)]
 pub(super) struct Network {
-    places: HashMap<TermId, (u32, Literal)>,
+    pub facts: Facts,
+    places: HashMap<TermId, Place>,
     entries: Vec<Entry>,
     /// The variables that one rule makes have one table.
     pub tables: HashMap<Layout, Arc<Table>>,
+}
+
+#[derive(Clone, Copy)]
+enum Place {
+    Known(u32, Literal),
+    /// Its variable's facts have been asked for. Until this event's alternatives come, another call
+    /// need only wait for those.
+    Blocked(TermId),
 }
 
 struct Entry {
@@ -33,18 +43,27 @@ impl Network {
         if let Some(place) = self.place(event.id()) {
             return Ok(place);
         }
-        let variable = Variable::read(call, event)?;
+        if let Some(&Place::Blocked(blocker)) = self.places.get(&event.id().unnegated()) {
+            call.alternatives(blocker)?;
+        }
+        let variable = Variable::read(call, &self.facts, event, |event, blocker| {
+            _ = self.places.insert(event, Place::Blocked(blocker))
+        })?;
         let index = self.entries.len() as u32;
-        self.places.extend(variable.events.iter().map(|&(event, literal)| (event, (index, literal))));
+        self.places.extend(variable.events.iter().map(|&(event, literal)| (event, Place::Known(index, literal))));
         self.entries.push(Entry { variable, priors: None, family: None });
         self.locate(call, event)
     }
 
     /// Like [`Self::locate`], for a variable that has been read.
     pub fn place(&self, event: TermId) -> Option<(usize, Literal)> {
-        let &(index, literal) = self.places.get(&event.unnegated())?;
+        let &Place::Known(index, literal) = self.places.get(&event.unnegated())? else { return None };
         let index = index as usize;
         Some((index, if event.is_negated() { literal.opposite(self.variable(index).states()) } else { literal }))
+    }
+
+    pub fn variable_count(&self) -> usize {
+        self.entries.len()
     }
 
     pub fn variable(&self, index: usize) -> &Variable {
@@ -60,16 +79,15 @@ impl Network {
     pub fn priors(&mut self, call: &mut Call<'_>, index: usize) -> Result<&[Stated], Stop> {
         let Entry { variable, priors, .. } = &mut self.entries[index];
         if priors.is_none() {
-            let (mut found, mut pending) = (Vec::new(), Pending::default());
+            let (mut found, mut stated, mut pending) = (Vec::new(), Vec::new(), Pending::default());
             for &(event, literal) in &variable.events {
                 for (event, literal) in [(event, literal), (!event, literal.opposite(variable.states()))] {
-                    if let Some(facts) = pending.ready(call.all("P", [event.into(), Argument::ANY]))? {
-                        found.extend(facts.iter().map(|fact| Stated { event, literal, value: fact[1].id() }));
-                    }
+                    self.facts.priors(call, call.term(event), &mut found, &mut pending)?;
+                    stated.extend(found.drain(..).map(|(event, value)| Stated { event, literal, value }));
                 }
             }
             pending.finish()?;
-            *priors = Some(found.into());
+            *priors = Some(stated.into());
         }
         Ok(priors.as_deref().unwrap_or_default())
     }

@@ -73,8 +73,8 @@ pub(super) struct Table {
 /// A node of the decision tree, with the conditions that it has made true and that it leaves open.
 struct Branch {
     tests: Vec<Test>,
-    met: Vec<usize>,
-    open: Vec<usize>,
+    met: SmallVec<[usize; 2]>,
+    open: SmallVec<[usize; 8]>,
 }
 
 impl Table {
@@ -96,7 +96,7 @@ impl Table {
         let (mut cases, mut vague) = (Vec::new(), Box::default());
         let mut states = vec![None; layout.parents.len()];
         let open = (0..layout.conditions.len()).collect();
-        let mut branches = vec![Branch { tests: Vec::new(), met: Vec::new(), open }];
+        let mut branches = vec![Branch { tests: Vec::new(), met: SmallVec::new(), open }];
         let limit = layout.conditions.len() + MAX_EXTRA_CASES;
         while let Some(branch) = branches.pop() {
             states.fill(None);
@@ -224,7 +224,7 @@ impl Branch {
         for class in [others].into_iter().filter(|others| !others.is_empty()).chain(singles) {
             states[parent] = Some(class[0]);
             let tests = self.tests.iter().cloned().chain([Test { parent, states: class }]).collect();
-            let mut branch = Self { tests, met: self.met.clone(), open: Vec::new() };
+            let mut branch = Self { tests, met: self.met.clone(), open: SmallVec::new() };
             for &condition in &self.open {
                 match layout.conditions[condition].0.value(states) {
                     Some(true) => branch.met.push(condition),
@@ -244,7 +244,7 @@ impl Branch {
                 return Err(Fault::Overlap {
                     subject: *subject,
                     case: self.tests.clone(),
-                    conditions: self.met.clone(),
+                    conditions: self.met.to_vec(),
                 });
             }
         }
@@ -253,6 +253,6 @@ impl Branch {
         }
         let stated = layout.subjects.iter().copied().zip(values.into_iter().flatten().cloned());
         Distribution::complete(layout.states, stated.chain(layout.priors.iter().cloned()))
-            .map_err(|fault| Fault::Imbalance { fault, case: self.tests.clone(), conditions: self.met.clone() })
+            .map_err(|fault| Fault::Imbalance { fault, case: self.tests.clone(), conditions: self.met.to_vec() })
     }
 }

@@ -3,48 +3,10 @@
 use hashbrown::{HashMap, HashSet};
 use smallvec::{SmallVec, smallvec};
 
+use super::facts::{Facts, Row};
 use super::formula::Literal;
 use super::pending::Pending;
-use crate::{Argument, Call, Failure, Stop, Term, TermId};
-
-/// One `CP` or `JCP` fact.
-#[derive(Clone, Copy)]
-pub(super) struct Row {
-    pub event: TermId,
-    /// The condition, and a `JCP` row's second one.
-    pub given: (TermId, Option<TermId>),
-    pub probability: TermId,
-}
-
-impl Row {
-    /// Appends the rows about the events that match.
-    pub fn read(call: &mut Call<'_>, event: Term<'_>, rows: &mut Vec<Self>, pending: &mut Pending) -> Result<(), Stop> {
-        let any = || Argument::ANY;
-        let single = pending.ready(call.all("CP", [event.into(), any(), any()]))?;
-        let double = pending.ready(call.all("JCP", [event.into(), any(), any(), any()]))?;
-        rows.extend(single.iter().chain(&double).flat_map(|found| found.iter()).map(|row| Self {
-            event: row[0].id(),
-            given: (row[1].id(), (row.len() == 4).then(|| row[2].id())),
-            probability: row[row.len() - 1].id(),
-        }));
-        Ok(())
-    }
-
-    pub fn conditions(&self) -> impl Iterator<Item = TermId> + use<> {
-        [self.given.0].into_iter().chain(self.given.1)
-    }
-
-    pub fn cite(&self, failure: Failure) -> Failure {
-        let arguments = [self.event].into_iter().chain(self.conditions()).chain([self.probability]);
-        failure.citing(if self.given.1.is_some() { "JCP" } else { "CP" }, arguments)
-    }
-}
-
-/// Has an error show every row about an event.
-pub(super) fn cite_rows(failure: Failure, event: TermId) -> Failure {
-    let any = || Argument::ANY;
-    failure.citing("CP", [event.into(), any(), any()]).citing("JCP", [event.into(), any(), any(), any()])
-}
+use crate::{Call, Failure, Stop, Term, TermId};
 
 /// An event and its negation, or the members of an `andor(1,1)`. Each further `andor(1,1)` of two
 /// members gives a second name to the opposite of a state.
@@ -57,16 +19,27 @@ pub(super) struct Variable {
 }
 
 impl Variable {
-    pub fn read<'a>(call: &mut Call<'a>, event: Term<'a>) -> Result<Self, Stop> {
+    /// Reads the variable of an event. If it must wait, it tells `blocked` of each of the variable's
+    /// events so far, with one whose alternatives are not ready.
+    pub fn read<'a>(
+        call: &mut Call<'a>,
+        facts: &Facts,
+        event: Term<'a>,
+        mut blocked: impl FnMut(TermId, TermId),
+    ) -> Result<Self, Stop> {
         let mut events: SmallVec<[Term<'a>; 4]> = smallvec![event.unnegated()];
         let (mut seen, mut groups, mut rows) = (HashSet::new(), Vec::new(), Vec::new());
-        let mut pending = Pending::default();
+        let (mut pending, mut blocker) = (Pending::default(), None);
         let mut next = 0;
         while let Some(&member) = events.get(next) {
             next += 1;
             for signed in [member, !member] {
-                Row::read(call, signed, &mut rows, &mut pending)?;
-                for group in pending.ready(call.alternatives(signed))?.into_iter().flatten() {
+                facts.rows(call, signed, &mut rows, &mut pending)?;
+                let Some(found) = pending.ready(call.alternatives(signed))? else {
+                    blocker = Some(signed);
+                    continue;
+                };
+                for group in found {
                     if seen.insert(group) {
                         groups.push(group);
                         let members = group.parts().map(Term::unnegated);
@@ -74,6 +47,9 @@ impl Variable {
                     }
                 }
             }
+        }
+        if let Some(blocker) = blocker {
+            events.iter().for_each(|event| blocked(event.id(), blocker.id()));
         }
         pending.finish()?;
         let rows = rows.into_boxed_slice();

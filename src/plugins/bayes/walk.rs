@@ -21,7 +21,7 @@ pub(super) struct Walk {
 }
 
 impl Walk {
-    pub fn start(call: &mut Call<'_>) -> Result<Self, Stop> {
+    pub fn start(call: &mut Call<'_>, network: &mut Network) -> Result<Self, Stop> {
         let (target, mut pending) = (call.argument(0), Pending::default());
         let mut evidence = Vec::new();
         for member in call.argument(1).members() {
@@ -39,7 +39,12 @@ impl Walk {
                 let failure = Failure::new(format!("{target} holds a variable, but only single events can be listed"));
                 return Err(failure.with_hint("bind the variable with another antecedent first").into());
             }
-            let candidates = pending.ready(listing::candidates(call, target))?;
+            let candidates = if target.is_hole() {
+                network.facts.hold_all(call, target.unnegated())
+            } else {
+                listing::candidates(call, target)
+            };
+            let candidates = pending.ready(candidates)?;
             unlocated.extend(candidates.into_iter().flatten().map(|event| (event.id(), true)));
         }
         pending.finish()?;

@@ -3,6 +3,7 @@
 use hashbrown::HashMap;
 use petgraph::algo::toposort;
 use petgraph::graph::{DiGraph, NodeIndex};
+use smallvec::{SmallVec, smallvec};
 
 use super::super::distribution::total;
 use super::Fault;
@@ -21,8 +22,48 @@ struct Declared<'t> {
     events: Vec<Value>,
 }
 
-/// Gives `assert` an `andor(1,1)` for each variable, and a `P`, `CP` or `JCP` for each cell.
-pub(super) fn state(network: &Network<'_>, assert: &mut impl FnMut(Value)) -> Result<(), Fault> {
+/// The facts of one predicate, with each distinct argument held once.
+#[derive(Default)]
+pub(super) struct Rows {
+    pub values: Vec<Value>,
+    /// Positions in `values`, fact after fact.
+    pub cells: Vec<u32>,
+    numbers: HashMap<Number, u32>,
+}
+
+impl Rows {
+    fn add(&mut self, value: Value) -> u32 {
+        self.values.push(value);
+        self.values.len() as u32 - 1
+    }
+
+    /// Adds a variable's events, and gives the position of the first.
+    fn add_events(&mut self, variable: &Declared<'_>) -> u32 {
+        self.values.extend_from_slice(&variable.events);
+        (self.values.len() - variable.events.len()) as u32
+    }
+
+    fn push(&mut self, event: u32, given: &[u32], probability: Number) {
+        let number = self.numbers.get(&probability).copied().unwrap_or_else(|| {
+            self.numbers.insert(probability.clone(), self.values.len() as u32);
+            self.add(probability.into())
+        });
+        self.cells.extend([event].iter().chain(given).chain([&number]));
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Facts {
+    /// An `andor(1,1)` for each variable.
+    pub variables: Vec<Value>,
+    /// The facts of each of [`PREDICATES`].
+    pub rows: [Rows; 3],
+}
+
+/// The predicates for no condition, for one and for two, with their arities.
+pub(super) const PREDICATES: [(&str, usize); 3] = [("P", 2), ("CP", 3), ("JCP", 4)];
+
+pub(super) fn state(network: &Network<'_>) -> Result<Facts, Fault> {
     let (mut numbers, mut variables) = (HashMap::new(), Vec::new());
     for variable in &network.variables {
         let name = variable.name.text;
@@ -40,12 +81,13 @@ pub(super) fn state(network: &Network<'_>, assert: &mut impl FnMut(Value)) -> Re
         variables.push(Declared { name, states, state_numbers, events });
     }
     let families = check_structure(network, &numbers, &variables)?;
+    let mut facts = Facts::default();
     for (block, (child, parents)) in network.blocks.iter().zip(families) {
         let parents: Vec<_> = parents.into_iter().map(|parent| &variables[parent]).collect();
         let table = Table { block, child: &variables[child], parents };
-        table.state(&table.rows()?, assert);
+        table.state(table.rows()?, &mut facts);
     }
-    Ok(())
+    Ok(facts)
 }
 
 /// The child and the parents of each block, once every variable has one block and none is its own ancestor.
@@ -104,8 +146,8 @@ struct Table<'n, 't> {
 
 impl Table<'_, '_> {
     /// Each parent with its state in a row. The last parent changes fastest.
-    fn case(&self, mut row: usize) -> Vec<(&Declared<'_>, usize)> {
-        let mut case = Vec::with_capacity(self.parents.len());
+    fn case(&self, mut row: usize) -> SmallVec<[(&Declared<'_>, usize); 4]> {
+        let mut case = SmallVec::new();
         for &parent in self.parents.iter().rev() {
             case.push((parent, row % parent.states.len()));
             row /= parent.states.len();
@@ -176,27 +218,25 @@ impl Table<'_, '_> {
     }
 
     /// A variable with one state is certain, so it needs no `andor(1,1)`, and is no condition.
-    fn state(&self, rows: &[Vec<Number>], assert: &mut impl FnMut(Value)) {
-        let events = &self.child.events;
-        if let [only] = &events[..] {
-            return assert(Value::apply("P", [only.clone(), 1.into()]));
-        }
-        assert(Value::andor(1, 1, events));
-        for (row, values) in rows.iter().enumerate() {
-            let case = self.case(row).into_iter().filter(|(parent, _)| parent.states.len() > 1);
-            let given: Vec<Value> = case.map(|(parent, state)| parent.events[state].clone()).collect();
-            let (predicate, given) = match given.len() {
-                0 => ("P", given),
-                1 => ("CP", given),
-                2 => ("JCP", given),
-                count => ("CP", vec![Value::andor(count as u32, count as u32, given)]),
+    fn state(&self, table: Vec<Vec<Number>>, facts: &mut Facts) {
+        let is_uncertain = |variable: &Declared<'_>| variable.states.len() > 1;
+        let parents: Vec<_> =
+            self.parents.iter().filter(|parent| is_uncertain(self.child) && is_uncertain(parent)).collect();
+        facts.variables.extend(is_uncertain(self.child).then(|| Value::andor(1, 1, &self.child.events)));
+        let is_conjunction = parents.len() > 2;
+        let rows = &mut facts.rows[if is_conjunction { 1 } else { parents.len() }];
+        let first_event = rows.add_events(self.child);
+        let firsts: Vec<u32> =
+            parents.iter().filter(|_| !is_conjunction).map(|parent| rows.add_events(parent)).collect();
+        for (row, probabilities) in table.into_iter().enumerate() {
+            let case = self.case(row).into_iter().filter(|(parent, _)| is_uncertain(parent));
+            let given: SmallVec<[u32; 2]> = if is_conjunction {
+                let (count, events) = (parents.len() as u32, case.map(|(parent, state)| &parent.events[state]));
+                smallvec![rows.add(Value::andor(count, count, events))]
+            } else {
+                case.zip(&firsts).map(|((_, state), first)| first + state as u32).collect()
             };
-            for (event, value) in events.iter().zip(values) {
-                assert(Value::apply(
-                    predicate,
-                    [event].into_iter().chain(&given).cloned().chain([value.clone().into()]),
-                ));
-            }
+            (first_event..).zip(probabilities).for_each(|(event, probability)| rows.push(event, &given, probability));
         }
     }
 }

@@ -45,12 +45,17 @@ impl Command for LoadNetwork {
         let bytes =
             std::fs::read(&path).map_err(|error| Error::input(format!("can't read {}: {error}", path.display())))?;
         let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-        let loaded = if is_malformed {
+        let facts = if is_malformed {
             let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
             Err(Fault::new(at, format!("this is not {} text; save the file as UTF-8", encoding.name())))
         } else {
-            syntax::parse(&text).and_then(|network| facts::state(&network, &mut |fact| invocation.assert(fact)))
+            syntax::parse(&text).and_then(|network| facts::state(&network))
         };
-        loaded.map_err(|fault| fault.into_error(file, &text))
+        let facts = facts.map_err(|fault| fault.into_error(file, &text))?;
+        facts.variables.into_iter().for_each(|variable| invocation.assert(variable));
+        for ((predicate, arity), rows) in facts::PREDICATES.into_iter().zip(facts.rows) {
+            invocation.assert_rows(predicate, arity, rows.values, rows.cells);
+        }
+        Ok(())
     }
 }

@@ -1,5 +1,7 @@
 //! The words and marks of a BIF file.
 
+use smallvec::SmallVec;
+
 use super::Fault;
 
 /// A name or a number, without its quotes.
@@ -25,11 +27,16 @@ impl<'t> Scanner<'t> {
     }
 
     /// Skips spaces and comments, and gives the place of what follows.
+    #[inline]
     pub fn skip(&mut self) -> Result<usize, Fault> {
         loop {
-            self.at = self.text.len() - self.rest().trim_start().len();
+            self.at = self.text.len() - self.rest().trim_ascii_start().len();
             let rest = self.rest();
-            if rest.starts_with("//") {
+            if rest.as_bytes().first().is_none_or(|&byte| byte.is_ascii_graphic() && byte != b'/') {
+                return Ok(self.at);
+            } else if rest.starts_with(char::is_whitespace) {
+                self.at = self.text.len() - rest.trim_start().len();
+            } else if rest.starts_with("//") {
                 self.at += rest.find(['\n', '\r']).unwrap_or(rest.len());
             } else if let Some(comment) = rest.strip_prefix("/*") {
                 self.at += 4 + comment.find("*/").ok_or_else(|| Fault::new(self.at, "this comment is never closed"))?;
@@ -44,6 +51,7 @@ impl<'t> Scanner<'t> {
     }
 
     /// Takes the mark if it is next.
+    #[inline]
     pub fn take(&mut self, mark: char) -> Result<bool, Fault> {
         self.skip()?;
         let is_next = self.rest().starts_with(mark);
@@ -81,7 +89,10 @@ impl<'t> Scanner<'t> {
             '/' => rest[offset + 1..].starts_with(['/', '*']),
             _ => c.is_whitespace(),
         };
-        let end = rest.char_indices().find(ends_word).map_or(rest.len(), |(offset, _)| offset);
+        let plain =
+            rest.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_')).count();
+        let mut others = rest[plain..].char_indices().map(|(offset, c)| (plain + offset, c));
+        let end = others.find(ends_word).map_or(rest.len(), |(offset, _)| offset);
         self.at += end;
         Ok((end > 0).then(|| Word { text: &rest[..end], at, is_quoted: false }))
     }
@@ -100,7 +111,7 @@ impl<'t> Scanner<'t> {
     /// Takes names. Commas part them, and so do spaces, unless that makes other than `expected` names:
     /// then a name may have spaces in it.
     pub fn names(&mut self, expected: Option<usize>) -> Result<Vec<Word<'t>>, Fault> {
-        let (mut words, mut phrases): (Vec<Word<'t>>, Vec<Word<'t>>) = (Vec::new(), Vec::new());
+        let (mut words, mut phrases): (Vec<Word<'t>>, SmallVec<[Word<'t>; 8]>) = Default::default();
         let mut is_parted = true;
         while let Some(word) = self.word()? {
             words.push(word);
@@ -111,7 +122,9 @@ impl<'t> Scanner<'t> {
             is_parted = self.take(',')?;
         }
         let is_phrase = |phrase: &Word<'_>| !phrase.text.contains(['\n', '\r']);
-        Ok(if expected == Some(phrases.len()) && phrases.iter().all(is_phrase) { phrases } else { words })
+        let are_phrases =
+            phrases.len() < words.len() && expected == Some(phrases.len()) && phrases.iter().all(is_phrase);
+        Ok(if are_phrases { phrases.into_vec() } else { words })
     }
 
     /// Skips the free text of a property, through its `;`.

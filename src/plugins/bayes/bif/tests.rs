@@ -18,10 +18,14 @@ probability ( wet | rain ) {
 ";
 
 fn read(text: &str) -> Result<Vec<String>> {
-    let mut facts = Vec::new();
-    let stated =
-        syntax::parse(text).and_then(|network| facts::state(&network, &mut |fact| facts.push(fact.to_string())));
-    stated.map(|()| facts).map_err(|fault| fault.into_error("net.bif", text))
+    let facts = syntax::parse(text).and_then(|network| facts::state(&network));
+    let facts = facts.map_err(|fault| fault.into_error("net.bif", text))?;
+    let mut all = facts.variables;
+    for ((predicate, arity), rows) in facts::PREDICATES.into_iter().zip(facts.rows) {
+        let fact = |row: &[u32]| Value::apply(predicate, row.iter().map(|&cell| &rows.values[cell as usize]));
+        all.extend(rows.cells.chunks(arity).map(fact));
+    }
+    Ok(all.iter().map(Value::to_string).collect())
 }
 
 #[test]
@@ -47,7 +51,7 @@ fn a_state_may_have_spaces_in_its_name() {
 #[test]
 fn a_row_that_is_a_little_off_sums_to_exactly_one() {
     let row = read(&PLAIN.replace("0.2, 0.8", "0.333, 0.6665")).unwrap();
-    assert_eq!(row[1..3], ["P(rain(yes),0.333166583291646)", "P(rain(no),0.666833416708354)"]);
+    assert_eq!(row[2..4], ["P(rain(yes),0.333166583291646)", "P(rain(no),0.666833416708354)"]);
 }
 
 #[test]

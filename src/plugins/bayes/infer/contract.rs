@@ -84,9 +84,43 @@ struct Product<'p, T> {
     block: usize,
 }
 
+/// The cells of a scattered table for one block, side by side. They serve until the block's place in
+/// that table moves, and only then are they gathered or scattered.
+struct Staged<T> {
+    start: Option<usize>,
+    cells: Vec<T>,
+}
+
+impl<T: Cell> Staged<T> {
+    fn gather(&mut self, start: usize, offsets: &[u32], table: &[T]) -> &[T] {
+        if self.start.replace(start) != Some(start) {
+            let table = &table[start..];
+            self.cells.clear();
+            self.cells.extend(offsets.iter().map(|&offset| table[offset as usize]));
+        }
+        &self.cells
+    }
+
+    fn add(&mut self, start: usize, block: &[T], spread: &Spread, sums: &mut [T]) {
+        if self.start == Some(start) {
+            return add_block(block, &Spread::Adjacent, &mut self.cells);
+        }
+        self.scatter(spread, sums);
+        self.start = Some(start);
+        self.cells.clear();
+        self.cells.extend_from_slice(block);
+    }
+
+    fn scatter(&self, spread: &Spread, sums: &mut [T]) {
+        if let Some(start) = self.start {
+            add_block(&self.cells, spread, &mut sums[start..]);
+        }
+    }
+}
+
 impl<T: Cell> Product<'_, T> {
     /// Fills `block` with the product at these outer states, and says whether it may be above 0.
-    fn multiply(&self, states: &[usize], block: &mut [T]) -> bool {
+    fn multiply(&self, states: &[usize], block: &mut [T], staged: &mut [Staged<T>]) -> bool {
         let tables = || self.inputs.iter().zip(&self.reads);
         let singles = tables().filter(|(_, access)| matches!(access.spread, Spread::Single));
         let common = singles.fold(T::ONE, |product, (input, access)| product * input.cells[access.start(states)]);
@@ -94,15 +128,13 @@ impl<T: Cell> Product<'_, T> {
             return false;
         }
         block.fill(common);
-        for (input, access) in tables() {
-            let cells = &input.cells[access.start(states)..];
-            match &access.spread {
-                Spread::Single => {}
-                Spread::Adjacent => block.iter_mut().zip(cells).for_each(|(cell, &factor)| *cell = *cell * factor),
-                Spread::Scattered(offsets) => {
-                    block.iter_mut().zip(offsets).for_each(|(cell, &offset)| *cell = *cell * cells[offset as usize]);
-                }
-            }
+        for ((input, access), staged) in tables().zip(staged) {
+            let factors = match &access.spread {
+                Spread::Single => continue,
+                Spread::Adjacent => &input.cells[access.start(states)..],
+                Spread::Scattered(offsets) => staged.gather(access.start(states), offsets, input.cells),
+            };
+            block.iter_mut().zip(factors).for_each(|(cell, &factor)| *cell = *cell * factor);
         }
         true
     }
@@ -115,15 +147,32 @@ impl<T: Cell> Product<'_, T> {
         let fixed = usize::from(first.is_some());
         states[..fixed].fill(first.unwrap_or(0));
         let origins: SmallVec<[usize; 4]> = self.writes.iter().map(|access| access.start(&states)).collect();
+        let accesses = || self.reads.iter().chain(&self.writes);
+        let mut staged: SmallVec<[_; 8]> = accesses().map(|_| Staged { start: None, cells: Vec::new() }).collect();
+        let (gathered, unscattered) = staged.split_at_mut(self.reads.len());
+        // The outer variable that moves the fewest scattered tables changes fastest.
+        let mut digits: SmallVec<[usize; 8]> = (fixed..states.len()).rev().collect();
+        digits.sort_by_cached_key(|&at| {
+            accesses().filter(|access| matches!(access.spread, Spread::Scattered(_)) && access.strides[at] > 0).count()
+        });
         loop {
-            if self.multiply(&states, &mut block) {
-                for ((output, access), origin) in outputs.iter_mut().zip(&self.writes).zip(&origins) {
-                    add_block(&block, &access.spread, &mut output[access.start(&states) - origin..]);
+            if self.multiply(&states, &mut block, gathered) {
+                for (at, (output, access)) in outputs.iter_mut().zip(&self.writes).enumerate() {
+                    let start = access.start(&states) - origins[at];
+                    match &access.spread {
+                        spread @ Spread::Scattered(_) if !digits.is_empty() => {
+                            unscattered[at].add(start, &block, spread, output)
+                        }
+                        spread => add_block(&block, spread, &mut output[start..]),
+                    }
                 }
             }
-            let Some(moved) = (fixed..states.len()).rfind(|&at| states[at] + 1 < self.outer[at]) else { return };
-            states[moved] += 1;
-            states[moved + 1..].fill(0);
+            let Some(moved) = digits.iter().position(|&at| states[at] + 1 < self.outer[at]) else { break };
+            states[digits[moved]] += 1;
+            digits[..moved].iter().for_each(|&at| states[at] = 0);
+        }
+        for ((staged, access), output) in unscattered.iter().zip(&self.writes).zip(outputs) {
+            staged.scatter(&access.spread, output);
         }
     }
 }
