@@ -41,7 +41,7 @@ fn belief(statements: &str, event: &str) -> String {
 /// The errors of both procedures.
 fn errors(statements: &str, event: &str) -> [Error; 2] {
     [format!("Bel({event},?p)?"), format!("BelGiven({event},{{}},?p)?")]
-        .map(|question| network(statements).ask(&question).map(|answers| answers.len()).unwrap_err())
+        .map(|question| network(statements).count(&question).unwrap_err())
 }
 
 fn chain(links: usize, rows: &str) -> String {
@@ -182,7 +182,7 @@ fn a_parent_may_not_have_both_a_prior_and_rows() {
 fn a_missing_prior_is_named_however_far_up_it_is() {
     let mut kb = network(&chain(300, "CP(On(j),On(i),0.9), CP(On(j),~On(i),0.2)"));
     for question in ["Bel(On(300),?p)?", "Bel(?x,?p)?"] {
-        let error = kb.ask(question).map(|answers| answers.len()).unwrap_err();
+        let error = kb.count(question).unwrap_err();
         assert!(error.diagnostic().message.contains("On(1) depends on On(0), which has no belief"), "{error}");
     }
     kb.tell("P(On(0),0.5).").unwrap();
@@ -238,6 +238,7 @@ fn evidence_and_questions_may_be_any_formula() {
     ] {
         assert_eq!(answers(&mut kb, &format!("BelGiven({question},?p)?")), [expected], "{question}");
     }
+    assert_eq!(answers(&mut kb, "BelGiven(?x,{},?p)?"), ["a 0.5", "b 0.5", "c 0.5"]);
 }
 
 #[test]
@@ -261,7 +262,7 @@ fn impossible_evidence_names_a_smallest_conflict() {
 fn an_unknown_event_has_no_answer_but_is_no_evidence() {
     let mut kb = told("P(a,0.5).");
     assert!(kb.ask("BelGiven(typo,{a},?p)?").unwrap().is_empty());
-    let error = kb.ask("BelGiven(a,{typo},?p)?").map(|answers| answers.len()).unwrap_err();
+    let error = kb.count("BelGiven(a,{typo},?p)?").unwrap_err();
     assert!(error.diagnostic().message.contains("the evidence mentions typo"), "{error}");
 }
 
@@ -272,10 +273,37 @@ fn a_network_that_is_too_wide_is_refused() {
         all(i,j)({Between(1,40,i), Between(1,40,j), Less(i,j)} &=>
           {JCP(E(i,j),C(i),C(j),0.9), JCP(E(i,j),C(i),~C(j),0.4), CP(E(i,j),~C(i),0.2), Observed(seen,E(i,j))}).",
     );
-    let error = kb.ask("BelGiven(C(1),evidenceOf(seen),?p)?").map(|answers| answers.len()).unwrap_err();
+    let error = kb.count("BelGiven(C(1),evidenceOf(seen),?p)?").unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Limit);
-    assert!(error.diagnostic().message.contains("549755813888 cells"), "{error}");
+    assert!(error.diagnostic().message.contains("1099511627775 cells"), "{error}");
     assert_eq!(kb.count("BelGiven(?x,{E(1,2)},?p)?").unwrap(), 820);
+}
+
+#[test]
+fn a_wide_grid_is_refused_before_its_corner_is_filled_in() {
+    let mut kb = network(
+        "all(i)(Between(1,40,i) => P({G(i,0),G(0,i)},0.5)).
+        all(i,j,a,b)({Between(1,40,i), Between(1,40,j), Sum(a,1,i), Sum(b,1,j)} &=>
+          {JCP(G(i,j),G(a,j),G(i,b),0.9), JCP(G(i,j),G(a,j),~G(i,b),0.4), CP(G(i,j),~G(a,j),0.2)}).",
+    );
+    let error = kb.count("Bel(G(40,40),?p)?").unwrap_err();
+    assert!(error.diagnostic().message.contains("is too wide"), "{error}");
+    assert_eq!(answers(&mut kb, "Bel(G(12,12),?p)?"), answers(&mut kb, "BelGiven(G(12,12),{},?p)?"));
+}
+
+#[test]
+fn one_patients_question_leaves_the_others_alone() {
+    for question in ["Bel(Has(7,dyspnoea),?p)?", "BelGiven(Has(7,?what),{Positive(X-ray(7))},?p)?"] {
+        let work = [10, 1000].map(|patients| {
+            let mut kb = cancer();
+            kb.tell("all(x)(Admitted(x) => {Patient(x), P({ExposedTo(x,low,pollution),Does(x,smoke)},0.5)}).").unwrap();
+            kb.add_facts("Admitted", (0..patients).map(|patient| (patient,))).unwrap();
+            let before = kb.derived_rows();
+            assert!(kb.count(question).unwrap() > 0);
+            kb.derived_rows() - before
+        });
+        assert_eq!(work[0], work[1], "{question}");
+    }
 }
 
 #[test]

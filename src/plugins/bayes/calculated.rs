@@ -10,6 +10,7 @@ use super::distribution::{Distribution, Shares};
 use super::facts::Facts;
 use super::family::Family;
 use super::formula::Literal;
+use super::infer::Net;
 use super::joint::{Ancestry, Joints};
 use super::network::Network;
 use super::pending::Pending;
@@ -169,7 +170,11 @@ impl Predictor {
         if let Some(&(slot, state)) = family.table.mentioned.iter().find(is_vague) {
             return Err(self.network.unbelieved(call, index, family.parents[slot], state as usize));
         }
+        let inferences = self.joints.inferences;
         let belief = self.predict(call, index, family, parents)?;
+        if self.joints.inferences > inferences && inferences >= 16 && inferences.is_power_of_two() {
+            self.look_ahead(call)?;
+        }
         self.known[index].calculated = Some(self.beliefs.len() as u32);
         self.beliefs.push(belief);
         Ok(Progress::Believed(self.beliefs.len() - 1))
@@ -205,6 +210,26 @@ impl Predictor {
             self.known[index].stated = Some(number as u32);
             number
         })))
+    }
+
+    /// Refuses the deepest waiting variable now if it is too wide, and not after its ever wider ancestors.
+    fn look_ahead(&self, call: &Call<'_>) -> Result<(), Stop> {
+        let (mut net, mut nodes, mut deepest) = (Net::default(), HashMap::new(), None);
+        for index in self.network.sorted(call, (0..self.known.len()).collect()).unwrap_or_default() {
+            let known = self.known.get(index).copied().unwrap_or_default();
+            if let Some(number) = known.stated {
+                nodes.insert(index, net.add_root(&self.beliefs[number as usize].distribution.shares));
+            } else if let Some(family) = self.network.family(index)
+                && let Some(parents) =
+                    family.parents.iter().map(|parent| nodes.get(parent).copied()).collect::<Option<Vec<_>>>()
+                && let Ok(node) = family.table.add_to(&mut net, &parents)
+            {
+                nodes.insert(index, node);
+                deepest = known.calculated.map_or(Some((index, node)), |_| deepest);
+            }
+        }
+        let Some((index, node)) = deepest else { return Ok(()) };
+        net.check_width(node).map_err(|too_wide| too_wide.failure(self.network.name(call, index)).into())
     }
 
     fn predict(

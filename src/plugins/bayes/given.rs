@@ -120,7 +120,7 @@ fn build(call: &mut Call<'_>, network: &mut Network, variables: &[usize]) -> Res
 }
 
 fn pose<'a>(call: &mut Call<'a>, network: &mut Network, walk: &Walk) -> Result<Question<'a>, Stop> {
-    let variables = walk.sorted(call, network)?;
+    let variables = network.sorted(call, walk.variables())?;
     let (mut net, nodes) = build(call, network, &variables)?;
     let node_of = |event: Term<'_>| {
         let (index, literal) = network.place(event.id())?;

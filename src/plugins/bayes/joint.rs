@@ -25,6 +25,8 @@ type Group = SmallVec<[usize; 4]>;
 pub(super) struct Joints {
     known: HashMap<Group, Box<[Wide]>>,
     cells: usize,
+    /// How often general inference was needed.
+    pub inferences: usize,
 }
 
 /// The known beliefs, and a call to compare their names with.
@@ -91,7 +93,7 @@ impl Joints {
         table: &Table,
     ) -> Result<Vec<Wide>, TooWide> {
         if self.cells > REMEMBERED {
-            *self = Self::default();
+            (self.known, self.cells) = Default::default();
         }
         if table.cells() <= NARROW {
             let groups = ancestry.independent_groups(parents);
@@ -100,6 +102,7 @@ impl Joints {
                 return Ok(self.step(ancestry, &groups, parents, table, &[child]));
             }
         }
+        self.inferences += 1;
         ancestry.infer(parents, table)
     }
 

@@ -106,6 +106,42 @@ impl Network {
         self.entries[index].family.as_ref()
     }
 
+    /// Variables, which include their own ancestors, by depth and then by name.
+    pub fn sorted(&self, call: &Call<'_>, mut variables: Vec<usize>) -> Result<Vec<usize>, Stop> {
+        let parents = |index: usize| self.family(index).map_or(&[][..], |family| &family.parents);
+        variables.sort_unstable_by_key(|&index| self.name(call, index));
+        // A variable has no depth while it is on the path.
+        let mut depths: HashMap<usize, Option<usize>> = HashMap::with_capacity(variables.len());
+        let mut path = Vec::new();
+        for &start in &variables {
+            if !depths.contains_key(&start) {
+                depths.insert(start, None);
+                path.push((start, 0));
+            }
+            while let Some((index, next)) = path.pop() {
+                let Some(&parent) = parents(index).get(next) else {
+                    let deepest = parents(index).iter().filter_map(|parent| depths[parent]).max();
+                    depths.insert(index, Some(deepest.map_or(0, |depth| depth + 1)));
+                    continue;
+                };
+                path.push((index, next + 1));
+                match depths.get(&parent) {
+                    Some(Some(_)) => {}
+                    Some(None) => {
+                        let cycle = path.iter().map(|&(member, _)| member).skip_while(|&member| member != parent);
+                        return Err(self.cycle(call, &cycle.collect::<Vec<_>>()));
+                    }
+                    None => {
+                        depths.insert(parent, None);
+                        path.push((parent, 0));
+                    }
+                }
+            }
+        }
+        variables.sort_by_cached_key(|index| depths[index]);
+        Ok(variables)
+    }
+
     /// The error for variables that each depend on the next, and the last on the first.
     pub fn cycle(&self, call: &Call<'_>, cycle: &[usize]) -> Stop {
         const SHOWN: usize = 12;

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::distribution::{Distribution, Imbalance, is_probability};
+use super::facts::cite_rows;
 use super::formula::Literal;
 use super::pending::Pending;
 use super::variable::Variable;
@@ -66,7 +67,9 @@ pub(super) fn believed(
             Ok(None) | Err(Stop::Unanswered(_)) => {}
             Err(Stop::Ambiguous(failure)) => {
                 let hint = "an event has one prior or one table, and the priors of a variable's states sum to 1";
-                return Err(cite_priors(failure.with_hint(hint), variable).into());
+                // The user's own lines come before the rules for `Bel`.
+                let failure = cite_priors(Failure::new(failure.message()).with_hint(hint), variable);
+                return Err(cite_rows(failure, event).citing("Bel", [event.into(), Argument::ANY]).into());
             }
             Err(stop) => return Err(stop),
         }

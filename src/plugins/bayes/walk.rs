@@ -1,6 +1,6 @@
 //! Gathering the variables that a `BelGiven` question touches, over as many waves as that takes.
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 
 use super::formula::{events_in, is_connective};
 use super::listing;
@@ -86,41 +86,8 @@ impl Walk {
         pending.finish()
     }
 
-    /// The variables with parents first, in an order that depends only on their names.
-    pub fn sorted(&self, call: &Call<'_>, network: &Network) -> Result<Vec<usize>, Stop> {
-        let parents = |index: usize| network.family(index).map_or(&[][..], |family| &family.parents);
-        let mut variables: Vec<usize> = self.seen.iter().copied().collect();
-        variables.sort_unstable_by_key(|&index| network.name(call, index));
-        // A variable has no depth while it is on the path.
-        let mut depths: HashMap<usize, Option<usize>> = HashMap::with_capacity(variables.len());
-        let mut path = Vec::new();
-        for &start in &variables {
-            if !depths.contains_key(&start) {
-                depths.insert(start, None);
-                path.push((start, 0));
-            }
-            while let Some((index, next)) = path.pop() {
-                let Some(&parent) = parents(index).get(next) else {
-                    let deepest = parents(index).iter().filter_map(|parent| depths[parent]).max();
-                    depths.insert(index, Some(deepest.map_or(0, |depth| depth + 1)));
-                    continue;
-                };
-                path.push((index, next + 1));
-                match depths.get(&parent) {
-                    Some(Some(_)) => {}
-                    Some(None) => {
-                        let cycle = path.iter().map(|&(member, _)| member).skip_while(|&member| member != parent);
-                        return Err(network.cycle(call, &cycle.collect::<Vec<_>>()));
-                    }
-                    None => {
-                        depths.insert(parent, None);
-                        path.push((parent, 0));
-                    }
-                }
-            }
-        }
-        variables.sort_by_cached_key(|index| depths[index]);
-        Ok(variables)
+    pub fn variables(&self) -> Vec<usize> {
+        self.seen.iter().copied().collect()
     }
 }
 

@@ -104,6 +104,14 @@ impl Net {
         self.nodes.iter().map(|node| node.table.len()).sum()
     }
 
+    /// Whether the marginal of a node, with nothing observed, is within the limit.
+    pub fn check_width(&self, node: usize) -> Result<(), TooWide> {
+        let mut members = ancestors([node], &mut vec![false; self.nodes.len()], |node| &self.nodes[node].parents);
+        members.sort_unstable();
+        let Some(factors) = support::restrict(&self.nodes, &members, &[]) else { return Ok(()) };
+        plan(&factors, &[], &vec![false; self.nodes.len()], &[node]).map(drop)
+    }
+
     /// The distribution of each wanted node given the observations, or `None` if they are impossible.
     pub fn marginals(
         &self,

@@ -12,6 +12,8 @@ use crate::limits::MAX_NETWORK_CELLS;
 const CROWDED: usize = 40;
 /// Finding an order costs about as much for each variable as visiting this many cells.
 pub const PLANNING_CELLS: f64 = 1500.0;
+/// The size of a network that is too wide is counted up to this many cells.
+const MOST_COUNTED: f64 = 1e15;
 const MAX_TRIES: u64 = 32;
 
 pub type Scope = SmallVec<[usize; 6]>;
@@ -34,7 +36,7 @@ enum Heuristic {
     WeightedFill(u64),
     Fill,
     SmallestClique,
-    /// Children before parents, which suits grids and time slices.
+    /// Each variable soon after its last child, which suits grids and time slices.
     Sweep,
 }
 
@@ -44,6 +46,8 @@ enum Heuristic {
 struct Graph<'g> {
     sizes: &'g [usize],
     neighbours: Vec<SmallVec<[u32; 8]>>,
+    /// The length of the longest path down from each variable.
+    heights: Vec<u64>,
     degrees: Vec<usize>,
     is_gone: Vec<bool>,
     edges: hashbrown::HashSet<(u32, u32)>,
@@ -72,17 +76,16 @@ impl Graph<'_> {
     }
 
     fn score(&mut self, variable: usize, heuristic: Heuristic) -> (u64, u64) {
-        if heuristic == Heuristic::Sweep {
-            return (0, (self.sizes.len() - variable) as u64);
-        }
         if self.degrees[variable] > CROWDED {
             return (u64::MAX, u64::MAX);
         }
         self.tidy(variable);
         let (around, size) = (&self.neighbours[variable], |other: u32| self.sizes[other as usize] as u64);
         let cells = around.iter().fold(size(variable as u32), |cells, &other| cells.saturating_mul(size(other)));
-        if heuristic == Heuristic::SmallestClique {
-            return (cells, 0);
+        match heuristic {
+            Heuristic::SmallestClique => return (cells, 0),
+            Heuristic::Sweep => return (self.heights[variable], cells),
+            Heuristic::Fill | Heuristic::WeightedFill(_) => {}
         }
         let mut fill = 0;
         for (at, &one) in around.iter().enumerate() {
@@ -123,8 +126,8 @@ impl Graph<'_> {
         changed
     }
 
-    /// A greedy order. It gives up, with the cells needed so far, at the limit or at `rival` work.
-    fn order(mut self, heuristic: Heuristic, rival: f64) -> Result<Order, TooWide> {
+    /// A greedy order. It gives up, with the cells needed so far, past `room` cells or at `rival` work.
+    fn order(mut self, heuristic: Heuristic, room: f64, rival: f64) -> Result<Order, TooWide> {
         let count = self.sizes.len();
         let mut scores: Vec<_> = (0..count).map(|variable| self.score(variable, heuristic)).collect();
         let mut queue: BinaryHeap<_> = scores.iter().copied().zip(0..count).map(Reverse).collect();
@@ -138,7 +141,7 @@ impl Graph<'_> {
             let message: f64 = around.iter().map(|&other| self.sizes[other as usize] as f64).product();
             order.memory += message;
             order.work += message * self.sizes[variable] as f64;
-            if order.memory > MAX_NETWORK_CELLS as f64 || order.work >= rival {
+            if order.memory > room || order.work >= rival {
                 return Err(TooWide(order.memory));
             }
             order.steps[variable] = order.cliques.len();
@@ -170,25 +173,38 @@ pub fn find(sizes: &[usize], scopes: &[Scope], effort: Effort) -> Result<Order, 
     let mut graph = Graph {
         sizes,
         neighbours: vec![SmallVec::new(); count],
+        heights: vec![0; count],
         degrees: vec![0; count],
         is_gone: vec![false; count],
         edges: hashbrown::HashSet::with_capacity(4 * count),
     };
-    for scope in scopes {
+    for scope in scopes.iter().rev() {
+        if let Some((&child, parents)) = scope.split_last() {
+            parents
+                .iter()
+                .for_each(|&parent| graph.heights[parent] = graph.heights[parent].max(graph.heights[child] + 1));
+        }
         for (at, &one) in scope.iter().enumerate() {
             scope[..at].iter().for_each(|&other| _ = graph.connect(one as u32, other as u32));
         }
     }
-    let mut best = graph.clone().order(Heuristic::WeightedFill(0), f64::INFINITY);
+    let room = MAX_NETWORK_CELLS as f64;
+    let mut best = graph.clone().order(Heuristic::WeightedFill(0), room, f64::INFINITY);
     let plain = [Heuristic::SmallestClique, Heuristic::Sweep, Heuristic::Fill];
     let others = plain.into_iter().chain((1..MAX_TRIES).map(Heuristic::WeightedFill));
     for (tries, heuristic) in others.enumerate().filter(|_| effort == Effort::Thorough) {
         let work = best.as_ref().map_or(f64::INFINITY, |order| order.work);
         let spent = PLANNING_CELLS * (count * (tries + 2)) as f64;
-        if work < spent || best.is_err() && tries >= plain.len() && spent > MAX_NETWORK_CELLS as f64 / 8.0 {
+        if work < spent || best.is_err() && tries >= plain.len() && spent > room / 32.0 {
             break;
         }
-        best = graph.clone().order(heuristic, work).or(best);
+        best = graph.clone().order(heuristic, room, work).or(best);
+    }
+    if best.is_err() && effort == Effort::Thorough {
+        // The tries stopped at the limit, but the user is told how far past it the network is.
+        let orders = plain.map(|heuristic| graph.clone().order(heuristic, MOST_COUNTED, f64::INFINITY));
+        let needed = orders.map(|order| order.map_or_else(|wide| wide.0, |order| order.memory));
+        return Err(TooWide(needed.into_iter().fold(f64::INFINITY, f64::min)));
     }
     best
 }

@@ -88,7 +88,7 @@ fn unobserved_effects_do_not_widen_each_other() {
 fn a_wide_net_is_refused() {
     let net = pairs();
     let observed: Vec<_> = (40..net.nodes.len()).map(|node| (node, Literal::is(0))).collect();
-    assert_eq!(net.marginals(&observed, &[0], Threads::All).unwrap_err().0, 2f64.powi(39));
+    assert_eq!(net.marginals(&observed, &[0], Threads::All).unwrap_err().0, 2f64.powi(40) - 1.0);
 }
 
 #[test]
