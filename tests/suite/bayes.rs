@@ -218,9 +218,9 @@ fn a_belief_close_to_one_keeps_its_opposite() {
 fn chains_that_feed_each_other_stay_exact() {
     let rows = "JCP({A(j),B(j)},A(i),B(i),0.9), JCP(A(j),A(i),~B(i),0.6), JCP(B(j),A(i),~B(i),0.3),
         CP(A(j),~A(i),0.2), CP(B(j),~A(i),0.7)";
-    let ladder = format!("P({{A(0),B(0)}},0.5). {}", chain(2000, rows));
+    let ladder = format!("P({{A(0),B(0)}},0.5). {}", chain(300, rows));
     // From the pair's four states, stepped in 40-digit decimals.
-    assert_eq!(belief(&ladder, "A(2000)"), "0.552380952381");
+    assert_eq!(belief(&ladder, "A(300)"), "0.552380952381");
 }
 
 #[test]

@@ -14,6 +14,8 @@ const CROWDED: usize = 40;
 pub const PLANNING_CELLS: f64 = 1500.0;
 /// The size of a network that is too wide is counted up to this many cells.
 const MOST_COUNTED: f64 = 1e15;
+/// Noisy tries seldom shrink an order by more than this factor.
+const NEAR_MISS: f64 = 16.0;
 const MAX_TRIES: u64 = 32;
 
 pub type Scope = SmallVec<[usize; 6]>;
@@ -126,8 +128,8 @@ impl Graph<'_> {
         changed
     }
 
-    /// A greedy order. It gives up, with the cells needed so far, past `room` cells or at `rival` work.
-    fn order(mut self, heuristic: Heuristic, room: f64, rival: f64) -> Result<Order, TooWide> {
+    /// A greedy order. It is left unfinished, and so loses, past `room` cells or at `rival` work.
+    fn order(mut self, heuristic: Heuristic, room: f64, rival: f64) -> Order {
         let count = self.sizes.len();
         let mut scores: Vec<_> = (0..count).map(|variable| self.score(variable, heuristic)).collect();
         let mut queue: BinaryHeap<_> = scores.iter().copied().zip(0..count).map(Reverse).collect();
@@ -142,7 +144,7 @@ impl Graph<'_> {
             order.memory += message;
             order.work += message * self.sizes[variable] as f64;
             if order.memory > room || order.work >= rival {
-                return Err(TooWide(order.memory));
+                return order;
             }
             order.steps[variable] = order.cliques.len();
             order.cliques.push([variable].into_iter().chain(around.iter().map(|&other| other as usize)).collect());
@@ -154,7 +156,7 @@ impl Graph<'_> {
             }
         }
         order.cliques.iter_mut().for_each(|clique| clique.sort_unstable_by_key(|&variable| order.steps[variable]));
-        Ok(order)
+        order
     }
 }
 
@@ -188,23 +190,29 @@ pub fn find(sizes: &[usize], scopes: &[Scope], effort: Effort) -> Result<Order, 
             scope[..at].iter().for_each(|&other| _ = graph.connect(one as u32, other as u32));
         }
     }
+    // Orders are followed past the limit, so that a refusal can say how far past it the network is.
     let room = MAX_NETWORK_CELLS as f64;
-    let mut best = graph.clone().order(Heuristic::WeightedFill(0), room, f64::INFINITY);
+    let attempt = |heuristic, best: Option<&Order>| {
+        let most = if effort == Effort::Estimate { room } else { MOST_COUNTED };
+        graph.clone().order(
+            heuristic,
+            most,
+            best.filter(|best| best.memory <= room).map_or(f64::INFINITY, |best| best.work),
+        )
+    };
+    let mut best = attempt(Heuristic::WeightedFill(0), None);
     let plain = [Heuristic::SmallestClique, Heuristic::Sweep, Heuristic::Fill];
     let others = plain.into_iter().chain((1..MAX_TRIES).map(Heuristic::WeightedFill));
     for (tries, heuristic) in others.enumerate().filter(|_| effort == Effort::Thorough) {
-        let work = best.as_ref().map_or(f64::INFINITY, |order| order.work);
         let spent = PLANNING_CELLS * (count * (tries + 2)) as f64;
-        if work < spent || best.is_err() && tries >= plain.len() && spent > room / 32.0 {
+        let is_hopeless = best.memory > room && (best.memory > NEAR_MISS * room || spent > room / NEAR_MISS);
+        if best.memory <= room && best.work < spent || is_hopeless && tries >= plain.len() {
             break;
         }
-        best = graph.clone().order(heuristic, room, work).or(best);
+        let other = attempt(heuristic, Some(&best));
+        if best.memory > room && other.memory < best.memory || other.memory <= room && other.work < best.work {
+            best = other;
+        }
     }
-    if best.is_err() && effort == Effort::Thorough {
-        // The tries stopped at the limit, but the user is told how far past it the network is.
-        let orders = plain.map(|heuristic| graph.clone().order(heuristic, MOST_COUNTED, f64::INFINITY));
-        let needed = orders.map(|order| order.map_or_else(|wide| wide.0, |order| order.memory));
-        return Err(TooWide(needed.into_iter().fold(f64::INFINITY, f64::min)));
-    }
-    best
+    if best.memory <= room { Ok(best) } else { Err(TooWide(best.memory)) }
 }
