@@ -158,6 +158,8 @@ pub enum ErrorKind {
     Input,
     /// The work passed one of belfrog's stated limits.
     Limit,
+    /// [`Handle::cancel`](crate::Handle::cancel) stopped the work.
+    Cancelled,
 }
 
 /// Why a statement or a library call failed. The knowledge base stays usable after it.
@@ -180,6 +182,10 @@ impl Error {
     /// A limit that was reached.
     pub fn limit(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Limit, message)
+    }
+
+    pub(crate) fn cancelled() -> Self {
+        Self::new(ErrorKind::Cancelled, "the work was cancelled")
     }
 
     fn new(kind: ErrorKind, message: impl Into<String>) -> Self {

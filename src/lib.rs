@@ -41,6 +41,7 @@ mod procedure;
 mod syntax;
 pub mod table;
 mod term;
+mod watch;
 
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Result, Severity, Site};
 pub use eval::{ProcedureProfile, Profile, StatementProfile};
@@ -48,6 +49,7 @@ pub use kb::{Answer, AnswerIter, Answers, Ending, Event, IntoRow, KnowledgeBase,
 pub use procedure::{Argument, Call, Command, Failure, Invocation, Mode, Procedure, Rows, Signature, Stop};
 pub use procedure::{IntoProcedure, Parameter, Returned};
 pub use term::{Fold, Form, FromTerm, Number, Term, TermId, Value};
+pub use watch::Handle;
 
 /// Runs the manual's Rust examples as doctests.
 #[cfg(doctest)]

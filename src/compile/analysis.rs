@@ -25,6 +25,8 @@ pub(super) struct Traits {
     invents: bool,
     /// The facts do not bound the work of deriving everything.
     pub unbounded: bool,
+    /// The component itself has a `keep-min` or `keep-max` predicate.
+    pub keeps: bool,
     /// The most facts that one predicate has.
     pub facts: usize,
 }
@@ -75,7 +77,8 @@ impl Analysis {
 
     fn summarize(&self, members: &[PredicateId], predicates: &Predicates) -> Traits {
         let component = Component(members.iter().copied().fold(members[0], Ord::min));
-        let mut traits = Traits { component, may_fail: false, invents: false, unbounded: false, facts: 0 };
+        let keeps = members.iter().any(|&member| predicates.best(member).is_some());
+        let mut traits = Traits { component, keeps, may_fail: false, invents: false, unbounded: false, facts: 0 };
         let mut recursive = false;
         for predicate in members.iter().map(|&member| &predicates[member]) {
             traits.facts = traits.facts.max(predicate.facts);

@@ -15,7 +15,7 @@ use super::sequence::{Ending, Sequence, Step};
 use super::shape::{Leaves, Shape};
 use super::study::{Context, GoalKey};
 use crate::diagnostic::Site;
-use crate::term::Fold;
+use crate::term::{Fold, TermId};
 
 impl Goals {
     pub(super) fn write(&mut self, goal: GoalId, purpose: &Purpose, context: Context<'_>) {
@@ -23,10 +23,13 @@ impl Goals {
         match purpose {
             Purpose::Facts(_) | Purpose::Calls(..) => {}
             Purpose::Kept(key) => self.write_kept(goal, key, context),
-            Purpose::Clauses(key) => self.write_clauses(goal, key, None, context),
+            Purpose::Clauses(key) | Purpose::Final(key) => self.write_clauses(goal, key, None, context),
+            &Purpose::Threshold { rows, key_width, at_least } => {
+                self.write_threshold(goal, rows, key_width, at_least, context)
+            }
             Purpose::Factored(key) => {
                 // reached(d, d) :- demand(d)
-                let reached = self.program.table(2 * key.count(&Shape::Bound), Role::Demands(key.predicate));
+                let reached = self.program.table(2 * key.count(&Shape::Bound), Role::Partial);
                 let mut writer = Writer::for_shapes(self, goal, key, None, context);
                 let args = [&writer.leaves.bound[..], &writer.leaves.bound[..]].concat();
                 writer.add(Head::Table(Atom { relation: reached, args }));
@@ -40,8 +43,9 @@ impl Goals {
     fn write_clauses(&mut self, goal: GoalId, key: &GoalKey, reached: Option<TableId>, context: Context<'_>) {
         if context.predicates[key.predicate].facts > 0 {
             let mut writer = Writer::for_shapes(self, goal, key, reached, context);
-            let facts = writer.need(Purpose::Facts(key.predicate), Need::Rows);
-            writer.body.push(Literal::Atom(Atom { relation: facts, args: writer.written.clone() }));
+            let facts = Atom { relation: TableId::Facts(key.predicate), args: writer.written.clone() };
+            writer.need(Purpose::Facts(key.predicate), Need::Rows);
+            writer.body.push(Literal::Atom(facts));
             writer.derive();
         }
         for mut sequence in self.studies.sequences(key, context) {
@@ -51,6 +55,23 @@ impl Goals {
             sequence.steps.truncate(sequence.steps.len() - usize::from(next.is_some()));
             let writer = Writer::new(self, goal, sequence.leaves.clone(), sequence.clause.var_count, reached, context);
             writer.write(sequence, next);
+        }
+    }
+
+    /// `threshold(key, more) :- rows(key, _), at least at_least + more of rows(key, _)`
+    fn write_threshold(&mut self, goal: GoalId, rows: GoalId, key_width: usize, at_least: usize, context: Context<'_>) {
+        self.goals[goal.0].needs.push((rows, Need::Rows));
+        let (relation, width) =
+            (self.goals[rows.0].answers, context.predicates[self.goals[rows.0].predicate].key.arity);
+        let args: Vec<Pattern> = (0..width).map(|number| Var(number).into()).collect();
+        for more in [false, true] {
+            let key = Atom { relation, args: args[..key_width].to_vec() };
+            let leaves =
+                Leaves { bound: key.args.clone(), free: vec![Pattern::Const(TermId::default().negated_if(more))] };
+            let mut writer = Writer::new(self, goal, leaves, width, None, context);
+            writer.body.push(Literal::Atom(Atom { relation, args: args.clone() }));
+            writer.body.push(Literal::Tally { key, at_least: at_least + usize::from(more), except: None });
+            writer.derive();
         }
     }
 
@@ -154,36 +175,38 @@ impl<'w, 'a> Writer<'w, 'a> {
             Step::Direct(Literal::Differ(left, right)) => self.body.push(Literal::Differ(left, right)),
             Step::Direct(literal) | Step::Requested(literal, _) => {
                 let Some(atom) = literal.atom() else { return };
-                let relation = self.need(Purpose::Facts(atom.relation), need_of(&literal));
+                let goal = self.need(Purpose::Facts(atom.relation), need_of(&literal));
                 let mut args = atom.args.clone();
                 args.resize_with(self.context.predicates[atom.relation].key.arity, || self.fresh());
-                self.read(&literal, Atom { relation, args });
+                self.read(&literal, goal, args);
             }
             Step::Derived(literal, subgoal) => {
                 let Some(mut atom) = literal.atom().cloned() else { return };
                 atom.args.resize_with(subgoal.key.shapes.len(), || self.fresh());
-                let caller = Some(self.component());
+                let caller = Some(self.component()).filter(|_| !self.goals.goals[self.goal.0].is_final);
                 let (goal, leaves) = self.goals.resolve(&atom, subgoal, caller, self.context);
                 self.ask(goal, leaves.bound.clone(), need_of(&literal), &later());
-                self.read(&literal, Atom { relation: self.goals.goals[goal.0].answers, args: leaves.columns() });
+                self.read(&literal, goal, leaves.columns());
             }
         }
     }
 
-    /// Adds a literal that looks at `rows` as `literal` looks at its predicate.
-    fn read(&mut self, literal: &Literal, rows: Atom<TableId>) {
+    /// Adds a literal that looks at a goal's rows as `literal` looks at its predicate.
+    fn read(&mut self, literal: &Literal, goal: GoalId, args: Vec<Pattern>) {
+        let rows = Atom { relation: self.goals.goals[goal.0].answers, args };
         let key = |key: &Atom| Atom { relation: rows.relation, args: rows.args[..key.args.len()].to_vec() };
         match literal {
             Literal::Absent(_) => self.body.push(Literal::Absent(rows)),
             Literal::Fold { key: written, fold, result } => {
                 self.body.push(Literal::Fold { key: key(written), fold: *fold, result: result.clone() });
             }
-            // The atom makes the rule run again when a row arrives. The count without the exception
-            // comes first, because it can reject a key before the exception's variables are joined.
             Literal::Tally { key: written, at_least, except } => {
-                let tally = |except| Literal::Tally { key: key(written), at_least: *at_least, except };
-                self.body.extend([Literal::Atom(rows.clone()), tally(None)]);
-                self.body.extend(except.is_some().then(|| tally(except.clone())));
+                let (key, at_least) = (key(written), *at_least);
+                let threshold =
+                    self.need(Purpose::Threshold { rows: goal, key_width: key.args.len(), at_least }, Need::Rows);
+                let args = key.args.iter().cloned().chain([self.fresh()]).collect();
+                self.body.push(Literal::Atom(Atom { relation: self.goals.goals[threshold.0].answers, args }));
+                self.body.extend(except.is_some().then(|| Literal::Tally { key, at_least, except: except.clone() }));
             }
             _ => self.body.push(Literal::Atom(rows)),
         }
@@ -198,10 +221,10 @@ impl<'w, 'a> Writer<'w, 'a> {
         self.goals.studies.analysis.of(self.goals.goals[self.goal.0].predicate).component
     }
 
-    fn need(&mut self, purpose: Purpose, need: Need) -> TableId {
+    fn need(&mut self, purpose: Purpose, need: Need) -> GoalId {
         let other = self.goals.goal(purpose, self.context);
         self.goals.goals[self.goal.0].needs.push((other, need));
-        self.goals.goals[other.0].answers
+        other
     }
 
     /// Demands `args` of another goal wherever the body so far holds. That body is first kept in a

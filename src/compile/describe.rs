@@ -30,6 +30,7 @@ impl Rules {
             let by = if given.is_empty() { String::new() } else { format!(" by {}", given.join(" ")) };
             let probed = |probe: &Probe| table(probe.table);
             parts.push(match &step.action {
+                Action::Join { probe, within: Some(_) } => format!("range of {}{by}", probed(probe)),
                 Action::Join { probe, .. } if probe.key.is_empty() => format!("times all {}", probed(probe)),
                 Action::Join { probe, .. } => format!("{}{by}", probed(probe)),
                 Action::Intersect(probes) => {

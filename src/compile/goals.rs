@@ -39,6 +39,15 @@ pub(super) enum Purpose {
     Clauses(GoalKey),
     /// The final rows of a kept predicate.
     Kept(GoalKey),
+    /// The rows of another predicate in a kept one's recursion, as the final values alone give them.
+    Final(GoalKey),
+    /// The keys, of this many columns, that have so many rows of a goal. A key gets a second row when
+    /// it has one more, so that what leaves one row out of the count runs just twice for each key.
+    Threshold {
+        rows: GoalId,
+        key_width: usize,
+        at_least: usize,
+    },
     /// The rows of a tail recursion, for a few demands.
     Factored(GoalKey),
     /// A procedure's calls of one kind. Calls with holes are kept apart by their shapes, since their
@@ -55,6 +64,8 @@ pub(super) struct Goal {
     pub service: Option<usize>,
     pub needs: Vec<(GoalId, Need)>,
     pub gamble: Option<Component>,
+    /// Whether its rules see their own recursion as outsiders do.
+    pub is_final: bool,
     /// The free leaf for each of the answers' free columns, where they are not in order.
     order: Option<Vec<usize>>,
 }
@@ -102,6 +113,12 @@ impl Goals {
     pub fn can_list(&mut self, predicate: PredicateId, context: Context<'_>) -> Result<bool> {
         self.studies.analysis.extend(predicate, context.predicates, context.terms)?;
         Ok(self.studies.is_feasible(&GoalKey::open(predicate, context.predicates), context))
+    }
+
+    /// Whether deriving a predicate might never end, though no call could fail on the way.
+    pub fn may_be_endless(&self, predicate: PredicateId) -> bool {
+        let traits = self.studies.analysis.of(predicate);
+        traits.unbounded && !traits.may_fail
     }
 
     /// Writes the rules for looking up a predicate with these arguments known. Lookups that are
@@ -163,6 +180,7 @@ impl Goals {
         }
         let purpose = match subgoal.key {
             key if is_outside && is_kept => Purpose::Kept(key),
+            key if is_outside && self.studies.analysis.of(predicate).keeps => Purpose::Final(key),
             key if is_outside && subgoal.rare && self.is_tail_recursive(&key, context) => Purpose::Factored(key),
             key => Purpose::Clauses(key),
         };
@@ -190,7 +208,10 @@ impl Goals {
                 let answers = self.program.table(arity, Role::Answers(*predicate));
                 (*predicate, answers, Some(self.program.table(arity, Role::Demands(*predicate))))
             }
-            Purpose::Clauses(key) | Purpose::Kept(key) | Purpose::Factored(key) => {
+            Purpose::Threshold { rows, key_width, .. } => {
+                (self.goals[rows.0].predicate, self.program.table(key_width + 1, Role::Partial), None)
+            }
+            Purpose::Clauses(key) | Purpose::Kept(key) | Purpose::Final(key) | Purpose::Factored(key) => {
                 let (bound, component) = (key.count(&Shape::Bound), self.studies.analysis.of(key.predicate).component);
                 let best = context.predicates.best(key.predicate).filter(|_| matches!(purpose, Purpose::Clauses(_)));
                 let answers = self.program.table(bound + key.count(&Shape::Free), Role::Answers(key.predicate));
@@ -213,6 +234,7 @@ impl Goals {
             service: None,
             needs: Vec::new(),
             gamble: None,
+            is_final: matches!(purpose, Purpose::Final(_)),
             order,
         });
         self.by_purpose.insert(purpose.clone(), goal);

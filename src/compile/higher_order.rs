@@ -3,13 +3,11 @@
 //! A clause with one is a template. It gets a first-order copy for each predicate that the variable
 //! really takes, so it neither slows nor unstratifies the others.
 
-use std::sync::Arc;
-
 use hashbrown::HashSet;
 
 use super::clause::{Atom, Clause, Literal};
 use super::lower::{Lowering, split_atom};
-use super::pattern::{Pattern, Substitution, Var, Vars};
+use super::pattern::{Pattern, Substitution, Var, vars_of};
 use super::predicate::{Key, Name, PredicateId, Predicates};
 use super::program::Program;
 use crate::diagnostic::Result;
@@ -19,7 +17,8 @@ pub(super) struct Template {
     clause: Clause,
     /// The atom to replace: the head, or a position in the body.
     position: Option<usize>,
-    domain: Option<PredicateId>,
+    /// Its domain, once that has been looked for.
+    domain: Option<Option<PredicateId>>,
     made: HashSet<Choice>,
 }
 
@@ -72,33 +71,63 @@ impl Program {
         (0..chosen.len()).filter(|&number| chosen[number]).collect()
     }
 
-    /// A predicate whose rows include every value of a template's variable, if its clause says enough for one.
+    /// A predicate whose rows include every value of a template's variable, if its statement says enough for one.
     pub fn domain(&mut self, number: usize) -> Option<PredicateId> {
-        let template = &mut self.templates[number];
+        let template = &self.templates[number];
         if template.domain.is_none() && matches!(template.atom().args[0], Pattern::Var(..)) {
-            let variable = template.atom().args[0].clone();
-            let mut linked: Vars = super::pattern::vars_of([&variable]);
-            let is_first_order = |literal: &&Literal| match literal {
-                Literal::Atom(atom) => !self.predicates[atom.relation].is_variable(),
-                Literal::Call { attached, .. } => attached.signature.never_fails,
-                _ => false,
-            };
-            let (mut rest, mut body): (Vec<_>, _) =
-                (template.clause.body.iter().filter(is_first_order).collect(), Vec::new());
-            while let Some(next) = rest.iter().position(|literal| !literal.vars().is_disjoint(&linked)) {
-                linked.extend(rest[next].vars());
-                body.push(rest.remove(next).clone());
+            let clauses = self.restrictions(&template.clause, &template.atom().args[0]).unwrap_or_default();
+            let helper = (!clauses.is_empty()).then(|| self.predicates.helper(1));
+            for mut clause in clauses {
+                clause.head.relation = helper?;
+                self.predicates[helper?].clauses.push(clause);
             }
-            if body.is_empty() {
-                return None;
-            }
-            let head = Atom { relation: self.predicates.helper(1), args: vec![variable] };
-            let (helper, origin) = (head.relation, Arc::clone(&template.clause.origin));
-            let clause = Clause { head, body, var_count: template.clause.var_count, origin, optional: false };
-            self.predicates[helper].clauses.push(clause);
-            template.domain = Some(helper);
+            self.templates[number].domain = Some(helper);
         }
-        template.domain
+        self.templates[number].domain?
+    }
+
+    /// Clauses that list the values which `value` can take in `clause`. A helper's clause that
+    /// leaves it open is restricted by the clauses that use the helper.
+    fn restrictions(&self, clause: &Clause, value: &Pattern) -> Option<Vec<Clause>> {
+        let is_first_order = |literal: &&Literal| match literal {
+            Literal::Atom(atom) => !self.is_higher_order(atom.relation),
+            Literal::Call { attached, .. } => attached.signature.never_fails,
+            _ => false,
+        };
+        let (mut rest, mut body): (Vec<_>, _) = (clause.body.iter().filter(is_first_order).collect(), Vec::new());
+        let mut linked = vars_of([value]);
+        while let Some(next) = rest.iter().position(|literal| !literal.vars().is_disjoint(&linked)) {
+            linked.extend(rest[next].vars());
+            body.push(rest.remove(next).clone());
+        }
+        let head = clause.head.relation;
+        if !body.is_empty() || value.is_ground() {
+            let head = Atom { relation: head, args: vec![value.clone()] };
+            return Some(vec![Clause { head, body, optional: false, ..clause.clone() }]);
+        }
+        let &Pattern::Var(var, negated) = value else { return None };
+        let column = clause.head.args.iter().position(|arg| *arg == var.into())?;
+        if self.predicates[head].key.name != Name::Helper || self.predicates[head].is_question {
+            return None;
+        }
+        let written = self.predicates.ids().flat_map(|id| &self.predicates[id].clauses);
+        let mut all = Vec::new();
+        for user in written.chain(self.templates.iter().map(|template| &template.clause)) {
+            for atom in user.body.iter().filter_map(Literal::atom).filter(|atom| atom.relation == head) {
+                all.extend(self.restrictions(user, &atom.args.get(column)?.clone().negated_if(negated))?);
+            }
+        }
+        Some(all)
+    }
+
+    /// Whether a predicate is a variable, or a helper that rests on one.
+    fn is_higher_order(&self, id: PredicateId) -> bool {
+        let predicate = &self.predicates[id];
+        let mut used = predicate.clauses.iter().flat_map(|clause| &clause.body).filter_map(Literal::predicate);
+        predicate.is_variable()
+            || predicate.key.name == Name::Helper
+                && (self.templates.iter().any(|template| template.clause.head.relation == id)
+                    || used.any(|used| self.is_higher_order(used)))
     }
 
     /// Copies a template for each of `values` or, without them, for every known predicate. Returns
@@ -109,16 +138,22 @@ impl Program {
         // Where the variable occurs twice, the copy for the first occurrence has fixed the second.
         let fixed = [atom.args[0].intern(terms)?];
         let values = if matches!(atom.args[0], Pattern::Var(..)) { values } else { Some(&fixed[..]) };
-        let named = |name| Key { name: Name::User(name), arity: wanted.arity - 1, negated: wanted.negated };
+        let kind = if wanted.name == Name::AnySets { Name::Sets } else { Name::User };
+        let named = |name| Key { name: kind(name), arity: wanted.arity - 1, negated: wanted.negated };
         let choice = |value: TermId| match (wanted.name, split_atom(terms, value).0) {
-            (Name::AnyPredicate, key) => (key.arity == 0 && !key.negated).then(|| Choice::Predicate(named(value))),
+            (Name::AnyPredicate | Name::AnySets, key) => {
+                (key.arity == 0 && !key.negated).then(|| Choice::Predicate(named(value)))
+            }
             (_, key @ Key { name: Name::User(_), .. }) if self.predicates.procedure(key).is_none() => {
                 Some(Choice::Predicate(key))
             }
             _ => Some(Choice::Formula(value)),
         };
         let known = |id: PredicateId| match self.predicates[id].key {
-            key @ Key { name: Name::User(name), .. } if wanted.name == Name::AnyProposition || key == named(name) => {
+            key @ Key { name: Name::User(_), .. } if wanted.name == Name::AnyProposition => {
+                Some(Choice::Predicate(key))
+            }
+            key @ Key { name: Name::User(name) | Name::Sets(name), .. } if key == named(name) => {
                 Some(Choice::Predicate(key))
             }
             _ => None,
@@ -139,9 +174,9 @@ impl Program {
         let (mut clause, position, written) = (template.clause.clone(), template.position, template.atom().clone());
         let (value, atom) = match choice {
             Choice::Predicate(key) if self.predicates.procedure(key).is_some() => return Ok(()),
-            Choice::Predicate(key @ Key { name: Name::User(name), .. }) => {
+            Choice::Predicate(key @ Key { name: Name::User(name) | Name::Sets(name), .. }) => {
                 let relation = self.predicates.id(key);
-                if self.predicates[written.relation].key.name == Name::AnyPredicate {
+                if self.predicates[written.relation].key.name != Name::AnyProposition {
                     (Pattern::Const(name), Atom { relation, args: written.args[1..].to_vec() })
                 } else {
                     let args: Vec<Pattern> = match written.args[0].opened(terms) {

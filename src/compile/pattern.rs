@@ -7,6 +7,9 @@ use hashbrown::HashMap;
 use crate::diagnostic::Result;
 use crate::term::{Form, TermId, Terms};
 
+/// Past this many members that have no order, trying every order costs too much.
+pub(super) const MOST_UNORDERED: usize = 4;
+
 /// A variable of one clause or rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Var(pub usize);
@@ -69,6 +72,12 @@ impl Pattern {
             Self::Var(..) => false,
             Self::Compound(_, parts, _) => parts.iter().any(|part| part.has_holes(terms)),
         }
+    }
+
+    /// Whether matching it with its variables unbound would try very many orders of some members.
+    pub fn is_wide(&self) -> bool {
+        let Self::Compound(form, parts, _) = self else { return false };
+        form.is_unordered() && parts.len() > MOST_UNORDERED || parts.iter().any(Self::is_wide)
     }
 
     pub fn depth(&self) -> usize {

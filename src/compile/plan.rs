@@ -38,6 +38,13 @@ pub(crate) struct Probe {
     pub settled: bool,
 }
 
+/// The range that later comparisons allow for one of an index's columns.
+pub(crate) struct Within {
+    pub column: usize,
+    /// The least and the greatest term.
+    pub bounds: [Option<Operand>; 2],
+}
+
 pub(crate) struct Invoke {
     pub attached: Arc<Attached>,
     pub mode: usize,
@@ -47,12 +54,12 @@ pub(crate) struct Invoke {
 }
 
 pub(crate) enum Action {
-    /// Drops columns, and merges the neighbouring rows that this makes equal.
+    /// Only drops columns.
     Copy,
-    /// Produces the index's columns. If `distinct`, neighbouring output rows may be equal and are worth merging.
+    /// Produces the index's columns.
     Join {
         probe: Probe,
-        distinct: bool,
+        within: Option<Within>,
     },
     /// Produces the values that all of the probes have in their last column, at a cost that the
     /// fewest matches bound. That makes a cyclic body's join worst-case optimal.
@@ -105,6 +112,8 @@ pub(crate) struct Step {
     pub output: Vec<Operand>,
     /// The variables that the step looks up by, for a profile.
     pub given: Vec<Var>,
+    /// Whether the step drops a variable, so that its rows may repeat, and a later step would pay for that.
+    pub repeats: bool,
 }
 
 pub(crate) struct Plan {
@@ -123,6 +132,8 @@ pub(crate) trait Statistics {
 
 /// What the planner needs of a back end.
 pub(crate) trait Catalog: Statistics {
+    fn has_index(&self, table: TableId, key: &[usize]) -> bool;
+
     /// The number and the column order of an index that starts with these columns, in any order.
     fn index(&mut self, table: TableId, key: &[usize]) -> (usize, Vec<usize>);
 }

@@ -7,9 +7,17 @@ use hashbrown::HashMap;
 use super::clause::{Atom, Literal};
 use super::modes::call_mode;
 use super::pattern::{Pattern, Var, Vars, vars_of};
-use super::plan::{Action, Catalog, Invoke, Operand, Plan, Probe, Step, Template};
+use super::plan::{Action, Catalog, Invoke, Operand, Plan, Probe, Step, Template, Within};
 use super::rule::{Head, Rule, TableId};
 use crate::term::TermId;
+
+/// With fewer rows than this for a key, trying them all beats searching for a range.
+const RANGED_ROWS: usize = 32;
+
+/// An index of up to this many rows costs too little to plan around.
+const SMALL_INDEX: usize = 1 << 16;
+/// A plan is likely to see this many times the source rows that it was made for.
+const INDEX_REUSE: usize = 16;
 
 /// What to place next, best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,11 +47,13 @@ struct Planner<'p> {
     bound: Vars,
     var_count: usize,
     steps: Vec<Step>,
-    fan_outs: HashMap<(TableId, Vec<usize>), usize>,
+    costs: HashMap<(TableId, Vec<usize>), usize>,
+    /// About how many rows the plan will start from, which share the cost of any new index.
+    sources: usize,
 }
 
-/// Plans `rule` for the new rows of the atom at position `delta`, or else for all rows.
-pub(crate) fn plan(rule: &Rule, delta: Option<usize>, catalog: &mut dyn Catalog) -> Plan {
+/// Plans `rule` for this many new rows of the atom at position `delta`, or else for all rows.
+pub(crate) fn plan(rule: &Rule, delta: Option<usize>, sources: usize, catalog: &mut dyn Catalog) -> Plan {
     let head =
         if let Head::Table(head) = &rule.head { head.args.clone() } else { vec![Pattern::Const(TermId::default())] };
     let mut planner = Planner {
@@ -55,16 +65,23 @@ pub(crate) fn plan(rule: &Rule, delta: Option<usize>, catalog: &mut dyn Catalog)
         bound: Vars::new(),
         var_count: rule.var_count,
         steps: Vec::new(),
-        fan_outs: HashMap::new(),
+        costs: HashMap::new(),
+        sources,
     };
     for (position, literal) in rule.body.iter().enumerate() {
         planner.defer(literal.clone(), delta.is_some_and(|delta| position > delta));
     }
-    let source = delta.or_else(|| planner.scanned_atom()).and_then(|position| {
-        let atom = planner.take(position).0.atom()?.clone();
-        atom.args.iter().for_each(|arg| planner.produce(arg));
-        Some(atom.relation)
-    });
+    let given = delta.map(|position| planner.take(position));
+    planner.drop_gates(&given.iter().flat_map(|(literal, _)| literal.vars()).collect());
+    let source =
+        given.or_else(|| planner.scanned_atom().map(|position| planner.take(position))).and_then(|(literal, _)| {
+            let atom = literal.atom()?;
+            atom.args.iter().for_each(|arg| planner.produce(arg));
+            Some(atom.relation)
+        });
+    if let (Some(source), None) = (source, delta) {
+        planner.sources = planner.catalog.fan_out(source, &[]);
+    }
     if source.is_none() {
         planner.slots.push(None);
     } else if planner.slots.iter().flatten().any(|&(var, _)| !planner.is_needed(var)) {
@@ -93,10 +110,32 @@ impl Planner<'_> {
         if let Literal::Atom(atom) = &self.rest[position].0 { Some(atom) } else { None }
     }
 
+    /// Drops the atoms that only ask for a table with some row, since no rule runs while one of its tables is empty.
+    fn drop_gates(&mut self, given: &Vars) {
+        let is_idle = |this: &Self, var: &Var| this.uses.get(var) == Some(&1) && !given.contains(var);
+        for position in (0..self.rest.len()).rev() {
+            let is_gate = |atom: &Atom<TableId>| {
+                let vars = vars_of(&atom.args);
+                vars.len() == atom.args.len() && vars.iter().all(|var| is_idle(self, var))
+            };
+            if self.atom(position).is_some_and(is_gate) {
+                self.take(position);
+            }
+        }
+    }
+
     /// The smallest atom, unless constants make a lookup the better start.
     fn scanned_atom(&mut self) -> Option<usize> {
-        let position =
-            self.narrowest((0..self.rest.len()).filter(|&position| self.atom(position).is_some()).collect())?;
+        // An atom that others bound on both sides is better found by range, after them.
+        let is_ranged = |&position: &usize| {
+            let args = self.atom(position).map_or(&[][..], |atom| &atom.args);
+            args.iter().any(|arg| {
+                self.bounds(arg, |bound| !bound.is_ground() && !args.contains(bound)).iter().all(Option::is_some)
+            })
+        };
+        let (ranged, others): (Vec<_>, _) =
+            (0..self.rest.len()).filter(|&position| self.atom(position).is_some()).partition(is_ranged);
+        let position = self.narrowest(if others.is_empty() { ranged } else { others })?;
         (!self.atom(position)?.args.iter().any(Pattern::is_ground)).then_some(position)
     }
 
@@ -111,8 +150,15 @@ impl Planner<'_> {
         }
         candidates.into_iter().min_by_key(|&position| {
             let key = self.atom(position).map(|atom| (atom.relation, self.key_of(atom)))?;
-            Some(*self.fan_outs.entry(key).or_insert_with_key(|(table, key)| self.catalog.fan_out(*table, key)))
+            let share = self.index_share(key.0, &key.1);
+            Some(share + *self.costs.entry(key).or_insert_with_key(|(table, key)| self.catalog.fan_out(*table, key)))
         })
+    }
+
+    /// What building an index would cost each source row, in rows joined. Few rows should not sort a large table.
+    fn index_share(&self, table: TableId, key: &[usize]) -> usize {
+        let rows = if self.catalog.has_index(table, key) { 0 } else { self.catalog.fan_out(table, &[]) };
+        rows.saturating_sub(SMALL_INDEX) / self.sources.max(1) / INDEX_REUSE
     }
 
     fn best(&mut self) -> Option<usize> {
@@ -139,7 +185,10 @@ impl Planner<'_> {
         let is_known = |pattern: &Pattern| pattern.is_known(&self.bound);
         let is_test = literal.patterns().into_iter().all(is_known);
         let rank = match literal {
-            Literal::Unify(var, _) if self.bound.contains(var) => Rank::Filter,
+            Literal::Unify(var, pattern) if self.bound.contains(var) => {
+                let could_wait = || vars_of([pattern]).difference(&self.bound).any(|&var| self.is_joined(var));
+                if pattern.is_wide() && could_wait() { Rank::Premature } else { Rank::Filter }
+            }
             Literal::Unify(var, _) if is_test && self.is_joined(*var) => Rank::Lookup,
             Literal::Unify(var, _) if is_test => {
                 let is_used = self.rest.iter().filter(|(other, _)| other.vars().contains(var)).count() > 1;
@@ -285,8 +334,10 @@ impl Planner<'_> {
     /// Takes the other atoms that lack only what `atom` lacks, if there are any.
     fn intersect(&mut self, atom: &Atom<TableId>, settled: bool) -> Option<Action> {
         let (shared, mut probes) = (self.last_unknown(atom)?, Vec::new());
-        let lacks_it =
-            |this: &Self, position| this.atom(position).is_some_and(|other| this.last_unknown(other) == Some(shared));
+        let lacks_it = |this: &Self, position| {
+            let is_cheap = |other: &Atom<TableId>| this.index_share(other.relation, &this.key_of(other)) == 0;
+            this.atom(position).is_some_and(|other| this.last_unknown(other) == Some(shared) && is_cheap(other))
+        };
         while let Some(position) = (0..self.rest.len()).find(|&position| lacks_it(self, position)) {
             let (other, settled) = self.take(position);
             probes.push(self.probe(other.atom()?, settled).0);
@@ -297,18 +348,41 @@ impl Planner<'_> {
         Some(Action::Intersect(probes))
     }
 
+    /// What the remaining comparisons put below and above `pattern`, among the patterns that pass `test`.
+    fn bounds(&self, pattern: &Pattern, test: impl Fn(&Pattern) -> bool) -> [Option<&Pattern>; 2] {
+        let pairs = self.rest.iter().flat_map(|(literal, _)| match literal {
+            Literal::Call { attached, args, denied: false, .. } => {
+                attached.signature.ascending.iter().map(|pair| pair.map(|position| &args[position])).collect()
+            }
+            _ => Vec::new(),
+        });
+        let pairs: Vec<[&Pattern; 2]> = pairs.collect();
+        [0, 1]
+            .map(|side| pairs.iter().find(|pair| pair[1 - side] == pattern && test(pair[side])).map(|pair| pair[side]))
+    }
+
+    /// The best bounded column of an atom that has many rows for its key, if it depends on the rows so far.
+    fn within(&self, atom: &Atom<TableId>, order: &[usize], key_width: usize) -> Option<Within> {
+        let bounds = |column: usize| self.bounds(&atom.args[order[column]], |bound| bound.is_known(&self.bound));
+        let column = (key_width..order.len()).max_by_key(|&column| bounds(column).iter().flatten().count())?;
+        let is_worthwhile = bounds(column).iter().flatten().any(|bound| !bound.is_ground())
+            && self.catalog.fan_out(atom.relation, &order[..key_width]) >= RANGED_ROWS;
+        is_worthwhile.then(|| Within { column, bounds: bounds(column).map(|bound| Some(self.operand(bound?))) })
+    }
+
     fn join(&mut self, atom: &Atom<TableId>, settled: bool) -> Action {
         if let Some(intersection) = self.intersect(atom, settled) {
             return intersection;
         }
         let (probe, order) = self.probe(atom, settled);
         let found = &order[probe.key.len()..];
+        let within = self.within(atom, &order, probe.key.len());
         self.slots.extend(probe.key.iter().map(|_| None));
         let first = self.slots.len();
         found.iter().for_each(|&column| self.produce(&atom.args[column]));
         match self.slots[first..].iter().flatten().filter(|(var, _)| self.is_needed(*var)).count() {
             0 => Action::Exists { probe, wanted: true },
-            needed => Action::Join { probe, distinct: needed < found.len() },
+            _ => Action::Join { probe, within },
         }
     }
 
@@ -321,17 +395,27 @@ impl Planner<'_> {
                 self.slots.push(held);
             }
         }
+        let repeats = output.len() < slots.iter().flatten().count()
+            && matches!(action, Action::Copy | Action::Join { .. } | Action::Intersect(_));
         if output.is_empty() {
             output.push(Operand::Const(TermId::default()));
             self.slots.push(None);
         }
-        self.steps.push(Step { action, slots: slots.len(), output, given });
+        self.steps.push(Step { action, slots: slots.len(), output, given, repeats });
     }
 
     fn finish(mut self, source: Option<TableId>) -> Plan {
         if self.steps.is_empty() {
             self.push(Action::Copy, Vec::new());
         }
+        let is_costly = |step: &Step| {
+            matches!(
+                step.action,
+                Action::Join { .. } | Action::Intersect(_) | Action::Tally { .. } | Action::Fold { .. }
+            )
+        };
+        let last_costly = self.steps.iter().rposition(is_costly).unwrap_or(0);
+        self.steps[last_costly..].iter_mut().for_each(|step| step.repeats = false);
         let head = self.operands(&self.head);
         if let Some(last) = self.steps.last_mut() {
             let composed = |operand| match operand {

@@ -23,6 +23,8 @@ pub(crate) enum Name {
     Alternatives,
     /// Whichever predicate the first argument turns out to name.
     AnyPredicate,
+    /// The rows of that predicate that came from a set.
+    AnySets,
     /// Whichever proposition the one argument turns out to be.
     AnyProposition,
     Helper,
@@ -39,6 +41,16 @@ pub(crate) struct Key {
 impl Key {
     pub fn positive(name: Name, arity: usize) -> Self {
         Self { name, arity, negated: false }
+    }
+
+    /// The key for this predicate's rows that came from a set.
+    pub fn of_sets(self) -> Option<Self> {
+        let name = match self.name {
+            Name::User(name) => Name::Sets(name),
+            Name::AnyPredicate => Name::AnySets,
+            _ => return None,
+        };
+        Some(Self { name, arity: self.arity + 1, ..self })
     }
 
     /// The user's name for the predicate, if it has one.
@@ -75,7 +87,7 @@ impl Predicate {
     }
 
     pub fn is_variable(&self) -> bool {
-        matches!(self.key.name, Name::AnyPredicate | Name::AnyProposition)
+        matches!(self.key.name, Name::AnyPredicate | Name::AnySets | Name::AnyProposition)
     }
 }
 

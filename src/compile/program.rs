@@ -122,14 +122,13 @@ impl Program {
         self.unique_bindings
     }
 
-    pub fn keep(&mut self, name: TermId, best: Best) -> Result<()> {
+    pub fn keep(&mut self, name: TermId, best: Best, terms: &mut Terms) -> Result<()> {
         if self.predicates.kept.get(&name).is_some_and(|&other| other != best) {
             return Err(Error::input("a predicate can't have both `keep-min` and `keep-max`")
                 .with_hint("derive a second predicate for the other one"));
         }
         self.predicates.kept.insert(name, best);
-        self.redefined.extend(self.predicates.ids());
-        Ok(())
+        self.lower_again(terms)
     }
 
     fn lower_statement(&mut self, formula: TermId, site: &Site, terms: &mut Terms) -> Result<Lowered> {

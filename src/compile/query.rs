@@ -25,9 +25,12 @@ pub(crate) struct Query {
     pub columns: Vec<Option<usize>>,
 }
 
+/// A question with parameters for its constants, its variables, and whether it is optional.
+type Outline = (TermId, Vec<TermId>, bool);
+
 #[derive(Default)]
 pub(super) struct Helpers {
-    questions: HashMap<(TermId, Vec<TermId>, bool), (PredicateId, Vec<Option<usize>>)>,
+    questions: HashMap<Outline, (PredicateId, Vec<Option<usize>>)>,
     reads: HashMap<(Key, Vec<Shape>), PredicateId>,
 }
 

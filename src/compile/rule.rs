@@ -87,18 +87,21 @@ impl Rule {
 
     /// Gives each compound a variable of its own, and each row at least one column.
     fn flatten(&mut self) {
-        let mut whole_rows: Vec<_> = self
-            .body
-            .iter_mut()
-            .filter_map(|literal| match literal {
-                Literal::Atom(atom) | Literal::Absent(atom) => Some(atom),
-                _ => None,
-            })
-            .collect();
-        let head = if let Head::Table(atom) = &mut self.head { Some(atom) } else { None };
-        whole_rows.extend(head);
-        for atom in whole_rows.into_iter().filter(|atom| atom.args.is_empty()) {
-            atom.args.push(Pattern::Const(TermId::default()));
+        let zero = Pattern::Const(TermId::default());
+        for literal in &mut self.body {
+            match literal {
+                Literal::Atom(atom) if atom.args.is_empty() => {
+                    atom.args.push(Var(self.var_count).into());
+                    self.var_count += 1;
+                }
+                Literal::Absent(atom) if atom.args.is_empty() => atom.args.push(zero.clone()),
+                _ => {}
+            }
+        }
+        if let Head::Table(atom) = &mut self.head
+            && atom.args.is_empty()
+        {
+            atom.args.push(zero);
         }
         let head = if let Head::Table(atom) = &mut self.head { &mut atom.args[..] } else { &mut [] };
         let mut named: Vec<(Var, Pattern)> = Vec::new();
@@ -173,6 +176,7 @@ fn hidden_join(rule: &Rule) -> Option<(Vec<usize>, Vec<Var>)> {
             let mut others =
                 rule.body.iter().enumerate().filter(|&(other, _)| other != position).map(|(_, literal)| literal);
             inside.len() > 1
+                && !arg.is_wide()
                 && others.any(|literal| {
                     let vars = literal.vars();
                     !matches!(literal, Literal::Differ(..)) && !inside.is_disjoint(&vars) && !inside.is_subset(&vars)

@@ -64,13 +64,15 @@ impl Goals {
             }
         }
         let (mut stages, sensitive) = (Vec::new(), self.sensitive(&order));
+        let awaited: HashSet<TableId> = sensitive.iter().filter_map(|&goal| self.demands(goal)).collect();
         for members in graph::components(nodes, |vertex| inputs.get(&vertex).into_iter().flatten().copied()) {
             let inside: HashSet<Vertex> = members.iter().copied().collect();
             let (mut stage, mut patient) = (Stage::default(), Vec::new());
             for member in members {
                 let Vertex::Node(node) = member else { continue };
                 stage.gamble = stage.gamble.or(self.goals[owners[&node].0].gamble);
-                stage.must_finish |= sensitive.contains(&owners[&node]);
+                stage.must_finish |= sensitive.contains(&owners[&node])
+                    || self.tables_of(node).1.iter().any(|table| awaited.contains(table));
                 match node {
                     Node::Rule(rule)
                         if !self.complete_tables(rule).any(|table| inside.contains(&Vertex::Table(table))) =>

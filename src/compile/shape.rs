@@ -1,11 +1,8 @@
 //! The shape of a goal's argument: which parts are given, and which are asked for.
 
 use super::clause::Clause;
-use super::pattern::{Pattern, Substitution, Var};
+use super::pattern::{MOST_UNORDERED, Pattern, Substitution, Var};
 use crate::term::{Form, TermId, Terms};
-
-/// A shape is tried against a consequent in every order of its members, so wide ones have no shape.
-const MOST_UNORDERED: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Shape {

@@ -15,9 +15,13 @@ use crate::compile::{
 use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::procedure::Subject;
 use crate::term::{TermId, Terms};
+use crate::watch::Watch;
 
 /// The rounds that a gamble gets at first. They double each time that it is reversed.
 const FIRST_ROUNDS: usize = 1024;
+
+/// Where some rows are enough, a stage may make this many before the answers are counted. That doubles each time.
+const FIRST_ALLOWANCE: usize = 1 << 16;
 
 #[derive(Default)]
 pub(crate) struct Engine {
@@ -69,6 +73,10 @@ impl Engine {
 
     pub fn profiler(&mut self) -> &mut Option<Profiler> {
         &mut self.fixpoint.runner.profiler
+    }
+
+    pub fn watch(&mut self) -> &mut Watch {
+        &mut self.fixpoint.runner.watch
     }
 
     pub fn take_notes(&mut self) -> Vec<Diagnostic> {
@@ -155,6 +163,9 @@ impl Engine {
         loop {
             effort.running = None;
             let attempt = self.lookup(predicate, &known, true, program, terms).map_err(Halt::from).and_then(|lookup| {
+                if !known.contains(&false) && self.fixpoint.goals.may_be_endless(predicate) {
+                    effort.enough = Some(1);
+                }
                 self.attempt(&lookup, &arguments, &mut effort, program, terms)?;
                 Ok(lookup)
             });
@@ -198,16 +209,21 @@ impl Engine {
             self.fixpoint.touched.offer(table, &row, &mut self.fixpoint.tables, terms);
             self.fixpoint.deliver_all(terms);
         }
-        let mut slice = if effort.enough.is_some() { 1 } else { usize::MAX };
+        let (mut slice, mut allowance) = (if effort.enough.is_some() { 1 } else { usize::MAX }, FIRST_ALLOWANCE);
         loop {
-            let mut is_complete = true;
+            let (mut is_complete, mut is_cut) = (true, false);
             for stage in &schedule.stages {
                 effort.running = stage.gamble;
                 let gamble = stage.gamble.filter(|gamble| !effort.decided.contains(gamble));
                 let allowed = gamble.map_or(usize::MAX, |gamble| *effort.rounds.get(&gamble).unwrap_or(&FIRST_ROUNDS));
                 let rounds = if stage.must_finish { allowed } else { allowed.min(slice) };
-                match (self.fixpoint.run(stage, rounds, terms)?, gamble) {
-                    (false, Some(gamble)) if rounds == allowed => return Err(Halt::OutOfRounds(gamble)),
+                self.fixpoint.runner.allowance = (effort.enough.is_some() && !stage.must_finish).then_some(allowance);
+                let finished = self.fixpoint.run(stage, rounds, terms)?;
+                is_cut |= self.fixpoint.is_cut;
+                match (finished, gamble) {
+                    (false, Some(gamble)) if rounds == allowed && !self.fixpoint.is_cut => {
+                        return Err(Halt::OutOfRounds(gamble));
+                    }
                     (finished, _) => is_complete &= finished,
                 }
             }
@@ -216,7 +232,11 @@ impl Engine {
             {
                 return Ok(());
             }
-            slice = slice.saturating_add(slice.div_ceil(4));
+            if is_cut {
+                allowance = allowance.saturating_mul(2);
+            } else {
+                slice = slice.saturating_add(slice.div_ceil(4));
+            }
         }
     }
 

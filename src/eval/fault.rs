@@ -8,15 +8,21 @@ pub(crate) struct Fault {
     pub error: Error,
     /// Facts whose lines the error should show. Only the knowledge base knows those.
     pub cited: Vec<(String, Vec<Argument>)>,
+    /// It is no fault, and only unwinds a run that has used up its allowance.
+    pub(super) is_cut: bool,
 }
 
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
-        Self { error, cited: Vec::new() }
+        Self { error, cited: Vec::new(), is_cut: false }
     }
 }
 
 impl Fault {
+    pub(super) fn cut() -> Self {
+        Self { is_cut: true, ..Error::cancelled().into() }
+    }
+
     /// The fault for a call that stopped.
     pub(super) fn of_call(attached: &Attached, arguments: &[TermId], stop: Stop, terms: &Terms) -> Self {
         let Failure(details) = match stop {
@@ -27,7 +33,7 @@ impl Fault {
         let message =
             format!("{}({}) failed: {}", Value::from(&attached.signature.name), arguments.join(","), details.message);
         let error = if details.kind == ErrorKind::Limit { Error::limit(message) } else { Error::input(message) };
-        Self { error: details.hint.into_iter().fold(error, Error::with_hint), cited: details.cited }
+        Self { error: details.hint.into_iter().fold(error, Error::with_hint), cited: details.cited, is_cut: false }
     }
 
     pub(super) fn or_at(self, site: Option<&Site>) -> Self {

@@ -21,6 +21,9 @@ use crate::term::{TermId, Terms};
 /// afresh is cheap enough.
 const INBOX_CELLS: usize = 4096;
 
+/// The watch is checked once in this many rounds.
+const CHECKED_ROUNDS: usize = 64;
+
 /// The tables that have rows on offer, or rows from the last round.
 #[derive(Default)]
 pub(super) struct Touched(Vec<TableId>);
@@ -75,6 +78,8 @@ pub(super) struct Fixpoint {
     derived_values: usize,
     /// The rule that last made rows, which a limit is blamed on.
     growing: Option<usize>,
+    /// Whether the runner's allowance has cut a rule short in this run of a stage.
+    pub is_cut: bool,
     rules: Vec<RuleState>,
     changed: Vec<TableId>,
     cells: Vec<TermId>,
@@ -86,7 +91,9 @@ impl Fixpoint {
         let mut facts = std::mem::take(&mut self.tables.facts);
         facts.iter_mut().for_each(|table| table.readers.clear());
         let (notes, profiler) = (std::mem::take(&mut self.runner.notes), self.runner.profiler.take());
+        let watch = self.runner.watch.clone();
         *self = Self { derived_rows: self.derived_rows, ..Self::default() };
+        self.runner.watch = watch;
         (self.tables.facts, self.runner.notes, self.runner.profiler) = (facts, notes, profiler);
     }
 
@@ -123,24 +130,32 @@ impl Fixpoint {
     }
 
     fn run_rounds(&mut self, stage: &Stage, rounds: usize, terms: &mut Terms) -> Result<bool, Halt> {
-        let mut done = 0;
+        let (mut done, rows_before) = (0, self.derived_rows);
+        self.is_cut = false;
         stage.eager.iter().try_for_each(|&rule| self.empty_inbox(rule, terms))?;
         loop {
             while self.round(terms)? {
                 done += 1;
-                if done == rounds {
+                self.check_limits(done)?;
+                self.is_cut |=
+                    self.runner.allowance.is_some_and(|allowance| self.derived_rows - rows_before > allowance);
+                if done == rounds || self.is_cut {
                     return Ok(false);
                 }
-                self.check_limits(done)?;
             }
-            if !self.run_patient(stage, terms)? {
-                return Ok(true);
+            if self.is_cut || !self.run_patient(stage, terms)? {
+                return Ok(!self.is_cut);
             }
         }
     }
 
     fn check_limits(&self, rounds: usize) -> Result<(), Fault> {
         let allowed = || MAX_ROUNDS + ROUNDS_PER_FACT * self.tables.facts.iter().map(Table::len).sum::<usize>();
+        let site = || self.growing.and_then(|rule| self.goals.program.rules[rule].site());
+        if rounds % CHECKED_ROUNDS == 1 {
+            self.runner.watch.add_progress(rounds.min(CHECKED_ROUNDS));
+            self.runner.watch.check().map_err(|error| Fault::from(error).or_at(site()))?;
+        }
         let message = if self.derived_values > MAX_DERIVED_VALUES {
             format!("the derived facts hold more values than the limit of {MAX_DERIVED_VALUES}")
         } else if rounds.is_multiple_of(MAX_ROUNDS / 10) && rounds >= allowed() {
@@ -148,9 +163,14 @@ impl Fixpoint {
         } else {
             return Ok(());
         };
-        let error = Error::limit(message)
-            .with_hint("if the answers are infinite, bound the rule, or ask for a few with `? (n)`");
-        Err(Fault::from(error).or_at(self.growing.and_then(|rule| self.goals.program.rules[rule].site())))
+        let is_improving =
+            |id: &TableId| matches!(id, TableId::Derived(table) if self.goals.program.tables[*table].best.is_some());
+        let hint = if self.changed.iter().any(is_improving) {
+            "a kept value can improve for ever, as on a cycle of negative cost"
+        } else {
+            "if the answers are infinite, bound the rule, or ask for a few with `? (n)`"
+        };
+        Err(Fault::from(Error::limit(message).with_hint(hint)).or_at(site()))
     }
 
     /// Stores the offered rows while no rule is running, which only fills inboxes and can't fail.
@@ -227,7 +247,10 @@ impl Fixpoint {
 
     fn run_rule(&mut self, number: usize, rows: Rows<'_>, terms: &mut Terms) -> Result<(), Fault> {
         let (rules, plans) = (&self.goals.program, &mut self.rules[number].plans);
-        let made = self.runner.run(rules, number, plans, rows, &mut self.tables, terms)?;
+        let (made, is_cut) = self.runner.run(rules, number, plans, rows, &mut self.tables, terms)?;
+        if is_cut {
+            (self.rules[number].inbox, self.is_cut) = (None, true);
+        }
         if let (Head::Table(head), 1..) = (&rules.rules[number].head, made) {
             self.touched.add(head.relation, &mut self.tables);
             self.growing = rules.rules[number].site().map(|_| number).or(self.growing);

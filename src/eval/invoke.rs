@@ -4,6 +4,7 @@ use super::fault::Fault;
 use super::matching::Store;
 use crate::procedure::{Attached, Binding, Cache, Call, Mode, Outcome, Registry, Stop};
 use crate::term::{TermId, Terms};
+use crate::watch::Watch;
 
 /// Appends the arguments as `mode` sees them.
 #[inline]
@@ -19,11 +20,12 @@ pub(super) fn call(
     mode: usize,
     masked: &[TermId],
     cache: &Cache,
+    watch: &Watch,
     terms: &Terms,
     outcome: &mut Outcome,
 ) -> Result<(), Stop> {
     outcome.clear();
-    let mut call = Call { terms, arguments: masked, mode, reader: None, cache, outcome };
+    let mut call = Call { terms, arguments: masked, mode, reader: None, cache, watch, outcome };
     Registry::guard(|| attached.procedure.call(&mut call)).unwrap_or_else(|panic| Err(Stop::failed(panic)))?;
     if outcome.needs.is_empty() { Ok(()) } else { Err(Stop::failed("it refines a call, but has no mode with a `?`")) }
 }
@@ -71,5 +73,5 @@ pub(super) fn instances(
         }
         agreeing += 1;
     }
-    Ok((agreeing, agreeing == 0 && (outcome.denied || outcome.answers > 0)))
+    Ok((agreeing, agreeing == 0 && !outcome.is_cut && (outcome.denied || outcome.answers > 0)))
 }

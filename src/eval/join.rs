@@ -2,8 +2,8 @@
 
 use super::fault::Fault;
 use super::matching::value;
-use super::pipeline::{Buffers, CHUNK_ROWS, Chunk, Pipeline, emit, merge_neighbours};
-use super::storage::Range;
+use super::pipeline::{Buffers, CHUNK_ROWS, Chunk, Pipeline, emit};
+use super::storage::{Ordered, Range};
 use crate::compile::plan::{Action, Operand, Probe};
 use crate::term::TermId;
 
@@ -59,7 +59,7 @@ impl Pipeline<'_> {
                 emit(step, &own.slots, &mut own.output);
             }
             if own.output.len() >= CHUNK_ROWS * step.output.len() {
-                self.flush(number, &mut own.output, later)?;
+                self.flush(number, own, later)?;
             }
         }
         Ok(())
@@ -90,6 +90,33 @@ impl Pipeline<'_> {
         }
     }
 
+    fn join_within(
+        &mut self,
+        number: usize,
+        ordered: &Ordered,
+        bounds: [Option<Operand>; 2],
+        input: Chunk<'_>,
+        own: &mut Buffers,
+        later: &mut [Buffers],
+    ) -> Result<(), Fault> {
+        let step = &self.plan.steps[number];
+        own.slots.resize(step.slots, TermId::default());
+        for row in input.rows() {
+            own.keys.clear();
+            own.keys
+                .extend(step.action.probes().iter().flat_map(|probe| &probe.key).map(|&operand| value(operand, row)));
+            own.slots[..row.len()].copy_from_slice(row);
+            for found in ordered.between(&own.keys, bounds.map(|bound| Some(value(bound?, row))), self.store.terms()) {
+                own.slots[row.len()..].copy_from_slice(found);
+                emit(step, &own.slots, &mut own.output);
+                if own.output.len() >= CHUNK_ROWS * step.output.len() {
+                    self.flush(number, own, later)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     pub fn join(
         &mut self,
         number: usize,
@@ -98,7 +125,12 @@ impl Pipeline<'_> {
         later: &mut [Buffers],
     ) -> Result<(), Fault> {
         let step = &self.plan.steps[number];
-        let Action::Join { probe, distinct } = &step.action else { return Ok(()) };
+        let Action::Join { probe, within } = &step.action else { return Ok(()) };
+        if let Some(within) = within
+            && let Some(ordered) = self.tables[probe.table].ordered(probe.index, probe.key.len(), within.column)
+        {
+            return self.join_within(number, ordered, within.bounds, input, own, later);
+        }
         let index = self.tables[probe.table].index(probe.index);
         own.keys.clear();
         input.project(&probe.key, &mut own.keys);
@@ -120,11 +152,9 @@ impl Pipeline<'_> {
                         }),
                     }
                 }
-                if *distinct {
-                    merge_neighbours(&mut own.output, stride);
-                }
+
                 if own.output.len() >= CHUNK_ROWS / 2 * stride {
-                    self.flush(number, &mut own.output, later)?;
+                    self.flush(number, own, later)?;
                 }
             }
         }

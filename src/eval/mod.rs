@@ -11,6 +11,7 @@ mod lookup;
 mod matching;
 mod pipeline;
 mod profile;
+mod repeats;
 mod runner;
 mod service;
 mod storage;

@@ -11,14 +11,18 @@ use super::fault::Fault;
 use super::fold::fold;
 use super::invoke;
 use super::matching::{Store, matches, value};
+use super::repeats::Repeats;
 use super::storage::{Range, Table, Tables};
 use crate::compile::plan::{Action, Invoke, Operand, Plan, Probe, Step};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::limits::with_stack;
 use crate::procedure::{Cache, Outcome, Stop};
 use crate::term::{Fold, TermId};
+use crate::watch::Watch;
 
 pub(super) const CHUNK_ROWS: usize = 1024;
+/// The watch is checked after this many rows have passed through steps.
+const CHECKED_ROWS: usize = 8 * CHUNK_ROWS;
 /// Only a plan with more steps than this could run out of stack.
 const SHALLOW_STEPS: usize = 16;
 /// A fold over fewer rows than this is done again sooner than it is looked up.
@@ -42,6 +46,7 @@ pub(super) struct Buffers {
     pub inputs: Vec<u32>,
     pub matches: Vec<u32>,
     pub counts: Vec<usize>,
+    repeats: Repeats,
     outcome: Outcome,
     calls: usize,
     call_time: Duration,
@@ -53,6 +58,8 @@ pub(super) struct Buffers {
 pub(super) struct Report {
     pub notes: Vec<Diagnostic>,
     pub rows: usize,
+    /// Whether the run used up its allowance, so that some rows may be missing.
+    pub is_cut: bool,
     /// For each step that calls a procedure: its number, its calls and their time.
     pub calls: Vec<(usize, usize, Duration)>,
 }
@@ -63,7 +70,11 @@ pub(super) struct Pipeline<'a> {
     pub cache: &'a Cache,
     pub sink: Sink<'a>,
     pub store: Store<'a>,
+    pub watch: &'a Watch,
+    /// The most rows to make, where the question may not need them all.
+    pub allowance: Option<usize>,
     pub is_timed: bool,
+    pub unchecked_rows: usize,
     pub report: Report,
 }
 
@@ -96,17 +107,6 @@ pub(super) fn emit(step: &Step, slots: &[TermId], output: &mut Vec<TermId>) {
     }
 }
 
-pub(super) fn merge_neighbours(cells: &mut Vec<TermId>, width: usize) {
-    let mut kept = width.min(cells.len());
-    for start in (width..cells.len()).step_by(width) {
-        if cells[start..start + width] != cells[kept - width..kept] {
-            cells.copy_within(start..start + width, kept);
-            kept += width;
-        }
-    }
-    cells.truncate(kept);
-}
-
 impl Pipeline<'_> {
     /// Sends source rows through the whole plan.
     pub fn run(&mut self, cells: &[TermId], width: usize, buffers: &mut Vec<Buffers>) -> Result<(), Fault> {
@@ -116,9 +116,23 @@ impl Pipeline<'_> {
         self.step(0, Chunk { cells, width }, buffers)
     }
 
+    /// Counts the work of one step, and now and then checks that it may go on.
+    #[inline]
+    fn count_work(&mut self, rows: usize) -> Result<(), Fault> {
+        self.unchecked_rows += rows;
+        if self.unchecked_rows >= CHECKED_ROWS {
+            self.unchecked_rows = 0;
+            self.watch.check()?;
+        }
+        Ok(())
+    }
+
     /// Forgets what only held for one run of one plan.
     pub fn finish(mut self, buffers: &mut [Buffers]) -> Report {
         for (number, (step, own)) in self.plan.steps.iter().zip(buffers).enumerate() {
+            if step.repeats {
+                own.repeats = Repeats::default();
+            }
             if matches!(step.action, Action::Call { .. } | Action::Fold { .. }) {
                 own.folds = None;
                 own.outcome.needs.clear();
@@ -131,17 +145,29 @@ impl Pipeline<'_> {
     }
 
     /// Hands the output of step `number` to the next one.
-    pub fn flush(&mut self, number: usize, output: &mut Vec<TermId>, later: &mut [Buffers]) -> Result<(), Fault> {
+    pub fn flush(&mut self, number: usize, own: &mut Buffers, later: &mut [Buffers]) -> Result<(), Fault> {
+        let (step, output) = (&self.plan.steps[number], &mut own.output);
+        self.count_work(output.len() / step.output.len())?;
+        if step.repeats {
+            own.repeats.drop_from(output, step.output.len());
+        }
         if output.is_empty() {
             return Ok(());
         }
-        let chunk = Chunk { cells: output, width: self.plan.steps[number].output.len() };
+        let chunk = Chunk { cells: output, width: step.output.len() };
         match self.sink {
             _ if number + 1 < self.plan.steps.len().min(SHALLOW_STEPS) => self.step(number + 1, chunk, later)?,
             _ if number + 1 < self.plan.steps.len() => with_stack(|| self.step(number + 1, chunk, later))?,
             Sink::Table(table) => {
                 self.report.rows += chunk.rows().len();
                 table.offer(output, self.store.terms());
+                if chunk.rows().len() >= CHUNK_ROWS / 2 {
+                    self.watch.add_progress(chunk.rows().len());
+                }
+                if self.allowance.is_some_and(|allowance| self.report.rows > allowance) {
+                    self.report.is_cut = true;
+                    return Err(Fault::cut());
+                }
             }
             Sink::Refusal(error) => return Err(error.clone().into()),
         }
@@ -153,12 +179,7 @@ impl Pipeline<'_> {
         let (step, [own, later @ ..]) = (&self.plan.steps[number], buffers) else { return Ok(()) };
         own.output.clear();
         match &step.action {
-            Action::Copy => {
-                input.project(&step.output, &mut own.output);
-                if step.output.len() < input.width {
-                    merge_neighbours(&mut own.output, step.output.len());
-                }
-            }
+            Action::Copy => input.project(&step.output, &mut own.output),
             Action::Join { .. } => self.join(number, input, own, later)?,
             Action::Intersect(_) => self.intersect(number, input, own, later)?,
             Action::Exists { probe, wanted } => {
@@ -190,12 +211,12 @@ impl Pipeline<'_> {
                     own.slots[..row.len()].copy_from_slice(row);
                     self.extend(step, row.len(), own)?;
                     if own.output.len() >= CHUNK_ROWS * step.output.len() {
-                        self.flush(number, &mut own.output, later)?;
+                        self.flush(number, own, later)?;
                     }
                 }
             }
         }
-        self.flush(number, &mut own.output, later)
+        self.flush(number, own, later)
     }
 
     /// Emits the extensions of the row in the first `width` slots.
@@ -241,7 +262,13 @@ impl Pipeline<'_> {
         let terms = self.store.terms();
         let fault = |stop: Stop| Fault::of_call(&call.attached, arguments, stop, terms);
         let started = self.is_timed.then(Instant::now);
-        invoke::call(&call.attached, call.mode, cells, self.cache, terms, outcome).map_err(fault)?;
+        outcome.enough = self.allowance;
+        invoke::call(&call.attached, call.mode, cells, self.cache, self.watch, terms, outcome).map_err(fault)?;
+        // A call of the user's may take any time, so each one counts for much.
+        if outcome.is_cut || !call.attached.signature.never_fails {
+            self.watch.check()?;
+            self.report.is_cut |= outcome.is_cut;
+        }
         if let Some(started) = started {
             (*calls, *call_time) = (*calls + 1, *call_time + started.elapsed());
         }

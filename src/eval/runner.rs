@@ -10,14 +10,18 @@ use super::matching::Store;
 use super::pipeline::{Buffers, CHUNK_ROWS, Pipeline, Report, Sink};
 use super::profile::Profiler;
 use super::storage::Tables;
-use crate::compile::plan::Plan;
+use crate::compile::plan::{Action, Plan};
 use crate::compile::{Head, Literal, Rule, Rules, plan};
 use crate::diagnostic::Diagnostic;
 use crate::procedure::Cache;
 use crate::term::{TermId, Terms};
+use crate::watch::Watch;
 
 /// A plan is made again when its tables have doubled this often, all told, since it was made.
 const REPLAN_DOUBLINGS: u32 = 6;
+
+/// Sorting a table by its terms pays from this many source rows on.
+const RANGED_SEARCHES: usize = 32;
 
 /// The rows that a run starts from.
 #[derive(Clone, Copy)]
@@ -44,6 +48,9 @@ pub(super) struct Runner {
     pub cache: Cache,
     pub notes: Vec<Diagnostic>,
     pub profiler: Option<Profiler>,
+    pub watch: Watch,
+    /// The most rows that one run may make.
+    pub allowance: Option<usize>,
     buffers: Vec<Buffers>,
     cells: Vec<TermId>,
 }
@@ -52,7 +59,7 @@ pub(super) struct Runner {
 type Morsel = (usize, std::ops::Range<usize>);
 
 impl Runner {
-    /// Returns how many rows the rule made, repeats included.
+    /// Returns how many rows the rule made, repeats included, and whether its allowance cut it short.
     pub fn run(
         &mut self,
         rules: &Rules,
@@ -61,11 +68,11 @@ impl Runner {
         rows: Rows<'_>,
         tables: &mut Tables,
         terms: &mut Terms,
-    ) -> Result<usize, Fault> {
+    ) -> Result<(usize, bool), Fault> {
         let (rule, mut magnitude) = (&rules.rules[number], 0);
         for literal in &rule.body {
             if let Literal::Atom(atom) = literal {
-                let Some(doublings) = tables[atom.relation].len().checked_ilog2() else { return Ok(0) };
+                let Some(doublings) = tables[atom.relation].len().checked_ilog2() else { return Ok((0, false)) };
                 magnitude += doublings;
             }
         }
@@ -77,14 +84,18 @@ impl Runner {
         let slot = &mut plans.0[delta.unwrap_or(rule.body.len())];
         slot.take_if(|(_, planned_at)| magnitude > *planned_at + REPLAN_DOUBLINGS);
         let is_new = slot.is_none();
-        let (plan, _) = slot.get_or_insert_with(|| (plan(rule, delta, tables), magnitude));
+        let (plan, _) = slot.get_or_insert_with(|| {
+            let source = delta.and_then(|position| rule.body[position].atom());
+            let sources = source.map_or(1, |atom| tables[atom.relation].len());
+            (plan(rule, delta, sources, tables), magnitude)
+        });
         let mut report = self.run_plan(rule, plan, rows, tables, terms).map_err(|fault| fault.or_at(rule.site()))?;
         self.notes.append(&mut report.notes);
         if let (Some(profiler), Some(started)) = (&mut self.profiler, started) {
             let description = is_new.then(|| rules.describe(rule, plan, delta.is_some(), terms));
             profiler.rule_ran(rule, plan, description, &report, started.elapsed());
         }
-        Ok(report.rows)
+        Ok((report.rows, report.is_cut))
     }
 
     fn run_plan(
@@ -102,6 +113,13 @@ impl Runner {
             (Some(source), Rows::Recent(_)) => tables[source].recent().1,
             (Some(_), Rows::Listed(_, cells)) => cells.len() / width,
         };
+        if count >= RANGED_SEARCHES || matches!(rows, Rows::All) {
+            for step in &plan.steps {
+                if let Action::Join { probe, within: Some(within) } = &step.action {
+                    tables[probe.table].order(probe.index, probe.key.len(), within.column, terms);
+                }
+            }
+        }
         if count >= CHUNK_ROWS {
             for step in &plan.steps {
                 step.action.probes().iter().for_each(|probe| tables[probe.table].prepare_for(probe.index, count));
@@ -135,13 +153,24 @@ impl Runner {
             }
             pipeline.run(cells, width, buffers)
         };
-        let is_timed = self.profiler.is_some();
-        let pipeline = |store| Pipeline { plan, tables, cache, sink, store, is_timed, report: Report::default() };
+        let (is_timed, watch, allowance) = (self.profiler.is_some(), &self.watch, self.allowance);
+        let pipeline = |store| Pipeline {
+            plan,
+            tables,
+            cache,
+            sink,
+            store,
+            watch,
+            allowance,
+            is_timed,
+            unchecked_rows: 0,
+            report: Report::default(),
+        };
         if plan.interns || count < 4 * CHUNK_ROWS || rayon::current_num_threads() == 1 {
             let mut pipeline = pipeline(Store::Exclusive(terms));
             let result = morsels.try_for_each(|morsel| run(&mut pipeline, morsel, &mut self.cells, &mut self.buffers));
             let report = pipeline.finish(&mut self.buffers);
-            return result.map(|()| report);
+            return result.or_else(|fault| if fault.is_cut { Ok(()) } else { Err(fault) }).map(|()| report);
         }
         let (morsels, next, terms) = (morsels.collect::<Vec<_>>(), AtomicUsize::new(0), &*terms);
         let work = |_| {
@@ -151,7 +180,7 @@ impl Runner {
                 let Some(morsel) = morsels.get(number) else { return (usize::MAX, Ok(pipeline.finish(&mut buffers))) };
                 if let Err(fault) = run(&mut pipeline, morsel.clone(), &mut cells, &mut buffers) {
                     next.store(morsels.len(), Ordering::Relaxed);
-                    return (number, Err(fault));
+                    return (number, if fault.is_cut { Ok(pipeline.finish(&mut buffers)) } else { Err(fault) });
                 }
             }
         };
@@ -159,10 +188,10 @@ impl Runner {
         // The first morsel's fault is the one that a single thread would have met.
         results.sort_by_key(|&(number, _)| number);
         results.into_iter().try_fold(Report::default(), |mut all, (_, report)| {
-            let Report { notes, rows, calls } = report?;
+            let Report { notes, rows, is_cut, calls } = report?;
             all.notes.extend(notes);
             all.calls.extend(calls);
-            Ok(Report { rows: all.rows + rows, ..all })
+            Ok(Report { rows: all.rows + rows, is_cut: all.is_cut || is_cut, ..all })
         })
     }
 }

@@ -18,6 +18,7 @@ use super::runner::Runner;
 use super::storage::Tables;
 use super::watchers::{Watcher, Watchers};
 use crate::compile::{Service, Shape};
+use crate::diagnostic::Error;
 use crate::procedure::{Argument, Call, Need, Outcome, Registry, Stop, Subject};
 use crate::term::{TermId, Terms};
 
@@ -161,7 +162,8 @@ impl Calls {
             (Reads { channels: &self.channels, tables: wave.tables, terms, stalled }, &wave.runner.cache);
         let prepared = outcomes.iter_mut().zip(&modes).enumerate().map(|(number, (outcome, &mode))| {
             outcome.clear();
-            Call { terms, arguments: &masked[number * arity..][..arity], mode, reader: Some(&reads), cache, outcome }
+            let (arguments, watch) = (&masked[number * arity..][..arity], &wave.runner.watch);
+            Call { terms, arguments, mode, reader: Some(&reads), cache, watch, outcome }
         });
         let mut calls: SmallVec<[Call<'_>; 4]> = prepared.collect();
         let started = wave.runner.profiler.is_some().then(Instant::now);
@@ -178,6 +180,7 @@ impl Calls {
             }
         };
         drop(calls);
+        wave.runner.watch.check()?;
         if let (Some(profiler), Some(started)) = (&mut wave.runner.profiler, started) {
             profiler.procedure_ran(attached, batch.len(), started.elapsed());
         }
@@ -200,6 +203,7 @@ impl Calls {
         let arguments = SmallVec::<[TermId; 8]>::from_slice(self.arguments(call, attached.signature.arity()));
         let fault = |stop, terms: &Terms| Fault::of_call(attached, &arguments, stop, terms);
         let finished = match result {
+            _ if outcome.is_cut => return Err(Error::cancelled().into()),
             Ok(()) => true,
             Err(Stop::Waiting) => false,
             Err(stop) => return Err(fault(stop, wave.terms)),

@@ -40,7 +40,7 @@ impl Watchers {
         self.entries.push(Entry { key: hash(key), next: NONE, watcher });
         let mut first_unlinked = self.entries.len() - 1;
         if self.entries.len() > self.heads.len() {
-            (self.heads, first_unlinked) = (vec![NONE; 3 * self.entries.len() + 64 | 1], 0);
+            (self.heads, first_unlinked) = (vec![NONE; (3 * self.entries.len() + 64) | 1], 0);
         }
         for position in first_unlinked..self.entries.len() {
             let chain = self.chain(self.entries[position].key);

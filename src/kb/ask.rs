@@ -9,8 +9,8 @@ use super::answers::{Instances, Ranking};
 use super::{Answers, KnowledgeBase, Outcome};
 use crate::compile::Query;
 use crate::compile::resolve::Resolver;
-use crate::diagnostic::{Diagnostic, Error, Result, Severity, Site, Source};
-use crate::eval::Found;
+use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, Severity, Site, Source};
+use crate::eval::{Fault, Found};
 use crate::syntax::{self, Asking, Question, StopAt};
 use crate::term::{Form, TermId, Value};
 
@@ -152,6 +152,7 @@ impl KnowledgeBase {
     ) -> Result<T> {
         let formula = asked.formula.negated_if(!holds);
         let attempt = |kb: &mut Self| {
+            kb.watch.check()?;
             let query = kb.program.query(formula, &asked.variables, optional, &asked.site, &mut kb.terms)?;
             let result =
                 kb.engine.solve(&query, enough, &mut kb.program, &mut kb.terms).map(|found| read(&found, &query));
@@ -159,7 +160,13 @@ impl KnowledgeBase {
         };
         // The fault may lie in work that an earlier question left, which this one does not need.
         let was_fresh = self.engine.is_fresh();
-        let result = self.on_pool(|kb| attempt(kb).or_else(|fault| if was_fresh { Err(fault) } else { attempt(kb) }));
+        self.engine.watch().clone_from(&self.watch);
+        let result = self.on_pool(|kb| {
+            attempt(kb).or_else(|fault| if was_fresh || kb.watch.check().is_err() { Err(fault) } else { attempt(kb) })
+        });
+        if result.as_ref().is_err_and(|fault: &Fault| fault.error.kind() == ErrorKind::Cancelled) {
+            self.watch.handle.resume();
+        }
         let notes = self.engine.take_notes();
         self.report(summarized(notes));
         result.map_err(|fault| self.locate(fault).or_at(&asked.site))

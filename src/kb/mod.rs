@@ -9,6 +9,7 @@ mod script;
 mod spreadsheet;
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -24,6 +25,7 @@ use crate::eval::{Engine, Profile, Profiler};
 use crate::plugins;
 use crate::procedure::{Command, IntoProcedure, Procedure, Registry};
 use crate::term::Terms;
+use crate::watch::{Handle, Watch};
 
 /// The most notes and warnings that wait for [`KnowledgeBase::take_diagnostics`].
 const MOST_DIAGNOSTICS: usize = 1000;
@@ -47,6 +49,7 @@ pub struct KnowledgeBase {
     provenance: Provenance,
     diagnostics: Vec<Diagnostic>,
     pool: Option<Arc<ThreadPool>>,
+    watch: Watch,
 }
 
 impl Default for KnowledgeBase {
@@ -66,6 +69,7 @@ impl KnowledgeBase {
             provenance: Provenance::default(),
             diagnostics: Vec::new(),
             pool: None,
+            watch: Watch::default(),
         };
         plugins::register(&mut kb).expect("the built-in procedures have valid signatures");
         kb
@@ -116,6 +120,16 @@ impl KnowledgeBase {
         self.pool =
             Some(Arc::new(pool.map_err(|error| Error::limit(format!("can't start {threads} threads: {error}")))?));
         Ok(())
+    }
+
+    /// A handle that can cancel this knowledge base's work, and shows its progress.
+    pub fn handle(&self) -> Handle {
+        self.watch.handle.clone()
+    }
+
+    /// Makes any work that is still going on at `deadline` fail with [`Limit`](crate::ErrorKind::Limit).
+    pub fn set_deadline(&mut self, deadline: Option<Instant>) {
+        self.watch.deadline = deadline;
     }
 
     /// Switches the unique variable binding rule, as `set-uvbr` does.

@@ -178,7 +178,7 @@ impl KnowledgeBase {
             }
             Action::Keep { predicate, greatest } => {
                 let name = self.terms.text(&predicate.text)?;
-                self.program.keep(name, if *greatest { Best::Greatest } else { Best::Least })?;
+                self.program.keep(name, if *greatest { Best::Greatest } else { Best::Least }, &mut self.terms)?;
             }
             Action::Plugin { word, arguments } => self.run_command(word, arguments, site, script, run)?,
             Action::SetUvbr(on) => self.set_uvbr(*on)?,

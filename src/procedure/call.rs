@@ -8,6 +8,7 @@ use hashbrown::HashMap;
 use super::{Argument, Need, Reader};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::term::{FromTerm, Term, TermId, Terms};
+use crate::watch::Watch;
 
 /// What procedures keep between calls, one value for each type.
 #[derive(Default)]
@@ -20,6 +21,9 @@ pub(crate) struct Outcome {
     pub outputs: Vec<Argument>,
     pub answers: usize,
     pub denied: bool,
+    /// How many answers are enough for now, and whether the procedure has been told so.
+    pub enough: Option<usize>,
+    pub is_cut: bool,
     pub needs: Vec<Need>,
     pub notes: Vec<Diagnostic>,
     /// The rows of the latest read.
@@ -32,6 +36,7 @@ impl Outcome {
         self.outputs.clear();
         self.answers = 0;
         self.denied = false;
+        self.is_cut = false;
     }
 }
 
@@ -42,6 +47,7 @@ pub struct Call<'a> {
     pub(crate) mode: usize,
     pub(crate) reader: Option<&'a dyn Reader>,
     pub(crate) cache: &'a Cache,
+    pub(crate) watch: &'a Watch,
     pub(crate) outcome: &'a mut Outcome,
 }
 
@@ -100,6 +106,15 @@ impl<'a> Call<'a> {
         let mut values = self.cache.0.lock().unwrap_or_else(PoisonError::into_inner);
         let value = values.entry(TypeId::of::<T>()).or_insert_with(|| Arc::new(T::default()));
         Arc::clone(value).downcast().unwrap_or_default()
+    }
+
+    /// Whether the call should return at once: the work was cancelled, has reached a limit, or has
+    /// enough answers for now. A long call should ask every few milliseconds. It need not give its
+    /// other answers then, and is made again if they are wanted.
+    pub fn should_stop(&mut self) -> bool {
+        let has_enough = self.outcome.enough.is_some_and(|enough| self.outcome.answers > enough);
+        self.outcome.is_cut |= has_enough || self.watch.check().is_err();
+        self.outcome.is_cut
     }
 
     /// Tells the user something about the answers.

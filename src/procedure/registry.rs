@@ -76,10 +76,13 @@ fn check(signature: &Signature) -> Result<(), String> {
             return Err("has modes of different lengths; register one procedure for each arity".to_owned());
         }
     }
-    match signature.whole.iter().find(|&&position| position >= signature.arity()) {
-        Some(position) => {
-            Err(format!("takes argument {position} whole, but has only {}, counted from 0", signature.arity()))
-        }
+    match signature
+        .whole
+        .iter()
+        .chain(signature.ascending.as_flattened())
+        .find(|&&position| position >= signature.arity())
+    {
+        Some(position) => Err(format!("names argument {position}, but has only {}, counted from 0", signature.arity())),
         None => Ok(()),
     }
 }

@@ -65,6 +65,7 @@ pub struct Signature {
     pub(crate) name: String,
     pub(crate) modes: Vec<Mode>,
     pub(crate) whole: Vec<usize>,
+    pub(crate) ascending: Vec<[usize; 2]>,
     pub(crate) reads: Vec<(String, usize)>,
     pub(crate) reads_alternatives: bool,
     pub(crate) reads_any: bool,
@@ -83,6 +84,7 @@ impl Signature {
             name: name.to_owned(),
             modes: modes.into_iter().map(Into::into).collect(),
             whole: Vec::new(),
+            ascending: Vec::new(),
             reads: Vec::new(),
             reads_alternatives: false,
             reads_any: false,
@@ -95,6 +97,13 @@ impl Signature {
     /// Elsewhere a set stands for each of its members.
     pub fn whole(mut self, position: usize) -> Self {
         self.whole.push(position);
+        self
+    }
+
+    /// Promises that in every true instance the argument at `lower` is not above the one at `upper`,
+    /// in the order of [`Term`](crate::Term)s. A join then tries only the rows in that range.
+    pub fn ascending(mut self, lower: usize, upper: usize) -> Self {
+        self.ascending.push([lower, upper]);
         self
     }
 

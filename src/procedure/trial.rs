@@ -12,9 +12,9 @@ pub(crate) fn outcome_of(procedure: &dyn Procedure, arguments: &str) -> String {
     let signature = procedure.signature();
     assert_eq!(signature.arity(), arguments.len());
     let mode = signature.mode_for(|position| arguments[position] != TermId::HOLE).expect("no mode fits");
-    let (cache, mut outcome) = (Cache::default(), Outcome::default());
+    let (cache, watch, mut outcome) = (&Cache::default(), &Default::default(), Outcome::default());
     let mut call =
-        Call { terms: &terms, arguments: &arguments, mode, reader: None, cache: &cache, outcome: &mut outcome };
+        Call { terms: &terms, arguments: &arguments, mode, reader: None, cache, watch, outcome: &mut outcome };
     match procedure.call(&mut call) {
         Err(Stop::Failed(failure)) => format!("{:?}: {}", failure.0.kind, failure.message()),
         Err(stop) => panic!("{stop:?}"),

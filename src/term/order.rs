@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::Term;
+use super::id::Tag;
 use crate::limits::with_stack;
 
 impl<'a> Term<'a> {
@@ -34,7 +35,11 @@ impl<'a> Term<'a> {
 }
 
 impl Ord for Term<'_> {
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
+        if (self.id().tag(), other.id().tag()) == (Tag::Natural, Tag::Natural) {
+            return self.id().cmp(&other.id());
+        }
         let (left, right) = (self.unnegated(), other.unnegated());
         let plain = if left == right { Ordering::Equal } else { left.cmp_unnegated(right) };
         plain.then(self.is_negated().cmp(&other.is_negated()))

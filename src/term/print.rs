@@ -192,6 +192,8 @@ impl<'a> Printer<'_, '_, 'a> {
         self.out.write_str(")(")?;
         self.formula(body)?;
         if let Some(after) = after {
+            // A fold's result lies outside the scope of its variables.
+            self.bound.truncate(if after.form() == Some(Form::Group) { usize::MAX } else { outer });
             self.out.write_str(" : ")?;
             self.unit(after)?;
         }

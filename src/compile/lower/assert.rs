@@ -61,7 +61,7 @@ impl Lowering<'_> {
         let consequents = self.members(consequents);
         if !consequents.iter().all(|&consequent| self.is_atomic(consequent)) {
             let vars = self.scope.shared(self.terms, &[antecedents]);
-            ways = vec![self.any(ways, &vars, false)?];
+            ways = vec![self.any_carrying(ways, &vars, false)?];
         }
         for way in ways {
             let body = joined(conditions, &way);
@@ -163,8 +163,11 @@ impl Lowering<'_> {
         {
             return Ok(conditions.to_vec());
         }
-        let given: Vars = conditions.iter().flat_map(Literal::vars).collect();
-        let head = self.helper(as_patterns(self.scope.free(self.terms, &[formula]).intersection(&given)));
+        let mut given: Vars = conditions.iter().flat_map(Literal::vars).collect();
+        let free = self.scope.free(self.terms, &[formula]);
+        let binds_all = free.is_subset(&given);
+        given.retain(|&var| free.contains(&var) || !binds_all && self.scope.is_carried(var));
+        let head = self.helper(as_patterns(&given));
         self.emit(head.clone(), conditions.to_vec(), false)?;
         Ok(vec![Literal::Atom(head)])
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::sets::{MEMBERS, combinations, expansions, separate_members};
+use super::sets::{MEMBERS, SETS_AT, combinations, expansions, separate_members, set_places};
 use super::{Body, Lowering};
 use crate::compile::clause::{Atom, Literal};
 use crate::compile::pattern::{Pattern, Substitution, as_patterns, vars_of};
@@ -53,16 +53,10 @@ impl Lowering<'_> {
             written.iter().map(|arg| expansions(&arg.substituted(&computed_sets))).collect::<Result<Vec<_>>>()?;
         let rows = combinations(&choices)?;
         // Each instance of the formula is one set fact, so the formula and its variables name it.
-        let set = match key.name {
-            Name::User(name) if rows.len() > 1 || !computed_sets.is_empty() => {
-                let parts = [Pattern::Const(formula)].into_iter().chain(as_patterns(&vars_of(&written))).collect();
-                Some((
-                    Key { name: Name::Sets(name), arity: key.arity + 1, ..key },
-                    Pattern::Compound(Form::Apply, parts, false),
-                ))
-            }
-            _ => None,
-        };
+        let set = key.of_sets().filter(|_| rows.len() > 1 || !computed_sets.is_empty()).map(|key| {
+            let parts = [Pattern::Const(formula)].into_iter().chain(as_patterns(&vars_of(&written))).collect();
+            (key, Pattern::Compound(Form::Apply, parts, false))
+        });
         for row in rows {
             if let Some((key, name)) = &set {
                 let head = self.atom(*key, row.iter().chain([name]).cloned().collect());
@@ -112,7 +106,7 @@ impl Lowering<'_> {
             }
         }
         let longest = choices.iter().map(Vec::len).max().unwrap_or(1);
-        match (procedure, key.name) {
+        match (procedure, key.of_sets()) {
             (Some((predicate, attached)), _) => body.extend(combinations(&choices)?.map(|args| Literal::Call {
                 predicate,
                 attached: Arc::clone(&attached),
@@ -120,12 +114,18 @@ impl Lowering<'_> {
                 denied: key.negated,
             })),
             // A set fact has every combination of its arguments' members, so each member is tried once.
-            (None, Name::User(name)) if longest > 1 => {
-                let (key, set) = (Key { name: Name::Sets(name), arity: key.arity + 1, ..key }, self.scope.fresh());
+            (None, Some(sets)) if longest > 1 => {
+                let set = self.scope.fresh();
+                if matches!(key.name, Name::User(name) if self.predicates.kept.contains_key(&name)) {
+                    body.extend(combinations(&choices)?.map(|args| Literal::Atom(self.atom(key, args))));
+                }
                 for turn in 0..longest {
                     let row = choices.iter().map(|choice| choice[turn % choice.len()].clone());
-                    body.push(Literal::Atom(self.atom(key, row.chain([set.into()]).collect())));
+                    body.push(Literal::Atom(self.atom(sets, row.chain([set.into()]).collect())));
                 }
+                let args = vec![set.into(), Pattern::Const(set_places(formula, self.terms)?)];
+                let (predicate, attached) = (self.predicates.helper(2), Arc::clone(&SETS_AT));
+                body.push(Literal::Call { predicate, attached, args, denied: false });
             }
             (None, _) => body.extend(combinations(&choices)?.map(|args| Literal::Atom(self.atom(key, args)))),
         }
@@ -156,15 +156,21 @@ impl Lowering<'_> {
         Ok(vec![Literal::Atom(self.atom(Key::positive(Name::Believed(outline), 1), vec![pattern]))])
     }
 
-    /// A formula's form with holes for its parts or, if `named` and they all have one, their
-    /// predicates. That keeps unrelated connectives from seeming to depend on each other.
+    /// A formula's form with holes for its parts or, if `named` and none of them is a variable, their
+    /// predicates and forms. That keeps unrelated connectives from seeming to depend on each other.
     fn outline(&mut self, formula: TermId, named: bool) -> Result<TermId> {
         let Some((form, parts)) = self.open(formula) else { return Ok(formula) };
-        let name = |&part: &TermId| match split_atom(self.terms, part).0 {
-            Key { name: Name::User(name), negated, .. } if named => Some(name.negated_if(negated)),
-            _ => None,
-        };
-        let names = parts.iter().map(name).collect::<Option<Vec<_>>>().unwrap_or(vec![TermId::HOLE; parts.len()]);
+        let mut names = Vec::new();
+        for &part in parts.iter().filter(|_| named) {
+            match split_atom(self.terms, part).0 {
+                Key { name: Name::User(name), negated, .. } => names.push(name.negated_if(negated)),
+                _ if !self.is_atomic(part) => names.push(self.outline(part, false)?),
+                _ => {}
+            }
+        }
+        if names.len() < parts.len() {
+            names = vec![TermId::HOLE; parts.len()];
+        }
         Ok(self.terms.compound(form, &names)?.negated_if(formula.is_negated()))
     }
 }

@@ -52,7 +52,8 @@ impl Lowering<'_> {
             _ => {}
         }
         let vars = self.scope.shared(self.terms, &[formula]);
-        if let Some(body) = self.conditions.get(&(formula, vars.clone())) {
+        let has_own_rows = self.scope.counts_wildcards && self.terms.has_holes(formula);
+        if let Some(body) = self.conditions.get(&(formula, vars.clone())).filter(|_| !has_own_rows) {
             return Ok(body.clone());
         }
         let (mut true_ones, mut false_ones) =
@@ -66,7 +67,7 @@ impl Lowering<'_> {
             let not_too_many = self.at_least(count - max, &mut false_ones, None)?;
             ways.extend(self.pairs(enough, not_too_many, &true_ones.instance, true)?);
         }
-        let body = self.any(ways, &vars, true)?;
+        let body = self.any_carrying(ways, &vars, true)?;
         self.conditions.insert((formula, vars), body.clone());
         Ok(body)
     }
@@ -88,7 +89,9 @@ impl Lowering<'_> {
     fn unproven(&mut self, part: TermId) -> Result<Body> {
         let shared = self.scope.free(self.terms, &[part]);
         let outer = self.scope.open_unproven(self.terms, part);
+        let counted = std::mem::replace(&mut self.scope.counts_wildcards, false);
         let body = self.holds(part)?;
+        self.scope.counts_wildcards = counted;
         self.scope.close(outer);
         let atom = match &body[..] {
             [Literal::Atom(atom)] if vars_of(&atom.args).is_subset(&shared) => atom.clone(),
@@ -110,7 +113,9 @@ impl Lowering<'_> {
         let mut group = self.scope.free(self.terms, &[*conditions]);
         group.retain(|var| !folded.contains(var));
         self.scope.share(&group);
+        let counted = std::mem::replace(&mut self.scope.counts_wildcards, true);
         let body = self.all_hold(self.members(*conditions))?;
+        self.scope.counts_wildcards = counted;
         self.scope.close(outer);
         let mut wildcards = vars_of(body.iter().flat_map(Literal::patterns));
         wildcards.retain(|&var| self.scope.is_wildcard(var));

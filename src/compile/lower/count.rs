@@ -1,5 +1,7 @@
 //! "At least k of these hold": by subsets where that is short, and by counting where it is not.
 
+use std::collections::BTreeMap;
+
 use super::{Body, Lowering, joined};
 use crate::compile::clause::{Atom, Literal};
 use crate::compile::pattern::{Pattern, Vars, as_patterns, vars_of};
@@ -8,8 +10,8 @@ use crate::term::{Number, TermId};
 
 /// Up to this many members, subsets cost less than a count.
 const NARROW: usize = 4;
-/// Members with different variables can't be counted until all are bound, so they get more subsets.
-const MOST_SUBSETS: usize = 256;
+/// The most ways to share a count among classes of members.
+const MOST_SHARES: usize = 1024;
 
 /// Formulas that are counted together.
 pub(super) struct Members {
@@ -19,26 +21,17 @@ pub(super) struct Members {
     optional: bool,
     /// The variables that tell one instance of the members from another.
     pub instance: Vars,
-    uniform: bool,
     conditions: Vec<Body>,
+    /// Where members differ in the variables that they bind: the positions of each kind, and its own count.
+    classes: Vec<(Vec<usize>, Members)>,
     counted: Option<Atom>,
 }
 
 impl Lowering<'_> {
     pub(super) fn count_over(&mut self, formulas: Vec<TermId>, context: &[Literal], optional: bool) -> Members {
-        let each: Vec<Vars> = formulas.iter().map(|&formula| self.scope.shared(self.terms, &[formula])).collect();
-        let instance: Vars = each.iter().flatten().copied().collect();
-        let given = vars_of(context.iter().flat_map(Literal::patterns));
-        let uniform = each.iter().all(|vars| instance.difference(vars).all(|var| given.contains(var)));
-        Members {
-            formulas,
-            context: context.to_vec(),
-            optional,
-            instance,
-            uniform,
-            conditions: Vec::new(),
-            counted: None,
-        }
+        let instance = formulas.iter().flat_map(|&formula| self.scope.shared(self.terms, &[formula])).collect();
+        let (context, conditions, classes) = (context.to_vec(), Vec::new(), Vec::new());
+        Members { formulas, context, optional, instance, conditions, classes, counted: None }
     }
 
     /// The alternative ways in which `needed` members hold, leaving out the one at `except`.
@@ -54,18 +47,57 @@ impl Lowering<'_> {
         }
         if members.conditions.is_empty() {
             members.conditions = members.formulas.iter().map(|&formula| self.holds(formula)).collect::<Result<_>>()?;
+            members.classes = self.classes(members);
         }
-        let trivial = needed == 1 || needed == available;
-        let by_subsets = members.formulas.len() <= NARROW
-            || trivial && except.is_none()
-            || !members.uniform && (trivial || few_subsets(available, needed));
-        if by_subsets {
+        if members.formulas.len() <= NARROW || (needed == 1 || needed == available) && except.is_none() {
             let others = members.conditions.iter().enumerate().filter(|&(position, _)| Some(position) != except);
             return Ok(subsets(&others.map(|(_, body)| body).collect::<Vec<_>>(), needed));
         }
+        let own = |positions: &[usize]| except.and_then(|except| positions.binary_search(&except).ok());
+        let size = |(positions, _): &(Vec<usize>, _)| positions.len() - usize::from(own(positions).is_some());
+        let Some(shares) = shares(needed, &members.classes.iter().map(size).collect::<Vec<_>>()) else {
+            return self.tally(needed, members, except).map(|tally| vec![tally]);
+        };
+        let mut ways = Vec::new();
+        for share in shares {
+            let mut way = Body::new();
+            for (number, needed) in share {
+                let (positions, class) = &mut members.classes[number];
+                way.extend(self.tally(needed, class, own(positions))?);
+            }
+            ways.push(way);
+        }
+        Ok(ways)
+    }
+
+    fn tally(&mut self, needed: usize, members: &mut Members, except: Option<usize>) -> Result<Body> {
+        if let [only] = &members.conditions[..] {
+            return Ok(only.clone());
+        }
         let key = self.counted(members)?;
         let except = except.map(|position| self.position(position)).transpose()?;
-        Ok(vec![vec![Literal::Tally { key, at_least: needed, except: except.map(|position| vec![position]) }]])
+        Ok(vec![Literal::Tally { key, at_least: needed, except: except.map(|position| vec![position]) }])
+    }
+
+    /// One count can list only instances that each of its members binds in full. So members are
+    /// counted apart if they have other variables, or need theirs bound as a procedure does.
+    fn classes(&mut self, members: &Members) -> Vec<(Vec<usize>, Members)> {
+        let given = vars_of(members.context.iter().flat_map(Literal::patterns));
+        let mut kinds: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+        for (position, (&formula, condition)) in members.formulas.iter().zip(&members.conditions).enumerate() {
+            let own = &self.scope.shared(self.terms, &[formula]) - &given;
+            let listing = condition.iter().filter(|literal| matches!(literal, Literal::Atom(_)));
+            let unlisted = &own - &vars_of(listing.flat_map(Literal::patterns));
+            let call = |literal: &Literal| literal.predicate().filter(|_| matches!(literal, Literal::Call { .. }));
+            let procedure = condition.iter().find_map(call).filter(|_| !unlisted.is_empty());
+            kinds.entry((own, unlisted, procedure)).or_default().push(position);
+        }
+        let class = |positions: Vec<usize>| {
+            let formulas = positions.iter().map(|&position| members.formulas[position]).collect();
+            let conditions = positions.iter().map(|&position| members.conditions[position].clone()).collect();
+            (positions, Members { conditions, ..self.count_over(formulas, &members.context, members.optional) })
+        };
+        if kinds.len() > 1 { kinds.into_values().map(class).collect() } else { Vec::new() }
     }
 
     fn position(&mut self, position: usize) -> Result<Pattern> {
@@ -92,10 +124,23 @@ impl Lowering<'_> {
     }
 }
 
-fn few_subsets(available: usize, needed: usize) -> bool {
-    (0..needed.min(available - needed))
-        .try_fold(1, |count, step| Some(count * (available - step) / (step + 1)).filter(|&count| count <= MOST_SUBSETS))
-        .is_some()
+/// Every way to take `needed` members from classes of these sizes, as pairs of a class and how many
+/// it gives. There is none to use if there are no classes, or too many ways.
+fn shares(needed: usize, sizes: &[usize]) -> Option<Vec<Vec<(usize, usize)>>> {
+    let (mut partial, mut left) = (vec![(needed, Vec::new())], sizes.iter().sum::<usize>());
+    for (class, &size) in sizes.iter().enumerate() {
+        left -= size;
+        let extend = |(missing, share): (usize, Vec<(usize, usize)>)| {
+            (missing.saturating_sub(left)..=missing.min(size)).map(move |taken| {
+                (missing - taken, share.iter().copied().chain((taken > 0).then_some((class, taken))).collect())
+            })
+        };
+        partial = partial.into_iter().flat_map(extend).take(MOST_SHARES + 1).collect();
+        if partial.len() > MOST_SHARES {
+            return None;
+        }
+    }
+    (!sizes.is_empty()).then(|| partial.into_iter().map(|(_, share)| share).collect())
 }
 
 fn subsets(conditions: &[&Body], size: usize) -> Vec<Body> {

@@ -14,6 +14,7 @@ use hashbrown::HashMap;
 use super::clause::{Atom, Clause, Literal, Origin};
 use super::pattern::{Pattern, Var, Vars, as_patterns, vars_of};
 use super::predicate::{Name, PredicateId, Predicates};
+use super::query::parameter;
 use crate::diagnostic::{Result, Site};
 use crate::term::{Form, TermId, Terms};
 pub(super) use atom::{split_atom, unproven_part};
@@ -127,6 +128,26 @@ impl<'a> Lowering<'a> {
             self.emit(head.clone(), body, optional)?;
         }
         Ok(vec![Literal::Atom(head)])
+    }
+
+    /// Like [`Self::any`], but also passes on the variables that matter though nothing else has them.
+    /// An alternative that lacks one gives it a value of its own, which no term equals.
+    fn any_carrying(&mut self, alternatives: Vec<Body>, vars: &Vars, optional: bool) -> Result<Body> {
+        let mut carried = &vars_of(alternatives.iter().flatten().flat_map(Literal::patterns)) - vars;
+        carried.retain(|&var| self.scope.is_carried(var));
+        if carried.is_empty() || alternatives.len() == 1 && !optional {
+            return self.any(alternatives, vars, optional);
+        }
+        let helper = self.helper(as_patterns(vars.iter().chain(&carried)));
+        for body in alternatives {
+            let (mut head, present) = (helper.clone(), vars_of(body.iter().flat_map(Literal::patterns)));
+            for (arg, var) in head.args[vars.len()..].iter_mut().zip(&carried).filter(|(_, var)| !present.contains(var))
+            {
+                *arg = Pattern::Const(parameter(var.0, self.terms)?);
+            }
+            self.emit(head, body, optional)?;
+        }
+        Ok(vec![Literal::Atom(helper)])
     }
 
     /// The form and parts of a formula, whatever its sign.

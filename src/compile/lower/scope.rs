@@ -15,6 +15,8 @@ pub(super) struct Scope {
     vars: Vec<(TermId, usize)>,
     /// The variables that must differ from each other.
     distinct: Vec<Vec<Var>>,
+    /// Whether a `_` tells rows apart, as it does in a fold.
+    pub counts_wildcards: bool,
 }
 
 /// How often each free variable term occurs: in all, and outside any `unproven`.
@@ -22,7 +24,7 @@ type Occurrences = HashMap<TermId, (usize, usize)>;
 
 impl Scope {
     pub(super) fn new(unique_bindings: bool) -> Self {
-        Self { unique_bindings, stack: Vec::new(), vars: Vec::new(), distinct: Vec::new() }
+        Self { unique_bindings, stack: Vec::new(), vars: Vec::new(), distinct: Vec::new(), counts_wildcards: false }
     }
 
     /// A variable that the user did not write.
@@ -41,6 +43,12 @@ impl Scope {
 
     pub(super) fn is_wildcard(&self, var: Var) -> bool {
         self.vars[var.0].0 == TermId::HOLE
+    }
+
+    /// Whether a variable's value matters even where the variable occurs only once.
+    pub(super) fn is_carried(&self, var: Var) -> bool {
+        self.counts_wildcards && self.is_wildcard(var)
+            || self.distinct.iter().any(|group| group.len() > 1 && group.contains(&var))
     }
 
     pub(super) fn lookup(&self, variable: TermId) -> Option<Var> {
@@ -111,9 +119,11 @@ impl Scope {
         }
         let (outer, outside) = (hidden.len(), outside && unproven_part(terms, term).is_none());
         let (variables, rest) = parts.split_at(form.bound_variables(parts.len()));
+        let (rest, result) = rest.split_at(rest.len() - usize::from(matches!(form, Form::Fold(_))));
         hidden.extend(variables);
         rest.iter().for_each(|&part| self.count(terms, part, outside, hidden, found));
         hidden.truncate(outer);
+        result.iter().for_each(|&part| self.count(terms, part, outside, hidden, found));
     }
 
     /// The pattern for a term. Each `_` becomes a fresh variable if `wildcards` is set.

@@ -9,7 +9,7 @@ use crate::compile::pattern::Pattern;
 use crate::diagnostic::{Error, Result};
 use crate::limits::MAX_SET_FACTS;
 use crate::procedure::{Attached, Call, Procedure, Signature, Stop};
-use crate::term::Form;
+use crate::term::{Form, Term, TermId, Terms};
 
 /// The distinct set-free patterns that `pattern` stands for.
 pub(super) fn expansions(pattern: &Pattern) -> Result<Vec<Pattern>> {
@@ -77,5 +77,46 @@ impl Procedure for Members {
         }
         members.into_iter().for_each(|member| call.answer([member]));
         Ok(())
+    }
+}
+
+/// An outline of an atom that shows only where its sets are: each is an empty set, and all else is 0.
+pub(super) fn set_places(term: TermId, terms: &mut Terms) -> Result<TermId> {
+    match terms.parts(term.unnegated()).filter(|_| terms.has_sets(term)) {
+        Some((Form::Apply, parts)) => {
+            let mut parts = parts.to_vec();
+            parts.iter_mut().try_for_each(|part| set_places(*part, terms).map(|places| *part = places))?;
+            terms.compound(Form::Apply, &parts)
+        }
+        Some(_) => terms.compound(Form::Set, &[]),
+        None => Ok(TermId::default()),
+    }
+}
+
+/// Whether a set fact has sets at these places. `R(f({a,b}))` and `R({f(a),f(b)})` give the same rows, but are not the same set.
+pub(super) static SETS_AT: LazyLock<Arc<Attached>> =
+    LazyLock::new(|| Arc::new(Attached { signature: SetsAt.signature(), procedure: Box::new(SetsAt) }));
+
+struct SetsAt;
+
+impl Procedure for SetsAt {
+    fn signature(&self) -> Signature {
+        Signature::new("sets", ["++"]).never_fails()
+    }
+
+    fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {
+        let holds = call.argument(0).parts().take(1).any(|written| has_sets_at(written, call.argument(1)));
+        call.decide(holds);
+        Ok(())
+    }
+}
+
+fn has_sets_at(written: Term<'_>, places: Term<'_>) -> bool {
+    let written = written.unnegated();
+    match (places.form(), written.form()) {
+        (None, _) | (_, Some(Form::Variable)) | (Some(Form::Set), Some(Form::Set)) => true,
+        (_, Some(Form::Set)) => written.parts().any(|member| has_sets_at(member, places)),
+        (Some(Form::Apply), _) => written.parts().zip(places.parts()).all(|(part, places)| has_sets_at(part, places)),
+        _ => false,
     }
 }

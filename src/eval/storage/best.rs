@@ -1,53 +1,63 @@
 //! The filter in front of a `keep-min` or `keep-max` table.
 
 use hashbrown::HashMap;
-use smallvec::SmallVec;
 
 use crate::compile::Best;
 use crate::term::{TermId, Terms};
 
-type Key = SmallVec<[TermId; 4]>;
-
 /// The best last column so far for each value of the others.
 pub(super) struct Leaders {
     best: Best,
-    /// Each value, and whether it is still to be passed on.
-    values: HashMap<Key, (TermId, bool)>,
-    improved: Vec<Key>,
+    /// Each best value, and the number of its row among all that have taken the lead.
+    values: HashMap<[u32; 2], (TermId, u32)>,
+    /// A number for each key of more than two columns.
+    long_keys: HashMap<Vec<TermId>, u32>,
+    /// This round's leading rows, end to end, and the number of the first.
+    improved: Vec<TermId>,
+    first: u32,
 }
 
 impl Leaders {
     pub fn new(best: Best) -> Self {
-        Self { best, values: HashMap::new(), improved: Vec::new() }
+        Self { best, values: HashMap::new(), long_keys: HashMap::new(), improved: Vec::new(), first: 0 }
+    }
+
+    #[inline]
+    fn packed(&mut self, key: &[TermId]) -> [u32; 2] {
+        match *key {
+            [] => [0, 0],
+            [only] => [only.0, 0],
+            [first, second] => [first.0, second.0],
+            _ => {
+                let next = self.long_keys.len() as u32;
+                [*self.long_keys.entry_ref(key).or_insert(next), 0]
+            }
+        }
     }
 
     pub fn consider(&mut self, cells: &[TermId], width: usize, terms: &Terms) {
         for row in cells.chunks_exact(width) {
-            let (key, value) = (&row[..width - 1], row[width - 1]);
-            let Some((leader, is_waiting)) = self.values.get_mut(key) else {
-                self.values.insert(key.into(), (value, true));
-                self.improved.push(key.into());
-                continue;
-            };
+            let (key, value) = (self.packed(&row[..width - 1]), row[width - 1]);
+            let next = self.first + (self.improved.len() / width) as u32;
+            let (leader, number) = self.values.entry(key).or_insert((value, next));
             let order = terms.get(value).cmp(&terms.get(*leader));
-            if if self.best == Best::Least { order.is_lt() } else { order.is_gt() } {
-                *leader = value;
-                if !std::mem::replace(is_waiting, true) {
-                    self.improved.push(key.into());
+            if *number != next && !if self.best == Best::Least { order.is_lt() } else { order.is_gt() } {
+                continue;
+            }
+            *leader = value;
+            match number.checked_sub(self.first).filter(|_| *number != next) {
+                Some(position) => self.improved[(position as usize + 1) * width - 1] = value,
+                None => {
+                    *number = next;
+                    self.improved.extend_from_slice(row);
                 }
             }
         }
     }
 
     /// The rows that have taken the lead since the last call, end to end.
-    pub fn take_improved(&mut self) -> Vec<TermId> {
-        let mut cells = Vec::new();
-        for key in self.improved.drain(..) {
-            if let Some((leader, is_waiting)) = self.values.get_mut(&key) {
-                *is_waiting = false;
-                cells.extend(key.iter().chain([&*leader]));
-            }
-        }
-        cells
+    pub fn take_improved(&mut self, width: usize) -> Vec<TermId> {
+        self.first += (self.improved.len() / width) as u32;
+        std::mem::take(&mut self.improved)
     }
 }

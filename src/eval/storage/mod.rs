@@ -6,6 +6,7 @@ mod directory;
 mod index;
 mod merge;
 mod offered;
+mod ordered;
 mod row;
 mod sample;
 mod seen;
@@ -13,6 +14,7 @@ mod sort;
 mod table;
 
 pub(super) use index::Range;
+pub(super) use ordered::Ordered;
 pub(super) use table::{Table, Tables};
 
 /// Work on fewer rows than this stays on one thread, since waking another would cost more.

@@ -9,6 +9,7 @@ use super::PARALLEL_ROWS;
 use super::batches::new_index;
 use super::best::Leaders;
 use super::index::Index;
+use super::ordered::Ordered;
 use super::sample::fan_out;
 use crate::compile::plan::{Catalog, Statistics};
 use crate::compile::{Best, Node, TableId};
@@ -19,6 +20,7 @@ pub(crate) struct Table {
     len: usize,
     /// Each index with the table's column for each of its own. The first has the table's order.
     indexes: Vec<(Vec<usize>, Box<dyn Index>)>,
+    ordered: Vec<Ordered>,
     leaders: Option<Mutex<Leaders>>,
     /// Who wants to hear of new rows, each with a number of its own choosing.
     pub readers: Vec<(Node, usize)>,
@@ -30,7 +32,7 @@ impl Table {
     pub fn new(width: usize, best: Option<Best>) -> Self {
         let (indexes, leaders) =
             (vec![((0..width).collect(), new_index(width))], best.map(Leaders::new).map(Mutex::new));
-        Self { width, len: 0, indexes, leaders, readers: Vec::new(), is_touched: false }
+        Self { width, len: 0, indexes, ordered: Vec::new(), leaders, readers: Vec::new(), is_touched: false }
     }
 
     pub fn width(&self) -> usize {
@@ -65,7 +67,7 @@ impl Table {
     /// Ends a round, and returns how many of the offered rows are new.
     pub fn advance(&mut self) -> usize {
         if let Some(leaders) = &mut self.leaders {
-            let improved = leaders.get_mut().unwrap_or_else(PoisonError::into_inner).take_improved();
+            let improved = leaders.get_mut().unwrap_or_else(PoisonError::into_inner).take_improved(self.width);
             self.index(0).offer(&improved);
         }
         self.indexes[0].1.advance(false);
@@ -98,10 +100,13 @@ impl Table {
         }
     }
 
+    fn find_index(&self, key: &[usize]) -> Option<usize> {
+        self.indexes.iter().position(|(order, _)| order[..key.len()].iter().all(|column| key.contains(column)))
+    }
+
     /// The number and the column order of an index that starts with the `key` columns, in any order.
     pub fn index_on(&mut self, key: &[usize]) -> (usize, Vec<usize>) {
-        let fits = |(order, _): &(Vec<usize>, _)| order[..key.len()].iter().all(|column| key.contains(column));
-        let index = self.indexes.iter().position(fits).unwrap_or_else(|| {
+        let index = self.find_index(key).unwrap_or_else(|| {
             let order = key.iter().copied().chain((0..self.width).filter(|column| !key.contains(column))).collect();
             self.indexes.push((order, new_index(self.width)));
             let (index, (recent, _)) = (self.indexes.len() - 1, self.recent());
@@ -112,6 +117,20 @@ impl Table {
             index
         });
         (index, self.indexes[index].0.clone())
+    }
+
+    /// An index's rows in the order of one column's terms, if that copy is up to date.
+    pub fn ordered(&self, index: usize, key_width: usize, column: usize) -> Option<&Ordered> {
+        self.ordered
+            .iter()
+            .find(|copy| (copy.index, copy.key_width, copy.column, copy.len()) == (index, key_width, column, self.len))
+    }
+
+    pub fn order(&mut self, index: usize, key_width: usize, column: usize, terms: &Terms) {
+        if self.ordered(index, key_width, column).is_none() {
+            self.ordered.retain(|copy| copy.len() == self.len);
+            self.ordered.push(Ordered::new(self.index(index), index, key_width, column, self.width, terms));
+        }
     }
 
     /// Merges an index's batches if this many searches would otherwise cost more.
@@ -160,6 +179,10 @@ impl Statistics for Tables {
 }
 
 impl Catalog for Tables {
+    fn has_index(&self, table: TableId, key: &[usize]) -> bool {
+        self[table].find_index(key).is_some()
+    }
+
     fn index(&mut self, table: TableId, key: &[usize]) -> (usize, Vec<usize>) {
         self[table].index_on(key)
     }

@@ -10,7 +10,10 @@ pub(super) struct Between;
 
 impl Procedure for Between {
     fn signature(&self) -> Signature {
-        Signature::new("Between", [Mode::new("++-"), Mode::new("+++").single()]).never_fails()
+        Signature::new("Between", [Mode::new("++-"), Mode::new("+++").single()])
+            .never_fails()
+            .ascending(0, 2)
+            .ascending(2, 1)
     }
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {
@@ -34,6 +37,9 @@ fn list(first: &Number, last: &Number, call: &mut Call<'_>) -> Result<(), Stop> 
         return Err(failure.with_hint("narrow it, or give the last argument its value in another antecedent").into());
     };
     for step in 0..=steps {
+        if step % 4096 == 4095 && call.should_stop() {
+            break;
+        }
         call.answer([first + &Number::from(step)]);
     }
     Ok(())

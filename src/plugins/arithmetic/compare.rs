@@ -12,7 +12,8 @@ pub(super) struct Comparison {
 
 impl Procedure for Comparison {
     fn signature(&self) -> Signature {
-        Signature::new(self.name, [Mode::new("++").single()]).never_fails()
+        let signature = Signature::new(self.name, [Mode::new("++").single()]).never_fails();
+        if (self.accepts)(Ordering::Less) { signature.ascending(0, 1) } else { signature.ascending(1, 0) }
     }
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {

@@ -109,6 +109,18 @@ impl Model {
         self.believed.values().flatten().any(is_stranger)
     }
 
+    /// Whether a literal holds for every value that two of its arguments share, and not for any two values.
+    pub fn has_endless_diagonal(&self) -> bool {
+        let strangers =
+            |literal: &Term| literal.arguments().iter().filter(|term| is_stranger(term)).cloned().collect::<Vec<_>>();
+        self.literals().any(|literal| {
+            let mut alike =
+                self.literals().filter(|other| other.predicate() == literal.predicate() && other.kind == literal.kind);
+            strangers(literal).len() > 1
+                && alike.all(|other| strangers(other).windows(2).all(|pair| pair[0] == pair[1]))
+        })
+    }
+
     /// The values of the question's variables, in the order of their names, in each true instance.
     pub fn answers(&self, question: &Term) -> Result<BTreeSet<Vec<Term>>, TooLarge> {
         let question = question.normal();

@@ -96,8 +96,12 @@ fn judge(
     let endless: Vec<_> = wanted.iter().filter(|(_, row)| row.iter().any(is_stranger)).collect();
     let print = |(holds, row): &(bool, Vec<Term>)| (*holds, row.iter().map(printed).collect());
     let all: BTreeSet<Row> = wanted.iter().map(print).collect();
+    // The universe has no stranger inside a term. And the engine lists what holds on a diagonal, as `P(x,x)` does, in full.
+    let builds_terms = question
+        .has(&|part| part.arguments().iter().any(|term| !term.parts.is_empty() && !term.free_variables().is_empty()));
+    let may_be_refused = !endless.is_empty() || builds_terms || model.has_endless_diagonal();
     let given = match given {
-        Err(fault) if fault.detail.contains("infinitely many") && !endless.is_empty() && model.is_infinite() => {
+        Err(fault) if fault.detail.contains("infinitely many") && model.is_infinite() && may_be_refused => {
             return None;
         }
         Err(fault) => return Some(Fault { detail: format!("wanted {all:?}\n{}", fault.detail), ..fault }),

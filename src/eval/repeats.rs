@@ -1,0 +1,48 @@
+//! Dropping repeated rows in the middle of a pipeline, so that later joins do not multiply them.
+
+use crate::term::TermId;
+
+const SLOTS: usize = 1 << 14;
+/// Fewer rows than this are only compared with their neighbours.
+const LEAST_ROWS: usize = 256;
+/// After this many rows, the filter goes on only if it has dropped one in [`WORTHWHILE`].
+const TRIAL_ROWS: usize = 1 << 16;
+const WORTHWHILE: usize = 16;
+
+/// Remembers the latest row for each hash. That misses some repeats, but its memory is fixed, and
+/// repeats mostly come close together because the source is sorted.
+#[derive(Default)]
+pub(super) struct Repeats {
+    latest: Vec<TermId>,
+    rows: usize,
+    dropped: usize,
+}
+
+impl Repeats {
+    pub fn drop_from(&mut self, cells: &mut Vec<TermId>, width: usize) {
+        let (before, mut kept) = (cells.len() / width, 0);
+        if before <= 1 || self.rows >= TRIAL_ROWS && self.dropped * WORTHWHILE < self.rows {
+            return;
+        }
+        if self.latest.is_empty() && before >= LEAST_ROWS {
+            // No row starts with this id, so every slot begins empty.
+            self.latest = vec![TermId(u32::MAX); SLOTS * width];
+        }
+        for start in (0..cells.len()).step_by(width) {
+            let row = &cells[start..start + width];
+            let hash = row.iter().fold(0u32, |hash, id| (hash.rotate_left(11) ^ id.0).wrapping_mul(0x9E37_79B1));
+            let slot = (hash >> (32 - SLOTS.ilog2())) as usize * width;
+            let is_repeat = match self.latest.get_mut(slot..slot + width) {
+                Some(latest) => latest
+                    .iter_mut()
+                    .zip(row)
+                    .fold(true, |same, (old, &new)| same & (std::mem::replace(old, new) == new)),
+                None => kept > 0 && *row == cells[kept - width..kept],
+            };
+            (0..width).for_each(|column| cells[kept + column] = cells[start + column]);
+            kept += if is_repeat { 0 } else { width };
+        }
+        cells.truncate(kept);
+        (self.rows, self.dropped) = (self.rows + before, self.dropped + before - kept / width);
+    }
+}

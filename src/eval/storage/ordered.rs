@@ -1,0 +1,57 @@
+//! A copy of an index with one column in the order of its terms, for joins on a comparison.
+
+use rayon::prelude::*;
+
+use super::index::Index;
+use crate::term::{TermId, Terms};
+
+/// Rows in order of their first `key_width` ids, and then of the term in `column`.
+pub(crate) struct Ordered {
+    pub(super) index: usize,
+    pub(super) key_width: usize,
+    pub(super) column: usize,
+    width: usize,
+    cells: Vec<TermId>,
+    starts: Vec<usize>,
+}
+
+impl Ordered {
+    pub(super) fn new(
+        source: &dyn Index,
+        index: usize,
+        key_width: usize,
+        column: usize,
+        width: usize,
+        terms: &Terms,
+    ) -> Self {
+        let mut cells = Vec::new();
+        source.collect(&[], &mut cells);
+        let mut starts: Vec<usize> = (0..cells.len()).step_by(width).collect();
+        starts.par_sort_unstable_by_key(|&start| (&cells[start..start + key_width], terms.get(cells[start + column])));
+        Self { index, key_width, column, width, cells, starts }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.starts.len()
+    }
+
+    /// The rows with this key whose column lies between the bounds, both included.
+    pub fn between(
+        &self,
+        key: &[TermId],
+        bounds: [Option<TermId>; 2],
+        terms: &Terms,
+    ) -> impl Iterator<Item = &[TermId]> + use<'_> {
+        let compare = |start: usize, bound: Option<TermId>| {
+            let by_term = || {
+                bound.map_or(std::cmp::Ordering::Equal, |bound| {
+                    terms.get(self.cells[start + self.column]).cmp(&terms.get(bound))
+                })
+            };
+            self.cells[start..start + self.key_width].cmp(key).then_with(by_term)
+        };
+        let rest = &self.starts[self.starts.partition_point(|&start| compare(start, bounds[0]).is_lt())..];
+        let matching = &rest[..rest.partition_point(|&start| compare(start, bounds[1]).is_le())];
+        matching.iter().map(|&start| &self.cells[start..start + self.width])
+    }
+}
