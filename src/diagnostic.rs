@@ -45,7 +45,7 @@ impl Site {
 
     /// The line, counted from 1.
     pub fn line(&self) -> usize {
-        self.source.text[..self.span.start].matches('\n').count() + 1
+        memchr::memchr_iter(b'\n', &self.source.text.as_bytes()[..self.span.start]).count() + 1
     }
 
     /// The column in characters, counted from 1.
@@ -96,7 +96,7 @@ pub enum Severity {
     Error,
 }
 
-/// A message for the user. `Display` shows it with its source lines.
+/// A message for the user. `Display` shows it with its source lines, and `{:#}` adds a terminal's colours.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Diagnostic {
@@ -138,15 +138,20 @@ impl fmt::Display for Diagnostic {
         };
         let mut group = Group::with_title(level.primary_title(&self.message));
         for (site, label) in &self.sites {
-            let mark = AnnotationKind::Primary
-                .span(site.span.start..site.span.end)
-                .label((!label.is_empty()).then_some(label));
-            group = group.element(Snippet::source(&site.source.text).path(site.file()).annotation(mark));
+            // The renderer indexes all of the text that it is given, so it gets only the lines concerned.
+            let (text, Span { start, end }) = (&site.source.text, site.span);
+            let first = text[..start].rfind('\n').map_or(0, |line_break| line_break + 1);
+            let last = text[end..].find('\n').map_or(text.len(), |line_break| end + line_break + 1);
+            let mark =
+                AnnotationKind::Primary.span(start - first..end - first).label((!label.is_empty()).then_some(label));
+            let lines = Snippet::source(&text[first..last]).line_start(site.line());
+            group = group.element(lines.path(site.file()).annotation(mark));
         }
         if let Some(hint) = &self.hint {
             group = group.element(Level::HELP.with_name("hint").message(hint));
         }
-        f.write_str(&Renderer::plain().render(&[group]))
+        let renderer = if f.alternate() { Renderer::styled() } else { Renderer::plain() };
+        f.write_str(&renderer.render(&[group]))
     }
 }
 
@@ -160,6 +165,8 @@ pub enum ErrorKind {
     Limit,
     /// [`Handle::cancel`](crate::Handle::cancel) stopped the work.
     Cancelled,
+    /// An `expect`, `expect-none` or `expect-count` statement does not hold.
+    Expectation,
 }
 
 /// Why a statement or a library call failed. The knowledge base stays usable after it.
@@ -188,7 +195,7 @@ impl Error {
         Self::new(ErrorKind::Cancelled, "the work was cancelled")
     }
 
-    fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self { kind, diagnostic: Box::new(Diagnostic::new(Severity::Error, message)) }
     }
 
@@ -223,6 +230,6 @@ impl Error {
 // `main` returning `Err` and `unwrap` both print `Debug`, and should show the source line too.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
+        write!(f, "{self}")
     }
 }

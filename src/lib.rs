@@ -23,16 +23,20 @@
 //! | ask | [`KnowledgeBase::ask`], [`KnowledgeBase::ask_with`], [`Answers`] |
 //! | attach code | [`KnowledgeBase::register_fn`], [`Procedure`], [`Command`] |
 //! | pass terms in and out | [`Value`], [`Term`], [`Number`] |
+//! | check and format rule files | [`KnowledgeBase::check`], [`Checker`], [`KnowledgeBase::format`] |
 //! | report a fault | [`Error`], [`Diagnostic`], [`limits`] |
 //!
 //! The library never prints or exits, and a knowledge base stays usable after any error. The default
 //! feature `cli` adds `belfrog::cli::main`, which is the whole command line. The manual, with the rule
 //! language, is in the repository's `docs/` folder.
 
+mod check;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod compile;
 mod diagnostic;
+#[cfg(feature = "cli")]
+mod draw;
 mod eval;
 mod kb;
 pub mod limits;
@@ -43,6 +47,7 @@ pub mod table;
 mod term;
 mod watch;
 
+pub use check::{Checker, Faults};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Result, Severity, Site};
 pub use eval::{ProcedureProfile, Profile, StatementProfile};
 pub use kb::{Answer, AnswerIter, Answers, Ending, Event, IntoRow, KnowledgeBase, Outcome, Reply, Script};

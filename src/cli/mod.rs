@@ -8,45 +8,126 @@
 //! }
 //! ```
 
+mod check;
+mod console;
+mod draw;
+mod example;
+mod fmt;
+mod inputs;
 mod output;
 mod profile;
+mod progress;
+mod prompt;
 mod run;
 
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::{Error, ErrorKind, KnowledgeBase};
+use crate::check::nearest;
+use crate::{Error, ErrorKind, KnowledgeBase, Result};
 
 /// A rule engine: SNePSLOG on semi-naive Datalog, with attached procedures
+///
+/// With no command, it loads the files and opens a prompt.
 #[derive(Parser)]
-#[command(name = "belfrog", version)]
+#[command(name = "belfrog", version, args_conflicts_with_subcommands = true)]
+#[command(after_help = "Start with: belfrog example cancer | belfrog run -")]
 struct Arguments {
     #[command(subcommand)]
-    task: Task,
+    task: Option<Task>,
+    /// Rule files to run before the prompt opens
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    settings: inputs::Settings,
 }
 
 #[derive(Subcommand)]
 enum Task {
     /// Run rule files, and print the answers to their questions
     Run(run::Options),
+    /// Report every error, warning, contradiction and failed expectation, without answering
+    Check(check::Options),
+    /// Lay rule files out in the standard style
+    Fmt(fmt::Options),
+    /// Draw a proof, the rules, a Bayesian network or a posterior, as SVG or DOT
+    #[command(subcommand)]
+    Draw(draw::Subject),
+    /// List the built-in examples, or print one
+    Example(example::Options),
+    /// Print a script that completes these commands in a shell
+    Completions {
+        /// The shell that will read the script
+        shell: clap_complete::Shell,
+    },
+}
+
+/// The exit status.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Done = 0,
+    Faulty = 1,
+    WrongUsage = 2,
+    AtLimit = 3,
+    Unexpected = 4,
+}
+
+impl From<&Error> for Status {
+    fn from(error: &Error) -> Self {
+        match error.kind() {
+            ErrorKind::Limit => Self::AtLimit,
+            ErrorKind::Expectation => Self::Unexpected,
+            _ => Self::Faulty,
+        }
+    }
 }
 
 /// Does what the process's arguments say with `kb`, and returns the exit status.
 pub fn main(mut kb: KnowledgeBase) -> ExitCode {
-    let result = match Arguments::try_parse() {
-        Ok(Arguments { task: Task::Run(options) }) => run::run(&mut kb, &options),
+    let status = match arguments() {
+        Ok(arguments) => perform(&mut kb, arguments).unwrap_or_else(|error| {
+            console::report(error.diagnostic());
+            Status::from(&error)
+        }),
         Err(usage) => {
             _ = usage.print();
-            return ExitCode::from(if usage.use_stderr() { 2 } else { 0 });
+            if usage.use_stderr() { Status::WrongUsage } else { Status::Done }
         }
     };
     // The process is about to end, and freeing a large knowledge base piece by piece takes time.
     std::mem::forget(kb);
-    result.map_or_else(|error| fail(&error), |()| ExitCode::SUCCESS)
+    ExitCode::from(status as u8)
 }
 
-fn fail(error: &Error) -> ExitCode {
-    output::report(error.diagnostic());
-    ExitCode::from(if error.kind() == ErrorKind::Limit { 3 } else { 1 })
+fn arguments() -> Result<Arguments, clap::Error> {
+    let mut command = Arguments::command();
+    let arguments = Arguments::from_arg_matches(&command.try_get_matches_from_mut(std::env::args_os())?)?;
+    if let Some(word) = arguments.files.first().filter(|path| !path.exists()).and_then(|path| path.to_str())
+        && let Some(near) = nearest(word, command.get_subcommands().map(clap::Command::get_name))
+    {
+        let message = format!("there is no command or file '{word}'; did you mean '{near}'?");
+        return Err(command.error(clap::error::ErrorKind::InvalidSubcommand, message));
+    }
+    Ok(arguments)
+}
+
+fn perform(kb: &mut KnowledgeBase, arguments: Arguments) -> Result<Status> {
+    match arguments.task {
+        None => prompt::run(kb, &arguments.files, &arguments.settings),
+        Some(Task::Run(options)) => run::run(kb, &options),
+        Some(Task::Check(options)) => check::run(kb, &options),
+        Some(Task::Fmt(options)) => fmt::run(kb, &options),
+        Some(Task::Draw(subject)) => draw::run(kb, &subject),
+        Some(Task::Example(options)) => example::run(&options),
+        Some(Task::Completions { shell }) => {
+            // A program that adds procedures has a name of its own.
+            let path = std::env::args_os().next().unwrap_or_default();
+            let name = Path::new(&path).file_stem().map_or("belfrog".into(), |name| name.to_string_lossy());
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), name, &mut script);
+            console::print(&script)
+        }
+    }
 }

@@ -1,10 +1,12 @@
 //! The three formats for answers.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use clap::ValueEnum;
 
-use crate::{Answer, Diagnostic, Outcome, Reply};
+use super::console::Palette;
+use crate::{Answer, AnswerIter, Outcome, Reply};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(super) enum Format {
@@ -16,45 +18,68 @@ pub(super) enum Format {
     Csv,
 }
 
-/// Shows a note, a warning or an error.
-pub(super) fn report(diagnostic: &Diagnostic) {
-    // With standard error closed, there is nowhere left to complain.
-    _ = writeln!(io::stderr(), "{diagnostic}");
+/// The answers to a question that have not been printed yet.
+pub(super) struct Remainder {
+    pub answers: AnswerIter,
+    as_bindings: bool,
 }
 
 pub(super) struct Printer<W> {
     format: Format,
+    palette: Palette,
     pub out: W,
     has_printed: bool,
 }
 
 impl<W: Write> Printer<W> {
-    pub fn new(format: Format, out: W) -> Self {
-        Self { format, out, has_printed: false }
+    pub fn new(format: Format, palette: Palette, out: W) -> Self {
+        Self { format, palette, out, has_printed: false }
     }
 
     pub fn reply(&mut self, reply: &Reply) -> io::Result<()> {
         match self.format {
-            Format::Text => self.text(reply),
+            Format::Text => self.echo(reply).and_then(|()| self.text(&reply.outcome, usize::MAX)).map(drop),
             Format::Json => self.json(reply),
             Format::Csv => self.csv(reply),
         }
     }
 
-    fn text(&mut self, reply: &Reply) -> io::Result<()> {
-        writeln!(self.out, "? {}", reply.question)?;
-        match &reply.outcome {
-            Outcome::Count(count) => writeln!(self.out, "{count}"),
-            Outcome::Written(rows) => writeln!(self.out, "; rows written: {rows}"),
-            Outcome::Instances(answers) | Outcome::Bindings(answers) if answers.is_empty() => {
-                writeln!(self.out, "; unknown")
+    pub fn echo(&mut self, reply: &Reply) -> io::Result<()> {
+        let style = self.palette.strong;
+        writeln!(self.out, "{style}? {}{style:#}", reply.question)
+    }
+
+    pub fn note(&mut self, note: impl Display) -> io::Result<()> {
+        let style = self.palette.faint;
+        writeln!(self.out, "{style}; {note}{style:#}")
+    }
+
+    /// Prints an outcome with at most `most` answers, and returns the others.
+    pub fn text(&mut self, outcome: &Outcome, most: usize) -> io::Result<Option<Remainder>> {
+        match outcome {
+            Outcome::Count(count) => writeln!(self.out, "{count}")?,
+            Outcome::Written(rows) => self.note(format_args!("rows written: {rows}"))?,
+            Outcome::Instances(answers) | Outcome::Bindings(answers) if answers.is_empty() => self.note("unknown")?,
+            Outcome::Instances(answers) | Outcome::Bindings(answers) => {
+                let as_bindings = matches!(outcome, Outcome::Bindings(_)) && answers.variables().len() > 0;
+                return self.answers(Remainder { answers: answers.iter(), as_bindings }, most);
             }
-            Outcome::Bindings(answers) if answers.variables().len() > 0 => answers.iter().try_for_each(|answer| {
-                let bindings: Vec<String> = answer.bindings().map(|(name, value)| format!("?{name}={value}")).collect();
-                writeln!(self.out, "{}", bindings.join(","))
-            }),
-            Outcome::Instances(answers) | Outcome::Bindings(answers) => write!(self.out, "{answers}"),
         }
+        Ok(None)
+    }
+
+    pub fn answers(&mut self, mut rest: Remainder, most: usize) -> io::Result<Option<Remainder>> {
+        for answer in rest.answers.by_ref().take(most) {
+            if rest.as_bindings {
+                let bindings: Vec<String> = answer.bindings().map(|(name, value)| format!("?{name}={value}")).collect();
+                writeln!(self.out, "{}", bindings.join(","))?;
+            } else if answer.holds() {
+                writeln!(self.out, "{answer}")?;
+            } else {
+                writeln!(self.out, "{0}{answer}{0:#}", self.palette.denied)?;
+            }
+        }
+        Ok((rest.answers.len() > 0).then_some(rest))
     }
 
     fn json(&mut self, reply: &Reply) -> io::Result<()> {

@@ -12,6 +12,7 @@ mod describe;
 mod dormant;
 mod factor;
 mod family;
+mod faults;
 mod goals;
 mod graph;
 mod higher_order;

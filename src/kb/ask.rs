@@ -18,10 +18,10 @@ use crate::term::{Form, TermId, Value};
 const MOST_NOTES: usize = 10;
 
 /// A question's formula and variables.
-struct Asked {
-    formula: TermId,
-    variables: Vec<TermId>,
-    site: Site,
+pub(super) struct Asked {
+    pub formula: TermId,
+    pub variables: Vec<TermId>,
+    pub site: Site,
 }
 
 impl KnowledgeBase {
@@ -79,7 +79,12 @@ impl KnowledgeBase {
         Ok(if as_bindings { Outcome::Bindings(answers) } else { Outcome::Instances(answers) })
     }
 
-    fn resolve(&mut self, question: &Question<'_>, source: &Arc<Source>, given: &[(String, TermId)]) -> Result<Asked> {
+    pub(super) fn resolve(
+        &mut self,
+        question: &Question<'_>,
+        source: &Arc<Source>,
+        given: &[(String, TermId)],
+    ) -> Result<Asked> {
         let site = Site::new(source, question.formula.span);
         let (formula, variables) = Resolver::new(&mut self.terms, source).question(&question.formula, given)?;
         if let Some(Form::Entails { .. } | Form::All | Form::Nexists { .. }) =
@@ -101,6 +106,7 @@ impl KnowledgeBase {
                 [true_answers, false_answers].map(size).map(Some)
             }
             (Asking::Both, None) => [None, None],
+            (_, Some(StopAt::Total(total))) => [Some(size(total)), Some(0)],
             _ => [None, Some(0)],
         };
         let (mut sides, mut variables) = ([Instances::default(), Instances::default()], asked.variables.clone());
@@ -122,7 +128,7 @@ impl KnowledgeBase {
                     rows.chunks_exact(width).flat_map(|row| columns.iter().map(|&column| row[column])).collect();
                 (Instances { cells, count: rows.len() / width }, variables)
             })?;
-            if let (Some(StopAt::Total(total)), true) = (question.stop, holds) {
+            if let (Some(StopAt::Total(total)), true, Asking::Both) = (question.stop, holds, question.kind) {
                 enough[1] = Some(size(total).saturating_sub(sides[0].count));
             }
         }

@@ -2,6 +2,8 @@
 
 mod answers;
 mod ask;
+mod checking;
+mod expect;
 mod facts;
 mod provenance;
 mod reply;

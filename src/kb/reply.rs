@@ -1,7 +1,7 @@
 //! What running a script reports.
 
 use super::Answers;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Error};
 
 /// Something for the user to see, as [`KnowledgeBase::run`](super::KnowledgeBase::run) reports it.
 #[derive(Debug)]
@@ -11,6 +11,8 @@ pub enum Event {
     Reply(Reply),
     /// A note or a warning.
     Diagnostic(Diagnostic),
+    /// An expectation has failed. The run goes on.
+    Unmet(Error),
 }
 
 /// A question and what came of it.

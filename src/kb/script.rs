@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::reply::one_line;
 use super::{Event, KnowledgeBase, Reply};
+use crate::check::Checker;
 use crate::compile::Best;
 use crate::compile::resolve::{Assertion, Resolver};
 use crate::diagnostic::{Diagnostic, Error, Result, Severity, Site, Source};
@@ -19,8 +20,8 @@ use crate::term::{TermId, Value};
 /// Statements to run, and the folder that their paths start from.
 #[derive(Clone, Debug)]
 pub struct Script {
-    source: Arc<Source>,
-    path: Option<PathBuf>,
+    pub(crate) source: Arc<Source>,
+    pub(super) path: Option<PathBuf>,
 }
 
 impl Script {
@@ -59,7 +60,8 @@ pub enum Ending {
 }
 
 /// The state of one call of `run`, across the files that it loads.
-struct Run<'l> {
+pub(super) struct Run<'l> {
+    pub checker: Option<&'l mut Checker>,
     listener: &'l mut dyn FnMut(Event) -> ControlFlow<()>,
     /// The files that are being run, outermost first.
     open_files: Vec<PathBuf>,
@@ -77,7 +79,8 @@ impl KnowledgeBase {
     /// Runs statements, and drops the answers to any questions among them.
     ///
     /// # Errors
-    /// After a syntax error, nothing has run. After any other, the statements before it have.
+    /// After a syntax error, nothing has run, and after a failed expectation, everything. After any other error, the
+    /// statements before it have.
     pub fn tell(&mut self, statements: &str) -> Result<()> {
         self.run_quietly(&Script::bytes("<statements>", statements.as_bytes())?)
     }
@@ -91,23 +94,35 @@ impl KnowledgeBase {
     }
 
     fn run_quietly(&mut self, script: &Script) -> Result<()> {
-        let mut diagnostics = Vec::new();
+        let (mut diagnostics, mut unmet) = (Vec::new(), None);
         let result = self.run(script, |event| {
-            if let Event::Diagnostic(diagnostic) = event {
-                diagnostics.push(diagnostic);
+            match event {
+                Event::Diagnostic(diagnostic) => diagnostics.push(diagnostic),
+                Event::Unmet(error) => _ = unmet.get_or_insert(error),
+                _ => {}
             }
             ControlFlow::Continue(())
         });
         self.report(diagnostics);
-        result.map(drop)
+        result.and(unmet.map_or(Ok(()), Err))
     }
 
     /// Runs a script, and passes each reply, note and warning to `listener`, which may stop the run.
     ///
     /// # Errors
-    /// As for [`tell`](Self::tell).
-    pub fn run(&mut self, script: &Script, mut listener: impl FnMut(Event) -> ControlFlow<()>) -> Result<Ending> {
-        let mut run = Run { listener: &mut listener, open_files: Vec::new(), is_silent: false, is_stopped: false };
+    /// As for [`tell`](Self::tell), except that a failed expectation goes to the listener.
+    pub fn run(&mut self, script: &Script, listener: impl FnMut(Event) -> ControlFlow<()>) -> Result<Ending> {
+        self.run_with(script, None, listener)
+    }
+
+    pub(super) fn run_with(
+        &mut self,
+        script: &Script,
+        checker: Option<&mut Checker>,
+        mut listener: impl FnMut(Event) -> ControlFlow<()>,
+    ) -> Result<Ending> {
+        let mut run =
+            Run { checker, listener: &mut listener, open_files: Vec::new(), is_silent: false, is_stopped: false };
         self.run_script(script, &mut run)?;
         Ok(if run.is_stopped { Ending::Stopped } else { Ending::Finished })
     }
@@ -115,7 +130,7 @@ impl KnowledgeBase {
     fn run_script(&mut self, script: &Script, run: &mut Run<'_>) -> Result<()> {
         let commands = self.registry.command_words();
         let is_command = |word: &str| commands.iter().any(|command| command == word);
-        syntax::statements(&script.source, &is_command).try_for_each(|statement| statement.map(drop))?;
+        run.read_through(&script.source, &is_command)?;
         let outer = run.open_files.len();
         if let Some(path) = &script.path {
             let canonical = path.canonicalize().unwrap_or_else(|_| path.clone());
@@ -125,10 +140,9 @@ impl KnowledgeBase {
             self.provenance.read(path);
             run.open_files.push(canonical);
         }
-        for statement in syntax::statements(&script.source, &is_command) {
-            let statement = statement?;
+        for statement in syntax::statements(&script.source, &is_command).flatten() {
             let site = Site::new(&script.source, statement.span);
-            let result = self.run_statement(&statement, &site, script, run);
+            let result = self.run_observed(&statement, &site, script, run);
             for diagnostic in self.diagnostics.drain(..).chain(self.program.notes.drain(..)) {
                 run.send(Event::Diagnostic(diagnostic));
             }
@@ -141,7 +155,7 @@ impl KnowledgeBase {
         Ok(())
     }
 
-    fn run_statement(
+    pub(super) fn run_statement(
         &mut self,
         statement: &Statement<'_>,
         site: &Site,
@@ -159,6 +173,9 @@ impl KnowledgeBase {
                 if !run.is_silent {
                     run.send(Event::Reply(Reply { question: one_line(site.text()), outcome }));
                 }
+            }
+            Action::Expect { count, question } => {
+                self.unmet(*count, question, site)?.into_iter().for_each(|error| run.send(Event::Unmet(error)));
             }
             Action::Load { path, show_answers } => {
                 let (inner, was_silent) = (Script::file(folder.join(&*path.text))?, run.is_silent);
@@ -203,12 +220,7 @@ impl KnowledgeBase {
             Action::Lookup(_) => {
                 return Err(unsupported("looking up with `??`").with_hint("end a question with one `?`"));
             }
-            Action::Why(_)
-            | Action::Expect { .. }
-            | Action::Context(_)
-            | Action::Listing(_)
-            | Action::Display(_)
-            | Action::Revision(_) => {
+            Action::Why(_) | Action::Context(_) | Action::Listing(_) | Action::Display(_) | Action::Revision(_) => {
                 return Err(unsupported(&format!("`{}`", site.text().split_whitespace().next().unwrap_or_default())));
             }
         }

@@ -101,7 +101,7 @@ pub(crate) struct Statement<'s> {
 }
 
 #[derive(Debug)]
-#[cfg_attr(not(test), expect(dead_code, reason = "the whole language is parsed, and some of it is not evaluated yet"))]
+#[expect(dead_code, reason = "the whole language is parsed, and some of it is not evaluated yet")]
 pub(crate) enum Action<'s> {
     /// `F.`
     Assert(Formula<'s>),
@@ -113,7 +113,7 @@ pub(crate) enum Action<'s> {
     Ask(Question<'s>),
     Expect {
         count: Expected,
-        formula: Formula<'s>,
+        question: Question<'s>,
     },
     /// `load "file"`, or `demo "file"`, which shows the answers.
     Load {
@@ -159,6 +159,13 @@ pub(crate) struct Question<'s> {
     pub order_by: Option<(Word<'s>, bool)>,
     pub limit: Option<u64>,
     pub into: Option<Word<'s>>,
+}
+
+impl<'s> Question<'s> {
+    /// A question for all of the true instances.
+    pub fn plain(formula: Formula<'s>) -> Self {
+        Self { kind: Asking::True, formula, stop: None, order_by: None, limit: None, into: None }
+    }
 }
 
 /// Which answers a question wants.

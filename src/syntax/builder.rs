@@ -185,7 +185,7 @@ impl<'s> Builder<'s> {
     }
 
     pub fn question(self, kind: Asking, formula: Formula<'s>, clauses: Vec<Clause<'s>>) -> Result<Box<Action<'s>>> {
-        let mut question = Question { kind, formula, stop: None, order_by: None, limit: None, into: None };
+        let mut question = Question { kind, ..Question::plain(formula) };
         for clause in clauses {
             let (span, repeated) = match clause {
                 Clause::Mark(span) => {

@@ -31,7 +31,7 @@ const fn command(word: &'static str, token: Token, operands: Operands, usage: &'
 /// Stands for any command that a plugin has registered.
 pub(super) static PLUGIN: Command = command("", Token::Plugin, Operands::Formulas, "TERM...");
 
-static COMMANDS: &[Command] = {
+pub(super) static COMMANDS: &[Command] = {
     use Operands::{Formulas, Text, WordThenFormulas, Words};
     const ASK: &str = "FORMULA [order-by ?x [desc]] [limit N] [into \"file.csv\"]";
     &[

@@ -76,9 +76,10 @@ impl<'s> Lexer<'s> {
         self.position < self.text.len()
     }
 
-    /// Passes over a statement that was read without tokens.
+    /// Passes over a statement that was read without tokens, or is faulty.
     pub fn skip_to(&mut self, end: usize) {
         self.position = end;
+        self.open.clear();
     }
 
     /// The statement's first word.

@@ -8,7 +8,9 @@ mod builder;
 mod commands;
 mod explain;
 mod flat;
+mod format;
 mod lexer;
+mod recover;
 mod scan;
 mod slips;
 #[cfg(test)]
@@ -27,10 +29,11 @@ use lalrpop_util::ParseError;
 
 pub(crate) use self::ast::*;
 use self::builder::Builder;
+pub(crate) use self::format::formatted;
 use self::lexer::Lexer;
 use crate::diagnostic::{Error, Result, Site, Source, Span};
 
-/// Yields the statements of `source` one at a time. It ends after the first error, and after `lisp`.
+/// Yields the statements of `source` one at a time, and an error for each faulty one. It ends after `lisp`.
 pub(crate) fn statements<'s>(
     source: &'s Arc<Source>,
     is_plugin_command: &'s dyn Fn(&str) -> bool,
@@ -46,9 +49,36 @@ pub(crate) fn statements<'s>(
             return Some(Ok(fact));
         }
         let statement = parse(&mut lexer);
-        ended = matches!(statement, Err(_) | Ok(Statement { action: Action::Lisp, .. }));
+        match &statement {
+            Ok(statement) => ended = matches!(statement.action, Action::Lisp),
+            Err(error) => lexer.skip_to(recover::next_statement(&lexer, error)),
+        }
         Some(statement)
     })
+}
+
+/// Whether `text` stops inside a statement that another line could complete.
+#[cfg(feature = "cli")]
+pub(crate) fn is_unfinished(text: &str, is_plugin_command: &dyn Fn(&str) -> bool) -> bool {
+    let source = Source::new("", text);
+    let mut lexer = Lexer::new(&source, is_plugin_command);
+    let mut is_faulty = false;
+    while !is_faulty && lexer.begin_statement() {
+        is_faulty = parse(&mut lexer).is_err();
+    }
+    match lexer.latest.token {
+        // A word alone that is nearly a command is better refused at once.
+        token::Token::EndOfText => lexer.count > 2 || lexer.command_word().and_then(commands::nearest).is_none(),
+        // A command that reached the end of the text had its line continued.
+        token::Token::End => lexer.latest.span.start == lexer.latest.span.end && scan::ends_in_continuation(text),
+        _ => false,
+    }
+}
+
+/// Each built-in command's word, and what follows it.
+#[cfg(feature = "cli")]
+pub(crate) fn command_usages() -> impl Iterator<Item = (&'static str, &'static str)> {
+    commands::COMMANDS.iter().map(|command| (command.word, command.usage))
 }
 
 /// Reads exactly one formula as a question. With `?` it asks for both kinds of answer, and with `.` or no
@@ -66,9 +96,7 @@ pub(crate) fn question(source: &Arc<Source>) -> Result<Question<'_>> {
     }
     let question = match parse(&mut lexer)?.action {
         Action::Ask(question) => question,
-        Action::Assert(formula) => {
-            Question { kind: Asking::True, formula, stop: None, order_by: None, limit: None, into: None }
-        }
+        Action::Assert(formula) => Question::plain(formula),
         _ => {
             return Err(Error::input("a question ends with `?`, `.` or nothing").at(lexer.site(lexer.latest.span), ""));
         }
@@ -84,11 +112,17 @@ pub(crate) fn question(source: &Arc<Source>) -> Result<Question<'_>> {
 fn parse<'s>(lexer: &mut Lexer<'s>) -> Result<Statement<'s>> {
     match grammar::StatementParser::new().parse(Builder(lexer.source), &mut *lexer) {
         Ok(action) => Ok(Statement { span: Span { start: lexer.start, end: lexer.latest.span.end }, action: *action }),
-        Err(ParseError::User { error }) => Err(error),
-        Err(ParseError::UnrecognizedToken { expected, .. } | ParseError::UnrecognizedEof { expected, .. }) => {
-            Err(explain::refusal(lexer, &expected))
+        Err(error) => Err(refused(lexer, error)),
+    }
+}
+
+fn refused(lexer: &Lexer<'_>, error: ParseError<usize, token::Token, Error>) -> Error {
+    match error {
+        ParseError::User { error } => error,
+        ParseError::UnrecognizedToken { expected, .. } | ParseError::UnrecognizedEof { expected, .. } => {
+            explain::refusal(lexer, &expected)
         }
-        Err(ParseError::InvalidToken { .. } | ParseError::ExtraToken { .. }) => Err(explain::refusal(lexer, &[])),
+        ParseError::InvalidToken { .. } | ParseError::ExtraToken { .. } => explain::refusal(lexer, &[]),
     }
 }
 

@@ -21,6 +21,16 @@ fn continuation_length(text: &str) -> Option<usize> {
     next_line.or(rest.is_empty().then_some(rest)).map(|rest| text.len() - rest.len())
 }
 
+/// Whether the last line of `text` ends in a `\` that continues it.
+#[cfg(feature = "cli")]
+pub(super) fn ends_in_continuation(text: &str) -> bool {
+    let mut rest = text.lines().last().unwrap_or_default();
+    while !rest.is_empty() && !rest.starts_with(';') && continuation_length(rest).is_none() {
+        rest = &rest[item_length(rest)..];
+    }
+    rest.starts_with('\\')
+}
+
 /// The length of the spaces and comments that start `text`. With `within_line`, it stops at a line break.
 #[inline]
 pub(super) fn blank_length(text: &str, within_line: bool) -> usize {
@@ -48,7 +58,7 @@ pub(super) fn skip_blanks(text: &str, within_line: bool) -> &str {
 }
 
 /// The length of the quoted text or else the one character that starts `text`.
-fn item_length(text: &str) -> usize {
+pub(super) fn item_length(text: &str) -> usize {
     match text.chars().next() {
         Some('"') => quoted_length(text).unwrap_or_else(|| line_length(text)),
         first => first.map_or(0, char::len_utf8),

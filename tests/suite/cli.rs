@@ -126,7 +126,7 @@ V(f(x,"y z"))
 #[test]
 fn json_output_is_one_object_a_line() {
     let out =
-        run(&["--format", "json", "-e", "V(?x)?", "-e", "W(\"a\\\\b\")?", "-e", "askcount V(?x)"], AWKWARD).clean();
+        run(&["--format", "json", "-e", "V(?x)?", "-e", "V(\"a\\\\b\")?", "-e", "askcount V(?x)"], AWKWARD).clean();
     let replies: Vec<serde_json::Value> = out.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let found = replies[0]["answers"].as_array().unwrap();
     let values: serde_json::Value = found.iter().map(|answer| answer["bindings"]["x"].clone()).collect();
@@ -136,7 +136,7 @@ fn json_output_is_one_object_a_line() {
     );
     assert_eq!(found[9], json!({"wff": "~V(no)", "holds": false, "bindings": {"x": "no"}}));
     let rest =
-        [json!({"question": "W(\"a\\\\b\")?", "answers": []}), json!({"question": "askcount V(?x)", "count": 9})];
+        [json!({"question": "V(\"a\\\\b\")?", "answers": []}), json!({"question": "askcount V(?x)", "count": 9})];
     assert_eq!(replies[1..], rest);
 }
 

@@ -134,9 +134,9 @@ fn unsupported_statements() {
 }
 
 #[test]
-fn statements_end_after_the_first_error() {
+fn statements_go_on_after_an_error() {
     let source = Source::new("a", "a. b c. d.");
-    assert_eq!(statements(&source, &|_| false).map(|result| result.is_ok()).collect::<Vec<_>>(), [true, false]);
+    assert_eq!(statements(&source, &|_| false).map(|result| result.is_ok()).collect::<Vec<_>>(), [true, false, true]);
 }
 
 #[test]

@@ -62,7 +62,7 @@ fn show(action: &Action<'_>) -> String {
         Action::Lookup(formula) => format!("Lookup {}", tree(formula)),
         Action::Why(formula) => format!("Why {}", tree(formula)),
         Action::Ask(question) => show_question(question),
-        Action::Expect { count, formula } => format!("Expect {count:?} {}", tree(formula)),
+        Action::Expect { count, question } => format!("Expect {count:?} {}", tree(&question.formula)),
         Action::Load { path, show_answers } => format!("Load {} {show_answers}", path.text),
         Action::LoadLibrary(name) => format!("Library {}", name.text),
         Action::LoadFacts { predicate, columns, path } => {

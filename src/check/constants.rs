@@ -1,0 +1,149 @@
+//! Constants that were probably meant as variables. A name that any fact has is never suspected.
+
+use hashbrown::HashMap;
+
+use super::Predicates;
+use super::survey::{Constant, Stance, Survey};
+use crate::diagnostic::{Diagnostic, Severity, Site};
+
+/// What is known of a name that a rule or a question has.
+#[derive(Default)]
+struct Name {
+    is_data: bool,
+    is_variable: bool,
+    /// How many data files came before it. Those that come later are not searched.
+    loads_before: usize,
+}
+
+struct Suspect {
+    site: Site,
+    in_question: bool,
+    is_quantified: bool,
+    is_repeated: bool,
+    /// The predicate of an antecedent that has it.
+    condition: Option<(String, usize)>,
+    near: Option<String>,
+    beside_unused_variable: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Constants {
+    names: HashMap<String, Name>,
+    suspects: Vec<Suspect>,
+    loads: usize,
+    /// A plugin keeps its data to itself.
+    has_hidden_data: bool,
+}
+
+/// Whether this is spelled as variables usually are, like `y` or `n2`.
+fn is_short(name: &str) -> bool {
+    matches!(name.as_bytes(), [letter] | [letter, b'0'..=b'9'] if letter.is_ascii_alphabetic())
+}
+
+impl Constants {
+    #[inline]
+    pub fn saw_as_data(&mut self, text: &str) {
+        if let Some(name) = self.names.get_mut(text) {
+            name.is_data = true;
+        }
+    }
+
+    pub fn rows_were_loaded(&mut self) {
+        self.loads += 1;
+    }
+
+    pub fn plugin_ran(&mut self) {
+        self.has_hidden_data = true;
+    }
+
+    fn name(&mut self, text: &str, is_known: &dyn Fn(&str) -> bool) -> &mut Name {
+        let loads_before = self.loads;
+        self.names.entry_ref(text).or_insert_with(|| Name { is_data: is_known(text), is_variable: false, loads_before })
+    }
+
+    pub fn add(&mut self, survey: &Survey, is_users: bool, is_known: &dyn Fn(&str) -> bool) {
+        survey.variables.iter().for_each(|variable| self.name(variable, is_known).is_variable = true);
+        survey.quoted.iter().for_each(|text| self.saw_as_data(text));
+        let is_rule = survey.is_quantified && !survey.scopes.is_empty() || survey.scopes.iter().any(|scope| scope.choice.is_none());
+        let mut places: HashMap<&str, Vec<&Constant>> = HashMap::new();
+        for constant in &survey.constants {
+            let text = constant.site.text();
+            let is_suspect = match survey.is_question {
+                true => matches!(text, "x" | "y" | "z" | "X" | "Y" | "Z"),
+                false => is_rule,
+            };
+            if is_suspect && is_users { places.entry(text).or_default().push(constant) } else { self.saw_as_data(text) }
+        }
+        for (text, places) in places {
+            if self.name(text, is_known).is_data {
+                continue;
+            }
+            let mut atoms = places.iter().filter_map(|constant| survey.mentions.get(constant.atom));
+            let condition = atoms.find(|atom| matches!(atom.stance, Stance::Asked(_)));
+            self.suspects.push(Suspect {
+                site: places[0].site.clone(),
+                in_question: survey.is_question,
+                is_quantified: survey.is_quantified,
+                is_repeated: places.len() > 1,
+                condition: condition.and_then(|atom| atom.name.clone().zip(atom.arity)),
+                near: places[0].near.clone(),
+                beside_unused_variable: survey.has_unused_variable,
+            });
+        }
+    }
+
+    pub fn settle(&mut self, is_final: bool, predicates: &Predicates) -> Vec<Diagnostic> {
+        let mut warnings = Vec::new();
+        for suspect in std::mem::take(&mut self.suspects) {
+            let name = &self.names[suspect.site.text()];
+            if name.is_data {
+                continue;
+            }
+            let may_be_data = self.has_hidden_data || self.loads > name.loads_before;
+            if suspect.is_plain(name) || is_final && !may_be_data && suspect.is_likely(predicates) {
+                warnings.push(suspect.warning());
+            } else if !is_final {
+                self.suspects.push(suspect);
+            }
+        }
+        warnings
+    }
+}
+
+impl Suspect {
+    /// Whether the rule itself shows the slip, whatever the facts turn out to be.
+    fn is_plain(&self, name: &Name) -> bool {
+        let text = self.site.text();
+        let is_like_variable = is_short(text) && (name.is_variable || text.to_lowercase().as_str() >= "u");
+        !self.in_question
+            && (self.beside_unused_variable && (self.near.is_some() || is_short(text))
+                || is_like_variable && (self.is_repeated || self.is_quantified))
+    }
+
+    /// Whether it is a slip, given that no fact has the name.
+    fn is_likely(&self, predicates: &Predicates) -> bool {
+        let condition = self.condition.as_ref().and_then(|(name, arity)| predicates.get(name, *arity));
+        let matches_no_fact = condition.is_some_and(|definition| definition.reads.is_none());
+        if self.in_question {
+            matches_no_fact
+        } else if is_short(self.site.text()) {
+            self.condition.is_some() && self.is_repeated || self.is_quantified && matches_no_fact
+        } else {
+            self.is_quantified && (self.near.is_some() || self.is_repeated && matches_no_fact)
+        }
+    }
+
+    fn warning(&self) -> Diagnostic {
+        let text = self.site.text();
+        let advice = match &self.near {
+            Some(near) => format!("did you mean the variable `{near}`?"),
+            None if self.in_question => format!("for a variable, write `?{text}`."),
+            None if self.is_quantified => format!("for a variable, add `{text}` to `all(...)`."),
+            None => format!("for a variable, put the rule inside `all({text})(...)`."),
+        };
+        let why = if self.in_question { "it has no `?`" } else { "no `all(...)` lists it" };
+        Diagnostic::new(Severity::Warning, format!("`{text}` is a constant here, since {why}"))
+            .at(self.site.clone(), "")
+            .with_hint(format!("{advice} To show that you mean the constant, write \"{text}\""))
+    }
+}

@@ -1,0 +1,186 @@
+//! Warnings about slips that are legal, and would otherwise give a silent "unknown".
+//!
+//! Each statement is surveyed as it runs. A slip within one statement is reported at once. Whether a name is defined
+//! can depend on what comes later, so those doubts wait until the input ends.
+
+mod constants;
+mod predicates;
+pub(crate) mod survey;
+
+use std::sync::Arc;
+
+use crate::diagnostic::{Diagnostic, Error, Site, Source};
+use crate::syntax::{Action, Asking, ContextAction, Formula, Kind, Question, Statement};
+use constants::Constants;
+pub(crate) use predicates::Predicates;
+use survey::{Signs, Stance, Survey};
+
+/// Watches the statements that a knowledge base runs, and warns about probable slips: a predicate that nothing
+/// defines, a wrong arity, a variable that is left out of `all` or never used, `=>` for `&=>`, and `~` for `unproven`.
+///
+/// ```
+/// use belfrog::{Checker, KnowledgeBase, Script};
+///
+/// let (mut kb, mut checker) = (KnowledgeBase::new(), Checker::default());
+/// let script = Script::bytes("pond", b"Frog(fay). all(x)(Forg(x) => Swims(x)).")?;
+/// let faults = kb.check(&[script], &mut checker);
+/// assert_eq!(faults.errors.len(), 0);
+/// assert_eq!(faults.warnings[0].hint.as_deref(), Some("did you mean `Frog`?"));
+/// # Ok::<(), belfrog::Error>(())
+/// ```
+#[derive(Default)]
+pub struct Checker {
+    pub(crate) predicates: Predicates,
+    constants: Constants,
+    /// How many built-in libraries and commands are running. What they assert is not the user's slip.
+    pub(crate) built_in_depth: usize,
+    /// Whether a question came since the doubts were last settled.
+    was_asked: bool,
+    pub(crate) purpose: Purpose,
+    /// The errors that were passed over so far.
+    pub(crate) errors: Vec<Error>,
+    /// Every rule, if they are wanted for a picture.
+    pub(crate) rules: Option<Vec<Survey>>,
+}
+
+/// Why statements are being run.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// To answer their questions.
+    #[default]
+    Answer,
+    /// To find their faults. Questions are only compiled, and an error stops nothing.
+    Check,
+    /// For their facts and rules alone. Questions and expectations are skipped, and an error stops nothing.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only pictures need it"))]
+    Load,
+}
+
+/// What [`KnowledgeBase::check`](crate::KnowledgeBase::check) found.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Faults {
+    /// Each error and failed expectation.
+    pub errors: Vec<Error>,
+    /// Each warning and note.
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Checker {
+    /// Looks at a statement before it runs, and returns the slips within it. `is_known` says whether the knowledge
+    /// base has met a symbol.
+    pub(crate) fn observe(
+        &mut self,
+        statement: &Statement<'_>,
+        source: &Arc<Source>,
+        is_known: &dyn Fn(&str) -> bool,
+    ) -> Vec<Diagnostic> {
+        let asked = Stance::Asked(Signs::BOTH);
+        let (formulas, stance) = match &statement.action {
+            Action::Assert(formula) if self.observe_flat_fact(formula, source) => return Vec::new(),
+            Action::Assert(formula) | Action::AssertAndInfer(formula) => (std::slice::from_ref(formula), Stance::TOLD),
+            Action::Context(ContextAction::Define { hypotheses, .. } | ContextAction::Add { hypotheses, .. }) => {
+                (&hypotheses[..], Stance::TOLD)
+            }
+            Action::Ask(question) if matches!(question.kind, Asking::False | Asking::FalseBindings) => {
+                (std::slice::from_ref(&question.formula), asked)
+            }
+            Action::Ask(question) if question.kind == Asking::Both && !is_conjunction(&question.formula) => {
+                (std::slice::from_ref(&question.formula), asked)
+            }
+            Action::Ask(question) => (std::slice::from_ref(&question.formula), Stance::Asked(Signs::TRUE)),
+            Action::Expect { question: Question { formula, .. }, .. }
+            | Action::Why(formula)
+            | Action::Lookup(formula) => (std::slice::from_ref(formula), asked),
+            Action::LoadFacts { .. } => {
+                self.constants.rows_were_loaded();
+                return Vec::new();
+            }
+            Action::Plugin { .. } => {
+                self.constants.plugin_ran();
+                return Vec::new();
+            }
+            _ => return Vec::new(),
+        };
+        self.was_asked |= stance != Stance::TOLD;
+        let (mut slips, is_users) = (Vec::new(), self.built_in_depth == 0);
+        for formula in formulas {
+            let mut survey = Survey::of(formula, stance, source);
+            self.predicates.add(&survey, is_users);
+            self.constants.add(&survey, is_users, is_known);
+            slips.extend(std::mem::take(&mut survey.slips).into_iter().filter(|_| is_users));
+            if let (Some(rules), Stance::Told(_)) = (&mut self.rules, stance) {
+                rules.push(survey);
+            }
+        }
+        slips
+    }
+
+    /// A short cut for the facts of which large files are made.
+    fn observe_flat_fact(&mut self, formula: &Formula<'_>, source: &Arc<Source>) -> bool {
+        let Kind::Apply(head, arguments) = &formula.kind else { return false };
+        let Kind::Name(name) = head.kind else { return false };
+        if !arguments.iter().all(|argument| matches!(argument.kind, Kind::Name(_) | Kind::Quoted(_) | Kind::Number(_)))
+        {
+            return false;
+        }
+        self.predicates.add_fact(name, arguments.len(), || Site::new(source, head.span));
+        for argument in arguments {
+            match &argument.kind {
+                Kind::Name(name) => self.constants.saw_as_data(name),
+                Kind::Quoted(text) => self.constants.saw_as_data(text),
+                _ => {}
+            }
+        }
+        true
+    }
+
+    /// Takes it that a statement which could not be read or run may have defined any name in it.
+    pub(crate) fn excuse(&mut self, text: &str) {
+        for word in text.split(|c: char| c.is_whitespace() || "(){},~:\"".contains(c)) {
+            let word = word.trim_end_matches(['.', '!']);
+            self.predicates.excuse(word);
+            self.constants.saw_as_data(word);
+        }
+    }
+
+    /// Takes it that a file which could not be loaded may have defined anything.
+    pub(crate) fn excuse_all(&mut self) {
+        self.predicates.excuse_all();
+        self.constants.plugin_ran();
+    }
+
+    /// Reports the doubts that are left, in the order of the text. While more statements may come and nothing has
+    /// been asked, it keeps those that a later definition would probably settle.
+    pub(crate) fn settle(&mut self, more_may_come: bool) -> Vec<Diagnostic> {
+        let is_final = std::mem::take(&mut self.was_asked) || !more_may_come;
+        let mut warnings = self.predicates.settle(is_final);
+        warnings.extend(self.constants.settle(is_final, &self.predicates));
+        sort_by_place(&mut warnings, |warning| warning);
+        warnings
+    }
+}
+
+fn is_conjunction(formula: &Formula<'_>) -> bool {
+    matches!(&formula.kind, Kind::AndOr { min, members, .. } if *min as usize == members.len())
+}
+
+/// Sorts by file, in order of first mention, and then by position.
+pub(crate) fn sort_by_place<T>(items: &mut [T], diagnostic: impl Fn(&T) -> &Diagnostic) {
+    let mut files = hashbrown::HashMap::new();
+    items.sort_by_cached_key(|item| {
+        let (site, _) = diagnostic(item).sites.first()?;
+        let next = files.len();
+        Some((*files.entry(Arc::as_ptr(&site.source)).or_insert(next), site.span.start))
+    });
+}
+
+/// The candidate that `name` is most likely a misspelling of.
+pub(crate) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let folded = name.to_lowercase();
+    let length = folded.chars().count();
+    let most = if length < 3 { 0 } else { (length / 3).min(3) };
+    let comparable = candidates.into_iter().filter(|other| *other != name && other.len().abs_diff(name.len()) <= 6);
+    let distances = comparable.map(|other| (strsim::osa_distance(&folded, &other.to_lowercase()), other));
+    distances.filter(|&(distance, _)| distance <= most).min().map(|(_, other)| other)
+}

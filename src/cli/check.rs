@@ -1,0 +1,51 @@
+//! `belfrog check`.
+
+use clap::Args;
+
+use super::console::{self, counted};
+use super::inputs::Inputs;
+use super::{Status, progress};
+use crate::check::sort_by_place;
+use crate::{Checker, Diagnostic, Error, KnowledgeBase, Result, Severity};
+
+/// The most errors that are shown in full, and the most warnings.
+const MOST_SHOWN: usize = 500;
+
+#[derive(Args)]
+pub(super) struct Options {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// Exit with status 1 if there is a warning
+    #[arg(long)]
+    deny_warnings: bool,
+}
+
+pub(super) fn run(kb: &mut KnowledgeBase, options: &Options) -> Result<Status> {
+    let (mut scripts, mut errors, mut checker) = (Vec::new(), Vec::new(), Checker::default());
+    options.inputs.scripts().for_each(|script| match script {
+        Ok(script) => scripts.push(script),
+        Err(error) => errors.push(error),
+    });
+    let _working = progress::start(kb);
+    errors.extend(options.inputs.settings.apply(kb).err());
+    if !errors.is_empty() {
+        checker.excuse_all();
+    }
+    let mut others = kb.take_diagnostics();
+    let faults = kb.check(&scripts, &mut checker);
+    errors.extend(faults.errors);
+    others.extend(faults.warnings);
+
+    let mut shown: Vec<&Diagnostic> = errors.iter().map(Error::diagnostic).take(MOST_SHOWN).collect();
+    shown.extend(others.iter().take(MOST_SHOWN));
+    sort_by_place(&mut shown, |diagnostic| diagnostic);
+    shown.iter().copied().for_each(console::report);
+    let warnings = others.iter().filter(|other| other.severity == Severity::Warning).count();
+    if errors.len() + warnings > 0 {
+        let is_cut = shown.len() < errors.len() + others.len();
+        let cut = if is_cut { format!("; up to {MOST_SHOWN} of each are shown") } else { String::new() };
+        console::remark(format_args!("{} and {}{cut}", counted(errors.len(), "error"), counted(warnings, "warning")));
+    }
+    let denied = (options.deny_warnings && warnings > 0).then_some(Status::Faulty);
+    Ok(errors.iter().map(Status::from).min_by_key(|&status| status as u8).or(denied).unwrap_or(Status::Done))
+}

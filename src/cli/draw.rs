@@ -1,0 +1,112 @@
+//! `belfrog draw`.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Subcommand, ValueEnum};
+
+use super::inputs::Inputs;
+use super::{Status, console, progress};
+use crate::check::Purpose;
+use crate::draw::{Picture, network, posterior, rules};
+use crate::{Checker, Error, KnowledgeBase, Result, Script};
+
+#[derive(Subcommand)]
+pub(super) enum Subject {
+    /// Which predicates the rules derive from which
+    Rules {
+        #[command(flatten)]
+        options: Options,
+        /// Draw only what this predicate depends on
+        #[arg(long, value_name = "PREDICATE")]
+        of: Option<String>,
+    },
+    /// A Bayesian network, with its beliefs as bars
+    Network {
+        #[command(flatten)]
+        options: Options,
+        /// Draw only the networks with an event that holds this term, such as a patient's name
+        #[arg(long, value_name = "TERM")]
+        of: Option<String>,
+        /// The evidence, as BelGiven takes it
+        #[arg(long, value_name = "EVIDENCE")]
+        given: Option<String>,
+    },
+    /// A posterior against mu
+    Posterior {
+        #[command(flatten)]
+        options: Options,
+        /// The question, as in 'Posterior(days, wet, rain, ?p)'
+        #[arg(long, value_name = "QUESTION")]
+        of: String,
+    },
+}
+
+#[derive(Args)]
+pub(super) struct Options {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// Write to this .svg, .dot or .gv file, and not to standard output
+    #[arg(short, long, value_name = "FILE", value_parser = picture_file)]
+    output: Option<PathBuf>,
+    /// The picture's format [default: that of the output file, or svg]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    /// For a browser or a document
+    Svg,
+    /// For Graphviz
+    Dot,
+}
+
+fn format_of(path: &Path) -> Option<Format> {
+    match path.extension()?.to_ascii_lowercase().to_str()? {
+        "svg" => Some(Format::Svg),
+        "dot" | "gv" => Some(Format::Dot),
+        _ => None,
+    }
+}
+
+/// Any other name is refused, so that a slip can't overwrite a rule file.
+fn picture_file(name: &str) -> Result<PathBuf, &'static str> {
+    format_of(Path::new(name)).map(|_| name.into()).ok_or("the name must end in .svg, .dot or .gv")
+}
+
+pub(super) fn run(kb: &mut KnowledgeBase, subject: &Subject) -> Result<Status> {
+    let (Subject::Rules { options, .. } | Subject::Network { options, .. } | Subject::Posterior { options, .. }) =
+        subject;
+    let scripts: Vec<Script> = options.inputs.scripts().collect::<Result<_>>()?;
+    let _working = progress::start(kb);
+    options.inputs.settings.apply(kb)?;
+    let mut checker = Checker::default();
+    checker.rules = matches!(subject, Subject::Rules { .. }).then(Vec::new);
+    let faults = kb.rehearse(&scripts, &mut checker, Purpose::Load);
+    faults.warnings.iter().for_each(console::report);
+    faults.errors.into_iter().next().map_or(Ok(()), Err)?;
+
+    let text = match subject {
+        Subject::Rules { of, .. } => rules::graph(&checker, of.as_deref()).map(|graph| options.render(&graph)),
+        Subject::Network { of, given, .. } => {
+            network::graph(kb, of.as_deref(), given.as_deref()).map(|graph| options.render(&graph))
+        }
+        Subject::Posterior { of, .. } => posterior::chart(kb, of).map(|chart| options.render(&chart)),
+    };
+    // A picture takes many questions, which may all have the same note.
+    let (mut notes, mut seen) = (kb.take_diagnostics(), hashbrown::HashSet::new());
+    notes.retain(|note| seen.insert(note.message.clone()));
+    notes.iter().for_each(console::report);
+    let Some(path) = &options.output else { return console::print(text?) };
+    std::fs::write(path, text?).map_err(|error| Error::input(format!("can't write {}: {error}", path.display())))?;
+    Ok(Status::Done)
+}
+
+impl Options {
+    fn render(&self, picture: &impl Picture) -> String {
+        match self.format.or(self.output.as_deref().and_then(format_of)) {
+            Some(Format::Dot) => picture.dot(),
+            Some(Format::Svg) | None => picture.svg(),
+        }
+    }
+}

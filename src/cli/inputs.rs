@@ -1,0 +1,81 @@
+//! The options that say what to load, which several commands share.
+
+use std::io::{self, Read};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueHint};
+
+use crate::{Error, KnowledgeBase, Result, Script};
+
+#[derive(Args)]
+pub(super) struct Inputs {
+    /// Rule files, in order; - is standard input
+    #[arg(value_name = "FILE", required_unless_present = "statements")]
+    files: Vec<PathBuf>,
+    /// A statement to run after the files; may be repeated
+    #[arg(short = 'e', long = "eval", value_name = "STATEMENT", allow_hyphen_values = true)]
+    statements: Vec<String>,
+    #[command(flatten)]
+    pub settings: Settings,
+}
+
+#[derive(Args)]
+pub(super) struct Settings {
+    /// First load each NAME.facts in this folder, as facts of NAME
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    facts: Option<PathBuf>,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// Let no two variables of one `all` or question take the same value, as in SNePS 2
+    #[arg(long)]
+    uvbr: bool,
+}
+
+impl Inputs {
+    pub fn scripts(&self) -> impl Iterator<Item = Result<Script>> {
+        let statements = self.statements.iter().map(|text| Script::bytes("-e", text.as_bytes()));
+        self.files.iter().map(|path| read_script(path)).chain(statements)
+    }
+}
+
+impl Settings {
+    /// Sets `kb` up. Any warnings wait in it.
+    pub fn apply(&self, kb: &mut KnowledgeBase) -> Result<()> {
+        self.threads.map_or(Ok(()), |threads| kb.set_threads(threads))?;
+        if self.uvbr {
+            kb.set_uvbr(true)?;
+        }
+        self.facts.as_deref().map_or(Ok(()), |folder| load_folder(kb, folder))
+    }
+}
+
+pub(super) fn is_standard_input(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+pub(super) fn read_script(path: &Path) -> Result<Script> {
+    if !is_standard_input(path) {
+        return Script::file(path);
+    }
+    let mut bytes = Vec::new();
+    io::stdin().read_to_end(&mut bytes).map_err(|error| Error::input(format!("can't read standard input: {error}")))?;
+    Script::bytes("<stdin>", &bytes)
+}
+
+fn load_folder(kb: &mut KnowledgeBase, folder: &Path) -> Result<()> {
+    let entries = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> =
+        entries.map_err(|error| Error::input(format!("can't read {}: {error}", folder.display())))?;
+    paths.retain(|path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("facts")));
+    paths.sort();
+    if paths.is_empty() {
+        return Err(Error::input(format!("{} has no .facts file", folder.display()))
+            .with_hint("--facts loads each NAME.facts; load other files with `load-facts`"));
+    }
+    for path in paths {
+        kb.load_facts(&path.file_stem().unwrap_or_default().to_string_lossy(), &path)?;
+    }
+    Ok(())
+}

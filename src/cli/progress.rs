@@ -1,0 +1,80 @@
+//! The line on standard error that shows that long work is going on. It appears only on a terminal.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::console::counted;
+use crate::{Handle, KnowledgeBase};
+
+const PATIENCE: Duration = Duration::from_secs(1);
+const TICK: Duration = Duration::from_millis(100);
+const ERASE: &str = "\r\x1b[2K";
+
+/// There is one, as there is one standard error.
+static LINE: Mutex<Line> = Mutex::new(Line { work: None, is_shown: false });
+
+pub(super) struct Line {
+    work: Option<Work>,
+    is_shown: bool,
+}
+
+struct Work {
+    started: Instant,
+    /// When anything else was last written.
+    quiet_since: Instant,
+    handle: Handle,
+    rows_before: usize,
+}
+
+/// While this lives, work is going on.
+pub(super) struct Working;
+
+/// Starts the clock for the work of `kb`.
+pub(super) fn start(kb: &KnowledgeBase) -> Working {
+    static TICKER: Once = Once::new();
+    if io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb") {
+        let (now, handle) = (Instant::now(), kb.handle());
+        hide().work = Some(Work { started: now, quiet_since: now, rows_before: handle.progress(), handle });
+        // Without its thread, there is only no progress line.
+        TICKER.call_once(|| drop(std::thread::Builder::new().spawn(tick)));
+    }
+    Working
+}
+
+impl Drop for Working {
+    fn drop(&mut self) {
+        hide().work = None;
+    }
+}
+
+fn lock() -> MutexGuard<'static, Line> {
+    LINE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Erases the line, and keeps it away while the guard lives, so that something else can be written.
+pub(super) fn hide() -> MutexGuard<'static, Line> {
+    let mut line = lock();
+    if std::mem::take(&mut line.is_shown) {
+        _ = io::stderr().write_all(ERASE.as_bytes());
+    }
+    line.work.iter_mut().for_each(|work| work.quiet_since = Instant::now());
+    line
+}
+
+fn tick() {
+    for spinner in ['|', '/', '-', '\\'].into_iter().cycle() {
+        std::thread::sleep(TICK);
+        let mut line = lock();
+        let is_due = |work: &&Work| work.started.elapsed() > PATIENCE && work.quiet_since.elapsed() > 2 * TICK;
+        if let Some(work) = line.work.as_ref().filter(is_due) {
+            let rows = work.handle.progress().saturating_sub(work.rows_before);
+            let made = if rows > 0 { format!(", {} made", counted(rows, "row")) } else { String::new() };
+            // With wrapping off, the line stays one line on a narrow terminal, and so can be erased.
+            let text =
+                format!("{spinner} working for {:.1} s{made}; Ctrl-C stops it", work.started.elapsed().as_secs_f64());
+            _ = io::stderr().write_all(format!("{ERASE}\x1b[?7l{text}\x1b[?7h").as_bytes());
+            line.is_shown = true;
+        }
+    }
+}

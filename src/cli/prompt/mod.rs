@@ -1,0 +1,169 @@
+//! The interactive prompt.
+
+mod complete;
+mod help;
+mod interrupt;
+mod reader;
+
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use super::console::{self, Palette, counted};
+use super::inputs::{Settings, read_script};
+use super::output::{Format, Printer, Remainder};
+use super::{Status, progress};
+use crate::{Checker, Ending, ErrorKind, Event, KnowledgeBase, Reply, Result, Script};
+use reader::Reader;
+
+/// How many answers a terminal is given at a time.
+const PAGE: usize = 20;
+
+/// A command that only the prompt has.
+enum Request<'a> {
+    Help(&'a str),
+    More { all: bool },
+    Quit,
+}
+
+impl<'a> Request<'a> {
+    const WORDS: [&'static str; 4] = ["help", "more", "quit", "exit"];
+
+    fn of(entry: &'a str) -> Option<Self> {
+        let words: Vec<&str> = entry.trim().trim_end_matches('.').split_whitespace().take(3).collect();
+        Some(match words[..] {
+            ["help" | "?"] => Self::Help(""),
+            ["help", topic] => Self::Help(topic),
+            ["more"] => Self::More { all: false },
+            ["more", "all"] => Self::More { all: true },
+            ["quit" | "exit"] => Self::Quit,
+            _ => return None,
+        })
+    }
+}
+
+struct Session<'k> {
+    kb: &'k mut KnowledgeBase,
+    checker: Checker,
+    screen: Screen,
+}
+
+struct Screen {
+    printer: Printer<BufWriter<Stdout>>,
+    page: usize,
+    /// What `more` shows.
+    remainder: Option<Remainder>,
+}
+
+pub(super) fn run(kb: &mut KnowledgeBase, files: &[PathBuf], settings: &Settings) -> Result<Status> {
+    let scripts: Vec<Script> = files.iter().map(|path| read_script(path)).collect::<Result<_>>()?;
+    let working = progress::start(kb);
+    settings.apply(kb)?;
+    drop(working);
+    kb.take_diagnostics().iter().for_each(console::report);
+    let palette = Palette::of_stdout();
+    let reader = Reader::new(palette)?;
+    interrupt::cancel_on_interrupt(kb.handle(), reader.is_terminal());
+    let screen = Screen {
+        printer: Printer::new(Format::Text, palette, BufWriter::new(io::stdout())),
+        page: if reader.is_terminal() && io::stdout().is_terminal() { PAGE } else { usize::MAX },
+        remainder: None,
+    };
+    console::after_writing(Session { kb, checker: Checker::default(), screen }.converse(&scripts, reader))
+}
+
+impl Session<'_> {
+    fn converse(&mut self, scripts: &[Script], mut reader: Reader) -> io::Result<()> {
+        if reader.is_terminal() {
+            let version = env!("CARGO_PKG_VERSION");
+            writeln!(
+                self.screen.printer.out,
+                "belfrog {version}. Type `help` for help, and `quit` or Ctrl-D to leave."
+            )?;
+            self.screen.printer.out.flush()?;
+        }
+        for script in scripts {
+            self.run(script, None)?;
+        }
+        self.warn(false);
+        while let Some(entry) = interrupt::while_reading(&self.kb.handle(), || reader.entry(self.kb, &self.checker)) {
+            let ending = match Request::of(&entry) {
+                Some(Request::Quit) => Ending::Stopped,
+                Some(request) => self.screen.serve(&request, self.kb).map(|()| Ending::Finished)?,
+                None => self.run(&Script::text("<prompt>", &entry), Some(&entry))?,
+            };
+            self.warn(true);
+            if ending == Ending::Stopped {
+                break;
+            }
+        }
+        if !reader.is_terminal() {
+            self.warn(false);
+        }
+        Ok(())
+    }
+
+    /// Runs a file, or what was `typed`. An error ends only that.
+    fn run(&mut self, script: &Script, typed: Option<&str>) -> io::Result<Ending> {
+        let (_working, mut written) = (progress::start(self.kb), Ok(()));
+        let ending = self.kb.run_checked(script, &mut self.checker, |event| {
+            match event {
+                Event::Reply(reply) => written = self.screen.show(&reply, typed),
+                Event::Diagnostic(diagnostic) => console::report(&diagnostic),
+                Event::Unmet(error) => console::report(error.diagnostic()),
+            }
+            if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        written?;
+        Ok(ending.unwrap_or_else(|error| {
+            match error.kind() {
+                ErrorKind::Cancelled => console::remark(" stopped; the facts and rules are kept"),
+                _ => console::report(error.diagnostic()),
+            }
+            Ending::Finished
+        }))
+    }
+
+    fn warn(&mut self, more_may_come: bool) {
+        self.kb.describe_to(&mut self.checker);
+        self.checker.settle(more_may_come).iter().for_each(console::report);
+    }
+}
+
+impl Screen {
+    fn show(&mut self, reply: &Reply, typed: Option<&str>) -> io::Result<()> {
+        let _hidden = progress::hide();
+        // A question that was typed by itself is already on the screen.
+        if !typed.is_some_and(|typed| typed.split_whitespace().eq(reply.question.split_whitespace())) {
+            self.printer.echo(reply)?;
+        }
+        self.remainder = self.printer.text(&reply.outcome, self.page)?;
+        self.end_page()
+    }
+
+    fn serve(&mut self, request: &Request<'_>, kb: &KnowledgeBase) -> io::Result<()> {
+        match (request, self.remainder.take()) {
+            (&Request::More { all }, Some(rest)) => {
+                self.remainder = self.printer.answers(rest, self.page)?;
+                while let Some(rest) = self.remainder.take_if(|_| all && !kb.handle().resume()) {
+                    self.remainder = self.printer.answers(rest, self.page)?;
+                }
+                return self.end_page();
+            }
+            (Request::Help(topic), rest) => {
+                self.remainder = rest;
+                writeln!(self.printer.out, "{}", help::on(topic, kb).trim_end())?;
+            }
+            _ => self.printer.note("there are no more answers")?,
+        }
+        self.printer.out.flush()
+    }
+
+    fn end_page(&mut self) -> io::Result<()> {
+        if let Some(rest) = &self.remainder {
+            let count = counted(rest.answers.len(), "more answer");
+            self.printer.note(format_args!("and {count}: type `more`, or `more all`"))?;
+        }
+        self.printer.out.flush()
+    }
+}

@@ -1,0 +1,112 @@
+//! Reads whole entries: from a terminal with editing and history, or else plainly.
+
+use std::io::{self, BufRead, IsTerminal};
+use std::path::PathBuf;
+
+use rustyline::error::ReadlineError;
+use rustyline::history::FileHistory;
+use rustyline::{ColorMode, CompletionType, Config, Editor};
+
+use super::Request;
+use super::complete::Assistant;
+use crate::cli::console::{self, Palette};
+use crate::{Checker, Error, KnowledgeBase, Result, Script, syntax};
+
+const HISTORY_ENTRIES: usize = 2000;
+
+pub(super) struct Reader {
+    editor: Option<Editor<Assistant, FileHistory>>,
+    history: Option<PathBuf>,
+}
+
+/// What came of asking for a line.
+pub(super) enum Typed {
+    Line(String),
+    Interrupt,
+    End,
+}
+
+impl Reader {
+    pub fn new(palette: Palette) -> Result<Self> {
+        if !io::stdin().is_terminal() {
+            return Ok(Self { editor: None, history: None });
+        }
+        let history = match std::env::var_os("BELFROG_HISTORY") {
+            Some(path) => (!path.is_empty()).then(|| path.into()),
+            None => std::env::home_dir().map(|home| home.join(".belfrog_history")),
+        };
+        let has_colour = !palette.prompt.is_plain();
+        let config = Config::builder()
+            .completion_type(CompletionType::List)
+            .completion_show_all_if_ambiguous(true)
+            .color_mode(if has_colour { ColorMode::Enabled } else { ColorMode::Disabled })
+            .max_history_size(HISTORY_ENTRIES);
+        let mut editor = config
+            .and_then(|config| Editor::with_config(config.build()))
+            .map_err(|error| Error::input(format!("can't use the terminal: {error}")))?;
+        editor.set_helper(Some(Assistant::new(palette)));
+        // There is no history on the first day, and the prompt works without it.
+        history.iter().for_each(|path| _ = editor.load_history(path));
+        Ok(Self { editor: Some(editor), history })
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        self.editor.is_some()
+    }
+
+    /// Lines up to the end of a statement, or `None` at the end of the input. On a terminal, an empty line gives an
+    /// unfinished statement up, so that its error shows, and Ctrl-C drops it.
+    pub fn entry(&mut self, kb: &KnowledgeBase, checker: &Checker) -> Option<String> {
+        let (commands, mut entry) = (kb.command_words(), String::new());
+        if let Some(assistant) = self.editor.as_mut().and_then(Editor::helper_mut) {
+            assistant.learn(&commands, checker.predicates.signatures());
+        }
+        loop {
+            match self.line(if entry.is_empty() { "belfrog> " } else { "     ... " }) {
+                Typed::Interrupt => entry.clear(),
+                Typed::End if entry.is_empty() => return None,
+                Typed::End => break,
+                Typed::Line(line) if line.trim().is_empty() && entry.is_empty() => {}
+                Typed::Line(line) if line.trim().is_empty() && self.is_terminal() => break,
+                Typed::Line(line) => {
+                    entry.extend([if entry.is_empty() { "" } else { "\n" }, &line]);
+                    let is_command = |word: &str| commands.iter().any(|command| command == word);
+                    if Request::of(&entry).is_some() || !syntax::is_unfinished(&entry, &is_command) {
+                        break;
+                    }
+                }
+            }
+        }
+        if let Some(editor) = &mut self.editor {
+            _ = editor.add_history_entry(&entry);
+            self.history.iter().for_each(|path| _ = editor.append_history(path));
+        }
+        Some(entry)
+    }
+
+    pub fn line(&mut self, prompt: &str) -> Typed {
+        let failure = match &mut self.editor {
+            Some(editor) => match editor.readline(prompt) {
+                Ok(line) => return Typed::Line(line),
+                Err(ReadlineError::Eof) => return Typed::End,
+                Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => {
+                    Error::input("what was typed is not valid UTF-8")
+                }
+                Err(ReadlineError::Interrupted | ReadlineError::Signal(_)) => return Typed::Interrupt,
+                Err(_) => return Typed::End,
+            },
+            None => {
+                let mut bytes = Vec::new();
+                if !matches!(io::stdin().lock().read_until(b'\n', &mut bytes), Ok(1..)) {
+                    return Typed::End;
+                }
+                match Script::bytes("<prompt>", &bytes) {
+                    Ok(script) => return Typed::Line(script.source.text.trim_end_matches('\n').to_owned()),
+                    Err(error) => error,
+                }
+            }
+        };
+        console::report(failure.diagnostic());
+        Typed::Interrupt
+    }
+}

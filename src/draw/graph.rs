@@ -1,0 +1,92 @@
+//! Boxes and arrows, before they have places.
+
+use crate::{Error, Result};
+
+/// More than these can't be read in one picture.
+pub(super) const MOST_NODES: usize = 1000;
+const MOST_EDGES: usize = 4000;
+
+/// A kind of box. The legend shows those that have a meaning.
+#[derive(PartialEq)]
+pub(super) struct Tone {
+    pub fill: &'static str,
+    pub stroke: &'static str,
+    pub meaning: &'static str,
+}
+
+impl Tone {
+    pub const fn grey(meaning: &'static str) -> Self {
+        Self { fill: "#f3f4f6", stroke: "#6b7280", meaning }
+    }
+
+    pub const fn blue(meaning: &'static str) -> Self {
+        Self { fill: "#eaf2fd", stroke: "#2f6bbf", meaning }
+    }
+
+    pub const fn green(meaning: &'static str) -> Self {
+        Self { fill: "#e8f6ec", stroke: "#2b8049", meaning }
+    }
+
+    pub const fn amber(meaning: &'static str) -> Self {
+        Self { fill: "#fdf3dc", stroke: "#b26f00", meaning }
+    }
+
+    pub const fn red(meaning: &'static str) -> Self {
+        Self { fill: "#fdeaea", stroke: "#c0362c", meaning }
+    }
+}
+
+/// A kind of arrow.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Line {
+    pub colour: &'static str,
+    pub is_dashed: bool,
+    pub meaning: &'static str,
+}
+
+impl Line {
+    pub const PLAIN: Self = Self { colour: "#6b7280", is_dashed: false, meaning: "" };
+}
+
+pub(super) struct Node {
+    pub title: String,
+    /// Smaller text, below the title.
+    pub details: Vec<String>,
+    /// Probabilities, each with its label.
+    pub bars: Vec<(String, Option<f64>)>,
+    pub tone: &'static Tone,
+}
+
+impl Node {
+    pub fn new(title: String, tone: &'static Tone) -> Self {
+        Self { title, details: Vec::new(), bars: Vec::new(), tone }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Edge {
+    pub from: usize,
+    pub to: usize,
+    pub line: &'static Line,
+}
+
+#[derive(Default)]
+pub(crate) struct Graph {
+    pub(super) title: String,
+    /// Arrows run from left to right, and not downwards.
+    pub(super) is_sideways: bool,
+    pub(super) nodes: Vec<Node>,
+    pub(super) edges: Vec<Edge>,
+}
+
+impl Graph {
+    pub(super) fn check_size(nodes: usize, edges: usize) -> Result<()> {
+        if nodes <= MOST_NODES && edges <= MOST_EDGES {
+            return Ok(());
+        }
+        let message = format!(
+            "this has {nodes} boxes and {edges} arrows, but a picture's limit is {MOST_NODES} and {MOST_EDGES}"
+        );
+        Err(Error::limit(message).with_hint("choose a part with --of"))
+    }
+}

@@ -1,0 +1,31 @@
+//! Pictures, as SVG or as DOT.
+//!
+//! `rules`, `network` and `proof` each make a [`Graph`], which `layout` arranges and `svg` or `dot` writes.
+//! `posterior` makes a chart.
+
+mod dot;
+mod graph;
+mod layout;
+pub(crate) mod network;
+pub(crate) mod posterior;
+pub(crate) mod rules;
+mod svg;
+mod text;
+
+use graph::Graph;
+
+/// Something that can be written in both formats.
+pub(crate) trait Picture {
+    fn svg(&self) -> String;
+    fn dot(&self) -> String;
+}
+
+impl Picture for Graph {
+    fn svg(&self) -> String {
+        svg::graph(self)
+    }
+
+    fn dot(&self) -> String {
+        dot::graph(self)
+    }
+}

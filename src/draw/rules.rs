@@ -1,0 +1,174 @@
+//! The rules' dependency graph: an arrow runs from each predicate to those that rules derive from it.
+
+use hashbrown::{HashMap, HashSet};
+
+use super::graph::{Edge, Graph, Line, Node, Tone};
+use crate::check::survey::{Mention, Signs, Stance, Survey};
+use crate::check::{Checker, Predicates, nearest};
+use crate::{Error, Result, Value};
+
+static FACTS: Tone = Tone::grey("facts");
+static DERIVED: Tone = Tone::blue("derived");
+static PROCEDURE: Tone = Tone::green("procedure");
+static UNDEFINED: Tone = Tone::red("undefined");
+static CHOICE: Tone = Tone::amber("connective");
+static DENIAL: Line = Line { colour: "#c0362c", is_dashed: false, meaning: "through ~" };
+static CLOSED: Line = Line { colour: "#7c3aed", is_dashed: true, meaning: "unproven or fold" };
+static MEMBER: Line = Line { colour: "#b26f00", is_dashed: true, meaning: "member" };
+
+/// A name and an arity, as in a [`Mention`].
+type Key = (Option<String>, Option<usize>);
+
+struct Builder<'a> {
+    predicates: &'a Predicates,
+    nodes: Vec<Node>,
+    by_key: HashMap<Key, usize>,
+    choices: HashMap<(String, Vec<usize>), usize>,
+    edges: Vec<Edge>,
+    has_edge: HashSet<Edge>,
+}
+
+/// The graph of the rules that `checker` kept, or the part that the predicate `goal` depends on.
+pub(crate) fn graph(checker: &Checker, goal: Option<&str>) -> Result<Graph> {
+    let mut builder = Builder {
+        predicates: &checker.predicates,
+        nodes: Vec::new(),
+        by_key: HashMap::new(),
+        choices: HashMap::new(),
+        edges: Vec::new(),
+        has_edge: HashSet::new(),
+    };
+    checker.rules.iter().flatten().filter(|rule| !rule.scopes.is_empty()).for_each(|rule| builder.add(rule));
+    if builder.nodes.is_empty() {
+        return Err(Error::input("there are no rules to draw"));
+    }
+    builder.add_reads();
+    let Builder { mut nodes, mut edges, by_key, .. } = builder;
+    if let Some(goal) = goal {
+        let roots: Vec<usize> =
+            by_key.iter().filter(|(key, _)| key.0.as_deref() == Some(goal)).map(|(_, &id)| id).collect();
+        if roots.is_empty() {
+            let error = Error::input(format!("no rule has the predicate `{}`", Value::from(goal)));
+            let near = nearest(goal, by_key.keys().filter_map(|key| key.0.as_deref()));
+            return Err(near.into_iter().fold(error, |error, near| error.with_hint(format!("did you mean `{near}`?"))));
+        }
+        keep_sources_of(roots, &mut nodes, &mut edges);
+    }
+    Graph::check_size(nodes.len(), edges.len())?;
+    let title =
+        goal.map_or("What each predicate is derived from".to_owned(), |goal| format!("What {goal} is derived from"));
+    Ok(Graph { title, is_sideways: true, nodes, edges })
+}
+
+fn keep_sources_of(mut pending: Vec<usize>, nodes: &mut Vec<Node>, edges: &mut Vec<Edge>) {
+    let (mut sources, mut is_kept) = (vec![Vec::new(); nodes.len()], vec![false; nodes.len()]);
+    for edge in edges.iter() {
+        sources[edge.to].push(edge.from);
+        sources[edge.from].extend((*edge.line == MEMBER).then_some(edge.to));
+    }
+    while let Some(node) = pending.pop() {
+        is_kept[node] = true;
+        pending.append(&mut sources[node]);
+    }
+    let kept: Vec<usize> = (0..nodes.len()).filter(|&node| is_kept[node]).collect();
+    let renumbered = |edge: &Edge| {
+        Some(Edge { from: kept.binary_search(&edge.from).ok()?, to: kept.binary_search(&edge.to).ok()?, ..*edge })
+    };
+    *edges = edges.iter().filter_map(renumbered).collect();
+    let mut is_kept = is_kept.into_iter();
+    nodes.retain(|_| is_kept.next() == Some(true));
+}
+
+impl Builder<'_> {
+    fn node(&mut self, key: Key) -> usize {
+        *self.by_key.entry(key).or_insert_with_key(|key| {
+            self.nodes.push(match key {
+                (Some(name), Some(arity)) => {
+                    let tone = match self.predicates.get(name, *arity) {
+                        Some(definition) if definition.reads.is_some() => &PROCEDURE,
+                        Some(_) => &FACTS,
+                        None => &UNDEFINED,
+                    };
+                    Node::new(format!("{}/{arity}", Value::from(name)), tone)
+                }
+                (_, Some(arity)) => Node::new(format!("any predicate/{arity}"), &FACTS),
+                _ => Node::new("any proposition".to_owned(), &FACTS),
+            });
+            self.nodes.len() - 1
+        })
+    }
+
+    fn mentioned(&mut self, mention: &Mention) -> usize {
+        self.node((mention.name.clone(), mention.arity))
+    }
+
+    fn link(&mut self, from: usize, to: usize, line: &'static Line) {
+        let edge = Edge { from, to, line };
+        if self.has_edge.insert(edge) {
+            self.edges.push(edge);
+        }
+    }
+
+    fn add(&mut self, rule: &Survey) {
+        let mut in_scope = vec![[Vec::new(), Vec::new()]; rule.scopes.len()];
+        for mention in rule.mentions.iter().filter(|mention| mention.stance != Stance::Data) {
+            if let Some(scope) = mention.scope {
+                in_scope[scope][usize::from(matches!(mention.stance, Stance::Told(_)))]
+                    .push((self.mentioned(mention), mention));
+            }
+        }
+        for (number, scope) in rule.scopes.iter().enumerate() {
+            let concluded = &in_scope[number][1];
+            let mut targets: Vec<_> =
+                concluded.iter().map(|&(id, mention)| (id, mention.stance == Stance::Told(Signs::FALSE))).collect();
+            for &(id, _) in &targets {
+                if *self.nodes[id].tone != PROCEDURE {
+                    self.nodes[id].tone = &DERIVED;
+                }
+            }
+            if let (Some(word), false) = (&scope.choice, targets.is_empty()) {
+                targets = vec![(self.choice(word, targets.iter().map(|&(id, _)| id).collect()), false)];
+            }
+            let enclosing = std::iter::successors(Some(number), |&scope| rule.scopes[scope].outer);
+            for &(from, condition) in enclosing.flat_map(|scope| &in_scope[scope][0]) {
+                for &(to, is_denied) in &targets {
+                    let line = match condition.stance {
+                        _ if condition.is_closed => &CLOSED,
+                        stance if is_denied || stance == Stance::Asked(Signs::FALSE) => &DENIAL,
+                        _ => &Line::PLAIN,
+                    };
+                    self.link(from, to, line);
+                }
+            }
+        }
+    }
+
+    /// The box for a connective whose members decide each other.
+    fn choice(&mut self, word: &str, mut members: Vec<usize>) -> usize {
+        members.sort_unstable();
+        members.dedup();
+        let id = *self.choices.entry((word.to_owned(), members.clone())).or_insert_with(|| {
+            self.nodes.push(Node::new(word.to_owned(), &CHOICE));
+            self.nodes.len() - 1
+        });
+        members.into_iter().for_each(|member| self.link(id, member, &MEMBER));
+        id
+    }
+
+    fn add_reads(&mut self) {
+        let (predicates, mut reads) = (self.predicates, Vec::new());
+        for (key, &id) in &self.by_key {
+            let definition = key.0.as_deref().zip(key.1).and_then(|(name, arity)| predicates.get(name, arity));
+            reads.extend(
+                definition.iter().flat_map(|definition| definition.reads.iter().flatten()).map(|read| (id, read)),
+            );
+        }
+        reads.sort_unstable();
+        for (reader, (name, arity)) in
+            reads.into_iter().filter(|(_, (name, arity))| predicates.get(name, *arity).is_some())
+        {
+            let read = self.node((Some(name.clone()), Some(*arity)));
+            self.link(read, reader, &Line::PLAIN);
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! Running statements under the eye of a [`Checker`].
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use super::script::Run;
+use super::{Ending, Event, KnowledgeBase, Script};
+use crate::check::{Checker, Faults, Purpose, sort_by_place};
+use crate::compile::Name;
+use crate::diagnostic::{Diagnostic, Error, Result, Site, Source};
+use crate::syntax::{self, Action, ContextAction, Question, Statement};
+
+impl KnowledgeBase {
+    /// Like [`run`](Self::run), and also warns about the slips within each statement. Call
+    /// [`last_warnings`](Self::last_warnings) for the others.
+    ///
+    /// # Errors
+    /// As for `run`.
+    pub fn run_checked(
+        &mut self,
+        script: &Script,
+        checker: &mut Checker,
+        listener: impl FnMut(Event) -> ControlFlow<()>,
+    ) -> Result<Ending> {
+        self.run_with(script, Some(checker), listener)
+    }
+
+    /// The warnings that had to wait for the end of the input, such as that nothing defines a predicate.
+    pub fn last_warnings(&self, checker: &mut Checker) -> Vec<Diagnostic> {
+        self.describe_to(checker);
+        checker.settle(false)
+    }
+
+    /// Runs scripts without answering their questions, and goes on after each error. It tests their expectations.
+    pub fn check(&mut self, scripts: &[Script], checker: &mut Checker) -> Faults {
+        let mut faults = self.rehearse(scripts, checker, Purpose::Check);
+        faults.errors.extend(self.program.faults(&self.terms));
+        sort_by_place(&mut faults.errors, Error::diagnostic);
+        sort_by_place(&mut faults.warnings, |warning| warning);
+        faults
+    }
+
+    /// Runs scripts without answering their questions.
+    pub(crate) fn rehearse(&mut self, scripts: &[Script], checker: &mut Checker, purpose: Purpose) -> Faults {
+        let mut faults = Faults::default();
+        checker.purpose = purpose;
+        for script in scripts {
+            let ending = self.run_with(script, Some(checker), |event| {
+                match event {
+                    Event::Diagnostic(warning) => faults.warnings.push(warning),
+                    Event::Unmet(error) => faults.errors.push(error),
+                    _ => {}
+                }
+                ControlFlow::Continue(())
+            });
+            faults.errors.append(&mut checker.errors);
+            match ending {
+                Ok(Ending::Stopped) => break,
+                other => faults.errors.extend(other.err()),
+            }
+        }
+        checker.purpose = Purpose::Answer;
+        faults.warnings.extend(self.last_warnings(checker));
+        faults
+    }
+
+    /// A script's text in the standard layout, with its comments and its meaning.
+    ///
+    /// # Errors
+    /// It has a syntax error.
+    pub fn format(&self, script: &Script) -> Result<String> {
+        syntax::formatted(&script.source, &|word| self.registry.command(word).is_some())
+    }
+
+    /// The words of the commands that plugins have registered.
+    #[cfg(feature = "cli")]
+    pub(crate) fn command_words(&self) -> Vec<String> {
+        self.registry.command_words()
+    }
+
+    /// The modes of each procedure, by its name.
+    #[cfg(feature = "cli")]
+    pub(crate) fn procedure_modes(&self) -> impl Iterator<Item = (&str, String)> {
+        self.registry
+            .procedures()
+            .iter()
+            .map(|attached| (&*attached.signature.name, attached.signature.describe_modes()))
+    }
+
+    /// Tells `checker` of the procedures, and of the predicates that no statement that it saw has defined.
+    pub(crate) fn describe_to(&self, checker: &mut Checker) {
+        for signature in self.registry.procedures().iter().map(|attached| &attached.signature) {
+            checker.predicates.add_procedure(&signature.name, signature.arity(), &signature.reads);
+        }
+        for predicate in self.program.predicates.ids().map(|id| &self.program.predicates[id]) {
+            if let (Name::User(name), false) = (predicate.key.name, predicate.is_empty())
+                && let Some(name) = self.terms.symbol_text(name)
+            {
+                let signs = &mut checker.predicates.entry(name, predicate.key.arity).signs;
+                *if predicate.key.negated { &mut signs.fails } else { &mut signs.holds } = true;
+            }
+        }
+    }
+
+    /// Runs a statement, after any checker has seen it.
+    pub(super) fn run_observed(
+        &mut self,
+        statement: &Statement<'_>,
+        site: &Site,
+        script: &Script,
+        run: &mut Run<'_>,
+    ) -> Result<()> {
+        let Some(checker) = run.checker.as_deref_mut() else { return self.run_statement(statement, site, script, run) };
+        self.watch.check()?;
+        let action = &statement.action;
+        let slips = checker.observe(statement, &site.source, &|name| self.terms.find_text(name).is_some());
+        if !slips.is_empty() {
+            self.report(slips);
+        }
+        if let Action::ClearKb
+        | Action::SetMode
+        | Action::Context(ContextAction::Remove { .. } | ContextAction::SetDefault(_)) = action
+        {
+            self.describe_to(checker);
+        }
+        if let (Action::ClearKb | Action::SetMode, Purpose::Check) = (action, checker.purpose) {
+            checker.errors.extend(self.program.faults(&self.terms));
+        }
+        let is_built_in = usize::from(matches!(action, Action::LoadLibrary(_) | Action::Plugin { .. }));
+        checker.built_in_depth += is_built_in;
+        let result = match (action, checker.purpose) {
+            (Action::Ask(question), Purpose::Check) => self.compile_question(question, &site.source),
+            (Action::Ask(_) | Action::Expect { .. }, Purpose::Load) => Ok(()),
+            (Action::Why(_) | Action::Lookup(_) | Action::Listing(_), Purpose::Check | Purpose::Load) => Ok(()),
+            _ => self.run_statement(statement, site, script, run),
+        };
+        let Some(checker) = run.checker.as_deref_mut() else { return result };
+        checker.built_in_depth -= is_built_in;
+        match result {
+            Err(error) if checker.purpose != Purpose::Answer => {
+                checker.errors.push(error.or_at(site));
+                match action {
+                    Action::Load { .. } | Action::LoadLibrary(_) | Action::Plugin { .. } => checker.excuse_all(),
+                    _ => checker.excuse(site.text()),
+                }
+                Ok(())
+            }
+            result => result,
+        }
+    }
+
+    /// Compiles a question, so that its faults show, and does not answer it.
+    fn compile_question(&mut self, question: &Question<'_>, source: &Arc<Source>) -> Result<()> {
+        let asked = self.resolve(question, source, &[])?;
+        self.program.query(asked.formula, &asked.variables, false, &asked.site, &mut self.terms)?;
+        match &question.order_by {
+            Some((name, _)) if !asked.variables.contains(&self.terms.variable(&name.text)?) => {
+                let error = Error::input(format!("the question has no variable `?{}`", name.text));
+                Err(error.at(Site::new(source, name.span), ""))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+#[cfg(feature = "cli")]
+impl Script {
+    /// Statements that were typed.
+    pub(crate) fn text(name: &str, text: &str) -> Self {
+        Self { source: Source::new(name, text.replace("\r\n", "\n").replace('\r', "\n")), path: None }
+    }
+}
+
+impl Run<'_> {
+    /// Refuses a script with a syntax error. A check notes each one, and goes on.
+    pub(super) fn read_through(&mut self, source: &Arc<Source>, is_command: &dyn Fn(&str) -> bool) -> Result<()> {
+        let mut statements = syntax::statements(source, is_command);
+        let Some(checker) = self.checker.as_deref_mut().filter(|checker| checker.purpose != Purpose::Answer) else {
+            return statements.try_for_each(|statement| statement.map(drop));
+        };
+        let (mut read_to, mut is_skipping) = (0, false);
+        for statement in statements {
+            match statement {
+                Ok(statement) => {
+                    if std::mem::take(&mut is_skipping) {
+                        checker.excuse(&source.text[read_to..statement.span.start]);
+                    }
+                    read_to = statement.span.end;
+                }
+                Err(error) => {
+                    checker.errors.push(error);
+                    is_skipping = true;
+                }
+            }
+        }
+        if is_skipping {
+            checker.excuse(&source.text[read_to..]);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,94 @@
+//! Lays a rule file out in one style. Only blanks change: every token and comment stays as it was written.
+
+mod page;
+mod statement;
+
+use std::sync::Arc;
+
+use super::lexer::Lexer;
+use super::scan::line_length;
+use super::statements;
+use super::token::{Lexeme, Token};
+use crate::diagnostic::{Error, Result, Site, Source, Span};
+
+/// What stands between two tokens, other than spaces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Blank<'s> {
+    /// A comment after a token on its line.
+    Remark(&'s str),
+    /// A comment on a line of its own.
+    Comment(&'s str),
+    EmptyLine,
+}
+
+fn blanks(gap: &str) -> impl Iterator<Item = Blank<'_>> {
+    gap.split_inclusive('\n').enumerate().filter_map(|(number, line)| match line.find(';') {
+        Some(start) if number == 0 => Some(Blank::Remark(line[start..].trim_end())),
+        Some(start) => Some(Blank::Comment(line[start..].trim_end())),
+        None => (number > 0 && line.ends_with('\n')).then_some(Blank::EmptyLine),
+    })
+}
+
+/// The text of `source` in the standard layout.
+pub(crate) fn formatted(source: &Arc<Source>, is_plugin_command: &dyn Fn(&str) -> bool) -> Result<String> {
+    statements(source, is_plugin_command).try_for_each(|statement| statement.map(drop))?;
+    let (text, mut lexer) = (source.text.as_str(), Lexer::new(source, is_plugin_command));
+    let (mut out, mut end) = (String::with_capacity(text.len()), 0);
+    while lexer.begin_statement() {
+        let tokens = tokens(&mut lexer)?;
+        between_statements(&text[end..lexer.start], &mut out);
+        let laid_out = statement::laid_out(text, &tokens, lexer.command);
+        let span = Span { start: lexer.start, end: lexer.latest.span.end };
+        end = span.end;
+        if laid_out != text[span.start..end] && !says_the_same(&laid_out, text, &tokens, is_plugin_command) {
+            return Err(Error::input("the standard layout would change what this statement means")
+                .at(Site::new(source, span), "")
+                .with_hint("put its comments before it"));
+        }
+        out.push_str(&laid_out);
+        // What follows `lisp` need not be in this language.
+        if tokens[0].token == Token::Lisp {
+            let (line, rest) = text[end..].split_at(line_length(&text[end..]));
+            return Ok(out + line.trim_end() + rest.trim_end() + "\n");
+        }
+    }
+    between_statements(&text[end..], &mut out);
+    out.truncate(out.trim_end().len());
+    Ok(if out.is_empty() { out } else { out + "\n" })
+}
+
+fn tokens(lexer: &mut Lexer<'_>) -> Result<Vec<Lexeme>> {
+    lexer.map(|token| token.map(|(start, token, end)| Lexeme { token, span: Span { start, end } })).collect()
+}
+
+/// Ends the last statement's line, and writes the comments before the next, with no two empty lines together.
+fn between_statements(gap: &str, out: &mut String) {
+    let mut is_line_open = !out.is_empty();
+    for blank in blanks(gap) {
+        match blank {
+            Blank::Remark(_) if is_line_open => out.push_str("  "),
+            _ if is_line_open => out.push('\n'),
+            _ => {}
+        }
+        is_line_open = false;
+        match blank {
+            Blank::Remark(comment) | Blank::Comment(comment) => out.extend([comment, "\n"]),
+            Blank::EmptyLine if out.is_empty() || out.ends_with("\n\n") => {}
+            Blank::EmptyLine => out.push('\n'),
+        }
+    }
+    if is_line_open {
+        out.push('\n');
+    }
+}
+
+/// Whether a statement still has its tokens. What a word means can depend on the blanks around it.
+fn says_the_same(laid_out: &str, text: &str, before: &[Lexeme], is_plugin_command: &dyn Fn(&str) -> bool) -> bool {
+    let source = Source::new("", laid_out);
+    let mut lexer = Lexer::new(&source, is_plugin_command);
+    let is_same = |(old, new): (&Lexeme, &Lexeme)| {
+        old.token == new.token && text[old.span.start..old.span.end] == laid_out[new.span.start..new.span.end]
+    };
+    lexer.begin_statement()
+        && tokens(&mut lexer).is_ok_and(|after| after.len() == before.len() && before.iter().zip(&after).all(is_same))
+}
