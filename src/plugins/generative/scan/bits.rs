@@ -3,11 +3,13 @@
 use std::ops::{BitAnd, BitOr, BitXor, Not};
 use std::sync::Arc;
 
+use bytemuck::{Pod, Zeroable};
+
 const WORDS: usize = 8;
 
 /// The bits of 512 data: one cache line, and one of the widest vectors.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[repr(align(64))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C, align(64))]
 pub struct Line(pub [u64; WORDS]);
 
 /// A bit for every datum. What lies past the last datum means nothing.
@@ -52,27 +54,38 @@ impl Not for Line {
     }
 }
 
+/// A simple loop over words becomes vector loads, where one over lines becomes slow gathers.
+#[inline(always)]
+pub fn words(lines: &[Line]) -> &[u64] {
+    bytemuck::cast_slice(lines)
+}
+
+#[inline(always)]
+pub fn words_mut(lines: &mut [Line]) -> &mut [u64] {
+    bytemuck::cast_slice_mut(lines)
+}
+
 #[inline]
 pub fn get(lines: &[Line], row: usize) -> bool {
-    lines[row / Line::BITS].0[row / 64 % WORDS] >> (row % 64) & 1 == 1
+    words(lines)[row / 64] >> (row % 64) & 1 == 1
 }
 
 #[inline]
 pub fn set(lines: &mut [Line], row: usize, bit: bool) {
-    let word = &mut lines[row / Line::BITS].0[row / 64 % WORDS];
+    let word = &mut words_mut(lines)[row / 64];
     *word = *word & !(1 << (row % 64)) | u64::from(bit) << (row % 64);
 }
 
 /// Clears the bits from `rows` on.
 pub fn truncate(lines: &mut [Line], rows: usize) {
-    for (index, word) in lines.iter_mut().flat_map(|line| &mut line.0).enumerate().skip(rows / 64) {
+    for (index, word) in words_mut(lines).iter_mut().enumerate().skip(rows / 64) {
         *word &= (1 << rows.saturating_sub(index * 64)) - 1;
     }
 }
 
 /// The rows whose bits are set, in order.
 pub fn rows(lines: &[Line]) -> impl Iterator<Item = usize> {
-    lines.iter().flat_map(|line| line.0).enumerate().flat_map(|(index, mut word)| {
+    words(lines).iter().copied().enumerate().flat_map(|(index, mut word)| {
         std::iter::from_fn(move || {
             let bit = (word != 0).then(|| word.trailing_zeros())?;
             word &= word - 1;

@@ -42,10 +42,20 @@ mod portable {
 
     #[inline(always)]
     pub fn conjoin(mask: &mut [Line], signals: &Signals<'_>, literals: &[Literal]) {
-        for &literal in literals {
-            let flip = Line::filled(literal.is_negated());
-            for (kept, &line) in mask.iter_mut().zip(signals.lines(literal)) {
-                *kept = *kept & (line ^ flip);
+        let input = |literal: Literal| {
+            let flip = u64::from(literal.is_negated()).wrapping_neg();
+            bits::words(signals.lines(literal)).iter().map(move |word| word ^ flip)
+        };
+        let (fours, rest) = literals.as_chunks();
+        for &[a, b, c, d] in fours {
+            let inputs = input(a).zip(input(b)).zip(input(c).zip(input(d)));
+            for (kept, ((a, b), (c, d))) in bits::words_mut(mask).iter_mut().zip(inputs) {
+                *kept &= a & b & c & d;
+            }
+        }
+        for &literal in rest {
+            for (kept, word) in bits::words_mut(mask).iter_mut().zip(input(literal)) {
+                *kept &= word;
             }
         }
     }
@@ -53,8 +63,8 @@ mod portable {
     /// Adds two bits to `sum`, and returns the carry.
     #[inline(always)]
     fn add(sum: &mut Line, first: Line, second: Line) -> Line {
-        let (odd, both) = (first ^ second, first & second);
-        let carry = both | odd & *sum;
+        let odd = first ^ second;
+        let carry = odd & *sum | !odd & first;
         *sum = *sum ^ odd;
         carry
     }
@@ -117,23 +127,19 @@ mod portable {
 
     #[inline(always)]
     pub fn split(mask: &mut [Line], moved: &mut [Line], plane: &[Line], negated: bool) -> usize {
-        let flip = Line::filled(negated);
-        for ((kept, moved), &line) in mask.iter_mut().zip(&mut *moved).zip(plane) {
-            let taken = *kept & (line ^ flip);
+        let (flip, mut count) = (u64::from(negated).wrapping_neg(), 0);
+        let outputs = bits::words_mut(mask).iter_mut().zip(bits::words_mut(moved));
+        for ((kept, moved), word) in outputs.zip(bits::words(plane)) {
+            let taken = *kept & (word ^ flip);
             (*kept, *moved) = (*kept ^ taken, taken);
+            count += taken.count_ones() as usize;
         }
-        popcount(moved)
+        count
     }
 
     #[inline(always)]
     pub fn popcount(mask: &[Line]) -> usize {
-        let mut sums = [0; 8];
-        for line in mask {
-            for (sum, word) in sums.iter_mut().zip(line.0) {
-                *sum += u64::from(word.count_ones());
-            }
-        }
-        sums.iter().sum::<u64>() as usize
+        bits::words(mask).iter().map(|word| word.count_ones() as usize).sum()
     }
 }
 

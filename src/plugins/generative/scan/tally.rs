@@ -55,7 +55,7 @@ impl Sorter<'_> {
         match planes {
             _ if count == 0 => {}
             [] => self.add(key, count, bits::rows(mask)),
-            _ if count <= 2 * mask.len() => {
+            _ if planes.len() > 3 && count <= mask.len() => {
                 for row in bits::rows(mask) {
                     let bit = |&(lines, negated): &Plane<'_>| usize::from(bits::get(lines, row) != negated);
                     self.add(planes.iter().fold(key, |key, plane| key << 1 | bit(plane)), 1, std::iter::once(row));
@@ -71,15 +71,23 @@ impl Sorter<'_> {
     }
 }
 
-/// The lowest level of the data in `mask`, which keeps only those at that level.
-fn keep_lowest(mask: &mut [Line], levels: &[Line], spare: &mut [Line]) -> usize {
-    levels.chunks(mask.len()).rev().fold(0, |level, plane| {
-        let has_zeros = kernel::split(mask, spare, plane, true) > 0;
+/// The lowest level of the data in `mask`, if it is below the lowest so far.
+fn lower(mask: &[Line], levels: &[Line], so_far: Option<usize>, spare: &mut [Line]) -> Option<usize> {
+    let bound = so_far.unwrap_or(usize::MAX).checked_sub(1)?;
+    let (best, zeros) = spare[..2 * mask.len()].split_at_mut(mask.len());
+    best.copy_from_slice(mask);
+    kernel::compare(best, levels, bound, false);
+    if kernel::popcount(best) == 0 {
+        return None;
+    }
+    let descend = |level, plane| {
+        let has_zeros = kernel::split(best, zeros, plane, true) > 0;
         if has_zeros {
-            mask.copy_from_slice(spare);
+            best.copy_from_slice(zeros);
         }
         level << 1 | usize::from(!has_zeros)
-    })
+    };
+    Some(levels.chunks(mask.len()).rev().fold(0, descend))
 }
 
 impl Tally {
@@ -115,14 +123,9 @@ impl Tally {
         if count == 0 {
             return;
         }
-        let mut lowest = 0;
-        if needs_levels && self.lowest != Some(0) {
-            let (best, spare) = spare.split_at_mut(length);
-            best.copy_from_slice(mask);
-            lowest = keep_lowest(best, levels, &mut spare[..length]);
-        }
-        if self.lowest.is_none_or(|so_far| lowest < so_far) {
-            self.lowest = Some(lowest);
+        let before = self.lowest;
+        self.lowest = if needs_levels { lower(mask, levels, before, spare).or(before) } else { Some(0) };
+        if self.lowest != before {
             self.failed.clear();
             if needs_levels {
                 kernel::compare(mask, levels, ceiling(self.lowest), false);
@@ -134,9 +137,10 @@ impl Tally {
         }
         let mut planes: SmallVec<[Plane<'_>; 16]> = SmallVec::new();
         if needs_levels && question.window > 0 {
-            planes.extend(levels.chunks(length).rev().map(|plane| (plane, false)));
+            let used = bits::width(ceiling(self.lowest).min(question.premises.len()));
+            planes.extend(levels.chunks(length).take(used).rev().map(|plane| (plane, false)));
         }
-        let key = if planes.is_empty() { lowest } else { 0 };
+        let key = if planes.is_empty() { self.lowest.unwrap_or(0) } else { 0 };
         planes.extend(question.class.iter().rev().map(|&bit| (signals.lines(bit), bit.is_negated())));
         let mut sorter = Sorter { cells: &mut self.cells, weights, first_row, class_bits: question.class.len() };
         sorter.sort(mask, count, key, &planes, spare);
