@@ -105,6 +105,17 @@ fn data_may_rest_on_the_same_procedure_applied_to_other_data() {
 }
 
 #[test]
+fn spellings_of_one_category_are_joined_or_pointed_out() {
+    let mut kb = loaded(&[("t", "drink,code\ncaf\u{e9},a\ncafe\u{301},A\ntea,b\ntea,b\n")]);
+    assert_eq!(notes(&mut kb), "");
+    check(&mut kb, &[("Posterior(t, drink(?d), {}, ?p)", "caf\u{e9} 0.5; tea 0.5")]);
+    for other in ["FLU", "flu.", "\u{ff46}\u{ff4c}\u{ff55}"] {
+        let mut kb = loaded(&[("t", &format!("dx,n\nflu,1\n{other},2\n"))]);
+        assert!(notes(&mut kb).contains("are read as two values"), "{other}");
+    }
+}
+
+#[test]
 fn letters_of_two_pairs_are_categories() {
     let mut kb = loaded(&[("t", "odor,flag,ring\nf,1.0,n\nn,0.0,n\nn,?,n\n")]);
     check(
@@ -254,6 +265,42 @@ fn all_models_take_two_dozen_atoms() {
     let mut kb = KnowledgeBase::new();
     check(&mut kb, &[(&format!("Support(allModels, {{{}}}, ?n)", chain(23)), "25")]);
     assert_says(kb.ask(&format!("Entails(allModels, {{{}}}, a0)", chain(40))).err(), ErrorKind::Limit, "limit of 28");
+}
+
+#[test]
+fn all_models_settle_what_needs_no_valuation() {
+    let mut kb = KnowledgeBase::new();
+    check(
+        &mut kb,
+        &[
+            ("Entails(allModels, {}, (Less(1,2) and Equal(a,a) and ~Different(a,a)))", "true"),
+            ("Posterior(allModels, Greater(age,60), {}, ?p)", "0.5"),
+            ("Posterior(allModels, R(?x), R({a,b}), ?p)", "a 1; b 1"),
+            ("Entails(allModels, R({a,b}), all(x)(R(x)))", "true"),
+            ("Entails(allModels, R(f({a,b})), R(f(b)))", "true"),
+        ],
+    );
+    assert_says(kb.ask("Entails(allModels, {}, all(x)(R(x)))").err(), ErrorKind::Input, "no constant to range over");
+}
+
+#[test]
+fn a_set_in_a_conclusion_needs_all_of_its_members() {
+    let mut kb = clinic("Datum(d,{1,2}). TrueIn(d,1,has(toy({a,b}))). TrueIn(d,2,has(toy(a))).");
+    check(
+        &mut kb,
+        &[
+            ("Posterior(t, {smoker,~ill}, {}, ?p)", "0.2"),
+            ("Posterior(t, {smoker,ward(?w)}, ill, ?p)", "\"?\" 0; a 1; b 0"),
+            ("Posterior(d, has(toy({a,b})), {}, ?p)", "0.5"),
+        ],
+    );
+}
+
+#[test]
+fn a_column_that_no_rule_fills_is_named_in_a_note() {
+    let mut kb = clinic("Old(1).\nderive-column t old Old");
+    check(&mut kb, &[("Posterior(t, old, {}, ?p)", "")]);
+    assert!(notes(&mut kb).contains("no row i has Old(i,value)"));
 }
 
 #[test]

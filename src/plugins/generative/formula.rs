@@ -129,6 +129,9 @@ impl<'a, 'w> Compiler<'a, 'w> {
         if outer == 0 {
             self.constants = self.atoms.constants(self.call, formula)?;
             let count = self.constants.len();
+            if count == 0 {
+                self.call.note(format!("the data have no constant for {formula} to range over, so it has no instance"));
+            }
             self.instances = self.instances.saturating_add(instances(formula, count, &mut HashMap::new()));
             if self.instances > MAX_FORMULA_INSTANCES {
                 let hint = format!(
@@ -148,16 +151,7 @@ impl<'a, 'w> Compiler<'a, 'w> {
     }
 
     fn atom(&mut self, written: Term<'a>, atom: &Value) -> Result<Literal, Stop> {
-        let is_set = |part: &Value| matches!(part, Value::Compound(Form::Set, _));
-        if let Value::Compound(Form::Apply, parts) = atom
-            && parts.iter().any(is_set)
-        {
-            // As in a fact, a set stands for each of its members.
-            let members = |part: &Value| match part {
-                Value::Compound(Form::Set, members) => members.clone(),
-                _ => vec![part.clone()],
-            };
-            let atoms = ground::product(Form::Apply, &parts.iter().map(members).collect::<Vec<_>>())?;
+        if let Some(atoms) = ground::without_sets(atom)? {
             self.instances += atoms.len();
             if self.instances > MAX_FORMULA_INSTANCES {
                 return Err(ground::too_many_instances().into());

@@ -1,5 +1,8 @@
 //! Atoms as values, with their quantified variables filled in.
 
+use smallvec::SmallVec;
+
+use super::formula::deeper;
 use crate::limits::{MAX_FORMULA_INSTANCES, MAX_RULE_DEPTH};
 use crate::{Failure, Form, Stop, Term, Value};
 
@@ -87,6 +90,22 @@ pub fn product(form: Form, options: &[Vec<Value>]) -> Result<Vec<Value>, Stop> {
         Ok(())
     })?;
     Ok(compounds)
+}
+
+/// The atoms that one with sets in it stands for: as in a fact, one for each member, at any depth.
+pub fn without_sets(atom: &Value) -> Result<Option<Vec<Value>>, Stop> {
+    let (form, parts) = match atom {
+        Value::Compound(form @ (Form::Apply | Form::Set), parts) if !parts.is_empty() => (*form, parts),
+        Value::Not(inner) => return Ok(without_sets(inner)?.map(|atoms| atoms.into_iter().map(|atom| !atom).collect())),
+        _ => return Ok(None),
+    };
+    let opened = deeper(|| parts.iter().map(without_sets).collect::<Result<SmallVec<[_; 4]>, _>>())?;
+    if form == Form::Apply && opened.iter().all(Option::is_none) {
+        return Ok(None);
+    }
+    let options: Vec<_> =
+        opened.into_iter().zip(parts).map(|(found, part)| found.unwrap_or_else(|| vec![part.clone()])).collect();
+    if form == Form::Set { Ok(Some(options.concat())) } else { product(form, &options).map(Some) }
 }
 
 pub fn too_many_instances() -> Failure {

@@ -52,7 +52,7 @@ impl Procedure for Inference {
     fn signature(&self) -> Signature {
         let mu = |has_mu| if has_mu { "+" } else { "" };
         let signature = match self.kind {
-            Kind::Posterior { has_mu } => Signature::new("Posterior", [&*format!("+?+{}-", mu(has_mu))]),
+            Kind::Posterior { has_mu } => Signature::new("Posterior", [&*format!("+?+{}-", mu(has_mu))]).whole(1),
             Kind::MostLikely { has_mu } => Signature::new("MostLikely", [&*format!("+++{}-", mu(has_mu))]),
             Kind::Entails => Signature::new("Entails", [Mode::new("+++").single()]),
             Kind::BestSubset => Signature::new("BestSubset", ["++-"]).whole(2),

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
+use super::super::data::column::order;
 use super::super::data::constants_of;
-use super::super::ground::{atoms_in, split, value_of};
+use super::super::ground::{atoms_in, split, too_many_instances, value_of, without_sets};
 use super::super::scan::Weights;
 use super::{Atoms, Circuit, Comparison, Literal};
-use crate::limits::MAX_MODEL_ATOMS;
+use crate::limits::{MAX_FORMULA_INSTANCES, MAX_MODEL_ATOMS};
 use crate::{Call, Failure, Form, Stop, Term, Value};
 
 pub struct ModelAtoms {
@@ -27,8 +28,15 @@ fn is_ground(value: &Value) -> bool {
 
 impl ModelAtoms {
     pub fn new<'a>(formulas: impl IntoIterator<Item = Term<'a>>) -> Result<Self, Stop> {
-        let written = atoms_in(formulas).into_iter().filter(|atom| !atom.has_holes()).map(value_of);
-        Ok(Self { written: written.collect::<Result<_, _>>()?, bits: HashMap::new() })
+        let mut written = Vec::new();
+        for atom in atoms_in(formulas).into_iter().filter(|atom| !atom.has_holes()) {
+            let atom = value_of(atom)?;
+            written.extend(without_sets(&atom)?.unwrap_or_else(|| vec![atom]));
+            if written.len() > MAX_FORMULA_INSTANCES {
+                return Err(too_many_instances().into());
+            }
+        }
+        Ok(Self { written, bits: HashMap::new() })
     }
 
     /// The valuations of the atoms so far.
@@ -39,6 +47,11 @@ impl ModelAtoms {
 
 impl Atoms for ModelAtoms {
     fn atom(&mut self, _: &mut Call<'_>, circuit: &mut Circuit, atom: &Value) -> Result<Option<Literal>, Stop> {
+        if let Some((comparison, left, right)) = Comparison::of(atom)
+            && (left == right || matches!((left, right), (Value::Number(_), Value::Number(_))))
+        {
+            return Ok(Some(Literal::constant(comparison.accepts(order(left, right)))));
+        }
         let next = self.bits.len();
         let bit = *self.bits.entry(atom.clone()).or_insert(next);
         if bit >= MAX_MODEL_ATOMS {
@@ -53,8 +66,15 @@ impl Atoms for ModelAtoms {
         Comparison::of(comparison).is_some_and(|(comparison, ..)| comparison.is_ordering())
     }
 
-    fn constants(&mut self, _: &mut Call<'_>, _: Term<'_>) -> Result<Arc<[Value]>, Stop> {
-        Ok(constants_of(self.written.iter()).iter().filter(|constant| is_ground(constant)).cloned().collect())
+    fn constants(&mut self, _: &mut Call<'_>, formula: Term<'_>) -> Result<Arc<[Value]>, Stop> {
+        let constants: Arc<[Value]> =
+            constants_of(self.written.iter()).iter().filter(|constant| is_ground(constant)).cloned().collect();
+        if constants.is_empty() {
+            return Err(Failure::new(format!("{formula} has no constant to range over"))
+                .with_hint("on allModels a quantifier ranges over the constants in the question, so name at least one")
+                .into());
+        }
+        Ok(constants)
     }
 
     fn values(&mut self, _: &mut Call<'_>, atom: &Value, position: usize) -> Result<Vec<Value>, Stop> {

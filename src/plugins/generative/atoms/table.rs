@@ -8,7 +8,7 @@ use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::super::data::column::{Column, kind, order, truth};
-use super::super::data::{View, name_of};
+use super::super::data::{Source, View, name_of};
 use super::super::ground::{atoms_in, split, value_of};
 use super::super::scan::bits;
 use super::comparison::Comparison;
@@ -69,7 +69,12 @@ impl<'a> TableAtoms<'a> {
     }
 
     pub fn mention(&mut self, call: &mut Call<'_>, circuit: &mut Circuit, position: usize) -> Result<&Bound, Stop> {
-        self.mentioned.insert(position);
+        if self.mentioned.insert(position)
+            && let (name, Source::Predicate(predicate)) = &self.view.columns()[position]
+            && self.view.column(call, position)?.values.is_empty()
+        {
+            call.note(format!("the column {name} is empty: no row i has {predicate}(i,value)"));
+        }
         self.bind(call, circuit, position)
     }
 
@@ -128,8 +133,10 @@ impl<'a> TableAtoms<'a> {
         let values = &bound.column.values;
         if bound.column.truths.is_none() {
             let example = values.iter().find(|value| truth(value).is_none()).unwrap_or(&values[0]);
+            let comparing =
+                if kind(example) == 0 { format!(", or compare it, as in Greater({name},0)") } else { String::new() };
             return Err(Failure::new(format!("{name} is not a yes/no column: it has the value {example}"))
-                .with_hint(format!("name a value, as in {name}({example}), or compare it, as in Greater({name},0)"))
+                .with_hint(format!("name a value, as in {name}({example}){comparing}"))
                 .into());
         }
         Ok(bound.column.find_truth(true).map_or(Literal::FALSE, |code| circuit.equal(&bound.planes, code)))

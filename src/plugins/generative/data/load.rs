@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::super::scan::Weights;
 use super::super::scan::bits::{self, Bitmap};
 use super::column::{self, Codes, Column};
+use super::spelling;
 use crate::table::{Header, Notation, Records, Table};
 use crate::{Diagnostic, Error, Number, Result, Severity, Value};
 
@@ -54,7 +55,7 @@ impl Section {
         section.rows = tokens.len() / width;
         section.tokens.reserve_exact(tokens.len());
         for column in 0..width {
-            section.tokens.extend(tokens.chunks_exact(width).map(|row| row[column]));
+            section.tokens.extend((0..section.rows).map(|row| tokens[row * width + column]));
         }
         Ok(section)
     }
@@ -94,6 +95,7 @@ impl Draft {
     fn finish(self, table: &Table, position: usize) -> Result<(Column, Vec<Diagnostic>)> {
         let mut texts = vec![String::new(); self.spellings.len()];
         self.spellings.into_iter().for_each(|(text, code)| texts[code as usize] = text);
+        spelling::unify_accents(&mut texts);
         let may_be_missing = |text: &str| matches!(text, "" | "NA" | "?");
         let (notation, warning) =
             table.notation(position, texts.iter().filter(|text| !may_be_missing(text))).map_err(|error| {
@@ -123,6 +125,13 @@ impl Draft {
                     .with_hint("to keep such cells apart as text, put a letter in them")
             }));
         }
+        let symbols =
+            column.values.iter().map(|value| if let Value::Text(text) = value { Some(&**text) } else { None });
+        warnings.extend(spelling::look_alikes(symbols).map(|(first, second)| {
+            let name = &table.names()[position];
+            let message = format!("in the column `{name}`, `{first}` and `{second}` are read as two values");
+            Diagnostic::new(Severity::Warning, message).with_hint("if they are one, spell them alike")
+        }));
         Ok((column, warnings))
     }
 }

@@ -4,6 +4,7 @@ mod catalog;
 pub mod column;
 mod facts;
 mod load;
+mod spelling;
 mod view;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
