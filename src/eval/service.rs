@@ -22,8 +22,8 @@ use crate::diagnostic::Error;
 use crate::procedure::{Argument, Call, Need, Outcome, Registry, Stop, Subject};
 use crate::term::{TermId, Terms};
 
-/// The most calls in one batch, which bounds the memory for their answers.
-const BATCH: usize = 1 << 14;
+/// The most calls in one batch. What they write is still in the cache when it is recorded.
+const BATCH: usize = 1 << 11;
 /// The reader's number for the table of requests. Channels have the others.
 pub(super) const REQUESTS: usize = usize::MAX;
 
@@ -213,7 +213,7 @@ impl Calls {
         for need in outcome.needs.drain(..) {
             repeats |= matches!(need, Need::Prepare { .. } | Need::Ask { .. });
             missing += u32::from(matches!(need, Need::Watch { found: 0, .. }));
-            self.meet(need, call, wave).map_err(|stop| fault(stop, wave.terms))?;
+            self.meet(need, &outcome.patterns, call, wave).map_err(|stop| fault(stop, wave.terms))?;
         }
         let progress = &mut self.progress[call as usize];
         if finished {
@@ -251,7 +251,7 @@ impl Calls {
         Ok(())
     }
 
-    fn meet(&mut self, need: Need, call: u32, wave: &mut Wave<'_>) -> Result<(), Stop> {
+    fn meet(&mut self, need: Need, patterns: &[TermId], call: u32, wave: &mut Wave<'_>) -> Result<(), Stop> {
         let signature = &wave.service.attached.signature;
         let mut intern = |arguments: &[Argument]| {
             arguments.iter().map(|argument| argument.intern(wave.terms)).collect::<Result<Vec<_>, _>>()
@@ -293,7 +293,7 @@ impl Calls {
             Need::Watch { channel, pattern, found } => (channel, pattern, Some(found)),
         };
         let channel = &self.channels[number];
-        let arguments = channel.arguments(&pattern, wave.terms);
+        let arguments = channel.arguments(&patterns[pattern], wave.terms);
         if let Some(found) = found {
             let watcher = Watcher { call, run: self.progress[call as usize].runs, awaiting: found == 0 };
             self.watchers[number].add(channel.lookup.key(&arguments), watcher);

@@ -28,6 +28,15 @@ impl Argument {
         }
     }
 
+    /// The id, or else the argument itself if it has none yet.
+    #[inline(always)]
+    pub(crate) fn into_stored(self, terms: &Terms) -> std::result::Result<TermId, Self> {
+        match self.0 {
+            Repr::Stored(id) => Ok(id),
+            _ => self.find(terms).ok_or(self),
+        }
+    }
+
     #[inline]
     pub(crate) fn intern(&self, terms: &mut Terms) -> Result<TermId> {
         match &self.0 {

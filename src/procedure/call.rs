@@ -25,6 +25,8 @@ pub(crate) struct Outcome {
     pub enough: Option<usize>,
     pub is_cut: bool,
     pub needs: Vec<Need>,
+    /// The patterns of the needs, end to end.
+    pub patterns: Vec<TermId>,
     pub notes: Vec<Diagnostic>,
     /// The rows of the latest read.
     pub rows: Vec<TermId>,
@@ -34,6 +36,7 @@ impl Outcome {
     #[inline]
     pub fn clear(&mut self) {
         self.outputs.clear();
+        self.patterns.clear();
         self.answers = 0;
         self.denied = false;
         self.is_cut = false;

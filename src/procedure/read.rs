@@ -1,9 +1,11 @@
 //! A procedure's reads from the knowledge base.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
-use super::{Argument, Call, Failure, Stop};
-use crate::term::{Term, TermId, Value};
+use super::{Argument, Call, Failure, Outcome, Stop};
+use crate::term::{Term, TermId, Terms, Value};
 
 /// What a read is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,10 +53,10 @@ pub(crate) trait Reader: Sync {
 pub(crate) enum Need {
     /// Intern these arguments, prepare for this kind of read, and run the call again.
     Prepare { subject: Box<Subject<String>>, complete: bool, arguments: Vec<Argument> },
-    /// Derive the rows that match, and run the call again.
-    Ask { channel: usize, pattern: SmallVec<[TermId; 4]> },
+    /// Derive the rows that match, and run the call again. The pattern is this range of the outcome's `patterns`.
+    Ask { channel: usize, pattern: Range<usize> },
     /// Derive the rows that match, and run the call again whenever one arrives.
-    Watch { channel: usize, pattern: SmallVec<[TermId; 4]>, found: usize },
+    Watch { channel: usize, pattern: Range<usize>, found: usize },
     /// Make this call too.
     Refine(Vec<Argument>),
 }
@@ -94,9 +96,10 @@ impl<'a> Call<'a> {
         predicate: &str,
         arguments: impl IntoIterator<Item = impl Into<Argument>>,
     ) -> Result<Rows<'a>, Stop> {
-        let arguments = listed(arguments);
-        self.read(Subject::Predicate(predicate), true, &arguments)?;
-        Ok(Rows { terms: self.outcome.rows.iter().map(|&id| self.term(id)).collect(), arity: arguments.len() })
+        let mut pattern = Pattern::default();
+        pattern.extend(arguments, self.terms);
+        self.read(Subject::Predicate(predicate), true, &pattern)?;
+        Ok(Rows { terms: self.outcome.rows.iter().map(|&id| self.term(id)).collect(), arity: pattern.ids.len() })
     }
 
     /// The one value `v` for which `predicate(key..., v)` holds. It may depend on this procedure's
@@ -110,16 +113,16 @@ impl<'a> Call<'a> {
         predicate: &str,
         key: impl IntoIterator<Item = impl Into<Argument>>,
     ) -> Result<Term<'a>, Stop> {
-        let mut arguments = listed(key);
-        arguments.push(Argument::ANY);
-        self.read(Subject::Predicate(predicate), false, &arguments)?;
-        let rows = &self.outcome.rows;
+        let mut pattern = Pattern::default();
+        pattern.extend(key, self.terms);
+        pattern.ids.push(TermId::HOLE);
+        self.read(Subject::Predicate(predicate), false, &pattern)?;
+        let (arguments, rows) = (&pattern.ids[..], &self.outcome.rows);
         if let (Some(&value), true) = (rows.last(), rows.len() == arguments.len()) {
             return Ok(self.term(value));
         }
         let wanted = || {
-            let key =
-                arguments.iter().filter_map(|argument| argument.find(self.terms)).map(|id| self.term(id).to_string());
+            let key = arguments.iter().map(|&id| self.term(id).to_string());
             format!("{}({})", Value::from(predicate), key.collect::<Vec<_>>().join(","))
         };
         let mut values: Vec<_> =
@@ -128,7 +131,7 @@ impl<'a> Call<'a> {
         match values[..] {
             [first, second, ..] => {
                 let message = format!("{} needs one value, but has both {first} and {second}", wanted());
-                Err(Stop::Ambiguous(Failure::new(message).citing(predicate, arguments)))
+                Err(Stop::Ambiguous(Failure::new(message).citing(predicate, arguments.iter().copied())))
             }
             _ if self.reader.is_some_and(Reader::is_stalled) => Err(Stop::Unanswered(
                 Failure::new(format!("{} has no value", wanted()))
@@ -148,8 +151,9 @@ impl<'a> Call<'a> {
         predicate: &str,
         arguments: impl IntoIterator<Item = impl Into<Argument>>,
     ) -> Result<bool, Stop> {
-        let arguments = listed(arguments);
-        self.read(Subject::Predicate(predicate), false, &arguments)?;
+        let mut pattern = Pattern::default();
+        pattern.extend(arguments, self.terms);
+        self.read(Subject::Predicate(predicate), false, &pattern)?;
         let found = !self.outcome.rows.is_empty();
         if found || self.reader.is_some_and(Reader::is_stalled) { Ok(found) } else { Err(Stop::Waiting) }
     }
@@ -161,7 +165,10 @@ impl<'a> Call<'a> {
     /// # Errors
     /// [`Stop::Waiting`] until they have been derived.
     pub fn alternatives(&mut self, event: impl Into<Argument>) -> Result<Vec<Term<'a>>, Stop> {
-        self.read(Subject::Alternatives, true, &[event.into(), Argument::ANY])?;
+        let mut pattern = Pattern::default();
+        pattern.extend([event], self.terms);
+        pattern.ids.push(TermId::HOLE);
+        self.read(Subject::Alternatives, true, &pattern)?;
         let mut connectives: Vec<_> = self.outcome.rows.chunks_exact(2).map(|row| self.term(row[1])).collect();
         connectives.sort_unstable();
         connectives.dedup();
@@ -169,34 +176,55 @@ impl<'a> Call<'a> {
     }
 
     /// Leaves the rows in the outcome's buffer.
-    fn read(&mut self, subject: Subject<&str>, complete: bool, arguments: &[Argument]) -> Result<(), Stop> {
+    fn read(&mut self, subject: Subject<&str>, complete: bool, pattern: &Pattern) -> Result<(), Stop> {
         let reader = self
             .reader
             .ok_or_else(|| Stop::failed("it reads the knowledge base, but its signature declares no read"))?;
-        let (mut pattern, rows) = (SmallVec::new(), &mut self.outcome.rows);
-        arguments.iter().filter_map(|argument| argument.find(self.terms)).for_each(|id| pattern.push(id));
+        let (Outcome { rows, needs, patterns, .. }, ids) = (&mut *self.outcome, &pattern.ids[..]);
         rows.clear();
-        let reading = (pattern.len() == arguments.len()).then(|| reader.read(subject, complete, &pattern, rows));
+        let reading = pattern.unstored.is_empty().then(|| reader.read(subject, complete, ids, rows));
         let Some(Reading::Served { channel, asked }) = reading else {
             let subject = Box::new(subject.map(str::to_owned));
-            self.outcome.needs.push(Need::Prepare { subject, complete, arguments: arguments.to_vec() });
+            needs.push(Need::Prepare { subject, complete, arguments: pattern.arguments() });
             return Err(Stop::Waiting);
         };
-        if !complete {
-            let found = rows.len() / arguments.len().max(1);
-            self.outcome.needs.push(Need::Watch { channel, pattern, found });
-        } else if !asked {
-            self.outcome.needs.push(Need::Ask { channel, pattern });
+        if complete && asked {
+            return Ok(());
+        }
+        let pattern = patterns.len()..patterns.len() + ids.len();
+        patterns.extend_from_slice(ids);
+        if complete {
+            needs.push(Need::Ask { channel, pattern });
             return Err(Stop::Waiting);
         }
+        needs.push(Need::Watch { channel, pattern, found: rows.len() / ids.len().max(1) });
         Ok(())
     }
 }
 
-// Pushing is several times faster than `collect` for a `SmallVec`.
-#[inline]
-fn listed(arguments: impl IntoIterator<Item = impl Into<Argument>>) -> SmallVec<[Argument; 4]> {
-    let mut list = SmallVec::new();
-    arguments.into_iter().for_each(|argument| list.push(argument.into()));
-    list
+/// The arguments of a read.
+#[derive(Default)]
+struct Pattern {
+    ids: SmallVec<[TermId; 4]>,
+    /// The arguments that have no id yet, by position.
+    unstored: Vec<(usize, Argument)>,
+}
+
+impl Pattern {
+    #[inline]
+    fn extend(&mut self, arguments: impl IntoIterator<Item = impl Into<Argument>>, terms: &Terms) {
+        for argument in arguments {
+            let id = argument.into().into_stored(terms).unwrap_or_else(|argument| {
+                self.unstored.push((self.ids.len(), argument));
+                TermId::HOLE
+            });
+            self.ids.push(id);
+        }
+    }
+
+    fn arguments(&self) -> Vec<Argument> {
+        let mut arguments: Vec<_> = self.ids.iter().map(|&id| Argument::from(id)).collect();
+        self.unstored.iter().for_each(|(position, argument)| arguments[*position] = argument.clone());
+        arguments
+    }
 }

@@ -49,6 +49,13 @@ impl TermId {
         (self.0 << 2 >> 3) as usize
     }
 
+    /// The id as a number, for tables that are indexed by it. Terms that were made one after another
+    /// have numbers close together, and a term and its negation differ in the lowest bit alone.
+    #[inline]
+    pub fn to_bits(self) -> u32 {
+        self.0
+    }
+
     /// Whether the term is the negation of another.
     #[inline]
     pub fn is_negated(self) -> bool {
