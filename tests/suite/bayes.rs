@@ -89,6 +89,20 @@ fn forty_parents_with_few_rows_need_no_full_table() {
 }
 
 #[test]
+fn a_condition_that_counts_its_parents_costs_counting() {
+    let causes = |count: usize| (1..=count).map(|at| format!("C({at})")).collect::<Vec<_>>().join(",");
+    let rows = |condition: String, prior: &str| {
+        format!("all(i)(Between(1,500,i) => P(C(i),{prior})). CP(y,{condition},1). CP(y,~{condition},0).")
+    };
+    // The binomial coefficient of 40 and 20, over 2 to the 40.
+    assert_eq!(belief(&rows(format!("andor(20,20){{{}}}", causes(40)), "0.5"), "y"), "0.12537068762");
+    // 1 - 0.999^500
+    assert_eq!(belief(&rows(format!("or{{{}}}", causes(500)), "0.001"), "y"), "0.393621055139");
+    let gap = format!("P({{{0}}},0.5). CP(y,andor(21,40){{{0}}},1). CP(y,andor(0,19){{{0}}},0).", causes(40));
+    assert!(errors(&gap, "y").iter().all(|error| error.diagnostic().message.contains("y has no row for the case")));
+}
+
+#[test]
 fn one_state_may_be_left_to_the_remainder() {
     assert_eq!(belief(&format!("{SKY} P(sun,0.5). P(cloud,0.3)."), "busy"), "0.54");
     let mixed = "xor{a,b,c}. P(r,0.5). CP(a,r,0.1). CP(a,~r,0.3). P(b,0.333333333333333).";
@@ -235,10 +249,46 @@ fn evidence_and_questions_may_be_any_formula() {
         ("({a,b} &=> c), {a}", "0.75"),
         ("(a and ~a), {}", "0"),
         ("a, {a,a}", "1"),
+        ("{a,~b}, {}", "0.25"),
     ] {
         assert_eq!(answers(&mut kb, &format!("BelGiven({question},?p)?")), [expected], "{question}");
     }
     assert_eq!(answers(&mut kb, "BelGiven(?x,{},?p)?"), ["a 0.5", "b 0.5", "c 0.5"]);
+}
+
+#[test]
+fn a_prior_for_a_formula_is_not_listed_as_its_probability() {
+    let mut kb = told("P({a,b},0.5). P((a and b),0.1).");
+    assert_eq!(answers(&mut kb, "BelGiven(?x,{},?p)?"), ["a 0.5", "b 0.5"]);
+    assert!(kb.take_diagnostics()[0].message.contains("a and b is a formula"));
+}
+
+#[test]
+fn a_case_with_no_observations_gets_a_note() {
+    let mut kb = told("P(a,0.5). Observed(ann,a).");
+    assert_eq!(answers(&mut kb, "BelGiven(a,evidenceOf(anne),?p)?"), ["0.5"]);
+    assert!(kb.take_diagnostics()[0].message.contains("evidenceOf(anne) is empty"));
+}
+
+#[test]
+fn questions_with_the_same_evidence_agree_with_a_pattern() {
+    let rows = "CP(H(j),H(i),0.9), CP(H(j),~H(i),0.2), CP(O(j),H(j),0.7), CP(O(j),~H(j),0.1), Observed(e,O(j))";
+    let each = "all(i,p)({Between(0,300,i), BelGiven(H(i),evidenceOf(e),p)} &=> Smoothed(i,p)).";
+    for (prior, links) in [("P(H(0),0.5).", 300), ("P(H(0),0.5).", 20), ("Bel(H(0),0.5).", 20)] {
+        let statements = format!("{prior} {} {each}", chain(links, rows));
+        let singly = answers(&mut told(&statements), "Smoothed(?i,?p)?");
+        let mut kb = told(&statements);
+        assert_eq!(answers(&mut kb, "BelGiven(H(?i),evidenceOf(e),?p)?"), singly);
+        assert_eq!(answers(&mut kb, "Smoothed(?i,?p)?"), singly);
+        assert_eq!(singly.len(), links + 1);
+    }
+}
+
+#[test]
+fn a_fault_is_blamed_on_its_own_question_among_several() {
+    let mut kb = told("P(a,0.5). CP(b,a,0.5). Asked({a,b}). all(x,p)({Asked(x), BelGiven(x,{},p)} &=> Got(x,p)).");
+    let error = kb.count("Got(?x,?p)?").unwrap_err();
+    assert!(error.diagnostic().message.starts_with("BelGiven(b,{},_) failed: b has no row"), "{error}");
 }
 
 #[test]

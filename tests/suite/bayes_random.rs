@@ -190,3 +190,19 @@ fn every_posterior_agrees_with_enumeration() {
         }
     });
 }
+
+#[test]
+fn rows_may_have_any_formulas_as_conditions() {
+    for_each_network(|random, network, statements| {
+        let ((first, is_first), (second, is_second)) = (network.formula(random, 3), network.formula(random, 2));
+        let rows = format!("CP(y,{first},0.9). JCP(y,~{first},{second},0.5). JCP(y,~{first},~{second},0.2).");
+        let (statements, joint) = (format!("{statements}{rows}"), network.joint());
+        let expected =
+            0.2 + 0.7 * share(&joint, &is_first) + 0.3 * share(&joint, |world| !is_first(world) && is_second(world));
+        for question in ["Bel(y,?p)?", "BelGiven(y,{},?p)?"] {
+            let mut kb = KnowledgeBase::new();
+            kb.tell(&format!("load bayes\n{statements}")).unwrap();
+            assert_gives(&mut kb, question, &[expected], &statements);
+        }
+    });
+}

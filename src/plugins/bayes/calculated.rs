@@ -3,6 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use hashbrown::{HashMap, HashSet};
+use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::belief::Belief;
@@ -17,8 +18,12 @@ use super::pending::Pending;
 use super::prior::{self, Stated};
 use super::roots::Roots;
 use super::rounding::{self, BELIEF_PLACES};
+use super::variable::Variable;
 use super::{listing, reading_networks};
-use crate::{Argument, Call, Number, Procedure, Signature, Stop, Term};
+use crate::{Argument, Call, Number, Procedure, Signature, Stop};
+
+/// Fewer calls than this are not worth waking another thread for.
+const PARALLEL_CALLS: usize = 512;
 
 pub(super) struct CalculatedBel;
 
@@ -33,9 +38,47 @@ impl Procedure for CalculatedBel {
 
     fn call_batch(&self, calls: &mut [Call<'_>]) -> Vec<Result<(), Stop>> {
         let Some(shared) = calls.first().map(Call::cache::<Mutex<Predictor>>) else { return Vec::new() };
+        let roles: Vec<_> = if calls.len() < PARALLEL_CALLS {
+            calls.iter_mut().map(role).collect()
+        } else {
+            calls.par_iter_mut().with_min_len(PARALLEL_CALLS / 2).map(role).collect()
+        };
         let mut predictor = shared.lock().unwrap_or_else(PoisonError::into_inner);
-        calls.iter_mut().map(|call| predictor.answer(call)).collect()
+        let answer = |(call, role): (&mut Call<'_>, Result<Role, Stop>)| match role? {
+            Role::None => Ok(()),
+            Role::HasRows => predictor.answer_from_rows(call),
+            Role::State => predictor.answer_if_remainder(call),
+        };
+        calls.iter_mut().zip(roles).map(answer).collect()
     }
+}
+
+/// What a call's own reads say about its event.
+enum Role {
+    None,
+    HasRows,
+    /// One of three or more states, with no rows.
+    State,
+}
+
+/// Most calls are about a root or an opposite, and end here without a look at the network.
+fn role(call: &mut Call<'_>) -> Result<Role, Stop> {
+    let event = call.argument(0);
+    if event.has_holes() {
+        for event in listing::calculable(call, event)? {
+            call.refine([event.into(), Argument::ANY]);
+        }
+        return Ok(Role::None);
+    }
+    let any = || Argument::ANY;
+    let single = call.all("CP", [event.into(), any(), any()]);
+    let double = call.all("JCP", [event.into(), any(), any(), any()]);
+    let groups = call.alternatives(event)?;
+    Ok(match single?.len() + double?.len() {
+        1.. => Role::HasRows,
+        0 if groups.iter().any(|group| group.parts().len() > 2) => Role::State,
+        0 => Role::None,
+    })
 }
 
 #[derive(Default)]
@@ -47,6 +90,8 @@ struct Predictor {
     joints: Joints,
     /// For each variable, how far its waiting call had climbed.
     climbs: HashMap<usize, Climb>,
+    /// For each variable of three or more states, the only one with neither rows nor a prior.
+    remainders: HashMap<usize, Option<Literal>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -71,35 +116,36 @@ enum Progress {
 }
 
 impl Predictor {
-    fn answer<'a>(&mut self, call: &mut Call<'a>) -> Result<(), Stop> {
+    fn answer_if_remainder(&mut self, call: &mut Call<'_>) -> Result<(), Stop> {
         let event = call.argument(0);
-        if event.has_holes() {
-            for event in listing::calculable(call, event)? {
-                call.refine([event.into(), Argument::ANY]);
-            }
-            return Ok(());
-        }
         let (index, literal) = match self.network.locate(call, event) {
-            Err(Stop::Failed(_)) if !has_rows(call, event)? => return Ok(()),
+            Err(Stop::Failed(_)) => return Ok(()),
             place => place?,
         };
-        let variable = self.network.variable(index);
-        let is_root = variable.rows.is_empty();
-        if variable.rows.iter().all(|row| row.event != event.id()) {
-            if variable.states() == 2 || variable.names[literal.state as usize] != event.id() {
-                return Ok(());
-            }
-            let priors = self.network.priors(call, index)?.to_vec();
-            let variable = self.network.variable(index);
-            let prior = if is_root { Some(prior::distribution(call, variable, &priors)?) } else { None };
-            if self.remainder(index, &priors) != Some(literal) {
-                return Ok(());
-            }
-            if let Some(prior) = prior {
-                call.answer([event.into(), Argument::from(prior.shares[literal.state as usize].clone())]);
-                return Ok(());
-            }
+        let mut pending = Pending::default();
+        pending.ready(Facts::Asked.priors_of(call, event.id()))?;
+        let remainder = pending.ready(self.remainder(call, index))?;
+        pending.finish()?;
+        if remainder.flatten() != Some(literal) {
+            return Ok(());
         }
+        // The answer rests on the facts about every other state, so this call reads them itself.
+        let variable = Variable::read(call, &Facts::Asked, event, |_, _| {})?;
+        for event in variable.events.iter().flat_map(|&(event, _)| [event, !event]) {
+            Facts::Asked.priors_of(call, event)?;
+        }
+        if !variable.rows.is_empty() {
+            return self.answer_from_rows(call);
+        }
+        let priors = self.network.priors(call, index)?;
+        let prior = prior::distribution(call, &variable, priors)?;
+        call.answer([event.into(), Argument::from(prior.shares[literal.state as usize].clone())]);
+        Ok(())
+    }
+
+    fn answer_from_rows(&mut self, call: &mut Call<'_>) -> Result<(), Stop> {
+        let event = call.argument(0);
+        let (index, literal) = self.network.locate(call, event)?;
         let number = self.calculate(call, index)?;
         let belief = &self.beliefs[number];
         belief.distribution.shares.iter().for_each(|share| rounding::note_if_lost(call, share, BELIEF_PLACES));
@@ -109,14 +155,23 @@ impl Predictor {
         Ok(())
     }
 
-    /// The only state with neither rows nor a prior.
-    fn remainder(&self, index: usize, priors: &[Stated]) -> Option<Literal> {
+    /// Also checks a root's priors.
+    fn remainder(&mut self, call: &mut Call<'_>, index: usize) -> Result<Option<Literal>, Stop> {
+        if let Some(&remainder) = self.remainders.get(&index) {
+            return Ok(remainder);
+        }
+        let priors = self.network.priors(call, index)?.to_vec();
         let variable = self.network.variable(index);
+        if variable.rows.is_empty() {
+            prior::distribution(call, variable, &priors)?;
+        }
         let mut is_open = vec![true; variable.states()];
         let with_rows = variable.rows.iter().filter_map(|row| Some(self.network.place(row.event)?.1));
         with_rows.chain(priors.iter().map(|fact| fact.literal)).for_each(|known| is_open[known.state as usize] = false);
         let mut open = (0..is_open.len()).filter(|&state| is_open[state]);
-        open.next().filter(|_| open.next().is_none()).map(Literal::is)
+        let remainder = open.next().filter(|_| open.next().is_none()).map(Literal::is);
+        self.remainders.insert(index, remainder);
+        Ok(remainder)
     }
 
     /// The belief in a variable with rows. As a rule each parent's own call has calculated it by the
@@ -147,7 +202,7 @@ impl Predictor {
 
     /// Reads the parents' beliefs even when the result is known, so that a second one is noticed.
     fn advance(&mut self, call: &mut Call<'_>, index: usize) -> Result<Progress, Stop> {
-        let family = self.network.read_family(call, index)?.clone();
+        let family = self.network.read_family(call, index)?;
         self.known.resize(self.network.variable_count(), Known::default());
         let (mut parents, mut needed) = (SmallVec::<[usize; 2]>::new(), None);
         let mut pending = Pending::default();
@@ -262,18 +317,11 @@ impl Predictor {
         Ok(Belief {
             name: name.id(),
             answers: rounding::beliefs(&shares, |state| table.has_rows[state]),
-            distribution: Distribution { shares, vague: table.vague.clone() },
+            distribution: Distribution { shares, vague: table.vague() },
             roots: roots.unwrap_or_else(|| Roots::only(self.beliefs.len())),
             parents,
             table: Some(table),
             depth,
         })
     }
-}
-
-fn has_rows(call: &mut Call<'_>, event: Term<'_>) -> Result<bool, Stop> {
-    let (mut rows, mut pending) = (Vec::new(), Pending::default());
-    Facts::Asked.rows(call, event, &mut rows, &mut pending)?;
-    pending.finish()?;
-    Ok(!rows.is_empty())
 }

@@ -1,5 +1,7 @@
 //! Reading the `P`, `CP` and `JCP` facts about events.
 
+use smallvec::SmallVec;
+
 use super::pending::Pending;
 use crate::{Argument, Call, Failure, Stop, Term, TermId};
 
@@ -31,6 +33,18 @@ pub(super) fn cite_rows(failure: Failure, event: TermId) -> Failure {
 
 /// An event and its prior.
 pub(super) type Prior = (TermId, TermId);
+
+/// Appends the priors of the events that match.
+pub(super) fn matching_priors(
+    call: &mut Call<'_>,
+    pattern: Term<'_>,
+    priors: &mut Vec<Prior>,
+    pending: &mut Pending,
+) -> Result<(), Stop> {
+    let found = pending.ready(call.all("P", [pattern.into(), Argument::ANY]))?;
+    priors.extend(found.iter().flat_map(|found| found.iter()).map(|fact| (fact[0].id(), fact[1].id())));
+    Ok(())
+}
 
 /// Where facts come from.
 #[derive(Default)]
@@ -70,27 +84,19 @@ impl Facts {
         Ok(())
     }
 
-    /// Appends the priors of the events that match.
-    pub fn priors(
-        &self,
-        call: &mut Call<'_>,
-        event: Term<'_>,
-        priors: &mut Vec<Prior>,
-        pending: &mut Pending,
-    ) -> Result<(), Stop> {
-        if let (Self::Held(_, held), false) = (self, event.has_holes()) {
-            priors.extend(about(held, event.id(), |prior| prior.0));
-        } else if let Some(found) = pending.ready(call.all("P", [event.into(), Argument::ANY]))? {
-            priors.extend(found.iter().map(|fact| (fact[0].id(), fact[1].id())));
-        }
-        Ok(())
+    /// The priors of one event.
+    pub fn priors_of(&self, call: &mut Call<'_>, event: TermId) -> Result<SmallVec<[TermId; 1]>, Stop> {
+        Ok(match self {
+            Self::Held(_, held) => about(held, event, |prior| prior.0).map(|prior| prior.1).collect(),
+            Self::Asked => call.all("P", [event.into(), Argument::ANY])?.iter().map(|fact| fact[1].id()).collect(),
+        })
     }
 
     /// Reads and holds every fact, and gives the events that they are about.
     pub fn hold_all<'a>(&mut self, call: &mut Call<'a>, hole: Term<'a>) -> Result<Vec<Term<'a>>, Stop> {
         let (mut rows, mut priors, mut pending) = (Vec::new(), Vec::new(), Pending::default());
         self.rows(call, hole, &mut rows, &mut pending)?;
-        self.priors(call, hole, &mut priors, &mut pending)?;
+        matching_priors(call, hole, &mut priors, &mut pending)?;
         pending.finish()?;
         rows.sort_by_key(|row| row.event);
         priors.sort_unstable();

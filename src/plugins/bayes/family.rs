@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::diagram::{Entry, Fault, Layout};
 use super::facts::{Row, cite_rows};
 use super::formula::{Formula, Literal};
 use super::network::Network;
 use super::pending::Pending;
 use super::prior::{cite_priors, imbalance, probability};
-use super::table::{Entry, Fault, Layout, Table, Test};
+use super::table::Table;
 use crate::{Call, Failure, Stop, TermId};
 
 #[derive(Clone)]
@@ -21,16 +22,20 @@ pub(super) struct Family {
 
 impl Family {
     pub fn read(call: &mut Call<'_>, network: &mut Network, index: usize) -> Result<Self, Stop> {
-        let mut rows = network.variable(index).rows.to_vec();
+        let mut rows = SmallVec::<[Row; 8]>::from_slice(&network.variable(index).rows);
         rows.sort_unstable_by_key(|row| row.given);
-        let mut pending = Pending::default();
-        let mut conditions = Vec::new();
+        let (mut pending, mut unlocated) = (Pending::default(), None);
+        let mut conditions = Vec::with_capacity(rows.len());
         for alike in rows.chunk_by(|one, other| one.given == other.given) {
-            conditions.push((read_condition(call, network, &alike[0], &mut pending)?, alike));
+            conditions.push((read_condition(call, network, &alike[0], &mut unlocated)?, alike));
         }
         // Beside rows, a prior is a state's probability in every case. Two states leave no room for one.
         let is_wide = network.variable(index).states() > 2;
         let priors = if is_wide { pending.ready(network.priors(call, index))?.map(<[_]>::to_vec) } else { None };
+        if let Some(event) = unlocated {
+            network.postpone_family(index, event);
+            return Err(Stop::Waiting);
+        }
         pending.finish()?;
 
         let mut by_number: SmallVec<[usize; 8]> = SmallVec::new();
@@ -87,16 +92,22 @@ impl Family {
     }
 }
 
-/// A row's condition over the network's variables. It means nothing while reads are pending.
+/// A row's condition over the network's variables. It means nothing if an event is left `unlocated`.
 fn read_condition(
     call: &mut Call<'_>,
     network: &mut Network,
     row: &Row,
-    pending: &mut Pending,
+    unlocated: &mut Option<TermId>,
 ) -> Result<Formula, Stop> {
     let mut read = |condition: TermId| {
         let term = call.term(condition);
-        let mut locate = |event| Ok(pending.ready(network.locate(call, event))?.unwrap_or((0, Literal::is(0))));
+        let mut locate = |event| match network.locate(call, event) {
+            Err(Stop::Waiting) => {
+                *unlocated = Some(event.id());
+                Ok((0, Literal::is(0)))
+            }
+            place => place,
+        };
         Formula::read(term, &mut locate).map_err(|stop| match stop {
             Stop::Failed(failure) => row.cite(failure).into(),
             other => other,
@@ -119,8 +130,8 @@ struct Origin<'o, 'a> {
 }
 
 impl Origin<'_, '_> {
-    fn describe(&self, case: &[Test]) -> String {
-        let name = |test: &Test| self.network.variable(self.parents[test.parent]).names[test.states[0] as usize];
+    fn describe(&self, case: &[(usize, u32)]) -> String {
+        let name = |&(slot, state): &(usize, u32)| self.network.variable(self.parents[slot]).names[state as usize];
         case.iter().map(|test| self.call.term(name(test)).to_string()).collect::<Vec<_>>().join(" and ")
     }
 

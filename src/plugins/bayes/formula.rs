@@ -75,6 +75,10 @@ impl Formula {
             (Some(Form::AndOr { min, max }), ..) => {
                 Ok(Self::Count { min: min as usize, max: max as usize, negated, parts: read_parts(plain)? })
             }
+            (Some(Form::Set), ..) => {
+                let parts = read_parts(plain)?;
+                Ok(Self::Count { min: parts.len(), max: parts.len(), negated, parts })
+            }
             (Some(Form::Entails { needed }), Some(antecedents), Some(consequents)) => {
                 let parts = read_parts(antecedents)?;
                 let unmet = Self::Count { min: needed as usize, max: parts.len(), negated: true, parts };
@@ -109,6 +113,25 @@ impl Formula {
                 (least >= *min && most <= *max).then_some(!negated)
             }
         }
+    }
+
+    /// Appends how many parts of each unsettled connective are true and false so far. With the
+    /// variables that have no state, this is all that the truth value still depends on.
+    pub fn progress(&self, states: &[Option<u32>], counts: &mut Vec<u32>) {
+        let Self::Count { parts, .. } = self else { return };
+        let start = counts.len();
+        counts.extend([0, 0]);
+        for (position, part) in parts.iter().enumerate() {
+            match (part.value(states), part) {
+                (Some(value), _) => counts[start + usize::from(value)] += 1,
+                (None, Self::Count { .. }) => {
+                    counts.push(position as u32);
+                    part.progress(states, counts);
+                }
+                (None, Self::Event(..)) => {}
+            }
+        }
+        counts.push(u32::MAX);
     }
 
     pub fn for_each_event(&self, visit: &mut impl FnMut(usize, Literal)) {

@@ -1,14 +1,15 @@
 //! `BelGiven(x, evidence, p)`: the exact probability of a formula, given others.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hashbrown::HashMap;
+use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::conflict::smallest_conflict;
 use super::distribution::Distribution;
 use super::facts::cite_rows;
-use super::formula::{Formula, Literal};
+use super::formula::{Formula, Literal, is_connective};
 use super::infer::{Net, Observation, Threads, TooWide, Wide};
 use super::network::Network;
 use super::pending::Pending;
@@ -18,18 +19,28 @@ use super::walk::Walk;
 use super::{listing, reading_networks};
 use crate::{Argument, Call, Failure, Number, Procedure, Signature, Stop, Term, TermId};
 
+/// Fewer cases than this are not worth waking another thread for.
+const PARALLEL_CASES: usize = 16;
+
 pub(super) struct BelGiven;
+
+/// A call, and the place for its result.
+type Slot<'s, 'a> = (&'s mut Call<'a>, &'s mut Result<(), Stop>);
 
 #[derive(Default)]
 struct Shared {
     network: Network,
-    walks: HashMap<[TermId; 2], Walk>,
+    /// By the evidence, and the question unless several share the walk.
+    walks: HashMap<(TermId, Option<TermId>), Walk>,
+    /// The answers so far, by question and evidence. Another order of sums could round the last digit otherwise.
+    given: HashMap<[TermId; 2], Number>,
 }
 
 /// Everything that inference needs, apart from the knowledge base.
 struct Question<'a> {
     net: Net,
-    targets: Vec<(Term<'a>, Observation)>,
+    /// What to answer, each with the position of its call.
+    targets: Vec<(usize, Term<'a>, Observation)>,
     evidence: Vec<Term<'a>>,
     /// What each formula of the evidence observes.
     observed: Vec<Vec<Observation>>,
@@ -37,28 +48,86 @@ struct Question<'a> {
 
 impl Procedure for BelGiven {
     fn signature(&self) -> Signature {
-        reading_networks(Signature::new("BelGiven", ["?+-"]).whole(1).reads("Observed", 2))
+        reading_networks(Signature::new("BelGiven", ["?+-"]).whole(0).whole(1).reads("Observed", 2))
     }
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {
-        let question = call.cache::<Mutex<Shared>>().lock().unwrap_or_else(PoisonError::into_inner).gather(call)?;
-        let target = call.argument(0);
-        question.answer(call).map_err(|too_wide| too_wide.failure(target).into())
+        answer(&mut [call])
+    }
+
+    fn call_batch(&self, calls: &mut [Call<'_>]) -> Vec<Result<(), Stop>> {
+        let mut results = vec![Ok(()); calls.len()];
+        let mut slots: Vec<Slot<'_, '_>> = calls.iter_mut().zip(&mut results).collect();
+        slots.sort_by_key(|(call, _)| (call.argument(1).id(), call.argument(0).has_holes()));
+        let cases: Vec<_> = slots.chunk_by_mut(|one, other| one.0.argument(1) == other.0.argument(1)).collect();
+        if cases.len() < PARALLEL_CASES {
+            cases.into_iter().for_each(answer_case);
+        } else {
+            cases.into_par_iter().for_each(answer_case);
+        }
+        results
     }
 }
 
+/// Answers calls with the same evidence, of which the patterns come last. The others share one pass if they can.
+fn answer_case(slots: &mut [Slot<'_, '_>]) {
+    let ground = slots.partition_point(|(call, _)| !call.argument(0).has_holes());
+    let mut calls: SmallVec<[_; 4]> = slots[..ground].iter_mut().map(|(call, _)| &mut **call).collect();
+    // A fault must be blamed on its own call, and questions that are too wide together may fit apart.
+    let shared =
+        (ground > 1).then(|| answer(&mut calls)).filter(|result| matches!(result, Ok(()) | Err(Stop::Waiting)));
+    drop(calls);
+    for (position, (call, result)) in slots.iter_mut().enumerate() {
+        **result = shared.clone().filter(|_| position < ground).unwrap_or_else(|| answer(&mut [call]));
+    }
+}
+
+fn locked(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Answers one call, or several that have the same evidence and no holes.
+fn answer(calls: &mut [&mut Call<'_>]) -> Result<(), Stop> {
+    let shared = calls[0].cache::<Mutex<Shared>>();
+    let question = locked(&shared).gather(calls)?;
+    let [target, evidence] = [0, 1].map(|position| calls[0].argument(position));
+    let probabilities = question.infer(calls[0]).map_err(|too_wide| too_wide.failure(target))?;
+    let given = &mut locked(&shared).given;
+    for (&(position, target, _), probability) in question.targets.iter().zip(probabilities) {
+        let earlier = given.entry([target.id(), evidence.id()]).or_insert_with(|| probability.clone());
+        let probability = if rounding::are_neighbours(earlier, &probability) { earlier.clone() } else { probability };
+        calls[position].answer([target.into(), Argument::from(probability)]);
+    }
+    Ok(())
+}
+
 impl Shared {
-    fn gather<'a>(&mut self, call: &mut Call<'a>) -> Result<Question<'a>, Stop> {
-        let key = [0, 1].map(|position| call.argument(position).id());
+    /// If this waits, each of the calls has made a read that does. Several calls that fail may succeed apart.
+    fn gather<'a>(&mut self, calls: &mut [&mut Call<'a>]) -> Result<Question<'a>, Stop> {
+        let asked: SmallVec<[Term<'a>; 4]> = calls.iter().map(|call| call.argument(0)).collect();
+        let key = (calls[0].argument(1).id(), (calls.len() == 1).then(|| asked[0].id()));
+        let (first, others) = calls.split_at_mut(1);
+        let (call, network) = (&mut *first[0], &mut self.network);
         let mut walk = match self.walks.remove(&key) {
             Some(walk) => walk,
-            None => Walk::start(call, &mut self.network)?,
+            None => Walk::start(call, network).inspect_err(|stop| {
+                if matches!(stop, Stop::Waiting) {
+                    others.iter_mut().for_each(|other| _ = Walk::start(other, network));
+                }
+            })?,
         };
-        let question = walk.advance(call, &mut self.network).and_then(|()| pose(call, &mut self.network, &walk));
-        if matches!(question, Err(Stop::Waiting)) {
-            self.walks.insert(key, walk);
+        asked.iter().try_for_each(|&target| walk.include(target))?;
+        if let Err(stop) = walk.advance(call, network) {
+            if matches!(stop, Stop::Waiting) {
+                others.iter_mut().for_each(|other| _ = walk.wait(other, network));
+                self.walks.insert(key, walk);
+            }
+            return Err(stop);
         }
-        question
+        pose(call, network, &walk, &asked).map_err(|stop| match stop {
+            Stop::Waiting if !others.is_empty() => Stop::failed("each call must wait for the beliefs that it needs"),
+            stop => stop,
+        })
     }
 }
 
@@ -114,12 +183,12 @@ fn build(call: &mut Call<'_>, network: &mut Network, variables: &[usize]) -> Res
         }
         let parents: SmallVec<[usize; 4]> = family.parents.iter().map(|parent| nodes[parent].0).collect();
         let node = family.table.add_to(&mut net, &parents).map_err(|wide| wide.failure(network.name(call, index)))?;
-        nodes.insert(index, (node, family.table.vague.clone()));
+        nodes.insert(index, (node, family.table.vague()));
     }
     Ok((net, nodes))
 }
 
-fn pose<'a>(call: &mut Call<'a>, network: &mut Network, walk: &Walk) -> Result<Question<'a>, Stop> {
+fn pose<'a>(call: &mut Call<'a>, network: &mut Network, walk: &Walk, asked: &[Term<'a>]) -> Result<Question<'a>, Stop> {
     let variables = network.sorted(call, walk.variables())?;
     let (mut net, nodes) = build(call, network, &variables)?;
     let node_of = |event: Term<'_>| {
@@ -139,7 +208,7 @@ fn pose<'a>(call: &mut Call<'a>, network: &mut Network, walk: &Walk) -> Result<Q
         formula.map(|formula| unknown.map_or(Ok(formula), Err))
     };
 
-    let target = call.argument(0);
+    let target = asked[0];
     let too_wide = |too_wide: TooWide| too_wide.failure(target);
     let evidence: Vec<_> = walk.evidence.iter().map(|&formula| call.term(formula)).collect();
     let mut observed = Vec::with_capacity(evidence.len());
@@ -151,34 +220,46 @@ fn pose<'a>(call: &mut Call<'a>, network: &mut Network, walk: &Walk) -> Result<Q
         })?;
         observed.push(net.observe(&formula).map_err(too_wide)?);
     }
+    for &case in &walk.unobserved {
+        call.note(format!("there is no Observed({0},...), so evidenceOf({0}) is empty", call.term(case)));
+    }
     let mut targets = Vec::new();
     if target.has_holes() {
         let events = variables.iter().flat_map(|&index| &network.variable(index).events);
-        for event in events.map(|&(event, _)| call.term(event)) {
+        for &(event, _) in events {
+            let event = call.term(event);
+            if is_connective(event) {
+                call.note(format!("{event} is a formula, so it is not listed, and its own prior or rows play no part"));
+                continue;
+            }
             let event = if target.is_negated() { !event } else { event };
-            targets.extend(node_of(event).filter(|_| listing::matches(target, event)).map(|place| (event, place)));
+            targets.extend(node_of(event).filter(|_| listing::matches(target, event)).map(|place| (0, event, place)));
         }
     } else {
-        match read(target)? {
-            Ok(formula) => targets.push((target, net.indicator(&formula).map_err(too_wide)?)),
-            Err(event) => call.note(format!("{event} has no prior, no belief and no rows")),
+        for (position, &target) in asked.iter().enumerate() {
+            match read(target)? {
+                Ok(formula) => targets.push((position, target, net.indicator(&formula).map_err(too_wide)?)),
+                Err(event) => call.note(format!("{event} has no prior, no belief and no rows")),
+            }
         }
     }
     Ok(Question { net, targets, evidence, observed })
 }
 
 impl<'a> Question<'a> {
-    fn answer(&self, call: &mut Call<'a>) -> Result<(), TooWide> {
-        let mut wanted: Vec<usize> = self.targets.iter().map(|&(_, (node, _))| node).collect();
+    /// A probability for each target, or none if the evidence is impossible.
+    fn infer(&self, call: &mut Call<'a>) -> Result<Vec<Number>, TooWide> {
+        let mut wanted: Vec<usize> = self.targets.iter().map(|&(_, _, (node, _))| node).collect();
         wanted.sort_unstable();
         wanted.dedup();
         let Some(marginals) = self.net.marginals(&self.observed.concat(), &wanted, Threads::All)? else {
             let conflict = smallest_conflict(&self.net, &self.observed);
             let formulas: Vec<_> = conflict.into_iter().map(|at| self.evidence[at].to_string()).collect();
             call.warn(format!("the evidence is impossible: {{{}}} has probability 0", formulas.join(",")));
-            return Ok(());
+            return Ok(Vec::new());
         };
-        for &(target, (node, literal)) in &self.targets {
+        let mut probabilities = Vec::with_capacity(self.targets.len());
+        for &(_, _, (node, literal)) in &self.targets {
             let shares = &marginals[wanted.partition_point(|&other| other < node)];
             let probability = Number::from(if literal.negated {
                 (0..shares.len())
@@ -188,8 +269,8 @@ impl<'a> Question<'a> {
                 shares[literal.state as usize]
             });
             rounding::note_if_lost(call, &probability, POSTERIOR_PLACES);
-            call.answer([target.into(), Argument::from(rounding::for_answer(&probability, POSTERIOR_PLACES))]);
+            probabilities.push(rounding::for_answer(&probability, POSTERIOR_PLACES));
         }
-        Ok(())
+        Ok(probabilities)
     }
 }

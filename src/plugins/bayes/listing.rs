@@ -1,6 +1,6 @@
 //! Finding the events that match a pattern with holes.
 
-use super::facts::Facts;
+use super::facts::{Facts, matching_priors};
 use super::pending::Pending;
 use crate::{Argument, Call, Form, Stop, Term};
 
@@ -31,7 +31,7 @@ fn with_facts<'a>(
     let (mut rows, mut priors) = (Vec::new(), Vec::new());
     for pattern in patterns.into_iter().flat_map(both_signs) {
         Facts::Asked.rows(call, pattern, &mut rows, pending)?;
-        Facts::Asked.priors(call, pattern, &mut priors, pending)?;
+        matching_priors(call, pattern, &mut priors, pending)?;
     }
     let events = rows.iter().map(|row| row.event).chain(priors.iter().map(|prior| prior.0));
     Ok(distinct(events.map(|event| call.term(event.unnegated())).collect()))

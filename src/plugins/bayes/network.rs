@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
+use super::diagram::Layout;
 use super::facts::{Facts, cite_rows};
 use super::family::Family;
 use super::formula::Literal;
 use super::pending::Pending;
+use super::places::{Place, Places};
 use super::prior::Stated;
-use super::table::{Layout, Table};
+use super::table::Table;
 use super::variable::Variable;
 use crate::{Call, Failure, Stop, Term, TermId};
 
@@ -17,24 +19,24 @@ use crate::{Call, Failure, Stop, Term, TermId};
 #[derive(Default)]
 pub(super) struct Network {
     pub facts: Facts,
-    places: HashMap<TermId, Place>,
+    places: Places,
     entries: Vec<Entry>,
     /// The variables that one rule makes have one table.
     pub tables: HashMap<Layout, Arc<Table>>,
 }
 
-#[derive(Clone, Copy)]
-enum Place {
-    Known(u32, Literal),
-    /// Its variable's facts have been asked for. Until this event's alternatives come, another call
-    /// need only wait for those.
-    Blocked(TermId),
-}
-
 struct Entry {
     variable: Variable,
-    priors: Option<Box<[Stated]>>,
-    family: Option<Family>,
+    priors: Part<Box<[Stated]>>,
+    family: Part<Family>,
+}
+
+/// Something about a variable that takes a read for each of its states or rows.
+enum Part<T> {
+    Unread,
+    /// All of those have been asked for. Another call need only wait for the one about this event.
+    Blocked(TermId),
+    Read(T),
 }
 
 impl Network {
@@ -43,21 +45,21 @@ impl Network {
         if let Some(place) = self.place(event.id()) {
             return Ok(place);
         }
-        if let Some(&Place::Blocked(blocker)) = self.places.get(&event.id().unnegated()) {
+        if let Some(Place::Blocked(blocker)) = self.places.get(event.id()) {
             call.alternatives(blocker)?;
         }
         let variable = Variable::read(call, &self.facts, event, |event, blocker| {
-            _ = self.places.insert(event, Place::Blocked(blocker))
+            self.places.insert(event, Place::Blocked(blocker))
         })?;
         let index = self.entries.len() as u32;
-        self.places.extend(variable.events.iter().map(|&(event, literal)| (event, Place::Known(index, literal))));
-        self.entries.push(Entry { variable, priors: None, family: None });
+        variable.events.iter().for_each(|&(event, literal)| self.places.insert(event, Place::Known(index, literal)));
+        self.entries.push(Entry { variable, priors: Part::Unread, family: Part::Unread });
         self.locate(call, event)
     }
 
     /// Like [`Self::locate`], for a variable that has been read.
     pub fn place(&self, event: TermId) -> Option<(usize, Literal)> {
-        let &Place::Known(index, literal) = self.places.get(&event.unnegated())? else { return None };
+        let Place::Known(index, literal) = self.places.get(event)? else { return None };
         let index = index as usize;
         Some((index, if event.is_negated() { literal.opposite(self.variable(index).states()) } else { literal }))
     }
@@ -78,32 +80,50 @@ impl Network {
     /// The `P` facts about a variable.
     pub fn priors(&mut self, call: &mut Call<'_>, index: usize) -> Result<&[Stated], Stop> {
         let Entry { variable, priors, .. } = &mut self.entries[index];
-        if priors.is_none() {
-            let (mut found, mut stated, mut pending) = (Vec::new(), Vec::new(), Pending::default());
+        if let Part::Blocked(event) = *priors {
+            self.facts.priors_of(call, event)?;
+        }
+        if !matches!(priors, Part::Read(_)) {
+            let (mut stated, mut pending) = (Vec::new(), Pending::default());
             for &(event, literal) in &variable.events {
                 for (event, literal) in [(event, literal), (!event, literal.opposite(variable.states()))] {
-                    self.facts.priors(call, call.term(event), &mut found, &mut pending)?;
-                    stated.extend(found.drain(..).map(|(event, value)| Stated { event, literal, value }));
+                    match pending.ready(self.facts.priors_of(call, event))? {
+                        Some(found) => stated.extend(found.into_iter().map(|value| Stated { event, literal, value })),
+                        None => *priors = Part::Blocked(event),
+                    }
                 }
             }
             pending.finish()?;
-            *priors = Some(stated.into());
+            *priors = Part::Read(stated.into());
         }
-        Ok(priors.as_deref().unwrap_or_default())
+        Ok(if let Part::Read(priors) = priors { priors } else { &[] })
     }
 
     /// The parents and the table of a variable that has rows.
-    pub fn read_family(&mut self, call: &mut Call<'_>, index: usize) -> Result<&Family, Stop> {
-        let family = match self.entries[index].family.take() {
-            Some(family) => family,
-            None => Family::read(call, self, index)?,
-        };
-        Ok(self.entries[index].family.insert(family))
+    pub fn read_family(&mut self, call: &mut Call<'_>, index: usize) -> Result<Family, Stop> {
+        match &self.entries[index].family {
+            Part::Read(family) => return Ok(family.clone()),
+            &Part::Blocked(event) => {
+                // A fault is found again below, along with the row that leads to it.
+                if matches!(self.locate(call, call.term(event)), Err(Stop::Waiting)) {
+                    return Err(Stop::Waiting);
+                }
+            }
+            Part::Unread => {}
+        }
+        let family = Family::read(call, self, index)?;
+        self.entries[index].family = Part::Read(family.clone());
+        Ok(family)
+    }
+
+    /// Notes that a variable's family waits for the variable of this event.
+    pub fn postpone_family(&mut self, index: usize, event: TermId) {
+        self.entries[index].family = Part::Blocked(event);
     }
 
     /// A variable's family, if it has rows and they have been read.
     pub fn family(&self, index: usize) -> Option<&Family> {
-        self.entries[index].family.as_ref()
+        if let Part::Read(family) = &self.entries[index].family { Some(family) } else { None }
     }
 
     /// Variables, which include their own ancestors, by depth and then by name.

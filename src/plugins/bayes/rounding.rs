@@ -36,6 +36,12 @@ pub(super) fn for_answer(probability: &Number, places: usize) -> Number {
     if is_below(probability, places) { Number::ZERO } else { to_digits(probability, DIGITS) }
 }
 
+/// Whether two answers differ in the rounding of their last digit at most.
+pub(super) fn are_neighbours(one: &Number, other: &Number) -> bool {
+    let (low, high) = (one.min(other), one.max(other));
+    low == high || high - low <= high * &Number::scaled(1, 1 - DIGITS as i32)
+}
+
 /// Says so if a probability that is not 0 is given as 0.
 pub(super) fn note_if_lost(call: &mut Call<'_>, probability: &Number, places: usize) {
     if is_below(probability, places) {

@@ -59,6 +59,13 @@ impl Variable {
         }
         events.sort_unstable();
         groups.sort_unstable();
+        if let [group] = groups[..]
+            && group.parts().len() == events.len()
+            && group.parts().all(|member| !member.is_negated())
+        {
+            let states = events.iter().enumerate().map(|(state, event)| (event.id(), Literal::is(state)));
+            return Ok(Self { events: states.collect(), names: events.iter().map(|event| event.id()).collect(), rows });
+        }
         let (mut names, literals) = name_states(events[0], groups)?;
         if let [_, second] = &mut names[..] {
             *second = events.iter().copied().find(|event| literals[event] == Literal::is(1)).unwrap_or(*second);

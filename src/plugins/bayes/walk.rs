@@ -6,13 +6,15 @@ use super::formula::{events_in, is_connective};
 use super::listing;
 use super::network::Network;
 use super::pending::Pending;
-use crate::{Argument, Call, Failure, Stop, Term, TermId};
+use crate::{Argument, Call, Failure, Rows, Stop, Term, TermId};
 
-/// A call's progress up the network, which it keeps while it waits.
+/// The progress up the network of a call, or of several with the same evidence. It is kept while they wait.
 #[derive(Default)]
 pub(super) struct Walk {
     /// The formulas that are given, in the order of terms.
     pub evidence: Vec<TermId>,
+    /// Each `c` whose `evidenceOf(c)` is empty.
+    pub unobserved: Vec<TermId>,
     /// Events whose variables are unread, each with whether it counts only if its variable matches.
     unlocated: Vec<(TermId, bool)>,
     /// Variables whose priors or parents are unread.
@@ -23,11 +25,14 @@ pub(super) struct Walk {
 impl Walk {
     pub fn start(call: &mut Call<'_>, network: &mut Network) -> Result<Self, Stop> {
         let (target, mut pending) = (call.argument(0), Pending::default());
-        let mut evidence = Vec::new();
+        let (mut evidence, mut unobserved) = (Vec::new(), Vec::new());
         for member in call.argument(1).members() {
             match evidence_case(member) {
                 Some(case) => {
                     let observed = pending.ready(call.all("Observed", [case.into(), Argument::ANY]))?;
+                    if observed.as_ref().is_some_and(Rows::is_empty) {
+                        unobserved.push(case.id());
+                    }
                     evidence.extend(observed.iter().flat_map(|facts| facts.iter()).map(|fact| fact[1]));
                 }
                 None => evidence.push(member),
@@ -50,10 +55,29 @@ impl Walk {
         pending.finish()?;
         evidence.sort_unstable();
         evidence.dedup();
-        for &formula in evidence.iter().chain([&target]).filter(|formula| !formula.has_holes()) {
+        for &formula in &evidence {
             unlocated.extend(events_in(formula)?.into_iter().map(|event| (event.id(), false)));
         }
-        Ok(Self { evidence: evidence.into_iter().map(Term::id).collect(), unlocated, ..Self::default() })
+        Ok(Self { evidence: evidence.into_iter().map(Term::id).collect(), unobserved, unlocated, ..Self::default() })
+    }
+
+    /// Adds a formula that is asked about. The events of a pattern are there from the start.
+    pub fn include(&mut self, target: Term<'_>) -> Result<(), Stop> {
+        if !target.has_holes() {
+            self.unlocated.extend(events_in(target)?.into_iter().map(|event| (event.id(), false)));
+        }
+        Ok(())
+    }
+
+    /// Has one more call wait for what the last advance asked for.
+    pub fn wait(&self, call: &mut Call<'_>, network: &mut Network) -> Result<(), Stop> {
+        if let Some(&(event, _)) = self.unlocated.last() {
+            network.locate(call, call.term(event))?;
+        } else if let Some(&index) = self.unread.last() {
+            network.priors(call, index)?;
+            network.read_family(call, index)?;
+        }
+        Ok(())
     }
 
     /// Reads as far up as it can.
