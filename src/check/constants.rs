@@ -64,7 +64,8 @@ impl Constants {
     pub fn add(&mut self, survey: &Survey, is_users: bool, is_known: &dyn Fn(&str) -> bool) {
         survey.variables.iter().for_each(|variable| self.name(variable, is_known).is_variable = true);
         survey.quoted.iter().for_each(|text| self.saw_as_data(text));
-        let is_rule = survey.is_quantified && !survey.scopes.is_empty() || survey.scopes.iter().any(|scope| scope.choice.is_none());
+        let is_rule = survey.is_quantified && !survey.scopes.is_empty()
+            || survey.scopes.iter().any(|scope| scope.choice.is_none());
         let mut places: HashMap<&str, Vec<&Constant>> = HashMap::new();
         for constant in &survey.constants {
             let text = constant.site.text();

@@ -21,6 +21,8 @@ struct Variable {
 
 struct Network(Vec<Variable>);
 
+type Truth = Box<dyn Fn(&World) -> bool>;
+
 fn holds(condition: &Condition, world: &World) -> bool {
     condition.iter().all(|&(variable, state, is_in)| (world[variable] == state) == is_in)
 }
@@ -110,7 +112,7 @@ impl Network {
     }
 
     /// A formula's text, and its truth in a world.
-    fn formula(&self, random: &mut Rng, depth: usize) -> (String, Box<dyn Fn(&World) -> bool>) {
+    fn formula(&self, random: &mut Rng, depth: usize) -> (String, Truth) {
         if depth == 0 || random.bool() {
             let variable = random.usize(..self.0.len());
             let test = (variable, random.usize(..self.0[variable].states), random.bool());

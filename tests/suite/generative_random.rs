@@ -312,6 +312,8 @@ fn each_row_is_classified_by_the_others_on_any_number_of_threads() {
     }
 }
 
+type Cells = [Option<usize>];
+
 #[test]
 fn comparisons_count_the_rows_that_a_filter_would() {
     let random = &mut Rng::with_seed(5);
@@ -327,7 +329,7 @@ fn comparisons_count_the_rows_that_a_filter_would() {
         ("Greater", usize::gt),
     ];
     for (name, test) in tests {
-        let mut check = |atom: String, cells: &dyn Fn(&[Option<usize>]) -> Option<(usize, usize)>| {
+        let mut check = |atom: String, cells: &dyn Fn(&Cells) -> Option<(usize, usize)>| {
             for (sign, holds) in [("", true), ("~", false)] {
                 let count = table.iter().filter_map(|row| cells(row)).filter(|(a, b)| test(a, b) == holds).count();
                 assert_eq!(

@@ -88,6 +88,9 @@ fn locked(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
 
 /// Answers one call, or several that have the same evidence and no holes.
 fn answer(calls: &mut [&mut Call<'_>]) -> Result<(), Stop> {
+    if calls.iter_mut().all(|call| call.should_stop()) {
+        return Ok(());
+    }
     let shared = calls[0].cache::<Mutex<Shared>>();
     let question = locked(&shared).gather(calls)?;
     let [target, evidence] = [0, 1].map(|position| calls[0].argument(position));

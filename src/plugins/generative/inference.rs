@@ -106,8 +106,11 @@ impl Inference {
         }
     }
 
-    /// What the call needs of the data, unless it has handed its work to other calls.
+    /// What the call needs of the data, unless it is to stop, or has handed its work to other calls.
     fn prepare(&self, call: &mut Call<'_>, data: &Data, bench: &mut Workbench) -> Result<Option<Job>, Stop> {
+        if call.should_stop() {
+            return Ok(None);
+        }
         let (regime, premises) = (self.kind.regime(call)?, call.argument(self.kind.premises()));
         let subject = match self.kind {
             Kind::Posterior { has_mu } => {
