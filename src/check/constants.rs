@@ -76,12 +76,9 @@ impl Constants {
             if is_suspect && is_users { places.entry(text).or_default().push(constant) } else { self.saw_as_data(text) }
         }
         for (text, places) in places {
-            if self.name(text, is_known).is_data {
-                continue;
-            }
             let mut atoms = places.iter().filter_map(|constant| survey.mentions.get(constant.atom));
             let condition = atoms.find(|atom| matches!(atom.stance, Stance::Asked(_)));
-            self.suspects.push(Suspect {
+            let suspect = Suspect {
                 site: places[0].site.clone(),
                 in_question: survey.is_question,
                 is_quantified: survey.is_quantified,
@@ -89,7 +86,13 @@ impl Constants {
                 condition: condition.and_then(|atom| atom.name.clone().zip(atom.arity)),
                 near: places[0].near.clone(),
                 beside_unused_variable: survey.has_unused_variable,
-            });
+            };
+            let name = self.name(text, is_known);
+            // What a rule only concludes is as good as a fact.
+            name.is_data |= suspect.condition.is_none() && suspect.near.is_none() && !suspect.is_plain(name);
+            if !name.is_data {
+                self.suspects.push(suspect);
+            }
         }
     }
 

@@ -150,6 +150,12 @@ impl Checker {
         self.constants.plugin_ran();
     }
 
+    /// Whether [`settle`](Self::settle) would need to know what the knowledge base defines.
+    #[cfg(feature = "cli")]
+    pub(crate) fn has_doubts(&self) -> bool {
+        self.predicates.has_doubts(self.was_asked)
+    }
+
     /// Reports the doubts that are left, in the order of the text. While more statements may come and nothing has
     /// been asked, it keeps those that a later definition would probably settle.
     pub(crate) fn settle(&mut self, more_may_come: bool) -> Vec<Diagnostic> {

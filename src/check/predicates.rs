@@ -32,6 +32,8 @@ struct Need {
     /// One of these must be derivable.
     signs: Signs,
     site: Site,
+    /// It only lacks a definition, which may yet come.
+    is_waiting: bool,
 }
 
 #[derive(Default)]
@@ -109,7 +111,13 @@ impl Predicates {
                     definition.is_needed = true;
                     let signs = needed_signs(mention, survey);
                     if is_users && !definition.signs.meets(signs) && self.pending.insert((name.clone(), arity, signs)) {
-                        self.needs.push(Need { name: name.clone(), arity, signs, site: mention.site.clone() });
+                        self.needs.push(Need {
+                            name: name.clone(),
+                            arity,
+                            signs,
+                            site: mention.site.clone(),
+                            is_waiting: false,
+                        });
                     }
                 }
             }
@@ -124,14 +132,24 @@ impl Predicates {
         self.is_all_excused = true;
     }
 
+    /// Whether settling now would look any name up.
+    #[cfg(feature = "cli")]
+    pub(super) fn has_doubts(&self, is_final: bool) -> bool {
+        self.needs.last().is_some_and(|need| is_final || !need.is_waiting)
+    }
+
     pub(super) fn settle(&mut self, is_final: bool) -> Vec<Diagnostic> {
         let (mut warnings, mut warned) = (Vec::new(), HashSet::new());
         for (number, need) in std::mem::take(&mut self.needs).into_iter().enumerate() {
+            if need.is_waiting && !is_final {
+                self.needs.push(need);
+                continue;
+            }
             let key = (need.name.clone(), need.arity, need.signs);
             if !self.is_met(&need) && !warned.contains(&(need.name.clone(), need.arity)) {
                 let (warning, is_sure) = self.unmet(&need, number < MOST_SUGGESTIONS);
                 if !is_sure && !is_final {
-                    self.needs.push(need);
+                    self.needs.push(Need { is_waiting: true, ..need });
                     continue;
                 }
                 warnings.push(warning);

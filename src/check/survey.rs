@@ -226,6 +226,14 @@ impl<'a> Walk<'a> {
 
     fn connective(&mut self, formula: &Formula<'_>, min: u32, max: u32, members: &'a [Formula<'a>], mut place: Place) {
         let (min, max, count) = (min as usize, max as usize, members.len());
+        // With a bare variable in it, it is matched as data against the believed connectives.
+        let is_variable = |member: &Formula<'_>| match member.kind {
+            Kind::Name(name) => self.bound.iter().any(|(word, _)| word.text == name),
+            _ => matches!(member.kind, Kind::Variable(_) | Kind::Wildcard),
+        };
+        if matches!(place.stance, Stance::Asked(_)) && members.iter().any(is_variable) {
+            place = Place { stance: Stance::Data, atom: self.survey.mentions.len(), ..place };
+        }
         let is_outright = match place.stance {
             Stance::Told(Signs::TRUE) => min == count || max == 0,
             Stance::Told(Signs::FALSE) => min == 1 && max == count,

@@ -5,7 +5,8 @@ use hashbrown::HashSet;
 use super::analysis::Analysis;
 use super::modes;
 use super::program::Program;
-use crate::diagnostic::Error;
+use super::query::Query;
+use crate::diagnostic::{Error, Result};
 use crate::term::Terms;
 
 impl Program {
@@ -18,5 +19,16 @@ impl Program {
         let mut seen = HashSet::new();
         faults.retain(|fault| seen.insert(fault.diagnostic().sites.clone()));
         faults
+    }
+
+    /// Refuses a question that leaves a procedure short of arguments.
+    pub fn check_query(&self, query: &Query, terms: &Terms) -> Result<()> {
+        let predicate = &self.predicates[query.predicate];
+        predicate.clauses.iter().filter(|_| predicate.is_question).try_for_each(|clause| {
+            // Only the question's constants are given to its clause, and they come first.
+            let mut clause = clause.clone();
+            clause.head.args.truncate(query.known.iter().flatten().count());
+            modes::check(&clause, terms)
+        })
     }
 }

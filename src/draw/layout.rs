@@ -7,7 +7,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 
 const BOX_GAP: f64 = 22.0;
-const BEND_GAP: f64 = 12.0;
+const BEND_GAP: f64 = 16.0;
 const LAYER_GAP: f64 = 44.0;
 const SWEEPS: usize = 24;
 
@@ -159,7 +159,7 @@ fn crossings(vertices: &[Vertex], layers: &[Vec<usize>]) -> usize {
 /// Moves each vertex as near to its neighbours as the others in its layer allow.
 fn straighten(vertices: &mut [Vertex], layers: &[Vec<usize>]) {
     vertices.iter_mut().for_each(|vertex| vertex.x = 0.0);
-    for layer in layers.iter().chain(layers.iter().rev()).cycle().take(4 * SWEEPS * layers.len()) {
+    for layer in layers.iter().chain(layers.iter().rev()).cycle().take(8 * SWEEPS * layers.len()) {
         // Least squares under an order: pool the neighbours that would overlap. A pool is (weight, moment, members).
         let (mut pools, mut offsets) = (Vec::<(f64, f64, usize)>::new(), Vec::<f64>::new());
         for (position, &id) in layer.iter().enumerate() {
@@ -173,7 +173,7 @@ fn straighten(vertices: &mut [Vertex], layers: &[Vec<usize>]) {
             // A slight pull to the middle keeps unconnected parts together.
             let mut pool = (0.01, -0.01 * offset, 1);
             for other in vertex.next_to.iter().flatten().map(|&other| &vertices[other]) {
-                let weight = if vertex.is_bend && other.is_bend { 6.0 } else { 1.0 };
+                let weight = if vertex.is_bend && other.is_bend { 16.0 } else { 1.0 };
                 pool = (pool.0 + weight, pool.1 + weight * (other.x - offset), 1);
             }
             while let Some(last) = pools.pop_if(|last| last.1 / last.0 >= pool.1 / pool.0) {

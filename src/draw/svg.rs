@@ -12,7 +12,7 @@ pub(super) const INK: &str = "#1f2937";
 pub(super) const FAINT_INK: &str = "#4b5563";
 const PADDING: f64 = 9.0;
 const BAR_WIDTH: f64 = 90.0;
-/// How far an arrow from a box to itself stands out.
+/// The reach of an arrow from a box to itself, which fits the gap beside the box.
 const LOOP: f64 = 16.0;
 
 #[derive(Clone, Copy)]
@@ -156,8 +156,7 @@ pub(super) fn graph(graph: &Graph) -> String {
 
     let cards: Vec<Card<'_>> = graph.nodes.iter().map(Card::new).collect();
     let (loops, edges): (Vec<_>, Vec<_>) = graph.edges.iter().copied().partition(|edge| edge.from == edge.to);
-    let mut sizes: Vec<Point> = cards.iter().map(|card| turned(card.size)).collect();
-    loops.iter().for_each(|edge| sizes[edge.from][0] = turned(cards[edge.from].size)[0] + LOOP);
+    let sizes: Vec<Point> = cards.iter().map(|card| turned(card.size)).collect();
     let layout = layout::arrange(&sizes, &edges.iter().map(|edge| (edge.from, edge.to)).collect::<Vec<_>>());
 
     for (edge, route) in edges.iter().zip(&layout.routes) {
@@ -170,7 +169,7 @@ pub(super) fn graph(graph: &Graph) -> String {
         canvas.arrow(&steps, [route[route.len() - 2], route[route.len() - 1]].map(place), edge.line);
     }
     for edge in loops {
-        let ([x, y], size) = (layout.centres[edge.from], turned(cards[edge.from].size));
+        let ([x, y], size) = (layout.centres[edge.from], sizes[edge.from]);
         let side = x - size[0] / 2.0;
         let [a, b, c, d, e] = [(0.0, 8.0), (LOOP, 10.0), (LOOP, -8.0), (6.0, -8.0), (0.0, -8.0)]
             .map(|(out, along)| place([side - out, y + along]));

@@ -152,7 +152,10 @@ impl KnowledgeBase {
     /// Compiles a question, so that its faults show, and does not answer it.
     fn compile_question(&mut self, question: &Question<'_>, source: &Arc<Source>) -> Result<()> {
         let asked = self.resolve(question, source, &[])?;
-        self.program.query(asked.formula, &asked.variables, false, &asked.site, &mut self.terms)?;
+        let query = self.program.query(asked.formula, &asked.variables, false, &asked.site, &mut self.terms)?;
+        let verdict = self.program.check_query(&query, &self.terms);
+        // Its clauses would be blamed again, and for a later question of the same form.
+        verdict.inspect_err(|_| self.program.forget_questions())?;
         match &question.order_by {
             Some((name, _)) if !asked.variables.contains(&self.terms.variable(&name.text)?) => {
                 let error = Error::input(format!("the question has no variable `?{}`", name.text));

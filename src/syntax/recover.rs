@@ -19,7 +19,7 @@ pub(super) fn next_statement(lexer: &Lexer<'_>, error: &Error) -> usize {
             ")" | "}" => depth = depth.saturating_sub(1),
             _ => {}
         }
-        if end < fault || blank.is_empty() {
+        if position < fault || blank.is_empty() {
             continue;
         }
         let next_line = blank.rsplit_once('\n').map(|(_, indent)| indent.len());

@@ -24,15 +24,21 @@ impl Ran {
     }
 }
 
-fn program(arguments: &[&str]) -> Command {
+pub fn program(arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_belfrog"));
-    command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .env_remove("CLICOLOR_FORCE")
+        .args(arguments)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     command
 }
 
 pub fn run_in(folder: &TempDir, arguments: &[&str], input: &str) -> Ran {
     let mut child = program(arguments).current_dir(folder).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    // A run that ends early need not read its input.
+    _ = child.stdin.take().unwrap().write_all(input.as_bytes());
     let output = child.wait_with_output().unwrap();
     let [out, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Ran { status: output.status.code(), out, errors }
@@ -49,7 +55,7 @@ pub fn folder_with(files: &[(&str, &str)]) -> TempDir {
 }
 
 /// Runs statements from standard input, in an empty folder.
-fn run(options: &[&str], statements: &str) -> Ran {
+pub fn run(options: &[&str], statements: &str) -> Ran {
     run_in(&folder_with(&[]), &[&["run", "-"], options].concat(), statements)
 }
 
@@ -248,4 +254,37 @@ fn a_closed_pipe_ends_the_run_quietly() {
         let output = child.wait_with_output().unwrap();
         assert_eq!((output.status.code(), &*String::from_utf8_lossy(&output.stderr)), (Some(0), ""), "{format}");
     }
+}
+
+#[test]
+fn the_examples_are_the_rule_files_that_need_no_data() {
+    let folder = folder_with(&[]);
+    let listing = run_in(&folder, &["example"], "").clean();
+    let listed: Vec<&str> = listing.lines().filter_map(|line| line.split(' ').next()).collect();
+    let mut standalone = Vec::new();
+    for path in std::fs::read_dir("rules").unwrap().map(|entry| entry.unwrap().path()) {
+        let (name, text) = (path.file_stem().unwrap().to_str().unwrap(), std::fs::read_to_string(&path).unwrap());
+        if path.extension().is_some_and(|end| end == "snlog") && run(&[], &text).status == Some(0) {
+            assert_eq!(run_in(&folder, &["example", name], "").clean(), text);
+            standalone.push(name.to_owned());
+        }
+    }
+    standalone.sort();
+    assert_eq!(listed, standalone);
+    assert_mentions(run_in(&folder, &["example", "cancre"], "").errors, &["similar value", "cancer"]);
+}
+
+#[test]
+fn shells_get_completions() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        let script = run_in(&folder_with(&[]), &["completions", shell], "").clean();
+        assert_mentions(script, &["belfrog", "deny-warnings", "posterior"]);
+    }
+}
+
+#[test]
+fn a_misspelt_command_is_not_taken_for_a_file() {
+    let ran = run_in(&folder_with(&[]), &["chek", "a.snlog"], "");
+    assert_eq!(ran.status, Some(2));
+    assert_mentions(ran.errors, &["did you mean 'check'"]);
 }

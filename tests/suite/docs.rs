@@ -3,17 +3,22 @@
 //! | fenced block | what happens |
 //! |---|---|
 //! | `snlog` | is run by itself; a `text` block right after it is all that it prints |
-//! | `console` | each `$ belfrog ...` is run, and prints the lines below it |
+//! | `console` | a shell runs each line after `$ `, which prints the lines below it; what follows a prompt is its input |
 //! | `LANGUAGE NAME.EXT` | is a file of that name, for the page's examples |
 //!
-//! The examples can also use rules/. Rust blocks run as doctests, from src/lib.rs.
+//! The examples can also use rules/, and a picture that one draws must equal its namesake in docs/images/. Rust blocks
+//! run as doctests, from src/lib.rs.
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use tempfile::TempDir;
 
 use crate::cli::{Ran, folder_with, run_in};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+const PROMPTS: [&str; 3] = ["belfrog> ", "     ... ", "drop> "];
 
 fn files_in(folder: &str) -> impl Iterator<Item = PathBuf> {
     fs::read_dir(Path::new(ROOT).join(folder)).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file())
@@ -35,8 +40,23 @@ fn blocks(page: &str) -> Vec<(&str, String)> {
     blocks
 }
 
+/// What the commands of a `console` block print, in the block's own form.
+fn replay(block: &str, folder: &TempDir) -> String {
+    let program = Path::new(env!("CARGO_BIN_EXE_belfrog")).parent().unwrap();
+    let (mut script, mut lines) =
+        (format!("PATH='{}':$PATH; exec 2>&1\n", program.display()), block.lines().peekable());
+    while let Some(command) = lines.next().and_then(|line| line.strip_prefix("$ ")) {
+        let below = std::iter::from_fn(|| lines.next_if(|line| !line.starts_with("$ ")));
+        let typed: Vec<&str> =
+            below.filter_map(|line| PROMPTS.iter().find_map(|prompt| line.strip_prefix(prompt))).collect();
+        script += &format!("{{ {command}\n}} <<'TYPED'\n{}\nTYPED\n", typed.join("\n"));
+    }
+    let output = Command::new("sh").args(["-c", &script]).env("NO_COLOR", "1").current_dir(folder).output().unwrap();
+    String::from_utf8(output.stdout).unwrap()
+}
+
 /// What each example on a page printed, and what the page shows for it.
-fn run_examples(page: &str) -> Vec<(Ran, Option<String>)> {
+fn run_examples(page: &str) -> Vec<(String, String)> {
     let (blocks, folder) = (blocks(page), folder_with(&[("rules/.keep", "")]));
     for file in files_in("rules") {
         fs::copy(&file, folder.path().join(file.strip_prefix(ROOT).unwrap())).unwrap();
@@ -45,21 +65,23 @@ fn run_examples(page: &str) -> Vec<(Ran, Option<String>)> {
     for (at, (label, text)) in blocks.iter().enumerate() {
         match label.split_once(' ').unwrap_or((label, "")) {
             ("snlog", "") => {
-                let shown = blocks.get(at + 1).filter(|next| next.0 == "text").map(|next| next.1.clone());
-                runs.push((run_in(&folder, &["run", "-"], text), shown));
+                let Ran { status, out, errors } = run_in(&folder, &["run", "-"], text);
+                runs.push(match blocks.get(at + 1).filter(|next| next.0 == "text") {
+                    Some((_, shown)) => (out + &errors, shown.clone()),
+                    None => (if status == Some(0) { String::new() } else { errors }, String::new()),
+                });
             }
             ("console", "") => {
-                for example in format!("\n{text}").split("\n$ ").skip(1) {
-                    let (command, shown) = example.split_once('\n').unwrap_or((example, ""));
-                    let arguments =
-                        ["belfrog ", "cargo run --release -- "].iter().find_map(|start| command.strip_prefix(start));
-                    let words = shlex::split(arguments.unwrap_or_else(|| panic!("can't run `{command}`"))).unwrap();
-                    let words: Vec<&str> = words.iter().map(String::as_str).collect();
-                    runs.push((run_in(&folder, &words, ""), Some(shown.to_owned())));
-                }
+                let is_input = |line: &&str| PROMPTS.iter().chain(&["$ "]).any(|prompt| line.starts_with(prompt));
+                runs.push((replay(text, &folder), text.split_inclusive('\n').filter(|line| !is_input(line)).collect()));
             }
             (_, "") => {}
             (_, name) => fs::write(folder.path().join(name), text).unwrap(),
+        }
+    }
+    for picture in files_in("docs/images") {
+        if let Ok(drawn) = fs::read_to_string(folder.path().join(picture.file_name().unwrap())) {
+            runs.push((drawn, fs::read_to_string(picture).unwrap()));
         }
     }
     runs
@@ -69,14 +91,21 @@ fn run_examples(page: &str) -> Vec<(Ran, Option<String>)> {
 fn every_example_prints_what_its_page_shows() {
     let (mut examples, mut faults) = (0, Vec::new());
     for path in pages() {
-        for (Ran { status, out, errors }, shown) in run_examples(&fs::read_to_string(&path).unwrap()) {
+        for (printed, shown) in run_examples(&fs::read_to_string(&path).unwrap()) {
             examples += 1;
-            let printed = out + &errors;
-            if shown.as_ref().map_or(status != Some(0), |shown| shown.trim_end() != printed.trim_end()) {
-                faults.push(format!("{} shows\n{}\nbut got\n{printed}", path.display(), shown.unwrap_or_default()));
+            if shown.trim_end() != printed.trim_end() {
+                faults.push(format!("{} shows\n{shown}\nbut got\n{printed}", path.display()));
             }
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
     assert!(examples > 0);
+}
+
+#[test]
+fn every_page_with_rust_in_it_is_a_doctest() {
+    for path in pages().filter(|path| fs::read_to_string(path).unwrap().contains("```rust")) {
+        let name = path.strip_prefix(ROOT).unwrap().display().to_string();
+        assert!(include_str!("../../src/lib.rs").contains(&format!("include_str!(\"../{name}\")")), "{name}");
+    }
 }

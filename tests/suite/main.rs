@@ -3,12 +3,22 @@
 #[cfg(feature = "cli")]
 mod bayes;
 mod bayes_random;
-mod cli;
 #[cfg(feature = "cli")]
+mod check;
+mod cli;
+#[cfg(all(feature = "cli", unix))]
 mod docs;
+#[cfg(feature = "cli")]
+mod draw;
+#[cfg(feature = "cli")]
+mod fmt;
 mod generative;
 mod generative_random;
 mod library;
 mod naive;
 mod procedures;
+#[cfg(feature = "cli")]
+mod prompt;
 mod property;
+#[cfg(all(feature = "cli", unix))]
+mod terminal;

@@ -85,20 +85,20 @@ impl Session<'_> {
         for script in scripts {
             self.run(script, None)?;
         }
-        self.warn(false);
+        self.kb.last_warnings(&mut self.checker).iter().for_each(console::report);
         while let Some(entry) = interrupt::while_reading(&self.kb.handle(), || reader.entry(self.kb, &self.checker)) {
             let ending = match Request::of(&entry) {
                 Some(Request::Quit) => Ending::Stopped,
                 Some(request) => self.screen.serve(&request, self.kb).map(|()| Ending::Finished)?,
                 None => self.run(&Script::text("<prompt>", &entry), Some(&entry))?,
             };
-            self.warn(true);
+            self.warn(reader.is_terminal());
             if ending == Ending::Stopped {
                 break;
             }
         }
         if !reader.is_terminal() {
-            self.warn(false);
+            self.kb.last_warnings(&mut self.checker).iter().for_each(console::report);
         }
         Ok(())
     }
@@ -124,9 +124,12 @@ impl Session<'_> {
         }))
     }
 
-    fn warn(&mut self, more_may_come: bool) {
-        self.kb.describe_to(&mut self.checker);
-        self.checker.settle(more_may_come).iter().for_each(console::report);
+    /// Gives the warnings that need no more input. Completion on a terminal always needs the newest predicates.
+    fn warn(&mut self, is_terminal: bool) {
+        if is_terminal || self.checker.has_doubts() {
+            self.kb.describe_to(&mut self.checker);
+        }
+        self.checker.settle(true).iter().for_each(console::report);
     }
 }
 

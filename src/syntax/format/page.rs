@@ -19,7 +19,7 @@ pub(super) enum Piece<'a> {
     },
     /// Starts a group whose further lines start in this column.
     Align,
-    /// Starts a group whose further lines are one step in from those of the group around it.
+    /// Starts a group whose further lines are one step in from this line.
     Indent,
     End,
 }
@@ -42,13 +42,13 @@ struct Group {
 
 pub(super) fn print(pieces: &[Piece<'_>]) -> String {
     let needs = needs(pieces);
-    let (mut out, mut column) = (String::new(), 0);
+    let (mut out, mut column, mut margin) = (String::new(), 0, 0);
     let (mut group, mut outer) = (Group { indent: 0, is_broken: true }, Vec::new());
     let new_line = |out: &mut String, indent: usize| {
         out.truncate(out.trim_end_matches(' ').len());
         out.push('\n');
         out.extend(std::iter::repeat_n(' ', indent));
-        indent
+        (indent, indent)
     };
     for (&piece, need) in pieces.iter().zip(needs) {
         let fits = column + need <= WIDTH;
@@ -56,7 +56,7 @@ pub(super) fn print(pieces: &[Piece<'_>]) -> String {
         match piece {
             Piece::Break(gap) if group.is_broken && !(gap.fills && fits) && !is_line_empty() => {
                 out.push_str(if gap.continued { " \\" } else { "" });
-                column = new_line(&mut out, group.indent);
+                (column, margin) = new_line(&mut out, group.indent);
             }
             Piece::Text(text) | Piece::Break(Break { space: text, .. }) => {
                 out.push_str(text);
@@ -66,15 +66,15 @@ pub(super) fn print(pieces: &[Piece<'_>]) -> String {
                 let mark = if continued { "\\ " } else { "" };
                 match (is_line_empty(), is_alone && !continued) {
                     (true, _) => {}
-                    (false, true) => drop(new_line(&mut out, group.indent)),
+                    (false, true) => _ = new_line(&mut out, group.indent),
                     (false, false) => out.push_str("  "),
                 }
                 out.extend([mark, comment]);
-                column = new_line(&mut out, group.indent);
+                (column, margin) = new_line(&mut out, group.indent);
             }
             Piece::Align | Piece::Indent => {
                 let is_aligned = matches!(piece, Piece::Align) && column <= MOST_INDENT;
-                let indent = if is_aligned { column } else { (group.indent + STEP).min(MOST_INDENT) };
+                let indent = if is_aligned { column } else { (margin + STEP).min(MOST_INDENT) };
                 outer.push(std::mem::replace(&mut group, Group { indent, is_broken: !fits }));
             }
             Piece::End => group = outer.pop().unwrap_or(group),

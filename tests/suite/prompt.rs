@@ -1,0 +1,49 @@
+//! The prompt, fed through a pipe. `terminal.rs` has what needs a terminal.
+
+use crate::cli::{Ran, folder_with, run_in};
+use crate::library::assert_mentions;
+
+fn converse(input: &str) -> Ran {
+    run_in(&folder_with(&[]), &[], &format!("unlabeled\n{input}"))
+}
+
+#[test]
+fn a_statement_may_span_lines() {
+    let input =
+        "Frog({fay,\n\n  tim}).  ; two\nall(x)(Frog(x) =>\n Swims(x))\n.\nSwims(?x)?\nask Frog(?x) \\\n limit 1\n";
+    assert_eq!(converse(input).clean(), "Swims(fay)\nSwims(tim)\n? ask Frog(?x) limit 1\nFrog(fay)\n");
+}
+
+#[test]
+fn an_error_never_closes_it() {
+    let ran = converse("A(1).\nA(,).\nLess(?x,1)?\nload \"absent\"\nA(1e99999).\nexpect A(2)\nclearkbb\nA(?x)?\nA(");
+    assert_eq!((ran.status, &*ran.out, ran.errors.matches("error: ").count()), (Some(0), "A(1)\n", 7));
+}
+
+#[test]
+fn files_run_first_and_quit_ends_it() {
+    let folder = folder_with(&[("a.snlog", "unlabeled\nA(1). A(?x)? Less(?x,1)?")]);
+    let ran = run_in(&folder, &["a.snlog"], "askcount A(?x)\nquit\nA(1)?");
+    assert_eq!((ran.status, &*ran.out), (Some(0), "? A(?x)?\nA(1)\n1\n"));
+    assert_mentions(ran.errors, &["error: Less"]);
+}
+
+#[test]
+fn a_rule_may_come_before_its_facts() {
+    assert_eq!(converse("all(x)(Edge(a,x) => Next(x)).\nEdge(a,b).\nNext(?x)?").clean(), "Next(b)\n");
+    assert_eq!(converse("A(1).\nB(1)?\nB(1)?").errors.matches("nothing defines `B`").count(), 2);
+}
+
+#[test]
+fn a_pipe_gets_every_answer() {
+    assert_eq!(converse("ask Between(1,500,?x)").clean().lines().count(), 500);
+}
+
+#[test]
+fn help_covers_topics_commands_and_procedures() {
+    let out = converse("help\nhelp rules\nhelp commands\nhelp keys\nhelp askcount\nhelp Between\nhelp expct\n").clean();
+    assert_mentions(
+        out,
+        &["a fact", "&=>", "load-network", "Ctrl-C", "askcount FORMULA", "Between(+,+,-)", "`help expect`"],
+    );
+}
