@@ -10,6 +10,7 @@ pub(crate) mod survey;
 use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Error, Site, Source};
+use crate::limits::with_stack;
 use crate::syntax::{Action, Asking, ContextAction, Formula, Kind, Question, Statement};
 use constants::Constants;
 pub(crate) use predicates::Predicates;
@@ -77,7 +78,7 @@ impl Checker {
     ) -> Vec<Diagnostic> {
         let asked = Stance::Asked(Signs::BOTH);
         let (formulas, stance) = match &statement.action {
-            Action::Assert(formula) if self.observe_flat_fact(formula, source) => return Vec::new(),
+            Action::Assert(formula) if self.observe_fact(formula, source) => return Vec::new(),
             Action::Assert(formula) | Action::AssertAndInfer(formula) => (std::slice::from_ref(formula), Stance::TOLD),
             Action::Context(ContextAction::Define { hypotheses, .. } | ContextAction::Add { hypotheses, .. }) => {
                 (&hypotheses[..], Stance::TOLD)
@@ -116,21 +117,27 @@ impl Checker {
         slips
     }
 
-    /// A short cut for the facts of which large files are made.
-    fn observe_flat_fact(&mut self, formula: &Formula<'_>, source: &Arc<Source>) -> bool {
+    /// A short cut, which allocates nothing, for the facts of which large files are made.
+    fn observe_fact(&mut self, formula: &Formula<'_>, source: &Arc<Source>) -> bool {
         let Kind::Apply(head, arguments) = &formula.kind else { return false };
         let Kind::Name(name) = head.kind else { return false };
-        if !arguments.iter().all(|argument| matches!(argument.kind, Kind::Name(_) | Kind::Quoted(_) | Kind::Number(_)))
-        {
-            return false;
-        }
         self.predicates.add_fact(name, arguments.len(), || Site::new(source, head.span));
-        for argument in arguments {
-            match &argument.kind {
-                Kind::Name(name) => self.constants.saw_as_data(name),
-                Kind::Quoted(text) => self.constants.saw_as_data(text),
-                _ => {}
+        arguments.iter().all(|argument| self.observe_data(argument))
+    }
+
+    /// Notes the names in an argument, and returns whether it has nothing else.
+    fn observe_data(&mut self, term: &Formula<'_>) -> bool {
+        match &term.kind {
+            Kind::Name(name) => self.constants.saw_as_data(name),
+            Kind::Quoted(text) => self.constants.saw_as_data(text),
+            Kind::Number(_) => {}
+            Kind::Not(inner) => return with_stack(|| self.observe_data(inner)),
+            Kind::Set(members) => return with_stack(|| members.iter().all(|member| self.observe_data(member))),
+            Kind::Apply(head, arguments) if let Kind::Name(name) = head.kind => {
+                self.predicates.entry(name, arguments.len()).is_data = true;
+                return with_stack(|| arguments.iter().all(|argument| self.observe_data(argument)));
             }
+            _ => return false,
         }
         true
     }

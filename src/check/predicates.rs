@@ -22,7 +22,7 @@ pub(crate) struct Definition {
     site: Option<Site>,
     is_needed: bool,
     /// It is some argument's head, so a variable may assert it.
-    is_data: bool,
+    pub(super) is_data: bool,
 }
 
 /// A place that needs a predicate which was not defined at the time.

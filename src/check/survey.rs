@@ -72,6 +72,7 @@ pub(crate) struct Mention {
     /// It is under `unproven` or a fold, so that having no instance counts too.
     pub is_closed: bool,
     /// The innermost rule or choice that it belongs to.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only pictures read it"))]
     pub scope: Option<usize>,
 }
 

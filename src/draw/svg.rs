@@ -113,7 +113,7 @@ struct Card<'a> {
 }
 
 impl<'a> Card<'a> {
-    fn new(node: &'a Node) -> Self {
+    fn new(node: &'a Node, least_height: f64) -> Self {
         let font = if node.bars.is_empty() && node.details.is_empty() { Font::Plain } else { Font::Title };
         let mut heading: Vec<_> = lines(&node.title).into_iter().map(|line| (line, font)).collect();
         heading.extend(node.details.iter().flat_map(|detail| lines(detail)).map(|line| (line, Font::Small)));
@@ -123,7 +123,10 @@ impl<'a> Card<'a> {
         let row_width =
             widest(&mut bars.iter().map(|&(_, p)| label_width + BAR_WIDTH + 6.0 + Font::Small.width(&probability(p))));
         let width = widest(&mut heading.iter().map(|(line, font)| font.width(line))).max(row_width);
-        let size = [width + 2.0 * PADDING, (heading.len() + bars.len()) as f64 * LINE_HEIGHT + 1.5 * PADDING];
+        let size = [
+            width + 2.0 * PADDING,
+            least_height.max((heading.len() + bars.len()) as f64 * LINE_HEIGHT + 1.5 * PADDING),
+        ];
         Self { node, heading, bars, label_width, size }
     }
 
@@ -135,7 +138,8 @@ impl<'a> Card<'a> {
             self.size,
             &format!("rx=\"5\" fill=\"{}\" stroke=\"{}\"", tone.fill, tone.stroke),
         );
-        let mut rows = (0..).map(|row| top + 0.75 * PADDING + (f64::from(row) + 0.5) * LINE_HEIGHT);
+        let middle_row = (self.heading.len() + self.bars.len()) as f64 / 2.0 - 0.5;
+        let mut rows = (0..).map(|row| centre[1] + (f64::from(row) - middle_row) * LINE_HEIGHT);
         self.heading.iter().zip(&mut rows).for_each(|((line, font), y)| canvas.text(line, [centre[0], y], *font, 0.5));
         for ((label, p), y) in self.bars.iter().zip(rows) {
             let x = left + PADDING + self.label_width;
@@ -154,7 +158,10 @@ pub(super) fn graph(graph: &Graph) -> String {
     let turned = |[x, y]: Point| if graph.is_sideways { [y, x] } else { [x, y] };
     let place = |point: Point| [turned(point)[0] + MARGIN, turned(point)[1] + top];
 
-    let cards: Vec<Card<'_>> = graph.nodes.iter().map(Card::new).collect();
+    // A box is tall enough for the heads of the arrows at its side.
+    let mut heights = vec![0.0; graph.nodes.len()];
+    graph.edges.iter().filter(|_| graph.is_sideways).for_each(|edge| heights[edge.to] += 9.0);
+    let cards: Vec<Card<'_>> = graph.nodes.iter().zip(heights).map(|(node, height)| Card::new(node, height)).collect();
     let (loops, edges): (Vec<_>, Vec<_>) = graph.edges.iter().copied().partition(|edge| edge.from == edge.to);
     let sizes: Vec<Point> = cards.iter().map(|card| turned(card.size)).collect();
     let layout = layout::arrange(&sizes, &edges.iter().map(|edge| (edge.from, edge.to)).collect::<Vec<_>>());

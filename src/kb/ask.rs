@@ -148,7 +148,7 @@ impl KnowledgeBase {
     }
 
     /// Derives a question's true or false instances, and has `read` look at them.
-    fn solve<T: Send>(
+    pub(super) fn solve<T: Send>(
         &mut self,
         asked: &Asked,
         holds: bool,

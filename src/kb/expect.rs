@@ -6,14 +6,13 @@ use super::{KnowledgeBase, Outcome};
 use crate::diagnostic::{Error, ErrorKind, Result, Site};
 use crate::syntax::{Expected, Question};
 
-/// The most instances that a failed expectation shows.
-const MOST_SHOWN: usize = 20;
-
 impl KnowledgeBase {
-    /// The error to show if `question`, which asks for true instances, does not have as many as expected.
+    /// The error to show if a formula does not have as many true instances as expected. `question` lists a few.
     pub(super) fn unmet(&mut self, expected: Expected, question: &Question<'_>, site: &Site) -> Result<Option<Error>> {
-        let Outcome::Instances(answers) = self.outcome(question, &site.source, Path::new(""))? else { return Ok(None) };
-        let found = answers.len();
+        let asked = self.resolve(question, &site.source, &[])?;
+        // One instance settles `expect`, even where there is no end to them.
+        let enough = (expected == Expected::Some).then_some(1);
+        let found = self.solve(&asked, true, false, enough, |found, _| found.count())?;
         let wanted = match expected {
             Expected::Some if found == 0 => "an instance".to_owned(),
             Expected::None if found > 0 => "no instance".to_owned(),
@@ -24,9 +23,9 @@ impl KnowledgeBase {
         };
         let mut message =
             format!("expected {wanted}, but found {}", if found == 0 { "none".into() } else { format!("{found}:") });
-        message.extend(answers.iter().take(MOST_SHOWN).map(|answer| format!("\n{answer}")));
-        if found > MOST_SHOWN {
-            message += &format!("\nand {} more", found - MOST_SHOWN);
+        if let Outcome::Instances(shown) = self.outcome(question, &site.source, Path::new(""))? {
+            message.extend(shown.iter().map(|answer| format!("\n{answer}")));
+            message.extend((found > shown.len()).then(|| format!("\nand {} more", found - shown.len())));
         }
         Ok(Some(Error::new(ErrorKind::Expectation, message).at(site.clone(), "")))
     }

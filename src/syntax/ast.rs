@@ -192,6 +192,9 @@ pub(crate) enum StopAt {
     Each { true_answers: u64, false_answers: u64 },
 }
 
+/// The most instances that a failed expectation lists.
+pub(crate) const OFFENDERS_SHOWN: u64 = 20;
+
 /// How many true instances `expect`, `expect-none` or `expect-count` wants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Expected {
