@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
@@ -11,11 +11,13 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 pub(crate) struct Source {
     pub name: String,
     pub text: String,
+    /// Where each line ends, once a line number has been asked for.
+    line_ends: OnceLock<Vec<usize>>,
 }
 
 impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        Arc::new(Self { name: name.into(), text: text.into() })
+        Arc::new(Self { name: name.into(), text: text.into(), line_ends: OnceLock::new() })
     }
 }
 
@@ -45,7 +47,9 @@ impl Site {
 
     /// The line, counted from 1.
     pub fn line(&self) -> usize {
-        memchr::memchr_iter(b'\n', &self.source.text.as_bytes()[..self.span.start]).count() + 1
+        let ends =
+            self.source.line_ends.get_or_init(|| memchr::memchr_iter(b'\n', self.source.text.as_bytes()).collect());
+        ends.partition_point(|&end| end < self.span.start) + 1
     }
 
     /// The column in characters, counted from 1.

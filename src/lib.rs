@@ -38,6 +38,7 @@ mod diagnostic;
 #[cfg(feature = "cli")]
 mod draw;
 mod eval;
+mod explain;
 mod kb;
 pub mod limits;
 mod plugins;
@@ -50,8 +51,12 @@ mod watch;
 pub use check::{Checker, Faults};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Result, Severity, Site};
 pub use eval::{ProcedureProfile, Profile, StatementProfile};
-pub use kb::{Answer, AnswerIter, Answers, Ending, Event, IntoRow, KnowledgeBase, Outcome, Reply, Script};
-pub use procedure::{Argument, Call, Command, Failure, Invocation, Mode, Procedure, Rows, Signature, Stop};
+pub use explain::{Miss, Proof, Reason, Step};
+pub use kb::{
+    Answer, AnswerIter, Answers, Contradiction, Contradictions, Ending, Event, Hypothesis, IntoRow, KnowledgeBase,
+    Label, Outcome, Reply, Script,
+};
+pub use procedure::{Account, Argument, Call, Command, Failure, Invocation, Mode, Procedure, Rows, Signature, Stop};
 pub use procedure::{IntoProcedure, Parameter, Returned};
 pub use term::{Fold, Form, FromTerm, Number, Term, TermId, Value};
 pub use watch::Handle;

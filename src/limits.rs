@@ -27,6 +27,12 @@ pub const ROUNDS_PER_FACT: usize = 100;
 /// The most values, rows times columns, that rules may keep at one time.
 pub const MAX_DERIVED_VALUES: usize = 1_000_000_000;
 
+/// The most premises, over all rule instances, that the search for a shortest proof may look at.
+pub const MAX_PROOF_SEARCH: usize = 20_000_000;
+
+/// The most choices of antecedents that a rule may have, when it is asked as a question.
+pub const MAX_SUPPOSITIONS: usize = 10_000;
+
 /// The most atoms that a question on `allModels` may mention.
 pub const MAX_MODEL_ATOMS: usize = 28;
 

@@ -18,6 +18,7 @@ mod output;
 mod profile;
 mod progress;
 mod prompt;
+mod proof;
 mod run;
 
 use std::path::{Path, PathBuf};

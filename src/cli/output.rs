@@ -46,7 +46,8 @@ impl<W: Write> Printer<W> {
 
     pub fn echo(&mut self, reply: &Reply) -> io::Result<()> {
         let style = self.palette.strong;
-        writeln!(self.out, "{style}? {}{style:#}", reply.question)
+        let mark = if matches!(reply.outcome, Outcome::Inferred(_)) { '!' } else { '?' };
+        writeln!(self.out, "{style}{mark} {}{style:#}", reply.question)
     }
 
     pub fn note(&mut self, note: impl Display) -> io::Result<()> {
@@ -60,7 +61,13 @@ impl<W: Write> Printer<W> {
             Outcome::Count(count) => writeln!(self.out, "{count}")?,
             Outcome::Written(rows) => self.note(format_args!("rows written: {rows}"))?,
             Outcome::Instances(answers) | Outcome::Bindings(answers) if answers.is_empty() => self.note("unknown")?,
-            Outcome::Instances(answers) | Outcome::Bindings(answers) => {
+            Outcome::Inferred(answers) if answers.is_empty() => self.note("nothing new")?,
+            Outcome::Listed(answers) if answers.is_empty() => self.note("none")?,
+            Outcome::Proof(proof) => write!(self.out, "{proof}")?,
+            Outcome::Instances(answers)
+            | Outcome::Bindings(answers)
+            | Outcome::Inferred(answers)
+            | Outcome::Listed(answers) => {
                 let as_bindings = matches!(outcome, Outcome::Bindings(_)) && answers.variables().len() > 0;
                 return self.answers(Remainder { answers: answers.iter(), as_bindings }, most);
             }
@@ -70,6 +77,9 @@ impl<W: Write> Printer<W> {
 
     pub fn answers(&mut self, mut rest: Remainder, most: usize) -> io::Result<Option<Remainder>> {
         for answer in rest.answers.by_ref().take(most) {
+            if let Some(label) = answer.label() {
+                write!(self.out, "{0}{label}:{0:#} ", self.palette.faint)?;
+            }
             if rest.as_bindings {
                 let bindings: Vec<String> = answer.bindings().map(|(name, value)| format!("?{name}={value}")).collect();
                 writeln!(self.out, "{}", bindings.join(","))?;
@@ -77,6 +87,9 @@ impl<W: Write> Printer<W> {
                 writeln!(self.out, "{answer}")?;
             } else {
                 writeln!(self.out, "{0}{answer}{0:#}", self.palette.denied)?;
+            }
+            for hypothesis in answer.label().into_iter().flat_map(|label| &label.support) {
+                self.note(format_args!("  from {hypothesis}"))?;
             }
         }
         Ok((rest.answers.len() > 0).then_some(rest))
@@ -88,7 +101,11 @@ impl<W: Write> Printer<W> {
         match &reply.outcome {
             Outcome::Count(count) => write!(self.out, ",\"count\":{count}")?,
             Outcome::Written(rows) => write!(self.out, ",\"written\":{rows}")?,
-            Outcome::Instances(answers) | Outcome::Bindings(answers) => {
+            Outcome::Proof(proof) => super::proof::write_json(proof, &mut self.out)?,
+            Outcome::Instances(answers)
+            | Outcome::Bindings(answers)
+            | Outcome::Inferred(answers)
+            | Outcome::Listed(answers) => {
                 write!(self.out, ",\"answers\":[")?;
                 for (position, answer) in answers.iter().enumerate() {
                     write!(self.out, "{}", if position > 0 { "," } else { "" })?;
@@ -104,6 +121,13 @@ impl<W: Write> Printer<W> {
     fn json_answer(&mut self, answer: &Answer) -> io::Result<()> {
         write!(self.out, "{{\"wff\":")?;
         self.string(&answer.to_string())?;
+        if let Some(label) = answer.label() {
+            let support: Vec<String> = label.support.iter().map(|hypothesis| hypothesis.wff.to_string()).collect();
+            write!(self.out, ",\"label\":\"wff{}\"", label.number)?;
+            if !support.is_empty() {
+                write!(self.out, ",\"support\":{}", serde_json::Value::from(support))?;
+            }
+        }
         write!(self.out, ",\"holds\":{},\"bindings\":{{", answer.holds())?;
         for (position, (name, value)) in answer.bindings().enumerate() {
             write!(self.out, "{}", if position > 0 { "," } else { "" })?;
@@ -129,7 +153,11 @@ impl<W: Write> Printer<W> {
         match &reply.outcome {
             Outcome::Count(count) => writeln!(self.out, "count\n{count}"),
             Outcome::Written(_) => Ok(()),
-            Outcome::Instances(answers) | Outcome::Bindings(answers) => answers.write_csv(&mut self.out),
+            Outcome::Proof(proof) => proof.write_csv(&mut self.out),
+            Outcome::Instances(answers)
+            | Outcome::Bindings(answers)
+            | Outcome::Inferred(answers)
+            | Outcome::Listed(answers) => answers.write_csv(&mut self.out),
         }
     }
 }

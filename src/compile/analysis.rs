@@ -43,7 +43,7 @@ pub(super) struct Analysis {
     traits: HashMap<PredicateId, Traits>,
 }
 
-fn dependencies(predicate: &Predicate) -> impl Iterator<Item = PredicateId> {
+pub(super) fn dependencies(predicate: &Predicate) -> impl Iterator<Item = PredicateId> {
     let reads = predicate.attached.iter().flat_map(|_| predicate.reads.iter().copied());
     predicate.clauses.iter().flat_map(|clause| &clause.body).filter_map(Literal::predicate).chain(reads)
 }

@@ -117,6 +117,7 @@ impl Literal {
 #[derive(Debug)]
 pub(crate) struct Origin {
     pub site: Site,
+    pub formula: TermId,
     /// Each variable's name: a symbol if the user gave it one.
     pub names: Vec<TermId>,
 }

@@ -31,7 +31,7 @@ impl Program {
         keys.dedup();
         keys.into_iter().for_each(|key| self.dormant.entry(key).or_default().push(formula));
         self.dormant_sites.insert(formula, site.clone());
-        let mut lowering = Lowering::new(&mut self.predicates, terms, self.unique_bindings);
+        let mut lowering = Lowering::new(&mut self.predicates, terms, formula, self.unique_bindings);
         lowering.believe(formula, &[])?;
         Ok(Some(lowering.finish(site)))
     }
@@ -47,7 +47,7 @@ impl Program {
             for formula in self.dormant.remove(&unsigned(self.predicates[id].key)).unwrap_or_default() {
                 if let Some(site) = self.dormant_sites.remove(&formula) {
                     let lowered = self.lower(formula, &site, terms)?;
-                    self.install(lowered);
+                    self.install(lowered, &site);
                 }
             }
         }

@@ -29,7 +29,7 @@ impl Program {
         let mut constants = Vec::new();
         let is_ground = terms.is_plain(formula) && terms.depth(formula) <= crate::limits::MAX_RULE_DEPTH;
         let outline = if is_ground { parameterized(formula, false, &mut constants, terms)? } else { formula };
-        let mut lowering = Lowering::new(&mut self.predicates, terms, self.unique_bindings);
+        let mut lowering = Lowering::new(&mut self.predicates, terms, formula, self.unique_bindings);
         let (table, mut lowered) = match self.families.get(&outline).copied() {
             Some(Family::Tabled(table)) => (table, Lowered::default()),
             Some(Family::Few(LONERS)) => {

@@ -115,6 +115,11 @@ impl Goals {
         Ok(self.studies.is_feasible(&GoalKey::open(predicate, context.predicates), context))
     }
 
+    /// Whether all of a predicate's rows can be derived, at a cost that the facts bound.
+    pub fn is_benign(&mut self, predicate: PredicateId, context: Context<'_>) -> Result<bool> {
+        Ok(self.can_list(predicate, context)? && self.studies.is_benign(predicate, context))
+    }
+
     /// Whether deriving a predicate might never end, though no call could fail on the way.
     pub fn may_be_endless(&self, predicate: PredicateId) -> bool {
         let traits = self.studies.analysis.of(predicate);

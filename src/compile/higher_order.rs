@@ -3,6 +3,8 @@
 //! A clause with one is a template. It gets a first-order copy for each predicate that the variable
 //! really takes, so it neither slows nor unstratifies the others.
 
+use std::collections::BTreeSet;
+
 use hashbrown::HashSet;
 
 use super::clause::{Atom, Clause, Literal};
@@ -13,6 +15,7 @@ use super::program::Program;
 use crate::diagnostic::Result;
 use crate::term::{Form, TermId, Terms};
 
+#[derive(Clone)]
 pub(super) struct Template {
     clause: Clause,
     /// The atom to replace: the head, or a position in the body.
@@ -47,6 +50,10 @@ impl Template {
 }
 
 impl Program {
+    pub fn template_heads(&self) -> BTreeSet<PredicateId> {
+        self.templates.iter().map(|template| template.clause.head.relation).collect()
+    }
+
     /// The templates that could add to the answers about `goal`.
     pub fn templates_for(&self, goal: PredicateId) -> Vec<usize> {
         if self.templates.is_empty() {
@@ -194,7 +201,8 @@ impl Program {
             }
             Choice::Predicate(_) => return Ok(()),
             Choice::Formula(formula) => {
-                let mut lowering = Lowering::new(&mut self.predicates, terms, self.unique_bindings);
+                let mut lowering =
+                    Lowering::new(&mut self.predicates, terms, clause.origin.formula, self.unique_bindings);
                 let atom = match position {
                     Some(_) => lowering.define(formula, &[], true)?,
                     None => {
@@ -204,7 +212,7 @@ impl Program {
                     }
                 };
                 let lowered = lowering.finish(&clause.origin.site);
-                self.install(lowered);
+                self.install(lowered, &clause.origin.site);
                 (Pattern::Const(formula), atom)
             }
         };

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::clause::Clause;
+use super::pattern::{Pattern, Var};
+use crate::diagnostic::Result;
 use crate::procedure::Attached;
 use crate::term::{TermId, Terms};
 
@@ -17,6 +19,9 @@ pub(crate) enum Name {
     User(TermId),
     /// The user predicate's rows that came from a set, each with a last column that names the set.
     Sets(TermId),
+    /// The user predicate's rows that larger formulas state, each with a last column for its
+    /// statement. That leaves the predicate's own facts to be just its plain hypotheses.
+    Implied(TermId),
     /// The connectives or rules with this outline that are believed as such.
     Believed(TermId),
     /// A member, and a believed `andor(1,1)` that holds it.
@@ -53,9 +58,25 @@ impl Key {
         Some(Self { name, arity: self.arity + 1, ..self })
     }
 
+    /// The formula for a row of a user's predicate, or of its sets or its implied rows.
+    pub fn fact(self, row: &[TermId], terms: &mut Terms) -> Result<TermId> {
+        let (name, arity) = match self.name {
+            Name::User(name) => (name, self.arity),
+            Name::Sets(name) | Name::Implied(name) => (name, self.arity - 1),
+            _ => return Ok(TermId::HOLE),
+        };
+        Ok(terms.application(name, &row[..arity])?.negated_if(self.negated))
+    }
+
+    /// The key for the rows of a user's predicate that larger formulas state.
+    pub fn implied(self) -> Option<Self> {
+        let Name::User(name) = self.name else { return None };
+        Some(Self { name: Name::Implied(name), arity: self.arity + 1, ..self })
+    }
+
     /// The user's name for the predicate, if it has one.
     pub fn describe(self, terms: &Terms) -> Option<String> {
-        let (Name::User(name) | Name::Sets(name)) = self.name else { return None };
+        let (Name::User(name) | Name::Sets(name) | Name::Implied(name)) = self.name else { return None };
         Some(terms.get(name.negated_if(self.negated)).to_string())
     }
 }
@@ -67,6 +88,14 @@ pub(crate) enum Best {
     Greatest,
 }
 
+/// The formula that a helper's first columns fill in.
+#[derive(Clone)]
+pub(crate) struct Meaning {
+    pub formula: Pattern,
+    pub columns: Vec<Var>,
+}
+
+#[derive(Clone)]
 pub(crate) struct Predicate {
     pub key: Key,
     pub clauses: Vec<Clause>,
@@ -79,9 +108,16 @@ pub(crate) struct Predicate {
     pub is_read: bool,
     /// Whether this is the helper for a question, whose demands come one at a time.
     pub is_question: bool,
+    /// For the helper of an `unproven` or a fold.
+    pub meaning: Option<Meaning>,
 }
 
 impl Predicate {
+    fn new(key: Key) -> Self {
+        let (clauses, reads) = Default::default();
+        Self { key, clauses, facts: 0, attached: None, reads, is_read: false, is_question: false, meaning: None }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.facts == 0 && self.clauses.is_empty()
     }
@@ -91,10 +127,12 @@ impl Predicate {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Predicates {
     all: Vec<Predicate>,
     by_key: HashMap<Key, PredicateId>,
+    /// By arity, the helpers that nothing uses any more.
+    spare: HashMap<usize, Vec<PredicateId>>,
     pub kept: HashMap<TermId, Best>,
 }
 
@@ -112,24 +150,38 @@ impl Predicates {
     }
 
     pub fn helper(&mut self, arity: usize) -> PredicateId {
-        self.add(Key::positive(Name::Helper, arity))
+        self.spare.get_mut(&arity).and_then(Vec::pop).unwrap_or_else(|| self.add(Key::positive(Name::Helper, arity)))
+    }
+
+    /// Drops all that lowering has made. Returns the predicates that lose facts by that.
+    pub fn forget_lowered(&mut self) -> Vec<PredicateId> {
+        let mut emptied = Vec::new();
+        self.spare.clear();
+        for (id, predicate) in self.ids().zip(&mut self.all) {
+            predicate.clauses.clear();
+            if !matches!(predicate.key.name, Name::User(_)) && std::mem::take(&mut predicate.facts) > 0 {
+                emptied.push(id);
+            }
+            if predicate.key.name == Name::Helper {
+                *predicate = Predicate::new(predicate.key);
+                self.spare.entry(predicate.key.arity).or_default().push(id);
+            }
+        }
+        emptied
     }
 
     fn add(&mut self, key: Key) -> PredicateId {
-        self.all.push(Predicate {
-            key,
-            clauses: Vec::new(),
-            facts: 0,
-            attached: None,
-            reads: Vec::new(),
-            is_read: false,
-            is_question: false,
-        });
+        self.all.push(Predicate::new(key));
         PredicateId(self.all.len() - 1)
     }
 
     pub fn ids(&self) -> impl Iterator<Item = PredicateId> + use<> {
         (0..self.all.len()).map(PredicateId)
+    }
+
+    /// The user's predicates that have facts or rules.
+    pub fn defined(&self) -> impl Iterator<Item = PredicateId> {
+        self.ids().filter(|&id| matches!(self[id].key.name, Name::User(_)) && !self[id].is_empty())
     }
 
     /// The procedure that stands for a key of either sign, and the predicate that it is attached to.

@@ -4,23 +4,33 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::clause::Clause;
+use super::analysis::dependencies;
+use super::clause::{Atom, Clause, Literal, Origin};
 use super::family::Family;
+use super::graph;
 use super::higher_order::Template;
 use super::lower::Lowered;
 use super::modes;
+use super::pattern::{Pattern, Var};
 use super::predicate::{Best, Key, Name, PredicateId, Predicates};
 use super::query::Helpers;
 use crate::diagnostic::{Diagnostic, Error, Result, Severity, Site};
 use crate::procedure::Attached;
 use crate::term::{TermId, Terms};
 
-#[derive(Default)]
+/// The assertions that are more than one plain fact.
+#[derive(Clone, Default)]
+pub(crate) struct Statements {
+    pub in_order: Vec<TermId>,
+    pub sites: HashMap<TermId, Site>,
+    /// Those that come only to rows that bear their own name, and so can be taken out one by one.
+    pub(super) as_rows: HashSet<TermId>,
+}
+
+#[derive(Clone, Default)]
 pub(crate) struct Program {
     pub predicates: Predicates,
-    /// Every assertion that is more than one plain fact.
-    statements: Vec<(TermId, Site)>,
-    asserted: HashSet<TermId>,
+    pub statements: Arc<Statements>,
     pub(super) unique_bindings: bool,
     pub(super) templates: Vec<Template>,
     pub(super) helpers: Helpers,
@@ -33,6 +43,8 @@ pub(crate) struct Program {
     pub new_facts: HashMap<PredicateId, Vec<TermId>>,
     /// Predicates that gained clauses or their first facts since the evaluator last looked.
     pub redefined: Vec<PredicateId>,
+    /// Predicates whose stored facts the evaluator must drop, before it collects the new ones.
+    pub emptied: Vec<PredicateId>,
     pub notes: Vec<Diagnostic>,
 }
 
@@ -50,6 +62,14 @@ impl Program {
         self.lower_again(terms)
     }
 
+    /// A program with these settings and procedures, and nothing asserted.
+    pub fn blank(&self, procedures: &[Arc<Attached>], terms: &mut Terms) -> Result<Self> {
+        let mut blank = Self { unique_bindings: self.unique_bindings, ..Self::default() };
+        blank.predicates.kept.clone_from(&self.predicates.kept);
+        procedures.iter().try_for_each(|attached| blank.attach(attached, terms))?;
+        Ok(blank)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.predicates.ids().all(|id| self.predicates[id].is_empty())
     }
@@ -60,22 +80,21 @@ impl Program {
         ids.into_iter().flatten().any(|id| !self.predicates[id].is_empty())
     }
 
-    /// Asserts any formula, and returns the predicates that it gives facts to.
-    pub fn assert(&mut self, formula: TermId, site: &Site, terms: &mut Terms) -> Result<Vec<PredicateId>> {
-        if self.asserted.contains(&formula) {
-            return Ok(Vec::new());
+    pub fn assert(&mut self, formula: TermId, site: &Site, terms: &mut Terms) -> Result<()> {
+        if self.statements.sites.contains_key(&formula) {
+            return Ok(());
         }
         let lowered = self.lower_statement(formula, site, terms)?;
-        self.asserted.insert(formula);
-        self.statements.push((formula, site.clone()));
-        let given = lowered.facts.keys().copied().collect();
+        let statements = Arc::make_mut(&mut self.statements);
+        statements.in_order.push(formula);
+        statements.sites.insert(formula, site.clone());
         if lowered.claimed.is_empty() {
-            self.install(lowered);
+            self.install_statement(formula, lowered, site);
         } else {
             lowered.claimed.iter().for_each(|&predicate| self.claim(predicate, Some(site)));
             self.lower_again(terms)?;
         }
-        Ok(given)
+        Ok(())
     }
 
     /// Adds the rows that `fill` appends, and returns their predicate.
@@ -118,10 +137,6 @@ impl Program {
         if std::mem::replace(&mut self.unique_bindings, on) == on { Ok(()) } else { self.lower_again(terms) }
     }
 
-    pub fn has_unique_bindings(&self) -> bool {
-        self.unique_bindings
-    }
-
     pub fn keep(&mut self, name: TermId, best: Best, terms: &mut Terms) -> Result<()> {
         if self.predicates.kept.get(&name).is_some_and(|&other| other != best) {
             return Err(Error::input("a predicate can't have both `keep-min` and `keep-max`")
@@ -138,19 +153,52 @@ impl Program {
     }
 
     /// Lowers every statement anew, after a change to what names or variables mean.
-    fn lower_again(&mut self, terms: &mut Terms) -> Result<()> {
-        self.predicates.ids().for_each(|id| self.predicates[id].clauses.clear());
+    pub(super) fn lower_again(&mut self, terms: &mut Terms) -> Result<()> {
+        let emptied = self.predicates.forget_lowered();
+        emptied.iter().for_each(|predicate| _ = self.new_facts.remove(predicate));
+        self.emptied.extend(emptied);
+        Arc::make_mut(&mut self.statements).as_rows.clear();
         self.redefined = self.predicates.ids().collect();
         (self.templates, self.helpers, self.families, self.dormant, self.dormant_sites) = Default::default();
-        for (formula, site) in self.statements.clone() {
+        for formula in self.statements.in_order.clone() {
+            let site = self.statements.sites[&formula].clone();
             let lowered = self.lower_statement(formula, &site, terms)?;
-            self.install(lowered);
+            self.install_statement(formula, lowered, &site);
         }
         Ok(())
     }
 
-    pub(super) fn install(&mut self, lowered: Lowered) {
+    fn install_statement(&mut self, formula: TermId, lowered: Lowered, site: &Site) {
+        let is_own =
+            |&id: &PredicateId| matches!(self.predicates[id].key.name, Name::Implied(_) | Name::Sets(_) | Name::Helper);
+        if lowered.clauses.is_empty() && lowered.facts.keys().all(is_own) {
+            Arc::make_mut(&mut self.statements).as_rows.insert(formula);
+        }
+        self.install(lowered, site);
+    }
+
+    /// `P(x) :- Implied(x, _)`
+    fn bridge(&mut self, implied: PredicateId, site: &Site) {
+        let Key { name: Name::Implied(name), arity, negated } = self.predicates[implied].key else { return };
+        let args: Vec<Pattern> = (0..arity).map(|number| Var(number).into()).collect();
+        let relation = self.predicates.id(Key { name: Name::User(name), arity: arity - 1, negated });
+        let head = Atom { relation, args: args[..arity - 1].to_vec() };
+        let origin = Arc::new(Origin { site: site.clone(), formula: name, names: Vec::new() });
+        let body = vec![Literal::Atom(Atom { relation: implied, args })];
+        self.add_clause(Clause { head, body, var_count: arity, origin, optional: false });
+    }
+
+    /// Whether a clause only copies the rows that formulas state.
+    pub fn is_bridge(&self, clause: &Clause) -> bool {
+        let first = clause.body.first().and_then(Literal::predicate);
+        first.is_some_and(|id| matches!(self.predicates[id].key.name, Name::Implied(_)))
+    }
+
+    pub(super) fn install(&mut self, lowered: Lowered, site: &Site) {
         for (predicate, mut rows) in lowered.facts {
+            if self.predicates[predicate].facts == 0 {
+                self.bridge(predicate, site);
+            }
             self.store(predicate, |all| all.append(&mut rows));
         }
         lowered.clauses.into_iter().for_each(|clause| self.add_clause(clause));
@@ -165,6 +213,29 @@ impl Program {
         }
     }
 
+    /// The user's predicates that rest on what has changed since the evaluator last looked. With
+    /// variables for predicates, there is no telling.
+    pub fn affected(&self) -> Option<Vec<Key>> {
+        let mut users: HashMap<PredicateId, Vec<PredicateId>> = HashMap::new();
+        let mut changed: Vec<PredicateId> = self.new_facts.keys().chain(&self.redefined).copied().collect();
+        for id in self.predicates.ids() {
+            dependencies(&self.predicates[id]).for_each(|used| users.entry(used).or_default().push(id));
+            changed.extend(
+                self.predicates[id]
+                    .attached
+                    .as_ref()
+                    .is_some_and(|attached| attached.signature.reads_any)
+                    .then_some(id),
+            );
+        }
+        let reached = graph::components(changed, |id| users.get(&id).into_iter().flatten().copied());
+        let keys =
+            reached.into_iter().flatten().map(|id| &self.predicates[id]).filter(|predicate| !predicate.is_empty());
+        self.templates
+            .is_empty()
+            .then(|| keys.map(|predicate| predicate.key).filter(|key| matches!(key.name, Name::User(_))).collect())
+    }
+
     /// Refuses the first rule that can never give a procedure enough of its arguments.
     pub fn check_modes(&self, terms: &Terms) -> Result<()> {
         let mut clauses = self.predicates.ids().flat_map(|id| &self.predicates[id].clauses);
@@ -172,8 +243,11 @@ impl Program {
     }
 
     /// The places of the rules for `predicate` whose consequent passes `test`.
-    pub fn rule_sites(&self, predicate: PredicateId, test: impl Fn(&[super::Pattern]) -> bool) -> Vec<Site> {
+    pub fn rule_sites(&self, predicate: PredicateId, test: impl Fn(&[Pattern]) -> bool) -> Vec<Site> {
         let clauses = self.predicates[predicate].clauses.iter();
-        clauses.filter(|clause| test(&clause.head.args)).map(|clause| clause.origin.site.clone()).collect()
+        clauses
+            .filter(|clause| !self.is_bridge(clause) && test(&clause.head.args))
+            .map(|clause| clause.origin.site.clone())
+            .collect()
     }
 }

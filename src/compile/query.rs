@@ -8,6 +8,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::clause::{Atom, Clause, Literal, Origin};
+use super::inquiry::Inquiry;
 use super::lower::{Lowering, split_atom, unproven_part};
 use super::pattern::{Pattern, Var};
 use super::predicate::{Key, Name, PredicateId};
@@ -28,8 +29,9 @@ pub(crate) struct Query {
 /// A question with parameters for its constants, its variables, and whether it is optional.
 type Outline = (TermId, Vec<TermId>, bool);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Helpers {
+    pub inquiries: HashMap<Inquiry, PredicateId>,
     questions: HashMap<Outline, (PredicateId, Vec<Option<usize>>)>,
     reads: HashMap<(Key, Vec<Shape>), PredicateId>,
 }
@@ -52,12 +54,12 @@ impl Program {
         let key = (outline, variables.to_vec(), optional);
         if !self.helpers.questions.contains_key(&key) {
             let parameters = (0..constants.len()).map(|number| parameter(number, terms)).collect::<Result<Vec<_>>>()?;
-            let mut lowering = Lowering::new(&mut self.predicates, terms, self.unique_bindings);
+            let mut lowering = Lowering::new(&mut self.predicates, terms, formula, self.unique_bindings);
             let vars = lowering.open_question(variables, &parameters, outline);
             let listed: Vec<Var> = vars.iter().flatten().copied().collect();
             let helper = lowering.define(outline, &listed, optional)?;
             let lowered = lowering.finish(site);
-            self.install(lowered);
+            self.install(lowered, site);
             self.predicates[helper.relation].is_question = true;
             let column = |var: &Option<Var>| listed.iter().position(|listed| Some(*listed) == *var);
             self.helpers
@@ -109,7 +111,8 @@ impl Program {
             Some((predicate, attached)) => Literal::Call { predicate, attached, args, denied: false },
             None => Literal::Atom(Atom { relation: self.predicates.id(key), args }),
         }];
-        let (helper, origin) = (head.relation, Arc::new(Origin { site: site.clone(), names: Vec::new() }));
+        let (helper, origin) =
+            (head.relation, Arc::new(Origin { site: site.clone(), formula: TermId::HOLE, names: Vec::new() }));
         self.predicates[helper].clauses.push(Clause { head, body, var_count, origin, optional: false });
         self.helpers.reads.insert((key, shapes.to_vec()), helper);
         helper

@@ -20,6 +20,15 @@ pub(crate) enum Assertion {
     Formula(TermId),
 }
 
+impl Assertion {
+    pub fn formula(&self, terms: &mut Terms) -> Result<TermId> {
+        match self {
+            Self::Fact(key, row) => key.fact(row, terms),
+            Self::Formula(formula) => Ok(*formula),
+        }
+    }
+}
+
 /// Where a formula stands.
 #[derive(Clone, Copy)]
 struct Place {
@@ -51,11 +60,27 @@ pub(crate) struct Resolver<'a> {
     /// A question's variables, in order of appearance. An assertion may have none.
     free: Option<Vec<TermId>>,
     given: &'a [(String, TermId)],
+    /// The formulas that `wffN` names.
+    wffs: &'a [TermId],
+    /// The closed formulas so far, if they are wanted, and the outermost bound variable in the present one.
+    closed: Option<Vec<TermId>>,
+    outermost: usize,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(terms: &'a mut Terms, source: &'a Arc<Source>) -> Self {
-        Self { terms, source, bound: Vec::new(), free: None, given: &[] }
+        Self { terms, source, bound: Vec::new(), free: None, given: &[], wffs: &[], closed: None, outermost: 0 }
+    }
+
+    pub fn naming(self, wffs: &'a [TermId]) -> Self {
+        Self { wffs, ..self }
+    }
+
+    /// The closed formulas in an assertion, in the order of the text, each after its parts.
+    pub fn closed_formulas(mut self, formula: &'a Formula<'_>) -> Result<Vec<TermId>> {
+        self.closed = Some(Vec::new());
+        self.term(formula, Place { asked: false, argument: false, depth: 0 })?;
+        Ok(self.closed.unwrap_or_default())
     }
 
     pub fn assertion(mut self, formula: &'a Formula<'_>) -> Result<Assertion> {
@@ -130,12 +155,24 @@ impl<'a> Resolver<'a> {
     }
 
     fn term(&mut self, formula: &'a Formula<'_>, place: Place) -> Result<TermId> {
+        let outside = std::mem::replace(&mut self.outermost, usize::MAX);
         let resolved = match &formula.kind {
             Kind::Name(name) if !self.bound.contains(name) => self.terms.text(name),
             Kind::Quoted(text) => self.terms.text(text),
             Kind::Number(number) => self.terms.number(number),
             _ => with_stack(|| self.structure(formula, place)),
         };
+        if let (Some(closed), Ok(term)) = (&mut self.closed, &resolved) {
+            let is_formula = match formula.kind {
+                Kind::Name(_) | Kind::Quoted(_) | Kind::Number(_) => !place.argument,
+                Kind::Set(_) | Kind::Variable(_) | Kind::Wildcard => false,
+                _ => true,
+            };
+            closed.extend(
+                (is_formula && self.outermost >= self.bound.len() && !self.terms.has_holes(*term)).then_some(*term),
+            );
+        }
+        self.outermost = self.outermost.min(outside);
         resolved.map_err(|error| error.or_at(&self.site(formula)))
     }
 
@@ -156,9 +193,12 @@ impl<'a> Resolver<'a> {
             Kind::Wildcard if place.asked => Ok(TermId::HOLE),
             Kind::Wildcard => Err(Error::input("`_` can stand only in an antecedent or a question")
                 .with_hint("to say something of every value, name it in `all(...)`; for the symbol, write \"_\"")),
-            Kind::Wff(number) => {
-                Err(Error::input(format!("naming a formula, as `wff{number}` does, is not supported yet"))
-                    .with_hint(format!("write the formula out; for a symbol of that name, write \"wff{number}\"")))
+            &Kind::Wff(number) => {
+                let named = usize::try_from(number).ok().and_then(|number| self.wffs.get(number.checked_sub(1)?));
+                named.copied().ok_or_else(|| {
+                    Error::input(format!("there is no wff{number}: so far {} formulas have a number", self.wffs.len()))
+                        .with_hint(format!("`list-wffs` shows them; for a symbol of that name, write \"wff{number}\""))
+                })
             }
             Kind::Not(inner) if is_unproven(inner) && !place.argument => {
                 Err(Error::input("`unproven(F)` is never false")
@@ -167,7 +207,7 @@ impl<'a> Resolver<'a> {
             Kind::Not(inner) => Ok(!self.term(inner, place)?),
             Kind::Apply(head, arguments) => {
                 let inside = if is_unproven(formula) { place.inner() } else { place.argument() };
-                let mut parts = Row::from_elem(self.term(head, place)?, 1);
+                let mut parts = Row::from_elem(self.term(head, Place { argument: true, ..place })?, 1);
                 parts.extend(self.all(arguments, inside)?);
                 if arguments.is_empty() { Ok(parts[0]) } else { self.terms.compound(Form::Apply, &parts) }
             }
@@ -213,7 +253,8 @@ impl<'a> Resolver<'a> {
 
     fn variable(&mut self, name: &str) -> Result<TermId> {
         let variable = self.terms.variable(name)?;
-        if self.bound.contains(&name) {
+        if let Some(position) = self.bound.iter().rposition(|&bound| bound == name) {
+            self.outermost = position;
             return Ok(variable);
         }
         let Some(free) = &mut self.free else {

@@ -37,6 +37,7 @@ pub(super) enum Role {
     Partial,
 }
 
+#[derive(Clone)]
 pub(crate) enum Head {
     Table(Atom<TableId>),
     /// Any solution of the body is this error.
@@ -120,6 +121,11 @@ impl Rule {
 }
 
 impl Rules {
+    /// Whether a table holds demands. Those are never taken back, since a spare one does no harm.
+    pub fn is_demand(&self, table: TableId) -> bool {
+        matches!(table, TableId::Derived(number) if matches!(self.tables[number].role, Role::Demands(_)))
+    }
+
     pub(super) fn table(&mut self, arity: usize, role: Role) -> TableId {
         self.tables.push(TableSpec { width: arity.max(1), best: None, component: None, role });
         TableId::Derived(self.tables.len() - 1)

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::lookup::Lookup;
+use super::readings::key_hash;
 use super::storage::Tables;
 use crate::compile::Shape;
 use crate::procedure::{Reader, Reading, Subject};
@@ -73,7 +74,7 @@ impl Reader for Reads<'_> {
         if channel.extra > 0 {
             *rows = rows.chunks_exact(arguments.len()).flat_map(|row| &row[channel.extra..]).copied().collect();
         }
-        Reading::Served { channel: number, asked }
+        Reading::Served { channel: number, asked, key: key_hash(number, channel.lookup.key(&arguments)) }
     }
 
     fn is_stalled(&self) -> bool {

@@ -3,17 +3,20 @@
 use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
+use smallvec::SmallVec;
 
 use super::channel::{Channel, ReadKind};
 use super::fault::Fault;
 use super::fixpoint::{Fixpoint, Halt};
 use super::lookup::Lookup;
 use super::profile::Profiler;
+use super::storage::Table;
 use crate::compile::{
-    Component, Context, GoalId, Key, Name, Need, Node, PredicateId, Program, Query, Schedule, Shape, Strategy, TableId,
+    Component, Context, GoalId, Goals, Key, Name, Need, Node, PredicateId, Program, Query, Schedule, Shape, Strategy,
+    TableId,
 };
-use crate::diagnostic::{Diagnostic, ErrorKind};
-use crate::procedure::Subject;
+use crate::diagnostic::{Diagnostic, Error, ErrorKind};
+use crate::procedure::{States, Subject};
 use crate::term::{TermId, Terms};
 use crate::watch::Watch;
 
@@ -23,11 +26,14 @@ const FIRST_ROUNDS: usize = 1024;
 /// Where some rows are enough, a stage may make this many before the answers are counted. That doubles each time.
 const FIRST_ALLOWANCE: usize = 1 << 16;
 
+/// For each argument, whether it has a value.
+type Known = SmallVec<[bool; 8]>;
+
 #[derive(Default)]
 pub(crate) struct Engine {
     fixpoint: Fixpoint,
     strategy: Strategy,
-    lookups: HashMap<(PredicateId, Vec<bool>, bool), Arc<Lookup>>,
+    lookups: HashMap<(PredicateId, Known, bool), Arc<Lookup>>,
     schedules: HashMap<GoalId, Arc<Schedule>>,
     /// For each higher-order template, how many values it has been given.
     domains: HashMap<PredicateId, usize>,
@@ -47,10 +53,23 @@ impl Found<'_> {
 
     /// The rows end to end. A predicate with no arguments has one zero for a row.
     pub fn rows(&self) -> Vec<TermId> {
+        self.rows_for(&self.arguments)
+    }
+
+    /// The rows for one of several requests.
+    pub fn rows_for(&self, request: &[TermId]) -> Vec<TermId> {
         let mut cells = Vec::new();
-        self.lookup.rows(&self.arguments, &self.engine.fixpoint.tables, &mut cells);
+        self.lookup.rows(request, &self.engine.fixpoint.tables, &mut cells);
         cells
     }
+}
+
+/// Lookups in one predicate that all know the same arguments.
+pub(crate) struct Requests<'r> {
+    pub predicate: PredicateId,
+    pub known: &'r [bool],
+    /// Each one's arguments, end to end.
+    pub arguments: Vec<TermId>,
 }
 
 /// How far one query must go, and how each gamble has gone in it.
@@ -58,6 +77,8 @@ impl Found<'_> {
 struct Effort {
     /// With this many rows found, the rest are not wanted.
     enough: Option<usize>,
+    /// Whether there is just one request, and few like it will follow.
+    is_question: bool,
     /// The gamble of the stage that is running.
     running: Option<Component>,
     rounds: HashMap<Component, usize>,
@@ -75,8 +96,13 @@ impl Engine {
         &mut self.fixpoint.runner.profiler
     }
 
-    pub fn watch(&mut self) -> &mut Watch {
-        &mut self.fixpoint.runner.watch
+    pub fn watch(&self) -> &Watch {
+        &self.fixpoint.runner.watch
+    }
+
+    /// Gives the evaluator what its knowledge base has for procedures and for stopping.
+    pub fn equip(&mut self, watch: &Watch, states: &States) {
+        (self.fixpoint.runner.watch, self.fixpoint.runner.cache.states) = (watch.clone(), states.clone());
     }
 
     pub fn take_notes(&mut self) -> Vec<Diagnostic> {
@@ -108,7 +134,7 @@ impl Engine {
         self.solve_first_order(query.predicate, &query.known, enough, program, terms)
     }
 
-    fn instantiate_templates(
+    pub fn instantiate_templates(
         &mut self,
         goal: PredicateId,
         program: &mut Program,
@@ -138,14 +164,30 @@ impl Engine {
         }
     }
 
-    fn can_list(&mut self, predicate: PredicateId, program: &Program, terms: &Terms) -> bool {
+    /// Whether all of a predicate's rows can be listed without an error or an endless search.
+    pub fn can_list(&mut self, predicate: PredicateId, program: &Program, terms: &Terms) -> bool {
+        self.judge(predicate, program, terms, Goals::can_list)
+    }
+
+    /// Whether all of a predicate can be derived, at a cost that the facts bound.
+    pub fn is_benign(&mut self, predicate: PredicateId, program: &Program, terms: &Terms) -> bool {
+        self.judge(predicate, program, terms, Goals::is_benign)
+    }
+
+    fn judge(
+        &mut self,
+        predicate: PredicateId,
+        program: &Program,
+        terms: &Terms,
+        test: fn(&mut Goals, PredicateId, Context<'_>) -> Result<bool, Error>,
+    ) -> bool {
         let context = Context {
             predicates: &program.predicates,
             terms,
             strategy: &self.strategy,
             statistics: &self.fixpoint.tables,
         };
-        self.fixpoint.goals.can_list(predicate, context).inspect_err(|_| self.reset()).unwrap_or(false)
+        test(&mut self.fixpoint.goals, predicate, context).inspect_err(|_| self.reset()).unwrap_or(false)
     }
 
     fn solve_first_order(
@@ -156,23 +198,53 @@ impl Engine {
         program: &mut Program,
         terms: &mut Terms,
     ) -> Result<Found<'_>, Fault> {
+        let arguments = known.iter().map(|value| value.unwrap_or(TermId::HOLE)).collect();
+        let known: Known = known.iter().map(Option::is_some).collect();
+        let effort = Effort { enough, is_question: true, ..Effort::default() };
+        self.work(Requests { predicate, known: &known, arguments }, effort, program, terms)
+    }
+
+    /// Derives the rows for many requests at once, in a predicate that a question has already needed the rules for.
+    pub fn solve_all(
+        &mut self,
+        requests: Requests<'_>,
+        program: &mut Program,
+        terms: &mut Terms,
+    ) -> Result<Found<'_>, Fault> {
+        self.work(requests, Effort::default(), program, terms)
+    }
+
+    fn work(
+        &mut self,
+        requests: Requests<'_>,
+        mut effort: Effort,
+        program: &mut Program,
+        terms: &mut Terms,
+    ) -> Result<Found<'_>, Fault> {
         self.take_changes(program, terms)?;
-        let arguments: Vec<TermId> = known.iter().map(|value| value.unwrap_or(TermId::HOLE)).collect();
-        let known: Vec<bool> = known.iter().map(Option::is_some).collect();
-        let mut effort = Effort { enough, ..Effort::default() };
+        let Requests { predicate, known, arguments } = requests;
         loop {
             effort.running = None;
-            let attempt = self.lookup(predicate, &known, true, program, terms).map_err(Halt::from).and_then(|lookup| {
-                if !known.contains(&false) && self.fixpoint.goals.may_be_endless(predicate) {
+            let lookup = self.lookup(predicate, known, effort.is_question, program, terms);
+            let attempt = lookup.map_err(Halt::from).and_then(|lookup| {
+                if effort.is_question && !known.contains(&false) && self.fixpoint.goals.may_be_endless(predicate) {
                     effort.enough = Some(1);
                 }
-                self.attempt(&lookup, &arguments, &mut effort, program, terms)?;
+                // Until a revision has run its course, some of the rows may be wrong.
+                if effort.enough.is_some() && self.fixpoint.revision.is_on {
+                    return Err(Halt::Stale);
+                }
+                self.attempt(&lookup, &arguments, known.len(), &mut effort, program, terms)?;
                 Ok(lookup)
             });
             let reversed = match (attempt, effort.running) {
                 (Ok(lookup), _) => return Ok(Found { engine: self, lookup, arguments }),
                 (Err(Halt::Unprepared(service)), _) => {
                     self.prepare_reads(service, program, terms).inspect_err(|_| self.reset())?;
+                    continue;
+                }
+                (Err(Halt::Stale), _) => {
+                    self.reset();
                     continue;
                 }
                 (Err(Halt::OutOfRounds(gamble)), _) => gamble,
@@ -200,15 +272,17 @@ impl Engine {
         &mut self,
         lookup: &Lookup,
         arguments: &[TermId],
+        arity: usize,
         effort: &mut Effort,
         program: &Program,
         terms: &mut Terms,
     ) -> Result<(), Halt> {
         let schedule = self.schedule(lookup.goal, program, terms)?;
-        if let Some((table, row)) = lookup.demand(arguments) {
+        let requests = arguments.chunks(arity.max(1)).chain((arity == 0).then_some(arguments));
+        for (table, row) in requests.filter_map(|request| lookup.demand(request)) {
             self.fixpoint.touched.offer(table, &row, &mut self.fixpoint.tables, terms);
-            self.fixpoint.deliver_all(terms);
         }
+        self.fixpoint.deliver_all(terms);
         let (mut slice, mut allowance) = (if effort.enough.is_some() { 1 } else { usize::MAX }, FIRST_ALLOWANCE);
         loop {
             let (mut is_complete, mut is_cut) = (true, false);
@@ -240,19 +314,58 @@ impl Engine {
         }
     }
 
-    /// Stores the new facts, and starts afresh if they or new rules could make a derived row wrong or missing.
-    fn take_changes(&mut self, program: &mut Program, terms: &mut Terms) -> Result<(), Fault> {
+    /// Stores the new facts. It starts afresh if there are new rules, which the compiled ones don't know of.
+    pub fn take_changes(&mut self, program: &mut Program, terms: &mut Terms) -> Result<(), Error> {
         program.wake(terms)?;
         let is_redefined = program.redefined.drain(..).any(|predicate| self.fixpoint.goals.rest_on(predicate));
-        if is_redefined || program.new_facts.keys().any(|predicate| self.fixpoint.sensitive.contains(predicate)) {
+        if is_redefined || !program.emptied.is_empty() || self.fixpoint.is_worn() {
             self.reset();
         }
         self.fixpoint.catch_up_with(&program.predicates);
+        for predicate in program.emptied.drain(..) {
+            let table = &mut self.fixpoint.tables[TableId::Facts(predicate)];
+            *table = Table::new(table.width(), None);
+        }
+        self.fixpoint.revision.spent = 0;
+        if program.new_facts.keys().any(|predicate| self.fixpoint.sensitive.contains(predicate))
+            && self.fixpoint.begin_revision(terms).is_err()
+        {
+            self.reset();
+        }
         for (predicate, cells) in program.new_facts.drain().filter(|(_, cells)| !cells.is_empty()) {
             self.fixpoint.touched.offer(TableId::Facts(predicate), &cells, &mut self.fixpoint.tables, terms);
         }
         self.fixpoint.deliver_all(terms);
         Ok(())
+    }
+
+    /// Takes out those of these facts that are stored, and all that rested only on them.
+    pub fn withdraw(&mut self, predicate: PredicateId, cells: &[TermId], terms: &mut Terms) {
+        let (table, is_sensitive) = (TableId::Facts(predicate), self.fixpoint.sensitive.contains(&predicate));
+        let begun = if is_sensitive { self.fixpoint.begin_revision(terms) } else { Ok(()) };
+        if begun.and_then(|()| self.fixpoint.withdraw(table, cells, terms)).is_err() {
+            self.reset();
+            self.fixpoint.tables[table].remove_any(cells);
+        }
+    }
+
+    /// The stored facts of a predicate that start with `prefix`, end to end.
+    pub fn facts(&self, predicate: PredicateId, prefix: &[TermId]) -> Vec<TermId> {
+        let mut cells = Vec::new();
+        self.fixpoint
+            .tables
+            .facts
+            .get(predicate.0)
+            .into_iter()
+            .for_each(|table| table.index(0).collect(prefix, &mut cells));
+        cells
+    }
+
+    /// An engine that shares the stored facts, and has derived nothing.
+    pub fn fork(&self) -> Self {
+        let mut fork = Self::default();
+        fork.fixpoint.tables.facts = self.fixpoint.tables.facts.iter().map(Table::fork).collect();
+        fork
     }
 
     fn lookup(
@@ -263,7 +376,7 @@ impl Engine {
         program: &Program,
         terms: &Terms,
     ) -> Result<Arc<Lookup>, Fault> {
-        let key = (predicate, known.to_vec(), rare);
+        let key = (predicate, SmallVec::from_slice(known), rare);
         if let Some(lookup) = self.lookups.get(&key) {
             return Ok(Arc::clone(lookup));
         }
@@ -317,9 +430,10 @@ impl Engine {
             let lookup = self.lookup(predicate, &known, false, program, terms)?;
             let Fixpoint { goals, tables, services, .. } = &mut self.fixpoint;
             goals.add_read(service, lookup.goal, if *complete { Need::Complete } else { Need::Value });
-            let (answers, is_watched) = (lookup.answers, !complete);
+            let (answers, is_complete) = (lookup.answers, *complete);
             let channel = services[service].add_channel(Channel { kind, lookup, extra: extra.unwrap_or(0) });
-            tables[answers].readers.extend(is_watched.then_some((Node::Service(service), channel)));
+            let Table { readers, wary, .. } = &mut tables[answers];
+            if is_complete { wary } else { readers }.push((Node::Service(service), channel));
         }
         Ok(())
     }

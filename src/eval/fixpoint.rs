@@ -9,7 +9,8 @@ use std::time::Instant;
 use hashbrown::HashSet;
 
 use super::fault::Fault;
-use super::runner::{Plans, Rows, Runner};
+use super::revision::Revision;
+use super::runner::{Plans, Rows, Run, Runner};
 use super::service::{Calls, REQUESTS, Wave};
 use super::storage::{Table, Tables};
 use crate::compile::{Component, Goals, Head, Literal, Node, PredicateId, Predicates, Stage, TableId};
@@ -37,16 +38,42 @@ impl Touched {
 
     /// Offers rows to a table. No cells stand for the one row of no columns.
     pub fn offer(&mut self, id: TableId, cells: &[TermId], tables: &mut Tables, terms: &Terms) {
+        tables[id].unshare();
         tables[id].offer(if cells.is_empty() { const { &[TermId(0)] } } else { cells }, terms);
         self.add(id, tables);
     }
 }
 
-struct RuleState {
+/// Rows for each of some positions in a rule's body.
+#[derive(Default)]
+pub(super) struct Inbox(pub Vec<(usize, Vec<TermId>)>);
+
+impl Inbox {
+    pub fn at(&mut self, position: usize) -> &mut Vec<TermId> {
+        let slot = self.0.iter().position(|&(other, _)| other == position).unwrap_or_else(|| {
+            self.0.push((position, Vec::new()));
+            self.0.len() - 1
+        });
+        &mut self.0[slot].1
+    }
+}
+
+pub(super) struct RuleState {
     plans: Plans,
-    /// The unseen rows of each atom, by position. `None` means that the rule must run on all rows.
-    inbox: Option<Vec<(usize, Vec<TermId>)>>,
+    /// The unseen rows of each atom. `None` means that the rule must run on all rows. After a
+    /// revision, it also has the changed rows of complete tables and, past the body, heads to check.
+    pub inbox: Option<Inbox>,
+    pub has_run: bool,
     is_running: bool,
+}
+
+impl RuleState {
+    /// Where to put this many more rows of a table, unless running the rule afresh is the cheaper way.
+    pub fn room(&mut self, position: usize, rows: usize, table: &Table) -> Option<&mut Vec<TermId>> {
+        let most = INBOX_CELLS.max(table.len() * table.width() / 8);
+        self.inbox.take_if(|inbox| inbox.at(position).len() + rows * table.width() > most);
+        Some(self.inbox.as_mut()?.at(position))
+    }
 }
 
 /// Why a stage stopped early.
@@ -56,6 +83,8 @@ pub(super) enum Halt {
     Unprepared(usize),
     /// This gamble has used up its rounds.
     OutOfRounds(Component),
+    /// Repairing what was derived would cost more than starting afresh.
+    Stale,
 }
 
 impl From<Fault> for Halt {
@@ -75,12 +104,13 @@ pub(super) struct Fixpoint {
     /// The predicates whose new facts could make a derived row wrong.
     pub sensitive: HashSet<PredicateId>,
     pub derived_rows: usize,
-    derived_values: usize,
+    pub derived_values: usize,
     /// The rule that last made rows, which a limit is blamed on.
     growing: Option<usize>,
     /// Whether the runner's allowance has cut a rule short in this run of a stage.
     pub is_cut: bool,
-    rules: Vec<RuleState>,
+    pub rules: Vec<RuleState>,
+    pub revision: Revision,
     changed: Vec<TableId>,
     cells: Vec<TermId>,
 }
@@ -89,11 +119,11 @@ impl Fixpoint {
     /// Forgets all that was derived, and keeps the facts.
     pub fn reset(&mut self) {
         let mut facts = std::mem::take(&mut self.tables.facts);
-        facts.iter_mut().for_each(|table| table.readers.clear());
+        facts.iter_mut().for_each(|table| (table.readers, table.wary) = Default::default());
         let (notes, profiler) = (std::mem::take(&mut self.runner.notes), self.runner.profiler.take());
-        let watch = self.runner.watch.clone();
+        let (watch, states) = (self.runner.watch.clone(), self.runner.cache.states.clone());
         *self = Self { derived_rows: self.derived_rows, ..Self::default() };
-        self.runner.watch = watch;
+        (self.runner.watch, self.runner.cache.states) = (watch, states);
         (self.tables.facts, self.runner.notes, self.runner.profiler) = (facts, notes, profiler);
     }
 
@@ -105,11 +135,17 @@ impl Fixpoint {
         derived.extend(self.goals.program.tables[derived.len()..].iter().map(|spec| Table::new(spec.width, spec.best)));
         for (number, rule) in self.goals.program.rules.iter().enumerate().skip(self.rules.len()) {
             for (position, literal) in rule.body.iter().enumerate() {
-                if let Literal::Atom(atom) = literal {
-                    self.tables[atom.relation].readers.push((Node::Rule(number), position));
+                let reader = (Node::Rule(number), position);
+                match literal {
+                    Literal::Atom(atom) => self.tables[atom.relation].readers.push(reader),
+                    Literal::Absent(key) | Literal::Fold { key, .. } => self.tables[key.relation].wary.push(reader),
+                    _ => {}
                 }
             }
-            self.rules.push(RuleState { plans: Plans::new(rule), inbox: None, is_running: false });
+            if let Head::Table(head) = &rule.head {
+                self.tables[head.relation].writers.push(number);
+            }
+            self.rules.push(RuleState { plans: Plans::new(rule), inbox: None, has_run: false, is_running: false });
         }
         for (number, service) in self.goals.services.iter().enumerate().skip(self.services.len()) {
             self.tables[service.requests].readers.push((Node::Service(number), REQUESTS));
@@ -132,8 +168,12 @@ impl Fixpoint {
     fn run_rounds(&mut self, stage: &Stage, rounds: usize, terms: &mut Terms) -> Result<bool, Halt> {
         let (mut done, rows_before) = (0, self.derived_rows);
         self.is_cut = false;
-        stage.eager.iter().try_for_each(|&rule| self.empty_inbox(rule, terms))?;
+        self.heed_late_rows(stage.eager.iter().map(|&rule| Node::Rule(rule)), terms)?;
+        let mut has_mail = true;
         loop {
+            if std::mem::take(&mut self.revision.has_withdrawn) | std::mem::take(&mut has_mail) {
+                stage.eager.iter().try_for_each(|&rule| self.empty_inbox(rule, terms))?;
+            }
             while self.round(terms)? {
                 done += 1;
                 self.check_limits(done)?;
@@ -198,6 +238,9 @@ impl Fixpoint {
             added > 0
         });
         for &id in &changed {
+            if self.revision.is_on {
+                self.note_late_rows(id);
+            }
             for reader in 0..self.tables[id].readers.len() {
                 match self.tables[id].readers[reader] {
                     (Node::Rule(rule), position) if self.rules[rule].is_running => {
@@ -218,18 +261,10 @@ impl Fixpoint {
             Node::Service(service) => {
                 self.cells.clear();
                 table.index(0).unpack(batch, 0..rows, &mut self.cells);
-                self.services[service].receive(number, &self.cells, table.width());
+                self.services[service].receive(number, &self.cells, table.width(), self.revision.is_on);
             }
             Node::Rule(rule) => {
-                let Some(inbox) = &mut self.rules[rule].inbox else { return };
-                let slot = inbox.iter().position(|&(position, _)| position == number).unwrap_or_else(|| {
-                    inbox.push((number, Vec::new()));
-                    inbox.len() - 1
-                });
-                let cells = &mut inbox[slot].1;
-                if cells.len() + rows * table.width() > INBOX_CELLS.max(table.len() * table.width() / 8) {
-                    self.rules[rule].inbox = None;
-                } else {
+                if let Some(cells) = self.rules[rule].room(number, rows, table) {
                     table.index(0).unpack(batch, 0..rows, cells);
                 }
             }
@@ -237,17 +272,29 @@ impl Fixpoint {
     }
 
     fn empty_inbox(&mut self, rule: usize, terms: &mut Terms) -> Result<(), Fault> {
-        match self.rules[rule].inbox.replace(Vec::new()) {
+        match self.rules[rule].inbox.replace(Inbox::default()) {
             None => self.run_rule(rule, Rows::All, terms),
-            Some(inbox) => inbox
+            Some(Inbox(inbox)) => inbox
                 .iter()
                 .try_for_each(|(position, cells)| self.run_rule(rule, Rows::Listed(*position, cells), terms)),
         }
     }
 
     fn run_rule(&mut self, number: usize, rows: Rows<'_>, terms: &mut Terms) -> Result<(), Fault> {
-        let (rules, plans) = (&self.goals.program, &mut self.rules[number].plans);
-        let (made, is_cut) = self.runner.run(rules, number, plans, rows, &mut self.tables, terms)?;
+        let (rules, state) = (&self.goals.program, &mut self.rules[number]);
+        state.has_run = true;
+        let run = match rows {
+            Rows::Listed(position, cells)
+                if !matches!(rules.rules[number].body.get(position), Some(Literal::Atom(_))) =>
+            {
+                let Some(run) = self.revision.rederiving(rules, number, position, cells, &self.tables) else {
+                    return Ok(());
+                };
+                run
+            }
+            _ => Run { rule: &rules.rules[number], plans: &mut state.plans, rows, sink: None },
+        };
+        let (made, is_cut) = self.runner.run(rules, run, &mut self.tables, terms)?;
         if is_cut {
             (self.rules[number].inbox, self.is_cut) = (None, true);
         }
@@ -261,9 +308,12 @@ impl Fixpoint {
     /// Runs the lowest patient node that has work, and returns whether there was one.
     fn run_patient(&mut self, stage: &Stage, terms: &mut Terms) -> Result<bool, Halt> {
         for stratum in &stage.patient {
+            if self.heed_late_rows(stratum.iter().copied(), terms)? {
+                return Ok(true);
+            }
             for &node in stratum {
                 match node {
-                    Node::Rule(rule) if self.rules[rule].inbox.as_ref().is_none_or(|inbox| !inbox.is_empty()) => {
+                    Node::Rule(rule) if self.rules[rule].inbox.as_ref().is_none_or(|inbox| !inbox.0.is_empty()) => {
                         self.empty_inbox(rule, terms)?;
                     }
                     Node::Service(service) if !self.services[service].unprepared.is_empty() => {

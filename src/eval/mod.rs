@@ -11,13 +11,15 @@ mod lookup;
 mod matching;
 mod pipeline;
 mod profile;
+mod readings;
 mod repeats;
+mod revision;
 mod runner;
 mod service;
 mod storage;
 mod watchers;
 
-pub(crate) use engine::{Engine, Found};
+pub(crate) use engine::{Engine, Found, Requests};
 pub(crate) use fault::Fault;
 pub(crate) use matching::could_match;
 pub(crate) use profile::Profiler;

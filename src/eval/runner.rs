@@ -9,7 +9,7 @@ use super::fault::Fault;
 use super::matching::Store;
 use super::pipeline::{Buffers, CHUNK_ROWS, Pipeline, Report, Sink};
 use super::profile::Profiler;
-use super::storage::Tables;
+use super::storage::{Table, Tables};
 use crate::compile::plan::{Action, Plan};
 use crate::compile::{Head, Literal, Rule, Rules, plan};
 use crate::diagnostic::Diagnostic;
@@ -31,6 +31,8 @@ pub(super) enum Rows<'a> {
     Recent(usize),
     /// These rows of the atom at this position.
     Listed(usize, &'a [TermId]),
+    /// Likewise, but its table need not have them.
+    Foreign(usize, &'a [TermId]),
 }
 
 /// A rule's plans, by the position of their source atom. The last is for all rows.
@@ -40,6 +42,15 @@ impl Plans {
     pub fn new(rule: &Rule) -> Self {
         Self((0..=rule.body.len()).map(|_| None).collect())
     }
+}
+
+/// One run of a rule.
+pub(super) struct Run<'a> {
+    pub rule: &'a Rule,
+    pub plans: &'a mut Plans,
+    pub rows: Rows<'a>,
+    /// Where its rows go, if not to its head's table.
+    pub sink: Option<&'a Table>,
 }
 
 /// What all runs share.
@@ -63,33 +74,34 @@ impl Runner {
     pub fn run(
         &mut self,
         rules: &Rules,
-        number: usize,
-        plans: &mut Plans,
-        rows: Rows<'_>,
+        run: Run<'_>,
         tables: &mut Tables,
         terms: &mut Terms,
     ) -> Result<(usize, bool), Fault> {
-        let (rule, mut magnitude) = (&rules.rules[number], 0);
-        for literal in &rule.body {
-            if let Literal::Atom(atom) = literal {
-                let Some(doublings) = tables[atom.relation].len().checked_ilog2() else { return Ok((0, false)) };
-                magnitude += doublings;
-            }
-        }
+        let Run { rule, plans, rows, sink } = run;
         let delta = match rows {
             Rows::All => None,
-            Rows::Recent(position) | Rows::Listed(position, _) => Some(position),
+            Rows::Recent(position) | Rows::Listed(position, _) | Rows::Foreign(position, _) => Some(position),
         };
+        let (mut magnitude, mut sources) = (0, 1);
+        for (position, literal) in rule.body.iter().enumerate() {
+            let Literal::Atom(atom) = literal else { continue };
+            let len = match rows {
+                Rows::Foreign(_, cells) if delta == Some(position) => cells.len() / atom.args.len(),
+                _ => tables[atom.relation].len(),
+            };
+            let Some(doublings) = len.checked_ilog2() else { return Ok((0, false)) };
+            magnitude += doublings;
+            sources = if delta == Some(position) { len } else { sources };
+        }
+        let rows = if let Rows::Foreign(position, cells) = rows { Rows::Listed(position, cells) } else { rows };
         let started = self.profiler.is_some().then(Instant::now);
         let slot = &mut plans.0[delta.unwrap_or(rule.body.len())];
         slot.take_if(|(_, planned_at)| magnitude > *planned_at + REPLAN_DOUBLINGS);
         let is_new = slot.is_none();
-        let (plan, _) = slot.get_or_insert_with(|| {
-            let source = delta.and_then(|position| rule.body[position].atom());
-            let sources = source.map_or(1, |atom| tables[atom.relation].len());
-            (plan(rule, delta, sources, tables), magnitude)
-        });
-        let mut report = self.run_plan(rule, plan, rows, tables, terms).map_err(|fault| fault.or_at(rule.site()))?;
+        let (plan, _) = slot.get_or_insert_with(|| (plan(rule, delta, sources, tables), magnitude));
+        let mut report =
+            self.run_plan(rule, plan, rows, sink, tables, terms).map_err(|fault| fault.or_at(rule.site()))?;
         self.notes.append(&mut report.notes);
         if let (Some(profiler), Some(started)) = (&mut self.profiler, started) {
             let description = is_new.then(|| rules.describe(rule, plan, delta.is_some(), terms));
@@ -103,6 +115,7 @@ impl Runner {
         rule: &Rule,
         plan: &Plan,
         rows: Rows<'_>,
+        sink: Option<&Table>,
         tables: &mut Tables,
         terms: &mut Terms,
     ) -> Result<Report, Fault> {
@@ -111,7 +124,7 @@ impl Runner {
             (None, _) => 1,
             (Some(source), Rows::All) => tables[source].len(),
             (Some(source), Rows::Recent(_)) => tables[source].recent().1,
-            (Some(_), Rows::Listed(_, cells)) => cells.len() / width,
+            (Some(_), Rows::Listed(_, cells) | Rows::Foreign(_, cells)) => cells.len() / width,
         };
         if count >= RANGED_SEARCHES || matches!(rows, Rows::All) {
             for step in &plan.steps {
@@ -127,7 +140,7 @@ impl Runner {
         }
         let (tables, cache) = (&*tables, &self.cache);
         let sink = match &rule.head {
-            Head::Table(head) => Sink::Table(&tables[head.relation]),
+            Head::Table(head) => Sink::Table(sink.unwrap_or(&tables[head.relation])),
             Head::Refusal(error) => Sink::Refusal(error),
         };
         let source = plan.source.map(|source| tables[source].index(0));

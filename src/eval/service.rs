@@ -3,12 +3,15 @@
 //! A wave runs only when all below it is quiet. A call whose read has no answer yet leaves a demand
 //! and runs again: in the next wave for a complete read, or when its values have arrived.
 
+mod reopen;
+
 use std::hash::BuildHasher;
 use std::time::Instant;
 
 use hashbrown::DefaultHashBuilder;
 use smallvec::SmallVec;
 
+use self::reopen::Record;
 use super::channel::{Channel, ReadKind, Reads};
 use super::fault::Fault;
 use super::fixpoint::Touched;
@@ -38,6 +41,8 @@ enum Status {
 struct Progress {
     status: Status,
     runs: u32,
+    /// How many of its runs came before a revision made it start over.
+    void_runs: u32,
     /// A fingerprint of its answers, or 0 if it has given none.
     answered: u64,
 }
@@ -62,6 +67,7 @@ pub(super) struct Calls {
     modes: Vec<usize>,
     cells: Vec<TermId>,
     hasher: DefaultHashBuilder,
+    record: Record,
 }
 
 /// What a wave works on.
@@ -79,12 +85,12 @@ impl Calls {
     }
 
     /// Takes in new rows of the requests, or of a channel's answers.
-    pub fn receive(&mut self, reader: usize, cells: &[TermId], width: usize) {
+    pub fn receive(&mut self, reader: usize, cells: &[TermId], width: usize, is_revising: bool) {
         if reader == REQUESTS {
             self.arguments.extend(cells);
             for _ in 0..cells.len() / width {
                 self.ready.push(self.progress.len() as u32);
-                self.progress.push(Progress { status: Status::Ready, runs: 0, answered: 0 });
+                self.progress.push(Progress { status: Status::Ready, runs: 0, void_runs: 0, answered: 0 });
             }
             return;
         }
@@ -93,6 +99,9 @@ impl Calls {
                 let progress = &mut self.progress[watcher.call as usize];
                 let was_awaiting = std::mem::take(&mut watcher.awaiting);
                 progress.status = match progress.status {
+                    Status::Done if is_revising && watcher.run > progress.void_runs => {
+                        return self.record.suspects.push(watcher.call);
+                    }
                     _ if watcher.run != progress.runs => return,
                     Status::Waiting(missing @ 2..) if was_awaiting => Status::Waiting(missing - 1),
                     Status::Waiting(_) | Status::Done => Status::Ready,
@@ -181,6 +190,7 @@ impl Calls {
         };
         drop(calls);
         wave.runner.watch.check()?;
+        self.record.is_untraceable |= wave.runner.cache.take_use() && !signature.reads_for_itself;
         if let (Some(profiler), Some(started)) = (&mut wave.runner.profiler, started) {
             profiler.procedure_ran(attached, batch.len(), started.elapsed());
         }
@@ -209,6 +219,7 @@ impl Calls {
             Err(stop) => return Err(fault(stop, wave.terms)),
         };
         self.progress[call as usize].runs += 1;
+        self.record.note_reads(&mut outcome.keys_read, call);
         let (mut repeats, mut missing) = (false, 0);
         for need in outcome.needs.drain(..) {
             repeats |= matches!(need, Need::Prepare { .. } | Need::Ask { .. });
@@ -234,6 +245,7 @@ impl Calls {
             }
             (progress.status, progress.answered) = (Status::Done, fingerprint);
             if instances > 0 {
+                self.record.note_answer(&arguments, wave.terms);
                 wave.touched.offer(wave.service.affirmed, &self.cells, wave.tables, wave.terms);
             } else if is_false && !arguments.iter().any(|&argument| wave.terms.has_holes(argument)) {
                 wave.touched.offer(wave.service.denied, &arguments, wave.tables, wave.terms);

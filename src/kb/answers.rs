@@ -6,6 +6,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use rayon::prelude::*;
 
+use super::Label;
 use crate::diagnostic::{Error, Result};
 use crate::term::{FromTerm, Term, TermId, Terms};
 
@@ -16,6 +17,12 @@ pub(super) struct Instances {
     pub count: usize,
 }
 
+impl Instances {
+    pub fn rows(&self, width: usize) -> impl Iterator<Item = &[TermId]> {
+        (0..self.count).map(move |row| &self.cells[row * width..][..width])
+    }
+}
+
 /// How to order answers and how many to keep.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Ranking {
@@ -23,6 +30,18 @@ pub(super) struct Ranking {
     pub by: Option<(usize, bool)>,
     /// The most true answers, and the most false ones.
     pub most: [Option<usize>; 2],
+}
+
+impl Ranking {
+    pub fn apply(self, mut sides: [Instances; 2], width: usize, terms: &Terms) -> [Instances; 2] {
+        for (side, most) in sides.iter_mut().zip(self.most) {
+            let count = side.count.min(most.unwrap_or(usize::MAX));
+            let rows = sorted(side, width, self.by, terms).into_iter().take(count);
+            *side =
+                Instances { cells: rows.flat_map(|row| &side.cells[row * width..][..width]).copied().collect(), count };
+        }
+        sides
+    }
 }
 
 /// The instances of a question: the true ones in a stable order, then any false ones.
@@ -39,6 +58,7 @@ struct Shared {
     true_count: usize,
     count: usize,
     only_false: bool,
+    labels: Vec<Label>,
 }
 
 impl Answers {
@@ -47,31 +67,25 @@ impl Answers {
         formula: TermId,
         variables: &[TermId],
         sides: [Instances; 2],
-        ranking: Ranking,
+        only_false: bool,
+        labels: Vec<Label>,
         from: &Terms,
     ) -> Result<Self> {
         let (mut terms, mut copied) = (Terms::default(), HashMap::new());
         let mut import = |id| terms.import(from, id, &mut copied);
         let name = |variable: TermId| from.get(variable).parts().filter_map(String::from_term).collect();
         let named = variables.iter().map(|&variable| Ok((name(variable), import(variable)?))).collect::<Result<_>>()?;
-        let (mut cells, mut counts) = (Vec::new(), [0; 2]);
-        for ((side, most), count) in sides.iter().zip(ranking.most).zip(&mut counts) {
-            *count = side.count.min(most.unwrap_or(usize::MAX));
-            for row in sorted(side, variables.len(), ranking.by, from).into_iter().take(*count) {
-                for &cell in &side.cells[row * variables.len()..][..variables.len()] {
-                    cells.push(import(cell)?);
-                }
-            }
-        }
+        let cells = sides.iter().flat_map(|side| &side.cells).map(|&cell| import(cell)).collect::<Result<_>>()?;
         let formula = import(formula)?;
         Ok(Self(Arc::new(Shared {
             terms,
             formula,
             variables: named,
             cells,
-            true_count: counts[0],
-            count: counts[0] + counts[1],
-            only_false: ranking.most[0] == Some(0),
+            true_count: sides[0].count,
+            count: sides[0].count + sides[1].count,
+            only_false,
+            labels,
         })))
     }
 
@@ -184,6 +198,11 @@ impl Answer {
     /// Whether the instance is true, and not false.
     pub fn holds(&self) -> bool {
         self.row < self.shared.true_count
+    }
+
+    /// Its `wffN`, unless the knowledge base is `unlabeled`, as it is at first.
+    pub fn label(&self) -> Option<&Label> {
+        self.shared.labels.get(self.row)
     }
 
     /// Each variable's name and value.

@@ -8,11 +8,10 @@ use hashbrown::HashSet;
 use super::answers::{Instances, Ranking};
 use super::{Answers, KnowledgeBase, Outcome};
 use crate::compile::Query;
-use crate::compile::resolve::Resolver;
 use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, Severity, Site, Source};
 use crate::eval::{Fault, Found};
-use crate::syntax::{self, Asking, Question, StopAt};
-use crate::term::{Form, TermId, Value};
+use crate::syntax::{self, Asking, Formula, Question, StopAt};
+use crate::term::{TermId, Value};
 
 /// The most notes from procedures that one question shows.
 const MOST_NOTES: usize = 10;
@@ -49,7 +48,7 @@ impl KnowledgeBase {
         let given: Vec<(String, TermId)> = values.into_iter().map(given).collect::<Result<_>>()?;
         let source = Source::new("<question>", question);
         let question = syntax::question(&source)?;
-        let asked = self.resolve(&question, &source, &given)?;
+        let asked = self.asked(&question.formula, &source, &given)?;
         self.answers(&asked, &question, &source)
     }
 
@@ -59,13 +58,13 @@ impl KnowledgeBase {
     /// As for [`ask`](Self::ask).
     pub fn count(&mut self, question: &str) -> Result<usize> {
         let source = Source::new("<question>", question);
-        let asked = self.resolve(&syntax::question(&source)?, &source, &[])?;
+        let asked = self.asked(&syntax::question(&source)?.formula, &source, &[])?;
         self.solve(&asked, true, false, None, |found, _| found.count())
     }
 
     /// Answers a question in a rule file that lies in `folder`.
     pub(super) fn outcome(&mut self, question: &Question<'_>, source: &Arc<Source>, folder: &Path) -> Result<Outcome> {
-        let asked = self.resolve(question, source, &[])?;
+        let asked = self.asked(&question.formula, source, &[])?;
         if question.kind == Asking::Count {
             return self.solve(&asked, true, false, None, |found, _| Outcome::Count(found.count()));
         }
@@ -79,22 +78,39 @@ impl KnowledgeBase {
         Ok(if as_bindings { Outcome::Bindings(answers) } else { Outcome::Instances(answers) })
     }
 
-    pub(super) fn resolve(
+    pub(super) fn asked(
         &mut self,
-        question: &Question<'_>,
+        formula: &Formula<'_>,
         source: &Arc<Source>,
         given: &[(String, TermId)],
     ) -> Result<Asked> {
-        let site = Site::new(source, question.formula.span);
-        let (formula, variables) = Resolver::new(&mut self.terms, source).question(&question.formula, given)?;
-        if let Some(Form::Entails { .. } | Form::All | Form::Nexists { .. }) =
-            self.terms.get(formula.unnegated()).form()
-        {
-            return Err(Error::input("asking whether a rule holds is not supported yet")
-                .at(site, "")
-                .with_hint("to assert the rule, end it with `.`"));
-        }
+        let site = Site::new(source, formula.span);
+        let (formula, variables) = self.resolver(&site).question(formula, given)?;
         Ok(Asked { formula, variables, site })
+    }
+
+    pub(super) fn believes(&mut self, formula: TermId, site: &Site) -> Result<bool> {
+        self.solve(&Asked { formula, variables: Vec::new(), site: site.clone() }, true, true, None, |found, _| {
+            found.count() > 0
+        })
+    }
+
+    /// A question's true or false instances, and the variables that they bind.
+    pub(super) fn side(
+        &mut self,
+        asked: &Asked,
+        holds: bool,
+        optional: bool,
+        enough: Option<usize>,
+    ) -> Result<(Instances, Vec<TermId>)> {
+        self.solve(asked, holds, optional, enough, |found, query| {
+            let listed =
+                asked.variables.iter().zip(&query.columns).filter_map(|(&variable, &column)| Some((variable, column?)));
+            let (variables, columns): (Vec<_>, Vec<_>) = listed.unzip();
+            let (rows, width) = (found.rows(), query.known.len().max(1));
+            let cells = rows.chunks_exact(width).flat_map(|row| columns.iter().map(|&column| row[column])).collect();
+            (Instances { cells, count: rows.len() / width }, variables)
+        })
     }
 
     fn answers(&mut self, asked: &Asked, question: &Question<'_>, source: &Arc<Source>) -> Result<Answers> {
@@ -116,18 +132,7 @@ impl KnowledgeBase {
             }
             // Few false instances of a procedure can be listed, and they must not spoil its true ones.
             let optional = !holds && question.kind == Asking::Both;
-            (sides[side], variables) = self.solve(asked, holds, optional, enough[side], |found, query| {
-                let listed = asked
-                    .variables
-                    .iter()
-                    .zip(&query.columns)
-                    .filter_map(|(&variable, &column)| Some((variable, column?)));
-                let (variables, columns): (Vec<_>, Vec<_>) = listed.unzip();
-                let (rows, width) = (found.rows(), query.known.len().max(1));
-                let cells =
-                    rows.chunks_exact(width).flat_map(|row| columns.iter().map(|&column| row[column])).collect();
-                (Instances { cells, count: rows.len() / width }, variables)
-            })?;
+            (sides[side], variables) = self.side(asked, holds, optional, enough[side])?;
             if let (Some(StopAt::Total(total)), true, Asking::Both) = (question.stop, holds, question.kind) {
                 enough[1] = Some(size(total).saturating_sub(sides[0].count));
             }
@@ -144,7 +149,8 @@ impl KnowledgeBase {
             by: by.transpose()?,
             most: enough.map(|most| most.into_iter().chain(question.limit.map(size)).min()),
         };
-        self.on_pool(|kb| Answers::new(asked.formula, &variables, sides, ranking, &kb.terms))
+        self.warn_of_conflicts(asked, &variables, &sides, enough.map(|most| most != Some(0)))?;
+        self.present(asked.formula, &variables, sides, ranking, &asked.site)
     }
 
     /// Derives a question's true or false instances, and has `read` look at them.
@@ -156,26 +162,45 @@ impl KnowledgeBase {
         enough: Option<usize>,
         read: impl Fn(&Found<'_>, &Query) -> T + Sync,
     ) -> Result<T> {
-        let formula = asked.formula.negated_if(!holds);
+        let (formula, site) = (asked.formula.negated_if(!holds), &asked.site);
+        let attempt = |kb: &mut Self| {
+            let query = kb.program.query(formula, &asked.variables, optional, site, &mut kb.terms)?;
+            kb.engine.solve(&query, enough, &mut kb.program, &mut kb.terms).map(|found| read(&found, &query))
+        };
+        match self.ground_rule(formula) {
+            Some(rule) if self.follows(&rule, site)? => {
+                let mut proved = self.supposing([formula], site)?;
+                self.within(&mut proved, |kb| kb.evaluate(site, attempt))
+            }
+            _ => self.evaluate(site, attempt),
+        }
+    }
+
+    /// Runs work on the evaluator, and passes on its notes.
+    pub(super) fn evaluate<T: Send>(
+        &mut self,
+        site: &Site,
+        work: impl Fn(&mut Self) -> Result<T, Fault> + Sync,
+    ) -> Result<T> {
         let attempt = |kb: &mut Self| {
             kb.watch.check()?;
-            let query = kb.program.query(formula, &asked.variables, optional, &asked.site, &mut kb.terms)?;
-            let result =
-                kb.engine.solve(&query, enough, &mut kb.program, &mut kb.terms).map(|found| read(&found, &query));
-            result.inspect_err(|_| kb.program.forget_questions())
+            work(kb).inspect_err(|_| {
+                kb.engine.reset();
+                kb.program.forget_questions();
+            })
         };
         // The fault may lie in work that an earlier question left, which this one does not need.
         let was_fresh = self.engine.is_fresh();
-        self.engine.watch().clone_from(&self.watch);
+        self.engine.equip(&self.watch, &self.states);
         let result = self.on_pool(|kb| {
             attempt(kb).or_else(|fault| if was_fresh || kb.watch.check().is_err() { Err(fault) } else { attempt(kb) })
         });
-        if result.as_ref().is_err_and(|fault: &Fault| fault.error.kind() == ErrorKind::Cancelled) {
+        if result.as_ref().is_err_and(|fault| fault.error.kind() == ErrorKind::Cancelled) {
             self.watch.handle.resume();
         }
         let notes = self.engine.take_notes();
         self.report(summarized(notes));
-        result.map_err(|fault| self.locate(fault).or_at(&asked.site))
+        result.map_err(|fault| self.locate(fault).or_at(site))
     }
 }
 

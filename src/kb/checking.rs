@@ -151,7 +151,7 @@ impl KnowledgeBase {
 
     /// Compiles a question, so that its faults show, and does not answer it.
     fn compile_question(&mut self, question: &Question<'_>, source: &Arc<Source>) -> Result<()> {
-        let asked = self.resolve(question, source, &[])?;
+        let asked = self.asked(&question.formula, source, &[])?;
         let query = self.program.query(asked.formula, &asked.variables, false, &asked.site, &mut self.terms)?;
         let verdict = self.program.check_query(&query, &self.terms);
         // Its clauses would be blamed again, and for a later question of the same form.

@@ -9,7 +9,7 @@ use crate::syntax::{Expected, Question};
 impl KnowledgeBase {
     /// The error to show if a formula does not have as many true instances as expected. `question` lists a few.
     pub(super) fn unmet(&mut self, expected: Expected, question: &Question<'_>, site: &Site) -> Result<Option<Error>> {
-        let asked = self.resolve(question, &site.source, &[])?;
+        let asked = self.asked(&question.formula, &site.source, &[])?;
         // One instance settles `expect`, even where there is no end to them.
         let enough = (expected == Expected::Some).then_some(1);
         let found = self.solve(&asked, true, false, enough, |found, _| found.count())?;

@@ -122,9 +122,9 @@ impl KnowledgeBase {
         let key = Key::positive(Name::User(self.terms.text(predicate)?), arity);
         let fill = |rows: &mut Vec<TermId>| if rows.is_empty() { *rows = cells } else { rows.append(&mut cells) };
         let predicate = self.program.add_facts(key, site, &mut self.terms, fill)?;
-        site.into_iter().for_each(|site| self.provenance.in_bulk(predicate, site));
+        self.provenance.in_bulk(predicate, site);
         let notes = std::mem::take(&mut self.program.notes);
         self.report(notes);
-        Ok(())
+        if site.is_none() { self.commit() } else { Ok(()) }
     }
 }

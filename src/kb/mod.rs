@@ -3,12 +3,22 @@
 mod answers;
 mod ask;
 mod checking;
+mod contexts;
+mod contradictions;
 mod expect;
 mod facts;
+mod forward;
+mod hypotheses;
+mod labels;
 mod provenance;
 mod reply;
+mod retract;
+mod revision;
 mod script;
 mod spreadsheet;
+mod suppose;
+mod wffs;
+mod why;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -16,17 +26,24 @@ use std::time::Instant;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 pub use answers::{Answer, AnswerIter, Answers};
+use contexts::Contexts;
+pub use contradictions::{Contradiction, Contradictions};
 pub use facts::IntoRow;
+pub use labels::Label;
 use provenance::Provenance;
 pub use reply::{Event, Outcome, Reply};
+use revision::Policy;
 pub use script::{Ending, Script};
+use wffs::Wffs;
+pub use why::Hypothesis;
 
 use crate::compile::Program;
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::eval::{Engine, Profile, Profiler};
 use crate::plugins;
-use crate::procedure::{Command, IntoProcedure, Procedure, Registry};
-use crate::term::Terms;
+use crate::procedure::{Command, IntoProcedure, Procedure, Registry, States};
+use crate::syntax::DisplayMode;
+use crate::term::{TermId, Terms};
 use crate::watch::{Handle, Watch};
 
 /// The most notes and warnings that wait for [`KnowledgeBase::take_diagnostics`].
@@ -49,6 +66,13 @@ pub struct KnowledgeBase {
     program: Program,
     engine: Engine,
     provenance: Provenance,
+    /// What `!` has derived. Some of it may not hold any more.
+    inferred: Vec<TermId>,
+    contexts: Contexts,
+    states: States,
+    wffs: Wffs,
+    display: DisplayMode,
+    policy: Policy,
     diagnostics: Vec<Diagnostic>,
     pool: Option<Arc<ThreadPool>>,
     watch: Watch,
@@ -69,12 +93,48 @@ impl KnowledgeBase {
             program: Program::default(),
             engine: Engine::default(),
             provenance: Provenance::default(),
+            inferred: Vec::new(),
+            contexts: Contexts::default(),
+            states: States::default(),
+            wffs: Wffs::default(),
+            display: DisplayMode::Unlabeled,
+            policy: Policy::default(),
             diagnostics: Vec::new(),
             pool: None,
             watch: Watch::default(),
         };
         plugins::register(&mut kb).expect("the built-in procedures have valid signatures");
         kb
+    }
+
+    /// A knowledge base of its own with the same hypotheses, procedures and settings, for one thread
+    /// or one what-if. It shares the facts and the terms until either side changes them, has derived
+    /// nothing, and has its own [`handle`](Self::handle) and no deadline. Dropping it frees its work.
+    ///
+    /// ```
+    /// let mut kb = belfrog::KnowledgeBase::new();
+    /// kb.tell("all(x)(Frog(x) => Swims(x)).  Frog(fay).")?;
+    /// let mut mine = kb.fork();
+    /// mine.tell("Frog(tim).")?;
+    /// assert_eq!((kb.count("Swims(?x)")?, mine.count("Swims(?x)")?), (1, 2));
+    /// # Ok::<(), belfrog::Error>(())
+    /// ```
+    pub fn fork(&self) -> Self {
+        Self {
+            terms: self.terms.fork(),
+            registry: self.registry.clone(),
+            program: self.program.clone(),
+            engine: self.engine.fork(),
+            provenance: self.provenance.clone(),
+            inferred: self.inferred.clone(),
+            contexts: self.contexts.fork(),
+            states: self.states.clone(),
+            wffs: self.wffs.clone(),
+            diagnostics: Vec::new(),
+            pool: self.pool.clone(),
+            watch: Watch::default(),
+            ..*self
+        }
     }
 
     /// Attaches a procedure, in place of any other with its name and arity.
@@ -84,11 +144,14 @@ impl KnowledgeBase {
     pub fn register(&mut self, procedure: impl Procedure) -> Result<()> {
         let attached = Registry::prepare(procedure)?;
         let (name, arity) = (&attached.signature.name, attached.signature.arity());
-        if self.program.defines(self.terms.text(name)?, arity) {
+        let id = self.terms.text(name)?;
+        if self.program.defines(id, arity)
+            || self.contexts.others.values().any(|context| context.program.defines(id, arity))
+        {
             return Err(Error::input(format!("{name}/{arity} already has facts or rules, so it can't be a procedure"))
                 .with_hint("register procedures first, or choose another name"));
         }
-        self.program.attach(&attached, &mut self.terms)?;
+        self.in_every_context(|kb| kb.program.attach(&attached, &mut kb.terms))?;
         self.registry.add(attached);
         Ok(())
     }
@@ -139,21 +202,18 @@ impl KnowledgeBase {
     /// # Errors
     /// A limit is reached while the rules are compiled anew.
     pub fn set_uvbr(&mut self, on: bool) -> Result<()> {
-        self.program.set_unique_bindings(on, &mut self.terms)
+        self.in_every_context(|kb| kb.program.set_unique_bindings(on, &mut kb.terms))
     }
 
-    /// Forgets all facts and rules, as `clearkb` does. Procedures and settings stay.
+    /// Forgets all facts, rules and contexts, as `clearkb` does. Procedures and settings stay.
     ///
     /// # Errors
     /// There is no room for more terms.
     pub fn clear(&mut self) -> Result<()> {
-        let uvbr = self.program.has_unique_bindings();
-        let profiler = self.engine.profiler().take();
-        (self.program, self.engine, self.provenance) = Default::default();
-        *self.engine.profiler() = profiler;
+        self.program.predicates.kept.clear();
+        (self.contexts, self.states, self.wffs) = Default::default();
         self.registry.clear_commands();
-        self.set_uvbr(uvbr)?;
-        self.registry.procedures().iter().try_for_each(|attached| self.program.attach(attached, &mut self.terms))
+        self.empty_context()
     }
 
     /// Looks for a rule that can never give a procedure enough of its arguments. A question reports
@@ -188,6 +248,12 @@ impl KnowledgeBase {
     fn report(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
         let room = MOST_DIAGNOSTICS.saturating_sub(self.diagnostics.len());
         self.diagnostics.extend(diagnostics.into_iter().take(room));
+    }
+
+    /// Has the evaluator store the latest facts, so that they can be searched and shared.
+    fn commit(&mut self) -> Result<()> {
+        self.engine.equip(&self.watch, &self.states);
+        self.on_pool(|kb| kb.engine.take_changes(&mut kb.program, &mut kb.terms))
     }
 
     fn on_pool<T: Send>(&mut self, work: impl FnOnce(&mut Self) -> T + Send) -> T {

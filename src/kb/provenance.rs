@@ -1,11 +1,12 @@
 //! Where facts came from: the lines for an error to cite, and the files that must not be overwritten.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
 use super::KnowledgeBase;
-use crate::compile::{Key, Name, Pattern, PredicateId};
+use crate::compile::{Key, Name, Pattern, PredicateId, split_atom};
 use crate::diagnostic::{Error, Site};
 use crate::eval::{Fault, could_match};
 use crate::procedure::Argument;
@@ -14,19 +15,21 @@ use crate::term::TermId;
 /// The most lines that one error shows.
 const MOST_SITES: usize = 12;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Provenance {
-    facts: HashMap<PredicateId, Stated>,
-    files: HashSet<PathBuf>,
+    facts: HashMap<PredicateId, Arc<Stated>>,
+    pub files: HashSet<PathBuf>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Stated {
     /// The arguments of the facts that were written one by one, end to end.
     cells: Vec<TermId>,
     sites: Vec<Site>,
     /// The statements that gave many facts at once, whose rows are not recorded.
     bulk: Vec<Site>,
+    /// Whether some facts came from no statement.
+    has_unplaced: bool,
 }
 
 impl Provenance {
@@ -39,13 +42,30 @@ impl Provenance {
     }
 
     pub fn stated(&mut self, predicate: PredicateId, row: &[TermId], site: &Site) {
-        let stated = self.facts.entry(predicate).or_default();
+        let stated = Arc::make_mut(self.facts.entry(predicate).or_default());
         stated.cells.extend(row);
         stated.sites.push(site.clone());
     }
 
-    pub fn in_bulk(&mut self, predicate: PredicateId, site: &Site) {
-        self.facts.entry(predicate).or_default().bulk.push(site.clone());
+    pub fn in_bulk(&mut self, predicate: PredicateId, site: Option<&Site>) {
+        let stated = Arc::make_mut(self.facts.entry(predicate).or_default());
+        stated.bulk.extend(site.cloned());
+        stated.has_unplaced |= site.is_none();
+    }
+
+    /// Drops the places of these rows, which are no hypotheses any more.
+    pub fn forget(&mut self, predicate: PredicateId, rows: &[TermId]) {
+        let Some(stated) = self.facts.get_mut(&predicate).filter(|stated| !stated.sites.is_empty()) else { return };
+        let Stated { cells, sites, .. } = Arc::make_mut(stated);
+        let width = cells.len() / sites.len();
+        let gone: HashSet<&[TermId]> = rows.chunks_exact(width.max(1)).map(|row| &row[..width]).collect();
+        for number in (0..sites.len()).rev() {
+            if gone.contains(&cells[number * width..][..width]) {
+                sites.swap_remove(number);
+                cells.copy_within(sites.len() * width.., number * width);
+                cells.truncate(sites.len() * width);
+            }
+        }
     }
 }
 
@@ -63,6 +83,41 @@ impl KnowledgeBase {
         sites.into_iter().fold(fault.error, |error, site| error.at(site, ""))
     }
 
+    /// Where each of these hypotheses was asserted, as far as that is known.
+    pub(super) fn sites_of_hypotheses(&self, hypotheses: &[TermId]) -> HashMap<TermId, Site> {
+        let (mut sites, mut facts) = (HashMap::new(), HashMap::<Key, HashMap<Vec<TermId>, TermId>>::new());
+        let (statements, predicates) = (&self.program.statements.sites, &self.program.predicates);
+        for &hypothesis in hypotheses {
+            let (key, row) = split_atom(&self.terms, hypothesis);
+            let implied = key
+                .implied()
+                .and_then(|implied| predicates.find(implied))
+                .map(|implied| self.engine.facts(implied, &row));
+            let set = implied
+                .iter()
+                .flat_map(|rows| rows.iter().skip(key.arity).step_by(key.arity + 1))
+                .find(|&&set| self.terms.has_sets(set));
+            match statements.get(&hypothesis).or_else(|| statements.get(set?)) {
+                Some(site) => _ = sites.insert(hypothesis, site.clone()),
+                None => _ = facts.entry(key).or_default().insert(row, hypothesis),
+            }
+        }
+        for (key, mut wanted) in facts {
+            let Some(stated) = predicates.find(key).and_then(|predicate| self.provenance.facts.get(&predicate)) else {
+                continue;
+            };
+            for (number, site) in stated.sites.iter().enumerate() {
+                sites.extend(
+                    wanted.remove(&stated.cells[number * key.arity..][..key.arity]).map(|fact| (fact, site.clone())),
+                );
+            }
+            if let ([only], false) = (&stated.bulk[..], stated.has_unplaced) {
+                sites.extend(wanted.into_values().map(|fact| (fact, only.clone())));
+            }
+        }
+        sites
+    }
+
     fn sites_of(&mut self, name: &str, arguments: &[Argument]) -> Option<Vec<Site>> {
         let wanted: Vec<TermId> =
             arguments.iter().map(|argument| argument.intern(&mut self.terms).ok()).collect::<Option<_>>()?;
@@ -78,6 +133,17 @@ impl KnowledgeBase {
             if sites.is_empty() {
                 sites.extend(stated.bulk.iter().cloned());
             }
+        }
+        if let Some(implied) =
+            self.program.predicates[predicate].key.implied().and_then(|key| self.program.predicates.find(key))
+        {
+            let rows = self.engine.facts(implied, &[]);
+            let matching = rows
+                .chunks_exact(wanted.len() + 1)
+                .filter(|row| (0..wanted.len()).all(|at| fits(&Pattern::Const(row[at]), at)));
+            sites.extend(
+                matching.filter_map(|row| self.program.statements.sites.get(row.last()?)).take(MOST_SITES).cloned(),
+            );
         }
         sites.extend(
             self.program.rule_sites(predicate, |head| head.iter().enumerate().all(|(at, pattern)| fits(pattern, at))),

@@ -2,6 +2,7 @@
 
 use super::Answers;
 use crate::diagnostic::{Diagnostic, Error};
+use crate::explain::Proof;
 
 /// Something for the user to see, as [`KnowledgeBase::run`](super::KnowledgeBase::run) reports it.
 #[derive(Debug)]
@@ -37,6 +38,12 @@ pub enum Outcome {
     Count(usize),
     /// The number of rows that `into` wrote to its file.
     Written(usize),
+    /// The beliefs that `!` has added, each as the value of `wff`.
+    Inferred(Answers),
+    /// What a listing command found, likewise.
+    Listed(Answers),
+    /// The proofs, from `why`.
+    Proof(Proof),
 }
 
 /// A statement on one line, without its comments.

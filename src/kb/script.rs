@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::reply::one_line;
-use super::{Event, KnowledgeBase, Reply};
+use super::{Event, KnowledgeBase, Outcome, Reply};
 use crate::check::Checker;
 use crate::compile::Best;
 use crate::compile::resolve::{Assertion, Resolver};
@@ -70,6 +70,12 @@ pub(super) struct Run<'l> {
 }
 
 impl Run<'_> {
+    fn reply(&mut self, site: &Site, outcome: Outcome) {
+        if !self.is_silent {
+            self.send(Event::Reply(Reply { question: one_line(site.text()), outcome }));
+        }
+    }
+
     fn send(&mut self, event: Event) {
         self.is_stopped |= (self.listener)(event).is_break();
     }
@@ -124,6 +130,7 @@ impl KnowledgeBase {
         let mut run =
             Run { checker, listener: &mut listener, open_files: Vec::new(), is_silent: false, is_stopped: false };
         self.run_script(script, &mut run)?;
+        self.commit()?;
         Ok(if run.is_stopped { Ending::Stopped } else { Ending::Finished })
     }
 
@@ -165,14 +172,31 @@ impl KnowledgeBase {
         let (source, folder) = (&script.source, script.folder());
         match &statement.action {
             Action::Assert(formula) => {
-                let assertion = Resolver::new(&mut self.terms, source).assertion(formula)?;
+                let assertion = self.resolver(site).assertion(formula)?;
+                let newest = self.policy.is_automatic.then(|| assertion.formula(&mut self.terms)).transpose()?;
                 self.assert(assertion, site)?;
+                self.wffs.note_assertion(site);
+                self.revise(newest, site)?;
             }
-            Action::Ask(question) => {
-                let outcome = self.outcome(question, source, folder)?;
-                if !run.is_silent {
-                    run.send(Event::Reply(Reply { question: one_line(site.text()), outcome }));
-                }
+            Action::AssertAndInfer(formula) => {
+                let formula = self.resolver(site).assertion(formula)?.formula(&mut self.terms)?;
+                self.wffs.note_assertion(site);
+                run.reply(site, self.assert_and_infer(formula, site)?);
+            }
+            Action::Ask(question) => run.reply(site, self.outcome(question, source, folder)?),
+            Action::Lookup(formula) => run.reply(site, self.look_up(formula, site)?),
+            Action::Why(formula) => {
+                let asked = self.asked(formula, source, &[])?;
+                run.reply(site, Outcome::Proof(self.explain(&asked)?));
+            }
+            Action::Listing(listing) => run.reply(site, self.run_listing(listing, site)?),
+            Action::Context(action) => {
+                self.run_context_action(action, site)?.into_iter().for_each(|outcome| run.reply(site, outcome));
+            }
+            Action::Display(mode) => self.display = *mode,
+            Action::Revision(setting) => {
+                self.policy.set(*setting);
+                self.revise(None, site)?;
             }
             Action::Expect { count, question } => {
                 self.unmet(*count, question, site)?.into_iter().for_each(|error| run.send(Event::Unmet(error)));
@@ -192,10 +216,12 @@ impl KnowledgeBase {
                     columns.iter().map(|column| Column { name: &column.name.text, as_text: column.as_text }).collect()
                 });
                 self.load_table(&predicate.text, &folder.join(&*path.text), columns.as_deref(), Some(site))?;
+                self.revise(None, site)?;
             }
             Action::Keep { predicate, greatest } => {
                 let name = self.terms.text(&predicate.text)?;
-                self.program.keep(name, if *greatest { Best::Greatest } else { Best::Least }, &mut self.terms)?;
+                let best = if *greatest { Best::Greatest } else { Best::Least };
+                self.in_every_context(|kb| kb.program.keep(name, best, &mut kb.terms))?;
             }
             Action::Plugin { word, arguments } => self.run_command(word, arguments, site, script, run)?,
             Action::SetUvbr(on) => self.set_uvbr(*on)?,
@@ -213,18 +239,14 @@ impl KnowledgeBase {
             Action::ClearKb => self.clear()?,
             Action::ClearInfer => self.engine.reset(),
             Action::Lisp => run.is_stopped = true,
-            Action::Ignored | Action::Display(syntax::DisplayMode::Unlabeled) => {}
-            Action::AssertAndInfer(_) => {
-                return Err(unsupported("forward inference with `!`").with_hint("end an assertion with `.`"));
-            }
-            Action::Lookup(_) => {
-                return Err(unsupported("looking up with `??`").with_hint("end a question with one `?`"));
-            }
-            Action::Why(_) | Action::Context(_) | Action::Listing(_) | Action::Display(_) | Action::Revision(_) => {
-                return Err(unsupported(&format!("`{}`", site.text().split_whitespace().next().unwrap_or_default())));
-            }
+            Action::Ignored => {}
         }
         Ok(())
+    }
+
+    /// Makes a closed formula a hypothesis.
+    pub(super) fn assume(&mut self, formula: TermId, site: &Site) -> Result<()> {
+        self.assert(Resolver::assertion_of(formula, &self.terms), site)
     }
 
     fn assert(&mut self, assertion: Assertion, site: &Site) -> Result<()> {
@@ -233,13 +255,10 @@ impl KnowledgeBase {
                 let fill = |rows: &mut Vec<TermId>| rows.extend(if row.is_empty() { &[TermId(0)] } else { &row[..] });
                 let predicate = self.program.add_facts(key, Some(site), &mut self.terms, fill)?;
                 self.provenance.stated(predicate, &row, site);
+                Ok(())
             }
-            Assertion::Formula(formula) => {
-                let given = self.program.assert(formula, site, &mut self.terms)?;
-                given.into_iter().for_each(|predicate| self.provenance.in_bulk(predicate, site));
-            }
+            Assertion::Formula(formula) => self.program.assert(formula, site, &mut self.terms),
         }
-        Ok(())
     }
 
     fn run_command(
@@ -250,24 +269,36 @@ impl KnowledgeBase {
         script: &Script,
         run: &mut Run<'_>,
     ) -> Result<()> {
-        let command =
-            Arc::clone(self.registry.command(&word.text).ok_or_else(|| unsupported(&format!("`{}`", word.text)))?);
+        let command = self
+            .registry
+            .command(&word.text)
+            .cloned()
+            .ok_or_else(|| Error::input(format!("there is no command `{}`", word.text)))?;
         let mut values = Vec::new();
         for argument in arguments {
-            let term = Resolver::new(&mut self.terms, &script.source).constant(argument)?;
+            let term = self.resolver(site).constant(argument)?;
             values.push(Value::from(self.terms.get(term)));
         }
-        let mut invocation =
-            Invocation { arguments: &values, folder: script.folder(), effects: Vec::new(), paths: Default::default() };
-        self.engine.reset();
+        let mut invocation = Invocation {
+            arguments: &values,
+            folder: script.folder(),
+            effects: Vec::new(),
+            paths: Default::default(),
+            states: self.states.clone(),
+        };
+        self.in_every_context(|kb| {
+            kb.engine.reset();
+            Ok(())
+        })?;
         self.on_pool(|_| Registry::guard(|| command.run(&mut invocation)))
             .unwrap_or_else(|panic| Err(Error::input(format!("`{}` failed: {panic}", word.text))))?;
+        self.states = invocation.states;
         invocation.paths.take().iter().for_each(|path| self.provenance.read(path));
         for effect in invocation.effects {
             match effect {
                 Effect::Assert(formula) => {
                     let formula = self.terms.value(&formula)?;
-                    self.assert(Resolver::assertion_of(formula, &self.terms), site)?;
+                    self.assume(formula, site)?;
                 }
                 Effect::Rows { predicate, arity, values, cells } => {
                     self.add_coded_rows(&predicate, arity, &values, &cells, site)?
@@ -281,8 +312,4 @@ impl KnowledgeBase {
         }
         Ok(())
     }
-}
-
-fn unsupported(what: &str) -> Error {
-    Error::input(format!("{what} is not supported yet"))
 }

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::{Answers, KnowledgeBase};
 use crate::diagnostic::{Error, Result};
+use crate::explain::Proof;
 use crate::term::Term;
 
 impl Answers {
@@ -22,12 +23,7 @@ impl Answers {
 
     fn write_table(&self, separator: u8, out: impl io::Write) -> io::Result<()> {
         let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(out);
-        let mut write = |cells: Vec<String>| {
-            writer.write_record(cells).map_err(|error| match error.into_kind() {
-                csv::ErrorKind::Io(error) => error,
-                other => io::Error::other(format!("{other:?}")),
-            })
-        };
+        let mut write = |cells: Vec<String>| write_row(&mut writer, &cells);
         let is_ground = self.variables().len() == 0;
         write(if is_ground {
             vec!["wff".to_owned()]
@@ -45,6 +41,37 @@ impl Answers {
     }
 }
 
+impl Proof {
+    /// Writes a row for each step, with the numbers of its premises. Text is kept as by [`Answers::write_csv`].
+    ///
+    /// # Errors
+    /// Writing fails.
+    pub fn write_csv(&self, out: impl io::Write) -> io::Result<()> {
+        let mut writer = csv::Writer::from_writer(out);
+        write_row(&mut writer, &["step", "wff", "reason", "place", "premises"].map(String::from))?;
+        for step in self.steps() {
+            let place = step.site().map(|site| format!("{}:{}", site.file(), site.line())).unwrap_or_default();
+            let premises: Vec<String> = step.premises().map(|premise| premise.number().to_string()).collect();
+            let cells = [
+                step.number().to_string(),
+                step.wff().to_string(),
+                step.reason().to_string(),
+                place,
+                premises.join(" "),
+            ];
+            write_row(&mut writer, &cells.map(as_text))?;
+        }
+        writer.flush()
+    }
+}
+
+fn write_row(writer: &mut csv::Writer<impl io::Write>, cells: &[String]) -> io::Result<()> {
+    writer.write_record(cells).map_err(|error| match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    })
+}
+
 impl KnowledgeBase {
     /// Writes answers to a file, as `into` does.
     pub(super) fn write_into(&self, answers: &Answers, path: &Path) -> Result<()> {
@@ -57,7 +84,14 @@ impl KnowledgeBase {
                 );
             }
         };
-        if self.provenance.has_read(path) {
+        if self
+            .contexts
+            .others
+            .values()
+            .map(|context| &context.provenance)
+            .chain([&self.provenance])
+            .any(|read| read.has_read(path))
+        {
             return Err(Error::input(format!("{} was loaded, and writing it would lose its contents", path.display()))
                 .with_hint("write the answers to another file"));
         }

@@ -1,18 +1,34 @@
 //! One call of a procedure: its arguments, and the sink for its answers.
 
 use std::any::{Any, TypeId};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use hashbrown::HashMap;
 
-use super::{Argument, Need, Reader};
+use super::{Argument, Need, Reader, States};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::term::{FromTerm, Term, TermId, Terms};
 use crate::watch::Watch;
 
 /// What procedures keep between calls, one value for each type.
 #[derive(Default)]
-pub(crate) struct Cache(Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>);
+pub(crate) struct Cache {
+    values: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
+    was_used: AtomicBool,
+    pub states: States,
+}
+
+impl Cache {
+    pub fn clear(&mut self) {
+        self.values = Mutex::default();
+    }
+
+    /// Whether a call has used it since this was last asked.
+    pub fn take_use(&mut self) -> bool {
+        std::mem::take(self.was_used.get_mut())
+    }
+}
 
 /// Everything that a call wrote.
 #[derive(Default)]
@@ -28,6 +44,8 @@ pub(crate) struct Outcome {
     /// The patterns of the needs, end to end.
     pub patterns: Vec<TermId>,
     pub notes: Vec<Diagnostic>,
+    /// A hash of the key of each complete read.
+    pub keys_read: Vec<u32>,
     /// The rows of the latest read.
     pub rows: Vec<TermId>,
 }
@@ -106,9 +124,15 @@ impl<'a> Call<'a> {
     /// The one value of type `T` that this knowledge base's calls share. It starts afresh whenever
     /// something that a procedure has read may have changed.
     pub fn cache<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
-        let mut values = self.cache.0.lock().unwrap_or_else(PoisonError::into_inner);
+        self.cache.was_used.store(true, Ordering::Relaxed);
+        let mut values = self.cache.values.lock().unwrap_or_else(PoisonError::into_inner);
         let value = values.entry(TypeId::of::<T>()).or_insert_with(|| Arc::new(T::default()));
         Arc::clone(value).downcast().unwrap_or_default()
+    }
+
+    /// The knowledge base's one value of type `T`, if a command has [set](super::Invocation::set_state) one.
+    pub fn state<T: Any>(&self) -> Option<&'a T> {
+        self.cache.states.get()
     }
 
     /// Whether the call should return at once: the work was cancelled, has reached a limit, or has

@@ -1,8 +1,10 @@
 //! Commands that plugins add to the language.
 
+use std::any::Any;
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
+use super::States;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::term::Value;
 
@@ -50,6 +52,7 @@ pub struct Invocation<'a> {
     pub(crate) folder: &'a Path,
     pub(crate) effects: Vec<Effect>,
     pub(crate) paths: RefCell<Vec<PathBuf>>,
+    pub(crate) states: States,
 }
 
 impl<'a> Invocation<'a> {
@@ -63,6 +66,17 @@ impl<'a> Invocation<'a> {
         let path = self.folder.join(name);
         self.paths.borrow_mut().push(path.clone());
         path
+    }
+
+    /// The knowledge base's one value of type `T`, if a command has [set](Self::set_state) one.
+    pub fn state<T: Any>(&self) -> Option<&T> {
+        self.states.get()
+    }
+
+    /// Leaves a value for later commands, and for procedures to find with [`Call::state`](super::Call::state).
+    /// It belongs to this knowledge base: a fork starts with the same value, and `clearkb` drops it.
+    pub fn set_state<T: Any + Send + Sync>(&mut self, value: T) {
+        self.states.set(value);
     }
 
     /// Asserts a formula that has no free variables.

@@ -143,6 +143,10 @@ impl Procedure for Function {
 }
 
 impl Procedure for Box<dyn Procedure> {
+    fn explain(&self, call: &mut Call<'_>, account: &mut super::Account) -> Result<(), Stop> {
+        (**self).explain(call, account)
+    }
+
     fn signature(&self) -> Signature {
         (**self).signature()
     }

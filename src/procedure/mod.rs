@@ -1,5 +1,6 @@
 //! Attached procedures: Rust code that rules use as if it were a relation.
 
+mod account;
 mod argument;
 mod call;
 mod command;
@@ -7,12 +8,15 @@ mod function;
 mod read;
 mod registry;
 mod signature;
+mod state;
 mod stop;
 #[cfg(test)]
 pub(crate) mod trial;
 
 use rayon::prelude::*;
 
+pub use account::Account;
+pub(crate) use account::Explainer;
 pub use argument::Argument;
 pub use call::Call;
 pub(crate) use call::{Cache, Outcome};
@@ -24,6 +28,7 @@ pub(crate) use read::{Need, Reader, Reading, Subject};
 pub(crate) use registry::{Attached, Registry};
 pub(crate) use signature::Binding;
 pub use signature::{Mode, Signature};
+pub(crate) use state::States;
 pub use stop::{Failure, Stop};
 
 /// Fewer calls than this are not worth waking another thread for.
@@ -54,5 +59,14 @@ pub trait Procedure: Send + Sync + 'static {
             return calls.iter_mut().map(|call| self.call(call)).collect();
         }
         calls.par_iter_mut().map(|call| self.call(call)).collect()
+    }
+
+    /// Accounts for one of the procedure's true instances, for `why`. The call has every argument,
+    /// and may read as any other does; its answers are dropped. By default there is nothing to say.
+    ///
+    /// # Errors
+    /// As for [`call`](Self::call).
+    fn explain(&self, _call: &mut Call<'_>, _account: &mut Account) -> Result<(), Stop> {
+        Ok(())
     }
 }

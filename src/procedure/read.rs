@@ -34,7 +34,8 @@ impl<Name> Subject<Name> {
 /// How the engine dealt with a read.
 pub(crate) enum Reading {
     /// The engine knows this kind of read by `channel`. If `asked`, the matching rows so far were written.
-    Served { channel: usize, asked: bool },
+    /// `key` is a hash by which a later change finds the read.
+    Served { channel: usize, asked: bool, key: u32 },
     /// The engine must prepare for this kind of read first.
     Unprepared,
 }
@@ -180,15 +181,16 @@ impl<'a> Call<'a> {
         let reader = self
             .reader
             .ok_or_else(|| Stop::failed("it reads the knowledge base, but its signature declares no read"))?;
-        let (Outcome { rows, needs, patterns, .. }, ids) = (&mut *self.outcome, &pattern.ids[..]);
+        let (Outcome { rows, needs, patterns, keys_read, .. }, ids) = (&mut *self.outcome, &pattern.ids[..]);
         rows.clear();
         let reading = pattern.unstored.is_empty().then(|| reader.read(subject, complete, ids, rows));
-        let Some(Reading::Served { channel, asked }) = reading else {
+        let Some(Reading::Served { channel, asked, key }) = reading else {
             let subject = Box::new(subject.map(str::to_owned));
             needs.push(Need::Prepare { subject, complete, arguments: pattern.arguments() });
             return Err(Stop::Waiting);
         };
         if complete && asked {
+            keys_read.push(key);
             return Ok(());
         }
         let pattern = patterns.len()..patterns.len() + ids.len();

@@ -69,6 +69,7 @@ pub struct Signature {
     pub(crate) reads: Vec<(String, usize)>,
     pub(crate) reads_alternatives: bool,
     pub(crate) reads_any: bool,
+    pub(crate) reads_for_itself: bool,
     pub(crate) costly: bool,
     pub(crate) never_fails: bool,
 }
@@ -88,6 +89,7 @@ impl Signature {
             reads: Vec::new(),
             reads_alternatives: false,
             reads_any: false,
+            reads_for_itself: false,
             costly: false,
             never_fails: false,
         }
@@ -123,6 +125,14 @@ impl Signature {
     /// Lets the procedure read predicates whose names it learns only when it runs.
     pub fn reads_any(mut self) -> Self {
         self.reads_any = true;
+        self
+    }
+
+    /// Promises that a call's answers can change only with what that call itself reads, though it uses
+    /// the [cache](super::Call::cache). After a change, only the calls that read it are then made
+    /// again, as they are for a procedure with no cache.
+    pub fn reads_for_itself(mut self) -> Self {
+        self.reads_for_itself = true;
         self
     }
 

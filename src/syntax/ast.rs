@@ -101,7 +101,6 @@ pub(crate) struct Statement<'s> {
 }
 
 #[derive(Debug)]
-#[expect(dead_code, reason = "the whole language is parsed, and some of it is not evaluated yet")]
 pub(crate) enum Action<'s> {
     /// `F.`
     Assert(Formula<'s>),
@@ -213,7 +212,6 @@ pub(crate) struct Column<'s> {
 
 /// A command about contexts. Each list holds the members of a braced set, or the one formula written without braces.
 #[derive(Debug)]
-#[cfg_attr(not(test), expect(dead_code, reason = "the whole language is parsed, and some of it is not evaluated yet"))]
 pub(crate) enum ContextAction<'s> {
     /// `set-context C [set]`
     Define { name: Word<'s>, hypotheses: Vec<Formula<'s>> },
@@ -231,7 +229,6 @@ pub(crate) enum ContextAction<'s> {
 
 /// A command that lists beliefs.
 #[derive(Debug)]
-#[cfg_attr(not(test), expect(dead_code, reason = "the whole language is parsed, and some of it is not evaluated yet"))]
 pub(crate) enum Listing<'s> {
     /// `list-asserted-wffs [C]`
     Asserted(Option<Word<'s>>),

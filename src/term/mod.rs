@@ -3,6 +3,7 @@
 mod convert;
 mod form;
 mod id;
+mod instance;
 mod number;
 mod order;
 mod print;
@@ -15,6 +16,7 @@ mod view;
 pub use convert::FromTerm;
 pub use form::{Fold, Form};
 pub use id::TermId;
+pub(crate) use instance::combinations;
 pub use number::Number;
 pub(crate) use store::Terms;
 pub use value::Value;

@@ -44,6 +44,10 @@ fn checked_id(tag: Tag, payload: usize) -> Result<TermId> {
 }
 
 impl Terms {
+    pub fn fork(&self) -> Self {
+        self.clone()
+    }
+
     #[inline]
     pub fn get(&self, id: TermId) -> Term<'_> {
         Term::new(self, id)

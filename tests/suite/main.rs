@@ -15,6 +15,7 @@ mod fmt;
 mod generative;
 mod generative_random;
 mod library;
+mod live;
 mod naive;
 mod procedures;
 #[cfg(feature = "cli")]

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::sets::{MEMBERS, SETS_AT, combinations, expansions, separate_members, set_places};
+use super::sets::{MEMBERS, SETS_AT, expansions, separate_members, set_places};
 use super::{Body, Lowering};
 use crate::compile::clause::{Atom, Literal};
 use crate::compile::pattern::{Pattern, Substitution, as_patterns, vars_of};
 use crate::compile::predicate::{Key, Name};
 use crate::diagnostic::Result;
 use crate::procedure::Binding;
-use crate::term::{Form, TermId, Terms};
+use crate::term::{Form, TermId, Terms, combinations};
 
 /// The predicate and the arguments of an atomic formula.
 pub(crate) fn split_atom(terms: &Terms, formula: TermId) -> (Key, Vec<TermId>) {

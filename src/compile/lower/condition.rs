@@ -21,7 +21,7 @@ impl Lowering<'_> {
                 self.any(Vec::new(), &Vars::new(), false)
             }
             (Some(part), _) => self.unproven(part),
-            (_, Some((Form::Fold(fold), parts))) => self.fold(fold, &parts),
+            (_, Some((Form::Fold(fold), parts))) => self.fold(formula, fold, &parts),
             (_, Some((Form::AndOr { min, max }, members))) if !members.iter().any(|&member| self.is_bare(member)) => {
                 with_stack(|| self.connective(formula, min as usize, max as usize, members))
             }
@@ -94,17 +94,18 @@ impl Lowering<'_> {
         self.scope.counts_wildcards = counted;
         self.scope.close(outer);
         let atom = match &body[..] {
-            [Literal::Atom(atom)] if vars_of(&atom.args).is_subset(&shared) => atom.clone(),
+            [Literal::Atom(atom)] if vars_of(&atom.args).is_subset(&shared) && self.is_atomic(part) => atom.clone(),
             _ => {
                 let head = self.helper(as_patterns(&shared));
                 self.emit(head.clone(), body, false)?;
+                self.mean(head.relation, part, &shared);
                 head
             }
         };
         Ok(vec![Literal::Absent(atom)])
     }
 
-    fn fold(&mut self, fold: Fold, parts: &[TermId]) -> Result<Body> {
+    fn fold(&mut self, formula: TermId, fold: Fold, parts: &[TermId]) -> Result<Body> {
         let [variables @ .., conditions, result] = parts else { return Ok(Body::new()) };
         let result = self.scope.pattern(self.terms, *result, true);
         // The variables count as used once more, by the fold itself.
@@ -121,6 +122,7 @@ impl Lowering<'_> {
         wildcards.retain(|&var| self.scope.is_wildcard(var));
         let rows = self.helper(as_patterns(group.iter().chain(&wildcards).chain(&folded)));
         let key = Atom { relation: rows.relation, args: as_patterns(&group) };
+        self.mean(rows.relation, formula, &group);
         self.emit(rows, body, false)?;
         Ok(vec![Literal::Fold { key, fold, result }])
     }

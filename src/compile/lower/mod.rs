@@ -13,11 +13,11 @@ use hashbrown::HashMap;
 
 use super::clause::{Atom, Clause, Literal, Origin};
 use super::pattern::{Pattern, Var, Vars, as_patterns, vars_of};
-use super::predicate::{Name, PredicateId, Predicates};
+use super::predicate::{Meaning, Name, PredicateId, Predicates};
 use super::query::parameter;
 use crate::diagnostic::{Result, Site};
 use crate::term::{Form, TermId, Terms};
-pub(super) use atom::{split_atom, unproven_part};
+pub(crate) use atom::{split_atom, unproven_part};
 use scope::Scope;
 
 /// Literals that must all hold.
@@ -37,6 +37,8 @@ pub(super) struct Lowered {
 pub(super) struct Lowering<'a> {
     predicates: &'a mut Predicates,
     pub terms: &'a mut Terms,
+    /// The statement or the question.
+    root: TermId,
     scope: Scope,
     /// In a family, the variable that fixes all the others.
     statement: Option<Var>,
@@ -49,11 +51,12 @@ pub(super) struct Lowering<'a> {
 }
 
 impl<'a> Lowering<'a> {
-    pub fn new(predicates: &'a mut Predicates, terms: &'a mut Terms, unique_bindings: bool) -> Self {
+    pub fn new(predicates: &'a mut Predicates, terms: &'a mut Terms, root: TermId, unique_bindings: bool) -> Self {
         Self {
             scope: Scope::new(unique_bindings),
             predicates,
             terms,
+            root,
             statement: None,
             drafts: Vec::new(),
             lowered: Lowered::default(),
@@ -63,7 +66,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn finish(mut self, site: &Site) -> Lowered {
-        let origin = Arc::new(Origin { site: site.clone(), names: self.scope.names() });
+        let origin = Arc::new(Origin { site: site.clone(), formula: self.root, names: self.scope.names() });
         for (head, mut body, optional) in self.drafts {
             body.extend(self.scope.inequalities(&head, &body));
             let (var_count, origin) = (origin.names.len(), Arc::clone(&origin));
@@ -100,17 +103,25 @@ impl<'a> Lowering<'a> {
         Atom { relation: self.predicates.helper(args.len()), args }
     }
 
+    /// Records what a helper with these `columns` stands for, so that a proof can say it.
+    fn mean(&mut self, helper: PredicateId, formula: TermId, columns: &Vars) {
+        let formula = self.scope.pattern(self.terms, formula, false);
+        self.predicates[helper].meaning = Some(Meaning { formula, columns: columns.iter().copied().collect() });
+    }
+
     fn emit(&mut self, head: Atom, body: Body, optional: bool) -> Result<()> {
         // A helper's rows stay clauses, so that lowering a statement again leaves no facts behind.
         let predicate = &self.predicates[head.relation];
         let stored = !predicate.is_variable() && predicate.key.name != Name::Helper;
         if stored && body.is_empty() && vars_of(&head.args).is_empty() {
+            let mut head = head;
+            if let Some(implied) = predicate.key.implied() {
+                head.relation = self.predicates.id(implied);
+                head.args.push(Pattern::Const(self.root));
+            }
             let rows = self.lowered.facts.entry(head.relation).or_default();
             for argument in &head.args {
                 rows.push(argument.intern(self.terms)?);
-            }
-            if head.args.is_empty() {
-                rows.push(TermId::default());
             }
         } else {
             self.drafts.push((head, body, optional));

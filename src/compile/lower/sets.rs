@@ -6,10 +6,9 @@ use hashbrown::HashSet;
 
 use crate::compile::clause::Literal;
 use crate::compile::pattern::Pattern;
-use crate::diagnostic::{Error, Result};
-use crate::limits::MAX_SET_FACTS;
+use crate::diagnostic::Result;
 use crate::procedure::{Attached, Call, Procedure, Signature, Stop};
-use crate::term::{Form, Term, TermId, Terms};
+use crate::term::{Form, Term, TermId, Terms, combinations};
 
 /// The distinct set-free patterns that `pattern` stands for.
 pub(super) fn expansions(pattern: &Pattern) -> Result<Vec<Pattern>> {
@@ -27,22 +26,6 @@ pub(super) fn expansions(pattern: &Pattern) -> Result<Vec<Pattern>> {
         }
         _ => Ok(vec![pattern.clone()]),
     }
-}
-
-/// Every way to pick one of each list of choices.
-pub(super) fn combinations(choices: &[Vec<Pattern>]) -> Result<impl ExactSizeIterator<Item = Vec<Pattern>>> {
-    let count = choices.iter().fold(1usize, |count, choice| count.saturating_mul(choice.len()));
-    if count > MAX_SET_FACTS {
-        return Err(Error::limit(format!("these sets stand for more facts than the limit of {MAX_SET_FACTS}")));
-    }
-    Ok((0..count).map(move |mut number| {
-        let pick = |choice: &Vec<Pattern>| {
-            let picked = choice[number % choice.len()].clone();
-            number /= choice.len();
-            picked
-        };
-        choices.iter().map(pick).collect()
-    }))
 }
 
 /// Makes the members of each set in `pattern` differ, where variables could make them equal.

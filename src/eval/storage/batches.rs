@@ -1,11 +1,13 @@
 //! A set of rows in one column order, as datafrog holds it: sorted batches of falling size, and the
 //! batch that the last round added.
 
+use std::sync::Arc;
+
 use datafrog::Relation;
 
 use super::directory::{Directory, LazyDirectory};
 use super::index::{Index, Range};
-use super::merge::{absorb, gallop, subtract};
+use super::merge::{absorb, gallop, subtract, take_out};
 use super::offered::Offered;
 use super::row::{Row, Triple};
 use super::seen::Seen;
@@ -18,14 +20,14 @@ const MANY_ROWS: usize = 256;
 /// Where a bitmap tells new rows from old, a batch of this many rows and a sixteenth of all is not merged again.
 const SEALED_ROWS: usize = 1 << 18;
 
-pub(super) fn new_index(width: usize) -> Box<dyn Index> {
+pub(super) fn new_index(width: usize) -> Arc<dyn Index> {
     match width {
-        1 => Batches::<u32>::boxed(width),
-        2 => Batches::<u64>::boxed(width),
-        3 => Batches::<Triple>::boxed(width),
-        4 => Batches::<u128>::boxed(width),
-        5..=8 => Batches::<[u32; 8]>::boxed(width),
-        _ => Batches::<Box<[u32]>>::boxed(width),
+        1 => Batches::<u32>::empty(width),
+        2 => Batches::<u64>::empty(width),
+        3 => Batches::<Triple>::empty(width),
+        4 => Batches::<u128>::empty(width),
+        5..=8 => Batches::<[u32; 8]>::empty(width),
+        _ => Batches::<Box<[u32]>>::empty(width),
     }
 }
 
@@ -50,10 +52,10 @@ fn narrowed<R: Row>(batch: &[R], near: std::ops::Range<usize>, low: &R, high: &R
 }
 
 impl<R: Row> Batches<R> {
-    fn boxed(width: usize) -> Box<dyn Index> {
+    fn empty(width: usize) -> Arc<dyn Index> {
         let (recent, directories) = (Relation { elements: Vec::new() }, vec![LazyDirectory::default()]);
         let (offered, seen) = Default::default();
-        Box::new(Self { sealed: Vec::new(), stable: Vec::new(), recent, directories, width, len: 0, offered, seen })
+        Arc::new(Self { sealed: Vec::new(), stable: Vec::new(), recent, directories, width, len: 0, offered, seen })
     }
 
     #[inline]
@@ -263,6 +265,26 @@ impl<R: Row> Index for Batches<R> {
                 self.sealed.iter().chain(&self.stable).chain([&self.recent]).map(|batch| &batch[..]).collect();
             self.seen.rebuild(&batches, self.len);
         }
+    }
+
+    fn remove(&mut self, cells: &[TermId]) {
+        let mut rows = Vec::new();
+        R::pack_all(cells, self.width, &mut rows);
+        rows.sort_unstable();
+        self.len -= rows.len();
+        self.seen.bitmap.iter_mut().for_each(|bitmap| bitmap.forget(&rows));
+        for (batch, directory) in self.sealed.iter_mut().chain(&mut self.stable).zip(&mut self.directories) {
+            if take_out(&mut batch.elements, &rows) {
+                *directory = LazyDirectory::default();
+            }
+        }
+    }
+
+    fn duplicate(&self) -> Arc<dyn Index> {
+        let (sealed, stable, recent) = (self.sealed.clone(), self.stable.clone(), self.recent.clone());
+        let directories = self.directories.iter().map(|_| LazyDirectory::default()).collect();
+        let (offered, seen) = Default::default();
+        Arc::new(Self { sealed, stable, recent, directories, width: self.width, len: self.len, offered, seen })
     }
 
     fn compact(&mut self) {

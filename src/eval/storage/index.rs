@@ -1,5 +1,7 @@
 //! What the evaluator needs of a set of sorted rows.
 
+use std::sync::Arc;
+
 use crate::term::TermId;
 
 /// The rows of a batch that match one key.
@@ -48,6 +50,12 @@ pub(crate) trait Index: Send + Sync {
 
     /// Ends a round: the offered rows become the last batch. Those that are `all_new` need no check.
     fn advance(&mut self, all_new: bool);
+
+    /// Takes these rows out, between rounds. It must have them all.
+    fn remove(&mut self, cells: &[TermId]);
+
+    /// A copy, made between rounds.
+    fn duplicate(&self) -> Arc<dyn Index>;
 
     /// Merges all batches but the last round's into one.
     fn compact(&mut self);

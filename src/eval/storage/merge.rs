@@ -154,6 +154,17 @@ pub(super) fn subtract<R: Row>(rows: &mut Vec<R>, known: &[&[R]]) {
     close_gaps(rows, pieces);
 }
 
+/// Removes those of a few sorted `unwanted` rows that `rows` has, and returns whether it had any.
+pub(super) fn take_out<R: Row>(rows: &mut Vec<R>, unwanted: &[R]) -> bool {
+    let found: Vec<usize> = unwanted.iter().filter_map(|row| rows.binary_search(row).ok()).collect();
+    let ends = found.iter().copied().skip(1).chain([rows.len()]);
+    for (gaps, (&gap, end)) in found.iter().zip(ends).enumerate() {
+        R::move_within(rows, gap + 1..end, gap - gaps);
+    }
+    rows.truncate(rows.len() - found.len());
+    !found.is_empty()
+}
+
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;
@@ -170,7 +181,10 @@ mod tests {
                 [left, right].map(|size| (0..size).map(|_| random.u64(..range)).collect::<BTreeSet<_>>());
             let [mut rows, others] = [&left, &right].map(|set| set.iter().copied().collect::<Vec<_>>());
             assert!(union(&rows, &others).iter().eq(left.union(&right)));
+            let mut shortened = rows.clone();
+            assert_eq!(take_out(&mut shortened, &others), !left.is_disjoint(&right));
             subtract(&mut rows, &[&others]);
+            assert_eq!(shortened, rows);
             assert!(rows.iter().eq(left.difference(&right)));
             assert!(absorb(rows, others).iter().eq(left.union(&right)));
         }

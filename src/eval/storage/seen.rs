@@ -74,6 +74,13 @@ impl Bitmap {
         (bit != self.nowhere()).then(|| self.words[bit / 64] >> (bit % 64) & 1 == 1)
     }
 
+    pub fn forget<R: Row>(&mut self, rows: &[R]) {
+        for row in rows {
+            let bit = self.place(row);
+            self.words[bit / 64] &= !(1 << (bit % 64));
+        }
+    }
+
     /// Drops the rows that are known to be old.
     pub fn sift<R: Row>(&self, rows: &mut Vec<R>) {
         let mut kept = 0;

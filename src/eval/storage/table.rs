@@ -1,7 +1,7 @@
 //! A relation, kept in each column order that some join needs.
 
 use std::ops::{Index as Subscript, IndexMut};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 
@@ -15,15 +15,24 @@ use crate::compile::plan::{Catalog, Statistics};
 use crate::compile::{Best, Node, TableId};
 use crate::term::{TermId, Terms};
 
+/// An index, with the table's column for each of its own. Forks share one until they change it.
+type Arranged = (Vec<usize>, Arc<dyn Index>);
+
 pub(crate) struct Table {
     width: usize,
     len: usize,
-    /// Each index with the table's column for each of its own. The first has the table's order.
-    indexes: Vec<(Vec<usize>, Box<dyn Index>)>,
+    /// The first has the table's order.
+    indexes: Vec<Arranged>,
+    /// The indexes that any fork has built on these same rows.
+    pooled: OnceLock<Arc<Mutex<Vec<Arranged>>>>,
     ordered: Vec<Ordered>,
     leaders: Option<Mutex<Leaders>>,
     /// Who wants to hear of new rows, each with a number of its own choosing.
     pub readers: Vec<(Node, usize)>,
+    /// Those that take the table as complete, and so must hear of rows that come late.
+    pub wary: Vec<(Node, usize)>,
+    /// The rules that give it rows.
+    pub writers: Vec<usize>,
     /// Whether the table is on the list of those to advance.
     pub is_touched: bool,
 }
@@ -32,7 +41,59 @@ impl Table {
     pub fn new(width: usize, best: Option<Best>) -> Self {
         let (indexes, leaders) =
             (vec![((0..width).collect(), new_index(width))], best.map(Leaders::new).map(Mutex::new));
-        Self { width, len: 0, indexes, ordered: Vec::new(), leaders, readers: Vec::new(), is_touched: false }
+        let (pooled, ordered, readers, wary, writers) = Default::default();
+        Self { width, len: 0, indexes, pooled, ordered, leaders, readers, wary, writers, is_touched: false }
+    }
+
+    /// A table of the same facts, which copies an index only to change it.
+    pub fn fork(&self) -> Self {
+        let (indexes, pooled) = (self.indexes.clone(), Arc::clone(self.pooled.get_or_init(Arc::default)).into());
+        let (ordered, readers, wary, writers) = Default::default();
+        Self { indexes, pooled, ordered, leaders: None, readers, wary, writers, is_touched: false, ..*self }
+    }
+
+    /// Stops sharing with forks, as the table must before its rows change.
+    pub fn unshare(&mut self) {
+        if self.pooled.take().is_some() {
+            for (_, index) in self.indexes.iter_mut().filter(|(_, index)| Arc::strong_count(index) > 1) {
+                *index = index.duplicate();
+            }
+        }
+    }
+
+    /// Changes an index, unless it is shared.
+    #[inline]
+    fn change(&mut self, index: usize, change: impl FnOnce(&mut dyn Index)) {
+        if let Some(index) = Arc::get_mut(&mut self.indexes[index].1) {
+            change(index);
+        }
+    }
+
+    /// Whether it is a `keep-min` or `keep-max` table, which has forgotten the rows that were beaten.
+    pub fn is_selective(&self) -> bool {
+        self.leaders.is_some()
+    }
+
+    /// Takes out those of these rows that it has, between rounds.
+    pub fn remove_any(&mut self, cells: &[TermId]) {
+        let mut rows: Vec<&[TermId]> =
+            cells.chunks_exact(self.width).filter(|row| self.index(0).contains(row)).collect();
+        rows.sort_unstable();
+        rows.dedup();
+        self.remove(&rows.concat());
+    }
+
+    /// Takes out distinct rows that it has, between rounds.
+    pub fn remove(&mut self, cells: &[TermId]) {
+        self.unshare();
+        self.ordered.clear();
+        self.len -= cells.len() / self.width;
+        for index in 0..self.indexes.len() {
+            let order = &self.indexes[index].0;
+            let reordered: Vec<TermId> =
+                cells.chunks_exact(self.width).flat_map(|row| order.iter().map(|&column| row[column])).collect();
+            self.change(index, |index| index.remove(&reordered));
+        }
     }
 
     pub fn width(&self) -> usize {
@@ -70,11 +131,11 @@ impl Table {
             let improved = leaders.get_mut().unwrap_or_else(PoisonError::into_inner).take_improved(self.width);
             self.index(0).offer(&improved);
         }
-        self.indexes[0].1.advance(false);
+        self.change(0, |index| index.advance(false));
         let (batch, added) = self.recent();
         for index in 1..self.indexes.len() {
             self.copy(batch, index);
-            self.indexes[index].1.advance(true);
+            self.change(index, |index| index.advance(true));
         }
         self.len += added;
         added
@@ -100,21 +161,30 @@ impl Table {
         }
     }
 
-    fn find_index(&self, key: &[usize]) -> Option<usize> {
-        self.indexes.iter().position(|(order, _)| order[..key.len()].iter().all(|column| key.contains(column)))
+    fn build_index(&mut self, key: &[usize]) {
+        let order = key.iter().copied().chain((0..self.width).filter(|column| !key.contains(column))).collect();
+        self.indexes.push((order, new_index(self.width)));
+        let (index, (recent, _)) = (self.indexes.len() - 1, self.recent());
+        for batches in [0..recent, recent..recent + 1] {
+            batches.for_each(|batch| self.copy(batch, index));
+            self.change(index, |index| index.advance(true));
+        }
     }
 
     /// The number and the column order of an index that starts with the `key` columns, in any order.
     pub fn index_on(&mut self, key: &[usize]) -> (usize, Vec<usize>) {
-        let index = self.find_index(key).unwrap_or_else(|| {
-            let order = key.iter().copied().chain((0..self.width).filter(|column| !key.contains(column))).collect();
-            self.indexes.push((order, new_index(self.width)));
-            let (index, (recent, _)) = (self.indexes.len() - 1, self.recent());
-            for batches in [0..recent, recent..recent + 1] {
-                batches.for_each(|batch| self.copy(batch, index));
-                self.indexes[index].1.advance(true);
+        let index = starting_with(&self.indexes, key).unwrap_or_else(|| {
+            let pooled = self.pooled.get().cloned().unwrap_or_default();
+            let pool = || pooled.lock().unwrap_or_else(PoisonError::into_inner);
+            let found = Some(pool()).and_then(|pool| Some(pool[starting_with(&pool, key)?].clone()));
+            match found {
+                Some(index) => self.indexes.push(index),
+                None => {
+                    self.build_index(key);
+                    pool().extend(self.indexes.last().cloned());
+                }
             }
-            index
+            self.indexes.len() - 1
         });
         (index, self.indexes[index].0.clone())
     }
@@ -137,9 +207,13 @@ impl Table {
     pub fn prepare_for(&mut self, index: usize, searches: usize) {
         let spare_batches = self.index(index).batches().saturating_sub(2);
         if searches * spare_batches * 4 > self.len {
-            self.indexes[index].1.compact();
+            self.change(index, |index| index.compact());
         }
     }
+}
+
+fn starting_with(indexes: &[Arranged], key: &[usize]) -> Option<usize> {
+    indexes.iter().position(|(order, _)| order[..key.len()].iter().all(|column| key.contains(column)))
 }
 
 /// Every table of a knowledge base.
@@ -180,7 +254,7 @@ impl Statistics for Tables {
 
 impl Catalog for Tables {
     fn has_index(&self, table: TableId, key: &[usize]) -> bool {
-        self[table].find_index(key).is_some()
+        starting_with(&self[table].indexes, key).is_some()
     }
 
     fn index(&mut self, table: TableId, key: &[usize]) -> (usize, Vec<usize>) {

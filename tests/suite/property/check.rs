@@ -35,9 +35,7 @@ pub fn check(script: &[Statement], threads: usize) -> Result<Option<Fault>, TooL
                 Some(model) => model,
                 empty => empty.insert(Model::new(script, position)?),
             };
-            let wanted = wanted(model, question, *both_sides)?;
-            let given = guarded(|| kb.ask(text.trim_start_matches("ask ")));
-            judge(question, model, &wanted, given.map(|answers| rows(&answers)))
+            compare(&mut kb, model, question, *both_sides)?
         } else {
             model = None;
             guarded(|| kb.tell(&text)).err()
@@ -51,6 +49,18 @@ pub fn check(script: &[Statement], threads: usize) -> Result<Option<Fault>, TooL
         }
     }
     Ok(refusal)
+}
+
+/// How the engine's answers to one question differ from the model's.
+pub fn compare(
+    kb: &mut KnowledgeBase,
+    model: &Model,
+    question: &Term,
+    both_sides: bool,
+) -> Result<Option<Fault>, TooLarge> {
+    let wanted = wanted(model, question, both_sides)?;
+    let given = guarded(|| kb.ask(&format!("{question}{}", if both_sides { "?" } else { "" })));
+    Ok(judge(question, model, &wanted, given.map(|answers| rows(&answers))))
 }
 
 fn guarded<T>(work: impl FnOnce() -> belfrog::Result<T>) -> Result<T, Fault> {

@@ -5,6 +5,8 @@
 mod check;
 mod generate;
 mod large;
+mod proofs;
+mod revision;
 mod shrink;
 mod soundness;
 

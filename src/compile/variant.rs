@@ -1,0 +1,93 @@
+//! The variants of a rule that repair its head's table after a change: delete, and derive again.
+//!
+//! Each starts from a list of rows, for which it has one more atom at the end of its body.
+
+use super::clause::{Atom, Literal};
+use super::modes::call_mode;
+use super::pattern::{Pattern, Var, Vars, vars_of};
+use super::rule::{Head, Rule, TableId};
+
+impl Rule {
+    /// Gives every row of the head that may rest on the listed rows of the literal at `position`,
+    /// which are `width` wide. It skips the tests that look at what is absent, since that may have changed too.
+    pub fn doubting(&self, position: usize, width: usize) -> Option<Self> {
+        let Head::Table(head) = &self.head else { return None };
+        let mut var_count = self.var_count;
+        let source = self.widened(position, width, &mut var_count)?;
+        let is_kept = |&(other, literal): &(usize, &Literal<TableId>)| {
+            other != position && !literal.needs_complete() && !matches!(literal, Literal::Tally { .. })
+        };
+        let mut body: Vec<_> =
+            self.body.iter().enumerate().filter(is_kept).map(|(_, literal)| literal.clone()).collect();
+        let sure = surely_bound(&body, vars_of(&source.args));
+        body.retain(|literal| literal.vars().is_subset(&sure));
+        if !vars_of(&head.args).is_subset(&sure) {
+            body.push(Literal::Atom(head.clone()));
+        }
+        Some(self.with(body, source, var_count))
+    }
+
+    /// Gives what follows for the keys of the listed rows of the complete table at `position`.
+    pub fn for_keys(&self, position: usize, width: usize) -> Option<Self> {
+        let mut var_count = self.var_count;
+        let source = self.widened(position, width, &mut var_count)?;
+        Some(self.loosened(source, var_count))
+    }
+
+    /// Gives those of the listed rows of the head that still follow.
+    pub fn for_heads(&self) -> Option<Self> {
+        let Head::Table(head) = &self.head else { return None };
+        Some(self.loosened(head.clone(), self.var_count))
+    }
+
+    /// The rule with a source. A value that a rounding procedure computes would fail as that
+    /// procedure's input, so the source leaves it open.
+    fn loosened(&self, mut source: Atom<TableId>, mut var_count: usize) -> Self {
+        let (sure, used) =
+            (surely_bound(&self.body, Vars::new()), self.body.iter().flat_map(Literal::vars).collect::<Vars>());
+        for arg in source.args.iter_mut().filter(|arg| arg.is_known(&used) && !arg.is_known(&sure)) {
+            *arg = fresh(&mut var_count);
+        }
+        self.with(self.body.clone(), source, var_count)
+    }
+
+    fn widened(&self, position: usize, width: usize, var_count: &mut usize) -> Option<Atom<TableId>> {
+        let mut atom = self.body[position].atom()?.clone();
+        atom.args.resize_with(width, || fresh(var_count));
+        Some(atom)
+    }
+
+    fn with(&self, mut body: Vec<Literal<TableId>>, source: Atom<TableId>, var_count: usize) -> Self {
+        body.push(Literal::Atom(source));
+        Self { head: self.head.clone(), body, var_count, origin: self.origin.clone() }
+    }
+}
+
+fn fresh(var_count: &mut usize) -> Pattern {
+    *var_count += 1;
+    Var(*var_count - 1).into()
+}
+
+/// The variables that a body binds without a procedure's last resort.
+fn surely_bound(body: &[Literal<TableId>], mut bound: Vars) -> Vars {
+    loop {
+        let before = bound.len();
+        for literal in body {
+            let binds = match literal {
+                Literal::Atom(_) => true,
+                Literal::Unify(var, pattern) => bound.contains(var) || pattern.is_known(&bound),
+                Literal::Fold { key, .. } => vars_of(&key.args).is_subset(&bound),
+                Literal::Call { attached, .. } => {
+                    call_mode(literal, &bound).is_some_and(|mode| !attached.signature.modes[mode].last_resort)
+                }
+                _ => false,
+            };
+            if binds {
+                bound.extend(literal.vars());
+            }
+        }
+        if bound.len() == before {
+            return bound;
+        }
+    }
+}

@@ -1,0 +1,294 @@
+//! Keeping what was derived right, when facts go or when a table that was taken as complete grows.
+//!
+//! Every row that may rest on the change is taken out at once. The rules that could still give one
+//! get it in their inboxes, and check it when a question next needs them.
+
+use hashbrown::{HashMap, HashSet};
+
+use super::fixpoint::{Fixpoint, Halt, Inbox};
+use super::runner::{Plans, Rows, Run};
+use super::service::{Calls, REQUESTS};
+use super::storage::{Table, Tables};
+use crate::compile::{Head, Node, Rule, Rules, TableId};
+use crate::term::{TermId, Terms};
+
+/// Repairs for one question may always touch this many values. Past that and a quarter of all the
+/// derived ones, starting afresh is cheaper.
+const LEAST_REPAIR: usize = 1 << 12;
+
+/// A rule, the position of the listed rows in it, and whether the variant doubts or derives.
+type VariantKey = (usize, usize, bool);
+
+#[derive(Default)]
+pub(super) struct Revision {
+    /// Whether a change has been made that could reach a table which was taken as complete.
+    pub is_on: bool,
+    /// Whether rows were taken out since the running rules last looked in their inboxes.
+    pub has_withdrawn: bool,
+    /// The values that repairs have touched for this question, and since the last fresh start.
+    pub spent: usize,
+    churn: usize,
+    /// For each rule, the rows that have come to its complete tables since it ran.
+    late: HashMap<usize, Inbox>,
+    variants: HashMap<VariantKey, Option<(Plans, Rule)>>,
+}
+
+impl Revision {
+    fn variant<'a>(
+        &'a mut self,
+        rules: &Rules,
+        key: VariantKey,
+        cells: &'a [TermId],
+        tables: &Tables,
+    ) -> Option<Run<'a>> {
+        let (plans, rule) = self
+            .variants
+            .entry(key)
+            .or_insert_with(|| {
+                let (rule, position) = (&rules.rules[key.0], key.1);
+                let variant = match rule.body.get(position).and_then(|literal| literal.atom()) {
+                    Some(atom) if key.2 => rule.doubting(position, tables[atom.relation].width()),
+                    Some(atom) => rule.for_keys(position, tables[atom.relation].width()),
+                    None => rule.for_heads(),
+                };
+                variant.map(|rule| (Plans::new(&rule), rule))
+            })
+            .as_mut()?;
+        Some(Run { rows: Rows::Foreign(rule.body.len() - 1, cells), rule, plans, sink: None })
+    }
+
+    /// The run for rows that a revision left in a rule's inbox.
+    pub fn rederiving<'a>(
+        &'a mut self,
+        rules: &Rules,
+        rule: usize,
+        position: usize,
+        cells: &'a [TermId],
+        tables: &Tables,
+    ) -> Option<Run<'a>> {
+        self.variant(rules, (rule, position, false), cells, tables)
+    }
+}
+
+/// The rows that one repair has called into doubt.
+#[derive(Default)]
+struct Doubts {
+    /// Each table's doubtful rows, and those of them that the table really has.
+    rows: HashMap<TableId, (Table, Vec<TermId>)>,
+    /// The tables whose doubtful rows have not been followed up.
+    fresh: HashSet<TableId>,
+    /// The calls of each service that must be made again.
+    calls: HashSet<(usize, u32)>,
+}
+
+impl Doubts {
+    fn sink(&mut self, id: TableId, tables: &Tables) -> &Table {
+        self.fresh.insert(id);
+        &self.rows.entry(id).or_insert_with(|| (Table::new(tables[id].width(), None), Vec::new())).0
+    }
+
+    /// The next table with rows newly in doubt, and those rows.
+    fn next(&mut self, tables: &Tables) -> Option<(TableId, Vec<TermId>)> {
+        let id = *self.fresh.iter().next()?;
+        self.fresh.remove(&id);
+        let ((doubted, all), mut cells) = (self.rows.get_mut(&id)?, Vec::new());
+        doubted.advance();
+        let (batch, rows) = doubted.recent();
+        doubted.index(0).unpack(batch, 0..rows, &mut cells);
+        let present = cells.chunks_exact(doubted.width()).filter(|row| tables[id].index(0).contains(row));
+        let cells: Vec<TermId> = present.flatten().copied().collect();
+        all.extend(&cells);
+        Some((id, cells))
+    }
+}
+
+impl Fixpoint {
+    /// Whether so much has been repaired that spare demands and records weigh more than a fresh start.
+    pub fn is_worn(&self) -> bool {
+        self.revision.churn > 64 * LEAST_REPAIR + 2 * self.derived_values
+    }
+
+    /// Gets ready for a change to facts that something has taken as complete. What a call learned
+    /// through the cache is not on record, so every such call must be made again.
+    pub fn begin_revision(&mut self, terms: &mut Terms) -> Result<(), Halt> {
+        self.revision.is_on = true;
+        self.runner.cache.clear();
+        let mut doubts = Doubts::default();
+        let has_read = self.services.iter().any(Calls::has_read);
+        for service in (0..self.services.len()).filter(|_| has_read) {
+            let calls = self.services[service].untraceable();
+            self.doubt_calls(service, calls, &mut doubts, terms)?;
+        }
+        self.settle(doubts, terms)
+    }
+
+    /// Takes out these facts, and whatever may rest on them.
+    pub fn withdraw(&mut self, table: TableId, cells: &[TermId], terms: &mut Terms) -> Result<(), Halt> {
+        let mut doubts = Doubts::default();
+        doubts.sink(table, &self.tables).offer(cells, terms);
+        self.settle(doubts, terms)
+    }
+
+    /// Tells those that took a table as complete of its last round's rows.
+    pub fn note_late_rows(&mut self, id: TableId) {
+        let (table, mut cells) = (&self.tables[id], Vec::new());
+        if table.wary.is_empty() {
+            return;
+        }
+        let (batch, rows) = table.recent();
+        table.index(0).unpack(batch, 0..rows, &mut cells);
+        self.revision.churn += cells.len();
+        for &(node, position) in &table.wary {
+            match node {
+                Node::Rule(rule) if !self.rules[rule].has_run => {}
+                Node::Rule(rule) => self.revision.late.entry(rule).or_default().at(position).extend(&cells),
+                Node::Service(service) => self.services[service].note_change(position, &cells, table.width()),
+            }
+        }
+    }
+
+    /// Takes out what these nodes derived from the lack of rows that have come since, and returns
+    /// whether there were any such rows. No table may have rows on offer.
+    #[inline]
+    pub fn heed_late_rows(&mut self, nodes: impl Iterator<Item = Node>, terms: &mut Terms) -> Result<bool, Halt> {
+        if !self.revision.is_on {
+            return Ok(false);
+        }
+        let (mut doubts, mut is_any) = (Doubts::default(), false);
+        for node in nodes {
+            match node {
+                Node::Rule(rule) => {
+                    for (position, cells) in self.revision.late.remove(&rule).unwrap_or_default().0 {
+                        self.doubt_heads(rule, position, &cells, &mut doubts, terms)?;
+                        is_any = true;
+                    }
+                }
+                Node::Service(service) => {
+                    let calls = self.services[service].take_suspects();
+                    is_any |= !calls.is_empty();
+                    self.doubt_calls(service, calls, &mut doubts, terms)?;
+                }
+            }
+        }
+        self.settle(doubts, terms).map(|()| is_any)
+    }
+
+    fn spend(&mut self, values: usize) -> Result<(), Halt> {
+        (self.revision.spent, self.revision.churn) = (self.revision.spent + values, self.revision.churn + values);
+        if self.revision.spent > LEAST_REPAIR.max(self.derived_values / 4) { Err(Halt::Stale) } else { Ok(()) }
+    }
+
+    /// Doubts what a rule may have derived from these rows of one of its literals.
+    fn doubt_heads(
+        &mut self,
+        rule: usize,
+        position: usize,
+        cells: &[TermId],
+        doubts: &mut Doubts,
+        terms: &mut Terms,
+    ) -> Result<(), Halt> {
+        let (rules, state) = (&self.goals.program, &mut self.rules[rule]);
+        if !state.has_run {
+            return Ok(());
+        }
+        let literal = &rules.rules[rule].body[position];
+        if let Some(table) = literal.atom().filter(|_| literal.needs_complete()).map(|key| &self.tables[key.relation]) {
+            state.room(position, cells.len() / table.width(), table).into_iter().for_each(|room| room.extend(cells));
+        }
+        if let Head::Table(head) = &rules.rules[rule].head
+            && !rules.is_demand(head.relation)
+            && let Some(run) = self.revision.variant(rules, (rule, position, true), cells, &self.tables)
+        {
+            let run = Run { sink: Some(doubts.sink(head.relation, &self.tables)), ..run };
+            let allowance = self.runner.allowance.replace(LEAST_REPAIR.max(self.derived_values));
+            let result = self.runner.run(rules, run, &mut self.tables, terms);
+            self.runner.allowance = allowance;
+            if result?.1 {
+                return Err(Halt::Stale);
+            }
+        }
+        Ok(())
+    }
+
+    fn doubt_calls(
+        &mut self,
+        service: usize,
+        mut calls: Vec<u32>,
+        doubts: &mut Doubts,
+        terms: &Terms,
+    ) -> Result<(), Halt> {
+        calls.retain(|&call| doubts.calls.insert((service, call)));
+        if calls.is_empty() {
+            return Ok(());
+        }
+        self.spend(calls.len())?;
+        self.runner.cache.clear();
+        let spec = &self.goals.services[service];
+        for (table, cells) in self.services[service].reopen(&calls, spec, &mut self.tables, terms) {
+            doubts.sink(table, &self.tables).offer(&cells, terms);
+        }
+        Ok(())
+    }
+
+    /// Spreads the doubts through tables that are still whole, and then takes all those rows out.
+    fn settle(&mut self, mut doubts: Doubts, terms: &mut Terms) -> Result<(), Halt> {
+        while let Some((id, cells)) = doubts.next(&self.tables) {
+            if cells.is_empty() {
+                continue;
+            }
+            if self.tables[id].is_selective() {
+                return Err(Halt::Stale);
+            }
+            self.spend(cells.len())?;
+            let table = &self.tables[id];
+            let width = table.width();
+            for (node, position) in [&table.readers[..], &table.wary[..]].concat() {
+                match node {
+                    Node::Rule(rule) => self.doubt_heads(rule, position, &cells, &mut doubts, terms)?,
+                    Node::Service(_) if position == REQUESTS => {}
+                    Node::Service(service) => {
+                        self.services[service].note_change(position, &cells, width);
+                        let calls = self.services[service].take_suspects();
+                        self.doubt_calls(service, calls, &mut doubts, terms)?;
+                    }
+                }
+            }
+        }
+        for (id, (_, cells)) in doubts.rows.into_iter().filter(|(_, (_, cells))| !cells.is_empty()) {
+            self.take_out(id, &cells, terms);
+        }
+        Ok(())
+    }
+
+    fn take_out(&mut self, id: TableId, cells: &[TermId], terms: &Terms) {
+        self.revision.has_withdrawn = true;
+        self.tables[id].remove(cells);
+        self.derived_values -= if let TableId::Derived(_) = id { cells.len() } else { 0 };
+        let table = &self.tables[id];
+        for &(node, position) in &table.readers {
+            let Node::Rule(rule) = node else { continue };
+            let unseen =
+                self.rules[rule].inbox.iter_mut().flat_map(|inbox| &mut inbox.0).find(|mail| mail.0 == position);
+            if let Some((_, unseen)) = unseen {
+                *unseen = unseen
+                    .chunks_exact(table.width())
+                    .filter(|row| table.index(0).contains(row))
+                    .flatten()
+                    .copied()
+                    .collect();
+            }
+        }
+        for &rule in &table.writers {
+            let past_body = self.goals.program.rules[rule].body.len();
+            self.rules[rule]
+                .room(past_body, cells.len() / table.width(), table)
+                .into_iter()
+                .for_each(|room| room.extend(cells));
+        }
+        for (calls, service) in self.services.iter_mut().zip(&self.goals.services) {
+            if service.affirmed == id {
+                calls.repeat_those_giving(cells, table.width(), terms);
+            }
+        }
+    }
+}

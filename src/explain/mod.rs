@@ -1,0 +1,47 @@
+//! Why a formula is believed, or is not.
+//!
+//! Evaluation keeps no record for this. `search` goes back from the answers through the user's own
+//! clauses, asking the evaluator for each clause's instances. `shortest` picks the lowest proof among
+//! them, `steps` leaves the helper predicates out of it, and `misses` looks at what is unknown.
+
+mod misses;
+mod print;
+mod proof;
+mod search;
+mod shortest;
+mod steps;
+
+pub(crate) use proof::Draft;
+pub use proof::{Miss, Proof, Reason, Step};
+
+use crate::compile::{Pattern, Program, Var};
+use crate::diagnostic::{Result, Site};
+use crate::eval::{Engine, Fault};
+use crate::term::{TermId, Terms};
+
+/// What an explanation works on.
+pub(crate) struct Inquirer<'a> {
+    pub program: &'a mut Program,
+    pub engine: &'a mut Engine,
+    pub terms: &'a mut Terms,
+    /// The question.
+    pub site: &'a Site,
+}
+
+impl Inquirer<'_> {
+    /// A shortest proof of each of these closed formulas, which must be believed.
+    pub fn prove(&mut self, formulas: &[TermId]) -> Result<Draft, Fault> {
+        let mut graph = search::Graph::default();
+        let roots = formulas.iter().map(|&formula| self.node_for(formula, &mut graph)).collect::<Result<Vec<_>>>()?;
+        let chosen = self.search(&mut graph, &roots)?;
+        Ok(self.steps(&graph, &chosen, formulas, &roots)?)
+    }
+}
+
+/// The term for a pattern, given a value for each of its variables.
+fn filled(pattern: &Pattern, value: &impl Fn(Var) -> TermId, terms: &mut Terms) -> Result<TermId> {
+    match *pattern {
+        Pattern::Var(var, negated) => Ok(value(var).negated_if(negated)),
+        _ => pattern.map_vars(&mut |var| Pattern::Const(value(var))).intern(terms),
+    }
+}

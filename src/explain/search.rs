@@ -1,0 +1,266 @@
+//! The ways in which some rows are derived, found from those rows backwards, a level at a time.
+
+use hashbrown::HashMap;
+
+use super::shortest::{Chosen, shortest};
+use super::{Inquirer, filled};
+use crate::compile::resolve::Row;
+use crate::compile::{Clause, Literal, Name, PredicateId, Var};
+use crate::diagnostic::{Error, ErrorKind, Result};
+use crate::eval::{Fault, Requests, could_match};
+use crate::limits::MAX_PROOF_SEARCH;
+use crate::term::TermId;
+
+/// What a node says of its predicate and its row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Claim {
+    Holds,
+    /// A procedure affirms the row or, if flagged, denies it.
+    Call(bool),
+    Absent,
+    /// The row is a key, and then the result.
+    Fold,
+    /// The row is a key of this width, and then any row's rest that does not count.
+    Tally {
+        key_width: usize,
+        at_least: usize,
+    },
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Node {
+    pub claim: Claim,
+    pub predicate: PredicateId,
+    pub row: Row,
+}
+
+/// One way to establish a node.
+pub(super) struct Way {
+    pub node: usize,
+    /// The number of the predicate's clause, unless the node needs none.
+    pub clause: Option<usize>,
+    pub premises: Vec<usize>,
+    /// How many of the premises it takes.
+    pub needed: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Graph {
+    pub nodes: Vec<Node>,
+    /// Whether each node is a step of a proof, and no helper's row.
+    pub is_step: Vec<bool>,
+    pub ways: Vec<Way>,
+    pub remarks: HashMap<usize, Vec<TermId>>,
+    numbers: HashMap<Node, usize>,
+    size: usize,
+}
+
+impl Graph {
+    fn add_way(&mut self, node: usize, clause: Option<usize>, premises: Vec<usize>) {
+        self.size += 1 + premises.len();
+        self.ways.push(Way { node, clause, needed: premises.len(), premises });
+    }
+}
+
+impl Inquirer<'_> {
+    fn node(&self, claim: Claim, predicate: PredicateId, row: Row, graph: &mut Graph) -> usize {
+        *graph.numbers.entry(Node { claim, predicate, row }).or_insert_with_key(|node| {
+            let is_helper = matches!(self.program.predicates[predicate].key.name, Name::Helper | Name::Implied(_));
+            graph.is_step.push(!is_helper || matches!(claim, Claim::Absent | Claim::Fold));
+            graph.nodes.push(node.clone());
+            graph.nodes.len() - 1
+        })
+    }
+
+    pub(super) fn node_for(&mut self, formula: TermId, graph: &mut Graph) -> Result<usize> {
+        let query = self.program.query(formula, &[], true, self.site, self.terms)?;
+        Ok(self.node(Claim::Holds, query.predicate, query.known.iter().flatten().copied().collect(), graph))
+    }
+
+    /// Grows the graph until nothing beyond it could give a root a lower proof.
+    pub(super) fn search(&mut self, graph: &mut Graph, roots: &[usize]) -> Result<Vec<Option<Chosen>>, Fault> {
+        let (mut expanded, mut checked_size) = (0, 0);
+        loop {
+            let mut level: Vec<usize> = (expanded..graph.nodes.len()).collect();
+            expanded = graph.nodes.len();
+            level.sort_by_key(|&number| (graph.nodes[number].claim, graph.nodes[number].predicate));
+            let kind = |number: usize| (graph.nodes[number].claim, graph.nodes[number].predicate);
+            let groups: Vec<&[usize]> = level.chunk_by(|&left, &right| kind(left) == kind(right)).collect();
+            groups.into_iter().try_for_each(|group| self.expand(group, graph))?;
+            let is_whole = expanded == graph.nodes.len();
+            if is_whole || graph.size > checked_size + checked_size / 2 {
+                checked_size = graph.size;
+                let chosen = shortest(graph, graph.nodes.len());
+                let heights = |chosen: &[Option<Chosen>]| -> Option<Vec<usize>> {
+                    roots.iter().map(|&root| Some(chosen[root].as_ref()?.height)).collect()
+                };
+                if is_whole || heights(&chosen).is_some_and(|found| Some(found) == heights(&shortest(graph, expanded)))
+                {
+                    return Ok(chosen);
+                }
+            }
+        }
+    }
+
+    /// Finds the ways for nodes that share their claim and their predicate.
+    fn expand(&mut self, group: &[usize], graph: &mut Graph) -> Result<(), Fault> {
+        self.engine.watch().check()?;
+        let Node { claim, predicate, .. } = graph.nodes[group[0]];
+        match claim {
+            Claim::Holds => {
+                self.engine.take_changes(self.program, self.terms)?;
+                let is_fact = |&number: &usize| !self.engine.facts(predicate, &graph.nodes[number].row).is_empty();
+                let (facts, derived): (Vec<usize>, Vec<usize>) = group.iter().copied().partition(is_fact);
+                facts.into_iter().for_each(|number| graph.add_way(number, None, Vec::new()));
+                for number in (0..self.program.predicates[predicate].clauses.len()).filter(|_| !derived.is_empty()) {
+                    self.expand_clause(&derived, predicate, number, graph)?;
+                }
+            }
+            Claim::Call(false) if graph.is_step[group[0]] => self.expand_calls(group, predicate, graph)?,
+            Claim::Call(_) | Claim::Absent => group.iter().for_each(|&number| graph.add_way(number, None, Vec::new())),
+            Claim::Fold => self.expand_counts(group, predicate, graph.nodes[group[0]].row.len() - 1, None, graph)?,
+            Claim::Tally { key_width, at_least } => {
+                self.expand_counts(group, predicate, key_width, Some(at_least), graph)?
+            }
+        }
+        Ok(())
+    }
+
+    /// The rows of `predicate` that start with the first `width` values of each node's row, and
+    /// that have `anything` in these further columns.
+    fn rows(
+        &mut self,
+        group: &[usize],
+        predicate: PredicateId,
+        width: usize,
+        arbitrary: &[usize],
+        graph: &Graph,
+    ) -> Result<Vec<Vec<TermId>>, Fault> {
+        let (arity, anything) = (self.program.predicates[predicate].key.arity, self.terms.text("anything")?);
+        let known: Vec<bool> = (0..arity).map(|column| column < width || arbitrary.contains(&column)).collect();
+        let request = |&number: &usize| {
+            graph.nodes[number].row[..width].iter().copied().chain(std::iter::repeat_n(anything, arity - width))
+        };
+        let arguments = group.iter().flat_map(request).collect();
+        let found =
+            self.engine.solve_all(Requests { predicate, known: &known, arguments }, self.program, self.terms)?;
+        Ok(group.iter().map(|number| found.rows_for(&request(number).collect::<Row>())).collect())
+    }
+
+    fn expand_clause(
+        &mut self,
+        group: &[usize],
+        predicate: PredicateId,
+        number: usize,
+        graph: &mut Graph,
+    ) -> Result<(), Fault> {
+        let clause = &self.program.predicates[predicate].clauses[number];
+        let could_give = |&node: &usize| {
+            clause.head.args.iter().zip(&graph.nodes[node].row).all(|(arg, &value)| could_match(arg, value, self.terms))
+        };
+        let group: Vec<usize> = group.iter().copied().filter(could_give).collect();
+        if group.is_empty() {
+            return Ok(());
+        }
+        let (clause, width) = (clause.clone(), clause.head.args.len());
+        let (helper, vars) = self.program.instances(predicate, number, &Vec::from_iter(0..clause.body.len()));
+        let found = match self.rows(&group, helper, width, &[], graph) {
+            // A premise that holds for every value of a variable that nothing else uses is shown for one.
+            Err(fault) if fault.error.kind() == ErrorKind::Input => {
+                let arbitrary = self.arbitrary(&clause, &vars);
+                self.rows(&group, helper, width, &arbitrary, graph)
+            }
+            found => found,
+        };
+        // The answers did not depend on a clause that fails, or they would have failed too.
+        let found =
+            found.or_else(|fault| if fault.error.kind() == ErrorKind::Input { Ok(Vec::new()) } else { Err(fault) })?;
+        for (&node, cells) in group.iter().zip(found) {
+            for row in cells.chunks_exact((width + vars.len()).max(1)) {
+                let value = |var: Var| vars.binary_search(&var).map_or(TermId::HOLE, |column| row[width + column]);
+                let mut premises = Vec::new();
+                for literal in &clause.body {
+                    premises.extend(self.premise(literal, &value, graph)?);
+                }
+                graph.add_way(node, Some(number), premises);
+                if graph.size > MAX_PROOF_SEARCH {
+                    let message =
+                        format!("finding the shortest proof takes more premises than the limit of {MAX_PROOF_SEARCH}");
+                    return Err(Error::limit(message).into());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The columns of the variables that occur once, in an atom whose rows can't all be listed.
+    fn arbitrary(&mut self, clause: &Clause, vars: &[Var]) -> Vec<usize> {
+        let is_arbitrary = |(_, var): &(usize, &Var)| {
+            let mut users = clause.body.iter().filter(|literal| literal.vars().contains(var));
+            let only = users.next().filter(|_| users.next().is_none()).and_then(Literal::atom);
+            clause.head.args.iter().all(|arg| arg.all_vars(&|other| other != **var))
+                && only.is_some_and(|atom| !self.engine.can_list(atom.relation, self.program, self.terms))
+        };
+        vars.iter().enumerate().filter(is_arbitrary).map(|(column, _)| clause.head.args.len() + column).collect()
+    }
+
+    /// The node for one literal of a clause's instance, unless it says too little to show.
+    pub(super) fn claim_of(&mut self, literal: &Literal, value: &impl Fn(Var) -> TermId) -> Result<Option<Node>> {
+        let claim = match literal {
+            Literal::Atom(_) => Claim::Holds,
+            Literal::Call { denied, .. } => Claim::Call(*denied),
+            Literal::Absent(_) => Claim::Absent,
+            Literal::Fold { .. } => Claim::Fold,
+            Literal::Tally { key, at_least, .. } => Claim::Tally { key_width: key.args.len(), at_least: *at_least },
+            Literal::Differ(..) | Literal::Unify(..) => return Ok(None),
+        };
+        let row =
+            literal.patterns().into_iter().map(|pattern| filled(pattern, value, self.terms)).collect::<Result<_>>()?;
+        Ok(literal.predicate().map(|predicate| Node { claim, predicate, row }))
+    }
+
+    fn premise(
+        &mut self,
+        literal: &Literal,
+        value: &impl Fn(Var) -> TermId,
+        graph: &mut Graph,
+    ) -> Result<Option<usize>> {
+        Ok(self.claim_of(literal, value)?.map(|Node { claim, predicate, row }| self.node(claim, predicate, row, graph)))
+    }
+
+    /// A fold rests on all the rows under its key, and a tally on enough of them.
+    fn expand_counts(
+        &mut self,
+        group: &[usize],
+        predicate: PredicateId,
+        key_width: usize,
+        at_least: Option<usize>,
+        graph: &mut Graph,
+    ) -> Result<(), Fault> {
+        let arity = self.program.predicates[predicate].key.arity;
+        for (&node, cells) in group.iter().zip(self.rows(group, predicate, key_width, &[], graph)?) {
+            let except = graph.nodes[node].row.clone();
+            let counted = cells.chunks_exact(arity).filter(|&row| at_least.is_none() || *row != *except);
+            let premises = counted.map(|row| self.node(Claim::Holds, predicate, row.into(), graph)).collect();
+            graph.add_way(node, None, premises);
+            graph.ways.last_mut().into_iter().for_each(|way| way.needed = at_least.unwrap_or(way.needed));
+        }
+        Ok(())
+    }
+
+    fn expand_calls(&mut self, group: &[usize], procedure: PredicateId, graph: &mut Graph) -> Result<(), Fault> {
+        let Some(helper) = self.program.account(procedure, self.site) else { return Ok(()) };
+        let width = self.program.predicates[procedure].key.arity;
+        for (&node, cells) in group.iter().zip(self.rows(group, helper, width, &[], graph)?) {
+            let mut items: Vec<&[TermId]> = cells.chunks_exact(width + 2).map(|row| &row[width..]).collect();
+            items.sort_unstable();
+            let (remarks, premises): (Vec<&[TermId]>, _) = items.into_iter().partition(|item| item[0].is_negated());
+            if !remarks.is_empty() {
+                graph.remarks.insert(node, remarks.into_iter().map(|item| item[1]).collect());
+            }
+            let premises = premises.into_iter().map(|item| self.node_for(item[1], graph)).collect::<Result<_>>()?;
+            graph.add_way(node, None, premises);
+        }
+        Ok(())
+    }
+}

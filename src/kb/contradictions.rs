@@ -1,0 +1,142 @@
+//! Finding the formulas that are derived along with their negations.
+
+use std::fmt::Write;
+
+use hashbrown::HashSet;
+
+use super::answers::Instances;
+use super::ask::Asked;
+use super::{Hypothesis, KnowledgeBase};
+use crate::compile::split_atom;
+use crate::diagnostic::{Diagnostic, Result, Severity, Site, Source, Span};
+use crate::term::{TermId, Value};
+
+/// How many contradictions are described, and how many hypotheses a warning shows for each side.
+const MOST_DESCRIBED: usize = 3;
+const MOST_HYPOTHESES: usize = 12;
+
+/// A formula that is derived along with its negation.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Contradiction {
+    /// The formula.
+    pub wff: Value,
+    /// A minimal set of hypotheses that gives it.
+    pub affirmed_by: Vec<Hypothesis>,
+    /// And one that gives its negation.
+    pub denied_by: Vec<Hypothesis>,
+}
+
+/// How many contradictions there are, and the first few.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Contradictions {
+    /// How many there are.
+    pub count: usize,
+    /// The first few, in the order of their terms.
+    pub first: Vec<Contradiction>,
+}
+
+impl Contradiction {
+    /// A warning that shows the hypotheses behind each side.
+    pub fn warning(&self) -> Diagnostic {
+        let (denial, mut hint) = (!self.wff.clone(), String::new());
+        for (side, hypotheses) in [(&self.wff, &self.affirmed_by), (&denial, &self.denied_by)] {
+            _ = writeln!(hint, "{side} rests on");
+            hypotheses.iter().take(MOST_HYPOTHESES).for_each(|hypothesis| _ = writeln!(hint, "  {hypothesis}"));
+            if let Some(more @ 1..) = hypotheses.len().checked_sub(MOST_HYPOTHESES) {
+                _ = writeln!(hint, "  and {more} more");
+            }
+        }
+        Diagnostic::new(Severity::Warning, format!("contradiction: both {} and {denial} are derived", self.wff))
+            .with_hint(hint + "`remove-from-context` takes one of these back")
+    }
+}
+
+impl Contradictions {
+    /// A warning for each of the first few, and one that counts them all if there are more.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        let total =
+            || format!("there are {} contradictions, of which the first {} are shown", self.count, self.first.len());
+        let total = (self.count > self.first.len()).then(|| Diagnostic::new(Severity::Warning, total()));
+        self.first.iter().map(Contradiction::warning).chain(total).collect()
+    }
+}
+
+impl KnowledgeBase {
+    /// Derives every fact that both holds and is false, in the current context. A question warns only
+    /// of those among its own answers.
+    ///
+    /// # Errors
+    /// A limit is reached.
+    pub fn contradictions(&mut self) -> Result<Contradictions> {
+        let site = Site::new(&Source::new("<contradictions>", ""), Span::default());
+        let conflicts = self.conflicts(&site)?;
+        self.describe_conflicts(conflicts, &site)
+    }
+
+    /// The facts that are derived along with their negations.
+    pub(super) fn conflicts(&mut self, site: &Site) -> Result<Vec<TermId>> {
+        let mut conflicts = Vec::new();
+        for predicate in self.defined_predicates(site)? {
+            let Some(both) = self.program.conflict(predicate, site) else { continue };
+            let key = self.program.predicates[predicate].key;
+            let Some(rows) = self.all_rows(both, site)? else {
+                let name = key.describe(&self.terms).unwrap_or_default();
+                let message = format!("{name}/{} can't be listed, so it is not checked for contradictions", key.arity);
+                self.report([Diagnostic::new(Severity::Note, message)]);
+                continue;
+            };
+            for row in rows.chunks_exact(key.arity.max(1)) {
+                conflicts.push(key.fact(row, &mut self.terms)?);
+            }
+        }
+        Ok(conflicts)
+    }
+
+    pub(super) fn describe_conflicts(&mut self, mut conflicts: Vec<TermId>, site: &Site) -> Result<Contradictions> {
+        let (count, mut first) = (conflicts.len(), Vec::new());
+        conflicts.sort_unstable_by_key(|&conflict| self.terms.get(conflict));
+        for conflict in conflicts.into_iter().take(MOST_DESCRIBED) {
+            let mut sides = self.supports(&[conflict, !conflict], site)?.into_iter();
+            let [affirmed_by, denied_by] = [(); 2].map(|()| sides.next().unwrap_or_default());
+            first.push(Contradiction { wff: self.terms.get(conflict).into(), affirmed_by, denied_by });
+        }
+        Ok(Contradictions { count, first })
+    }
+
+    /// Warns of the instances that are on both sides. A side that was not asked for is derived if that is harmless.
+    pub(super) fn warn_of_conflicts(
+        &mut self,
+        asked: &Asked,
+        variables: &[TermId],
+        sides: &[Instances; 2],
+        was_asked: [bool; 2],
+    ) -> Result<()> {
+        // With a `_`, the two sides may be about different facts.
+        if self.terms.has_holes(asked.formula) {
+            return Ok(());
+        }
+        let mut derived = None;
+        if let Some(unasked) = was_asked.iter().position(|&was_asked| !was_asked) {
+            let key = split_atom(&self.terms, asked.formula.negated_if(unasked == 1)).0;
+            let other = self.program.predicates.find(key).filter(|&other| !self.program.predicates[other].is_empty());
+            if sides[1 - unasked].count > 0
+                && other.is_some_and(|other| self.engine.is_benign(other, &self.program, &self.terms))
+            {
+                derived = Some((self.side(asked, unasked == 0, true, None)?.0, &sides[1 - unasked]));
+            }
+        }
+        let (one, other) = derived.as_ref().map_or((&sides[0], &sides[1]), |(other, own)| (other, own));
+        if one.count == 0 || other.count == 0 {
+            return Ok(());
+        }
+        let rows: HashSet<&[TermId]> = one.rows(variables.len()).collect();
+        let shared = other.rows(variables.len()).filter(|row| rows.contains(row));
+        let conflicts =
+            shared.map(|row| self.terms.instance(asked.formula.unnegated(), variables, row)).collect::<Result<_>>()?;
+        let warnings = self.describe_conflicts(conflicts, &asked.site)?.warnings();
+        self.report(warnings);
+        Ok(())
+    }
+}

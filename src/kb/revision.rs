@@ -1,0 +1,170 @@
+//! Automatic belief revision: giving up the least entrenched hypothesis behind each contradiction.
+
+use hashbrown::{HashMap, HashSet};
+
+use super::KnowledgeBase;
+use super::hypotheses::Sought;
+use crate::compile::{Key, Name};
+use crate::diagnostic::{Diagnostic, Result, Severity, Site};
+use crate::syntax::{Entrenchment, Revision};
+use crate::term::TermId;
+
+#[derive(Clone, Copy)]
+pub(super) struct Policy {
+    pub is_automatic: bool,
+    breaks_ties: bool,
+    order: Entrenchment,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self { is_automatic: false, breaks_ties: true, order: Entrenchment::NullOrder }
+    }
+}
+
+impl Policy {
+    pub fn set(&mut self, setting: Revision) {
+        match setting {
+            Revision::Mode { automatic } => self.is_automatic = automatic,
+            Revision::TieMode { automatic } => self.breaks_ties = automatic,
+            Revision::Order(order) => self.order = order,
+        }
+    }
+}
+
+/// The rows of a binary predicate, by their first argument.
+#[derive(Default)]
+struct Pairs(HashMap<TermId, Vec<TermId>>);
+
+impl Pairs {
+    fn of(&self, first: TermId) -> &[TermId] {
+        self.0.get(&first).map_or(&[], Vec::as_slice)
+    }
+
+    fn leads(&self, from: TermId, to: TermId) -> bool {
+        let (mut pending, mut seen) = (vec![from], HashSet::new());
+        while let Some(next) = pending.pop() {
+            pending.extend(self.of(next).iter().filter(|&&other| seen.insert(other)));
+        }
+        seen.contains(&to)
+    }
+}
+
+/// The knowledge base's own ranking of hypotheses.
+#[derive(Default)]
+struct Order {
+    less_entrenched: Pairs,
+    sources: Pairs,
+    better_sources: Pairs,
+}
+
+impl Order {
+    /// A hypothesis with a source is below one with none, and below one whose source beats each of its own.
+    fn is_below(&self, low: TermId, high: TermId) -> bool {
+        let (own, others) = (self.sources.of(low), self.sources.of(high));
+        let is_beaten = |&source: &TermId| others.iter().any(|&other| self.better_sources.leads(other, source));
+        self.less_entrenched.leads(low, high) || !own.is_empty() && (others.is_empty() || own.iter().all(is_beaten))
+    }
+
+    fn least(&self, hypotheses: &[TermId]) -> Vec<TermId> {
+        let is_below = |low, high| self.is_below(low, high) && !self.is_below(high, low);
+        let mut least = hypotheses.to_vec();
+        least.retain(|&own| !hypotheses.iter().any(|&other| is_below(other, own)));
+        // One that is known to rank low goes before one that the order says nothing about.
+        let is_ranked = |own: &TermId| hypotheses.iter().any(|&other| is_below(*own, other));
+        if least.iter().any(is_ranked) {
+            least.retain(is_ranked);
+        }
+        least
+    }
+}
+
+impl KnowledgeBase {
+    /// Whether contradictions are resolved as they arise, as after `br-mode auto`.
+    pub fn revises_automatically(&self) -> bool {
+        self.policy.is_automatic
+    }
+
+    /// After an assertion, and if the policy says so, resolves every contradiction.
+    pub(super) fn revise(&mut self, newest: Option<TermId>, site: &Site) -> Result<()> {
+        if !self.policy.is_automatic {
+            return Ok(());
+        }
+        let (mut given_up, mut ties) = (HashSet::new(), HashSet::new());
+        loop {
+            let mut conflicts = self.conflicts(site)?;
+            conflicts.retain(|conflict| !ties.contains(conflict));
+            conflicts.sort_unstable_by_key(|&conflict| self.terms.get(conflict));
+            if conflicts.is_empty() {
+                let warnings = self.describe_conflicts(ties.into_iter().collect(), site)?.warnings();
+                self.report(warnings);
+                return Ok(());
+            }
+            let order = self.order(site)?;
+            for conflict in conflicts {
+                if !self.believes(conflict, site)? || !self.believes(!conflict, site)? {
+                    continue;
+                }
+                let mut hypotheses = self.support_sets(&[conflict, !conflict], site)?.concat();
+                hypotheses.sort_unstable();
+                hypotheses.dedup();
+                let least = order.least(&hypotheses);
+                // Among equals, new information is kept, and a fact goes before a rule.
+                let reluctance = |&&own: &&TermId| {
+                    (Some(own) == newest, self.program.statements.sites.contains_key(&own), self.terms.get(own))
+                };
+                match least.iter().min_by_key(reluctance).filter(|_| least.len() == 1 || self.policy.breaks_ties) {
+                    Some(&culprit) if self.give_up(culprit, conflict, &mut given_up, site)? => {}
+                    _ => _ = ties.insert(conflict),
+                }
+            }
+        }
+    }
+
+    /// Removes a hypothesis and believes its negation, unless that has been given up too.
+    fn give_up(
+        &mut self,
+        culprit: TermId,
+        conflict: TermId,
+        given_up: &mut HashSet<TermId>,
+        site: &Site,
+    ) -> Result<bool> {
+        let described = self.described(&[vec![culprit]]).concat().remove(0);
+        if self.remove(&Sought::exactly(culprit))? == 0 {
+            return Ok(false);
+        }
+        let mut message = format!(
+            "to end the contradiction over {}, the hypothesis {described} is removed",
+            self.terms.get(conflict)
+        );
+        if given_up.insert(culprit) && !given_up.contains(&!culprit) {
+            self.assume(!culprit, site)?;
+            message += &format!(", and {} is believed", self.terms.get(!culprit));
+        }
+        self.report([Diagnostic::new(Severity::Note, message).at(site.clone(), "")]);
+        Ok(true)
+    }
+
+    fn order(&mut self, site: &Site) -> Result<Order> {
+        Ok(match self.policy.order {
+            Entrenchment::NullOrder => Order::default(),
+            Entrenchment::Explicit => {
+                Order { less_entrenched: self.pairs("IsLessEntrenched", site)?, ..Order::default() }
+            }
+            Entrenchment::Source => Order {
+                sources: self.pairs("HasSource", site)?,
+                better_sources: self.pairs("IsBetterSource", site)?,
+                ..Order::default()
+            },
+        })
+    }
+
+    fn pairs(&mut self, name: &str, site: &Site) -> Result<Pairs> {
+        let predicate = self.program.predicates.id(Key::positive(Name::User(self.terms.text(name)?), 2));
+        let mut pairs = Pairs::default();
+        for &[first, second] in self.all_rows(predicate, site)?.unwrap_or_default().as_chunks().0 {
+            pairs.0.entry(first).or_default().push(second);
+        }
+        Ok(pairs)
+    }
+}

@@ -1,0 +1,136 @@
+//! Proofs, and the hypotheses that they rest on.
+
+use std::fmt;
+
+use super::KnowledgeBase;
+use super::answers::Ranking;
+use super::ask::Asked;
+use crate::diagnostic::{ErrorKind, Result, Site, Source};
+use crate::explain::{Draft, Inquirer, Proof};
+use crate::syntax;
+use crate::term::{Form, TermId, Value};
+
+/// A support of more hypotheses than this is given as its proof has it, since each costs a trial to leave out.
+const MOST_TRIALS: usize = 200;
+
+/// An asserted formula, or one member of an asserted set fact.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Hypothesis {
+    /// The formula, as [`KnowledgeBase::retract_value`] takes it.
+    pub wff: Value,
+    /// Where it was asserted, if that is known.
+    pub site: Option<Site>,
+}
+
+impl fmt::Display for Hypothesis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.wff)?;
+        self.site.iter().try_for_each(|site| write!(f, " at {}:{}", site.file(), site.line()))
+    }
+}
+
+impl KnowledgeBase {
+    /// A shortest proof of each true and each false instance of a question, as `why` gives. For an
+    /// unknown fact, it says where each rule that could give it fails.
+    ///
+    /// ```
+    /// let mut kb = belfrog::KnowledgeBase::new();
+    /// kb.tell("all(x)(Frog(x) => Swims(x)).  Frog(fay).")?;
+    /// let proof = kb.why("Swims(fay)")?;
+    /// let premises: Vec<_> = proof.roots().flat_map(|root| root.premises()).map(|step| step.wff().to_string()).collect();
+    /// assert_eq!(premises, ["Frog(fay)"]);
+    /// # Ok::<(), belfrog::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`ask`](Self::ask).
+    pub fn why(&mut self, question: &str) -> Result<Proof> {
+        let source = Source::new("<question>", question);
+        let asked = self.asked(&syntax::question(&source)?.formula, &source, &[])?;
+        self.explain(&asked)
+    }
+
+    pub(super) fn explain(&mut self, asked: &Asked) -> Result<Proof> {
+        let site = &asked.site;
+        let (true_ones, variables) = self.side(asked, true, false, None)?;
+        let sides =
+            Ranking::default().apply([true_ones, self.side(asked, false, true, None)?.0], variables.len(), &self.terms);
+        let instances = self.instances(asked.formula, &variables, &sides)?;
+        if let Some(rule) = self.ground_rule(asked.formula)
+            && !self.program.statements.sites.contains_key(&asked.formula)
+            && self.follows(&rule, site)?
+        {
+            let mut trial = self.supposing_antecedents(&rule, site)?;
+            let whole = rule.consequents.len() as u32;
+            let formula = self.terms.compound(Form::AndOr { min: whole, max: whole }, &rule.consequents)?;
+            return self
+                .within(&mut trial, |kb| kb.explain(&Asked { formula, variables: Vec::new(), site: site.clone() }));
+        }
+        let draft = if instances.is_empty() && variables.is_empty() {
+            self.evaluate(site, |kb| kb.inquirer(site).misses(asked.formula))?
+        } else {
+            self.prove(&instances, site)?
+        };
+        let sites = self.sites_of_hypotheses(&draft.cited());
+        draft.finish(&sites, &self.terms)
+    }
+
+    fn inquirer<'a>(&'a mut self, site: &'a Site) -> Inquirer<'a> {
+        Inquirer { program: &mut self.program, engine: &mut self.engine, terms: &mut self.terms, site }
+    }
+
+    fn prove(&mut self, formulas: &[TermId], site: &Site) -> Result<Draft> {
+        // The procedures' notes came with the answers already.
+        let reported = self.diagnostics.len();
+        let draft = self.evaluate(site, |kb| kb.inquirer(site).prove(formulas));
+        self.diagnostics.truncate(reported);
+        draft
+    }
+
+    /// For each believed formula, a minimal set of hypotheses that gives it.
+    pub(super) fn support_sets(&mut self, formulas: &[TermId], site: &Site) -> Result<Vec<Vec<TermId>>> {
+        let draft = match self.prove(formulas, site) {
+            Err(error) if error.kind() != ErrorKind::Input => return Err(error),
+            Err(_) => return Ok(vec![Vec::new(); formulas.len()]),
+            Ok(draft) => draft,
+        };
+        let minimal = |(&formula, &root)| match draft.support(&[root]) {
+            (hypotheses, true) if (3..=MOST_TRIALS).contains(&hypotheses.len()) => {
+                self.minimal(hypotheses, formula, site)
+            }
+            (hypotheses, _) => Ok(hypotheses),
+        };
+        formulas.iter().zip(&draft.roots).map(minimal).collect()
+    }
+
+    /// The shortest proof may use a hypothesis that a longer one from the others does without.
+    fn minimal(&mut self, mut hypotheses: Vec<TermId>, formula: TermId, site: &Site) -> Result<Vec<TermId>> {
+        let reported = self.diagnostics.len();
+        for position in (0..hypotheses.len()).rev() {
+            let (left_out, mut trial) = (hypotheses.remove(position), self.blank_context()?);
+            let is_spare = self.within(&mut trial, |kb| {
+                hypotheses.iter().try_for_each(|&hypothesis| kb.assume(hypothesis, site))?;
+                kb.believes(formula, site)
+            });
+            match is_spare {
+                Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
+                Ok(true) => {}
+                _ => hypotheses.insert(position, left_out),
+            }
+        }
+        self.diagnostics.truncate(reported);
+        Ok(hypotheses)
+    }
+
+    pub(super) fn supports(&mut self, formulas: &[TermId], site: &Site) -> Result<Vec<Vec<Hypothesis>>> {
+        let sets = self.support_sets(formulas, site)?;
+        Ok(self.described(&sets))
+    }
+
+    pub(super) fn described(&self, sets: &[Vec<TermId>]) -> Vec<Vec<Hypothesis>> {
+        let sites = self.sites_of_hypotheses(&sets.concat());
+        let describe = |id: &TermId| Hypothesis { wff: self.terms.get(*id).into(), site: sites.get(id).cloned() };
+        sets.iter().map(|set| set.iter().map(describe).collect()).collect()
+    }
+}

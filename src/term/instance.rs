@@ -1,0 +1,134 @@
+//! Formulas with variables, and their instances.
+
+use super::{Form, TermId, Terms};
+use crate::diagnostic::{Error, Result};
+use crate::limits::{MAX_SET_FACTS, with_stack};
+
+impl Terms {
+    /// `name(arguments)`, or `name` alone where there are none.
+    pub fn application(&mut self, name: TermId, arguments: &[TermId]) -> Result<TermId> {
+        if arguments.is_empty() { Ok(name) } else { self.compound(Form::Apply, &[&[name], arguments].concat()) }
+    }
+
+    /// The term with a value in place of each free occurrence of these variables.
+    pub fn instance(&mut self, term: TermId, variables: &[TermId], values: &[TermId]) -> Result<TermId> {
+        if let Some(position) = variables.iter().position(|&variable| variable == term.unnegated()) {
+            return Ok(values[position].negated_if(term.is_negated()));
+        }
+        let Some((form, parts)) = self.parts(term.unnegated()).filter(|_| !self.is_plain(term)) else {
+            return Ok(term);
+        };
+        let (bound, mut parts) = (form.bound_variables(parts.len()), parts.to_vec());
+        let (bound, rest) = parts.split_at_mut(bound);
+        let (free, free_values): (Vec<_>, Vec<_>) =
+            variables.iter().zip(values).filter(|(variable, _)| !bound.contains(variable)).unzip();
+        for (position, part) in rest.iter_mut().enumerate() {
+            let is_result = matches!(form, Form::Fold(_)) && position == 1;
+            let (variables, values) = if is_result { (variables, values) } else { (&free[..], &free_values[..]) };
+            *part = with_stack(|| self.instance(*part, variables, values))?;
+        }
+        Ok(self.compound(form, &parts)?.negated_if(term.is_negated()))
+    }
+
+    /// The values of `variables` in each way in which `pattern` is `term`. A hole matches anything.
+    pub fn matches(&self, pattern: TermId, term: TermId, variables: &[TermId]) -> Vec<Vec<TermId>> {
+        self.extend_match(pattern, term, variables, vec![TermId::HOLE; variables.len()])
+    }
+
+    fn extend_match(
+        &self,
+        pattern: TermId,
+        term: TermId,
+        variables: &[TermId],
+        mut values: Vec<TermId>,
+    ) -> Vec<Vec<TermId>> {
+        let (pattern, term) = (pattern.unnegated(), term.negated_if(pattern.is_negated()));
+        if let Some(position) = variables.iter().position(|&variable| variable == pattern) {
+            let agrees = [TermId::HOLE, term].contains(&std::mem::replace(&mut values[position], term));
+            return Vec::from_iter(agrees.then_some(values));
+        }
+        match (self.parts(pattern), self.parts(term)) {
+            _ if pattern == TermId::HOLE || self.is_plain(pattern) => {
+                Vec::from_iter((pattern == TermId::HOLE || pattern == term).then_some(values))
+            }
+            (Some((form, patterns)), Some((own, parts))) if form == own && patterns.len() == parts.len() => {
+                with_stack(|| self.match_parts(patterns, parts, form.is_unordered(), variables, values))
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn match_parts(
+        &self,
+        patterns: &[TermId],
+        parts: &[TermId],
+        in_any_order: bool,
+        variables: &[TermId],
+        values: Vec<TermId>,
+    ) -> Vec<Vec<TermId>> {
+        let mut partial = vec![(values, parts.to_vec())];
+        for &pattern in patterns {
+            let mut next = Vec::new();
+            for (values, left) in partial {
+                for position in 0..if in_any_order { left.len() } else { 1 } {
+                    let rest = || [&left[..position], &left[position + 1..]].concat();
+                    let found = self.extend_match(pattern, left[position], variables, values.clone());
+                    next.extend(found.into_iter().map(|values| (values, rest())));
+                }
+            }
+            next.sort_unstable();
+            next.dedup();
+            partial = next;
+        }
+        partial.into_iter().map(|(values, _)| values).collect()
+    }
+
+    /// The set-free terms that a term with sets stands for.
+    pub fn members(&mut self, term: TermId) -> Result<Vec<TermId>> {
+        let Some((form, parts)) = self.parts(term.unnegated()).filter(|_| self.has_sets(term)) else {
+            return Ok(vec![term]);
+        };
+        let parts = parts.to_vec();
+        let choices = parts.iter().map(|&part| with_stack(|| self.members(part))).collect::<Result<Vec<_>>>()?;
+        let mut members = Vec::new();
+        if form == Form::Set {
+            members = choices.concat();
+        } else {
+            for row in combinations(&choices)? {
+                members.push(self.compound(form, &row)?);
+            }
+        }
+        members.sort_unstable();
+        members.dedup();
+        Ok(members.into_iter().map(|member| member.negated_if(term.is_negated())).collect())
+    }
+
+    /// Whether `wanted` is the term or any part of it, with either sign.
+    pub fn mentions(&self, term: TermId, wanted: TermId) -> bool {
+        let (mut pending, mut seen) = (vec![term.unnegated()], hashbrown::HashSet::new());
+        while let Some(term) = pending.pop() {
+            if term == wanted.unnegated() {
+                return true;
+            }
+            let parts = self.parts(term).filter(|&(form, _)| form != Form::Variable && seen.insert(term));
+            pending.extend(parts.into_iter().flat_map(|(_, parts)| parts).map(|part| part.unnegated()));
+        }
+        false
+    }
+}
+
+/// Every way to pick one of each list of choices.
+pub(crate) fn combinations<T: Clone>(choices: &[Vec<T>]) -> Result<impl ExactSizeIterator<Item = Vec<T>>> {
+    let count = choices.iter().fold(1usize, |count, choice| count.saturating_mul(choice.len()));
+    if count > MAX_SET_FACTS {
+        return Err(Error::limit(format!("these sets stand for more facts than the limit of {MAX_SET_FACTS}")));
+    }
+    Ok((0..count).map(move |mut number| {
+        let pick = |choice: &Vec<T>| {
+            let picked = choice[number % choice.len()].clone();
+            number /= choice.len();
+            picked
+        };
+        choices.iter().map(pick).collect()
+    }))
+}
