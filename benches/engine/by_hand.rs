@@ -81,6 +81,27 @@ pub fn triangle([edges]: &[Vec<Pair>; 1]) -> usize {
     Relation::from_leapjoin(&forward, leapers, |&(a, b), &c| (a, b, c)).len()
 }
 
+pub fn hierarchy([links, senses]: &[Vec<Pair>; 2]) -> usize {
+    let (above, senses) = (paths(links).complete(), flipped(senses));
+    let halfway = Relation::from_join(&above, &senses, |_, &x, &v| (x, v));
+    Relation::from_join(&halfway, &senses, |_, &v, &w| (w, v)).len()
+}
+
+pub fn data_flow([edges, sources, kills]: &[Vec<Pair>; 3]) -> usize {
+    let (mut iteration, edges, kills): (_, Relation<Pair>, Relation<Pair>) =
+        (Iteration::new(), edges.iter().collect(), kills.iter().collect());
+    let live = iteration.variable::<Pair>("live");
+    live.extend(sources);
+    while iteration.changed() {
+        live.from_leapjoin(
+            &live,
+            (kills.filter_anti(|&row: &Pair| row), edges.extend_with(|row: &Pair| row.1)),
+            |&(v, _), &q| (v, q),
+        );
+    }
+    size(&live)
+}
+
 /// Reads a file of symbol pairs, and counts them with their columns swapped.
 pub fn loading(path: &Path) -> usize {
     let text = std::fs::read_to_string(path).unwrap();

@@ -56,6 +56,22 @@ pub fn tree(nodes: u32) -> Vec<Pair> {
     (1..nodes).map(|child| (random.u32(..child), child)).collect()
 }
 
+/// Each node of a random tree with its parent, and two words for each node.
+pub fn lexicon(nodes: u32) -> [Vec<Pair>; 2] {
+    let mut random = seeded();
+    let links = tree(nodes).into_iter().map(|(parent, child)| (child, parent)).collect();
+    [links, distinct(2 * nodes, || (random.u32(..2 * nodes), random.u32(..nodes)))]
+}
+
+/// A program's flow of control, which now and then skips ahead, and the points at which each of its values starts and is killed.
+pub fn control_flow(points: u32) -> [Vec<Pair>; 3] {
+    let (mut random, values) = (seeded(), points / 50);
+    let mut edges: Vec<Pair> = (1..points).map(|point| (point - 1, point)).collect();
+    edges.extend((0..points).step_by(10).map(|point| (point, point + random.u32(2..20))));
+    let mut somewhere = |count| distinct(count, || (random.u32(..values), random.u32(..points)));
+    [edges, somewhere(values), somewhere(10 * values)]
+}
+
 /// A program's statements `y = &x`, `y = x`, `y = *x` and `*y = x`. Its variables come in modules of
 /// 100, and one copy in 500 crosses modules.
 pub fn pointer_statements(variables: u32) -> [Vec<Pair>; 4] {

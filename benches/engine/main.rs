@@ -6,7 +6,9 @@
 //! Each timing starts from rows in memory and an empty knowledge base, so it includes compiling the rules.
 
 mod by_hand;
+mod in_ascent;
 mod inputs;
+mod live;
 mod sudoku;
 
 use std::cell::LazyCell;
@@ -35,6 +37,15 @@ const ANDERSEN: &str = "
     all(y,x,z,w)({Store(y,x), Points(y,z), Points(x,w)} &=> Points(z,w)).";
 
 const TRIANGLE: &str = "all(a,b,c)({Edge(a,b), Edge(b,c), Edge(c,a)} &=> Triangle(a,b,c)).";
+
+const HIERARCHY: &str = "
+    all(x,y)(Edge(x,y) => Path(x,y)).
+    all(x,y,z)({Path(x,y), Edge(y,z)} &=> Path(x,z)).
+    all(w,x,y,v)({Sense(w,x), Path(x,y), Sense(v,y)} &=> IsA(w,v)).";
+
+const DATA_FLOW: &str = "
+    all(v,p)(Starts(v,p) => Live(v,p)).
+    all(v,p,q)({Live(v,p), unproven(Kills(v,p)), Edge(p,q)} &=> Live(v,q)).";
 
 const CHEAPEST_PATHS: &str = "
     keep-min Cost
@@ -91,7 +102,7 @@ fn compare<Input, Answer: PartialEq + Debug>(
     }
 }
 
-/// Rules over relations of pairs, a question whose answers are counted, and the same in datafrog.
+/// Rules over relations of pairs, a question whose answers are counted, and the same in datafrog and Ascent.
 struct Datalog<const N: usize> {
     name: &'static str,
     rules: &'static str,
@@ -99,20 +110,29 @@ struct Datalog<const N: usize> {
     predicates: [&'static str; N],
     generate: fn() -> [Vec<Pair>; N],
     by_hand: fn(&[Vec<Pair>; N]) -> usize,
+    in_ascent: fn(&[Vec<Pair>; N]) -> usize,
 }
 
 impl<const N: usize> Datalog<N> {
     fn time(self, criterion: &mut Criterion) {
         let prepare = || answered((self.generate)(), self.by_hand);
-        let belfrog = |relations: &[Vec<Pair>; N]| {
-            let mut kb = told(self.rules);
-            for (predicate, rows) in self.predicates.iter().zip(relations) {
-                kb.add_facts(predicate, rows.iter().copied()).unwrap();
-            }
-            kb.count(self.question).unwrap()
-        };
-        compare(criterion, self.name, prepare, &[("belfrog", &belfrog), ("datafrog", &self.by_hand)]);
+        let belfrog =
+            |relations: &[Vec<Pair>; N]| loaded(self.rules, &self.predicates, relations).count(self.question).unwrap();
+        compare(
+            criterion,
+            self.name,
+            prepare,
+            &[("belfrog", &belfrog), ("datafrog", &self.by_hand), ("ascent", &self.in_ascent)],
+        );
     }
+}
+
+fn loaded(rules: &str, predicates: &[&str], relations: &[Vec<Pair>]) -> KnowledgeBase {
+    let mut kb = told(rules);
+    for (predicate, rows) in predicates.iter().zip(relations) {
+        kb.add_facts(predicate, rows.iter().copied()).unwrap();
+    }
+    kb
 }
 
 fn answered<Input, Answer>(input: Input, solve: impl Fn(&Input) -> Answer) -> (Input, Answer) {
@@ -129,6 +149,7 @@ fn datalog(criterion: &mut Criterion) {
             predicates: ["Edge"],
             generate: || [inputs::sparse_graph(scaled(1500))],
             by_hand: by_hand::closure,
+            in_ascent: in_ascent::closure,
         },
         Datalog {
             name: "chain",
@@ -137,6 +158,7 @@ fn datalog(criterion: &mut Criterion) {
             predicates: ["Edge"],
             generate: || [inputs::path(scaled(100_000))],
             by_hand: by_hand::chain,
+            in_ascent: in_ascent::chain,
         },
         Datalog {
             name: "same-generation",
@@ -145,6 +167,7 @@ fn datalog(criterion: &mut Criterion) {
             predicates: ["Parent"],
             generate: || [inputs::tree(scaled(3000))],
             by_hand: by_hand::same_generation,
+            in_ascent: in_ascent::same_generation,
         },
         Datalog {
             name: "triangle",
@@ -153,6 +176,7 @@ fn datalog(criterion: &mut Criterion) {
             predicates: ["Edge"],
             generate: || [inputs::skewed_graph(scaled(200_000))],
             by_hand: by_hand::triangle,
+            in_ascent: in_ascent::triangle,
         },
     ];
     binary.into_iter().for_each(|workload| workload.time(criterion));
@@ -163,8 +187,29 @@ fn datalog(criterion: &mut Criterion) {
         predicates: ["Address", "Copy", "Load", "Store"],
         generate: || inputs::pointer_statements(scaled(60_000)),
         by_hand: by_hand::andersen,
+        in_ascent: in_ascent::andersen,
     };
     andersen.time(criterion);
+    let hierarchy = Datalog {
+        name: "hierarchy",
+        rules: HIERARCHY,
+        question: "IsA(?w,?v)",
+        predicates: ["Edge", "Sense"],
+        generate: || inputs::lexicon(scaled(50_000)),
+        by_hand: by_hand::hierarchy,
+        in_ascent: in_ascent::hierarchy,
+    };
+    hierarchy.time(criterion);
+    let data_flow = Datalog {
+        name: "data-flow",
+        rules: DATA_FLOW,
+        question: "Live(?v,?p)",
+        predicates: ["Edge", "Starts", "Kills"],
+        generate: || inputs::control_flow(scaled(20_000)),
+        by_hand: by_hand::data_flow,
+        in_ascent: in_ascent::data_flow,
+    };
+    data_flow.time(criterion);
 }
 
 fn loading(criterion: &mut Criterion) {
@@ -179,6 +224,20 @@ fn loading(criterion: &mut Criterion) {
         kb.count("Flipped(?x,?y)").unwrap()
     };
     compare(criterion, "loading", prepare, &[("belfrog", &belfrog), ("datafrog", &|path| by_hand::loading(path))]);
+}
+
+/// All that one node of a cycle reaches, with the recursion on either side.
+fn bound_reach(criterion: &mut Criterion) {
+    let nodes = scaled(100_000);
+    let prepare = || ([(0..nodes).map(|node| (node, (node + 1) % nodes)).collect()], nodes as usize);
+    let reach = |rules: &str, edges: &[Vec<Pair>; 1]| loaded(rules, &["Edge"], edges).count("Path(0,?y)").unwrap();
+    let right = CLOSURE.replace("Path(x,y), Edge(y,z)", "Edge(x,y), Path(y,z)");
+    compare(
+        criterion,
+        "bound-reach",
+        prepare,
+        &[("left", &|edges| reach(CLOSURE, edges)), ("right", &|edges| reach(&right, edges))],
+    );
 }
 
 /// Many yes-or-no questions about ancestors in one tree.
@@ -259,6 +318,6 @@ fn deep_chain(criterion: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(2));
-    targets = datalog, loading, ground_questions, cheapest_paths, sudoku, patients, deep_chain
+    targets = datalog, loading, bound_reach, live::changes, live::proofs, live::forks, ground_questions, cheapest_paths, sudoku, patients, deep_chain
 }
 criterion_main!(benches);

@@ -4,6 +4,7 @@ mod convert;
 mod form;
 mod id;
 mod instance;
+mod layers;
 mod number;
 mod order;
 mod print;

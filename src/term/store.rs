@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+use hashbrown::{DefaultHashBuilder, HashMap};
 use smallvec::SmallVec;
 
 use super::id::Tag;
-use super::symbols::{Symbols, widen};
+use super::layers::{Layers, in_runs};
+use super::symbols::widen;
 use super::{Form, Number, Term, TermId, Value};
 use crate::diagnostic::{Error, Result};
 use crate::limits::{MAX_TERM_DEPTH, with_stack};
@@ -20,18 +21,17 @@ const HAS_VARIABLES: u32 = 1 << 30;
 const HAS_SETS: u32 = 1 << 29;
 const FLAGS: u32 = HAS_HOLES | HAS_VARIABLES | HAS_SETS;
 
+/// How many neighbouring compounds have neighbouring buckets.
+const RUN: u32 = 16;
+
 type Parts = SmallVec<[TermId; 8]>;
 
 /// Every term of one knowledge base. Terms are only ever added.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Terms {
-    symbols: Symbols,
-    numbers: Vec<Number>,
-    number_table: HashTable<(u32, u32)>,
+    layers: Layers,
     forms: Vec<Form>,
     form_codes: HashMap<Form, u32>,
-    words: Vec<TermId>,
-    compound_table: HashTable<(u32, u32)>,
     hasher: DefaultHashBuilder,
 }
 
@@ -44,8 +44,14 @@ fn checked_id(tag: Tag, payload: usize) -> Result<TermId> {
 }
 
 impl Terms {
+    /// A store with the same terms under the same ids, which shares their memory.
     pub fn fork(&self) -> Self {
-        self.clone()
+        Self {
+            layers: self.layers.fork(),
+            forms: self.forms.clone(),
+            form_codes: self.form_codes.clone(),
+            hasher: self.hasher.clone(),
+        }
     }
 
     #[inline]
@@ -58,7 +64,7 @@ impl Terms {
     pub fn text(&mut self, text: &str) -> Result<TermId> {
         match Number::from_printed(text) {
             Some(number) => self.number(&number),
-            None => checked_id(Tag::Symbol, self.symbols.intern(text)),
+            None => checked_id(Tag::Symbol, self.layers.intern_symbol(text)),
         }
     }
 
@@ -66,7 +72,7 @@ impl Terms {
     pub fn find_text(&self, text: &str) -> Option<TermId> {
         match Number::from_printed(text) {
             Some(number) => self.find_number(&number),
-            None => self.symbols.find(text).map(|index| TermId::new(Tag::Symbol, index)),
+            None => self.layers.find_symbol(text).map(|index| TermId::new(Tag::Symbol, index)),
         }
     }
 
@@ -76,10 +82,10 @@ impl Terms {
             return Ok(id);
         }
         number.check_size()?;
-        let (hash, index) = (self.hasher.hash_one(number) as u32, self.numbers.len());
-        let id = checked_id(Tag::Number, index)?;
-        self.numbers.push(number.clone());
-        self.number_table.insert_unique(widen(hash), (hash, index as u32), |&(kept, _)| widen(kept));
+        let top = self.layers.growing();
+        let id = checked_id(Tag::Number, top.first_number + top.numbers.len())?;
+        top.numbers.push(number.clone());
+        top.index_number(self.hasher.hash_one(number) as u32, id.payload() as u32);
         Ok(id)
     }
 
@@ -88,9 +94,9 @@ impl Terms {
         let natural = number.to_i64().and_then(|whole| TermId::natural(u64::try_from(whole).ok()?));
         natural.or_else(|| {
             let hash = self.hasher.hash_one(number) as u32;
-            self.number_table
-                .find(widen(hash), |&(kept, index)| kept == hash && self.numbers[index as usize] == *number)
-                .map(|&(_, index)| TermId::new(Tag::Number, index as usize))
+            let is_it = |&(kept, payload): &(u32, u32)| kept == hash && self.layers.number(payload as usize) == number;
+            self.layers
+                .find(|layer| Some(TermId::new(Tag::Number, layer.number_table.find(widen(hash), is_it)?.1 as usize)))
         })
     }
 
@@ -116,17 +122,20 @@ impl Terms {
         Some(id.negated_if(negated))
     }
 
+    /// Rules build terms in the order of their arguments, so a run of first arguments gets a run of buckets.
     fn compound_hash(&self, form: Form, parts: &[TermId]) -> u32 {
         let mut hasher = self.hasher.build_hasher();
         form.hash(&mut hasher);
-        parts.iter().for_each(|part| hasher.write_u32(part.0));
-        hasher.finish() as u32
+        let offset = parts.get(1).map_or(0, |part| part.0 & (RUN - 1) << 1);
+        for (position, part) in parts.iter().enumerate() {
+            hasher.write_u32(if position == 1 { part.0 - offset } else { part.0 });
+        }
+        (hasher.finish() as u32).wrapping_add(offset >> 1)
     }
 
     fn find_arranged(&self, form: Form, parts: &[TermId], hash: u32) -> Option<TermId> {
-        self.compound_table
-            .find(widen(hash), |&(kept, id)| kept == hash && self.parts(TermId(id)) == Some((form, parts)))
-            .map(|&(_, id)| TermId(id))
+        let is_it = |&(kept, id): &(u32, u32)| kept == hash && self.parts(TermId(id)) == Some((form, parts));
+        self.layers.find(|layer| Some(TermId(layer.compound_table.find(in_runs(hash), is_it)?.1)))
     }
 
     fn add_compound(&mut self, form: Form, parts: &[TermId], hash: u32) -> Result<TermId> {
@@ -142,14 +151,15 @@ impl Terms {
             // Under a connective, a set can't be traded for its members.
             _ => inherited & !HAS_SETS,
         };
-        let id = checked_id(Tag::Compound, self.words.len())?;
+        let top = self.layers.growing();
+        let id = checked_id(Tag::Compound, top.first_word + top.words.len())?;
         let code = *self.form_codes.entry(form).or_insert_with(|| {
             self.forms.push(form);
             self.forms.len() as u32 - 1
         });
-        self.words.extend([code, depth as u32 | flags, parts.len() as u32].map(TermId));
-        self.words.extend_from_slice(parts);
-        self.compound_table.insert_unique(widen(hash), (hash, id.0), |&(kept, _)| widen(kept));
+        top.words.extend([code, depth as u32 | flags, parts.len() as u32].map(TermId));
+        top.words.extend_from_slice(parts);
+        top.index_compound(hash, id.0);
         Ok(id)
     }
 
@@ -194,8 +204,8 @@ impl Terms {
                     with_stack(|| parts.iter().map(|&part| self.import(from, part, copied)).collect::<Result<_>>())?;
                 self.compound(form, &parts)?
             }
-            None if plain.tag() == Tag::Number => self.number(&from.numbers[plain.payload()])?,
-            None => checked_id(Tag::Symbol, self.symbols.intern(from.symbols.get(plain.payload())))?,
+            None if plain.tag() == Tag::Number => self.number(from.layers.number(plain.payload()))?,
+            None => checked_id(Tag::Symbol, self.layers.intern_symbol(from.layers.symbol(plain.payload())))?,
         };
         copied.insert(plain, copy);
         Ok(copy.negated_if(id.is_negated()))
@@ -204,7 +214,7 @@ impl Terms {
     /// The text of an unnegated symbol.
     #[inline]
     pub fn symbol_text(&self, id: TermId) -> Option<&str> {
-        (id.tag() == Tag::Symbol && !id.is_negated() && id != TermId::HOLE).then(|| self.symbols.get(id.payload()))
+        (id.tag() == Tag::Symbol && !id.is_negated() && id != TermId::HOLE).then(|| self.layers.symbol(id.payload()))
     }
 
     /// The value of an unnegated number.
@@ -213,7 +223,7 @@ impl Terms {
         match id.tag() {
             _ if id.is_negated() => None,
             Tag::Natural => Some(Number::from(id.payload() as i64)),
-            Tag::Number => Some(self.numbers[id.payload()].clone()),
+            Tag::Number => Some(self.layers.number(id.payload()).clone()),
             Tag::Symbol | Tag::Compound => None,
         }
     }
@@ -224,13 +234,13 @@ impl Terms {
         if id.tag() != Tag::Compound || id.is_negated() {
             return None;
         }
-        let words = &self.words[id.payload()..];
+        let words = self.layers.words(id.payload());
         Some((self.forms[words[0].0 as usize], &words[HEADER..HEADER + words[2].0 as usize]))
     }
 
     fn depth_word(&self, id: TermId) -> u32 {
         match id.tag() {
-            Tag::Compound => self.words[id.payload() + 1].0,
+            Tag::Compound => self.layers.words(id.payload())[1].0,
             _ if id.unnegated() == TermId::HOLE => HAS_HOLES,
             _ => 0,
         }

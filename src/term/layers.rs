@@ -1,0 +1,157 @@
+//! The memory behind the terms, in layers that forks share.
+//!
+//! Only the top layer grows. Once a fork shares it, whoever adds a term starts a new one above it.
+
+use std::sync::Arc;
+
+use hashbrown::HashTable;
+
+use super::symbols::{Symbols, widen};
+use super::{Number, TermId};
+
+/// A shared top layer of fewer entries than this is copied, and not kept below a new one.
+const SMALL_LAYER: usize = 256;
+/// A store that has started this many layers merges them.
+const MOST_STARTED: usize = 8;
+
+/// Each table holds a hash, and the payload of a term.
+#[derive(Clone, Default)]
+pub(super) struct Layer {
+    /// How many symbols, numbers and words lie below.
+    pub first_symbol: usize,
+    pub first_number: usize,
+    pub first_word: usize,
+    pub symbols: Symbols,
+    pub numbers: Vec<Number>,
+    pub number_table: HashTable<(u32, u32)>,
+    pub words: Vec<TermId>,
+    pub compound_table: HashTable<(u32, u32)>,
+}
+
+/// Like [`widen`], but neighbouring hashes keep neighbouring buckets.
+#[inline]
+pub(super) fn in_runs(hash: u32) -> u64 {
+    widen(hash) & !u64::from(u32::MAX) | u64::from(hash)
+}
+
+impl Layer {
+    pub fn index_number(&mut self, hash: u32, payload: u32) {
+        self.number_table.insert_unique(widen(hash), (hash, payload), |&(kept, _)| widen(kept));
+    }
+
+    #[inline]
+    pub fn index_compound(&mut self, hash: u32, id: u32) {
+        self.compound_table.insert_unique(in_runs(hash), (hash, id), |&(kept, _)| in_runs(kept));
+    }
+
+    fn next(&self) -> Self {
+        Self {
+            first_symbol: self.first_symbol + self.symbols.len(),
+            first_number: self.first_number + self.numbers.len(),
+            first_word: self.first_word + self.words.len(),
+            ..Self::default()
+        }
+    }
+
+    fn absorb(&mut self, above: &Self) {
+        (0..above.symbols.len()).for_each(|index| _ = self.symbols.intern(above.symbols.get(index)));
+        self.numbers.extend_from_slice(&above.numbers);
+        self.words.extend_from_slice(&above.words);
+        above.number_table.iter().for_each(|&(hash, payload)| self.index_number(hash, payload));
+        above.compound_table.iter().for_each(|&(hash, id)| self.index_compound(hash, id));
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Layers {
+    top: Arc<Layer>,
+    below: Vec<Arc<Layer>>,
+    /// How many of those below were put there since this store was forked, or last merged them.
+    started: usize,
+}
+
+impl Layers {
+    pub fn fork(&self) -> Self {
+        Self { top: Arc::clone(&self.top), below: self.below.clone(), started: 0 }
+    }
+
+    #[inline]
+    pub fn find<T>(&self, look: impl Fn(&Layer) -> Option<T>) -> Option<T> {
+        look(&self.top).or_else(|| self.below.iter().find_map(|layer| look(layer)))
+    }
+
+    /// The layer that has a payload, and its place in there.
+    #[inline]
+    fn holding(&self, payload: usize, first: impl Fn(&Layer) -> usize) -> (&Layer, usize) {
+        let layer = if payload >= first(&self.top) { &self.top } else { self.lower(payload, &first) };
+        (layer, payload - first(layer))
+    }
+
+    #[cold]
+    fn lower(&self, payload: usize, first: &dyn Fn(&Layer) -> usize) -> &Arc<Layer> {
+        &self.below[self.below.partition_point(|layer| first(layer) <= payload) - 1]
+    }
+
+    /// The top layer, which no other store has from now on.
+    #[inline]
+    pub fn growing(&mut self) -> &mut Layer {
+        if Arc::strong_count(&self.top) > 1 {
+            self.start_layer();
+        }
+        Arc::make_mut(&mut self.top)
+    }
+
+    #[cold]
+    fn start_layer(&mut self) {
+        if self.top.symbols.len() + self.top.numbers.len() + self.top.compound_table.len() < SMALL_LAYER {
+            return;
+        }
+        let next = Arc::new(self.top.next());
+        self.below.push(std::mem::replace(&mut self.top, next));
+        self.started += 1;
+        if self.started == MOST_STARTED {
+            // The first of them is as a rule the large one, with the loaded facts.
+            let later = self.below.split_off(self.below.len() + 2 - MOST_STARTED);
+            self.below
+                .last_mut()
+                .into_iter()
+                .for_each(|merged| later.iter().for_each(|layer| Arc::make_mut(merged).absorb(layer)));
+            self.started = 2;
+        }
+    }
+
+    /// The number of a symbol, which is added if it is new.
+    #[inline]
+    pub fn intern_symbol(&mut self, text: &str) -> usize {
+        let is_alone = self.below.is_empty() && Arc::strong_count(&self.top) == 1;
+        let found = if is_alone { None } else { self.find_symbol(text) };
+        found.unwrap_or_else(|| {
+            let top = self.growing();
+            top.first_symbol + top.symbols.intern(text)
+        })
+    }
+
+    #[inline]
+    pub fn find_symbol(&self, text: &str) -> Option<usize> {
+        self.find(|layer| Some(layer.first_symbol + layer.symbols.find(text)?))
+    }
+
+    #[inline]
+    pub fn symbol(&self, payload: usize) -> &str {
+        let (layer, index) = self.holding(payload, |layer| layer.first_symbol);
+        layer.symbols.get(index)
+    }
+
+    #[inline]
+    pub fn number(&self, payload: usize) -> &Number {
+        let (layer, index) = self.holding(payload, |layer| layer.first_number);
+        &layer.numbers[index]
+    }
+
+    /// The words from a compound's first on.
+    #[inline]
+    pub fn words(&self, payload: usize) -> &[TermId] {
+        let (layer, index) = self.holding(payload, |layer| layer.first_word);
+        &layer.words[index..]
+    }
+}
