@@ -13,9 +13,10 @@ mod sudoku;
 
 use std::cell::LazyCell;
 use std::fmt::Debug;
+use std::ops::ControlFlow;
 use std::time::Duration;
 
-use belfrog::{KnowledgeBase, Number};
+use belfrog::{Event, KnowledgeBase, Number, Outcome, Reply, Script};
 use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
 
 use inputs::Pair;
@@ -254,7 +255,24 @@ fn ground_questions(criterion: &mut Criterion) {
         kb.add_facts("Edge", edges.iter().copied()).unwrap();
         pairs.iter().map(|&(x, y)| kb.ask_with("Path(?x,?y)", [("x", x), ("y", y)]).unwrap().len()).sum()
     };
-    compare(criterion, "ground-questions", prepare, &[("belfrog", &belfrog), ("datafrog", &datafrog)]);
+    let in_a_script = |(edges, pairs): &(Vec<Pair>, Vec<Pair>)| {
+        let (text, mut found): (String, _) = (pairs.iter().map(|(x, y)| format!("Path({x},{y})?\n")).collect(), 0);
+        let count = |event| {
+            if let Event::Reply(Reply { outcome: Outcome::Instances(answers), .. }) = event {
+                found += answers.len();
+            }
+            ControlFlow::Continue(())
+        };
+        let script = Script::bytes("questions", text.as_bytes()).unwrap();
+        loaded(CLOSURE, &["Edge"], std::slice::from_ref(edges)).run(&script, count).unwrap();
+        found
+    };
+    compare(
+        criterion,
+        "ground-questions",
+        prepare,
+        &[("belfrog", &belfrog), ("belfrog-script", &in_a_script), ("datafrog", &datafrog)],
+    );
 }
 
 fn pairs_of(kb: &mut KnowledgeBase, predicate: &str) -> Vec<Pair> {

@@ -1,7 +1,8 @@
 //! `belfrog run`.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
 
 use clap::Args;
 
@@ -10,6 +11,10 @@ use super::inputs::Inputs;
 use super::output::{Format, Printer};
 use super::{Status, profile, progress};
 use crate::{Checker, Diagnostic, Ending, Error, Event, KnowledgeBase, Result, Script, Severity};
+
+/// Past this many replies, a pipe or a file gets them only so often.
+const PROMPT_REPLIES: usize = 100;
+const FLUSH_INTERVAL: Duration = Duration::from_millis(10);
 
 #[derive(Args)]
 pub(super) struct Options {
@@ -48,16 +53,28 @@ fn run_scripts(kb: &mut KnowledgeBase, options: &Options) -> Result<Status> {
     kb.take_diagnostics().iter().for_each(&mut report);
 
     let mut printer = Printer::new(options.format, Palette::of_stdout(), BufWriter::new(io::stdout().lock()));
-    let mut written = Ok(());
+    let (mut written, mut flushed, mut replies, is_terminal) = (Ok(()), Instant::now(), 0, io::stdout().is_terminal());
     for script in &scripts {
         let ending = kb.run_checked(script, &mut checker, |event| {
             match event {
                 Event::Reply(reply) => {
                     let _hidden = progress::hide();
-                    written = printer.reply(&reply).and_then(|()| printer.out.flush());
+                    written = printer.reply(&reply);
+                    // A write for each of thousands of quick answers would cost more than finding them.
+                    replies += 1;
+                    if is_terminal || replies < PROMPT_REPLIES || flushed.elapsed() > FLUSH_INTERVAL {
+                        (written, flushed) = (
+                            std::mem::replace(&mut written, Ok(())).and_then(|()| printer.out.flush()),
+                            Instant::now(),
+                        );
+                    }
                 }
-                Event::Diagnostic(diagnostic) => report(&diagnostic),
+                Event::Diagnostic(diagnostic) => {
+                    written = printer.out.flush();
+                    report(&diagnostic);
+                }
                 Event::Unmet(error) => {
+                    written = printer.out.flush();
                     report(error.diagnostic());
                     status = Status::Unexpected;
                 }
@@ -68,6 +85,7 @@ fn run_scripts(kb: &mut KnowledgeBase, options: &Options) -> Result<Status> {
             break;
         }
     }
+    let written = written.and_then(|()| printer.out.flush());
     if written.is_err() {
         return console::after_writing(written).and(Ok(status));
     }

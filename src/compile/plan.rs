@@ -119,6 +119,8 @@ pub(crate) struct Step {
 pub(crate) struct Plan {
     /// The table whose rows enter the pipeline. Without one, a single zero does.
     pub source: Option<TableId>,
+    /// The constants that its rows must start with.
+    pub prefix: Vec<TermId>,
     pub steps: Vec<Step>,
     /// Whether a step may add terms, which only one thread at a time can do.
     pub interns: bool,

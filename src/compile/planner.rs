@@ -73,6 +73,8 @@ pub(crate) fn plan(rule: &Rule, delta: Option<usize>, sources: usize, catalog: &
     }
     let given = delta.map(|position| planner.take(position));
     planner.drop_gates(&given.iter().flat_map(|(literal, _)| literal.vars()).collect());
+    let constant = |arg: &Pattern| if let Pattern::Const(id) = arg { Some(*id) } else { None };
+    let prefix = given.iter().flat_map(|(literal, _)| literal.patterns()).map_while(constant).collect();
     let source =
         given.or_else(|| planner.scanned_atom().map(|position| planner.take(position))).and_then(|(literal, _)| {
             let atom = literal.atom()?;
@@ -91,7 +93,7 @@ pub(crate) fn plan(rule: &Rule, delta: Option<usize>, sources: usize, catalog: &
         planner.place(position);
     }
     debug_assert!(planner.rest.is_empty(), "the sequencer found an order, so there is one");
-    planner.finish(source)
+    planner.finish(source, prefix)
 }
 
 impl Planner<'_> {
@@ -404,7 +406,7 @@ impl Planner<'_> {
         self.steps.push(Step { action, slots: slots.len(), output, given, repeats });
     }
 
-    fn finish(mut self, source: Option<TableId>) -> Plan {
+    fn finish(mut self, source: Option<TableId>, prefix: Vec<TermId>) -> Plan {
         if self.steps.is_empty() {
             self.push(Action::Copy, Vec::new());
         }
@@ -433,6 +435,6 @@ impl Planner<'_> {
             Action::Fold { .. } => true,
             _ => false,
         });
-        Plan { source, steps: self.steps, interns }
+        Plan { source, prefix, steps: self.steps, interns }
     }
 }

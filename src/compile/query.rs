@@ -72,7 +72,8 @@ impl Program {
         Ok(Query { predicate, known, columns })
     }
 
-    fn plain_query(&mut self, formula: TermId, variables: &[TermId], terms: &Terms) -> Option<Query> {
+    /// The lookup for an atom that needs no helper.
+    pub fn plain_query(&mut self, formula: TermId, variables: &[TermId], terms: &Terms) -> Option<Query> {
         let (key, arguments) = split_atom(terms, formula);
         let Name::User(_) = key.name else { return None };
         let known: Vec<_> = arguments.iter().map(|&term| Some(term).filter(|&term| is_constant(term, terms))).collect();

@@ -77,7 +77,7 @@ pub(crate) struct Requests<'r> {
 struct Effort {
     /// With this many rows found, the rest are not wanted.
     enough: Option<usize>,
-    /// Whether there is just one request, and few like it will follow.
+    /// Whether the requests are the user's own questions, which are few beside a rule's.
     is_question: bool,
     /// The gamble of the stage that is running.
     running: Option<Component>,
@@ -214,6 +214,16 @@ impl Engine {
         self.work(requests, Effort::default(), program, terms)
     }
 
+    /// Derives the rows for questions that are about to be asked, if that is harmless.
+    pub fn prefetch(&mut self, requests: Requests<'_>, program: &mut Program, terms: &mut Terms) -> Result<(), Fault> {
+        self.instantiate_templates(requests.predicate, program, terms)?;
+        self.take_changes(program, terms)?;
+        if self.is_benign(requests.predicate, program, terms) {
+            self.work(requests, Effort { is_question: true, ..Effort::default() }, program, terms)?;
+        }
+        Ok(())
+    }
+
     fn work(
         &mut self,
         requests: Requests<'_>,
@@ -280,7 +290,9 @@ impl Engine {
         let schedule = self.schedule(lookup.goal, program, terms)?;
         let requests = arguments.chunks(arity.max(1)).chain((arity == 0).then_some(arguments));
         for (table, row) in requests.filter_map(|request| lookup.demand(request)) {
-            self.fixpoint.touched.offer(table, &row, &mut self.fixpoint.tables, terms);
+            if !self.fixpoint.tables[table].index(0).contains(&row) {
+                self.fixpoint.touched.offer(table, &row, &mut self.fixpoint.tables, terms);
+            }
         }
         self.fixpoint.deliver_all(terms);
         let (mut slice, mut allowance) = (if effort.enough.is_some() { 1 } else { usize::MAX }, FIRST_ALLOWANCE);

@@ -83,6 +83,13 @@ impl Pipeline<'_> {
         own.keys.clear();
         input.project(&probe.key, &mut own.keys);
         own.counts.clear();
+        let table = &self.tables[probe.table];
+        if probe.key.len() == table.width() && probe.index == 0 && table.index(0).has_bitmap() {
+            // This sees the last round's rows too, which at worst derives a row twice.
+            return own
+                .counts
+                .extend(own.keys.chunks_exact(table.width()).map(|row| usize::from(table.index(0).contains(row))));
+        }
         own.counts.resize(input.rows().len(), 0);
         for batch in 0..self.batches(probe) {
             self.find(probe, batch, input.rows().len(), own);

@@ -120,10 +120,19 @@ impl Runner {
         terms: &mut Terms,
     ) -> Result<Report, Fault> {
         let width = plan.source.map_or(1, |source| tables[source].width());
+        // Thousands of rules that each want one row of a round must not all scan it.
+        let mut recent = plan.source.map_or(0..0, |source| 0..tables[source].recent().1);
+        if let (Some(source), Rows::Recent(_), 1.., RANGED_SEARCHES..) =
+            (plan.source, rows, plan.prefix.len(), recent.len())
+        {
+            let mut found = Vec::new();
+            tables[source].index(0).find(tables[source].recent().0, &plan.prefix, plan.prefix.len(), &mut found);
+            recent = found.first().map_or(0..0, |range| range.rows());
+        }
         let count = match (plan.source, rows) {
             (None, _) => 1,
             (Some(source), Rows::All) => tables[source].len(),
-            (Some(source), Rows::Recent(_)) => tables[source].recent().1,
+            (Some(_), Rows::Recent(_)) => recent.len(),
             (Some(_), Rows::Listed(_, cells) | Rows::Foreign(_, cells)) => cells.len() / width,
         };
         if count >= RANGED_SEARCHES || matches!(rows, Rows::All) {
@@ -150,9 +159,12 @@ impl Runner {
             _ => 0..1,
         };
         let mut morsels = batches.flat_map(|batch| {
-            let len =
-                source.filter(|_| !matches!(rows, Rows::Listed(..))).map_or(count, |index| index.batch_len(batch));
-            (0..len).step_by(CHUNK_ROWS).map(move |start| (batch, start..len.min(start + CHUNK_ROWS)))
+            let (first, end) = match (source, rows) {
+                (Some(index), Rows::All) => (0, index.batch_len(batch)),
+                (Some(_), Rows::Recent(_)) => (recent.start, recent.end),
+                _ => (0, count),
+            };
+            (first..end).step_by(CHUNK_ROWS).map(move |start| (batch, start..end.min(start + CHUNK_ROWS)))
         });
         let run = |pipeline: &mut Pipeline<'_>,
                    (batch, range): Morsel,

@@ -72,7 +72,12 @@ impl Inquirer<'_> {
         };
         let failing = 'search: loop {
             // An antecedent that shares a variable with those so far says more than one that does not.
-            rest.sort_by_key(|&position| !clause.body[position].vars().iter().any(|&var| solution.get(var).is_some()));
+            // Facts go first, since they are quick to search.
+            rest.sort_by_key(|&position| {
+                let (literal, predicates) = (&clause.body[position], &self.program.predicates);
+                let is_derived = literal.atom().is_some_and(|atom| !predicates[atom.relation].clauses.is_empty());
+                (!literal.vars().iter().any(|&var| solution.get(var).is_some()), is_derived)
+            });
             for turn in 0..rest.len() {
                 held.push(rest[turn]);
                 match self.solution(predicate, number, &held, known)? {

@@ -10,6 +10,7 @@ mod facts;
 mod forward;
 mod hypotheses;
 mod labels;
+mod prefetch;
 mod provenance;
 mod reply;
 mod retract;

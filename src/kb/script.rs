@@ -1,12 +1,14 @@
 //! Running statements.
 
+use std::collections::VecDeque;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::prefetch::read_ahead;
 use super::reply::one_line;
 use super::{Event, KnowledgeBase, Outcome, Reply};
-use crate::check::Checker;
+use crate::check::{Checker, Purpose};
 use crate::compile::Best;
 use crate::compile::resolve::{Assertion, Resolver};
 use crate::diagnostic::{Diagnostic, Error, Result, Severity, Site, Source};
@@ -147,7 +149,15 @@ impl KnowledgeBase {
             self.provenance.read(path);
             run.open_files.push(canonical);
         }
-        for statement in syntax::statements(&script.source, &is_command).flatten() {
+        let (mut statements, mut queue) = (syntax::statements(&script.source, &is_command).flatten(), VecDeque::new());
+        loop {
+            if queue.is_empty() {
+                read_ahead(&mut statements, &mut queue);
+                if run.checker.as_ref().is_none_or(|checker| checker.purpose == Purpose::Answer) {
+                    self.prefetch(&queue, &script.source)?;
+                }
+            }
+            let Some(statement) = queue.pop_front() else { break };
             let site = Site::new(&script.source, statement.span);
             let result = self.run_observed(&statement, &site, script, run);
             for diagnostic in self.diagnostics.drain(..).chain(self.program.notes.drain(..)) {

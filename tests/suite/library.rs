@@ -253,3 +253,39 @@ fn a_listener_sees_replies_and_can_stop_the_run() {
     assert_eq!((ending.unwrap(), counts), (Ending::Stopped, vec![("askcount A(?x)".to_owned(), 1)]));
     assert_eq!(answers(&mut kb, "A(?x)"), "A(1)");
 }
+
+#[test]
+fn a_run_of_questions_gets_the_answers_that_each_gets_alone() {
+    let questions: Vec<String> =
+        (0..60).map(|node| format!("Reach({node},{})?", if node % 2 == 0 { "?y" } else { "3" })).collect();
+    let mut kb = told(REACH);
+    kb.add_facts("Edge", (1..50).map(|node| (node, node / 2))).unwrap();
+    let alone: Vec<String> = questions.iter().map(|question| kb.fork().ask(question).unwrap().to_string()).collect();
+    let (script, mut together) = (Script::bytes("run", questions.join("\n").as_bytes()).unwrap(), Vec::new());
+    let collect = |event| {
+        if let Event::Reply(belfrog::Reply { outcome: Outcome::Instances(answers), .. }) = event {
+            together.push(answers.to_string());
+        }
+        ControlFlow::Continue(())
+    };
+    kb.run(&script, collect).unwrap();
+    assert_eq!(together, alone);
+    assert_eq!(alone[7], "Reach(7,3)\n");
+}
+
+#[test]
+fn a_comparison_between_two_atoms_is_a_range_and_loses_no_row() {
+    let mut random = fastrand::Rng::with_seed(9);
+    let points: Vec<i64> = (0..400).map(|_| random.i64(-500..500)).collect();
+    let spans: Vec<(i64, i64)> =
+        (0..400).map(|number| (5 * number - 1000, 5 * number - 1000 + random.i64(0..30))).collect();
+    let mut kb = told("Point(0,word). all(i,v,l,h)({Point(i,v), Span(l,h), LessOrEqual(l,v), Less(v,h)} &=> In(i,l)).");
+    kb.add_facts("Point", points.iter().copied().enumerate()).unwrap();
+    kb.add_facts("Span", spans.iter().copied()).unwrap();
+    kb.start_profile();
+    let inside = |point: &i64| spans.iter().filter(|(low, high)| (low..high).contains(&point)).count();
+    assert_eq!(kb.count("In(?i,?l)").unwrap(), points.iter().map(inside).sum::<usize>());
+    let profile = kb.take_profile();
+    assert_mentions(profile.statements[0].plans.concat(), &["range of Point"]);
+    assert!(profile.procedures.iter().all(|procedure| procedure.calls < 400 * 400 / 20));
+}

@@ -191,6 +191,10 @@ impl<R: Row> Index for Batches<R> {
         self.has(&R::pack(if row.is_empty() { const { &[TermId(0)] } } else { row }, 0))
     }
 
+    fn has_bitmap(&self) -> bool {
+        self.seen.bitmap.is_some()
+    }
+
     fn gather(&self, batch: usize, column: usize, negate: bool, rows: &[u32], cells: &mut [TermId], stride: usize) {
         let batch = self.batch(batch);
         for (cell, &row) in cells.iter_mut().step_by(stride).zip(rows) {

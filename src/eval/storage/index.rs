@@ -33,6 +33,9 @@ pub(crate) trait Index: Send + Sync {
 
     fn contains(&self, row: &[TermId]) -> bool;
 
+    /// Whether `contains` as a rule needs no search.
+    fn has_bitmap(&self) -> bool;
+
     /// Writes one column of the chosen rows to every `stride`th cell.
     fn gather(&self, batch: usize, column: usize, negate: bool, rows: &[u32], cells: &mut [TermId], stride: usize);
 

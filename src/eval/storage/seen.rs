@@ -6,6 +6,8 @@ use super::row::Row;
 const LEAST_ROWS: usize = 1024;
 /// Nor for a table that gets its rows in fewer rounds than this.
 const LEAST_ROUNDS: usize = 3;
+/// Nor before one row in this many has needed a search, so that a small change never pays for one.
+const ROWS_PER_SEARCH: usize = 256;
 /// It may have this many bits for each row, up to [`SMALL_BITS`].
 const SPARSE_BITS_PER_ROW: usize = 1024;
 const SMALL_BITS: usize = 1 << 28;
@@ -113,6 +115,8 @@ pub(super) struct Seen {
     pub bitmap: Option<Bitmap>,
     rounds: usize,
     rows_when_built: usize,
+    /// How many rows have needed a search since then.
+    searched: usize,
 }
 
 impl Seen {
@@ -120,18 +124,23 @@ impl Seen {
     #[inline]
     pub fn admit<R: Row>(&mut self, rows: &mut Vec<R>) -> bool {
         self.rounds += 1;
-        self.bitmap.as_mut().is_some_and(|bitmap| bitmap.admit(rows))
+        let are_new = self.bitmap.as_mut().is_some_and(|bitmap| bitmap.admit(rows));
+        self.searched += if are_new { 0 } else { rows.len() };
+        are_new
     }
 
     /// Whether a table of this many rows, some of which have no place, has grown enough to try again.
     #[inline]
     pub fn is_due<R: Row>(&self, rows: usize) -> bool {
         let growth = if self.bitmap.is_some() { self.rows_when_built / 4 } else { self.rows_when_built };
-        R::NARROW_WIDTH > 0 && self.rounds >= LEAST_ROUNDS && rows >= LEAST_ROWS.max(self.rows_when_built + growth)
+        R::NARROW_WIDTH > 0
+            && self.searched * ROWS_PER_SEARCH >= rows
+            && self.rounds >= LEAST_ROUNDS
+            && rows >= LEAST_ROWS.max(self.rows_when_built + growth)
     }
 
     pub fn rebuild<R: Row>(&mut self, batches: &[&[R]], rows: usize) {
         self.bitmap = None;
-        (self.bitmap, self.rows_when_built) = (Bitmap::new(batches, rows), rows);
+        (self.bitmap, self.rows_when_built, self.searched) = (Bitmap::new(batches, rows), rows, 0);
     }
 }
