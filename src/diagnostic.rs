@@ -214,6 +214,12 @@ impl Error {
         if self.diagnostic.sites.is_empty() { self.at(site.clone(), "") } else { self }
     }
 
+    /// Puts what was being done before the message.
+    pub(crate) fn prefixed(mut self, context: impl fmt::Display) -> Self {
+        self.diagnostic.message.insert_str(0, &format!("{context}: "));
+        self
+    }
+
     /// Says what to do about it.
     pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
         self.diagnostic.hint = Some(hint.into());

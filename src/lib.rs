@@ -24,7 +24,8 @@
 //! | attach code | [`KnowledgeBase::register_fn`], [`Procedure`], [`Command`] |
 //! | pass terms in and out | [`Value`], [`Term`], [`Number`] |
 //! | check and format rule files | [`KnowledgeBase::check`], [`Checker`], [`KnowledgeBase::format`] |
-//! | report a fault | [`Error`], [`Diagnostic`], [`limits`] |
+//! | bound or stop the work | [`Limits`], [`limits`], [`Handle`] |
+//! | report a fault | [`Error`], [`Diagnostic`] |
 //!
 //! The library never prints or exits, and a knowledge base stays usable after any error. The default
 //! feature `cli` adds `belfrog::cli::main`, which is the whole command line. The manual, with the rule
@@ -56,6 +57,7 @@ pub use kb::{
     Answer, AnswerIter, Answers, Contradiction, Contradictions, Ending, Event, Hypothesis, IntoRow, KnowledgeBase,
     Label, Outcome, Reply, Script,
 };
+pub use limits::Limits;
 pub use procedure::{Account, Argument, Call, Command, Failure, Invocation, Mode, Procedure, Rows, Signature, Stop};
 pub use procedure::{IntoProcedure, Parameter, Returned};
 pub use term::{Fold, Form, FromTerm, Number, Term, TermId, Value};

@@ -1,10 +1,116 @@
 //! The stated limits. Passing one is an error of kind [`Limit`](crate::ErrorKind::Limit).
+//!
+//! Those in [`Limits`] can be changed, and the constants are fixed.
 
-/// The most digits that a number may have when written out in full.
-pub const MAX_DIGITS: usize = 10_000;
+use std::time::Duration;
 
-/// The deepest that a term may nest, whether it is written or derived.
-pub const MAX_TERM_DEPTH: usize = 10_000;
+use crate::diagnostic::{Error, Result};
+
+/// The limits of one knowledge base.
+///
+/// ```
+/// use belfrog::{ErrorKind, KnowledgeBase};
+///
+/// let mut kb = KnowledgeBase::new();
+/// let mut limits = kb.limits();
+/// limits.derived_facts = 1000;
+/// limits.time = Some(std::time::Duration::from_secs(60));
+/// kb.set_limits(limits)?;
+/// kb.tell("Count(0).  all(n,m)({Count(n), Sum(n,1,m)} &=> Count(m)).")?;
+/// assert_eq!(kb.ask("Count(?n)").unwrap_err().kind(), ErrorKind::Limit);
+/// assert_eq!(kb.count("Count(3)")?, 1);
+/// # Ok::<(), belfrog::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The deepest that the brackets of a statement may nest.
+    pub nesting: usize,
+    /// The deepest that a term may nest, whether it is written or derived.
+    pub term_depth: usize,
+    /// The most symbols and numbers in a compound term that is written out in full. A long one counts once more for
+    /// each 16 characters.
+    pub term_size: usize,
+    /// The most digits in a number that is written out in full.
+    pub digits: usize,
+    /// The most rows that rules may keep at one time, those of helper tables included.
+    pub derived_facts: usize,
+    /// The most rounds of one recursion, besides [`ROUNDS_PER_FACT`] for each fact.
+    pub rounds: usize,
+    /// The most bytes that the whole process may hold. `None` is three quarters of what the machine and the
+    /// process's control group can give it. Work also stops short of a limit on the address space.
+    pub memory: Option<u64>,
+    /// The most time that one call of the library may take, such as one `ask` or one `load`.
+    pub time: Option<Duration>,
+}
+
+impl Limits {
+    /// The limits of a new knowledge base.
+    pub const DEFAULT: Self = Self {
+        nesting: MAX_TERM_DEPTH,
+        term_depth: MAX_TERM_DEPTH,
+        term_size: 10_000_000,
+        digits: MAX_DIGITS,
+        derived_facts: 500_000_000,
+        rounds: 5_000_000,
+        memory: None,
+        time: None,
+    };
+
+    /// The most that each count can be raised to.
+    pub const GREATEST: Self = Self {
+        nesting: 500_000,
+        term_depth: 500_000,
+        term_size: 4_000_000_000,
+        digits: 1_000_000,
+        derived_facts: 2_000_000_000,
+        rounds: usize::MAX / 2,
+        ..Self::DEFAULT
+    };
+
+    fn counts(&self) -> [(&'static str, usize); 6] {
+        [
+            ("nesting", self.nesting),
+            ("term_depth", self.term_depth),
+            ("term_size", self.term_size),
+            ("digits", self.digits),
+            ("derived_facts", self.derived_facts),
+            ("rounds", self.rounds),
+        ]
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        match self.counts().into_iter().zip(Self::GREATEST.counts()).find(|(own, most)| own > most) {
+            Some((_, (name, most))) => Err(Error::input(format!("the limit `{name}` can be {most} at most"))),
+            None => Ok(()),
+        }
+    }
+
+    /// Runs `work` with enough stack to copy and drop the deepest [`Value`](crate::Value), which is a recursion
+    /// that can't grow the stack as it goes.
+    pub(crate) fn with_stack<T>(&self, work: impl FnOnce() -> T) -> T {
+        const LEVEL_BYTES: usize = 512;
+        match self.term_depth {
+            ..=MAX_TERM_DEPTH => work(),
+            depth => stacker::maybe_grow(depth * LEVEL_BYTES, depth * LEVEL_BYTES + (8 << 20), work),
+        }
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}
+
+/// The hint for an error that names a field of [`Limits`].
+pub(crate) fn raising(field: &str) -> String {
+    format!("if that is meant, raise the limit with --max-{} or `Limits::{field}`", field.replace('_', "-"))
+}
+
+pub(crate) const MAX_DIGITS: usize = 10_000;
+
+pub(crate) const MAX_TERM_DEPTH: usize = 10_000;
 
 /// The deepest that a variable or a connective may be nested in one statement.
 pub const MAX_RULE_DEPTH: usize = 200;
@@ -18,14 +124,8 @@ pub const MAX_NETWORK_CELLS: usize = 1 << 28;
 /// The most probabilities that the tables of one network file may stand for.
 pub const MAX_NETWORK_FILE_CELLS: usize = 4_000_000;
 
-/// The most rounds that one recursion may take, plus [`ROUNDS_PER_FACT`] for each fact.
-pub const MAX_ROUNDS: usize = 5_000_000;
-
-/// How much each fact adds to [`MAX_ROUNDS`], so that a walk along any chain of facts fits.
+/// How much each fact adds to [`Limits::rounds`], so that a walk along any chain of facts fits.
 pub const ROUNDS_PER_FACT: usize = 100;
-
-/// The most values, rows times columns, that rules may keep at one time.
-pub const MAX_DERIVED_VALUES: usize = 1_000_000_000;
 
 /// The most premises, over all rule instances, that the search for a shortest proof may look at.
 pub const MAX_PROOF_SEARCH: usize = 20_000_000;

@@ -57,9 +57,7 @@ pub(super) fn print(output: impl AsRef<[u8]>) -> Result<Status> {
 /// It is no fault if the reader has seen enough, as with `| head`.
 pub(super) fn after_writing(written: io::Result<()>) -> Result<Status> {
     match written {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::input(format!("can't write the output: {error}")))
-        }
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::of_writing(&"the output", error)),
         _ => Ok(Status::Done),
     }
 }

@@ -1,11 +1,13 @@
 //! The options that say what to load, which several commands share.
 
-use std::io::{self, Read};
+use std::io;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
 
+use super::limits::LimitFlags;
+use crate::watch::Watch;
 use crate::{Error, KnowledgeBase, Result, Script};
 
 #[derive(Args)]
@@ -31,6 +33,8 @@ pub(super) struct Settings {
     /// Let no two variables of one `all` or question take the same value, as in SNePS 2
     #[arg(long)]
     uvbr: bool,
+    #[command(flatten)]
+    limits: LimitFlags,
 }
 
 impl Inputs {
@@ -43,6 +47,7 @@ impl Inputs {
 impl Settings {
     /// Sets `kb` up. Any warnings wait in it.
     pub fn apply(&self, kb: &mut KnowledgeBase) -> Result<()> {
+        self.limits.apply(kb)?;
         self.threads.map_or(Ok(()), |threads| kb.set_threads(threads))?;
         if self.uvbr {
             kb.set_uvbr(true)?;
@@ -59,9 +64,7 @@ pub(super) fn read_script(path: &Path) -> Result<Script> {
     if !is_standard_input(path) {
         return Script::file(path);
     }
-    let mut bytes = Vec::new();
-    io::stdin().read_to_end(&mut bytes).map_err(|error| Error::input(format!("can't read standard input: {error}")))?;
-    Script::bytes("<stdin>", &bytes)
+    Script::bytes("<stdin>", &Watch::default().read_all(io::stdin(), &"standard input")?)
 }
 
 fn load_folder(kb: &mut KnowledgeBase, folder: &Path) -> Result<()> {

@@ -14,6 +14,7 @@ mod draw;
 mod example;
 mod fmt;
 mod inputs;
+mod limits;
 mod output;
 mod profile;
 mod progress;

@@ -52,11 +52,13 @@ fn run_scripts(kb: &mut KnowledgeBase, options: &Options) -> Result<Status> {
     options.inputs.settings.apply(kb)?;
     kb.take_diagnostics().iter().for_each(&mut report);
 
-    let mut printer = Printer::new(options.format, Palette::of_stdout(), BufWriter::new(io::stdout().lock()));
+    let mut printer =
+        Printer::new(options.format, Palette::of_stdout(), BufWriter::new(kb.watch().timed(io::stdout().lock())));
     let (mut written, mut flushed, mut replies, is_terminal) = (Ok(()), Instant::now(), 0, io::stdout().is_terminal());
     for script in &scripts {
         let ending = kb.run_checked(script, &mut checker, |event| {
             match event {
+                _ if written.is_err() => {}
                 Event::Reply(reply) => {
                     let _hidden = progress::hide();
                     written = printer.reply(&reply);

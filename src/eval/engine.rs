@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::channel::{Channel, ReadKind};
@@ -52,8 +52,13 @@ impl Found<'_> {
     }
 
     /// The rows end to end. A predicate with no arguments has one zero for a row.
-    pub fn rows(&self) -> Vec<TermId> {
-        self.rows_for(&self.arguments)
+    pub fn rows(&self) -> Result<Vec<TermId>, Error> {
+        let table = &self.engine.fixpoint.tables[self.lookup.answers];
+        if self.arguments.iter().all(|&argument| argument == TermId::HOLE) {
+            // The caller makes a copy too.
+            self.engine.watch().check_room(3 * table.bytes(table.len()))?;
+        }
+        Ok(self.rows_for(&self.arguments))
     }
 
     /// The rows for one of several requests.
@@ -82,8 +87,8 @@ struct Effort {
     /// The gamble of the stage that is running.
     running: Option<Component>,
     rounds: HashMap<Component, usize>,
-    /// Those that have met a limit in one direction, and now run to the end in the other.
-    decided: HashSet<Component>,
+    /// Those that have met this limit in one direction, and now run to the end in the other.
+    decided: HashMap<Component, Fault>,
 }
 
 impl Engine {
@@ -153,7 +158,7 @@ impl Engine {
                     && let Ok(found) = self.solve_first_order(domain, &[None], None, program, terms)
                 {
                     let (count, seen) = (found.count(), found.engine.domains.get(&domain).copied());
-                    values = Some(if seen == Some(count) { Vec::new() } else { found.rows() });
+                    values = Some(if seen == Some(count) { Vec::new() } else { found.rows()? });
                     self.domains.insert(domain, count);
                 }
                 is_complete &= !program.instantiate(template, values.as_deref(), terms)?;
@@ -236,6 +241,7 @@ impl Engine {
         loop {
             effort.running = None;
             let lookup = self.lookup(predicate, known, effort.is_question, program, terms);
+            let mark = terms.mark();
             let attempt = lookup.map_err(Halt::from).and_then(|lookup| {
                 if effort.is_question && !known.contains(&false) && self.fixpoint.goals.may_be_endless(predicate) {
                     effort.enough = Some(1);
@@ -247,6 +253,11 @@ impl Engine {
                 self.attempt(&lookup, &arguments, known.len(), &mut effort, program, terms)?;
                 Ok(lookup)
             });
+            // Only the tables, which are about to be forgotten, hold the terms that a runaway has built.
+            if matches!(&attempt, Err(Halt::Fault(fault)) if fault.error.kind() != ErrorKind::Input && fault.cited.is_empty())
+            {
+                terms.roll_back(mark);
+            }
             let reversed = match (attempt, effort.running) {
                 (Ok(lookup), _) => return Ok(Found { engine: self, lookup, arguments }),
                 (Err(Halt::Unprepared(service)), _) => {
@@ -259,14 +270,17 @@ impl Engine {
                 }
                 (Err(Halt::OutOfRounds(gamble)), _) => gamble,
                 (Err(Halt::Fault(fault)), Some(gamble))
-                    if fault.error.kind() == ErrorKind::Limit && effort.decided.insert(gamble) =>
+                    if fault.error.kind() == ErrorKind::Limit && !effort.decided.contains_key(&gamble) =>
                 {
+                    effort.decided.insert(gamble, fault);
                     gamble
                 }
-                (Err(Halt::Fault(fault)), _) => {
+                (Err(Halt::Fault(fault)), gamble) => {
                     self.reset();
                     self.strategy.clear();
-                    return Err(fault);
+                    // The first limit is the one that stopped the likelier direction.
+                    let first = gamble.and_then(|gamble| effort.decided.remove(&gamble));
+                    return Err(first.filter(|_| fault.error.kind() == ErrorKind::Limit).unwrap_or(fault));
                 }
             };
             *effort.rounds.entry(reversed).or_insert(FIRST_ROUNDS) *= 2;
@@ -300,7 +314,7 @@ impl Engine {
             let (mut is_complete, mut is_cut) = (true, false);
             for stage in &schedule.stages {
                 effort.running = stage.gamble;
-                let gamble = stage.gamble.filter(|gamble| !effort.decided.contains(gamble));
+                let gamble = stage.gamble.filter(|gamble| !effort.decided.contains_key(gamble));
                 let allowed = gamble.map_or(usize::MAX, |gamble| *effort.rounds.get(&gamble).unwrap_or(&FIRST_ROUNDS));
                 let rounds = if stage.must_finish { allowed } else { allowed.min(slice) };
                 self.fixpoint.runner.allowance = (effort.enough.is_some() && !stage.must_finish).then_some(allowance);

@@ -1,6 +1,7 @@
 //! An error during evaluation.
 
 use crate::diagnostic::{Error, ErrorKind, Site};
+use crate::limits::raising;
 use crate::procedure::{Argument, Attached, Failure, Stop};
 use crate::term::{TermId, Terms, Value};
 
@@ -34,6 +35,21 @@ impl Fault {
             format!("{}({}) failed: {}", Value::from(&attached.signature.name), arguments.join(","), details.message);
         let error = if details.kind == ErrorKind::Limit { Error::limit(message) } else { Error::input(message) };
         Self { error: details.hint.into_iter().fold(error, Error::with_hint), cited: details.cited, is_cut: false }
+    }
+
+    pub(super) fn too_many_facts(most: usize) -> Self {
+        let message = format!("there are more derived facts than the limit of {most}");
+        Error::limit(message).with_hint(raising("derived_facts")).into()
+    }
+
+    /// Points at a rule, and says of a limit that the rule was growing.
+    pub(super) fn growing_at(self, site: Option<&Site>) -> Self {
+        match site {
+            Some(site) if self.error.kind() == ErrorKind::Limit && self.error.diagnostic().sites.is_empty() => {
+                Self { error: self.error.at(site.clone(), "this rule was growing"), ..self }
+            }
+            _ => self.or_at(site),
+        }
     }
 
     pub(super) fn or_at(self, site: Option<&Site>) -> Self {

@@ -12,10 +12,10 @@ use super::fault::Fault;
 use super::revision::Revision;
 use super::runner::{Plans, Rows, Run, Runner};
 use super::service::{Calls, REQUESTS, Wave};
-use super::storage::{Table, Tables};
+use super::storage::{PARALLEL_ROWS, Table, Tables};
 use crate::compile::{Component, Goals, Head, Literal, Node, PredicateId, Predicates, Stage, TableId};
-use crate::diagnostic::Error;
-use crate::limits::{MAX_DERIVED_VALUES, MAX_ROUNDS, ROUNDS_PER_FACT};
+use crate::diagnostic::{Error, ErrorKind};
+use crate::limits::ROUNDS_PER_FACT;
 use crate::term::{TermId, Terms};
 
 /// An inbox may always hold this many cells. Past that and an eighth of its table, running the rule
@@ -123,6 +123,7 @@ impl Fixpoint {
         let (notes, profiler) = (std::mem::take(&mut self.runner.notes), self.runner.profiler.take());
         let (watch, states) = (self.runner.watch.clone(), self.runner.cache.states.clone());
         *self = Self { derived_rows: self.derived_rows, ..Self::default() };
+        watch.note_freed();
         (self.runner.watch, self.runner.cache.states) = (watch, states);
         (self.tables.facts, self.runner.notes, self.runner.profiler) = (facts, notes, profiler);
     }
@@ -162,7 +163,12 @@ impl Fixpoint {
         if matches!(result, Ok(false)) {
             self.deliver_all(terms);
         }
-        result
+        result.map_err(|halt| match halt {
+            Halt::Fault(fault) if fault.error.kind() == ErrorKind::Limit => {
+                fault.growing_at(self.growing.and_then(|rule| self.goals.program.rules[rule].site())).into()
+            }
+            other => other,
+        })
     }
 
     fn run_rounds(&mut self, stage: &Stage, rounds: usize, terms: &mut Terms) -> Result<bool, Halt> {
@@ -190,27 +196,29 @@ impl Fixpoint {
     }
 
     fn check_limits(&self, rounds: usize) -> Result<(), Fault> {
-        let allowed = || MAX_ROUNDS + ROUNDS_PER_FACT * self.tables.facts.iter().map(Table::len).sum::<usize>();
-        let site = || self.growing.and_then(|rule| self.goals.program.rules[rule].site());
-        if rounds % CHECKED_ROUNDS == 1 {
-            self.runner.watch.add_progress(rounds.min(CHECKED_ROUNDS));
-            self.runner.watch.check().map_err(|error| Fault::from(error).or_at(site()))?;
+        let watch = &self.runner.watch;
+        if self.runner.kept_rows > watch.limits.derived_facts {
+            return Err(Fault::too_many_facts(watch.limits.derived_facts));
         }
-        let message = if self.derived_values > MAX_DERIVED_VALUES {
-            format!("the derived facts hold more values than the limit of {MAX_DERIVED_VALUES}")
-        } else if rounds.is_multiple_of(MAX_ROUNDS / 10) && rounds >= allowed() {
-            format!("a recursion is still growing after the limit of {} rounds", allowed())
-        } else {
+        let is_due = rounds % CHECKED_ROUNDS == 1;
+        if is_due {
+            watch.add_progress(rounds.min(CHECKED_ROUNDS));
+            watch.check()?;
+        }
+        let allowed =
+            || watch.limits.rounds + ROUNDS_PER_FACT * self.tables.facts.iter().map(Table::len).sum::<usize>();
+        if !is_due || rounds <= watch.limits.rounds || rounds <= allowed() {
             return Ok(());
-        };
+        }
+        let message = format!("a recursion is still growing after the limit of {} rounds", allowed());
         let is_improving =
             |id: &TableId| matches!(id, TableId::Derived(table) if self.goals.program.tables[*table].best.is_some());
         let hint = if self.changed.iter().any(is_improving) {
             "a kept value can improve for ever, as on a cycle of negative cost"
         } else {
-            "if the answers are infinite, bound the rule, or ask for a few with `? (n)`"
+            "if the answers are infinite, bound the rule, or ask for a few with `? (n)`; if not, raise --max-rounds"
         };
-        Err(Fault::from(Error::limit(message).with_hint(hint)).or_at(site()))
+        Err(Error::limit(message).with_hint(hint).into())
     }
 
     /// Stores the offered rows while no rule is running, which only fills inboxes and can't fail.
@@ -231,6 +239,7 @@ impl Fixpoint {
             }
             if let TableId::Derived(_) = id {
                 self.derived_rows += added;
+                self.runner.kept_rows += added;
                 self.derived_values += added * table.width();
             }
             changed.extend((added > 0).then_some(id));
@@ -301,6 +310,10 @@ impl Fixpoint {
         if let (Head::Table(head), 1..) = (&rules.rules[number].head, made) {
             self.touched.add(head.relation, &mut self.tables);
             self.growing = rules.rules[number].site().map(|_| number).or(self.growing);
+            if made >= PARALLEL_ROWS {
+                let bytes = self.touched.0.iter().map(|&id| self.tables[id].prospect().0).sum();
+                self.runner.watch.check_room(bytes)?;
+            }
         }
         Ok(())
     }

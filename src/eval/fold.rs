@@ -25,7 +25,7 @@ pub(super) fn fold(
     }
     for number in numbers {
         total = if fold == Fold::Product { &total * &number } else { &total + &number };
-        total.check_size()?;
+        total.check_size(terms.limits.digits)?;
     }
     let result = if fold == Fold::Mean { total.quotient(&count) } else { Some(total) };
     result.map_or(Ok(None), |result| store.number(result))

@@ -6,6 +6,9 @@ use crate::procedure::{Attached, Binding, Cache, Call, Mode, Outcome, Registry, 
 use crate::term::{TermId, Terms};
 use crate::watch::Watch;
 
+/// The watch is checked after this many answers of one call.
+const CHECKED_ANSWERS: usize = 4096;
+
 /// Appends the arguments as `mode` sees them.
 #[inline]
 pub(super) fn mask(mode: &Mode, arguments: &[TermId], masked: &mut Vec<TermId>) {
@@ -39,6 +42,7 @@ pub(super) fn instances(
     arguments: &[TermId],
     outcome: &Outcome,
     store: &mut Store<'_>,
+    watch: &Watch,
     cells: &mut Vec<TermId>,
 ) -> Result<(usize, bool), Fault> {
     let mode = &attached.signature.modes[mode];
@@ -50,6 +54,9 @@ pub(super) fn instances(
     }
     let mut agreeing = 0;
     'answers: for answer in 0..outcome.answers {
+        if answer % CHECKED_ANSWERS == CHECKED_ANSWERS - 1 {
+            watch.check_room(store.terms().growth() + size_of_val(&cells[..]))?;
+        }
         let (start, mut outputs) = (cells.len(), outcome.outputs[answer * width..].iter());
         for (binding, &argument) in mode.bindings().zip(arguments) {
             let output = if binding == Binding::Known { None } else { outputs.next() };

@@ -23,6 +23,8 @@ use crate::watch::Watch;
 pub(super) const CHUNK_ROWS: usize = 1024;
 /// The watch is checked after this many rows have passed through steps.
 const CHECKED_ROWS: usize = 8 * CHUNK_ROWS;
+/// A call counts as this many rows, since one on long numbers is slow.
+const CALL_ROWS: usize = 16;
 /// Only a plan with more steps than this could run out of stack.
 const SHALLOW_STEPS: usize = 16;
 /// A fold over fewer rows than this is done again sooner than it is looked up.
@@ -73,6 +75,8 @@ pub(super) struct Pipeline<'a> {
     pub watch: &'a Watch,
     /// The most rows to make, where the question may not need them all.
     pub allowance: Option<usize>,
+    /// How many rows the derived tables have.
+    pub kept_rows: usize,
     pub is_timed: bool,
     pub unchecked_rows: usize,
     pub report: Report,
@@ -113,6 +117,7 @@ impl Pipeline<'_> {
         if buffers.len() < self.plan.steps.len() {
             buffers.resize_with(self.plan.steps.len(), Buffers::default);
         }
+        self.count_work(cells.len() / width)?;
         self.step(0, Chunk { cells, width }, buffers)
     }
 
@@ -120,11 +125,16 @@ impl Pipeline<'_> {
     #[inline]
     fn count_work(&mut self, rows: usize) -> Result<(), Fault> {
         self.unchecked_rows += rows;
-        if self.unchecked_rows >= CHECKED_ROWS {
-            self.unchecked_rows = 0;
-            self.watch.check()?;
+        if self.unchecked_rows >= CHECKED_ROWS { self.check() } else { Ok(()) }
+    }
+
+    fn check(&mut self) -> Result<(), Fault> {
+        self.unchecked_rows = 0;
+        let (bytes, rows) = if let Sink::Table(table) = self.sink { table.prospect() } else { (0, 0) };
+        if self.kept_rows + rows > self.watch.limits.derived_facts {
+            return Err(Fault::too_many_facts(self.watch.limits.derived_facts));
         }
-        Ok(())
+        Ok(self.watch.check_room(bytes + self.store.terms().growth())?)
     }
 
     /// Forgets what only held for one run of one plan.
@@ -147,6 +157,13 @@ impl Pipeline<'_> {
     /// Hands the output of step `number` to the next one.
     pub fn flush(&mut self, number: usize, own: &mut Buffers, later: &mut [Buffers]) -> Result<(), Fault> {
         let (step, output) = (&self.plan.steps[number], &mut own.output);
+        if output.len() > CHECKED_ROWS * step.output.len() {
+            // One call, or one intersection, has given many chunks.
+            return std::mem::take(output).chunks(CHUNK_ROWS * step.output.len()).try_for_each(|chunk| {
+                own.output.extend_from_slice(chunk);
+                self.flush(number, own, later)
+            });
+        }
         self.count_work(output.len() / step.output.len())?;
         if step.repeats {
             own.repeats.drop_from(output, step.output.len());
@@ -266,7 +283,7 @@ impl Pipeline<'_> {
         invoke::call(&call.attached, call.mode, cells, self.cache, self.watch, terms, outcome).map_err(fault)?;
         // A call of the user's may take any time, so each one counts for much.
         if outcome.is_cut || !call.attached.signature.never_fails {
-            self.watch.check()?;
+            self.watch.check_signals()?;
             self.report.is_cut |= outcome.is_cut;
         }
         if let Some(started) = started {
@@ -274,7 +291,8 @@ impl Pipeline<'_> {
         }
         cells.clear();
         let (instances, is_false) =
-            invoke::instances(&call.attached, call.mode, arguments, outcome, &mut self.store, cells)?;
+            invoke::instances(&call.attached, call.mode, arguments, outcome, &mut self.store, self.watch, cells)?;
+        self.count_work(CALL_ROWS)?;
         if call.denied {
             cells.clone_from(arguments);
             return Ok(usize::from(is_false));
@@ -293,6 +311,7 @@ impl Pipeline<'_> {
         table.index(probe.index).collect(&own.keys, &mut own.cells);
         let values = own.cells.chunks_exact(table.width()).map(|row| row[row.len() - 1]);
         let (rows, result) = (values.len(), fold(kind, values, &mut self.store)?);
+        self.count_work(rows)?;
         if rows >= REMEMBERED_FOLD {
             own.folds.get_or_insert_default().insert(own.keys.clone(), result);
         }

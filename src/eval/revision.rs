@@ -263,7 +263,10 @@ impl Fixpoint {
     fn take_out(&mut self, id: TableId, cells: &[TermId], terms: &Terms) {
         self.revision.has_withdrawn = true;
         self.tables[id].remove(cells);
-        self.derived_values -= if let TableId::Derived(_) = id { cells.len() } else { 0 };
+        if let TableId::Derived(_) = id {
+            self.derived_values -= cells.len();
+            self.runner.kept_rows -= cells.len() / self.tables[id].width();
+        }
         let table = &self.tables[id];
         for &(node, position) in &table.readers {
             let Node::Rule(rule) = node else { continue };

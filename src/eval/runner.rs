@@ -62,6 +62,8 @@ pub(super) struct Runner {
     pub watch: Watch,
     /// The most rows that one run may make.
     pub allowance: Option<usize>,
+    /// How many rows the derived tables have.
+    pub kept_rows: usize,
     buffers: Vec<Buffers>,
     cells: Vec<TermId>,
 }
@@ -99,9 +101,15 @@ impl Runner {
         let slot = &mut plans.0[delta.unwrap_or(rule.body.len())];
         slot.take_if(|(_, planned_at)| magnitude > *planned_at + REPLAN_DOUBLINGS);
         let is_new = slot.is_none();
+        if is_new {
+            // Planning may sort a table into another order.
+            let sizes = rule.body.iter().filter_map(Literal::atom).map(|atom| &tables[atom.relation]);
+            let bytes = sizes.map(|table| 2 * table.bytes(table.len())).max().unwrap_or(0);
+            self.watch.check_room(bytes).map_err(|error| Fault::from(error).growing_at(rule.site()))?;
+        }
         let (plan, _) = slot.get_or_insert_with(|| (plan(rule, delta, sources, tables), magnitude));
         let mut report =
-            self.run_plan(rule, plan, rows, sink, tables, terms).map_err(|fault| fault.or_at(rule.site()))?;
+            self.run_plan(rule, plan, rows, sink, tables, terms).map_err(|fault| fault.growing_at(rule.site()))?;
         self.notes.append(&mut report.notes);
         if let (Some(profiler), Some(started)) = (&mut self.profiler, started) {
             let description = is_new.then(|| rules.describe(rule, plan, delta.is_some(), terms));
@@ -138,7 +146,7 @@ impl Runner {
         if count >= RANGED_SEARCHES || matches!(rows, Rows::All) {
             for step in &plan.steps {
                 if let Action::Join { probe, within: Some(within) } = &step.action {
-                    tables[probe.table].order(probe.index, probe.key.len(), within.column, terms);
+                    tables[probe.table].order(probe.index, probe.key.len(), within.column, terms, &self.watch)?;
                 }
             }
         }
@@ -179,6 +187,7 @@ impl Runner {
             pipeline.run(cells, width, buffers)
         };
         let (is_timed, watch, allowance) = (self.profiler.is_some(), &self.watch, self.allowance);
+        let kept_rows = self.kept_rows;
         let pipeline = |store| Pipeline {
             plan,
             tables,
@@ -187,6 +196,7 @@ impl Runner {
             store,
             watch,
             allowance,
+            kept_rows,
             is_timed,
             unchecked_rows: 0,
             report: Report::default(),

@@ -189,7 +189,7 @@ impl Calls {
             }
         };
         drop(calls);
-        wave.runner.watch.check()?;
+        wave.runner.watch.check_room(wave.terms.growth())?;
         self.record.is_untraceable |= wave.runner.cache.take_use() && !signature.reads_for_itself;
         if let (Some(profiler), Some(started)) = (&mut wave.runner.profiler, started) {
             profiler.procedure_ran(attached, batch.len(), started.elapsed());
@@ -236,6 +236,7 @@ impl Calls {
                 &arguments,
                 outcome,
                 &mut Store::Exclusive(wave.terms),
+                &wave.runner.watch,
                 &mut self.cells,
             )?;
             let rows = self.cells.chunks(arguments.len().max(1)).map(|row| self.hasher.hash_one(row));

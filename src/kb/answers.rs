@@ -4,11 +4,14 @@ use std::fmt;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
-use rayon::prelude::*;
 
-use super::Label;
+use super::{KnowledgeBase, Label};
 use crate::diagnostic::{Error, Result};
 use crate::term::{FromTerm, Term, TermId, Terms};
+use crate::watch::Watch;
+
+/// The watch is checked after this many cells.
+const CHECKED_CELLS: usize = 1 << 12;
 
 /// The values of a question's variables in some instances, row after row.
 #[derive(Default)]
@@ -33,14 +36,20 @@ pub(super) struct Ranking {
 }
 
 impl Ranking {
-    pub fn apply(self, mut sides: [Instances; 2], width: usize, terms: &Terms) -> [Instances; 2] {
+    pub fn apply(
+        self,
+        mut sides: [Instances; 2],
+        width: usize,
+        terms: &Terms,
+        watch: &Watch,
+    ) -> Result<[Instances; 2]> {
         for (side, most) in sides.iter_mut().zip(self.most) {
             let count = side.count.min(most.unwrap_or(usize::MAX));
-            let rows = sorted(side, width, self.by, terms).into_iter().take(count);
+            let rows = sorted(side, width, self.by, terms, watch)?.into_iter().take(count);
             *side =
                 Instances { cells: rows.flat_map(|row| &side.cells[row * width..][..width]).copied().collect(), count };
         }
-        sides
+        Ok(sides)
     }
 }
 
@@ -69,10 +78,17 @@ impl Answers {
         sides: [Instances; 2],
         only_false: bool,
         labels: Vec<Label>,
-        from: &Terms,
+        kb: &KnowledgeBase,
     ) -> Result<Self> {
-        let (mut terms, mut copied) = (Terms::default(), HashMap::new());
-        let mut import = |id| terms.import(from, id, &mut copied);
+        let (mut terms, mut copied) = (Terms::unlimited(), HashMap::new());
+        let (from, mut imported) = (&kb.terms, 0);
+        let mut import = |id| {
+            imported += 1;
+            if imported % CHECKED_CELLS == 0 {
+                kb.watch.check_room(terms.growth() + 2 * copied.allocation_size())?;
+            }
+            terms.import(from, id, &mut copied)
+        };
         let name = |variable: TermId| from.get(variable).parts().filter_map(String::from_term).collect();
         let named = variables.iter().map(|&variable| Ok((name(variable), import(variable)?))).collect::<Result<_>>()?;
         let cells = sides.iter().flat_map(|side| &side.cells).map(|&cell| import(cell)).collect::<Result<_>>()?;
@@ -116,23 +132,37 @@ impl Answers {
 }
 
 /// The rows' numbers in the order of their terms.
-fn sorted(instances: &Instances, width: usize, by: Option<(usize, bool)>, terms: &Terms) -> Vec<usize> {
-    let mut rows: Vec<usize> = (0..instances.count).collect();
-    if rows.len() < 2 {
-        return rows;
+fn sorted(
+    instances: &Instances,
+    width: usize,
+    by: Option<(usize, bool)>,
+    terms: &Terms,
+    watch: &Watch,
+) -> Result<Vec<usize>> {
+    if instances.count < 2 {
+        return Ok((0..instances.count).collect());
     }
     // Comparing terms is slow, so each distinct one is ranked once.
     let mut ranks: HashMap<TermId, u32> = HashMap::new();
-    instances.cells.iter().for_each(|&id| _ = ranks.insert(id, 0));
+    for cells in instances.cells.chunks(CHECKED_CELLS) {
+        watch.check_room(2 * ranks.allocation_size())?;
+        cells.iter().for_each(|&id| _ = ranks.insert(id, 0));
+    }
+    watch.check_room(instances.count * size_of::<usize>() + 2 * size_of_val(&instances.cells[..]))?;
     let mut distinct: Vec<TermId> = ranks.keys().copied().collect();
-    distinct.par_sort_unstable_by_key(|&id| terms.get(id));
+    watch.sort_by_key(&mut distinct, &|&id| terms.get(id))?;
     ranks.extend(distinct.into_iter().zip(0..));
-    let keys: Vec<u32> = instances.cells.iter().map(|id| ranks[id]).collect();
-    rows.par_sort_unstable_by_key(|&row| {
+    let mut keys: Vec<u32> = Vec::with_capacity(instances.cells.len());
+    for cells in instances.cells.chunks(CHECKED_CELLS) {
+        watch.check()?;
+        keys.extend(cells.iter().map(|id| ranks[id]));
+    }
+    let mut rows: Vec<usize> = (0..instances.count).collect();
+    watch.sort_by_key(&mut rows, &|&row| {
         let key = &keys[row * width..][..width];
         (by.map(|(column, descending)| if descending { !key[column] } else { key[column] }), key)
-    });
-    rows
+    })?;
+    Ok(rows)
 }
 
 /// An iterator over [`Answers`].

@@ -8,7 +8,7 @@ use hashbrown::HashSet;
 use super::answers::{Instances, Ranking};
 use super::{Answers, KnowledgeBase, Outcome};
 use crate::compile::Query;
-use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, Severity, Site, Source};
+use crate::diagnostic::{Diagnostic, Error, Result, Severity, Site, Source};
 use crate::eval::{Fault, Found};
 use crate::syntax::{self, Asking, Formula, Question, StopAt};
 use crate::term::{TermId, Value};
@@ -47,9 +47,9 @@ impl KnowledgeBase {
             |(name, value): (&str, V)| Ok((name.trim_start_matches('?').to_owned(), self.terms.value(&value.into())?));
         let given: Vec<(String, TermId)> = values.into_iter().map(given).collect::<Result<_>>()?;
         let source = Source::new("<question>", question);
-        let question = syntax::question(&source)?;
+        let question = syntax::question(&source, self.limits())?;
         let asked = self.asked(&question.formula, &source, &given)?;
-        self.answers(&asked, &question, &source)
+        self.limited(|kb| kb.answers(&asked, &question, &source))
     }
 
     /// Counts a question's true instances without listing them, as `askcount` does.
@@ -58,8 +58,8 @@ impl KnowledgeBase {
     /// As for [`ask`](Self::ask).
     pub fn count(&mut self, question: &str) -> Result<usize> {
         let source = Source::new("<question>", question);
-        let asked = self.asked(&syntax::question(&source)?.formula, &source, &[])?;
-        self.solve(&asked, true, false, None, |found, _| found.count())
+        let asked = self.asked(&syntax::question(&source, self.limits())?.formula, &source, &[])?;
+        self.limited(|kb| kb.solve(&asked, true, false, None, |found, _| found.count()))
     }
 
     /// Answers a question in a rule file that lies in `folder`.
@@ -107,10 +107,10 @@ impl KnowledgeBase {
             let listed =
                 asked.variables.iter().zip(&query.columns).filter_map(|(&variable, &column)| Some((variable, column?)));
             let (variables, columns): (Vec<_>, Vec<_>) = listed.unzip();
-            let (rows, width) = (found.rows(), query.known.len().max(1));
+            let (rows, width) = (found.rows()?, query.known.len().max(1));
             let cells = rows.chunks_exact(width).flat_map(|row| columns.iter().map(|&column| row[column])).collect();
-            (Instances { cells, count: rows.len() / width }, variables)
-        })
+            Ok((Instances { cells, count: rows.len() / width }, variables))
+        })?
     }
 
     fn answers(&mut self, asked: &Asked, question: &Question<'_>, source: &Arc<Source>) -> Result<Answers> {
@@ -192,15 +192,15 @@ impl KnowledgeBase {
         // The fault may lie in work that an earlier question left, which this one does not need.
         let was_fresh = self.engine.is_fresh();
         self.engine.equip(&self.watch, &self.states);
-        let result = self.on_pool(|kb| {
-            attempt(kb).or_else(|fault| if was_fresh || kb.watch.check().is_err() { Err(fault) } else { attempt(kb) })
-        });
-        if result.as_ref().is_err_and(|fault| fault.error.kind() == ErrorKind::Cancelled) {
-            self.watch.handle.resume();
-        }
-        let notes = self.engine.take_notes();
-        self.report(summarized(notes));
-        result.map_err(|fault| self.locate(fault).or_at(site))
+        self.limited(|kb| {
+            let result = kb.on_pool(|kb| {
+                attempt(kb)
+                    .or_else(|fault| if was_fresh || kb.watch.check().is_err() { Err(fault) } else { attempt(kb) })
+            });
+            let notes = kb.engine.take_notes();
+            kb.report(summarized(notes));
+            result.map_err(|fault| kb.locate(fault).or_at(site))
+        })
     }
 }
 

@@ -9,6 +9,7 @@ use crate::check::{Checker, Faults, Purpose, sort_by_place};
 use crate::compile::Name;
 use crate::diagnostic::{Diagnostic, Error, Result, Site, Source};
 use crate::syntax::{self, Action, ContextAction, Question, Statement};
+use crate::watch::Watch;
 
 impl KnowledgeBase {
     /// Like [`run`](Self::run), and also warns about the slips within each statement. Call
@@ -33,6 +34,7 @@ impl KnowledgeBase {
 
     /// Runs scripts without answering their questions, and goes on after each error. It tests their expectations.
     pub fn check(&mut self, scripts: &[Script], checker: &mut Checker) -> Faults {
+        let _call = self.watch.begin();
         let mut faults = self.rehearse(scripts, checker, Purpose::Check);
         faults.errors.extend(self.program.faults(&self.terms));
         sort_by_place(&mut faults.errors, Error::diagnostic);
@@ -69,7 +71,7 @@ impl KnowledgeBase {
     /// # Errors
     /// It has a syntax error.
     pub fn format(&self, script: &Script) -> Result<String> {
-        syntax::formatted(&script.source, &|word| self.registry.command(word).is_some())
+        syntax::formatted(&script.source, &|word| self.registry.command(word).is_some(), self.limits())
     }
 
     /// The words of the commands that plugins have registered.
@@ -111,7 +113,6 @@ impl KnowledgeBase {
         run: &mut Run<'_>,
     ) -> Result<()> {
         let Some(checker) = run.checker.as_deref_mut() else { return self.run_statement(statement, site, script, run) };
-        self.watch.check()?;
         let action = &statement.action;
         let slips = checker.observe(statement, &site.source, &|name| self.terms.find_text(name).is_some());
         if !slips.is_empty() {
@@ -176,10 +177,15 @@ impl Script {
 
 impl Run<'_> {
     /// Refuses a script with a syntax error. A check notes each one, and goes on.
-    pub(super) fn read_through(&mut self, source: &Arc<Source>, is_command: &dyn Fn(&str) -> bool) -> Result<()> {
-        let mut statements = syntax::statements(source, is_command);
+    pub(super) fn read_through(
+        &mut self,
+        source: &Arc<Source>,
+        is_command: &dyn Fn(&str) -> bool,
+        watch: &Watch,
+    ) -> Result<()> {
+        let mut statements = syntax::statements(source, is_command, watch.limits);
         let Some(checker) = self.checker.as_deref_mut().filter(|checker| checker.purpose != Purpose::Answer) else {
-            return statements.try_for_each(|statement| statement.map(drop));
+            return statements.try_for_each(|statement| statement.and_then(|_| watch.check_signals()));
         };
         let (mut read_to, mut is_skipping) = (0, false);
         for statement in statements {

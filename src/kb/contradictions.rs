@@ -71,8 +71,7 @@ impl KnowledgeBase {
     /// A limit is reached.
     pub fn contradictions(&mut self) -> Result<Contradictions> {
         let site = Site::new(&Source::new("<contradictions>", ""), Span::default());
-        let conflicts = self.conflicts(&site)?;
-        self.describe_conflicts(conflicts, &site)
+        self.limited(|kb| kb.conflicts(&site).and_then(|conflicts| kb.describe_conflicts(conflicts, &site)))
     }
 
     /// The facts that are derived along with their negations.
@@ -88,6 +87,7 @@ impl KnowledgeBase {
                 continue;
             };
             for row in rows.chunks_exact(key.arity.max(1)) {
+                self.watch.check_room(self.terms.growth())?;
                 conflicts.push(key.fact(row, &mut self.terms)?);
             }
         }

@@ -9,6 +9,9 @@ use crate::diagnostic::{Error, Result, Site};
 use crate::table::{Column, Facts, read_facts};
 use crate::term::{TermId, Value};
 
+/// The watch is checked after this many rows.
+const CHECKED_ROWS: usize = 4096;
+
 /// The arguments of one fact: a tuple, an array or a `Vec` of anything that converts to a [`Value`].
 pub trait IntoRow {
     /// The arguments, in order.
@@ -49,8 +52,15 @@ impl KnowledgeBase {
     /// # Errors
     /// The rows differ in length, a value holds a set, or a limit is reached. No row is added then.
     pub fn add_facts(&mut self, predicate: &str, rows: impl IntoIterator<Item = impl IntoRow>) -> Result<()> {
+        self.limited(|kb| kb.add_rows(predicate, rows))
+    }
+
+    fn add_rows(&mut self, predicate: &str, rows: impl IntoIterator<Item = impl IntoRow>) -> Result<()> {
         let (mut cells, mut arity) = (Vec::new(), None);
-        for (number, row) in (1..).zip(rows) {
+        for (number, row) in (1usize..).zip(rows) {
+            if number.is_multiple_of(CHECKED_ROWS) {
+                self.watch.check_room(self.terms.growth() + size_of_val(&cells[..]))?;
+            }
             let start = cells.len();
             for value in row.into_values() {
                 cells.push(self.terms.value(&value)?);
@@ -78,7 +88,7 @@ impl KnowledgeBase {
     /// # Errors
     /// The file can't be read, or is not a table. No row is added then.
     pub fn load_facts(&mut self, predicate: &str, path: impl AsRef<Path>) -> Result<()> {
-        self.load_table(predicate, path.as_ref(), None, None)
+        self.limited(|kb| kb.load_table(predicate, path.as_ref(), None, None))
     }
 
     pub(super) fn load_table(
@@ -89,7 +99,8 @@ impl KnowledgeBase {
         site: Option<&Site>,
     ) -> Result<()> {
         let started = Instant::now();
-        let Facts { arity, cells, warnings } = self.on_pool(|kb| read_facts(path, columns, &mut kb.terms))?;
+        let Facts { arity, cells, warnings } =
+            self.on_pool(|kb| read_facts(path, columns, &mut kb.terms, &kb.watch))?;
         self.report(warnings);
         self.provenance.read(path);
         if let (Some(profiler), Some(site)) = (self.engine.profiler(), site) {
@@ -119,6 +130,8 @@ impl KnowledgeBase {
     }
 
     fn store_rows(&mut self, predicate: &str, arity: usize, mut cells: Vec<TermId>, site: Option<&Site>) -> Result<()> {
+        // Sorting the rows into their table takes two copies, and can't be stopped.
+        self.watch.check_room(2 * size_of_val(&cells[..]))?;
         let key = Key::positive(Name::User(self.terms.text(predicate)?), arity);
         let fill = |rows: &mut Vec<TermId>| if rows.is_empty() { *rows = cells } else { rows.append(&mut cells) };
         let predicate = self.program.add_facts(key, site, &mut self.terms, fill)?;

@@ -36,8 +36,10 @@ impl KnowledgeBase {
                 self.report([Diagnostic::new(Severity::Note, message).at(site.clone(), "")]);
                 continue;
             };
+            self.watch.check_room(before.len() / key.arity.max(1) * 3 * size_of::<&[TermId]>())?;
             let old: HashSet<&[TermId]> = before.chunks_exact(key.arity.max(1)).collect();
             for row in after.chunks_exact(key.arity.max(1)).filter(|row| !old.contains(row)) {
+                self.watch.check_room(self.terms.growth())?;
                 news.push(key.fact(row, &mut self.terms)?);
             }
         }
@@ -67,9 +69,7 @@ impl KnowledgeBase {
     pub(super) fn all_rows(&mut self, predicate: PredicateId, site: &Site) -> Result<Option<Vec<TermId>>> {
         let query =
             Query { predicate, known: vec![None; self.program.predicates[predicate].key.arity], columns: Vec::new() };
-        match self.evaluate(site, |kb| {
-            kb.engine.solve(&query, None, &mut kb.program, &mut kb.terms).map(|found| found.rows())
-        }) {
+        match self.evaluate(site, |kb| Ok(kb.engine.solve(&query, None, &mut kb.program, &mut kb.terms)?.rows()?)) {
             Err(error) if error.kind() == ErrorKind::Input => Ok(None),
             rows => rows.map(Some),
         }

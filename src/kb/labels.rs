@@ -35,11 +35,12 @@ impl KnowledgeBase {
         site: &Site,
     ) -> Result<Answers> {
         let is_small = sides.iter().all(|side| side.count < 2);
-        let rank = |kb: &mut Self| ranking.apply(sides, variables.len(), &kb.terms);
-        let sides = if is_small { rank(self) } else { self.on_pool(rank) };
+        let rank = |kb: &mut Self| ranking.apply(sides, variables.len(), &kb.terms, &kb.watch);
+        let sides = if is_small { rank(self) } else { self.on_pool(rank) }?;
         let mut labels = Vec::new();
         if self.display != DisplayMode::Unlabeled {
             let instances = self.instances(formula, variables, &sides)?;
+            self.watch.check_room(instances.len() * 2 * size_of::<Label>())?;
             labels = instances.iter().map(|&instance| self.believed_label(instance)).collect();
             if self.display == DisplayMode::Expert {
                 labels
@@ -48,7 +49,7 @@ impl KnowledgeBase {
                     .for_each(|(label, support)| label.support = support);
             }
         }
-        Answers::new(formula, variables, sides, ranking.most[0] == Some(0), labels, &self.terms)
+        Answers::new(formula, variables, sides, ranking.most[0] == Some(0), labels, self)
     }
 
     /// The true instances as formulas, and then the negations of the false ones.
@@ -62,7 +63,11 @@ impl KnowledgeBase {
             .iter()
             .zip([formula, !formula])
             .flat_map(|(side, formula)| side.rows(variables.len()).map(move |row| (formula, row)));
-        rows.map(|(formula, row)| self.terms.instance(formula, variables, row)).collect()
+        let instance = |(formula, row)| {
+            self.watch.check_room(self.terms.growth())?;
+            self.terms.instance(formula, variables, row)
+        };
+        rows.map(instance).collect()
     }
 
     fn believed_label(&mut self, formula: TermId) -> Label {
@@ -73,21 +78,21 @@ impl KnowledgeBase {
     fn list(&mut self, terms: Vec<TermId>, labels: Vec<Label>) -> Result<Answers> {
         let variable = self.terms.variable("wff")?;
         let sides = [Instances { count: terms.len(), cells: terms }, Instances::default()];
-        Answers::new(variable, &[variable], sides, false, labels, &self.terms)
+        Answers::new(variable, &[variable], sides, false, labels, self)
     }
 
-    fn in_order(&self, mut terms: Vec<TermId>) -> Vec<TermId> {
-        terms.sort_unstable_by_key(|&id| self.terms.get(id));
+    fn in_order(&self, mut terms: Vec<TermId>) -> Result<Vec<TermId>> {
+        self.watch.sort_by_key(&mut terms, &|&id| self.terms.get(id))?;
         terms.dedup();
-        terms
+        Ok(terms)
     }
 
     pub(super) fn plain_list(&mut self, terms: Vec<TermId>) -> Result<Answers> {
-        self.list(self.in_order(terms), Vec::new())
+        self.list(self.in_order(terms)?, Vec::new())
     }
 
     pub(super) fn labelled_list(&mut self, beliefs: Vec<TermId>) -> Result<Answers> {
-        let beliefs = self.in_order(beliefs);
+        let beliefs = self.in_order(beliefs)?;
         let labelled = beliefs.iter().take(if self.display == DisplayMode::Unlabeled { 0 } else { usize::MAX });
         let labels = labelled.map(|&belief| self.believed_label(belief)).collect();
         self.list(beliefs, labels)

@@ -10,6 +10,7 @@ mod facts;
 mod forward;
 mod hypotheses;
 mod labels;
+mod limited;
 mod prefetch;
 mod provenance;
 mod reply;
@@ -108,7 +109,7 @@ impl KnowledgeBase {
         kb
     }
 
-    /// A knowledge base of its own with the same hypotheses, procedures and settings, for one thread
+    /// A knowledge base of its own with the same hypotheses, procedures, settings and limits, for one thread
     /// or one what-if. It shares the facts and the terms until either side changes them, has derived
     /// nothing, and has its own [`handle`](Self::handle) and no deadline. Dropping it frees its work.
     ///
@@ -133,7 +134,7 @@ impl KnowledgeBase {
             wffs: self.wffs.clone(),
             diagnostics: Vec::new(),
             pool: self.pool.clone(),
-            watch: Watch::default(),
+            watch: Watch { limits: self.limits(), ..Watch::default() },
             ..*self
         }
     }
@@ -259,7 +260,7 @@ impl KnowledgeBase {
 
     fn on_pool<T: Send>(&mut self, work: impl FnOnce(&mut Self) -> T + Send) -> T {
         match self.pool.clone() {
-            Some(pool) => pool.install(|| work(self)),
+            Some(pool) => pool.install(|| self.limits().with_stack(|| work(self))),
             None => work(self),
         }
     }

@@ -33,9 +33,9 @@ impl KnowledgeBase {
     /// The text is not one formula, or a limit is reached.
     pub fn retract(&mut self, pattern: &str) -> Result<usize> {
         let source = Source::new("<pattern>", pattern);
-        let formula = syntax::question(&source)?.formula;
+        let formula = syntax::question(&source, self.limits())?.formula;
         let sought = self.sought(&formula, &Site::new(&source, formula.span))?;
-        self.remove(&sought)
+        self.limited(|kb| kb.remove(&sought))
     }
 
     /// Removes one hypothesis, and returns whether it was there. A value is never parsed.
@@ -44,7 +44,7 @@ impl KnowledgeBase {
     /// A limit is reached.
     pub fn retract_value(&mut self, hypothesis: &Value) -> Result<bool> {
         let formula = self.terms.value(hypothesis)?;
-        Ok(self.remove(&Sought::exactly(formula))? > 0)
+        Ok(self.limited(|kb| kb.remove(&Sought::exactly(formula)))? > 0)
     }
 
     pub(super) fn retract_written(&mut self, patterns: &[Formula<'_>], site: &Site) -> Result<()> {

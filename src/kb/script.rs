@@ -18,6 +18,7 @@ use crate::procedure::{Effect, Invocation, Registry};
 use crate::syntax::{self, Action, Formula, Statement, Word};
 use crate::table::Column;
 use crate::term::{TermId, Value};
+use crate::watch::Watch;
 
 /// Statements to run, and the folder that their paths start from.
 #[derive(Clone, Debug)]
@@ -32,9 +33,11 @@ impl Script {
     /// # Errors
     /// It can't be read, or is not text.
     pub fn file(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let bytes =
-            std::fs::read(path).map_err(|error| Error::input(format!("can't read {}: {error}", path.display())))?;
+        Self::read(path.as_ref(), &Watch::default())
+    }
+
+    fn read(path: &Path, watch: &Watch) -> Result<Self> {
+        let bytes = crate::table::read_bytes(path, watch)?;
         Ok(Self { path: Some(path.to_owned()), ..Self::bytes(&path.display().to_string(), &bytes)? })
     }
 
@@ -98,7 +101,7 @@ impl KnowledgeBase {
     /// # Errors
     /// The file can't be read, or as for [`tell`](Self::tell).
     pub fn load(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        self.run_quietly(&Script::file(path)?)
+        self.limited(|kb| kb.run_quietly(&Script::read(path.as_ref(), &kb.watch)?))
     }
 
     fn run_quietly(&mut self, script: &Script) -> Result<()> {
@@ -131,15 +134,14 @@ impl KnowledgeBase {
     ) -> Result<Ending> {
         let mut run =
             Run { checker, listener: &mut listener, open_files: Vec::new(), is_silent: false, is_stopped: false };
-        self.run_script(script, &mut run)?;
-        self.commit()?;
+        self.limited(|kb| kb.run_script(script, &mut run).and_then(|()| kb.commit()))?;
         Ok(if run.is_stopped { Ending::Stopped } else { Ending::Finished })
     }
 
     fn run_script(&mut self, script: &Script, run: &mut Run<'_>) -> Result<()> {
         let commands = self.registry.command_words();
         let is_command = |word: &str| commands.iter().any(|command| command == word);
-        run.read_through(&script.source, &is_command)?;
+        run.read_through(&script.source, &is_command, &self.watch)?;
         let outer = run.open_files.len();
         if let Some(path) = &script.path {
             let canonical = path.canonicalize().unwrap_or_else(|_| path.clone());
@@ -149,7 +151,8 @@ impl KnowledgeBase {
             self.provenance.read(path);
             run.open_files.push(canonical);
         }
-        let (mut statements, mut queue) = (syntax::statements(&script.source, &is_command).flatten(), VecDeque::new());
+        let (mut statements, mut queue) =
+            (syntax::statements(&script.source, &is_command, self.limits()).flatten(), VecDeque::new());
         loop {
             if queue.is_empty() {
                 read_ahead(&mut statements, &mut queue);
@@ -159,6 +162,7 @@ impl KnowledgeBase {
             }
             let Some(statement) = queue.pop_front() else { break };
             let site = Site::new(&script.source, statement.span);
+            self.watch.check_room(self.terms.growth()).map_err(|error| error.or_at(&site))?;
             let result = self.run_observed(&statement, &site, script, run);
             for diagnostic in self.diagnostics.drain(..).chain(self.program.notes.drain(..)) {
                 run.send(Event::Diagnostic(diagnostic));
@@ -212,7 +216,7 @@ impl KnowledgeBase {
                 self.unmet(*count, question, site)?.into_iter().for_each(|error| run.send(Event::Unmet(error)));
             }
             Action::Load { path, show_answers } => {
-                let (inner, was_silent) = (Script::file(folder.join(&*path.text))?, run.is_silent);
+                let (inner, was_silent) = (Script::read(&folder.join(&*path.text), &self.watch)?, run.is_silent);
                 run.is_silent |= !show_answers;
                 with_stack(|| self.run_script(&inner, run))?;
                 run.is_silent = was_silent;
@@ -295,6 +299,7 @@ impl KnowledgeBase {
             effects: Vec::new(),
             paths: Default::default(),
             states: self.states.clone(),
+            watch: self.watch.clone(),
         };
         self.in_every_context(|kb| {
             kb.engine.reset();

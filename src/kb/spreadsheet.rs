@@ -95,8 +95,13 @@ impl KnowledgeBase {
             return Err(Error::input(format!("{} was loaded, and writing it would lose its contents", path.display()))
                 .with_hint("write the answers to another file"));
         }
-        let written = File::create(path).and_then(|file| answers.write_table(separator, file));
-        written.map_err(|error| Error::input(format!("can't write {}: {error}", path.display())))
+        let failed = |error| Error::of_writing(&path.display(), error);
+        let file = File::create(path).map_err(failed)?;
+        answers.write_table(separator, self.watch.timed(&file)).map_err(|error| {
+            // Some of the rows would pass for all of them.
+            _ = file.set_len(0);
+            failed(error)
+        })
     }
 }
 

@@ -47,15 +47,19 @@ impl KnowledgeBase {
     /// As for [`ask`](Self::ask).
     pub fn why(&mut self, question: &str) -> Result<Proof> {
         let source = Source::new("<question>", question);
-        let asked = self.asked(&syntax::question(&source)?.formula, &source, &[])?;
-        self.explain(&asked)
+        let asked = self.asked(&syntax::question(&source, self.limits())?.formula, &source, &[])?;
+        self.limited(|kb| kb.explain(&asked))
     }
 
     pub(super) fn explain(&mut self, asked: &Asked) -> Result<Proof> {
         let site = &asked.site;
         let (true_ones, variables) = self.side(asked, true, false, None)?;
-        let sides =
-            Ranking::default().apply([true_ones, self.side(asked, false, true, None)?.0], variables.len(), &self.terms);
+        let sides = Ranking::default().apply(
+            [true_ones, self.side(asked, false, true, None)?.0],
+            variables.len(),
+            &self.terms,
+            &self.watch,
+        )?;
         let instances = self.instances(asked.formula, &variables, &sides)?;
         if let Some(rule) = self.ground_rule(asked.formula)
             && !self.program.statements.sites.contains_key(&asked.formula)

@@ -140,7 +140,7 @@ impl<'a> Call<'a> {
     /// other answers then, and is made again if they are wanted.
     pub fn should_stop(&mut self) -> bool {
         let has_enough = self.outcome.enough.is_some_and(|enough| self.outcome.answers > enough);
-        self.outcome.is_cut |= has_enough || self.watch.check().is_err();
+        self.outcome.is_cut |= has_enough || self.watch.check_room(size_of_val(&self.outcome.outputs[..])).is_err();
         self.outcome.is_cut
     }
 

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::States;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::table::{Header, Table};
 use crate::term::Value;
+use crate::watch::Watch;
 
 /// A statement that starts with its own word, as `load-data` does.
 pub trait Command: Send + Sync + 'static {
@@ -53,6 +55,7 @@ pub struct Invocation<'a> {
     pub(crate) effects: Vec<Effect>,
     pub(crate) paths: RefCell<Vec<PathBuf>>,
     pub(crate) states: States,
+    pub(crate) watch: Watch,
 }
 
 impl<'a> Invocation<'a> {
@@ -66,6 +69,22 @@ impl<'a> Invocation<'a> {
         let path = self.folder.join(name);
         self.paths.borrow_mut().push(path.clone());
         path
+    }
+
+    /// The bytes of the file that `name` means, unzipped if they are gzipped.
+    ///
+    /// # Errors
+    /// It can't be read within the knowledge base's limits.
+    pub fn read(&self, name: &str) -> Result<Vec<u8>> {
+        crate::table::read_bytes(&self.path(name), &self.watch)
+    }
+
+    /// Opens the data file that `name` means. Reading its rows fails once a limit is reached.
+    ///
+    /// # Errors
+    /// As for [`Table::open`].
+    pub fn table(&self, name: &str, header: Header<'_>) -> Result<Table> {
+        Table::open_watched(&self.path(name), header, &self.watch)
     }
 
     /// The knowledge base's one value of type `T`, if a command has [set](Self::set_state) one.

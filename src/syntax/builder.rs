@@ -31,8 +31,9 @@ fn size(members: &[Formula<'_>]) -> u32 {
     u32::try_from(members.len()).unwrap_or(u32::MAX)
 }
 
+/// It holds the source, and the most digits in a number.
 #[derive(Clone, Copy)]
-pub(crate) struct Builder<'s>(pub &'s Arc<Source>);
+pub(crate) struct Builder<'s>(pub &'s Arc<Source>, pub usize);
 
 impl<'s> Builder<'s> {
     #[inline]
@@ -62,13 +63,13 @@ impl<'s> Builder<'s> {
         if let Ok(whole) = text.parse::<i64>() {
             return Ok(whole.into());
         }
-        let decimal = |text| Number::parse(text)?.ok_or_else(|| Error::input("this is not a number"));
+        let decimal = |text| Number::parse_within(text, self.1)?.ok_or_else(|| Error::input("this is not a number"));
         let value = || {
             let Some((dividend, divisor)) = text.split_once('/') else { return decimal(text) };
             let quotient = decimal(dividend)?.quotient(&decimal(divisor)?).ok_or_else(|| {
                 Error::input("this fraction divides by zero").with_hint("put it in quotes if it is a name")
             })?;
-            quotient.check_size()?;
+            quotient.check_size(self.1)?;
             Ok(quotient)
         };
         value().map_err(|error| error.at(Site::new(self.0, span), ""))

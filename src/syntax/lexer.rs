@@ -6,7 +6,7 @@ use super::commands::{self, Command, Operands};
 use super::token::{Lexeme, Token};
 use super::{scan, slips};
 use crate::diagnostic::{Error, Result, Site, Source, Span};
-use crate::limits::MAX_TERM_DEPTH;
+use crate::limits::{Limits, raising};
 use crate::term::Fold;
 use crate::term::spelling::{digit_count, is_wff, number_length, quoted_length, symbol_length, tail_length};
 
@@ -26,6 +26,7 @@ pub(super) struct Lexer<'s> {
     text: &'s str,
     position: usize,
     is_plugin_command: &'s dyn Fn(&str) -> bool,
+    pub limits: Limits,
     /// Whether the end of the text ends a formula, as `.` does.
     pub terminator_is_optional: bool,
 
@@ -47,13 +48,14 @@ pub(super) struct Lexer<'s> {
 }
 
 impl<'s> Lexer<'s> {
-    pub fn new(source: &'s Arc<Source>, is_plugin_command: &'s dyn Fn(&str) -> bool) -> Self {
+    pub fn new(source: &'s Arc<Source>, is_plugin_command: &'s dyn Fn(&str) -> bool, limits: Limits) -> Self {
         let nothing = Lexeme { token: Token::End, span: Span::default() };
         Self {
             source,
             text: &source.text,
             position: 0,
             is_plugin_command,
+            limits,
             terminator_is_optional: false,
             command: None,
             start: 0,
@@ -161,9 +163,9 @@ impl<'s> Lexer<'s> {
             Token::Not if self.count > 1 && self.previous.token == Token::Not => self.depth += 1,
             _ => self.construct = token.is_construct().then_some(token),
         }
-        if self.depth > MAX_TERM_DEPTH {
-            let message = format!("a term is nested deeper than the limit of {MAX_TERM_DEPTH} levels");
-            return Err(Error::limit(message).at(self.site(span), ""));
+        if self.depth > self.limits.nesting {
+            let message = format!("a statement is nested deeper than the limit of {} levels", self.limits.nesting);
+            return Err(Error::limit(message).at(self.site(span), "").with_hint(raising("nesting")));
         }
         Ok(())
     }

@@ -32,19 +32,21 @@ use self::builder::Builder;
 pub(crate) use self::format::formatted;
 use self::lexer::Lexer;
 use crate::diagnostic::{Error, Result, Site, Source, Span};
+use crate::limits::Limits;
 
 /// Yields the statements of `source` one at a time, and an error for each faulty one. It ends after `lisp`.
 pub(crate) fn statements<'s>(
     source: &'s Arc<Source>,
     is_plugin_command: &'s dyn Fn(&str) -> bool,
+    limits: Limits,
 ) -> impl Iterator<Item = Result<Statement<'s>>> {
-    let mut lexer = Lexer::new(source, is_plugin_command);
+    let mut lexer = Lexer::new(source, is_plugin_command, limits);
     let mut ended = false;
     std::iter::from_fn(move || {
         if ended || !lexer.begin_statement() {
             return None;
         }
-        if let Some(fact) = flat::fact(Builder(source), lexer.start) {
+        if let Some(fact) = flat::fact(Builder(source, limits.digits), lexer.start) {
             lexer.skip_to(fact.span.end);
             return Some(Ok(fact));
         }
@@ -61,7 +63,7 @@ pub(crate) fn statements<'s>(
 #[cfg(feature = "cli")]
 pub(crate) fn is_unfinished(text: &str, is_plugin_command: &dyn Fn(&str) -> bool) -> bool {
     let source = Source::new("", text);
-    let mut lexer = Lexer::new(&source, is_plugin_command);
+    let mut lexer = Lexer::new(&source, is_plugin_command, Limits::DEFAULT);
     let mut is_faulty = false;
     while !is_faulty && lexer.begin_statement() {
         is_faulty = parse(&mut lexer).is_err();
@@ -83,8 +85,8 @@ pub(crate) fn command_usages() -> impl Iterator<Item = (&'static str, &'static s
 
 /// Reads exactly one formula as a question. With `?` it asks for both kinds of answer, and with `.` or no
 /// terminator for the true ones.
-pub(crate) fn question(source: &Arc<Source>) -> Result<Question<'_>> {
-    let mut lexer = Lexer::new(source, &|_| false);
+pub(crate) fn question(source: &Arc<Source>, limits: Limits) -> Result<Question<'_>> {
+    let mut lexer = Lexer::new(source, &|_| false, limits);
     lexer.terminator_is_optional = true;
     if !lexer.begin_statement() {
         return Err(Error::input("the question is empty").at(lexer.site_ahead(0), ""));
@@ -110,7 +112,7 @@ pub(crate) fn question(source: &Arc<Source>) -> Result<Question<'_>> {
 }
 
 fn parse<'s>(lexer: &mut Lexer<'s>) -> Result<Statement<'s>> {
-    match grammar::StatementParser::new().parse(Builder(lexer.source), &mut *lexer) {
+    match grammar::StatementParser::new().parse(Builder(lexer.source, lexer.limits.digits), &mut *lexer) {
         Ok(action) => Ok(Statement { span: Span { start: lexer.start, end: lexer.latest.span.end }, action: *action }),
         Err(error) => Err(refused(lexer, error)),
     }

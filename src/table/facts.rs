@@ -10,6 +10,7 @@ use super::intern::Interner;
 use super::{Header, Notation, Records, Table, doubts, souffle, source};
 use crate::diagnostic::{Diagnostic, Error, Result, Severity};
 use crate::term::{TermId, Terms};
+use crate::watch::Watch;
 
 const SECTIONS_PER_THREAD: usize = 4;
 
@@ -31,12 +32,17 @@ pub(crate) struct Facts {
 }
 
 /// Reads these columns of a file with a header, or else every column of a file without one.
-pub(crate) fn read_facts(path: &Path, columns: Option<&[Column<'_>]>, terms: &mut Terms) -> Result<Facts> {
+pub(crate) fn read_facts(
+    path: &Path,
+    columns: Option<&[Column<'_>]>,
+    terms: &mut Terms,
+    watch: &Watch,
+) -> Result<Facts> {
     let mut facts = if columns.is_none() && source::extension(path) == "facts" {
-        let (arity, cells) = souffle::read(path, terms)?;
+        let (arity, cells) = souffle::read(path, terms, watch)?;
         Facts { arity, cells, warnings: Vec::new() }
     } else {
-        read_table(path, columns, terms)?
+        read_table(path, columns, terms, watch)?
     };
     if facts.arity > 0 {
         facts.warnings.extend(doubts::about(path, &facts, columns.is_some(), terms));
@@ -44,13 +50,14 @@ pub(crate) fn read_facts(path: &Path, columns: Option<&[Column<'_>]>, terms: &mu
     Ok(facts)
 }
 
-fn read_table(path: &Path, columns: Option<&[Column<'_>]>, terms: &mut Terms) -> Result<Facts> {
+fn read_table(path: &Path, columns: Option<&[Column<'_>]>, terms: &mut Terms, watch: &Watch) -> Result<Facts> {
     let names: Vec<_> = columns.unwrap_or_default().iter().map(|column| column.name).collect();
     if columns.is_some() && names.is_empty() {
         return Err(Error::input(format!("no column of {} is named", path.display()))
             .with_hint("name at least one, or leave out the brackets if the file has no header"));
     }
-    let table = Table::open(path, if columns.is_some() { Header::Naming(&names) } else { Header::Absent })?;
+    let table =
+        Table::open_watched(path, if columns.is_some() { Header::Naming(&names) } else { Header::Absent }, watch)?;
     let positions: Vec<_> = match columns {
         Some(_) => names.iter().map(|name| table.column(name)).collect::<Result<_>>()?,
         None => (0..table.width()).collect(),
@@ -74,7 +81,7 @@ fn read_table(path: &Path, columns: Option<&[Column<'_>]>, terms: &mut Terms) ->
 }
 
 fn intern_cells(table: &Table, positions: &[usize], terms: &mut Terms) -> Result<Vec<TermId>> {
-    let (mut interner, mut sections) = (Interner::new(terms), table.sections());
+    let (mut interner, mut sections) = (Interner::new(terms, &table.watch), table.sections());
     loop {
         let read = |mut records: Records<'_>| {
             let mut batch = interner.batch();
@@ -120,7 +127,7 @@ fn respell(table: &Table, column: usize, facts: &mut Facts, argument: usize, ter
     let (mut numbers, mut first_spellings, mut merged) = (HashMap::new(), HashMap::new(), None);
     for id in distinct {
         let cell = spelling(terms, id);
-        let number = notation.number(&cell).map_err(|error| {
+        let number = notation.number_within(&cell, terms.limits.digits).map_err(|error| {
             Error::limit(format!("{}: {}", table.place_of(column, &cell), error.diagnostic().message))
                 .with_hint(table.keeping_as_text(column))
         })?;

@@ -7,6 +7,7 @@ use super::dialect::{self, Dialect};
 use super::records::Splitter;
 use super::{Records, header, quotes, source};
 use crate::diagnostic::{Diagnostic, Error, Result, Severity};
+use crate::watch::Watch;
 
 /// About how much text one of [`Table::sections`] covers.
 const SECTION_BYTES: usize = 256 << 10;
@@ -35,6 +36,7 @@ pub struct Table {
     /// The offset of the rows below the header.
     body: usize,
     notes: Vec<Diagnostic>,
+    pub(super) watch: Watch,
 }
 
 impl Table {
@@ -43,7 +45,11 @@ impl Table {
     /// # Errors
     /// It can't be read, is not text, has an unclosed quote, fits two separators, or lacks its header.
     pub fn open(path: &Path, header: Header<'_>) -> Result<Self> {
-        let mut text = source::read_text(path)?;
+        Self::open_watched(path, header, &Watch::default())
+    }
+
+    pub(crate) fn open_watched(path: &Path, header: Header<'_>, watch: &Watch) -> Result<Self> {
+        let mut text = source::read_text(path, watch)?;
         let wanted = match header {
             Header::Absent => None,
             Header::Naming(names) => Some(names),
@@ -81,7 +87,13 @@ impl Table {
         }
         let width = if wanted.is_some() { names.len() } else { splitter.record.len() };
         let (header_line, shows_decimal_commas) = (splitter.record.line(), sample.shows_decimal_commas());
-        Ok(Self { path: path.to_owned(), text, dialect, shows_decimal_commas, names, header_line, width, body, notes })
+        let (path, watch) = (path.to_owned(), watch.clone());
+        Ok(Self { path, watch, text, dialect, shows_decimal_commas, names, header_line, width, body, notes })
+    }
+
+    /// The file's path.
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     /// The columns' names, or none if there is no header.

@@ -12,6 +12,7 @@ use hashbrown::DefaultHashBuilder;
 
 use crate::diagnostic::Result;
 use crate::term::{Number, TermId, Terms};
+use crate::watch::Watch;
 
 /// How many lookups overlap.
 const GROUP: usize = 128;
@@ -199,6 +200,7 @@ impl Batch<'_> {
 /// Collects the terms of one file's cells.
 pub(super) struct Interner<'a> {
     terms: &'a mut Terms,
+    pub watch: &'a Watch,
     seen: Seen,
     /// The room that the last batch needed, as a guess for the next.
     last_batch: usize,
@@ -206,14 +208,14 @@ pub(super) struct Interner<'a> {
 }
 
 impl<'a> Interner<'a> {
-    pub fn new(terms: &'a mut Terms) -> Self {
+    pub fn new(terms: &'a mut Terms, watch: &'a Watch) -> Self {
         let seen = Seen {
             slots: vec![Slot::default(); GROUP * 4],
             entries: vec![0],
             count: 0,
             hasher: DefaultHashBuilder::default(),
         };
-        Self { terms, seen, last_batch: 0, cells: Vec::new() }
+        Self { terms, watch, seen, last_batch: 0, cells: Vec::new() }
     }
 
     pub fn batch(&self) -> Batch<'_> {
@@ -223,6 +225,8 @@ impl<'a> Interner<'a> {
 
     /// Appends a batch's cells.
     pub fn append(&mut self, Found { mut ids, missed }: Found) -> Result<()> {
+        let growing = size_of_val(&self.cells[..]).max(2 * size_of_val(&self.seen.slots[..]));
+        self.watch.check_room(growing + self.terms.growth())?;
         for group in missed.cells.chunks(GROUP) {
             self.seen.reserve(GROUP);
             self.seen.warm(group);

@@ -37,3 +37,4 @@ pub(crate) use facts::{Column, Facts, read_facts};
 pub use file::{Header, Table};
 pub use notation::Notation;
 pub use records::{Record, Records};
+pub(crate) use source::read_bytes;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::Table;
 use crate::diagnostic::{Diagnostic, Error, Result, Severity};
+use crate::limits::Limits;
 use crate::term::Number;
 
 /// How one column writes its numbers.
@@ -21,16 +22,21 @@ impl Notation {
     /// The number that a cell of such a column stands for, if any.
     ///
     /// # Errors
-    /// The number has more than [`MAX_DIGITS`](crate::limits::MAX_DIGITS) digits.
+    /// The number has more digits than [`Limits::DEFAULT`] allows.
     pub fn number(self, cell: &str) -> Result<Option<Number>> {
+        self.number_within(cell, Limits::DEFAULT.digits)
+    }
+
+    pub(super) fn number_within(self, cell: &str, digits: usize) -> Result<Option<Number>> {
+        let parse = |text: &str| Number::parse_within(text, digits);
         let plain = match self {
-            Self::Printed => return Ok(Number::from_printed(cell)),
+            Self::Printed => return Ok(Number::from_printed_within(cell, digits)),
             _ => plain(cell),
         };
         match self {
-            Self::DecimalComma => Number::parse(&plain.replace('.', "").replace(',', ".")),
-            _ if plain.contains(',') => Number::parse(&plain.replace(',', "")),
-            _ => Number::parse(&plain),
+            Self::DecimalComma => parse(&plain.replace('.', "").replace(',', ".")),
+            _ if plain.contains(',') => parse(&plain.replace(',', "")),
+            _ => parse(&plain),
         }
     }
 }

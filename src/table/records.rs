@@ -6,6 +6,9 @@ use super::dialect::Dialect;
 use super::{Table, source};
 use crate::diagnostic::{Error, Result};
 
+/// The watch is checked after this many rows.
+const CHECKED_ROWS: usize = 4096;
+
 /// One row of a [`Table`].
 #[derive(Clone, Debug, Default)]
 pub struct Record {
@@ -108,19 +111,24 @@ impl<'a> Splitter<'a> {
 pub struct Records<'a> {
     table: &'a Table,
     splitter: Splitter<'a>,
+    rows_read: usize,
 }
 
 impl<'a> Records<'a> {
     pub(super) fn new(table: &'a Table, range: Range<usize>, first_line: usize) -> Self {
-        Self { table, splitter: Splitter::new(&table.text[range], table.dialect, first_line) }
+        Self { table, splitter: Splitter::new(&table.text[range], table.dialect, first_line), rows_read: 0 }
     }
 
     /// The next row, which has [`Table::width`] cells.
     ///
     /// # Errors
-    /// The row has too few cells, or too many.
+    /// The row has too few cells, or too many, or a limit is reached.
     #[inline]
     pub fn read(&mut self) -> Result<Option<&Record>> {
+        if self.rows_read.is_multiple_of(CHECKED_ROWS) {
+            self.table.watch.check()?;
+        }
+        self.rows_read += 1;
         if !self.splitter.advance()? {
             return Ok(None);
         }
@@ -140,6 +148,7 @@ impl<'a> Records<'a> {
     /// # Errors
     /// As for `read`.
     pub fn map_cells<T>(mut self, mut convert: impl FnMut(&str) -> T) -> Result<Vec<T>> {
+        self.table.watch.check()?;
         let (text, dialect) = (&self.splitter.text[self.splitter.offset()..], self.table.dialect);
         let mut cells = Vec::new();
         if !dialect.verbatim && !text.contains('"') {

@@ -9,6 +9,7 @@ use super::intern::{Found, Interner};
 use super::source;
 use crate::diagnostic::Result;
 use crate::term::{TermId, Terms};
+use crate::watch::Watch;
 
 /// About how much text one thread takes at a time.
 const PIECE_BYTES: usize = 64 << 10;
@@ -23,20 +24,22 @@ enum Fault {
 }
 
 /// The arity, and the cells row after row.
-pub(super) fn read(path: &Path, terms: &mut Terms) -> Result<(usize, Vec<TermId>)> {
-    let (reader, interner) = (source::open(path)?, Interner::new(terms));
+pub(super) fn read(path: &Path, terms: &mut Terms, watch: &Watch) -> Result<(usize, Vec<TermId>)> {
+    let (reader, interner) = (source::open(path, watch)?, Interner::new(terms, watch));
     // One hand-over to the pool for the whole file is cheaper than one for each block.
     rayon::scope(|_| read_blocks(path, reader, interner))
 }
 
 fn read_blocks(path: &Path, mut reader: impl Read + Send, mut interner: Interner<'_>) -> Result<(usize, Vec<TermId>)> {
     let block_bytes = PIECE_BYTES * PIECES_PER_THREAD * rayon::current_num_threads().min(16);
+    let watch = interner.watch;
     // Moves what follows the last whole line to `rest`, and says whether the file goes on.
     let mut fill = |block: &mut Vec<u8>, rest: &mut Vec<u8>| {
         block.clear();
         block.append(rest);
         // Reading at least as much as is left over keeps one endless line from costing quadratic time.
         let wanted = block_bytes.max(block.len());
+        watch.check_room(wanted + block.len())?;
         block.reserve(wanted);
         let read = reader.by_ref().take(wanted as u64).read_to_end(block);
         let goes_on = read.map_err(|error| source::unreadable(path, &error))? == wanted;

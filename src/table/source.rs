@@ -8,6 +8,7 @@ use encoding_rs::{Encoding, UTF_8};
 use flate2::bufread::MultiGzDecoder;
 
 use crate::diagnostic::{Error, Result};
+use crate::watch::Watch;
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
@@ -17,20 +18,27 @@ pub(super) fn extension(path: &Path) -> String {
     name.trim_end_matches(".gz").rsplit_once('.').map_or("", |(_, extension)| extension).to_owned()
 }
 
-/// The file's bytes: unzipped, without a byte-order mark, and recoded if that mark said UTF-16.
-pub(super) fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
+fn unzipped(path: &Path) -> Result<Box<dyn BufRead + Send>> {
     let failed = |error| unreadable(path, &error);
-    let mut reader: Box<dyn BufRead + Send> = Box::new(BufReader::new(File::open(path).map_err(failed)?));
-    if reader.fill_buf().map_err(failed)?.starts_with(&GZIP_MAGIC) {
-        reader = Box::new(BufReader::new(MultiGzDecoder::new(reader)));
-    }
+    let mut reader = BufReader::new(File::open(path).map_err(failed)?);
+    let is_zipped = reader.fill_buf().map_err(failed)?.starts_with(&GZIP_MAGIC);
+    Ok(if is_zipped { Box::new(BufReader::new(MultiGzDecoder::new(reader))) } else { Box::new(reader) })
+}
+
+/// The file's bytes, unzipped.
+pub(crate) fn read_bytes(path: &Path, watch: &Watch) -> Result<Vec<u8>> {
+    watch.read_all(unzipped(path)?, &path.display())
+}
+
+/// The file's bytes: unzipped, without a byte-order mark, and recoded if that mark said UTF-16.
+pub(super) fn open(path: &Path, watch: &Watch) -> Result<Box<dyn Read + Send>> {
+    let (failed, mut reader) = (|error| unreadable(path, &error), unzipped(path)?);
     let (encoding, mark) = Encoding::for_bom(reader.fill_buf().map_err(failed)?).unwrap_or((UTF_8, 0));
     reader.consume(mark);
     if encoding == UTF_8 {
         return Ok(reader);
     }
-    let mut bytes = Vec::new();
-    reader.read_to_end(&mut bytes).map_err(failed)?;
+    let bytes = watch.read_all(reader, &path.display())?;
     let (text, has_errors) = encoding.decode_without_bom_handling(&bytes);
     if has_errors {
         let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
@@ -40,9 +48,8 @@ pub(super) fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
 }
 
 /// The whole file, with every line ending as `\n`.
-pub(super) fn read_text(path: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    open(path)?.read_to_end(&mut bytes).map_err(|error| unreadable(path, &error))?;
+pub(super) fn read_text(path: &Path, watch: &Watch) -> Result<String> {
+    let mut bytes = watch.read_all(open(path, watch)?, &path.display())?;
     as_text(&bytes).map_err(|line| malformed(path, line))?;
     if memchr::memchr(b'\r', &bytes).is_some() {
         let mut previous = 0;

@@ -13,7 +13,7 @@ fn read(name: &str, bytes: &[u8], columns: &str, terms: &mut Terms) -> Result<Fa
         .split_terminator(',')
         .map(|name| Column { name: name.trim_end_matches(":text"), as_text: column(name) })
         .collect();
-    read_facts(&path, Some(&columns[..]).filter(|columns| !columns.is_empty()), terms)
+    read_facts(&path, Some(&columns[..]).filter(|columns| !columns.is_empty()), terms, &Default::default())
 }
 
 /// The rows as `a b / c d`, and the messages.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use hashbrown::HashTable;
 
-use super::symbols::{Symbols, widen};
+use super::symbols::{Symbols, list_growth, table_growth, widen};
 use super::{Number, TermId};
 
 /// A shared top layer of fewer entries than this is copied, and not kept below a new one.
@@ -33,6 +33,10 @@ pub(super) struct Layer {
 pub(super) fn in_runs(hash: u32) -> u64 {
     widen(hash) & !u64::from(u32::MAX) | u64::from(hash)
 }
+
+/// How many symbols, numbers and words there were at some time.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Mark([usize; 3]);
 
 impl Layer {
     pub fn index_number(&mut self, hash: u32, payload: u32) {
@@ -73,6 +77,36 @@ pub(super) struct Layers {
 impl Layers {
     pub fn fork(&self) -> Self {
         Self { top: Arc::clone(&self.top), below: self.below.clone(), started: 0 }
+    }
+
+    pub fn growth(&self) -> usize {
+        let Layer { symbols, numbers, number_table, words, compound_table, .. } = &*self.top;
+        symbols.growth()
+            + list_growth(numbers)
+            + list_growth(words)
+            + table_growth(number_table)
+            + table_growth(compound_table)
+    }
+
+    pub fn mark(&self) -> Mark {
+        let Layer { first_symbol, first_number, first_word, symbols, numbers, words, .. } = &*self.top;
+        Mark([first_symbol + symbols.len(), first_number + numbers.len(), first_word + words.len()])
+    }
+
+    pub fn roll_back(&mut self, mark: Mark) {
+        if mark == self.mark() {
+            return;
+        }
+        let (Mark([symbols, numbers, words]), top) = (mark, self.growing());
+        top.symbols.truncate(symbols - top.first_symbol);
+        top.numbers.truncate(numbers - top.first_number);
+        top.numbers.shrink_to_fit();
+        top.words.truncate(words - top.first_word);
+        top.words.shrink_to_fit();
+        top.number_table.retain(|&mut (_, payload)| (payload as usize) < numbers);
+        top.number_table.shrink_to_fit(|&(kept, _)| widen(kept));
+        top.compound_table.retain(|&mut (_, id)| TermId(id).payload() < words);
+        top.compound_table.shrink_to_fit(|&(kept, _)| in_runs(kept));
     }
 
     #[inline]

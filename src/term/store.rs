@@ -7,14 +7,16 @@ use hashbrown::{DefaultHashBuilder, HashMap};
 use smallvec::SmallVec;
 
 use super::id::Tag;
-use super::layers::{Layers, in_runs};
+use super::layers::{Layers, Mark, in_runs};
 use super::symbols::widen;
 use super::{Form, Number, Term, TermId, Value};
 use crate::diagnostic::{Error, Result};
-use crate::limits::{MAX_TERM_DEPTH, with_stack};
+use crate::limits::{Limits, raising, with_stack};
 
-/// A compound is three header words (form, depth, number of parts), then its parts.
-const HEADER: usize = 3;
+/// A compound is four header words (form, depth, number of parts, size), then its parts.
+const HEADER: usize = 4;
+/// Each run of this many characters adds one to the size of a term.
+const SIZE_CHARACTERS: usize = 16;
 /// Flags in the depth word of a compound, for what it holds at any depth.
 const HAS_HOLES: u32 = 1 << 31;
 const HAS_VARIABLES: u32 = 1 << 30;
@@ -26,13 +28,14 @@ const RUN: u32 = 16;
 
 type Parts = SmallVec<[TermId; 8]>;
 
-/// Every term of one knowledge base. Terms are only ever added.
+/// Every term of one knowledge base. A term that anything holds is never removed.
 #[derive(Default)]
 pub(crate) struct Terms {
     layers: Layers,
     forms: Vec<Form>,
     form_codes: HashMap<Form, u32>,
     hasher: DefaultHashBuilder,
+    pub limits: Limits,
 }
 
 fn checked_id(tag: Tag, payload: usize) -> Result<TermId> {
@@ -51,7 +54,27 @@ impl Terms {
             forms: self.forms.clone(),
             form_codes: self.form_codes.clone(),
             hasher: self.hasher.clone(),
+            limits: self.limits,
         }
+    }
+
+    /// A store for copies of terms that have passed another store's limits.
+    pub fn unlimited() -> Self {
+        Self { limits: Limits::GREATEST, ..Self::default() }
+    }
+
+    /// The bytes that the next few thousand terms may take all at once.
+    pub fn growth(&self) -> usize {
+        self.layers.growth()
+    }
+
+    pub fn mark(&self) -> Mark {
+        self.layers.mark()
+    }
+
+    /// Frees the terms that were added since the mark, which nothing may hold. There must have been no fork since.
+    pub fn roll_back(&mut self, mark: Mark) {
+        self.layers.roll_back(mark);
     }
 
     #[inline]
@@ -62,7 +85,7 @@ impl Terms {
     /// The term that `text` means between quotes: a number if belfrog would print it so, else a symbol.
     #[inline]
     pub fn text(&mut self, text: &str) -> Result<TermId> {
-        match Number::from_printed(text) {
+        match Number::from_printed_within(text, self.limits.digits) {
             Some(number) => self.number(&number),
             None => checked_id(Tag::Symbol, self.layers.intern_symbol(text)),
         }
@@ -70,7 +93,7 @@ impl Terms {
 
     /// Like [`Self::text`], for a term that is already stored.
     pub fn find_text(&self, text: &str) -> Option<TermId> {
-        match Number::from_printed(text) {
+        match Number::from_printed_within(text, self.limits.digits) {
             Some(number) => self.find_number(&number),
             None => self.layers.find_symbol(text).map(|index| TermId::new(Tag::Symbol, index)),
         }
@@ -81,7 +104,7 @@ impl Terms {
         if let Some(id) = self.find_number(number) {
             return Ok(id);
         }
-        number.check_size()?;
+        number.check_size(self.limits.digits)?;
         let top = self.layers.growing();
         let id = checked_id(Tag::Number, top.first_number + top.numbers.len())?;
         top.numbers.push(number.clone());
@@ -140,8 +163,16 @@ impl Terms {
 
     fn add_compound(&mut self, form: Form, parts: &[TermId], hash: u32) -> Result<TermId> {
         let depth = 1 + parts.iter().map(|&part| self.depth(part)).max().unwrap_or(0);
-        if depth > MAX_TERM_DEPTH {
-            return Err(Error::limit(format!("a term is nested deeper than the limit of {MAX_TERM_DEPTH} levels")));
+        let Limits { term_depth, term_size, .. } = self.limits;
+        if depth > term_depth {
+            let message = format!("a term is nested deeper than the limit of {term_depth} levels");
+            return Err(Error::limit(message).with_hint(raising("term_depth")));
+        }
+        // Parts are shared, so a small term may be endless to print, to compare or to copy out.
+        let size = parts.iter().fold(0usize, |size, &part| size.saturating_add(self.size(part))).max(1);
+        if size > term_size {
+            let message = format!("a term, written out in full, has more symbols than the limit of {term_size}");
+            return Err(Error::limit(message).with_hint(raising("term_size")));
         }
         let inherited = parts.iter().fold(0, |flags, &part| flags | self.depth_word(part) & FLAGS);
         let flags = match form {
@@ -157,7 +188,7 @@ impl Terms {
             self.forms.push(form);
             self.forms.len() as u32 - 1
         });
-        top.words.extend([code, depth as u32 | flags, parts.len() as u32].map(TermId));
+        top.words.extend([code, depth as u32 | flags, parts.len() as u32, size as u32].map(TermId));
         top.words.extend_from_slice(parts);
         top.index_compound(hash, id.0);
         Ok(id)
@@ -243,6 +274,14 @@ impl Terms {
             Tag::Compound => self.layers.words(id.payload())[1].0,
             _ if id.unnegated() == TermId::HOLE => HAS_HOLES,
             _ => 0,
+        }
+    }
+
+    fn size(&self, id: TermId) -> usize {
+        match id.tag() {
+            Tag::Compound => self.layers.words(id.payload())[3].0 as usize,
+            Tag::Number => 1 + self.layers.number(id.payload()).rough_digits() / SIZE_CHARACTERS,
+            _ => 1 + self.symbol_text(id.unnegated()).map_or(0, str::len) / SIZE_CHARACTERS,
         }
     }
 

@@ -19,7 +19,31 @@ pub(super) fn widen(hash: u32) -> u64 {
     u64::from(hash).wrapping_mul(0x9E37_79B9_7F4A_7C15)
 }
 
+/// The bytes that a list takes when it doubles, if it is nearly full.
+pub(super) fn list_growth<T>(list: &Vec<T>) -> usize {
+    if list.len() > list.capacity() / 16 * 15 { size_of_val(&list[..]) } else { 0 }
+}
+
+/// Likewise for a table, which is not grown in place.
+pub(super) fn table_growth<T>(table: &HashTable<T>) -> usize {
+    if table.len() > table.capacity() / 16 * 15 { 2 * table.allocation_size() } else { 0 }
+}
+
 impl Symbols {
+    pub fn growth(&self) -> usize {
+        let text = if self.text.len() > self.text.capacity() / 16 * 15 { self.text.len() } else { 0 };
+        text + list_growth(&self.ends) + table_growth(&self.table)
+    }
+
+    pub fn truncate(&mut self, len: usize) {
+        self.ends.truncate(len);
+        self.ends.shrink_to_fit();
+        self.text.truncate(self.ends.last().copied().unwrap_or(0));
+        self.text.shrink_to_fit();
+        self.table.retain(|&mut (_, index)| (index as usize) < len);
+        self.table.shrink_to_fit(|&(kept, _)| widen(kept));
+    }
+
     pub fn len(&self) -> usize {
         self.ends.len()
     }

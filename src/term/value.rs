@@ -52,7 +52,7 @@ impl Not for Value {
 
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut terms = Terms::default();
+        let mut terms = Terms::unlimited();
         match terms.value(self) {
             Ok(id) => terms.get(id).fmt(f),
             Err(_) => f.write_str("(a term too large to print)"),

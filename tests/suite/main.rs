@@ -15,6 +15,8 @@ mod fmt;
 mod generative;
 mod generative_random;
 mod library;
+#[cfg(feature = "cli")]
+mod limits;
 mod live;
 mod naive;
 mod procedures;

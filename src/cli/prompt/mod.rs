@@ -59,6 +59,8 @@ pub(super) fn run(kb: &mut KnowledgeBase, files: &[PathBuf], settings: &Settings
     let scripts: Vec<Script> = files.iter().map(|path| read_script(path)).collect::<Result<_>>()?;
     let working = progress::start(kb);
     settings.apply(kb)?;
+    // Each entry has the whole time.
+    kb.set_deadline(None);
     drop(working);
     kb.take_diagnostics().iter().for_each(console::report);
     let palette = Palette::of_stdout();

@@ -249,6 +249,10 @@ impl<R: Row> Index for Batches<R> {
         self.offered.add(|loose| loose.append(&mut rows));
     }
 
+    fn on_offer(&self) -> (usize, usize) {
+        self.offered.counts()
+    }
+
     fn advance(&mut self, all_new: bool) {
         let mut fresh = self.offered.take();
         let needs_search = !all_new && !fresh.is_empty() && !self.seen.admit(&mut fresh);

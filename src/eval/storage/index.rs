@@ -51,6 +51,9 @@ pub(crate) trait Index: Send + Sync {
     /// Takes rows for the next round, from any thread.
     fn offer(&self, cells: &[TermId]);
 
+    /// How many rows are on offer, and how many of them are surely distinct.
+    fn on_offer(&self) -> (usize, usize);
+
     /// Ends a round: the offered rows become the last batch. Those that are `all_new` need no check.
     fn advance(&mut self, all_new: bool);
 

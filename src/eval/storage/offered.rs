@@ -45,6 +45,13 @@ impl<R: Row> Offered<R> {
         }
     }
 
+    /// How many rows there are, and how many of them are surely distinct.
+    pub fn counts(&self) -> (usize, usize) {
+        let runs = self.runs();
+        let lengths = runs.sorted.iter().map(Vec::len);
+        (runs.loose.len() + lengths.clone().sum::<usize>(), lengths.max().unwrap_or(0))
+    }
+
     fn add_run(&self, mut run: Vec<R>) {
         run.shrink_to_fit();
         loop {

@@ -1,9 +1,9 @@
 //! A copy of an index with one column in the order of its terms, for joins on a comparison.
 
-use rayon::prelude::*;
-
 use super::index::Index;
+use crate::diagnostic::Result;
 use crate::term::{TermId, Terms};
+use crate::watch::Watch;
 
 /// Rows in order of their first `key_width` ids, and then of the term in `column`.
 pub(crate) struct Ordered {
@@ -23,12 +23,14 @@ impl Ordered {
         column: usize,
         width: usize,
         terms: &Terms,
-    ) -> Self {
+        watch: &Watch,
+    ) -> Result<Self> {
         let mut cells = Vec::new();
         source.collect(&[], &mut cells);
         let mut starts: Vec<usize> = (0..cells.len()).step_by(width).collect();
-        starts.par_sort_unstable_by_key(|&start| (&cells[start..start + key_width], terms.get(cells[start + column])));
-        Self { index, key_width, column, width, cells, starts }
+        watch
+            .sort_by_key(&mut starts, &|&start| (&cells[start..start + key_width], terms.get(cells[start + column])))?;
+        Ok(Self { index, key_width, column, width, cells, starts })
     }
 
     pub(super) fn len(&self) -> usize {

@@ -13,7 +13,9 @@ use super::ordered::Ordered;
 use super::sample::fan_out;
 use crate::compile::plan::{Catalog, Statistics};
 use crate::compile::{Best, Node, TableId};
+use crate::diagnostic::Result;
 use crate::term::{TermId, Terms};
+use crate::watch::Watch;
 
 /// An index, with the table's column for each of its own. Forks share one until they change it.
 type Arranged = (Vec<usize>, Arc<dyn Index>);
@@ -125,6 +127,22 @@ impl Table {
         }
     }
 
+    /// About how many bytes this many rows take in one index.
+    pub fn bytes(&self, rows: usize) -> usize {
+        rows * match self.width {
+            ..=4 => self.width * size_of::<TermId>(),
+            5..=8 => 8 * size_of::<TermId>(),
+            _ => (self.width + 8) * size_of::<TermId>(),
+        }
+    }
+
+    /// About how many more bytes the end of the round takes, and the fewest rows that it adds.
+    pub fn prospect(&self) -> (usize, usize) {
+        let (rows, distinct) = self.index(0).on_offer();
+        // Merging two batches takes room for the shorter.
+        (self.bytes(rows * self.indexes.len() + self.len / 4), distinct.saturating_sub(self.len))
+    }
+
     /// Ends a round, and returns how many of the offered rows are new.
     pub fn advance(&mut self) -> usize {
         if let Some(leaders) = &mut self.leaders {
@@ -196,11 +214,13 @@ impl Table {
             .find(|copy| (copy.index, copy.key_width, copy.column, copy.len()) == (index, key_width, column, self.len))
     }
 
-    pub fn order(&mut self, index: usize, key_width: usize, column: usize, terms: &Terms) {
+    pub fn order(&mut self, index: usize, key_width: usize, column: usize, terms: &Terms, watch: &Watch) -> Result<()> {
         if self.ordered(index, key_width, column).is_none() {
             self.ordered.retain(|copy| copy.len() == self.len);
-            self.ordered.push(Ordered::new(self.index(index), index, key_width, column, self.width, terms));
+            watch.check_room(self.bytes(self.len) + self.len * size_of::<usize>())?;
+            self.ordered.push(Ordered::new(self.index(index), index, key_width, column, self.width, terms, watch)?);
         }
+        Ok(())
     }
 
     /// Merges an index's batches if this many searches would otherwise cost more.

@@ -37,7 +37,7 @@ fn list(first: &Number, last: &Number, call: &mut Call<'_>) -> Result<(), Stop> 
         return Err(failure.with_hint("narrow it, or give the last argument its value in another antecedent").into());
     };
     for step in 0..=steps {
-        if step % 4096 == 4095 && call.should_stop() {
+        if step % 256 == 255 && call.should_stop() {
             break;
         }
         call.answer([first + &Number::from(step)]);

@@ -8,6 +8,9 @@ use crate::{Call, Failure, Mode, Procedure, Signature, Stop, Term};
 /// The longest text that a call builds, so that a rule which keeps doubling one stops.
 const MAX_JOINED_BYTES: usize = 10_000_000;
 
+/// A few calls that build texts of this length take much memory.
+const LONG_BYTES: usize = 4096;
+
 /// `Concat(a,b,c)`: the text of `c` is that of `a` and then `b`. A number's text is how it prints.
 pub(super) struct Concat;
 
@@ -33,6 +36,7 @@ impl Procedure for Concat {
                 let message = format!("the joined text is longer than the limit of {MAX_JOINED_BYTES} bytes");
                 return Err(Failure::limit(message).into());
             }
+            (_, Some(start), Some(end), _) if start.len() + end.len() > LONG_BYTES && call.should_stop() => {}
             (2, Some(start), Some(end), _) => call.answer([[start, end].concat()]),
             (_, Some(start), Some(end), Some(whole)) => call.decide(whole.strip_prefix(start) == Some(end)),
             _ => {}

@@ -10,6 +10,7 @@ use super::scan::line_length;
 use super::statements;
 use super::token::{Lexeme, Token};
 use crate::diagnostic::{Error, Result, Site, Source, Span};
+use crate::limits::Limits;
 
 /// What stands between two tokens, other than spaces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,9 +31,13 @@ fn blanks(gap: &str) -> impl Iterator<Item = Blank<'_>> {
 }
 
 /// The text of `source` in the standard layout.
-pub(crate) fn formatted(source: &Arc<Source>, is_plugin_command: &dyn Fn(&str) -> bool) -> Result<String> {
-    statements(source, is_plugin_command).try_for_each(|statement| statement.map(drop))?;
-    let (text, mut lexer) = (source.text.as_str(), Lexer::new(source, is_plugin_command));
+pub(crate) fn formatted(
+    source: &Arc<Source>,
+    is_plugin_command: &dyn Fn(&str) -> bool,
+    limits: Limits,
+) -> Result<String> {
+    statements(source, is_plugin_command, limits).try_for_each(|statement| statement.map(drop))?;
+    let (text, mut lexer) = (source.text.as_str(), Lexer::new(source, is_plugin_command, limits));
     let (mut out, mut end) = (String::with_capacity(text.len()), 0);
     while lexer.begin_statement() {
         let tokens = tokens(&mut lexer)?;
@@ -85,7 +90,7 @@ fn between_statements(gap: &str, out: &mut String) {
 /// Whether a statement still has its tokens. What a word means can depend on the blanks around it.
 fn says_the_same(laid_out: &str, text: &str, before: &[Lexeme], is_plugin_command: &dyn Fn(&str) -> bool) -> bool {
     let source = Source::new("", laid_out);
-    let mut lexer = Lexer::new(&source, is_plugin_command);
+    let mut lexer = Lexer::new(&source, is_plugin_command, Limits::GREATEST);
     let is_same = |(old, new): (&Lexeme, &Lexeme)| {
         old.token == new.token && text[old.span.start..old.span.end] == laid_out[new.span.start..new.span.end]
     };

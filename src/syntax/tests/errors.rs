@@ -136,7 +136,10 @@ fn unsupported_statements() {
 #[test]
 fn statements_go_on_after_an_error() {
     let source = Source::new("a", "a. b c. d.");
-    assert_eq!(statements(&source, &|_| false).map(|result| result.is_ok()).collect::<Vec<_>>(), [true, false, true]);
+    assert_eq!(
+        statements(&source, &|_| false, Default::default()).map(|result| result.is_ok()).collect::<Vec<_>>(),
+        [true, false, true]
+    );
 }
 
 #[test]

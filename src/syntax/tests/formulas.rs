@@ -125,7 +125,7 @@ fn files_as_people_save_them() {
 fn spans_cover_what_was_written() {
     let source = Source::new("a", " ~P(a, (b or c)) ? (2) ; note\nkeep-min Cost ; note\ntrace  a (b\n c) \n");
     let text = |span: Span| &source.text[span.start..span.end];
-    let all: Vec<_> = statements(&source, &|_| false).map(Result::unwrap).collect();
+    let all: Vec<_> = statements(&source, &|_| false, Default::default()).map(Result::unwrap).collect();
     let texts: Vec<_> = all.iter().map(|statement| text(statement.span)).collect();
     assert_eq!(texts, ["~P(a, (b or c)) ? (2)", "keep-min Cost", "trace  a (b\n c)"]);
     let Action::Ask(Question { formula, .. }) = &all[0].action else { panic!("{all:?}") };
@@ -137,7 +137,9 @@ fn spans_cover_what_was_written() {
 
 #[test]
 fn a_question_is_one_formula() {
-    let asked = |text: &str| question(&Source::new("question", text)).map(|question| show_question(&question));
+    let asked = |text: &str| {
+        question(&Source::new("question", text), Default::default()).map(|question| show_question(&question))
+    };
     assert_eq!(asked("P(?x)").unwrap(), "True P[?x]");
     assert_eq!(asked(" a and\n b. ; note").unwrap(), "True (andor 2 2 [a b])");
     assert_eq!(asked("load(?x)? (2)\n").unwrap(), "Both load[?x] Total(2)");
@@ -162,8 +164,8 @@ fn the_short_cut_for_facts_agrees_with_the_grammar() {
     let mut taken = 0;
     for _ in 0..50_000 {
         let source = Source::new("a", format!("{}({}).{}", some(2), some(4), some(1)));
-        let Some(fact) = flat::fact(Builder(&source), 0) else { continue };
-        let mut lexer = Lexer::new(&source, &|_| true);
+        let Some(fact) = flat::fact(Builder(&source, crate::limits::MAX_DIGITS), 0) else { continue };
+        let mut lexer = Lexer::new(&source, &|_| true, Default::default());
         lexer.begin_statement();
         assert_eq!(format!("{fact:?}"), format!("{:?}", parse(&mut lexer).unwrap()), "{}", source.text);
         taken += 1;

@@ -88,7 +88,8 @@ fn show(action: &Action<'_>) -> String {
 /// The statements of `text`, joined by ` | `. `greet` is a plugin's command.
 fn parsed(text: &str) -> Result<String> {
     let source = Source::new("test.snlog", text);
-    let shown = statements(&source, &|word| word == "greet").map(|statement| Ok(show(&statement?.action)));
+    let shown =
+        statements(&source, &|word| word == "greet", Default::default()).map(|statement| Ok(show(&statement?.action)));
     Ok(shown.collect::<Result<Vec<_>>>()?.join(" | "))
 }
 

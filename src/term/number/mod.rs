@@ -6,10 +6,11 @@ mod rounding;
 mod tests;
 mod text;
 
+use dashu_int::ops::BitTest;
 use dashu_int::{IBig, UBig};
 
 use crate::diagnostic::{Error, Result};
-use crate::limits::MAX_DIGITS;
+use crate::limits::raising;
 
 /// An exact decimal: a whole mantissa times a power of ten.
 ///
@@ -33,8 +34,8 @@ fn digit_count(whole: &IBig) -> usize {
     if whole.is_zero() { 1 } else { whole.ilog(&UBig::from(10u8)) + 1 }
 }
 
-fn too_many_digits() -> Error {
-    Error::limit(format!("a number has more digits than the limit of {MAX_DIGITS}"))
+fn too_many_digits(most: usize) -> Error {
+    Error::limit(format!("a number has more digits than the limit of {most}")).with_hint(raising("digits"))
 }
 
 impl Number {
@@ -142,13 +143,23 @@ impl Number {
         self.decimal_places() == 0
     }
 
-    pub(crate) fn check_size(&self) -> Result<()> {
-        if matches!(self.0, Repr::Small(_, -1000..=1000)) {
+    pub(crate) fn check_size(&self, most: usize) -> Result<()> {
+        if self.rough_digits() <= most {
             return Ok(());
         }
         let (mantissa, exponent) = self.to_big();
         let written = (digit_count(&mantissa) + exponent.max(0) as usize).max(self.decimal_places());
-        if written > MAX_DIGITS { Err(too_many_digits()) } else { Ok(()) }
+        if written > most { Err(too_many_digits(most)) } else { Ok(()) }
+    }
+
+    /// At least as many digits as it has when written out in full, and not many more.
+    #[inline]
+    pub(crate) fn rough_digits(&self) -> usize {
+        let (digits, exponent) = match &self.0 {
+            Repr::Small(mantissa, exponent) => (mantissa.unsigned_abs().max(1).ilog10() as usize + 1, *exponent),
+            Repr::Big(big) => (big.0.bit_len() / 3 + 1, big.1),
+        };
+        (digits + exponent.max(0) as usize).max(self.decimal_places())
     }
 }
 

@@ -110,7 +110,7 @@ fn the_limit_counts_digits_as_written_out() {
     for text in ["1e9999", "1e-10000", "0e99999999999"] {
         assert!(Number::parse(text).is_ok(), "{text}");
     }
-    for text in ["1e10000", "1e-10001", "1e999999999", "1e99999999999", &"7".repeat(MAX_DIGITS + 1)] {
+    for text in ["1e10000", "1e-10001", "1e999999999", "1e99999999999", &"7".repeat(crate::limits::MAX_DIGITS + 1)] {
         assert_eq!(Number::parse(text).unwrap_err().kind(), ErrorKind::Limit);
     }
 }

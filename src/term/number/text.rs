@@ -13,8 +13,13 @@ impl Number {
     /// Reads a decimal such as `-0.90`, `+1`, `.5` or `1e3`. Other text gives `None`.
     ///
     /// # Errors
-    /// The number has more than [`MAX_DIGITS`] digits.
+    /// The number has more digits than [`Limits::DEFAULT`](crate::Limits::DEFAULT) allows.
     pub fn parse(text: &str) -> Result<Option<Self>> {
+        Self::parse_within(text, MAX_DIGITS)
+    }
+
+    /// Like [`Self::parse`], with another limit for long numbers.
+    pub(crate) fn parse_within(text: &str, most: usize) -> Result<Option<Self>> {
         fn unsigned(text: &str) -> &str {
             text.strip_prefix(['-', '+']).unwrap_or(text)
         }
@@ -40,16 +45,22 @@ impl Number {
         }
         let shift = (digits.len() - trimmed.len()) as i64 - fraction.len() as i64;
         let exponent = power.parse::<i32>().ok().and_then(|power| i32::try_from(i64::from(power) + shift).ok());
-        let (Some(exponent), true) = (exponent, significant.len() <= MAX_DIGITS) else { return Err(too_many_digits()) };
+        let (Some(exponent), true) = (exponent, significant.len() <= most) else { return Err(too_many_digits(most)) };
         let Ok(mantissa) = significant.parse::<IBig>() else { return Ok(None) };
         let number = Self::from_big(if text.starts_with('-') { -mantissa } else { mantissa }, exponent);
-        number.check_size()?;
+        number.check_size(most)?;
         Ok(Some(number))
     }
 
     /// The number that belfrog prints as exactly this text, if there is one.
     #[inline]
     pub fn from_printed(text: &str) -> Option<Self> {
+        Self::from_printed_within(text, MAX_DIGITS)
+    }
+
+    /// Like [`Self::from_printed`], where the limit on digits may have been raised.
+    #[inline]
+    pub(crate) fn from_printed_within(text: &str, most: usize) -> Option<Self> {
         let digits = text.strip_prefix('-').unwrap_or(text).as_bytes();
         if matches!(digits, [] | [b'0', b'0'..=b'9', ..]) || text == "-0" {
             return None;
@@ -63,7 +74,7 @@ impl Number {
             }
         }
         if digits.len() > 18 {
-            return Self::parse(text).ok().flatten();
+            return Self::parse_within(text, most.max(MAX_DIGITS)).ok().flatten();
         }
         let exponent = point.map_or(0, |point| point as i32 + 1 - digits.len() as i32);
         Some(Self(Repr::Small(if text.starts_with('-') { -mantissa } else { mantissa }, exponent)))

@@ -41,9 +41,7 @@ impl Command for LoadNetwork {
         let [Value::Text(file)] = invocation.arguments() else {
             return Err(Error::input("load-network takes one file name").with_hint("write load-network \"asia.bif\""));
         };
-        let path = invocation.path(file);
-        let bytes =
-            std::fs::read(&path).map_err(|error| Error::input(format!("can't read {}: {error}", path.display())))?;
+        let bytes = invocation.read(file)?;
         let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
         let facts = if is_malformed {
             let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);

@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 
 use super::load::{self, Stored};
 use super::{ALL_MODELS, suggestion};
+use crate::table::Header;
 use crate::{Command, Error, Form, Invocation, Result, Value};
 
 enum Origin {
@@ -170,7 +171,8 @@ fn load_data(catalog: &Catalog, invocation: &mut Invocation<'_>) -> Option<Resul
         _ => return None,
     };
     let name = name_of(name)?;
-    let loaded = check_free(&name).and_then(|()| load::load(&invocation.path(file), weight.as_deref()));
+    let loaded =
+        check_free(&name).and_then(|()| load::load(&invocation.table(file, Header::Naming(&[]))?, weight.as_deref()));
     Some(loaded.map(|(stored, diagnostics)| {
         diagnostics.into_iter().for_each(|diagnostic| invocation.report(diagnostic));
         catalog.tables().0.insert(name, Entry { origin: Origin::File(Arc::new(stored)), derived: Vec::new() });

@@ -10,7 +10,7 @@ use super::super::scan::Weights;
 use super::super::scan::bits::{self, Bitmap};
 use super::column::{self, Codes, Column};
 use super::spelling;
-use crate::table::{Header, Notation, Records, Table};
+use crate::table::{Notation, Records, Table};
 use crate::{Diagnostic, Error, Number, Result, Severity, Value};
 
 const SECTIONS_PER_THREAD: usize = 4;
@@ -209,8 +209,8 @@ fn doubtful_row(columns: &[(String, Arc<Column>)], rows: usize) -> Option<(usize
 }
 
 /// Reads a file with a header, and says what the user should know about it.
-pub fn load(path: &Path, weight: Option<&str>) -> Result<(Stored, Vec<Diagnostic>)> {
-    let table = Table::open(path, Header::Naming(&[]))?;
+pub fn load(table: &Table, weight: Option<&str>) -> Result<(Stored, Vec<Diagnostic>)> {
+    let path = table.path();
     let mut names = HashSet::new();
     if let Some(repeated) = table.names().iter().find(|name| !name.is_empty() && !names.insert(*name)) {
         return Err(Error::input(format!(
@@ -220,17 +220,17 @@ pub fn load(path: &Path, weight: Option<&str>) -> Result<(Stored, Vec<Diagnostic
         .with_hint("give each column a name of its own"));
     }
     let weight = weight.map(|name| table.column(name)).transpose()?;
-    let (drafts, rows) = read_cells(&table)?;
+    let (drafts, rows) = read_cells(table)?;
     if rows == 0 {
         return Err(Error::input(format!("{} has a header, but no rows", path.display())));
     }
-    let finished: Vec<_> = drafts.into_par_iter().enumerate().map(|(at, draft)| draft.finish(&table, at)).collect();
+    let finished: Vec<_> = drafts.into_par_iter().enumerate().map(|(at, draft)| draft.finish(table, at)).collect();
     let (mut columns, mut diagnostics) = (Vec::new(), table.notes().to_vec());
     let (mut weights, mut weighty) = (Weights::equal(rows), None);
     for (position, (name, finished)) in table.names().iter().zip(finished).enumerate() {
         let (column, warnings) = finished?;
         if weight == Some(position) {
-            (weights, weighty) = weigh(&column, rows, |row| place(&table, path, row))?;
+            (weights, weighty) = weigh(&column, rows, |row| place(table, path, row))?;
         }
         if name.is_empty() {
             let message = format!("{}: column {} has no name, and is left out", path.display(), position + 1);
@@ -241,7 +241,7 @@ pub fn load(path: &Path, weight: Option<&str>) -> Result<(Stored, Vec<Diagnostic
         }
     }
     diagnostics.extend(doubtful_row(&columns, rows).map(|(row, likeness)| {
-        let message = format!("{}: this row looks like {likeness}, but counts as a datum", place(&table, path, row));
+        let message = format!("{}: this row looks like {likeness}, but counts as a datum", place(table, path, row));
         Diagnostic::new(Severity::Warning, message).with_hint("remove it if it is not data")
     }));
     let weight_column = weight.map(|position| table.names()[position].clone());

@@ -1,0 +1,67 @@
+//! Reading and writing within the limits.
+
+use std::io::{self, Read, Write};
+
+use super::Watch;
+use crate::diagnostic::{Error, Result};
+
+/// This many bytes are read or written without a check.
+const UNCHECKED_BYTES: usize = 1 << 20;
+/// This many may be written too late, so that answers which were found in time leave their buffer.
+const LATE_BYTES: usize = 64 << 10;
+
+impl Watch {
+    /// Reads to the end, which a device or a compressed file may not have within the memory.
+    pub fn read_all(&self, mut reader: impl Read, name: &dyn std::fmt::Display) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        loop {
+            let wanted = UNCHECKED_BYTES.max(bytes.len() / 4);
+            // The text is copied once as it is decoded.
+            self.check_room(wanted + bytes.len()).map_err(|error| error.prefixed(format!("can't read {name}")))?;
+            bytes.reserve_exact(wanted);
+            let read = reader.by_ref().take(wanted as u64).read_to_end(&mut bytes);
+            if read.map_err(|error| Error::input(format!("can't read {name}: {error}")))? < wanted {
+                bytes.shrink_to_fit();
+                return Ok(bytes);
+            }
+        }
+    }
+
+    /// A writer that fails once the time has run out. [`Error::of_writing`] gives that error back.
+    pub fn timed<W: Write>(&self, out: W) -> Timed<W> {
+        Timed { out, watch: self.clone(), late_bytes: 0 }
+    }
+}
+
+pub(crate) struct Timed<W> {
+    out: W,
+    watch: Watch,
+    late_bytes: usize,
+}
+
+impl<W: Write> Write for Timed<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let bytes = &bytes[..bytes.len().min(UNCHECKED_BYTES)];
+        if let Err(error) = self.watch.check_time() {
+            self.late_bytes += bytes.len();
+            if self.late_bytes > LATE_BYTES {
+                return Err(io::Error::other(error));
+            }
+        }
+        self.out.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+}
+
+impl Error {
+    /// The error for a failure to write `what`.
+    pub(crate) fn of_writing(what: &dyn std::fmt::Display, error: io::Error) -> Self {
+        match error.downcast::<Self>() {
+            Ok(error) => error.prefixed(format!("{what} is cut short")),
+            Err(error) => Self::input(format!("can't write {what}: {error}")),
+        }
+    }
+}
