@@ -19,7 +19,6 @@ pub(super) struct ReadKind {
 }
 
 impl ReadKind {
-    #[inline]
     fn fits(&self, subject: Subject<&str>, complete: bool, pattern: &[TermId], terms: &Terms) -> bool {
         let has_shape = |(&term, shape): (&TermId, &Shape)| match shape {
             Shape::Free => term.unnegated() == TermId::HOLE,
@@ -30,6 +29,26 @@ impl ReadKind {
             && self.subject.as_ref().map(String::as_str) == subject
             && pattern.iter().zip(&self.shapes).all(has_shape)
     }
+
+    pub fn code(&self) -> Option<Code> {
+        let is_free = |shape: &Shape| matches!(shape, Shape::Free | Shape::Bound).then_some(*shape == Shape::Free);
+        code(self.subject.as_ref().map(String::as_str), self.complete, self.shapes.iter().map(is_free))
+    }
+}
+
+/// The usual kind of read as a number: one with a short name, whose arguments are each known or wholly free.
+pub(super) type Code = u128;
+
+#[inline]
+fn code(subject: Subject<&str>, complete: bool, are_free: impl ExactSizeIterator<Item = Option<bool>>) -> Option<Code> {
+    let name = match subject {
+        Subject::Predicate(name) if name.len() < 8 => name.bytes().fold(1, |code, byte| code << 8 | u64::from(byte)),
+        Subject::Predicate(_) => return None,
+        Subject::Alternatives => 0,
+    };
+    let start = (are_free.len() < 62).then_some(2 | u64::from(complete))?;
+    let arguments = { are_free }.try_fold(start, |code, is_free| Some(code << 1 | u64::from(is_free?)))?;
+    Some(Code::from(name) << 64 | Code::from(arguments))
 }
 
 pub(super) struct Channel {
@@ -56,6 +75,8 @@ impl Channel {
 /// The tables as one wave of calls sees them.
 pub(super) struct Reads<'a> {
     pub channels: &'a [Channel],
+    /// For each channel.
+    pub codes: &'a [Option<Code>],
     pub tables: &'a Tables,
     pub terms: &'a Terms,
     pub stalled: bool,
@@ -63,8 +84,15 @@ pub(super) struct Reads<'a> {
 
 impl Reader for Reads<'_> {
     fn read(&self, subject: Subject<&str>, complete: bool, pattern: &[TermId], rows: &mut Vec<TermId>) -> Reading {
-        let fits = |channel: &Channel| channel.kind.fits(subject, complete, pattern, self.terms);
-        let Some(number) = self.channels.iter().position(fits) else { return Reading::Unprepared };
+        let is_free = |&term: &TermId| match term.unnegated() {
+            TermId::HOLE => Some(true),
+            _ => (!self.terms.has_holes(term)).then_some(false),
+        };
+        let number = match code(subject, complete, pattern.iter().map(is_free)) {
+            None => self.channels.iter().position(|channel| channel.kind.fits(subject, complete, pattern, self.terms)),
+            code => self.codes.iter().position(|&other| other == code),
+        };
+        let Some(number) = number else { return Reading::Unprepared };
         let channel = &self.channels[number];
         let arguments = channel.arguments(pattern, self.terms);
         let asked = !complete || channel.lookup.is_asked(&arguments, self.tables);

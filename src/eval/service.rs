@@ -12,7 +12,7 @@ use hashbrown::DefaultHashBuilder;
 use smallvec::SmallVec;
 
 use self::reopen::Record;
-use super::channel::{Channel, ReadKind, Reads};
+use super::channel::{Channel, Code, ReadKind, Reads};
 use super::fault::Fault;
 use super::fixpoint::Touched;
 use super::invoke;
@@ -60,6 +60,7 @@ pub(super) struct Calls {
     channels: Vec<Channel>,
     /// For each channel.
     watchers: Vec<Watchers>,
+    codes: Vec<Option<Code>>,
     /// Kinds of read that need a channel before the next wave.
     pub unprepared: Vec<ReadKind>,
     outcomes: Vec<Outcome>,
@@ -114,6 +115,7 @@ impl Calls {
 
     /// Adds a channel, and returns its number.
     pub fn add_channel(&mut self, channel: Channel) -> usize {
+        self.codes.push(channel.kind.code());
         self.channels.push(channel);
         self.watchers.push(Watchers::default());
         self.channels.len() - 1
@@ -167,8 +169,10 @@ impl Calls {
             modes.push(mode);
         }
         outcomes.resize_with(outcomes.len().max(batch.len()), Outcome::default);
-        let (reads, cache) =
-            (Reads { channels: &self.channels, tables: wave.tables, terms, stalled }, &wave.runner.cache);
+        let (reads, cache) = (
+            Reads { channels: &self.channels, codes: &self.codes, tables: wave.tables, terms, stalled },
+            &wave.runner.cache,
+        );
         let prepared = outcomes.iter_mut().zip(&modes).enumerate().map(|(number, (outcome, &mode))| {
             outcome.clear();
             let (arguments, watch) = (&masked[number * arity..][..arity], &wave.runner.watch);
@@ -219,6 +223,7 @@ impl Calls {
             Err(stop) => return Err(fault(stop, wave.terms)),
         };
         self.progress[call as usize].runs += 1;
+        self.record.is_untraceable |= std::mem::take(&mut outcome.relies_on_cache);
         self.record.note_reads(&mut outcome.keys_read, call);
         let (mut repeats, mut missing) = (false, 0);
         for need in outcome.needs.drain(..) {

@@ -32,7 +32,11 @@ impl Argument {
     #[inline(always)]
     pub(crate) fn into_stored(self, terms: &Terms) -> std::result::Result<TermId, Self> {
         match self.0 {
-            Repr::Stored(id) => Ok(id),
+            Repr::Stored(id) => {
+                // There is nothing to free, but the compiler would call the destructor.
+                std::mem::forget(self);
+                Ok(id)
+            }
             _ => self.find(terms).ok_or(self),
         }
     }

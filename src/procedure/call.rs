@@ -37,6 +37,7 @@ pub(crate) struct Outcome {
     pub outputs: Vec<Argument>,
     pub answers: usize,
     pub denied: bool,
+    pub relies_on_cache: bool,
     /// How many answers are enough for now, and whether the procedure has been told so.
     pub enough: Option<usize>,
     pub is_cut: bool,
@@ -128,6 +129,12 @@ impl<'a> Call<'a> {
         let mut values = self.cache.values.lock().unwrap_or_else(PoisonError::into_inner);
         let value = values.entry(TypeId::of::<T>()).or_insert_with(|| Arc::new(T::default()));
         Arc::clone(value).downcast().unwrap_or_default()
+    }
+
+    /// Makes an exception to [`reads_for_itself`](super::Signature::reads_for_itself): this call has
+    /// learned from the cache what others read. The next change makes all of the procedure's calls again.
+    pub fn rely_on_cache(&mut self) {
+        self.outcome.relies_on_cache = true;
     }
 
     /// The knowledge base's one value of type `T`, if a command has [set](super::Invocation::set_state) one.

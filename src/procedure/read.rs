@@ -170,6 +170,9 @@ impl<'a> Call<'a> {
         pattern.extend([event], self.terms);
         pattern.ids.push(TermId::HOLE);
         self.read(Subject::Alternatives, true, &pattern)?;
+        if self.outcome.rows.is_empty() {
+            return Ok(Vec::new());
+        }
         let mut connectives: Vec<_> = self.outcome.rows.chunks_exact(2).map(|row| self.term(row[1])).collect();
         connectives.sort_unstable();
         connectives.dedup();
@@ -177,6 +180,7 @@ impl<'a> Call<'a> {
     }
 
     /// Leaves the rows in the outcome's buffer.
+    #[inline]
     fn read(&mut self, subject: Subject<&str>, complete: bool, pattern: &Pattern) -> Result<(), Stop> {
         let reader = self
             .reader

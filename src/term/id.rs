@@ -24,6 +24,9 @@ impl TermId {
     /// An unknown part of a term, printed as `_`.
     pub(crate) const HOLE: Self = Self::new(Tag::Symbol, Self::PAYLOADS);
 
+    /// In a read, an argument that may be anything. A read of ids alone is the cheapest.
+    pub const ANY: Self = Self::HOLE;
+
     pub(super) const fn new(tag: Tag, payload: usize) -> Self {
         Self((tag as u32) << 30 | (payload as u32) << 1)
     }
