@@ -56,6 +56,32 @@ fn growth(criterion: &mut Criterion) {
     }
 }
 
+/// One patient's prior changes, and every patient is asked about again.
+fn change(criterion: &mut Criterion) {
+    const SIZE: usize = 100_000;
+    let rules = PATIENTS.replace("P(Smokes(x),0.3),", "");
+    let first_run = || {
+        let mut kb = KnowledgeBase::new();
+        kb.tell(&format!("load bayes\n{rules} all(x,n)(Packs(x,n) => P(Smokes(x),n)). {}", WORKLOADS[0].1[1])).unwrap();
+        kb.add_facts("Item", (0..SIZE).map(|item| (item,))).unwrap();
+        kb.add_facts("Packs", (0..SIZE).map(|item| (item, 0))).unwrap();
+        assert_eq!(kb.count("Result(?x,?p)?").unwrap(), SIZE);
+        kb
+    };
+    let mut group = criterion.benchmark_group("change one of 100,000 patients");
+    group.sample_size(10).bench_function("first run", |bencher| bencher.iter_with_large_drop(first_run));
+    let (mut kb, mut patients) = (None, 0..SIZE);
+    group.bench_function("again", |bencher| {
+        let kb = kb.get_or_insert_with(first_run);
+        bencher.iter(|| {
+            let patient = patients.next().unwrap_or(0);
+            kb.retract(&format!("Packs({patient},0)")).unwrap();
+            kb.tell(&format!("Packs({patient},1).")).unwrap();
+            assert_eq!(kb.count("Result(?x,?p)?").unwrap(), SIZE);
+        });
+    });
+}
+
 /// A BIF file of three-state variables, each with two parents among the 16 before it.
 fn tangle(variables: usize) -> String {
     let (mut random, mut text) = (fastrand::Rng::with_seed(1), String::new());
@@ -90,5 +116,5 @@ fn marginals(criterion: &mut Criterion) {
     });
 }
 
-criterion_group!(benches, growth, marginals);
+criterion_group!(benches, growth, change, marginals);
 criterion_main!(benches);

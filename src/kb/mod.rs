@@ -214,7 +214,6 @@ impl KnowledgeBase {
     pub fn clear(&mut self) -> Result<()> {
         self.program.predicates.kept.clear();
         (self.contexts, self.states, self.wffs) = Default::default();
-        self.registry.clear_commands();
         self.empty_context()
     }
 

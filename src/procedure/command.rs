@@ -21,9 +21,6 @@ pub trait Command: Send + Sync + 'static {
     /// # Errors
     /// Any error stops the statement, and nothing that it asserted is kept.
     fn run(&self, invocation: &mut Invocation<'_>) -> Result<()>;
-
-    /// Forgets any data that earlier statements left with the command, because the knowledge base is being emptied.
-    fn clear(&self) {}
 }
 
 impl Command for Box<dyn Command> {
@@ -33,10 +30,6 @@ impl Command for Box<dyn Command> {
 
     fn run(&self, invocation: &mut Invocation<'_>) -> Result<()> {
         (**self).run(invocation)
-    }
-
-    fn clear(&self) {
-        (**self).clear();
     }
 }
 

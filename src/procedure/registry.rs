@@ -38,10 +38,6 @@ impl Registry {
         self.commands.keys().cloned().collect()
     }
 
-    pub fn clear_commands(&self) {
-        self.commands.values().for_each(|command| command.clear());
-    }
-
     pub fn add_command(&mut self, command: impl Command) {
         self.commands.insert(command.word().to_owned(), Arc::new(command));
     }

@@ -342,6 +342,19 @@ fn a_wide_grid_is_refused_before_its_corner_is_filled_in() {
 }
 
 #[test]
+fn many_calls_at_once_agree_on_ancestors_that_they_share() {
+    let statements = "P(storm,0.5). CP(flood,storm,0.9). CP(flood,~storm,0.1).
+        all(i)(Between(1,1200,i) => {Town(i), CP(Dark(i),storm,0.9), CP(Dark(i),~storm,0.1)}).
+        all(i,j)({Between(1,1200,i), Sum(i,j,1201)} &=> {JCP(Shut(j),flood,Dark(i),1), CP(Shut(j),~(flood and Dark(i)),0)}).
+        all(i,p)({Town(i), Bel(Shut(i),p)} &=> Risk(i,p)).";
+    for threads in [1, 3] {
+        let mut kb = network(statements);
+        kb.set_threads(threads.try_into().unwrap()).unwrap();
+        assert_eq!([kb.count("Risk(?i,?p)?").unwrap(), kb.count("Risk(?i,0.41)?").unwrap()], [1200; 2]);
+    }
+}
+
+#[test]
 fn one_patients_question_leaves_the_others_alone() {
     for question in ["Bel(Has(7,dyspnoea),?p)?", "BelGiven(Has(7,?what),{Positive(X-ray(7))},?p)?"] {
         let work = [10, 1000].map(|patients| {
@@ -373,4 +386,34 @@ fn a_network_file_becomes_facts_for_both_procedures() {
         answers(&mut kb, "BelGiven(dose(?d),{ill(yes),fixed(on)},?p)?"),
         ["\"5.0\" 0.333333333333", "\"<5\" 0.5", "0 0.166666666667"]
     );
+}
+
+#[test]
+fn one_changed_prior_leaves_the_other_patients_alone() {
+    let mut kb = network(
+        "all(x)(Patient(x) => {CP(Cough(x),Flu(x),0.9), CP(Cough(x),~Flu(x),0.2)}).
+        all(x,p)(Risk(x,p) => {Patient(x), P(Flu(x),p)}).
+        all(x,p)({Patient(x), Bel(Cough(x),p)} &=> Chance(x,p)).",
+    );
+    kb.tell(&(0..2000).map(|patient| format!("Risk({patient},0.5). ")).collect::<String>()).unwrap();
+    assert_eq!(kb.count("Chance(?x,0.55)?").unwrap(), 2000);
+    let first_run = kb.derived_rows();
+    kb.retract("Risk(7,0.5)").unwrap();
+    kb.tell("Risk(7,1).").unwrap();
+    assert_eq!(kb.count("Chance(?x,0.55)?").unwrap(), 1999);
+    assert_eq!(answers(&mut kb, "Chance(7,?p)?"), ["0.9"]);
+    assert!(kb.derived_rows() - first_run < first_run / 100);
+}
+
+#[test]
+fn a_proof_shows_the_rows_the_parents_and_the_evidence() {
+    let mut kb = network(&format!("P(wind,0.5). {GUST} {SKY} P(sun,0.5). P(cloud,0.3). Observed(day,gust)."));
+    for (question, lines) in [
+        ("Bel(gust,?p)", ["CP(gust,~wind,0.1)  ; hypothesis", "Bel(wind,0.5)", "P(wind,0.5)  ; hypothesis"]),
+        ("Bel(rain,?p)", ["what the other states leave", "P(sun,0.5)", "P(cloud,0.3)"]),
+        ("BelGiven(wind,evidenceOf(day),?p)", ["Observed(day,gust)", "CP(gust,wind,0.9)", "P(wind,0.5)"]),
+    ] {
+        let proof = kb.why(question).unwrap().to_string();
+        assert!(lines.iter().all(|line| proof.contains(line)), "{proof}");
+    }
 }

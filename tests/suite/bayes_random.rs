@@ -1,6 +1,6 @@
 //! Both procedures against enumeration of the joint distribution, on seeded random networks.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use belfrog::KnowledgeBase;
@@ -207,4 +207,59 @@ fn rows_may_have_any_formulas_as_conditions() {
             assert_gives(&mut kb, question, &[expected], &statements);
         }
     });
+}
+
+/// Every belief, or `None` if the network has a fault.
+fn beliefs(kb: &mut KnowledgeBase) -> Option<Vec<String>> {
+    let answers = kb.ask("Believed(?x,?p)?").ok()?;
+    let mut lines: Vec<_> = answers.iter().map(|answer| answer.to_string()).collect();
+    lines.sort();
+    Some(lines)
+}
+
+#[test]
+fn beliefs_follow_changes_to_priors_rows_and_states() {
+    // Enough unrelated work that a change is repaired, and does not start everything afresh.
+    const START: &str = "load bayes
+        all(i)(Between(1,400,i) => {P(Cause(i),0.5), CP(Effect(i),Cause(i),0.9), CP(Effect(i),~Cause(i),0.2)}).
+        all(x,p)({Asked(x), Bel(x,p)} &=> Believed(x,p)).";
+    let mut outcomes = [0; 2];
+    for seed in 0..8 {
+        let mut random = Rng::with_seed(seed);
+        let mut network = Network::random(&mut random, 5, 0.6);
+        let events = network.marginals(&network.joint()).into_keys().filter(|_| random.bool());
+        let asked: String = events.map(|event| format!("Asked({event}).\n")).collect();
+        let told = |lines: &BTreeSet<String>| {
+            let mut kb = KnowledgeBase::new();
+            kb.tell(&format!("{START}\n{asked}{}", lines.iter().cloned().collect::<Vec<_>>().join("\n"))).unwrap();
+            kb
+        };
+        let mut lines: BTreeSet<_> = network.statements(&mut Rng::with_seed(0)).lines().map(str::to_owned).collect();
+        let mut kb = told(&lines);
+        for _ in 0..8 {
+            kb.count("Bel(Effect(?i),?p)?").unwrap();
+            beliefs(&mut kb);
+            let changed = random.usize(..network.0.len());
+            let parents: Vec<_> = (0..changed).filter(|_| random.bool()).collect();
+            let shares: Vec<_> = network.0[changed].rows.iter().map(|row| row.1.clone()).collect();
+            let mut row = |condition| {
+                let mut shares = shares[random.usize(..shares.len())].clone();
+                random.shuffle(&mut shares);
+                (condition, shares)
+            };
+            network.0[changed].rows =
+                network.conditions(&mut Rng::with_seed(seed), &parents).into_iter().map(&mut row).collect();
+            let mut next: BTreeSet<_> = network.statements(&mut Rng::with_seed(0)).lines().map(str::to_owned).collect();
+            if random.u8(..3) == 0 {
+                next.remove(&random.choice(next.clone()).unwrap());
+            }
+            lines.difference(&next).for_each(|line| _ = kb.retract(line.trim_end_matches('.')).unwrap());
+            next.difference(&lines).for_each(|line| kb.tell(line).unwrap());
+            lines = next;
+            let expected = beliefs(&mut told(&lines));
+            assert_eq!(beliefs(&mut kb), expected, "seed {seed}");
+            outcomes[usize::from(expected.is_some())] += 1;
+        }
+    }
+    assert!(outcomes.iter().all(|&count| count > 0), "both sound and faulty networks are met: {outcomes:?}");
 }

@@ -388,3 +388,34 @@ fn too_many_instances_are_refused() {
     let refusal = kb.ask("Posterior(f, all(a,b,c,d,e)(r(a,b,c,d,e)), {}, ?p)").err();
     assert_says(refusal, ErrorKind::Limit, "more instances than the limit");
 }
+
+#[test]
+fn a_proof_shows_the_counts_the_premises_given_up_and_some_rows() {
+    let mut kb = clinic("Observed(pat,{smoker,ward(a),~ill}). Datum(d,{one,two}). TrueIn(d,two,col(red)).");
+    for (question, lines) in [
+        (
+            "Posterior(t,ill,smoker,?p)",
+            &["every premise weigh 3", "ill is true in 2 of that", "rows among them: 1, 3, 5"][..],
+        ),
+        ("Posterior(t,ill,evidenceOf(pat),0.8,?p)", &["Observed(pat,~ill)", "keep: smoker", "{~ill}", "by 0.2 if not"]),
+        ("MostLikely(t,ward,ill,?w)", &["ward is a in 2 of that"]),
+        ("MostLikely(d,col,col(red),?c)", &["col is red in 1 of that", "data among them: two"]),
+        ("Entails(allModels,{a,(a => b)},b)", &["b is true in 1 of that"]),
+        ("BestSubset(t,{ill,~smoker},?s)", &["those that fail only 1"]),
+    ] {
+        let proof = kb.why(question).unwrap().to_string();
+        assert!(lines.iter().all(|line| proof.contains(line)), "{proof}");
+    }
+}
+
+#[test]
+fn a_fork_has_tables_of_its_own() {
+    let mut kb = clinic("Old(1).");
+    let mut fork = kb.fork();
+    fork.tell("define-data old t rows Old").unwrap();
+    check(&mut fork, &[("Support(old, {}, ?n)", "1")]);
+    assert_says(kb.ask("Support(old, {}, ?n)").err(), ErrorKind::Input, "there is no table called old");
+    fork.tell("clearkb").unwrap();
+    assert_says(fork.ask("Support(t, {}, ?n)").err(), ErrorKind::Input, "there is no table called t");
+    check(&mut kb, &[("Support(t, {}, ?n)", "6")]);
+}

@@ -8,7 +8,6 @@ use smallvec::SmallVec;
 
 use super::belief::Belief;
 use super::distribution::{Distribution, Shares};
-use super::facts::Facts;
 use super::family::Family;
 use super::formula::Literal;
 use super::infer::Net;
@@ -18,67 +17,58 @@ use super::pending::Pending;
 use super::prior::{self, Stated};
 use super::roots::Roots;
 use super::rounding::{self, BELIEF_PLACES};
-use super::variable::Variable;
-use super::{listing, reading_networks};
-use crate::{Argument, Call, Number, Procedure, Signature, Stop};
+use super::{account, listing, reading_networks};
+use crate::{Account, Argument, Call, Number, Procedure, Signature, Stop, Term, TermId};
 
 /// Fewer calls than this are not worth waking another thread for.
 const PARALLEL_CALLS: usize = 512;
+/// The most predictors that work side by side. Each has its own copy of what it has read.
+const LANES: usize = 4;
+/// Owners whose ids lie this close share a predictor, as their facts share cache lines.
+const NEIGHBOURS: u32 = 64;
 
 pub(super) struct CalculatedBel;
 
 impl Procedure for CalculatedBel {
     fn signature(&self) -> Signature {
-        reading_networks(Signature::new("calculatedBel", ["?-"]))
+        reading_networks(Signature::new("calculatedBel", ["?-"])).reads_for_itself()
     }
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {
         self.call_batch(std::slice::from_mut(call)).into_iter().collect()
     }
 
+    fn explain(&self, call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {
+        account::of_prediction(call, account)
+    }
+
     fn call_batch(&self, calls: &mut [Call<'_>]) -> Vec<Result<(), Stop>> {
-        let Some(shared) = calls.first().map(Call::cache::<Mutex<Predictor>>) else { return Vec::new() };
-        let roles: Vec<_> = if calls.len() < PARALLEL_CALLS {
-            calls.iter_mut().map(role).collect()
-        } else {
-            calls.par_iter_mut().with_min_len(PARALLEL_CALLS / 2).map(role).collect()
-        };
-        let mut predictor = shared.lock().unwrap_or_else(PoisonError::into_inner);
-        let answer = |(call, role): (&mut Call<'_>, Result<Role, Stop>)| match role? {
-            Role::None => Ok(()),
-            Role::HasRows => predictor.answer_from_rows(call),
-            Role::State => predictor.answer_if_remainder(call),
-        };
-        calls.iter_mut().zip(roles).map(answer).collect()
-    }
-}
-
-/// What a call's own reads say about its event.
-enum Role {
-    None,
-    HasRows,
-    /// One of three or more states, with no rows.
-    State,
-}
-
-/// Most calls are about a root or an opposite, and end here without a look at the network.
-fn role(call: &mut Call<'_>) -> Result<Role, Stop> {
-    let event = call.argument(0);
-    if event.has_holes() {
-        for event in listing::calculable(call, event)? {
-            call.refine([event.into(), Argument::ANY]);
+        let Some(shared) = calls.first().map(Call::cache::<Mutex<[Predictor; LANES]>>) else { return Vec::new() };
+        let mut predictors = shared.lock().unwrap_or_else(PoisonError::into_inner);
+        let count = rayon::current_num_threads().min(LANES);
+        if calls.len() < PARALLEL_CALLS || count == 1 {
+            return calls.iter_mut().map(|call| predictors[0].answer(call)).collect();
         }
-        return Ok(Role::None);
+        let mut results = vec![Ok(()); calls.len()];
+        let mut lanes: Vec<Vec<_>> = (0..count).map(|_| Vec::with_capacity(calls.len())).collect();
+        for (call, result) in calls.iter_mut().zip(&mut results) {
+            lanes[owner(call.argument(0)) % count].push((call, result));
+        }
+        predictors.par_iter_mut().zip(lanes).for_each(|(predictor, lane)| {
+            lane.into_iter().for_each(|(call, result)| *result = predictor.answer(call));
+        });
+        results
     }
-    let any = || Argument::ANY;
-    let single = call.all("CP", [event.into(), any(), any()]);
-    let double = call.all("JCP", [event.into(), any(), any(), any()]);
-    let groups = call.alternatives(event)?;
-    Ok(match single?.len() + double?.len() {
-        1.. => Role::HasRows,
-        0 if groups.iter().any(|group| group.parts().len() > 2) => Role::State,
-        0 => Role::None,
-    })
+}
+
+/// A number that the events of one network tend to share, as `Has(joe,flu)` and `Positive(Test(joe))` do.
+/// Where they don't, a predictor calculates the ancestors that it lacks for itself.
+fn owner(event: Term<'_>) -> usize {
+    let mut term = event.unnegated();
+    while let Some(first) = term.as_application().and_then(|(_, mut arguments)| arguments.next()) {
+        term = first.unnegated();
+    }
+    (term.id().to_bits() / NEIGHBOURS) as usize
 }
 
 #[derive(Default)]
@@ -116,29 +106,43 @@ enum Progress {
 }
 
 impl Predictor {
+    /// Most calls are about a root or an opposite, and end after reads of their own, without a look at the network.
+    fn answer(&mut self, call: &mut Call<'_>) -> Result<(), Stop> {
+        let event = call.argument(0);
+        if event.has_holes() {
+            for event in listing::calculable(call, event)? {
+                call.refine([event.into(), Argument::ANY]);
+            }
+            return Ok(());
+        }
+        let (event, any) = (event.id(), TermId::ANY);
+        let single = call.all("CP", [event, any, any]);
+        let double = call.all("JCP", [event, any, any, any]);
+        let groups = call.alternatives(event)?;
+        match single?.len() + double?.len() {
+            1.. => self.answer_from_rows(call),
+            0 if groups.iter().any(|group| group.parts().len() > 2) => self.answer_if_remainder(call),
+            0 => Ok(()),
+        }
+    }
+
     fn answer_if_remainder(&mut self, call: &mut Call<'_>) -> Result<(), Stop> {
         let event = call.argument(0);
         let (index, literal) = match self.network.locate(call, event) {
             Err(Stop::Failed(_)) => return Ok(()),
             place => place?,
         };
-        let mut pending = Pending::default();
-        pending.ready(Facts::Asked.priors_of(call, event.id()))?;
-        let remainder = pending.ready(self.remainder(call, index))?;
-        pending.finish()?;
-        if remainder.flatten() != Some(literal) {
+        let remainder = self.remainder(call, index)?;
+        let variable = self.network.variable(index);
+        variable.reread(call, true)?;
+        if remainder != Some(literal) {
             return Ok(());
-        }
-        // The answer rests on the facts about every other state, so this call reads them itself.
-        let variable = Variable::read(call, &Facts::Asked, event, |_, _| {})?;
-        for event in variable.events.iter().flat_map(|&(event, _)| [event, !event]) {
-            Facts::Asked.priors_of(call, event)?;
         }
         if !variable.rows.is_empty() {
             return self.answer_from_rows(call);
         }
-        let priors = self.network.priors(call, index)?;
-        let prior = prior::distribution(call, &variable, priors)?;
+        let priors = self.network.priors(call, index)?.to_vec();
+        let prior = prior::distribution(call, self.network.variable(index), &priors)?;
         call.answer([event.into(), Argument::from(prior.shares[literal.state as usize].clone())]);
         Ok(())
     }
@@ -217,6 +221,9 @@ impl Predictor {
         if let Some(parent) = needed {
             return Ok(Progress::Needs(parent));
         }
+        // A change further up reaches this call through a parent's `Bel`.
+        self.network.variable(index).reread(call, true)?;
+        family.parents.iter().try_for_each(|&parent| self.network.variable(parent).reread(call, false))?;
         if let Some(number) = self.known[index].calculated {
             return Ok(Progress::Believed(number as usize));
         }

@@ -73,9 +73,9 @@ impl Facts {
             rows.extend(about(held, event.id(), |row| row.event));
             return Ok(());
         }
-        let any = || Argument::ANY;
-        let single = pending.ready(call.all("CP", [event.into(), any(), any()]))?;
-        let double = pending.ready(call.all("JCP", [event.into(), any(), any(), any()]))?;
+        let (event, any) = (event.id(), TermId::ANY);
+        let single = pending.ready(call.all("CP", [event, any, any]))?;
+        let double = pending.ready(call.all("JCP", [event, any, any, any]))?;
         rows.extend(single.iter().chain(&double).flat_map(|found| found.iter()).map(|row| Row {
             event: row[0].id(),
             given: (row[1].id(), (row.len() == 4).then(|| row[2].id())),

@@ -16,8 +16,8 @@ use super::pending::Pending;
 use super::prior::{self, cite_priors};
 use super::rounding::{self, POSTERIOR_PLACES};
 use super::walk::Walk;
-use super::{listing, reading_networks};
-use crate::{Argument, Call, Failure, Number, Procedure, Signature, Stop, Term, TermId};
+use super::{account, listing, reading_networks};
+use crate::{Account, Argument, Call, Failure, Number, Procedure, Signature, Stop, Term, TermId};
 
 /// Fewer cases than this are not worth waking another thread for.
 const PARALLEL_CASES: usize = 16;
@@ -39,6 +39,7 @@ struct Shared {
 /// Everything that inference needs, apart from the knowledge base.
 struct Question<'a> {
     net: Net,
+    variables: Vec<usize>,
     /// What to answer, each with the position of its call.
     targets: Vec<(usize, Term<'a>, Observation)>,
     evidence: Vec<Term<'a>>,
@@ -53,6 +54,13 @@ impl Procedure for BelGiven {
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {
         answer(&mut [call])
+    }
+
+    fn explain(&self, call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {
+        let shared = call.cache::<Mutex<Shared>>();
+        let mut shared = locked(&shared);
+        let question = shared.gather(&mut [call])?;
+        account::of_diagnosis(call, &mut shared.network, &question.variables, account)
     }
 
     fn call_batch(&self, calls: &mut [Call<'_>]) -> Vec<Result<(), Stop>> {
@@ -246,7 +254,7 @@ fn pose<'a>(call: &mut Call<'a>, network: &mut Network, walk: &Walk, asked: &[Te
             }
         }
     }
-    Ok(Question { net, targets, evidence, observed })
+    Ok(Question { net, variables, targets, evidence, observed })
 }
 
 impl<'a> Question<'a> {

@@ -4,6 +4,7 @@
 //! the parents' beliefs, `given` conditions on evidence, and `infer` does the sums that a product
 //! of beliefs can't.
 
+mod account;
 mod belief;
 mod bif;
 mod calculated;

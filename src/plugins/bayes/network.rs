@@ -58,6 +58,7 @@ impl Network {
     }
 
     /// Like [`Self::locate`], for a variable that has been read.
+    #[inline]
     pub fn place(&self, event: TermId) -> Option<(usize, Literal)> {
         let Place::Known(index, literal) = self.places.get(event)? else { return None };
         let index = index as usize;

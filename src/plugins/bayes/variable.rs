@@ -8,6 +8,9 @@ use super::formula::Literal;
 use super::pending::Pending;
 use crate::{Call, Failure, Stop, Term, TermId};
 
+/// With more events than this, a call for each that read about all would cost too much.
+const MOST_REREAD: usize = 64;
+
 /// An event and its negation, or the members of an `andor(1,1)`. Each further `andor(1,1)` of two
 /// members gives a second name to the opposite of a state.
 pub(super) struct Variable {
@@ -72,6 +75,26 @@ impl Variable {
         }
         let events = events.iter().map(|event| (event.id(), literals[event])).collect();
         Ok(Self { events, names: names.into_iter().map(Term::id).collect(), rows })
+    }
+
+    /// Has a call make the reads behind the variable itself, so that it is made again when one of them changes.
+    pub fn reread(&self, call: &mut Call<'_>, with_priors: bool) -> Result<(), Stop> {
+        if self.events.len() > MOST_REREAD {
+            call.rely_on_cache();
+            return Ok(());
+        }
+        let (own, any) = (call.argument(0).id(), TermId::ANY);
+        for event in self.events.iter().flat_map(|&(event, _)| [event, !event]) {
+            if event != own {
+                call.all("CP", [event, any, any])?;
+                call.all("JCP", [event, any, any, any])?;
+                call.alternatives(event)?;
+            }
+            if with_priors && self.states() > 2 {
+                call.all("P", [event, any])?;
+            }
+        }
+        Ok(())
     }
 
     pub fn states(&self) -> usize {

@@ -116,7 +116,7 @@ impl Walk {
 }
 
 /// The `c` of `evidenceOf(c)`.
-fn evidence_case(term: Term<'_>) -> Option<Term<'_>> {
+pub(super) fn evidence_case(term: Term<'_>) -> Option<Term<'_>> {
     let (head, mut arguments) = term.as_application()?;
     arguments.next().filter(|_| head.as_symbol() == Some("evidenceOf") && arguments.len() == 0)
 }

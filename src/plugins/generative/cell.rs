@@ -8,7 +8,7 @@ use super::data::{Catalog, Source, View};
 use super::ground::value_of;
 use crate::{Argument, Call, Procedure, Signature, Stop};
 
-pub struct Cell(pub Catalog);
+pub struct Cell;
 
 impl Procedure for Cell {
     fn signature(&self) -> Signature {
@@ -16,7 +16,7 @@ impl Procedure for Cell {
     }
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {
-        let view = self.0.table(call, call.argument(0))?;
+        let view = Catalog::of(call).table(call, call.argument(0))?;
         let [data, number, name, value] = [0, 1, 2, 3].map(|position| call.argument(position));
         let positions = if name.has_holes() {
             0..view.columns().len()

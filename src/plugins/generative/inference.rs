@@ -7,7 +7,7 @@ use super::data::{Catalog, Data};
 use super::pose::{Request, Subject, Workbench};
 use super::regime::Regime;
 use super::scan::{self, Circuit};
-use crate::{Call, Mode, Procedure, Signature, Stop};
+use crate::{Account, Call, Mode, Procedure, Signature, Stop};
 
 /// The most calls that share a pass. More would only push each other's premises out of the cache.
 const CALLS_PER_PASS: usize = 128;
@@ -25,14 +25,13 @@ pub enum Kind {
 
 pub struct Inference {
     pub kind: Kind,
-    pub catalog: Catalog,
 }
 
 /// A call, and the place for its result.
 type Slot<'s, 'a> = (&'s mut Call<'a>, &'s mut Result<(), Stop>);
 
 impl Kind {
-    fn premises(self) -> usize {
+    pub fn premises(self) -> usize {
         match self {
             Self::Posterior { .. } | Self::MostLikely { .. } => 2,
             _ => 1,
@@ -67,6 +66,10 @@ impl Procedure for Inference {
         result
     }
 
+    fn explain(&self, call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {
+        super::account::give(self.kind, call, account)
+    }
+
     fn call_batch(&self, calls: &mut [Call<'_>]) -> Vec<Result<(), Stop>> {
         if let [call] = calls {
             return vec![self.call(call)];
@@ -87,7 +90,7 @@ impl Inference {
         let (mut bench, mut jobs) = (Workbench::default(), Vec::new());
         for at in 0..slots.len() {
             let call = &mut *slots[at].0;
-            let prepared = self.catalog.data(call, call.argument(0)).and_then(|data| {
+            let prepared = Catalog::of(call).data(call, call.argument(0)).and_then(|data| {
                 // Each question has valuations of its own.
                 let is_alone = matches!(data, Data::AllModels);
                 Ok((self.prepare(call, &data, &mut bench)?, is_alone))
@@ -127,7 +130,7 @@ impl Inference {
                         Subject::Column(name)
                     }
                     _ => {
-                        for instance in bench.instances(call, &self.catalog, data, conclusion, premises)? {
+                        for instance in bench.instances(call, Catalog::of(call), data, conclusion, premises)? {
                             let rest = (2..4 + usize::from(has_mu)).map(|position| call.argument(position).into());
                             let arguments: Vec<crate::Argument> =
                                 [call.argument(0).into(), instance.into()].into_iter().chain(rest).collect();
@@ -142,7 +145,7 @@ impl Inference {
             Kind::BestSubset | Kind::Support => Subject::Nothing,
         };
         let request = Request { subject, premises, names_premises: self.kind == Kind::BestSubset };
-        Ok(Some(Job::new(self.kind, regime, bench.pose(call, &self.catalog, data, &request)?)))
+        Ok(Some(Job::new(self.kind, regime, bench.pose(call, Catalog::of(call), data, &request)?)))
     }
 }
 

@@ -5,6 +5,7 @@
 //! for the connectives and `atoms` for their leaves. `scan` tallies the data by how many premises they fail,
 //! and `regime` and `answer` turn a tally into answers.
 
+mod account;
 mod answer;
 mod atoms;
 mod cell;
@@ -21,14 +22,13 @@ use inference::{Inference, Kind};
 
 use crate::{KnowledgeBase, Result};
 
-/// Adds the procedures and the commands, which share their tables.
+/// Adds the procedures and the commands.
 pub(crate) fn register(kb: &mut KnowledgeBase) -> Result<()> {
-    let catalog = data::Catalog::default();
-    catalog.commands().into_iter().for_each(|command| kb.register_command(command));
+    data::commands().into_iter().for_each(|command| kb.register_command(command));
     let with_mu =
         [false, true].into_iter().flat_map(|has_mu| [Kind::Posterior { has_mu }, Kind::MostLikely { has_mu }]);
     for kind in with_mu.chain([Kind::Entails, Kind::BestSubset, Kind::Support]) {
-        kb.register(Inference { kind, catalog: catalog.clone() })?;
+        kb.register(Inference { kind })?;
     }
-    kb.register(cell::Cell(catalog))
+    kb.register(cell::Cell)
 }

@@ -1,14 +1,15 @@
 //! The tables that commands have named, and those commands.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock};
 
 use hashbrown::HashMap;
 
 use super::load::{self, Stored};
 use super::{ALL_MODELS, suggestion};
 use crate::table::Header;
-use crate::{Command, Error, Form, Invocation, Result, Value};
+use crate::{Call, Command, Error, Form, Invocation, Result, Value};
 
+#[derive(Clone)]
 enum Origin {
     File(Arc<Stored>),
     /// The parent goes by name, so a part follows a table that is loaded again.
@@ -19,6 +20,7 @@ enum Origin {
     },
 }
 
+#[derive(Clone)]
 struct Entry {
     origin: Origin,
     /// Each derived column's name and predicate.
@@ -45,10 +47,16 @@ pub fn unknown_column<'a>(table: &str, name: &str, known: impl Iterator<Item = &
     Error::input(message).with_hint(suggestion(name, "columns", known))
 }
 
-#[derive(Default)]
-pub struct Tables(HashMap<String, Entry>);
+/// One knowledge base's tables, by name.
+#[derive(Clone, Default)]
+pub struct Catalog(HashMap<String, Entry>);
 
-impl Tables {
+impl Catalog {
+    pub fn of<'a>(call: &Call<'a>) -> &'a Self {
+        static EMPTY: LazyLock<Catalog> = LazyLock::new(Catalog::default);
+        call.state().unwrap_or(&EMPTY)
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.0.keys().map(String::as_str)
     }
@@ -101,33 +109,23 @@ impl Layout {
     }
 }
 
-/// What the commands write and the procedures read.
-#[derive(Clone, Default)]
-pub struct Catalog(Arc<Mutex<Tables>>);
-
-impl Catalog {
-    pub fn tables(&self) -> MutexGuard<'_, Tables> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub fn commands(&self) -> Vec<Box<dyn Command>> {
-        let command = |word, usage, action| Box::new(DataCommand { word, usage, action, catalog: self.clone() }) as _;
-        vec![
-            command("load-data", "NAME \"file.csv\" [weight COLUMN]", load_data as Action),
-            command("define-data", "NAME TABLE [rows PREDICATE] [columns(a, b)]", define_data),
-            command("derive-column", "TABLE COLUMN PREDICATE", derive_column),
-        ]
-    }
+/// The commands that write the catalog.
+pub fn commands() -> Vec<Box<dyn Command>> {
+    let command = |word, usage, action| Box::new(DataCommand { word, usage, action }) as _;
+    vec![
+        command("load-data", "NAME \"file.csv\" [weight COLUMN]", load_data as Action),
+        command("define-data", "NAME TABLE [rows PREDICATE] [columns(a, b)]", define_data),
+        command("derive-column", "TABLE COLUMN PREDICATE", derive_column),
+    ]
 }
 
 /// Gives `None` where the statement does not fit the command's usage.
-type Action = fn(&Catalog, &mut Invocation<'_>) -> Option<Result<()>>;
+type Action = fn(&mut Catalog, &mut Invocation<'_>) -> Option<Result<()>>;
 
 struct DataCommand {
     word: &'static str,
     usage: &'static str,
     action: Action,
-    catalog: Catalog,
 }
 
 impl Command for DataCommand {
@@ -136,14 +134,13 @@ impl Command for DataCommand {
     }
 
     fn run(&self, invocation: &mut Invocation<'_>) -> Result<()> {
-        (self.action)(&self.catalog, invocation).unwrap_or_else(|| {
+        let mut catalog = invocation.state::<Catalog>().cloned().unwrap_or_default();
+        (self.action)(&mut catalog, invocation).unwrap_or_else(|| {
             Err(Error::input(format!("this is not how `{}` is written", self.word))
                 .with_hint(format!("write `{} {}`", self.word, self.usage)))
-        })
-    }
-
-    fn clear(&self) {
-        self.catalog.tables().0.clear();
+        })?;
+        invocation.set_state(catalog);
+        Ok(())
     }
 }
 
@@ -163,7 +160,7 @@ fn check_free(name: &str) -> Result<()> {
     Err(Error::input(format!("{ALL_MODELS} stands for every valuation, so a table can't have that name")))
 }
 
-fn load_data(catalog: &Catalog, invocation: &mut Invocation<'_>) -> Option<Result<()>> {
+fn load_data(catalog: &mut Catalog, invocation: &mut Invocation<'_>) -> Option<Result<()>> {
     let [name, Value::Text(file), rest @ ..] = invocation.arguments() else { return None };
     let weight = match rest {
         [] => None,
@@ -175,11 +172,11 @@ fn load_data(catalog: &Catalog, invocation: &mut Invocation<'_>) -> Option<Resul
         check_free(&name).and_then(|()| load::load(&invocation.table(file, Header::Naming(&[]))?, weight.as_deref()));
     Some(loaded.map(|(stored, diagnostics)| {
         diagnostics.into_iter().for_each(|diagnostic| invocation.report(diagnostic));
-        catalog.tables().0.insert(name, Entry { origin: Origin::File(Arc::new(stored)), derived: Vec::new() });
+        catalog.0.insert(name, Entry { origin: Origin::File(Arc::new(stored)), derived: Vec::new() });
     }))
 }
 
-fn define_data(catalog: &Catalog, invocation: &mut Invocation<'_>) -> Option<Result<()>> {
+fn define_data(catalog: &mut Catalog, invocation: &mut Invocation<'_>) -> Option<Result<()>> {
     let [name, parent, clauses @ ..] = invocation.arguments() else { return None };
     let (mut clauses, mut rows, mut columns) = (clauses.iter(), None, None);
     while let Some(clause) = clauses.next() {
@@ -191,15 +188,15 @@ fn define_data(catalog: &Catalog, invocation: &mut Invocation<'_>) -> Option<Res
             _ => return None,
         }
     }
-    Some(catalog.tables().define(name_of(name)?, name_of(parent)?, rows, columns))
+    Some(catalog.define(name_of(name)?, name_of(parent)?, rows, columns))
 }
 
-fn derive_column(catalog: &Catalog, invocation: &mut Invocation<'_>) -> Option<Result<()>> {
+fn derive_column(catalog: &mut Catalog, invocation: &mut Invocation<'_>) -> Option<Result<()>> {
     let [table, column, predicate] = invocation.arguments() else { return None };
-    Some(catalog.tables().derive(&name_of(table)?, name_of(column)?, name_of(predicate)?))
+    Some(catalog.derive(&name_of(table)?, name_of(column)?, name_of(predicate)?))
 }
 
-impl Tables {
+impl Catalog {
     fn define(
         &mut self,
         name: String,

@@ -8,10 +8,12 @@ use hashbrown::{HashMap, HashSet};
 use super::super::ground::value_of;
 use super::super::scan::Weights;
 use super::column::order;
-use crate::{Argument, Call, Failure, Form, Number, Rows, Stop, Term, Value};
+use crate::{Argument, Call, Failure, Form, Number, Rows, Stop, Term, TermId, Value};
 
 pub struct Facts {
     pub weights: Arc<Weights>,
+    /// Each datum's name.
+    pub names: Vec<TermId>,
     /// The data that each atom is true in, in order.
     pub atoms: HashMap<Value, Arc<[u32]>>,
     /// What every question should say about the facts.
@@ -66,11 +68,12 @@ impl Facts {
         if stated.is_empty() {
             return Ok(None);
         }
-        let (mut numbers, mut weights) = (HashMap::new(), Vec::new());
+        let (mut numbers, mut weights, mut names) = (HashMap::new(), Vec::new(), Vec::new());
         for (datum, weight) in stated {
             let counts = weight != Number::ZERO;
             numbers.insert(datum, counts.then_some(weights.len() as u32));
             weights.extend(counts.then_some(weight));
+            names.extend(counts.then_some(datum.id()));
         }
         if weights.is_empty() {
             return Err(Stop::failed(format!("{name} has no rows: the weight of every datum is 0")));
@@ -104,6 +107,7 @@ impl Facts {
         }
         Ok(Some(Self {
             weights: Arc::new(Weights::new(&weights, 0..weights.len())),
+            names,
             atoms,
             note: stray
                 .map(|datum| format!("TrueIn facts about {datum} are ignored, as there is no Datum({name},{datum})")),

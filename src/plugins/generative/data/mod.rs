@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hashbrown::HashMap;
 
-pub use catalog::{Catalog, Source, name_of};
+pub use catalog::{Catalog, Source, commands, name_of};
 pub use facts::{Facts, constants_of};
 pub use view::View;
 
@@ -44,7 +44,7 @@ impl Catalog {
             return Ok(Arc::clone(view));
         }
         let text = name.as_symbol().map_or_else(|| name.to_string(), str::to_owned);
-        let view = Arc::new(View::new(name.to_string(), self.tables().layout(&text)?));
+        let view = Arc::new(View::new(name.to_string(), self.layout(&text)?));
         opened.insert(name.id(), Data::Table(Arc::clone(&view)));
         Ok(view)
     }
@@ -55,7 +55,7 @@ impl Catalog {
         if text == ALL_MODELS {
             return Ok(Data::AllModels);
         }
-        if self.tables().has(&text) {
+        if self.has(&text) {
             return self.table(call, name).map(Data::Table);
         }
         let opened = call.cache::<Opened>();
@@ -64,8 +64,7 @@ impl Catalog {
             return Ok(data.clone());
         }
         let Some(facts) = Facts::read(call, name)? else {
-            let tables = self.tables();
-            let guess = nearest(&text, tables.names().chain([ALL_MODELS])).unwrap_or_default();
+            let guess = nearest(&text, self.names().chain([ALL_MODELS])).unwrap_or_default();
             return Err(Failure::new(format!(
                 "there is no table called {name}, and no Datum({name},...), so it has no rows"
             ))

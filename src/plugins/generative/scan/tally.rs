@@ -11,6 +11,8 @@ use super::{Question, Weights, kernel};
 use crate::Number;
 use crate::limits::MAX_FORMULA_INSTANCES;
 
+const EXAMPLES: usize = 5;
+
 /// What the data say to one [`Question`].
 #[derive(Default)]
 pub struct Tally {
@@ -22,6 +24,8 @@ pub struct Tally {
     pub left_out: usize,
     /// Each choice of premises that a datum at the lowest level fails. It stops growing past the limit.
     pub failed: HashSet<Box<[u32]>>,
+    /// The first few data at the lowest level, where subsets are listed.
+    pub examples: Vec<usize>,
 }
 
 #[derive(Default)]
@@ -127,12 +131,14 @@ impl Tally {
         self.lowest = if needs_levels { lower(mask, levels, before, spare).or(before) } else { Some(0) };
         if self.lowest != before {
             self.failed.clear();
+            self.examples.clear();
             if needs_levels {
                 kernel::compare(mask, levels, ceiling(self.lowest), false);
                 count = kernel::popcount(mask);
             }
         }
         if question.lists_subsets {
+            self.examples.extend(bits::rows(mask).take(EXAMPLES - self.examples.len()).map(|row| first_row + row));
             return self.list_subsets(mask, signals, &question.premises);
         }
         let mut planes: SmallVec<[Plane<'_>; 16]> = SmallVec::new();
@@ -195,8 +201,14 @@ impl Tally {
     pub(super) fn merge(mut self, other: Self) -> Self {
         match self.lowest.unwrap_or(usize::MAX).cmp(&other.lowest.unwrap_or(usize::MAX)) {
             Ordering::Less => {}
-            Ordering::Equal => self.failed.extend(other.failed),
-            Ordering::Greater => (self.lowest, self.failed) = (other.lowest, other.failed),
+            Ordering::Equal => {
+                self.failed.extend(other.failed);
+                self.examples.extend(other.examples);
+                self.examples.truncate(EXAMPLES);
+            }
+            Ordering::Greater => {
+                (self.lowest, self.failed, self.examples) = (other.lowest, other.failed, other.examples)
+            }
         }
         for (cell, units) in other.cells {
             self.cells.entry(cell).and_modify(|sum| *sum = &*sum + &units).or_insert(units);

@@ -1,0 +1,108 @@
+//! What `why` says about an answer: the data that come closest to the premises, and what they say.
+
+use super::data::{Catalog, Data};
+use super::ground::value_of;
+use super::inference::Kind;
+use super::pose::{Classes, Posed, Request, Subject, Workbench};
+use super::scan::{self, Question, Tally};
+use crate::{Account, Argument, Call, Number, Stop, Value};
+
+/// The most premises, and the most choices of premises, that are written out.
+const SHOWN: usize = 8;
+
+fn listed(items: impl ExactSizeIterator<Item = impl ToString>) -> String {
+    let more = items.len().checked_sub(SHOWN).filter(|&more| more > 0).map(|more| format!("{more} more"));
+    items.take(SHOWN).map(|item| item.to_string()).chain(more).collect::<Vec<_>>().join(", ")
+}
+
+pub fn give(kind: Kind, call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {
+    let (catalog, name, premises) = (Catalog::of(call), call.argument(0), call.argument(kind.premises()));
+    let data = catalog.data(call, name)?;
+    let subject = match kind {
+        Kind::Posterior { .. } => Subject::Formula(call.argument(1)),
+        Kind::Entails => Subject::Formula(call.argument(2)),
+        Kind::MostLikely { .. } => Subject::Column(call.argument(1)),
+        Kind::BestSubset | Kind::Support => Subject::Nothing,
+    };
+    let mut bench = Workbench::default();
+    let posed = bench.pose(call, catalog, &data, &Request { subject, premises, names_premises: true })?;
+    for member in premises.members() {
+        if let [head, case] = member.parts().collect::<Vec<_>>()[..]
+            && member.as_application().is_some()
+            && head.as_symbol() == Some("evidenceOf")
+        {
+            for fact in call.all("Observed", [case.into(), Argument::ANY])?.iter() {
+                account.because(Value::apply("Observed", [value_of(case)?, value_of(fact[1])?]));
+            }
+        }
+    }
+
+    let has_mu = matches!(kind, Kind::Posterior { has_mu: true } | Kind::MostLikely { has_mu: true });
+    let value = value_of(call.argument(3 + usize::from(has_mu)))?;
+    let (question, class) = match &posed.classes {
+        Classes::Truth => (0, Some(1)),
+        Classes::Codes(column, _) => (0, column.find(&value)),
+        Classes::Values(values) => (values.iter().position(|other| *other == value).unwrap_or(0), Some(1)),
+    };
+    let question = &posed.questions[question];
+    let listing = Question { lists_subsets: true, ..question.clone() };
+    let [counts, closest] = &scan::run(&bench.circuit, &posed.weights, &[question, &listing])[..] else {
+        return Ok(());
+    };
+    let Some(failed) = counts.lowest else { return Ok(()) };
+    let weight = |class: Option<usize>| {
+        let cells = counts.cells.iter().filter(|((own, _), _)| class.is_none_or(|class| class == *own));
+        posed.weights.of_units(&cells.fold(Number::ZERO, |sum, (_, units)| &sum + units))
+    };
+    let (count, total) = (posed.premises.len(), weight(None));
+    account.remark(match failed {
+        _ if count == 0 => format!("with no premises, all data of {name} count: they weigh {total}"),
+        0 => format!("the data of {name} that satisfy every premise weigh {total}"),
+        _ => format!("no datum of {name} satisfies all {count} premises; those that fail only {failed} weigh {total}"),
+    });
+    match subject {
+        Subject::Formula(formula) => account.remark(format!("{formula} is true in {} of that", weight(class))),
+        Subject::Column(column) => account.remark(format!("{column} is {value} in {} of that", weight(class))),
+        Subject::Nothing => {}
+    }
+    if kind != Kind::Support {
+        remark_on_premises(&posed, closest, account);
+    }
+    match &data {
+        Data::Table(_) => {
+            account.remark(format!("rows among them: {}", listed(closest.examples.iter().map(|row| row + 1))))
+        }
+        Data::Facts(facts) => {
+            let names = closest.examples.iter().map(|&datum| call.term(facts.names[datum]));
+            account.remark(format!("data among them: {}", listed(names)));
+        }
+        Data::AllModels => {}
+    }
+    if counts.left_out > 0 {
+        account.remark(format!("rows left out for a missing cell: {}", counts.left_out));
+    }
+    if let Some(mu) = call.argument(3).as_number().filter(|mu| has_mu && *mu != Number::ONE) {
+        account.remark(format!(
+            "the other data count too: each premise multiplies a datum's weight by {mu} if it holds and by {} if not, \
+             and the conclusion is read with the same noise",
+            &Number::ONE - &mu
+        ));
+    }
+    Ok(())
+}
+
+fn remark_on_premises(posed: &Posed, closest: &Tally, account: &mut Account) {
+    let premises = |positions: &[u32]| listed(positions.iter().map(|&at| &posed.premises[at as usize]));
+    let mut choices: Vec<_> = closest.failed.iter().filter(|failed| !failed.is_empty()).collect();
+    choices.sort_unstable();
+    let mut is_kept = vec![true; posed.premises.len()];
+    choices.iter().flat_map(|failed| failed.iter()).for_each(|&at| is_kept[at as usize] = false);
+    let kept: Vec<u32> = (0..).zip(is_kept).filter_map(|(at, is_kept)| is_kept.then_some(at)).collect();
+    if !kept.is_empty() {
+        account.remark(format!("premises that all of them keep: {}", premises(&kept)));
+    }
+    if !choices.is_empty() {
+        let choices = listed(choices.iter().map(|failed| format!("{{{}}}", premises(failed))));
+        account.remark(format!("each gives up one of: {choices}"));
+    }
+}
