@@ -7,8 +7,8 @@ use super::survey::{Mention, Signs, Stance, Survey};
 use crate::diagnostic::{Diagnostic, Severity, Site};
 use crate::term::Value;
 
-/// Finding the nearest name reads every name, so only this many warnings at a time get one.
-const MOST_SUGGESTIONS: usize = 200;
+/// Finding the nearest name reads every name, so warnings get no more suggestions after this many comparisons.
+const MOST_COMPARISONS: usize = 200_000;
 
 /// What is known of one name with one arity.
 #[derive(Default)]
@@ -140,14 +140,14 @@ impl Predicates {
 
     pub(super) fn settle(&mut self, is_final: bool) -> Vec<Diagnostic> {
         let (mut warnings, mut warned) = (Vec::new(), HashSet::new());
-        for (number, need) in std::mem::take(&mut self.needs).into_iter().enumerate() {
+        for need in std::mem::take(&mut self.needs) {
             if need.is_waiting && !is_final {
                 self.needs.push(need);
                 continue;
             }
             let key = (need.name.clone(), need.arity, need.signs);
             if !self.is_met(&need) && !warned.contains(&(need.name.clone(), need.arity)) {
-                let (warning, is_sure) = self.unmet(&need, number < MOST_SUGGESTIONS);
+                let (warning, is_sure) = self.unmet(&need, warnings.len() * self.by_name.len() < MOST_COMPARISONS);
                 if !is_sure && !is_final {
                     self.needs.push(Need { is_waiting: true, ..need });
                     continue;

@@ -2,14 +2,11 @@
 
 use clap::Args;
 
-use super::console::{self, counted};
+use super::console::{self, MOST_SHOWN, counted};
 use super::inputs::Inputs;
 use super::{Status, progress};
 use crate::check::sort_by_place;
 use crate::{Checker, Diagnostic, Error, KnowledgeBase, Result, Severity};
-
-/// The most errors that are shown in full, and the most warnings.
-const MOST_SHOWN: usize = 500;
 
 #[derive(Args)]
 pub(super) struct Options {

@@ -9,6 +9,9 @@ use anstyle::{AnsiColor, Style};
 use super::{Status, progress};
 use crate::{Diagnostic, Error, Result};
 
+/// The most errors that are shown in full, and the most warnings.
+pub(super) const MOST_SHOWN: usize = 500;
+
 /// The styles of standard output. They are all plain in a pipe, or with `NO_COLOR`.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Palette {
@@ -38,6 +41,18 @@ pub(super) fn report(diagnostic: &Diagnostic) {
         remark(diagnostic);
     } else {
         remark(format_args!("{diagnostic:#}"));
+    }
+}
+
+/// Shows the first of many diagnostics, and counts the others.
+pub(super) fn report_all(diagnostics: &[Diagnostic]) {
+    diagnostics.iter().take(MOST_SHOWN).for_each(report);
+    report_unshown(diagnostics.len());
+}
+
+pub(super) fn report_unshown(warnings: usize) {
+    if warnings > MOST_SHOWN {
+        remark(format_args!("and {}", counted(warnings - MOST_SHOWN, "more warning")));
     }
 }
 

@@ -83,7 +83,7 @@ pub(super) fn run(kb: &mut KnowledgeBase, subject: &Subject) -> Result<Status> {
     let mut checker = Checker::default();
     checker.rules = matches!(subject, Subject::Rules { .. }).then(Vec::new);
     let faults = kb.rehearse(&scripts, &mut checker, Purpose::Load);
-    faults.warnings.iter().for_each(console::report);
+    console::report_all(&faults.warnings);
     faults.errors.into_iter().next().map_or(Ok(()), Err)?;
 
     let text = match subject {
@@ -96,7 +96,7 @@ pub(super) fn run(kb: &mut KnowledgeBase, subject: &Subject) -> Result<Status> {
     // A picture takes many questions, which may all have the same note.
     let (mut notes, mut seen) = (kb.take_diagnostics(), hashbrown::HashSet::new());
     notes.retain(|note| seen.insert(note.message.clone()));
-    notes.iter().for_each(console::report);
+    console::report_all(&notes);
     let Some(path) = &options.output else { return console::print(text?) };
     std::fs::write(path, text?).map_err(|error| Error::input(format!("can't write {}: {error}", path.display())))?;
     Ok(Status::Done)

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 
-use super::console::{self, Palette, counted};
+use super::console::{self, MOST_SHOWN, Palette, counted};
 use super::inputs::Inputs;
 use super::output::{Format, Printer};
 use super::{Status, profile, progress};
@@ -47,7 +47,9 @@ fn run_scripts(kb: &mut KnowledgeBase, options: &Options) -> Result<Status> {
     let (mut checker, mut warnings, mut status) = (Checker::default(), 0, Status::Done);
     let mut report = |diagnostic: &Diagnostic| {
         warnings += usize::from(diagnostic.severity == Severity::Warning);
-        console::report(diagnostic);
+        if warnings <= MOST_SHOWN || diagnostic.severity != Severity::Warning {
+            console::report(diagnostic);
+        }
     };
     options.inputs.settings.apply(kb)?;
     kb.take_diagnostics().iter().for_each(&mut report);
@@ -92,6 +94,7 @@ fn run_scripts(kb: &mut KnowledgeBase, options: &Options) -> Result<Status> {
         return console::after_writing(written).and(Ok(status));
     }
     kb.last_warnings(&mut checker).iter().for_each(&mut report);
+    console::report_unshown(warnings);
     kb.check_modes()?;
     if options.deny_warnings && warnings > 0 && status == Status::Done {
         return Err(Error::input(format!("{}, which --deny-warnings forbids", counted(warnings, "warning"))));

@@ -62,7 +62,7 @@ pub(super) fn run(kb: &mut KnowledgeBase, files: &[PathBuf], settings: &Settings
     // Each entry has the whole time.
     kb.set_deadline(None);
     drop(working);
-    kb.take_diagnostics().iter().for_each(console::report);
+    console::report_all(&kb.take_diagnostics());
     let palette = Palette::of_stdout();
     let reader = Reader::new(palette)?;
     interrupt::cancel_on_interrupt(kb.handle(), reader.is_terminal());
@@ -87,7 +87,7 @@ impl Session<'_> {
         for script in scripts {
             self.run(script, None)?;
         }
-        self.kb.last_warnings(&mut self.checker).iter().for_each(console::report);
+        console::report_all(&self.kb.last_warnings(&mut self.checker));
         while let Some(entry) = interrupt::while_reading(&self.kb.handle(), || reader.entry(self.kb, &self.checker)) {
             let ending = match Request::of(&entry) {
                 Some(Request::Quit) => Ending::Stopped,
@@ -100,7 +100,7 @@ impl Session<'_> {
             }
         }
         if !reader.is_terminal() {
-            self.kb.last_warnings(&mut self.checker).iter().for_each(console::report);
+            console::report_all(&self.kb.last_warnings(&mut self.checker));
         }
         Ok(())
     }
@@ -131,7 +131,7 @@ impl Session<'_> {
         if is_terminal || self.checker.has_doubts() {
             self.kb.describe_to(&mut self.checker);
         }
-        self.checker.settle(true).iter().for_each(console::report);
+        console::report_all(&self.checker.settle(true));
     }
 }
 
