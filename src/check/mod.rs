@@ -61,7 +61,7 @@ pub(crate) enum Purpose {
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Faults {
-    /// Each error and failed expectation.
+    /// Each error, failed expectation and contradiction.
     pub errors: Vec<Error>,
     /// Each warning and note.
     pub warnings: Vec<Diagnostic>,

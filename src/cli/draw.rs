@@ -7,11 +7,19 @@ use clap::{Args, Subcommand, ValueEnum};
 use super::inputs::Inputs;
 use super::{Status, console, progress};
 use crate::check::Purpose;
-use crate::draw::{Picture, network, posterior, rules};
+use crate::draw::{Picture, network, posterior, proof, rules};
 use crate::{Checker, Error, KnowledgeBase, Result, Script};
 
 #[derive(Subcommand)]
 pub(super) enum Subject {
+    /// A shortest proof of each answer, or where each rule fails for an unknown fact
+    Proof {
+        #[command(flatten)]
+        options: Options,
+        /// The question, as `why` takes it
+        #[arg(long, value_name = "QUESTION")]
+        of: String,
+    },
     /// Which predicates the rules derive from which
     Rules {
         #[command(flatten)]
@@ -75,8 +83,10 @@ fn picture_file(name: &str) -> Result<PathBuf, &'static str> {
 }
 
 pub(super) fn run(kb: &mut KnowledgeBase, subject: &Subject) -> Result<Status> {
-    let (Subject::Rules { options, .. } | Subject::Network { options, .. } | Subject::Posterior { options, .. }) =
-        subject;
+    let (Subject::Proof { options, .. }
+    | Subject::Rules { options, .. }
+    | Subject::Network { options, .. }
+    | Subject::Posterior { options, .. }) = subject;
     let scripts: Vec<Script> = options.inputs.scripts().collect::<Result<_>>()?;
     let _working = progress::start(kb);
     options.inputs.settings.apply(kb)?;
@@ -87,6 +97,7 @@ pub(super) fn run(kb: &mut KnowledgeBase, subject: &Subject) -> Result<Status> {
     faults.errors.into_iter().next().map_or(Ok(()), Err)?;
 
     let text = match subject {
+        Subject::Proof { of, .. } => kb.why(of).map(|found| options.render(&proof::graph(&found, of))),
         Subject::Rules { of, .. } => rules::graph(&checker, of.as_deref()).map(|graph| options.render(&graph)),
         Subject::Network { of, given, .. } => {
             network::graph(kb, of.as_deref(), given.as_deref()).map(|graph| options.render(&graph))

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use clap::ValueEnum;
 
-use super::console::Palette;
+use super::console::{Palette, counted};
 use crate::{Answer, AnswerIter, Outcome, Reply};
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -18,10 +18,19 @@ pub(super) enum Format {
     Csv,
 }
 
-/// The answers to a question that have not been printed yet.
-pub(super) struct Remainder {
-    pub answers: AnswerIter,
-    as_bindings: bool,
+/// The part of a reply that has not been printed yet.
+pub(super) enum Remainder {
+    Answers { answers: AnswerIter, as_bindings: bool },
+    Proof(std::vec::IntoIter<String>),
+}
+
+impl Remainder {
+    pub fn counted(&self) -> String {
+        match self {
+            Self::Answers { answers, .. } => counted(answers.len(), "more answer"),
+            Self::Proof(lines) => counted(lines.len(), "more line"),
+        }
+    }
 }
 
 pub(super) struct Printer<W> {
@@ -63,24 +72,43 @@ impl<W: Write> Printer<W> {
             Outcome::Instances(answers) | Outcome::Bindings(answers) if answers.is_empty() => self.note("unknown")?,
             Outcome::Inferred(answers) if answers.is_empty() => self.note("nothing new")?,
             Outcome::Listed(answers) if answers.is_empty() => self.note("none")?,
-            Outcome::Proof(proof) => write!(self.out, "{proof}")?,
+            Outcome::Proof(proof) if most == usize::MAX => write!(self.out, "{proof}")?,
+            Outcome::Proof(proof) => {
+                let lines: Vec<String> = proof.to_string().lines().map(str::to_owned).collect();
+                return self.page(Remainder::Proof(lines.into_iter()), most);
+            }
             Outcome::Instances(answers)
             | Outcome::Bindings(answers)
             | Outcome::Inferred(answers)
             | Outcome::Listed(answers) => {
                 let as_bindings = matches!(outcome, Outcome::Bindings(_)) && answers.variables().len() > 0;
-                return self.answers(Remainder { answers: answers.iter(), as_bindings }, most);
+                return self.page(Remainder::Answers { answers: answers.iter(), as_bindings }, most);
             }
         }
         Ok(None)
     }
 
-    pub fn answers(&mut self, mut rest: Remainder, most: usize) -> io::Result<Option<Remainder>> {
-        for answer in rest.answers.by_ref().take(most) {
+    /// Prints at most `most` answers, or twice as many lines of a proof, and returns the others.
+    pub fn page(&mut self, mut rest: Remainder, most: usize) -> io::Result<Option<Remainder>> {
+        let left = match &mut rest {
+            Remainder::Answers { answers, as_bindings } => {
+                self.answers(answers.by_ref().take(most), *as_bindings)?;
+                answers.len()
+            }
+            Remainder::Proof(lines) => {
+                lines.by_ref().take(most.saturating_mul(2)).try_for_each(|line| writeln!(self.out, "{line}"))?;
+                lines.len()
+            }
+        };
+        Ok((left > 0).then_some(rest))
+    }
+
+    fn answers(&mut self, answers: impl Iterator<Item = Answer>, as_bindings: bool) -> io::Result<()> {
+        for answer in answers {
             if let Some(label) = answer.label() {
                 write!(self.out, "{0}{label}:{0:#} ", self.palette.faint)?;
             }
-            if rest.as_bindings {
+            if as_bindings {
                 let bindings: Vec<String> = answer.bindings().map(|(name, value)| format!("?{name}={value}")).collect();
                 writeln!(self.out, "{}", bindings.join(","))?;
             } else if answer.holds() {
@@ -92,7 +120,7 @@ impl<W: Write> Printer<W> {
                 self.note(format_args!("  from {hypothesis}"))?;
             }
         }
-        Ok((rest.answers.len() > 0).then_some(rest))
+        Ok(())
     }
 
     fn json(&mut self, reply: &Reply) -> io::Result<()> {

@@ -9,7 +9,11 @@ use petgraph::visit::DfsPostOrder;
 const BOX_GAP: f64 = 22.0;
 const BEND_GAP: f64 = 16.0;
 const LAYER_GAP: f64 = 44.0;
-const SWEEPS: usize = 24;
+
+/// How many times to go over the layers: fewer for a huge picture, which can't be neat anyway.
+fn sweeps(vertices: &[Vertex]) -> usize {
+    (200_000 / vertices.len().max(1)).clamp(1, 24)
+}
 
 pub(super) type Point = [f64; 2];
 
@@ -103,7 +107,7 @@ fn ordered_layers(vertices: &mut [Vertex]) -> Vec<Vec<usize>> {
         }
     }
     let mut best = (crossings(vertices, &layers), layers.clone());
-    for sweep in 0..SWEEPS {
+    for sweep in 0..sweeps(vertices) {
         let side = sweep % 2;
         for step in 0..layers.len() {
             let number = if side == 0 { step } else { layers.len() - 1 - step };
@@ -159,7 +163,7 @@ fn crossings(vertices: &[Vertex], layers: &[Vec<usize>]) -> usize {
 /// Moves each vertex as near to its neighbours as the others in its layer allow.
 fn straighten(vertices: &mut [Vertex], layers: &[Vec<usize>]) {
     vertices.iter_mut().for_each(|vertex| vertex.x = 0.0);
-    for layer in layers.iter().chain(layers.iter().rev()).cycle().take(8 * SWEEPS * layers.len()) {
+    for layer in layers.iter().chain(layers.iter().rev()).cycle().take(8 * sweeps(vertices) * layers.len()) {
         // Least squares under an order: pool the neighbours that would overlap. A pool is (weight, moment, members).
         let (mut pools, mut offsets) = (Vec::<(f64, f64, usize)>::new(), Vec::<f64>::new());
         for (position, &id) in layer.iter().enumerate() {

@@ -8,6 +8,7 @@ mod graph;
 mod layout;
 pub(crate) mod network;
 pub(crate) mod posterior;
+pub(crate) mod proof;
 pub(crate) mod rules;
 mod svg;
 mod text;

@@ -3,12 +3,14 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use hashbrown::HashSet;
+
 use super::script::Run;
 use super::{Ending, Event, KnowledgeBase, Script};
 use crate::check::{Checker, Faults, Purpose, sort_by_place};
 use crate::compile::Name;
 use crate::diagnostic::{Diagnostic, Error, Result, Site, Source};
-use crate::syntax::{self, Action, ContextAction, Question, Statement};
+use crate::syntax::{self, Action, ContextAction, Formula, Statement, Word};
 use crate::watch::Watch;
 
 impl KnowledgeBase {
@@ -32,14 +34,41 @@ impl KnowledgeBase {
         checker.settle(false)
     }
 
-    /// Runs scripts without answering their questions, and goes on after each error. It tests their expectations.
+    /// Runs scripts without answering their questions, and goes on after each error. It tests their expectations,
+    /// and counts a contradiction in the current context as an error.
     pub fn check(&mut self, scripts: &[Script], checker: &mut Checker) -> Faults {
         let _call = self.watch.begin();
         let mut faults = self.rehearse(scripts, checker, Purpose::Check);
-        faults.errors.extend(self.program.faults(&self.terms));
+        faults.errors.extend(self.standing_faults());
+        faults.warnings.extend(self.take_diagnostics());
+        let messages: HashSet<String> = faults.errors.iter().map(|error| error.diagnostic().message.clone()).collect();
+        // An expectation may have met one of the contradictions already.
+        faults.warnings.retain(|warning| !messages.contains(&warning.message));
         sort_by_place(&mut faults.errors, Error::diagnostic);
         sort_by_place(&mut faults.warnings, |warning| warning);
         faults
+    }
+
+    /// The faults of the rules taken together, and the contradictions.
+    fn standing_faults(&mut self) -> Vec<Error> {
+        let mut faults = Vec::from_iter(self.commit().err());
+        faults.extend(self.program.faults(&self.terms));
+        match self.contradictions() {
+            Ok(found) => faults.extend(
+                found
+                    .warnings()
+                    .into_iter()
+                    .map(|warning| warning.hint.into_iter().fold(Error::input(warning.message), Error::with_hint)),
+            ),
+            Err(error) => faults.push(error.with_hint("this happened in the search for contradictions")),
+        }
+        faults
+    }
+
+    /// The contradictions that the latest question to meet any has warned of.
+    #[cfg(feature = "cli")]
+    pub(crate) fn take_met_contradictions(&mut self) -> Vec<super::Contradiction> {
+        std::mem::take(&mut self.met_contradictions)
     }
 
     /// Runs scripts without answering their questions.
@@ -125,12 +154,16 @@ impl KnowledgeBase {
             self.describe_to(checker);
         }
         if let (Action::ClearKb | Action::SetMode, Purpose::Check) = (action, checker.purpose) {
-            checker.errors.extend(self.program.faults(&self.terms));
+            checker.errors.extend(self.standing_faults());
         }
         let is_built_in = usize::from(matches!(action, Action::LoadLibrary(_) | Action::Plugin { .. }));
         checker.built_in_depth += is_built_in;
         let result = match (action, checker.purpose) {
-            (Action::Ask(question), Purpose::Check) => self.compile_question(question, &site.source),
+            (Action::Ask(question), Purpose::Check) => {
+                self.compile_question(&question.formula, question.order_by.as_ref().map(|by| &by.0), &site.source)
+            }
+            (Action::Why(formula), Purpose::Check) => self.compile_question(formula, None, &site.source),
+            (Action::AssertAndInfer(formula), Purpose::Check | Purpose::Load) => self.only_assert(formula, site),
             (Action::Ask(_) | Action::Expect { .. }, Purpose::Load) => Ok(()),
             (Action::Why(_) | Action::Lookup(_) | Action::Listing(_), Purpose::Check | Purpose::Load) => Ok(()),
             _ => self.run_statement(statement, site, script, run),
@@ -150,15 +183,28 @@ impl KnowledgeBase {
         }
     }
 
+    /// Does the part of `F!` that lasts.
+    fn only_assert(&mut self, formula: &Formula<'_>, site: &Site) -> Result<()> {
+        let formula = self.resolver(site).assertion(formula)?.formula(&mut self.terms)?;
+        self.wffs.note_assertion(site);
+        self.assume(formula, site)?;
+        self.revise(Some(formula), site)
+    }
+
     /// Compiles a question, so that its faults show, and does not answer it.
-    fn compile_question(&mut self, question: &Question<'_>, source: &Arc<Source>) -> Result<()> {
-        let asked = self.asked(&question.formula, source, &[])?;
+    fn compile_question(
+        &mut self,
+        formula: &Formula<'_>,
+        order_by: Option<&Word<'_>>,
+        source: &Arc<Source>,
+    ) -> Result<()> {
+        let asked = self.asked(formula, source, &[])?;
         let query = self.program.query(asked.formula, &asked.variables, false, &asked.site, &mut self.terms)?;
         let verdict = self.program.check_query(&query, &self.terms);
         // Its clauses would be blamed again, and for a later question of the same form.
         verdict.inspect_err(|_| self.program.forget_questions())?;
-        match &question.order_by {
-            Some((name, _)) if !asked.variables.contains(&self.terms.variable(&name.text)?) => {
+        match order_by {
+            Some(name) if !asked.variables.contains(&self.terms.variable(&name.text)?) => {
                 let error = Error::input(format!("the question has no variable `?{}`", name.text));
                 Err(error.at(Site::new(source, name.span), ""))
             }

@@ -135,8 +135,9 @@ impl KnowledgeBase {
         let shared = other.rows(variables.len()).filter(|row| rows.contains(row));
         let conflicts =
             shared.map(|row| self.terms.instance(asked.formula.unnegated(), variables, row)).collect::<Result<_>>()?;
-        let warnings = self.describe_conflicts(conflicts, &asked.site)?.warnings();
-        self.report(warnings);
+        let met = self.describe_conflicts(conflicts, &asked.site)?;
+        self.report(met.warnings());
+        self.met_contradictions = met.first;
         Ok(())
     }
 }

@@ -39,7 +39,7 @@ impl KnowledgeBase {
         let sides = if is_small { rank(self) } else { self.on_pool(rank) }?;
         let mut labels = Vec::new();
         if self.display != DisplayMode::Unlabeled {
-            let instances = self.instances(formula, variables, &sides)?;
+            let instances = self.instances(formula, variables, &sides, self.most_labels)?;
             self.watch.check_room(instances.len() * 2 * size_of::<Label>())?;
             labels = instances.iter().map(|&instance| self.believed_label(instance)).collect();
             if self.display == DisplayMode::Expert {
@@ -58,6 +58,7 @@ impl KnowledgeBase {
         formula: TermId,
         variables: &[TermId],
         sides: &[Instances; 2],
+        most: usize,
     ) -> Result<Vec<TermId>> {
         let rows = sides
             .iter()
@@ -67,7 +68,7 @@ impl KnowledgeBase {
             self.watch.check_room(self.terms.growth())?;
             self.terms.instance(formula, variables, row)
         };
-        rows.map(instance).collect()
+        rows.take(most).map(instance).collect()
     }
 
     fn believed_label(&mut self, formula: TermId) -> Label {
@@ -93,7 +94,7 @@ impl KnowledgeBase {
 
     pub(super) fn labelled_list(&mut self, beliefs: Vec<TermId>) -> Result<Answers> {
         let beliefs = self.in_order(beliefs)?;
-        let labelled = beliefs.iter().take(if self.display == DisplayMode::Unlabeled { 0 } else { usize::MAX });
+        let labelled = beliefs.iter().take(if self.display == DisplayMode::Unlabeled { 0 } else { self.most_labels });
         let labels = labelled.map(|&belief| self.believed_label(belief)).collect();
         self.list(beliefs, labels)
     }

@@ -74,8 +74,12 @@ pub struct KnowledgeBase {
     states: States,
     wffs: Wffs,
     display: DisplayMode,
+    /// How many of a question's answers may get a label, which costs a term each.
+    pub(crate) most_labels: usize,
     policy: Policy,
     diagnostics: Vec<Diagnostic>,
+    /// Those among the answers to a recent question, for the prompt to offer their culprits.
+    met_contradictions: Vec<Contradiction>,
     pool: Option<Arc<ThreadPool>>,
     watch: Watch,
 }
@@ -100,8 +104,10 @@ impl KnowledgeBase {
             states: States::default(),
             wffs: Wffs::default(),
             display: DisplayMode::Unlabeled,
+            most_labels: usize::MAX,
             policy: Policy::default(),
             diagnostics: Vec::new(),
+            met_contradictions: Vec::new(),
             pool: None,
             watch: Watch::default(),
         };
@@ -133,6 +139,7 @@ impl KnowledgeBase {
             states: self.states.clone(),
             wffs: self.wffs.clone(),
             diagnostics: Vec::new(),
+            met_contradictions: Vec::new(),
             pool: self.pool.clone(),
             watch: Watch { limits: self.limits(), ..Watch::default() },
             ..*self

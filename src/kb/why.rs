@@ -60,7 +60,7 @@ impl KnowledgeBase {
             &self.terms,
             &self.watch,
         )?;
-        let instances = self.instances(asked.formula, &variables, &sides)?;
+        let instances = self.instances(asked.formula, &variables, &sides, usize::MAX)?;
         if let Some(rule) = self.ground_rule(asked.formula)
             && !self.program.statements.sites.contains_key(&asked.formula)
             && self.follows(&rule, site)?

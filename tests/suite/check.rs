@@ -75,6 +75,9 @@ fn what_is_meant_gets_no_warning() {
         "Says(map, Near(a,b)). all(s,p)(Says(s,p) => p). Near(?x,?y)?",
         "Inverse(Up,Down). Up(a,b). all(r,s,x,y)({Inverse(r,s), r(x,y)} &=> s(y,x)). Down(?x,?y)?",
         "load bayes",
+        "set-context c {A(1)}\nadd-to-context c {B(1)}\nC(1)! A(1)? B(1)? C(1)?",
+        "A(1). remove-from-context default-defaultct A(1)\nA(1)?",
+        "all(x)(A(x) => B(x)). A(1) => B(1)?",
         "load-data days \"days.csv\"\nall(p)(Posterior(days, rain, odor(f), p) => Risk(p)).",
         "A(1). A(?x)? clearkb\nB(1).",
     ] {
@@ -124,7 +127,7 @@ E(?x)?"#,
 #[test]
 fn a_check_reads_every_file_and_answers_nothing() {
     let folder = folder_with(&[
-        ("a.snlog", "load \"b.snlog\"\nN(0). all(x,y)({N(x), Sum(x,1,y)} &=> N(y)).\nask N(?x) into \"n.csv\"\nM(."),
+        ("a.snlog", "load \"b.snlog\"\nN(0). all(x,y)({N(x), Sum(x,1,y)} &=> N(y))!\nask N(?x) into \"n.csv\"\nM(."),
         ("b.snlog", "B(,). B(1). B(2"),
     ]);
     let ran = run_in(&folder, &["check", "a.snlog", "absent.snlog"], "");
@@ -167,4 +170,16 @@ fn deny_warnings_fails_on_a_warning_but_not_on_a_note() {
         let status = |statements| run_in(&folder_with(&[]), &[command, "--deny-warnings", "-"], statements).status;
         assert_eq!([status("A(1). B(1)?"), status("Sum(a,b,c). Sum(a,b,c)?")], [Some(1), Some(0)]);
     }
+}
+
+#[test]
+fn a_contradiction_fails_a_check_unless_it_is_resolved() {
+    let statements = "all(x)(Bat(x) => Flies(x)).\nBat({vlad,nos}).\n~Flies(vlad).\n";
+    for rest in ["", "expect Flies(vlad)", "clearkb\nA(1)."] {
+        let ran = check(&format!("{statements}{rest}"));
+        assert_eq!(ran.status, Some(1));
+        assert_eq!(headlines(&ran), ["error: contradiction: both Flies(vlad) and ~Flies(vlad) are derived"]);
+        assert_mentions(ran.errors, &["Bat(vlad) at <stdin>:2", "~Flies(vlad) at <stdin>:3"]);
+    }
+    assert_eq!(check(&format!("{statements}remove-from-context default-defaultct Bat(vlad)")).status, Some(0));
 }

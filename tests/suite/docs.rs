@@ -18,7 +18,7 @@ use tempfile::TempDir;
 use crate::cli::{Ran, folder_with, run_in};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-const PROMPTS: [&str; 3] = ["belfrog> ", "     ... ", "drop> "];
+const PROMPTS: [&str; 2] = ["belfrog> ", "     ... "];
 
 fn files_in(folder: &str) -> impl Iterator<Item = PathBuf> {
     fs::read_dir(Path::new(ROOT).join(folder)).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file())

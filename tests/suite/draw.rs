@@ -54,6 +54,23 @@ fn rules_are_drawn_as_their_dependencies() {
 }
 
 #[test]
+fn a_proof_shows_a_shared_step_once_and_an_unknown_fact_its_failures() {
+    let rules = "a. a => b. b => c. {b, c} &=> d.\n{c, e} &=> f. e => e.";
+    let dot = |question| draw(&["proof", "--format", "dot", "--of", question], rules).clean();
+    assert_eq!(arrows(&dot("d?")), ["a -> b", "b -> c", "b -> d", "c -> d"]);
+    assert_mentions(dot("d"), &["by a => b", "<stdin>:1"]);
+    assert_mentions(arrows(&dot("f")).join("\n"), &["e ..> {c,e} &amp;=> f", "{c,e} &amp;=> f ..> f"]);
+}
+
+#[test]
+fn a_deep_proof_is_cut_short() {
+    let rules = "N(0). all(x,y)({N(x), Less(x,500), Sum(x,1,y)} &=> N(y)).";
+    let shown = texts(&draw(&["proof", "--of", "N(500)"], rules).clean());
+    assert_eq!(shown[0], "Why N(500): 200 of 1501 steps");
+    assert_mentions(shown.join("\n"), &["premises not drawn"]);
+}
+
+#[test]
 fn a_network_has_a_box_for_each_variable_with_its_beliefs() {
     assert_eq!(
         arrows(&draw(&["network", "--of", "Jane", "--format", "dot"], CANCER).clean()),
@@ -90,7 +107,8 @@ fn a_symbol_stays_text() {
     let statements =
         format!("{symbol}(a). all(x)({symbol}(x) => Q(x)). P({symbol}, 0.5). Datum(d, 1). TrueIn(d, 1, {symbol}).");
     let posterior = format!("Posterior(d, {symbol}, {{}}, ?p)");
-    for subject in [&["rules"][..], &["network"], &["posterior", "--of", &posterior]] {
+    let fact = format!("{symbol}(a)");
+    for subject in [&["rules"][..], &["proof", "--of", &fact], &["network"], &["posterior", "--of", &posterior]] {
         assert_mentions(texts(&draw(subject, &statements).clean()).join("\n"), &[symbol]);
         let dot = draw(&[subject, &["--format", "dot"]].concat(), &statements).clean();
         assert_mentions(dot, &[r#"label="\"<b>\\\"&amp;amp;\\n]]>\\\\N\\u{1b}\""#]);

@@ -47,3 +47,9 @@ fn help_covers_topics_commands_and_procedures() {
         &["a fact", "&=>", "load-network", "Ctrl-C", "askcount FORMULA", "Between(+,+,-)", "`help expect`"],
     );
 }
+
+#[test]
+fn answers_have_labels_that_name_them() {
+    let input = "A(1).\nA(2).\nA(?x)?\nremove-from-context default-defaultct wff1\nA(?x)?";
+    assert_eq!(run_in(&folder_with(&[]), &[], input).out, "wff1!: A(1)\nwff2!: A(2)\nwff2!: A(2)\n");
+}

@@ -114,3 +114,19 @@ fn colour_gives_way_to_no_color() {
 fn a_run_shows_its_progress() {
     Terminal::open(&folder_with(&[]), &["run", "-e", ENDLESS], "1").until("working for ");
 }
+
+#[test]
+fn the_user_picks_the_culprit_of_a_contradiction() {
+    let mut terminal = Terminal::open(&folder_with(&[]), &[], "1");
+    terminal.press("all(x)(Bat(x) => Flies(x)). Bat({vlad, nos}).\r").press("~Flies(vlad).\r");
+    let menu = terminal.until("  ~Flies(vlad)\r");
+    let number = menu.lines().find_map(|line| line.trim().strip_suffix("  Bat(vlad)")).unwrap();
+    terminal.press("9\r").until("not one of");
+    terminal.press(&format!("{number}\r")).until("removed Bat(vlad)");
+    terminal.press("askcount Flies(?x)\r").until("\n1\r\n");
+
+    terminal.press("~Flies(nos).\r").until("both Flies(nos) and ~Flies(nos)");
+    let answers = terminal.press("\r").press("Flies(nos)?\r").until("!: ~Flies(nos)");
+    assert!(answers.contains("!: Flies(nos)"));
+    terminal.press("askcount Bat(?x)\r").until("\n1\r\n");
+}

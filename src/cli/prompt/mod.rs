@@ -1,6 +1,7 @@
 //! The interactive prompt.
 
 mod complete;
+mod culprit;
 mod help;
 mod interrupt;
 mod reader;
@@ -9,15 +10,20 @@ use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use super::console::{self, Palette, counted};
+use super::console::{self, Palette};
 use super::inputs::{Settings, read_script};
 use super::output::{Format, Printer, Remainder};
 use super::{Status, progress};
 use crate::{Checker, Ending, ErrorKind, Event, KnowledgeBase, Reply, Result, Script};
+use culprit::Referee;
 use reader::Reader;
 
 /// How many answers a terminal is given at a time.
 const PAGE: usize = 20;
+/// Labelling millions of answers that no page will show would take longer than finding them.
+const MOST_LABELS: usize = 1000;
+/// What messages call the text that was typed.
+const SOURCE: &str = "<prompt>";
 
 /// A command that only the prompt has.
 enum Request<'a> {
@@ -45,6 +51,7 @@ impl<'a> Request<'a> {
 struct Session<'k> {
     kb: &'k mut KnowledgeBase,
     checker: Checker,
+    referee: Referee,
     screen: Screen,
 }
 
@@ -62,16 +69,23 @@ pub(super) fn run(kb: &mut KnowledgeBase, files: &[PathBuf], settings: &Settings
     // Each entry has the whole time.
     kb.set_deadline(None);
     drop(working);
+    kb.tell("normal")?;
     console::report_all(&kb.take_diagnostics());
     let palette = Palette::of_stdout();
     let reader = Reader::new(palette)?;
     interrupt::cancel_on_interrupt(kb.handle(), reader.is_terminal());
+    let is_paged = reader.is_terminal() && io::stdout().is_terminal();
+    if is_paged {
+        kb.most_labels = MOST_LABELS;
+    }
     let screen = Screen {
         printer: Printer::new(Format::Text, palette, BufWriter::new(io::stdout())),
-        page: if reader.is_terminal() && io::stdout().is_terminal() { PAGE } else { usize::MAX },
+        page: if is_paged { PAGE } else { usize::MAX },
         remainder: None,
     };
-    console::after_writing(Session { kb, checker: Checker::default(), screen }.converse(&scripts, reader))
+    console::after_writing(
+        Session { kb, checker: Checker::default(), referee: Referee::default(), screen }.converse(&scripts, reader),
+    )
 }
 
 impl Session<'_> {
@@ -88,16 +102,17 @@ impl Session<'_> {
             self.run(script, None)?;
         }
         console::report_all(&self.kb.last_warnings(&mut self.checker));
+        self.review(&mut reader);
         while let Some(entry) = interrupt::while_reading(&self.kb.handle(), || reader.entry(self.kb, &self.checker)) {
             let ending = match Request::of(&entry) {
                 Some(Request::Quit) => Ending::Stopped,
                 Some(request) => self.screen.serve(&request, self.kb).map(|()| Ending::Finished)?,
-                None => self.run(&Script::text("<prompt>", &entry), Some(&entry))?,
+                None => self.run(&Script::text(SOURCE, &entry), Some(&entry))?,
             };
-            self.warn(reader.is_terminal());
             if ending == Ending::Stopped {
                 break;
             }
+            self.review(&mut reader);
         }
         if !reader.is_terminal() {
             console::report_all(&self.kb.last_warnings(&mut self.checker));
@@ -126,12 +141,18 @@ impl Session<'_> {
         }))
     }
 
-    /// Gives the warnings that need no more input. Completion on a terminal always needs the newest predicates.
-    fn warn(&mut self, is_terminal: bool) {
-        if is_terminal || self.checker.has_doubts() {
+    /// Gives the warnings that need no more input, and offers the culprits of new contradictions.
+    fn review(&mut self, reader: &mut Reader) {
+        // Completion always needs the newest predicates.
+        if reader.is_terminal() || self.checker.has_doubts() {
             self.kb.describe_to(&mut self.checker);
         }
         console::report_all(&self.checker.settle(true));
+        if reader.is_terminal()
+            && let Err(error) = self.referee.settle(self.kb, reader)
+        {
+            console::report(error.diagnostic());
+        }
     }
 }
 
@@ -149,9 +170,9 @@ impl Screen {
     fn serve(&mut self, request: &Request<'_>, kb: &KnowledgeBase) -> io::Result<()> {
         match (request, self.remainder.take()) {
             (&Request::More { all }, Some(rest)) => {
-                self.remainder = self.printer.answers(rest, self.page)?;
+                self.remainder = self.printer.page(rest, self.page)?;
                 while let Some(rest) = self.remainder.take_if(|_| all && !kb.handle().resume()) {
-                    self.remainder = self.printer.answers(rest, self.page)?;
+                    self.remainder = self.printer.page(rest, self.page)?;
                 }
                 return self.end_page();
             }
@@ -166,7 +187,7 @@ impl Screen {
 
     fn end_page(&mut self) -> io::Result<()> {
         if let Some(rest) = &self.remainder {
-            let count = counted(rest.answers.len(), "more answer");
+            let count = rest.counted();
             self.printer.note(format_args!("and {count}: type `more`, or `more all`"))?;
         }
         self.printer.out.flush()

@@ -100,7 +100,7 @@ impl Reader {
                 if !matches!(io::stdin().lock().read_until(b'\n', &mut bytes), Ok(1..)) {
                     return Typed::End;
                 }
-                match Script::bytes("<prompt>", &bytes) {
+                match Script::bytes(super::SOURCE, &bytes) {
                     Ok(script) => return Typed::Line(script.source.text.trim_end_matches('\n').to_owned()),
                     Err(error) => error,
                 }

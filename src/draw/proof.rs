@@ -1,0 +1,97 @@
+//! A proof, with an arrow from each premise to what follows from it, or the ways in which an unknown fact fails.
+
+use hashbrown::{HashMap, HashSet};
+
+use super::graph::{Edge, Graph, Line, Node, Tone};
+use crate::{Miss, Proof, Reason, Site, Step, Term};
+
+/// A larger proof is drawn from its conclusions as far as this many steps reach.
+const MOST_STEPS: usize = 200;
+
+static HYPOTHESIS: Tone = Tone::grey("hypothesis");
+static DERIVED: Tone = Tone::blue("derived");
+static COMPUTED: Tone = Tone::green("computed");
+static ABSENT: Tone = Tone::amber("unproven");
+static UNKNOWN: Tone = Tone::red("not derived");
+static RULE: Tone = Tone::amber("rule that does not fire");
+static HOLDING: Tone = Tone::blue("holds");
+static FAILING: Line = Line { colour: "#c0362c", is_dashed: true, meaning: "" };
+
+pub(crate) fn graph(proof: &Proof, question: &str) -> Graph {
+    let question = question.trim().trim_end_matches(['?', '.']);
+    if proof.roots().len() == 0 {
+        return misses(proof, question);
+    }
+    let mut steps: Vec<Step<'_>> = proof.roots().take(MOST_STEPS / 4).collect();
+    let mut numbers: HashMap<usize, usize> = steps.iter().enumerate().map(|(id, step)| (step.number(), id)).collect();
+    let (mut graph, mut depths) = (Graph::default(), vec![1; steps.len()]);
+    let mut written_rules = HashSet::new();
+    while let Some(&step) = steps.get(graph.nodes.len()) {
+        let (to, mut node, mut left_out) = (graph.nodes.len(), node(step, &mut written_rules), 0);
+        for premise in step.premises() {
+            if !numbers.contains_key(&premise.number()) && steps.len() < MOST_STEPS {
+                numbers.insert(premise.number(), steps.len());
+                steps.push(premise);
+                depths.push(depths[to] + 1);
+            }
+            match numbers.get(&premise.number()) {
+                Some(&from) => graph.edges.push(Edge { from, to, line: &Line::PLAIN }),
+                None => left_out += 1,
+            }
+        }
+        node.details.extend((left_out > 0).then(|| format!("… premises not drawn: {left_out}")));
+        graph.nodes.push(node);
+    }
+    let (drawn, all) = (steps.len(), proof.steps().len());
+    graph.title =
+        format!("Why {question}") + &if drawn < all { format!(": {drawn} of {all} steps") } else { String::new() };
+    // Boxes are wide, so the picture's longer side runs down the page.
+    graph.is_sideways = steps.iter().filter(|step| step.premises().len() == 0).count() > depths[drawn - 1] + 1;
+    graph
+}
+
+fn place(site: Option<&Site>) -> Option<String> {
+    site.map(|site| format!("{}:{}", site.file(), site.line()))
+}
+
+/// A rule is written out once, and after that only its place is.
+fn node<'p>(step: Step<'p>, written_rules: &mut HashSet<Term<'p>>) -> Node {
+    let tone = match step.reason() {
+        Reason::Hypothesis => &HYPOTHESIS,
+        Reason::Rule | Reason::Parts => &DERIVED,
+        Reason::Procedure | Reason::Fold => &COMPUTED,
+        Reason::Unproven => &ABSENT,
+    };
+    let rule = step
+        .rule()
+        .filter(|&rule| written_rules.insert(rule) || step.site().is_none())
+        .map(|rule| format!("by {rule}"));
+    let details = rule.into_iter().chain(place(step.site())).chain(step.remarks()).collect();
+    Node { details, ..Node::new(step.wff().to_string(), tone) }
+}
+
+fn misses(proof: &Proof, question: &str) -> Graph {
+    let mut graph = Graph { title: format!("Why {question} is unknown"), is_sideways: true, ..Graph::default() };
+    let mut root = Node::new(question.to_owned(), &UNKNOWN);
+    root.details.extend(match proof.misses().len() {
+        0 => Some("no instance is derived".to_owned()),
+        count => count.checked_sub(MOST_STEPS / 4 + 1).map(|more| format!("… rules not drawn: {}", more + 1)),
+    });
+    graph.nodes.push(root);
+    proof.misses().take(MOST_STEPS / 4).for_each(|miss| add_miss(&mut graph, miss));
+    graph
+}
+
+fn add_miss(graph: &mut Graph, miss: Miss<'_>) {
+    let mut add = |node: Node, to: usize, line: &'static Line| {
+        graph.edges.push(Edge { from: graph.nodes.len(), to, line });
+        graph.nodes.push(node);
+        graph.nodes.len() - 1
+    };
+    let shortfall = miss.shortfall().map(|needed| format!("fewer than {needed} members are settled"));
+    let details = place(miss.site()).into_iter().chain(shortfall).collect();
+    let rule = miss.rule().map_or(0, |rule| add(Node { details, ..Node::new(rule.to_string(), &RULE) }, 0, &FAILING));
+    let antecedent = |wff: Term<'_>, tone| Node::new(wff.to_string(), tone);
+    miss.holding().for_each(|wff| _ = add(antecedent(wff, &HOLDING), rule, &Line::PLAIN));
+    miss.failing().into_iter().for_each(|wff| _ = add(antecedent(wff, &UNKNOWN), rule, &FAILING));
+}
