@@ -1,7 +1,7 @@
 //! Answers as CSV that a spreadsheet can open safely.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Write};
 use std::path::Path;
 
 use super::{Answers, KnowledgeBase};
@@ -22,8 +22,8 @@ impl Answers {
     }
 
     fn write_table(&self, separator: u8, out: impl io::Write) -> io::Result<()> {
-        let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(out);
-        let mut write = |cells: Vec<String>| write_row(&mut writer, &cells);
+        let mut writer = io::BufWriter::new(out);
+        let mut write = |cells: Vec<String>| write_row(&mut writer, separator, &cells);
         let is_ground = self.variables().len() == 0;
         write(if is_ground {
             vec!["wff".to_owned()]
@@ -47,8 +47,8 @@ impl Proof {
     /// # Errors
     /// Writing fails.
     pub fn write_csv(&self, out: impl io::Write) -> io::Result<()> {
-        let mut writer = csv::Writer::from_writer(out);
-        write_row(&mut writer, &["step", "wff", "reason", "place", "premises"].map(String::from))?;
+        let mut writer = io::BufWriter::new(out);
+        write_row(&mut writer, b',', &["step", "wff", "reason", "place", "premises"].map(String::from))?;
         for step in self.steps() {
             let place = step.site().map(|site| format!("{}:{}", site.file(), site.line())).unwrap_or_default();
             let premises: Vec<String> = step.premises().map(|premise| premise.number().to_string()).collect();
@@ -59,17 +59,28 @@ impl Proof {
                 place,
                 premises.join(" "),
             ];
-            write_row(&mut writer, &cells.map(as_text))?;
+            write_row(&mut writer, b',', &cells.map(as_text))?;
         }
         writer.flush()
     }
 }
 
-fn write_row(writer: &mut csv::Writer<impl io::Write>, cells: &[String]) -> io::Result<()> {
-    writer.write_record(cells).map_err(|error| match error.into_kind() {
-        csv::ErrorKind::Io(error) => error,
-        other => io::Error::other(format!("{other:?}")),
-    })
+/// The csv crate quotes only for its own separator. Spreadsheets also cut at the others, which could lay a formula
+/// bare, and they and belfrog trim a cell that has no quotes.
+fn write_row(out: &mut impl Write, separator: u8, cells: &[String]) -> io::Result<()> {
+    for (column, cell) in cells.iter().enumerate() {
+        if column > 0 {
+            out.write_all(&[separator])?;
+        }
+        // A row of empty cells would pass for a blank line.
+        let is_blank = column == 0 && cells.iter().all(String::is_empty);
+        if is_blank || cell.contains([',', ';', '\t', '|', '"', '\r', '\n']) || cell.trim().len() < cell.len() {
+            write!(out, "\"{}\"", cell.replace('"', "\"\""))?;
+        } else {
+            out.write_all(cell.as_bytes())?;
+        }
+    }
+    out.write_all(b"\n")
 }
 
 impl KnowledgeBase {
@@ -114,6 +125,7 @@ fn cell(value: Term<'_>) -> String {
 }
 
 fn as_text(text: String) -> String {
-    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r', '\n']);
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+        || text.starts_with(['\t', '\r', '\n']);
     if is_formula { format!("'{text}") } else { text }
 }

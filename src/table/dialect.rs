@@ -56,6 +56,16 @@ impl Sample {
         self.dialect.separator != b',' && self.cells().any(has_decimal_comma)
     }
 
+    /// Whether every row has the same cells, and its separators are no part of prose, a number or a term.
+    fn is_plainly_cut(&self) -> bool {
+        let is_whole = |cell: &str| cell.matches(['(', '[', '{']).count() == cell.matches([')', ']', '}']).count();
+        let could_be_one =
+            |row: &Record| row.is_spaced() || has_decimal_comma(&row.cells().collect::<Vec<_>>().join(","));
+        self.agreeing == self.rows.len()
+            && self.cells().all(is_whole)
+            && (self.dialect.separator != b',' || !self.rows.iter().all(could_be_one))
+    }
+
     /// How well this reading accounts for the other one's separators, which it leaves inside cells.
     fn explains(&self, other: &Self) -> (bool, bool, bool) {
         let mark = char::from(other.dialect.separator);
@@ -80,14 +90,16 @@ pub(super) fn detect(path: &Path, text: &str, names: &[&str]) -> Result<(Sample,
         }
         _ => {}
     }
-    let usual = if matches!(extension.as_str(), "tsv" | "tab") { b'\t' } else { b',' };
+    let usual = if source::is_named_for_tabs(path) { b'\t' } else { b',' };
     let mut samples = b",\t;|".iter().map(|&separator| sample(separator)).collect::<Result<Vec<_>>>()?;
+    // Without names to go by, a .tsv file is cut at something else only if it is plainly misnamed.
+    let lacks_tabs = usual == b'\t' && !text.contains('\t');
     let score = |sample: &Sample| {
         let header = header::find_named(sample, names).filter(|_| !names.is_empty());
         let width = header.map_or(sample.width, |row| sample.rows[row].len());
         let fitting = sample.rows.iter().skip(header.unwrap_or(0)).filter(|row| row.len() == width).count();
-        // Without names to go by, a file of tabs is never cut at anything else.
-        let splits = width > 1 && (header.is_some() || usual != b'\t' || sample.dialect.separator == usual);
+        let may_split = usual != b'\t' || sample.dialect.separator == usual || lacks_tabs && sample.is_plainly_cut();
+        let splits = width > 1 && (header.is_some() || may_split);
         let evidence = if splits { sample.agreeing } else { 0 };
         (header.is_some(), splits, evidence, header.map_or(0, |_| fitting))
     };

@@ -1,13 +1,13 @@
-//! Warnings about rows that are loaded as facts, but may not be data.
+//! Warnings about rows that are loaded as facts but may not be data, and about numbers that stay text.
 
 use std::borrow::Cow;
 use std::path::Path;
 
 use super::facts::spelling;
 use super::notation::is_numeric;
-use super::{Facts, source};
+use super::{Facts, Table, source};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::term::{TermId, Terms, Value};
+use crate::term::{Number, TermId, Terms, Value};
 
 /// How many rows show what a file's rows are like.
 const SAMPLE_ROWS: usize = 100;
@@ -32,6 +32,12 @@ pub(super) fn about(path: &Path, facts: &Facts, has_header: bool, terms: &Terms)
     if rows.len() < 2 || extension == "facts" {
         return warnings;
     }
+    if has_header && looks_like_units(&rows) {
+        warn(
+            "the row below the header has words above numbers, but is loaded as a fact",
+            "remove it if it gives units",
+        );
+    }
     if !has_header && looks_like_title(&rows) {
         warn(
             "the first row looks like a title, but is loaded as a fact",
@@ -45,7 +51,7 @@ pub(super) fn about(path: &Path, facts: &Facts, has_header: bool, terms: &Terms)
             "remove those separators if that is not meant",
         );
     }
-    if !has_header && facts.arity == 1 && matches!(&*extension, "tsv" | "tab") && looks_uncut(&rows) {
+    if !has_header && facts.arity == 1 && source::is_named_for_tabs(path) && looks_uncut(&rows) {
         warn(
             "there are no tabs, so each row is one cell",
             "if commas or semicolons separate the cells, name the file .csv",
@@ -55,6 +61,54 @@ pub(super) fn about(path: &Path, facts: &Facts, has_header: bool, terms: &Terms)
         warn("the last row looks like a total, but is loaded as a fact", "remove it if it is not data");
     }
     warnings
+}
+
+/// The warning for a column that is not numeric, if its first cells look as if it were meant to be.
+pub(super) fn about_column<'a>(
+    table: &Table,
+    column: usize,
+    cells: impl Iterator<Item = Cow<'a, str>>,
+) -> Option<Diagnostic> {
+    let (mut numbers, mut words, mut unread) = (0, Vec::new(), None);
+    for cell in cells.filter(|cell| !cell.is_empty()) {
+        if is_numeric(&cell) {
+            numbers += 1;
+            unread = unread.or_else(|| Number::from_printed(&cell).is_none().then_some(cell));
+        } else {
+            words.push(cell);
+        }
+        if words.len() > numbers + SAMPLE_ROWS {
+            break;
+        }
+    }
+    let word = words.first()?;
+    let (cell, message, cure) = match unread {
+        _ if words.len() > numbers && words.iter().all(|word| has_unit(word)) => {
+            (word, format!("`{word}` has a unit, so it is read as text"), "save the numbers without their unit")
+        }
+        // Versions and codes have digits too, and are meant as text.
+        Some(unread) if words.len() <= numbers && !word.starts_with(|first: char| first.is_ascii_digit()) => {
+            (word, format!("`{word}` is no number, so `{unread}` in its column is read as text too"), "empty that cell")
+        }
+        _ => return None,
+    };
+    let warning = Diagnostic::new(Severity::Warning, format!("{}: {message}", table.place_of(column, cell)));
+    Some(warning.with_hint(format!("{cure}; {}", table.keeping_as_text(column))))
+}
+
+/// Whether the cell is a number with a currency sign or a per cent sign.
+fn has_unit(cell: &str) -> bool {
+    let bare = cell.trim_start_matches('-').trim_matches(['$', '€', '£', '¥', '₹', '%']);
+    bare.len() < cell.trim_start_matches('-').len() && is_numeric(bare.trim())
+}
+
+/// Whether the first row has no number, and words above numbers in several columns or next to an empty cell.
+fn looks_like_units(rows: &[Row<'_>]) -> bool {
+    let heads_numbers =
+        |&column: &usize| !rows[0][column].is_empty() && rows[1..].iter().all(|row| is_numeric(&row[column]));
+    let headed = (0..rows[0].len()).filter(heads_numbers).count();
+    !rows[0].iter().any(|cell| is_numeric(cell))
+        && (headed > 1 || headed == 1 && rows[0].iter().any(|cell| cell.is_empty()))
 }
 
 /// Whether the first row has only its first cell, above rows that have them all.

@@ -110,9 +110,8 @@ pub(super) fn spelling(terms: &Terms, id: TermId) -> Cow<'_, str> {
 /// Replaces one argument's cells with numbers, if the whole column is numeric.
 fn respell(table: &Table, column: usize, facts: &mut Facts, argument: usize, terms: &mut Terms) -> Result<()> {
     let ids = || facts.cells.iter().copied().skip(argument).step_by(facts.arity);
-    // Between semicolons, even a printed number's point may be one that marks thousands.
-    let is_sure =
-        |id| table.dialect.separator != b';' || terms.number_value(id).is_some_and(|number| number.is_whole());
+    // In some files, even a printed number's point may be one that marks thousands.
+    let is_sure = |id| !table.may_group_by_points() || terms.number_value(id).is_some_and(|number| number.is_whole());
     let is_settled = |id| terms.symbol_text(id).map_or_else(|| is_sure(id), str::is_empty);
     if ids().all(is_settled) {
         return Ok(());
@@ -122,6 +121,9 @@ fn respell(table: &Table, column: usize, facts: &mut Facts, argument: usize, ter
     let (notation, warning) = table.notation(column, new_ids.map(|id| spelling(terms, id)))?;
     facts.warnings.extend(warning);
     if notation == Notation::Printed {
+        if !table.dialect.verbatim {
+            facts.warnings.extend(doubts::about_column(table, column, ids().map(|id| spelling(terms, id))));
+        }
         return Ok(());
     }
     let (mut numbers, mut first_spellings, mut merged) = (HashMap::new(), HashMap::new(), None);

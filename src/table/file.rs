@@ -65,6 +65,12 @@ impl Table {
         let mut splitter = Splitter::new(&text[start..], dialect, source::line_at(text.as_bytes(), start));
         let has_rows = splitter.advance()?;
         let (mut names, mut notes, mut body) = (Vec::new(), Vec::new(), start);
+        if wanted.is_none() && start == 0 && dialect.separator != b'\t' && source::is_named_for_tabs(path) {
+            let message =
+                format!("{} has no tabs, so its cells are cut at `{}`", path.display(), char::from(dialect.separator));
+            let hint = "if each row is one cell, put it in quotes";
+            notes.push(Diagnostic::new(Severity::Note, message).with_hint(hint));
+        }
         if let Some(wanted) = wanted {
             if !has_rows {
                 return Err(Error::input(format!("{} is empty, so it has no header", path.display())));

@@ -96,6 +96,11 @@ pub(super) fn has_decimal_comma(cell: &str) -> bool {
 }
 
 impl Table {
+    /// Whether a point in this file's numbers could mark thousands.
+    pub(super) fn may_group_by_points(&self) -> bool {
+        self.dialect.separator == b';' || self.shows_decimal_commas
+    }
+
     /// The notation of a column that holds these cells, and any warning about it. Repeats may be left out,
     /// and so may cells that the caller takes as missing.
     ///
@@ -135,7 +140,7 @@ impl Table {
         let Some(example) = with_comma else {
             // With no comma about, `1.234.567` may well be a version or an address.
             let notation = if all_point { Notation::DecimalPoint } else { Notation::Printed };
-            return match with_point.filter(|_| all_point && all_comma && separator == b';') {
+            return match with_point.filter(|_| all_point && all_comma && self.may_group_by_points()) {
                 Some(cell) if self.shows_decimal_commas => Err(unclear(&cell, either)),
                 Some(cell) => {
                     let message =

@@ -46,6 +46,11 @@ impl Record {
         self.fields.len()
     }
 
+    /// Whether a space follows every separator.
+    pub(super) fn is_spaced(&self) -> bool {
+        self.fields.iter().skip(1).all(|field| field.starts_with(' '))
+    }
+
     /// The number of cells up to the last one that is not empty.
     pub(super) fn reach(&self) -> usize {
         (0..self.len()).rfind(|&column| !self.cell(column).is_empty()).map_or(0, |column| column + 1)

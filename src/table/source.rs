@@ -18,6 +18,10 @@ pub(super) fn extension(path: &Path) -> String {
     name.trim_end_matches(".gz").rsplit_once('.').map_or("", |(_, extension)| extension).to_owned()
 }
 
+pub(super) fn is_named_for_tabs(path: &Path) -> bool {
+    matches!(extension(path).as_str(), "tsv" | "tab")
+}
+
 fn unzipped(path: &Path) -> Result<Box<dyn BufRead + Send>> {
     let failed = |error| unreadable(path, &error);
     let mut reader = BufReader::new(File::open(path).map_err(failed)?);

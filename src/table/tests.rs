@@ -80,7 +80,11 @@ fn the_separator_is_found_without_a_header() {
     check("t.csv", "a,\"x;y\"\nb,\"z;w\"\n", "", "a \"x;y\" / b \"z;w\"", "");
     check("t.csv", "a,\tx\nb,\ty\n", "", "a x / b y", "");
     check("t.txt", "a,b\tx\nc,d\ty\n", "", "\"a,b\" x / \"c,d\" y", "");
-    check("t.tsv", "a,b\nc,d\n", "", "\"a,b\" / \"c,d\"", "no tabs");
+    check("t.tsv", "a,b\nc,d\n", "", "a b / c d", "cut at `,`");
+    check("t.tsv", "a;1,5\nc;2\n", "", "a 1.5 / c 2", "cut at `;`");
+    check("t.tsv", "\"a,b\"\n\"c,d\"\n", "", r#""a,b" / "c,d""#, "no tabs");
+    check("t.tsv", "Doe, J\nRoe, R\n", "", r#""Doe, J" / "Roe, R""#, "no tabs");
+    check("t.tsv", "f(a,b)\ng(c,d)\n", "", r#""f(a,b)" / "g(c,d)""#, "no tabs");
     check("t.csv", "a,x;y\nb,z;w\n", "", "error", "sep=;");
     check("t.csv", "a,x;y\nb,z\n", "", "a \"x;y\" / b z", "");
     check("t.csv", "price\n1,5\n2\n", "price", "1.5 / 2", "is read as the number 1.5");
@@ -128,7 +132,7 @@ fn other_spellings_are_numbers_only_in_a_numeric_column() {
         "t.csv",
         "0.90,007,1.10\n1e3,1.50,1.2.3\n+1,7,2\n,8,a\n",
         "",
-        r#"0.9 "007" "1.10" / 1000 "1.50" "1.2.3" / 1 7 2 / "" 8 a"#,
+        r#"0.9 "007" "1.10" / 1000 "1.50" 1.2.3 / 1 7 2 / "" 8 a"#,
         "",
     );
     check("t.csv", "v\n1.1\n1.10\n", "v", "1.1 / 1.1", "`v:text`");
@@ -137,6 +141,7 @@ fn other_spellings_are_numbers_only_in_a_numeric_column() {
     check("t.csv", "a,\"1,234.5\"\nb,2.25\n", "", "a 1234.5 / b 2.25", "");
     check("t.csv", "a;1,5\nb;2.5\n", "", "error", "mixes decimal commas and points");
     check("t.csv", "a;1,5;1.234\n", "", "error", "t.csv:1: `1.234`");
+    check("t.tsv", "a\t6.000\t12,75\n", "", "error", "t.tsv:1: `6.000`");
     check("t.csv", "a;1.234\n", "", "a 1.234", "read as a decimal point");
     check("t.tsv", "a\t1,234\n", "", "error", "decimals or for thousands");
     assert_eq!(read("t.csv", b"1e99999\n", "", &mut Terms::default()).err().unwrap().kind(), ErrorKind::Limit);
@@ -157,10 +162,25 @@ fn other_rows_that_may_not_be_data_get_a_warning() {
 }
 
 #[test]
+fn numbers_that_stay_text_get_a_warning() {
+    check(
+        "t.csv",
+        "a;b\ntea;1,5\nbun;2\npie;n/a\n",
+        "a,b",
+        r#"tea "1,5" / bun 2 / pie "n/a""#,
+        "t.csv:4: `n/a` is no number",
+    );
+    check("t.csv", "a,b\ntea,$1.50\nbun,$2\n", "a,b", r#"tea "$1.50" / bun "$2""#, "t.csv:2: `$1.50` has a unit");
+    check("t.csv", "a,b\ntea,$1.50\n", "a,b:text", r#"tea "$1.50""#, "");
+    check("t.csv", "a,b\n,kg\ntea,1\n", "a,b", r#""" kg / tea 1"#, "words above numbers");
+    check("t.csv", "a,b\ntea,none\nbun,2\n", "a,b", "tea none / bun 2", "");
+}
+
+#[test]
 fn typography_does_not_hide_a_number() {
     check("t.csv", "a;−1\u{a0}234,5\nb;１２\n", "", "a -1234.5 / b 12", "");
     check("t.csv", "a;1.234.567\nb;0,5\n", "", "a 1234567 / b 0.5", "");
-    check("t.csv", "a,10.100.200.100\nb,1.10\n", "", r#"a "10.100.200.100" / b "1.10""#, "");
+    check("t.csv", "a,10.100.200.100\nb,1.10\n", "", r#"a 10.100.200.100 / b "1.10""#, "");
 }
 
 #[test]

@@ -11,6 +11,8 @@ mod docs;
 #[cfg(feature = "cli")]
 mod draw;
 #[cfg(feature = "cli")]
+mod files;
+#[cfg(feature = "cli")]
 mod fmt;
 mod generative;
 mod generative_random;

@@ -100,11 +100,18 @@ impl Catalog {
 }
 
 impl Layout {
+    /// The column with this name, or else the only one that has it in another letter case.
+    pub fn position(&self, name: &str) -> Option<usize> {
+        let (names, lower) = (|| self.columns.iter().map(|(name, _)| name), name.to_lowercase());
+        let mut alike = names().enumerate().filter(|(_, other)| other.to_lowercase() == lower).map(|(at, _)| at);
+        names().position(|other| other == name).or_else(|| alike.next().filter(|_| alike.next().is_none()))
+    }
+
     fn keep(&mut self, table: &str, names: &[String]) -> Result<()> {
-        if let Some(name) = names.iter().find(|&name| self.columns.iter().all(|(other, _)| other != name)) {
-            return Err(unknown_column(table, name, self.columns.iter().map(|(name, _)| name.as_str())));
-        }
-        self.columns.retain(|(name, _)| names.contains(name));
+        let unknown = |name| unknown_column(table, name, self.columns.iter().map(|(name, _)| name.as_str()));
+        let spelled = |name| Ok(self.columns[self.position(name).ok_or_else(|| unknown(name))?].0.clone());
+        let kept: Vec<String> = names.iter().map(String::as_str).map(spelled).collect::<Result<_>>()?;
+        self.columns.retain(|(name, _)| kept.contains(name));
         Ok(())
     }
 }

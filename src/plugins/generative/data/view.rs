@@ -117,7 +117,7 @@ impl View {
     }
 
     pub fn position(&self, name: &str) -> Option<usize> {
-        self.positions.get(name).copied()
+        self.positions.get(name).copied().or_else(|| self.layout.position(name))
     }
 
     pub fn unknown_column(&self, name: &str) -> Stop {

@@ -1,0 +1,62 @@
+//! Files as people save them, through each statement that reads or writes one.
+
+use std::io::Write;
+
+use crate::cli::{folder_with, run_in};
+
+/// The text with each line ending, in each encoding, plain and gzipped.
+fn savings(text: &str) -> Vec<Vec<u8>> {
+    let encodings = |text: String| {
+        let marked = format!("\u{feff}{text}");
+        let wide = |bytes: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(bytes).collect();
+        [wide(u16::to_le_bytes), wide(u16::to_be_bytes), marked.into_bytes(), text.into_bytes()]
+    };
+    let with_zipped = |bytes: Vec<u8>| {
+        let mut zipped = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+        zipped.write_all(&bytes).unwrap();
+        [zipped.finish().unwrap(), bytes]
+    };
+    ["\n", "\r\n", "\r"].into_iter().flat_map(|end| encodings(text.replace('\n', end))).flat_map(with_zipped).collect()
+}
+
+#[test]
+fn every_reader_takes_every_encoding_and_line_ending() {
+    let network = "variable föhn { type discrete [2] { yes, no }; } // wind\nprobability (föhn) {\ntable 0.2, 0.8; }\n";
+    for (name, text, statements, answer) in [
+        ("r.snlog", "; towns\nset-uvbr on\nTown(Köln).\n", "load \"r.snlog\"\nTown(?x)?", "Town(Köln)\n"),
+        ("f.csv", "Towns\n\nName;Km\n Köln ;1,5\n", "load-facts T(name,km) \"f.csv\"\nT(?x,?y)?", "T(Köln,1.5)\n"),
+        ("f.facts", "Köln\t1\n", "load-facts T \"f.facts\"\nT(?x,?y)?", "T(Köln,1)\n"),
+        ("d.csv", "RAIN\tWet\n1\t1\n1\t0\n", "load-data t \"d.csv\"\nPosterior(t,wet,rain,?p)?", ",0.5)\n"),
+        ("n.bif", network, "load-network \"n.bif\"\nP(föhn(yes),?p)?", "P(föhn(yes),0.2)\n"),
+    ] {
+        let folder = folder_with(&[]);
+        for bytes in savings(text) {
+            std::fs::write(folder.path().join(name), &bytes).unwrap();
+            let ran = run_in(&folder, &["run", "-"], statements);
+            assert!(
+                ran.status == Some(0) && ran.out.ends_with(answer),
+                "{name} as {bytes:?}: {}{}",
+                ran.out,
+                ran.errors
+            );
+        }
+    }
+}
+
+#[test]
+fn a_column_in_another_case_is_found_unless_two_fit() {
+    let folder = folder_with(&[("d.csv", "Sky,ab,AB\ngrey,1,2\n")]);
+    let ask = |question: &str| run_in(&folder, &["run", "-"], &format!("load-data t \"d.csv\"\n{question}"));
+    assert!(ask("define-data u t columns(sky)\nCell(u,1,SKY,?v)?").clean().ends_with("Cell(u,1,SKY,grey)\n"));
+    assert!(ask("Cell(t,1,AB,?v)?").clean().ends_with("Cell(t,1,AB,2)\n"));
+    assert_eq!(ask("Cell(t,1,Ab,?v)?").status, Some(1));
+}
+
+#[test]
+fn written_cells_stay_whole_and_load_again() {
+    let (folder, facts) = (folder_with(&[]), "V(\"a;=1\",\" b \"). V(\"\",\"\"). V(\"c|d\",-2).\n");
+    let out = run_in(&folder, &["run", "-", "--format", "csv"], &format!("{facts}V(?x,?y)?")).clean();
+    assert_eq!(out, "x,y\n\"\",\n\"a;=1\",\" b \"\n\"c|d\",-2\n");
+    let again = "ask V(?x,?y) into \"v.csv\"\nload-facts W(x,y) \"v.csv\"\naskcount V(?x,?y) and W(?x,?y)";
+    assert!(run_in(&folder, &["run", "-"], &format!("{facts}{again}")).clean().ends_with("\n3\n"));
+}
