@@ -48,11 +48,22 @@ impl Settings {
     /// Sets `kb` up. Any warnings wait in it.
     pub fn apply(&self, kb: &mut KnowledgeBase) -> Result<()> {
         self.limits.apply(kb)?;
-        self.threads.map_or(Ok(()), |threads| kb.set_threads(threads))?;
+        self.threads.map_or_else(start_threads, |threads| kb.set_threads(threads))?;
         if self.uvbr {
             kb.set_uvbr(true)?;
         }
         self.facts.as_deref().map_or(Ok(()), |folder| load_folder(kb, folder))
+    }
+}
+
+/// Left to itself, rayon starts its threads in the middle of the work, and panics if it can't.
+fn start_threads() -> Result<()> {
+    let failure = rayon::ThreadPoolBuilder::new().build_global().err();
+    // An error with no source only says that they have been started before.
+    match failure.as_ref().and_then(std::error::Error::source) {
+        Some(cause) => Err(Error::limit(format!("can't start a thread for each core: {cause}"))
+            .with_hint("ask for fewer with --threads")),
+        None => Ok(()),
     }
 }
 

@@ -11,6 +11,11 @@ use crate::eval::{Fault, Requests, could_match};
 use crate::limits::MAX_PROOF_SEARCH;
 use crate::term::TermId;
 
+/// About what a node or a premise takes besides itself, while the shortest proof is found and written.
+const SEARCH_BYTES: usize = 100;
+/// The limits are checked after this many ways.
+const CHECKED_WAYS: usize = 1024;
+
 /// What a node says of its predicate and its row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Claim {
@@ -72,7 +77,13 @@ impl Inquirer<'_> {
         })
     }
 
+    /// Fails unless the limits leave room to search the graph, and for its lists to double.
+    fn make_room(&self, graph: &Graph) -> Result<()> {
+        self.engine.watch().check_room((graph.nodes.len() + graph.size) * SEARCH_BYTES)
+    }
+
     pub(super) fn node_for(&mut self, formula: TermId, graph: &mut Graph) -> Result<usize> {
+        self.make_room(graph)?;
         let query = self.program.query(formula, &[], true, self.site, self.terms)?;
         Ok(self.node(Claim::Holds, query.predicate, query.known.iter().flatten().copied().collect(), graph))
     }
@@ -104,7 +115,7 @@ impl Inquirer<'_> {
 
     /// Finds the ways for nodes that share their claim and their predicate.
     fn expand(&mut self, group: &[usize], graph: &mut Graph) -> Result<(), Fault> {
-        self.engine.watch().check()?;
+        self.make_room(graph)?;
         let Node { claim, predicate, .. } = graph.nodes[group[0]];
         match claim {
             Claim::Holds => {
@@ -183,6 +194,9 @@ impl Inquirer<'_> {
                     premises.extend(self.premise(literal, &value, graph)?);
                 }
                 graph.add_way(node, Some(number), premises);
+                if graph.ways.len().is_multiple_of(CHECKED_WAYS) {
+                    self.make_room(graph)?;
+                }
                 if graph.size > MAX_PROOF_SEARCH {
                     let message =
                         format!("finding the shortest proof takes more premises than the limit of {MAX_PROOF_SEARCH}");

@@ -82,14 +82,15 @@ impl KnowledgeBase {
         Answers::new(variable, &[variable], sides, false, labels, self)
     }
 
-    fn in_order(&self, mut terms: Vec<TermId>) -> Result<Vec<TermId>> {
-        self.watch.sort_by_key(&mut terms, &|&id| self.terms.get(id))?;
+    fn in_order(&mut self, mut terms: Vec<TermId>) -> Result<Vec<TermId>> {
+        self.on_pool(|kb| kb.watch.sort_by_key(&mut terms, &|&id| kb.terms.get(id)))?;
         terms.dedup();
         Ok(terms)
     }
 
     pub(super) fn plain_list(&mut self, terms: Vec<TermId>) -> Result<Answers> {
-        self.list(self.in_order(terms)?, Vec::new())
+        let terms = self.in_order(terms)?;
+        self.list(terms, Vec::new())
     }
 
     pub(super) fn labelled_list(&mut self, beliefs: Vec<TermId>) -> Result<Answers> {

@@ -54,12 +54,8 @@ impl KnowledgeBase {
     pub(super) fn explain(&mut self, asked: &Asked) -> Result<Proof> {
         let site = &asked.site;
         let (true_ones, variables) = self.side(asked, true, false, None)?;
-        let sides = Ranking::default().apply(
-            [true_ones, self.side(asked, false, true, None)?.0],
-            variables.len(),
-            &self.terms,
-            &self.watch,
-        )?;
+        let sides = [true_ones, self.side(asked, false, true, None)?.0];
+        let sides = self.on_pool(|kb| Ranking::default().apply(sides, variables.len(), &kb.terms, &kb.watch))?;
         let instances = self.instances(asked.formula, &variables, &sides, usize::MAX)?;
         if let Some(rule) = self.ground_rule(asked.formula)
             && !self.program.statements.sites.contains_key(&asked.formula)

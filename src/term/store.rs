@@ -12,6 +12,7 @@ use super::symbols::widen;
 use super::{Form, Number, Term, TermId, Value};
 use crate::diagnostic::{Error, Result};
 use crate::limits::{Limits, raising, with_stack};
+use crate::watch::check_memory;
 
 /// A compound is four header words (form, depth, number of parts, size), then its parts.
 const HEADER: usize = 4;
@@ -25,6 +26,9 @@ const FLAGS: u32 = HAS_HOLES | HAS_VARIABLES | HAS_SETS;
 
 /// How many neighbouring compounds have neighbouring buckets.
 const RUN: u32 = 16;
+
+/// The memory is checked after this many new compounds.
+const CHECKED_COMPOUNDS: usize = 1024;
 
 type Parts = SmallVec<[TermId; 8]>;
 
@@ -182,6 +186,9 @@ impl Terms {
             // Under a connective, a set can't be traded for its members.
             _ => inherited & !HAS_SETS,
         };
+        if self.layers.growing().compound_table.len().is_multiple_of(CHECKED_COMPOUNDS) {
+            check_memory(self.growth(), self.limits.memory)?;
+        }
         let top = self.layers.growing();
         let id = checked_id(Tag::Compound, top.first_word + top.words.len())?;
         let code = *self.form_codes.entry(form).or_insert_with(|| {

@@ -85,6 +85,11 @@ impl Handle {
     }
 }
 
+/// Fails if the process can't take this many more bytes. It is for a large allocation in work that has no [`Watch`].
+pub(crate) fn check_memory(bytes: usize, limit: Option<u64>) -> Result<()> {
+    if bytes < SMALL_BYTES { Ok(()) } else { memory::check(bytes, limit, Instant::now()) }
+}
+
 /// What all long work checks as it goes.
 #[derive(Clone, Default)]
 pub(crate) struct Watch {

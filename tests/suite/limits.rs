@@ -109,6 +109,12 @@ fn procedures_stop_in_the_middle() {
 }
 
 #[test]
+fn a_huge_proof_stops() {
+    let program = "all(x)(Between(1,400,x) => D(x)).\nall(x,y)({D(x), D(y)} &=> C(x,y)).\nwhy C(?x,?y)";
+    assert_stops(run(program, &["--max-memory", "60MB"]), &["--max-memory"]);
+}
+
+#[test]
 fn a_term_that_shares_its_parts_is_never_written_out() {
     let tree = "T(0,leaf).\nall(n,m,t)({T(n,t), Less(n,99), Sum(n,1,m)} &=> T(m,node(t,t))).\n";
     for question in ["T(99,?t)?", "why T(99,?t)", "Go!\nT(?n,?t)?"] {
@@ -158,10 +164,14 @@ fn the_prompt_goes_on_after_each_limit() {
 #[cfg(target_os = "linux")]
 #[test]
 fn by_default_work_stops_within_the_address_space() {
-    for (program, place) in [(CUBE, "p.snlog:2"), (WORDS, "p.snlog:2"), ("load-facts P \"/dev/zero\"", "p.snlog:1")] {
+    let set = format!("{{{}}},", (1..=50).map(|member| member.to_string()).collect::<Vec<_>>().join(",")).repeat(4);
+    let (facts, terms) = (format!("P({set}a,b,c,d)."), format!("P(f({set}a,b,c,d))."));
+    let endless = "load-facts P \"/dev/zero\"";
+    for (program, place) in [(CUBE, "p.snlog:2"), (endless, "p.snlog:1"), (&facts, "p.snlog:1"), (&terms, "p.snlog:1")]
+    {
         let folder = folder_with(&[("p.snlog", program)]);
         let output = std::process::Command::new("sh")
-            .args(["-c", "ulimit -v 300000; exec \"$0\" run p.snlog --threads 1", env!("CARGO_BIN_EXE_belfrog")])
+            .args(["-c", "ulimit -v 150000; exec \"$0\" run p.snlog --threads 1", env!("CARGO_BIN_EXE_belfrog")])
             .env("RAYON_NUM_THREADS", "1")
             .current_dir(&folder)
             .output()

@@ -10,6 +10,7 @@ use crate::compile::predicate::{Key, Name};
 use crate::diagnostic::Result;
 use crate::procedure::Binding;
 use crate::term::{Form, TermId, Terms, combinations};
+use crate::watch::check_memory;
 
 /// The predicate and the arguments of an atomic formula.
 pub(crate) fn split_atom(terms: &Terms, formula: TermId) -> (Key, Vec<TermId>) {
@@ -32,6 +33,9 @@ pub(crate) fn unproven_part(terms: &Terms, formula: TermId) -> Option<TermId> {
     }
 }
 
+/// About the least memory that one rule takes.
+const RULE_BYTES: usize = 1024;
+
 impl Lowering<'_> {
     fn atom(&mut self, key: Key, args: Vec<Pattern>) -> Atom {
         Atom { relation: self.predicates.id(key), args }
@@ -52,6 +56,9 @@ impl Lowering<'_> {
         let choices =
             written.iter().map(|arg| expansions(&arg.substituted(&computed_sets))).collect::<Result<Vec<_>>>()?;
         let rows = combinations(&choices)?;
+        // Each row goes to two tables: as values if it is a fact, and else as a rule.
+        let row_bytes = if body.is_empty() { 4 * (1 + choices.len()) * size_of::<TermId>() } else { RULE_BYTES };
+        check_memory(2 * rows.len() * row_bytes, self.terms.limits.memory)?;
         // Each instance of the formula is one set fact, so the formula and its variables name it.
         let set = key.of_sets().filter(|_| rows.len() > 1 || !computed_sets.is_empty()).map(|key| {
             let parts = [Pattern::Const(formula)].into_iter().chain(as_patterns(&vars_of(&written))).collect();

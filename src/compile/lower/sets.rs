@@ -9,6 +9,7 @@ use crate::compile::pattern::Pattern;
 use crate::diagnostic::Result;
 use crate::procedure::{Attached, Call, Procedure, Signature, Stop};
 use crate::term::{Form, Term, TermId, Terms, combinations};
+use crate::watch::check_memory;
 
 /// The distinct set-free patterns that `pattern` stands for.
 pub(super) fn expansions(pattern: &Pattern) -> Result<Vec<Pattern>> {
@@ -22,7 +23,9 @@ pub(super) fn expansions(pattern: &Pattern) -> Result<Vec<Pattern>> {
         }
         Pattern::Compound(Form::Apply, parts, negated) => {
             let choices = parts.iter().map(expansions).collect::<Result<Vec<_>>>()?;
-            Ok(combinations(&choices)?.map(|parts| Pattern::Compound(Form::Apply, parts, *negated)).collect())
+            let all = combinations(&choices)?;
+            check_memory(all.len() * (1 + parts.len()) * size_of::<Pattern>(), None)?;
+            Ok(all.map(|parts| Pattern::Compound(Form::Apply, parts, *negated)).collect())
         }
         _ => Ok(vec![pattern.clone()]),
     }
