@@ -12,6 +12,7 @@ use super::analysis::Component;
 use super::clause::{Atom, Literal};
 use super::pattern::{Pattern, Var, vars_of};
 use super::predicate::{Name, PredicateId};
+use super::retract::Withdrawn;
 use super::rule::{Role, Rules, TableId};
 use super::schedule::GoalId;
 use super::shape::{Leaves, Shape};
@@ -151,6 +152,14 @@ impl Goals {
             demands: demands.map(|table| (table, positions(&leaves.bound))),
             columns: positions(&leaves.columns()),
         })
+    }
+
+    /// Writes no more rules for clauses that are gone, and returns those that it has written.
+    pub fn forget(&mut self, withdrawn: &Withdrawn) -> Vec<usize> {
+        self.studies.forget(withdrawn);
+        let is_gone =
+            |&rule: &usize| self.program.rules[rule].origin.as_ref().is_some_and(|origin| withdrawn.covers(origin));
+        (0..self.program.rules.len()).filter(is_gone).collect()
     }
 
     /// Records that a procedure reads a goal.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 use super::analysis::dependencies;
 use super::clause::{Atom, Clause, Literal, Origin};
@@ -14,18 +14,10 @@ use super::modes;
 use super::pattern::{Pattern, Var};
 use super::predicate::{Best, Key, Name, PredicateId, Predicates};
 use super::query::Helpers;
+use super::statements::Statements;
 use crate::diagnostic::{Diagnostic, Error, Result, Severity, Site};
 use crate::procedure::Attached;
 use crate::term::{TermId, Terms};
-
-/// The assertions that are more than one plain fact.
-#[derive(Clone, Default)]
-pub(crate) struct Statements {
-    pub in_order: Vec<TermId>,
-    pub sites: HashMap<TermId, Site>,
-    /// Those that come only to rows that bear their own name, and so can be taken out one by one.
-    pub(super) as_rows: HashSet<TermId>,
-}
 
 #[derive(Clone, Default)]
 pub(crate) struct Program {
@@ -81,13 +73,11 @@ impl Program {
     }
 
     pub fn assert(&mut self, formula: TermId, site: &Site, terms: &mut Terms) -> Result<()> {
-        if self.statements.sites.contains_key(&formula) {
+        if self.statements.contains(formula) {
             return Ok(());
         }
         let lowered = self.lower_statement(formula, site, terms)?;
-        let statements = Arc::make_mut(&mut self.statements);
-        statements.in_order.push(formula);
-        statements.sites.insert(formula, site.clone());
+        Arc::make_mut(&mut self.statements).add(formula, site);
         if lowered.claimed.is_empty() {
             self.install_statement(formula, lowered, site);
         } else {
@@ -157,11 +147,9 @@ impl Program {
         let emptied = self.predicates.forget_lowered();
         emptied.iter().for_each(|predicate| _ = self.new_facts.remove(predicate));
         self.emptied.extend(emptied);
-        Arc::make_mut(&mut self.statements).as_rows.clear();
         self.redefined = self.predicates.ids().collect();
         (self.templates, self.helpers, self.families, self.dormant, self.dormant_sites) = Default::default();
-        for formula in self.statements.in_order.clone() {
-            let site = self.statements.sites[&formula].clone();
+        for (formula, site) in self.statements.placed() {
             let lowered = self.lower_statement(formula, &site, terms)?;
             self.install_statement(formula, lowered, &site);
         }
@@ -169,11 +157,8 @@ impl Program {
     }
 
     fn install_statement(&mut self, formula: TermId, lowered: Lowered, site: &Site) {
-        let is_own =
-            |&id: &PredicateId| matches!(self.predicates[id].key.name, Name::Implied(_) | Name::Sets(_) | Name::Helper);
-        if lowered.clauses.is_empty() && lowered.facts.keys().all(is_own) {
-            Arc::make_mut(&mut self.statements).as_rows.insert(formula);
-        }
+        let footprint = self.footprint(formula, &lowered);
+        Arc::make_mut(&mut self.statements).set_footprint(formula, footprint, &lowered, &self.predicates);
         self.install(lowered, site);
     }
 

@@ -9,6 +9,7 @@ use super::analysis::{Analysis, Component};
 use super::clause::Literal;
 use super::plan::Statistics;
 use super::predicate::{PredicateId, Predicates};
+use super::retract::Withdrawn;
 use super::sequence::{Sequence, sequence};
 use super::shape::{Shape, specialize};
 use crate::term::Terms;
@@ -96,6 +97,13 @@ impl Studies {
     pub fn sequences(&mut self, key: &GoalKey, context: Context<'_>) -> Vec<Sequence> {
         self.settle(key, context);
         self.studies[key].sequences.clone()
+    }
+
+    /// Forgets the sequences of clauses that are gone. What else was learned from them only errs on the safe side.
+    pub fn forget(&mut self, withdrawn: &Withdrawn) {
+        for study in self.studies.values_mut() {
+            study.sequences.retain(|sequence| !withdrawn.covers(&sequence.clause.origin));
+        }
     }
 
     fn settle(&mut self, root: &GoalKey, context: Context<'_>) {

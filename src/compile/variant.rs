@@ -11,20 +11,31 @@ impl Rule {
     /// Gives every row of the head that may rest on the listed rows of the literal at `position`,
     /// which are `width` wide. It skips the tests that look at what is absent, since that may have changed too.
     pub fn doubting(&self, position: usize, width: usize) -> Option<Self> {
-        let Head::Table(head) = &self.head else { return None };
         let mut var_count = self.var_count;
         let source = self.widened(position, width, &mut var_count)?;
-        let is_kept = |&(other, literal): &(usize, &Literal<TableId>)| {
-            other != position && !literal.needs_complete() && !matches!(literal, Literal::Tally { .. })
+        let body = self.doubting_body(Some(position), vars_of(&source.args))?;
+        Some(self.with(body, source, var_count))
+    }
+
+    /// Gives every row of the head that may rest on the rule at all. It has no source.
+    pub fn doubting_all(&self) -> Option<Self> {
+        let (head, origin) = (self.head.clone(), self.origin.clone());
+        Some(Self { head, body: self.doubting_body(None, Vars::new())?, origin, ..*self })
+    }
+
+    fn doubting_body(&self, except: Option<usize>, given: Vars) -> Option<Vec<Literal<TableId>>> {
+        let Head::Table(head) = &self.head else { return None };
+        let is_kept = |&(position, literal): &(usize, &Literal<TableId>)| {
+            Some(position) != except && !literal.needs_complete() && !matches!(literal, Literal::Tally { .. })
         };
         let mut body: Vec<_> =
             self.body.iter().enumerate().filter(is_kept).map(|(_, literal)| literal.clone()).collect();
-        let sure = surely_bound(&body, vars_of(&source.args));
+        let sure = surely_bound(&body, given);
         body.retain(|literal| literal.vars().is_subset(&sure));
         if !vars_of(&head.args).is_subset(&sure) {
             body.push(Literal::Atom(head.clone()));
         }
-        Some(self.with(body, source, var_count))
+        Some(body)
     }
 
     /// Gives what follows for the keys of the listed rows of the complete table at `position`.

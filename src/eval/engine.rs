@@ -13,7 +13,7 @@ use super::profile::Profiler;
 use super::storage::Table;
 use crate::compile::{
     Component, Context, GoalId, Goals, Key, Name, Need, Node, PredicateId, Program, Query, Schedule, Shape, Strategy,
-    TableId,
+    TableId, Withdrawn,
 };
 use crate::diagnostic::{Diagnostic, Error, ErrorKind};
 use crate::procedure::{States, Subject};
@@ -264,6 +264,7 @@ impl Engine {
                     self.prepare_reads(service, program, terms).inspect_err(|_| self.reset())?;
                     continue;
                 }
+                (Err(Halt::Revised), _) => continue,
                 (Err(Halt::Stale), _) => {
                     self.reset();
                     continue;
@@ -365,13 +366,17 @@ impl Engine {
         Ok(())
     }
 
-    /// Takes out those of these facts that are stored, and all that rested only on them.
-    pub fn withdraw(&mut self, predicate: PredicateId, cells: &[TermId], terms: &mut Terms) {
-        let (table, is_sensitive) = (TableId::Facts(predicate), self.fixpoint.sensitive.contains(&predicate));
+    /// Takes out facts and rules, and all that rested only on them.
+    pub fn withdraw(&mut self, withdrawn: &Withdrawn, terms: &mut Terms) {
+        let sensitive = &self.fixpoint.sensitive;
+        let is_sensitive = withdrawn.rows.keys().any(|predicate| sensitive.contains(predicate))
+            || withdrawn.has_clauses() && !sensitive.is_empty();
         let begun = if is_sensitive { self.fixpoint.begin_revision(terms) } else { Ok(()) };
-        if begun.and_then(|()| self.fixpoint.withdraw(table, cells, terms)).is_err() {
+        if begun.and_then(|()| self.fixpoint.withdraw(withdrawn, terms)).is_err() {
             self.reset();
-            self.fixpoint.tables[table].remove_any(cells);
+            for (&predicate, cells) in &withdrawn.rows {
+                self.fixpoint.tables[TableId::Facts(predicate)].remove_any(cells);
+            }
         }
     }
 

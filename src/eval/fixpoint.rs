@@ -83,6 +83,8 @@ pub(super) enum Halt {
     Unprepared(usize),
     /// This gamble has used up its rounds.
     OutOfRounds(Component),
+    /// Rows were taken out, which the rules of earlier stages may have to give again.
+    Revised,
     /// Repairing what was derived would cost more than starting afresh.
     Stale,
 }
@@ -175,11 +177,8 @@ impl Fixpoint {
         let (mut done, rows_before) = (0, self.derived_rows);
         self.is_cut = false;
         self.heed_late_rows(stage.eager.iter().map(|&rule| Node::Rule(rule)), terms)?;
-        let mut has_mail = true;
+        stage.eager.iter().try_for_each(|&rule| self.empty_inbox(rule, terms))?;
         loop {
-            if std::mem::take(&mut self.revision.has_withdrawn) | std::mem::take(&mut has_mail) {
-                stage.eager.iter().try_for_each(|&rule| self.empty_inbox(rule, terms))?;
-            }
             while self.round(terms)? {
                 done += 1;
                 self.check_limits(done)?;
@@ -321,9 +320,7 @@ impl Fixpoint {
     /// Runs the lowest patient node that has work, and returns whether there was one.
     fn run_patient(&mut self, stage: &Stage, terms: &mut Terms) -> Result<bool, Halt> {
         for stratum in &stage.patient {
-            if self.heed_late_rows(stratum.iter().copied(), terms)? {
-                return Ok(true);
-            }
+            self.heed_late_rows(stratum.iter().copied(), terms)?;
             for &node in stratum {
                 match node {
                     Node::Rule(rule) if self.rules[rule].inbox.as_ref().is_none_or(|inbox| !inbox.0.is_empty()) => {

@@ -6,10 +6,10 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::fixpoint::{Fixpoint, Halt, Inbox};
-use super::runner::{Plans, Rows, Run};
+use super::runner::{Plans, Rows, Run, Runner};
 use super::service::{Calls, REQUESTS};
 use super::storage::{Table, Tables};
-use crate::compile::{Head, Node, Rule, Rules, TableId};
+use crate::compile::{Head, Literal, Node, Rule, Rules, TableId, Withdrawn};
 use crate::term::{TermId, Terms};
 
 /// Repairs for one question may always touch this many values. Past that and a quarter of all the
@@ -23,8 +23,6 @@ type VariantKey = (usize, usize, bool);
 pub(super) struct Revision {
     /// Whether a change has been made that could reach a table which was taken as complete.
     pub is_on: bool,
-    /// Whether rows were taken out since the running rules last looked in their inboxes.
-    pub has_withdrawn: bool,
     /// The values that repairs have touched for this question, and since the last fresh start.
     pub spent: usize,
     churn: usize,
@@ -79,12 +77,31 @@ struct Doubts {
     fresh: HashSet<TableId>,
     /// The calls of each service that must be made again.
     calls: HashSet<(usize, u32)>,
+    /// One run that gives more rows than this is not worth finishing.
+    most_rows: usize,
 }
 
 impl Doubts {
     fn sink(&mut self, id: TableId, tables: &Tables) -> &Table {
         self.fresh.insert(id);
         &self.rows.entry(id).or_insert_with(|| (Table::new(tables[id].width(), None), Vec::new())).0
+    }
+
+    /// Doubts the rows that a run gives.
+    fn gather(
+        &mut self,
+        head: TableId,
+        run: Run<'_>,
+        rules: &Rules,
+        runner: &mut Runner,
+        tables: &mut Tables,
+        terms: &mut Terms,
+    ) -> Result<(), Halt> {
+        let run = Run { sink: Some(self.sink(head, tables)), ..run };
+        let allowance = runner.allowance.replace(self.most_rows);
+        let result = runner.run(rules, run, tables, terms);
+        runner.allowance = allowance;
+        if result?.1 { Err(Halt::Stale) } else { Ok(()) }
     }
 
     /// The next table with rows newly in doubt, and those rows.
@@ -113,7 +130,7 @@ impl Fixpoint {
     pub fn begin_revision(&mut self, terms: &mut Terms) -> Result<(), Halt> {
         self.revision.is_on = true;
         self.runner.cache.clear();
-        let mut doubts = Doubts::default();
+        let mut doubts = self.no_doubts();
         let has_read = self.services.iter().any(Calls::has_read);
         for service in (0..self.services.len()).filter(|_| has_read) {
             let calls = self.services[service].untraceable();
@@ -122,11 +139,40 @@ impl Fixpoint {
         self.settle(doubts, terms)
     }
 
-    /// Takes out these facts, and whatever may rest on them.
-    pub fn withdraw(&mut self, table: TableId, cells: &[TermId], terms: &mut Terms) -> Result<(), Halt> {
-        let mut doubts = Doubts::default();
-        doubts.sink(table, &self.tables).offer(cells, terms);
+    /// Takes out these facts and rules, and whatever may rest on them.
+    pub fn withdraw(&mut self, withdrawn: &Withdrawn, terms: &mut Terms) -> Result<(), Halt> {
+        let mut doubts = self.no_doubts();
+        for (&predicate, cells) in &withdrawn.rows {
+            doubts.sink(TableId::Facts(predicate), &self.tables).offer(cells, terms);
+        }
+        for rule in if withdrawn.has_clauses() { self.goals.forget(withdrawn) } else { Vec::new() } {
+            self.retire(rule, &mut doubts, terms)?;
+        }
         self.settle(doubts, terms)
+    }
+
+    /// Doubts all that a rule has given, and cuts it off from the tables.
+    fn retire(&mut self, number: usize, doubts: &mut Doubts, terms: &mut Terms) -> Result<(), Halt> {
+        let (rules, state) = (&self.goals.program, &mut self.rules[number]);
+        let rule = &rules.rules[number];
+        if let Head::Table(head) = &rule.head {
+            self.tables[head.relation].writers.retain(|&writer| writer != number);
+            if let Some(variant) = rule.doubting_all().filter(|_| state.has_run && !rules.is_demand(head.relation)) {
+                let run = Run { rule: &variant, plans: &mut Plans::new(&variant), rows: Rows::All, sink: None };
+                doubts.gather(head.relation, run, rules, &mut self.runner, &mut self.tables, terms)?;
+            }
+        }
+        for atom in rule.body.iter().filter_map(Literal::atom) {
+            let Table { readers, wary, .. } = &mut self.tables[atom.relation];
+            [readers, wary].into_iter().for_each(|nodes| nodes.retain(|&(node, _)| node != Node::Rule(number)));
+        }
+        (state.inbox, state.has_run) = (Some(Inbox::default()), false);
+        self.revision.late.remove(&number);
+        Ok(())
+    }
+
+    fn no_doubts(&self) -> Doubts {
+        Doubts { most_rows: LEAST_REPAIR.max(self.derived_values), ..Doubts::default() }
     }
 
     /// Tells those that took a table as complete of its last round's rows.
@@ -147,14 +193,14 @@ impl Fixpoint {
         }
     }
 
-    /// Takes out what these nodes derived from the lack of rows that have come since, and returns
-    /// whether there were any such rows. No table may have rows on offer.
+    /// Takes out what these nodes derived from the lack of rows that have come since, and halts if
+    /// there were any such rows. No table may have rows on offer.
     #[inline]
-    pub fn heed_late_rows(&mut self, nodes: impl Iterator<Item = Node>, terms: &mut Terms) -> Result<bool, Halt> {
+    pub fn heed_late_rows(&mut self, nodes: impl Iterator<Item = Node>, terms: &mut Terms) -> Result<(), Halt> {
         if !self.revision.is_on {
-            return Ok(false);
+            return Ok(());
         }
-        let (mut doubts, mut is_any) = (Doubts::default(), false);
+        let (mut doubts, mut is_any) = (self.no_doubts(), false);
         for node in nodes {
             match node {
                 Node::Rule(rule) => {
@@ -170,7 +216,7 @@ impl Fixpoint {
                 }
             }
         }
-        self.settle(doubts, terms).map(|()| is_any)
+        if is_any { self.settle(doubts, terms).and(Err(Halt::Revised)) } else { Ok(()) }
     }
 
     fn spend(&mut self, values: usize) -> Result<(), Halt> {
@@ -199,13 +245,7 @@ impl Fixpoint {
             && !rules.is_demand(head.relation)
             && let Some(run) = self.revision.variant(rules, (rule, position, true), cells, &self.tables)
         {
-            let run = Run { sink: Some(doubts.sink(head.relation, &self.tables)), ..run };
-            let allowance = self.runner.allowance.replace(LEAST_REPAIR.max(self.derived_values));
-            let result = self.runner.run(rules, run, &mut self.tables, terms);
-            self.runner.allowance = allowance;
-            if result?.1 {
-                return Err(Halt::Stale);
-            }
+            doubts.gather(head.relation, run, rules, &mut self.runner, &mut self.tables, terms)?;
         }
         Ok(())
     }
@@ -261,7 +301,6 @@ impl Fixpoint {
     }
 
     fn take_out(&mut self, id: TableId, cells: &[TermId], terms: &Terms) {
-        self.revision.has_withdrawn = true;
         self.tables[id].remove(cells);
         if let TableId::Derived(_) = id {
             self.derived_values -= cells.len();

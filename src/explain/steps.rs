@@ -117,8 +117,8 @@ impl Inquirer<'_> {
             (.., Name::Sets(_)) => self.terms.parts(*node.row.last()?)?.1[0],
             _ => wff,
         };
-        let mut holders = statements.in_order.iter().copied().filter(|&statement| self.terms.mentions(statement, part));
-        statements.sites.contains_key(&part).then_some(part).or_else(|| holders.next())
+        let mut holders = statements.formulas().filter(|&statement| self.terms.mentions(statement, part));
+        statements.contains(part).then_some(part).or_else(|| holders.next())
     }
 
     /// The formula that a node stands for.

@@ -19,9 +19,9 @@ impl KnowledgeBase {
         })?;
         drop(trial);
         let before = self.listing(affected.as_deref(), site)?;
-        let statements = self.program.statements.in_order.len();
+        let was_stated = self.terms.has_sets(formula) || self.program.statements.contains(formula);
         self.assume(formula, site)?;
-        let is_new_statement = !self.terms.has_sets(formula) && self.program.statements.in_order.len() > statements;
+        let is_new_statement = !was_stated && self.program.statements.contains(formula);
         self.revise(Some(formula), site)?;
         let mut news = Vec::from_iter(is_new_statement.then_some(formula));
         for (predicate, after) in self.listing(affected.as_deref(), site)? {

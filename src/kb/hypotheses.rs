@@ -41,11 +41,11 @@ impl KnowledgeBase {
     /// The matching hypotheses that are more than one plain fact.
     pub(super) fn statements_like(&self, sought: &Sought) -> Vec<TermId> {
         let statements = &self.program.statements;
-        if sought.variables.is_empty() && statements.sites.contains_key(&sought.pattern) {
+        if sought.variables.is_empty() && statements.contains(sought.pattern) {
             return vec![sought.pattern];
         }
-        let candidates = statements.in_order.iter().take_while(|_| !self.terms.is_plain(sought.pattern));
-        candidates.copied().filter(|&statement| self.fits(sought, statement)).collect()
+        let candidates = statements.formulas().take_while(|_| !self.terms.is_plain(sought.pattern));
+        candidates.filter(|&statement| self.fits(sought, statement)).collect()
     }
 
     /// The matching facts. The members of sets are among them if `in_sets`.
@@ -108,7 +108,7 @@ impl KnowledgeBase {
 
     fn hypotheses(&mut self) -> Result<Vec<TermId>> {
         let facts = self.facts_like(&Sought::exactly(TermId::HOLE), false)?;
-        Ok(facts.into_iter().map(|fact| fact.formula).chain(self.program.statements.in_order.iter().copied()).collect())
+        Ok(facts.into_iter().map(|fact| fact.formula).chain(self.program.statements.formulas()).collect())
     }
 
     pub(super) fn list_hypotheses(&mut self) -> Result<Outcome> {

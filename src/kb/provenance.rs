@@ -86,7 +86,7 @@ impl KnowledgeBase {
     /// Where each of these hypotheses was asserted, as far as that is known.
     pub(super) fn sites_of_hypotheses(&self, hypotheses: &[TermId]) -> HashMap<TermId, Site> {
         let (mut sites, mut facts) = (HashMap::new(), HashMap::<Key, HashMap<Vec<TermId>, TermId>>::new());
-        let (statements, predicates) = (&self.program.statements.sites, &self.program.predicates);
+        let (statements, predicates) = (&self.program.statements, &self.program.predicates);
         for &hypothesis in hypotheses {
             let (key, row) = split_atom(&self.terms, hypothesis);
             let implied = key
@@ -97,7 +97,7 @@ impl KnowledgeBase {
                 .iter()
                 .flat_map(|rows| rows.iter().skip(key.arity).step_by(key.arity + 1))
                 .find(|&&set| self.terms.has_sets(set));
-            match statements.get(&hypothesis).or_else(|| statements.get(set?)) {
+            match statements.site(hypothesis).or_else(|| statements.site(*set?)) {
                 Some(site) => _ = sites.insert(hypothesis, site.clone()),
                 None => _ = facts.entry(key).or_default().insert(row, hypothesis),
             }
@@ -142,7 +142,7 @@ impl KnowledgeBase {
                 .chunks_exact(wanted.len() + 1)
                 .filter(|row| (0..wanted.len()).all(|at| fits(&Pattern::Const(row[at]), at)));
             sites.extend(
-                matching.filter_map(|row| self.program.statements.sites.get(row.last()?)).take(MOST_SITES).cloned(),
+                matching.filter_map(|row| self.program.statements.site(*row.last()?)).take(MOST_SITES).cloned(),
             );
         }
         sites.extend(

@@ -83,16 +83,15 @@ impl KnowledgeBase {
         }
         let mut remainders = Vec::new();
         for (&set, removed) in &members {
-            let site = self.program.statements.sites[&set].clone();
+            let Some(site) = self.program.statements.site(set).cloned() else { continue };
             remainders.extend(self.remainder(set, removed)?.into_iter().map(|formula| (formula, site.clone())));
         }
         statements.extend(members.into_keys());
-        rows.extend(self.program.retract(&statements, &mut self.terms)?);
+        let mut withdrawn = self.program.retract(&statements, &mut self.terms)?;
         self.commit()?;
-        for (predicate, cells) in rows {
-            self.provenance.forget(predicate, &cells);
-            self.on_pool(|kb| kb.engine.withdraw(predicate, &cells, &mut kb.terms));
-        }
+        rows.iter().for_each(|(&predicate, cells)| self.provenance.forget(predicate, cells));
+        withdrawn.rows.append(&mut rows);
+        self.on_pool(|kb| kb.engine.withdraw(&withdrawn, &mut kb.terms));
         remainders.into_iter().try_for_each(|(formula, site)| self.assume(formula, &site))?;
         self.commit().map(|()| count)
     }

@@ -110,9 +110,8 @@ impl KnowledgeBase {
                 hypotheses.dedup();
                 let least = order.least(&hypotheses);
                 // Among equals, new information is kept, and a fact goes before a rule.
-                let reluctance = |&&own: &&TermId| {
-                    (Some(own) == newest, self.program.statements.sites.contains_key(&own), self.terms.get(own))
-                };
+                let reluctance =
+                    |&&own: &&TermId| (Some(own) == newest, self.program.statements.contains(own), self.terms.get(own));
                 match least.iter().min_by_key(reluctance).filter(|_| least.len() == 1 || self.policy.breaks_ties) {
                     Some(&culprit) if self.give_up(culprit, conflict, &mut given_up, site)? => {}
                     _ => _ = ties.insert(conflict),

@@ -58,7 +58,7 @@ impl KnowledgeBase {
         let sides = self.on_pool(|kb| Ranking::default().apply(sides, variables.len(), &kb.terms, &kb.watch))?;
         let instances = self.instances(asked.formula, &variables, &sides, usize::MAX)?;
         if let Some(rule) = self.ground_rule(asked.formula)
-            && !self.program.statements.sites.contains_key(&asked.formula)
+            && !self.program.statements.contains(asked.formula)
             && self.follows(&rule, site)?
         {
             let mut trial = self.supposing_antecedents(&rule, site)?;

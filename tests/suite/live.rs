@@ -123,6 +123,13 @@ fn a_retraction_derives_only_what_it_changes() {
     kb.tell("Edge(4095,2047).").unwrap();
     assert_eq!(counts(&mut kb), [reach - 11, depths - 1, leaves - 1]);
     assert!(kb.derived_rows() - first_run < first_run / 100);
+
+    kb.tell("all(x,y)(Link(x,y) => Reach(x,y)). Link(5000,3).").unwrap();
+    assert_eq!(counts(&mut kb)[0], reach - 9);
+    let second_run = kb.derived_rows();
+    assert_eq!(kb.retract("all(x,y)(Link(x,y) => Reach(x,y))").unwrap(), 1);
+    assert_eq!(counts(&mut kb), [reach - 11, depths - 1, leaves - 1]);
+    assert!(kb.derived_rows() - second_run < first_run / 100);
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn try_seed(seed: u64, features: &[Feature]) -> Result<usize, TooLarge> {
     // Asking the same few questions again is what makes the engine repair its tables.
     let favourites = rng.choose_multiple(&questions, 4);
     for step in 0..STEPS {
-        let (context, is_fact) = (if rng.u8(..8) == 0 { 1 - current } else { current }, rng.u8(..6) > 0);
+        let (context, is_fact) = (if rng.u8(..8) == 0 { 1 - current } else { current }, rng.u8(..4) > 0);
         let candidates: Vec<usize> =
             (0..pool.len()).filter(|&at| formula(&pool[at]).is_some_and(Term::is_literal) == is_fact).collect();
         let changes = match step {

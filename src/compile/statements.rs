@@ -1,0 +1,77 @@
+//! The hypotheses that are more than one plain fact.
+
+use hashbrown::{HashMap, HashSet};
+use slotmap::{SlotMap, new_key_type};
+
+use super::lower::Lowered;
+use super::predicate::{Name, PredicateId, Predicates};
+use crate::diagnostic::Site;
+use crate::term::TermId;
+
+new_key_type! { struct StatementId; }
+
+/// What a statement has added to the program, as far as that can be taken out alone.
+#[derive(Clone)]
+pub(super) enum Footprint {
+    /// Only rows that bear its name, which lowering it again gives.
+    Rows,
+    /// Clauses for these predicates, and these rows.
+    Clauses(Vec<PredicateId>, Vec<(PredicateId, Vec<TermId>)>),
+    /// Something that other statements may share.
+    Entangled,
+}
+
+#[derive(Clone)]
+struct Statement {
+    formula: TermId,
+    site: Site,
+    footprint: Footprint,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Statements {
+    all: SlotMap<StatementId, Statement>,
+    ids: HashMap<TermId, StatementId>,
+    /// The formulas that have been believed as a part of another statement.
+    nested: HashSet<TermId>,
+}
+
+impl Statements {
+    pub fn contains(&self, formula: TermId) -> bool {
+        self.ids.contains_key(&formula)
+    }
+
+    pub fn site(&self, formula: TermId) -> Option<&Site> {
+        Some(&self.all[*self.ids.get(&formula)?].site)
+    }
+
+    pub fn formulas(&self) -> impl Iterator<Item = TermId> {
+        self.all.values().map(|statement| statement.formula)
+    }
+
+    pub(super) fn placed(&self) -> Vec<(TermId, Site)> {
+        self.all.values().map(|statement| (statement.formula, statement.site.clone())).collect()
+    }
+
+    pub(super) fn add(&mut self, formula: TermId, site: &Site) {
+        let id = self.all.insert(Statement { formula, site: site.clone(), footprint: Footprint::Entangled });
+        self.ids.insert(formula, id);
+    }
+
+    pub(super) fn set_footprint(
+        &mut self,
+        formula: TermId,
+        footprint: Footprint,
+        lowered: &Lowered,
+        predicates: &Predicates,
+    ) {
+        let believed = lowered.facts.iter().filter(|&(&id, _)| matches!(predicates[id].key.name, Name::Believed(_)));
+        self.nested.extend(believed.flat_map(|(_, rows)| rows).filter(|&&part| part != formula));
+        self.all[self.ids[&formula]].footprint = footprint;
+    }
+
+    pub(super) fn remove(&mut self, formula: TermId) -> Option<(Site, Footprint)> {
+        let Statement { site, footprint, .. } = self.all.remove(self.ids.remove(&formula)?)?;
+        Some((site, if self.nested.contains(&formula) { Footprint::Entangled } else { footprint }))
+    }
+}
