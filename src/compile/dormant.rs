@@ -3,6 +3,8 @@
 //! A Bayesian network asserts an `andor(1,1)` for each variable, only as data. Nothing follows from
 //! one until some member's predicate has a fact or a rule, so its clauses can wait until then.
 
+use std::sync::Arc;
+
 use super::lower::{Lowered, Lowering, split_atom, unproven_part};
 use super::predicate::{Key, Name};
 use super::program::Program;
@@ -47,6 +49,8 @@ impl Program {
             for formula in self.dormant.remove(&unsigned(self.predicates[id].key)).unwrap_or_default() {
                 if let Some(site) = self.dormant_sites.remove(&formula) {
                     let lowered = self.lower(formula, &site, terms)?;
+                    let footprint = self.footprint(formula, &lowered);
+                    Arc::make_mut(&mut self.statements).widen_footprint(formula, footprint, &lowered, &self.predicates);
                     self.install(lowered, &site);
                 }
             }

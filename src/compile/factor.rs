@@ -54,15 +54,14 @@ impl Goals {
     /// Whether the goal recurses only in tail calls. It then needs no answers for the values that it
     /// passes through, only the list of those values for each demand.
     pub(super) fn is_tail_recursive(&mut self, key: &GoalKey, context: Context<'_>) -> bool {
-        if key.count(&Shape::Bound) == 0
-            || key.count(&Shape::Free) == 0
-            || !self.studies.is_benign(key.predicate, context)
-        {
+        if key.count(&Shape::Bound) == 0 || key.count(&Shape::Free) == 0 {
             return false;
         }
         let recursions = self.recursions(key, context);
         !recursions.is_empty()
-            && recursions.iter().all(|(sequence, own)| own.len() == 1 && sequence.tail_call(key).is_some())
+            && recursions.iter().all(|(sequence, own)| {
+                own.len() == 1 && sequence.tail_call(key).is_some_and(|call| call.gamble.is_none())
+            })
     }
 
     /// The subgoal with one argument left open, where that lets its recursion run the narrower way.

@@ -1,12 +1,12 @@
-//! Ground rules and connectives that differ only in their constants.
+//! Rules and connectives that differ only in their constants.
 //!
 //! Ten thousand rules such as `On(1) => On(2)` would each be tried on every new row. As one rule over
 //! a table of their constants, they cost a join.
 
-use super::clause::{Atom, Literal};
+use super::clause::{Atom, Clause, Literal};
 use super::lower::{Lowered, Lowering};
 use super::pattern::as_patterns;
-use super::predicate::PredicateId;
+use super::predicate::{Name, PredicateId};
 use super::program::Program;
 use super::query::{parameter, parameterized};
 use crate::diagnostic::{Result, Site};
@@ -27,8 +27,8 @@ pub(super) enum Family {
 impl Program {
     pub(super) fn lower(&mut self, formula: TermId, site: &Site, terms: &mut Terms) -> Result<Lowered> {
         let mut constants = Vec::new();
-        let is_ground = terms.is_plain(formula) && terms.depth(formula) <= crate::limits::MAX_RULE_DEPTH;
-        let outline = if is_ground { parameterized(formula, false, &mut constants, terms)? } else { formula };
+        let is_shallow = terms.depth(formula) <= crate::limits::MAX_RULE_DEPTH;
+        let outline = if is_shallow { parameterized(formula, false, &mut constants, terms)? } else { formula };
         let mut lowering = Lowering::new(&mut self.predicates, terms, formula, self.unique_bindings);
         let (table, mut lowered) = match self.families.get(&outline).copied() {
             Some(Family::Tabled(table)) => (table, Lowered::default()),
@@ -58,12 +58,20 @@ impl Program {
 
     /// Whether these clauses can't fail or be cited, since a family's clauses know only one member's line.
     fn never_needs_its_line(&self, lowered: &Lowered) -> bool {
-        let is_plain = |literal: &Literal| matches!(literal, Literal::Atom(_) | Literal::Tally { .. });
+        let is_plain = |literal: &Literal| match literal {
+            Literal::Atom(atom) | Literal::Tally { key: atom, .. } => !self.predicates[atom.relation].is_variable(),
+            _ => false,
+        };
+        let is_safe = |clause: &Clause| {
+            let (head, found) =
+                (&self.predicates[clause.head.relation], clause.body.iter().flat_map(Literal::vars).collect());
+            let is_record = matches!(head.key.name, Name::Believed(_));
+            !head.is_read
+                && !head.is_variable()
+                && (is_record || clause.head.args.iter().all(|arg| arg.is_known(&found)))
+        };
         !lowered.clauses.is_empty()
-            && lowered
-                .clauses
-                .iter()
-                .all(|clause| clause.body.iter().all(is_plain) && !self.predicates[clause.head.relation].is_read)
+            && lowered.clauses.iter().all(|clause| clause.body.iter().all(is_plain) && is_safe(clause))
     }
 }
 

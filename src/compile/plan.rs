@@ -114,6 +114,8 @@ pub(crate) struct Step {
     pub given: Vec<Var>,
     /// Whether the step drops a variable, so that its rows may repeat, and a later step would pay for that.
     pub repeats: bool,
+    /// For a join whose many matches only feed tests, the last of those steps. One match that passes is enough.
+    pub witness: Option<usize>,
 }
 
 pub(crate) struct Plan {

@@ -47,6 +47,10 @@ struct Planner<'p> {
     bound: Vars,
     var_count: usize,
     steps: Vec<Step>,
+    /// The variables that each step passes on.
+    outputs: Vec<Vars>,
+    /// The joins that give the head nothing: each one's step, its new variables, its table and its key.
+    searches: Vec<(usize, Vars, TableId, Vec<usize>)>,
     costs: HashMap<(TableId, Vec<usize>), usize>,
     /// About how many rows the plan will start from, which share the cost of any new index.
     sources: usize,
@@ -65,6 +69,8 @@ pub(crate) fn plan(rule: &Rule, delta: Option<usize>, sources: usize, catalog: &
         bound: Vars::new(),
         var_count: rule.var_count,
         steps: Vec::new(),
+        outputs: Vec::new(),
+        searches: Vec::new(),
         costs: HashMap::new(),
         sources,
     };
@@ -279,6 +285,7 @@ impl Planner<'_> {
     fn place(&mut self, position: usize) {
         let (literal, after_source) = self.take(position);
         let given = literal.vars().intersection(&self.bound).copied().collect();
+        let key = literal.atom().map(|atom| (atom.relation, self.key_of(atom)));
         let action = match &literal {
             Literal::Atom(atom) => self.join(atom, after_source),
             Literal::Absent(key) => Action::Exists { probe: self.prefix(key), wanted: false },
@@ -311,7 +318,26 @@ impl Planner<'_> {
                 Action::Call { call, guards }
             }
         };
+        let is_join = matches!(action, Action::Join { .. });
+        let before = self.slots.len() - if is_join { literal.patterns().len() } else { 0 };
+        let produced: Vars = self.slots[before..].iter().flatten().map(|&(var, _)| var).collect();
         self.push(action, given);
+        let only_tested = is_join && vars_of(&self.head).is_disjoint(&produced);
+        if let Some((table, key)) = key.filter(|_| only_tested) {
+            self.searches.push((self.steps.len() - 1, produced, table, key));
+        }
+    }
+
+    /// Finds the joins with many matches whose variables end in the tests right after them.
+    fn mark_witnesses(&mut self) {
+        for (join, produced, table, key) in &self.searches {
+            let mut tests =
+                (join + 1..self.steps.len()).take_while(|&step| self.outputs[step].is_subset(&self.outputs[step - 1]));
+            let last = tests.find(|&step| self.outputs[step].is_disjoint(produced));
+            if last.is_some() && self.catalog.fan_out(*table, key) >= RANGED_ROWS {
+                (self.steps[*join].witness, self.steps[*join].repeats) = (last, false);
+            }
+        }
     }
 
     fn is_needed(&self, var: Var) -> bool {
@@ -403,13 +429,15 @@ impl Planner<'_> {
             output.push(Operand::Const(TermId::default()));
             self.slots.push(None);
         }
-        self.steps.push(Step { action, slots: slots.len(), output, given, repeats });
+        self.outputs.push(self.slots.iter().flatten().map(|&(var, _)| var).collect());
+        self.steps.push(Step { action, slots: slots.len(), output, given, repeats, witness: None });
     }
 
     fn finish(mut self, source: Option<TableId>, prefix: Vec<TermId>) -> Plan {
         if self.steps.is_empty() {
             self.push(Action::Copy, Vec::new());
         }
+        self.mark_witnesses();
         let is_costly = |step: &Step| {
             matches!(
                 step.action,

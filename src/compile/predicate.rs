@@ -58,12 +58,12 @@ impl Key {
         Some(Self { name, arity: self.arity + 1, ..self })
     }
 
-    /// The formula for a row of a user's predicate, or of its sets or its implied rows.
+    /// The formula for a row of a user's predicate, of its sets or its implied rows, or of believed formulas.
     pub fn fact(self, row: &[TermId], terms: &mut Terms) -> Result<TermId> {
         let (name, arity) = match self.name {
             Name::User(name) => (name, self.arity),
             Name::Sets(name) | Name::Implied(name) => (name, self.arity - 1),
-            _ => return Ok(TermId::HOLE),
+            _ => return Ok(row.last().copied().unwrap_or(TermId::HOLE)),
         };
         Ok(terms.application(name, &row[..arity])?.negated_if(self.negated))
     }

@@ -17,7 +17,7 @@ use super::query::Helpers;
 use super::statements::Statements;
 use crate::diagnostic::{Diagnostic, Error, Result, Severity, Site};
 use crate::procedure::Attached;
-use crate::term::{TermId, Terms};
+use crate::term::{Form, TermId, Terms};
 
 #[derive(Clone, Default)]
 pub(crate) struct Program {
@@ -198,27 +198,24 @@ impl Program {
         }
     }
 
-    /// The user's predicates that rest on what has changed since the evaluator last looked. With
-    /// variables for predicates, there is no telling.
-    pub fn affected(&self) -> Option<Vec<Key>> {
+    /// The listable predicates that rest on these, or on what has changed since the evaluator last
+    /// looked. With variables for predicates, there is no telling.
+    pub fn affected(&self, changed: Option<PredicateId>, terms: &Terms) -> Option<Vec<PredicateId>> {
         let mut users: HashMap<PredicateId, Vec<PredicateId>> = HashMap::new();
-        let mut changed: Vec<PredicateId> = self.new_facts.keys().chain(&self.redefined).copied().collect();
+        let mut changed: Vec<PredicateId> =
+            self.new_facts.keys().chain(&self.redefined).copied().chain(changed).collect();
         for id in self.predicates.ids() {
+            let reads_any = self.predicates[id].attached.as_ref().is_some_and(|attached| attached.signature.reads_any);
             dependencies(&self.predicates[id]).for_each(|used| users.entry(used).or_default().push(id));
-            changed.extend(
-                self.predicates[id]
-                    .attached
-                    .as_ref()
-                    .is_some_and(|attached| attached.signature.reads_any)
-                    .then_some(id),
-            );
+            changed.extend(reads_any.then_some(id));
         }
         let reached = graph::components(changed, |id| users.get(&id).into_iter().flatten().copied());
-        let keys =
-            reached.into_iter().flatten().map(|id| &self.predicates[id]).filter(|predicate| !predicate.is_empty());
-        self.templates
-            .is_empty()
-            .then(|| keys.map(|predicate| predicate.key).filter(|key| matches!(key.name, Name::User(_))).collect())
+        let is_listable = |&id: &PredicateId| match self.predicates[id].key.name {
+            _ if self.predicates[id].is_empty() => false,
+            Name::Believed(outline) => matches!(terms.get(outline.unnegated()).form(), Some(Form::AndOr { .. })),
+            name => matches!(name, Name::User(_)),
+        };
+        self.templates.is_empty().then(|| reached.into_iter().flatten().filter(is_listable).collect())
     }
 
     /// Refuses the first rule that can never give a procedure enough of its arguments.

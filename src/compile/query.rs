@@ -143,7 +143,7 @@ pub(super) fn parameterized(
     }
     let (form, mut parts) = match terms.parts(term.unnegated()) {
         Some((
-            form @ (Form::Apply | Form::AndOr { .. } | Form::Group | Form::Entails { .. } | Form::Fold(_)),
+            form @ (Form::Apply | Form::AndOr { .. } | Form::Group | Form::Entails { .. } | Form::All | Form::Fold(_)),
             parts,
         )) => (form, parts.to_vec()),
         _ => return Ok(term),

@@ -45,10 +45,7 @@ impl Program {
             rows.chunks_exact(self.predicates[id].key.arity).all(|row| row.last() == Some(&formula))
         };
         let is_template = |clause: &Clause| Template::of(clause, &self.predicates).is_some();
-        if self.dormant_sites.contains_key(&formula)
-            || !lowered.facts.iter().all(bears_its_name)
-            || lowered.clauses.iter().any(is_template)
-        {
+        if !lowered.facts.iter().all(bears_its_name) || lowered.clauses.iter().any(is_template) {
             return Footprint::Entangled;
         }
         let heads: HashSet<PredicateId> = lowered.clauses.iter().map(|clause| clause.head.relation).collect();
@@ -63,8 +60,9 @@ impl Program {
             let rows = match footprint {
                 Footprint::Rows => self.lower(formula, &site, terms)?.facts.into_iter().collect(),
                 Footprint::Clauses(own_heads, rows) => {
+                    self.dormant_sites.remove(&formula);
+                    withdrawn.statements.extend((!own_heads.is_empty()).then_some((formula, site)));
                     heads.extend(own_heads);
-                    withdrawn.statements.insert((formula, site));
                     rows
                 }
                 Footprint::Entangled => {

@@ -138,6 +138,14 @@ impl Rules {
 
     /// Adds a rule of the recursion `component`, and any rules that it is split into.
     pub(super) fn add(&mut self, mut rule: Rule, component: Component) {
+        while let Some(guard) = take_guard(&mut rule) {
+            let head = Atom { relation: self.table(0, Role::Partial), args: Vec::new() };
+            rule.body.push(Literal::Atom(head.clone()));
+            self.add(
+                Rule { head: Head::Table(head), body: guard, var_count: rule.var_count, origin: rule.origin.clone() },
+                component,
+            );
+        }
         while let Some((positions, columns)) = hidden_join(&rule).or_else(|| self.recursive_pair(&rule, component)) {
             let head = Atom { relation: self.table(columns.len(), Role::Partial), args: as_patterns(&columns) };
             self.describe_last((positions.len() > 1).then_some(component), None);
@@ -171,6 +179,32 @@ impl Rules {
             pays.then(|| (vec![fixed.0, growing.0], columns))
         })
     }
+}
+
+/// Takes out a join that shares no variable with the head or the other atoms. It only needs to hold
+/// once, and would multiply their rows.
+fn take_guard(rule: &mut Rule) -> Option<Vec<Literal<TableId>>> {
+    let (mut seen, head) = (Vars::new(), rule.head_vars());
+    for start in 0..rule.body.len() {
+        let (mut linked, mut size) = (rule.body[start].vars(), 0);
+        if !linked.is_disjoint(&seen) {
+            continue;
+        }
+        let is_inside = |literal: &Literal<TableId>, linked: &Vars| !literal.vars().is_disjoint(linked);
+        while std::mem::replace(&mut size, linked.len()) < linked.len() {
+            linked = rule.body.iter().filter(|literal| is_inside(literal, &linked)).flat_map(Literal::vars).collect();
+        }
+        let (guard, rest): (Vec<_>, Vec<_>) =
+            rule.body.iter().cloned().partition(|literal| is_inside(literal, &linked));
+        let is_harmless = |literal: &Literal<TableId>| !matches!(literal, Literal::Call { attached, .. } if !attached.signature.never_fails);
+        let has_rows = |literal: &Literal<TableId>| matches!(literal, Literal::Atom(_)) && !literal.vars().is_empty();
+        if guard.len() > 1 && linked.is_disjoint(&head) && guard.iter().all(is_harmless) && rest.iter().any(has_rows) {
+            rule.body = rest;
+            return Some(guard);
+        }
+        seen.extend(linked);
+    }
+    None
 }
 
 /// An atom with a compound argument that joins on only some of its variables. No index reaches

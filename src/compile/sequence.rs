@@ -94,7 +94,9 @@ pub(super) fn sequence(
         });
     }
     let depth_limit = goal.shapes.iter().map(Shape::depth).fold(written, usize::max);
-    let is_few = leaves.bound.is_empty() || oracle.context.predicates[goal.predicate].is_question;
+    let is_parameter = |var: &Var| clause.origin.names.get(var.0).is_some_and(|name| name.is_negated());
+    let is_few = oracle.context.predicates[goal.predicate].is_question
+        || bound.iter().all(is_parameter) && leaves.bound.iter().all(|leaf| !leaf.is_ground());
     let known = Known { goal, bound, sources, rows: 1, is_few, depth_limit };
     let rest = std::mem::take(&mut clause.body);
     let mut sequencer = Sequencer { known, rest, steps: Vec::new(), clause, oracle };

@@ -70,6 +70,26 @@ impl Statements {
         self.all[self.ids[&formula]].footprint = footprint;
     }
 
+    /// Adds to the footprint of a statement that was lowered in two parts.
+    pub(super) fn widen_footprint(
+        &mut self,
+        formula: TermId,
+        more: Footprint,
+        lowered: &Lowered,
+        predicates: &Predicates,
+    ) {
+        let footprint = match (self.all[self.ids[&formula]].footprint.clone(), more) {
+            (Footprint::Clauses(_, rows), Footprint::Clauses(heads, more)) => {
+                Footprint::Clauses(heads, [rows, more].concat())
+            }
+            (Footprint::Clauses(heads, rows), Footprint::Rows) => {
+                Footprint::Clauses(heads, rows.into_iter().chain(lowered.facts.clone()).collect())
+            }
+            _ => Footprint::Entangled,
+        };
+        self.set_footprint(formula, footprint, lowered, predicates);
+    }
+
     pub(super) fn remove(&mut self, formula: TermId) -> Option<(Site, Footprint)> {
         let Statement { site, footprint, .. } = self.all.remove(self.ids.remove(&formula)?)?;
         Some((site, if self.nested.contains(&formula) { Footprint::Entangled } else { footprint }))

@@ -26,6 +26,9 @@ const FIRST_ROUNDS: usize = 1024;
 /// Where some rows are enough, a stage may make this many before the answers are counted. That doubles each time.
 const FIRST_ALLOWANCE: usize = 1 << 16;
 
+/// The first slice of rounds for a proof's requests, in which most recursions that do end will.
+const PATIENT_SLICE: usize = 64;
+
 /// For each argument, whether it has a value.
 type Known = SmallVec<[bool; 8]>;
 
@@ -39,11 +42,13 @@ pub(crate) struct Engine {
     domains: HashMap<PredicateId, usize>,
 }
 
-/// A query's rows, which are all derived.
+/// A query's rows.
 pub(crate) struct Found<'a> {
     engine: &'a Engine,
     lookup: Arc<Lookup>,
     arguments: Vec<TermId>,
+    /// Whether the work stopped short of the fixpoint.
+    pub is_partial: bool,
 }
 
 impl Found<'_> {
@@ -84,6 +89,8 @@ struct Effort {
     enough: Option<usize>,
     /// Whether the requests are the user's own questions, which are few beside a rule's.
     is_question: bool,
+    /// The longest slice of rounds to try on a recursion that may be endless.
+    patience: Option<usize>,
     /// The gamble of the stage that is running.
     running: Option<Component>,
     rounds: HashMap<Component, usize>,
@@ -209,14 +216,16 @@ impl Engine {
         self.work(Requests { predicate, known: &known, arguments }, effort, program, terms)
     }
 
-    /// Derives the rows for many requests at once, in a predicate that a question has already needed the rules for.
+    /// Derives the rows for many requests at once, in a predicate that a question has already needed
+    /// the rules for. A recursion that may be endless is left when each request has a row, or after about `patience` rounds.
     pub fn solve_all(
         &mut self,
         requests: Requests<'_>,
+        patience: usize,
         program: &mut Program,
         terms: &mut Terms,
     ) -> Result<Found<'_>, Fault> {
-        self.work(requests, Effort::default(), program, terms)
+        self.work(requests, Effort { patience: Some(patience), ..Effort::default() }, program, terms)
     }
 
     /// Derives the rows for questions that are about to be asked, if that is harmless.
@@ -243,15 +252,17 @@ impl Engine {
             let lookup = self.lookup(predicate, known, effort.is_question, program, terms);
             let mark = terms.mark();
             let attempt = lookup.map_err(Halt::from).and_then(|lookup| {
-                if effort.is_question && !known.contains(&false) && self.fixpoint.goals.may_be_endless(predicate) {
+                if (effort.patience.is_some() || !known.contains(&false))
+                    && self.fixpoint.goals.may_be_endless(predicate)
+                {
                     effort.enough = Some(1);
                 }
                 // Until a revision has run its course, some of the rows may be wrong.
                 if effort.enough.is_some() && self.fixpoint.revision.is_on {
                     return Err(Halt::Stale);
                 }
-                self.attempt(&lookup, &arguments, known.len(), &mut effort, program, terms)?;
-                Ok(lookup)
+                let is_complete = self.attempt(&lookup, &arguments, known.len(), &mut effort, program, terms)?;
+                Ok((lookup, !is_complete))
             });
             // Only the tables, which are about to be forgotten, hold the terms that a runaway has built.
             if matches!(&attempt, Err(Halt::Fault(fault)) if fault.error.kind() != ErrorKind::Input && fault.cited.is_empty())
@@ -259,7 +270,7 @@ impl Engine {
                 terms.roll_back(mark);
             }
             let reversed = match (attempt, effort.running) {
-                (Ok(lookup), _) => return Ok(Found { engine: self, lookup, arguments }),
+                (Ok((lookup, is_partial)), _) => return Ok(Found { engine: self, lookup, arguments, is_partial }),
                 (Err(Halt::Unprepared(service)), _) => {
                     self.prepare_reads(service, program, terms).inspect_err(|_| self.reset())?;
                     continue;
@@ -292,7 +303,7 @@ impl Engine {
         }
     }
 
-    /// Runs the stages. If some rows are enough, they take turns in growing slices of rounds.
+    /// Runs the stages, and returns whether to their end. If some rows are enough, they take turns in growing slices of rounds.
     fn attempt(
         &mut self,
         lookup: &Lookup,
@@ -301,16 +312,17 @@ impl Engine {
         effort: &mut Effort,
         program: &Program,
         terms: &mut Terms,
-    ) -> Result<(), Halt> {
+    ) -> Result<bool, Halt> {
         let schedule = self.schedule(lookup.goal, program, terms)?;
         let requests = arguments.chunks(arity.max(1)).chain((arity == 0).then_some(arguments));
-        for (table, row) in requests.filter_map(|request| lookup.demand(request)) {
+        for (table, row) in requests.clone().filter_map(|request| lookup.demand(request)) {
             if !self.fixpoint.tables[table].index(0).contains(&row) {
                 self.fixpoint.touched.offer(table, &row, &mut self.fixpoint.tables, terms);
             }
         }
         self.fixpoint.deliver_all(terms);
-        let (mut slice, mut allowance) = (if effort.enough.is_some() { 1 } else { usize::MAX }, FIRST_ALLOWANCE);
+        let (mut slice, mut allowance) =
+            (effort.enough.map_or(usize::MAX, |_| effort.patience.map_or(1, |_| PATIENT_SLICE)), FIRST_ALLOWANCE);
         loop {
             let (mut is_complete, mut is_cut) = (true, false);
             for stage in &schedule.stages {
@@ -328,10 +340,12 @@ impl Engine {
                     (finished, _) => is_complete &= finished,
                 }
             }
+            let has = |enough| requests.clone().all(|request| lookup.count(request, &self.fixpoint.tables) >= enough);
             if is_complete
-                || effort.enough.is_some_and(|enough| lookup.count(arguments, &self.fixpoint.tables) >= enough)
+                || effort.enough.is_some_and(has)
+                || effort.patience.is_some_and(|patience| slice >= patience)
             {
-                return Ok(());
+                return Ok(is_complete);
             }
             if is_cut {
                 allowance = allowance.saturating_mul(2);
@@ -378,6 +392,26 @@ impl Engine {
                 self.fixpoint.tables[TableId::Facts(predicate)].remove_any(cells);
             }
         }
+    }
+
+    fn whole(&self, predicate: PredicateId, program: &Program) -> Option<Arc<Lookup>> {
+        self.lookups.get(&(predicate, Known::from_elem(false, program.predicates[predicate].key.arity), true)).cloned()
+    }
+
+    /// Starts to record the changes to a predicate that has just been asked for in full.
+    pub fn start_journal(&mut self, predicate: PredicateId, program: &Program) {
+        if let Some(lookup) = self.whole(predicate, program) {
+            self.fixpoint.tables[lookup.answers].journal = Some(HashMap::new());
+        }
+    }
+
+    /// The rows that it has gained since, unless there was a fresh start.
+    pub fn take_news(&mut self, predicate: PredicateId, program: &Program) -> Option<Vec<TermId>> {
+        let lookup = self.whole(predicate, program)?;
+        let table = &mut self.fixpoint.tables[lookup.answers];
+        let mut cells = table.take_news()?;
+        lookup.rearrange(&mut cells, table.width());
+        Some(cells)
     }
 
     /// The stored facts of a predicate that start with `prefix`, end to end.

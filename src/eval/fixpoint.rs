@@ -121,7 +121,7 @@ impl Fixpoint {
     /// Forgets all that was derived, and keeps the facts.
     pub fn reset(&mut self) {
         let mut facts = std::mem::take(&mut self.tables.facts);
-        facts.iter_mut().for_each(|table| (table.readers, table.wary) = Default::default());
+        facts.iter_mut().for_each(|table| (table.readers, table.wary, table.journal) = Default::default());
         let (notes, profiler) = (std::mem::take(&mut self.runner.notes), self.runner.profiler.take());
         let (watch, states) = (self.runner.watch.clone(), self.runner.cache.states.clone());
         *self = Self { derived_rows: self.derived_rows, ..Self::default() };

@@ -113,13 +113,76 @@ impl Pipeline<'_> {
             own.keys
                 .extend(step.action.probes().iter().flat_map(|probe| &probe.key).map(|&operand| value(operand, row)));
             own.slots[..row.len()].copy_from_slice(row);
+            let mut tried = 0;
             for found in ordered.between(&own.keys, bounds.map(|bound| Some(value(bound?, row))), self.store.terms()) {
                 own.slots[row.len()..].copy_from_slice(found);
                 emit(step, &own.slots, &mut own.output);
-                if own.output.len() >= CHUNK_ROWS * step.output.len() {
-                    self.flush(number, own, later)?;
+                tried += 1;
+                if self.is_witnessed(number, tried, own, later)? {
+                    break;
                 }
             }
+            self.end_search(number, own, later)?;
+        }
+        Ok(())
+    }
+
+    /// Hands on a join's rows when it is time, and returns whether one has passed all its tests. A
+    /// search for a witness does so after ever more tries.
+    #[inline]
+    fn is_witnessed(
+        &mut self,
+        number: usize,
+        tried: usize,
+        own: &mut Buffers,
+        later: &mut [Buffers],
+    ) -> Result<bool, Fault> {
+        let step = &self.plan.steps[number];
+        if own.output.len() < CHUNK_ROWS * step.output.len()
+            && !(step.witness.is_some() && tried > 1 && tried.is_power_of_two())
+        {
+            return Ok(false);
+        }
+        let passed = |later: &[Buffers]| step.witness.map(|last| later[last - number - 1].passed);
+        let before = passed(later);
+        self.flush(number, own, later)?;
+        Ok(passed(later) != before)
+    }
+
+    /// Keeps one input row's last tries from counting as the next row's witness.
+    #[inline]
+    fn end_search(&mut self, number: usize, own: &mut Buffers, later: &mut [Buffers]) -> Result<(), Fault> {
+        if self.plan.steps[number].witness.is_some() { self.flush(number, own, later) } else { Ok(()) }
+    }
+
+    /// Joins each input row only until one of its matches has passed the tests that follow.
+    fn join_for_witness(
+        &mut self,
+        number: usize,
+        probe: &Probe,
+        input: Chunk<'_>,
+        own: &mut Buffers,
+        later: &mut [Buffers],
+    ) -> Result<(), Fault> {
+        let (step, index) = (&self.plan.steps[number], self.tables[probe.table].index(probe.index));
+        for row in input.rows() {
+            own.keys.clear();
+            own.keys.extend(probe.key.iter().map(|&operand| value(operand, row)));
+            let mut tried = 0;
+            'batches: for batch in 0..self.batches(probe) {
+                self.find(probe, batch, 1, own);
+                for found in own.ranges.first().map_or(0..0, |range| range.rows()) {
+                    own.slots.clear();
+                    own.slots.extend(row);
+                    index.unpack(batch, found..found + 1, &mut own.slots);
+                    emit(step, &own.slots, &mut own.output);
+                    tried += 1;
+                    if self.is_witnessed(number, tried, own, later)? {
+                        break 'batches;
+                    }
+                }
+            }
+            self.end_search(number, own, later)?;
         }
         Ok(())
     }
@@ -137,6 +200,9 @@ impl Pipeline<'_> {
             && let Some(ordered) = self.tables[probe.table].ordered(probe.index, probe.key.len(), within.column)
         {
             return self.join_within(number, ordered, within.bounds, input, own, later);
+        }
+        if step.witness.is_some() {
+            return self.join_for_witness(number, probe, input, own, later);
         }
         let index = self.tables[probe.table].index(probe.index);
         own.keys.clear();

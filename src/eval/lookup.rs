@@ -85,8 +85,14 @@ impl Lookup {
     pub fn rows(&self, arguments: &[TermId], tables: &Tables, cells: &mut Vec<TermId>) {
         let (first, table) = (cells.len(), &tables[self.answers]);
         table.index(self.index).collect(&self.key.of(arguments), cells);
+        self.rearrange(&mut cells[first..], table.width());
+    }
+
+    /// Puts rows of the index in the order of the arguments.
+    #[inline]
+    pub fn rearrange(&self, cells: &mut [TermId], width: usize) {
         if !self.layout.is_prefix {
-            for row in cells[first..].chunks_exact_mut(table.width()) {
+            for row in cells.chunks_exact_mut(width) {
                 let stored = SmallVec::<[TermId; 8]>::from_slice(row);
                 self.layout.positions.iter().zip(stored).for_each(|(&position, value)| row[position] = value);
             }

@@ -48,6 +48,8 @@ pub(super) struct Buffers {
     pub inputs: Vec<u32>,
     pub matches: Vec<u32>,
     pub counts: Vec<usize>,
+    /// How many times the step has had rows to hand on.
+    pub passed: usize,
     repeats: Repeats,
     outcome: Outcome,
     calls: usize,
@@ -171,6 +173,7 @@ impl Pipeline<'_> {
         if output.is_empty() {
             return Ok(());
         }
+        own.passed += 1;
         let chunk = Chunk { cells: output, width: step.output.len() };
         match self.sink {
             _ if number + 1 < self.plan.steps.len().min(SHALLOW_STEPS) => self.step(number + 1, chunk, later)?,

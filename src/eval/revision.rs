@@ -97,8 +97,8 @@ impl Doubts {
         tables: &mut Tables,
         terms: &mut Terms,
     ) -> Result<(), Halt> {
-        let run = Run { sink: Some(self.sink(head, tables)), ..run };
         let allowance = runner.allowance.replace(self.most_rows);
+        let run = Run { sink: Some(self.sink(head, tables)), ..run };
         let result = runner.run(rules, run, tables, terms);
         runner.allowance = allowance;
         if result?.1 { Err(Halt::Stale) } else { Ok(()) }

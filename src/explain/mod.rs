@@ -19,6 +19,9 @@ use crate::diagnostic::{Result, Site};
 use crate::eval::{Engine, Fault};
 use crate::term::{TermId, Terms};
 
+/// The rounds that a recursion which may be endless gets at first, for each step of the search.
+const FIRST_PATIENCE: usize = 64;
+
 /// What an explanation works on.
 pub(crate) struct Inquirer<'a> {
     pub program: &'a mut Program,
@@ -26,15 +29,24 @@ pub(crate) struct Inquirer<'a> {
     pub terms: &'a mut Terms,
     /// The question.
     pub site: &'a Site,
+    /// How many premises the search may look at.
+    pub most_premises: usize,
 }
 
 impl Inquirer<'_> {
     /// A shortest proof of each of these closed formulas, which must be believed.
     pub fn prove(&mut self, formulas: &[TermId]) -> Result<Draft, Fault> {
-        let mut graph = search::Graph::default();
-        let roots = formulas.iter().map(|&formula| self.node_for(formula, &mut graph)).collect::<Result<Vec<_>>>()?;
-        let chosen = self.search(&mut graph, &roots)?;
-        Ok(self.steps(&graph, &chosen, formulas, &roots)?)
+        let mut patience = FIRST_PATIENCE;
+        loop {
+            let mut graph = search::Graph::new(patience);
+            let roots =
+                formulas.iter().map(|&formula| self.node_for(formula, &mut graph)).collect::<Result<Vec<_>>>()?;
+            let chosen = self.search(&mut graph, &roots)?;
+            if !graph.is_partial || roots.iter().all(|&root| chosen[root].is_some()) {
+                return Ok(Draft { is_only: graph.has_no_choices(), ..self.steps(&graph, &chosen, formulas, &roots)? });
+            }
+            patience = patience.saturating_mul(4);
+        }
     }
 }
 

@@ -76,6 +76,8 @@ impl<'p> Printer<'p, '_, '_> {
             (Reason::Procedure, _) => writeln!(self.out, "computed"),
             (Reason::Unproven, _) => writeln!(self.out, "nothing derives it"),
             (Reason::Fold, _) => writeln!(self.out, "over {}", if is_leaf { "nothing" } else { "all of these" }),
+            (Reason::Supposed, _) => writeln!(self.out, "supposed"),
+            (Reason::Cases, _) => writeln!(self.out, "by supposing its antecedents"),
             (Reason::Parts, _) => writeln!(self.out, "by its parts"),
         }?;
         step.remarks().try_for_each(|remark| remark.lines().try_for_each(|line| self.note(depth + 1, line)))?;

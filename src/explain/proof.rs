@@ -9,7 +9,7 @@ use crate::diagnostic::{Result, Site};
 use crate::term::{Term, TermId, Terms};
 
 /// What makes a [`Step`] hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Reason {
     /// It was asserted, alone or as a member of a set.
@@ -24,6 +24,10 @@ pub enum Reason {
     Fold,
     /// It is a question with several parts, and the premises settle it.
     Parts,
+    /// It is an antecedent of the rule that is being proved, or what one gives from the premises.
+    Supposed,
+    /// It is a rule, and the premises are its consequents, for each choice of antecedents to suppose.
+    Cases,
 }
 
 impl fmt::Display for Reason {
@@ -53,10 +57,32 @@ pub(crate) struct RawMiss {
 pub(crate) struct Draft {
     pub steps: Vec<RawStep>,
     pub roots: Vec<usize>,
+    /// Whether the search found no other way to derive any step, so that none of its hypotheses is spare.
+    pub is_only: bool,
     pub(super) misses: Vec<RawMiss>,
 }
 
 impl Draft {
+    /// Adds the proof of a consequent from these `supposed` antecedents.
+    pub fn add_case(&mut self, case: Self, supposed: &[TermId]) {
+        let first = self.steps.len();
+        for mut step in case.steps {
+            if step.cited().is_some_and(|cited| supposed.contains(&cited)) {
+                (step.reason, step.statement) = (Reason::Supposed, None);
+            }
+            step.premises.iter_mut().for_each(|premise| *premise += first);
+            self.steps.push(step);
+        }
+        self.roots.extend(case.roots.into_iter().map(|root| root + first));
+    }
+
+    /// The proof of a rule from its cases.
+    pub fn concluding(mut self, wff: TermId) -> Self {
+        let premises = std::mem::replace(&mut self.roots, vec![self.steps.len()]);
+        self.steps.push(RawStep { wff, reason: Reason::Cases, statement: None, premises, remarks: Vec::new() });
+        self
+    }
+
     /// The hypotheses that these steps rest on, and whether they alone would give the steps.
     pub fn support(&self, roots: &[usize]) -> (Vec<TermId>, bool) {
         let (mut hypotheses, mut is_monotonic) = (Vec::new(), true);
@@ -68,7 +94,7 @@ impl Draft {
                 Reason::Rule => hypotheses.extend(statement),
                 Reason::Procedure => is_monotonic &= premises.is_empty() && remarks.is_empty(),
                 Reason::Unproven | Reason::Fold => is_monotonic = false,
-                Reason::Parts => {}
+                Reason::Parts | Reason::Supposed | Reason::Cases => {}
             }
             pending.extend(premises.iter().rev().filter(|&&premise| seen.insert(premise)));
         }

@@ -1,6 +1,7 @@
 //! The ways in which some rows are derived, found from those rows backwards, a level at a time.
 
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 
 use super::shortest::{Chosen, shortest};
 use super::{Inquirer, filled};
@@ -8,13 +9,14 @@ use crate::compile::resolve::Row;
 use crate::compile::{Clause, Literal, Name, PredicateId, Var};
 use crate::diagnostic::{Error, ErrorKind, Result};
 use crate::eval::{Fault, Requests, could_match};
-use crate::limits::MAX_PROOF_SEARCH;
 use crate::term::TermId;
 
 /// About what a node or a premise takes besides itself, while the shortest proof is found and written.
 const SEARCH_BYTES: usize = 100;
 /// The limits are checked after this many ways.
 const CHECKED_WAYS: usize = 1024;
+/// How many nodes have their instances listed at once, so that the limit is met before the memory is.
+const BATCH: usize = 2048;
 
 /// What a node says of its predicate and its row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -39,12 +41,14 @@ pub(super) struct Node {
     pub row: Row,
 }
 
+pub(super) type Premises = SmallVec<[usize; 2]>;
+
 /// One way to establish a node.
 pub(super) struct Way {
     pub node: usize,
     /// The number of the predicate's clause, unless the node needs none.
     pub clause: Option<usize>,
-    pub premises: Vec<usize>,
+    pub premises: Premises,
     /// How many of the premises it takes.
     pub needed: usize,
 }
@@ -58,10 +62,27 @@ pub(super) struct Graph {
     pub remarks: HashMap<usize, Vec<TermId>>,
     numbers: HashMap<Node, usize>,
     size: usize,
+    /// The nodes before this one have all their ways.
+    expanded: usize,
+    /// How long to wait for a recursion that may be endless, and whether one was left unfinished.
+    pub patience: usize,
+    pub is_partial: bool,
 }
 
 impl Graph {
-    fn add_way(&mut self, node: usize, clause: Option<usize>, premises: Vec<usize>) {
+    pub fn new(patience: usize) -> Self {
+        Self { patience, ..Self::default() }
+    }
+
+    /// Whether the graph is complete, and no node can be established in two ways.
+    pub fn has_no_choices(&self) -> bool {
+        let mut has_way = vec![false; self.nodes.len()];
+        let is_the_one =
+            |way: &Way| way.needed == way.premises.len() && !std::mem::replace(&mut has_way[way.node], true);
+        !self.is_partial && self.expanded == self.nodes.len() && self.ways.iter().all(is_the_one)
+    }
+
+    fn add_way(&mut self, node: usize, clause: Option<usize>, premises: Premises) {
         self.size += 1 + premises.len();
         self.ways.push(Way { node, clause, needed: premises.len(), premises });
     }
@@ -90,22 +111,23 @@ impl Inquirer<'_> {
 
     /// Grows the graph until nothing beyond it could give a root a lower proof.
     pub(super) fn search(&mut self, graph: &mut Graph, roots: &[usize]) -> Result<Vec<Option<Chosen>>, Fault> {
-        let (mut expanded, mut checked_size) = (0, 0);
+        let mut checked_size = 0;
         loop {
-            let mut level: Vec<usize> = (expanded..graph.nodes.len()).collect();
-            expanded = graph.nodes.len();
+            let mut level: Vec<usize> = (graph.expanded..graph.nodes.len()).collect();
+            graph.expanded = graph.nodes.len();
             level.sort_by_key(|&number| (graph.nodes[number].claim, graph.nodes[number].predicate));
             let kind = |number: usize| (graph.nodes[number].claim, graph.nodes[number].predicate);
             let groups: Vec<&[usize]> = level.chunk_by(|&left, &right| kind(left) == kind(right)).collect();
             groups.into_iter().try_for_each(|group| self.expand(group, graph))?;
-            let is_whole = expanded == graph.nodes.len();
+            let is_whole = graph.expanded == graph.nodes.len();
             if is_whole || graph.size > checked_size + checked_size / 2 {
                 checked_size = graph.size;
                 let chosen = shortest(graph, graph.nodes.len());
                 let heights = |chosen: &[Option<Chosen>]| -> Option<Vec<usize>> {
                     roots.iter().map(|&root| Some(chosen[root].as_ref()?.height)).collect()
                 };
-                if is_whole || heights(&chosen).is_some_and(|found| Some(found) == heights(&shortest(graph, expanded)))
+                if is_whole
+                    || heights(&chosen).is_some_and(|found| Some(found) == heights(&shortest(graph, graph.expanded)))
                 {
                     return Ok(chosen);
                 }
@@ -122,13 +144,15 @@ impl Inquirer<'_> {
                 self.engine.take_changes(self.program, self.terms)?;
                 let is_fact = |&number: &usize| !self.engine.facts(predicate, &graph.nodes[number].row).is_empty();
                 let (facts, derived): (Vec<usize>, Vec<usize>) = group.iter().copied().partition(is_fact);
-                facts.into_iter().for_each(|number| graph.add_way(number, None, Vec::new()));
+                facts.into_iter().for_each(|number| graph.add_way(number, None, Premises::new()));
                 for number in (0..self.program.predicates[predicate].clauses.len()).filter(|_| !derived.is_empty()) {
                     self.expand_clause(&derived, predicate, number, graph)?;
                 }
             }
             Claim::Call(false) if graph.is_step[group[0]] => self.expand_calls(group, predicate, graph)?,
-            Claim::Call(_) | Claim::Absent => group.iter().for_each(|&number| graph.add_way(number, None, Vec::new())),
+            Claim::Call(_) | Claim::Absent => {
+                group.iter().for_each(|&number| graph.add_way(number, None, Premises::new()))
+            }
             Claim::Fold => self.expand_counts(group, predicate, graph.nodes[group[0]].row.len() - 1, None, graph)?,
             Claim::Tally { key_width, at_least } => {
                 self.expand_counts(group, predicate, key_width, Some(at_least), graph)?
@@ -145,7 +169,7 @@ impl Inquirer<'_> {
         predicate: PredicateId,
         width: usize,
         arbitrary: &[usize],
-        graph: &Graph,
+        graph: &mut Graph,
     ) -> Result<Vec<Vec<TermId>>, Fault> {
         let (arity, anything) = (self.program.predicates[predicate].key.arity, self.terms.text("anything")?);
         let known: Vec<bool> = (0..arity).map(|column| column < width || arbitrary.contains(&column)).collect();
@@ -153,8 +177,13 @@ impl Inquirer<'_> {
             graph.nodes[number].row[..width].iter().copied().chain(std::iter::repeat_n(anything, arity - width))
         };
         let arguments = group.iter().flat_map(request).collect();
-        let found =
-            self.engine.solve_all(Requests { predicate, known: &known, arguments }, self.program, self.terms)?;
+        let found = self.engine.solve_all(
+            Requests { predicate, known: &known, arguments },
+            graph.patience,
+            self.program,
+            self.terms,
+        )?;
+        graph.is_partial |= found.is_partial;
         Ok(group.iter().map(|number| found.rows_for(&request(number).collect::<Row>())).collect())
     }
 
@@ -173,13 +202,29 @@ impl Inquirer<'_> {
         if group.is_empty() {
             return Ok(());
         }
-        let (clause, width) = (clause.clone(), clause.head.args.len());
+        let clause = clause.clone();
         let (helper, vars) = self.program.instances(predicate, number, &Vec::from_iter(0..clause.body.len()));
-        let found = match self.rows(&group, helper, width, &[], graph) {
+        for group in group.chunks(BATCH) {
+            self.expand_batch(group, &clause, number, helper, &vars, graph)?;
+        }
+        Ok(())
+    }
+
+    fn expand_batch(
+        &mut self,
+        group: &[usize],
+        clause: &Clause,
+        number: usize,
+        helper: PredicateId,
+        vars: &[Var],
+        graph: &mut Graph,
+    ) -> Result<(), Fault> {
+        let width = clause.head.args.len();
+        let found = match self.rows(group, helper, width, &[], graph) {
             // A premise that holds for every value of a variable that nothing else uses is shown for one.
             Err(fault) if fault.error.kind() == ErrorKind::Input => {
-                let arbitrary = self.arbitrary(&clause, &vars);
-                self.rows(&group, helper, width, &arbitrary, graph)
+                let arbitrary = self.arbitrary(clause, vars);
+                self.rows(group, helper, width, &arbitrary, graph)
             }
             found => found,
         };
@@ -189,7 +234,7 @@ impl Inquirer<'_> {
         for (&node, cells) in group.iter().zip(found) {
             for row in cells.chunks_exact((width + vars.len()).max(1)) {
                 let value = |var: Var| vars.binary_search(&var).map_or(TermId::HOLE, |column| row[width + column]);
-                let mut premises = Vec::new();
+                let mut premises = Premises::new();
                 for literal in &clause.body {
                     premises.extend(self.premise(literal, &value, graph)?);
                 }
@@ -197,9 +242,11 @@ impl Inquirer<'_> {
                 if graph.ways.len().is_multiple_of(CHECKED_WAYS) {
                     self.make_room(graph)?;
                 }
-                if graph.size > MAX_PROOF_SEARCH {
-                    let message =
-                        format!("finding the shortest proof takes more premises than the limit of {MAX_PROOF_SEARCH}");
+                if graph.size > self.most_premises {
+                    let message = format!(
+                        "finding the shortest proof takes more premises than the limit of {}",
+                        self.most_premises
+                    );
                     return Err(Error::limit(message).into());
                 }
             }

@@ -63,9 +63,10 @@ impl Inquirer<'_> {
         }
         let mut order: Vec<usize> = used.keys().copied().filter(|&number| graph.is_step[number]).collect();
         order.sort_unstable_by_key(|&number| chosen[number].map(|chosen| chosen.rank));
-        let (mut draft, mut steps) = (Draft::default(), HashMap::new());
+        let (mut draft, mut steps, mut by_formula) = (Draft::default(), HashMap::new(), HashMap::new());
         let premises = |number: usize, steps: &HashMap<usize, usize>| -> Vec<usize> {
-            used[&number].premises.iter().map(|premise| steps[premise]).collect()
+            let mut seen = HashSet::new();
+            used[&number].premises.iter().map(|premise| steps[premise]).filter(|&step| seen.insert(step)).collect()
         };
         for number in order {
             let node = &graph.nodes[number];
@@ -81,8 +82,11 @@ impl Inquirer<'_> {
                 (Claim::Fold, _) => Reason::Fold,
             };
             let remarks = graph.remarks.get(&number).cloned().unwrap_or_default();
-            steps.insert(number, draft.steps.len());
-            draft.steps.push(RawStep { wff, reason, statement, premises, remarks });
+            let step = *by_formula.entry((wff, reason)).or_insert_with(|| {
+                draft.steps.push(RawStep { wff, reason, statement, premises, remarks });
+                draft.steps.len() - 1
+            });
+            steps.insert(number, step);
         }
         for (&wff, &root) in formulas.iter().zip(roots) {
             let premises = if graph.is_step[root] { vec![steps[&root]] } else { premises(root, &steps) };
@@ -126,6 +130,8 @@ impl Inquirer<'_> {
         let predicate = &self.program.predicates[node.predicate];
         let row = &node.row[..];
         let formula = match (predicate.key.name, &predicate.meaning) {
+            // A set with no variables in it is named by the formula itself.
+            (Name::Sets(_), _) if let Some((_, &[set])) = row.last().and_then(|&name| self.terms.parts(name)) => set,
             (Name::User(_) | Name::Sets(_), _) => predicate.key.fact(row, self.terms)?,
             (_, Some(meaning)) => {
                 let value = |var| meaning.columns.binary_search(&var).map_or(TermId::HOLE, |column| row[column]);

@@ -86,7 +86,7 @@ impl KnowledgeBase {
     ) -> Result<Asked> {
         let site = Site::new(source, formula.span);
         let (formula, variables) = self.resolver(&site).question(formula, given)?;
-        Ok(Asked { formula, variables, site })
+        Ok(Asked { formula: if variables.is_empty() { self.as_stated(formula) } else { formula }, variables, site })
     }
 
     pub(super) fn believes(&mut self, formula: TermId, site: &Site) -> Result<bool> {
@@ -121,6 +121,8 @@ impl KnowledgeBase {
             (Asking::Both, Some(StopAt::Each { true_answers, false_answers })) => {
                 [true_answers, false_answers].map(size).map(Some)
             }
+            // Each false instance of `?p` is the negation of a true one, and would print as that one.
+            (Asking::Both, None) if asked.variables.contains(&asked.formula.unnegated()) => [None, Some(0)],
             (Asking::Both, None) => [None, None],
             (_, Some(StopAt::Total(total))) => [Some(size(total)), Some(0)],
             _ => [None, Some(0)],

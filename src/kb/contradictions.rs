@@ -1,5 +1,6 @@
 //! Finding the formulas that are derived along with their negations.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use hashbrown::HashSet;
@@ -7,13 +8,15 @@ use hashbrown::HashSet;
 use super::answers::Instances;
 use super::ask::Asked;
 use super::{Hypothesis, KnowledgeBase};
-use crate::compile::split_atom;
-use crate::diagnostic::{Diagnostic, Result, Severity, Site, Source, Span};
-use crate::term::{TermId, Value};
+use crate::compile::{Name, PredicateId, split_atom};
+use crate::diagnostic::{Diagnostic, ErrorKind, Result, Severity, Site, Source, Span};
+use crate::term::{Form, TermId, Value};
 
 /// How many contradictions are described, and how many hypotheses a warning shows for each side.
 const MOST_DESCRIBED: usize = 3;
 const MOST_HYPOTHESES: usize = 12;
+/// A warning should not cost more than the question, so the search for its grounds is kept short.
+const MOST_PREMISES: usize = 1_000_000;
 
 /// A formula that is derived along with its negation.
 #[derive(Clone, Debug)]
@@ -21,7 +24,7 @@ const MOST_HYPOTHESES: usize = 12;
 pub struct Contradiction {
     /// The formula.
     pub wff: Value,
-    /// A minimal set of hypotheses that gives it.
+    /// A minimal set of hypotheses that gives it, or none if that takes a long search.
     pub affirmed_by: Vec<Hypothesis>,
     /// And one that gives its negation.
     pub denied_by: Vec<Hypothesis>,
@@ -42,7 +45,11 @@ impl Contradiction {
     pub fn warning(&self) -> Diagnostic {
         let (denial, mut hint) = (!self.wff.clone(), String::new());
         for (side, hypotheses) in [(&self.wff, &self.affirmed_by), (&denial, &self.denied_by)] {
-            _ = writeln!(hint, "{side} rests on");
+            _ = writeln!(
+                hint,
+                "{side} rests on{}",
+                if hypotheses.is_empty() { " what `why` shows for it" } else { "" }
+            );
             hypotheses.iter().take(MOST_HYPOTHESES).for_each(|hypothesis| _ = writeln!(hint, "  {hypothesis}"));
             if let Some(more @ 1..) = hypotheses.len().checked_sub(MOST_HYPOTHESES) {
                 _ = writeln!(hint, "  and {more} more");
@@ -91,14 +98,34 @@ impl KnowledgeBase {
                 conflicts.push(key.fact(row, &mut self.terms)?);
             }
         }
+        for denial in self.denied_rules() {
+            // A connective that is derived along with its negation shows it in its members, once any is known.
+            let is_rule = !matches!(self.terms.get(!denial).form(), Some(Form::AndOr { .. }));
+            conflicts.extend(
+                (self.program.statements.contains(!denial) || is_rule && self.believes(!denial, site)?)
+                    .then_some(!denial),
+            );
+        }
         Ok(conflicts)
+    }
+
+    /// The asserted negations of rules and connectives.
+    fn denied_rules(&self) -> BTreeSet<TermId> {
+        let predicates = &self.program.predicates;
+        let is_denial =
+            |&id: &PredicateId| matches!(predicates[id].key.name, Name::Believed(outline) if outline.is_negated());
+        predicates.ids().filter(is_denial).flat_map(|id| self.engine.facts(id, &[])).collect()
     }
 
     pub(super) fn describe_conflicts(&mut self, mut conflicts: Vec<TermId>, site: &Site) -> Result<Contradictions> {
         let (count, mut first) = (conflicts.len(), Vec::new());
         conflicts.sort_unstable_by_key(|&conflict| self.terms.get(conflict));
         for conflict in conflicts.into_iter().take(MOST_DESCRIBED) {
-            let mut sides = self.supports(&[conflict, !conflict], site)?.into_iter();
+            let sets = match self.support_sets(&[conflict, !conflict], MOST_PREMISES, site) {
+                Err(error) if error.kind() == ErrorKind::Limit && self.watch.check().is_ok() => Vec::new(),
+                sets => sets?,
+            };
+            let mut sides = self.described(&sets).into_iter();
             let [affirmed_by, denied_by] = [(); 2].map(|()| sides.next().unwrap_or_default());
             first.push(Contradiction { wff: self.terms.get(conflict).into(), affirmed_by, denied_by });
         }

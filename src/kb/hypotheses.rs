@@ -6,7 +6,7 @@ use crate::compile::resolve::Row;
 use crate::compile::{Key, Name, PredicateId, split_atom};
 use crate::diagnostic::{Result, Site};
 use crate::syntax::{Formula, Listing};
-use crate::term::TermId;
+use crate::term::{Form, TermId};
 
 /// A formula with variables, to match hypotheses against.
 pub(super) struct Sought {
@@ -31,7 +31,15 @@ pub(super) struct Fact {
 impl KnowledgeBase {
     pub(super) fn sought(&mut self, formula: &Formula<'_>, site: &Site) -> Result<Sought> {
         let (pattern, variables) = self.resolver(site).question(formula, &[])?;
-        Ok(Sought { pattern, variables })
+        Ok(Sought { pattern: if variables.is_empty() { self.as_stated(pattern) } else { pattern }, variables })
+    }
+
+    /// The statement that a quantified formula is but for the names of its variables, or else the formula.
+    pub(super) fn as_stated(&self, formula: TermId) -> TermId {
+        let statements = &self.program.statements;
+        let is_quantified = matches!(self.terms.get(formula).form(), Some(Form::All | Form::Nexists { .. }));
+        let mut candidates = statements.formulas().take_while(|_| is_quantified && !statements.contains(formula));
+        candidates.find(|&statement| self.terms.is_renaming(formula, statement)).unwrap_or(formula)
     }
 
     fn fits(&self, sought: &Sought, formula: TermId) -> bool {
@@ -99,7 +107,7 @@ impl KnowledgeBase {
         self.present(sought.pattern, &sought.variables, sides, Ranking::default(), site).map(Outcome::Instances)
     }
 
-    fn still_believed(&mut self, mut formulas: Vec<TermId>, site: &Site) -> Result<Vec<TermId>> {
+    pub(super) fn still_believed(&mut self, mut formulas: Vec<TermId>, site: &Site) -> Result<Vec<TermId>> {
         let mut holding =
             formulas.iter().map(|&formula| self.believes(formula, site)).collect::<Result<Vec<_>>>()?.into_iter();
         formulas.retain(|_| holding.next() == Some(true));
@@ -129,7 +137,10 @@ impl KnowledgeBase {
         let listed = match listing {
             Listing::Asserted(context) => self.within_named(context.as_ref(), |kb| kb.beliefs(site, |_, _| true))?,
             Listing::Wffs => {
-                let beliefs = self.beliefs(site, |_, _| true)?;
+                let mut beliefs = self.beliefs(site, |_, _| true)?;
+                beliefs.extend(
+                    self.facts_like(&Sought::exactly(TermId::HOLE), true)?.into_iter().map(|fact| fact.formula),
+                );
                 return self.list_of_wffs(beliefs).map(Outcome::Listed);
             }
             Listing::BeliefsAbout(subjects) => {

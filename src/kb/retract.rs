@@ -63,8 +63,17 @@ impl KnowledgeBase {
         Ok(())
     }
 
-    /// A pattern with sets that is no statement stands for each of its members.
+    /// Removes what matches, from sets too. A pattern with sets that is no statement stands for each of its members.
     pub(super) fn remove(&mut self, sought: &Sought) -> Result<usize> {
+        self.remove_matching(sought, true)
+    }
+
+    /// Undoes one assertion, and leaves any set that has the fact too.
+    pub(super) fn remove_just(&mut self, formula: TermId) -> Result<usize> {
+        self.remove_matching(&Sought::exactly(formula), false)
+    }
+
+    fn remove_matching(&mut self, sought: &Sought, in_sets: bool) -> Result<usize> {
         self.commit()?;
         let mut statements: HashSet<TermId> = self.statements_like(sought).into_iter().collect();
         let is_whole_set = self.terms.has_sets(sought.pattern) && !statements.is_empty();
@@ -72,7 +81,7 @@ impl KnowledgeBase {
         let (mut rows, mut members) =
             (BTreeMap::<PredicateId, Vec<TermId>>::new(), BTreeMap::<TermId, Vec<TermId>>::new());
         for pattern in if is_whole_set { Vec::new() } else { self.terms.members(sought.pattern)? } {
-            for fact in self.facts_like(&Sought { pattern, variables: sought.variables.clone() }, true)? {
+            for fact in self.facts_like(&Sought { pattern, variables: sought.variables.clone() }, in_sets)? {
                 match fact.set {
                     Some(set) if statements.contains(&set) => continue,
                     Some(set) => members.entry(set).or_default().push(fact.formula),

@@ -6,6 +6,7 @@ use super::KnowledgeBase;
 use super::hypotheses::Sought;
 use crate::compile::{Key, Name};
 use crate::diagnostic::{Diagnostic, Result, Severity, Site};
+use crate::limits::MAX_PROOF_SEARCH;
 use crate::syntax::{Entrenchment, Revision};
 use crate::term::TermId;
 
@@ -90,6 +91,8 @@ impl KnowledgeBase {
         if !self.policy.is_automatic {
             return Ok(());
         }
+        let newest: HashSet<TermId> =
+            newest.map_or(Ok(Vec::new()), |newest| self.terms.members(newest))?.into_iter().collect();
         let (mut given_up, mut ties) = (HashSet::new(), HashSet::new());
         loop {
             let mut conflicts = self.conflicts(site)?;
@@ -105,13 +108,14 @@ impl KnowledgeBase {
                 if !self.believes(conflict, site)? || !self.believes(!conflict, site)? {
                     continue;
                 }
-                let mut hypotheses = self.support_sets(&[conflict, !conflict], site)?.concat();
+                let mut hypotheses = self.support_sets(&[conflict, !conflict], MAX_PROOF_SEARCH, site)?.concat();
                 hypotheses.sort_unstable();
                 hypotheses.dedup();
                 let least = order.least(&hypotheses);
                 // Among equals, new information is kept, and a fact goes before a rule.
-                let reluctance =
-                    |&&own: &&TermId| (Some(own) == newest, self.program.statements.contains(own), self.terms.get(own));
+                let reluctance = |&&own: &&TermId| {
+                    (newest.contains(&own), self.program.statements.contains(own), self.terms.get(own))
+                };
                 match least.iter().min_by_key(reluctance).filter(|_| least.len() == 1 || self.policy.breaks_ties) {
                     Some(&culprit) if self.give_up(culprit, conflict, &mut given_up, site)? => {}
                     _ => _ = ties.insert(conflict),

@@ -11,7 +11,7 @@ use crate::term::{Form, TermId};
 pub(super) struct GroundRule {
     needed: usize,
     antecedents: Vec<TermId>,
-    pub consequents: Vec<TermId>,
+    consequents: Vec<TermId>,
 }
 
 impl KnowledgeBase {
@@ -26,6 +26,16 @@ impl KnowledgeBase {
 
     /// Whether every choice of enough antecedents gives all the consequents.
     pub(super) fn follows(&mut self, rule: &GroundRule, site: &Site) -> Result<bool> {
+        self.for_each_supposition(rule, site, |kb, consequent, _| kb.believes(consequent, site))
+    }
+
+    /// Visits each consequent with each choice of enough antecedents supposed, until a visit says `false`.
+    pub(super) fn for_each_supposition(
+        &mut self,
+        rule: &GroundRule,
+        site: &Site,
+        mut visit: impl FnMut(&mut Self, TermId, &[TermId]) -> Result<bool>,
+    ) -> Result<bool> {
         let (count, needed) = (rule.antecedents.len(), rule.needed);
         let more = |choices: usize, step| {
             Some(choices * (count - step) / (step + 1)).filter(|&choices| choices <= MAX_SUPPOSITIONS)
@@ -37,9 +47,10 @@ impl KnowledgeBase {
         }
         let mut picked: Vec<usize> = (0..needed).collect();
         loop {
-            let mut trial = self.supposing(picked.iter().map(|&position| rule.antecedents[position]), site)?;
+            let supposed: Vec<TermId> = picked.iter().map(|&position| rule.antecedents[position]).collect();
+            let mut trial = self.supposing(supposed.iter().copied(), site)?;
             for &consequent in &rule.consequents {
-                if !self.within(&mut trial, |kb| with_stack(|| kb.believes(consequent, site)))? {
+                if !self.within(&mut trial, |kb| with_stack(|| visit(kb, consequent, &supposed)))? {
                     return Ok(false);
                 }
             }
@@ -47,11 +58,6 @@ impl KnowledgeBase {
             let next = picked[slot] + 1;
             picked[slot..].iter_mut().zip(next..).for_each(|(position, value)| *position = value);
         }
-    }
-
-    /// The current context with just enough of a rule's antecedents added.
-    pub(super) fn supposing_antecedents(&mut self, rule: &GroundRule, site: &Site) -> Result<Context> {
-        self.supposing(rule.antecedents[..rule.needed].iter().copied(), site)
     }
 
     /// The current context with these formulas added. What is computed can't be supposed, and is left out.

@@ -7,8 +7,9 @@ use super::answers::Ranking;
 use super::ask::Asked;
 use crate::diagnostic::{ErrorKind, Result, Site, Source};
 use crate::explain::{Draft, Inquirer, Proof};
+use crate::limits::MAX_PROOF_SEARCH;
 use crate::syntax;
-use crate::term::{Form, TermId, Value};
+use crate::term::{TermId, Value};
 
 /// A support of more hypotheses than this is given as its proof has it, since each costs a trial to leave out.
 const MOST_TRIALS: usize = 200;
@@ -57,46 +58,72 @@ impl KnowledgeBase {
         let sides = [true_ones, self.side(asked, false, true, None)?.0];
         let sides = self.on_pool(|kb| Ranking::default().apply(sides, variables.len(), &kb.terms, &kb.watch))?;
         let instances = self.instances(asked.formula, &variables, &sides, usize::MAX)?;
-        if let Some(rule) = self.ground_rule(asked.formula)
-            && !self.program.statements.contains(asked.formula)
-            && self.follows(&rule, site)?
-        {
-            let mut trial = self.supposing_antecedents(&rule, site)?;
-            let whole = rule.consequents.len() as u32;
-            let formula = self.terms.compound(Form::AndOr { min: whole, max: whole }, &rule.consequents)?;
-            return self
-                .within(&mut trial, |kb| kb.explain(&Asked { formula, variables: Vec::new(), site: site.clone() }));
-        }
+        self.warn_of_conflicts(asked, &variables, &sides, [true; 2])?;
         let draft = if instances.is_empty() && variables.is_empty() {
-            self.evaluate(site, |kb| kb.inquirer(site).misses(asked.formula))?
+            self.misses(asked.formula, site)?
         } else {
-            self.prove(&instances, site)?
+            self.prove(&instances, MAX_PROOF_SEARCH, site)?
         };
         let sites = self.sites_of_hypotheses(&draft.cited());
         draft.finish(&sites, &self.terms)
     }
 
-    fn inquirer<'a>(&'a mut self, site: &'a Site) -> Inquirer<'a> {
-        Inquirer { program: &mut self.program, engine: &mut self.engine, terms: &mut self.terms, site }
+    fn inquirer<'a>(&'a mut self, site: &'a Site, most_premises: usize) -> Inquirer<'a> {
+        Inquirer { program: &mut self.program, engine: &mut self.engine, terms: &mut self.terms, site, most_premises }
     }
 
-    fn prove(&mut self, formulas: &[TermId], site: &Site) -> Result<Draft> {
+    fn misses(&mut self, formula: TermId, site: &Site) -> Result<Draft> {
+        let Some(rule) = self.ground_rule(formula) else {
+            return self.evaluate(site, |kb| kb.inquirer(site, MAX_PROOF_SEARCH).misses(formula));
+        };
+        let mut draft = Draft::default();
+        self.for_each_supposition(&rule, site, |kb, consequent, _| {
+            let holds = kb.believes(consequent, site)?;
+            if !holds {
+                draft = kb.misses(consequent, site)?;
+            }
+            Ok(holds)
+        })?;
+        Ok(draft)
+    }
+
+    fn prove(&mut self, formulas: &[TermId], most_premises: usize, site: &Site) -> Result<Draft> {
+        if let &[formula] = formulas
+            && let Some(rule) = self.ground_rule(formula).filter(|_| !self.program.statements.contains(formula))
+        {
+            let mut draft = Draft::default();
+            let follows = self.for_each_supposition(&rule, site, |kb, consequent, supposed| {
+                let holds = kb.believes(consequent, site)?;
+                if holds {
+                    draft.add_case(kb.prove(&[consequent], most_premises, site)?, supposed);
+                }
+                Ok(holds)
+            })?;
+            if follows {
+                return Ok(draft.concluding(formula));
+            }
+        }
         // The procedures' notes came with the answers already.
         let reported = self.diagnostics.len();
-        let draft = self.evaluate(site, |kb| kb.inquirer(site).prove(formulas));
+        let draft = self.evaluate(site, |kb| kb.inquirer(site, most_premises).prove(formulas));
         self.diagnostics.truncate(reported);
         draft
     }
 
     /// For each believed formula, a minimal set of hypotheses that gives it.
-    pub(super) fn support_sets(&mut self, formulas: &[TermId], site: &Site) -> Result<Vec<Vec<TermId>>> {
-        let draft = match self.prove(formulas, site) {
+    pub(super) fn support_sets(
+        &mut self,
+        formulas: &[TermId],
+        most_premises: usize,
+        site: &Site,
+    ) -> Result<Vec<Vec<TermId>>> {
+        let draft = match self.prove(formulas, most_premises, site) {
             Err(error) if error.kind() != ErrorKind::Input => return Err(error),
             Err(_) => return Ok(vec![Vec::new(); formulas.len()]),
             Ok(draft) => draft,
         };
         let minimal = |(&formula, &root)| match draft.support(&[root]) {
-            (hypotheses, true) if (3..=MOST_TRIALS).contains(&hypotheses.len()) => {
+            (hypotheses, true) if !draft.is_only && (3..=MOST_TRIALS).contains(&hypotheses.len()) => {
                 self.minimal(hypotheses, formula, site)
             }
             (hypotheses, _) => Ok(hypotheses),
@@ -106,25 +133,30 @@ impl KnowledgeBase {
 
     /// The shortest proof may use a hypothesis that a longer one from the others does without.
     fn minimal(&mut self, mut hypotheses: Vec<TermId>, formula: TermId, site: &Site) -> Result<Vec<TermId>> {
-        let reported = self.diagnostics.len();
-        for position in (0..hypotheses.len()).rev() {
-            let (left_out, mut trial) = (hypotheses.remove(position), self.blank_context()?);
-            let is_spare = self.within(&mut trial, |kb| {
-                hypotheses.iter().try_for_each(|&hypothesis| kb.assume(hypothesis, site))?;
-                kb.believes(formula, site)
-            });
-            match is_spare {
-                Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
-                Ok(true) => {}
-                _ => hypotheses.insert(position, left_out),
+        let (reported, mut trial) = (self.diagnostics.len(), self.blank_context()?);
+        let reduced = self.within(&mut trial, |kb| {
+            hypotheses.iter().try_for_each(|&hypothesis| kb.assume(hypothesis, site))?;
+            for position in
+                (0..if kb.prove(&[formula], MAX_PROOF_SEARCH, site)?.is_only { 0 } else { hypotheses.len() }).rev()
+            {
+                kb.remove_just(hypotheses[position])?;
+                if kb.believes(formula, site)? {
+                    hypotheses.remove(position);
+                } else {
+                    kb.assume(hypotheses[position], site)?;
+                }
             }
-        }
+            Result::<_>::Ok(())
+        });
         self.diagnostics.truncate(reported);
-        Ok(hypotheses)
+        match reduced {
+            Err(error) if error.kind() != ErrorKind::Input => Err(error),
+            _ => Ok(hypotheses),
+        }
     }
 
     pub(super) fn supports(&mut self, formulas: &[TermId], site: &Site) -> Result<Vec<Vec<Hypothesis>>> {
-        let sets = self.support_sets(formulas, site)?;
+        let sets = self.support_sets(formulas, MAX_PROOF_SEARCH, site)?;
         Ok(self.described(&sets))
     }
 

@@ -83,6 +83,24 @@ impl Terms {
         partial.into_iter().map(|(values, _)| values).collect()
     }
 
+    /// Whether two closed formulas differ only in the names of their variables.
+    pub fn is_renaming(&self, formula: TermId, other: TermId) -> bool {
+        let (mut variables, mut pending) = (Vec::new(), vec![formula]);
+        while let Some((form, parts)) =
+            pending.pop().map(|term| self.parts(term.unnegated()).unwrap_or((Form::Set, &[])))
+        {
+            variables.extend(&parts[..form.bound_variables(parts.len())]);
+            pending.extend(parts.iter().filter(|&&part| !self.is_plain(part)));
+        }
+        variables.sort_unstable();
+        variables.dedup();
+        self.matches(formula, other, &variables).into_iter().any(|mut names| {
+            names.sort_unstable();
+            names.dedup();
+            names.len() == variables.len() && names.iter().all(|&name| self.get(name).form() == Some(Form::Variable))
+        })
+    }
+
     /// The set-free terms that a term with sets stands for.
     pub fn members(&mut self, term: TermId) -> Result<Vec<TermId>> {
         let Some((form, parts)) = self.parts(term.unnegated()).filter(|_| self.has_sets(term)) else {

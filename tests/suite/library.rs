@@ -289,3 +289,52 @@ fn a_comparison_between_two_atoms_is_a_range_and_loses_no_row() {
     assert_mentions(profile.statements[0].plans.concat(), &["range of Point"]);
     assert!(profile.procedures.iter().all(|procedure| procedure.calls < 400 * 400 / 20));
 }
+
+#[test]
+fn alike_rules_share_their_rounds() {
+    let rules: String = (0..300).map(|class| format!("all(x)(Isa(x,c{class}) => Isa(x,c{})).\n", class + 1)).collect();
+    let mut kb = told(&(rules + "Isa(a,c0)."));
+    kb.start_profile();
+    assert_eq!((kb.count("Isa(a,c300)").unwrap(), kb.count("Isa(?x,?c)").unwrap()), (1, 301));
+    assert!(kb.take_profile().statements.iter().map(|statement| statement.rounds).sum::<usize>() < 300 * 40);
+    assert_eq!(kb.retract("all(x)(Isa(x,c4) => Isa(x,c5))").unwrap(), 1);
+    assert_eq!(kb.count("Isa(?x,?c)").unwrap(), 5);
+    kb.tell("Isa(b,c298).").unwrap();
+    assert_mentions(kb.why("Isa(b,c299)").unwrap(), &["all(x)(Isa(x,c298) => Isa(x,c299)) at <statements>:299"]);
+}
+
+#[test]
+fn one_witness_is_enough() {
+    let mut kb = told(
+        "all(i,a,j,b)({V(i,a), V(j,b), Greater(b,a)} &=> Beaten(i)).
+         all(i,a,j)({V(i,a), V(j,_), Different(i,j), Less(a,7)} &=> Accompanied(i)).",
+    );
+    kb.add_facts("V", (0..2000).map(|number| (number, number % 500))).unwrap();
+    kb.start_profile();
+    assert_eq!((kb.count("Beaten(?i)").unwrap(), kb.count("Accompanied(?i)").unwrap()), (1996, 28));
+    assert!(kb.take_profile().procedures.iter().all(|procedure| procedure.calls < 2000 * 20));
+}
+
+#[test]
+fn a_bound_tail_recursion_is_linear_under_a_fold_and_from_a_reflexive_base() {
+    for base in ["all(x)(Reach(x,x)).", "all(x,y)(Edge(x,y) => Reach(x,y))."] {
+        let mut kb = told(&format!("{base} all(x,y,z)({{Edge(x,y), Reach(y,z)}} &=> Reach(x,z))."));
+        kb.add_facts("Edge", (0..500).map(|node| (node, (node + 1) % 500))).unwrap();
+        assert_eq!(kb.count("count(y)(Reach(0,y) : 500)").unwrap(), 1);
+        assert!(kb.derived_rows() < 500 * 10, "{base} took {} rows", kb.derived_rows());
+    }
+}
+
+#[test]
+fn a_guard_that_shares_no_variable_multiplies_nothing() {
+    let mut kb = told("all(p,a,q,b)({V(p,a), V(q,b), Req(q), Req(b)} &=> Active(p)).");
+    kb.add_facts("V", (0..2000).map(|number| (number, number % 7))).unwrap();
+    kb.add_facts("Req", (7..2000).map(|number| [number])).unwrap();
+    assert_eq!(kb.count("Active(?p)").unwrap(), 0);
+    kb.start_profile();
+    kb.tell("Req(3).").unwrap();
+    assert_eq!(kb.count("Active(?p)").unwrap(), 2000);
+    assert!(kb.take_profile().statements[0].rows < 3 * 2000);
+    kb.retract("Req(3)").unwrap();
+    assert_eq!(kb.count("Active(?p)").unwrap(), 0);
+}

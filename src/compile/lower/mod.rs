@@ -4,6 +4,7 @@ mod assert;
 mod atom;
 mod condition;
 mod count;
+mod inverse;
 mod scope;
 mod sets;
 
@@ -124,6 +125,10 @@ impl<'a> Lowering<'a> {
                 rows.push(argument.intern(self.terms)?);
             }
         } else {
+            let mut body = body;
+            if stored {
+                self.pin_inverses(&mut body);
+            }
             self.drafts.push((head, body, optional));
         }
         Ok(())

@@ -3,6 +3,7 @@
 use std::ops::{Index as Subscript, IndexMut};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use hashbrown::HashMap;
 use rayon::prelude::*;
 
 use super::PARALLEL_ROWS;
@@ -29,6 +30,8 @@ pub(crate) struct Table {
     pooled: OnceLock<Arc<Mutex<Vec<Arranged>>>>,
     ordered: Vec<Ordered>,
     leaders: Option<Mutex<Leaders>>,
+    /// While one is kept: each row that has come or gone, and whether it came first.
+    pub journal: Option<HashMap<Vec<TermId>, bool>>,
     /// Who wants to hear of new rows, each with a number of its own choosing.
     pub readers: Vec<(Node, usize)>,
     /// Those that take the table as complete, and so must hear of rows that come late.
@@ -44,14 +47,37 @@ impl Table {
         let (indexes, leaders) =
             (vec![((0..width).collect(), new_index(width))], best.map(Leaders::new).map(Mutex::new));
         let (pooled, ordered, readers, wary, writers) = Default::default();
-        Self { width, len: 0, indexes, pooled, ordered, leaders, readers, wary, writers, is_touched: false }
+        Self {
+            width,
+            len: 0,
+            indexes,
+            pooled,
+            ordered,
+            leaders,
+            journal: None,
+            readers,
+            wary,
+            writers,
+            is_touched: false,
+        }
     }
 
     /// A table of the same facts, which copies an index only to change it.
     pub fn fork(&self) -> Self {
         let (indexes, pooled) = (self.indexes.clone(), Arc::clone(self.pooled.get_or_init(Arc::default)).into());
         let (ordered, readers, wary, writers) = Default::default();
-        Self { indexes, pooled, ordered, leaders: None, readers, wary, writers, is_touched: false, ..*self }
+        Self {
+            indexes,
+            pooled,
+            ordered,
+            leaders: None,
+            journal: None,
+            readers,
+            wary,
+            writers,
+            is_touched: false,
+            ..*self
+        }
     }
 
     /// Stops sharing with forks, as the table must before its rows change.
@@ -76,6 +102,18 @@ impl Table {
         self.leaders.is_some()
     }
 
+    fn note(&mut self, cells: &[TermId], came: bool) {
+        if let Some(journal) = &mut self.journal {
+            cells.chunks_exact(self.width).for_each(|row| _ = journal.entry_ref(row).or_insert(came));
+        }
+    }
+
+    /// Ends the journal, if one is kept, and returns the rows that are new since it began.
+    pub fn take_news(&mut self) -> Option<Vec<TermId>> {
+        let news = self.journal.take()?.into_iter().filter(|(row, came)| *came && self.index(0).contains(row));
+        Some(news.flat_map(|(row, _)| row).collect())
+    }
+
     /// Takes out those of these rows that it has, between rounds.
     pub fn remove_any(&mut self, cells: &[TermId]) {
         let mut rows: Vec<&[TermId]> =
@@ -89,6 +127,7 @@ impl Table {
     pub fn remove(&mut self, cells: &[TermId]) {
         self.unshare();
         self.ordered.clear();
+        self.note(cells, false);
         self.len -= cells.len() / self.width;
         for index in 0..self.indexes.len() {
             let order = &self.indexes[index].0;
@@ -154,6 +193,11 @@ impl Table {
         for index in 1..self.indexes.len() {
             self.copy(batch, index);
             self.change(index, |index| index.advance(true));
+        }
+        if self.journal.is_some() {
+            let mut cells = Vec::new();
+            self.index(0).unpack(batch, 0..added, &mut cells);
+            self.note(&cells, true);
         }
         self.len += added;
         added
