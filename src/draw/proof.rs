@@ -57,8 +57,8 @@ fn place(site: Option<&Site>) -> Option<String> {
 /// A rule is written out once, and after that only its place is.
 fn node<'p>(step: Step<'p>, written_rules: &mut HashSet<Term<'p>>) -> Node {
     let tone = match step.reason() {
-        Reason::Hypothesis => &HYPOTHESIS,
-        Reason::Rule | Reason::Parts => &DERIVED,
+        Reason::Hypothesis | Reason::Supposed => &HYPOTHESIS,
+        Reason::Rule | Reason::Parts | Reason::Cases => &DERIVED,
         Reason::Procedure | Reason::Fold => &COMPUTED,
         Reason::Unproven => &ABSENT,
     };

@@ -74,6 +74,7 @@ pub(super) fn set_places(term: TermId, terms: &mut Terms) -> Result<TermId> {
             parts.iter_mut().try_for_each(|part| set_places(*part, terms).map(|places| *part = places))?;
             terms.compound(Form::Apply, &parts)
         }
+        Some((_, &[first, .., last])) if first == last => set_places(first, terms),
         Some(_) => terms.compound(Form::Set, &[]),
         None => Ok(TermId::default()),
     }
