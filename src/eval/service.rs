@@ -20,7 +20,7 @@ use super::matching::Store;
 use super::runner::Runner;
 use super::storage::Tables;
 use super::watchers::{Watcher, Watchers};
-use crate::compile::{Service, Shape};
+use crate::compile::{Service, Shape, TableId};
 use crate::diagnostic::Error;
 use crate::procedure::{Argument, Call, Need, Outcome, Registry, Stop, Subject};
 use crate::term::{TermId, Terms};
@@ -173,8 +173,10 @@ impl Calls {
             Reads { channels: &self.channels, codes: &self.codes, tables: wave.tables, terms, stalled },
             &wave.runner.cache,
         );
+        let service = if let TableId::Derived(requests) = wave.service.requests { requests as u64 } else { 0 };
         let prepared = outcomes.iter_mut().zip(&modes).enumerate().map(|(number, (outcome, &mode))| {
             outcome.clear();
+            outcome.ticket = service << 32 | u64::from(batch[number]);
             let (arguments, watch) = (&masked[number * arity..][..arity], &wave.runner.watch);
             Call { terms, arguments, mode, reader: Some(&reads), cache, watch, outcome }
         });

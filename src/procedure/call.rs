@@ -36,6 +36,7 @@ pub(crate) struct Outcome {
     /// The outputs of every answer, end to end.
     pub outputs: Vec<Argument>,
     pub answers: usize,
+    pub ticket: u64,
     pub denied: bool,
     pub relies_on_cache: bool,
     /// How many answers are enough for now, and whether the procedure has been told so.
@@ -129,6 +130,12 @@ impl<'a> Call<'a> {
         let mut values = self.cache.values.lock().unwrap_or_else(PoisonError::into_inner);
         let value = values.entry(TypeId::of::<T>()).or_insert_with(|| Arc::new(T::default()));
         Arc::clone(value).downcast().unwrap_or_default()
+    }
+
+    /// A number that all runs of this call have, and no other call that reads and shares its cache.
+    #[inline]
+    pub fn ticket(&self) -> u64 {
+        self.outcome.ticket
     }
 
     /// Makes an exception to [`reads_for_itself`](super::Signature::reads_for_itself): this call has

@@ -65,7 +65,7 @@ impl Procedure for CalculatedBel {
 /// Where they don't, a predictor calculates the ancestors that it lacks for itself.
 fn owner(event: Term<'_>) -> usize {
     let mut term = event.unnegated();
-    while let Some(first) = term.as_application().and_then(|(_, mut arguments)| arguments.next()) {
+    while let Some(first) = term.parts().nth(1) {
         term = first.unnegated();
     }
     (term.id().to_bits() / NEIGHBOURS) as usize

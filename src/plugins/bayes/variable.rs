@@ -19,6 +19,8 @@ pub(super) struct Variable {
     /// An event, which may be negated, for each state.
     pub names: SmallVec<[TermId; 2]>,
     pub rows: Box<[Row]>,
+    /// The ticket of the call that read it.
+    reader: u64,
 }
 
 impl Variable {
@@ -55,10 +57,15 @@ impl Variable {
             events.iter().for_each(|event| blocked(event.id(), blocker.id()));
         }
         pending.finish()?;
-        let rows = rows.into_boxed_slice();
+        let (rows, reader) = (rows.into_boxed_slice(), call.ticket());
         if groups.is_empty() {
             let event = events[0].id();
-            return Ok(Self { events: smallvec![(event, Literal::is(0))], names: smallvec![event, !event], rows });
+            return Ok(Self {
+                events: smallvec![(event, Literal::is(0))],
+                names: smallvec![event, !event],
+                rows,
+                reader,
+            });
         }
         events.sort_unstable();
         groups.sort_unstable();
@@ -67,14 +74,19 @@ impl Variable {
             && group.parts().all(|member| !member.is_negated())
         {
             let states = events.iter().enumerate().map(|(state, event)| (event.id(), Literal::is(state)));
-            return Ok(Self { events: states.collect(), names: events.iter().map(|event| event.id()).collect(), rows });
+            return Ok(Self {
+                events: states.collect(),
+                names: events.iter().map(|event| event.id()).collect(),
+                rows,
+                reader,
+            });
         }
         let (mut names, literals) = name_states(events[0], groups)?;
         if let [_, second] = &mut names[..] {
             *second = events.iter().copied().find(|event| literals[event] == Literal::is(1)).unwrap_or(*second);
         }
         let events = events.iter().map(|event| (event.id(), literals[event])).collect();
-        Ok(Self { events, names: names.into_iter().map(Term::id).collect(), rows })
+        Ok(Self { events, names: names.into_iter().map(Term::id).collect(), rows, reader })
     }
 
     /// Has a call make the reads behind the variable itself, so that it is made again when one of them changes.
@@ -85,7 +97,7 @@ impl Variable {
         }
         let (own, any) = (call.argument(0).id(), TermId::ANY);
         for event in self.events.iter().flat_map(|&(event, _)| [event, !event]) {
-            if event != own {
+            if event != own && self.reader != call.ticket() {
                 call.all("CP", [event, any, any])?;
                 call.all("JCP", [event, any, any, any])?;
                 call.alternatives(event)?;
