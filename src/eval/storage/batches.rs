@@ -7,7 +7,7 @@ use datafrog::Relation;
 
 use super::directory::{Directory, LazyDirectory};
 use super::index::{Index, Range};
-use super::merge::{absorb, gallop, subtract, take_out};
+use super::merge::{absorb, gallop, subtract, take_out, union};
 use super::offered::Offered;
 use super::row::{Row, Triple};
 use super::seen::Seen;
@@ -245,16 +245,24 @@ impl<R: Row> Index for Batches<R> {
         }
         let mut rows = Vec::new();
         R::pack_all(cells, self.width, &mut rows);
-        self.seen.bitmap.iter().for_each(|bitmap| bitmap.sift(&mut rows));
+        if let Some(bitmap) = &self.seen.bitmap {
+            bitmap.sift(&mut rows);
+            bitmap.mark(&mut rows);
+        }
         self.offered.add(|loose| loose.append(&mut rows));
     }
 
     fn on_offer(&self) -> (usize, usize) {
-        self.offered.counts()
+        let (rows, distinct) = self.offered.counts();
+        (rows + self.seen.bitmap.as_ref().map_or(0, |bitmap| bitmap.marked()), distinct)
     }
 
     fn advance(&mut self, all_new: bool) {
         let mut fresh = self.offered.take();
+        if let Some(bitmap) = self.seen.bitmap.as_mut().filter(|bitmap| bitmap.marked() > 0) {
+            let marked = bitmap.take_marked();
+            fresh = if fresh.is_empty() { marked } else { union(&fresh, &marked) };
+        }
         let needs_search = !all_new && !fresh.is_empty() && !self.seen.admit(&mut fresh);
         if needs_search && fresh.len() <= FEW_ROWS {
             fresh.retain(|row| !self.any_near(row, row, |rows| rows.binary_search(row).is_ok()));
@@ -273,6 +281,7 @@ impl<R: Row> Index for Batches<R> {
                 self.sealed.iter().chain(&self.stable).chain([&self.recent]).map(|batch| &batch[..]).collect();
             self.seen.rebuild(&batches, self.len);
         }
+        self.seen.bitmap.iter_mut().for_each(|bitmap| bitmap.expect(self.recent.len()));
     }
 
     fn remove(&mut self, cells: &[TermId]) {

@@ -1,6 +1,9 @@
 //! A bit for every row that a dense table could have, which says at once whether a row is new.
 
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+
 use super::row::Row;
+use crate::term::TermId;
 
 /// A bitmap is built for no fewer rows than this.
 const LEAST_ROWS: usize = 1024;
@@ -14,6 +17,9 @@ const SMALL_BITS: usize = 1 << 28;
 /// Past that size, it may have this many for each row.
 const BITS_PER_ROW: usize = 16;
 
+/// After a round with a row for this many words of the bitmap, marking rows costs less than sorting them.
+const WORDS_PER_MARKED_ROW: usize = 8;
+
 /// The values of one column that have a place: `count` of them from `least` on, `1 << shift` apart.
 #[derive(Clone, Copy, Default)]
 struct Axis {
@@ -26,6 +32,10 @@ pub(super) struct Bitmap {
     axes: [Axis; 4],
     /// The last word is never set. It stands for every row that has no place.
     words: Vec<u64>,
+    /// While rounds are large, a bit for each new row on offer. Reading them off gives the rows sorted and distinct.
+    marks: Vec<AtomicU64>,
+    /// About how many of those bits are set.
+    marked: AtomicUsize,
 }
 
 impl Bitmap {
@@ -45,7 +55,7 @@ impl Bitmap {
         if bits > (SPARSE_BITS_PER_ROW * rows).min(SMALL_BITS).max(BITS_PER_ROW * rows) {
             return None;
         }
-        let mut bitmap = Self { axes, words: vec![0; bits.div_ceil(64) + 1] };
+        let mut bitmap = Self { axes, words: vec![0; bits.div_ceil(64) + 1], marks: Vec::new(), marked: 0.into() };
         for row in batches.iter().copied().flatten() {
             let bit = bitmap.place(row);
             bitmap.words[bit / 64] |= 1 << (bit % 64);
@@ -94,7 +104,63 @@ impl Bitmap {
         rows.truncate(kept);
     }
 
-    /// Like [`Self::sift`], but marks the rest. Returns whether they all had a place, and so are new.
+    /// Takes those of the sifted rows that have a place, if this round's rows are being marked.
+    pub fn mark<R: Row>(&self, rows: &mut Vec<R>) {
+        if self.marks.is_empty() {
+            return;
+        }
+        let (nowhere, mut marked) = (self.nowhere(), 0);
+        rows.retain(|row| {
+            let bit = self.place(row);
+            if bit != nowhere {
+                marked += usize::from(self.marks[bit / 64].load(Ordering::Relaxed) >> (bit % 64) & 1 == 0);
+                self.marks[bit / 64].fetch_or(1 << (bit % 64), Ordering::Relaxed);
+            }
+            bit == nowhere
+        });
+        self.marked.fetch_add(marked, Ordering::Relaxed);
+    }
+
+    pub fn marked(&self) -> usize {
+        self.marked.load(Ordering::Relaxed)
+    }
+
+    /// The marked rows, in order. Their marks are cleared.
+    pub fn take_marked<R: Row>(&mut self) -> Vec<R> {
+        let mut rows = Vec::with_capacity(std::mem::take(self.marked.get_mut()));
+        let Some((last, earlier)) = self.axes[..R::NARROW_WIDTH].split_last() else { return rows };
+        let value = |axis: &Axis, offset: usize| TermId(axis.least + ((offset as u32) << axis.shift));
+        // The bits from `start` to `end` differ only in the last column.
+        let (mut cells, mut start, mut end) = ([TermId::default(); 4], 0, 0);
+        for (number, word) in self.marks.iter_mut().enumerate() {
+            let mut word = std::mem::take(word.get_mut());
+            while word != 0 {
+                let bit = number * 64 + word.trailing_zeros() as usize;
+                word &= word - 1;
+                if bit >= end {
+                    let mut rest = bit / last.count as usize;
+                    (start, end) = (rest * last.count as usize, (rest + 1) * last.count as usize);
+                    for (cell, axis) in cells.iter_mut().zip(earlier).rev() {
+                        (*cell, rest) = (value(axis, rest % axis.count as usize), rest / axis.count as usize);
+                    }
+                }
+                cells[earlier.len()] = value(last, bit - start);
+                rows.push(R::pack(&cells[..R::NARROW_WIDTH], 0));
+            }
+        }
+        rows
+    }
+
+    /// Decides whether the next round's rows are marked, from how many this round has added.
+    pub fn expect(&mut self, rows: usize) {
+        if rows < LEAST_ROWS || rows * WORDS_PER_MARKED_ROW < self.words.len() {
+            self.marks = Vec::new();
+        } else {
+            self.marks.resize_with(self.words.len(), AtomicU64::default);
+        }
+    }
+
+    /// Like [`Self::sift`], but notes the rest as seen. Returns whether they all had a place, and so are new.
     fn admit<R: Row>(&mut self, rows: &mut Vec<R>) -> bool {
         let (mut kept, mut all_inside, nowhere) = (0, true, self.nowhere());
         for position in 0..rows.len() {
@@ -142,5 +208,42 @@ impl Seen {
     pub fn rebuild<R: Row>(&mut self, batches: &[&[R]], rows: usize) {
         self.bitmap = None;
         (self.bitmap, self.rows_when_built, self.searched) = (Bitmap::new(batches, rows), rows, 0);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::row::Triple;
+    use super::*;
+
+    fn check<R: Row>() {
+        let mut random = fastrand::Rng::with_seed(5);
+        let mut rows = |count: usize, span: u32| {
+            let cell = |at: usize| {
+                TermId(if at % R::NARROW_WIDTH == 1 { random.u32(..span) } else { 900 + 2 * random.u32(..span) })
+            };
+            let mut rows = Vec::new();
+            R::pack_all(&(0..count * R::NARROW_WIDTH).map(cell).collect::<Vec<_>>(), R::NARROW_WIDTH, &mut rows);
+            rows
+        };
+        let (old, offered) = (rows(7, 11), rows(3000, 13));
+        let mut bitmap = Bitmap::new(&[&old], LEAST_ROWS).unwrap();
+        bitmap.expect(offered.len());
+        let mut left = offered.clone();
+        bitmap.sift(&mut left);
+        bitmap.mark(&mut left);
+        let marked: Vec<R> = bitmap.take_marked();
+        assert!(!marked.is_empty() && !left.is_empty() && marked.is_sorted_by(|a, b| a < b));
+        let all: std::collections::BTreeSet<&R> = marked.iter().chain(&left).collect();
+        assert!(all == offered.iter().filter(|row| !old.contains(row)).collect());
+        assert!(bitmap.take_marked::<R>().is_empty());
+    }
+
+    #[test]
+    fn marking_gives_each_new_row_once_and_in_order() {
+        check::<u32>();
+        check::<u64>();
+        check::<Triple>();
+        check::<u128>();
     }
 }
