@@ -81,7 +81,7 @@ fn read_table(path: &Path, columns: Option<&[Column<'_>]>, terms: &mut Terms, wa
 }
 
 fn intern_cells(table: &Table, positions: &[usize], terms: &mut Terms) -> Result<Vec<TermId>> {
-    let (mut interner, mut sections) = (Interner::new(terms, &table.watch), table.sections());
+    let (mut interner, mut sections) = (Interner::new(terms, &table.watch)?, table.sections());
     loop {
         let read = |mut records: Records<'_>| {
             let mut batch = interner.batch();

@@ -10,6 +10,7 @@ use std::hint::black_box;
 
 use hashbrown::DefaultHashBuilder;
 
+use super::pages::Pages;
 use crate::diagnostic::Result;
 use crate::term::{Number, TermId, Terms};
 use crate::watch::Watch;
@@ -21,13 +22,17 @@ const GROUP: usize = 128;
 const MAX_SEEN_BYTES: usize = 1 << 30;
 
 /// A text's hash, and the offset of its entry, which is 0 in a free slot.
-type Slot = (u32, u32);
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Slot(u32, u32);
 
 /// The cells of one file so far. Unlike a library's table, it lets a lookup be taken apart into steps.
 struct Seen {
-    slots: Vec<Slot>,
+    slots: Pages<Slot>,
     /// Each entry is a term's id, the length of its text, and that text, so one fetch tends to bring all three.
-    entries: Vec<u8>,
+    entries: Pages<u8>,
+    /// Where the next entry goes.
+    end: usize,
     count: usize,
     hasher: DefaultHashBuilder,
 }
@@ -71,25 +76,38 @@ impl Seen {
             return Ok(id);
         }
         let id = terms.text(text)?;
-        if self.slots[at].1 == 0 && self.entries.len() + text.len() < MAX_SEEN_BYTES {
-            self.slots[at] = (hash, self.entries.len() as u32);
-            self.entries.extend_from_slice([id.0, text.len() as u32].map(u32::to_le_bytes).as_flattened());
-            self.entries.extend_from_slice(text.as_bytes());
+        if self.slots[at].1 == 0 && self.end + text.len() < MAX_SEEN_BYTES {
+            self.slots[at] = Slot(hash, self.end as u32);
+            self.append([id.0, text.len() as u32].map(u32::to_le_bytes).as_flattened())?;
+            self.append(text.as_bytes())?;
             self.count += 1;
         }
         Ok(id)
     }
 
-    fn reserve(&mut self, more: usize) {
+    #[inline]
+    fn append(&mut self, bytes: &[u8]) -> Result<()> {
+        let end = self.end + bytes.len();
+        if end > self.entries.len() {
+            let old = std::mem::replace(&mut self.entries, Pages::new((end + 1).next_power_of_two())?);
+            self.entries[..self.end].copy_from_slice(&old[..self.end]);
+        }
+        self.entries[self.end..end].copy_from_slice(bytes);
+        self.end = end;
+        Ok(())
+    }
+
+    fn reserve(&mut self, more: usize) -> Result<()> {
         if (self.count + more) * 8 > self.slots.len() * 5 {
-            let grown = vec![Slot::default(); self.slots.len() * 2];
-            for slot in std::mem::replace(&mut self.slots, grown) {
+            let grown = Pages::new(self.slots.len() * 2)?;
+            for &slot in std::mem::replace(&mut self.slots, grown).iter() {
                 if slot.1 != 0 {
                     let at = self.probe(slot.0);
                     self.slots[at] = slot;
                 }
             }
         }
+        Ok(())
     }
 }
 
@@ -208,14 +226,15 @@ pub(super) struct Interner<'a> {
 }
 
 impl<'a> Interner<'a> {
-    pub fn new(terms: &'a mut Terms, watch: &'a Watch) -> Self {
+    pub fn new(terms: &'a mut Terms, watch: &'a Watch) -> Result<Self> {
         let seen = Seen {
-            slots: vec![Slot::default(); GROUP * 4],
-            entries: vec![0],
+            slots: Pages::new(GROUP * 4)?,
+            entries: Pages::new(GROUP * 32)?,
+            end: 1,
             count: 0,
             hasher: DefaultHashBuilder::default(),
         };
-        Self { terms, watch, seen, last_batch: 0, cells: Vec::new() }
+        Ok(Self { terms, watch, seen, last_batch: 0, cells: Vec::new() })
     }
 
     pub fn batch(&self) -> Batch<'_> {
@@ -228,8 +247,9 @@ impl<'a> Interner<'a> {
         let growing = size_of_val(&self.cells[..]).max(2 * size_of_val(&self.seen.slots[..]));
         self.watch.check_room(growing + self.terms.growth())?;
         for group in missed.cells.chunks(GROUP) {
-            self.seen.reserve(GROUP);
+            self.seen.reserve(GROUP)?;
             self.seen.warm(group);
+            self.terms.warm(group.iter().map(|cell| &missed.text[cell.start..cell.end]));
             for cell in group {
                 ids[cell.position] = self.seen.intern(cell.hash, &missed.text[cell.start..cell.end], self.terms)?;
             }

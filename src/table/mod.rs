@@ -26,6 +26,7 @@ mod file;
 mod header;
 mod intern;
 mod notation;
+mod pages;
 mod quotes;
 mod records;
 mod souffle;

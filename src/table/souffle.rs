@@ -25,7 +25,7 @@ enum Fault {
 
 /// The arity, and the cells row after row.
 pub(super) fn read(path: &Path, terms: &mut Terms, watch: &Watch) -> Result<(usize, Vec<TermId>)> {
-    let (reader, interner) = (source::open(path, watch)?, Interner::new(terms, watch));
+    let (reader, interner) = (source::open(path, watch)?, Interner::new(terms, watch)?);
     // One hand-over to the pool for the whole file is cheaper than one for each block.
     rayon::scope(|_| read_blocks(path, reader, interner))
 }

@@ -88,6 +88,10 @@ impl Layers {
             + table_growth(compound_table)
     }
 
+    pub fn warm<'t>(&self, texts: impl Iterator<Item = &'t str>) {
+        self.top.symbols.warm(texts);
+    }
+
     pub fn mark(&self) -> Mark {
         let Layer { first_symbol, first_number, first_word, symbols, numbers, words, .. } = &*self.top;
         Mark([first_symbol + symbols.len(), first_number + numbers.len(), first_word + words.len()])

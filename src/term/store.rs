@@ -72,6 +72,11 @@ impl Terms {
         self.layers.growth()
     }
 
+    /// Brings the places of symbols that are about to be added into the processor's cache.
+    pub fn warm<'t>(&self, texts: impl Iterator<Item = &'t str>) {
+        self.layers.warm(texts);
+    }
+
     pub fn mark(&self) -> Mark {
         self.layers.mark()
     }

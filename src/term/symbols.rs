@@ -54,6 +54,12 @@ impl Symbols {
         &self.text[start..self.ends[index]]
     }
 
+    pub fn warm<'t>(&self, texts: impl Iterator<Item = &'t str>) {
+        let hashes: Vec<u64> = texts.map(|text| widen(self.hasher.hash_one(text) as u32)).collect();
+        // With nothing between the searches, their waits for memory overlap.
+        std::hint::black_box(hashes.iter().filter(|&&hash| self.table.find(hash, |_| true).is_some()).count());
+    }
+
     pub fn find(&self, text: &str) -> Option<usize> {
         self.find_hashed(text, self.hasher.hash_one(text) as u32)
     }

@@ -1,0 +1,41 @@
+//! Memory for a table that is searched at random.
+//!
+//! With ordinary pages, each search of a large table also waits for its address to be translated.
+
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+
+use bytemuck::Pod;
+use memmap2::MmapMut;
+
+use crate::diagnostic::{Error, Result};
+
+/// A fixed number of items, all zero at first, in huge pages where the system has them.
+pub(super) struct Pages<T>(MmapMut, PhantomData<T>);
+
+impl<T: Pod> Pages<T> {
+    pub fn new(len: usize) -> Result<Self> {
+        let map = MmapMut::map_anon(len * size_of::<T>())
+            .map_err(|error| Error::limit(format!("there is no memory for this file's cells: {error}")))?;
+        // Without them it is only slower.
+        #[cfg(target_os = "linux")]
+        let _ = map.advise(memmap2::Advice::HugePage);
+        Ok(Self(map, PhantomData))
+    }
+}
+
+impl<T: Pod> Deref for Pages<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        bytemuck::cast_slice(&self.0)
+    }
+}
+
+impl<T: Pod> DerefMut for Pages<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        bytemuck::cast_slice_mut(&mut self.0)
+    }
+}
