@@ -82,7 +82,7 @@ pub(crate) fn plan(rule: &Rule, delta: Option<usize>, sources: usize, catalog: &
     let constant = |arg: &Pattern| if let Pattern::Const(id) = arg { Some(*id) } else { None };
     let prefix = given.iter().flat_map(|(literal, _)| literal.patterns()).map_while(constant).collect();
     let source =
-        given.or_else(|| planner.scanned_atom().map(|position| planner.take(position))).and_then(|(literal, _)| {
+        given.or_else(|| planner.scanned_atom(rule).map(|position| planner.take(position))).and_then(|(literal, _)| {
             let atom = literal.atom()?;
             atom.args.iter().for_each(|arg| planner.produce(arg));
             Some(atom.relation)
@@ -133,7 +133,15 @@ impl Planner<'_> {
     }
 
     /// The smallest atom, unless constants make a lookup the better start.
-    fn scanned_atom(&mut self) -> Option<usize> {
+    fn scanned_atom(&mut self, rule: &Rule) -> Option<usize> {
+        // An index on the rule's own table would be kept up for every later round, though only this run used it.
+        let is_own = |&position: &usize| {
+            let atom = self.atom(position).filter(|atom| !atom.args.iter().any(Pattern::is_ground));
+            matches!((&rule.head, atom), (Head::Table(head), Some(atom)) if head.relation == atom.relation)
+        };
+        if let Some(own) = (0..self.rest.len()).find(is_own) {
+            return Some(own);
+        }
         // An atom that others bound on both sides is better found by range, after them.
         let is_ranged = |&position: &usize| {
             let args = self.atom(position).map_or(&[][..], |atom| &atom.args);

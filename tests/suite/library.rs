@@ -338,3 +338,16 @@ fn a_guard_that_shares_no_variable_multiplies_nothing() {
     kb.retract("Req(3)").unwrap();
     assert_eq!(kb.count("Active(?p)").unwrap(), 0);
 }
+
+#[test]
+fn a_recursive_rule_starts_from_its_own_table_in_any_order() {
+    for antecedents in ["Same(a,b), Parent(a,x), Parent(b,y)", "Parent(b,y), Parent(a,x), Same(a,b)"] {
+        let mut kb = told(&format!("Same(1,1). all(a,b,x,y)({{{antecedents}}} &=> Same(x,y))."));
+        kb.add_facts("Parent", [(1, 2), (1, 3)]).unwrap();
+        kb.add_facts("Same", (10..30).map(|node| (node, node))).unwrap();
+        kb.start_profile();
+        assert_eq!(kb.count("Same(?x,?y)").unwrap(), 25);
+        let plans = kb.take_profile().statements.remove(0).plans.concat();
+        assert!(plans.contains("all Same") && !plans.contains("Same by"), "{plans}");
+    }
+}
