@@ -72,6 +72,16 @@ impl Program {
         Ok(Query { predicate, known, columns })
     }
 
+    /// Whether nothing could give an instance of a formula, once a question has woken what waited.
+    pub fn lacks(&self, formula: TermId, terms: &Terms) -> bool {
+        let key = split_atom(terms, formula).0;
+        matches!(key.name, Name::User(_))
+            && self.templates.is_empty()
+            && self.predicates.procedure(key).is_none()
+            && self.predicates.find(key).is_none_or(|id| self.predicates[id].is_empty())
+            && unproven_part(terms, formula).is_none()
+    }
+
     /// The lookup for an atom that needs no helper.
     pub fn plain_query(&mut self, formula: TermId, variables: &[TermId], terms: &Terms) -> Option<Query> {
         let (key, arguments) = split_atom(terms, formula);

@@ -129,7 +129,9 @@ impl KnowledgeBase {
         };
         let (mut sides, mut variables) = ([Instances::default(), Instances::default()], asked.variables.clone());
         for (side, holds) in [(0, true), (1, false)] {
-            if enough[side] == Some(0) {
+            if enough[side] == Some(0)
+                || side == 1 && enough[0] != Some(0) && self.program.lacks(!asked.formula, &self.terms)
+            {
                 continue;
             }
             // Few false instances of a procedure can be listed, and they must not spoil its true ones.

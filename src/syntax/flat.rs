@@ -2,11 +2,11 @@
 
 use super::builder::Builder;
 use super::scan::blank_length;
-use super::{Action, Formula, Kind, Statement};
+use super::{Action, Asking, Formula, Kind, Question, Statement};
 use crate::diagnostic::Span;
 use crate::term::spelling::{number_length, quoted_length, reads_bare, symbol_length};
 
-/// The statement at `start`, if it asserts a name applied to constants. All else, faults too, is the grammar's.
+/// The statement at `start`, if it asserts or asks a name applied to constants. All else, faults too, is the grammar's.
 pub(super) fn fact(build: Builder<'_>, start: usize) -> Option<Statement<'_>> {
     let text = build.0.text.as_str();
     let mut end = start + symbol_length(&text[start..]);
@@ -20,9 +20,15 @@ pub(super) fn fact(build: Builder<'_>, start: usize) -> Option<Statement<'_>> {
         end = argument.span.end;
         arguments.push(argument);
     }
-    text[end..].starts_with(").").then(|| {
+    let is_question = text[end..].starts_with(")?\n");
+    (is_question || text[end..].starts_with(").")).then(|| {
         let formula = Formula { span: Span { start, end: end + 1 }, kind: Kind::Apply(Box::new(head), arguments) };
-        Statement { span: Span { start, end: end + 2 }, action: Action::Assert(formula) }
+        let action = if is_question {
+            Action::Ask(Question { kind: Asking::Both, ..Question::plain(formula) })
+        } else {
+            Action::Assert(formula)
+        };
+        Statement { span: Span { start, end: end + 2 }, action }
     })
 }
 

@@ -162,8 +162,8 @@ fn the_short_cut_for_facts_agrees_with_the_grammar() {
     let mut some =
         |most| -> String { (0..random.usize(1..=most)).map(|_| pieces[random.usize(..pieces.len())]).collect() };
     let mut taken = 0;
-    for _ in 0..50_000 {
-        let source = Source::new("a", format!("{}({}).{}", some(2), some(4), some(1)));
+    for round in 0..50_000 {
+        let source = Source::new("a", format!("{}({}){}{}", some(2), some(4), [".", "?\n"][round % 2], some(1)));
         let Some(fact) = flat::fact(Builder(&source, crate::limits::MAX_DIGITS), 0) else { continue };
         let mut lexer = Lexer::new(&source, &|_| true, Default::default());
         lexer.begin_statement();
