@@ -14,7 +14,7 @@ use crate::term::TermId;
 pub(super) enum Inquiry {
     /// A predicate, one of its clauses, and some of that clause's literals.
     Instances(PredicateId, usize, Vec<usize>),
-    Account(PredicateId),
+    Account(PredicateId, bool),
     Conflict(PredicateId),
 }
 
@@ -36,10 +36,10 @@ impl Program {
     }
 
     /// A predicate with a procedure's arguments, and then each number and item of its account of them.
-    pub fn account(&mut self, procedure: PredicateId, site: &Site) -> Option<PredicateId> {
+    pub fn account(&mut self, procedure: PredicateId, denied: bool, site: &Site) -> Option<PredicateId> {
         let attached = Arc::clone(self.predicates[procedure].attached.as_ref()?);
-        Some(self.inquire(Inquiry::Account(procedure), |program| {
-            let attached = Explainer::attach(attached);
+        Some(self.inquire(Inquiry::Account(procedure, denied), |program| {
+            let attached = Explainer::attach(attached, denied);
             let (args, reads) = (variables(attached.signature.arity()), program.predicates[procedure].reads.clone());
             let predicate = program.predicates.helper(args.len());
             (program.predicates[predicate].attached, program.predicates[predicate].reads) =

@@ -149,7 +149,13 @@ impl Inquirer<'_> {
                     self.expand_clause(&derived, predicate, number, graph)?;
                 }
             }
-            Claim::Call(false) if graph.is_step[group[0]] => self.expand_calls(group, predicate, graph)?,
+            Claim::Call(denied) if graph.is_step[group[0]] => {
+                let is_open =
+                    |&number: &usize| denied && graph.nodes[number].row.iter().any(|&id| self.terms.has_holes(id));
+                let (open, closed): (Vec<usize>, Vec<usize>) = group.iter().copied().partition(is_open);
+                open.into_iter().for_each(|number| graph.add_way(number, None, Premises::new()));
+                self.expand_calls(&closed, predicate, denied, graph)?
+            }
             Claim::Call(_) | Claim::Absent => {
                 group.iter().for_each(|&number| graph.add_way(number, None, Premises::new()))
             }
@@ -309,8 +315,16 @@ impl Inquirer<'_> {
         Ok(())
     }
 
-    fn expand_calls(&mut self, group: &[usize], procedure: PredicateId, graph: &mut Graph) -> Result<(), Fault> {
-        let Some(helper) = self.program.account(procedure, self.site) else { return Ok(()) };
+    fn expand_calls(
+        &mut self,
+        group: &[usize],
+        procedure: PredicateId,
+        denied: bool,
+        graph: &mut Graph,
+    ) -> Result<(), Fault> {
+        let Some(helper) = self.program.account(procedure, denied, self.site).filter(|_| !group.is_empty()) else {
+            return Ok(());
+        };
         let width = self.program.predicates[procedure].key.arity;
         for (&node, cells) in group.iter().zip(self.rows(group, helper, width, &[], graph)?) {
             let mut items: Vec<&[TermId]> = cells.chunks_exact(width + 2).map(|row| &row[width..]).collect();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Argument, Attached, Call, Mode, Procedure, Signature, Stop};
 use crate::term::TermId;
 
-/// What a procedure says of one of its true instances, in [`Procedure::explain`].
+/// What a procedure says of one of its instances, in [`Procedure::explain`] or [`Procedure::explain_false`].
 #[derive(Default)]
 pub struct Account {
     /// Each item, and whether it is a remark.
@@ -26,25 +26,29 @@ impl Account {
 
 /// A procedure that answers with another's account, so that explaining reads as calling does. It has
 /// two more arguments: each item's number, negated for a remark, and the item.
-pub(crate) struct Explainer(Arc<Attached>);
+pub(crate) struct Explainer {
+    explained: Arc<Attached>,
+    denied: bool,
+}
 
 impl Explainer {
-    pub fn attach(explained: Arc<Attached>) -> Arc<Attached> {
-        let explainer = Self(explained);
+    pub fn attach(explained: Arc<Attached>, denied: bool) -> Arc<Attached> {
+        let explainer = Self { explained, denied };
         Arc::new(Attached { signature: explainer.signature(), procedure: Box::new(explainer) })
     }
 }
 
 impl Procedure for Explainer {
     fn signature(&self) -> Signature {
-        let signature = self.0.signature.clone();
+        let signature = self.explained.signature.clone();
         let modes = vec![Mode::new(&("+".repeat(signature.arity()) + "--"))];
         Signature { modes, ascending: Vec::new(), reads_for_itself: false, ..signature }
     }
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {
         let mut account = Account::default();
-        self.0.procedure.explain(call, &mut account)?;
+        let explain = if self.denied { Procedure::explain_false } else { Procedure::explain };
+        explain(&*self.explained.procedure, call, &mut account)?;
         call.outcome.outputs.clear();
         call.outcome.answers = 0;
         call.outcome.notes.clear();

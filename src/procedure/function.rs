@@ -147,6 +147,10 @@ impl Procedure for Box<dyn Procedure> {
         (**self).explain(call, account)
     }
 
+    fn explain_false(&self, call: &mut Call<'_>, account: &mut super::Account) -> Result<(), Stop> {
+        (**self).explain_false(call, account)
+    }
+
     fn signature(&self) -> Signature {
         (**self).signature()
     }

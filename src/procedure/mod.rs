@@ -69,4 +69,12 @@ pub trait Procedure: Send + Sync + 'static {
     fn explain(&self, _call: &mut Call<'_>, _account: &mut Account) -> Result<(), Stop> {
         Ok(())
     }
+
+    /// Like [`explain`](Self::explain), for an instance that the procedure has found false.
+    ///
+    /// # Errors
+    /// As for [`call`](Self::call).
+    fn explain_false(&self, _call: &mut Call<'_>, _account: &mut Account) -> Result<(), Stop> {
+        Ok(())
+    }
 }

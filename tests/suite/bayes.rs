@@ -411,9 +411,18 @@ fn a_proof_shows_the_rows_the_parents_and_the_evidence() {
     for (question, lines) in [
         ("Bel(gust,?p)", ["CP(gust,~wind,0.1)  ; hypothesis", "Bel(wind,0.5)", "P(wind,0.5)  ; hypothesis"]),
         ("Bel(rain,?p)", ["what the other states leave", "P(sun,0.5)", "P(cloud,0.3)"]),
+        ("BelGiven(gust,wind,0.3)", ["~BelGiven", "the probability is 0.9", "CP(gust,wind,0.9)"]),
+        ("BelGiven(rain,{},?p)", ["cloud,rain,sun}  ; hypothesis", "P(sun,0.5)", "P(cloud,0.3)"]),
         ("BelGiven(wind,evidenceOf(day),?p)", ["Observed(day,gust)", "CP(gust,wind,0.9)", "P(wind,0.5)"]),
     ] {
         let proof = kb.why(question).unwrap().to_string();
         assert!(lines.iter().all(|line| proof.contains(line)), "{proof}");
     }
+}
+
+#[test]
+fn a_diagnosis_rests_on_all_of_a_large_network() {
+    let rows: String = (0..80).map(|at| format!("CP(e{0},e{at},0.9). CP(e{0},~e{at},0.2). ", at + 1)).collect();
+    let proof = network(&format!("P(e0,0.5). {rows}")).why("BelGiven(e0,e80,?p)").unwrap();
+    assert_eq!(proof.roots().next().unwrap().premises().len(), 161);
 }

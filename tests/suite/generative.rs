@@ -402,6 +402,10 @@ fn a_proof_shows_the_counts_the_premises_given_up_and_some_rows() {
         ("MostLikely(d,col,col(red),?c)", &["col is red in 1 of that", "data among them: two"]),
         ("Entails(allModels,{a,(a => b)},b)", &["b is true in 1 of that"]),
         ("BestSubset(t,{ill,~smoker},?s)", &["those that fail only 1"]),
+        ("Posterior(t,ill,smoker,0.1)", &["~Posterior", "the probability is 0.666", "ill is true in 2 of that"]),
+        ("Entails(t,smoker,ill)", &["~Entails", "weigh 3", "ill is true in 2 of that"]),
+        ("MostLikely(t,ward,ill,z)", &["the most likely is a", "ward is z in 0 of that"]),
+        ("Support(d,col(red),7)", &["weigh 1", "TrueIn(d,two,col(red))"]),
     ] {
         let proof = kb.why(question).unwrap().to_string();
         assert!(lines.iter().all(|line| proof.contains(line)), "{proof}");
@@ -418,4 +422,27 @@ fn a_fork_has_tables_of_its_own() {
     fork.tell("clearkb").unwrap();
     assert_says(fork.ask("Support(t, {}, ?n)").err(), ErrorKind::Input, "there is no table called t");
     check(&mut kb, &[("Support(t, {}, ?n)", "6")]);
+}
+
+#[test]
+fn an_answer_rests_on_the_beliefs_that_make_its_data() {
+    let mut kb = clinic(
+        "Datum(d,x1). Datum(d,x2,3). TrueIn(d,x1,a). TrueIn(d,x1,idle). Seen(x1). Seen(x2).
+         all(x)(Seen(x) => TrueIn(d,x,e)). Old(1). Old(3). Tall(1,yes). Tall(3,no). Spare(1,yes).
+         derive-column t tall Tall
+         derive-column t spare Spare
+         define-data old t rows Old",
+    );
+    for (question, cited, uncited) in [
+        ("Posterior(d,a,e,?p)", &["Datum(d,x1)", "Datum(d,x2,3)", "TrueIn(d,x1,a)", "Seen(x2)"][..], "idle"),
+        ("Posterior(old,ill,tall(yes),?p)", &["Old(1)", "Old(3)", "Tall(1,yes)", "Tall(3,no)"], "Spare"),
+        ("Cell(old,3,tall,?v)", &["Old(3)", "Tall(3,no)"], "Old(1)"),
+    ] {
+        let proof = kb.why(question).unwrap().to_string();
+        assert!(cited.iter().all(|fact| proof.contains(&format!("{fact}  ; hypothesis"))), "{proof}");
+        assert!(!proof.contains(uncited), "{proof}");
+    }
+    kb.tell("all(p)({Posterior(d,a,e,p), Greater(p,0.1)} &=> Go). ~Go.").unwrap();
+    let warning = kb.contradictions().unwrap().first[0].warning().to_string();
+    assert!(warning.contains("TrueIn(d,x1,a)"), "{warning}");
 }

@@ -7,8 +7,6 @@ use super::pending::Pending;
 use super::walk::evidence_case;
 use crate::{Account, Argument, Call, Stop, Term, Value};
 
-/// A diagnosis that rests on more facts than this names its variables only.
-const MOST_FACTS: usize = 100;
 const MOST_NAMES: usize = 12;
 
 fn fact<'a>(predicate: &str, arguments: impl IntoIterator<Item = Term<'a>>) -> Value {
@@ -35,6 +33,18 @@ fn cite_beliefs<'a>(call: &mut Call<'a>, mut events: Vec<Term<'a>>, account: &mu
     pending.finish()
 }
 
+/// Cites the `andor(1,1)`s that make these events states of their variables.
+fn cite_alternatives<'a>(call: &mut Call<'a>, events: Vec<Term<'a>>, account: &mut Account) -> Result<(), Stop> {
+    let (mut groups, mut pending) = (Vec::new(), Pending::default());
+    for event in events.into_iter().flat_map(|event| [event, !event]) {
+        groups.extend(pending.ready(call.alternatives(event))?.into_iter().flatten());
+    }
+    groups.sort_unstable();
+    groups.dedup();
+    groups.into_iter().for_each(|group| account.because(group));
+    pending.finish()
+}
+
 pub(super) fn of_prediction(call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {
     let (event, mut rows, mut pending) = (call.argument(0), Vec::new(), Pending::default());
     Facts::Asked.rows(call, event, &mut rows, &mut pending)?;
@@ -57,9 +67,16 @@ pub(super) fn of_prediction(call: &mut Call<'_>, account: &mut Account) -> Resul
         }
     }
     if rows.iter().any(|row| row.given.1.is_some() || is_connective(call.term(row.given.0))) {
-        account.remark("parents that share an ancestor count with their joint belief, not with a product");
+        account.remark("a condition on several parents counts with their joint belief");
     }
+    cite_alternatives(call, parents.clone(), account)?;
     cite_beliefs(call, parents, account)
+}
+
+/// A belief that the rows do not give is false because of the one that they do.
+pub(super) fn of_false_prediction(call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {
+    of_prediction(call, account)?;
+    cite_beliefs(call, vec![call.argument(0)], account)
 }
 
 /// `variables` are the ancestors of the question and of the evidence.
@@ -71,18 +88,17 @@ pub(super) fn of_diagnosis(
 ) -> Result<(), Stop> {
     let mut names: Vec<_> = variables.iter().take(MOST_NAMES).map(|&at| network.name(call, at).to_string()).collect();
     names.extend((variables.len() > MOST_NAMES).then(|| format!("{} more", variables.len() - MOST_NAMES)));
-    account.remark(format!("exact inference over the variables of {}", names.join(", ")));
+    account.remark(format!("exact inference over these events and their alternatives: {}", names.join(", ")));
     for case in call.argument(1).members().into_iter().filter_map(evidence_case) {
         let mut observed: Vec<_> =
             call.all("Observed", [case.into(), Argument::ANY])?.iter().map(|row| row[1]).collect();
         observed.sort_unstable();
         observed.into_iter().for_each(|formula| account.because(fact("Observed", [case, formula])));
     }
-    let rows: usize = variables.iter().map(|&index| network.variable(index).rows.len()).sum();
-    if rows + variables.len() > MOST_FACTS {
-        account.remark(format!("their priors and their {rows} rows are too many to list"));
-        return Ok(());
-    }
+    let events =
+        variables.iter().flat_map(|&index| &network.variable(index).events).map(|&(event, _)| call.term(event));
+    let events = events.collect();
+    cite_alternatives(call, events, account)?;
     let mut believed = Vec::new();
     for &index in variables {
         let priors = network.priors(call, index)?.to_vec();

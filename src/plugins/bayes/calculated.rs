@@ -42,6 +42,10 @@ impl Procedure for CalculatedBel {
         account::of_prediction(call, account)
     }
 
+    fn explain_false(&self, call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {
+        account::of_false_prediction(call, account)
+    }
+
     fn call_batch(&self, calls: &mut [Call<'_>]) -> Vec<Result<(), Stop>> {
         let Some(shared) = calls.first().map(Call::cache::<Mutex<[Predictor; LANES]>>) else { return Vec::new() };
         let mut predictors = shared.lock().unwrap_or_else(PoisonError::into_inner);

@@ -63,6 +63,15 @@ impl Procedure for BelGiven {
         account::of_diagnosis(call, &mut shared.network, &question.variables, account)
     }
 
+    fn explain_false(&self, call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {
+        let question = locked(&call.cache::<Mutex<Shared>>()).gather(&mut [call])?;
+        let target = call.argument(0);
+        for probability in question.infer(call).map_err(|too_wide| too_wide.failure(target))? {
+            account.remark(format!("the probability is {probability}"));
+        }
+        self.explain(call, account)
+    }
+
     fn call_batch(&self, calls: &mut [Call<'_>]) -> Vec<Result<(), Stop>> {
         let mut results = vec![Ok(()); calls.len()];
         let mut slots: Vec<Slot<'_, '_>> = calls.iter_mut().zip(&mut results).collect();

@@ -1,11 +1,13 @@
 //! What `why` says about an answer: the data that come closest to the premises, and what they say.
 
+use super::answer::Job;
 use super::data::{Catalog, Data};
 use super::ground::value_of;
+use super::grounds;
 use super::inference::Kind;
 use super::pose::{Classes, Posed, Request, Subject, Workbench};
 use super::scan::{self, Question, Tally};
-use crate::{Account, Argument, Call, Number, Stop, Value};
+use crate::{Account, Call, Number, Stop};
 
 /// The most premises, and the most choices of premises, that are written out.
 const SHOWN: usize = 8;
@@ -15,7 +17,7 @@ fn listed(items: impl ExactSizeIterator<Item = impl ToString>) -> String {
     items.take(SHOWN).map(|item| item.to_string()).chain(more).collect::<Vec<_>>().join(", ")
 }
 
-pub fn give(kind: Kind, call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {
+pub fn give(kind: Kind, holds: bool, call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {
     let (catalog, name, premises) = (Catalog::of(call), call.argument(0), call.argument(kind.premises()));
     let data = catalog.data(call, name)?;
     let subject = match kind {
@@ -25,24 +27,22 @@ pub fn give(kind: Kind, call: &mut Call<'_>, account: &mut Account) -> Result<()
         Kind::BestSubset | Kind::Support => Subject::Nothing,
     };
     let mut bench = Workbench::default();
-    let posed = bench.pose(call, catalog, &data, &Request { subject, premises, names_premises: true })?;
-    for member in premises.members() {
-        if let [head, case] = member.parts().collect::<Vec<_>>()[..]
-            && member.as_application().is_some()
-            && head.as_symbol() == Some("evidenceOf")
-        {
-            for fact in call.all("Observed", [case.into(), Argument::ANY])?.iter() {
-                account.because(Value::apply("Observed", [value_of(case)?, value_of(fact[1])?]));
-            }
-        }
+    let request = Request { subject, premises, names_premises: true };
+    let posed = bench.pose(call, catalog, &data, &request)?;
+    grounds::cite(call, &data, &request, account)?;
+    if !holds {
+        let job = Job::new(kind, kind.regime(call)?, bench.pose(call, catalog, &data, &request)?);
+        job.finding(&bench.circuit).into_iter().for_each(|finding| account.remark(finding));
     }
 
     let has_mu = matches!(kind, Kind::Posterior { has_mu: true } | Kind::MostLikely { has_mu: true });
-    let value = value_of(call.argument(3 + usize::from(has_mu)))?;
+    let value = value_of(call.argument(if kind.premises() == 2 { 3 + usize::from(has_mu) } else { 2 }))?;
     let (question, class) = match &posed.classes {
         Classes::Truth => (0, Some(1)),
         Classes::Codes(column, _) => (0, column.find(&value)),
-        Classes::Values(values) => (values.iter().position(|other| *other == value).unwrap_or(0), Some(1)),
+        Classes::Values(values) => {
+            values.iter().position(|other| *other == value).map_or((0, None), |at| (at, Some(1)))
+        }
     };
     let question = &posed.questions[question];
     let listing = Question { lists_subsets: true, ..question.clone() };
@@ -60,9 +60,10 @@ pub fn give(kind: Kind, call: &mut Call<'_>, account: &mut Account) -> Result<()
         0 => format!("the data of {name} that satisfy every premise weigh {total}"),
         _ => format!("no datum of {name} satisfies all {count} premises; those that fail only {failed} weigh {total}"),
     });
+    let share = if class.is_some() { weight(class) } else { Number::ZERO };
     match subject {
-        Subject::Formula(formula) => account.remark(format!("{formula} is true in {} of that", weight(class))),
-        Subject::Column(column) => account.remark(format!("{column} is {value} in {} of that", weight(class))),
+        Subject::Formula(formula) => account.remark(format!("{formula} is true in {share} of that")),
+        Subject::Column(column) => account.remark(format!("{column} is {value} in {share} of that")),
         Subject::Nothing => {}
     }
     if kind != Kind::Support {

@@ -3,7 +3,7 @@
 use super::inference::Kind;
 use super::pose::{Classes, Posed};
 use super::regime::{Profile, Regime};
-use super::scan::{Question, Tally, Weights};
+use super::scan::{self, Circuit, Question, Tally, Weights};
 use crate::limits::MAX_FORMULA_INSTANCES;
 use crate::{Argument, Call, Failure, Number, Stop, Value};
 
@@ -64,6 +64,26 @@ impl Job {
         }
         self.explain(call, tally);
         Ok(true)
+    }
+
+    /// The probability or the likeliest values, in words. The other kinds' answers show in their counts.
+    pub fn finding(mut self, circuit: &Circuit) -> Option<String> {
+        if matches!(self.kind, Kind::MostLikely { .. }) {
+            self.posed.questions.iter_mut().for_each(|question| question.window = usize::MAX);
+        }
+        let tallies = scan::run(circuit, self.weights(), &Vec::from_iter(self.questions()));
+        match self.kind {
+            _ if tallies[0].lowest.is_none() => None,
+            Kind::Posterior { .. } => Some(format!(
+                "the probability is {}",
+                self.regime.posteriors(&tallies[0], self.premise_count())(1, false)
+            )),
+            Kind::MostLikely { .. } => {
+                let values: Vec<_> = self.leaders(&tallies)?.iter().map(ToString::to_string).collect();
+                Some(format!("the most likely is {}", values.join(" or ")))
+            }
+            _ => None,
+        }
     }
 
     fn explain(&self, call: &mut Call<'_>, tally: &Tally) {

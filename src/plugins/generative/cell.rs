@@ -6,13 +6,24 @@
 use super::data::column::Column;
 use super::data::{Catalog, Source, View};
 use super::ground::value_of;
-use crate::{Argument, Call, Procedure, Signature, Stop};
+use crate::{Account, Argument, Call, Procedure, Signature, Stop, Value};
 
 pub struct Cell;
 
 impl Procedure for Cell {
     fn signature(&self) -> Signature {
         Signature::new("Cell", ["+???"]).reads_any()
+    }
+
+    fn explain(&self, call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {
+        let view = Catalog::of(call).table(call, call.argument(0))?;
+        let (row, name) = (value_of(call.argument(1))?, call.argument(2));
+        view.filters().iter().for_each(|predicate| account.because(Value::apply(predicate, [&row])));
+        let position = view.position(&call.get(2).unwrap_or_else(|| name.to_string()));
+        if let Some((_, Source::Predicate(predicate))) = position.map(|position| &view.columns()[position]) {
+            account.because(Value::apply(predicate, [row, value_of(call.argument(3))?]));
+        }
+        Ok(())
     }
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {
@@ -72,7 +83,7 @@ impl Procedure for Cell {
 
 fn argument(column: &Column, code: usize) -> Argument {
     match &column.values[code] {
-        crate::Value::Number(number) => number.clone().into(),
+        Value::Number(number) => number.clone().into(),
         other => other.clone().into(),
     }
 }

@@ -38,7 +38,7 @@ impl Kind {
         }
     }
 
-    fn regime(self, call: &Call<'_>) -> Result<Regime, Stop> {
+    pub fn regime(self, call: &Call<'_>) -> Result<Regime, Stop> {
         match self {
             Self::Posterior { has_mu: true } | Self::MostLikely { has_mu: true } => Regime::fixed(call.argument(3)),
             Self::Support => Ok(Regime::CERTAIN),
@@ -67,7 +67,11 @@ impl Procedure for Inference {
     }
 
     fn explain(&self, call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {
-        super::account::give(self.kind, call, account)
+        super::account::give(self.kind, true, call, account)
+    }
+
+    fn explain_false(&self, call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {
+        super::account::give(self.kind, false, call, account)
     }
 
     fn call_batch(&self, calls: &mut [Call<'_>]) -> Vec<Result<(), Stop>> {

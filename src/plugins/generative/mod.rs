@@ -12,6 +12,7 @@ mod cell;
 mod data;
 mod formula;
 mod ground;
+mod grounds;
 mod inference;
 mod pattern;
 mod pose;

@@ -53,13 +53,13 @@ pub struct Workbench {
 
 /// The premises, with `evidenceOf` written out.
 #[derive(Default)]
-struct Premises<'a> {
-    formulas: Vec<Term<'a>>,
-    rows: Vec<(Arc<View>, usize)>,
+pub struct Premises<'a> {
+    pub formulas: Vec<Term<'a>>,
+    pub rows: Vec<(Arc<View>, usize)>,
 }
 
 impl<'a> Premises<'a> {
-    fn gather(call: &mut Call<'a>, catalog: &Catalog, given: Term<'a>) -> Result<Self, Stop> {
+    pub fn gather(call: &mut Call<'a>, catalog: &Catalog, given: Term<'a>) -> Result<Self, Stop> {
         let (mut premises, mut waiting) = (Self::default(), Ok(()));
         let mut pending: Vec<_> = given.members().into_iter().map(|member| (member, true)).collect();
         while let Some((premise, is_written)) = pending.pop() {

@@ -128,7 +128,7 @@ impl View {
         self.position(name).ok_or_else(|| self.unknown_column(name))
     }
 
-    fn list(&self, rows: Option<&Bitmap>) -> Vec<usize> {
+    pub fn list(&self, rows: Option<&Bitmap>) -> Vec<usize> {
         rows.map_or_else(|| (0..self.rows()).collect(), |rows| bits::rows(rows).collect())
     }
 
@@ -169,6 +169,14 @@ impl View {
         match &self.layout.columns[position].1 {
             &Source::Stored(at) => Ok(&self.layout.stored.columns[at].1),
             Source::Predicate(predicate) => self.derive(call, position, predicate),
+        }
+    }
+
+    /// The predicate behind a column, if it has one and some question has needed the column.
+    pub fn used_predicate(&self, position: usize) -> Option<&str> {
+        match &self.layout.columns[position].1 {
+            Source::Predicate(predicate) => self.slots[position].derived.value.get().map(|_| &**predicate),
+            Source::Stored(_) => None,
         }
     }
 
