@@ -29,6 +29,10 @@ const FIRST_ALLOWANCE: usize = 1 << 16;
 /// The first slice of rounds for a proof's requests, in which most recursions that do end will.
 const PATIENT_SLICE: usize = 64;
 
+/// The longest slice of rounds, and the most rows in one, for a listing that may be endless.
+const SURVEY_ROUNDS: usize = 1 << 13;
+const SURVEY_ROWS: usize = 1 << 20;
+
 /// For each argument, whether it has a value.
 type Known = SmallVec<[bool; 8]>;
 
@@ -91,6 +95,8 @@ struct Effort {
     is_question: bool,
     /// The longest slice of rounds to try on a recursion that may be endless.
     patience: Option<usize>,
+    /// Whether every row is wanted, for as long as the patience lasts.
+    wants_all: bool,
     /// The gamble of the stage that is running.
     running: Option<Component>,
     rounds: HashMap<Component, usize>,
@@ -186,6 +192,13 @@ impl Engine {
         self.judge(predicate, program, terms, Goals::is_benign)
     }
 
+    /// Whether listing all of a predicate's rows may never end.
+    pub fn may_be_endless(&mut self, predicate: PredicateId, program: &Program, terms: &Terms) -> bool {
+        self.judge(predicate, program, terms, |goals, predicate, context| {
+            Ok(!goals.is_benign(predicate, context)? && goals.may_be_endless(predicate))
+        })
+    }
+
     fn judge(
         &mut self,
         predicate: PredicateId,
@@ -228,6 +241,20 @@ impl Engine {
         self.work(requests, Effort { patience: Some(patience), ..Effort::default() }, program, terms)
     }
 
+    /// Derives those rows of a predicate that bounded work finds.
+    pub fn survey(
+        &mut self,
+        predicate: PredicateId,
+        program: &mut Program,
+        terms: &mut Terms,
+    ) -> Result<Found<'_>, Fault> {
+        self.instantiate_templates(predicate, program, terms)?;
+        let arity = program.predicates[predicate].key.arity;
+        let requests = Requests { predicate, known: &vec![false; arity], arguments: vec![TermId::HOLE; arity] };
+        let effort = Effort { patience: Some(SURVEY_ROUNDS), wants_all: true, is_question: true, ..Effort::default() };
+        self.work(requests, effort, program, terms)
+    }
+
     /// Derives the rows for questions that are about to be asked, if that is harmless.
     pub fn prefetch(&mut self, requests: Requests<'_>, program: &mut Program, terms: &mut Terms) -> Result<(), Fault> {
         self.instantiate_templates(requests.predicate, program, terms)?;
@@ -255,7 +282,7 @@ impl Engine {
                 if (effort.patience.is_some() || !known.contains(&false))
                     && self.fixpoint.goals.may_be_endless(predicate)
                 {
-                    effort.enough = Some(1);
+                    effort.enough = Some(if effort.wants_all { usize::MAX } else { 1 });
                 }
                 // Until a revision has run its course, some of the rows may be wrong.
                 if effort.enough.is_some() && self.fixpoint.revision.is_on {
@@ -344,6 +371,7 @@ impl Engine {
             if is_complete
                 || effort.enough.is_some_and(has)
                 || effort.patience.is_some_and(|patience| slice >= patience)
+                || effort.wants_all && is_cut && allowance >= SURVEY_ROWS
             {
                 return Ok(is_complete);
             }

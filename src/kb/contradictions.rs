@@ -87,12 +87,12 @@ impl KnowledgeBase {
         for predicate in self.defined_predicates(site)? {
             let Some(both) = self.program.conflict(predicate, site) else { continue };
             let key = self.program.predicates[predicate].key;
-            let Some(rows) = self.all_rows(both, site)? else {
+            let (rows, is_complete) = self.rows_in_reach(both, site)?;
+            if !is_complete {
                 let name = key.describe(&self.terms).unwrap_or_default();
                 let message = format!("{name}/{} can't be listed, so it is not checked for contradictions", key.arity);
                 self.report([Diagnostic::new(Severity::Note, message)]);
-                continue;
-            };
+            }
             for row in rows.chunks_exact(key.arity.max(1)) {
                 self.watch.check_room(self.terms.growth())?;
                 conflicts.push(key.fact(row, &mut self.terms)?);
@@ -107,6 +107,24 @@ impl KnowledgeBase {
             );
         }
         Ok(conflicts)
+    }
+
+    /// A predicate's rows, and whether they are all. A recursion that may be endless gets only so long.
+    fn rows_in_reach(&mut self, predicate: PredicateId, site: &Site) -> Result<(Vec<TermId>, bool)> {
+        self.commit()?;
+        if !self.engine.may_be_endless(predicate, &self.program, &self.terms) {
+            return Ok(self.all_rows(predicate, site)?.map_or((Vec::new(), false), |rows| (rows, true)));
+        }
+        let found = self.evaluate(site, |kb| {
+            let found = kb.engine.survey(predicate, &mut kb.program, &mut kb.terms)?;
+            Ok((found.rows()?, !found.is_partial))
+        });
+        match found {
+            Err(error) if matches!(error.kind(), ErrorKind::Input | ErrorKind::Limit) && self.watch.check().is_ok() => {
+                Ok((Vec::new(), false))
+            }
+            found => found,
+        }
     }
 
     /// The asserted negations of rules and connectives.
