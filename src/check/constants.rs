@@ -24,6 +24,12 @@ struct Suspect {
     condition: Option<(String, usize)>,
     near: Option<String>,
     beside_unused_variable: bool,
+    /// The variable that it is nearly spelled as stands in one place only.
+    is_near_lone_variable: bool,
+    /// Its rule spells some variable as a word, so a word may be meant as another.
+    beside_wordy_variable: bool,
+    /// The arithmetic procedure that has it as an argument, where no symbol can do.
+    arithmetic: Option<String>,
 }
 
 #[derive(Default)]
@@ -34,6 +40,8 @@ pub(super) struct Constants {
     /// A plugin keeps its data to itself.
     has_hidden_data: bool,
 }
+
+const ARITHMETIC: [&str; 5] = ["Sum", "Diff", "Product", "Quotient", "Between"];
 
 /// Whether this is spelled as variables usually are, like `y` or `n2`.
 fn is_short(name: &str) -> bool {
@@ -64,6 +72,11 @@ impl Constants {
     pub fn add(&mut self, survey: &Survey, is_users: bool, is_known: &dyn Fn(&str) -> bool) {
         survey.variables.iter().for_each(|variable| self.name(variable, is_known).is_variable = true);
         survey.quoted.iter().for_each(|text| self.saw_as_data(text));
+        let propositions = survey.mentions.iter().filter(|mention| mention.arity == Some(0) && !survey.is_question);
+        propositions.filter_map(|mention| mention.name.as_deref()).for_each(|name| self.saw_as_data(name));
+        let mut uses: HashMap<&str, usize> = HashMap::new();
+        survey.uses.iter().for_each(|site| *uses.entry(site.text()).or_default() += 1);
+        let beside_wordy_variable = survey.variables.iter().any(|variable| !is_short(variable));
         let is_rule = survey.is_quantified && !survey.scopes.is_empty()
             || survey.scopes.iter().any(|scope| scope.choice.is_none());
         let mut places: HashMap<&str, Vec<&Constant>> = HashMap::new();
@@ -76,8 +89,12 @@ impl Constants {
             if is_suspect && is_users { places.entry(text).or_default().push(constant) } else { self.saw_as_data(text) }
         }
         for (text, places) in places {
-            let mut atoms = places.iter().filter_map(|constant| survey.mentions.get(constant.atom));
-            let condition = atoms.find(|atom| matches!(atom.stance, Stance::Asked(_)));
+            let atoms = places.iter().filter_map(|constant| survey.mentions.get(constant.atom));
+            let mut conditions = atoms.filter(|atom| matches!(atom.stance, Stance::Asked(_)));
+            let ternary =
+                conditions.clone().filter(|atom| atom.arity == Some(3) && survey.is_quantified && !survey.is_question);
+            let arithmetic = ternary.filter_map(|atom| atom.name.clone()).find(|name| ARITHMETIC.contains(&&**name));
+            let condition = conditions.next();
             let suspect = Suspect {
                 site: places[0].site.clone(),
                 in_question: survey.is_question,
@@ -86,11 +103,14 @@ impl Constants {
                 condition: condition.and_then(|atom| atom.name.clone().zip(atom.arity)),
                 near: places[0].near.clone(),
                 beside_unused_variable: survey.has_unused_variable,
+                is_near_lone_variable: places[0].near.as_deref().is_some_and(|near| uses.get(near) == Some(&1)),
+                beside_wordy_variable,
+                arithmetic,
             };
             let name = self.name(text, is_known);
             // What a rule only concludes is as good as a fact.
             name.is_data |= suspect.condition.is_none() && suspect.near.is_none() && !suspect.is_plain(name);
-            if !name.is_data {
+            if !name.is_data || suspect.arithmetic.is_some() {
                 self.suspects.push(suspect);
             }
         }
@@ -100,11 +120,16 @@ impl Constants {
         let mut warnings = Vec::new();
         for suspect in std::mem::take(&mut self.suspects) {
             let name = &self.names[suspect.site.text()];
-            if name.is_data {
+            let procedure = suspect.arithmetic.as_ref().and_then(|name| predicates.get(name, 3));
+            if procedure.is_some_and(|procedure| procedure.is_only_computed()) {
+                warnings.push(suspect.warning());
+                continue;
+            }
+            if name.is_data && (is_final || suspect.arithmetic.is_none()) {
                 continue;
             }
             let may_be_data = self.has_hidden_data || self.loads > name.loads_before;
-            if suspect.is_plain(name) || is_final && !may_be_data && suspect.is_likely(predicates) {
+            if !name.is_data && suspect.is_plain(name) || is_final && !may_be_data && suspect.is_likely(predicates) {
                 warnings.push(suspect.warning());
             } else if !is_final {
                 self.suspects.push(suspect);
@@ -131,9 +156,12 @@ impl Suspect {
         if self.in_question {
             matches_no_fact
         } else if is_short(self.site.text()) {
-            self.condition.is_some() && self.is_repeated || self.is_quantified && matches_no_fact
+            self.condition.is_some() && self.is_repeated
+                || self.is_quantified && matches_no_fact
+                || self.is_near_lone_variable
         } else {
-            self.is_quantified && (self.near.is_some() || self.is_repeated && matches_no_fact)
+            self.is_quantified
+                && (self.near.is_some() || self.is_repeated && matches_no_fact && self.beside_wordy_variable)
         }
     }
 

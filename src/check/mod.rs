@@ -40,6 +40,8 @@ pub struct Checker {
     pub(crate) purpose: Purpose,
     /// The errors that were passed over so far.
     pub(crate) errors: Vec<Error>,
+    /// The latest statement, if it failed, and each `load` around it. Nothing after them has run.
+    pub(crate) unrun: Vec<Site>,
     /// Every rule, if they are wanted for a picture.
     pub(crate) rules: Option<Vec<Survey>>,
 }
@@ -76,6 +78,7 @@ impl Checker {
         source: &Arc<Source>,
         is_known: &dyn Fn(&str) -> bool,
     ) -> Vec<Diagnostic> {
+        self.unrun.clear();
         let asked = Stance::Asked(Signs::BOTH);
         let (formulas, stance) = match &statement.action {
             Action::Assert(formula) if self.observe_fact(formula, source) => return Vec::new(),
@@ -99,6 +102,14 @@ impl Checker {
             }
             Action::Plugin { .. } => {
                 self.constants.plugin_ran();
+                return Vec::new();
+            }
+            Action::Keep { predicate, .. } if self.built_in_depth == 0 => {
+                self.predicates.add_kept(&predicate.text, Site::new(source, predicate.span));
+                return Vec::new();
+            }
+            Action::ClearKb | Action::SetMode => {
+                self.rules.iter_mut().for_each(Vec::clear);
                 return Vec::new();
             }
             _ => return Vec::new(),
@@ -148,6 +159,21 @@ impl Checker {
             let word = word.trim_end_matches(['.', '!']);
             self.predicates.excuse(word);
             self.constants.saw_as_data(word);
+        }
+    }
+
+    /// Takes it that what an error kept from running may have defined any name in it. `sources` start with the one
+    /// that failed.
+    #[cfg(feature = "cli")]
+    pub(crate) fn excuse_unrun<'s>(&mut self, sources: impl Iterator<Item = &'s str>) {
+        let unrun = std::mem::take(&mut self.unrun);
+        let mut texts: Vec<&str> = unrun.iter().map(|site| &site.source.text[site.span.start..]).collect();
+        for source in sources.skip(usize::from(!unrun.is_empty())) {
+            texts.push(source);
+        }
+        for text in texts {
+            // These bring in names that the text does not show.
+            if text.contains("load") || text.contains("demo") { self.excuse_all() } else { self.excuse(text) }
         }
     }
 

@@ -18,11 +18,20 @@ pub(crate) struct Definition {
     pub signs: Signs,
     /// What it reads, if it is a procedure.
     pub reads: Option<Vec<(String, usize)>>,
+    /// How many rules conclude it from itself. They alone do not define it.
+    pub circular_rules: usize,
     /// The user's first definition.
     site: Option<Site>,
     is_needed: bool,
     /// It is some argument's head, so a variable may assert it.
     pub(super) is_data: bool,
+}
+
+impl Definition {
+    /// Whether it is a procedure, and the user states nothing under its name.
+    pub(super) fn is_only_computed(&self) -> bool {
+        self.reads.is_some() && self.site.is_none()
+    }
 }
 
 /// A place that needs a predicate which was not defined at the time.
@@ -47,6 +56,8 @@ pub(crate) struct Predicates {
     open_heads: HashSet<Option<usize>>,
     /// The procedures that read predicates.
     readers: Vec<(String, usize)>,
+    /// The names after `keep-min` and `keep-max`, of which any arity will do.
+    kept: Vec<(String, Site)>,
     excused: HashSet<String>,
     is_all_excused: bool,
     latest_fact: (String, usize),
@@ -95,12 +106,15 @@ impl Predicates {
     pub(super) fn add(&mut self, survey: &Survey, is_users: bool) {
         for mention in &survey.mentions {
             let (Some(name), Some(arity)) = (&mention.name, mention.arity) else {
-                self.open_heads.extend(matches!(mention.stance, Stance::Told(_)).then_some(mention.arity));
+                let is_open = matches!(mention.stance, Stance::Told(_)) && !mention.is_circular;
+                self.open_heads.extend(is_open.then_some(mention.arity));
                 continue;
             };
             let definition = self.entry(name, arity);
             match mention.stance {
                 Stance::Data => definition.is_data = true,
+                Stance::Told(_) if mention.is_circular => definition.circular_rules += 1,
+                Stance::Asked(_) if is_numeral(name) => {}
                 Stance::Told(signs) => {
                     definition.signs = definition.signs.union(signs);
                     if is_users && definition.site.is_none() {
@@ -124,7 +138,11 @@ impl Predicates {
         }
     }
 
-    pub(super) fn excuse(&mut self, name: &str) {
+    pub(super) fn add_kept(&mut self, name: &str, site: Site) {
+        self.kept.push((name.to_owned(), site));
+    }
+
+    pub fn excuse(&mut self, name: &str) {
         self.excused.insert(name.to_owned());
     }
 
@@ -135,7 +153,7 @@ impl Predicates {
     /// Whether settling now would look any name up.
     #[cfg(feature = "cli")]
     pub(super) fn has_doubts(&self, is_final: bool) -> bool {
-        self.needs.last().is_some_and(|need| is_final || !need.is_waiting)
+        self.needs.last().is_some_and(|need| is_final || !need.is_waiting) || is_final && !self.kept.is_empty()
     }
 
     pub(super) fn settle(&mut self, is_final: bool) -> Vec<Diagnostic> {
@@ -157,10 +175,23 @@ impl Predicates {
             }
             self.pending.remove(&key);
         }
+        for (name, site) in if is_final { std::mem::take(&mut self.kept) } else { Vec::new() } {
+            let is_reported = warned.iter().any(|(other, _)| *other == name);
+            if self.defined(&name).next().is_none()
+                && !self.is_excused(&name)
+                && self.open_heads.is_empty()
+                && !is_reported
+            {
+                warnings
+                    .push(self.unmet(&Need { name, arity: 0, signs: Signs::BOTH, site, is_waiting: false }, true).0);
+            }
+        }
         let mut overloaded = std::mem::take(&mut self.overloaded);
         overloaded.retain(|name| {
             let before = warnings.len();
-            if !self.by_name[name].iter().any(|known| warned.contains(&(name.clone(), known.arity))) {
+            if !self.is_excused(name)
+                && !self.by_name[name].iter().any(|known| warned.contains(&(name.clone(), known.arity)))
+            {
                 warnings.extend(self.stray_arities(name));
             }
             warnings.len() == before
@@ -169,11 +200,14 @@ impl Predicates {
         warnings
     }
 
+    fn is_excused(&self, name: &str) -> bool {
+        self.is_all_excused || self.excused.contains(name)
+    }
+
     fn is_met(&self, need: &Need) -> bool {
         let is_data = || self.by_name[&need.name].iter().any(|known| known.arity == need.arity && known.is_data);
         self.get(&need.name, need.arity).is_some_and(|known| known.signs.meets(need.signs))
-            || self.is_all_excused
-            || self.excused.contains(&need.name)
+            || self.is_excused(&need.name)
             || self.open_heads.contains(&Some(need.arity))
             || self.open_heads.contains(&None) && (need.arity == 0 || is_data())
     }
@@ -199,10 +233,15 @@ impl Predicates {
             return (beside(warning(message), other, "defined here"), true);
         }
         let near = may_suggest.then(|| nearest(&need.name, self.names())).flatten();
+        let mut arities = self.by_name.get(&need.name).into_iter().flatten();
+        let is_circular = arities.any(|known| known.circular_rules > 0);
         let hint = match (near, need.name.as_str()) {
             (_, "not") => "write `~F` for \"F is false\", or `unproven(F)` for \"F can't be derived\"".to_owned(),
             (_, "Bel") if need.arity == 2 => "`load bayes` brings in the rules for `Bel`".to_owned(),
             (Some(near), _) => format!("did you mean `{}`?", Value::from(near)),
+            _ if is_circular => {
+                "each rule that concludes it needs it too, so it never gets a first instance".to_owned()
+            }
             _ if need.signs.fails && !need.signs.holds => {
                 "no fact, rule or procedure has this name; `~F` needs F to be known false, unlike `unproven(F)`".into()
             }
@@ -248,6 +287,11 @@ fn needed_signs(mention: &Mention, survey: &Survey) -> Signs {
         Stance::Asked(Signs::TRUE) if !mention.is_closed && !survey.is_question => Signs::TRUE,
         _ => Signs::BOTH,
     }
+}
+
+/// A number has many spellings, and is no misspelt name.
+fn is_numeral(name: &str) -> bool {
+    name.trim_start_matches(['-', '+', '.']).starts_with(|c: char| c.is_ascii_digit()) && name.parse::<f64>().is_ok()
 }
 
 fn arguments(count: usize) -> String {

@@ -71,6 +71,8 @@ pub(crate) struct Mention {
     pub stance: Stance,
     /// It is under `unproven` or a fold, so that having no instance counts too.
     pub is_closed: bool,
+    /// It is concluded by a rule that needs the same predicate, and so can't give it a first instance.
+    pub is_circular: bool,
     /// The innermost rule or choice that it belongs to.
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only pictures read it"))]
     pub scope: Option<usize>,
@@ -100,6 +102,8 @@ pub(crate) struct Survey {
     pub mentions: Vec<Mention>,
     pub scopes: Vec<Scope>,
     pub variables: Vec<String>,
+    /// Each place where a quantified variable stands.
+    pub uses: Vec<Site>,
     pub constants: Vec<Constant>,
     pub quoted: Vec<String>,
     pub slips: Vec<Diagnostic>,
@@ -176,12 +180,15 @@ impl<'a> Walk<'a> {
         let (Kind::Name(name) | Kind::Variable(name)) = head.kind else {
             return match &head.kind {
                 Kind::Quoted(text) => Some(text),
-                Kind::Number(_) => Some(&self.source.text[head.span.start..head.span.end]),
+                Kind::Number(_) => Some(self.source.text[head.span.start..head.span.end].trim_matches(['(', ')', ' '])),
                 _ => None,
             };
         };
         match self.bound.iter_mut().rev().find(|(word, _)| word.text == name) {
-            Some((_, is_used)) => *is_used = true,
+            Some((_, is_used)) => {
+                *is_used = true;
+                self.survey.uses.push(Site::new(self.source, head.span));
+            }
             None if matches!(head.kind, Kind::Name(_)) => return Some(name),
             None => self.survey.variables.push(name.to_owned()),
         }
@@ -212,6 +219,7 @@ impl<'a> Walk<'a> {
             site: self.site(head.span),
             stance: place.stance,
             is_closed: place.is_closed,
+            is_circular: false,
             scope: place.scope,
         });
         self.each(arguments.unwrap_or_default(), Place { stance: Stance::Data, atom, ..place });
@@ -259,7 +267,16 @@ impl<'a> Walk<'a> {
         // A rule as a question assumes its antecedents.
         let is_told = matches!(place.stance, Stance::Told(_));
         self.each(antecedents, place.with(if is_told { Stance::Asked(Signs::TRUE) } else { Stance::TOLD }));
-        self.each(consequents, place);
+        for consequent in consequents {
+            let first = self.survey.mentions.len();
+            self.formula(consequent, place);
+            let is_alike = |antecedent| signature(antecedent).is_some_and(|own| Some(own) == signature(consequent));
+            let others = antecedents.iter().filter(|&antecedent| !is_alike(antecedent)).count();
+            if let Some(mention) = self.survey.mentions.get_mut(first).filter(|mention| mention.stance == Stance::TOLD)
+            {
+                mention.is_circular = is_told && others < antecedents.len() && others < needed as usize;
+            }
+        }
         if let ([_, .., last], [first, ..], 1, true) = (antecedents, consequents, needed, is_told)
             && let Some(arrow) = plain_arrow(&self.source.text, last.span.end, first.span.start)
         {
@@ -280,6 +297,14 @@ impl<'a> Walk<'a> {
             self.survey.slips.push(slip.at(self.site(word.span), "").with_hint("delete it, or check its spelling"));
             self.survey.has_unused_variable = true;
         }
+    }
+}
+
+/// An atom's predicate, which may be a variable, and its arity.
+fn signature<'a>(formula: &Formula<'a>) -> Option<(&'a str, usize)> {
+    match &formula.kind {
+        Kind::Apply(head, arguments) if let Kind::Name(name) = head.kind => Some((name, arguments.len())),
+        _ => None,
     }
 }
 

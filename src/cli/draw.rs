@@ -104,6 +104,10 @@ pub(super) fn run(kb: &mut KnowledgeBase, subject: &Subject) -> Result<Status> {
         }
         Subject::Posterior { of, .. } => posterior::chart(kb, of).map(|chart| options.render(&chart)),
     };
+    if let (Subject::Proof { of, .. }, Ok(_)) = (subject, &text) {
+        let question = Script::text("--of", &format!("why {of}"));
+        console::report_all(&kb.rehearse(&[question], &mut checker, Purpose::Load).warnings);
+    }
     // A picture takes many questions, which may all have the same note.
     let (mut notes, mut seen) = (kb.take_diagnostics(), hashbrown::HashSet::new());
     notes.retain(|note| seen.insert(note.message.clone()));

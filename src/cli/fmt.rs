@@ -57,7 +57,11 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
     if permissions.readonly() {
         return Err(io::ErrorKind::PermissionDenied.into());
     }
-    let has_returns = encoding_rs::UTF_8.decode(&fs::read(&path)?).0.contains("\r\n");
+    let old = fs::read(&path)?;
+    if flate2::read::GzDecoder::new(&old[..]).header().is_some() {
+        return Err(io::Error::other("it is compressed; unzip it first"));
+    }
+    let has_returns = encoding_rs::UTF_8.decode(&old).0.contains("\r\n");
     let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
     file.write_all(text.replace('\n', if has_returns { "\r\n" } else { "\n" }).as_bytes())?;
     file.as_file().set_permissions(permissions)?;

@@ -10,7 +10,7 @@ use super::console::{self, MOST_SHOWN, Palette, counted};
 use super::inputs::Inputs;
 use super::output::{Format, Printer};
 use super::{Status, profile, progress};
-use crate::{Checker, Diagnostic, Ending, Error, Event, KnowledgeBase, Result, Script, Severity};
+use crate::{Checker, Diagnostic, Ending, Error, ErrorKind, Event, KnowledgeBase, Result, Script, Severity};
 
 /// Past this many replies, a pipe or a file gets them only so often.
 const PROMPT_REPLIES: usize = 100;
@@ -57,10 +57,12 @@ fn run_scripts(kb: &mut KnowledgeBase, options: &Options) -> Result<Status> {
     let mut printer =
         Printer::new(options.format, Palette::of_stdout(), BufWriter::new(kb.watch().timed(io::stdout().lock())));
     let (mut written, mut flushed, mut replies, is_terminal) = (Ok(()), Instant::now(), 0, io::stdout().is_terminal());
-    for script in &scripts {
+    // A reader that has seen enough must not make an untested expectation look like one that held.
+    let has_tests = scripts.iter().any(|script| script.source.text.contains("expect"));
+    for (position, script) in scripts.iter().enumerate() {
         let ending = kb.run_checked(script, &mut checker, |event| {
             match event {
-                _ if written.is_err() => {}
+                Event::Reply(_) | Event::Diagnostic(_) if written.is_err() => {}
                 Event::Reply(reply) => {
                     let _hidden = progress::hide();
                     written = printer.reply(&reply);
@@ -78,14 +80,19 @@ fn run_scripts(kb: &mut KnowledgeBase, options: &Options) -> Result<Status> {
                     report(&diagnostic);
                 }
                 Event::Unmet(error) => {
-                    written = printer.out.flush();
+                    written = std::mem::replace(&mut written, Ok(())).and_then(|()| printer.out.flush());
                     report(error.diagnostic());
                     status = Status::Unexpected;
                 }
             }
-            if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        })?;
-        if ending == Ending::Stopped {
+            if written.is_ok() || has_tests { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        if ending.as_ref().is_err_and(|error| error.kind() == ErrorKind::Input) {
+            _ = printer.out.flush();
+            checker.excuse_unrun(scripts[position..].iter().map(|script| &*script.source.text));
+            kb.last_warnings(&mut checker).iter().for_each(&mut report);
+        }
+        if ending? == Ending::Stopped {
             break;
         }
     }

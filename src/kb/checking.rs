@@ -127,10 +127,15 @@ impl KnowledgeBase {
             if let (Name::User(name), false) = (predicate.key.name, predicate.is_empty())
                 && let Some(name) = self.terms.symbol_text(name)
             {
-                let signs = &mut checker.predicates.entry(name, predicate.key.arity).signs;
-                *if predicate.key.negated { &mut signs.fails } else { &mut signs.holds } = true;
+                let definition = checker.predicates.entry(name, predicate.key.arity);
+                if predicate.key.negated {
+                    definition.signs.fails = true;
+                } else if predicate.facts > 0 || predicate.clauses.len() > definition.circular_rules {
+                    definition.signs.holds = true;
+                }
             }
         }
+        self.provenance.rowless.iter().for_each(|name| checker.predicates.excuse(name));
     }
 
     /// Runs a statement, after any checker has seen it.
@@ -179,7 +184,11 @@ impl KnowledgeBase {
                 }
                 Ok(())
             }
-            result => result,
+            Err(error) => {
+                checker.unrun.push(site.clone());
+                Err(error)
+            }
+            Ok(()) => Ok(()),
         }
     }
 

@@ -106,7 +106,11 @@ impl KnowledgeBase {
         if let (Some(profiler), Some(site)) = (self.engine.profiler(), site) {
             profiler.statement_ran(site, cells.len() / arity.max(1), started.elapsed());
         }
-        if cells.is_empty() { Ok(()) } else { self.store_rows(predicate, arity, cells, site) }
+        if cells.is_empty() {
+            self.provenance.rowless.insert(predicate.to_owned());
+            return Ok(());
+        }
+        self.store_rows(predicate, arity, cells, site)
     }
 
     /// Asserts the rows in `cells`, which are positions in `values`.

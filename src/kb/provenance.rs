@@ -17,6 +17,8 @@ const MOST_SITES: usize = 12;
 
 #[derive(Clone, Default)]
 pub(super) struct Provenance {
+    /// The predicates that a file with no rows was loaded for.
+    pub rowless: std::collections::BTreeSet<String>,
     facts: HashMap<PredicateId, Arc<Stated>>,
     pub files: HashSet<PathBuf>,
 }

@@ -33,6 +33,8 @@ pub(crate) use self::format::formatted;
 use self::lexer::Lexer;
 use crate::diagnostic::{Error, Result, Site, Source, Span};
 use crate::limits::Limits;
+#[cfg(feature = "cli")]
+pub(crate) use scan::outline;
 
 /// Yields the statements of `source` one at a time, and an error for each faulty one. It ends after `lisp`.
 pub(crate) fn statements<'s>(

@@ -31,6 +31,18 @@ pub(super) fn ends_in_continuation(text: &str) -> bool {
     rest.starts_with('\\')
 }
 
+/// How many more brackets a line opens than it closes, and whether it ends as a statement may.
+#[cfg(feature = "cli")]
+pub(crate) fn outline(line: &str) -> (isize, bool) {
+    let (mut rest, mut opened, mut is_ended) = (skip_blanks(line, false), 0, false);
+    while !rest.is_empty() {
+        opened += isize::from(rest.starts_with(['(', '{'])) - isize::from(rest.starts_with([')', '}']));
+        is_ended = rest.starts_with(['.', '?', '!']);
+        rest = skip_blanks(&rest[item_length(rest)..], false);
+    }
+    (opened, is_ended)
+}
+
 /// The length of the spaces and comments that start `text`. With `within_line`, it stops at a line break.
 #[inline]
 pub(super) fn blank_length(text: &str, within_line: bool) -> usize {

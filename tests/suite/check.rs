@@ -5,7 +5,8 @@ use belfrog::{ErrorKind, KnowledgeBase};
 use crate::cli::{Ran, folder_with, run, run_in};
 use crate::library::assert_mentions;
 
-const FILES: &[(&str, &str)] = &[("edges.tsv", "a\tb\nb\tc\n"), ("days.csv", "rain,odor\nyes,f\nno,n\n")];
+const FILES: &[(&str, &str)] =
+    &[("edges.tsv", "a\tb\nb\tc\n"), ("none.csv", "a,b\n"), ("days.csv", "rain,odor\nyes,f\nno,n\n")];
 
 fn check(statements: &str) -> Ran {
     run_in(&folder_with(FILES), &["check", "-"], statements)
@@ -46,6 +47,12 @@ fn check_run_and_the_prompt_warn_of_each_slip_once() {
         ("a. b. {a, b} ; &=>\n => c.", &["any one antecedent"]),
         ("N({1,2}). Odd(1). all(x)({N(x), ~Odd(x)} &=> Even(x)).", &["nothing can derive `~Odd`", "unproven(Odd"]),
         ("N({1,2}). or{Odd(1), Odd(2)}. ask N(?x) and ~Odd(?x)", &["nothing can derive `~Odd`"]),
+        ("E(a,b). all(x,y)({Pth(x,y), E(y,y)} &=> Pth(y,x)).", &["nothing defines `Pth`", "needs it too"]),
+        ("Sym(N). E(a,b). all(r,x,y)({Sym(r), r(x,y)} &=> r(y,x)). all(x,y)(Ed(x,y) => P(x,y)).", &["defines `Ed`"]),
+        ("Age(a,3). all(x,n)({Age(x,n), Sum(n,2,total)} &=> Old(x)).", &["add `total` to `all(...)`"]),
+        ("E(next,1). all(x,age)({E(x,age), Sum(age,1,next)} &=> Next(x,next)).", &["`next` is a constant"]),
+        ("Grade(j,80). all(s,g)(Grade(s,g) => Mark(s,G)).", &["did you mean the variable `g`?"]),
+        ("Cost(a,1). keep-min Cots", &["did you mean `Cost`?"]),
         ("~Odd(2). all(x)(Odd(x) => N(x)).", &["only `~Odd`"]),
     ] {
         for arguments in [&["check", "-"][..], &["run", "-"], &[]] {
@@ -75,6 +82,14 @@ fn what_is_meant_gets_no_warning() {
         "Says(map, Near(a,b)). all(s,p)(Says(s,p) => p). Near(?x,?y)?",
         "Inverse(Up,Down). Up(a,b). all(r,s,x,y)({Inverse(r,s), r(x,y)} &=> s(y,x)). Down(?x,?y)?",
         "load bayes",
+        "load bayes\nxor{r,g,y}. P(r,0.1). P(g,0.2). Bel(y,?p)?",
+        "load-facts E(a,b) \"none.csv\"\nall(x,y)(E(x,y) => F(x)). F(?x)?",
+        "Role(a,admin). Zone(a). all(u)({Role(u,guest), Zone(u)} &=> Badge(u,guest)).",
+        "Top(j). all(a)(Top(a) => Mark(a,A)).",
+        "all(x,y)(E(x,y) => E(y,x)). load-facts E \"edges.tsv\"",
+        "A(1,2). all(x,y)({E(x,y), A(x,y)} v=> E(y,x)).",
+        "keep-min Cost\nCost(a,1).",
+        "A(1). (2)? 2.0. 2.00?",
         "set-context c {A(1)}\nadd-to-context c {B(1)}\nC(1)! A(1)? B(1)? C(1)?",
         "A(1). remove-from-context default-defaultct A(1)\nA(1)?",
         "all(x)(A(x) => B(x)). A(1) => B(1)?",
@@ -182,4 +197,29 @@ fn a_contradiction_fails_a_check_unless_it_is_resolved() {
         assert_mentions(ran.errors, &["Bat(vlad) at <stdin>:2", "~Flies(vlad) at <stdin>:3"]);
     }
     assert_eq!(check(&format!("{statements}remove-from-context default-defaultct Bat(vlad)")).status, Some(0));
+}
+
+#[test]
+fn an_endless_recursion_is_checked_only_so_far() {
+    let count = "Count(0). all(n,m)({Count(n), Sum(n,1,m)} &=> Count(m)).";
+    for statements in [&format!("{count} ~Count(-1)."), "N(z). all(x)(N(x) => N(s(x))). all(x)(N(x) => ~N(t(x)))."] {
+        let ran = check(statements);
+        assert_eq!((ran.status, headlines(&ran).len()), (Some(0), 0), "{}", ran.errors);
+    }
+    assert_mentions(check(&format!("{count} ~Count(-1).")).errors, &["Count/1 can't be listed"]);
+    assert_mentions(check(&format!("{count} ~Count(500).")).errors, &["both Count(500) and"]);
+}
+
+#[test]
+fn a_run_that_fails_still_gives_the_warnings_that_are_sure() {
+    let ran = run(&[], "A(1). Aa(?x)? Late(?x)? Sum(?a,?b,?c)? Late(1).");
+    assert_eq!((ran.status, headlines(&ran).len()), (Some(1), 2), "{}", ran.errors);
+    assert_mentions(ran.errors, &["nothing defines `Aa`"]);
+}
+
+#[test]
+fn a_closed_pipe_leaves_no_expectation_untested() {
+    let mut child = crate::cli::program(&["run", "-e", "Between(1,100000,?x)?", "-e", "expect A(b)"]).spawn().unwrap();
+    drop(child.stdout.take());
+    assert_eq!(child.wait_with_output().unwrap().status.code(), Some(4));
 }

@@ -144,3 +144,17 @@ fn what_cannot_be_drawn_is_an_error_that_says_why() {
         assert_mentions(ran.errors, &[cause]);
     }
 }
+
+#[test]
+fn a_misspelt_question_gets_a_warning() {
+    let ran = run_in(&folder_with(&[]), &["draw", "proof", "-", "--of", "Patent(joe)"], "Patient(joe).");
+    assert_eq!(ran.status, Some(0));
+    assert_mentions(ran.errors, &["did you mean `Patient`?"]);
+}
+
+#[test]
+fn cleared_rules_are_not_drawn() {
+    let statements = "all(x)(Old(x) => Gone(x)). clearkb\nA(1). all(x)(A(x) => Kept(x)).";
+    let out = run_in(&folder_with(&[]), &["draw", "rules", "-"], statements).out;
+    assert!(out.contains("Kept") && !out.contains("Gone"), "{out}");
+}

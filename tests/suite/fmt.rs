@@ -116,3 +116,14 @@ fn a_link_and_permissions_survive() {
     assert_eq!(fs::read_to_string(&real).unwrap(), "A(1, 2).\n");
     assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o640);
 }
+
+#[test]
+fn a_compressed_file_is_left_alone() {
+    let (folder, mut zipped) = (folder_with(&[]), flate2::write::GzEncoder::new(Vec::new(), Default::default()));
+    std::io::Write::write_all(&mut zipped, b"A( a ).").unwrap();
+    let (path, bytes) = (folder.path().join("a.snlog.gz"), zipped.finish().unwrap());
+    fs::write(&path, &bytes).unwrap();
+    let ran = run_in(&folder, &["fmt", "a.snlog.gz"], "");
+    assert_eq!((ran.status, fs::read(path).unwrap()), (Some(1), bytes));
+    assert_mentions(ran.errors, &["compressed"]);
+}

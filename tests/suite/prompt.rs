@@ -17,7 +17,7 @@ fn a_statement_may_span_lines() {
 #[test]
 fn an_error_never_closes_it() {
     let ran = converse("A(1).\nA(,).\nLess(?x,1)?\nload \"absent\"\nA(1e99999).\nexpect A(2)\nclearkbb\nA(?x)?\nA(");
-    assert_eq!((ran.status, &*ran.out, ran.errors.matches("error: ").count()), (Some(0), "A(1)\n", 7));
+    assert_eq!((ran.status, &*ran.out, ran.errors.matches("error: ").count()), (Some(4), "A(1)\n", 7));
 }
 
 #[test]
@@ -41,10 +41,21 @@ fn a_pipe_gets_every_answer() {
 
 #[test]
 fn help_covers_topics_commands_and_procedures() {
-    let out = converse("help\nhelp rules\nhelp commands\nhelp keys\nhelp askcount\nhelp Between\nhelp expct\n").clean();
+    let out =
+        converse("help\nhelp rules\nhelp commands\nhelp keys\nhelp askcount\nhelp Between ; a comment\nhelp expct\n")
+            .clean();
     assert_mentions(
         out,
-        &["a fact", "&=>", "load-network", "Ctrl-C", "askcount FORMULA", "Between(+,+,-)", "`help expect`"],
+        &[
+            "a fact",
+            "&=>",
+            "load-network",
+            "Ctrl-C",
+            "askcount FORMULA",
+            "Between(+,+,-)",
+            "from low to high",
+            "`help expect`",
+        ],
     );
 }
 
@@ -52,4 +63,12 @@ fn help_covers_topics_commands_and_procedures() {
 fn answers_have_labels_that_name_them() {
     let input = "A(1).\nA(2).\nA(?x)?\nremove-from-context default-defaultct wff1\nA(?x)?";
     assert_eq!(run_in(&folder_with(&[]), &[], input).out, "wff1!: A(1)\nwff2!: A(2)\nwff2!: A(2)\n");
+}
+
+#[test]
+fn a_long_statement_ends_where_it_should() {
+    let members: String = (0..20_000).map(|at| format!("\"a({at}\", ; )\n")).collect();
+    assert_eq!(converse(&format!("A({{\n{members}z}}).\naskcount A(?x)\n")).clean(), "20001\n");
+    let ran = converse(&format!("A({{\n{members}z).\nB(1).\nB(?x)?\n"));
+    assert_eq!((&*ran.out, ran.errors.matches("error: ").count()), ("B(1)\n", 1));
 }

@@ -72,6 +72,35 @@ const COMMANDS: &[(&[&str], &str)] = &[
     (&["quit", "exit", "lisp"], "leaves"),
 ];
 
+/// Each built-in procedure with its arguments, and when it holds.
+const PROCEDURES: &[(&str, &str)] = &[
+    ("Sum(a,b,c)", "a + b is c"),
+    ("Diff(a,b,c)", "a - b is c"),
+    ("Product(a,b,c)", "a * b is c"),
+    ("Quotient(a,b,c)", "a / b is c"),
+    ("Less(a,b)", "a < b, as numbers or as text"),
+    ("LessOrEqual(a,b)", "a <= b, as numbers or as text"),
+    ("Greater(a,b)", "a > b, as numbers or as text"),
+    ("GreaterOrEqual(a,b)", "a >= b, as numbers or as text"),
+    ("Different(a,b)", "the terms differ"),
+    ("Equal(a,b)", "the terms are the same"),
+    ("Between(low,high,x)", "x is a whole number from low to high"),
+    ("Concat(a,b,c)", "the text of c is that of a and then b"),
+    ("calculatedBel(event,p)", "the event's CP or JCP rows give it the belief p; Bel calls this"),
+    ("BelGiven(formula,evidence,p)", "p is the formula's probability in the network, given the evidence"),
+    ("Posterior(data,a,premises,[mu,]p)", "p is the probability of a in the data, given the premises"),
+    ("MostLikely(data,column,premises,[mu,]value)", "no value of the column is more probable, given the premises"),
+    ("Entails(data,premises,a)", "a is true in all the data that come closest to the premises"),
+    ("BestSubset(data,premises,s)", "s is a largest subset of the premises that some datum satisfies"),
+    ("Support(data,premises,n)", "n is the weight of the data that satisfy every premise"),
+    ("Cell(table,row,column,value)", "the table has this cell; rows count from 1"),
+];
+
+fn meaning_of(name: &str) -> Option<String> {
+    let (usage, meaning) = PROCEDURES.iter().find(|(usage, _)| usage.split('(').next() == Some(name))?;
+    Some(format!("{usage}\n    {meaning}\n\n"))
+}
+
 pub(super) fn on(topic: &str, kb: &KnowledgeBase) -> String {
     let modes = |wanted: &dyn Fn(&str) -> bool| {
         let mut lines: Vec<String> =
@@ -98,7 +127,9 @@ pub(super) fn on(topic: &str, kb: &KnowledgeBase) -> String {
                 words.iter().map(|&word| format!("{word} {}", usage(word)).trim_end().to_owned() + "\n").collect();
             format!("{lines}    {effect}")
         }
-        _ if kb.procedure_modes().any(|(name, _)| name == topic) => modes(&|name| name == topic),
+        _ if kb.procedure_modes().any(|(name, _)| name == topic) => {
+            meaning_of(topic).unwrap_or_default() + &modes(&|name| name == topic)
+        }
         _ if added.iter().any(|word| word == topic) => format!("{topic} TERM...\n    added by this program"),
         _ => {
             let commands = COMMANDS.iter().flat_map(|(words, _)| words.iter().copied());
@@ -114,5 +145,12 @@ pub(super) fn on(topic: &str, kb: &KnowledgeBase) -> String {
 fn every_command_has_help() {
     for (word, _) in syntax::command_usages() {
         assert!(COMMANDS.iter().any(|(words, _)| words.contains(&word)), "{word}");
+    }
+}
+
+#[test]
+fn every_procedure_has_help() {
+    for (name, _) in KnowledgeBase::new().procedure_modes() {
+        assert!(meaning_of(name).is_some(), "{name}");
     }
 }

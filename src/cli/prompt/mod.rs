@@ -36,6 +36,8 @@ impl<'a> Request<'a> {
     const WORDS: [&'static str; 4] = ["help", "more", "quit", "exit"];
 
     fn of(entry: &'a str) -> Option<Self> {
+        // A pasted block may have statements after its first comment.
+        let entry = if entry.contains('\n') { entry } else { entry.split(';').next().unwrap_or_default() };
         let words: Vec<&str> = entry.trim().trim_end_matches('.').split_whitespace().take(3).collect();
         Some(match words[..] {
             ["help" | "?"] => Self::Help(""),
@@ -53,6 +55,7 @@ struct Session<'k> {
     checker: Checker,
     referee: Referee,
     screen: Screen,
+    has_unmet_expectation: bool,
 }
 
 struct Screen {
@@ -83,9 +86,11 @@ pub(super) fn run(kb: &mut KnowledgeBase, files: &[PathBuf], settings: &Settings
         page: if is_paged { PAGE } else { usize::MAX },
         remainder: None,
     };
-    console::after_writing(
-        Session { kb, checker: Checker::default(), referee: Referee::default(), screen }.converse(&scripts, reader),
-    )
+    let is_piped = !reader.is_terminal();
+    let mut session =
+        Session { kb, checker: Checker::default(), referee: Referee::default(), screen, has_unmet_expectation: false };
+    let status = console::after_writing(session.converse(&scripts, reader))?;
+    Ok(if is_piped && session.has_unmet_expectation { Status::Unexpected } else { status })
 }
 
 impl Session<'_> {
@@ -127,7 +132,10 @@ impl Session<'_> {
             match event {
                 Event::Reply(reply) => written = self.screen.show(&reply, typed),
                 Event::Diagnostic(diagnostic) => console::report(&diagnostic),
-                Event::Unmet(error) => console::report(error.diagnostic()),
+                Event::Unmet(error) => {
+                    console::report(error.diagnostic());
+                    self.has_unmet_expectation = true;
+                }
             }
             if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });

@@ -13,6 +13,8 @@ use crate::cli::console::{self, Palette};
 use crate::{Checker, Error, KnowledgeBase, Result, Script, syntax};
 
 const HISTORY_ENTRIES: usize = 2000;
+/// An entry of up to this many bytes is parsed after each line, so that an error shows at once.
+const SHORT_ENTRY: usize = 2000;
 
 pub(super) struct Reader {
     editor: Option<Editor<Assistant, FileHistory>>,
@@ -61,15 +63,23 @@ impl Reader {
         if let Some(assistant) = self.editor.as_mut().and_then(Editor::helper_mut) {
             assistant.learn(&commands, checker.predicates.signatures());
         }
+        let (mut depth, mut parsed) = (0, 0);
         loop {
             match self.line(if entry.is_empty() { "belfrog> " } else { "     ... " }) {
-                Typed::Interrupt => entry.clear(),
+                Typed::Interrupt => (entry, depth, parsed) = (String::new(), 0, 0),
                 Typed::End if entry.is_empty() => return None,
                 Typed::End => break,
                 Typed::Line(line) if line.trim().is_empty() && entry.is_empty() => {}
                 Typed::Line(line) if line.trim().is_empty() && self.is_terminal() => break,
                 Typed::Line(line) => {
                     entry.extend([if entry.is_empty() { "" } else { "\n" }, &line]);
+                    let (opened, ends_statement) = syntax::outline(&line);
+                    depth += opened;
+                    // Within brackets, a long entry is parsed only each time that it doubles.
+                    if depth > 0 && !ends_statement && (SHORT_ENTRY..2 * parsed).contains(&entry.len()) {
+                        continue;
+                    }
+                    parsed = entry.len();
                     let is_command = |word: &str| commands.iter().any(|command| command == word);
                     if Request::of(&entry).is_some() || !syntax::is_unfinished(&entry, &is_command) {
                         break;
