@@ -82,14 +82,25 @@ fn load_folder(kb: &mut KnowledgeBase, folder: &Path) -> Result<()> {
     let entries = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> =
         entries.map_err(|error| Error::input(format!("can't read {}: {error}", folder.display())))?;
-    paths.retain(|path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("facts")));
+    paths.retain(|path| predicate_of(path).is_some());
     paths.sort();
     if paths.is_empty() {
         return Err(Error::input(format!("{} has no .facts file", folder.display()))
             .with_hint("--facts loads each NAME.facts; load other files with `load-facts`"));
     }
     for path in paths {
-        kb.load_facts(&path.file_stem().unwrap_or_default().to_string_lossy(), &path)?;
+        kb.load_facts(&predicate_of(&path).unwrap_or_default(), &path)?;
     }
     Ok(())
+}
+
+/// The `NAME` of `NAME.facts` or `NAME.facts.gz`.
+fn predicate_of(path: &Path) -> Option<String> {
+    let without = |path: &Path, extension| {
+        Some(PathBuf::from(
+            path.file_stem().filter(|_| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)))?,
+        ))
+    };
+    let name = without(without(path, "gz").as_deref().unwrap_or(path), "facts")?;
+    Some(name.to_string_lossy().into_owned())
 }

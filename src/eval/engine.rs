@@ -33,6 +33,9 @@ const PATIENT_SLICE: usize = 64;
 const SURVEY_ROUNDS: usize = 1 << 13;
 const SURVEY_ROWS: usize = 1 << 20;
 
+/// About how many stages the schedules that are kept for later questions may have in all.
+const MOST_KEPT_STAGES: usize = 1 << 17;
+
 /// For each argument, whether it has a value.
 type Known = SmallVec<[bool; 8]>;
 
@@ -499,6 +502,9 @@ impl Engine {
         };
         let schedule = Arc::new(self.fixpoint.goals.schedule(goal, context)?);
         self.fixpoint.sensitive.extend(&schedule.sensitive);
+        if self.schedules.len() * schedule.stages.len() > MOST_KEPT_STAGES {
+            self.schedules.clear();
+        }
         self.schedules.insert(goal, Arc::clone(&schedule));
         Ok(schedule)
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use super::facts::spelling;
-use super::notation::is_numeric;
+use super::notation::{is_numeric, is_placeholder};
 use super::{Facts, Table, source};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::term::{Number, TermId, Terms, Value};
@@ -59,6 +59,8 @@ pub(super) fn about(path: &Path, facts: &Facts, has_header: bool, terms: &Terms)
     }
     if all_rows.clone().next_back().is_some_and(|row| looks_like_total(&spell(row), &rows[0])) {
         warn("the last row looks like a total, but is loaded as a fact", "remove it if it is not data");
+    } else if all_rows.clone().next_back().is_some_and(|row| looks_like_footnote(&spell(row), &rows)) {
+        warn("the last row looks like a footnote, but is loaded as a fact", "remove it if it is not data");
     }
     warnings
 }
@@ -87,7 +89,10 @@ pub(super) fn about_column<'a>(
             (word, format!("`{word}` has a unit, so it is read as text"), "save the numbers without their unit")
         }
         // Versions and codes have digits too, and are meant as text.
-        Some(unread) if words.len() <= numbers && !word.starts_with(|first: char| first.is_ascii_digit()) => {
+        Some(unread)
+            if words.iter().filter(|word| !is_placeholder(word)).count() <= numbers
+                && (word.contains(' ') || !word.starts_with(|first: char| first.is_ascii_digit())) =>
+        {
             (word, format!("`{word}` is no number, so `{unread}` in its column is read as text too"), "empty that cell")
         }
         _ => return None,
@@ -119,9 +124,16 @@ fn looks_like_title(rows: &[Row<'_>]) -> bool {
         && rows[0][0].contains(' ')
 }
 
+/// Whether the last row is a phrase alone, below a first row that is fuller.
+fn looks_like_footnote(last: &Row<'_>, rows: &[Row<'_>]) -> bool {
+    let is_alone = |row: &Row<'_>| row[1..].iter().all(|cell| cell.is_empty());
+    is_alone(last) && last[0].trim().contains([' ', ':']) && !rows[..rows.len() - 1].iter().any(is_alone)
+}
+
 fn looks_like_total(last: &Row<'_>, first: &Row<'_>) -> bool {
-    let says_total =
-        |cell: &Cow<'_, str>| matches!(&*cell.trim_end_matches(':').to_lowercase(), "total" | "totals" | "grand total");
+    let says_total = |cell: &Cow<'_, str>| {
+        matches!(&*cell.trim_end_matches(':').to_lowercase(), "total" | "totals" | "grand total" | "sum")
+    };
     last.iter().any(says_total) && last.iter().any(|cell| is_numeric(cell)) && !first.iter().any(says_total)
 }
 
@@ -136,14 +148,19 @@ fn looks_uncut(rows: &[Row<'_>]) -> bool {
 /// Whether the first row seems to name the columns: it has a word above numbers, or only the usual names.
 fn looks_like_header(rows: &[Row<'_>]) -> bool {
     const USUAL_NAMES: &str = "from to source target src dst dest destination origin id name key value label type \
-        parent child subject predicate object relation head tail node weight cost start end user item code category";
+        parent child subject predicate object relation head tail node weight cost start end user item code category \
+        city country state region address email date year title description status group role class department employee \
+        manager customer product owner author person first last quantity qty price amount";
     let [first, rest @ ..] = rows else { return false };
     let below = |column: usize| {
-        rest.iter().filter_map(move |row| row.get(column)).map(AsRef::as_ref).filter(|cell| !cell.is_empty())
+        rest.iter().filter_map(move |row| row.get(column)).map(AsRef::as_ref).filter(|cell| !is_placeholder(cell))
     };
     let mut names = first.iter().map(AsRef::as_ref).enumerate();
     let heads_numbers = |(column, name): (usize, &str)| {
-        name.contains(char::is_alphabetic) && below(column).next().is_some() && below(column).all(is_numeric)
+        name.contains(char::is_alphabetic)
+            && !is_placeholder(name)
+            && below(column).next().is_some()
+            && below(column).all(is_numeric)
     };
     let is_usual = |(column, name): (usize, &str)| {
         let mut words = name.split(|c: char| !c.is_alphabetic());

@@ -86,6 +86,14 @@ impl Table {
                     format!("{place}: the header is on line {line}, and what is above it is taken as a title");
                 notes.push(Diagnostic::new(Severity::Note, message));
             }
+            if title_rows == 0 && wanted.is_empty() && header::may_be_title(&sample) {
+                let message =
+                    format!("{}: this row is taken as the header, but may be a title", source::place(path, title_line));
+                notes.push(
+                    Diagnostic::new(Severity::Warning, message)
+                        .with_hint("remove it if it is one, or else the blank line below it"),
+                );
+            }
             // Spreadsheets add empty columns at the right. One that has cells is a column without a name.
             let used = sample.rows.iter().skip(title_rows).map(|row| row.reach()).max().unwrap_or(0);
             names.extend(splitter.record.cells().take(used.max(splitter.record.reach())).map(str::to_owned));

@@ -2,10 +2,15 @@
 
 use super::Record;
 use super::dialect::Sample;
-use super::notation::is_numeric;
+use super::notation::{is_numeric, is_placeholder};
 
 pub(super) fn same_but_for_case(left: &str, right: &str) -> bool {
-    left.trim().to_lowercase() == right.trim().to_lowercase()
+    folded(left) == folded(right)
+}
+
+/// A name without its letter case, and with one space wherever it was wrapped.
+fn folded(name: &str) -> String {
+    name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
 fn filled(row: &Record) -> usize {
@@ -23,7 +28,18 @@ pub(super) fn find(sample: &Sample) -> usize {
     let is_comment = |row: &Record| row.cell(0).starts_with('#');
     let reach = rows.iter().filter(|row| row.len() == sample.width).map(Record::reach).max().unwrap_or(0);
     let Some(index) = rows.iter().position(|row| row.len() >= reach && row.reach() == reach) else { return 0 };
+    if index == 0 && has_title_as_wide(rows) {
+        return 1;
+    }
     let title = &rows[..index];
+    // Where most rows are no longer than the first, the longer ones have a remark in a column without a name.
+    let is_short = |row: &&Record| row.reach() <= rows[0].reach();
+    if filled(&rows[0]) > 1
+        && rows[0].len() == sample.width
+        && 2 * rows[index..].iter().filter(is_short).count() > rows.len() - index
+    {
+        return 0;
+    }
     let set_apart = follows_blank(rows, index) || title.iter().all(|row| row.reach() <= 1 || is_comment(row));
     // Below a header that is merely too short there is data, which tends to hold numbers or repeats.
     let names: Vec<_> = rows[index].cells().take(reach).collect();
@@ -32,12 +48,32 @@ pub(super) fn find(sample: &Sample) -> usize {
     if set_apart && !is_data { index } else { 0 }
 }
 
+/// Whether the first row is a title that its commas cut into as many cells as the header below it has.
+fn has_title_as_wide(rows: &[Record]) -> bool {
+    let [title, header, data @ ..] = rows else { return false };
+    let is_word = |cell: &str| !is_numeric(cell) && !is_placeholder(cell);
+    let heads_numbers = |column: usize| !data.is_empty() && data.iter().all(|row| is_numeric(row.cell(column)));
+    (follows_blank(rows, 1) || title.cells().skip(1).any(is_numeric))
+        && header.cells().take(title.reach()).all(is_word)
+        && (0..title.reach()).any(heads_numbers)
+}
+
+/// Whether the first row may be a title, though nothing but a blank line below it says so.
+pub(super) fn may_be_title(sample: &Sample) -> bool {
+    let rows = &sample.rows;
+    rows.len() > 2
+        && follows_blank(rows, 1)
+        && !follows_blank(rows, 2)
+        && rows[0].cells().any(|cell| cell.trim().contains(' '))
+        && !rows[1].cells().any(is_numeric)
+}
+
 /// The index of the header, if it has all of these names.
 pub(super) fn find_named(sample: &Sample, names: &[&str]) -> Option<usize> {
     let rows = &sample.rows;
     let has_names = |&index: &usize| {
-        let cells: hashbrown::HashSet<_> = rows[index].cells().map(|cell| cell.trim().to_lowercase()).collect();
-        names.iter().all(|name| cells.contains(&name.trim().to_lowercase()))
+        let cells: hashbrown::HashSet<_> = rows[index].cells().map(folded).collect();
+        names.iter().all(|name| cells.contains(&folded(name)))
     };
     // A row of data that happens to spell the names has rows like itself above it.
     let could_be_header = |&index: &usize| {
@@ -45,8 +81,11 @@ pub(super) fn find_named(sample: &Sample, names: &[&str]) -> Option<usize> {
         let is_unlike = |row: &Record| {
             row.len() != rows[index].len() || filled(row) < cells || names.len() > 1 && row.cells().any(is_numeric)
         };
-        follows_blank(rows, index) || rows[..index].iter().all(is_unlike)
+        follows_blank(rows, index) || names.len() > 1 && index == 1 || rows[..index].iter().all(is_unlike)
     };
     let by_shape = Some(find(sample)).filter(|&index| index < rows.len()).filter(has_names);
-    by_shape.or_else(|| (0..rows.len()).filter(could_be_header).find(has_names))
+    // The rows below an earlier header are data, whatever their shape.
+    let is_earlier =
+        |&index: &usize| by_shape.is_none_or(|later| index < later && !names.is_empty() && filled(&rows[index]) > 1);
+    (0..rows.len()).filter(is_earlier).filter(could_be_header).find(has_names).or(by_shape)
 }

@@ -36,6 +36,6 @@ mod tests;
 
 pub(crate) use facts::{Column, Facts, read_facts};
 pub use file::{Header, Table};
-pub use notation::Notation;
+pub use notation::{Notation, is_placeholder};
 pub use records::{Record, Records};
 pub(crate) use source::read_bytes;

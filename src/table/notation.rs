@@ -87,6 +87,11 @@ fn fits(cell: &str, decimal: char, group: char) -> bool {
         && all_digits(unsigned(power))
 }
 
+/// Whether a cell is empty, or is one of the ways in which programs write a missing number.
+pub fn is_placeholder(cell: &str) -> bool {
+    ["", "?", "NA", "N/A", "#N/A", "NaN", "null"].iter().any(|mark| mark.eq_ignore_ascii_case(cell))
+}
+
 pub(super) fn is_numeric(cell: &str) -> bool {
     fits(&plain(cell), '.', ',') || has_decimal_comma(cell)
 }

@@ -63,7 +63,9 @@ pub(super) fn read_text(path: &Path, watch: &Watch) -> Result<String> {
             !second_half
         });
     }
-    String::from_utf8(bytes).map_err(|_| malformed(path, 1))
+    let text = String::from_utf8(bytes).map_err(|_| malformed(path, 1))?;
+    // Files that were joined end to end keep their byte-order marks.
+    Ok(if text.contains('\u{feff}') { text.replace("\n\u{feff}", "\n") } else { text })
 }
 
 /// The bytes as text, or the first line that is none. A zero byte is UTF-16 without its mark, or binary data.

@@ -243,3 +243,35 @@ fn large_files_give_the_ids_of_one_cell_at_a_time_on_any_number_of_threads() {
         });
     }
 }
+
+#[test]
+fn titles_remarks_and_footnotes_lose_no_row_and_never_pass_in_silence() {
+    let twice = "name,qty,\nann,1,\nzed,5,\n,,\nname,qty,note\nbob,2,x";
+    check("a.csv", twice, "name,qty", "ann 1 / zed 5 / name qty / bob 2", "repeats the header");
+    check("a.csv", "Sales, by region\nc,x\na,1\nb,2", "c,x", "a 1 / b 2", "taken as a title");
+    check("a.csv", "\"Unit\nprice\",n\n2,a", "Unit price", "2", "");
+    check("a.csv", "x,1\n\u{feff}y,2", "", "x 1 / y 2", "");
+    check("a.csv", "c,x\na,u\nb,v\nSource: a survey,", "c,x", "a u / b v / \"Source: a survey\" \"\"", "footnote");
+    check("a.csv", "name,city\nann,Paris", "", "name city / ann Paris", "looks like a header");
+    check("a.csv", "who,n\nann,1\nbob,NA", "", "who n / ann 1 / bob NA", "looks like a header");
+    check("a.csv", "n\n1.50\nNA\nNA", "n", "\"1.50\" / NA / NA", "read as text too");
+    check("a.csv", "n\n1.50\n2.00\n3 kg", "n", "\"1.50\" / \"2.00\" / \"3 kg\"", "read as text too");
+}
+
+#[test]
+fn the_header_is_found_by_its_shape_alone() {
+    for (text, names, message) in [
+        ("Sales, 2024\n\nname,qty\nann,1", "name qty", "taken as a title"),
+        ("Survey,2024\nc,x\na,1\nb,2", "c x", "taken as a title"),
+        ("c,x,\n\na,u,check this\nb,v,\nb,w,", "c x ", ""),
+        ("name,qty\n\nann,NA\nbob,1", "name qty", ""),
+        ("My survey\n\nc\na\nb", "My survey", "may be a title"),
+    ] {
+        let file = tempfile::NamedTempFile::with_suffix(".csv").unwrap();
+        std::fs::write(&file, text).unwrap();
+        let table = Table::open(file.path(), Header::Naming(&[])).unwrap();
+        let said: String = table.notes().iter().map(ToString::to_string).collect();
+        assert_eq!(table.names().join(" "), names, "{text:?}");
+        assert!(said.contains(message) && said.is_empty() == message.is_empty(), "{text:?}: {said}");
+    }
+}

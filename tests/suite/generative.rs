@@ -324,6 +324,7 @@ fn notes_say_what_an_answer_rests_on() {
     for (text, warning) in [
         ("a,b\nx,y\na,b\n", "data.csv:3: this row looks like the header"),
         ("a,b\nx,1\nTotal,1\n", "data.csv:3: this row looks like a total"),
+        ("a,b\nx,u\nSource: a survey,\n", "data.csv:3: this row looks like a footnote"),
         ("a\n1.1\n1.10\n", "`1.1` and `1.10` are read as one number"),
         (",a\n0,x\n1,y\n", "column 1 has no name"),
     ] {

@@ -10,7 +10,7 @@ use super::super::scan::Weights;
 use super::super::scan::bits::{self, Bitmap};
 use super::column::{self, Codes, Column};
 use super::spelling;
-use crate::table::{Notation, Records, Table};
+use crate::table::{Notation, Records, Table, is_placeholder};
 use crate::{Diagnostic, Error, Number, Result, Severity, Value};
 
 const SECTIONS_PER_THREAD: usize = 4;
@@ -96,15 +96,14 @@ impl Draft {
         let mut texts = vec![String::new(); self.spellings.len()];
         self.spellings.into_iter().for_each(|(text, code)| texts[code as usize] = text);
         spelling::unify_accents(&mut texts);
-        let may_be_missing = |text: &str| matches!(text, "" | "NA" | "?");
         let (notation, warning) =
-            table.notation(position, texts.iter().filter(|text| !may_be_missing(text))).map_err(|error| {
+            table.notation(position, texts.iter().filter(|text| !is_placeholder(text))).map_err(|error| {
                 error.with_hint("save the numbers with one kind of decimal mark, and none for thousands")
             })?;
         let mut warnings: Vec<_> = warning.into_iter().map(|warning| warning.with_hint(NUMBER_HINT)).collect();
         let value = |text: &str| Ok(notation.number(text)?.map_or_else(|| Value::from(text), Value::Number));
         let mut cells: Vec<_> =
-            texts.iter().map(|text| (!may_be_missing(text)).then(|| value(text)).transpose()).collect::<Result<_>>()?;
+            texts.iter().map(|text| (!is_placeholder(text)).then(|| value(text)).transpose()).collect::<Result<_>>()?;
         let is_numeric = cells.iter().flatten().all(|cell| matches!(cell, Value::Number(_)));
         if !is_numeric && !column::are_yes_no(cells.iter().flatten()) {
             for (cell, text) in cells.iter_mut().zip(&texts).filter(|(_, text)| !text.is_empty()) {
@@ -196,16 +195,23 @@ fn doubtful_row(columns: &[(String, Arc<Column>)], rows: usize) -> Option<(usize
     let cell = |column: &'_ Column, row| column.code(row).map(|code| column.values[code].clone());
     let says_total = |(_, column): &(String, Arc<Column>)| {
         let Some(Value::Text(text)) = cell(column, rows - 1) else { return false };
-        matches!(&*text.trim_end_matches(':').to_lowercase(), "total" | "totals" | "grand total")
+        matches!(&*text.trim_end_matches(':').to_lowercase(), "total" | "totals" | "grand total" | "sum")
             && column.code(rows - 1).is_some_and(|code| column.rows_with(code).len() == 1)
     };
+    let is_alone = |row: usize| columns.len() > 1 && columns[1..].iter().all(|(_, column)| column.code(row).is_none());
+    let is_footnote = is_alone(rows - 1)
+        && matches!(cell(&columns[0].1, rows - 1), Some(Value::Text(text)) if text.contains([' ', ':']))
+        && !(0..rows - 1).any(is_alone);
     let headings: Option<Vec<_>> = columns.iter().map(|(name, column)| column.find(&name.into())).collect();
     let repeat = headings.filter(|codes| codes.len() > 1).and_then(|codes| {
         let is_header =
             |&row: &usize| columns.iter().zip(&codes).all(|((_, column), &code)| column.code(row) == Some(code));
         columns[0].1.rows_with(codes[0]).iter().map(|&row| row as usize).find(is_header)
     });
-    repeat.map(|row| (row, "the header")).or_else(|| columns.iter().any(says_total).then_some((rows - 1, "a total")))
+    repeat
+        .map(|row| (row, "the header"))
+        .or_else(|| columns.iter().any(says_total).then_some((rows - 1, "a total")))
+        .or_else(|| is_footnote.then_some((rows - 1, "a footnote")))
 }
 
 /// Reads a file with a header, and says what the user should know about it.
