@@ -58,7 +58,9 @@ pub use kb::{
     Label, Outcome, Reply, Script,
 };
 pub use limits::Limits;
-pub use procedure::{Account, Argument, Call, Command, Failure, Invocation, Mode, Procedure, Rows, Signature, Stop};
+pub use procedure::{
+    Account, Argument, Call, Command, Failure, Invocation, Law, Mode, Procedure, Rows, Signature, Stop,
+};
 pub use procedure::{IntoProcedure, Parameter, Returned};
 pub use term::{Fold, Form, FromTerm, Number, Term, TermId, Value};
 pub use watch::Handle;

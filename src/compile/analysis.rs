@@ -45,7 +45,8 @@ pub(super) struct Analysis {
 
 pub(super) fn dependencies(predicate: &Predicate) -> impl Iterator<Item = PredicateId> {
     let reads = predicate.attached.iter().flat_map(|_| predicate.reads.iter().copied());
-    predicate.clauses.iter().flat_map(|clause| &clause.body).filter_map(Literal::predicate).chain(reads)
+    let links = predicate.transitivity.as_ref().map(|transitivity| transitivity.links);
+    predicate.clauses.iter().flat_map(|clause| &clause.body).filter_map(Literal::predicate).chain(reads).chain(links)
 }
 
 impl Analysis {

@@ -122,6 +122,13 @@ pub(crate) struct Origin {
     pub names: Vec<TermId>,
 }
 
+impl Origin {
+    /// For a clause that no statement can take back.
+    pub fn unstated(site: &Site) -> Self {
+        Self { site: site.clone(), formula: TermId::HOLE, names: Vec::new() }
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Clause {
     pub head: Atom,

@@ -17,43 +17,52 @@ use super::study::{Context, GoalKey};
 use crate::diagnostic::Site;
 use crate::term::{Fold, TermId};
 
+/// For each goal of a factored recursion, a table of the demands and the values that each has led to.
+type Reached = HashMap<GoalKey, TableId>;
+
 impl Goals {
     pub(super) fn write(&mut self, goal: GoalId, purpose: &Purpose, context: Context<'_>) {
         let first = self.program.rules.len();
         match purpose {
             Purpose::Facts(_) | Purpose::Calls(..) => {}
             Purpose::Kept(key) => self.write_kept(goal, key, context),
-            Purpose::Clauses(key) | Purpose::Final(key) => self.write_clauses(goal, key, None, context),
+            Purpose::Clauses(key) | Purpose::Final(key) => self.write_clauses(goal, key, &Reached::new(), context),
             &Purpose::Threshold { rows, key_width, at_least } => {
                 self.write_threshold(goal, rows, key_width, at_least, context)
             }
-            Purpose::Factored(key) => {
-                // reached(d, d) :- demand(d)
-                let reached = self.program.table(2 * key.count(&Shape::Bound), Role::Partial);
-                let mut writer = Writer::for_shapes(self, goal, key, None, context);
-                let args = [&writer.leaves.bound[..], &writer.leaves.bound[..]].concat();
-                writer.add(Head::Table(Atom { relation: reached, args }));
-                self.write_clauses(goal, key, Some(reached), context);
-            }
+            Purpose::Factored(key) => self.write_factored(goal, key, context),
         }
         self.goals[goal.0].rules = first..self.program.rules.len();
     }
 
+    fn write_factored(&mut self, goal: GoalId, key: &GoalKey, context: Context<'_>) {
+        let (members, width) = (self.tail_recursion(key, context).unwrap_or_default(), key.count(&Shape::Bound));
+        let table =
+            |member: &GoalKey| (member.clone(), self.program.table(width + member.count(&Shape::Bound), Role::Partial));
+        let reached: Reached = members.iter().map(table).collect();
+        // reached(d, d) :- demand(d)
+        let mut writer = Writer::for_shapes(self, goal, key, None, context);
+        let args = [&writer.leaves.bound[..], &writer.leaves.bound[..]].concat();
+        writer.add(Head::Table(Atom { relation: reached[key], args }));
+        members.iter().for_each(|member| self.write_clauses(goal, member, &reached, context));
+    }
+
     /// A factored goal starts each clause from what a demand has `reached`, and answers that demand.
-    fn write_clauses(&mut self, goal: GoalId, key: &GoalKey, reached: Option<TableId>, context: Context<'_>) {
+    fn write_clauses(&mut self, goal: GoalId, key: &GoalKey, reached: &Reached, context: Context<'_>) {
+        let start = reached.get(key).copied();
         if context.predicates[key.predicate].facts > 0 {
-            let mut writer = Writer::for_shapes(self, goal, key, reached, context);
-            let facts = Atom { relation: TableId::Facts(key.predicate), args: writer.written.clone() };
-            writer.need(Purpose::Facts(key.predicate), Need::Rows);
+            let mut writer = Writer::for_shapes(self, goal, key, start, context);
+            let facts = writer.need(Purpose::Facts(key.predicate), Need::Rows);
+            let facts = Atom { relation: writer.goals.goals[facts.0].answers, args: writer.written.clone() };
             writer.body.push(Literal::Atom(facts));
             writer.derive();
         }
         for mut sequence in self.studies.sequences(key, context) {
-            let next = reached
-                .zip(sequence.tail_call(key))
-                .map(|(relation, call)| Atom { relation, args: call.leaves.bound.clone() });
+            let next = sequence
+                .tail_call()
+                .and_then(|call| Some(Atom { relation: *reached.get(&call.key)?, args: call.leaves.bound.clone() }));
             sequence.steps.truncate(sequence.steps.len() - usize::from(next.is_some()));
-            let writer = Writer::new(self, goal, sequence.leaves.clone(), sequence.clause.var_count, reached, context);
+            let writer = Writer::new(self, goal, sequence.leaves.clone(), sequence.clause.var_count, start, context);
             writer.write(sequence, next);
         }
     }
@@ -115,8 +124,8 @@ impl<'w, 'a> Writer<'w, 'a> {
         let mut leaves = goals.arranged(goal, leaves);
         let mut start = goals.demands(goal).map(|relation| Atom { relation, args: leaves.bound.clone() });
         if let Some(relation) = reached {
-            let demand: Vec<Pattern> =
-                (var_count..).take(leaves.bound.len()).map(|number| Var(number).into()).collect();
+            let width = goals.program.width(relation) - leaves.bound.len();
+            let demand: Vec<Pattern> = (var_count..).take(width).map(|number| Var(number).into()).collect();
             var_count += demand.len();
             start = Some(Atom { relation, args: [&demand[..], &leaves.bound[..]].concat() });
             leaves.bound = demand;

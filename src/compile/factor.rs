@@ -1,5 +1,7 @@
 //! Cheaper goals for recursions that magic sets alone would make quadratic.
 
+use hashbrown::HashSet;
+
 use super::clause::Literal;
 use super::goals::Goals;
 use super::pattern::{Pattern, Vars, vars_of};
@@ -14,14 +16,14 @@ impl Sequence {
         self.steps.iter().filter_map(|step| if let Step::Derived(_, subgoal) = step { Some(subgoal) } else { None })
     }
 
-    /// The last step, if it asks `key` again and hands its answers up unchanged.
-    pub(super) fn tail_call(&self, key: &GoalKey) -> Option<&Subgoal> {
+    /// The last step, if it asks a goal and hands its answers up unchanged.
+    pub(super) fn tail_call(&self) -> Option<&Subgoal> {
         let [before @ .., Step::Derived(Literal::Atom(_), subgoal)] = &self.steps[..] else { return None };
         let mut used: Vars = before.iter().flat_map(|step| step.literal().vars()).collect();
         used.extend(vars_of(self.leaves.bound.iter().chain(&subgoal.leaves.bound)));
         let passes_through = subgoal.leaves.free == self.leaves.free
             && self.leaves.free.iter().all(|leaf| matches!(leaf, Pattern::Var(var, _) if used.insert(*var)));
-        (subgoal.key == *key && passes_through && matches!(self.ending, Ending::Derive)).then_some(subgoal)
+        (passes_through && matches!(self.ending, Ending::Derive)).then_some(subgoal)
     }
 
     /// The most rows for one binding that any of the steps finds among the facts.
@@ -30,7 +32,8 @@ impl Sequence {
         for step in &self.steps {
             if let Literal::Atom(atom) = step.literal() {
                 let key: Vec<usize> = (0..atom.args.len()).filter(|&at| atom.args[at].is_known(&bound)).collect();
-                widest = widest.max(context.statistics.fan_out(TableId::Facts(atom.relation), &key));
+                widest = widest
+                    .max(context.statistics.fan_out(TableId::Facts(context.predicates.store_of(atom.relation)), &key));
             }
             bound.extend(step.literal().vars());
         }
@@ -51,17 +54,25 @@ impl Goals {
         sequences.into_iter().filter_map(with_subgoals).collect()
     }
 
-    /// Whether the goal recurses only in tail calls. It then needs no answers for the values that it
-    /// passes through, only the list of those values for each demand.
-    pub(super) fn is_tail_recursive(&mut self, key: &GoalKey, context: Context<'_>) -> bool {
+    /// The goals of a recursion that has only tail calls, `key` first. It then needs no answers for
+    /// the values that it passes through, only the list of those values for each demand.
+    pub(super) fn tail_recursion(&mut self, key: &GoalKey, context: Context<'_>) -> Option<Vec<GoalKey>> {
         if key.count(&Shape::Bound) == 0 || key.count(&Shape::Free) == 0 {
-            return false;
+            return None;
         }
-        let recursions = self.recursions(key, context);
-        !recursions.is_empty()
-            && recursions.iter().all(|(sequence, own)| {
-                own.len() == 1 && sequence.tail_call(key).is_some_and(|call| call.gamble.is_none())
-            })
+        let (mut members, mut seen) = (vec![key.clone()], HashSet::<_>::from([key.clone()]));
+        let (mut next, mut has_calls) = (0, false);
+        while let Some(member) = members.get(next) {
+            for (sequence, own) in self.recursions(member, context) {
+                let [only] = &own[..] else { return None };
+                let call = sequence.tail_call().filter(|call| call.key == only.key && call.gamble.is_none())?;
+                call.leaves.bound.first()?;
+                members.extend(seen.insert(call.key.clone()).then(|| call.key.clone()));
+                has_calls = true;
+            }
+            next += 1;
+        }
+        has_calls.then_some(members)
     }
 
     /// The subgoal with one argument left open, where that lets its recursion run the narrower way.

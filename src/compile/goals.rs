@@ -49,7 +49,7 @@ pub(super) enum Purpose {
         key_width: usize,
         at_least: usize,
     },
-    /// The rows of a tail recursion, for a few demands.
+    /// The rows of a tail recursion through any number of goals, for a few demands.
     Factored(GoalKey),
     /// A procedure's calls of one kind. Calls with holes are kept apart by their shapes, since their
     /// answers need not include every instance that a call without holes would affirm. The calls
@@ -195,7 +195,7 @@ impl Goals {
         let purpose = match subgoal.key {
             key if is_outside && is_kept => Purpose::Kept(key),
             key if is_outside && self.studies.analysis.of(predicate).keeps => Purpose::Final(key),
-            key if is_outside && subgoal.rare && self.is_tail_recursive(&key, context) => Purpose::Factored(key),
+            key if is_outside && subgoal.rare && self.tail_recursion(&key, context).is_some() => Purpose::Factored(key),
             key => Purpose::Clauses(key),
         };
         let goal = self.goal(purpose, context);
@@ -216,7 +216,10 @@ impl Goals {
             return goal;
         }
         let (predicate, answers, demands) = match &purpose {
-            Purpose::Facts(predicate) => (*predicate, TableId::Facts(*predicate), None),
+            Purpose::Facts(predicate) => {
+                let store = context.predicates.store_of(*predicate);
+                (store, TableId::Facts(store), None)
+            }
             Purpose::Calls(predicate, _) => {
                 let arity = context.predicates[*predicate].key.arity;
                 let answers = self.program.table(arity, Role::Answers(*predicate));

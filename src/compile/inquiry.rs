@@ -8,7 +8,6 @@ use super::predicate::{Key, PredicateId};
 use super::program::Program;
 use crate::diagnostic::Site;
 use crate::procedure::Explainer;
-use crate::term::TermId;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Inquiry {
@@ -83,6 +82,6 @@ fn variables(count: usize) -> Vec<Pattern> {
 }
 
 fn clause(body: Vec<Literal>, relation: PredicateId, args: Vec<Pattern>, site: &Site) -> Clause {
-    let origin = Arc::new(Origin { site: site.clone(), formula: TermId::HOLE, names: Vec::new() });
+    let origin = Arc::new(Origin::unstated(site));
     Clause { var_count: args.len(), head: Atom { relation, args }, body, origin, optional: false }
 }

@@ -7,6 +7,8 @@
 
 mod analysis;
 mod clause;
+mod closure;
+mod composition;
 mod demand;
 mod describe;
 mod dormant;
@@ -19,6 +21,7 @@ mod higher_order;
 mod inquiry;
 mod lower;
 mod modes;
+mod outlook;
 mod pattern;
 pub(crate) mod plan;
 mod planner;

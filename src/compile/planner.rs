@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 
 use super::clause::{Atom, Literal};
 use super::modes::call_mode;
+use super::outlook::best_start;
 use super::pattern::{Pattern, Var, Vars, vars_of};
 use super::plan::{Action, Catalog, Invoke, Operand, Plan, Probe, Step, Template, Within};
 use super::rule::{Head, Rule, TableId};
@@ -151,7 +152,11 @@ impl Planner<'_> {
         };
         let (ranged, others): (Vec<_>, _) =
             (0..self.rest.len()).filter(|&position| self.atom(position).is_some()).partition(is_ranged);
-        let position = self.narrowest(if others.is_empty() { ranged } else { others })?;
+        let starts = if others.is_empty() { ranged } else { others };
+        let smallest = self.narrowest(starts.clone())?;
+        let atoms: Vec<_> =
+            (0..self.rest.len()).filter_map(|position| Some((position, self.atom(position)?))).collect();
+        let position = best_start(&atoms, smallest, &starts, self.catalog);
         (!self.atom(position)?.args.iter().any(Pattern::is_ground)).then_some(position)
     }
 

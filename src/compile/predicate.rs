@@ -6,6 +6,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::clause::Clause;
+use super::closure::Transitivity;
 use super::pattern::{Pattern, Var};
 use crate::diagnostic::Result;
 use crate::procedure::Attached;
@@ -22,6 +23,8 @@ pub(crate) enum Name {
     /// The user predicate's rows that larger formulas state, each with a last column for its
     /// statement. That leaves the predicate's own facts to be just its plain hypotheses.
     Implied(TermId),
+    /// The rows of a transitive user predicate that do not come from its transitivity.
+    Links(TermId),
     /// The connectives or rules with this outline that are believed as such.
     Believed(TermId),
     /// A member, and a believed `andor(1,1)` that holds it.
@@ -76,7 +79,9 @@ impl Key {
 
     /// The user's name for the predicate, if it has one.
     pub fn describe(self, terms: &Terms) -> Option<String> {
-        let (Name::User(name) | Name::Sets(name) | Name::Implied(name)) = self.name else { return None };
+        let (Name::User(name) | Name::Sets(name) | Name::Implied(name) | Name::Links(name)) = self.name else {
+            return None;
+        };
         Some(terms.get(name.negated_if(self.negated)).to_string())
     }
 }
@@ -110,12 +115,23 @@ pub(crate) struct Predicate {
     pub is_question: bool,
     /// For the helper of an `unproven` or a fold.
     pub meaning: Option<Meaning>,
+    pub transitivity: Option<Transitivity>,
 }
 
 impl Predicate {
     fn new(key: Key) -> Self {
-        let (clauses, reads) = Default::default();
-        Self { key, clauses, facts: 0, attached: None, reads, is_read: false, is_question: false, meaning: None }
+        let (clauses, reads, meaning, transitivity) = Default::default();
+        Self {
+            key,
+            clauses,
+            facts: 0,
+            attached: None,
+            reads,
+            is_read: false,
+            is_question: false,
+            meaning,
+            transitivity,
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -159,6 +175,7 @@ impl Predicates {
         self.spare.clear();
         for (id, predicate) in self.ids().zip(&mut self.all) {
             predicate.clauses.clear();
+            predicate.transitivity = None;
             if !matches!(predicate.key.name, Name::User(_)) && std::mem::take(&mut predicate.facts) > 0 {
                 emptied.push(id);
             }

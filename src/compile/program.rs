@@ -112,6 +112,9 @@ impl Program {
             self.redefined.push(id);
         }
         predicate.facts += (rows.len() - before) / predicate.key.arity.max(1);
+        if let Some(links) = predicate.transitivity.as_ref().map(|transitivity| transitivity.links) {
+            self.predicates[links].facts = self.predicates[id].facts;
+        }
     }
 
     /// Makes a procedure's predicate the user's own.
@@ -193,8 +196,10 @@ impl Program {
         if let Some(template) = Template::of(&clause, &self.predicates) {
             self.templates.push(template);
         } else {
-            self.redefined.push(clause.head.relation);
-            self.predicates[clause.head.relation].clauses.push(clause);
+            let head = clause.head.relation;
+            self.redefined.push(head);
+            self.predicates[head].clauses.push(clause);
+            self.predicates.link_last_clause(head);
         }
     }
 

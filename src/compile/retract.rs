@@ -77,6 +77,7 @@ impl Program {
         }
         for head in heads {
             self.predicates[head].clauses.retain(|clause| !withdrawn.covers(&clause.origin));
+            self.predicates.unlink(head, &withdrawn);
             // They name clauses by number.
             self.helpers.inquiries.clear();
         }

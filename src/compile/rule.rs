@@ -126,6 +126,18 @@ impl Rules {
         matches!(table, TableId::Derived(number) if matches!(self.tables[number].role, Role::Demands(_)))
     }
 
+    /// Whether a table keeps only the rows that improve on their last column.
+    pub fn is_selective(&self, table: TableId) -> bool {
+        matches!(table, TableId::Derived(number) if self.tables[number].best.is_some())
+    }
+
+    pub(super) fn width(&self, table: TableId) -> usize {
+        match table {
+            TableId::Facts(predicate) => self.keys[&predicate].arity.max(1),
+            TableId::Derived(number) => self.tables[number].width,
+        }
+    }
+
     pub(super) fn table(&mut self, arity: usize, role: Role) -> TableId {
         self.tables.push(TableSpec { width: arity.max(1), best: None, component: None, role });
         TableId::Derived(self.tables.len() - 1)

@@ -143,7 +143,8 @@ fn sequences_of(key: &GoalKey, oracle: &mut Oracle<'_>) -> Vec<Sequence> {
         _ => false,
     };
     let mut sequences = Vec::new();
-    for clause in predicates[key.predicate].clauses.iter().filter(|clause| !clause.body.iter().any(is_void)) {
+    for clause in predicates.clauses_for(key, oracle.analysis).iter().filter(|clause| !clause.body.iter().any(is_void))
+    {
         let written = clause.body.iter().flat_map(Literal::patterns).map(|pattern| pattern.depth()).max().unwrap_or(0);
         for (instance, leaves) in specialize(clause, &key.shapes, terms) {
             sequences.push(sequence(instance, leaves, key, written, oracle));

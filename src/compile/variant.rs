@@ -5,7 +5,7 @@
 use super::clause::{Atom, Literal};
 use super::modes::call_mode;
 use super::pattern::{Pattern, Var, Vars, vars_of};
-use super::rule::{Head, Rule, TableId};
+use super::rule::{Head, Rule, Rules, TableId};
 
 impl Rule {
     /// Gives every row of the head that may rest on the listed rows of the literal at `position`,
@@ -45,10 +45,14 @@ impl Rule {
         Some(self.loosened(source, var_count))
     }
 
-    /// Gives those of the listed rows of the head that still follow.
-    pub fn for_heads(&self) -> Option<Self> {
+    /// Gives those of the listed rows of the head that still follow, and any that they had beaten.
+    pub fn for_heads(&self, rules: &Rules) -> Option<Self> {
         let Head::Table(head) = &self.head else { return None };
-        Some(self.loosened(head.clone(), self.var_count))
+        let (mut source, mut var_count) = (head.clone(), self.var_count);
+        if rules.is_selective(head.relation) {
+            *source.args.last_mut()? = fresh(&mut var_count);
+        }
+        Some(self.loosened(source, var_count))
     }
 
     /// The rule with a source. A value that a rounding procedure computes would fail as that

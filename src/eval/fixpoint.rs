@@ -114,6 +114,8 @@ pub(super) struct Fixpoint {
     pub rules: Vec<RuleState>,
     pub revision: Revision,
     changed: Vec<TableId>,
+    /// The kept tables whose rows go on best first.
+    queued: Vec<TableId>,
     cells: Vec<TermId>,
 }
 
@@ -175,6 +177,7 @@ impl Fixpoint {
 
     fn run_rounds(&mut self, stage: &Stage, rounds: usize, terms: &mut Terms) -> Result<bool, Halt> {
         let (mut done, rows_before) = (0, self.derived_rows);
+        let is_unhurried = rounds == usize::MAX && self.runner.allowance.is_none();
         self.is_cut = false;
         self.heed_late_rows(stage.eager.iter().map(|&rule| Node::Rule(rule)), terms)?;
         stage.eager.iter().try_for_each(|&rule| self.empty_inbox(rule, terms))?;
@@ -187,11 +190,38 @@ impl Fixpoint {
                 if done == rounds || self.is_cut {
                     return Ok(false);
                 }
+                if is_unhurried && self.start_queues() {
+                    self.run_queues(terms)?;
+                }
             }
             if self.is_cut || !self.run_patient(stage, terms)? {
                 return Ok(!self.is_cut);
             }
         }
+    }
+
+    /// Starts a queue for each kept table that has been improving too often, and returns whether any has one.
+    #[inline]
+    fn start_queues(&mut self) -> bool {
+        let starts = |id: &&TableId| self.tables[**id].leaders().is_some_and(|leaders| leaders.start_queue());
+        self.queued.extend(self.changed.iter().filter(starts));
+        !self.queued.is_empty()
+    }
+
+    /// Runs until the queues are empty. Each key passes through once, so these rounds count towards no limit.
+    fn run_queues(&mut self, terms: &mut Terms) -> Result<(), Fault> {
+        let mut done = 0;
+        while !self.queued.is_empty() {
+            self.queued.retain(|&id| self.tables[id].hold_back(terms));
+            if self.round(terms)? {
+                done = done % CHECKED_ROUNDS + 1;
+                self.check_limits(done)?;
+            } else {
+                self.queued.iter().for_each(|&id| self.touched.add(id, &mut self.tables));
+                self.queued.retain(|&id| self.tables[id].release());
+            }
+        }
+        Ok(())
     }
 
     fn check_limits(&self, rounds: usize) -> Result<(), Fault> {
@@ -210,9 +240,7 @@ impl Fixpoint {
             return Ok(());
         }
         let message = format!("a recursion is still growing after the limit of {} rounds", allowed());
-        let is_improving =
-            |id: &TableId| matches!(id, TableId::Derived(table) if self.goals.program.tables[*table].best.is_some());
-        let hint = if self.changed.iter().any(is_improving) {
+        let hint = if self.changed.iter().any(|&id| self.goals.program.is_selective(id)) {
             "a kept value can improve for ever, as on a cycle of negative cost"
         } else {
             "if the answers are infinite, bound the rule, or ask for a few with `? (n)`; if not, raise --max-rounds"

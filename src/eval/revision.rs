@@ -47,7 +47,7 @@ impl Revision {
                 let variant = match rule.body.get(position).and_then(|literal| literal.atom()) {
                     Some(atom) if key.2 => rule.doubting(position, tables[atom.relation].width()),
                     Some(atom) => rule.for_keys(position, tables[atom.relation].width()),
-                    None => rule.for_heads(),
+                    None => rule.for_heads(rules),
                 };
                 variant.map(|rule| (Plans::new(&rule), rule))
             })
@@ -276,9 +276,7 @@ impl Fixpoint {
             if cells.is_empty() {
                 continue;
             }
-            if self.tables[id].is_selective() {
-                return Err(Halt::Stale);
-            }
+
             self.spend(cells.len())?;
             let table = &self.tables[id];
             let width = table.width();
@@ -302,6 +300,7 @@ impl Fixpoint {
 
     fn take_out(&mut self, id: TableId, cells: &[TermId], terms: &Terms) {
         self.tables[id].remove(cells);
+        self.tables[id].elect(cells, terms);
         if let TableId::Derived(_) = id {
             self.derived_values -= cells.len();
             self.runner.kept_rows -= cells.len() / self.tables[id].width();

@@ -59,6 +59,16 @@ impl From<&str> for Mode {
     }
 }
 
+/// A law that a procedure obeys, and that lets the engine follow a transitive rule one link at a time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Law {
+    /// It holds of its two arguments just when they are not the same term.
+    Inequality,
+    /// Its third argument combines the first two, in a way that is commutative and associative, as a sum is.
+    Accumulation,
+}
+
 /// A procedure's name, its modes, and what else the planner must know about it.
 #[derive(Clone, Debug)]
 pub struct Signature {
@@ -66,6 +76,7 @@ pub struct Signature {
     pub(crate) modes: Vec<Mode>,
     pub(crate) whole: Vec<usize>,
     pub(crate) ascending: Vec<[usize; 2]>,
+    pub(crate) law: Option<Law>,
     pub(crate) reads: Vec<(String, usize)>,
     pub(crate) reads_alternatives: bool,
     pub(crate) reads_any: bool,
@@ -86,6 +97,7 @@ impl Signature {
             modes: modes.into_iter().map(Into::into).collect(),
             whole: Vec::new(),
             ascending: Vec::new(),
+            law: None,
             reads: Vec::new(),
             reads_alternatives: false,
             reads_any: false,
@@ -106,6 +118,12 @@ impl Signature {
     /// in the order of [`Term`](crate::Term)s. A join then tries only the rows in that range.
     pub fn ascending(mut self, lower: usize, upper: usize) -> Self {
         self.ascending.push([lower, upper]);
+        self
+    }
+
+    /// Promises that the procedure obeys this law.
+    pub fn obeys(mut self, law: Law) -> Self {
+        self.law = Some(law);
         self
     }
 

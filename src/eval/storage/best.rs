@@ -1,12 +1,37 @@
 //! The filter in front of a `keep-min` or `keep-max` table.
+//!
+//! Rounds pass on every improvement at once, as Bellman and Ford's algorithm does. Where that keeps
+//! improving the same keys, rows are held in a queue and go on best first, as in Dijkstra's.
+
+use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 
 use crate::compile::Best;
-use crate::term::{TermId, Terms};
+use crate::term::{Number, TermId, Terms};
+
+/// The queue starts when this many times more rows have taken the lead than there are keys.
+const FIRST_PATIENCE: usize = 2;
+/// Fewer rows than this are never worth a queue.
+const LEAST_WASTE: usize = 64;
+
+/// A value, in the order of terms.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Number(Number),
+    Symbol(String),
+}
+
+#[derive(Default)]
+struct Queue {
+    /// The rows with each value, end to end.
+    rows: BTreeMap<Rank, Vec<TermId>>,
+    /// The value whose rows went on last.
+    current: Option<TermId>,
+}
 
 /// The best last column so far for each value of the others.
-pub(super) struct Leaders {
+pub(crate) struct Leaders {
     best: Best,
     /// Each best value, and the number of its row among all that have taken the lead.
     values: HashMap<[u32; 2], (TermId, u32)>,
@@ -15,11 +40,34 @@ pub(super) struct Leaders {
     /// This round's leading rows, end to end, and the number of the first.
     improved: Vec<TermId>,
     first: u32,
+    queue: Option<Queue>,
+    /// The rows that have left the queue in this round.
+    released: Vec<TermId>,
+    /// The number of the first row since there last was a queue.
+    unqueued: u32,
+    patience: usize,
 }
 
 impl Leaders {
     pub fn new(best: Best) -> Self {
-        Self { best, values: HashMap::new(), long_keys: HashMap::new(), improved: Vec::new(), first: 0 }
+        let (values, long_keys, improved, released) = Default::default();
+        Self {
+            best,
+            values,
+            long_keys,
+            improved,
+            first: 0,
+            queue: None,
+            released,
+            unqueued: 0,
+            patience: FIRST_PATIENCE,
+        }
+    }
+
+    #[inline]
+    fn beats(best: Best, value: TermId, other: TermId, terms: &Terms) -> bool {
+        let order = terms.get(value).cmp(&terms.get(other));
+        if best == Best::Least { order.is_lt() } else { order.is_gt() }
     }
 
     #[inline]
@@ -40,8 +88,7 @@ impl Leaders {
             let (key, value) = (self.packed(&row[..width - 1]), row[width - 1]);
             let next = self.first + (self.improved.len() / width) as u32;
             let (leader, number) = self.values.entry(key).or_insert((value, next));
-            let order = terms.get(value).cmp(&terms.get(*leader));
-            if *number != next && !if self.best == Best::Least { order.is_lt() } else { order.is_gt() } {
+            if *number != next && !Self::beats(self.best, value, *leader, terms) {
                 continue;
             }
             *leader = value;
@@ -55,9 +102,77 @@ impl Leaders {
         }
     }
 
-    /// The rows that have taken the lead since the last call, end to end.
+    /// The rows to pass on in this round, end to end.
     pub fn take_improved(&mut self, width: usize) -> Vec<TermId> {
         self.first += (self.improved.len() / width) as u32;
+        self.improved.append(&mut self.released);
         std::mem::take(&mut self.improved)
+    }
+
+    /// Lets any value lead for these rows' keys again.
+    pub fn forget(&mut self, cells: &[TermId], width: usize) {
+        for row in cells.chunks_exact(width) {
+            let key = self.packed(&row[..width - 1]);
+            self.values.remove(&key);
+        }
+    }
+
+    /// Starts a queue if too many rows have been beaten, and returns whether it did.
+    pub fn start_queue(&mut self) -> bool {
+        let allowed = self.patience.saturating_mul(self.values.len()).saturating_add(LEAST_WASTE);
+        let starts = self.queue.is_none() && (self.first - self.unqueued) as usize > allowed;
+        if starts {
+            self.queue = Some(Queue::default());
+        }
+        starts
+    }
+
+    /// Queues this round's rows, but for those whose turn it is. A value that beats the current one
+    /// shows that the rules can improve on what they read, and then no order saves work: that ends the queue.
+    pub fn hold_back(&mut self, width: usize, terms: &Terms) -> bool {
+        let Some(queue) = &mut self.queue else { return false };
+        self.first += (self.improved.len() / width) as u32;
+        let mut is_orderly = true;
+        for row in self.improved.chunks_exact(width) {
+            let (value, term) = (row[width - 1], terms.get(row[width - 1]));
+            if queue.current == Some(value) {
+                self.released.extend(row);
+                continue;
+            }
+            let rank = term.as_number().map(Rank::Number).or_else(|| Some(Rank::Symbol(term.as_symbol()?.to_owned())));
+            match rank.filter(|_| queue.current.is_none_or(|current| Self::beats(self.best, current, value, terms))) {
+                Some(rank) => queue.rows.entry(rank).or_default().extend(row),
+                None => {
+                    is_orderly = false;
+                    self.released.extend(row);
+                }
+            }
+        }
+        self.improved.clear();
+        if !is_orderly {
+            self.patience = self.patience.saturating_mul(2);
+            while self.release(width) {}
+        }
+        is_orderly
+    }
+
+    /// Passes on the best queued rows that still lead. With none left, it ends the queue and returns `false`.
+    pub fn release(&mut self, width: usize) -> bool {
+        let before = self.released.len();
+        while let Some(queue) = self.queue.as_mut().filter(|_| self.released.len() == before) {
+            let best = if self.best == Best::Least { queue.rows.pop_first() } else { queue.rows.pop_last() };
+            let Some((_, cells)) = best else {
+                (self.queue, self.unqueued) = (None, self.first);
+                break;
+            };
+            queue.current = cells.last().copied();
+            for row in cells.chunks_exact(width) {
+                let key = self.packed(&row[..width - 1]);
+                if self.values.get(&key).is_some_and(|&(leader, _)| leader == row[width - 1]) {
+                    self.released.extend(row);
+                }
+            }
+        }
+        self.queue.is_some()
     }
 }

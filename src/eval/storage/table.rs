@@ -3,7 +3,7 @@
 use std::ops::{Index as Subscript, IndexMut};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::PARALLEL_ROWS;
@@ -97,9 +97,35 @@ impl Table {
         }
     }
 
-    /// Whether it is a `keep-min` or `keep-max` table, which has forgotten the rows that were beaten.
-    pub fn is_selective(&self) -> bool {
-        self.leaders.is_some()
+    /// The filter of a `keep-min` or `keep-max` table.
+    #[inline]
+    pub fn leaders(&mut self) -> Option<&mut Leaders> {
+        Some(self.leaders.as_mut()?.get_mut().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Queues the rows on offer that must wait their turn, and returns whether the queue goes on.
+    pub fn hold_back(&mut self, terms: &Terms) -> bool {
+        let width = self.width;
+        self.leaders().is_some_and(|leaders| leaders.hold_back(width, terms))
+    }
+
+    /// Offers the best queued rows, and returns whether there were any.
+    pub fn release(&mut self) -> bool {
+        let width = self.width;
+        self.leaders().is_some_and(|leaders| leaders.release(width))
+    }
+
+    /// After these rows were taken out, lets the best of those that remain for their keys lead.
+    pub fn elect(&mut self, removed: &[TermId], terms: &Terms) {
+        let (width, mut remaining) = (self.width, Vec::new());
+        let Some(leaders) = self.leaders() else { return };
+        leaders.forget(removed, width);
+        let keys: HashSet<&[TermId]> = removed.chunks_exact(width).map(|row| &row[..width - 1]).collect();
+        keys.into_iter().for_each(|key| self.index(0).collect(key, &mut remaining));
+        if let Some(leaders) = self.leaders() {
+            leaders.consider(&remaining, width, terms);
+            leaders.take_improved(width);
+        }
     }
 
     fn note(&mut self, cells: &[TermId], came: bool) {
@@ -184,8 +210,9 @@ impl Table {
 
     /// Ends a round, and returns how many of the offered rows are new.
     pub fn advance(&mut self) -> usize {
-        if let Some(leaders) = &mut self.leaders {
-            let improved = leaders.get_mut().unwrap_or_else(PoisonError::into_inner).take_improved(self.width);
+        let width = self.width;
+        if let Some(leaders) = self.leaders() {
+            let improved = leaders.take_improved(width);
             self.index(0).offer(&improved);
         }
         self.change(0, |index| index.advance(false));

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::{Call, Mode, Procedure, Signature, Stop};
+use crate::{Call, Law, Mode, Procedure, Signature, Stop};
 
 /// Compares two numbers by value, or two symbols by text.
 pub(super) struct Comparison {
@@ -32,7 +32,7 @@ pub(super) struct Different;
 
 impl Procedure for Different {
     fn signature(&self) -> Signature {
-        Signature::new("Different", [Mode::new("++").single()]).never_fails()
+        Signature::new("Different", [Mode::new("++").single()]).never_fails().obeys(Law::Inequality)
     }
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {

@@ -1,7 +1,7 @@
 //! The four operations, solved for any one argument.
 
 use super::ANY_TWO;
-use crate::{Call, Failure, Mode, Number, Procedure, Signature, Stop};
+use crate::{Call, Failure, Law, Mode, Number, Procedure, Signature, Stop};
 
 /// `a op b = c`.
 #[derive(Clone, Copy)]
@@ -63,7 +63,8 @@ impl Procedure for Equation {
             let mode = Mode::new(spelling).single();
             if inverses_are_exact || spelling.starts_with("++") { mode } else { mode.last_resort() }
         });
-        Signature::new(name, modes).never_fails()
+        let signature = Signature::new(name, modes).never_fails();
+        if matches!(self, Self::Sum | Self::Product) { signature.obeys(Law::Accumulation) } else { signature }
     }
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {

@@ -139,6 +139,10 @@ agreement! {
     unrestricted_higher_order: Unrestricted PredicateVariables PropositionVariables;
     higher_order_terms: PredicateVariables PropositionVariables Sets NegatedArguments Uvbr;
     sets_with_the_rest: Sets Connectives Nexists Folds;
+    closures: Closures;
+    closures_with_unique_bindings: Closures Uvbr;
+    unrestricted_closures: Closures Unrestricted;
+    cheapest_paths: Closures KeepBest;
     best_values: KeepBest Comparisons;
     best_values_with_the_rest: KeepBest Folds Unproven;
 }

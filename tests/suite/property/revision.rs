@@ -92,5 +92,7 @@ sequences! {
     folds: Folds Unproven Arithmetic;
     unrestricted: Unrestricted Unproven;
     higher_order: PredicateVariables PropositionVariables;
+    closures: Closures;
+    cheapest_paths: Closures KeepBest;
     best_values: KeepBest Folds;
 }

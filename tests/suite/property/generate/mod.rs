@@ -3,10 +3,13 @@
 //! A predicate's name ends in its stratum. A rule concludes in one stratum, reads lower ones through `unproven` and
 //! folds, and invents values only from lower ones or within bounds, so every program is stratified and finishes.
 
+mod closures;
 mod conditions;
 mod extras;
 mod questions;
 mod rules;
+
+use std::cmp::Ordering;
 
 use fastrand::Rng;
 
@@ -37,6 +40,8 @@ pub enum Feature {
     Unproven,
     Folds,
     KeepBest,
+    /// Transitive rules, and rules that are nearly so.
+    Closures,
 }
 
 const STRATA: usize = 3;
@@ -101,9 +106,16 @@ impl<'f> Generator<'f> {
         if self.has(Feature::KeepBest) {
             program.extend(self.kept_predicate());
         }
+        if self.has(Feature::Closures) && self.has(Feature::KeepBest) {
+            program.insert(0, Statement::Keep(Ordering::Less, "Cost".into()));
+            program.extend(self.cheapest_paths());
+        }
         for _ in 0..self.rng.usize(2..=7) {
             let stratum = self.rng.usize(..STRATA);
             program.push(Statement::Assert(stratum, self.closed(|this| this.assertion(stratum))));
+        }
+        if self.has(Feature::Closures) {
+            program.extend(self.closure());
         }
         program.extend(self.higher_order());
         program.extend(self.facts());
@@ -119,7 +131,8 @@ impl<'f> Generator<'f> {
                 let fact = Term::atom(&predicate.name, (0..predicate.arity).map(|_| self.built(true, true)));
                 let is_false =
                     !predicate.is_kept && self.chance(false_percent + 25 * usize::from(predicate.arity == 0));
-                facts.push(Statement::Assert(predicate.stratum, if is_false { fact.negated() } else { fact }));
+                let stratum = if predicate.is_kept { 0 } else { predicate.stratum };
+                facts.push(Statement::Assert(stratum, if is_false { fact.negated() } else { fact }));
             }
         }
         facts

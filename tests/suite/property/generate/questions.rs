@@ -16,8 +16,11 @@ impl Generator<'_> {
     pub fn questions(&mut self, model: &Model) -> Vec<Statement> {
         let facts: Vec<Term> = model.literals().map(|literal| literal.core().clone()).collect();
         let mut questions = Vec::new();
+        let is_path = |fact: &&Term| fact.predicate().is_some_and(|name| ["Path", "Cost"].contains(&&**name));
+        let paths: Vec<Term> = facts.iter().filter(is_path).cloned().collect();
         for _ in 0..10 {
-            let atom = match self.rng.choice(&facts).filter(|_| self.chance(70)) {
+            let atom = match self.rng.choice(if paths.is_empty() { &facts } else { &paths }).filter(|_| self.chance(70))
+            {
                 Some(fact) => fact.clone(),
                 None => {
                     let stratum = self.rng.usize(..STRATA);

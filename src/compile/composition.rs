@@ -1,0 +1,136 @@
+//! Recognises a clause that joins two legs of a path, as `T(k,x,z) :- A(k,x,y), B(k,y,z)` does.
+
+use super::clause::{Atom, Clause, Literal};
+use super::pattern::{Pattern, Var, Vars, vars_of};
+use crate::procedure::Law;
+
+/// How the legs are grouped in a long path makes no difference to what such a clause gives.
+#[derive(Clone)]
+pub(super) struct Composition {
+    /// The body's positions of the leg that starts at `from`, and of the one that ends at `to`.
+    pub legs: [usize; 2],
+    pub from: usize,
+    pub to: usize,
+    /// The column in which the legs' values are added or multiplied. Both legs share all other columns.
+    pub cost: Option<usize>,
+    /// The shared columns and the constants that every node must differ from.
+    avoided: Vec<Avoided>,
+}
+
+#[derive(Clone, PartialEq)]
+enum Avoided {
+    Column(usize),
+    Constant(Pattern),
+}
+
+fn plain(pattern: &Pattern) -> Option<Var> {
+    if let Pattern::Var(var, false) = *pattern { Some(var) } else { None }
+}
+
+/// The variables, if the patterns are all different ones.
+pub(super) fn distinct<'a>(patterns: impl IntoIterator<Item = &'a Pattern>) -> Option<Vars> {
+    let mut vars = Vars::new();
+    patterns.into_iter().all(|pattern| plain(pattern).is_some_and(|var| vars.insert(var))).then_some(vars)
+}
+
+fn arguments_under(law: Law, literal: &Literal) -> Option<&[Pattern]> {
+    match literal {
+        Literal::Call { attached, args, denied: false, .. } if attached.signature.law == Some(law) => Some(args),
+        _ => None,
+    }
+}
+
+/// The two terms that a literal holds apart, if it does no more than that.
+pub(super) fn held_apart(literal: &Literal) -> Option<[&Pattern; 2]> {
+    match (literal, arguments_under(Law::Inequality, literal)) {
+        (Literal::Differ(left, right), _) | (_, Some([left, right])) => Some([left, right]),
+        _ => None,
+    }
+}
+
+/// What all the `nodes` must differ from, if `conditions` say nothing else of the `varying` variables
+/// but that nodes differ. A shortest path has no node twice, so that rules out no pair of ends.
+fn avoided<'a>(
+    conditions: impl Iterator<Item = &'a Literal>,
+    head: &Atom,
+    nodes: &[&Pattern],
+    varying: &Vars,
+) -> Option<Vec<Avoided>> {
+    let mut pairs = Vec::new();
+    for condition in conditions.filter(|condition| !condition.vars().is_disjoint(varying)) {
+        let [left, right] = held_apart(condition)?;
+        let (node, other) = if nodes.contains(&left) { (left, right) } else { (right, left) };
+        if !nodes.contains(&node) || node == other {
+            return None;
+        }
+        if other.is_ground() {
+            pairs.push((Avoided::Constant(other.clone()), node));
+        } else if !nodes.contains(&other) {
+            let column =
+                head.args.iter().position(|arg| arg == other).filter(|_| vars_of([other]).is_disjoint(varying))?;
+            pairs.push((Avoided::Column(column), node));
+        }
+    }
+    let binds_all = |other: &Avoided| nodes.iter().all(|&node| pairs.contains(&(other.clone(), node)));
+    pairs.iter().map(|(other, _)| binds_all(other).then(|| other.clone())).collect()
+}
+
+impl Composition {
+    /// `leg` gives the arguments of an atom that can be a leg, in the head's order.
+    pub fn of(clause: &Clause, leg: impl Fn(&Atom) -> Option<Vec<Pattern>>) -> Option<Self> {
+        let mut legs = clause.body.iter().enumerate().filter_map(|(position, literal)| match literal {
+            Literal::Atom(atom) => Some((position, leg(atom)?)),
+            _ => None,
+        });
+        let (one, other) = (legs.next()?, legs.next()?);
+        let in_order = |first: &(usize, Vec<Pattern>), second: &(usize, Vec<Pattern>)| {
+            Self::with_legs(clause, [first.0, second.0], &first.1, &second.1)
+        };
+        in_order(&one, &other).or_else(|| in_order(&other, &one))
+    }
+
+    fn with_legs(clause: &Clause, legs: [usize; 2], first: &[Pattern], second: &[Pattern]) -> Option<Self> {
+        let head = &clause.head.args;
+        let columns = |kept: [bool; 2]| -> Vec<usize> {
+            (0..head.len()).filter(|&column| [first, second].map(|leg| leg[column] == head[column]) == kept).collect()
+        };
+        let (&[from], &[to], costs @ ([] | [_])) =
+            (&columns([true, false])[..], &columns([false, true])[..], &columns([false, false])[..])
+        else {
+            return None;
+        };
+        let (nodes, cost) = ([&head[from], &first[to], &head[to]], costs.first().copied());
+        let values: Vec<&Pattern> = cost.iter().flat_map(|&cost| [&first[cost], &second[cost], &head[cost]]).collect();
+        let varying = distinct(nodes.into_iter().chain(values.iter().copied()))?;
+        let shared = vars_of(columns([true, true]).into_iter().map(|column| &head[column]));
+        if from > to || first[to] != second[from] || !shared.is_disjoint(&varying) {
+            return None;
+        }
+        let combines = |literal: &Literal| match (arguments_under(Law::Accumulation, literal), &values[..]) {
+            (Some([a, b, c]), &[left, right, both]) => c == both && [(a, b), (b, a)].contains(&(left, right)),
+            _ => false,
+        };
+        let others = || (0..clause.body.len()).filter(|position| !legs.contains(position)).map(|at| &clause.body[at]);
+        let conditions = || others().filter(|literal| !combines(literal));
+        // With a cost, a path that has a node twice does count.
+        if cost.is_some() && (!others().any(combines) || conditions().any(|other| !other.vars().is_disjoint(&varying)))
+        {
+            return None;
+        }
+        Some(Self { legs, from, to, cost, avoided: avoided(conditions(), &clause.head, &nodes, &varying)? })
+    }
+
+    /// The position of the antecedent, if `clause` only turns a path around, as `T(k,x,y) :- T(k,y,x)` does.
+    pub fn reversal_in(&self, clause: &Clause) -> Option<usize> {
+        let (head, mut reversed) = (&clause.head, clause.head.clone());
+        reversed.args.swap(self.from, self.to);
+        let position =
+            clause.body.iter().position(|literal| matches!(literal, Literal::Atom(atom) if *atom == reversed))?;
+        let columns: Vec<usize> = [self.from, self.to].into_iter().chain(self.cost).collect();
+        let varying = distinct(columns.iter().map(|&column| &head.args[column]))?;
+        let shared = vars_of((0..head.args.len()).filter(|column| !columns.contains(column)).map(|at| &head.args[at]));
+        let conditions = (0..clause.body.len()).filter(|&other| other != position).map(|other| &clause.body[other]);
+        let own = avoided(conditions, head, &[&head.args[self.from], &head.args[self.to]], &varying)?;
+        (shared.is_disjoint(&varying) && own.iter().all(|other| self.avoided.contains(other))).then_some(position)
+    }
+}

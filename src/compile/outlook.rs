@@ -1,0 +1,54 @@
+//! Looks ahead along a join, since the smallest table is a bad start if it leads into a hub.
+
+use super::clause::Atom;
+use super::pattern::{Pattern, vars_of};
+use super::plan::Statistics;
+use super::rule::TableId;
+
+/// Looking ahead costs the cube of the atoms.
+const MOST_ATOMS: usize = 8;
+/// Estimates are rough, so another start must promise this many times less work.
+const CLEAR_GAIN: usize = 8;
+
+/// An atom with its position in a body.
+type Placed<'a> = (usize, &'a Atom<TableId>);
+
+/// The position to start from: the `smallest` atom's, unless one of the other `starts` is clearly better.
+pub(super) fn best_start(
+    atoms: &[Placed<'_>],
+    smallest: usize,
+    starts: &[usize],
+    statistics: &dyn Statistics,
+) -> usize {
+    if !(3..=MOST_ATOMS).contains(&atoms.len())
+        || atoms.iter().any(|(_, atom)| atom.args.iter().any(Pattern::is_ground))
+    {
+        return smallest;
+    }
+    let usual = work(atoms, smallest, statistics) / CLEAR_GAIN;
+    if usual <= atoms.iter().map(|(_, atom)| statistics.fan_out(atom.relation, &[])).sum() {
+        return smallest;
+    }
+    let best = starts.iter().map(|&start| (work(atoms, start, statistics), start)).min();
+    best.filter(|&(work, _)| work < usual).map_or(smallest, |(_, start)| start)
+}
+
+/// About how many rows a greedy join makes before its last atom. That one's are the same in any order.
+fn work(atoms: &[Placed<'_>], start: usize, statistics: &dyn Statistics) -> usize {
+    let (mut rest, mut bound) = (atoms.to_vec(), vars_of([]));
+    let (mut rows, mut work) = (1_usize, 0_usize);
+    while rest.len() > 1 {
+        let fan_out = |&(position, atom): &Placed<'_>| {
+            let key: Vec<usize> = (0..atom.args.len()).filter(|&column| atom.args[column].is_known(&bound)).collect();
+            (work > 0 || position == start).then(|| statistics.fan_out(atom.relation, &key))
+        };
+        let Some((fan_out, next)) = rest.iter().enumerate().filter_map(|(at, atom)| Some((fan_out(atom)?, at))).min()
+        else {
+            break;
+        };
+        bound.extend(vars_of(&rest.remove(next).1.args));
+        rows = rows.saturating_mul(fan_out);
+        work = work.saturating_add(rows);
+    }
+    work
+}
