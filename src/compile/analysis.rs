@@ -1,6 +1,6 @@
 //! What each predicate depends on, and what that means for evaluating it.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::clause::{Clause, Literal};
 use super::graph;
@@ -57,6 +57,15 @@ impl Analysis {
     /// The traits of a predicate that the analysis covers.
     pub fn of(&self, predicate: PredicateId) -> Traits {
         self.traits[&predicate]
+    }
+
+    /// Each predicate that is covered, with the first of its component.
+    pub fn members(&self) -> impl Iterator<Item = (PredicateId, PredicateId)> {
+        self.traits.iter().map(|(&id, traits)| (id, traits.component.0))
+    }
+
+    pub fn discard(&mut self, predicates: &HashSet<PredicateId>) {
+        self.traits.retain(|id, _| !predicates.contains(id));
     }
 
     /// Covers `root` and all that it depends on.

@@ -1,7 +1,7 @@
 //! Derives a transitive closure one link at a time, from whichever end a goal knows.
 //!
 //! As written, `T(x,z) :- T(x,y), T(y,z)` finds each path once for every node on it, and a question
-//! about one node derives the paths of all that it reaches. Proofs still use the clauses as written.
+//! about one node derives the paths of all that it reaches.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -24,6 +24,17 @@ pub(crate) struct Transitivity {
     rule: Option<(Clause, Composition)>,
 }
 
+impl Transitivity {
+    pub fn rule(&self) -> Option<&(Clause, Composition)> {
+        self.rule.as_ref()
+    }
+
+    /// The rule with a link for its first leg.
+    pub(super) fn step(&self) -> Option<Clause> {
+        self.rule().map(|(rule, shape)| with_link(rule, shape.legs[0], self.links))
+    }
+}
+
 impl Predicates {
     /// Keeps the links up to date with a predicate's last clause.
     pub(super) fn link_last_clause(&mut self, id: PredicateId) {
@@ -39,11 +50,10 @@ impl Predicates {
         }
         let Some(Transitivity { links, rule }) = &self[id].transitivity else { return };
         let linked = |clause: &Clause| {
-            let reversal = rule.as_ref().and_then(|(_, shape)| shape.reversal_in(clause));
-            let mut clause = clause.clone();
-            clause.head.relation = *links;
             // Turning the links around turns every path around.
-            reversal.and_then(|at| clause.body[at].atom_mut()).into_iter().for_each(|atom| atom.relation = *links);
+            let reversal = rule.as_ref().and_then(|(_, shape)| shape.reversal_in(clause));
+            let mut clause = reversal.map_or_else(|| clause.clone(), |position| with_link(clause, position, *links));
+            clause.head.relation = *links;
             clause
         };
         let (links, clauses) = (*links, self[id].clauses[unlinked].iter().map(linked).collect::<Vec<_>>());
@@ -59,7 +69,7 @@ impl Predicates {
     }
 
     /// The predicate whose table holds this one's facts.
-    pub(super) fn store_of(&self, id: PredicateId) -> PredicateId {
+    pub fn store_of(&self, id: PredicateId) -> PredicateId {
         let Key { name: Name::Links(name), .. } = self[id].key else { return id };
         self.find(Key { name: Name::User(name), ..self[id].key }).unwrap_or(id)
     }
@@ -127,6 +137,12 @@ impl Predicates {
     }
 }
 
+fn with_link(clause: &Clause, position: usize, links: PredicateId) -> Clause {
+    let mut clause = clause.clone();
+    clause.body[position].atom_mut().into_iter().for_each(|atom| atom.relation = links);
+    clause
+}
+
 fn knows(key: &GoalKey, column: usize) -> bool {
     key.shapes[column].count(&Shape::Bound) > 0
 }
@@ -138,9 +154,7 @@ fn known_leg(shape: &Composition, key: &GoalKey) -> Option<usize> {
 
 /// `T :- Links` and `T :- T, Links`. With both ends known, the search goes forwards.
 fn through_links(rule: &Clause, shape: &Composition, links: PredicateId, key: &GoalKey) -> [Clause; 2] {
-    let mut step = rule.clone();
-    let link = shape.legs[usize::from(!knows(key, shape.to))];
-    step.body[link].atom_mut().into_iter().for_each(|atom| atom.relation = links);
+    let step = with_link(rule, shape.legs[usize::from(!knows(key, shape.to))], links);
     let args: Vec<Pattern> = (0..key.shapes.len()).map(|number| Var(number).into()).collect();
     // The exit outlives the rule, so it is no part of that statement.
     let origin = Arc::new(Origin::unstated(&rule.origin.site));

@@ -6,7 +6,7 @@ use crate::procedure::Law;
 
 /// How the legs are grouped in a long path makes no difference to what such a clause gives.
 #[derive(Clone)]
-pub(super) struct Composition {
+pub(crate) struct Composition {
     /// The body's positions of the leg that starts at `from`, and of the one that ends at `to`.
     pub legs: [usize; 2],
     pub from: usize,
@@ -77,7 +77,7 @@ fn avoided<'a>(
 
 impl Composition {
     /// `leg` gives the arguments of an atom that can be a leg, in the head's order.
-    pub fn of(clause: &Clause, leg: impl Fn(&Atom) -> Option<Vec<Pattern>>) -> Option<Self> {
+    pub(super) fn of(clause: &Clause, leg: impl Fn(&Atom) -> Option<Vec<Pattern>>) -> Option<Self> {
         let mut legs = clause.body.iter().enumerate().filter_map(|(position, literal)| match literal {
             Literal::Atom(atom) => Some((position, leg(atom)?)),
             _ => None,
@@ -121,7 +121,7 @@ impl Composition {
     }
 
     /// The position of the antecedent, if `clause` only turns a path around, as `T(k,x,y) :- T(k,y,x)` does.
-    pub fn reversal_in(&self, clause: &Clause) -> Option<usize> {
+    pub(super) fn reversal_in(&self, clause: &Clause) -> Option<usize> {
         let (head, mut reversed) = (&clause.head, clause.head.clone());
         reversed.args.swap(self.from, self.to);
         let position =

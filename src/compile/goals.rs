@@ -97,7 +97,7 @@ pub(crate) struct Access {
 #[derive(Default)]
 pub(crate) struct Goals {
     pub(super) studies: Studies,
-    by_purpose: HashMap<Purpose, GoalId>,
+    pub(super) by_purpose: HashMap<Purpose, GoalId>,
     pub(super) goals: Vec<Goal>,
     unwritten: Vec<(GoalId, Purpose)>,
     pub program: Rules,
@@ -160,6 +160,10 @@ impl Goals {
         let is_gone =
             |&rule: &usize| self.program.rules[rule].origin.as_ref().is_some_and(|origin| withdrawn.covers(origin));
         (0..self.program.rules.len()).filter(is_gone).collect()
+    }
+
+    pub fn rules_of(&self, goal: GoalId) -> Range<usize> {
+        self.goals[goal.0].rules.clone()
     }
 
     /// Records that a procedure reads a goal.

@@ -13,6 +13,8 @@ use crate::procedure::Explainer;
 pub(super) enum Inquiry {
     /// A predicate, one of its clauses, and some of that clause's literals.
     Instances(PredicateId, usize, Vec<usize>),
+    /// A transitive predicate, for its rule with a link as the first leg.
+    Step(PredicateId),
     Account(PredicateId, bool),
     Conflict(PredicateId),
 }
@@ -21,17 +23,23 @@ impl Program {
     /// A predicate with a row wherever these literals of a clause hold. It has the head's arguments,
     /// and then the variables that are returned with it.
     pub fn instances(&mut self, predicate: PredicateId, number: usize, literals: &[usize]) -> (PredicateId, Vec<Var>) {
-        let clause = &self.predicates[predicate].clauses[number];
-        let mut vars: Vars = literals.iter().flat_map(|&position| clause.body[position].vars()).collect();
+        let mut clause = self.predicates[predicate].clauses[number].clone();
+        clause.optional &= literals.len() == clause.body.len();
+        clause.body = literals.iter().map(|&position| clause.body[position].clone()).collect();
+        self.instances_of(clause, Inquiry::Instances(predicate, number, literals.to_vec()))
+    }
+
+    /// A transitive predicate's rule with a link as its first leg, and the predicate of its instances.
+    pub fn step_instances(&mut self, predicate: PredicateId) -> Option<(Clause, (PredicateId, Vec<Var>))> {
+        let step = self.predicates[predicate].transitivity.as_ref()?.step()?;
+        Some((step.clone(), self.instances_of(step, Inquiry::Step(predicate))))
+    }
+
+    fn instances_of(&mut self, mut clause: Clause, inquiry: Inquiry) -> (PredicateId, Vec<Var>) {
+        let mut vars: Vars = clause.body.iter().flat_map(Literal::vars).collect();
         vars.extend(vars_of(&clause.head.args));
-        let helper = self.inquire(Inquiry::Instances(predicate, number, literals.to_vec()), |program| {
-            let mut clause = program.predicates[predicate].clauses[number].clone();
-            clause.optional &= literals.len() == clause.body.len();
-            clause.body = literals.iter().map(|&position| clause.body[position].clone()).collect();
-            clause.head.args.extend(as_patterns(&vars));
-            clause
-        });
-        (helper, vars.into_iter().collect())
+        clause.head.args.extend(as_patterns(&vars));
+        (self.inquire(inquiry, |_| clause), vars.into_iter().collect())
     }
 
     /// A predicate with a procedure's arguments, and then each number and item of its account of them.

@@ -21,6 +21,7 @@ mod higher_order;
 mod inquiry;
 mod lower;
 mod modes;
+mod outdated;
 mod outlook;
 mod pattern;
 pub(crate) mod plan;
@@ -41,6 +42,7 @@ mod variant;
 
 pub(crate) use analysis::Component;
 pub(crate) use clause::{Clause, Literal};
+pub(crate) use composition::Composition;
 pub(crate) use goals::{Access, Goals, Need, Service};
 pub(crate) use lower::{split_atom, unproven_part};
 pub(crate) use pattern::{Pattern, Var};

@@ -1,12 +1,13 @@
 //! The join planner: a greedy order of a rule's literals, from the real sizes of its tables.
 
+mod choice;
+
 use std::sync::Arc;
 
 use hashbrown::HashMap;
 
 use super::clause::{Atom, Literal};
 use super::modes::call_mode;
-use super::outlook::best_start;
 use super::pattern::{Pattern, Var, Vars, vars_of};
 use super::plan::{Action, Catalog, Invoke, Operand, Plan, Probe, Step, Template, Within};
 use super::rule::{Head, Rule, TableId};
@@ -14,28 +15,6 @@ use crate::term::TermId;
 
 /// With fewer rows than this for a key, trying them all beats searching for a range.
 const RANGED_ROWS: usize = 32;
-
-/// An index of up to this many rows costs too little to plan around.
-const SMALL_INDEX: usize = 1 << 16;
-/// A plan is likely to see this many times the source rows that it was made for.
-const INDEX_REUSE: usize = 16;
-
-/// What to place next, best first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Rank {
-    Filter,
-    Lookup,
-    Function,
-    Join,
-    Intern,
-    Generator,
-    FallibleTest,
-    Fallible,
-    Product,
-    Premature,
-    LastResort,
-    Head,
-}
 
 struct Planner<'p> {
     catalog: &'p mut dyn Catalog,
@@ -133,110 +112,14 @@ impl Planner<'_> {
         }
     }
 
-    /// The smallest atom, unless constants make a lookup the better start.
-    fn scanned_atom(&mut self, rule: &Rule) -> Option<usize> {
-        // An index on the rule's own table would be kept up for every later round, though only this run used it.
-        let is_own = |&position: &usize| {
-            let atom = self.atom(position).filter(|atom| !atom.args.iter().any(Pattern::is_ground));
-            matches!((&rule.head, atom), (Head::Table(head), Some(atom)) if head.relation == atom.relation)
-        };
-        if let Some(own) = (0..self.rest.len()).find(is_own) {
-            return Some(own);
-        }
-        // An atom that others bound on both sides is better found by range, after them.
-        let is_ranged = |&position: &usize| {
-            let args = self.atom(position).map_or(&[][..], |atom| &atom.args);
-            args.iter().any(|arg| {
-                self.bounds(arg, |bound| !bound.is_ground() && !args.contains(bound)).iter().all(Option::is_some)
-            })
-        };
-        let (ranged, others): (Vec<_>, _) =
-            (0..self.rest.len()).filter(|&position| self.atom(position).is_some()).partition(is_ranged);
-        let starts = if others.is_empty() { ranged } else { others };
-        let smallest = self.narrowest(starts.clone())?;
-        let atoms: Vec<_> =
-            (0..self.rest.len()).filter_map(|position| Some((position, self.atom(position)?))).collect();
-        let position = best_start(&atoms, smallest, &starts, self.catalog);
-        (!self.atom(position)?.args.iter().any(Pattern::is_ground)).then_some(position)
-    }
-
     fn key_of(&self, atom: &Atom<TableId>) -> Vec<usize> {
         (0..atom.args.len()).filter(|&column| atom.args[column].is_known(&self.bound)).collect()
-    }
-
-    /// The candidate that has the fewest rows for each binding so far.
-    fn narrowest(&mut self, candidates: Vec<usize>) -> Option<usize> {
-        if let [only] = candidates[..] {
-            return Some(only);
-        }
-        candidates.into_iter().min_by_key(|&position| {
-            let key = self.atom(position).map(|atom| (atom.relation, self.key_of(atom)))?;
-            let share = self.index_share(key.0, &key.1);
-            Some(share + *self.costs.entry(key).or_insert_with_key(|(table, key)| self.catalog.fan_out(*table, key)))
-        })
-    }
-
-    /// What building an index would cost each source row, in rows joined. Few rows should not sort a large table.
-    fn index_share(&self, table: TableId, key: &[usize]) -> usize {
-        let rows = if self.catalog.has_index(table, key) { 0 } else { self.catalog.fan_out(table, &[]) };
-        rows.saturating_sub(SMALL_INDEX) / self.sources.max(1) / INDEX_REUSE
-    }
-
-    fn best(&mut self) -> Option<usize> {
-        let (mut best, mut candidates) = (Rank::Head, Vec::new());
-        for position in 0..self.rest.len() {
-            match self.rank(position) {
-                Some(Rank::Filter) => return Some(position),
-                Some(rank) if rank < best => (best, candidates) = (rank, vec![position]),
-                Some(rank) if rank == best => candidates.push(position),
-                _ => {}
-            }
-        }
-        self.narrowest(candidates)
     }
 
     fn is_joined(&self, var: Var) -> bool {
         self.rest
             .iter()
             .any(|(literal, _)| matches!(literal, Literal::Atom(atom) if vars_of(&atom.args).contains(&var)))
-    }
-
-    fn rank(&self, position: usize) -> Option<Rank> {
-        let literal = &self.rest[position].0;
-        let is_known = |pattern: &Pattern| pattern.is_known(&self.bound);
-        let is_test = literal.patterns().into_iter().all(is_known);
-        let rank = match literal {
-            Literal::Unify(var, pattern) if self.bound.contains(var) => {
-                let could_wait = || vars_of([pattern]).difference(&self.bound).any(|&var| self.is_joined(var));
-                if pattern.is_wide() && could_wait() { Rank::Premature } else { Rank::Filter }
-            }
-            Literal::Unify(var, _) if is_test && self.is_joined(*var) => Rank::Lookup,
-            Literal::Unify(var, _) if is_test => {
-                let is_used = self.rest.iter().filter(|(other, _)| other.vars().contains(var)).count() > 1;
-                if is_used { Rank::Intern } else { Rank::Head }
-            }
-            Literal::Call { attached, args, .. } => {
-                let mode = &attached.signature.modes[call_mode(literal, &self.bound)?];
-                let is_joined = || vars_of(args).difference(&self.bound).any(|&var| self.is_joined(var));
-                match (is_test, attached.signature.never_fails) {
-                    (true, true) => Rank::Filter,
-                    (true, false) => Rank::FallibleTest,
-                    _ if mode.last_resort => Rank::LastResort,
-                    (false, true) if mode.single => Rank::Function,
-                    (false, true) if is_joined() => Rank::Premature,
-                    (false, true) => Rank::Generator,
-                    (false, false) => Rank::Fallible,
-                }
-            }
-            Literal::Fold { key, .. } if key.args.iter().all(is_known) => Rank::Intern,
-            _ if is_test => Rank::Filter,
-            Literal::Atom(atom) => {
-                let linked = atom.args.iter().any(|arg| is_known(arg) && (self.steps.is_empty() || !arg.is_ground()));
-                if linked { Rank::Join } else { Rank::Product }
-            }
-            _ => return None,
-        };
-        Some(rank)
     }
 
     /// The operand for a constant or a variable, which is a hole if the variable is not bound.

@@ -64,7 +64,7 @@ impl Key {
     /// The formula for a row of a user's predicate, of its sets or its implied rows, or of believed formulas.
     pub fn fact(self, row: &[TermId], terms: &mut Terms) -> Result<TermId> {
         let (name, arity) = match self.name {
-            Name::User(name) => (name, self.arity),
+            Name::User(name) | Name::Links(name) => (name, self.arity),
             Name::Sets(name) | Name::Implied(name) => (name, self.arity - 1),
             _ => return Ok(row.last().copied().unwrap_or(TermId::HOLE)),
         };

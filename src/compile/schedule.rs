@@ -15,7 +15,7 @@ use super::study::Context;
 use crate::diagnostic::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct GoalId(pub(super) usize);
+pub(crate) struct GoalId(pub usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Node {
@@ -38,6 +38,10 @@ pub(crate) struct Schedule {
     pub stages: Vec<Stage>,
     /// The predicates whose new facts could make a derived row wrong.
     pub sensitive: Vec<PredicateId>,
+    /// The goals that have no work left after the stages. With a procedure's calls among them, there is no telling.
+    pub settles: Vec<GoalId>,
+    /// The goals that are left out. It holds only if they have no work, before the stages and after.
+    pub assumed: Vec<GoalId>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -47,8 +51,10 @@ enum Vertex {
 }
 
 impl Goals {
-    pub fn schedule(&self, root: GoalId, context: Context<'_>) -> Result<Schedule> {
-        let (order, strata) = self.strata(root, context)?;
+    /// A schedule that leaves out the goals that are `settled`, where that is safe.
+    pub fn schedule(&self, root: GoalId, settled: impl Fn(GoalId) -> bool, context: Context<'_>) -> Result<Schedule> {
+        let assumed = self.assumable(root, settled);
+        let (order, strata) = self.strata(root, &assumed, context)?;
         let (mut owners, mut nodes) = (HashMap::new(), Vec::new());
         let mut inputs: HashMap<Vertex, Vec<Vertex>> = HashMap::new();
         for &id in &order {
@@ -90,7 +96,26 @@ impl Goals {
                 stages.push(stage);
             }
         }
-        Ok(Schedule { stages, sensitive: sensitive.into_iter().map(|goal| self.goals[goal.0].predicate).collect() })
+        let sensitive = sensitive.into_iter().map(|goal| self.goals[goal.0].predicate).collect();
+        let settles = if order.iter().any(|goal| self.goals[goal.0].service.is_some()) { Vec::new() } else { order };
+        Ok(Schedule { stages, sensitive, settles, assumed: assumed.into_iter().collect() })
+    }
+
+    /// The first settled goals below `root`. A new demand would give one work, so none that
+    /// takes demands may lie below what needs a complete table.
+    fn assumable(&self, root: GoalId, settled: impl Fn(GoalId) -> bool) -> HashSet<GoalId> {
+        let (mut pending, mut seen, mut assumed) = (vec![root], HashSet::<_>::from([root]), HashSet::new());
+        let mut is_monotone = true;
+        while let Some(goal) = pending.pop().map(|goal| &self.goals[goal.0]) {
+            if goal.service.is_some() {
+                return HashSet::new();
+            }
+            is_monotone &= goal.needs.iter().all(|&(_, need)| need == Need::Rows);
+            for &(other, _) in goal.needs.iter().filter(|&&(other, _)| seen.insert(other)) {
+                if settled(other) { _ = assumed.insert(other) } else { pending.push(other) }
+            }
+        }
+        if is_monotone || assumed.iter().all(|&goal| self.demands(goal).is_none()) { assumed } else { HashSet::new() }
     }
 
     fn complete_tables(&self, rule: usize) -> impl Iterator<Item = TableId> {
@@ -120,14 +145,19 @@ impl Goals {
         }
     }
 
-    fn needs(&self, goal: GoalId) -> impl Iterator<Item = GoalId> + Clone {
+    pub fn needs(&self, goal: GoalId) -> impl Iterator<Item = GoalId> + Clone {
         self.goals[goal.0].needs.iter().map(|&(other, _)| other)
     }
 
     /// The goals that `root` needs, and the stratum of each.
-    fn strata(&self, root: GoalId, context: Context<'_>) -> Result<(Vec<GoalId>, HashMap<GoalId, usize>)> {
-        let components = graph::components([root], |goal| self.needs(goal));
-        let mut strata: HashMap<GoalId, usize> = HashMap::new();
+    fn strata(
+        &self,
+        root: GoalId,
+        assumed: &HashSet<GoalId>,
+        context: Context<'_>,
+    ) -> Result<(Vec<GoalId>, HashMap<GoalId, usize>)> {
+        let components = graph::components([root], |goal| self.needs(goal).filter(|other| !assumed.contains(other)));
+        let mut strata: HashMap<GoalId, usize> = assumed.iter().map(|&goal| (goal, 0)).collect();
         for members in &components {
             let mut stratum = 0;
             for &member in members {

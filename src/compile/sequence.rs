@@ -103,7 +103,7 @@ pub(super) fn sequence(
 
     let mut strict = true;
     while !sequencer.rest.is_empty() {
-        if !sequencer.place_best() && !sequencer.place_ignoring(&leaves) {
+        if !sequencer.place_best() && !sequencer.place_ignoring(&leaves) && !sequencer.place_diagonal() {
             strict = false;
             if !sequencer.place_anyway() {
                 break;
@@ -158,6 +158,22 @@ impl Sequencer<'_, '_> {
         let found = (0..self.rest.len()).find_map(|position| {
             let is_atom = matches!(self.rest[position], Literal::Atom(_));
             Some(position).zip(is_atom.then(|| self.step(position, &ignored))?.filter(|step| self.is_feasible(step)))
+        });
+        found.map(|(position, step)| self.place(position, step)).is_some()
+    }
+
+    /// Places an atom that has infinitely many rows, but not among those that repeat an argument as it does.
+    fn place_diagonal(&mut self) -> bool {
+        let found = (0..self.rest.len()).find_map(|position| {
+            let Literal::Atom(Atom { args, .. }) = &self.rest[position] else { return None };
+            let earlier = |at: usize| Some([args[..at].iter().position(|arg| *arg == args[at])?, at]);
+            let equal: Vec<_> =
+                (0..args.len()).filter(|&at| !args[at].is_known(&self.known.bound)).filter_map(earlier).collect();
+            equal.first()?;
+            let Step::Derived(literal, mut subgoal) = self.step(position, &Vars::new())? else { return None };
+            subgoal.key.equal = equal;
+            let is_kept = self.oracle.context.predicates.best(subgoal.key.predicate).is_some();
+            (!is_kept && self.oracle.is_feasible(&subgoal.key)).then_some((position, Step::Derived(literal, subgoal)))
         });
         found.map(|(position, step)| self.place(position, step)).is_some()
     }

@@ -11,7 +11,7 @@ use super::plan::Statistics;
 use super::predicate::{PredicateId, Predicates};
 use super::retract::Withdrawn;
 use super::sequence::{Sequence, sequence};
-use super::shape::{Shape, specialize};
+use super::shape::{Shape, diagonal, specialize};
 use crate::term::Terms;
 
 /// The recursions that are evaluated in the other direction than they would be by default.
@@ -30,15 +30,17 @@ pub(crate) struct Context<'a> {
 pub(super) struct GoalKey {
     pub predicate: PredicateId,
     pub shapes: Vec<Shape>,
+    /// Pairs of arguments that are equal in the rows that are wanted. Other rows may come too.
+    pub equal: Vec<[usize; 2]>,
 }
 
 impl GoalKey {
     pub fn open(predicate: PredicateId, predicates: &Predicates) -> Self {
-        Self { predicate, shapes: vec![Shape::Free; predicates[predicate].key.arity] }
+        Self { predicate, shapes: vec![Shape::Free; predicates[predicate].key.arity], equal: Vec::new() }
     }
 
     pub fn is_open(&self) -> bool {
-        self.shapes.iter().all(|shape| *shape == Shape::Free)
+        self.equal.is_empty() && self.shapes.iter().all(|shape| *shape == Shape::Free)
     }
 
     pub fn count(&self, leaf: &Shape) -> usize {
@@ -106,6 +108,11 @@ impl Studies {
         }
     }
 
+    pub fn discard(&mut self, predicates: &HashSet<PredicateId>) {
+        self.analysis.discard(predicates);
+        self.studies.retain(|key, _| !predicates.contains(&key.predicate));
+    }
+
     fn settle(&mut self, root: &GoalKey, context: Context<'_>) {
         if self.studies.contains_key(root) {
             return;
@@ -146,7 +153,8 @@ fn sequences_of(key: &GoalKey, oracle: &mut Oracle<'_>) -> Vec<Sequence> {
     for clause in predicates.clauses_for(key, oracle.analysis).iter().filter(|clause| !clause.body.iter().any(is_void))
     {
         let written = clause.body.iter().flat_map(Literal::patterns).map(|pattern| pattern.depth()).max().unwrap_or(0);
-        for (instance, leaves) in specialize(clause, &key.shapes, terms) {
+        let Some(clause) = diagonal(clause, &key.equal, terms) else { continue };
+        for (instance, leaves) in specialize(&clause, &key.shapes, terms) {
             sequences.push(sequence(instance, leaves, key, written, oracle));
         }
     }

@@ -119,5 +119,5 @@ pub(super) fn shaped_subgoal(atom: &Atom, limit: usize, kept: bool, classify: Cl
         Shape::of(arg, 0, limit, if is_ranked { &|_, _| Shape::Free } else { classify }, &mut leaves)
     };
     let shapes = atom.args.iter().enumerate().map(shape).collect();
-    Subgoal { key: GoalKey { predicate: atom.relation, shapes }, leaves, gamble: None, rare: false }
+    Subgoal { key: GoalKey { predicate: atom.relation, shapes, equal: Vec::new() }, leaves, gamble: None, rare: false }
 }

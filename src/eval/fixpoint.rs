@@ -12,6 +12,7 @@ use super::fault::Fault;
 use super::revision::Revision;
 use super::runner::{Plans, Rows, Run, Runner};
 use super::service::{Calls, REQUESTS, Wave};
+use super::settled::Settled;
 use super::storage::{PARALLEL_ROWS, Table, Tables};
 use crate::compile::{Component, Goals, Head, Literal, Node, PredicateId, Predicates, Stage, TableId};
 use crate::diagnostic::{Error, ErrorKind};
@@ -107,12 +108,14 @@ pub(super) struct Fixpoint {
     pub sensitive: HashSet<PredicateId>,
     pub derived_rows: usize,
     pub derived_values: usize,
+    pub discarded_rules: usize,
     /// The rule that last made rows, which a limit is blamed on.
     growing: Option<usize>,
     /// Whether the runner's allowance has cut a rule short in this run of a stage.
     pub is_cut: bool,
     pub rules: Vec<RuleState>,
     pub revision: Revision,
+    pub settled: Settled,
     changed: Vec<TableId>,
     /// The kept tables whose rows go on best first.
     queued: Vec<TableId>,
@@ -300,6 +303,7 @@ impl Fixpoint {
                 self.services[service].receive(number, &self.cells, table.width(), self.revision.is_on);
             }
             Node::Rule(rule) => {
+                self.settled.stir(rule);
                 if let Some(cells) = self.rules[rule].room(number, rows, table) {
                     table.index(0).unpack(batch, 0..rows, cells);
                 }

@@ -1,6 +1,7 @@
 //! The semi-naive fixpoint, over rows that datafrog holds.
 
 mod channel;
+mod discard;
 mod engine;
 mod fault;
 mod fixpoint;
@@ -16,6 +17,7 @@ mod repeats;
 mod revision;
 mod runner;
 mod service;
+mod settled;
 mod storage;
 mod watchers;
 

@@ -153,22 +153,34 @@ impl Fixpoint {
 
     /// Doubts all that a rule has given, and cuts it off from the tables.
     fn retire(&mut self, number: usize, doubts: &mut Doubts, terms: &mut Terms) -> Result<(), Halt> {
-        let (rules, state) = (&self.goals.program, &mut self.rules[number]);
+        let (rules, state) = (&self.goals.program, &self.rules[number]);
         let rule = &rules.rules[number];
-        if let Head::Table(head) = &rule.head {
-            self.tables[head.relation].writers.retain(|&writer| writer != number);
-            if let Some(variant) = rule.doubting_all().filter(|_| state.has_run && !rules.is_demand(head.relation)) {
-                let run = Run { rule: &variant, plans: &mut Plans::new(&variant), rows: Rows::All, sink: None };
-                doubts.gather(head.relation, run, rules, &mut self.runner, &mut self.tables, terms)?;
-            }
+        if let Head::Table(head) = &rule.head
+            && let Some(variant) = rule.doubting_all().filter(|_| state.has_run && !rules.is_demand(head.relation))
+        {
+            let run = Run { rule: &variant, plans: &mut Plans::new(&variant), rows: Rows::All, sink: None };
+            doubts.gather(head.relation, run, rules, &mut self.runner, &mut self.tables, terms)?;
         }
-        for atom in rule.body.iter().filter_map(Literal::atom) {
-            let Table { readers, wary, .. } = &mut self.tables[atom.relation];
-            [readers, wary].into_iter().for_each(|nodes| nodes.retain(|&(node, _)| node != Node::Rule(number)));
-        }
-        (state.inbox, state.has_run) = (Some(Inbox::default()), false);
-        self.revision.late.remove(&number);
+        self.cut_off(&[number]);
         Ok(())
+    }
+
+    /// Sees to it that these rules, which are in order, never run again.
+    pub fn cut_off(&mut self, numbers: &[usize]) {
+        let mut tables = HashSet::new();
+        for &number in numbers {
+            let (rule, state) = (&self.goals.program.rules[number], &mut self.rules[number]);
+            let head = if let Head::Table(head) = &rule.head { Some(head) } else { None };
+            tables.extend(rule.body.iter().filter_map(Literal::atom).chain(head).map(|atom| atom.relation));
+            (state.inbox, state.has_run) = (Some(Inbox::default()), false);
+            self.revision.late.remove(&number);
+        }
+        let stays = |node: Node| !matches!(node, Node::Rule(rule) if numbers.binary_search(&rule).is_ok());
+        for id in tables {
+            let Table { readers, wary, writers, .. } = &mut self.tables[id];
+            [readers, wary].into_iter().for_each(|nodes| nodes.retain(|&(node, _)| stays(node)));
+            writers.retain(|&rule| stays(Node::Rule(rule)));
+        }
     }
 
     fn no_doubts(&self) -> Doubts {
@@ -272,6 +284,7 @@ impl Fixpoint {
 
     /// Spreads the doubts through tables that are still whole, and then takes all those rows out.
     fn settle(&mut self, mut doubts: Doubts, terms: &mut Terms) -> Result<(), Halt> {
+        self.settled.clear();
         while let Some((id, cells)) = doubts.next(&self.tables) {
             if cells.is_empty() {
                 continue;

@@ -4,6 +4,7 @@
 //! clauses, asking the evaluator for each clause's instances. `shortest` picks the lowest proof among
 //! them, `steps` leaves the helper predicates out of it, and `misses` looks at what is unknown.
 
+mod balance;
 mod misses;
 mod print;
 mod proof;
@@ -36,12 +37,16 @@ pub(crate) struct Inquirer<'a> {
 impl Inquirer<'_> {
     /// A shortest proof of each of these closed formulas, which must be believed.
     pub fn prove(&mut self, formulas: &[TermId]) -> Result<Draft, Fault> {
-        let mut patience = FIRST_PATIENCE;
+        let (mut patience, mut is_linkwise) = (FIRST_PATIENCE, false);
         loop {
-            let mut graph = search::Graph::new(patience);
+            let mut graph = search::Graph::new(patience, is_linkwise);
             let roots =
                 formulas.iter().map(|&formula| self.node_for(formula, &mut graph)).collect::<Result<Vec<_>>>()?;
-            let chosen = self.search(&mut graph, &roots)?;
+            let searched = self.search(&mut graph, &roots);
+            if std::mem::replace(&mut is_linkwise, graph.is_linkwise) != is_linkwise {
+                continue;
+            }
+            let chosen = if is_linkwise { self.balance(&mut graph, searched?, &roots)? } else { searched? };
             if !graph.is_partial || roots.iter().all(|&root| chosen[root].is_some()) {
                 return Ok(Draft { is_only: graph.has_no_choices(), ..self.steps(&graph, &chosen, formulas, &roots)? });
             }

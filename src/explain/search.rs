@@ -18,6 +18,10 @@ const CHECKED_WAYS: usize = 1024;
 /// How many nodes have their instances listed at once, so that the limit is met before the memory is.
 const BATCH: usize = 2048;
 
+/// A search tries every way through a transitive rule until one node has this many, or all have this many premises.
+const MOST_SPLITS: usize = 64;
+const MOST_TRANSITIVE_PREMISES: usize = 1 << 18;
+
 /// What a node says of its predicate and its row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Claim {
@@ -46,8 +50,8 @@ pub(super) type Premises = SmallVec<[usize; 2]>;
 /// One way to establish a node.
 pub(super) struct Way {
     pub node: usize,
-    /// The number of the predicate's clause, unless the node needs none.
-    pub clause: Option<usize>,
+    /// The statement that its clause came from, unless the node needs none.
+    pub rule: Option<TermId>,
     pub premises: Premises,
     /// How many of the premises it takes.
     pub needed: usize,
@@ -67,11 +71,13 @@ pub(super) struct Graph {
     /// How long to wait for a recursion that may be endless, and whether one was left unfinished.
     pub patience: usize,
     pub is_partial: bool,
+    /// Whether a transitive rule adds just one link in each step, since its ways are too many to try them all.
+    pub is_linkwise: bool,
 }
 
 impl Graph {
-    pub fn new(patience: usize) -> Self {
-        Self { patience, ..Self::default() }
+    pub fn new(patience: usize, is_linkwise: bool) -> Self {
+        Self { patience, is_linkwise, ..Self::default() }
     }
 
     /// Whether the graph is complete, and no node can be established in two ways.
@@ -79,17 +85,17 @@ impl Graph {
         let mut has_way = vec![false; self.nodes.len()];
         let is_the_one =
             |way: &Way| way.needed == way.premises.len() && !std::mem::replace(&mut has_way[way.node], true);
-        !self.is_partial && self.expanded == self.nodes.len() && self.ways.iter().all(is_the_one)
+        !self.is_partial && !self.is_linkwise && self.expanded == self.nodes.len() && self.ways.iter().all(is_the_one)
     }
 
-    fn add_way(&mut self, node: usize, clause: Option<usize>, premises: Premises) {
+    pub fn add_way(&mut self, node: usize, rule: Option<TermId>, premises: Premises) {
         self.size += 1 + premises.len();
-        self.ways.push(Way { node, clause, needed: premises.len(), premises });
+        self.ways.push(Way { node, rule, needed: premises.len(), premises });
     }
 }
 
 impl Inquirer<'_> {
-    fn node(&self, claim: Claim, predicate: PredicateId, row: Row, graph: &mut Graph) -> usize {
+    pub(super) fn node(&self, claim: Claim, predicate: PredicateId, row: Row, graph: &mut Graph) -> usize {
         *graph.numbers.entry(Node { claim, predicate, row }).or_insert_with_key(|node| {
             let is_helper = matches!(self.program.predicates[predicate].key.name, Name::Helper | Name::Implied(_));
             graph.is_step.push(!is_helper || matches!(claim, Claim::Absent | Claim::Fold));
@@ -142,9 +148,13 @@ impl Inquirer<'_> {
         match claim {
             Claim::Holds => {
                 self.engine.take_changes(self.program, self.terms)?;
-                let is_fact = |&number: &usize| !self.engine.facts(predicate, &graph.nodes[number].row).is_empty();
+                let store = self.program.predicates.store_of(predicate);
+                let is_fact = |&number: &usize| !self.engine.facts(store, &graph.nodes[number].row).is_empty();
                 let (facts, derived): (Vec<usize>, Vec<usize>) = group.iter().copied().partition(is_fact);
                 facts.into_iter().for_each(|number| graph.add_way(number, None, Premises::new()));
+                if graph.is_linkwise && self.expand_links(&derived, predicate, graph)? {
+                    return Ok(());
+                }
                 for number in (0..self.program.predicates[predicate].clauses.len()).filter(|_| !derived.is_empty()) {
                     self.expand_clause(&derived, predicate, number, graph)?;
                 }
@@ -210,17 +220,27 @@ impl Inquirer<'_> {
         }
         let clause = clause.clone();
         let (helper, vars) = self.program.instances(predicate, number, &Vec::from_iter(0..clause.body.len()));
-        for group in group.chunks(BATCH) {
-            self.expand_batch(group, &clause, number, helper, &vars, graph)?;
+        group.chunks(BATCH).try_for_each(|group| self.expand_batch(group, &clause, helper, &vars, graph))
+    }
+
+    /// If the predicate is transitive: each of these nodes is a link, or a link and then a path.
+    fn expand_links(&mut self, group: &[usize], predicate: PredicateId, graph: &mut Graph) -> Result<bool, Fault> {
+        let links = self.program.predicates[predicate].transitivity.as_ref().map(|transitivity| transitivity.links);
+        let Some((links, (step, (helper, vars)))) = links.zip(self.program.step_instances(predicate)) else {
+            return Ok(false);
+        };
+        for &node in group {
+            let link = self.node(Claim::Holds, links, graph.nodes[node].row.clone(), graph);
+            graph.add_way(node, None, Premises::from_elem(link, 1));
         }
-        Ok(())
+        group.chunks(BATCH).try_for_each(|group| self.expand_batch(group, &step, helper, &vars, graph))?;
+        Ok(true)
     }
 
     fn expand_batch(
         &mut self,
         group: &[usize],
         clause: &Clause,
-        number: usize,
         helper: PredicateId,
         vars: &[Var],
         graph: &mut Graph,
@@ -237,14 +257,21 @@ impl Inquirer<'_> {
         // The answers did not depend on a clause that fails, or they would have failed too.
         let found =
             found.or_else(|fault| if fault.error.kind() == ErrorKind::Input { Ok(Vec::new()) } else { Err(fault) })?;
+        let transitivity = self.program.predicates[clause.head.relation].transitivity.as_ref();
+        let may_swamp = !graph.is_linkwise && transitivity.is_some_and(|transitivity| transitivity.rule().is_some());
         for (&node, cells) in group.iter().zip(found) {
-            for row in cells.chunks_exact((width + vars.len()).max(1)) {
+            let rows = cells.chunks_exact((width + vars.len()).max(1));
+            if may_swamp && (rows.len() > MOST_SPLITS || graph.size > MOST_TRANSITIVE_PREMISES) {
+                graph.is_linkwise = true;
+                return Err(Error::limit("a transitive rule gives too many proofs to compare them all").into());
+            }
+            for row in rows {
                 let value = |var: Var| vars.binary_search(&var).map_or(TermId::HOLE, |column| row[width + column]);
                 let mut premises = Premises::new();
                 for literal in &clause.body {
                     premises.extend(self.premise(literal, &value, graph)?);
                 }
-                graph.add_way(node, Some(number), premises);
+                graph.add_way(node, Some(clause.origin.formula), premises);
                 if graph.ways.len().is_multiple_of(CHECKED_WAYS) {
                     self.make_room(graph)?;
                 }
@@ -286,7 +313,7 @@ impl Inquirer<'_> {
         Ok(literal.predicate().map(|predicate| Node { claim, predicate, row }))
     }
 
-    fn premise(
+    pub(super) fn premise(
         &mut self,
         literal: &Literal,
         value: &impl Fn(Var) -> TermId,

@@ -26,7 +26,7 @@ fn grounds(start: usize, graph: &Graph, chosen: &[Option<Chosen>]) -> Grounds {
             grounds.premises.push(number);
             continue;
         }
-        if !graph.is_step[number] && node.claim == Claim::Holds && way.clause.is_none() {
+        if !graph.is_step[number] && node.claim == Claim::Holds && way.rule.is_none() {
             grounds.statement = Some(number);
         }
         let mut premises = way.premises.clone();
@@ -71,9 +71,16 @@ impl Inquirer<'_> {
         for number in order {
             let node = &graph.nodes[number];
             let (wff, premises) = (self.formula_of(node)?, premises(number, &steps));
-            let clause = chosen[number].and_then(|chosen| graph.ways[chosen.way].clause);
+            // A path of one link is that link.
+            if let [only] = premises[..]
+                && draft.steps[only].wff == wff
+            {
+                steps.insert(number, only);
+                continue;
+            }
+            let rule = chosen[number].and_then(|chosen| graph.ways[chosen.way].rule);
             let stated = used[&number].statement.map(|row| &graph.nodes[row]);
-            let statement = self.statement_of(node, wff, clause, stated);
+            let statement = self.statement_of(node, wff, rule, stated);
             let reason = match (node.claim, statement) {
                 (Claim::Holds, Some(statement)) if statement != wff && !self.terms.has_sets(statement) => Reason::Rule,
                 (Claim::Holds | Claim::Tally { .. }, _) => Reason::Hypothesis,
@@ -108,16 +115,16 @@ impl Inquirer<'_> {
     }
 
     /// The statement behind a step. A row that a statement made, `stated`, names it.
-    fn statement_of(&self, node: &Node, wff: TermId, clause: Option<usize>, stated: Option<&Node>) -> Option<TermId> {
+    fn statement_of(&self, node: &Node, wff: TermId, rule: Option<TermId>, stated: Option<&Node>) -> Option<TermId> {
         let (predicate, statements) = (&self.program.predicates[node.predicate], &self.program.statements);
-        let part = match (stated, clause, predicate.key.name) {
+        let part = match (stated, rule, predicate.key.name) {
             _ if node.claim != Claim::Holds => return None,
             (Some(stated), ..) if self.program.predicates[stated.predicate].key.name == Name::Helper => {
                 return stated.row.first().copied();
             }
             (Some(stated), ..) => return stated.row.last().copied(),
-            (_, Some(clause), _) => return Some(predicate.clauses[clause].origin.formula),
-            (.., Name::User(_)) => return None,
+            (_, Some(_), _) => return rule,
+            (.., Name::User(_) | Name::Links(_)) => return None,
             (.., Name::Sets(_)) => self.terms.parts(*node.row.last()?)?.1[0],
             _ => wff,
         };
@@ -132,7 +139,7 @@ impl Inquirer<'_> {
         let formula = match (predicate.key.name, &predicate.meaning) {
             // A set with no variables in it is named by the formula itself.
             (Name::Sets(_), _) if let Some((_, &[set])) = row.last().and_then(|&name| self.terms.parts(name)) => set,
-            (Name::User(_) | Name::Sets(_), _) => predicate.key.fact(row, self.terms)?,
+            (Name::User(_) | Name::Sets(_) | Name::Links(_), _) => predicate.key.fact(row, self.terms)?,
             (_, Some(meaning)) => {
                 let value = |var| meaning.columns.binary_search(&var).map_or(TermId::HOLE, |column| row[column]);
                 filled(&meaning.formula, &value, self.terms)?

@@ -91,14 +91,29 @@ impl KnowledgeBase {
         self.whole(predicate, site, |found| found.rows())
     }
 
+    /// The second arguments that a binary predicate has for `first`, if they can be listed.
+    pub(super) fn partners(&mut self, predicate: PredicateId, first: TermId, site: &Site) -> Result<Vec<TermId>> {
+        let rows = self.listed(predicate, vec![Some(first), None], site, |found| found.rows())?;
+        Ok(rows.into_iter().flatten().skip(1).step_by(2).collect())
+    }
+
     fn whole<T: Send>(
         &mut self,
         predicate: PredicateId,
         site: &Site,
         read: fn(&Found<'_>) -> Result<T>,
     ) -> Result<Option<T>> {
-        let query =
-            Query { predicate, known: vec![None; self.program.predicates[predicate].key.arity], columns: Vec::new() };
+        self.listed(predicate, vec![None; self.program.predicates[predicate].key.arity], site, read)
+    }
+
+    fn listed<T: Send>(
+        &mut self,
+        predicate: PredicateId,
+        known: Vec<Option<TermId>>,
+        site: &Site,
+        read: fn(&Found<'_>) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let query = Query { predicate, known, columns: Vec::new() };
         match self.evaluate(site, |kb| {
             kb.engine.solve(&query, None, &mut kb.program, &mut kb.terms).and_then(|found| Ok(read(&found)?))
         }) {

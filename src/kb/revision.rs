@@ -103,7 +103,6 @@ impl KnowledgeBase {
                 self.report(warnings);
                 return Ok(());
             }
-            let order = self.order(site)?;
             for conflict in conflicts {
                 if !self.believes(conflict, site)? || !self.believes(!conflict, site)? {
                     continue;
@@ -111,7 +110,7 @@ impl KnowledgeBase {
                 let mut hypotheses = self.support_sets(&[conflict, !conflict], MAX_PROOF_SEARCH, site)?.concat();
                 hypotheses.sort_unstable();
                 hypotheses.dedup();
-                let least = order.least(&hypotheses);
+                let least = self.order(&hypotheses, site)?.least(&hypotheses);
                 // Among equals, new information is kept, and a fact goes before a rule.
                 let reluctance = |&&own: &&TermId| {
                     (newest.contains(&own), self.program.statements.contains(own), self.terms.get(own))
@@ -148,25 +147,33 @@ impl KnowledgeBase {
         Ok(true)
     }
 
-    fn order(&mut self, site: &Site) -> Result<Order> {
-        Ok(match self.policy.order {
-            Entrenchment::NullOrder => Order::default(),
+    /// The part of the ranking that bears on these hypotheses.
+    fn order(&mut self, hypotheses: &[TermId], site: &Site) -> Result<Order> {
+        let mut order = Order::default();
+        match self.policy.order {
+            Entrenchment::NullOrder => {}
             Entrenchment::Explicit => {
-                Order { less_entrenched: self.pairs("IsLessEntrenched", site)?, ..Order::default() }
+                order.less_entrenched = self.pairs("IsLessEntrenched", hypotheses.to_vec(), site)?
             }
-            Entrenchment::Source => Order {
-                sources: self.pairs("HasSource", site)?,
-                better_sources: self.pairs("IsBetterSource", site)?,
-                ..Order::default()
-            },
-        })
+            Entrenchment::Source => {
+                order.sources = self.pairs("HasSource", hypotheses.to_vec(), site)?;
+                let sources = hypotheses.iter().flat_map(|&hypothesis| order.sources.of(hypothesis)).copied().collect();
+                order.better_sources = self.pairs("IsBetterSource", sources, site)?;
+            }
+        }
+        Ok(order)
     }
 
-    fn pairs(&mut self, name: &str, site: &Site) -> Result<Pairs> {
+    /// The rows of a binary predicate that the `pending` values lead to.
+    fn pairs(&mut self, name: &str, mut pending: Vec<TermId>, site: &Site) -> Result<Pairs> {
         let predicate = self.program.predicates.id(Key::positive(Name::User(self.terms.text(name)?), 2));
         let mut pairs = Pairs::default();
-        for &[first, second] in self.all_rows(predicate, site)?.unwrap_or_default().as_chunks().0 {
-            pairs.0.entry(first).or_default().push(second);
+        while let Some(first) = pending.pop() {
+            if !pairs.0.contains_key(&first) {
+                let partners = self.partners(predicate, first, site)?;
+                pending.extend(&partners);
+                pairs.0.insert(first, partners);
+            }
         }
         Ok(pairs)
     }

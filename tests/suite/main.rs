@@ -16,6 +16,7 @@ mod files;
 mod fmt;
 mod generative;
 mod generative_random;
+mod growth;
 mod library;
 #[cfg(feature = "cli")]
 mod limits;

@@ -114,6 +114,7 @@ macro_rules! proofs {
 
 proofs! {
     recursion, "rule": Functions NegatedArguments;
+    closures, "rule": Closures;
     arithmetic, "procedure": Arithmetic Comparisons;
     connectives, "rule": Connectives WideConnectives;
     ground_connectives, "rule": Ground Connectives;

@@ -1,0 +1,81 @@
+//! Brings the tables up to date with what was asserted and retracted, and records what that changes.
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use super::{Engine, Known};
+use crate::compile::{PredicateId, Program, TableId, Withdrawn};
+use crate::diagnostic::Error;
+use crate::eval::lookup::Lookup;
+use crate::eval::storage::Table;
+use crate::term::{TermId, Terms};
+
+impl Engine {
+    /// Stores the new facts, and drops what rests on a predicate with new rules, which the compiled ones don't know of.
+    pub fn take_changes(&mut self, program: &mut Program, terms: &mut Terms) -> Result<(), Error> {
+        program.wake(terms)?;
+        let mut redefined = std::mem::take(&mut program.redefined);
+        redefined.retain(|&predicate| self.fixpoint.goals.rest_on(predicate));
+        if !program.emptied.is_empty() || self.fixpoint.is_worn() {
+            self.reset();
+        } else if !redefined.is_empty() {
+            match self.fixpoint.discard(&redefined, &program.predicates) {
+                Some(goals) => self.lookups.retain(|_, lookup| !goals.contains(&lookup.goal)),
+                None => self.reset(),
+            }
+            self.schedules.clear();
+            self.domains.clear();
+        }
+        self.fixpoint.catch_up_with(&program.predicates);
+        for predicate in program.emptied.drain(..) {
+            let table = &mut self.fixpoint.tables[TableId::Facts(predicate)];
+            *table = Table::new(table.width(), None);
+        }
+        self.fixpoint.revision.spent = 0;
+        if program.new_facts.keys().any(|predicate| self.fixpoint.sensitive.contains(predicate))
+            && self.fixpoint.begin_revision(terms).is_err()
+        {
+            self.reset();
+        }
+        for (predicate, cells) in program.new_facts.drain().filter(|(_, cells)| !cells.is_empty()) {
+            self.fixpoint.touched.offer(TableId::Facts(predicate), &cells, &mut self.fixpoint.tables, terms);
+        }
+        self.fixpoint.deliver_all(terms);
+        Ok(())
+    }
+
+    /// Takes out facts and rules, and all that rested only on them.
+    pub fn withdraw(&mut self, withdrawn: &Withdrawn, terms: &mut Terms) {
+        let sensitive = &self.fixpoint.sensitive;
+        let is_sensitive = withdrawn.rows.keys().any(|predicate| sensitive.contains(predicate))
+            || withdrawn.has_clauses() && !sensitive.is_empty();
+        let begun = if is_sensitive { self.fixpoint.begin_revision(terms) } else { Ok(()) };
+        if begun.and_then(|()| self.fixpoint.withdraw(withdrawn, terms)).is_err() {
+            self.reset();
+            for (&predicate, cells) in &withdrawn.rows {
+                self.fixpoint.tables[TableId::Facts(predicate)].remove_any(cells);
+            }
+        }
+    }
+
+    fn whole(&self, predicate: PredicateId, program: &Program) -> Option<Arc<Lookup>> {
+        self.lookups.get(&(predicate, Known::from_elem(false, program.predicates[predicate].key.arity), true)).cloned()
+    }
+
+    /// Starts to record the changes to a predicate that has just been asked for in full.
+    pub fn start_journal(&mut self, predicate: PredicateId, program: &Program) {
+        if let Some(lookup) = self.whole(predicate, program) {
+            self.fixpoint.tables[lookup.answers].journal = Some(HashMap::new());
+        }
+    }
+
+    /// The rows that it has gained since, unless there was a fresh start.
+    pub fn take_news(&mut self, predicate: PredicateId, program: &Program) -> Option<Vec<TermId>> {
+        let lookup = self.whole(predicate, program)?;
+        let table = &mut self.fixpoint.tables[lookup.answers];
+        let mut cells = table.take_news()?;
+        lookup.rearrange(&mut cells, table.width());
+        Some(cells)
+    }
+}
