@@ -101,12 +101,12 @@ pub(super) fn answer_limit_length(text: &str) -> Option<usize> {
     after.strip_prefix(')').map(|rest| text.len() - rest.len())
 }
 
-/// The length of the free text that a command such as `define-frame` takes, or the offset of a bracket
-/// that is never closed.
+/// The length of the free text that a command such as `define-frame` takes, or the offset of a bracket or a
+/// quote that is never closed. It never ends in a `\`, whose meaning would depend on the blanks that follow.
 pub(super) fn free_text_length(text: &str) -> Result<usize, usize> {
-    let (mut length, mut open) = (0, Vec::new());
+    let (mut length, mut read, mut open) = (0, 0, Vec::new());
     loop {
-        let rest = skip_blanks(&text[length..], open.is_empty());
+        let rest = skip_blanks(&text[read..], open.is_empty());
         let start = text.len() - rest.len();
         match rest.as_bytes().first() {
             None | Some(b'\n' | b'\r') => return open.first().map_or(Ok(length), |&bracket| Err(bracket)),
@@ -115,8 +115,12 @@ pub(super) fn free_text_length(text: &str) -> Result<usize, usize> {
             }
             Some(b'(' | b'{' | b'[') => open.push(start),
             Some(b')' | b'}' | b']') => drop(open.pop()),
+            Some(b'"') if quoted_length(rest).is_none() => return Err(start),
             _ => {}
         }
-        length = start + item_length(rest);
+        read = start + item_length(rest);
+        if !rest.starts_with('\\') {
+            length = read;
+        }
     }
 }

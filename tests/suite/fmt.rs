@@ -71,6 +71,18 @@ fn only_blanks_change_and_a_second_run_changes_nothing() {
 }
 
 #[test]
+fn skipped_text_never_swallows_the_next_statement() {
+    for (text, fault) in [
+        ("trace a\\\\\\\t\r\t\\\t\n\nP(a).", "continues a line only at its very end"),
+        ("trace a\\ \\\n\nP(a).", "continues a line only at its very end"),
+        ("trace \"a\\\nP(\n\"b\").", "never closed"),
+    ] {
+        assert_mentions(format(text).unwrap_err(), &[fault]);
+    }
+    assert_eq!(format("trace a\\b \\\n c \\\n\nP( a ).").unwrap(), "trace a\\b \\\n c\n\nP(a).\n");
+}
+
+#[test]
 fn the_example_files_are_formatted() {
     for text in rule_files("rules").iter().map(|path| fs::read_to_string(path).unwrap()) {
         assert_eq!(format(&text).unwrap(), text);

@@ -37,20 +37,24 @@ pub(crate) fn formatted(
     limits: Limits,
 ) -> Result<String> {
     statements(source, is_plugin_command, limits).try_for_each(|statement| statement.map(drop))?;
-    let (text, mut lexer) = (source.text.as_str(), Lexer::new(source, is_plugin_command, limits));
+    let lexer = |source| Lexer::new(source, is_plugin_command, limits);
+    let after = Source::new("", laid_out(lexer(source))?);
+    match first_change(lexer(source), lexer(&after))? {
+        Some(span) => Err(Error::input("the standard layout would change what this statement means")
+            .at(Site::new(source, span), "")
+            .with_hint("put its comments before it")),
+        None => Ok(after.text.clone()),
+    }
+}
+
+fn laid_out(mut lexer: Lexer<'_>) -> Result<String> {
+    let text = lexer.source.text.as_str();
     let (mut out, mut end) = (String::with_capacity(text.len()), 0);
     while lexer.begin_statement() {
         let tokens = tokens(&mut lexer)?;
         between_statements(&text[end..lexer.start], &mut out);
-        let laid_out = statement::laid_out(text, &tokens, lexer.command);
-        let span = Span { start: lexer.start, end: lexer.latest.span.end };
-        end = span.end;
-        if laid_out != text[span.start..end] && !says_the_same(&laid_out, text, &tokens, is_plugin_command) {
-            return Err(Error::input("the standard layout would change what this statement means")
-                .at(Site::new(source, span), "")
-                .with_hint("put its comments before it"));
-        }
-        out.push_str(&laid_out);
+        out.push_str(&statement::laid_out(text, &tokens, lexer.command));
+        end = lexer.latest.span.end;
         // What follows `lisp` need not be in this language.
         if tokens[0].token == Token::Lisp {
             let (line, rest) = text[end..].split_at(line_length(&text[end..]));
@@ -87,13 +91,22 @@ fn between_statements(gap: &str, out: &mut String) {
     }
 }
 
-/// Whether a statement still has its tokens. What a word means can depend on the blanks around it.
-fn says_the_same(laid_out: &str, text: &str, before: &[Lexeme], is_plugin_command: &dyn Fn(&str) -> bool) -> bool {
-    let source = Source::new("", laid_out);
-    let mut lexer = Lexer::new(&source, is_plugin_command, Limits::GREATEST);
+/// The first statement that has lost its tokens. What a word means can depend on the blanks around it.
+fn first_change(mut before: Lexer<'_>, mut after: Lexer<'_>) -> Result<Option<Span>> {
+    let (old_text, new_text) = (&before.source.text, &after.source.text);
     let is_same = |(old, new): (&Lexeme, &Lexeme)| {
-        old.token == new.token && text[old.span.start..old.span.end] == laid_out[new.span.start..new.span.end]
+        old.token == new.token && old_text[old.span.start..old.span.end] == new_text[new.span.start..new.span.end]
     };
-    lexer.begin_statement()
-        && tokens(&mut lexer).is_ok_and(|after| after.len() == before.len() && before.iter().zip(&after).all(is_same))
+    while before.begin_statement() {
+        let old = tokens(&mut before)?;
+        let is_kept = after.begin_statement()
+            && tokens(&mut after).is_ok_and(|new| new.len() == old.len() && old.iter().zip(&new).all(is_same));
+        if !is_kept {
+            return Ok(Some(Span { start: before.start, end: before.latest.span.end }));
+        }
+        if old[0].token == Token::Lisp {
+            break;
+        }
+    }
+    Ok(None)
 }
