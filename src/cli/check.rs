@@ -44,5 +44,5 @@ pub(super) fn run(kb: &mut KnowledgeBase, options: &Options) -> Result<Status> {
         console::remark(format_args!("{} and {}{cut}", counted(errors.len(), "error"), counted(warnings, "warning")));
     }
     let denied = (options.deny_warnings && warnings > 0).then_some(Status::Faulty);
-    Ok(errors.iter().map(Status::from).min_by_key(|&status| status as u8).or(denied).unwrap_or(Status::Done))
+    Ok(errors.iter().map(Status::from).reduce(Status::and).or(denied).unwrap_or(Status::Done))
 }

@@ -76,6 +76,13 @@ enum Status {
     Unexpected = 4,
 }
 
+impl Status {
+    /// The status of work that had both outcomes: an error outranks a limit, and that a failed expectation.
+    fn and(self, other: Self) -> Self {
+        std::cmp::min_by_key(self, other, |&status| (status == Self::Done, status as u8))
+    }
+}
+
 impl From<&Error> for Status {
     fn from(error: &Error) -> Self {
         match error.kind() {

@@ -17,14 +17,23 @@ fn a_statement_may_span_lines() {
 #[test]
 fn an_error_never_closes_it() {
     let ran = converse("A(1).\nA(,).\nLess(?x,1)?\nload \"absent\"\nA(1e99999).\nexpect A(2)\nclearkbb\nA(?x)?\nA(");
-    assert_eq!((ran.status, &*ran.out, ran.errors.matches("error: ").count()), (Some(4), "A(1)\n", 7));
+    assert_eq!((ran.status, &*ran.out, ran.errors.matches("error: ").count()), (Some(1), "A(1)\n", 7));
+}
+
+#[test]
+fn the_exit_status_tells_of_the_gravest_fault() {
+    let (unmet, limit, error) = ("expect A(2)\n", "A(1e99999).\n", "A(,).\n");
+    for (faults, status) in [(&[][..], 0), (&[unmet], 4), (&[limit, unmet], 3), (&[unmet, error, limit], 1)] {
+        let ran = converse(&format!("A(1).\n{}A(?x)?\nquit", faults.concat()));
+        assert_eq!((ran.status, &*ran.out), (Some(status), "A(1)\n"));
+    }
 }
 
 #[test]
 fn files_run_first_and_quit_ends_it() {
     let folder = folder_with(&[("a.snlog", "unlabeled\nA(1). A(?x)? Less(?x,1)?")]);
     let ran = run_in(&folder, &["a.snlog"], "askcount A(?x)\nquit\nA(1)?");
-    assert_eq!((ran.status, &*ran.out), (Some(0), "? A(?x)?\nA(1)\n1\n"));
+    assert_eq!((ran.status, &*ran.out), (Some(1), "? A(?x)?\nA(1)\n1\n"));
     assert_mentions(ran.errors, &["error: Less"]);
 }
 

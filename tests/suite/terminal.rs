@@ -130,3 +130,11 @@ fn the_user_picks_the_culprit_of_a_contradiction() {
     assert!(answers.contains("!: Flies(nos)"));
     terminal.press("askcount Bat(?x)\r").until("\n1\r\n");
 }
+
+#[test]
+fn a_pasted_block_may_hold_requests() {
+    let mut terminal = Terminal::open(&folder_with(&[]), &[], "1");
+    let block = "A({1,\rmore\r}).\rhelp askcount ; why\raskcount A(?x)\rhelp";
+    assert!(terminal.press(&format!("\x1b[200~{block}\x1b[201~\r")).until("\n2\r\n").contains("askcount FORMULA"));
+    terminal.until("a fact");
+}

@@ -14,7 +14,7 @@ use super::console::{self, Palette};
 use super::inputs::{Settings, read_script};
 use super::output::{Format, Printer, Remainder};
 use super::{Status, progress};
-use crate::{Checker, Ending, ErrorKind, Event, KnowledgeBase, Reply, Result, Script};
+use crate::{Checker, Ending, ErrorKind, Event, KnowledgeBase, Reply, Result, Script, syntax};
 use culprit::Referee;
 use reader::Reader;
 
@@ -36,8 +36,7 @@ impl<'a> Request<'a> {
     const WORDS: [&'static str; 4] = ["help", "more", "quit", "exit"];
 
     fn of(entry: &'a str) -> Option<Self> {
-        // A pasted block may have statements after its first comment.
-        let entry = if entry.contains('\n') { entry } else { entry.split(';').next().unwrap_or_default() };
+        let entry = Some(entry.trim_end()).filter(|entry| !entry.contains('\n'))?.split(';').next()?;
         let words: Vec<&str> = entry.trim().trim_end_matches('.').split_whitespace().take(3).collect();
         Some(match words[..] {
             ["help" | "?"] => Self::Help(""),
@@ -50,12 +49,29 @@ impl<'a> Request<'a> {
     }
 }
 
+/// Cuts a pasted block into the requests that stand on lines of their own, and the statements between them.
+fn parts<'a>(entry: &'a str, commands: &[String]) -> Vec<&'a str> {
+    let is_command = |word: &str| commands.iter().any(|command| command == word);
+    let (mut parts, mut start, mut end) = (Vec::new(), 0, 0);
+    for line in entry.split_inclusive('\n') {
+        if Request::of(line).is_some() && !syntax::is_unfinished(&entry[start..end], &is_command) {
+            parts.extend([&entry[start..end], line]);
+            start = end + line.len();
+        }
+        end += line.len();
+    }
+    parts.push(&entry[start..]);
+    parts.retain(|part| !part.trim().is_empty());
+    parts
+}
+
 struct Session<'k> {
     kb: &'k mut KnowledgeBase,
     checker: Checker,
     referee: Referee,
     screen: Screen,
-    has_unmet_expectation: bool,
+    /// The exit status, if the input is a pipe.
+    status: Status,
 }
 
 struct Screen {
@@ -88,9 +104,9 @@ pub(super) fn run(kb: &mut KnowledgeBase, files: &[PathBuf], settings: &Settings
     };
     let is_piped = !reader.is_terminal();
     let mut session =
-        Session { kb, checker: Checker::default(), referee: Referee::default(), screen, has_unmet_expectation: false };
-    let status = console::after_writing(session.converse(&scripts, reader))?;
-    Ok(if is_piped && session.has_unmet_expectation { Status::Unexpected } else { status })
+        Session { kb, checker: Checker::default(), referee: Referee::default(), screen, status: Status::Done };
+    console::after_writing(session.converse(&scripts, reader))?;
+    Ok(if is_piped { session.status } else { Status::Done })
 }
 
 impl Session<'_> {
@@ -109,20 +125,32 @@ impl Session<'_> {
         console::report_all(&self.kb.last_warnings(&mut self.checker));
         self.review(&mut reader);
         while let Some(entry) = interrupt::while_reading(&self.kb.handle(), || reader.entry(self.kb, &self.checker)) {
-            let ending = match Request::of(&entry) {
-                Some(Request::Quit) => Ending::Stopped,
-                Some(request) => self.screen.serve(&request, self.kb).map(|()| Ending::Finished)?,
-                None => self.run(&Script::text(SOURCE, &entry), Some(&entry))?,
-            };
-            if ending == Ending::Stopped {
+            if self.enter(&entry)? == Ending::Stopped {
                 break;
             }
             self.review(&mut reader);
+        }
+        if reader.met_bad_text {
+            self.status = self.status.and(Status::Faulty);
         }
         if !reader.is_terminal() {
             console::report_all(&self.kb.last_warnings(&mut self.checker));
         }
         Ok(())
+    }
+
+    fn enter(&mut self, entry: &str) -> io::Result<Ending> {
+        for part in parts(entry, &self.kb.command_words()) {
+            let ending = match Request::of(part) {
+                Some(Request::Quit) => Ending::Stopped,
+                Some(request) => self.screen.serve(&request, self.kb).map(|()| Ending::Finished)?,
+                None => self.run(&Script::text(SOURCE, part), Some(entry))?,
+            };
+            if ending == Ending::Stopped {
+                return Ok(ending);
+            }
+        }
+        Ok(Ending::Finished)
     }
 
     /// Runs a file, or what was `typed`. An error ends only that.
@@ -134,13 +162,14 @@ impl Session<'_> {
                 Event::Diagnostic(diagnostic) => console::report(&diagnostic),
                 Event::Unmet(error) => {
                     console::report(error.diagnostic());
-                    self.has_unmet_expectation = true;
+                    self.status = self.status.and(Status::Unexpected);
                 }
             }
             if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
         written?;
         Ok(ending.unwrap_or_else(|error| {
+            self.status = self.status.and(Status::from(&error));
             match error.kind() {
                 ErrorKind::Cancelled => console::remark(" stopped; the facts and rules are kept"),
                 _ => console::report(error.diagnostic()),

@@ -7,8 +7,8 @@ use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{ColorMode, CompletionType, Config, Editor};
 
-use super::Request;
 use super::complete::Assistant;
+use super::{Request, parts};
 use crate::cli::console::{self, Palette};
 use crate::{Checker, Error, KnowledgeBase, Result, Script, syntax};
 
@@ -19,6 +19,8 @@ const SHORT_ENTRY: usize = 2000;
 pub(super) struct Reader {
     editor: Option<Editor<Assistant, FileHistory>>,
     history: Option<PathBuf>,
+    /// Whether a line was dropped, as it was not text.
+    pub met_bad_text: bool,
 }
 
 /// What came of asking for a line.
@@ -31,7 +33,7 @@ pub(super) enum Typed {
 impl Reader {
     pub fn new(palette: Palette) -> Result<Self> {
         if !io::stdin().is_terminal() {
-            return Ok(Self { editor: None, history: None });
+            return Ok(Self { editor: None, history: None, met_bad_text: false });
         }
         let history = match std::env::var_os("BELFROG_HISTORY") {
             Some(path) => (!path.is_empty()).then(|| path.into()),
@@ -49,7 +51,7 @@ impl Reader {
         editor.set_helper(Some(Assistant::new(palette)));
         // There is no history on the first day, and the prompt works without it.
         history.iter().for_each(|path| _ = editor.load_history(path));
-        Ok(Self { editor: Some(editor), history })
+        Ok(Self { editor: Some(editor), history, met_bad_text: false })
     }
 
     pub fn is_terminal(&self) -> bool {
@@ -81,7 +83,8 @@ impl Reader {
                     }
                     parsed = entry.len();
                     let is_command = |word: &str| commands.iter().any(|command| command == word);
-                    if Request::of(&entry).is_some() || !syntax::is_unfinished(&entry, &is_command) {
+                    let last = parts(&entry, &commands).pop().unwrap_or_default();
+                    if Request::of(last).is_some() || !syntax::is_unfinished(last, &is_command) {
                         break;
                     }
                 }
@@ -117,6 +120,7 @@ impl Reader {
             }
         };
         console::report(failure.diagnostic());
+        self.met_bad_text = true;
         Typed::Interrupt
     }
 }
