@@ -80,7 +80,7 @@ fn each<T: Send, U: Send>(pieces: Vec<T>, work: impl Fn(T) -> U + Send + Sync) -
 }
 
 /// Closes the gaps in pieces of these lengths, of which only the first rows are `kept`.
-fn close_gaps<R: Row>(rows: &mut Vec<R>, pieces: Vec<(usize, usize)>) {
+pub(super) fn close_gaps<R: Row>(rows: &mut Vec<R>, pieces: Vec<(usize, usize)>) {
     let (mut start, mut end) = (0, 0);
     for (length, kept) in pieces {
         if start > end {

@@ -8,10 +8,12 @@ use rayon::prelude::*;
 use super::merge::union;
 use super::pieces;
 use super::row::Row;
-use super::sort::sort_distinct;
+use super::sort::{CACHED_ROWS, sort_distinct, sorted};
 
 /// Rows are sorted whenever this many have gathered, so that repeats can't fill the memory.
 const MOST_LOOSE: usize = 1 << 19;
+/// While repeats are rare, three times as many as have been sorted may gather, up to this many. That saves merges.
+const MOST_UNREPEATED: usize = 1 << 25;
 
 #[derive(Default)]
 pub(super) struct Offered<R>(Mutex<Runs<R>>);
@@ -20,12 +22,10 @@ pub(super) struct Offered<R>(Mutex<Runs<R>>);
 struct Runs<R> {
     loose: Vec<R>,
     sorted: Vec<Vec<R>>,
-}
-
-fn sorted<R: Row>(mut rows: Vec<R>) -> Vec<R> {
-    let kept = sort_distinct(&mut rows);
-    rows.truncate(kept);
-    rows
+    /// How many repeats have been dropped.
+    repeats: usize,
+    /// How many rows may gather, if that is more than usual.
+    room: usize,
 }
 
 impl<R: Row> Offered<R> {
@@ -38,10 +38,10 @@ impl<R: Row> Offered<R> {
     pub fn add(&self, fill: impl FnOnce(&mut Vec<R>)) {
         let mut runs = self.runs();
         fill(&mut runs.loose);
-        if runs.loose.len() >= MOST_LOOSE {
+        if runs.loose.len() >= MOST_LOOSE.max(runs.room) {
             let loose = std::mem::take(&mut runs.loose);
             drop(runs);
-            self.add_run(sorted(loose));
+            self.add_run(loose);
         }
     }
 
@@ -52,25 +52,35 @@ impl<R: Row> Offered<R> {
         (runs.loose.len() + lengths.clone().sum::<usize>(), lengths.max().unwrap_or(0))
     }
 
-    fn add_run(&self, mut run: Vec<R>) {
+    fn add_run(&self, loose: Vec<R>) {
+        let (mut rows, mut run) = (loose.len(), sorted(loose));
         run.shrink_to_fit();
         loop {
-            let similar = self.runs().sorted.pop_if(|last| last.len() <= run.len() + run.len() / 2);
-            match similar {
-                Some(other) => run = union(&other, &run),
-                None => return self.runs().sorted.push(run),
-            }
+            let mut runs = self.runs();
+            let Some(other) = runs.sorted.pop_if(|last| last.len() <= run.len() + run.len() / 2) else {
+                runs.repeats += rows - run.len();
+                runs.sorted.push(run);
+                let longest = runs.sorted.iter().map(Vec::len).max().unwrap_or(0);
+                // Only narrow rows have bits to be split by.
+                let is_unrepeated = runs.repeats < longest / 16 && R::NARROW_WIDTH > 0;
+                runs.room = if is_unrepeated { MOST_UNREPEATED.min(3 * longest) } else { 0 };
+                return;
+            };
+            drop(runs);
+            rows += other.len();
+            run = union(&other, &run);
         }
     }
 
     /// All the rows, sorted and distinct.
     #[inline]
     pub fn take(&mut self) -> Vec<R> {
-        let Runs { mut loose, sorted: mut runs } =
+        let Runs { mut loose, sorted: mut runs, .. } =
             std::mem::take(self.0.get_mut().unwrap_or_else(PoisonError::into_inner));
         match pieces(loose.len()) {
             1 if runs.is_empty() => return sorted(loose),
             1 => runs.push(sorted(loose)),
+            _ if loose.len() > CACHED_ROWS => runs.push(sorted(loose)),
             pieces => {
                 let length = loose.len().div_ceil(pieces);
                 let kept: Vec<usize> = loose.par_chunks_mut(length).map(sort_distinct).collect();

@@ -1,5 +1,9 @@
 //! A radix sort that looks only at the bits in which the rows differ.
 
+use rayon::prelude::*;
+
+use super::merge::close_gaps;
+use super::pieces;
 use super::row::Row;
 
 const MOST_DIGIT_BITS: u32 = 12;
@@ -7,6 +11,10 @@ const MOST_DIGIT_BITS: u32 = 12;
 const MOST_PASSES: usize = 8;
 /// A pass pays for its counters from this many rows on.
 const ROWS_PER_PASS: usize = 512;
+
+/// More rows than this are first split by their highest bits, into parts that fit the processor's cache.
+pub(super) const CACHED_ROWS: usize = 1 << 20;
+const SPLIT_BITS: u32 = 8;
 
 /// Some bits of one column.
 #[derive(Clone, Copy)]
@@ -36,12 +44,50 @@ pub(super) fn sort_distinct<R: Row>(rows: &mut [R]) -> usize {
     keep_distinct(rows)
 }
 
+/// The distinct rows in order. Many of them are sorted on all threads, at a cost for each that does not grow.
+pub(super) fn sorted<R: Row>(mut rows: Vec<R>) -> Vec<R> {
+    if rows.len() <= CACHED_ROWS {
+        let kept = sort_distinct(&mut rows);
+        rows.truncate(kept);
+    } else {
+        let parts = sort_in_parts(&mut rows);
+        close_gaps(&mut rows, parts);
+    }
+    rows
+}
+
+/// Returns the length of each part, and how many distinct rows are at its front.
+fn sort_in_parts<R: Row>(rows: &mut [R]) -> Vec<(usize, usize)> {
+    let highest = (rows.len() > CACHED_ROWS && !rows.is_sorted()).then(|| digits(rows).pop()).flatten();
+    let Some(Digit { column, shift, mask }) = highest else { return vec![(rows.len(), sort_distinct(rows))] };
+    let lower = mask.count_ones().saturating_sub(SPLIT_BITS);
+    let digit = Digit { column, shift: shift + lower, mask: mask >> lower };
+    let (length, mut spare) = (rows.len().div_ceil(pieces(rows.len())), vec![R::default(); rows.len()]);
+    let split = rows.par_chunks(length).zip(spare.par_chunks_mut(length));
+    let ends: Vec<_> = split.map(|(from, to)| scatter(from, to, digit)[..=digit.mask as usize].to_vec()).collect();
+    let (mut rest, mut parts) = (rows, Vec::new());
+    for value in 0..=digit.mask as usize {
+        let within =
+            |ends: &Vec<u32>| value.checked_sub(1).map_or(0, |below| ends[below] as usize)..ends[value] as usize;
+        let sources: Vec<&[R]> = spare.chunks(length).zip(&ends).map(|(piece, ends)| &piece[within(ends)]).collect();
+        parts.extend(rest.split_off_mut(..sources.iter().map(|source| source.len()).sum()).zip(Some(sources)));
+    }
+    let sort = |(part, sources): (&mut [R], Vec<&[R]>)| {
+        sources.into_iter().fold(0, |start, source| {
+            part[start..][..source.len()].clone_from_slice(source);
+            start + source.len()
+        });
+        sort_in_parts(part)
+    };
+    parts.into_par_iter().flat_map_iter(sort).collect()
+}
+
 fn radix_sort<R: Row>(rows: &mut [R], digits: &[Digit]) {
     let mut spare = vec![R::default(); rows.len()];
     for pair in digits.chunks(2) {
         scatter(rows, &mut spare, pair[0]);
         match pair.get(1) {
-            Some(&digit) => scatter(&spare, rows, digit),
+            Some(&digit) => _ = scatter(&spare, rows, digit),
             None => rows.clone_from_slice(&spare),
         }
     }
@@ -49,9 +95,9 @@ fn radix_sort<R: Row>(rows: &mut [R], digits: &[Digit]) {
 
 /// Moves one of each of the sorted rows to the front, and returns how many those are.
 pub(super) fn keep_distinct<R: Row>(rows: &mut [R]) -> usize {
-    let Some(mut previous) = rows.first().cloned() else { return 0 };
-    let mut kept = 1;
-    for position in 1..rows.len() {
+    let Some(first) = rows.windows(2).position(|pair| pair[0] == pair[1]) else { return rows.len() };
+    let (mut previous, mut kept) = (rows[first].clone(), first + 1);
+    for position in first + 2..rows.len() {
         // Writing first and counting after leaves no branch to mispredict.
         let row = rows[position].clone();
         rows[kept].clone_from(&row);
@@ -80,7 +126,8 @@ fn digits<R: Row>(rows: &[R]) -> Vec<Digit> {
     digits
 }
 
-fn scatter<R: Row>(from: &[R], to: &mut [R], digit: Digit) {
+/// Returns where the rows with each value of the digit end.
+fn scatter<R: Row>(from: &[R], to: &mut [R], digit: Digit) -> [u32; 1 << MOST_DIGIT_BITS] {
     let mut next = [0u32; 1 << MOST_DIGIT_BITS];
     from.iter().for_each(|row| next[digit.of(row)] += 1);
     let mut start = 0;
@@ -92,6 +139,7 @@ fn scatter<R: Row>(from: &[R], to: &mut [R], digit: Digit) {
         to[*slot as usize].clone_from(row);
         *slot += 1;
     }
+    next
 }
 
 #[cfg(test)]
@@ -114,6 +162,20 @@ mod tests {
                 let expected: std::collections::BTreeSet<_> = cells.chunks(width).map(<[_]>::to_vec).collect();
                 assert!(sorted.iter().eq(&expected), "width {width}, mask {mask:x}, {count} rows");
             }
+        }
+    }
+
+    #[test]
+    fn many_rows_sort_in_parts_however_they_are_spread() {
+        let mut random = fastrand::Rng::with_seed(7);
+        for mask in [0, 0xe, 0x00ff_fffe_00ff_fffe, 0x4000_0002_4000_fffe, u64::MAX] {
+            // A few stray rows leave nearly all of the others in one part.
+            let rows = (0..CACHED_ROWS + 5000).map(|at| random.u64(..) & if at < 9 { mask << 4 } else { mask });
+            let mut rows: Vec<u64> = rows.collect();
+            let in_parts = sorted(rows.clone());
+            rows.sort_unstable();
+            rows.dedup();
+            assert!(in_parts == rows, "mask {mask:x}");
         }
     }
 
