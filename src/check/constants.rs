@@ -1,10 +1,13 @@
-//! Constants that were probably meant as variables. A name that any fact has is never suspected.
+//! Constants that were probably meant as variables.
 
 use hashbrown::HashMap;
 
-use super::Predicates;
-use super::survey::{Constant, Stance, Survey};
+use super::predicates::{Definition, Predicates};
+use super::survey::{Constant, Numeric, Stance, Survey};
 use crate::diagnostic::{Diagnostic, Severity, Site};
+
+/// Says for each of some constants whether the facts of a name and an arity have it, if facts are all that those have.
+pub(crate) type Search<'a> = &'a dyn Fn(&str, usize, &[&str]) -> Option<Vec<bool>>;
 
 /// What is known of a name that a rule or a question has.
 #[derive(Default)]
@@ -28,8 +31,11 @@ struct Suspect {
     is_near_lone_variable: bool,
     /// Its rule spells some variable as a word, so a word may be meant as another.
     beside_wordy_variable: bool,
-    /// The arithmetic procedure that has it as an argument, where no symbol can do.
-    arithmetic: Option<String>,
+    /// Several antecedents have it, as they would a variable that joins them.
+    is_link: bool,
+    numeric: Option<Numeric>,
+    /// Whether the facts of `condition` have it, if there are only facts, and they have been searched.
+    is_in_facts: Option<bool>,
 }
 
 #[derive(Default)]
@@ -41,7 +47,8 @@ pub(super) struct Constants {
     has_hidden_data: bool,
 }
 
-const ARITHMETIC: [&str; 5] = ["Sum", "Diff", "Product", "Quotient", "Between"];
+/// What people write in a question for the value that they want to know.
+const UNKNOWNS: [&str; 10] = ["x", "y", "z", "who", "whom", "what", "which", "where", "when", "anyone"];
 
 /// Whether this is spelled as variables usually are, like `y` or `n2`.
 fn is_short(name: &str) -> bool {
@@ -54,6 +61,16 @@ impl Constants {
         if let Some(name) = self.names.get_mut(text) {
             name.is_data = true;
         }
+    }
+
+    #[inline]
+    pub fn is_doubted(&self, text: &str) -> bool {
+        self.names.get(text).is_some_and(|name| !name.is_data)
+    }
+
+    #[cfg(feature = "cli")]
+    pub fn has_suspects(&self) -> bool {
+        !self.suspects.is_empty()
     }
 
     pub fn rows_were_loaded(&mut self) {
@@ -83,7 +100,7 @@ impl Constants {
         for constant in &survey.constants {
             let text = constant.site.text();
             let is_suspect = match survey.is_question {
-                true => matches!(text, "x" | "y" | "z" | "X" | "Y" | "Z"),
+                true => UNKNOWNS.iter().any(|unknown| unknown.eq_ignore_ascii_case(text)),
                 false => is_rule,
             };
             if is_suspect && is_users { places.entry(text).or_default().push(constant) } else { self.saw_as_data(text) }
@@ -91,9 +108,7 @@ impl Constants {
         for (text, places) in places {
             let atoms = places.iter().filter_map(|constant| survey.mentions.get(constant.atom));
             let mut conditions = atoms.filter(|atom| matches!(atom.stance, Stance::Asked(_)));
-            let ternary =
-                conditions.clone().filter(|atom| atom.arity == Some(3) && survey.is_quantified && !survey.is_question);
-            let arithmetic = ternary.filter_map(|atom| atom.name.clone()).find(|name| ARITHMETIC.contains(&&**name));
+            let numeric = places.iter().find_map(|constant| constant.numeric.clone());
             let condition = conditions.next();
             let suspect = Suspect {
                 site: places[0].site.clone(),
@@ -105,13 +120,33 @@ impl Constants {
                 beside_unused_variable: survey.has_unused_variable,
                 is_near_lone_variable: places[0].near.as_deref().is_some_and(|near| uses.get(near) == Some(&1)),
                 beside_wordy_variable,
-                arithmetic,
+                is_link: conditions.next().is_some(),
+                numeric: numeric.filter(|_| survey.is_quantified && !survey.is_question),
+                is_in_facts: None,
             };
             let name = self.name(text, is_known);
             // What a rule only concludes is as good as a fact.
             name.is_data |= suspect.condition.is_none() && suspect.near.is_none() && !suspect.is_plain(name);
-            if !name.is_data || suspect.arithmetic.is_some() {
+            if !name.is_data || suspect.numeric.is_some() || suspect.is_stray(name) {
                 self.suspects.push(suspect);
+            }
+        }
+    }
+
+    /// Searches the facts of each predicate once, for the constants whose doubts that would decide.
+    pub fn consult(&mut self, predicates: &Predicates, search: Search<'_>) {
+        let mut open: HashMap<(String, usize), Vec<&mut Suspect>> = HashMap::new();
+        for suspect in self.suspects.iter_mut().filter(|suspect| suspect.is_likely(predicates)) {
+            let name = &self.names[suspect.site.text()];
+            let may_be_data = name.is_data || self.has_hidden_data || self.loads > name.loads_before;
+            if let Some(condition) = suspect.condition.clone().filter(|_| may_be_data) {
+                open.entry(condition).or_default().push(suspect);
+            }
+        }
+        for ((name, arity), suspects) in open {
+            let found = search(&name, arity, &suspects.iter().map(|suspect| suspect.site.text()).collect::<Vec<_>>());
+            for (position, suspect) in suspects.into_iter().enumerate() {
+                suspect.is_in_facts = found.as_ref().map(|found| found[position]);
             }
         }
     }
@@ -120,16 +155,23 @@ impl Constants {
         let mut warnings = Vec::new();
         for suspect in std::mem::take(&mut self.suspects) {
             let name = &self.names[suspect.site.text()];
-            let procedure = suspect.arithmetic.as_ref().and_then(|name| predicates.get(name, 3));
-            if procedure.is_some_and(|procedure| procedure.is_only_computed()) {
+            let needs_number = suspect.numeric.as_ref().is_some_and(|numeric| match numeric {
+                Numeric::Argument(name, arity) => {
+                    predicates.get(name, *arity).is_some_and(Definition::is_only_computed)
+                }
+                Numeric::FoldResult => true,
+            });
+            if needs_number {
                 warnings.push(suspect.warning());
                 continue;
             }
-            if name.is_data && (is_final || suspect.arithmetic.is_none()) {
+            let is_meant = suspect.is_in_facts == Some(true) || name.is_data && !suspect.is_stray(name);
+            if is_meant && (is_final || suspect.numeric.is_none()) {
                 continue;
             }
-            let may_be_data = self.has_hidden_data || self.loads > name.loads_before;
-            if !name.is_data && suspect.is_plain(name) || is_final && !may_be_data && suspect.is_likely(predicates) {
+            let may_be_data = name.is_data || self.has_hidden_data || self.loads > name.loads_before;
+            let is_absent = !may_be_data || suspect.is_in_facts == Some(false);
+            if !name.is_data && suspect.is_plain(name) || is_final && is_absent && suspect.is_likely(predicates) {
                 warnings.push(suspect.warning());
             } else if !is_final {
                 self.suspects.push(suspect);
@@ -143,10 +185,18 @@ impl Suspect {
     /// Whether the rule itself shows the slip, whatever the facts turn out to be.
     fn is_plain(&self, name: &Name) -> bool {
         let text = self.site.text();
-        let is_like_variable = is_short(text) && (name.is_variable || text.to_lowercase().as_str() >= "u");
         !self.in_question
             && (self.beside_unused_variable && (self.near.is_some() || is_short(text))
-                || is_like_variable && (self.is_repeated || self.is_quantified))
+                || self.is_like_variable(name) && (self.is_repeated || self.is_quantified))
+    }
+
+    fn is_like_variable(&self, name: &Name) -> bool {
+        is_short(self.site.text()) && (name.is_variable || self.site.text().to_lowercase().as_str() >= "u")
+    }
+
+    /// Whether it is so like a variable that only the facts of its own antecedent can clear it.
+    fn is_stray(&self, name: &Name) -> bool {
+        self.is_like_variable(name) && self.is_quantified && self.is_repeated && self.condition.is_some()
     }
 
     /// Whether it is a slip, given that no fact has the name.
@@ -161,7 +211,8 @@ impl Suspect {
                 || self.is_near_lone_variable
         } else {
             self.is_quantified
-                && (self.near.is_some() || self.is_repeated && matches_no_fact && self.beside_wordy_variable)
+                && (self.near.is_some()
+                    || matches_no_fact && (self.is_link || self.is_repeated && self.beside_wordy_variable))
         }
     }
 

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use crate::diagnostic::{Diagnostic, Error, Site, Source};
 use crate::limits::with_stack;
 use crate::syntax::{Action, Asking, ContextAction, Formula, Kind, Question, Statement};
-use constants::Constants;
+use constants::{Constants, Search};
 pub(crate) use predicates::Predicates;
 use survey::{Signs, Stance, Survey};
 
@@ -42,8 +42,6 @@ pub struct Checker {
     pub(crate) errors: Vec<Error>,
     /// The latest statement, if it failed, and each `load` around it. Nothing after them has run.
     pub(crate) unrun: Vec<Site>,
-    /// Every rule, if they are wanted for a picture.
-    pub(crate) rules: Option<Vec<Survey>>,
 }
 
 /// Why statements are being run.
@@ -108,10 +106,6 @@ impl Checker {
                 self.predicates.add_kept(&predicate.text, Site::new(source, predicate.span));
                 return Vec::new();
             }
-            Action::ClearKb | Action::SetMode => {
-                self.rules.iter_mut().for_each(Vec::clear);
-                return Vec::new();
-            }
             _ => return Vec::new(),
         };
         self.was_asked |= stance != Stance::TOLD;
@@ -121,9 +115,6 @@ impl Checker {
             self.predicates.add(&survey, is_users);
             self.constants.add(&survey, is_users, is_known);
             slips.extend(std::mem::take(&mut survey.slips).into_iter().filter(|_| is_users));
-            if let (Some(rules), Stance::Told(_)) = (&mut self.rules, stance) {
-                rules.push(survey);
-            }
         }
         slips
     }
@@ -132,8 +123,29 @@ impl Checker {
     fn observe_fact(&mut self, formula: &Formula<'_>, source: &Arc<Source>) -> bool {
         let Kind::Apply(head, arguments) = &formula.kind else { return false };
         let Kind::Name(name) = head.kind else { return false };
-        self.predicates.add_fact(name, arguments.len(), || Site::new(source, head.span));
+        self.observe_predicate(name, arguments.len(), false, || Site::new(source, head.span));
         arguments.iter().all(|argument| self.observe_data(argument))
+    }
+
+    /// Notes that a predicate has a fact.
+    pub(crate) fn observe_predicate(&mut self, name: &str, arity: usize, negated: bool, site: impl FnOnce() -> Site) {
+        self.predicates.add_fact(name, arity, negated, site);
+    }
+
+    /// Notes the head of an argument of a fact.
+    pub(crate) fn observe_functor(&mut self, name: &str, arity: usize) {
+        self.predicates.entry(name, arity).is_data = true;
+    }
+
+    /// Notes a constant in a fact.
+    pub(crate) fn observe_constant(&mut self, text: &str) {
+        self.constants.saw_as_data(text);
+    }
+
+    /// Whether [`Self::observe_constant`] would learn anything.
+    #[inline]
+    pub(crate) fn doubts_constant(&self, text: &str) -> bool {
+        self.constants.is_doubted(text)
     }
 
     /// Notes the names in an argument, and returns whether it has nothing else.
@@ -145,7 +157,7 @@ impl Checker {
             Kind::Not(inner) => return with_stack(|| self.observe_data(inner)),
             Kind::Set(members) => return with_stack(|| members.iter().all(|member| self.observe_data(member))),
             Kind::Apply(head, arguments) if let Kind::Name(name) = head.kind => {
-                self.predicates.entry(name, arguments.len()).is_data = true;
+                self.observe_functor(name, arguments.len());
                 return with_stack(|| arguments.iter().all(|argument| self.observe_data(argument)));
             }
             _ => return false,
@@ -183,16 +195,25 @@ impl Checker {
         self.constants.plugin_ran();
     }
 
+    /// Forgets what was defined, as the knowledge base is about to.
+    pub(crate) fn clear(&mut self) {
+        self.predicates.clear();
+        self.constants = Constants::default();
+    }
+
     /// Whether [`settle`](Self::settle) would need to know what the knowledge base defines.
     #[cfg(feature = "cli")]
     pub(crate) fn has_doubts(&self) -> bool {
-        self.predicates.has_doubts(self.was_asked)
+        self.predicates.has_doubts(self.was_asked) || self.was_asked && self.constants.has_suspects()
     }
 
     /// Reports the doubts that are left, in the order of the text. While more statements may come and nothing has
     /// been asked, it keeps those that a later definition would probably settle.
-    pub(crate) fn settle(&mut self, more_may_come: bool) -> Vec<Diagnostic> {
+    pub(crate) fn settle(&mut self, more_may_come: bool, search: Search<'_>) -> Vec<Diagnostic> {
         let is_final = std::mem::take(&mut self.was_asked) || !more_may_come;
+        if is_final {
+            self.constants.consult(&self.predicates, search);
+        }
         let mut warnings = self.predicates.settle(is_final);
         warnings.extend(self.constants.settle(is_final, &self.predicates));
         sort_by_place(&mut warnings, |warning| warning);

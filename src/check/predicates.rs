@@ -60,7 +60,7 @@ pub(crate) struct Predicates {
     kept: Vec<(String, Site)>,
     excused: HashSet<String>,
     is_all_excused: bool,
-    latest_fact: (String, usize),
+    latest_fact: (String, usize, bool),
 }
 
 impl Predicates {
@@ -93,12 +93,12 @@ impl Predicates {
         self.names().map(|name| (name, self.defined(name).any(|known| known.arity > 0)))
     }
 
-    pub(super) fn add_fact(&mut self, name: &str, arity: usize, site: impl FnOnce() -> Site) {
-        if (&*self.latest_fact.0, self.latest_fact.1) != (name, arity) {
+    pub(super) fn add_fact(&mut self, name: &str, arity: usize, negated: bool, site: impl FnOnce() -> Site) {
+        if (&*self.latest_fact.0, self.latest_fact.1, self.latest_fact.2) != (name, arity, negated) {
             name.clone_into(&mut self.latest_fact.0);
-            self.latest_fact.1 = arity;
+            (self.latest_fact.1, self.latest_fact.2) = (arity, negated);
             let definition = self.entry(name, arity);
-            definition.signs.holds = true;
+            definition.signs = definition.signs.union(if negated { Signs::FALSE } else { Signs::TRUE });
             definition.site.get_or_insert_with(site);
         }
     }
@@ -136,6 +136,12 @@ impl Predicates {
                 }
             }
         }
+    }
+
+    /// The excuses stay, since they may be for statements that are still to come.
+    pub(super) fn clear(&mut self) {
+        *self =
+            Self { excused: std::mem::take(&mut self.excused), is_all_excused: self.is_all_excused, ..Self::default() };
     }
 
     pub(super) fn add_kept(&mut self, name: &str, site: Site) {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::diagnostic::{Diagnostic, Severity, Site, Source, Span};
 use crate::limits::with_stack;
 use crate::syntax::{Formula, Kind, Word};
+use crate::term::Fold;
 
 /// Some of a proposition's two truth values.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -92,6 +93,26 @@ pub(crate) struct Constant {
     pub atom: usize,
     /// The variable in scope that it is nearly spelled as.
     pub near: Option<String>,
+    pub numeric: Option<Numeric>,
+}
+
+/// Why only a number can stand in some place.
+#[derive(Clone)]
+pub(crate) enum Numeric {
+    /// It is an argument of the procedure with this name and arity, unless the user has taken that name.
+    Argument(String, usize),
+    FoldResult,
+}
+
+/// Whether a built-in procedure has no answer if one of these arguments is a symbol.
+fn needs_numbers(name: &str, arguments: &[Formula<'_>]) -> bool {
+    match (name, arguments.len()) {
+        ("Sum" | "Diff" | "Product" | "Quotient" | "Between", 3) => true,
+        ("Less" | "LessOrEqual" | "Greater" | "GreaterOrEqual", 2) => {
+            arguments.iter().any(|argument| matches!(argument.kind, Kind::Number(_)))
+        }
+        _ => false,
+    }
 }
 
 #[derive(Default)]
@@ -166,8 +187,12 @@ impl<'a> Walk<'a> {
                 let place = this.enter(Some("nexists".to_owned()), place);
                 this.each(counted, place.with(place.stance.map(|_| Signs { holds: min.is_some(), fails: true })));
             }),
-            Kind::Fold { names, conditions, result, .. } => {
+            Kind::Fold { fold, names, conditions, result } => {
+                let first = self.survey.constants.len();
                 self.formula(result, Place { stance: Stance::Data, atom: self.survey.mentions.len(), ..place });
+                if !matches!(fold, Fold::Min | Fold::Max) && place.stance != Stance::Data {
+                    self.mark_numeric(first, &Numeric::FoldResult);
+                }
                 let inside = Place { is_closed: true, ..place.with(Stance::Asked(Signs::TRUE)) };
                 self.quantified(names, |this| this.each(conditions, inside));
             }
@@ -204,7 +229,12 @@ impl<'a> Walk<'a> {
             (Some(name), None, Stance::Data) if matches!(head.kind, Kind::Name(_)) => {
                 let variables = self.bound.iter().map(|(word, _)| &*word.text);
                 let near = super::nearest(name, variables).map(str::to_owned);
-                return self.survey.constants.push(Constant { site: self.site(head.span), atom: place.atom, near });
+                return self.survey.constants.push(Constant {
+                    site: self.site(head.span),
+                    atom: place.atom,
+                    near,
+                    numeric: None,
+                });
             }
             (Some(text), None, Stance::Data) if matches!(head.kind, Kind::Quoted(_)) => {
                 return self.survey.quoted.push(text.to_owned());
@@ -222,7 +252,16 @@ impl<'a> Walk<'a> {
             is_circular: false,
             scope: place.scope,
         });
-        self.each(arguments.unwrap_or_default(), Place { stance: Stance::Data, atom, ..place });
+        let (arguments, first) = (arguments.unwrap_or_default(), self.survey.constants.len());
+        self.each(arguments, Place { stance: Stance::Data, atom, ..place });
+        if let (Some(name), Stance::Asked(_)) = (name.filter(|name| needs_numbers(name, arguments)), place.stance) {
+            self.mark_numeric(first, &Numeric::Argument(name.to_owned(), arguments.len()));
+        }
+    }
+
+    /// Marks the constants from the `first` on.
+    fn mark_numeric(&mut self, first: usize, why: &Numeric) {
+        self.survey.constants[first..].iter_mut().for_each(|constant| constant.numeric = Some(why.clone()));
     }
 
     fn enter(&mut self, choice: Option<String>, place: Place) -> Place {

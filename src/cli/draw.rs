@@ -91,14 +91,13 @@ pub(super) fn run(kb: &mut KnowledgeBase, subject: &Subject) -> Result<Status> {
     let _working = progress::start(kb);
     options.inputs.settings.apply(kb)?;
     let mut checker = Checker::default();
-    checker.rules = matches!(subject, Subject::Rules { .. }).then(Vec::new);
     let faults = kb.rehearse(&scripts, &mut checker, Purpose::Load);
     console::report_all(&faults.warnings);
     faults.errors.into_iter().next().map_or(Ok(()), Err)?;
 
     let text = match subject {
         Subject::Proof { of, .. } => kb.why(of).map(|found| options.render(&proof::graph(&found, of))),
-        Subject::Rules { of, .. } => rules::graph(&checker, of.as_deref()).map(|graph| options.render(&graph)),
+        Subject::Rules { of, .. } => rules::graph(kb, of.as_deref()).map(|graph| options.render(&graph)),
         Subject::Network { of, given, .. } => {
             network::graph(kb, of.as_deref(), given.as_deref()).map(|graph| options.render(&graph))
         }

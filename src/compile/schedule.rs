@@ -118,6 +118,14 @@ impl Goals {
         if is_monotone || assumed.iter().all(|&goal| self.demands(goal).is_none()) { assumed } else { HashSet::new() }
     }
 
+    pub fn has_refusal(&self, schedule: &Schedule) -> bool {
+        let refuses = |rule: usize| matches!(self.program.rules[rule].head, Head::Refusal(_));
+        schedule.stages.iter().any(|stage| {
+            stage.eager.iter().any(|&rule| refuses(rule))
+                || stage.patient.iter().flatten().any(|&node| matches!(node, Node::Rule(rule) if refuses(rule)))
+        })
+    }
+
     fn complete_tables(&self, rule: usize) -> impl Iterator<Item = TableId> {
         let complete = self.program.rules[rule].body.iter().filter(|literal| literal.needs_complete());
         complete.filter_map(|literal| Some(literal.atom()?.relation))

@@ -5,7 +5,9 @@ use hashbrown::{HashMap, HashSet};
 use super::graph::{Edge, Graph, Line, Node, Tone};
 use crate::check::survey::{Mention, Signs, Stance, Survey};
 use crate::check::{Checker, Predicates, nearest};
-use crate::{Error, Result, Value};
+use crate::diagnostic::Source;
+use crate::syntax::{self, Action};
+use crate::{Error, KnowledgeBase, Limits, Result, Value};
 
 static FACTS: Tone = Tone::grey("facts");
 static DERIVED: Tone = Tone::blue("derived");
@@ -28,8 +30,10 @@ struct Builder<'a> {
     has_edge: HashSet<Edge>,
 }
 
-/// The graph of the rules that `checker` kept, or the part that the predicate `goal` depends on.
-pub(crate) fn graph(checker: &Checker, goal: Option<&str>) -> Result<Graph> {
+/// The graph of the current context's rules, or the part that the predicate `goal` depends on.
+pub(crate) fn graph(kb: &KnowledgeBase, goal: Option<&str>) -> Result<Graph> {
+    let (source, mut checker) = (Source::new("<rules>", kb.printed_rules()), Checker::default());
+    kb.describe_to(&mut checker);
     let mut builder = Builder {
         predicates: &checker.predicates,
         nodes: Vec::new(),
@@ -38,7 +42,11 @@ pub(crate) fn graph(checker: &Checker, goal: Option<&str>) -> Result<Graph> {
         edges: Vec::new(),
         has_edge: HashSet::new(),
     };
-    checker.rules.iter().flatten().filter(|rule| !rule.scopes.is_empty()).for_each(|rule| builder.add(rule));
+    for statement in syntax::statements(&source, &|_| false, Limits::GREATEST) {
+        if let Action::Assert(formula) = &statement?.action {
+            builder.add(&Survey::of(formula, Stance::TOLD, &source));
+        }
+    }
     if builder.nodes.is_empty() {
         return Err(Error::input("there are no rules to draw"));
     }

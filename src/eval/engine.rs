@@ -123,6 +123,16 @@ impl Engine {
         self.solve_first_order(query.predicate, &query.known, enough, program, terms)
     }
 
+    /// Whether a query's plan has a rule that fails once any row gets to its end.
+    pub fn may_refuse(&mut self, query: &Query, program: &mut Program, terms: &mut Terms) -> Result<bool, Fault> {
+        self.instantiate_templates(query.predicate, program, terms)?;
+        self.take_changes(program, terms)?;
+        let known: Known = query.known.iter().map(Option::is_some).collect();
+        let goal = self.lookup(query.predicate, &known, true, program, terms)?.goal;
+        let schedule = self.schedule(goal, program, terms)?;
+        Ok(self.fixpoint.goals.has_refusal(&schedule))
+    }
+
     pub fn instantiate_templates(
         &mut self,
         goal: PredicateId,

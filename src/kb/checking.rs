@@ -5,13 +5,17 @@ use std::sync::Arc;
 
 use hashbrown::HashSet;
 
+use super::ask::Asked;
 use super::script::Run;
 use super::{Ending, Event, KnowledgeBase, Script};
 use crate::check::{Checker, Faults, Purpose, sort_by_place};
-use crate::compile::Name;
-use crate::diagnostic::{Diagnostic, Error, Result, Site, Source};
-use crate::syntax::{self, Action, ContextAction, Formula, Statement, Word};
+use crate::compile::{Key, Name};
+use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, Site, Source};
+use crate::syntax::{self, Action, Asking, ContextAction, Formula, Listing, Question, Statement, Word};
 use crate::watch::Watch;
+
+/// The most rows that a check derives to see whether a question is refused.
+const TRIAL_ROWS: usize = 200_000;
 
 impl KnowledgeBase {
     /// Like [`run`](Self::run), and also warns about the slips within each statement. Call
@@ -31,7 +35,30 @@ impl KnowledgeBase {
     /// The warnings that had to wait for the end of the input, such as that nothing defines a predicate.
     pub fn last_warnings(&self, checker: &mut Checker) -> Vec<Diagnostic> {
         self.describe_to(checker);
-        checker.settle(false)
+        self.settle(checker, false)
+    }
+
+    /// The warnings that are due, once `checker` has been told what is defined.
+    pub(crate) fn settle(&self, checker: &mut Checker, more_may_come: bool) -> Vec<Diagnostic> {
+        checker.settle(more_may_come, &|name, arity, constants| self.search_facts(name, arity, constants))
+    }
+
+    fn search_facts(&self, name: &str, arity: usize, constants: &[&str]) -> Option<Vec<bool>> {
+        let id = self.program.predicates.find(Key::positive(Name::User(self.terms.find_text(name)?), arity))?;
+        if self.program.predicates[id].facts == 0 || !self.program.predicates[id].clauses.is_empty() {
+            return None;
+        }
+        let wanted: Vec<_> = constants.iter().map(|constant| self.terms.find_text(constant)).collect();
+        let (mut missing, mut opened): (HashSet<_>, _) = (wanted.iter().flatten().copied().collect(), HashSet::new());
+        let mut pending = self.engine.facts(id, &[]);
+        pending.extend(self.program.new_facts.get(&id).into_iter().flatten());
+        while let Some(term) = pending.pop().filter(|_| !missing.is_empty()) {
+            match self.terms.parts(term.unnegated()) {
+                Some((_, parts)) if opened.insert(term) => pending.extend(parts),
+                _ => _ = missing.remove(&term.unnegated()),
+            }
+        }
+        Some(wanted.iter().map(|id| id.is_some_and(|id| !missing.contains(&id))).collect())
     }
 
     /// Runs scripts without answering their questions, and goes on after each error. It tests their expectations,
@@ -41,6 +68,11 @@ impl KnowledgeBase {
         let mut faults = self.rehearse(scripts, checker, Purpose::Check);
         faults.errors.extend(self.standing_faults());
         faults.warnings.extend(self.take_diagnostics());
+        // Each question that needs a faulty rule has met it too.
+        let mut seen = HashSet::new();
+        faults
+            .errors
+            .retain(|error| seen.insert((error.diagnostic().message.clone(), error.diagnostic().sites.clone())));
         let messages: HashSet<String> = faults.errors.iter().map(|error| error.diagnostic().message.clone()).collect();
         // An expectation may have met one of the contradictions already.
         faults.warnings.retain(|warning| !messages.contains(&warning.message));
@@ -148,6 +180,10 @@ impl KnowledgeBase {
     ) -> Result<()> {
         let Some(checker) = run.checker.as_deref_mut() else { return self.run_statement(statement, site, script, run) };
         let action = &statement.action;
+        if let Action::Facts(spans) = action {
+            checker.unrun.clear();
+            return self.run_facts(spans, script, run);
+        }
         let slips = checker.observe(statement, &site.source, &|name| self.terms.find_text(name).is_some());
         if !slips.is_empty() {
             self.report(slips);
@@ -158,16 +194,23 @@ impl KnowledgeBase {
         {
             self.describe_to(checker);
         }
-        if let (Action::ClearKb | Action::SetMode, Purpose::Check) = (action, checker.purpose) {
-            checker.errors.extend(self.standing_faults());
+        if let Action::ClearKb | Action::SetMode = action {
+            self.report(self.settle(checker, false));
+            checker.clear();
+            if checker.purpose == Purpose::Check {
+                checker.errors.extend(self.standing_faults());
+            }
         }
         let is_built_in = usize::from(matches!(action, Action::LoadLibrary(_) | Action::Plugin { .. }));
         checker.built_in_depth += is_built_in;
         let result = match (action, checker.purpose) {
-            (Action::Ask(question), Purpose::Check) => {
-                self.compile_question(&question.formula, question.order_by.as_ref().map(|by| &by.0), &site.source)
+            (Action::Ask(question), Purpose::Check) => self.check_question(question, script),
+            (Action::Why(formula), Purpose::Check) => self.compile_question(formula, None, &site.source).map(drop),
+            (Action::Lookup(formula), Purpose::Check) => self.sought(formula, site).map(drop),
+            (Action::Listing(Listing::Asserted(name)), Purpose::Check) => self.within_named(name.as_ref(), |_| Ok(())),
+            (Action::Listing(Listing::BeliefsAbout(subjects)), Purpose::Check) => {
+                subjects.iter().try_for_each(|subject| self.resolver(site).constant(subject).map(drop))
             }
-            (Action::Why(formula), Purpose::Check) => self.compile_question(formula, None, &site.source),
             (Action::AssertAndInfer(formula), Purpose::Check | Purpose::Load) => self.only_assert(formula, site),
             (Action::Ask(_) | Action::Expect { .. }, Purpose::Load) => Ok(()),
             (Action::Why(_) | Action::Lookup(_) | Action::Listing(_), Purpose::Check | Purpose::Load) => Ok(()),
@@ -200,13 +243,47 @@ impl KnowledgeBase {
         self.revise(Some(formula), site)
     }
 
+    /// Finds the faults of a question that don't depend on its answers.
+    fn check_question(&mut self, question: &Question<'_>, script: &Script) -> Result<()> {
+        let order_by = question.order_by.as_ref().map(|by| &by.0);
+        let asked = self.compile_question(&question.formula, order_by, &script.source)?;
+        if let Some(name) = question.into.as_ref().filter(|_| question.kind != Asking::Count) {
+            let path = script.folder().join(&*name.text);
+            self.separator_for(&path).map_err(|error| error.or_at(&Site::new(&script.source, name.span)))?;
+        }
+        // One that stops early may never get to the fault.
+        if question.stop.is_some() {
+            return Ok(());
+        }
+        self.try_refusals(&asked, !matches!(question.kind, Asking::False | Asking::FalseBindings))
+    }
+
+    /// A plan may have a step that refuses any row, as where nothing binds a variable. A short trial shows whether
+    /// a row gets there.
+    fn try_refusals(&mut self, asked: &Asked, holds: bool) -> Result<()> {
+        let (formula, site, limits) = (asked.formula.negated_if(!holds), &asked.site, self.limits());
+        if self.ground_rule(formula).is_some() {
+            return Ok(());
+        }
+        self.watch.limits.derived_facts = limits.derived_facts.min(TRIAL_ROWS);
+        let trial = self.evaluate(site, |kb| {
+            let query = kb.program.query(formula, &asked.variables, false, site, &mut kb.terms)?;
+            if kb.engine.may_refuse(&query, &mut kb.program, &mut kb.terms)? {
+                kb.engine.solve(&query, None, &mut kb.program, &mut kb.terms)?;
+            }
+            Ok(())
+        });
+        self.watch.limits = limits;
+        trial.or_else(|error| if error.kind() == ErrorKind::Limit { self.watch.check() } else { Err(error) })
+    }
+
     /// Compiles a question, so that its faults show, and does not answer it.
     fn compile_question(
         &mut self,
         formula: &Formula<'_>,
         order_by: Option<&Word<'_>>,
         source: &Arc<Source>,
-    ) -> Result<()> {
+    ) -> Result<Asked> {
         let asked = self.asked(formula, source, &[])?;
         let query = self.program.query(asked.formula, &asked.variables, false, &asked.site, &mut self.terms)?;
         let verdict = self.program.check_query(&query, &self.terms);
@@ -217,8 +294,18 @@ impl KnowledgeBase {
                 let error = Error::input(format!("the question has no variable `?{}`", name.text));
                 Err(error.at(Site::new(source, name.span), ""))
             }
-            _ => Ok(()),
+            _ => Ok(asked),
         }
+    }
+
+    /// The current context's statements other than facts, as they print.
+    #[cfg(feature = "cli")]
+    pub(crate) fn printed_rules(&self) -> String {
+        let statements = self.program.statements.formulas().map(|formula| self.terms.get(formula));
+        statements
+            .filter(|term| term.form() != Some(crate::term::Form::Apply))
+            .map(|rule| format!("{rule}.\n"))
+            .collect()
     }
 }
 
@@ -232,13 +319,12 @@ impl Script {
 
 impl Run<'_> {
     /// Refuses a script with a syntax error. A check notes each one, and goes on.
-    pub(super) fn read_through(
+    pub(super) fn read_through<'s>(
         &mut self,
-        source: &Arc<Source>,
-        is_command: &dyn Fn(&str) -> bool,
+        mut statements: impl Iterator<Item = Result<Statement<'s>>>,
+        source: &Source,
         watch: &Watch,
     ) -> Result<()> {
-        let mut statements = syntax::statements(source, is_command, watch.limits);
         let Some(checker) = self.checker.as_deref_mut().filter(|checker| checker.purpose != Purpose::Answer) else {
             return statements.try_for_each(|statement| statement.and_then(|_| watch.check_signals()));
         };

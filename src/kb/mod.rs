@@ -2,6 +2,7 @@
 
 mod answers;
 mod ask;
+mod bulk;
 mod checking;
 mod contexts;
 mod contradictions;

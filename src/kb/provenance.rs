@@ -43,10 +43,11 @@ impl Provenance {
         file.canonicalize().is_ok_and(|file| self.files.contains(&file))
     }
 
-    pub fn stated(&mut self, predicate: PredicateId, row: &[TermId], site: &Site) {
+    /// Notes rows, which lie end to end, and the place of each.
+    pub fn stated(&mut self, predicate: PredicateId, rows: &[TermId], sites: impl IntoIterator<Item = Site>) {
         let stated = Arc::make_mut(self.facts.entry(predicate).or_default());
-        stated.cells.extend(row);
-        stated.sites.push(site.clone());
+        stated.cells.extend(rows);
+        stated.sites.extend(sites);
     }
 
     pub fn in_bulk(&mut self, predicate: PredicateId, site: Option<&Site>) {

@@ -15,8 +15,8 @@ use crate::diagnostic::{Diagnostic, Error, Result, Severity, Site, Source};
 use crate::limits::with_stack;
 use crate::plugins;
 use crate::procedure::{Effect, Invocation, Registry};
-use crate::syntax::{self, Action, Formula, Statement, Word};
-use crate::table::Column;
+use crate::syntax::{self, Action, FactReader, Formula, Runs, Statement, Word};
+use crate::table::{Column, Seen};
 use crate::term::{TermId, Value};
 use crate::watch::Watch;
 
@@ -50,7 +50,7 @@ impl Script {
         Ok(Self { source: syntax::decode(name, bytes)?, path: None })
     }
 
-    fn folder(&self) -> &Path {
+    pub(super) fn folder(&self) -> &Path {
         self.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""))
     }
 }
@@ -70,8 +70,10 @@ pub(super) struct Run<'l> {
     listener: &'l mut dyn FnMut(Event) -> ControlFlow<()>,
     /// The files that are being run, outermost first.
     open_files: Vec<PathBuf>,
+    /// The constants of the latest runs of facts, as long as only assertions stand between those.
+    pub seen: Option<Seen>,
     is_silent: bool,
-    is_stopped: bool,
+    pub is_stopped: bool,
 }
 
 impl Run<'_> {
@@ -132,8 +134,14 @@ impl KnowledgeBase {
         checker: Option<&mut Checker>,
         mut listener: impl FnMut(Event) -> ControlFlow<()>,
     ) -> Result<Ending> {
-        let mut run =
-            Run { checker, listener: &mut listener, open_files: Vec::new(), is_silent: false, is_stopped: false };
+        let mut run = Run {
+            checker,
+            listener: &mut listener,
+            open_files: Vec::new(),
+            seen: None,
+            is_silent: false,
+            is_stopped: false,
+        };
         self.limited(|kb| kb.run_script(script, &mut run).and_then(|()| kb.commit()))?;
         Ok(if run.is_stopped { Ending::Stopped } else { Ending::Finished })
     }
@@ -141,7 +149,12 @@ impl KnowledgeBase {
     fn run_script(&mut self, script: &Script, run: &mut Run<'_>) -> Result<()> {
         let commands = self.registry.command_words();
         let is_command = |word: &str| commands.iter().any(|command| command == word);
-        run.read_through(&script.source, &is_command, &self.watch)?;
+        let (source, limits, mut runs) = (&script.source, self.limits(), Runs::default());
+        if Runs::are_worth_guessing(&source.text) {
+            runs = self.on_pool(|kb| Runs::guess(FactReader::new(source, limits), || kb.watch.check_signals().is_ok()));
+        }
+        let statements = || syntax::statements_in_bulk(source, &is_command, limits, &runs);
+        run.read_through(statements(), source, &self.watch)?;
         let outer = run.open_files.len();
         if let Some(path) = &script.path {
             let canonical = path.canonicalize().unwrap_or_else(|_| path.clone());
@@ -151,8 +164,7 @@ impl KnowledgeBase {
             self.provenance.read(path);
             run.open_files.push(canonical);
         }
-        let (mut statements, mut queue) =
-            (syntax::statements(&script.source, &is_command, self.limits()).flatten(), VecDeque::new());
+        let (mut statements, mut queue) = (statements().flatten(), VecDeque::new());
         loop {
             if queue.is_empty() {
                 read_ahead(&mut statements, &mut queue);
@@ -161,19 +173,27 @@ impl KnowledgeBase {
                 }
             }
             let Some(statement) = queue.pop_front() else { break };
-            let site = Site::new(&script.source, statement.span);
-            self.watch.check_room(self.terms.growth()).map_err(|error| error.or_at(&site))?;
-            let result = self.run_observed(&statement, &site, script, run);
-            for diagnostic in self.diagnostics.drain(..).chain(self.program.notes.drain(..)) {
-                run.send(Event::Diagnostic(diagnostic));
-            }
-            result.map_err(|error| error.or_at(&site))?;
+            self.run_in_turn(&statement, script, run)?;
             if run.is_stopped {
                 break;
             }
         }
         run.open_files.truncate(outer);
         Ok(())
+    }
+
+    /// Runs a statement within the limits, and passes its notes and warnings on.
+    pub(super) fn run_in_turn(&mut self, statement: &Statement<'_>, script: &Script, run: &mut Run<'_>) -> Result<()> {
+        let site = Site::new(&script.source, statement.span);
+        if !matches!(statement.action, Action::Facts(_)) {
+            self.watch.check_room(self.terms.growth()).map_err(|error| error.or_at(&site))?;
+            run.seen.take_if(|_| !matches!(statement.action, Action::Assert(_)));
+        }
+        let result = self.run_observed(statement, &site, script, run);
+        for diagnostic in self.diagnostics.drain(..).chain(self.program.notes.drain(..)) {
+            run.send(Event::Diagnostic(diagnostic));
+        }
+        result.map_err(|error| error.or_at(&site))
     }
 
     pub(super) fn run_statement(
@@ -192,6 +212,7 @@ impl KnowledgeBase {
                 self.wffs.note_assertion(site);
                 self.revise(newest, site)?;
             }
+            Action::Facts(spans) => self.run_facts(spans, script, run)?,
             Action::AssertAndInfer(formula) => {
                 let formula = self.resolver(site).assertion(formula)?.formula(&mut self.terms)?;
                 self.wffs.note_assertion(site);
@@ -268,7 +289,7 @@ impl KnowledgeBase {
             Assertion::Fact(key, row) => {
                 let fill = |rows: &mut Vec<TermId>| rows.extend(if row.is_empty() { &[TermId(0)] } else { &row[..] });
                 let predicate = self.program.add_facts(key, Some(site), &mut self.terms, fill)?;
-                self.provenance.stated(predicate, &row, site);
+                self.provenance.stated(predicate, &row, [site.clone()]);
                 Ok(())
             }
             Assertion::Formula(formula) => self.program.assert(formula, site, &mut self.terms),

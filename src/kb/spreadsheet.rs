@@ -7,13 +7,14 @@ use std::path::Path;
 use super::{Answers, KnowledgeBase};
 use crate::diagnostic::{Error, Result};
 use crate::explain::Proof;
+use crate::table::{guarded, unguarded};
 use crate::term::Term;
 
 impl Answers {
     /// Writes the bindings of the true answers under a header of the variables' names, or those of
     /// the false ones if only they were asked for. A question without variables has its instance under `wff`.
     ///
-    /// Text that a spreadsheet would run as a formula gets a `'` in front.
+    /// Text that a spreadsheet would take for a formula or a number gets a `'` in front.
     ///
     /// # Errors
     /// Writing fails.
@@ -28,11 +29,11 @@ impl Answers {
         write(if is_ground {
             vec!["wff".to_owned()]
         } else {
-            self.variables().map(|name| as_text(name.to_owned())).collect()
+            self.variables().map(|name| guarded(name.to_owned())).collect()
         })?;
         for answer in self.wanted() {
             write(if is_ground {
-                vec![as_text(answer.to_string())]
+                vec![guarded(answer.to_string())]
             } else {
                 answer.bindings().map(|(_, value)| cell(value)).collect()
             })?;
@@ -59,7 +60,7 @@ impl Proof {
                 place,
                 premises.join(" "),
             ];
-            write_row(&mut writer, b',', &cells.map(as_text))?;
+            write_row(&mut writer, b',', &cells.map(guarded))?;
         }
         writer.flush()
     }
@@ -74,7 +75,8 @@ fn write_row(out: &mut impl Write, separator: u8, cells: &[String]) -> io::Resul
         }
         // A row of empty cells would pass for a blank line.
         let is_blank = column == 0 && cells.iter().all(String::is_empty);
-        if is_blank || cell.contains([',', ';', '\t', '|', '"', '\r', '\n']) || cell.trim().len() < cell.len() {
+        let has_marks = cell.contains([',', ';', '\t', '|', '"', '\r', '\n']);
+        if is_blank || has_marks || cell.trim().len() < cell.len() || unguarded(cell).is_some() {
             write!(out, "\"{}\"", cell.replace('"', "\"\""))?;
         } else {
             out.write_all(cell.as_bytes())?;
@@ -86,6 +88,18 @@ fn write_row(out: &mut impl Write, separator: u8, cells: &[String]) -> io::Resul
 impl KnowledgeBase {
     /// Writes answers to a file, as `into` does.
     pub(super) fn write_into(&self, answers: &Answers, path: &Path) -> Result<()> {
+        let separator = self.separator_for(path)?;
+        let failed = |error| Error::of_writing(&path.display(), error);
+        let file = File::create(path).map_err(failed)?;
+        answers.write_table(separator, self.watch.timed(&file)).map_err(|error| {
+            // Some of the rows would pass for all of them.
+            _ = file.set_len(0);
+            failed(error)
+        })
+    }
+
+    /// The separator for a file, if `into` may write it.
+    pub(super) fn separator_for(&self, path: &Path) -> Result<u8> {
         let separator = match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
             Some("tsv" | "tab") => b'\t',
             Some("csv" | "txt") | None => b',',
@@ -106,26 +120,21 @@ impl KnowledgeBase {
             return Err(Error::input(format!("{} was loaded, and writing it would lose its contents", path.display()))
                 .with_hint("write the answers to another file"));
         }
-        let failed = |error| Error::of_writing(&path.display(), error);
-        let file = File::create(path).map_err(failed)?;
-        answers.write_table(separator, self.watch.timed(&file)).map_err(|error| {
-            // Some of the rows would pass for all of them.
-            _ = file.set_len(0);
-            failed(error)
-        })
+        if let Some(folder) = path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
+            return Err(Error::input(format!(
+                "can't write {}: there is no folder {}",
+                path.display(),
+                folder.display()
+            )));
+        }
+        Ok(separator)
     }
 }
 
 fn cell(value: Term<'_>) -> String {
     match (value.as_number(), value.as_symbol()) {
         (Some(number), _) => number.to_string(),
-        (_, Some(text)) => as_text(text.to_owned()),
-        _ => as_text(value.to_string()),
+        (_, Some(text)) => guarded(text.to_owned()),
+        _ => guarded(value.to_string()),
     }
-}
-
-fn as_text(text: String) -> String {
-    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-        || text.starts_with(['\t', '\r', '\n']);
-    if is_formula { format!("'{text}") } else { text }
 }

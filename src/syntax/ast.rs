@@ -104,6 +104,8 @@ pub(crate) struct Statement<'s> {
 pub(crate) enum Action<'s> {
     /// `F.`
     Assert(Formula<'s>),
+    /// Many plain facts in a row, as spans for a [`FactReader`](super::FactReader).
+    Facts(Vec<Span>),
     /// `F!`
     AssertAndInfer(Formula<'s>),
     /// `F??`

@@ -251,7 +251,7 @@ impl Refusal<'_, '_> {
             }
             (Some(Token::Wff | Token::Wildcard), Token::Open) => "a predicate of this name goes in double quotes",
             (Some(Token::Comma), Token::Close | Token::CloseBrace) => "delete the last comma",
-            (_, Token::Comma) if lexer.open.is_empty() && lexer.command.is_none() && !wants_term => {
+            (_, Token::Comma) if self.follows_unit() && (lexer.command.is_none() || !lexer.open.is_empty()) => {
                 "write `A and B`, or `{A, B} &=> C` for a rule that needs both"
             }
             (_, Token::Exclamation) if wants_term => "write `~` for \"not\"",

@@ -78,6 +78,14 @@ impl<'s> Lexer<'s> {
         self.position < self.text.len()
     }
 
+    /// Another lexer, at the start of the same statement.
+    pub fn restarted(&self) -> Self {
+        let mut lexer = Self::new(self.source, self.is_plugin_command, self.limits);
+        lexer.position = self.start;
+        lexer.begin_statement();
+        lexer
+    }
+
     /// Passes over a statement that was read without tokens, or is faulty.
     pub fn skip_to(&mut self, end: usize) {
         self.position = end;

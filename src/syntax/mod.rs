@@ -5,6 +5,7 @@
 
 mod ast;
 mod builder;
+mod bulk;
 mod commands;
 mod explain;
 mod flat;
@@ -29,6 +30,7 @@ use lalrpop_util::ParseError;
 
 pub(crate) use self::ast::*;
 use self::builder::Builder;
+pub(crate) use self::bulk::{Fact, FactReader, Listener, Runs};
 pub(crate) use self::format::formatted;
 use self::lexer::Lexer;
 use crate::diagnostic::{Error, Result, Site, Source, Span};
@@ -42,11 +44,42 @@ pub(crate) fn statements<'s>(
     is_plugin_command: &'s dyn Fn(&str) -> bool,
     limits: Limits,
 ) -> impl Iterator<Item = Result<Statement<'s>>> {
-    let mut lexer = Lexer::new(source, is_plugin_command, limits);
-    let mut ended = false;
+    read(Lexer::new(source, is_plugin_command, limits), None)
+}
+
+/// Like [`statements`], but a long run of plain facts comes as one [`Action::Facts`].
+pub(crate) fn statements_in_bulk<'s>(
+    source: &'s Arc<Source>,
+    is_plugin_command: &'s dyn Fn(&str) -> bool,
+    limits: Limits,
+    runs: &'s Runs,
+) -> impl Iterator<Item = Result<Statement<'s>>> {
+    read(Lexer::new(source, is_plugin_command, limits), Some(runs))
+}
+
+/// The facts in one span of an [`Action::Facts`], one at a time.
+pub(crate) fn facts_within(source: &Arc<Source>, span: Span, limits: Limits) -> impl Iterator<Item = Statement<'_>> {
+    let mut lexer = Lexer::new(source, &|_| false, limits);
+    lexer.skip_to(span.start);
+    let (mut facts, mut end) = (read(lexer, None), span.start);
+    std::iter::from_fn(move || (end < span.end).then(|| facts.next()?.ok())?.inspect(|fact| end = fact.span.end))
+}
+
+fn read<'s>(mut lexer: Lexer<'s>, runs: Option<&'s Runs>) -> impl Iterator<Item = Result<Statement<'s>>> {
+    let (source, limits, mut ended, mut next_run) = (lexer.source, lexer.limits, false, 0);
     std::iter::from_fn(move || {
         if ended || !lexer.begin_statement() {
             return None;
+        }
+        match runs.filter(|_| lexer.start >= next_run).map(|runs| runs.at(FactReader::new(source, limits), lexer.start))
+        {
+            Some(Ok(spans)) => {
+                let span = Span { start: lexer.start, end: spans.last()?.end };
+                lexer.skip_to(span.end);
+                return Some(Ok(Statement { span, action: Action::Facts(spans) }));
+            }
+            Some(Err(later)) => next_run = later,
+            None => {}
         }
         if let Some(fact) = flat::fact(Builder(source, limits.digits), lexer.start) {
             lexer.skip_to(fact.span.end);
@@ -123,10 +156,18 @@ fn parse<'s>(lexer: &mut Lexer<'s>) -> Result<Statement<'s>> {
 fn refused(lexer: &Lexer<'_>, error: ParseError<usize, token::Token, Error>) -> Error {
     match error {
         ParseError::User { error } => error,
-        ParseError::UnrecognizedToken { expected, .. } | ParseError::UnrecognizedEof { expected, .. } => {
-            explain::refusal(lexer, &expected)
-        }
-        ParseError::InvalidToken { .. } | ParseError::ExtraToken { .. } => explain::refusal(lexer, &[]),
+        _ => explain::refusal(lexer, &expected(lexer)),
+    }
+}
+
+/// The tokens that could stand in place of the latest. The parser's own list is too short if it made reductions
+/// before it refused that one, so it is run again with a token that no rule has.
+fn expected(lexer: &Lexer<'_>) -> Vec<String> {
+    let Span { start, end } = lexer.latest.span;
+    let tokens = lexer.restarted().take(lexer.count - 1).chain([Ok((start, token::Token::EndOfText, end))]);
+    match grammar::StatementParser::new().parse(Builder(lexer.source, lexer.limits.digits), tokens) {
+        Err(ParseError::UnrecognizedToken { expected, .. }) => expected,
+        _ => Vec::new(),
     }
 }
 

@@ -29,6 +29,14 @@ pub(super) fn about(path: &Path, facts: &Facts, has_header: bool, terms: &Terms)
         let hint = format!("if it is one, name the columns, as in `load-facts NAME({}) \"FILE\"`", names.join(", "));
         warn("the first row looks like a header, but is loaded as a fact", &hint);
     }
+    if let (Some(empty), "facts") = (terms.find_text(""), &*extension)
+        && all_rows.clone().any(|row| row.iter().all(|&id| id == empty))
+    {
+        warn(
+            "a row has only tabs, and is loaded as a fact with \"\" for every argument",
+            "remove it if it is not data",
+        );
+    }
     if rows.len() < 2 || extension == "facts" {
         return warnings;
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::intern::Interner;
+use super::intern::{Interner, Seen};
 use super::{Header, Notation, Records, Table, doubts, souffle, source};
 use crate::diagnostic::{Diagnostic, Error, Result, Severity};
 use crate::term::{TermId, Terms};
@@ -81,7 +81,8 @@ fn read_table(path: &Path, columns: Option<&[Column<'_>]>, terms: &mut Terms, wa
 }
 
 fn intern_cells(table: &Table, positions: &[usize], terms: &mut Terms) -> Result<Vec<TermId>> {
-    let (mut interner, mut sections) = (Interner::new(terms, &table.watch)?, table.sections());
+    let (mut seen, mut sections) = (Seen::new()?, table.sections());
+    let mut interner = Interner::new(&mut seen, terms, &table.watch);
     loop {
         let read = |mut records: Records<'_>| {
             let mut batch = interner.batch();
@@ -92,7 +93,7 @@ fn intern_cells(table: &Table, positions: &[usize], terms: &mut Terms) -> Result
         };
         let wave: Vec<_> = sections.by_ref().take(SECTIONS_PER_THREAD * rayon::current_num_threads()).collect();
         let batches: Vec<Result<_>> = match wave.len() {
-            0 => return Ok(interner.cells),
+            0 => return Ok(interner.finish()),
             1 => wave.into_iter().map(read).collect(),
             _ => wave.into_par_iter().map(read).collect(),
         };
@@ -121,7 +122,7 @@ fn respell(table: &Table, column: usize, facts: &mut Facts, argument: usize, ter
     let (notation, warning) = table.notation(column, new_ids.map(|id| spelling(terms, id)))?;
     facts.warnings.extend(warning);
     if notation == Notation::Printed {
-        if !table.dialect.verbatim {
+        if !table.dialect.verbatim && !table.guarded_columns.contains(&column) {
             facts.warnings.extend(doubts::about_column(table, column, ids().map(|id| spelling(terms, id))));
         }
         return Ok(());

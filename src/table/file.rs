@@ -1,11 +1,12 @@
 //! An open data file.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::dialect::{self, Dialect};
 use super::records::Splitter;
-use super::{Records, header, quotes, source};
+use super::{Records, guard, header, quotes, source};
 use crate::diagnostic::{Diagnostic, Error, Result, Severity};
 use crate::watch::Watch;
 
@@ -30,6 +31,8 @@ pub struct Table {
     pub(super) text: String,
     pub(super) dialect: Dialect,
     pub(super) shows_decimal_commas: bool,
+    /// The columns in which belfrog has marked a cell as text.
+    pub(super) guarded_columns: BTreeSet<usize>,
     names: Vec<String>,
     header_line: usize,
     width: usize,
@@ -101,8 +104,27 @@ impl Table {
         }
         let width = if wanted.is_some() { names.len() } else { splitter.record.len() };
         let (header_line, shows_decimal_commas) = (splitter.record.line(), sample.shows_decimal_commas());
+        let mut guarded_columns = BTreeSet::new();
+        if wanted.is_some() && header_line == 1 && guard::may_have_guards(&text) {
+            while splitter.advance()? {
+                watch.check_signals()?;
+                guarded_columns.extend(splitter.record.guarded_columns());
+            }
+        }
         let (path, watch) = (path.to_owned(), watch.clone());
-        Ok(Self { path, watch, text, dialect, shows_decimal_commas, names, header_line, width, body, notes })
+        Ok(Self {
+            path,
+            watch,
+            text,
+            dialect,
+            shows_decimal_commas,
+            guarded_columns,
+            names,
+            header_line,
+            width,
+            body,
+            notes,
+        })
     }
 
     /// The file's path.

@@ -3,7 +3,7 @@
 //! With many distinct symbols, the cost is in waiting for memory. So a [`Batch`] looks cells up a group at
 //! a time, one step for the whole group before the next, and the waits overlap. Batches only read, and run
 //! side by side. The cells that they don't find are then interned in the file's order, so that ids never
-//! depend on the number of threads.
+//! depend on the number of threads. The store of terms indexes the new symbols all at once, at the end.
 
 use std::hash::BuildHasher;
 use std::hint::black_box;
@@ -21,13 +21,16 @@ const GROUP: usize = 128;
 /// The most bytes of text that [`Seen`] copies. Past it, cells go straight to the store of terms.
 const MAX_SEEN_BYTES: usize = 1 << 30;
 
+/// The bytes of an entry before its text.
+const HEADER: usize = 8;
+
 /// A text's hash, and the offset of its entry, which is 0 in a free slot.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Slot(u32, u32);
 
 /// The cells of one file so far. Unlike a library's table, it lets a lookup be taken apart into steps.
-struct Seen {
+pub(crate) struct Seen {
     slots: Pages<Slot>,
     /// Each entry is a term's id, the length of its text, and that text, so one fetch tends to bring all three.
     entries: Pages<u8>,
@@ -38,6 +41,11 @@ struct Seen {
 }
 
 impl Seen {
+    pub fn new() -> Result<Self> {
+        let (slots, entries) = (Pages::new(GROUP * 4)?, Pages::new(GROUP * 32)?);
+        Ok(Self { slots, entries, end: 1, count: 0, hasher: DefaultHashBuilder::default() })
+    }
+
     /// Slots are in the order of their hashes, so growing is a pass from left to right.
     #[inline]
     fn home(&self, hash: u32) -> usize {
@@ -70,35 +78,27 @@ impl Seen {
         same(&rest[..u32::from_le_bytes(*length) as usize], text).then(|| TermId(u32::from_le_bytes(*id)))
     }
 
-    fn intern(&mut self, hash: u32, text: &str, terms: &mut Terms) -> Result<TermId> {
-        let at = self.probe(hash);
-        if let Some(id) = self.entry(self.slots[at].1, text.as_bytes()) {
-            return Ok(id);
-        }
-        let id = terms.text(text)?;
-        if self.slots[at].1 == 0 && self.end + text.len() < MAX_SEEN_BYTES {
-            self.slots[at] = Slot(hash, self.end as u32);
-            self.append([id.0, text.len() as u32].map(u32::to_le_bytes).as_flattened())?;
-            self.append(text.as_bytes())?;
-            self.count += 1;
-        }
-        Ok(id)
+    /// Fills a free slot. There must be room for the entry.
+    #[inline]
+    fn insert(&mut self, at: usize, hash: u32, text: &str, id: TermId) {
+        self.slots[at] = Slot(hash, self.end as u32);
+        let (header, rest) = self.entries[self.end..].split_at_mut(HEADER);
+        header.copy_from_slice([id.0, text.len() as u32].map(u32::to_le_bytes).as_flattened());
+        rest[..text.len()].copy_from_slice(text.as_bytes());
+        (self.end, self.count) = (self.end + HEADER + text.len(), self.count + 1);
     }
 
-    #[inline]
-    fn append(&mut self, bytes: &[u8]) -> Result<()> {
-        let end = self.end + bytes.len();
+    /// Makes room for a group of cells with this much text, and returns whether that is allowed.
+    fn reserve(&mut self, bytes: usize) -> Result<bool> {
+        let end = self.end + GROUP * HEADER + bytes;
+        if end >= MAX_SEEN_BYTES {
+            return Ok(false);
+        }
         if end > self.entries.len() {
-            let old = std::mem::replace(&mut self.entries, Pages::new((end + 1).next_power_of_two())?);
+            let old = std::mem::replace(&mut self.entries, Pages::new(end.next_power_of_two())?);
             self.entries[..self.end].copy_from_slice(&old[..self.end]);
         }
-        self.entries[self.end..end].copy_from_slice(bytes);
-        self.end = end;
-        Ok(())
-    }
-
-    fn reserve(&mut self, more: usize) -> Result<()> {
-        if (self.count + more) * 8 > self.slots.len() * 5 {
+        if (self.count + GROUP) * 8 > self.slots.len() * 5 {
             let grown = Pages::new(self.slots.len() * 2)?;
             for &slot in std::mem::replace(&mut self.slots, grown).iter() {
                 if slot.1 != 0 {
@@ -107,7 +107,7 @@ impl Seen {
                 }
             }
         }
-        Ok(())
+        Ok(true)
     }
 }
 
@@ -148,14 +148,14 @@ impl Queue {
 }
 
 /// Consecutive cells, being looked up.
-pub(super) struct Batch<'a> {
+pub(crate) struct Batch<'a> {
     seen: &'a Seen,
     waiting: Queue,
     found: Found,
 }
 
 /// A finished [`Batch`].
-pub(super) struct Found {
+pub(crate) struct Found {
     ids: Vec<TermId>,
     missed: Queue,
 }
@@ -216,46 +216,69 @@ impl Batch<'_> {
 }
 
 /// Collects the terms of one file's cells.
-pub(super) struct Interner<'a> {
-    terms: &'a mut Terms,
+pub(crate) struct Interner<'a> {
+    /// The symbols that are new can't be found in it by their text while the interner lives.
+    pub terms: &'a mut Terms,
     pub watch: &'a Watch,
-    seen: Seen,
+    seen: &'a mut Seen,
     /// The room that the last batch needed, as a guess for the next.
     last_batch: usize,
     pub cells: Vec<TermId>,
 }
 
 impl<'a> Interner<'a> {
-    pub fn new(terms: &'a mut Terms, watch: &'a Watch) -> Result<Self> {
-        let seen = Seen {
-            slots: Pages::new(GROUP * 4)?,
-            entries: Pages::new(GROUP * 32)?,
-            end: 1,
-            count: 0,
-            hasher: DefaultHashBuilder::default(),
-        };
-        Ok(Self { terms, watch, seen, last_batch: 0, cells: Vec::new() })
+    pub fn new(seen: &'a mut Seen, terms: &'a mut Terms, watch: &'a Watch) -> Self {
+        Self { terms, watch, seen, last_batch: 0, cells: Vec::new() }
     }
 
     pub fn batch(&self) -> Batch<'_> {
         let found = Vec::with_capacity(self.last_batch).into();
-        Batch { seen: &self.seen, waiting: Queue::default(), found }
+        Batch { seen: self.seen, waiting: Queue::default(), found }
     }
 
     /// Appends a batch's cells.
     pub fn append(&mut self, Found { mut ids, missed }: Found) -> Result<()> {
         let growing = size_of_val(&self.cells[..]).max(2 * size_of_val(&self.seen.slots[..]));
         self.watch.check_room(growing + self.terms.growth())?;
-        for group in missed.cells.chunks(GROUP) {
-            self.seen.reserve(GROUP)?;
-            self.seen.warm(group);
-            self.terms.warm(group.iter().map(|cell| &missed.text[cell.start..cell.end]));
-            for cell in group {
-                ids[cell.position] = self.seen.intern(cell.hash, &missed.text[cell.start..cell.end], self.terms)?;
-            }
-        }
+        missed.cells.chunks(GROUP).try_for_each(|group| self.intern(group, &missed.text, &mut ids))?;
         self.last_batch = ids.capacity();
         self.cells.extend_from_slice(&ids);
         Ok(())
+    }
+
+    fn intern(&mut self, group: &[Pending], texts: &str, ids: &mut [TermId]) -> Result<()> {
+        let (seen, digits) = (&mut *self.seen, self.terms.limits.digits);
+        let has_room = seen.reserve(group.iter().map(|cell| cell.end - cell.start).sum())?;
+        let mut intake = self.terms.intake();
+        seen.warm(group);
+        intake.warm(group.iter().map(|cell| &texts[cell.start..cell.end]));
+        for cell in group {
+            let (text, at) = (&texts[cell.start..cell.end], seen.probe(cell.hash));
+            if let Some(id) = seen.entry(seen.slots[at].1, text.as_bytes()) {
+                ids[cell.position] = id;
+                continue;
+            }
+            let is_kept = has_room && seen.slots[at].1 == 0;
+            if is_kept && Number::from_printed_within(text, digits).is_none() {
+                ids[cell.position] = intake.symbol(text)?;
+            } else {
+                ids[cell.position] = self.terms.text(text)?;
+                intake = self.terms.intake();
+            }
+            if is_kept {
+                seen.insert(at, cell.hash, text, ids[cell.position]);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Vec<TermId> {
+        std::mem::take(&mut self.cells)
+    }
+}
+
+impl Drop for Interner<'_> {
+    fn drop(&mut self) {
+        self.terms.index_symbols();
     }
 }

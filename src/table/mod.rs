@@ -23,6 +23,7 @@ mod dialect;
 mod doubts;
 mod facts;
 mod file;
+mod guard;
 mod header;
 mod intern;
 mod notation;
@@ -36,6 +37,8 @@ mod tests;
 
 pub(crate) use facts::{Column, Facts, read_facts};
 pub use file::{Header, Table};
+pub(crate) use guard::{guarded, unguarded};
+pub(crate) use intern::{Batch, Found, Interner, Seen};
 pub use notation::{Notation, is_placeholder};
 pub use records::{Record, Records};
 pub(crate) use source::read_bytes;

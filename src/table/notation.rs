@@ -116,6 +116,9 @@ impl Table {
         column: usize,
         cells: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<(Notation, Option<Diagnostic>)> {
+        if self.guarded_columns.contains(&column) {
+            return Ok((Notation::Printed, None));
+        }
         let (mut all_point, mut all_comma) = (true, true);
         let (mut with_comma, mut with_point) = (None, None);
         for cell in cells {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::dialect::Dialect;
-use super::{Table, source};
+use super::{Table, source, unguarded};
 use crate::diagnostic::{Error, Result};
 
 /// The watch is checked after this many rows.
@@ -16,6 +16,8 @@ pub struct Record {
     /// Which fields keep their spaces. Empty where none was quoted.
     quoted: Vec<bool>,
     trims: bool,
+    /// Whether the file's quoted cells may have belfrog's own guard.
+    has_guards: bool,
     line: usize,
 }
 
@@ -39,7 +41,18 @@ impl Record {
 
     #[inline]
     fn trimmed<'a>(&self, column: usize, field: &'a str) -> &'a str {
-        if self.trims && self.quoted.get(column) != Some(&true) { field.trim() } else { field }
+        match self.quoted.get(column) {
+            Some(true) if self.has_guards => unguarded(field).unwrap_or(field),
+            Some(true) => field,
+            _ if self.trims => field.trim(),
+            _ => field,
+        }
+    }
+
+    /// The columns whose cells have lost a guard.
+    pub(super) fn guarded_columns(&self) -> impl Iterator<Item = usize> {
+        let is_guarded = |&column: &usize| self.quoted[column] && self.fields.get(column).and_then(unguarded).is_some();
+        (0..self.quoted.len()).filter(is_guarded)
     }
 
     pub(super) fn len(&self) -> usize {
@@ -121,7 +134,9 @@ pub struct Records<'a> {
 
 impl<'a> Records<'a> {
     pub(super) fn new(table: &'a Table, range: Range<usize>, first_line: usize) -> Self {
-        Self { table, splitter: Splitter::new(&table.text[range], table.dialect, first_line), rows_read: 0 }
+        let mut splitter = Splitter::new(&table.text[range], table.dialect, first_line);
+        splitter.record.has_guards = !table.guarded_columns.is_empty();
+        Self { table, splitter, rows_read: 0 }
     }
 
     /// The next row, which has [`Table::width`] cells.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::intern::{Found, Interner};
+use super::intern::{Found, Interner, Seen};
 use super::source;
 use crate::diagnostic::Result;
 use crate::term::{TermId, Terms};
@@ -25,7 +25,8 @@ enum Fault {
 
 /// The arity, and the cells row after row.
 pub(super) fn read(path: &Path, terms: &mut Terms, watch: &Watch) -> Result<(usize, Vec<TermId>)> {
-    let (reader, interner) = (source::open(path, watch)?, Interner::new(terms, watch)?);
+    let (reader, mut seen) = (source::open(path, watch)?, Seen::new()?);
+    let interner = Interner::new(&mut seen, terms, watch);
     // One hand-over to the pool for the whole file is cheaper than one for each block.
     rayon::scope(|_| read_blocks(path, reader, interner))
 }
@@ -72,7 +73,7 @@ fn read_blocks(path: &Path, mut reader: impl Read + Send, mut interner: Interner
             interner.append(found)?;
             lines_before += lines;
         }
-        let Some(filled) = filled else { return Ok((arity, interner.cells)) };
+        let Some(filled) = filled else { return Ok((arity, interner.finish())) };
         goes_on = filled?;
         std::mem::swap(&mut block, &mut next);
     }

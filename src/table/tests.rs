@@ -209,6 +209,7 @@ fn facts_files_are_verbatim() {
 fn a_file_of_naturals_is_checked_like_any_other() {
     check("t.facts", "1\t99999999\n0\t10", "", "1 99999999 / 0 10", "");
     check("t.facts", "1\t01\n123456789\t2:\n", "", r#"1 "01" / 123456789 "2:""#, "");
+    check("t.facts", "a\tb\n\t\n\n", "", r#"a b / "" """#, "only tabs");
     check("t.facts", "1\t2\n3\t", "", r#"1 2 / 3 """#, "");
     check("t.facts", "1\t2\n3\n4\n", "", "error", "t.facts:2:");
     let rows: String = (0..40_000).map(|row| format!("{row}\t{}\n", row * 2477)).collect();

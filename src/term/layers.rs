@@ -6,8 +6,11 @@ use std::sync::Arc;
 
 use hashbrown::HashTable;
 
+use super::id::Tag;
+use super::store::checked_id;
 use super::symbols::{Symbols, list_growth, table_growth, widen};
 use super::{Number, TermId};
+use crate::diagnostic::Result;
 
 /// A shared top layer of fewer entries than this is copied, and not kept below a new one.
 const SMALL_LAYER: usize = 256;
@@ -66,6 +69,32 @@ impl Layer {
     }
 }
 
+/// Adds symbols in bulk. The new ones can't be found by their text until [`Terms::index_symbols`] is called, so the
+/// caller must remember them, and give each only once.
+///
+/// [`Terms::index_symbols`]: super::Terms::index_symbols
+pub(crate) struct Intake<'t> {
+    top: &'t mut Layer,
+    below: &'t [Arc<Layer>],
+}
+
+impl Intake<'_> {
+    /// Brings the places of symbols that are about to be added into the processor's cache.
+    pub fn warm<'t>(&self, texts: impl Iterator<Item = &'t str>) {
+        self.top.symbols.warm(texts);
+    }
+
+    /// The symbol with this text, which must not be a printed number.
+    #[inline]
+    pub fn symbol(&mut self, text: &str) -> Result<TermId> {
+        let below = self.below.iter().find_map(|layer| Some(layer.first_symbol + layer.symbols.find(text)?));
+        checked_id(
+            Tag::Symbol,
+            below.unwrap_or_else(|| self.top.first_symbol + self.top.symbols.intern_unindexed(text)),
+        )
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Layers {
     top: Arc<Layer>,
@@ -88,8 +117,15 @@ impl Layers {
             + table_growth(compound_table)
     }
 
-    pub fn warm<'t>(&self, texts: impl Iterator<Item = &'t str>) {
-        self.top.symbols.warm(texts);
+    pub fn intake(&mut self) -> Intake<'_> {
+        self.growing();
+        Intake { top: Arc::make_mut(&mut self.top), below: &self.below }
+    }
+
+    pub fn index_symbols(&mut self) {
+        if !self.top.symbols.is_indexed() {
+            self.growing().symbols.index();
+        }
     }
 
     pub fn mark(&self) -> Mark {

@@ -9,9 +9,15 @@ const ESCAPES: [(char, char); 5] = [('"', '"'), ('\\', '\\'), ('\n', 'n'), ('\r'
 
 /// Whether `text` reads back as this symbol without quotes. `is_head` says that a `(` follows.
 pub(crate) fn reads_bare(text: &str, is_head: bool) -> bool {
-    let keyword =
-        matches!(text, "and" | "or" | "_") || is_head && matches!(text, "all" | "andor" | "thresh" | "nexists");
-    !keyword && symbol_length(text) == text.len() && number_length(text) != text.len() && !is_wff(text)
+    !is_reserved(text, is_head) && symbol_length(text) == text.len() && number_length(text) != text.len()
+}
+
+/// Whether a bare word is a keyword or a `wffN`.
+#[inline]
+pub(crate) fn is_reserved(word: &str, is_head: bool) -> bool {
+    matches!(word, "and" | "or" | "_")
+        || is_head && matches!(word, "all" | "andor" | "thresh" | "nexists")
+        || is_wff(word)
 }
 
 /// Whether `word` has the form `wffN`.

@@ -7,7 +7,7 @@ use hashbrown::{DefaultHashBuilder, HashMap};
 use smallvec::SmallVec;
 
 use super::id::Tag;
-use super::layers::{Layers, Mark, in_runs};
+use super::layers::{Intake, Layers, Mark, in_runs};
 use super::symbols::widen;
 use super::{Form, Number, Term, TermId, Value};
 use crate::diagnostic::{Error, Result};
@@ -42,7 +42,7 @@ pub(crate) struct Terms {
     pub limits: Limits,
 }
 
-fn checked_id(tag: Tag, payload: usize) -> Result<TermId> {
+pub(super) fn checked_id(tag: Tag, payload: usize) -> Result<TermId> {
     if payload < TermId::PAYLOADS {
         Ok(TermId::new(tag, payload))
     } else {
@@ -72,9 +72,13 @@ impl Terms {
         self.layers.growth()
     }
 
-    /// Brings the places of symbols that are about to be added into the processor's cache.
-    pub fn warm<'t>(&self, texts: impl Iterator<Item = &'t str>) {
-        self.layers.warm(texts);
+    pub fn intake(&mut self) -> Intake<'_> {
+        self.layers.intake()
+    }
+
+    /// Lets the symbols that an [`Intake`] has added be found.
+    pub fn index_symbols(&mut self) {
+        self.layers.index_symbols();
     }
 
     pub fn mark(&self) -> Mark {

@@ -11,8 +11,13 @@ pub(super) struct Symbols {
     ends: Vec<usize>,
     /// Each entry keeps 32 bits of its hash, so that growing never reads the text again.
     table: HashTable<(u32, u32)>,
+    /// The entries that wait for [`Self::index`].
+    unindexed: Vec<(u32, u32)>,
     hasher: DefaultHashBuilder,
 }
+
+/// Many entries go into the table one part of it after another, each of which fits the processor's cache.
+const PART_BUCKETS: usize = 1 << 15;
 
 /// Widens a kept hash to the 64 bits that the table takes its bucket and its tag from.
 pub(super) fn widen(hash: u32) -> u64 {
@@ -32,7 +37,8 @@ pub(super) fn table_growth<T>(table: &HashTable<T>) -> usize {
 impl Symbols {
     pub fn growth(&self) -> usize {
         let text = if self.text.len() > self.text.capacity() / 16 * 15 { self.text.len() } else { 0 };
-        text + list_growth(&self.ends) + table_growth(&self.table)
+        // Indexing copies the entries, and their table may be twice as large as they are.
+        text + list_growth(&self.ends) + table_growth(&self.table) + 3 * size_of_val(&self.unindexed[..])
     }
 
     pub fn truncate(&mut self, len: usize) {
@@ -55,6 +61,9 @@ impl Symbols {
     }
 
     pub fn warm<'t>(&self, texts: impl Iterator<Item = &'t str>) {
+        if self.table.len() < PART_BUCKETS {
+            return;
+        }
         let hashes: Vec<u64> = texts.map(|text| widen(self.hasher.hash_one(text) as u32)).collect();
         // With nothing between the searches, their waits for memory overlap.
         std::hint::black_box(hashes.iter().filter(|&&hash| self.table.find(hash, |_| true).is_some()).count());
@@ -73,13 +82,46 @@ impl Symbols {
 
     #[inline]
     pub fn intern(&mut self, text: &str) -> usize {
+        self.intern_with(text, Self::insert)
+    }
+
+    /// Like [`Self::intern`], but a new symbol can't be found until [`Self::index`] is called.
+    #[inline]
+    pub fn intern_unindexed(&mut self, text: &str) -> usize {
+        self.intern_with(text, |this, entry| this.unindexed.push(entry))
+    }
+
+    #[inline]
+    fn intern_with(&mut self, text: &str, keep: impl FnOnce(&mut Self, (u32, u32))) -> usize {
         let hash = self.hasher.hash_one(text) as u32;
         self.find_hashed(text, hash).unwrap_or_else(|| {
             let index = self.len();
             self.text.push_str(text);
             self.ends.push(self.text.len());
-            self.table.insert_unique(widen(hash), (hash, index as u32), |&(kept, _)| widen(kept));
+            keep(self, (hash, index as u32));
             index
         })
+    }
+
+    #[inline]
+    fn insert(&mut self, entry: (u32, u32)) {
+        self.table.insert_unique(widen(entry.0), entry, |&(kept, _)| widen(kept));
+    }
+
+    pub fn is_indexed(&self) -> bool {
+        self.unindexed.is_empty()
+    }
+
+    pub fn index(&mut self) {
+        let entries = std::mem::take(&mut self.unindexed);
+        self.table.reserve(entries.len(), |&(kept, _)| widen(kept));
+        if entries.len() < PART_BUCKETS {
+            return entries.into_iter().for_each(|entry| self.insert(entry));
+        }
+        let count = self.table.num_buckets() / PART_BUCKETS;
+        let room = entries.len() / count;
+        let mut parts: Vec<_> = (0..count).map(|_| Vec::with_capacity(room + room / 16)).collect();
+        entries.into_iter().for_each(|entry| parts[widen(entry.0) as usize / PART_BUCKETS % count].push(entry));
+        parts.into_iter().flatten().for_each(|entry| self.insert(entry));
     }
 }

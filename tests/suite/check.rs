@@ -53,6 +53,15 @@ fn check_run_and_the_prompt_warn_of_each_slip_once() {
         ("E(next,1). all(x,age)({E(x,age), Sum(age,1,next)} &=> Next(x,next)).", &["`next` is a constant"]),
         ("Grade(j,80). all(s,g)(Grade(s,g) => Mark(s,G)).", &["did you mean the variable `g`?"]),
         ("Cost(a,1). keep-min Cots", &["did you mean `Cost`?"]),
+        ("Bird(a). clearkb\nall(x)(Bird(x) => F(x)). F(a)?", &["nothing defines `Bird`"]),
+        ("Bird(a)? clearkb\nBird(a).", &["nothing defines `Bird`"]),
+        ("Pos(y,2). E(a,b). all(x)(E(x,y) => Path(x,y)).", &["`y` is a constant"]),
+        ("all(src)(E(src,dst) => Path(src,dst)). load-facts E \"edges.tsv\"", &["`dst` is a constant"]),
+        ("load-data d \"days.csv\"\nE(a,b). all(src)(E(src,dst) => Path(src,dst)).", &["`dst` is a constant"]),
+        ("E(a,b). all(x)({E(x,other), E(other,x)} &=> Mutual(x)).", &["`other` is a constant"]),
+        ("Age(a,3). all(x)({Age(x,age), Greater(age,2)} &=> Old(x)).", &["`age` is a constant"]),
+        ("E(a,b). all(x)({E(x,_), count(y)(E(x,y) : total)} &=> Deg(x,total)).", &["`total` is a constant"]),
+        ("Mortal(a). expect-none Mortal(who)", &["write `?who`"]),
         ("~Odd(2). all(x)(Odd(x) => N(x)).", &["only `~Odd`"]),
     ] {
         for arguments in [&["check", "-"][..], &["run", "-"], &[]] {
@@ -81,6 +90,8 @@ fn what_is_meant_gets_no_warning() {
         "P(a). P(a,b). P(?x)? P(?x,?y)?",
         "Says(map, Near(a,b)). all(s,p)(Says(s,p) => p). Near(?x,?y)?",
         "Inverse(Up,Down). Up(a,b). all(r,s,x,y)({Inverse(r,s), r(x,y)} &=> s(y,x)). Down(?x,?y)?",
+        "E(a,f(y)). all(x)(E(x,f(y)) => Path(x,y)).",
+        "Band(who). Band(who)? N(al). all(x)({N(x), Less(x,max)} &=> Early(x)).",
         "load bayes",
         "load bayes\nxor{r,g,y}. P(r,0.1). P(g,0.2). Bel(y,?p)?",
         "load-facts E(a,b) \"none.csv\"\nall(x,y)(E(x,y) => F(x)). F(?x)?",
@@ -222,4 +233,23 @@ fn a_closed_pipe_leaves_no_expectation_untested() {
     let mut child = crate::cli::program(&["run", "-e", "Between(1,100000,?x)?", "-e", "expect A(b)"]).spawn().unwrap();
     drop(child.stdout.take());
     assert_eq!(child.wait_with_output().unwrap().status.code(), Some(4));
+}
+
+#[test]
+fn a_check_gives_the_errors_of_a_run_that_need_no_answers() {
+    for statements in [
+        "A(1). all(x,y)(A(x) => B(x,y)). B(?x,?y)?",
+        "A(1). all(x,y)({A(x), Less(x,y)} &=> B(y)). B(3)? askcount B(?y)",
+        "A(1). all(x)({A(x), unproven(W(x))} &=> W(x)). W(1)? W(?x)?",
+        "A(1). ask A(?x) into \"a.xlsx\"",
+        "A(1). ask A(?x) into \"absent/a.csv\"",
+        "load-facts E \"edges.tsv\"\nask E(?x,?y) into \"edges.tsv\"",
+        "A(1). wff9??",
+        "list-asserted-wffs nowhere",
+        "beliefs-about wff9",
+    ] {
+        let [checked, ran] = ["check", "run"].map(|command| run_in(&folder_with(FILES), &[command, "-"], statements));
+        assert_eq!((checked.status, headlines(&checked)), (Some(1), headlines(&ran)), "{statements}");
+    }
+    check("A(1). all(x,y)({A(x), Less(x,0)} &=> B(x,y)). B(?x,?y)?").clean();
 }

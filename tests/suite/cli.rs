@@ -157,7 +157,7 @@ fn csv_output_has_the_true_bindings_and_no_live_formula() {
     let out = run(&["--format", "csv", "-e", "V(?x)?"], AWKWARD).clean();
     let rows = csv::ReaderBuilder::new().has_headers(false).from_reader(out.as_bytes()).into_records();
     let cells: Vec<String> = rows.map(|row| row.unwrap()[0].to_owned()).collect();
-    assert_eq!(cells, ["x", "-0.5", "", "007", "'=1+1", "a,b", "café", "say \"hi\"", "two\nlines", "f(x,\"y z\")"]);
+    assert_eq!(cells, ["x", "-0.5", "", "'007", "'=1+1", "a,b", "café", "say \"hi\"", "two\nlines", "f(x,\"y z\")"]);
 }
 
 #[test]

@@ -153,8 +153,10 @@ fn a_misspelt_question_gets_a_warning() {
 }
 
 #[test]
-fn cleared_rules_are_not_drawn() {
-    let statements = "all(x)(Old(x) => Gone(x)). clearkb\nA(1). all(x)(A(x) => Kept(x)).";
-    let out = run_in(&folder_with(&[]), &["draw", "rules", "-"], statements).out;
-    assert!(out.contains("Kept") && !out.contains("Gone"), "{out}");
+fn only_the_current_rules_are_drawn() {
+    for way_out in ["clearkb", "remove-from-context default-defaultct wff1", "set-context c\nset-default-context c"] {
+        let statements = format!("all(x)(Old(x) => Gone(x)).\n{way_out}\nA(1). all(x)(A(x) => Kept(x)).");
+        let out = run_in(&folder_with(&[]), &["draw", "rules", "-"], &statements).out;
+        assert!(out.contains("Kept") && !out.contains("Gone"), "{out}");
+    }
 }

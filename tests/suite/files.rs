@@ -60,3 +60,29 @@ fn written_cells_stay_whole_and_load_again() {
     let again = "ask V(?x,?y) into \"v.csv\"\nload-facts W(x,y) \"v.csv\"\naskcount V(?x,?y) and W(?x,?y)";
     assert!(run_in(&folder, &["run", "-"], &format!("{facts}{again}")).clean().ends_with("\n3\n"));
 }
+
+#[test]
+fn guarded_text_loads_again_as_it_was() {
+    let facts =
+        r#"V({"007","1e5","1,5"," 7","=1+1"," @a","-x","\tb","'=1","''007","'90","'a'",-2,0.5}, {"1.10",1.1})."#;
+    let folder = folder_with(&[]);
+    for name in ["v.csv", "v.tsv"] {
+        let again = format!("ask V(?x,?y) into \"{name}\"\nload-facts W(x,y) \"{name}\"\n");
+        let tests = "expect-count 28 W(?x,?y)\nexpect-count 28 V(?x,?y) and W(?x,?y)";
+        run_in(&folder, &["run", "-"], &format!("{facts}\n{again}{tests}")).clean();
+    }
+    let written = std::fs::read_to_string(folder.path().join("v.csv")).unwrap();
+    for row in ["-2,1.1", "\"'007\",\"'1.10\"", "\"'1e5\",1.1", "\"'=1+1\",1.1", "\"''=1\",1.1", "'90,1.1"] {
+        assert!(written.lines().any(|line| line == row), "{row} in {written}");
+    }
+    run_in(&folder, &["run", "-"], "load-data t \"v.csv\"\nexpect Cell(t,?row,y,\"1.10\")").clean();
+}
+
+#[test]
+fn an_apostrophe_stays_in_other_files() {
+    let folder = folder_with(&[("bare.csv", "a\n'07\n'-'\n"), ("quoted.csv", "\"a\"\n\"'07\"\n\"'-'\"\n")]);
+    for name in ["bare.csv", "quoted.csv"] {
+        let out = run_in(&folder, &["run", "-"], &format!("load-facts A(a) \"{name}\"\nA(?x)?")).clean();
+        assert_eq!(out, "? A(?x)?\nA(\"'-'\")\nA(\"'07\")\n");
+    }
+}

@@ -4,6 +4,8 @@
 mod bayes;
 mod bayes_random;
 #[cfg(feature = "cli")]
+mod bulk;
+#[cfg(feature = "cli")]
 mod check;
 mod cli;
 #[cfg(all(feature = "cli", unix))]

@@ -184,7 +184,7 @@ impl Session<'_> {
         if reader.is_terminal() || self.checker.has_doubts() {
             self.kb.describe_to(&mut self.checker);
         }
-        console::report_all(&self.checker.settle(true));
+        console::report_all(&self.kb.settle(&mut self.checker, true));
         if reader.is_terminal()
             && let Err(error) = self.referee.settle(self.kb, reader)
         {

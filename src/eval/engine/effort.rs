@@ -241,7 +241,7 @@ impl Engine {
     }
 
     /// Once a goal's schedule has assumed too much, it gets the whole one.
-    fn schedule(&mut self, goal: GoalId, program: &Program, terms: &Terms) -> Result<Arc<Schedule>, Fault> {
+    pub(super) fn schedule(&mut self, goal: GoalId, program: &Program, terms: &Terms) -> Result<Arc<Schedule>, Fault> {
         let (settled, mut may_assume) = (&self.fixpoint.settled, true);
         if let Some(schedule) = self.schedules.get(&goal) {
             may_assume = schedule.assumed.iter().all(|&assumed| settled.has(assumed));

@@ -15,6 +15,12 @@ fn assert_errors(cases: &[(&str, &str, &[&str])]) {
 }
 
 #[test]
+fn a_hint_does_not_depend_on_how_far_the_parser_has_reduced() {
+    let error = parsed("all(x)(A(x), B(x) => C(x)).").unwrap_err().to_string();
+    assert!(error.contains("expected `)`, found `,`") && error.contains("`{A, B} &=> C`"), "{error}");
+}
+
+#[test]
 fn brackets() {
     assert_errors(&[
         ("a.\nall(x)(P(x) => Q(x).", "2:20", &["not closed", "test.snlog:2:7", "opened here"]),
