@@ -42,6 +42,7 @@ impl Predicates {
         let mut unlinked = self[id].clauses.len() - 1..self[id].clauses.len();
         if self[id].transitivity.as_ref().is_none_or(|known| known.rule.is_none())
             && let Some(shape) = self.composition(clause, |atom| (atom.relation == id).then(|| atom.args.clone()))
+            && shape.has_fixed_cost == [false; 2]
         {
             let rule = Some((clause.clone(), shape));
             let links = self.id(Key { name: Name::Links(name), ..self[id].key });
@@ -80,61 +81,87 @@ impl Predicates {
         Composition::of(clause, leg).filter(|shape| !is_kept || shape.cost == clause.head.args.len().checked_sub(1))
     }
 
+    /// The columns at which a closure's paths start and end.
+    pub(super) fn ends(&self, id: PredicateId) -> Option<[usize; 2]> {
+        let ends = |shape: &Composition| [shape.from, shape.to];
+        let transitive = self[id].transitivity.as_ref().and_then(Transitivity::rule).map(|(_, shape)| ends(shape));
+        transitive.or_else(|| self.linear(id).map(|linear| ends(&linear.shape)))
+    }
+
     /// The clauses to evaluate for a goal.
     pub(super) fn clauses_for(&self, key: &GoalKey, analysis: &Analysis) -> Cow<'_, [Clause]> {
-        let is_tame = |links| analysis.of(links).is_tame();
-        let predicate = &self[key.predicate];
-        let rewritten = match (&predicate.transitivity, &predicate.clauses[..]) {
-            (Some(Transitivity { links, rule: Some((rule, shape)) }), _) => {
-                // One relation among many in a table of triples is not worth a copy of them all.
-                let is_worthwhile = !key.is_open() || !rule.head.args.iter().any(Pattern::is_ground);
-                (is_tame(*links) && is_worthwhile).then(|| through_links(rule, shape, *links, key))
-            }
-            (_, [one, other]) if predicate.facts == 0 => {
-                self.turned(one, other, key, is_tame).or_else(|| self.turned(other, one, key, is_tame))
-            }
-            _ => None,
+        let (predicate, is_tame) = (&self[key.predicate], |links| analysis.of(links).is_tame());
+        let rewritten = if let Some(Transitivity { links, rule: Some((rule, shape)) }) = &predicate.transitivity {
+            // One relation among many in a table of triples is not worth a copy of them all.
+            let is_worthwhile = !key.is_open() || !rule.head.args.iter().any(Pattern::is_ground);
+            (is_tame(*links) && is_worthwhile).then(|| through_links(rule, shape, *links, key))
+        } else {
+            let linear = self.linear(key.predicate).filter(|linear| is_tame(linear.link.relation));
+            linear.and_then(|linear| linear.recursing_on(known_leg(&linear.shape, key)?))
         };
         rewritten.map_or(Cow::Borrowed(&predicate.clauses), |clauses| Cow::Owned(clauses.into()))
     }
 
-    /// `T :- E` and `T :- E, T`, with the recursion on the leg at the goal's known end.
-    fn turned(
-        &self,
-        exit: &Clause,
-        step: &Clause,
-        key: &GoalKey,
-        is_tame: impl Fn(PredicateId) -> bool,
-    ) -> Option<[Clause; 2]> {
-        let [Literal::Atom(link), conditions @ ..] = &exit.body[..] else { return None };
-        if distinct(&link.args)? != distinct(&exit.head.args)? || link.relation == key.predicate {
-            return None;
-        }
-        let rearranged = |args: &[Pattern], from: &Atom, to: &Atom| -> Option<Vec<Pattern>> {
-            to.args.iter().map(|var| Some(args[from.args.iter().position(|other| other == var)?].clone())).collect()
-        };
-        let leg = |atom: &Atom| match atom.relation {
-            relation if relation == link.relation => rearranged(&atom.args, link, &exit.head),
-            relation => (relation == key.predicate).then(|| atom.args.clone()),
-        };
-        let shape = self.composition(step, leg).filter(|_| is_tame(link.relation))?;
-        let ends = [shape.from, shape.to].map(|column| &exit.head.args[column]);
-        let bars_loops =
-            |condition| held_apart(condition).is_some_and(|pair| ends.iter().all(|end| pair.contains(end)));
-        let near = known_leg(&shape, key)?;
-        let [near, far] = [near, 1 - near].map(|leg| shape.legs[leg]);
-        let (first, rest) = (step.body[near].atom()?, step.body[far].atom()?);
-        if (first.relation, rest.relation) != (link.relation, key.predicate)
-            || !conditions.iter().all(|condition| shape.cost.is_none() && bars_loops(condition))
+    fn linear(&self, id: PredicateId) -> Option<Linear<'_>> {
+        let ([one, other], 0) = (&self[id].clauses[..], self[id].facts) else { return None };
+        self.linear_with(one, other).or_else(|| self.linear_with(other, one))
+    }
+
+    fn linear_with<'c>(&self, exit: &'c Clause, step: &'c Clause) -> Option<Linear<'c>> {
+        let ([Literal::Atom(link), conditions @ ..], own) = (&exit.body[..], exit.head.relation) else { return None };
+        if distinct(&link.args)? != distinct(exit.head.args.iter().filter(|arg| !arg.is_ground()))?
+            || link.relation == own
         {
             return None;
         }
-        let mut turned = step.clone();
-        turned.body[near] = Literal::Atom(Atom { relation: key.predicate, args: leg(first)? });
-        turned.body[far] =
-            Literal::Atom(Atom { relation: link.relation, args: rearranged(&rest.args, &exit.head, link)? });
-        Some([exit.clone(), turned])
+        let shape = self.composition(step, |atom| match atom.relation {
+            relation if relation == link.relation => rearranged(atom, link, &exit.head).map(|leg| leg.args),
+            relation => (relation == own).then(|| atom.args.clone()),
+        })?;
+        let ends = [shape.from, shape.to].map(|column| &exit.head.args[column]);
+        let bars_loops =
+            |condition| held_apart(condition).is_some_and(|pair| ends.iter().all(|end| pair.contains(end)));
+        let [first, second] = shape.legs.map(|leg| step.body[leg].predicate());
+        let recursive = usize::from(second == Some(own));
+        (first != second
+            && !shape.has_fixed_cost[recursive]
+            && conditions.iter().all(|condition| shape.cost.is_none() && bars_loops(condition)))
+        .then_some(Linear { exit, link, step, shape })
     }
+}
+
+/// A closure of just the clauses `T :- E` and `T :- E, T`, or `T :- T, E`.
+struct Linear<'c> {
+    exit: &'c Clause,
+    /// The exit's one atom.
+    link: &'c Atom,
+    step: &'c Clause,
+    shape: Composition,
+}
+
+impl Linear<'_> {
+    /// The clauses with the recursion on this leg, unless it is there already.
+    fn recursing_on(&self, leg: usize) -> Option<[Clause; 2]> {
+        let ([near, far], mut step) = ([leg, 1 - leg].map(|leg| self.shape.legs[leg]), self.step.clone());
+        let link = step.body[near].atom().filter(|atom| atom.relation == self.link.relation)?;
+        let (mut link, mut path) = (rearranged(link, self.link, &self.exit.head)?, step.body[far].atom()?.clone());
+        // Each leg keeps its cost, and takes the other's place.
+        for end in [self.shape.from, self.shape.to] {
+            std::mem::swap(&mut link.args[end], &mut path.args[end]);
+        }
+        step.body[near] = Literal::Atom(path);
+        step.body[far] = Literal::Atom(rearranged(&link, &self.exit.head, self.link)?);
+        Some([self.exit.clone(), step])
+    }
+}
+
+/// The instance of `to` that has the values that `atom` gives to the variables of `from`.
+fn rearranged(atom: &Atom, from: &Atom, to: &Atom) -> Option<Atom> {
+    let value = |arg: &Pattern| match from.args.iter().position(|other| other == arg) {
+        Some(position) => Some(atom.args[position].clone()),
+        None => arg.is_ground().then(|| arg.clone()),
+    };
+    Some(Atom { relation: to.relation, args: to.args.iter().map(value).collect::<Option<_>>()? })
 }
 
 fn with_link(clause: &Clause, position: usize, links: PredicateId) -> Clause {
@@ -143,18 +170,17 @@ fn with_link(clause: &Clause, position: usize, links: PredicateId) -> Clause {
     clause
 }
 
-fn knows(key: &GoalKey, column: usize) -> bool {
-    key.shapes[column].count(&Shape::Bound) > 0
-}
-
-/// The leg with the one end that a goal knows.
+/// The leg with the one end that a goal knows, or with its steady end.
 fn known_leg(shape: &Composition, key: &GoalKey) -> Option<usize> {
-    (knows(key, shape.from) != knows(key, shape.to)).then(|| usize::from(knows(key, shape.to)))
+    let knows =
+        |column: usize| key.shapes[column].count(&Shape::Bound) > 0 && key.steady.is_none_or(|steady| steady == column);
+    (knows(shape.from) != knows(shape.to)).then(|| usize::from(knows(shape.to)))
 }
 
-/// `T :- Links` and `T :- T, Links`. With both ends known, the search goes forwards.
+/// `T :- Links` and `T :- T, Links`. With both ends known alike, the search goes forwards.
 fn through_links(rule: &Clause, shape: &Composition, links: PredicateId, key: &GoalKey) -> [Clause; 2] {
-    let step = with_link(rule, shape.legs[usize::from(!knows(key, shape.to))], links);
+    let recursive = known_leg(shape, key).unwrap_or(usize::from(key.shapes[shape.to] == Shape::Bound));
+    let step = with_link(rule, shape.legs[1 - recursive], links);
     let args: Vec<Pattern> = (0..key.shapes.len()).map(|number| Var(number).into()).collect();
     // The exit outlives the rule, so it is no part of that statement.
     let origin = Arc::new(Origin::unstated(&rule.origin.site));

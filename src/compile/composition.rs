@@ -13,6 +13,8 @@ pub(crate) struct Composition {
     pub to: usize,
     /// The column in which the legs' values are added or multiplied. Both legs share all other columns.
     pub cost: Option<usize>,
+    /// For each leg, whether its value there is a constant.
+    pub has_fixed_cost: [bool; 2],
     /// The shared columns and the constants that every node must differ from.
     avoided: Vec<Avoided>,
 }
@@ -101,7 +103,10 @@ impl Composition {
         };
         let (nodes, cost) = ([&head[from], &first[to], &head[to]], costs.first().copied());
         let values: Vec<&Pattern> = cost.iter().flat_map(|&cost| [&first[cost], &second[cost], &head[cost]]).collect();
-        let varying = distinct(nodes.into_iter().chain(values.iter().copied()))?;
+        let has_fixed_cost = [first, second].map(|leg| cost.is_some_and(|cost| leg[cost].is_ground()));
+        let fixed = |&(at, _): &(usize, &Pattern)| has_fixed_cost.get(at) == Some(&true);
+        let open_values = values.iter().copied().enumerate().filter(|value| !fixed(value)).map(|(_, value)| value);
+        let varying = distinct(nodes.into_iter().chain(open_values))?;
         let shared = vars_of(columns([true, true]).into_iter().map(|column| &head[column]));
         if from > to || first[to] != second[from] || !shared.is_disjoint(&varying) {
             return None;
@@ -117,7 +122,14 @@ impl Composition {
         {
             return None;
         }
-        Some(Self { legs, from, to, cost, avoided: avoided(conditions(), &clause.head, &nodes, &varying)? })
+        Some(Self {
+            legs,
+            from,
+            to,
+            cost,
+            has_fixed_cost,
+            avoided: avoided(conditions(), &clause.head, &nodes, &varying)?,
+        })
     }
 
     /// The position of the antecedent, if `clause` only turns a path around, as `T(k,x,y) :- T(k,y,x)` does.

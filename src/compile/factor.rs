@@ -89,8 +89,8 @@ impl Goals {
             |recursions: &[(Sequence, _)]| recursions.iter().map(|(sequence, _)| sequence.fan_out(context)).max();
         let Some(mut narrowest) = fan_out(&self.recursions(key, context)) else { return subgoal };
         let mut chosen = None;
-        for position in 0..args.len() {
-            let mut relaxed = key.clone();
+        for position in (0..args.len()).filter(|&position| key.steady != Some(position)) {
+            let mut relaxed = GoalKey { steady: None, ..key.clone() };
             relaxed.shapes[position] = Shape::Free;
             let recursions = self.recursions(&relaxed, context);
             let asks_nothing_new = |(sequence, own): &(Sequence, Vec<Subgoal>)| {

@@ -83,6 +83,15 @@ pub(crate) struct Service {
     pub site: Site,
 }
 
+/// What is known of the lookups that are to come.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Traffic {
+    /// Whether they come a few at a time.
+    pub rare: bool,
+    /// For lookups that know every argument, the one in which they mostly differ.
+    pub varying: Option<usize>,
+}
+
 /// Where to ask for a predicate's rows with some arguments known, and where to find them.
 #[derive(Clone)]
 pub(crate) struct Access {
@@ -127,20 +136,24 @@ impl Goals {
         traits.unbounded && !traits.may_fail
     }
 
-    /// Writes the rules for looking up a predicate with these arguments known. Lookups that are
-    /// `rare` come a few at a time.
+    /// Writes the rules for looking up a predicate with these arguments known.
     pub fn access(
         &mut self,
         predicate: PredicateId,
         known: &[bool],
-        rare: bool,
+        Traffic { rare, varying }: Traffic,
         context: Context<'_>,
     ) -> Result<Access> {
         self.studies.analysis.extend(predicate, context.predicates, context.terms)?;
         let atom = Atom { relation: predicate, args: (0..known.len()).map(|position| Var(position).into()).collect() };
         let classify = |arg: &Pattern, _| if arg.all_vars(&|var| known[var.0]) { Shape::Bound } else { Shape::Free };
         let subgoal = shaped_subgoal(&atom, 0, context.predicates.best(predicate).is_some(), &classify);
-        let (goal, leaves) = self.resolve(&atom, Subgoal { rare, ..subgoal }, None, context);
+        let ends = varying.and_then(|_| context.predicates.ends(predicate));
+        let steady = ends
+            .filter(|ends| ends.iter().any(|&end| Some(end) == varying))
+            .and_then(|ends| ends.into_iter().find(|&end| Some(end) != varying));
+        let key = GoalKey { steady, ..subgoal.key };
+        let (goal, leaves) = self.resolve(&atom, Subgoal { key, rare, ..subgoal }, None, context);
         while let Some((goal, purpose)) = self.unwritten.pop() {
             self.write(goal, &purpose, context);
         }

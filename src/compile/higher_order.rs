@@ -103,6 +103,14 @@ impl Program {
         };
         let (mut rest, mut body): (Vec<_>, _) = (clause.body.iter().filter(is_first_order).collect(), Vec::new());
         let mut linked = vars_of([value]);
+        // Listing the rule's own recursion in full may cost far more than the question.
+        let is_own = |literal: &Literal| literal.predicate() == Some(clause.head.relation) && literal.vars().len() > 1;
+        let is_other = |literal: &Literal| matches!(literal, Literal::Atom(_)) && !is_own(literal);
+        if clause.body.iter().any(is_own)
+            && rest.iter().any(|literal| is_other(literal) && linked.is_subset(&literal.vars()))
+        {
+            rest.retain(|literal| is_other(literal) || !is_own(literal) && literal.vars().is_subset(&linked));
+        }
         while let Some(next) = rest.iter().position(|literal| !literal.vars().is_disjoint(&linked)) {
             linked.extend(rest[next].vars());
             body.push(rest.remove(next).clone());

@@ -43,7 +43,7 @@ mod variant;
 pub(crate) use analysis::Component;
 pub(crate) use clause::{Clause, Literal};
 pub(crate) use composition::Composition;
-pub(crate) use goals::{Access, Goals, Need, Service};
+pub(crate) use goals::{Access, Goals, Need, Service, Traffic};
 pub(crate) use lower::{split_atom, unproven_part};
 pub(crate) use pattern::{Pattern, Var};
 pub(crate) use planner::plan;

@@ -4,6 +4,7 @@
 //! Each step takes rows of the variables that are bound and still needed, extends or rejects them,
 //! and passes on the variables needed after it. The last step's rows are the head's.
 
+use std::ops::Bound;
 use std::sync::Arc;
 
 use super::pattern::Var;
@@ -41,8 +42,8 @@ pub(crate) struct Probe {
 /// The range that later comparisons allow for one of an index's columns.
 pub(crate) struct Within {
     pub column: usize,
-    /// The least and the greatest term.
-    pub bounds: [Option<Operand>; 2],
+    /// The lower and the upper one.
+    pub bounds: [Bound<Operand>; 2],
 }
 
 pub(crate) struct Invoke {

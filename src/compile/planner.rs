@@ -2,6 +2,7 @@
 
 mod choice;
 
+use std::ops::Bound;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
@@ -272,26 +273,31 @@ impl Planner<'_> {
         Some(Action::Intersect(probes))
     }
 
-    /// What the remaining comparisons put below and above `pattern`, among the patterns that pass `test`.
-    fn bounds(&self, pattern: &Pattern, test: impl Fn(&Pattern) -> bool) -> [Option<&Pattern>; 2] {
+    /// What the remaining comparisons put below and above `pattern`, among the patterns that pass `test`, and whether strictly.
+    fn bounds(&self, pattern: &Pattern, test: impl Fn(&Pattern) -> bool) -> [Option<(&Pattern, bool)>; 2] {
         let pairs = self.rest.iter().flat_map(|(literal, _)| match literal {
             Literal::Call { attached, args, denied: false, .. } => {
-                attached.signature.ascending.iter().map(|pair| pair.map(|position| &args[position])).collect()
+                attached.signature.ascending.iter().map(|&(pair, strict)| (pair.map(|at| &args[at]), strict)).collect()
             }
             _ => Vec::new(),
         });
-        let pairs: Vec<[&Pattern; 2]> = pairs.collect();
-        [0, 1]
-            .map(|side| pairs.iter().find(|pair| pair[1 - side] == pattern && test(pair[side])).map(|pair| pair[side]))
+        let pairs: Vec<([&Pattern; 2], bool)> = pairs.collect();
+        let bounding = |side: usize| pairs.iter().find(|(pair, _)| pair[1 - side] == pattern && test(pair[side]));
+        [0, 1].map(|side| bounding(side).map(|&(pair, strict)| (pair[side], strict)))
     }
 
     /// The best bounded column of an atom that has many rows for its key, if it depends on the rows so far.
     fn within(&self, atom: &Atom<TableId>, order: &[usize], key_width: usize) -> Option<Within> {
         let bounds = |column: usize| self.bounds(&atom.args[order[column]], |bound| bound.is_known(&self.bound));
         let column = (key_width..order.len()).max_by_key(|&column| bounds(column).iter().flatten().count())?;
-        let is_worthwhile = bounds(column).iter().flatten().any(|bound| !bound.is_ground())
+        let is_worthwhile = bounds(column).iter().flatten().any(|(bound, _)| !bound.is_ground())
             && self.catalog.fan_out(atom.relation, &order[..key_width]) >= RANGED_ROWS;
-        is_worthwhile.then(|| Within { column, bounds: bounds(column).map(|bound| Some(self.operand(bound?))) })
+        let operand = |bound| match bound {
+            Some((pattern, true)) => Bound::Excluded(self.operand(pattern)),
+            Some((pattern, false)) => Bound::Included(self.operand(pattern)),
+            None => Bound::Unbounded,
+        };
+        is_worthwhile.then(|| Within { column, bounds: bounds(column).map(operand) })
     }
 
     fn join(&mut self, atom: &Atom<TableId>, settled: bool) -> Action {

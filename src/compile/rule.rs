@@ -158,7 +158,9 @@ impl Rules {
                 component,
             );
         }
-        while let Some((positions, columns)) = hidden_join(&rule).or_else(|| self.recursive_pair(&rule, component)) {
+        while let Some((positions, columns)) =
+            hidden_join(&rule).or_else(|| idle_columns(&rule)).or_else(|| self.recursive_pair(&rule, component))
+        {
             let head = Atom { relation: self.table(columns.len(), Role::Partial), args: as_patterns(&columns) };
             self.describe_last((positions.len() > 1).then_some(component), None);
             let mut body = vec![std::mem::replace(&mut rule.body[positions[0]], Literal::Atom(head.clone()))];
@@ -235,5 +237,20 @@ fn hidden_join(rule: &Rule) -> Option<(Vec<usize>, Vec<Var>)> {
                 })
         };
         atom.args.iter().any(joins_partly).then(|| (vec![position], vars_of(&atom.args).into_iter().collect()))
+    })
+}
+
+/// An atom with variables that nothing else uses, and that no other atom leads into. Each of the
+/// others' rows would meet all of its repeats.
+fn idle_columns(rule: &Rule) -> Option<(Vec<usize>, Vec<Var>)> {
+    rule.atoms().find_map(|(position, atom)| {
+        let own = vars_of(&atom.args);
+        let others = vars_of(rule.atoms().filter(|&(other, _)| other != position).flat_map(|(_, other)| &other.args));
+        if others.is_empty() || !own.is_disjoint(&others) || atom.args.iter().any(Pattern::is_wide) {
+            return None;
+        }
+        let (outside, head) = (rule.vars_outside(&[position]), rule.head_vars());
+        let used: Vec<Var> = own.iter().copied().filter(|var| outside.contains(var) || head.contains(var)).collect();
+        (!used.is_empty() && used.len() < own.len()).then(|| (vec![position], used))
     })
 }

@@ -97,7 +97,8 @@ pub(super) fn sequence(
     let is_parameter = |var: &Var| clause.origin.names.get(var.0).is_some_and(|name| name.is_negated());
     let is_few = oracle.context.predicates[goal.predicate].is_question
         || bound.iter().all(is_parameter) && leaves.bound.iter().all(|leaf| !leaf.is_ground());
-    let known = Known { goal, bound, sources, rows: 1, is_few, depth_limit };
+    let (fixed, demanded) = (if is_few { bound.clone() } else { Vars::new() }, bound.clone());
+    let known = Known { goal, bound, fixed, demanded, derived: Vars::new(), sources, rows: 1, is_few, depth_limit };
     let rest = std::mem::take(&mut clause.body);
     let mut sequencer = Sequencer { known, rest, steps: Vec::new(), clause, oracle };
 
@@ -319,6 +320,9 @@ impl Sequencer<'_, '_> {
             known.rows = known.rows.max(traits.facts);
         }
         known.is_few &= self.steps.is_empty() && given.is_empty() && matches!(step, Step::Direct(Literal::Atom(_)));
+        if matches!(step, Step::Derived(..)) {
+            known.derived.extend(vars.difference(&known.bound));
+        }
         let is_atom = matches!(literal, Literal::Atom(_) | Literal::Tally { .. });
         let (settles, recursive) = match predicate {
             Some((id, traits)) if is_atom => {

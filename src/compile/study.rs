@@ -32,11 +32,13 @@ pub(super) struct GoalKey {
     pub shapes: Vec<Shape>,
     /// Pairs of arguments that are equal in the rows that are wanted. Other rows may come too.
     pub equal: Vec<[usize; 2]>,
+    /// Of a closure's two known ends, the one that takes fewer values.
+    pub steady: Option<usize>,
 }
 
 impl GoalKey {
     pub fn open(predicate: PredicateId, predicates: &Predicates) -> Self {
-        Self { predicate, shapes: vec![Shape::Free; predicates[predicate].key.arity], equal: Vec::new() }
+        Self { predicate, shapes: vec![Shape::Free; predicates[predicate].key.arity], equal: Vec::new(), steady: None }
     }
 
     pub fn is_open(&self) -> bool {

@@ -42,6 +42,11 @@ pub(super) enum Source {
 pub(super) struct Known<'k> {
     pub goal: &'k GoalKey,
     pub bound: Vars,
+    /// The variables that stand for a question's constants, those that come with the demand, and
+    /// those that derived rows have bound.
+    pub fixed: Vars,
+    pub demanded: Vars,
+    pub derived: Vars,
     pub sources: HashMap<Var, Source>,
     /// A rough count of the bindings so far.
     pub rows: usize,
@@ -107,7 +112,30 @@ impl Known<'_> {
             given
         };
         let rare = self.is_few && self.rows <= WORTH_DEMANDING || chosen.leaves.bound.iter().all(Pattern::is_ground);
-        if benign && chosen.leaves.bound.is_empty() { open() } else { Subgoal { rare, ..chosen } }
+        if benign && chosen.leaves.bound.is_empty() {
+            return open();
+        }
+        let steady = predicates.ends(atom.relation).and_then(|ends| self.steady(atom, ends, &chosen.key));
+        Subgoal { rare, key: GoalKey { steady, ..chosen.key }, ..chosen }
+    }
+
+    /// The end of a closure's atom that clearly takes fewer values than the other, if both are known.
+    fn steady(&self, atom: &Atom, ends: [usize; 2], key: &GoalKey) -> Option<usize> {
+        if ends.iter().any(|&end| key.shapes[end] != Shape::Bound) {
+            return None;
+        }
+        if atom.relation == self.goal.predicate {
+            return self.goal.steady;
+        }
+        let is_fixed = |arg: &Pattern| arg.is_ground() || arg.all_vars(&|var| self.fixed.contains(&var));
+        let is_steady = |end: &Pattern, other: &Pattern| {
+            is_fixed(end) && !is_fixed(other)
+                || end.is_known(&self.demanded) && !other.is_ground() && other.is_known(&self.derived)
+        };
+        [ends, [ends[1], ends[0]]]
+            .into_iter()
+            .find(|&[end, other]| is_steady(&atom.args[end], &atom.args[other]))
+            .map(|[end, _]| end)
     }
 }
 
@@ -119,5 +147,10 @@ pub(super) fn shaped_subgoal(atom: &Atom, limit: usize, kept: bool, classify: Cl
         Shape::of(arg, 0, limit, if is_ranked { &|_, _| Shape::Free } else { classify }, &mut leaves)
     };
     let shapes = atom.args.iter().enumerate().map(shape).collect();
-    Subgoal { key: GoalKey { predicate: atom.relation, shapes, equal: Vec::new() }, leaves, gamble: None, rare: false }
+    Subgoal {
+        key: GoalKey { predicate: atom.relation, shapes, equal: Vec::new(), steady: None },
+        leaves,
+        gamble: None,
+        rare: false,
+    }
 }

@@ -2,6 +2,7 @@
 
 mod changes;
 mod effort;
+mod traffic;
 
 use std::sync::Arc;
 
@@ -15,7 +16,7 @@ use super::lookup::Lookup;
 use super::profile::Profiler;
 use super::storage::Table;
 use crate::compile::{
-    Context, GoalId, Goals, Key, Name, Need, Node, PredicateId, Program, Query, Schedule, Shape, Strategy,
+    Context, GoalId, Goals, Key, Name, Need, Node, PredicateId, Program, Query, Schedule, Shape, Strategy, Traffic,
 };
 use crate::diagnostic::{Diagnostic, Error};
 use crate::procedure::{States, Subject};
@@ -29,7 +30,9 @@ type Known = SmallVec<[bool; 8]>;
 pub(crate) struct Engine {
     fixpoint: Fixpoint,
     strategy: Strategy,
-    lookups: HashMap<(PredicateId, Known, bool), Arc<Lookup>>,
+    lookups: HashMap<(PredicateId, Known, Traffic), Arc<Lookup>>,
+    /// The last question that knew all of a predicate's arguments, and how it was looked up.
+    last_tests: HashMap<PredicateId, (Vec<TermId>, Traffic)>,
     schedules: HashMap<GoalId, Arc<Schedule>>,
     /// For each higher-order template, how many values it has been given.
     domains: HashMap<PredicateId, usize>,
@@ -128,7 +131,7 @@ impl Engine {
         self.instantiate_templates(query.predicate, program, terms)?;
         self.take_changes(program, terms)?;
         let known: Known = query.known.iter().map(Option::is_some).collect();
-        let goal = self.lookup(query.predicate, &known, true, program, terms)?.goal;
+        let goal = self.lookup(query.predicate, &known, Traffic { rare: true, varying: None }, program, terms)?.goal;
         let schedule = self.schedule(goal, program, terms)?;
         Ok(self.fixpoint.goals.has_refusal(&schedule))
     }
@@ -219,11 +222,11 @@ impl Engine {
         &mut self,
         predicate: PredicateId,
         known: &[bool],
-        rare: bool,
+        traffic: Traffic,
         program: &Program,
         terms: &Terms,
     ) -> Result<Arc<Lookup>, Fault> {
-        let key = (predicate, SmallVec::from_slice(known), rare);
+        let key = (predicate, SmallVec::from_slice(known), traffic);
         if let Some(lookup) = self.lookups.get(&key) {
             return Ok(Arc::clone(lookup));
         }
@@ -234,7 +237,7 @@ impl Engine {
             strategy: &self.strategy,
             statistics: &self.fixpoint.tables,
         };
-        let access = self.fixpoint.goals.access(predicate, known, rare, context)?;
+        let access = self.fixpoint.goals.access(predicate, known, traffic, context)?;
         self.fixpoint.catch_up_with(&program.predicates);
         let lookup = Arc::new(Lookup::new(access, known, &mut self.fixpoint.tables));
         self.lookups.insert(key, Arc::clone(&lookup));
@@ -258,7 +261,7 @@ impl Engine {
                 Some(extra) => (0..key.arity).map(|position| position < extra).collect(),
                 None => shapes.iter().map(|shape| *shape == Shape::Bound).collect(),
             };
-            let lookup = self.lookup(predicate, &known, false, program, terms)?;
+            let lookup = self.lookup(predicate, &known, Traffic::default(), program, terms)?;
             let Fixpoint { goals, tables, services, .. } = &mut self.fixpoint;
             goals.add_read(service, lookup.goal, if *complete { Need::Complete } else { Need::Value });
             let (answers, is_complete) = (lookup.answers, *complete);

@@ -101,7 +101,7 @@ impl Pipeline<'_> {
         &mut self,
         number: usize,
         ordered: &Ordered,
-        bounds: [Option<Operand>; 2],
+        bounds: [std::ops::Bound<Operand>; 2],
         input: Chunk<'_>,
         own: &mut Buffers,
         later: &mut [Buffers],
@@ -114,7 +114,9 @@ impl Pipeline<'_> {
                 .extend(step.action.probes().iter().flat_map(|probe| &probe.key).map(|&operand| value(operand, row)));
             own.slots[..row.len()].copy_from_slice(row);
             let mut tried = 0;
-            for found in ordered.between(&own.keys, bounds.map(|bound| Some(value(bound?, row))), self.store.terms()) {
+            for found in
+                ordered.between(&own.keys, bounds.map(|bound| bound.map(|bound| value(bound, row))), self.store.terms())
+            {
                 own.slots[row.len()..].copy_from_slice(found);
                 emit(step, &own.slots, &mut own.output);
                 tried += 1;

@@ -42,7 +42,7 @@ impl Procedure for Explainer {
     fn signature(&self) -> Signature {
         let signature = self.explained.signature.clone();
         let modes = vec![Mode::new(&("+".repeat(signature.arity()) + "--"))];
-        Signature { modes, ascending: Vec::new(), reads_for_itself: false, ..signature }
+        Signature { modes, ascending: Vec::new(), law: None, reads_for_itself: false, ..signature }
     }
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {

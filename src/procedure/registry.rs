@@ -75,7 +75,7 @@ fn check(signature: &Signature) -> Result<(), String> {
     match signature
         .whole
         .iter()
-        .chain(signature.ascending.as_flattened())
+        .chain(signature.ascending.iter().flat_map(|(pair, _)| pair))
         .find(|&&position| position >= signature.arity())
     {
         Some(position) => Err(format!("names argument {position}, but has only {}, counted from 0", signature.arity())),

@@ -75,7 +75,8 @@ pub struct Signature {
     pub(crate) name: String,
     pub(crate) modes: Vec<Mode>,
     pub(crate) whole: Vec<usize>,
-    pub(crate) ascending: Vec<[usize; 2]>,
+    /// The positions of a lower and an upper argument, and whether the two always differ.
+    pub(crate) ascending: Vec<([usize; 2], bool)>,
     pub(crate) law: Option<Law>,
     pub(crate) reads: Vec<(String, usize)>,
     pub(crate) reads_alternatives: bool,
@@ -117,7 +118,13 @@ impl Signature {
     /// Promises that in every true instance the argument at `lower` is not above the one at `upper`,
     /// in the order of [`Term`](crate::Term)s. A join then tries only the rows in that range.
     pub fn ascending(mut self, lower: usize, upper: usize) -> Self {
-        self.ascending.push([lower, upper]);
+        self.ascending.push(([lower, upper], false));
+        self
+    }
+
+    /// Like [`ascending`](Self::ascending), and the two arguments are never equal either.
+    pub fn strictly_ascending(mut self, lower: usize, upper: usize) -> Self {
+        self.ascending.push(([lower, upper], true));
         self
     }
 

@@ -7,6 +7,7 @@ use crate::library::{answers, told};
 const NODES: usize = 1000;
 const EXIT: &str = "all(x,y)(Edge(x,y) => Path(x,y)).";
 const TRANSITIVE: &str = "all(x,y,z)({Path(x,y), Path(y,z)} &=> Path(x,z)).";
+const LEFT: &str = "all(x,y,z)({Path(x,y), Edge(y,z)} &=> Path(x,z)).";
 const RIGHT: &str = "all(x,y,z)({Edge(x,y), Path(y,z)} &=> Path(x,z)).";
 
 /// These rules over a line of edges, each of which is also a `Road` that costs 2.
@@ -158,4 +159,58 @@ fn a_repeated_variable_can_make_endless_answers_few() {
     let mut kb = told("all(x)(Likes(x,me)). all(x)(Likes(f(x),g(x))). all(x,y)(Likes(x,y) => Knows(y,x)).");
     assert_eq!(answers(&mut kb, "Likes(?x,?x)"), "Likes(me,me)");
     assert_eq!(answers(&mut kb, "Knows(?x,?x)"), "Knows(me,me)");
+}
+
+#[test]
+fn a_closure_that_is_asked_about_many_pairs_keeps_their_common_end_fixed() {
+    for step in [LEFT, RIGHT, TRANSITIVE] {
+        let rules = format!("{EXIT} {step} Edge(500,0). all(x,y)({{Path(x,y), Path(y,x)}} &=> Together(x,y)).");
+        assert_linear(&rules, "Together(3,?y)", 501);
+        assert_linear(&rules, "Path(3,?y) and Path(?y,900)", 900);
+    }
+}
+
+#[test]
+fn a_variable_for_a_predicate_does_not_have_its_own_recursion_listed() {
+    let rules = "Chained(Edge). all(r,x,y)({Chained(r), r(x,y)} &=> Path(r,x,y)).
+        all(r,x,y,z)({Chained(r), r(x,y), Path(r,y,z)} &=> Path(r,x,z)).";
+    assert_linear(rules, "Path(Edge,0,?y)", NODES);
+}
+
+#[test]
+fn an_unused_column_is_dropped_before_a_comparison_meets_its_repeats() {
+    let mut kb = told("all(i,a,j,b)({Score(i,a), Score(j,b), Greater(b,a)} &=> Beaten(i)).");
+    kb.add_facts("Score", (0..NODES).map(|player| (player, player % 2))).unwrap();
+    kb.start_profile();
+    assert_eq!(kb.count("Beaten(?i)").unwrap(), NODES / 2);
+    assert!(kb.take_profile().procedures[0].calls <= 2 * NODES);
+}
+
+#[test]
+fn questions_that_share_an_end_share_their_work() {
+    for step in [LEFT, RIGHT, TRANSITIVE] {
+        let mut kb = on_a_line(&format!("{EXIT} {step}"));
+        let from_first = (1..=NODES).map(|node| format!("Path(0,{node})"));
+        for question in from_first.chain((0..NODES).map(|node| format!("Path({node},{NODES})"))) {
+            assert_eq!(kb.count(&question).unwrap(), 1);
+        }
+        assert!(kb.derived_rows() < 20 * NODES, "{step} took {} rows", kb.derived_rows());
+    }
+}
+
+#[test]
+fn hops_are_counted_from_the_known_end() {
+    let rules =
+        "all(x,y)(Edge(x,y) => Hops(x,y,1)). all(x,y,z,a,b)({Edge(x,y), Hops(y,z,a), Sum(a,1,b)} &=> Hops(x,z,b)).";
+    assert_linear(rules, "Hops(0,?y,?n)", NODES);
+    assert_linear(&format!("keep-min Hops\nEdge({NODES},0). {rules}"), "Hops(0,?y,?n)", NODES + 1);
+}
+
+#[test]
+fn a_strict_comparison_skips_its_ties() {
+    let mut kb = told("all(i,a,j,b)({Score(i,a), Score(j,b), Greater(b,a)} &=> Beats(j,i)).");
+    kb.add_facts("Score", (0..NODES).map(|player| (player, usize::from(player == 7)))).unwrap();
+    kb.start_profile();
+    assert_eq!(kb.count("Beats(?j,?i)").unwrap(), NODES - 1);
+    assert_eq!(kb.take_profile().procedures[0].calls, NODES - 1);
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::{Engine, Known};
-use crate::compile::{PredicateId, Program, TableId, Withdrawn};
+use crate::compile::{PredicateId, Program, TableId, Traffic, Withdrawn};
 use crate::diagnostic::Error;
 use crate::eval::lookup::Lookup;
 use crate::eval::storage::Table;
@@ -60,7 +60,8 @@ impl Engine {
     }
 
     fn whole(&self, predicate: PredicateId, program: &Program) -> Option<Arc<Lookup>> {
-        self.lookups.get(&(predicate, Known::from_elem(false, program.predicates[predicate].key.arity), true)).cloned()
+        let known = Known::from_elem(false, program.predicates[predicate].key.arity);
+        self.lookups.get(&(predicate, known, Traffic { rare: true, varying: None })).cloned()
     }
 
     /// Starts to record the changes to a predicate that has just been asked for in full.

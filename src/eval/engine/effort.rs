@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::{Engine, Found, Known, Requests};
-use crate::compile::{Component, Context, GoalId, PredicateId, Program, Schedule};
+use crate::compile::{Component, Context, GoalId, PredicateId, Program, Schedule, Traffic};
 use crate::diagnostic::ErrorKind;
 use crate::eval::fault::Fault;
 use crate::eval::fixpoint::{Fixpoint, Halt};
@@ -106,10 +106,11 @@ impl Engine {
         terms: &mut Terms,
     ) -> Result<Found<'_>, Fault> {
         self.take_changes(program, terms)?;
+        let traffic = if effort.is_question { self.traffic(&requests, program) } else { Traffic::default() };
         let Requests { predicate, known, arguments } = requests;
         loop {
             effort.running = None;
-            let lookup = self.lookup(predicate, known, effort.is_question, program, terms);
+            let lookup = self.lookup(predicate, known, traffic, program, terms);
             let mark = terms.mark();
             let attempt = lookup.map_err(Halt::from).and_then(|lookup| {
                 if (effort.patience.is_some() || !known.contains(&false))

@@ -1,5 +1,8 @@
 //! A copy of an index with one column in the order of its terms, for joins on a comparison.
 
+use std::cmp::Ordering;
+use std::ops::Bound;
+
 use super::index::Index;
 use crate::diagnostic::Result;
 use crate::term::{TermId, Terms};
@@ -37,23 +40,25 @@ impl Ordered {
         self.starts.len()
     }
 
-    /// The rows with this key whose column lies between the bounds, both included.
+    /// The rows with this key whose column lies between the bounds.
     pub fn between(
         &self,
         key: &[TermId],
-        bounds: [Option<TermId>; 2],
+        bounds: [Bound<TermId>; 2],
         terms: &Terms,
     ) -> impl Iterator<Item = &[TermId]> + use<'_> {
-        let compare = |start: usize, bound: Option<TermId>| {
-            let by_term = || {
-                bound.map_or(std::cmp::Ordering::Equal, |bound| {
-                    terms.get(self.cells[start + self.column]).cmp(&terms.get(bound))
-                })
-            };
-            self.cells[start..start + self.key_width].cmp(key).then_with(by_term)
+        // A row on an excluded bound counts as lying `beyond` it.
+        let compare = |start: usize, bound: Bound<TermId>, beyond: Ordering| {
+            let against = |bound| terms.get(self.cells[start + self.column]).cmp(&terms.get(bound));
+            self.cells[start..start + self.key_width].cmp(key).then_with(|| match bound {
+                Bound::Included(bound) => against(bound),
+                Bound::Excluded(bound) => against(bound).then(beyond),
+                Bound::Unbounded => Ordering::Equal,
+            })
         };
-        let rest = &self.starts[self.starts.partition_point(|&start| compare(start, bounds[0]).is_lt())..];
-        let matching = &rest[..rest.partition_point(|&start| compare(start, bounds[1]).is_le())];
+        let rest =
+            &self.starts[self.starts.partition_point(|&start| compare(start, bounds[0], Ordering::Less).is_lt())..];
+        let matching = &rest[..rest.partition_point(|&start| compare(start, bounds[1], Ordering::Greater).is_le())];
         matching.iter().map(|&start| &self.cells[start..start + self.width])
     }
 }

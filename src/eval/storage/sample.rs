@@ -13,6 +13,9 @@ pub(super) fn fan_out(table: &Table, key: &[usize]) -> usize {
     if key.is_empty() || rows < 2 {
         return rows;
     }
+    if key.len() == table.width() {
+        return 1;
+    }
     let mut picks: Vec<usize> =
         (0..SAMPLE_FACTOR * rows.isqrt()).map(|draw| scrambled(draw as u64) as usize % rows).collect();
     picks.sort_unstable();

@@ -13,7 +13,12 @@ pub(super) struct Comparison {
 impl Procedure for Comparison {
     fn signature(&self) -> Signature {
         let signature = Signature::new(self.name, [Mode::new("++").single()]).never_fails();
-        if (self.accepts)(Ordering::Less) { signature.ascending(0, 1) } else { signature.ascending(1, 0) }
+        let (lower, upper) = if (self.accepts)(Ordering::Less) { (0, 1) } else { (1, 0) };
+        if (self.accepts)(Ordering::Equal) {
+            signature.ascending(lower, upper)
+        } else {
+            signature.strictly_ascending(lower, upper)
+        }
     }
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {

@@ -58,11 +58,16 @@ impl Generator<'_> {
     /// Rules for `Cost`, which keeps the least sum of the costs along a path of `Leg`s.
     pub(super) fn cheapest_paths(&mut self) -> Vec<Statement> {
         let legs = self.pick(&[["Cost", "Cost"], ["Leg", "Cost"], ["Cost", "Leg"]]);
-        let atom = |name, arguments: [&Term; 3]| Term::atom(name, arguments.map(Term::clone));
+        let counts_hops = self.chance(40);
+        let atom = |name, arguments: [&Term; 3]| {
+            Term::atom(name, arguments.into_iter().take(if counts_hops && name == "Leg" { 2 } else { 3 }).cloned())
+        };
         let mut formulas = Vec::new();
         for shape in 0..self.rng.usize(2..=3) {
             formulas.push(self.closed(|this| {
                 let [x, y, z, a, b, c] = [(); 6].map(|()| this.fresh());
+                let hop = |name, value: Term| if counts_hops && name == "Leg" { Term::decimal(1, 0) } else { value };
+                let (a, b, c) = (hop(legs[0], a), hop(legs[1], b), if shape == 0 { hop("Leg", c) } else { c });
                 let conditions = match shape {
                     0 => vec![atom("Leg", [&x, &z, &c])],
                     1 => vec![atom(legs[0], [&x, &y, &a]), atom(legs[1], [&y, &z, &b]), atom("Sum", [&a, &b, &c])],

@@ -1,0 +1,34 @@
+//! Notices yes-or-no questions that differ in one argument, so that a closure can share their work.
+
+use super::{Engine, Known, Requests};
+use crate::compile::{Program, Traffic};
+
+/// An argument varies if it changes this many times more often than all the others.
+const CLEAR_LEAD: usize = 4;
+
+impl Engine {
+    pub(super) fn traffic(&mut self, requests: &Requests<'_>, program: &Program) -> Traffic {
+        let (&Requests { predicate, known, ref arguments }, plain) = (requests, Traffic { rare: true, varying: None });
+        if known.len() < 2 || known.contains(&false) || program.predicates[predicate].clauses.is_empty() {
+            return plain;
+        }
+        let (last, traffic) = self.last_tests.entry(predicate).or_insert_with(|| (Vec::new(), plain));
+        let lookup = self.lookups.get(&(predicate, Known::from_slice(known), *traffic));
+        if arguments.len() == known.len()
+            && lookup.is_some_and(|lookup| lookup.is_asked(arguments, &self.fixpoint.tables))
+        {
+            return *traffic;
+        }
+        let mut changes = vec![0; known.len()];
+        for request in arguments.chunks_exact(known.len()) {
+            changes
+                .iter_mut()
+                .zip(last.iter().zip(request))
+                .for_each(|(count, (old, new))| *count += usize::from(old != new));
+            request.clone_into(last);
+        }
+        let all: usize = changes.iter().sum();
+        traffic.varying = changes.iter().position(|&count| count > CLEAR_LEAD * (all - count));
+        *traffic
+    }
+}
