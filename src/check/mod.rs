@@ -40,6 +40,8 @@ pub struct Checker {
     pub(crate) purpose: Purpose,
     /// The errors that were passed over so far.
     pub(crate) errors: Vec<Error>,
+    /// The names, as written, of the files that are not there, but that an `into` would have written.
+    pub(crate) unwritten: Vec<String>,
     /// The latest statement, if it failed, and each `load` around it. Nothing after them has run.
     pub(crate) unrun: Vec<Site>,
 }

@@ -33,7 +33,7 @@ pub(super) fn run(kb: &KnowledgeBase, options: &Options) -> Result<Status> {
 }
 
 fn format_file(kb: &KnowledgeBase, path: &Path, only_checks: bool) -> Result<Status> {
-    let script = read_script(path)?;
+    let script = read_script(path, kb.watch())?;
     let (old, new) = (&script.source.text, kb.format(&script)?);
     if is_standard_input(path) && !only_checks {
         return console::print(new);

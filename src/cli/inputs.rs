@@ -40,11 +40,15 @@ pub(super) struct Settings {
 impl Inputs {
     pub fn scripts(&self) -> impl Iterator<Item = Result<Script>> {
         let statements = self.statements.iter().map(|text| Script::bytes("-e", text.as_bytes()));
-        self.files.iter().map(|path| read_script(path)).chain(statements)
+        self.files.iter().map(|path| self.settings.read_script(path)).chain(statements)
     }
 }
 
 impl Settings {
+    pub fn read_script(&self, path: &Path) -> Result<Script> {
+        read_script(path, &self.limits.reading_watch())
+    }
+
     /// Sets `kb` up. Any warnings wait in it.
     pub fn apply(&self, kb: &mut KnowledgeBase) -> Result<()> {
         self.limits.apply(kb)?;
@@ -71,11 +75,11 @@ pub(super) fn is_standard_input(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-pub(super) fn read_script(path: &Path) -> Result<Script> {
+pub(super) fn read_script(path: &Path, watch: &Watch) -> Result<Script> {
     if !is_standard_input(path) {
-        return Script::file(path);
+        return Script::read(path, watch);
     }
-    Script::bytes("<stdin>", &Watch::default().read_all(io::stdin(), &"standard input")?)
+    Script::bytes("<stdin>", &watch.read_all(io::stdin(), &"standard input")?)
 }
 
 fn load_folder(kb: &mut KnowledgeBase, folder: &Path) -> Result<()> {

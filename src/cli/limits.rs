@@ -6,6 +6,7 @@ use bytesize::ByteSize;
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
 
+use crate::watch::Watch;
 use crate::{KnowledgeBase, Limits, Result};
 
 const HEADING: &str = "Limits (exit status 3)";
@@ -57,6 +58,11 @@ fn size(text: &str) -> Result<u64, &'static str> {
 }
 
 impl LimitFlags {
+    /// For reading the rule files, which comes before the clock starts.
+    pub fn reading_watch(&self) -> Watch {
+        Watch { limits: Limits { memory: self.max_memory, ..Limits::DEFAULT }, ..Watch::default() }
+    }
+
     /// Changes the limits that have a flag. The time counts from now, for the whole command.
     pub fn apply(&self, kb: &mut KnowledgeBase) -> Result<()> {
         let old = kb.limits();

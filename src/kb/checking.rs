@@ -10,7 +10,7 @@ use super::script::Run;
 use super::{Ending, Event, KnowledgeBase, Script};
 use crate::check::{Checker, Faults, Purpose, sort_by_place};
 use crate::compile::{Key, Name};
-use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, Site, Source};
+use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, Severity, Site, Source};
 use crate::syntax::{self, Action, Asking, ContextAction, Formula, Listing, Question, Statement, Word};
 use crate::watch::Watch;
 
@@ -204,7 +204,13 @@ impl KnowledgeBase {
         let is_built_in = usize::from(matches!(action, Action::LoadLibrary(_) | Action::Plugin { .. }));
         checker.built_in_depth += is_built_in;
         let result = match (action, checker.purpose) {
-            (Action::Ask(question), Purpose::Check) => self.check_question(question, script),
+            (Action::Ask(question), Purpose::Check) => {
+                let absent = question.into.iter().filter(|name| !script.folder().join(&*name.text).exists());
+                checker
+                    .unwritten
+                    .extend(absent.map(|name| site.source.text[name.span.start..name.span.end].to_owned()));
+                self.check_question(question, script)
+            }
             (Action::Why(formula), Purpose::Check) => self.compile_question(formula, None, &site.source).map(drop),
             (Action::Lookup(formula), Purpose::Check) => self.sought(formula, site).map(drop),
             (Action::Listing(Listing::Asserted(name)), Purpose::Check) => self.within_named(name.as_ref(), |_| Ok(())),
@@ -220,7 +226,14 @@ impl KnowledgeBase {
         checker.built_in_depth -= is_built_in;
         match result {
             Err(error) if checker.purpose != Purpose::Answer => {
-                checker.errors.push(error.or_at(site));
+                let is_load = matches!(action, Action::LoadFacts { .. } | Action::Plugin { .. });
+                match checker.unwritten.iter().find(|&name| is_load && site.text().contains(name)) {
+                    Some(name) => {
+                        let message = format!("only a run writes {name}, so the check goes on without its rows");
+                        self.report([Diagnostic::new(Severity::Note, message).at(site.clone(), "")]);
+                    }
+                    None => checker.errors.push(error.or_at(site)),
+                }
                 match action {
                     Action::Load { .. } | Action::LoadLibrary(_) | Action::Plugin { .. } => checker.excuse_all(),
                     _ => checker.excuse(site.text()),
@@ -247,7 +260,7 @@ impl KnowledgeBase {
     fn check_question(&mut self, question: &Question<'_>, script: &Script) -> Result<()> {
         let order_by = question.order_by.as_ref().map(|by| &by.0);
         let asked = self.compile_question(&question.formula, order_by, &script.source)?;
-        if let Some(name) = question.into.as_ref().filter(|_| question.kind != Asking::Count) {
+        if let Some(name) = question.into.as_ref() {
             let path = script.folder().join(&*name.text);
             self.separator_for(&path).map_err(|error| error.or_at(&Site::new(&script.source, name.span)))?;
         }

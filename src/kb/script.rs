@@ -36,7 +36,7 @@ impl Script {
         Self::read(path.as_ref(), &Watch::default())
     }
 
-    fn read(path: &Path, watch: &Watch) -> Result<Self> {
+    pub(crate) fn read(path: &Path, watch: &Watch) -> Result<Self> {
         let bytes = crate::table::read_bytes(path, watch)?;
         Ok(Self { path: Some(path.to_owned()), ..Self::bytes(&path.display().to_string(), &bytes)? })
     }

@@ -198,6 +198,12 @@ impl<'s> Builder<'s> {
                 Clause::Limit(span, count) => (span, question.limit.replace(count).is_some()),
                 Clause::Into(span, path) => (span, question.into.replace(path).is_some()),
             };
+            let Question { stop, order_by, limit, into, .. } = &question;
+            if kind == Asking::Count && (stop.is_some() || order_by.is_some() || limit.is_some() || into.is_some()) {
+                return Err(self
+                    .error(span, format!("`askcount` takes no `{}`", excerpt(self.text(span))))
+                    .with_hint("it counts every instance; to rank, cut or write a count, `ask` for the fold `count`"));
+            }
             if repeated {
                 return Err(self.error(span, format!("this question has a second `{}`", excerpt(self.text(span)))));
             }

@@ -97,11 +97,21 @@ fn read<'s>(mut lexer: Lexer<'s>, runs: Option<&'s Runs>) -> impl Iterator<Item 
 /// Whether `text` stops inside a statement that another line could complete.
 #[cfg(feature = "cli")]
 pub(crate) fn is_unfinished(text: &str, is_plugin_command: &dyn Fn(&str) -> bool) -> bool {
+    use self::commands::Operands;
+    use crate::term::spelling::quoted_length;
+
     let source = Source::new("", text);
     let mut lexer = Lexer::new(&source, is_plugin_command, Limits::DEFAULT);
-    let mut is_faulty = false;
-    while !is_faulty && lexer.begin_statement() {
-        is_faulty = parse(&mut lexer).is_err();
+    let mut fault = None;
+    while fault.is_none() && lexer.begin_statement() {
+        fault = parse(&mut lexer).err();
+    }
+    let place = fault.as_ref().and_then(|fault| fault.diagnostic().sites.first());
+    let rest = place.map_or("", |(site, _)| &text[site.span.start..]);
+    let is_skipped = lexer.count == 1 && lexer.command.is_some_and(|command| command.operands == Operands::Text);
+    let is_continued = rest.starts_with('"') && quoted_length(&format!("{rest}\n\"")) > Some(rest.len());
+    if is_continued || is_skipped && rest.starts_with(['(', '{', '[']) {
+        return true;
     }
     match lexer.latest.token {
         // A word alone that is nearly a command is better refused at once.

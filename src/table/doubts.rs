@@ -73,12 +73,22 @@ pub(super) fn about(path: &Path, facts: &Facts, has_header: bool, terms: &Terms)
     warnings
 }
 
+impl Table {
+    /// The warning for a column with these cells, if they look as if they were meant to be numbers, and are not.
+    pub fn unread_numbers<'a>(&self, column: usize, cells: impl IntoIterator<Item = &'a str>) -> Option<Diagnostic> {
+        about_column(self, column, cells.into_iter().map(Cow::from))
+    }
+}
+
 /// The warning for a column that is not numeric, if its first cells look as if it were meant to be.
 pub(super) fn about_column<'a>(
     table: &Table,
     column: usize,
     cells: impl Iterator<Item = Cow<'a, str>>,
 ) -> Option<Diagnostic> {
+    if table.dialect.verbatim || table.guarded_columns.contains(&column) {
+        return None;
+    }
     let (mut numbers, mut words, mut unread) = (0, Vec::new(), None);
     for cell in cells.filter(|cell| !cell.is_empty()) {
         if is_numeric(&cell) {

@@ -122,9 +122,7 @@ fn respell(table: &Table, column: usize, facts: &mut Facts, argument: usize, ter
     let (notation, warning) = table.notation(column, new_ids.map(|id| spelling(terms, id)))?;
     facts.warnings.extend(warning);
     if notation == Notation::Printed {
-        if !table.dialect.verbatim && !table.guarded_columns.contains(&column) {
-            facts.warnings.extend(doubts::about_column(table, column, ids().map(|id| spelling(terms, id))));
-        }
+        facts.warnings.extend(doubts::about_column(table, column, ids().map(|id| spelling(terms, id))));
         return Ok(());
     }
     let (mut numbers, mut first_spellings, mut merged) = (HashMap::new(), HashMap::new(), None);

@@ -253,3 +253,10 @@ fn a_check_gives_the_errors_of_a_run_that_need_no_answers() {
     }
     check("A(1). all(x,y)({A(x), Less(x,0)} &=> B(x,y)). B(?x,?y)?").clean();
 }
+
+#[test]
+fn a_file_that_only_a_run_writes_is_not_missed() {
+    let ran = check("A(1). ask A(?x) into \"a.csv\"\nload-facts B(x) \"a.csv\"\nB(?x)?");
+    assert_eq!((ran.status, headlines(&ran).len()), (Some(0), 0), "{}", ran.errors);
+    assert_mentions(check("A(1). askcount A(?x) into \"a.csv\"").errors, &["`askcount` takes no `into`"]);
+}

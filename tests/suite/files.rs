@@ -86,3 +86,18 @@ fn an_apostrophe_stays_in_other_files() {
         assert_eq!(out, "? A(?x)?\nA(\"'-'\")\nA(\"'07\")\n");
     }
 }
+
+#[test]
+fn amounts_with_a_unit_get_a_warning_from_both_readers() {
+    let folder = folder_with(&[("d.csv", "item,price\ntea,$2\ncake,$3.50\n")]);
+    for statement in ["load-facts P(item,price) \"d.csv\"", "load-data t \"d.csv\""] {
+        assert!(run_in(&folder, &["run", "-"], statement).errors.contains("d.csv:2: `$2` has a unit"), "{statement}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_endless_rule_file_stops_at_the_limit_on_memory() {
+    let ran = run_in(&folder_with(&[]), &["run", "/dev/zero", "--max-memory", "100MiB"], "");
+    assert!(ran.status == Some(3) && ran.errors.contains("the limit of 100"), "{}", ran.errors);
+}

@@ -81,3 +81,17 @@ fn a_long_statement_ends_where_it_should() {
     let ran = converse(&format!("A({{\n{members}z).\nB(1).\nB(?x)?\n"));
     assert_eq!((&*ran.out, ran.errors.matches("error: ").count()), ("B(1)\n", 1));
 }
+
+#[test]
+fn a_continued_quote_and_a_frame_may_span_lines() {
+    assert_eq!(converse("A(\"x\\\ny\").\ndefine-frame F (a\n b)\nA(?x)?").clean(), "A(xy)\n");
+    assert_eq!(converse("A(\"x).\nA(1).\nA(?x)?").out, "A(1)\n");
+}
+
+#[test]
+fn a_pipe_may_bring_utf_16() {
+    let mut child = crate::cli::program(&[]).spawn().unwrap();
+    let bytes: Vec<u8> = "\u{feff}A(é).\r\nA(?x)?\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    std::io::Write::write_all(&mut child.stdin.take().unwrap(), &bytes).unwrap();
+    assert_eq!(child.wait_with_output().unwrap().stdout, "wff1!: A(é)\n".as_bytes());
+}

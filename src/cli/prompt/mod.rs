@@ -11,7 +11,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use super::console::{self, Palette};
-use super::inputs::{Settings, read_script};
+use super::inputs::Settings;
 use super::output::{Format, Printer, Remainder};
 use super::{Status, progress};
 use crate::{Checker, Ending, ErrorKind, Event, KnowledgeBase, Reply, Result, Script, syntax};
@@ -82,7 +82,7 @@ struct Screen {
 }
 
 pub(super) fn run(kb: &mut KnowledgeBase, files: &[PathBuf], settings: &Settings) -> Result<Status> {
-    let scripts: Vec<Script> = files.iter().map(|path| read_script(path)).collect::<Result<_>>()?;
+    let scripts: Vec<Script> = files.iter().map(|path| settings.read_script(path)).collect::<Result<_>>()?;
     let working = progress::start(kb);
     settings.apply(kb)?;
     // Each entry has the whole time.

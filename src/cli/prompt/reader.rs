@@ -1,8 +1,10 @@
 //! Reads whole entries: from a terminal with editing and history, or else plainly.
 
+use std::collections::VecDeque;
 use std::io::{self, BufRead, IsTerminal};
 use std::path::PathBuf;
 
+use encoding_rs::{Encoding, UTF_8};
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{ColorMode, CompletionType, Config, Editor};
@@ -10,6 +12,7 @@ use rustyline::{ColorMode, CompletionType, Config, Editor};
 use super::complete::Assistant;
 use super::{Request, parts};
 use crate::cli::console::{self, Palette};
+use crate::watch::Watch;
 use crate::{Checker, Error, KnowledgeBase, Result, Script, syntax};
 
 const HISTORY_ENTRIES: usize = 2000;
@@ -19,6 +22,8 @@ const SHORT_ENTRY: usize = 2000;
 pub(super) struct Reader {
     editor: Option<Editor<Assistant, FileHistory>>,
     history: Option<PathBuf>,
+    /// Lines that have come from a pipe, and wait for their turn.
+    decoded: VecDeque<String>,
     /// Whether a line was dropped, as it was not text.
     pub met_bad_text: bool,
 }
@@ -33,7 +38,7 @@ pub(super) enum Typed {
 impl Reader {
     pub fn new(palette: Palette) -> Result<Self> {
         if !io::stdin().is_terminal() {
-            return Ok(Self { editor: None, history: None, met_bad_text: false });
+            return Ok(Self { editor: None, history: None, decoded: VecDeque::new(), met_bad_text: false });
         }
         let history = match std::env::var_os("BELFROG_HISTORY") {
             Some(path) => (!path.is_empty()).then(|| path.into()),
@@ -51,7 +56,7 @@ impl Reader {
         editor.set_helper(Some(Assistant::new(palette)));
         // There is no history on the first day, and the prompt works without it.
         history.iter().for_each(|path| _ = editor.load_history(path));
-        Ok(Self { editor: Some(editor), history, met_bad_text: false })
+        Ok(Self { editor: Some(editor), history, decoded: VecDeque::new(), met_bad_text: false })
     }
 
     pub fn is_terminal(&self) -> bool {
@@ -108,19 +113,28 @@ impl Reader {
                 Err(ReadlineError::Interrupted | ReadlineError::Signal(_)) => return Typed::Interrupt,
                 Err(_) => return Typed::End,
             },
-            None => {
-                let mut bytes = Vec::new();
-                if !matches!(io::stdin().lock().read_until(b'\n', &mut bytes), Ok(1..)) {
-                    return Typed::End;
-                }
-                match Script::bytes(super::SOURCE, &bytes) {
-                    Ok(script) => return Typed::Line(script.source.text.trim_end_matches('\n').to_owned()),
-                    Err(error) => error,
-                }
-            }
+            None => match self.piped_line() {
+                Ok(line) => return line.map_or(Typed::End, Typed::Line),
+                Err(error) => error,
+            },
         };
         console::report(failure.diagnostic());
         self.met_bad_text = true;
         Typed::Interrupt
+    }
+
+    fn piped_line(&mut self) -> Result<Option<String>> {
+        if self.decoded.is_empty() {
+            let (mut input, mut bytes) = (io::stdin().lock(), Vec::new());
+            if !matches!(input.read_until(b'\n', &mut bytes), Ok(1..)) {
+                return Ok(None);
+            }
+            // UTF-16 can't be cut into lines before it is decoded.
+            if Encoding::for_bom(&bytes).is_some_and(|(encoding, _)| encoding != UTF_8) {
+                bytes.extend(Watch::default().read_all(input, &"standard input")?);
+            }
+            self.decoded.extend(Script::bytes(super::SOURCE, &bytes)?.source.text.lines().map(str::to_owned));
+        }
+        Ok(Some(self.decoded.pop_front().unwrap_or_default()))
     }
 }

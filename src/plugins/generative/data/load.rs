@@ -101,6 +101,13 @@ impl Draft {
                 error.with_hint("save the numbers with one kind of decimal mark, and none for thousands")
             })?;
         let mut warnings: Vec<_> = warning.into_iter().map(|warning| warning.with_hint(NUMBER_HINT)).collect();
+        if notation == Notation::Printed {
+            let unread =
+                table.unread_numbers(position, texts.iter().map(|text| &**text).filter(|text| !is_placeholder(text)));
+            warnings.extend(
+                unread.map(|warning| warning.with_hint("if they are numbers, save nothing else in their column")),
+            );
+        }
         let value = |text: &str| Ok(notation.number(text)?.map_or_else(|| Value::from(text), Value::Number));
         let mut cells: Vec<_> =
             texts.iter().map(|text| (!is_placeholder(text)).then(|| value(text)).transpose()).collect::<Result<_>>()?;
