@@ -60,9 +60,10 @@ impl Settings {
     }
 }
 
-/// Left to itself, rayon starts its threads in the middle of the work, and panics if it can't.
+/// Left to itself, rayon starts its threads in the middle of the work, and panics if it can't. This thread is
+/// one of the pool, so it has no need to wait for the others, now or when it hands out work.
 fn start_threads() -> Result<()> {
-    let failure = rayon::ThreadPoolBuilder::new().build_global().err();
+    let failure = rayon::ThreadPoolBuilder::new().use_current_thread().build().map(std::mem::forget).err();
     // An error with no source only says that they have been started before.
     match failure.as_ref().and_then(std::error::Error::source) {
         Some(cause) => Err(Error::limit(format!("can't start a thread for each core: {cause}"))

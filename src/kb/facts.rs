@@ -118,11 +118,21 @@ impl KnowledgeBase {
         &mut self,
         predicate: &str,
         arity: usize,
-        values: &[Value],
+        pieces: &[crate::Piece],
         cells: &[u32],
         site: &Site,
     ) -> Result<()> {
-        let ids: Vec<TermId> = values.iter().map(|value| self.terms.value(value)).collect::<Result<_>>()?;
+        let mut ids: Vec<TermId> = Vec::with_capacity(pieces.len());
+        for piece in pieces {
+            ids.push(match piece {
+                crate::Piece::Value(value) => self.terms.value(value)?,
+                crate::Piece::Compound(form, parts) => {
+                    let parts: Option<Vec<_>> = parts.iter().map(|&part| ids.get(part as usize).copied()).collect();
+                    let unknown = || Error::input(format!("a piece for {predicate} names one that is not before it"));
+                    self.terms.compound(*form, &parts.ok_or_else(unknown)?)?
+                }
+            });
+        }
         let decode = |&cell: &u32| ids.get(cell as usize).copied().filter(|&id| !self.terms.has_sets(id));
         match cells.iter().map(decode).collect::<Option<Vec<_>>>() {
             Some(cells) if cells.is_empty() => Ok(()),

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod bayes;
 mod generative;
+mod interrupt;
 
 use crate::{Error, KnowledgeBase, Result};
 

@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use super::{Argument, Need, Reader, States};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::term::{FromTerm, Term, TermId, Terms};
-use crate::watch::Watch;
+use crate::watch::{Watch, check_memory};
 
 /// What procedures keep between calls, one value for each type.
 #[derive(Default)]
@@ -156,6 +156,14 @@ impl<'a> Call<'a> {
         let has_enough = self.outcome.enough.is_some_and(|enough| self.outcome.answers > enough);
         self.outcome.is_cut |= has_enough || self.watch.check_room(size_of_val(&self.outcome.outputs[..])).is_err();
         self.outcome.is_cut
+    }
+
+    /// Asks for room before a large allocation.
+    ///
+    /// # Errors
+    /// This many more bytes would pass the limit on memory.
+    pub fn check_memory(&self, bytes: usize) -> crate::Result<()> {
+        check_memory(bytes, self.watch.limits.memory)
     }
 
     /// Tells the user something about the answers.

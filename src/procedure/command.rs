@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::States;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::table::{Header, Table};
-use crate::term::Value;
+use crate::term::{Form, Value};
 use crate::watch::Watch;
 
 /// A statement that starts with its own word, as `load-data` does.
@@ -33,10 +33,19 @@ impl Command for Box<dyn Command> {
     }
 }
 
+/// One of the terms that the rows of [`Invocation::assert_rows`] share.
+#[derive(Clone, Debug)]
+pub enum Piece {
+    /// A term written out.
+    Value(Value),
+    /// A compound of earlier pieces, by their positions.
+    Compound(Form, Vec<u32>),
+}
+
 /// Something that a command asked for.
 pub(crate) enum Effect {
     Assert(Value),
-    Rows { predicate: String, arity: usize, values: Vec<Value>, cells: Vec<u32> },
+    Rows { predicate: String, arity: usize, values: Vec<Piece>, cells: Vec<u32> },
     Tell(String),
     Report(Diagnostic),
 }
@@ -98,7 +107,7 @@ impl<'a> Invocation<'a> {
 
     /// Asserts many facts at once. Their arguments lie end to end in `cells`, each as a position in
     /// `values`, so that a value which many facts share is built once.
-    pub fn assert_rows(&mut self, predicate: &str, arity: usize, values: Vec<Value>, cells: Vec<u32>) {
+    pub fn assert_rows(&mut self, predicate: &str, arity: usize, values: Vec<Piece>, cells: Vec<u32>) {
         self.effects.push(Effect::Rows { predicate: predicate.to_owned(), arity, values, cells });
     }
 

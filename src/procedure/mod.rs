@@ -21,7 +21,7 @@ pub use argument::Argument;
 pub use call::Call;
 pub(crate) use call::{Cache, Outcome};
 pub(crate) use command::Effect;
-pub use command::{Command, Invocation};
+pub use command::{Command, Invocation, Piece};
 pub use function::{IntoProcedure, Parameter, Returned};
 pub use read::Rows;
 pub(crate) use read::{Need, Reader, Reading, Subject};

@@ -17,6 +17,16 @@ impl<'a> Term<'a> {
     }
 
     fn cmp_unnegated(self, other: Self) -> Ordering {
+        if let (Some((form, left)), Some((other_form, right))) =
+            (self.terms.parts(self.id()), other.terms.parts(other.id()))
+            && form == other_form
+            && !form.is_unordered()
+        {
+            return match left.iter().zip(right).find(|(left, right)| left != right) {
+                Some((&left, &right)) => with_stack(|| self.terms.get(left).cmp(&other.terms.get(right))),
+                None => left.len().cmp(&right.len()),
+            };
+        }
         if let (Some(left), Some(right)) = (self.as_symbol(), other.as_symbol()) {
             return left.cmp(right);
         }
@@ -24,12 +34,9 @@ impl<'a> Term<'a> {
             (Some(left), Some(right)) => left.cmp(&right),
             (Some(_), None) => Ordering::Less,
             (None, Some(_)) => Ordering::Greater,
-            (None, None) => (self.is_hole(), self.form()).cmp(&(other.is_hole(), other.form())).then_with(|| {
-                with_stack(|| match self.form() {
-                    Some(form) if form.is_unordered() => self.sorted_parts().cmp(&other.sorted_parts()),
-                    _ => self.parts().cmp(other.parts()),
-                })
-            }),
+            (None, None) => (self.is_hole(), self.form())
+                .cmp(&(other.is_hole(), other.form()))
+                .then_with(|| with_stack(|| self.sorted_parts().cmp(&other.sorted_parts()))),
         }
     }
 }

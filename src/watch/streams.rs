@@ -7,6 +7,8 @@ use crate::diagnostic::{Error, Result};
 
 /// This many bytes are read or written without a check.
 const UNCHECKED_BYTES: usize = 1 << 20;
+/// Most files are shorter than this, which is too little for the allocator to map pages of its own for.
+const FIRST_BYTES: usize = 32 << 10;
 /// This many may be written too late, so that answers which were found in time leave their buffer.
 const LATE_BYTES: usize = 64 << 10;
 
@@ -15,7 +17,7 @@ impl Watch {
     pub fn read_all(&self, mut reader: impl Read, name: &dyn std::fmt::Display) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         loop {
-            let wanted = UNCHECKED_BYTES.max(bytes.len() / 4);
+            let wanted = if bytes.is_empty() { FIRST_BYTES } else { UNCHECKED_BYTES.max(bytes.len() / 4) };
             // The text is copied once as it is decoded.
             self.check_room(wanted + bytes.len()).map_err(|error| error.prefixed(format!("can't read {name}")))?;
             bytes.reserve_exact(wanted);

@@ -1,5 +1,7 @@
 //! `calculatedBel`, `BelGiven` and `load-network`, on networks whose answers are known.
 
+use std::time::{Duration, Instant};
+
 use belfrog::{Error, ErrorKind, KnowledgeBase};
 
 const GUST: &str = "CP(gust,wind,0.9). CP(gust,~wind,0.1).";
@@ -100,6 +102,20 @@ fn a_condition_that_counts_its_parents_costs_counting() {
     assert_eq!(belief(&rows(format!("or{{{}}}", causes(500)), "0.001"), "y"), "0.393621055139");
     let gap = format!("P({{{0}}},0.5). CP(y,andor(21,40){{{0}}},1). CP(y,andor(0,19){{{0}}},0).", causes(40));
     assert!(errors(&gap, "y").iter().all(|error| error.diagnostic().message.contains("y has no row for the case")));
+}
+
+#[test]
+fn thousands_of_parents_or_of_states_cost_no_square() {
+    let any = (1..=30_000).map(|cause| format!("C({cause})")).collect::<Vec<_>>().join(" or ");
+    let causes = format!("all(i)(Between(1,30000,i) => P(C(i),0.00001)). CP(x,({any}),1). CP(x,~({any}),0).");
+    // It is 1 - 0.99999^30000.
+    assert!(belief(&causes, "x").starts_with("0.25918289"));
+    let states = (1..=20_000).map(|state| format!("S({state})")).collect::<Vec<_>>().join(",");
+    let mut kb = told(&format!(
+        "xor{{{states}}}. all(i,p)({{Between(1,20000,i), Quotient(i,20000,p)}} &=> {{P(S(i),0.00005), CP(x,S(i),p)}})."
+    ));
+    assert_eq!(answers(&mut kb, "BelGiven(x,{},?p)?"), ["0.500025"]);
+    assert_eq!(answers(&mut kb, "BelGiven(~S(?i),~x,1)?"), ["20000"]);
 }
 
 #[test]
@@ -327,6 +343,57 @@ fn a_network_that_is_too_wide_is_refused() {
     assert_eq!(error.kind(), ErrorKind::Limit);
     assert!(error.diagnostic().message.contains("1099511627775 cells"), "{error}");
     assert_eq!(kb.count("BelGiven(?x,{E(1,2)},?p)?").unwrap(), 820);
+}
+
+/// Causes with this many equally likely states, and an observed effect of each pair of them.
+fn clique(causes: usize, states: usize) -> KnowledgeBase {
+    let events = (0..states).map(|state| format!("C(i,{state})")).collect::<Vec<_>>().join(",");
+    told(&format!(
+        "all(i)(Between(1,{causes},i) => xor{{{events}}}).
+        all(i,s,p)({{Between(1,{causes},i), Between(1,{},s), Quotient(1,{states},p)}} &=> P(C(i,s),p)).
+        all(i,j)({{Between(1,{causes},i), Between(1,{causes},j), Less(i,j)}} &=>
+          {{CP(E(i,j),(C(i,0) or C(j,0)),0.5), CP(E(i,j),~(C(i,0) or C(j,0)),0.5), Observed(seen,E(i,j))}}).",
+        states - 1
+    ))
+}
+
+#[test]
+fn one_long_inference_can_be_stopped() {
+    const QUESTION: &str = "BelGiven(C(1,0),evidenceOf(seen),?p)?";
+    // Its tables fit, but it would visit 6e10 cells.
+    let mut kb = clique(4, 500);
+    kb.set_deadline(Some(Instant::now() + Duration::from_secs(1)));
+    assert!(kb.count(QUESTION).unwrap_err().diagnostic().message.contains("time"));
+    kb.set_deadline(None);
+    let handle = kb.handle();
+    std::thread::spawn(move || {
+        std::thread::sleep(Duration::from_secs(1));
+        handle.cancel();
+    });
+    assert_eq!(kb.count(QUESTION).unwrap_err().kind(), ErrorKind::Cancelled);
+    assert_eq!(answers(&mut kb, "BelGiven(C(1,0),E(1,2),?p)?"), ["0.002"]);
+}
+
+#[test]
+fn variables_with_many_states_need_no_table_of_their_whole_clique() {
+    assert_eq!(
+        answers(&mut clique(4, 50), "BelGiven(C(?i,7),evidenceOf(seen),?p)?"),
+        ["1 0.02", "2 0.02", "3 0.02", "4 0.02"]
+    );
+}
+
+#[test]
+fn a_network_too_wide_for_the_memory_limit_is_refused() {
+    let mut kb = clique(28, 2);
+    let mut limits = kb.limits();
+    limits.memory = Some(2_000_000_000);
+    kb.set_limits(limits).unwrap();
+    let error = kb.count("BelGiven(C(1,0),evidenceOf(seen),?p)?").unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Limit);
+    assert!(
+        error.diagnostic().message.contains("at least 2.0 GiB, so the work needs more memory than the limit"),
+        "{error}"
+    );
 }
 
 #[test]

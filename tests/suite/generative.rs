@@ -447,3 +447,39 @@ fn an_answer_rests_on_the_beliefs_that_make_its_data() {
     let warning = kb.contradictions().unwrap().first[0].warning().to_string();
     assert!(warning.contains("TrueIn(d,x1,a)"), "{warning}");
 }
+
+#[test]
+fn each_test_of_two_columns_is_remembered_apart() {
+    check(
+        &mut loaded(&[("t", "a,b\n1,2\n1.5,2\n3,3\n,1\n")]),
+        &[
+            ("Support(t, Less(a,b), ?n)", "2"),
+            ("Support(t, Less(b,a), ?n)", "0"),
+            ("Support(t, LessOrEqual(a,b), ?n)", "3"),
+            ("Support(t, {Less(a,b), Between(1,3,a)}, ?n)", "1"),
+        ],
+    );
+}
+
+#[test]
+fn stated_data_may_each_have_a_value_of_their_own() {
+    let mut kb =
+        facts("all(i)(Between(1,50000,i) => {Datum(s,i), TrueIn(s,i,id(i))}). TrueIn(s,{7,8},odd). TrueIn(s,8,id(7)).");
+    check(&mut kb, &[("MostLikely(s, id, odd, ?v)", "7"), ("MostLikely(s, id, odd, 0.9, ?v)", "7")]);
+    assert_eq!(kb.count("Posterior(s, id(?v), odd, ?p)?").unwrap(), 50_000);
+}
+
+#[test]
+fn a_deadline_ends_one_long_pass() {
+    let pairs = (0..28).flat_map(|one| (0..one).map(move |other| (one, other)));
+    let premises: Vec<_> = pairs.flat_map(|(a, b)| (0..20).map(move |c| format!("xor{{p{a},p{b},~p{c}}}"))).collect();
+    let mut kb = KnowledgeBase::new();
+    kb.set_deadline(Some(std::time::Instant::now() + std::time::Duration::from_millis(500)));
+    assert_says(
+        kb.ask(&format!("Posterior(allModels, p0, {{{}}}, ?p)", premises.join(","))).err(),
+        ErrorKind::Limit,
+        "time",
+    );
+    kb.set_deadline(None);
+    check(&mut kb, &[("Posterior(allModels, p0, (p0 or p1), ?p)", "0.666666666667")]);
+}

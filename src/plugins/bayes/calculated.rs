@@ -18,6 +18,7 @@ use super::prior::{self, Stated};
 use super::roots::Roots;
 use super::rounding::{self, BELIEF_PLACES};
 use super::{account, listing, reading_networks};
+use crate::plugins::interrupt::{Interrupt, Interrupted};
 use crate::{Account, Argument, Call, Number, Procedure, Signature, Stop, Term, TermId};
 
 /// Fewer calls than this are not worth waking another thread for.
@@ -279,7 +280,7 @@ impl Predictor {
     }
 
     /// Refuses the deepest waiting variable now if it is too wide, and not after its ever wider ancestors.
-    fn look_ahead(&self, call: &Call<'_>) -> Result<(), Stop> {
+    fn look_ahead(&self, call: &mut Call<'_>) -> Result<(), Stop> {
         let (mut net, mut nodes, mut deepest) = (Net::default(), HashMap::new(), None);
         for index in self.network.sorted(call, (0..self.known.len()).collect()).unwrap_or_default() {
             let known = self.known.get(index).copied().unwrap_or_default();
@@ -295,12 +296,13 @@ impl Predictor {
             }
         }
         let Some((index, node)) = deepest else { return Ok(()) };
-        net.check_width(node).map_err(|too_wide| too_wide.failure(self.network.name(call, index)).into())
+        let name = self.network.name(call, index);
+        net.check_width(node, &Interrupt::of(call)).map_err(|refusal| refusal.about(name))
     }
 
     fn predict(
         &mut self,
-        call: &Call<'_>,
+        call: &mut Call<'_>,
         index: usize,
         Family { table, .. }: Family,
         parents: SmallVec<[usize; 2]>,
@@ -320,9 +322,11 @@ impl Predictor {
         let shares = if are_independent {
             let shares = parents.iter().map(|&parent| &self.beliefs[parent].distribution.shares[..]);
             table.predict(&shares.collect::<SmallVec<[_; 4]>>())
+        } else if call.should_stop() {
+            return Err(Interrupted.into());
         } else {
-            let shares = self.joints.predict(&Ancestry { beliefs: &self.beliefs, call }, &parents, &table);
-            shares.map_err(|too_wide| too_wide.failure(name))?.into_iter().map(Number::from).collect()
+            let shares = self.joints.predict(&mut Ancestry { beliefs: &self.beliefs, call }, &parents, &table);
+            shares.map_err(|refusal| refusal.about(name))?.into_iter().map(Number::from).collect()
         };
         let shares: Shares = shares.iter().map(rounding::for_working).collect();
         Ok(Belief {

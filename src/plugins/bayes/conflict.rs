@@ -1,21 +1,31 @@
 //! Finding a small part of impossible evidence that is impossible by itself.
 
 use super::infer::{Net, Observation, Threads};
+use crate::plugins::interrupt::{Interrupt, Interrupted};
 
 /// How many cells of tables the search for a still smaller conflict may look at.
 const EFFORT: usize = 1 << 25;
 
 /// The positions of formulas that conflict, and of which none can be left out. No conflict is
 /// smaller, unless there are too many smaller sets to try.
-pub(super) fn smallest_conflict(net: &Net, observed: &[Vec<Observation>]) -> Vec<usize> {
+pub(super) fn smallest_conflict(
+    net: &Net,
+    observed: &[Vec<Observation>],
+    interrupt: &Interrupt<'_>,
+) -> Result<Vec<usize>, Interrupted> {
     let conflicts = |formulas: &[usize]| {
+        // Saying yes is the quickest way out of either search.
+        if interrupt.check().is_err() {
+            return true;
+        }
         let observations: Vec<_> = formulas.iter().flat_map(|&formula| &observed[formula]).copied().collect();
-        matches!(net.marginals(&observations, &[], Threads::All), Ok(None))
+        matches!(net.marginals(&observations, &[], Threads::All, interrupt), Ok(None))
     };
     let found = irreducible(observed.len(), conflicts);
     let tries = EFFORT / net.cells().max(1);
     let smaller = (1..found.len()).flat_map(|size| subsets(observed.len(), size));
-    smaller.take(tries).find(|subset| conflicts(subset)).unwrap_or(found)
+    let smallest = smaller.take(tries).find(|subset| conflicts(subset)).unwrap_or(found);
+    interrupt.so_far().map(|()| smallest)
 }
 
 /// The last formula of the shortest conflicting prefix is needed; the rest is found before it.

@@ -11,9 +11,10 @@ use smallvec::{SmallVec, smallvec};
 
 use super::distribution::{Distribution, Imbalance, Shares};
 use super::formula::{Formula, Literal};
+use super::progress::{Conditions, Runs};
 use crate::Number;
 
-/// How many nodes a diagram may have, besides two for each condition.
+/// How many nodes a diagram may have, besides two for each condition and each parent.
 const MAX_EXTRA_NODES: usize = 1 << 18;
 
 /// A variable's rows, without the names of events.
@@ -66,24 +67,26 @@ pub(super) struct Diagram {
     pub vague: Box<[u32]>,
 }
 
-/// A path, with the conditions that it has made true and that it leaves open.
-#[derive(Default)]
+/// What a path leaves: the conditions that it has made true, and what remains of those that are open.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 struct Branch {
-    case: Case,
     met: SmallVec<[u32; 2]>,
-    open: SmallVec<[u32; 8]>,
+    open: Runs,
 }
+
+/// A node that asks, and one of its answers.
+type Step = (u32, u32);
 
 struct Builder<'l> {
     layout: &'l Layout,
+    conditions: Conditions,
     diagram: Diagram,
-    /// Each parent's place in the order of asking.
-    ranks: Vec<usize>,
-    /// For each rank, the nodes that are yet to ask about that parent.
+    /// For each node, the step that first led to it.
+    trail: Vec<Option<Step>>,
+    /// For each place in the order of asking, the nodes that are yet to ask about that parent.
     levels: Vec<Vec<(u32, Branch)>>,
-    /// For each rank and then for leaves, the nodes by what is left to decide. Empty where no paths can meet.
-    known: Vec<HashMap<Vec<u32>, u32>>,
-    states: Vec<Option<u32>>,
+    /// For each of those and then for leaves, the nodes by what is left to decide. Empty where no paths can meet.
+    known: Vec<HashMap<Branch, u32>>,
 }
 
 impl Diagram {
@@ -100,19 +103,26 @@ impl Diagram {
         ranks.sort_unstable_by_key(|&rank| order[rank]);
         let is_full =
             layout.parents.iter().map(|&states| states as f64).product::<f64>() <= layout.conditions.len() as f64;
+        let (mut conditions, mut start) = (Conditions::default(), Branch::default());
+        for (number, (formula, _)) in (0..).zip(&layout.conditions) {
+            start.met.extend((conditions.add(formula, &ranks, &mut start.open) == Some(true)).then_some(number));
+        }
+        let expected = layout.conditions.len() + count;
         let mut builder = Builder {
             layout,
-            diagram: Self { nodes: Vec::new(), asking: Vec::new(), width: 1, vague: Box::default() },
-            ranks,
+            conditions,
+            diagram: Self { nodes: Vec::with_capacity(expected), asking: Vec::new(), width: 1, vague: Box::default() },
+            trail: Vec::with_capacity(expected),
             levels: order.iter().map(|_| Vec::new()).collect(),
             known: vec![HashMap::new(); if is_full { 0 } else { count + 1 }],
-            states: vec![None; count],
         };
-        builder.follow(&Branch { open: (0..layout.conditions.len() as u32).collect(), ..Branch::default() }, None)?;
+        builder.node_for(start, None)?;
         for (rank, &parent) in order.iter().enumerate() {
             builder.known.get_mut(rank).map(std::mem::take);
             for (node, branch) in std::mem::take(&mut builder.levels[rank]) {
-                let next = builder.split(&branch, parent)?;
+                // A fault further on finds its case through this node.
+                builder.diagram.nodes[node as usize] = Node::Ask { parent, next: SmallVec::new() };
+                let next = builder.split(node, &branch, rank, layout.parents[parent])?;
                 builder.diagram.nodes[node as usize] = Node::Ask { parent, next };
                 builder.diagram.asking.push(node);
             }
@@ -124,80 +134,77 @@ impl Diagram {
 }
 
 impl Builder<'_> {
-    fn condition(&self, number: u32) -> &Formula {
-        &self.layout.conditions[number as usize].0
-    }
-
     /// The node for each state of a parent. The states that no open condition names share one.
-    fn split(&mut self, branch: &Branch, parent: usize) -> Result<SmallVec<[u32; 4]>, Fault> {
-        self.states.fill(None);
-        branch.case.iter().for_each(|&(parent, state)| self.states[parent] = Some(state));
-        let mut is_named: SmallVec<[bool; 16]> = smallvec![false; self.layout.parents[parent]];
-        for &condition in &branch.open {
-            self.condition(condition).for_each_event(&mut |other, literal| {
-                if other == parent {
-                    is_named[literal.state as usize] = true;
-                }
-            });
+    fn split(&mut self, node: u32, branch: &Branch, rank: usize, states: usize) -> Result<SmallVec<[u32; 4]>, Fault> {
+        let mut is_named: SmallVec<[bool; 16]> = smallvec![false; states];
+        // A condition that needs one state is not looked at for the others, of which there may be thousands.
+        let (mut general, mut needing) = (SmallVec::<[_; 4]>::new(), SmallVec::<[_; 16]>::new());
+        for run in self.conditions.each(&branch.open) {
+            self.conditions.named(run, rank).for_each(|state| is_named[state as usize] = true);
+            match self.conditions.required(run, rank) {
+                Some(state) => needing.push((state, run)),
+                None => general.push(run),
+            }
         }
-        let (mut next, mut for_others) = (SmallVec::new(), None);
+        needing.sort_unstable_by_key(|&(state, run)| (state, run[0]));
+        let (mut next, mut for_others, mut needing) =
+            (SmallVec::with_capacity(states), None, needing.iter().peekable());
         for (state, is_named) in (0..).zip(is_named) {
-            self.states[parent] = Some(state);
-            let node = match for_others.filter(|_| !is_named) {
-                Some(node) => node,
-                None => self.follow(branch, Some((parent, state)))?,
-            };
+            if let Some(node) = for_others.filter(|_| !is_named) {
+                next.push(node);
+                continue;
+            }
+            let mut left = SmallVec::<[_; 16]>::from_slice(&general);
+            left.extend(std::iter::from_fn(|| needing.next_if(|need| need.0 == state)).map(|need| need.1));
+            left.sort_unstable_by_key(|run| run[0]);
+            let mut further = Branch { met: SmallVec::from_slice(&branch.met), open: Runs::new() };
+            for run in left {
+                if self.conditions.answer(run, rank, state, &mut further.open) == Some(true) {
+                    further.met.push(run[0]);
+                }
+            }
+            let node = self.node_for(further, Some((node, state)))?;
             for_others = if is_named { for_others } else { Some(node) };
             next.push(node);
         }
         Ok(next)
     }
 
-    /// The node that a branch leads to with one more answer, which `states` already has.
-    fn follow(&mut self, from: &Branch, answer: Option<(usize, u32)>) -> Result<u32, Fault> {
-        let mut branch = Branch { met: from.met.clone(), ..Branch::default() };
-        let mut rank = self.ranks.len();
-        for &number in &from.open {
-            match self.condition(number).value(&self.states) {
-                Some(true) => branch.met.push(number),
-                Some(false) => {}
-                None => {
-                    branch.open.push(number);
-                    self.condition(number).for_each_event(&mut |parent, _| {
-                        if self.states[parent].is_none() {
-                            rank = rank.min(self.ranks[parent]);
-                        }
-                    });
-                }
-            }
-        }
+    /// The answers on the way to a step.
+    fn case(&self, last: Option<Step>) -> Case {
+        let steps = std::iter::successors(last, |&(node, _)| self.trail[node as usize]);
+        let test = |(node, state): Step| match self.diagram.nodes[node as usize] {
+            Node::Ask { parent, .. } => Some((parent, state)),
+            Node::Leaf(_) => None,
+        };
+        let mut case: Case = steps.filter_map(test).collect();
+        case.reverse();
+        case
+    }
+
+    fn node_for(&mut self, branch: Branch, step: Option<Step>) -> Result<u32, Fault> {
+        let rank = self.conditions.each(&branch.open).map(|run| self.conditions.next_rank(run)).min();
         let node = self.diagram.nodes.len() as u32;
-        if !self.known.is_empty() {
-            let mut rest = vec![branch.met.len() as u32];
-            rest.extend(&branch.met);
-            for &number in &branch.open {
-                rest.push(number);
-                self.condition(number).progress(&self.states, &mut rest);
-            }
-            let alike = *self.known[rank].entry(rest).or_insert(node);
+        if let Some(known) = self.known.get_mut(rank.unwrap_or(self.levels.len())) {
+            let alike = *known.entry(branch.clone()).or_insert(node);
             if alike != node {
                 return Ok(alike);
             }
         }
-        let limit = 2 * self.layout.conditions.len() + MAX_EXTRA_NODES;
+        let limit = 2 * (self.layout.conditions.len() + self.levels.len()) + MAX_EXTRA_NODES;
         if self.diagram.nodes.len() == limit {
             return Err(Fault::TooManyCases(limit));
         }
-        let case = || from.case.iter().copied().chain(answer).collect();
-        let shares = if branch.open.is_empty() {
-            let distribution = distribution(self.layout, &branch.met, case)?;
+        let shares = if let Some(rank) = rank {
+            self.levels[rank].push((node, branch));
+            Shares::new()
+        } else {
+            let distribution = distribution(self.layout, &branch.met, || self.case(step))?;
             self.diagram.vague = distribution.vague;
             distribution.shares
-        } else {
-            self.levels[rank].push((node, Branch { case: case(), ..branch }));
-            Shares::new()
         };
         self.diagram.nodes.push(Node::Leaf(shares));
+        self.trail.push(step);
         Ok(node)
     }
 }

@@ -44,9 +44,15 @@ impl Distribution {
             }
             known[state] = Some(share);
         }
-        let sum = total(known.iter().flatten());
-        let missing: SmallVec<[u32; 2]> = (0..states as u32).filter(|&state| known[state as usize].is_none()).collect();
-        let mut shares: Shares = known.into_iter().map(|share| share.unwrap_or(Number::ZERO)).collect();
+        let (mut shares, mut missing, mut sum) =
+            (Shares::with_capacity(states), SmallVec::<[u32; 2]>::new(), Number::ZERO);
+        for (state, share) in (0..).zip(&mut known) {
+            match share {
+                Some(share) => sum = &sum + &*share,
+                None => missing.push(state),
+            }
+            shares.push(share.take().unwrap_or(Number::ZERO));
+        }
         let remainder = &Number::ONE - &sum;
         match missing.first() {
             _ if remainder == Number::ZERO => {}

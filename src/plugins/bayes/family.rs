@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::diagram::{Entry, Fault, Layout};
 use super::facts::{Row, cite_rows};
@@ -25,7 +25,7 @@ impl Family {
         let mut rows = SmallVec::<[Row; 8]>::from_slice(&network.variable(index).rows);
         rows.sort_unstable_by_key(|row| row.given);
         let (mut pending, mut unlocated) = (Pending::default(), None);
-        let mut conditions = Vec::with_capacity(rows.len());
+        let mut conditions = Vec::new();
         for alike in rows.chunk_by(|one, other| one.given == other.given) {
             conditions.push((read_condition(call, network, &alike[0], &mut unlocated)?, alike));
         }
@@ -38,7 +38,7 @@ impl Family {
         }
         pending.finish()?;
 
-        let mut by_number: SmallVec<[usize; 8]> = SmallVec::new();
+        let mut by_number: SmallVec<[usize; 32]> = SmallVec::new();
         conditions.iter().for_each(|(formula, _)| formula.for_each_event(&mut |parent, _| by_number.push(parent)));
         by_number.sort_unstable();
         by_number.dedup();
@@ -51,7 +51,9 @@ impl Family {
         }
         conditions.sort_by(|one, other| one.0.cmp(&other.0));
 
-        let mut events: SmallVec<[TermId; 8]> = rows.iter().map(|row| row.event).collect();
+        // The rows were read event by event.
+        let by_event = network.variable(index).rows.chunk_by(|one, other| one.event == other.event);
+        let mut events: SmallVec<[TermId; 8]> = by_event.map(|alike| alike[0].event).collect();
         events.sort_unstable();
         events.dedup();
         let subjects: SmallVec<[Literal; 2]> =
@@ -66,29 +68,27 @@ impl Family {
         };
         let mut sources = Vec::with_capacity(conditions.len());
         for (formula, alike) in conditions {
-            let entry = |row: &Row| {
+            let mut entries = SmallVec::<[Entry; 1]>::with_capacity(alike.len());
+            for row in alike {
                 let value = probability(call, row.event, row.probability).map_err(|failure| row.cite(failure))?;
-                Ok(Entry { subject: events.partition_point(|&event| event < row.event), value })
-            };
-            let mut entries = alike.iter().map(entry).collect::<Result<SmallVec<_>, Failure>>()?;
+                entries.push(Entry { subject: events.partition_point(|&event| event < row.event), value });
+            }
             entries.sort_unstable();
             layout.conditions.push((formula, entries));
             sources.push(alike);
         }
+        let mut has_rows: SmallVec<[bool; 16]> = smallvec![false; layout.states];
+        layout.subjects.iter().for_each(|subject| has_rows[subject.state as usize] = true);
         for fact in priors.iter().flatten() {
-            if layout.subjects.iter().all(|subject| subject.state != fact.literal.state) {
+            if !has_rows[fact.literal.state as usize] {
                 let value = probability(call, fact.event, fact.value).map_err(|fault| cite_priors(fault, variable))?;
                 layout.priors.push((fact.literal, value));
             }
         }
 
-        if let Some(table) = network.tables.get(&layout) {
-            return Ok(Self { parents, table: Arc::clone(table) });
-        }
+        let table = network.tables.of(layout);
         let origin = Origin { call, network, index, parents: &parents, events: &events, sources: &sources };
-        let table = Arc::new(Table::new(&layout).map_err(|fault| origin.explain(fault))?);
-        network.tables.insert(layout, Arc::clone(&table));
-        Ok(Self { parents, table })
+        Ok(Self { table: table.map_err(|fault| origin.explain(fault))?, parents })
     }
 }
 

@@ -64,9 +64,13 @@ impl Formula {
         }
         let (plain, negated) = (term.unnegated(), term.is_negated());
         let mut read_parts = |whole: Term<'a>| {
-            let members = if is_side(whole) || whole == plain { whole.parts().collect() } else { vec![whole] };
-            let parts = members.into_iter().map(|part| Self::read_at(part, locate, depth + 1));
-            let mut parts = parts.collect::<Result<Vec<_>, _>>()?;
+            if !is_side(whole) && whole != plain {
+                return Ok(vec![Self::read_at(whole, locate, depth + 1)?]);
+            }
+            let mut parts = Vec::with_capacity(whole.parts().len());
+            for part in whole.parts() {
+                parts.push(Self::read_at(part, locate, depth + 1)?);
+            }
             parts.sort_unstable();
             Ok::<_, Stop>(parts)
         };
@@ -94,50 +98,17 @@ impl Formula {
         Self::Count { min: parts.len(), max: parts.len(), negated: false, parts }
     }
 
-    /// The truth value, if the variables that have a state settle it.
-    pub fn value(&self, states: &[Option<u32>]) -> Option<bool> {
-        match self {
-            Self::Event(variable, literal) => states[*variable].map(|state| literal.holds_in(state as usize)),
-            Self::Count { min, max, negated, parts } => {
-                let (mut least, mut most) = (0, parts.len());
-                for part in parts {
-                    match part.value(states) {
-                        Some(true) => least += 1,
-                        Some(false) => most -= 1,
-                        None => {}
-                    }
-                    if most < *min || least > *max {
-                        return Some(*negated);
-                    }
-                }
-                (least >= *min && most <= *max).then_some(!negated)
-            }
-        }
-    }
-
-    /// Appends how many parts of each unsettled connective are true and false so far. With the
-    /// variables that have no state, this is all that the truth value still depends on.
-    pub fn progress(&self, states: &[Option<u32>], counts: &mut Vec<u32>) {
-        let Self::Count { parts, .. } = self else { return };
-        let start = counts.len();
-        counts.extend([0, 0]);
-        for (position, part) in parts.iter().enumerate() {
-            match (part.value(states), part) {
-                (Some(value), _) => counts[start + usize::from(value)] += 1,
-                (None, Self::Count { .. }) => {
-                    counts.push(position as u32);
-                    part.progress(states, counts);
-                }
-                (None, Self::Event(..)) => {}
-            }
-        }
-        counts.push(u32::MAX);
-    }
-
     pub fn for_each_event(&self, visit: &mut impl FnMut(usize, Literal)) {
         match self {
             Self::Event(variable, literal) => visit(*variable, *literal),
-            Self::Count { parts, .. } => parts.iter().for_each(|part| part.for_each_event(visit)),
+            Self::Count { parts, .. } => {
+                for part in parts {
+                    match part {
+                        Self::Event(variable, literal) => visit(*variable, *literal),
+                        Self::Count { .. } => part.for_each_event(visit),
+                    }
+                }
+            }
         }
     }
 

@@ -10,13 +10,14 @@ use super::conflict::smallest_conflict;
 use super::distribution::Distribution;
 use super::facts::cite_rows;
 use super::formula::{Formula, Literal, is_connective};
-use super::infer::{Net, Observation, Threads, TooWide, Wide};
+use super::infer::{Net, Observation, Refusal, Threads, Wide};
 use super::network::Network;
 use super::pending::Pending;
 use super::prior::{self, cite_priors};
 use super::rounding::{self, POSTERIOR_PLACES};
 use super::walk::Walk;
 use super::{account, listing, reading_networks};
+use crate::plugins::interrupt::{Interrupt, poll};
 use crate::{Account, Argument, Call, Failure, Number, Procedure, Signature, Stop, Term, TermId};
 
 /// Fewer cases than this are not worth waking another thread for.
@@ -66,7 +67,7 @@ impl Procedure for BelGiven {
     fn explain_false(&self, call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {
         let question = locked(&call.cache::<Mutex<Shared>>()).gather(&mut [call])?;
         let target = call.argument(0);
-        for probability in question.infer(call).map_err(|too_wide| too_wide.failure(target))? {
+        for probability in question.infer(call).map_err(|refusal| refusal.about(target))? {
             account.remark(format!("the probability is {probability}"));
         }
         self.explain(call, account)
@@ -111,7 +112,7 @@ fn answer(calls: &mut [&mut Call<'_>]) -> Result<(), Stop> {
     let shared = calls[0].cache::<Mutex<Shared>>();
     let question = locked(&shared).gather(calls)?;
     let [target, evidence] = [0, 1].map(|position| calls[0].argument(position));
-    let probabilities = question.infer(calls[0]).map_err(|too_wide| too_wide.failure(target))?;
+    let probabilities = question.infer(calls[0]).map_err(|refusal| refusal.about(target))?;
     let given = &mut locked(&shared).given;
     for (&(position, target, _), probability) in question.targets.iter().zip(probabilities) {
         let earlier = given.entry([target.id(), evidence.id()]).or_insert_with(|| probability.clone());
@@ -188,7 +189,8 @@ type Nodes = HashMap<usize, (usize, Box<[u32]>)>;
 fn build(call: &mut Call<'_>, network: &mut Network, variables: &[usize]) -> Result<(Net, Nodes), Stop> {
     let (mut net, mut nodes) = (Net::default(), Nodes::with_capacity(variables.len()));
     let mut pending = Pending::default();
-    for &index in variables {
+    for (step, &index) in variables.iter().enumerate() {
+        poll(call, step)?;
         if network.family(index).is_some() {
             check_no_prior(call, network, index)?;
         } else if let Some(prior) = pending.ready(root_prior(call, network, index))? {
@@ -197,12 +199,14 @@ fn build(call: &mut Call<'_>, network: &mut Network, variables: &[usize]) -> Res
     }
     pending.finish()?;
     for (index, family) in variables.iter().filter_map(|&index| Some((index, network.family(index)?))) {
+        poll(call, nodes.len())?;
         let is_vague = |&&(slot, state): &&(usize, u32)| nodes[&family.parents[slot]].1.contains(&state);
         if let Some(&(slot, state)) = family.table.mentioned.iter().find(is_vague) {
             return Err(network.unbelieved(call, index, family.parents[slot], state as usize));
         }
         let parents: SmallVec<[usize; 4]> = family.parents.iter().map(|parent| nodes[parent].0).collect();
-        let node = family.table.add_to(&mut net, &parents).map_err(|wide| wide.failure(network.name(call, index)))?;
+        let node =
+            family.table.add_to(&mut net, &parents).map_err(|refusal| refusal.about(network.name(call, index)))?;
         nodes.insert(index, (node, family.table.vague()));
     }
     Ok((net, nodes))
@@ -229,7 +233,7 @@ fn pose<'a>(call: &mut Call<'a>, network: &mut Network, walk: &Walk, asked: &[Te
     };
 
     let target = asked[0];
-    let too_wide = |too_wide: TooWide| too_wide.failure(target);
+    let too_wide = |refusal: Refusal| refusal.about(target);
     let evidence: Vec<_> = walk.evidence.iter().map(|&formula| call.term(formula)).collect();
     let mut observed = Vec::with_capacity(evidence.len());
     for &formula in &evidence {
@@ -268,29 +272,38 @@ fn pose<'a>(call: &mut Call<'a>, network: &mut Network, walk: &Walk, asked: &[Te
 
 impl<'a> Question<'a> {
     /// A probability for each target, or none if the evidence is impossible.
-    fn infer(&self, call: &mut Call<'a>) -> Result<Vec<Number>, TooWide> {
+    fn infer(&self, call: &mut Call<'a>) -> Result<Vec<Number>, Refusal> {
         let mut wanted: Vec<usize> = self.targets.iter().map(|&(_, _, (node, _))| node).collect();
         wanted.sort_unstable();
         wanted.dedup();
-        let Some(marginals) = self.net.marginals(&self.observed.concat(), &wanted, Threads::All)? else {
-            let conflict = smallest_conflict(&self.net, &self.observed);
+        let marginals = self.net.marginals(&self.observed.concat(), &wanted, Threads::All, &Interrupt::of(call))?;
+        let Some(marginals) = marginals else {
+            let conflict = smallest_conflict(&self.net, &self.observed, &Interrupt::of(call))?;
             let formulas: Vec<_> = conflict.into_iter().map(|at| self.evidence[at].to_string()).collect();
             call.warn(format!("the evidence is impossible: {{{}}} has probability 0", formulas.join(",")));
             return Ok(Vec::new());
         };
         let mut probabilities = Vec::with_capacity(self.targets.len());
+        let mut opposites = HashMap::new();
         for &(_, _, (node, literal)) in &self.targets {
             let shares = &marginals[wanted.partition_point(|&other| other < node)];
-            let probability = Number::from(if literal.negated {
-                (0..shares.len())
-                    .filter(|&state| literal.holds_in(state))
-                    .fold(Wide::ZERO, |sum, state| sum + shares[state])
-            } else {
-                shares[literal.state as usize]
-            });
+            let shares =
+                if literal.negated { opposites.entry(node).or_insert_with(|| sums_of_others(shares)) } else { shares };
+            let probability = Number::from(shares[literal.state as usize]);
             rounding::note_if_lost(call, &probability, POSTERIOR_PLACES);
             probabilities.push(rounding::for_answer(&probability, POSTERIOR_PLACES));
         }
         Ok(probabilities)
     }
+}
+
+/// For each share, the sum of the others. Subtracting it from 1 would lose a small sum.
+fn sums_of_others(shares: &[Wide]) -> Vec<Wide> {
+    let running = |sum: &mut Wide, &share: &Wide| Some(std::mem::replace(sum, *sum + share));
+    let mut sums: Vec<_> = shares.iter().scan(Wide::ZERO, running).collect();
+    sums.iter_mut()
+        .rev()
+        .zip(shares.iter().rev().scan(Wide::ZERO, running))
+        .for_each(|(sum, later)| *sum = *sum + later);
+    sums
 }

@@ -9,9 +9,10 @@ use hashbrown::{HashMap, HashSet};
 use smallvec::{SmallVec, smallvec};
 
 use super::belief::Belief;
-use super::infer::{Net, Threads, TooWide, View, Wide, contract, normalize};
+use super::infer::{Net, Refusal, Threads, View, Wide, contract, normalize};
 use super::table::Table;
 use crate::Call;
+use crate::plugins::interrupt::{Interrupt, poll};
 
 /// The most cells that one step may visit.
 const NARROW: f64 = 4096.0;
@@ -32,7 +33,7 @@ pub(super) struct Joints {
 /// The known beliefs, and a call to compare their names with.
 pub(super) struct Ancestry<'b, 'a> {
     pub beliefs: &'b [Belief],
-    pub call: &'b Call<'a>,
+    pub call: &'b mut Call<'a>,
 }
 
 impl Ancestry<'_, '_> {
@@ -58,7 +59,7 @@ impl Ancestry<'_, '_> {
     }
 
     /// The distribution of a child of these parents, by inference over all their ancestors.
-    fn infer(&self, parents: &[usize], table: &Table) -> Result<Vec<Wide>, TooWide> {
+    fn infer(&mut self, parents: &[usize], table: &Table) -> Result<Vec<Wide>, Refusal> {
         let (mut ancestors, mut seen) = (parents.to_vec(), parents.iter().copied().collect::<HashSet<_>>());
         let mut next = 0;
         while let Some(&member) = ancestors.get(next) {
@@ -80,7 +81,8 @@ impl Ancestry<'_, '_> {
         }
         let child = table.add_to(&mut net, &nodes_of(&nodes, parents))?;
         // The caller holds a lock that a stolen job could want.
-        Ok(net.marginals(&[], &[child], Threads::One)?.into_iter().flatten().flatten().collect())
+        let marginals = net.marginals(&[], &[child], Threads::One, &Interrupt::of(self.call))?;
+        Ok(marginals.into_iter().flatten().flatten().collect())
     }
 }
 
@@ -88,18 +90,18 @@ impl Joints {
     /// The distribution of a child of these parents.
     pub fn predict(
         &mut self,
-        ancestry: &Ancestry<'_, '_>,
+        ancestry: &mut Ancestry<'_, '_>,
         parents: &[usize],
         table: &Table,
-    ) -> Result<Vec<Wide>, TooWide> {
+    ) -> Result<Vec<Wide>, Refusal> {
         if self.cells > REMEMBERED {
             (self.known, self.cells) = Default::default();
         }
         if table.cells() <= NARROW {
             let groups = ancestry.independent_groups(parents);
-            if self.learn(ancestry, groups.clone()) {
+            if self.learn(ancestry, groups.clone())? {
                 let child = ancestry.beliefs.len();
-                return Ok(self.step(ancestry, &groups, parents, table, &[child]));
+                return self.step(ancestry, &groups, parents, table, &[child]);
             }
         }
         self.inferences += 1;
@@ -107,7 +109,7 @@ impl Joints {
     }
 
     /// Finds the joint of each group, unless that takes a wide step.
-    fn learn(&mut self, ancestry: &Ancestry<'_, '_>, mut wanted: Vec<Group>) -> bool {
+    fn learn(&mut self, ancestry: &mut Ancestry<'_, '_>, mut wanted: Vec<Group>) -> Result<bool, Refusal> {
         while let Some(group) = wanted.pop() {
             let Some((&deepest, others)) = group.split_last().filter(|_| !self.known.contains_key(&group)) else {
                 continue;
@@ -117,7 +119,7 @@ impl Joints {
                 let mut above = Group::from(others);
                 above.extend(belief.parents.iter().copied().filter(|parent| !others.contains(parent)));
                 if ancestry.cells(&above) * belief.states() as f64 > NARROW {
-                    return false;
+                    return Ok(false);
                 }
                 let groups = ancestry.independent_groups(&above);
                 if groups.iter().any(|needed| !self.known.contains_key(needed)) {
@@ -125,14 +127,15 @@ impl Joints {
                     wanted.extend(groups);
                     continue;
                 }
-                self.step(ancestry, &groups, &belief.parents, table, &group)
+                self.step(ancestry, &groups, &belief.parents, table, &group)?
             } else {
                 belief.distribution.shares.iter().map(Wide::from).collect()
             };
+            poll(ancestry.call, self.known.len())?;
             self.cells += joint.len();
             self.known.insert(group, joint.into());
         }
-        true
+        Ok(true)
     }
 
     /// The joint of `kept`, whose last member has this table and these parents, from the joints above it.
@@ -143,7 +146,7 @@ impl Joints {
         parents: &[usize],
         table: &Table,
         kept: &[usize],
-    ) -> Vec<Wide> {
+    ) -> Result<Vec<Wide>, Refusal> {
         let mut scope: Group = above.iter().flatten().copied().collect();
         let mut sizes: Group = scope.iter().map(|&member| ancestry.beliefs[member].states()).collect();
         scope.extend(kept.last().copied());
@@ -156,8 +159,10 @@ impl Joints {
         let scopes: Vec<Group> = above.iter().map(|group| local(group)).collect();
         let mut inputs: SmallVec<[View<'_, Wide>; 4]> = smallvec![View { scope: &family, cells: table.dense() }];
         inputs.extend(above.iter().zip(&scopes).map(|(group, scope)| View { scope, cells: &self.known[group] }));
-        let mut joint = contract(&sizes, &local(&scope), &inputs, &[&local(kept)], Threads::One).swap_remove(0);
+        let mut joint =
+            contract(&sizes, &local(&scope), &inputs, &[&local(kept)], Threads::One, &Interrupt::default())?
+                .swap_remove(0);
         normalize(&mut joint);
-        joint
+        Ok(joint)
     }
 }

@@ -22,6 +22,7 @@ mod network;
 mod pending;
 mod places;
 mod prior;
+mod progress;
 mod roots;
 mod rounding;
 mod table;

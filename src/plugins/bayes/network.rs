@@ -1,17 +1,14 @@
 //! The part of the knowledge base's networks that calls have read so far.
 
-use std::sync::Arc;
-
 use hashbrown::HashMap;
 
-use super::diagram::Layout;
 use super::facts::{Facts, cite_rows};
 use super::family::Family;
 use super::formula::Literal;
 use super::pending::Pending;
 use super::places::{Place, Places};
 use super::prior::Stated;
-use super::table::Table;
+use super::table::Tables;
 use super::variable::Variable;
 use crate::{Call, Failure, Stop, Term, TermId};
 
@@ -22,7 +19,7 @@ pub(super) struct Network {
     places: Places,
     entries: Vec<Entry>,
     /// The variables that one rule makes have one table.
-    pub tables: HashMap<Layout, Arc<Table>>,
+    pub tables: Tables,
 }
 
 struct Entry {

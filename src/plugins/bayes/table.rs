@@ -1,13 +1,14 @@
 //! Conditional probability tables, and the forms that prediction and inference need them in.
 
+use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
 
-use hashbrown::HashMap;
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use smallvec::{SmallVec, smallvec};
 
 use super::diagram::{Diagram, Fault, Layout, Node};
 use super::distribution::Shares;
-use super::infer::{Net, TooWide, Wide, cell_count};
+use super::infer::{Net, Refusal, Wide, cell_count};
 use super::rounding::WORKING_DIGITS;
 use crate::Number;
 
@@ -24,14 +25,33 @@ pub(super) struct Table {
     dense: OnceLock<Arc<[Wide]>>,
 }
 
-impl Table {
-    pub fn new(layout: &Layout) -> Result<Self, Fault> {
-        let mut mentioned = Vec::new();
-        for (formula, _) in &layout.conditions {
-            formula.for_each_event(&mut |parent, literal| mentioned.push((parent, literal.state)));
+/// Tables by their layouts, each with its hash, which takes long to find again.
+#[derive(Default)]
+pub(super) struct Tables(HashTable<(u64, Layout, Arc<Table>)>, DefaultHashBuilder);
+
+impl Tables {
+    pub fn of(&mut self, layout: Layout) -> Result<Arc<Table>, Fault> {
+        let hash = self.1.hash_one(&layout);
+        if let Some((.., table)) = self.0.find(hash, |(_, other, _)| *other == layout) {
+            return Ok(Arc::clone(table));
         }
-        mentioned.sort_unstable();
-        mentioned.dedup();
+        let table = Arc::new(Table::new(&layout)?);
+        self.0.insert_unique(hash, (hash, layout, Arc::clone(&table)), |&(hash, ..)| hash);
+        Ok(table)
+    }
+}
+
+impl Table {
+    fn new(layout: &Layout) -> Result<Self, Fault> {
+        let mut is_named: Vec<SmallVec<[bool; 16]>> =
+            layout.parents.iter().map(|&states| smallvec![false; states]).collect();
+        for (formula, _) in &layout.conditions {
+            formula.for_each_event(&mut |parent, literal| is_named[parent][literal.state as usize] = true);
+        }
+        let mut mentioned = Vec::new();
+        for (parent, states) in is_named.iter().enumerate() {
+            mentioned.extend((0..).zip(states).filter(|(_, is_named)| **is_named).map(|(state, _)| (parent, state)));
+        }
         let mut has_rows = vec![false; layout.states];
         layout.subjects.iter().for_each(|subject| has_rows[subject.state as usize] = true);
         let (parents, diagram) = (layout.parents.clone(), Diagram::new(layout)?);
@@ -98,7 +118,7 @@ impl Table {
 
     /// Adds the variable to a net that holds its parents. A table with a narrow diagram and many
     /// cells becomes a chain of nodes that follow the diagram, one parent at a time.
-    pub fn add_to(&self, net: &mut Net, parents: &[usize]) -> Result<usize, TooWide> {
+    pub fn add_to(&self, net: &mut Net, parents: &[usize]) -> Result<usize, Refusal> {
         let Diagram { nodes, asking, width, .. } = &self.diagram;
         let chain_cells = (*width as f64).powi(2) * self.parents.iter().sum::<usize>() as f64;
         if self.cells() <= chain_cells * self.states() as f64 {

@@ -6,7 +6,10 @@ use super::formula::{events_in, is_connective};
 use super::listing;
 use super::network::Network;
 use super::pending::Pending;
+use crate::plugins::interrupt::poll;
 use crate::{Argument, Call, Failure, Rows, Stop, Term, TermId};
+
+const FEW_EVENTS: usize = 16;
 
 /// The progress up the network of a call, or of several with the same evidence. It is kept while they wait.
 #[derive(Default)]
@@ -20,6 +23,7 @@ pub(super) struct Walk {
     /// Variables whose priors or parents are unread.
     unread: Vec<usize>,
     seen: HashSet<usize>,
+    has_begun: bool,
 }
 
 impl Walk {
@@ -83,7 +87,15 @@ impl Walk {
     /// Reads as far up as it can.
     pub fn advance(&mut self, call: &mut Call<'_>, network: &mut Network) -> Result<(), Stop> {
         let (pattern, mut pending) = (call.argument(0).unnegated(), Pending::default());
-        for (event, must_match) in std::mem::take(&mut self.unlocated) {
+        // If the engine has yet to prepare for these reads, one of them tells it as well as all.
+        if let Some(&(event, _)) =
+            self.unlocated.last().filter(|_| !self.has_begun && self.unlocated.len() > FEW_EVENTS)
+        {
+            self.has_begun = true;
+            network.locate(call, call.term(event))?;
+        }
+        for (step, (event, must_match)) in std::mem::take(&mut self.unlocated).into_iter().enumerate() {
+            poll(call, step)?;
             let Some((index, _)) = pending.ready(network.locate(call, call.term(event)))? else {
                 self.unlocated.push((event, must_match));
                 continue;
@@ -94,7 +106,9 @@ impl Walk {
             }
         }
         let mut ready = std::mem::take(&mut self.unread);
-        while let Some(index) = ready.pop() {
+        for step in 0.. {
+            let Some(index) = ready.pop() else { break };
+            poll(call, step)?;
             let mut is_read = pending.ready(network.priors(call, index))?.is_some();
             if !network.variable(index).rows.is_empty() {
                 let family = pending.ready(network.read_family(call, index))?;

@@ -5,8 +5,9 @@ use super::data::{Catalog, Data};
 use super::ground::value_of;
 use super::grounds;
 use super::inference::Kind;
-use super::pose::{Classes, Posed, Request, Subject, Workbench};
+use super::pose::{Posed, Request, Subject, Workbench};
 use super::scan::{self, Question, Tally};
+use crate::plugins::interrupt::Interrupt;
 use crate::{Account, Call, Number, Stop};
 
 /// The most premises, and the most choices of premises, that are written out.
@@ -32,26 +33,20 @@ pub fn give(kind: Kind, holds: bool, call: &mut Call<'_>, account: &mut Account)
     grounds::cite(call, &data, &request, account)?;
     if !holds {
         let job = Job::new(kind, kind.regime(call)?, bench.pose(call, catalog, &data, &request)?);
-        job.finding(&bench.circuit).into_iter().for_each(|finding| account.remark(finding));
+        job.finding(&bench.circuit, &Interrupt::of(call))?.into_iter().for_each(|finding| account.remark(finding));
     }
 
     let has_mu = matches!(kind, Kind::Posterior { has_mu: true } | Kind::MostLikely { has_mu: true });
     let value = value_of(call.argument(if kind.premises() == 2 { 3 + usize::from(has_mu) } else { 2 }))?;
-    let (question, class) = match &posed.classes {
-        Classes::Truth => (0, Some(1)),
-        Classes::Codes(column, _) => (0, column.find(&value)),
-        Classes::Values(values) => {
-            values.iter().position(|other| *other == value).map_or((0, None), |at| (at, Some(1)))
-        }
-    };
-    let question = &posed.questions[question];
+    let (number, value_position) = posed.classes.find(&value);
+    let question = &posed.questions[number];
     let listing = Question { lists_subsets: true, ..question.clone() };
-    let [counts, closest] = &scan::run(&bench.circuit, &posed.weights, &[question, &listing])[..] else {
-        return Ok(());
-    };
+    let tallies = scan::run(&bench.circuit, &posed.weights, &[question, &listing], &Interrupt::of(call))?;
+    let [counts, closest] = &tallies[..] else { return Ok(()) };
     let Some(failed) = counts.lowest else { return Ok(()) };
-    let weight = |class: Option<usize>| {
-        let cells = counts.cells.iter().filter(|((own, _), _)| class.is_none_or(|class| class == *own));
+    let weight = |value: Option<usize>| {
+        let has_value = |class| value.is_none_or(|value| posed.classes.members(number, class).any(|at| at == value));
+        let cells = counts.cells.iter().filter(|((class, _), _)| has_value(*class));
         posed.weights.of_units(&cells.fold(Number::ZERO, |sum, (_, units)| &sum + units))
     };
     let (count, total) = (posed.premises.len(), weight(None));
@@ -60,7 +55,7 @@ pub fn give(kind: Kind, holds: bool, call: &mut Call<'_>, account: &mut Account)
         0 => format!("the data of {name} that satisfy every premise weigh {total}"),
         _ => format!("no datum of {name} satisfies all {count} premises; those that fail only {failed} weigh {total}"),
     });
-    let share = if class.is_some() { weight(class) } else { Number::ZERO };
+    let share = if value_position.is_some() { weight(value_position) } else { Number::ZERO };
     match subject {
         Subject::Formula(formula) => account.remark(format!("{formula} is true in {share} of that")),
         Subject::Column(column) => account.remark(format!("{column} is {value} in {share} of that")),

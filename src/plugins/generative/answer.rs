@@ -1,10 +1,14 @@
 //! From tallies to a call's answers and notes.
 
+use hashbrown::HashMap;
+
+use super::classes::Classes;
 use super::inference::Kind;
-use super::pose::{Classes, Posed};
+use super::pose::Posed;
 use super::regime::{Profile, Regime};
-use super::scan::{self, Circuit, Question, Tally, Weights};
+use super::scan::{self, Circuit, Question, Tally, Weights, add_to};
 use crate::limits::MAX_FORMULA_INSTANCES;
+use crate::plugins::interrupt::{Interrupt, Interrupted};
 use crate::{Argument, Call, Failure, Number, Stop, Value};
 
 /// A call that waits for a pass over the data.
@@ -67,23 +71,24 @@ impl Job {
     }
 
     /// The probability or the likeliest values, in words. The other kinds' answers show in their counts.
-    pub fn finding(mut self, circuit: &Circuit) -> Option<String> {
+    pub fn finding(mut self, circuit: &Circuit, interrupt: &Interrupt<'_>) -> Result<Option<String>, Interrupted> {
         if matches!(self.kind, Kind::MostLikely { .. }) {
             self.posed.questions.iter_mut().for_each(|question| question.window = usize::MAX);
         }
-        let tallies = scan::run(circuit, self.weights(), &Vec::from_iter(self.questions()));
-        match self.kind {
+        let tallies = scan::run(circuit, self.weights(), &Vec::from_iter(self.questions()), interrupt)?;
+        Ok(match self.kind {
             _ if tallies[0].lowest.is_none() => None,
             Kind::Posterior { .. } => Some(format!(
                 "the probability is {}",
-                self.regime.posteriors(&tallies[0], self.premise_count())(1, false)
+                self.regime.posteriors(&tallies[0], &self.posed.classes, self.premise_count())(1, false)
             )),
-            Kind::MostLikely { .. } => {
-                let values: Vec<_> = self.leaders(&tallies)?.iter().map(ToString::to_string).collect();
-                Some(format!("the most likely is {}", values.join(" or ")))
-            }
+            Kind::MostLikely { .. } => self.leaders(&tallies).map(|values| {
+                let mut values: Vec<_> = values.iter().map(ToString::to_string).collect();
+                values.sort_unstable();
+                format!("the most likely is {}", values.join(" or "))
+            }),
             _ => None,
-        }
+        })
     }
 
     fn explain(&self, call: &mut Call<'_>, tally: &Tally) {
@@ -112,38 +117,47 @@ impl Job {
     }
 
     fn posteriors(&self, call: &mut Call<'_>, tally: &Tally) {
-        let (conclusion, posterior) = (call.argument(1), self.regime.posteriors(tally, self.premise_count()));
-        let Classes::Codes(column, codes) = &self.posed.classes else {
+        let (conclusion, classes) = (call.argument(1), &self.posed.classes);
+        let posterior = self.regime.posteriors(tally, classes, self.premise_count());
+        if matches!(classes, Classes::Truth) {
             return call.answer([conclusion.into(), Argument::from(posterior(1, false))]);
-        };
+        }
         for name in conclusion.unnegated().parts().take(1).map(Value::from) {
-            for &code in codes {
-                let atom = Value::apply(&name, [&column.values[code]]);
+            for value in classes.seen() {
+                let atom = Value::apply(&name, [&classes.values()[value]]);
                 let instance = if conclusion.is_negated() { !atom } else { atom };
-                call.answer([instance.into(), Argument::from(posterior(code, conclusion.is_negated()))]);
+                call.answer([instance.into(), Argument::from(posterior(value, conclusion.is_negated()))]);
             }
         }
     }
 
     fn leaders(&self, tallies: &[Tally]) -> Option<Vec<&Value>> {
-        let lowest = tallies[0].lowest.unwrap_or(0);
-        let (values, mut profiles): (Vec<&Value>, Vec<Profile>) = match &self.posed.classes {
-            Classes::Codes(column, codes) => codes.iter().map(|&code| (&column.values[code], Vec::new())).unzip(),
-            Classes::Values(values) => values.iter().map(|value| (value, Vec::new())).unzip(),
-            Classes::Truth => Default::default(),
-        };
-        for (number, tally) in tallies.iter().enumerate() {
+        let (classes, lowest, mut cells) = (&self.posed.classes, tallies[0].lowest.unwrap_or(0), HashMap::new());
+        for (question, tally) in tallies.iter().enumerate() {
             for (&(class, level), units) in &tally.cells {
-                let position = match &self.posed.classes {
-                    Classes::Codes(_, codes) => codes.binary_search(&class).ok(),
-                    _ => (class == 1).then_some(number),
-                };
-                position.into_iter().for_each(|at| profiles[at].push((level - lowest, units.clone())));
+                classes.members(question, class).for_each(|value| add_to(&mut cells, (value, level), units.clone()));
             }
         }
+        let mut cells = Vec::from_iter(cells);
+        cells.sort_unstable_by_key(|&(cell, _)| cell);
+        let (present, mut profiles): (Vec<usize>, Vec<Profile>) = cells
+            .chunk_by(|one, other| one.0.0 == other.0.0)
+            .map(|alike| {
+                (alike[0].0.0, alike.iter().map(|((_, level), units)| (level - lowest, units.clone())).collect())
+            })
+            .unzip();
+        // The values that no datum in the tally has are all alike, so one profile stands for them.
+        let absent = || classes.seen().filter(|value| present.binary_search(value).is_err());
+        profiles.extend(absent().next().map(|_| Profile::new()));
         let is_cut = self.posed.questions[0].window < self.premise_count() - lowest;
-        let leaders = self.regime.leaders(&profiles, is_cut.then_some(&tallies[0]))?;
-        Some(leaders.into_iter().map(|at| values[at]).collect())
+        let mut leaders = Vec::new();
+        for at in self.regime.leaders(&profiles, is_cut.then_some(&tallies[0]))? {
+            match present.get(at) {
+                Some(&value) => leaders.push(value),
+                None => leaders.extend(absent()),
+            }
+        }
+        Some(leaders.into_iter().map(|at| &classes.values()[at]).collect())
     }
 
     fn subsets(&self, call: &mut Call<'_>, tally: &Tally) -> Result<(), Stop> {

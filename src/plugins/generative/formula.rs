@@ -8,6 +8,7 @@ use super::atoms::{Atoms, Comparison};
 use super::ground::{self, for_each_choice, is_atom};
 use super::scan::{Circuit, Literal};
 use crate::limits::MAX_FORMULA_INSTANCES;
+use crate::plugins::interrupt::poll;
 use crate::{Call, Failure, Form, Stop, Term, Value};
 
 /// Runs `work` with enough stack for one more level of a formula.
@@ -28,6 +29,7 @@ pub struct Compiler<'a, 'w> {
     /// For each atom as it is written, whether the data have any instance of it.
     is_seen: HashMap<Term<'a>, bool>,
     instances: usize,
+    steps: usize,
 }
 
 /// How many variables a formula binds.
@@ -55,7 +57,17 @@ fn instances<'a>(formula: Term<'a>, constants: usize, known: &mut HashMap<Term<'
 impl<'a, 'w> Compiler<'a, 'w> {
     pub fn new(call: &'w mut Call<'a>, circuit: &'w mut Circuit, atoms: &'w mut dyn Atoms) -> Self {
         let (compiled, is_seen) = Default::default();
-        Self { call, circuit, atoms, scope: Vec::new(), constants: Arc::default(), compiled, is_seen, instances: 0 }
+        Self {
+            call,
+            circuit,
+            atoms,
+            scope: Vec::new(),
+            constants: Arc::default(),
+            compiled,
+            is_seen,
+            instances: 0,
+            steps: 0,
+        }
     }
 
     /// A literal for each formula. `data` is the name for notes.
@@ -142,6 +154,8 @@ impl<'a, 'w> Compiler<'a, 'w> {
         }
         let (constants, mut cases) = (Arc::clone(&self.constants), Vec::new());
         for_each_choice(&vec![constants.len(); variables(formula)], |choice| {
+            self.steps += 1;
+            poll(self.call, self.steps)?;
             self.scope.extend(formula.parts().zip(choice).map(|(variable, &at)| (variable, constants[at].clone())));
             cases.push(body(self)?);
             self.scope.truncate(outer);

@@ -4,10 +4,12 @@ use rayon::prelude::*;
 
 use super::answer::Job;
 use super::data::{Catalog, Data};
+use super::ground::value_of;
 use super::pose::{Request, Subject, Workbench};
 use super::regime::Regime;
 use super::scan::{self, Circuit};
-use crate::{Account, Call, Mode, Procedure, Signature, Stop};
+use crate::plugins::interrupt::Interrupt;
+use crate::{Account, Call, Mode, Procedure, Signature, Stop, Term};
 
 /// The most calls that share a pass. More would only push each other's premises out of the cache.
 const CALLS_PER_PASS: usize = 128;
@@ -125,11 +127,11 @@ impl Inference {
                 match conclusion.unnegated().parts().collect::<Vec<_>>()[..] {
                     _ if !conclusion.has_holes() => Subject::Formula(conclusion),
                     [name, value]
-                        if matches!(data, Data::Table(_))
-                            && conclusion.unnegated().as_application().is_some()
+                        if conclusion.unnegated().as_application().is_some()
                             && value.is_hole()
                             && !value.is_negated()
-                            && !name.has_holes() =>
+                            && !name.has_holes()
+                            && is_column(data, name)? =>
                     {
                         Subject::Column(name)
                     }
@@ -153,11 +155,24 @@ impl Inference {
     }
 }
 
+/// Whether one question can tell about every `name(value)`.
+fn is_column(data: &Data, name: Term<'_>) -> Result<bool, Stop> {
+    Ok(match data {
+        Data::Table(_) => true,
+        Data::Facts(facts) => !facts.attribute(&value_of(name)?).values.is_empty(),
+        Data::AllModels => false,
+    })
+}
+
 /// Passes over the data until every job has answered its call.
 fn finish(circuit: &Circuit, mut jobs: Vec<(usize, Job)>, slots: &mut [Slot<'_, '_>]) {
-    while let Some((_, first)) = jobs.first() {
+    while let Some((at, first)) = jobs.first() {
         let questions: Vec<_> = jobs.iter().flat_map(|(_, job)| job.questions()).collect();
-        let mut tallies = scan::run(circuit, first.weights(), &questions).into_iter();
+        let tallies = scan::run(circuit, first.weights(), &questions, &Interrupt::of(slots[*at].0));
+        let mut tallies = match tallies {
+            Ok(tallies) => tallies.into_iter(),
+            Err(interrupted) => return jobs.iter().for_each(|(at, _)| *slots[*at].1 = Err(interrupted.into())),
+        };
         jobs.retain_mut(|(at, job)| {
             let (call, result) = &mut slots[*at];
             let tallies: Vec<_> = tallies.by_ref().take(job.questions().len()).collect();

@@ -9,6 +9,7 @@ mod account;
 mod answer;
 mod atoms;
 mod cell;
+mod classes;
 mod data;
 mod formula;
 mod ground;

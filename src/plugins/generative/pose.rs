@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::atoms::{Atoms, Bindings, FactAtoms, ModelAtoms, TableAtoms};
-use super::data::column::Column;
-use super::data::{Catalog, Data, View, name_of};
+use super::classes::Classes;
+use super::data::{Catalog, Data, Facts, View, name_of};
 use super::formula::Compiler;
 use super::ground::value_of;
 use super::pattern;
@@ -17,16 +17,6 @@ pub enum Subject<'a> {
     Nothing,
     Formula(Term<'a>),
     Column(Term<'a>),
-}
-
-/// What the classes of the questions stand for.
-pub enum Classes {
-    /// Class 1 is the data in which the formula is true.
-    Truth,
-    /// The class is a column's code. These are the codes that the data have.
-    Codes(Arc<Column>, Vec<usize>),
-    /// There is a question for each value, which need not exclude the others.
-    Values(Vec<Value>),
 }
 
 pub struct Request<'a> {
@@ -122,6 +112,10 @@ fn question(premises: Vec<Literal>, class: Vec<Literal>) -> Question {
     }
 }
 
+fn no_column(call: &Call<'_>, name: &Value) -> Stop {
+    Stop::failed(format!("{} has no column {name}: no atom is {name}(value)", call.argument(0)))
+}
+
 impl Workbench {
     /// The instances of a conclusion that has holes.
     pub fn instances<'a>(
@@ -158,7 +152,7 @@ impl Workbench {
             }
             Data::Facts(facts) => {
                 facts.note.iter().for_each(|note| call.note(note));
-                (self.on_atoms(call, &mut FactAtoms(facts), request.subject, &premises)?, Arc::clone(&facts.weights))
+                (self.on_facts(call, facts, request.subject, &premises)?, Arc::clone(&facts.weights))
             }
             Data::AllModels => {
                 let conclusion = if let Subject::Formula(formula) = request.subject { Some(formula) } else { None };
@@ -197,7 +191,7 @@ impl Workbench {
         };
         let values = atoms.values(call, &Value::apply(&name, [0]), 0)?;
         if values.is_empty() {
-            return Err(Stop::failed(format!("{} has no column {name}: no atom is {name}(value)", call.argument(0))));
+            return Err(no_column(call, &name));
         }
         let mut questions = Vec::new();
         for value in &values {
@@ -205,6 +199,26 @@ impl Workbench {
             questions.push(question(literals.clone(), vec![class.unwrap_or(Literal::FALSE)]));
         }
         Ok((questions, Classes::Values(values)))
+    }
+
+    fn on_facts<'a>(
+        &mut self,
+        call: &mut Call<'a>,
+        facts: &Facts,
+        subject: Subject<'a>,
+        premises: &Premises<'a>,
+    ) -> Result<(Vec<Question>, Classes), Stop> {
+        let Subject::Column(name) = subject else {
+            return self.on_atoms(call, &mut FactAtoms(facts), subject, premises);
+        };
+        let (mut questions, _) = self.on_atoms(call, &mut FactAtoms(facts), Subject::Nothing, premises)?;
+        let name = value_of(name)?;
+        let attribute = facts.attribute(&name);
+        if attribute.values.is_empty() {
+            return Err(no_column(call, &name));
+        }
+        questions[0].class = attribute.planes.iter().map(|plane| self.circuit.dense(plane)).collect();
+        Ok((questions, Classes::Sets(attribute)))
     }
 
     fn on_table<'a>(
@@ -227,8 +241,7 @@ impl Workbench {
                 let position = view.require(&name_of(&value_of(name)?).unwrap_or_else(|| name.to_string()))?;
                 let seen = view.seen(call, position)?;
                 let bound = atoms.mention(call, circuit, position)?;
-                let codes = (0..seen.len()).filter(|&code| seen[code]).collect();
-                (bound.planes.to_vec(), Classes::Codes(Arc::clone(&bound.column), codes))
+                (bound.planes.to_vec(), Classes::Codes(Arc::clone(&bound.column), Arc::clone(seen)))
             }
         };
         let concluded: Vec<_> = atoms.mentioned.iter().copied().collect();

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 
-use super::scan::Tally;
+use super::classes::Classes;
+use super::scan::{Tally, add_to};
 use crate::{Failure, Number, Stop, Term};
 
 /// The significant digits of a probability that can't be given exactly.
@@ -107,20 +108,20 @@ impl Regime {
         powers(self.wrong.clone()).iter().zip(powers(self.right.clone()).iter().rev()).map(|(a, b)| a * b).collect()
     }
 
-    /// A function from a class to the probability that a datum is in it, or that it is not. The tally has data.
-    pub fn posteriors(&self, tally: &Tally, premises: usize) -> impl Fn(usize, bool) -> Number {
+    /// A function from a value to the probability that a datum has it, or that it has not. The tally has data.
+    pub fn posteriors(&self, tally: &Tally, classes: &Classes, premises: usize) -> impl Fn(usize, bool) -> Number {
         let lowest = tally.lowest.unwrap_or(0);
         let span = tally.cells.keys().map(|&(_, level)| level - lowest).max().unwrap_or(0);
         let is_exact = self.is_exact(premises) || self.right == self.wrong;
         let factors = self.factors(span, self.is_exact(premises));
-        let mut masses: HashMap<usize, Number> = HashMap::new();
+        let (mut masses, mut total) = (HashMap::new(), Number::ZERO);
         for (&(class, level), units) in &tally.cells {
-            let mass = masses.entry(class).or_insert(Number::ZERO);
-            *mass = &*mass + &(units * &factors[level - lowest]);
+            let mass = units * &factors[level - lowest];
+            total = &total + &mass;
+            classes.members(0, class).for_each(|value| add_to(&mut masses, value, mass.clone()));
         }
-        let total = masses.values().fold(Number::ZERO, |sum, mass| &sum + mass);
-        move |class, negated| {
-            let inside = masses.get(&class).unwrap_or(&Number::ZERO);
+        move |value, negated| {
+            let inside = masses.get(&value).unwrap_or(&Number::ZERO);
             let outside = &total - inside;
             let (agreeing, other) = if negated == self.is_inverted { (inside, &outside) } else { (&outside, inside) };
             let mass = &(agreeing * &self.right) + &(other * &self.wrong);

@@ -8,9 +8,9 @@ use smallvec::{SmallVec, smallvec};
 use super::super::distribution::total;
 use super::Fault;
 use super::scan::Word;
-use super::syntax::{Block, Entry, Kind, Network};
+use super::syntax::{Block, Entry, Kind, Network, Values};
 use crate::limits::MAX_NETWORK_FILE_CELLS;
-use crate::{Number, Value};
+use crate::{Form, Number, Piece, Value};
 
 /// The significant digits of a probability that was divided by its row's sum.
 const DIGITS: usize = 15;
@@ -19,51 +19,60 @@ struct Declared<'t> {
     name: &'t str,
     states: Vec<&'t str>,
     state_numbers: HashMap<&'t str, usize>,
-    events: Vec<Value>,
+}
+
+impl Declared<'_> {
+    fn events(&self) -> impl Iterator<Item = Value> {
+        self.states.iter().map(|&state| Value::apply(self.name, [state]))
+    }
 }
 
 /// The facts of one predicate, with each distinct argument held once.
 #[derive(Default)]
-pub(super) struct Rows {
-    pub values: Vec<Value>,
+pub(super) struct Rows<'t> {
+    pub values: Vec<Piece>,
     /// Positions in `values`, fact after fact.
     pub cells: Vec<u32>,
     numbers: HashMap<Number, u32>,
+    /// The position of each variable's first event.
+    events: HashMap<&'t str, u32>,
 }
 
-impl Rows {
-    fn add(&mut self, value: Value) -> u32 {
-        self.values.push(value);
+impl<'t> Rows<'t> {
+    fn add(&mut self, piece: Piece) -> u32 {
+        self.values.push(piece);
         self.values.len() as u32 - 1
     }
 
-    /// Adds a variable's events, and gives the position of the first.
-    fn add_events(&mut self, variable: &Declared<'_>) -> u32 {
-        self.values.extend_from_slice(&variable.events);
-        (self.values.len() - variable.events.len()) as u32
+    /// The position of a variable's first event, which the others follow.
+    fn first_event(&mut self, variable: &Declared<'t>) -> u32 {
+        *self.events.entry(variable.name).or_insert_with(|| {
+            self.values.extend(variable.events().map(Piece::Value));
+            (self.values.len() - variable.states.len()) as u32
+        })
     }
 
     fn push(&mut self, event: u32, given: &[u32], probability: Number) {
         let number = self.numbers.get(&probability).copied().unwrap_or_else(|| {
             self.numbers.insert(probability.clone(), self.values.len() as u32);
-            self.add(probability.into())
+            self.add(Piece::Value(probability.into()))
         });
         self.cells.extend([event].iter().chain(given).chain([&number]));
     }
 }
 
 #[derive(Default)]
-pub(super) struct Facts {
+pub(super) struct Facts<'t> {
     /// An `andor(1,1)` for each variable.
     pub variables: Vec<Value>,
     /// The facts of each of [`PREDICATES`].
-    pub rows: [Rows; 3],
+    pub rows: [Rows<'t>; 3],
 }
 
 /// The predicates for no condition, for one and for two, with their arities.
 pub(super) const PREDICATES: [(&str, usize); 3] = [("P", 2), ("CP", 3), ("JCP", 4)];
 
-pub(super) fn state(network: &Network<'_>) -> Result<Facts, Fault> {
+pub(super) fn state<'t>(network: &Network<'t>) -> Result<Facts<'t>, Fault> {
     let (mut numbers, mut variables) = (HashMap::new(), Vec::new());
     for variable in &network.variables {
         let name = variable.name.text;
@@ -77,8 +86,7 @@ pub(super) fn state(network: &Network<'_>) -> Result<Facts, Fault> {
             }
         }
         let states: Vec<_> = variable.states.iter().map(|state| state.text).collect();
-        let events = states.iter().map(|&state| Value::apply(name, [state])).collect();
-        variables.push(Declared { name, states, state_numbers, events });
+        variables.push(Declared { name, states, state_numbers });
     }
     let families = check_structure(network, &numbers, &variables)?;
     let mut facts = Facts::default();
@@ -144,7 +152,7 @@ struct Table<'n, 't> {
     parents: Vec<&'n Declared<'t>>,
 }
 
-impl Table<'_, '_> {
+impl<'t> Table<'_, 't> {
     /// Each parent with its state in a row. The last parent changes fastest.
     fn case(&self, mut row: usize) -> SmallVec<[(&Declared<'_>, usize); 4]> {
         let mut case = SmallVec::new();
@@ -175,7 +183,7 @@ impl Table<'_, '_> {
         })
     }
 
-    fn rows(&self) -> Result<Vec<Vec<Number>>, Fault> {
+    fn rows(&self) -> Result<Vec<Values>, Fault> {
         let (name, width) = (self.child.name, self.child.states.len());
         let count: usize = self.parents.iter().map(|parent| parent.states.len()).product();
         let (mut rows, mut default) = (vec![None; count], None);
@@ -187,7 +195,7 @@ impl Table<'_, '_> {
                     format!("{name} needs {needed} probabilities here, but has {}", values.len()),
                 ));
             }
-            let fill = |slot: &mut Option<Vec<Number>>, values: Vec<Number>, row: Option<usize>| {
+            let fill = |slot: &mut Option<Values>, values: Values, row: Option<usize>| {
                 let which = || row.map_or_else(|| " by default".to_owned(), |row| self.describe(row));
                 let values = balanced(values).map_err(|sum| {
                     Fault::new(*at, format!("the probabilities of {name}{} sum to {sum}, not to 1", which()))
@@ -218,23 +226,23 @@ impl Table<'_, '_> {
     }
 
     /// A variable with one state is certain, so it needs no `andor(1,1)`, and is no condition.
-    fn state(&self, table: Vec<Vec<Number>>, facts: &mut Facts) {
+    fn state(&self, table: Vec<Values>, facts: &mut Facts<'t>) {
         let is_uncertain = |variable: &Declared<'_>| variable.states.len() > 1;
         let parents: Vec<_> =
             self.parents.iter().filter(|parent| is_uncertain(self.child) && is_uncertain(parent)).collect();
-        facts.variables.extend(is_uncertain(self.child).then(|| Value::andor(1, 1, &self.child.events)));
+        facts.variables.extend(is_uncertain(self.child).then(|| Value::andor(1, 1, self.child.events())));
         let is_conjunction = parents.len() > 2;
         let rows = &mut facts.rows[if is_conjunction { 1 } else { parents.len() }];
-        let first_event = rows.add_events(self.child);
-        let firsts: Vec<u32> =
-            parents.iter().filter(|_| !is_conjunction).map(|parent| rows.add_events(parent)).collect();
+        let first_event = rows.first_event(self.child);
+        let firsts: Vec<u32> = parents.iter().map(|parent| rows.first_event(parent)).collect();
         for (row, probabilities) in table.into_iter().enumerate() {
             let case = self.case(row).into_iter().filter(|(parent, _)| is_uncertain(parent));
+            let events = case.zip(&firsts).map(|((_, state), first)| first + state as u32);
             let given: SmallVec<[u32; 2]> = if is_conjunction {
-                let (count, events) = (parents.len() as u32, case.map(|(parent, state)| &parent.events[state]));
-                smallvec![rows.add(Value::andor(count, count, events))]
+                let count = parents.len() as u32;
+                smallvec![rows.add(Piece::Compound(Form::AndOr { min: count, max: count }, events.collect()))]
             } else {
-                case.zip(&firsts).map(|((_, state), first)| first + state as u32).collect()
+                events.collect()
             };
             (first_event..).zip(probabilities).for_each(|(event, probability)| rows.push(event, &given, probability));
         }
@@ -242,7 +250,7 @@ impl Table<'_, '_> {
 }
 
 /// A row divided by its sum, so that it sums to exactly 1; or else the sum, if that is too far from 1.
-fn balanced(mut row: Vec<Number>) -> Result<Vec<Number>, Number> {
+fn balanced(mut row: Values) -> Result<Values, Number> {
     let sum = total(&row);
     if sum == Number::ONE {
         return Ok(row);

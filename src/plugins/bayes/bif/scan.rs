@@ -29,12 +29,21 @@ impl<'t> Scanner<'t> {
     /// Skips spaces and comments, and gives the place of what follows.
     #[inline]
     pub fn skip(&mut self) -> Result<usize, Fault> {
+        let bytes = self.text.as_bytes();
+        while bytes.get(self.at).is_some_and(u8::is_ascii_whitespace) {
+            self.at += 1;
+        }
+        match bytes.get(self.at) {
+            Some(&byte) if byte.is_ascii_graphic() && byte != b'/' => Ok(self.at),
+            _ => self.skip_comments(),
+        }
+    }
+
+    #[cold]
+    fn skip_comments(&mut self) -> Result<usize, Fault> {
         loop {
-            self.at = self.text.len() - self.rest().trim_ascii_start().len();
             let rest = self.rest();
-            if rest.as_bytes().first().is_none_or(|&byte| byte.is_ascii_graphic() && byte != b'/') {
-                return Ok(self.at);
-            } else if rest.starts_with(char::is_whitespace) {
+            if rest.starts_with(char::is_whitespace) {
                 self.at = self.text.len() - rest.trim_start().len();
             } else if rest.starts_with("//") {
                 self.at += rest.find(['\n', '\r']).unwrap_or(rest.len());
@@ -54,7 +63,7 @@ impl<'t> Scanner<'t> {
     #[inline]
     pub fn take(&mut self, mark: char) -> Result<bool, Fault> {
         self.skip()?;
-        let is_next = self.rest().starts_with(mark);
+        let is_next = self.text.as_bytes().get(self.at).is_some_and(|&byte| char::from(byte) == mark);
         self.at += usize::from(is_next);
         Ok(is_next)
     }
@@ -92,7 +101,10 @@ impl<'t> Scanner<'t> {
         let plain =
             rest.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_')).count();
         let mut others = rest[plain..].char_indices().map(|(offset, c)| (plain + offset, c));
-        let end = others.find(ends_word).map_or(rest.len(), |(offset, _)| offset);
+        let end = match rest.as_bytes().get(plain) {
+            Some(b',' | b';' | b')' | b' ') => plain,
+            _ => others.find(ends_word).map_or(rest.len(), |(offset, _)| offset),
+        };
         self.at += end;
         Ok((end > 0).then(|| Word { text: &rest[..end], at, is_quoted: false }))
     }
@@ -108,12 +120,27 @@ impl<'t> Scanner<'t> {
         })
     }
 
-    /// Takes names. Commas part them, and so do spaces, unless that makes other than `expected` names:
-    /// then a name may have spaces in it.
-    pub fn names(&mut self, expected: Option<usize>) -> Result<Vec<Word<'t>>, Fault> {
+    /// Like [`Self::word`], but it takes brackets that close on their line too, as in `dose(mg)` and `(0.5, 3]`.
+    fn name(&mut self) -> Result<Option<Word<'t>>, Fault> {
+        let at = self.skip()?;
+        let first = self.word()?;
+        if first.is_some_and(|word| word.is_quoted) {
+            return Ok(first);
+        }
+        while let Some(length) = bracketed(self.rest()) {
+            self.at += length;
+            if self.rest().starts_with(|c: char| !c.is_whitespace() && !matches!(c, '"' | '/')) {
+                self.word()?;
+            }
+        }
+        Ok((self.at > at).then(|| Word { text: &self.text[at..self.at], at, is_quoted: false }))
+    }
+
+    /// Takes names. Commas part them, and so do spaces, unless the names that have those spaces in them `fit`.
+    pub fn names(&mut self, fit: impl FnOnce(&[Word<'t>]) -> bool) -> Result<Vec<Word<'t>>, Fault> {
         let (mut words, mut phrases): (Vec<Word<'t>>, SmallVec<[Word<'t>; 8]>) = Default::default();
         let mut is_parted = true;
-        while let Some(word) = self.word()? {
+        while let Some(word) = self.name()? {
             words.push(word);
             match phrases.last_mut().filter(|phrase| !is_parted && !phrase.is_quoted && !word.is_quoted) {
                 Some(phrase) => phrase.text = &self.text[phrase.at..word.at + word.text.len()],
@@ -122,19 +149,44 @@ impl<'t> Scanner<'t> {
             is_parted = self.take(',')?;
         }
         let is_phrase = |phrase: &Word<'_>| !phrase.text.contains(['\n', '\r']);
-        let are_phrases =
-            phrases.len() < words.len() && expected == Some(phrases.len()) && phrases.iter().all(is_phrase);
+        let are_phrases = phrases.len() < words.len() && fit(&phrases) && phrases.iter().all(is_phrase);
         Ok(if are_phrases { phrases.into_vec() } else { words })
     }
 
     /// Skips the free text of a property, through its `;`.
     pub fn skip_property(&mut self) -> Result<(), Fault> {
-        let mut is_quoted = false;
-        let end = self.rest().find(|c| {
-            is_quoted ^= c == '"';
-            c == ';' && !is_quoted
-        });
-        self.at += 1 + end.ok_or_else(|| Fault::new(self.at, "this property has no `;` at its end"))?;
-        Ok(())
+        let (rest, mut from, mut depth) = (self.rest(), 0, 0);
+        while let Some(at) = rest[from..].find([';', '"', '{', '}']).map(|offset| from + offset) {
+            from = at + 1;
+            match rest.as_bytes()[at] {
+                b';' => {
+                    self.at += from;
+                    return Ok(());
+                }
+                // Straight after a digit, it stands for inches.
+                b'"' if rest[..at].ends_with(|c: char| c.is_ascii_digit()) => {}
+                b'"' => from += rest[from..].find('"').map_or(0, |length| length + 1),
+                b'{' => depth += 1,
+                _ if depth > 0 => depth -= 1,
+                _ => break,
+            }
+        }
+        Err(Fault::new(self.at, "this property has no `;` at its end"))
     }
+}
+
+/// The length of the brackets that the text starts with, of which a round one may match a square one.
+fn bracketed(text: &str) -> Option<usize> {
+    let mut depth = 0;
+    for (at, byte) in text.bytes().enumerate() {
+        match byte {
+            b'(' | b'[' => depth += 1,
+            _ if depth == 0 => break,
+            b')' | b']' if depth == 1 => return Some(at + 1),
+            b')' | b']' => depth -= 1,
+            b'\n' | b'\r' | b'{' | b'}' | b'"' | b';' => break,
+            _ => {}
+        }
+    }
+    None
 }

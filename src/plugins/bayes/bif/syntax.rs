@@ -1,8 +1,13 @@
 //! The blocks of a BIF file.
 
+use hashbrown::HashSet;
+use smallvec::SmallVec;
+
 use super::Fault;
 use super::scan::{Scanner, Word};
 use crate::Number;
+
+pub(super) type Values = SmallVec<[Number; 4]>;
 
 #[derive(Default)]
 pub(super) struct Network<'t> {
@@ -25,7 +30,7 @@ pub(super) struct Block<'t> {
 pub(super) struct Entry<'t> {
     pub at: usize,
     pub kind: Kind<'t>,
-    pub values: Vec<Number>,
+    pub values: Values,
 }
 
 pub(super) enum Kind<'t> {
@@ -39,12 +44,20 @@ pub(super) enum Kind<'t> {
 
 pub(super) fn parse(text: &str) -> Result<Network<'_>, Fault> {
     let (mut scanner, mut network) = (Scanner::new(text), Network::default());
+    if text.trim_start().starts_with('<') {
+        return Err(Fault::new(scanner.skip()?, "this is XML; save the network as plain BIF, not as XMLBIF"));
+    }
+    let mut declared = HashSet::new();
     while !scanner.is_done()? {
         match scanner.keyword(&["network", "variable", "probability"], "`network`, `variable` or `probability`")? {
-            "variable" => network.variables.push(variable(&mut scanner)?),
-            "probability" => network.blocks.push(block(&mut scanner)?),
+            "variable" => {
+                let variable = variable(&mut scanner)?;
+                declared.insert(variable.name.text);
+                network.variables.push(variable);
+            }
+            "probability" => network.blocks.push(block(&mut scanner, &declared)?),
             _ => {
-                scanner.names(None)?;
+                scanner.names(|_| false)?;
                 scanner.expect('{')?;
                 while !scanner.take('}')? {
                     scanner.keyword(&["property"], "`property` or `}`")?;
@@ -60,12 +73,20 @@ pub(super) fn parse(text: &str) -> Result<Network<'_>, Fault> {
     Ok(network)
 }
 
-fn name<'t>(scanner: &mut Scanner<'t>) -> Result<Word<'t>, Fault> {
-    scanner.word()?.ok_or_else(|| scanner.unexpected("a variable's name"))
+/// The first of the names, which must be the only one if a mark is to come `next`.
+fn first<'t>(scanner: &Scanner<'t>, names: &[Word<'t>], next: Option<char>) -> Result<Word<'t>, Fault> {
+    match (names, next) {
+        ([], _) => Err(scanner.unexpected("a variable's name")),
+        ([_, second, ..], Some(next)) => {
+            Err(Fault::new(second.at, format!("expected `{next}`, but found `{}`", second.text.escape_debug())))
+        }
+        ([name, ..], _) => Ok(*name),
+    }
 }
 
 fn variable<'t>(scanner: &mut Scanner<'t>) -> Result<Variable<'t>, Fault> {
-    let (name, mut states) = (name(scanner)?, Vec::new());
+    let names = scanner.names(|phrases| phrases.len() == 1)?;
+    let (name, mut states) = (first(scanner, &names, Some('{'))?, Vec::new());
     scanner.expect('{')?;
     while !scanner.take('}')? {
         let at = scanner.skip()?;
@@ -83,7 +104,7 @@ fn variable<'t>(scanner: &mut Scanner<'t>) -> Result<Variable<'t>, Fault> {
             count.ok_or_else(|| Fault::new(at, format!("{} needs its number of states in `[ ]`", name.text)))?;
         scanner.expect(']')?;
         scanner.expect('{')?;
-        states = scanner.names(Some(count))?;
+        states = scanner.names(|phrases| phrases.len() == count)?;
         scanner.expect('}')?;
         scanner.take(';')?;
         if states.len() != count {
@@ -96,20 +117,22 @@ fn variable<'t>(scanner: &mut Scanner<'t>) -> Result<Variable<'t>, Fault> {
     Ok(Variable { name, states })
 }
 
-fn block<'t>(scanner: &mut Scanner<'t>) -> Result<Block<'t>, Fault> {
+fn block<'t>(scanner: &mut Scanner<'t>, declared: &HashSet<&str>) -> Result<Block<'t>, Fault> {
     scanner.expect('(')?;
-    let child = name(scanner)?;
-    if !scanner.take('|')? {
-        scanner.take(',')?;
-    }
-    let parents = scanner.names(None)?;
+    let are_declared = |phrases: &[Word<'_>]| phrases.iter().all(|phrase| declared.contains(phrase.text));
+    let names = scanner.names(are_declared)?;
+    let (child, parents) = if scanner.take('|')? {
+        (first(scanner, &names, Some('|'))?, scanner.names(are_declared)?)
+    } else {
+        (first(scanner, &names, None)?, names[1..].to_vec())
+    };
     scanner.expect(')')?;
     scanner.expect('{')?;
     let mut entries = Vec::new();
     while !scanner.take('}')? {
         let at = scanner.skip()?;
         let kind = if scanner.take('(')? {
-            let states = scanner.names(Some(parents.len()))?;
+            let states = scanner.names(|phrases| phrases.len() == parents.len())?;
             scanner.expect(')')?;
             Kind::Row(states)
         } else {
@@ -127,8 +150,8 @@ fn block<'t>(scanner: &mut Scanner<'t>) -> Result<Block<'t>, Fault> {
     Ok(Block { child, parents, entries })
 }
 
-fn probabilities(scanner: &mut Scanner<'_>, entry: usize) -> Result<Vec<Number>, Fault> {
-    let mut values = Vec::new();
+fn probabilities(scanner: &mut Scanner<'_>, entry: usize) -> Result<Values, Fault> {
+    let mut values = Values::new();
     while let Some(Word { text, at, .. }) = scanner.word()? {
         let value = match Number::from_printed(text) {
             None => Number::parse(text)

@@ -1,4 +1,5 @@
 use super::*;
+use crate::Piece;
 
 const PLAIN: &str = "network n {
 }
@@ -17,12 +18,19 @@ probability ( wet | rain ) {
 }
 ";
 
+fn value(pieces: &[Piece], at: u32) -> Value {
+    match &pieces[at as usize] {
+        Piece::Value(value) => value.clone(),
+        Piece::Compound(form, parts) => Value::Compound(*form, parts.iter().map(|&part| value(pieces, part)).collect()),
+    }
+}
+
 fn read(text: &str) -> Result<Vec<String>> {
     let facts = syntax::parse(text).and_then(|network| facts::state(&network));
     let facts = facts.map_err(|fault| fault.into_error("net.bif", text))?;
     let mut all = facts.variables;
     for ((predicate, arity), rows) in facts::PREDICATES.into_iter().zip(facts.rows) {
-        let fact = |row: &[u32]| Value::apply(predicate, row.iter().map(|&cell| &rows.values[cell as usize]));
+        let fact = |row: &[u32]| Value::apply(predicate, row.iter().map(|&cell| value(&rows.values, cell)));
         all.extend(rows.cells.chunks(arity).map(fact));
     }
     Ok(all.iter().map(Value::to_string).collect())
@@ -39,6 +47,7 @@ fn every_dialect_gives_the_same_facts() {
         probability ( "rain" ) { default 2e-1 .8 ; }
         probability ( "wet" "rain" ) { table 0.9 0.3 0.1 0.70 ; }"#;
     assert_eq!(read(old).unwrap(), plain);
+    assert_eq!(read(&PLAIN.replace("n {\n}", "n (copy) { property size = 5\" {wide}; }")).unwrap(), plain);
     assert_eq!(read(&PLAIN.replace("(yes) 0.9", "default 0.9")).unwrap(), plain);
     assert_eq!(read(&PLAIN.replace('\n', " // a comment\r\n")).unwrap(), plain);
 }
@@ -46,6 +55,14 @@ fn every_dialect_gives_the_same_facts() {
 #[test]
 fn a_state_may_have_spaces_in_its_name() {
     assert!(read(&PLAIN.replace("yes", "a lot")).unwrap().contains(&r#"P(rain("a lot"),0.2)"#.to_owned()));
+}
+
+#[test]
+fn names_may_have_spaces_and_brackets_as_pgmpy_writes_them() {
+    let text = PLAIN.replace("rain", "rain (mm) a day").replace("wet", "wet grass");
+    let facts = read(&text.replace("yes", "(0.9, 3.0]").replace("no", "low[1](ok)")).unwrap();
+    assert!(facts.contains(&r#"CP("wet grass"(">=7.5"),"rain (mm) a day"("(0.9, 3.0]"),0.9)"#.to_owned()), "{facts:?}");
+    assert!(facts.contains(&r#"P("rain (mm) a day"("low[1](ok)"),0.8)"#.to_owned()), "{facts:?}");
 }
 
 #[test]
@@ -72,6 +89,9 @@ fn each_fault_is_named_with_its_line() {
         ("{ yes, no }", "{ yes, no, maybe }", "4:3: rain declares 2 states, but lists 3"),
         ("probability ( rain ) {\n  table 0.2, 0.8;\n}", "", "3:10: rain has no probability block"),
         ("0.7;\n}", "0.7;", "14:17: expected a row, `table`, `default` or `}`, but the file ends"),
+        ("network n {", "network n { property x", "1:21: this property has no `;` at its end"),
+        ("network n {", "<BIF>", "1:1: this is XML; save the network as plain BIF, not as XMLBIF"),
+        ("variable wet {", "variable wet", "7:3: expected `{`, but found `type`"),
         ("variable wet", "/* variable wet", "6:1: this comment is never closed"),
     ] {
         assert_eq!(read(&PLAIN.replace(right, wrong)).unwrap_err().diagnostic().message, format!("net.bif:{message}"));

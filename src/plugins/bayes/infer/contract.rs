@@ -6,12 +6,18 @@
 use rayon::prelude::*;
 use smallvec::{SmallVec, smallvec};
 
+use super::refusal::{Refusal, reserve};
 use super::wide::{Cell, total};
+use crate::plugins::interrupt::{Interrupt, Interrupted};
 
 /// A block has at least this many cells, where the product has them.
 const BLOCK: usize = 128;
 /// The fewest cells that are worth more than one thread.
 const PARALLEL: usize = 1 << 17;
+/// The most parts that threads share. Each needs its own copy of some outputs.
+const MAX_PARTS: usize = 8;
+/// The cells that are visited between two checks for an interrupt.
+const UNCHECKED_CELLS: usize = 1 << 16;
 
 /// Whether work may be spread over rayon's threads. The result is the same either way.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -75,13 +81,14 @@ impl Access {
     }
 }
 
-struct Product<'p, T> {
+struct Product<'p, 'i, T> {
     inputs: &'p [View<'p, T>],
     reads: Vec<Access>,
     writes: Vec<Access>,
     /// The sizes of the variables outside the block.
     outer: SmallVec<[usize; 8]>,
     block: usize,
+    interrupt: &'p Interrupt<'i>,
 }
 
 /// The cells of a scattered table for one block, side by side. They serve until the block's place in
@@ -118,7 +125,7 @@ impl<T: Cell> Staged<T> {
     }
 }
 
-impl<T: Cell> Product<'_, T> {
+impl<T: Cell> Product<'_, '_, T> {
     /// Fills `block` with the product at these outer states, and says whether it may be above 0.
     fn multiply(&self, states: &[usize], block: &mut [T], staged: &mut [Staged<T>]) -> bool {
         let tables = || self.inputs.iter().zip(&self.reads);
@@ -141,7 +148,7 @@ impl<T: Cell> Product<'_, T> {
 
     /// Sums the whole product, or else the part in which the first variable has state `first`, whose
     /// outputs then start at that state.
-    fn sum_into(&self, first: Option<usize>, outputs: &mut [&mut [T]]) {
+    fn sum_into(&self, first: Option<usize>, outputs: &mut [&mut [T]]) -> Result<(), Interrupted> {
         let mut block = vec![T::ZERO; self.block];
         let mut states: SmallVec<[usize; 8]> = smallvec![0; self.outer.len()];
         let fixed = usize::from(first.is_some());
@@ -155,7 +162,13 @@ impl<T: Cell> Product<'_, T> {
         digits.sort_by_cached_key(|&at| {
             accesses().filter(|access| matches!(access.spread, Spread::Scattered(_)) && access.strides[at] > 0).count()
         });
+        let mut unchecked = 0;
         loop {
+            unchecked += self.block * (self.reads.len() + self.writes.len());
+            if unchecked >= UNCHECKED_CELLS {
+                unchecked = 0;
+                self.interrupt.check()?;
+            }
             if self.multiply(&states, &mut block, gathered) {
                 for (at, (output, access)) in outputs.iter_mut().zip(&self.writes).enumerate() {
                     let start = access.start(&states) - origins[at];
@@ -174,6 +187,7 @@ impl<T: Cell> Product<'_, T> {
         for ((staged, access), output) in unscattered.iter().zip(&self.writes).zip(outputs) {
             staged.scatter(&access.spread, output);
         }
+        Ok(())
     }
 }
 
@@ -195,7 +209,8 @@ pub fn contract<T: Cell>(
     inputs: &[View<'_, T>],
     outputs: &[&[usize]],
     threads: Threads,
-) -> Vec<Vec<T>> {
+    interrupt: &Interrupt<'_>,
+) -> Result<Vec<Vec<T>>, Refusal> {
     let cells = |scope: &[usize]| scope.iter().map(|&variable| sizes[variable]).product::<usize>();
     let outer = (0..scope.len()).rfind(|&at| cells(&scope[at..]) >= BLOCK).unwrap_or(0);
     let product = Product {
@@ -204,34 +219,48 @@ pub fn contract<T: Cell>(
         writes: outputs.iter().map(|output| Access::new(sizes, scope, outer, output)).collect(),
         outer: scope[..outer].iter().map(|&variable| sizes[variable]).collect(),
         block: cells(&scope[outer..]),
+        interrupt,
     };
-    if outer == 0
-        || cells(scope) < PARALLEL
-        || outputs.iter().any(|output| output.iter().skip(1).any(|&other| other == scope[0]))
-    {
-        let mut sums: Vec<Vec<T>> = outputs.iter().map(|output| vec![T::ZERO; cells(output)]).collect();
-        product.sum_into(None, &mut sums.iter_mut().map(Vec::as_mut_slice).collect::<SmallVec<[_; 4]>>());
-        return sums;
+    let is_large = cells(scope) >= PARALLEL;
+    let zeros = |copies: &dyn Fn(&[usize]) -> usize| {
+        let lengths = outputs.iter().map(|output| copies(output) * cells(output));
+        if is_large {
+            reserve::<T>(lengths.clone().sum(), interrupt)?;
+        }
+        Ok::<Vec<Vec<T>>, Refusal>(lengths.map(|length| vec![T::ZERO; length]).collect())
+    };
+    if outer == 0 || !is_large || outputs.iter().any(|output| output.iter().skip(1).any(|&other| other == scope[0])) {
+        let mut sums = zeros(&|_| 1)?;
+        product.sum_into(None, &mut sums.iter_mut().map(Vec::as_mut_slice).collect::<SmallVec<[_; 4]>>())?;
+        return Ok(sums);
     }
-    // An output that lacks the first variable gets it for a while, so that each part writes its own slice.
-    let states = product.outer[0];
-    let copies = |output: &[usize]| if output.first() == scope.first() { 1 } else { states };
-    let mut sums: Vec<Vec<T>> = outputs.iter().map(|output| vec![T::ZERO; copies(output) * cells(output)]).collect();
-    let mut parts: Vec<Vec<&mut [T]>> = (0..states).map(|_| Vec::new()).collect();
-    for sum in &mut sums {
-        let length = sum.len() / states;
+    // Each part writes its own slice of an output that starts with the first variable, and its own copy of any other.
+    let (states, is_sliced) = (product.outer[0], |output: &[usize]| output.first() == scope.first());
+    let part_states = states.div_ceil(MAX_PARTS);
+    let mut parts: Vec<Vec<&mut [T]>> = (0..states.div_ceil(part_states)).map(|_| Vec::new()).collect();
+    let count = parts.len();
+    let mut sums = zeros(&|output| if is_sliced(output) { 1 } else { count })?;
+    let stride = |output: &[usize]| if is_sliced(output) { cells(output) / states } else { 0 };
+    for (sum, output) in sums.iter_mut().zip(outputs) {
+        let length = if is_sliced(output) { part_states * stride(output) } else { cells(output) };
         parts.iter_mut().zip(sum.chunks_mut(length)).for_each(|(part, slice)| part.push(slice));
     }
-    let sum_part = |(state, part): (usize, &mut Vec<&mut [T]>)| product.sum_into(Some(state), part);
+    let sum_part = |(number, part): (usize, &mut Vec<&mut [T]>)| {
+        (number * part_states..states).take(part_states).enumerate().try_for_each(|(offset, state)| {
+            interrupt.check()?;
+            let slices = part.iter_mut().zip(outputs).map(|(slice, output)| &mut slice[offset * stride(output)..]);
+            product.sum_into(Some(state), &mut slices.collect::<SmallVec<[_; 4]>>())
+        })
+    };
     match threads {
-        Threads::One => parts.iter_mut().enumerate().for_each(sum_part),
-        Threads::All => parts.par_iter_mut().enumerate().for_each(sum_part),
+        Threads::One => parts.iter_mut().enumerate().try_for_each(sum_part)?,
+        Threads::All => parts.par_iter_mut().enumerate().try_for_each(sum_part)?,
     }
     for (sum, output) in sums.iter_mut().zip(outputs) {
         add_up_slices(sum, cells(output));
         sum.shrink_to_fit();
     }
-    sums
+    Ok(sums)
 }
 
 /// Replaces cells by the sum of their slices of this length.
@@ -248,8 +277,8 @@ mod tests {
     #[test]
     fn every_layout_agrees_with_a_sum_cell_by_cell() {
         let mut random = fastrand::Rng::with_seed(2);
-        for variables in [1, 3, 5, 7, 12] {
-            let sizes: Vec<usize> = (0..variables).map(|at| 2 + at % 3).collect();
+        for (variables, first) in [(1, 2), (3, 2), (5, 2), (7, 2), (12, 2), (10, 19)] {
+            let sizes: Vec<usize> = (0..variables).map(|at| if at == 0 { first } else { 2 + at % 3 }).collect();
             let scope: Vec<usize> = (0..variables).collect();
             let cells = |scope: &[usize]| scope.iter().map(|&variable| sizes[variable]).product::<usize>();
             let mut pick = |from: usize| {
@@ -270,7 +299,10 @@ mod tests {
             }
             let inputs: Vec<_> = scopes.iter().zip(&tables).map(|(scope, cells)| View { scope, cells }).collect();
             for threads in [Threads::One, Threads::All] {
-                assert!(contract(&sizes, &scope, &inputs, &outputs.each_ref().map(Vec::as_slice), threads) == expected);
+                let outputs = outputs.each_ref().map(Vec::as_slice);
+                assert!(
+                    contract(&sizes, &scope, &inputs, &outputs, threads, &Interrupt::default()).unwrap() == expected
+                );
             }
         }
     }

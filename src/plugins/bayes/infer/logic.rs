@@ -1,11 +1,11 @@
 //! Formulas as extra nodes of a net.
 
 use super::super::formula::{Formula, Literal};
-use super::{Net, Observation, TooWide};
+use super::{Net, Observation, Refusal};
 
 impl Net {
     /// Observations that together say that the formula is true.
-    pub fn observe(&mut self, formula: &Formula) -> Result<Vec<Observation>, TooWide> {
+    pub fn observe(&mut self, formula: &Formula) -> Result<Vec<Observation>, Refusal> {
         match formula {
             Formula::Count { min, max, negated: false, parts } if *min == parts.len() && min <= max => {
                 Ok(parts.iter().map(|part| self.observe(part)).collect::<Result<Vec<_>, _>>()?.concat())
@@ -16,7 +16,7 @@ impl Net {
 
     /// An observation that holds exactly where the formula does. A connective becomes a chain of
     /// counters, so a wide one costs no table over all its members.
-    pub fn indicator(&mut self, formula: &Formula) -> Result<Observation, TooWide> {
+    pub fn indicator(&mut self, formula: &Formula) -> Result<Observation, Refusal> {
         let (min, max, negated, parts) = match formula {
             Formula::Event(node, literal) => return Ok((*node, *literal)),
             Formula::Count { min, max, negated, parts } => (*min, parts.len().min(*max), *negated, parts),

@@ -7,6 +7,7 @@
 mod contract;
 mod logic;
 mod order;
+mod refusal;
 mod support;
 #[cfg(test)]
 mod tests;
@@ -20,40 +21,22 @@ use smallvec::SmallVec;
 
 pub use self::contract::{Threads, View, contract};
 use self::order::{Effort, PLANNING_CELLS};
+pub use self::refusal::Refusal;
+use self::refusal::reserve;
 use self::support::Factor;
 use self::tree::Tree;
 pub use self::wide::{Wide, normalize};
 use super::formula::Literal;
+use crate::Number;
 use crate::limits::MAX_NETWORK_CELLS;
-use crate::{Failure, Number, Term};
+use crate::plugins::interrupt::Interrupt;
 
 /// Something that is said of a node.
 pub type Observation = (usize, Literal);
 
-/// Inference would need at least this many cells, which is past the limit.
-#[derive(Debug)]
-pub struct TooWide(f64);
-
-impl TooWide {
-    pub fn failure(&self, subject: Term<'_>) -> Failure {
-        let around = if subject.has_holes() { String::new() } else { format!(" around {subject}") };
-        let gibibytes = |cells: f64| cells * size_of::<f64>() as f64 / f64::from(1 << 30);
-        Failure::limit(format!(
-            "the network{around} is too wide: exact inference needs tables of at least {:.0} cells ({:.1} GiB), \
-             and the limit is {MAX_NETWORK_CELLS} cells ({} GiB)",
-            self.0,
-            gibibytes(self.0),
-            gibibytes(MAX_NETWORK_CELLS as f64),
-        ))
-        .with_hint(
-            "only the ancestors of the question and the evidence count, so ask about fewer events, or remove links",
-        )
-    }
-}
-
 /// The size of a node's table, if that is within the limit. Inference holds five `f64`s for each of its cells.
-pub fn cell_count(cells: f64) -> Result<usize, TooWide> {
-    if 5.0 * cells > MAX_NETWORK_CELLS as f64 { Err(TooWide(5.0 * cells)) } else { Ok(cells as usize) }
+pub fn cell_count(cells: f64) -> Result<usize, Refusal> {
+    if 5.0 * cells > MAX_NETWORK_CELLS as f64 { Err(Refusal::TooWide(5.0 * cells)) } else { Ok(cells as usize) }
 }
 
 struct Node {
@@ -90,7 +73,7 @@ impl Net {
         states: usize,
         parents: &[usize],
         state_in: impl Fn(usize) -> usize,
-    ) -> Result<usize, TooWide> {
+    ) -> Result<usize, Refusal> {
         let rows: usize = parents.iter().map(|&parent| self.nodes[parent].states).product();
         self.own_cells += rows as f64 * states as f64;
         cell_count(self.own_cells)?;
@@ -105,11 +88,12 @@ impl Net {
     }
 
     /// Whether the marginal of a node, with nothing observed, is within the limit.
-    pub fn check_width(&self, node: usize) -> Result<(), TooWide> {
+    pub fn check_width(&self, node: usize, interrupt: &Interrupt<'_>) -> Result<(), Refusal> {
         let mut members = ancestors([node], &mut vec![false; self.nodes.len()], |node| &self.nodes[node].parents);
         members.sort_unstable();
         let Some(factors) = support::restrict(&self.nodes, &members, &[]) else { return Ok(()) };
-        plan(&factors, &[], &vec![false; self.nodes.len()], &[node]).map(drop)
+        let jobs = plan(&factors, &[], &vec![false; self.nodes.len()], &[node], interrupt)?;
+        jobs.iter().try_for_each(|(tree, _)| reserve::<f64>(tree.order.memory as usize, interrupt))
     }
 
     /// The distribution of each wanted node given the observations, or `None` if they are impossible.
@@ -118,7 +102,8 @@ impl Net {
         observed: &[Observation],
         wanted: &[usize],
         threads: Threads,
-    ) -> Result<Option<Vec<Vec<Wide>>>, TooWide> {
+        interrupt: &Interrupt<'_>,
+    ) -> Result<Option<Vec<Vec<Wide>>>, Refusal> {
         let count = self.nodes.len();
         let parents = |node: usize| &self.nodes[node].parents[..];
         let mut is_evidential = vec![false; count];
@@ -145,13 +130,15 @@ impl Net {
             }
         }
 
-        let jobs = plan(&factors, &evidential, &is_evidential, &sought)?;
-        let run = |(tree, wanted): &Job<'_>| tree.marginals(wanted, threads);
-        let fit_together = jobs.iter().map(|(tree, _)| tree.order.memory).sum::<f64>() <= MAX_NETWORK_CELLS as f64;
-        let found: Option<Vec<_>> = if threads == Threads::All && jobs.len() > 1 && fit_together {
-            jobs.par_iter().with_max_len(1).map(run).collect()
+        let jobs = plan(&factors, &evidential, &is_evidential, &sought, interrupt)?;
+        let memories = || jobs.iter().map(|(tree, _)| tree.order.memory as usize);
+        reserve::<f64>(memories().max().unwrap_or(0), interrupt)?;
+        let run = |(tree, wanted): &Job<'_>| tree.marginals(wanted, threads, interrupt);
+        let fit_together = |cells: usize| cells <= MAX_NETWORK_CELLS && reserve::<f64>(cells, interrupt).is_ok();
+        let found: Option<Vec<_>> = if threads == Threads::All && jobs.len() > 1 && fit_together(memories().sum()) {
+            jobs.par_iter().with_max_len(1).map(run).collect::<Result<_, _>>()?
         } else {
-            jobs.iter().map(run).collect()
+            jobs.iter().map(run).collect::<Result<_, _>>()?
         };
         let Some(found) = found else { return Ok(None) };
         let mut marginals = vec![Vec::new(); count];
@@ -201,7 +188,8 @@ fn plan<'f>(
     evidential: &[usize],
     is_evidential: &[bool],
     sought: &[usize],
-) -> Result<Vec<Job<'f>>, TooWide> {
+    interrupt: &Interrupt<'_>,
+) -> Result<Vec<Job<'f>>, Refusal> {
     let mut is_marked = is_evidential.to_vec();
     let mut members_for = |nodes: &[usize]| {
         let mut members = ancestors(nodes.iter().copied(), &mut is_marked, |node| &factors[node].scope);
@@ -211,7 +199,7 @@ fn plan<'f>(
         members
     };
     let everything = members_for(sought);
-    let estimate = Tree::plan(factors, &everything, Effort::Estimate);
+    let estimate = Tree::plan(factors, &everything, Effort::Estimate, interrupt);
     let whole_work = estimate.as_ref().map_or(f64::INFINITY, |tree| tree.order.work);
     if whole_work <= PLANNING_CELLS * everything.len() as f64 {
         return Ok(vec![(estimate?, sought.to_vec())]);
@@ -222,6 +210,7 @@ fn plan<'f>(
     let (mut parts, mut planning) = (Vec::new(), 0.0);
     for &node in sought.iter().filter(|&&node| !is_evidential[node]) {
         if is_open[node] && planning < whole_work {
+            interrupt.check()?;
             let members = members_for(&[node]);
             let wanted: Vec<usize> =
                 members.iter().copied().filter(|&member| std::mem::take(&mut is_open[member])).collect();
@@ -229,13 +218,13 @@ fn plan<'f>(
             parts.push((members, wanted));
         }
     }
-    let whole = || Ok(vec![(Tree::plan(factors, &everything, Effort::Thorough)?, sought.to_vec())]);
+    let whole = || Ok(vec![(Tree::plan(factors, &everything, Effort::Thorough, interrupt)?, sought.to_vec())]);
     if parts.len() < 2 || planning >= whole_work {
         return whole();
     }
     let (mut jobs, mut work) = (Vec::new(), 0.0);
     for (members, wanted) in parts {
-        let Ok(tree) = Tree::plan(factors, &members, Effort::Thorough) else { return whole() };
+        let Ok(tree) = Tree::plan(factors, &members, Effort::Thorough, interrupt) else { return whole() };
         work += tree.order.work;
         if work >= whole_work {
             return whole();

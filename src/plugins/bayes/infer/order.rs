@@ -5,8 +5,9 @@ use std::collections::BinaryHeap;
 
 use smallvec::SmallVec;
 
-use super::TooWide;
+use super::Refusal;
 use crate::limits::MAX_NETWORK_CELLS;
+use crate::plugins::interrupt::{Interrupt, Interrupted};
 
 /// A variable with more neighbours than this can't be next, so its score is not worth computing.
 const CROWDED: usize = 40;
@@ -129,7 +130,13 @@ impl Graph<'_> {
     }
 
     /// A greedy order. It is left unfinished, and so loses, past `room` cells or at `rival` work.
-    fn order(mut self, heuristic: Heuristic, room: f64, rival: f64) -> Order {
+    fn order(
+        mut self,
+        heuristic: Heuristic,
+        room: f64,
+        rival: f64,
+        interrupt: &Interrupt<'_>,
+    ) -> Result<Order, Interrupted> {
         let count = self.sizes.len();
         let mut scores: Vec<_> = (0..count).map(|variable| self.score(variable, heuristic)).collect();
         let mut queue: BinaryHeap<_> = scores.iter().copied().zip(0..count).map(Reverse).collect();
@@ -138,13 +145,14 @@ impl Graph<'_> {
             if self.is_gone[variable] || score != scores[variable] {
                 continue;
             }
+            interrupt.check_at(order.cliques.len())?;
             self.tidy(variable);
             let around = std::mem::take(&mut self.neighbours[variable]);
             let message: f64 = around.iter().map(|&other| self.sizes[other as usize] as f64).product();
             order.memory += message;
             order.work += message * self.sizes[variable] as f64;
             if order.memory > room || order.work >= rival {
-                return order;
+                return Ok(order);
             }
             order.steps[variable] = order.cliques.len();
             order.cliques.push([variable].into_iter().chain(around.iter().map(|&other| other as usize)).collect());
@@ -156,7 +164,7 @@ impl Graph<'_> {
             }
         }
         order.cliques.iter_mut().for_each(|clique| clique.sort_unstable_by_key(|&variable| order.steps[variable]));
-        order
+        Ok(order)
     }
 }
 
@@ -170,7 +178,7 @@ pub enum Effort {
 }
 
 /// An order for variables of these sizes, numbered with parents first, that share tables with these scopes.
-pub fn find(sizes: &[usize], scopes: &[Scope], effort: Effort) -> Result<Order, TooWide> {
+pub fn find(sizes: &[usize], scopes: &[Scope], effort: Effort, interrupt: &Interrupt<'_>) -> Result<Order, Refusal> {
     let count = sizes.len();
     let mut graph = Graph {
         sizes,
@@ -198,9 +206,10 @@ pub fn find(sizes: &[usize], scopes: &[Scope], effort: Effort) -> Result<Order, 
             heuristic,
             most,
             best.filter(|best| best.memory <= room).map_or(f64::INFINITY, |best| best.work),
+            interrupt,
         )
     };
-    let mut best = attempt(Heuristic::WeightedFill(0), None);
+    let mut best = attempt(Heuristic::WeightedFill(0), None)?;
     let plain = [Heuristic::SmallestClique, Heuristic::Sweep, Heuristic::Fill];
     let others = plain.into_iter().chain((1..MAX_TRIES).map(Heuristic::WeightedFill));
     for (tries, heuristic) in others.enumerate().filter(|_| effort == Effort::Thorough) {
@@ -209,10 +218,10 @@ pub fn find(sizes: &[usize], scopes: &[Scope], effort: Effort) -> Result<Order, 
         if best.memory <= room && best.work < spent || is_hopeless && tries >= plain.len() {
             break;
         }
-        let other = attempt(heuristic, Some(&best));
+        let other = attempt(heuristic, Some(&best))?;
         if best.memory > room && other.memory < best.memory || other.memory <= room && other.work < best.work {
             best = other;
         }
     }
-    if best.memory <= room { Ok(best) } else { Err(TooWide(best.memory)) }
+    if best.memory <= room { Ok(best) } else { Err(Refusal::TooWide(best.memory)) }
 }

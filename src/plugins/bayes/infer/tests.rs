@@ -56,7 +56,10 @@ fn marginals_agree_with_enumeration() {
             .map(|_| (random.usize(..count), Literal { state: random.u32(..2), negated: random.bool() }))
             .collect();
         let wanted: Vec<_> = (0..count).filter(|_| random.bool()).collect();
-        let (found, expected) = (net.marginals(&observed, &wanted, Threads::One).unwrap(), enumerate(&net, &observed));
+        let (found, expected) = (
+            net.marginals(&observed, &wanted, Threads::One, &Interrupt::default()).unwrap(),
+            enumerate(&net, &observed),
+        );
         assert_eq!(found.is_some(), expected.is_some(), "seed {seed}");
         for (found, &node) in found.iter().flatten().zip(&wanted) {
             assert_close(found, &expected.as_ref().unwrap()[node]);
@@ -78,9 +81,12 @@ fn pairs() -> Net {
 fn unobserved_effects_do_not_widen_each_other() {
     let (net, observed) = (pairs(), [(40, Literal::is(0)), (41, Literal::is(1))]);
     let nodes: Vec<_> = (0..net.nodes.len()).collect();
-    let together = net.marginals(&observed, &nodes, Threads::All).unwrap().unwrap();
+    let together = net.marginals(&observed, &nodes, Threads::All, &Interrupt::default()).unwrap().unwrap();
     for node in nodes {
-        assert_close(&together[node], &net.marginals(&observed, &[node], Threads::One).unwrap().unwrap()[0]);
+        assert_close(
+            &together[node],
+            &net.marginals(&observed, &[node], Threads::One, &Interrupt::default()).unwrap().unwrap()[0],
+        );
     }
 }
 
@@ -88,7 +94,8 @@ fn unobserved_effects_do_not_widen_each_other() {
 fn a_wide_net_is_refused() {
     let net = pairs();
     let observed: Vec<_> = (40..net.nodes.len()).map(|node| (node, Literal::is(0))).collect();
-    assert_eq!(net.marginals(&observed, &[0], Threads::All).unwrap_err().0, 2f64.powi(40) - 1.0);
+    let refusal = net.marginals(&observed, &[0], Threads::All, &Interrupt::default()).unwrap_err();
+    assert!(matches!(refusal, Refusal::TooWide(cells) if cells == 2f64.powi(40) - 1.0));
 }
 
 #[test]
@@ -97,7 +104,8 @@ fn opposed_evidence_cancels_however_strong_it_is() {
     let cause = net.add_root(&[tenths(3), tenths(7)]);
     let table: Arc<[Wide]> = [9, 1, 1, 9].iter().map(|&cell| Wide::from(&tenths(cell))).collect();
     let observed: Vec<_> = (0..4000).map(|at| (net.add(2, &[cause], table.clone()), Literal::is(at / 2000))).collect();
-    let posterior = |observed| net.marginals(observed, &[cause], Threads::One).unwrap().unwrap().remove(0);
+    let posterior =
+        |observed| net.marginals(observed, &[cause], Threads::One, &Interrupt::default()).unwrap().unwrap().remove(0);
     assert_eq!(Number::from(posterior(&observed)[0]).rounded(12), tenths(3));
     assert!((Number::scaled(1, -1909)..Number::scaled(1, -1908)).contains(&posterior(&observed[..2000])[1].into()));
 }

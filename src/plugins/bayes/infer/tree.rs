@@ -6,14 +6,21 @@
 
 use smallvec::SmallVec;
 
-use super::TooWide;
+use super::Refusal;
 use super::contract::{Threads, View, add_up_slices, contract};
 use super::order::{self, Effort, Order, Scope};
+use super::refusal::reserve;
 use super::support::Factor;
 use super::wide::{Cell, Wide, fold_lanes, normalize, total};
+use crate::plugins::interrupt::Interrupt;
 
 /// Products of `f64`s are trusted only where none can come below this.
 const LEAST_PRODUCT: f64 = 1e-280;
+/// The joint of a variable with more states than this could dwarf the messages, which are what the plan counts.
+const MOST_JOINED_STATES: usize = 4;
+
+/// The distributions of some of the net's nodes.
+type Marginals = Vec<(usize, Vec<Wide>)>;
 
 /// Some of a net's factors, over variables that are numbered afresh.
 pub struct Tree<'f> {
@@ -29,6 +36,13 @@ pub struct Tree<'f> {
 enum Halt {
     Impossible,
     Underflow,
+    Refused(Refusal),
+}
+
+impl From<Refusal> for Halt {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(refusal)
+    }
 }
 
 #[derive(Clone)]
@@ -71,21 +85,36 @@ impl<T: Cell> Message<T> {
 
 impl<'f> Tree<'f> {
     /// Plans for the factors of `members`, which are in rising order and include their own ancestors.
-    pub fn plan(factors: &'f [Factor], members: &[usize], effort: Effort) -> Result<Self, TooWide> {
+    pub fn plan(
+        factors: &'f [Factor],
+        members: &[usize],
+        effort: Effort,
+        interrupt: &Interrupt<'_>,
+    ) -> Result<Self, Refusal> {
         let variables: Vec<usize> = members.iter().copied().filter(|&member| factors[member].is_free()).collect();
         let sizes: Vec<usize> = variables.iter().map(|&variable| factors[variable].states.len()).collect();
         let used = || members.iter().map(|&member| &factors[member]).filter(|factor| !factor.scope.is_empty());
         let local = |&variable: &usize| variables.partition_point(|&other| other < variable);
         let scopes: Vec<Scope> = used().map(|factor| factor.scope.iter().map(local).collect()).collect();
-        let order = order::find(&sizes, &scopes, effort)?;
+        let order = order::find(&sizes, &scopes, effort, interrupt)?;
         Ok(Self { variables, sizes, scopes, tables: used().map(|factor| &factor.cells[..]).collect(), order })
     }
 
     /// The marginal of each wanted variable, or `None` if the factors' product is 0 everywhere.
-    pub fn marginals(&self, wanted: &[usize], threads: Threads) -> Option<Vec<(usize, Vec<Wide>)>> {
-        match self.propagate::<f64>(wanted, threads) {
-            Err(Halt::Underflow) => self.propagate::<Wide>(wanted, threads).ok(),
-            result => result.ok(),
+    pub fn marginals(
+        &self,
+        wanted: &[usize],
+        threads: Threads,
+        interrupt: &Interrupt<'_>,
+    ) -> Result<Option<Marginals>, Refusal> {
+        let mut result = self.propagate::<f64>(wanted, threads, interrupt);
+        if matches!(result, Err(Halt::Underflow)) {
+            reserve::<Wide>(self.order.memory as usize, interrupt)?;
+            result = self.propagate::<Wide>(wanted, threads, interrupt);
+        }
+        match result {
+            Err(Halt::Refused(refusal)) => Err(refusal),
+            result => Ok(result.ok()),
         }
     }
 
@@ -116,7 +145,12 @@ impl<'f> Tree<'f> {
         (cliques, homes)
     }
 
-    fn propagate<T: Cell>(&self, wanted: &[usize], threads: Threads) -> Result<Vec<(usize, Vec<Wide>)>, Halt> {
+    fn propagate<T: Cell>(
+        &self,
+        wanted: &[usize],
+        threads: Threads,
+        interrupt: &Interrupt<'_>,
+    ) -> Result<Marginals, Halt> {
         let (cliques, homes) = self.cliques();
         let convert = |cells: &&[Wide]| Message::new(cells.iter().map(|&cell| T::from_wide(cell)).collect());
         let tables: Vec<Message<T>> = self.tables.iter().map(convert).collect::<Result<_, _>>()?;
@@ -128,6 +162,7 @@ impl<'f> Tree<'f> {
         // A clique's message is first the one that it sends up, and then the one that it gets back.
         let mut messages: Vec<Message<T>> = Vec::with_capacity(cliques.len());
         let sum = |messages: &[Message<T>], at: usize, scope: &[usize], outputs: &[&[usize]]| {
+            interrupt.check_at(at).map_err(Refusal::from)?;
             let tables = own[at].iter().map(|&table| (&self.scopes[table][..], &tables[table]));
             let senders = cliques[at].children.iter().copied().chain((at < messages.len()).then_some(at));
             let inputs = tables.chain(senders.map(|sender| (cliques[sender].separator(), &messages[sender])));
@@ -136,7 +171,7 @@ impl<'f> Tree<'f> {
             }
             let views: SmallVec<[_; 4]> =
                 inputs.map(|(scope, message)| View { scope, cells: &message.cells }).collect();
-            Ok(contract(&self.sizes, scope, &views, outputs, threads))
+            Ok(contract(&self.sizes, scope, &views, outputs, threads, interrupt)?)
         };
 
         let mut is_wanted = vec![false; homes.len()];
@@ -158,13 +193,18 @@ impl<'f> Tree<'f> {
             let receivers = || clique.children.iter().copied().filter(|&child| leads_to_wanted[child]);
             let summed = &clique.scope[..clique.summed];
             let mut outputs: SmallVec<[&[usize]; 4]> = receivers().map(|child| cliques[child].separator()).collect();
-            outputs.push(summed);
+            let (apart, joined) =
+                summed.split_at(usize::from(summed.len() > 1 && self.sizes[summed[0]] > MOST_JOINED_STATES));
+            let groups =
+                || [apart, joined].into_iter().filter(|group| group.iter().any(|&variable| is_wanted[variable]));
+            outputs.extend(groups());
             let mut sums = sum(&messages, at, clique.scope, &outputs)?;
             messages[at].cells = Vec::new();
-            let mut joint = sums.pop().unwrap_or_default();
-            for &variable in summed {
-                let marginal = sum_out_first(&mut joint, self.sizes[variable]);
-                marginals.extend(is_wanted[variable].then(|| (self.variables[variable], marginal)));
+            for (group, mut joint) in groups().zip(sums.drain(receivers().count()..)) {
+                for &variable in group {
+                    let marginal = sum_out_first(&mut joint, self.sizes[variable]);
+                    marginals.extend(is_wanted[variable].then(|| (self.variables[variable], marginal)));
+                }
             }
             for (child, mut cells) in receivers().zip(sums) {
                 for (cell, &sent) in cells.iter_mut().zip(&messages[child].cells) {

@@ -6,7 +6,7 @@ use super::super::data::column::{kind, order};
 use super::super::ground::split;
 use crate::Value;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Comparison {
     /// Whether it holds where the left is less, equal and greater.
     accepts: [bool; 3],

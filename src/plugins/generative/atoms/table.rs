@@ -7,10 +7,9 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
-use super::super::data::column::{Column, kind, order, truth};
+use super::super::data::column::{Column, is_fraction, kind, order, truth};
 use super::super::data::{Source, View, name_of};
 use super::super::ground::{atoms_in, split, value_of};
-use super::super::scan::bits;
 use super::comparison::Comparison;
 use super::{Atoms, Circuit, Literal};
 use crate::{Call, Failure, Stop, Term, Value};
@@ -199,7 +198,7 @@ impl<'a> TableAtoms<'a> {
         call: &mut Call<'_>,
         circuit: &mut Circuit,
         comparison: Comparison,
-        [left, right]: [usize; 2],
+        positions @ [left, right]: [usize; 2],
     ) -> Result<Literal, Stop> {
         let left = Arc::clone(&self.mention(call, circuit, left)?.column);
         let right = Arc::clone(&self.mention(call, circuit, right)?.column);
@@ -210,9 +209,9 @@ impl<'a> TableAtoms<'a> {
                 _ => comparison.test(&left.values[first], &right.values[second]),
             }
         };
-        let outcomes: Vec<_> = (0..self.view.rows()).map(test).collect();
-        self.needed.push(circuit.dense(&bits::pack(&outcomes, Option::is_some)));
-        Ok(circuit.dense(&bits::pack(&outcomes, |&outcome| outcome == Some(true))))
+        let [answered, holding] = self.view.outcomes((Some(comparison), positions), test);
+        self.needed.push(circuit.dense(&answered));
+        Ok(circuit.dense(&holding))
     }
 
     /// `Between(low,high,column)`, which holds of whole numbers only.
@@ -226,12 +225,12 @@ impl<'a> TableAtoms<'a> {
         for sides in [[low, name], [name, high]] {
             conditions.push(self.atom(call, circuit, &Value::apply("LessOrEqual", sides))?.unwrap_or(Literal::FALSE));
         }
-        let column = Arc::clone(&self.mention(call, circuit, self.require(name)?)?.column);
-        let is_fraction = |value: &Value| matches!(value, Value::Number(number) if !number.is_whole());
-        if column.values.iter().any(is_fraction) {
-            let rows = (0..self.view.rows())
-                .filter(|&row| column.code(row).is_some_and(|code| is_fraction(&column.values[code])));
-            conditions.push(!circuit.dense(&bits::of_rows(self.view.rows(), rows)));
+        let position = self.require(name)?;
+        let column = Arc::clone(&self.mention(call, circuit, position)?.column);
+        if column.has_fractions {
+            let [_, fractions] =
+                self.view.outcomes((None, [position; 2]), |row| Some(is_fraction(&column.values[column.code(row)?])));
+            conditions.push(!circuit.dense(&fractions));
             call.note(format!("Between holds of whole numbers only, and {name} has fractions"));
         }
         Ok(circuit.all(conditions))
@@ -239,7 +238,7 @@ impl<'a> TableAtoms<'a> {
 
     fn seen_values(&self, call: &mut Call<'_>, position: usize) -> Result<Vec<Value>, Stop> {
         let (column, seen) = (self.view.column(call, position)?, self.view.seen(call, position)?);
-        Ok(column.values.iter().zip(seen).filter(|(_, seen)| **seen).map(|(value, _)| value.clone()).collect())
+        Ok(column.values.iter().zip(seen.iter()).filter(|(_, seen)| **seen).map(|(value, _)| value.clone()).collect())
     }
 
     /// The columns that an atom is about.

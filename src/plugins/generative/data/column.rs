@@ -57,6 +57,10 @@ pub fn kind(value: &Value) -> u8 {
     }
 }
 
+pub fn is_fraction(value: &Value) -> bool {
+    matches!(value, Value::Number(number) if !number.is_whole())
+}
+
 /// What a word for yes or no says.
 pub fn truth(value: &Value) -> Option<bool> {
     let is_among = |text: &str, words: [&str; 4]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
@@ -98,6 +102,7 @@ pub struct Column {
     pub present: Option<Bitmap>,
     /// What each value says, in a yes/no column.
     pub truths: Option<Vec<bool>>,
+    pub has_fractions: bool,
     rows: usize,
     /// The rows that have a cell, in the order of their codes, and where each code's start.
     by_code: OnceLock<(Vec<u32>, Vec<usize>)>,
@@ -125,6 +130,7 @@ impl Column {
             planes: (0..bits::width(values.len().saturating_sub(1))).map(plane).collect(),
             present: has_cell.contains(&false).then(|| codes.select(&has_cell)),
             truths: is_yes_no.then(|| values.iter().filter_map(truth).collect()),
+            has_fractions: values.iter().any(is_fraction),
             values,
             rows: match codes {
                 Codes::Narrow(codes) => codes.len(),

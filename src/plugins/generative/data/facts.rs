@@ -1,13 +1,15 @@
 //! Data that `Datum` and `TrueIn` facts state.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use hashbrown::{HashMap, HashSet};
 
 use super::super::ground::value_of;
 use super::super::scan::Weights;
+use super::attribute::Attribute;
 use super::column::order;
+use super::locked;
 use crate::{Argument, Call, Failure, Form, Number, Rows, Stop, Term, TermId, Value};
 
 pub struct Facts {
@@ -21,6 +23,7 @@ pub struct Facts {
     constants: OnceLock<Arc<[Value]>>,
     /// The arguments of the atoms with each head.
     by_head: OnceLock<HashMap<Value, Vec<Vec<Value>>>>,
+    attributes: Mutex<HashMap<Value, Arc<Attribute>>>,
 }
 
 /// The arguments of these atoms, and the arguments of those in turn, each once and in order.
@@ -113,6 +116,7 @@ impl Facts {
                 .map(|datum| format!("TrueIn facts about {datum} are ignored, as there is no Datum({name},{datum})")),
             constants: OnceLock::new(),
             by_head: OnceLock::new(),
+            attributes: Mutex::default(),
         }))
     }
 
@@ -121,12 +125,20 @@ impl Facts {
         self.constants.get_or_init(|| constants_of(self.atoms.keys()))
     }
 
+    /// The atoms `name(value)` as a column.
+    pub fn attribute(&self, name: &Value) -> Arc<Attribute> {
+        Arc::clone(locked(&self.attributes).entry(name.clone()).or_insert_with(|| {
+            let with_data = |value: &[Value]| (value[0].clone(), &*self.atoms[&Value::apply(name, value)]);
+            Arc::new(Attribute::new(self.arguments(name, 1).map(with_data), self.weights.count()))
+        }))
+    }
+
     /// The arguments of each atom with this head and this many of them.
     pub fn arguments(&self, head: &Value, arity: usize) -> impl Iterator<Item = &[Value]> {
         let by_head = self.by_head.get_or_init(|| {
             let mut by_head: HashMap<_, Vec<_>> = HashMap::new();
             for atom in self.atoms.keys() {
-                if let Value::Compound(_, parts) = atom {
+                if let Value::Compound(Form::Apply, parts) = atom {
                     by_head.entry(parts[0].clone()).or_default().push(parts[1..].to_vec());
                 }
             }

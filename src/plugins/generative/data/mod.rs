@@ -1,5 +1,6 @@
 //! The sources of data: tables and their parts, facts in the knowledge base, and all valuations.
 
+mod attribute;
 mod catalog;
 pub mod column;
 mod facts;
@@ -11,6 +12,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hashbrown::HashMap;
 
+pub use attribute::Attribute;
 pub use catalog::{Catalog, Source, commands, name_of};
 pub use facts::{Facts, constants_of};
 pub use view::View;

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use hashbrown::HashMap;
 
+use super::super::atoms::Comparison;
 use super::super::ground::value_of;
 use super::super::scan::Weights;
 use super::super::scan::bits::{self, Bitmap};
@@ -66,8 +67,13 @@ impl<T> Derived<T> {
 #[derive(Default)]
 struct Slot {
     derived: Derived<Arc<Column>>,
-    seen: OnceLock<Vec<bool>>,
+    seen: OnceLock<Arc<[bool]>>,
 }
+
+/// A comparison, or else a look for fractions, and the columns that it is about.
+pub type Test = (Option<Comparison>, [usize; 2]);
+/// The rows in which a test has an answer, and those in which it holds.
+pub type Outcomes = [Bitmap; 2];
 
 pub struct View {
     pub name: String,
@@ -77,6 +83,7 @@ pub struct View {
     /// For each filter, the rows that pass it and those before it.
     passed: Vec<Derived<Bitmap>>,
     members: OnceLock<Option<Bitmap>>,
+    outcomes: Mutex<HashMap<Test, Outcomes>>,
 }
 
 impl View {
@@ -87,6 +94,7 @@ impl View {
             slots: layout.columns.iter().map(|_| Slot::default()).collect(),
             passed: layout.filters.iter().map(|_| Derived::default()).collect(),
             members: OnceLock::new(),
+            outcomes: Mutex::default(),
             layout,
         }
     }
@@ -209,8 +217,18 @@ impl View {
         )
     }
 
+    /// Tries a test on each row, unless that has been done.
+    pub fn outcomes(&self, key: Test, test: impl Fn(usize) -> Option<bool>) -> Outcomes {
+        let mut known = locked(&self.outcomes);
+        let outcomes = known.entry(key).or_insert_with(|| {
+            let each: Vec<_> = (0..self.rows()).map(test).collect();
+            [bits::pack(&each, Option::is_some), bits::pack(&each, |&outcome| outcome == Some(true))]
+        });
+        outcomes.clone()
+    }
+
     /// For each of a column's codes, whether a datum has it.
-    pub fn seen(&self, call: &mut Call<'_>, position: usize) -> Result<&[bool], Stop> {
+    pub fn seen(&self, call: &mut Call<'_>, position: usize) -> Result<&Arc<[bool]>, Stop> {
         let (column, members) = (self.column(call, position)?, self.members(call)?);
         Ok(self.slots[position].seen.get_or_init(|| {
             let (mut seen, mut unseen) = (vec![members.is_none(); column.values.len()], column.values.len());
@@ -220,7 +238,7 @@ impl View {
                     break;
                 }
             }
-            seen
+            seen.into()
         }))
     }
 }

@@ -12,6 +12,23 @@ const WORDS: usize = 8;
 #[repr(C, align(64))]
 pub struct Line(pub [u64; WORDS]);
 
+/// As many lines as the narrowest loops take at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct Strip(pub [u64; Strip::WORDS]);
+
+impl Strip {
+    pub const LINES: usize = 8;
+    pub const WORDS: usize = Self::LINES * WORDS;
+    pub const ONES: Self = Self([u64::MAX; _]);
+}
+
+/// The lines must make whole strips.
+#[inline(always)]
+pub fn strips(lines: &[Line]) -> &[Strip] {
+    bytemuck::cast_slice(lines)
+}
+
 /// A bit for every datum. What lies past the last datum means nothing.
 pub type Bitmap = Arc<[Line]>;
 

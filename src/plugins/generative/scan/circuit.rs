@@ -6,7 +6,9 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::bits::{self, Bitmap, Line};
-use super::kernel;
+use super::{MAX_BLOCK_LINES, kernel};
+
+static TRUTH: [Line; MAX_BLOCK_LINES] = [Line::ONES; _];
 
 /// A node of a [`Circuit`], or its negation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -53,6 +55,7 @@ enum Gate {
 }
 
 enum Node {
+    Truth,
     Dense(Bitmap),
     /// The data in which it holds, in order.
     Sparse(Arc<[u32]>),
@@ -70,8 +73,7 @@ pub struct Circuit {
 
 impl Default for Circuit {
     fn default() -> Self {
-        let truth = Node::Gate(Gate::All([].into()));
-        Self { nodes: vec![truth], gates: HashMap::new(), inputs: HashMap::new(), wires: 0 }
+        Self { nodes: vec![Node::Truth], gates: HashMap::new(), inputs: HashMap::new(), wires: 0 }
     }
 }
 
@@ -178,7 +180,7 @@ impl Circuit {
             let (signals, out) =
                 (Signals { nodes: &self.nodes, computed: earlier, start, length }, &mut rest[..length]);
             match node {
-                Node::Dense(_) => {}
+                Node::Truth | Node::Dense(_) => {}
                 Node::Sparse(rows) => {
                     out.fill(Line::ZEROS);
                     let first = start * Line::BITS;
@@ -231,11 +233,17 @@ impl<'a> Signals<'a> {
         self.length
     }
 
+    #[inline(always)]
+    pub fn truth(&self) -> &'a [Line] {
+        self.lines(Literal::TRUE)
+    }
+
     /// The bits of a literal's node, which its negation does not change.
     #[inline(always)]
     pub fn lines(&self, literal: Literal) -> &'a [Line] {
         let index = literal.0 as usize >> 1;
         let rest = match &self.nodes[index] {
+            Node::Truth => &TRUTH,
             Node::Dense(bitmap) => &bitmap[self.start..],
             _ => &self.computed[index * self.length..],
         };

@@ -1,11 +1,14 @@
 //! The weight of the data at each level and in each class.
 
 use std::cmp::Ordering;
+use std::hash::Hash;
 
+use bytemuck::Zeroable;
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
-use super::bits::{self, Line};
+use super::bits::{self, Line, Strip};
+use super::census::{Census, Room};
 use super::circuit::{Literal, Signals};
 use super::{Question, Weights, kernel};
 use crate::Number;
@@ -26,6 +29,8 @@ pub struct Tally {
     pub failed: HashSet<Box<[u32]>>,
     /// The first few data at the lowest level, where subsets are listed.
     pub examples: Vec<usize>,
+    /// Counts that are not yet among the cells.
+    census: Option<Census>,
 }
 
 #[derive(Default)]
@@ -34,10 +39,15 @@ pub(super) struct Workspace {
     pub has_levels: bool,
     levels: Vec<Line>,
     masks: Vec<Line>,
+    room: Option<Box<Room>>,
 }
 
 /// One bit of a level or a class for each datum, and whether it is stored negated.
 type Plane<'a> = (&'a [Line], bool);
+
+pub fn add_to<K: Eq + Hash>(sums: &mut HashMap<K, Number>, key: K, units: Number) {
+    sums.entry(key).and_modify(|sum| *sum = &*sum + &units).or_insert(units);
+}
 
 /// Sorts the data of one block into cells.
 struct Sorter<'a> {
@@ -51,7 +61,7 @@ impl Sorter<'_> {
     fn add(&mut self, key: usize, count: usize, rows: impl Iterator<Item = usize>) {
         let units = self.weights.sum(count, rows.map(|row| self.first_row + row));
         let cell = (key & ((1 << self.class_bits) - 1), key >> self.class_bits);
-        self.cells.entry(cell).and_modify(|sum| *sum = &*sum + &units).or_insert(units);
+        add_to(self.cells, cell, units);
     }
 
     /// Halves the `count` data in `mask` by each plane in turn, until so few are left that they go singly.
@@ -104,14 +114,29 @@ impl Tally {
         workspace: &mut Workspace,
     ) {
         let (length, depth) = (signals.length(), kernel::depth(question.premises.len()));
-        let Workspace { has_levels, levels, masks } = workspace;
+        let Workspace { has_levels, levels, masks, room } = workspace;
         masks.resize(masks.len().max((depth + question.class.len() + 2) * length), Line::ZEROS);
         let (mask, spare) = masks.split_at_mut(length);
-        self.select(question, signals, first_row, weights, mask, &mut spare[..length]);
+        let ceiling = |lowest: Option<usize>| match lowest {
+            _ if question.is_strict => 0,
+            None => usize::MAX,
+            Some(lowest) => lowest.saturating_add(question.window),
+        };
+        let has_strips = weights.are_equal() && length.is_multiple_of(Strip::LINES);
+        if has_strips && self.census.is_none() {
+            self.census = Census::new(question, ceiling(self.lowest));
+        }
+        let has_census = has_strips && self.census.is_some();
+        let takes_all = has_census && question.takes_all(first_row..first_row + length * Line::BITS, weights);
+        if !takes_all {
+            self.select(question, signals, first_row, weights, mask, &mut spare[..length]);
+        }
+        if let Some(census) = self.census.as_mut().filter(|_| has_census) {
+            let room = room.get_or_insert_with(|| Box::new(Room::zeroed()));
+            return census.add_block(question, signals, (!takes_all).then_some(mask), room);
+        }
 
-        let ceiling =
-            |lowest: Option<usize>| lowest.map_or(usize::MAX, |lowest| lowest.saturating_add(question.window));
-        let needs_levels = !question.is_strict && ceiling(self.lowest) > 0;
+        let needs_levels = ceiling(self.lowest) > 0;
         if needs_levels {
             if !std::mem::replace(has_levels, true) {
                 levels.resize(depth * length, Line::ZEROS);
@@ -138,7 +163,7 @@ impl Tally {
             }
         }
         if question.lists_subsets {
-            self.examples.extend(bits::rows(mask).take(EXAMPLES - self.examples.len()).map(|row| first_row + row));
+            self.note_examples(bits::rows(mask).take(EXAMPLES).map(|row| first_row + row));
             return self.list_subsets(mask, signals, &question.premises);
         }
         let mut planes: SmallVec<[Plane<'_>; 16]> = SmallVec::new();
@@ -150,6 +175,14 @@ impl Tally {
         planes.extend(question.class.iter().rev().map(|&bit| (signals.lines(bit), bit.is_negated())));
         let mut sorter = Sorter { cells: &mut self.cells, weights, first_row, class_bits: question.class.len() };
         sorter.sort(mask, count, key, &planes, spare);
+    }
+
+    /// Moves the census into the cells. The next one counts fewer levels, if this one has found a lower one.
+    pub(super) fn settle(&mut self, question: &Question) {
+        for (cell @ (_, level), count) in self.census.take().into_iter().flat_map(|census| census.cells(question)) {
+            self.lowest = Some(self.lowest.map_or(level, |lowest| lowest.min(level)));
+            add_to(&mut self.cells, cell, count.into());
+        }
     }
 
     /// Sets `mask` to the data that the question is about.
@@ -198,20 +231,25 @@ impl Tally {
         }
     }
 
+    fn note_examples(&mut self, rows: impl IntoIterator<Item = usize>) {
+        self.examples.extend(rows);
+        self.examples.sort_unstable();
+        self.examples.truncate(EXAMPLES);
+    }
+
     pub(super) fn merge(mut self, other: Self) -> Self {
         match self.lowest.unwrap_or(usize::MAX).cmp(&other.lowest.unwrap_or(usize::MAX)) {
             Ordering::Less => {}
             Ordering::Equal => {
                 self.failed.extend(other.failed);
-                self.examples.extend(other.examples);
-                self.examples.truncate(EXAMPLES);
+                self.note_examples(other.examples);
             }
             Ordering::Greater => {
                 (self.lowest, self.failed, self.examples) = (other.lowest, other.failed, other.examples)
             }
         }
         for (cell, units) in other.cells {
-            self.cells.entry(cell).and_modify(|sum| *sum = &*sum + &units).or_insert(units);
+            add_to(&mut self.cells, cell, units);
         }
         self.left_out += other.left_out;
         self

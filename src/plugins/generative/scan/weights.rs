@@ -48,6 +48,10 @@ impl Weights {
         self.count
     }
 
+    pub(super) fn are_equal(&self) -> bool {
+        matches!(self.units, Units::One)
+    }
+
     pub fn spread(&self) -> f64 {
         self.spread
     }

@@ -1,0 +1,36 @@
+//! A predicate of one argument over stated data, as a column in which a datum may have any number of values.
+
+use hashbrown::HashMap;
+
+use super::super::scan::bits::{self, Bitmap};
+use crate::Value;
+
+/// A datum's code stands for the set of its values.
+pub struct Attribute {
+    pub values: Vec<Value>,
+    /// The bits of the codes, the lowest first.
+    pub planes: Vec<Bitmap>,
+    /// For each code, positions in `values`.
+    pub sets: Vec<Box<[u32]>>,
+}
+
+impl Attribute {
+    /// From each value and the data that have it, among so many.
+    pub fn new<'d>(found: impl Iterator<Item = (Value, &'d [u32])>, count: usize) -> Self {
+        let (mut values, mut pairs) = (Vec::new(), Vec::new());
+        for (position, (value, data)) in (0..).zip(found) {
+            values.push(value);
+            pairs.extend(data.iter().map(|&datum| (datum, position)));
+        }
+        pairs.sort_unstable();
+        let (mut codes, mut known) = (vec![0; count], HashMap::<Box<[u32]>, usize>::from([(Box::default(), 0)]));
+        for alike in pairs.chunk_by(|one, other| one.0 == other.0) {
+            let next = known.len();
+            codes[alike[0].0 as usize] = *known.entry(alike.iter().map(|pair| pair.1).collect()).or_insert(next);
+        }
+        let planes = (0..bits::width(known.len() - 1)).map(|bit| bits::pack(&codes, |code| code >> bit & 1 == 1));
+        let (planes, mut sets) = (planes.collect(), vec![Box::default(); known.len()]);
+        known.into_iter().for_each(|(set, code)| sets[code] = set);
+        Self { values, planes, sets }
+    }
+}
