@@ -180,7 +180,12 @@ fn known_leg(shape: &Composition, key: &GoalKey) -> Option<usize> {
 /// `T :- Links` and `T :- T, Links`. With both ends known alike, the search goes forwards.
 fn through_links(rule: &Clause, shape: &Composition, links: PredicateId, key: &GoalKey) -> [Clause; 2] {
     let recursive = known_leg(shape, key).unwrap_or(usize::from(key.shapes[shape.to] == Shape::Bound));
-    let step = with_link(rule, shape.legs[1 - recursive], links);
+    let [link, path] = [1 - recursive, recursive].map(|leg| shape.legs[leg]);
+    let mut step = with_link(rule, link, links);
+    // Where both legs know an end, the first one written is the first one taken.
+    if path < link {
+        step.body.swap(link, path);
+    }
     let args: Vec<Pattern> = (0..key.shapes.len()).map(|number| Var(number).into()).collect();
     // The exit outlives the rule, so it is no part of that statement.
     let origin = Arc::new(Origin::unstated(&rule.origin.site));

@@ -66,7 +66,7 @@ impl Rule {
         self.origin.as_ref().map(|origin| &origin.site)
     }
 
-    fn head_vars(&self) -> Vars {
+    pub(super) fn head_vars(&self) -> Vars {
         match &self.head {
             Head::Table(atom) => vars_of(&atom.args),
             Head::Refusal(_) => Vars::new(),

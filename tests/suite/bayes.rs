@@ -350,18 +350,18 @@ fn clique(causes: usize, states: usize) -> KnowledgeBase {
     let events = (0..states).map(|state| format!("C(i,{state})")).collect::<Vec<_>>().join(",");
     told(&format!(
         "all(i)(Between(1,{causes},i) => xor{{{events}}}).
-        all(i,s,p)({{Between(1,{causes},i), Between(1,{},s), Quotient(1,{states},p)}} &=> P(C(i,s),p)).
-        all(i,j)({{Between(1,{causes},i), Between(1,{causes},j), Less(i,j)}} &=>
-          {{CP(E(i,j),(C(i,0) or C(j,0)),0.5), CP(E(i,j),~(C(i,0) or C(j,0)),0.5), Observed(seen,E(i,j))}}).",
-        states - 1
+        all(i,s,p)({{Between(1,{causes},i), Between(1,{last},s), Quotient(1,{states},p)}} &=> P(C(i,s),p)).
+        all(i,j,s)({{Between(1,{causes},i), Between(1,{causes},j), Less(i,j), Between(0,{last},s)}} &=>
+          {{JCP(E(i,j),C(i,s),C(j,s),0.9), JCP(E(i,j),C(i,s),~C(j,s),0.4), Observed(seen,E(i,j))}}).",
+        last = states - 1
     ))
 }
 
 #[test]
 fn one_long_inference_can_be_stopped() {
     const QUESTION: &str = "BelGiven(C(1,0),evidenceOf(seen),?p)?";
-    // Its tables fit, but it would visit 6e10 cells.
-    let mut kb = clique(4, 500);
+    // Its tables fit, but it would visit 4e9 cells.
+    let mut kb = clique(4, 250);
     kb.set_deadline(Some(Instant::now() + Duration::from_secs(1)));
     assert!(kb.count(QUESTION).unwrap_err().diagnostic().message.contains("time"));
     kb.set_deadline(None);
@@ -371,7 +371,7 @@ fn one_long_inference_can_be_stopped() {
         handle.cancel();
     });
     assert_eq!(kb.count(QUESTION).unwrap_err().kind(), ErrorKind::Cancelled);
-    assert_eq!(answers(&mut kb, "BelGiven(C(1,0),E(1,2),?p)?"), ["0.002"]);
+    assert_eq!(answers(&mut kb, "BelGiven(C(1,0),E(1,2),?p)?"), ["0.004"]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Which literal a plan starts from, and which it places next.
 
-use super::Planner;
+use super::{Planner, RANGED_ROWS};
 use crate::compile::clause::Literal;
 use crate::compile::modes::call_mode;
 use crate::compile::outlook::best_start;
@@ -50,12 +50,27 @@ impl Planner<'_> {
         };
         let (ranged, others): (Vec<_>, _) =
             (0..self.rest.len()).filter(|&position| self.atom(position).is_some()).partition(is_ranged);
-        let starts = if others.is_empty() { ranged } else { others };
+        let mut starts = if others.is_empty() { ranged } else { others };
+        let leading: Vec<usize> = starts.iter().copied().filter(|&position| !self.is_witness(position, rule)).collect();
+        if !leading.is_empty() {
+            starts = leading;
+        }
         let smallest = self.narrowest(starts.clone())?;
         let atoms: Vec<_> =
             (0..self.rest.len()).filter_map(|position| Some((position, self.atom(position)?))).collect();
         let position = best_start(&atoms, smallest, &starts, self.catalog);
         (!self.atom(position)?.args.iter().any(Pattern::is_ground)).then_some(position)
+    }
+
+    /// Whether an atom has many rows, and neither the head nor another atom takes a value from it.
+    /// If it comes last, its first row that passes the tests is enough.
+    fn is_witness(&self, position: usize, rule: &Rule) -> bool {
+        let Some(atom) = self.atom(position) else { return false };
+        let others = (0..self.rest.len()).filter(|&other| other != position).filter_map(|other| self.atom(other));
+        let (own, joined) = (vars_of(&atom.args), vars_of(others.flat_map(|other| &other.args)));
+        own.is_disjoint(&joined)
+            && own.is_disjoint(&rule.head_vars())
+            && self.catalog.fan_out(atom.relation, &[]) >= RANGED_ROWS
     }
 
     /// The candidate that has the fewest rows for each binding so far.

@@ -43,7 +43,10 @@ impl Network {
             return Ok(place);
         }
         if let Some(Place::Blocked(blocker)) = self.places.get(event.id()) {
-            call.alternatives(blocker)?;
+            let mut pending = Pending::default();
+            self.facts.rows(call, call.term(blocker), &mut Vec::new(), &mut pending)?;
+            pending.ready(call.alternatives(blocker))?;
+            pending.finish()?;
         }
         let variable = Variable::read(call, &self.facts, event, |event, blocker| {
             self.places.insert(event, Place::Blocked(blocker))

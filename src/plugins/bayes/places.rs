@@ -13,7 +13,7 @@ const PAGE: u32 = 256;
 #[derive(Clone, Copy)]
 pub(super) enum Place {
     Known(u32, Literal),
-    /// Its variable's facts have been asked for. Until this event's alternatives come, another call
+    /// Its variable's facts have been asked for. Until this event's come, another call
     /// need only wait for those.
     Blocked(TermId),
 }

@@ -25,7 +25,7 @@ pub(super) struct Variable {
 
 impl Variable {
     /// Reads the variable of an event. If it must wait, it tells `blocked` of each of the variable's
-    /// events so far, with one whose alternatives are not ready.
+    /// events so far, with one whose rows or alternatives are not ready.
     pub fn read<'a>(
         call: &mut Call<'a>,
         facts: &Facts,
@@ -34,17 +34,17 @@ impl Variable {
     ) -> Result<Self, Stop> {
         let mut events: SmallVec<[Term<'a>; 4]> = smallvec![event.unnegated()];
         let (mut seen, mut groups, mut rows) = (HashSet::new(), Vec::new(), Vec::new());
-        let (mut pending, mut blocker) = (Pending::default(), None);
-        let mut next = 0;
+        let (mut blocker, mut next) = (None, 0);
         while let Some(&member) = events.get(next) {
             next += 1;
             for signed in [member, !member] {
-                facts.rows(call, signed, &mut rows, &mut pending)?;
-                let Some(found) = pending.ready(call.alternatives(signed))? else {
+                let mut own = Pending::default();
+                facts.rows(call, signed, &mut rows, &mut own)?;
+                let found = own.ready(call.alternatives(signed))?;
+                if own.finish().is_err() {
                     blocker = Some(signed);
-                    continue;
-                };
-                for group in found {
+                }
+                for group in found.into_iter().flatten() {
                     if seen.insert(group) {
                         groups.push(group);
                         let members = group.parts().map(Term::unnegated);
@@ -55,8 +55,8 @@ impl Variable {
         }
         if let Some(blocker) = blocker {
             events.iter().for_each(|event| blocked(event.id(), blocker.id()));
+            return Err(Stop::Waiting);
         }
-        pending.finish()?;
         let (rows, reader) = (rows.into_boxed_slice(), call.ticket());
         if groups.is_empty() {
             let event = events[0].id();
