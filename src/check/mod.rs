@@ -96,7 +96,7 @@ impl Checker {
             Action::Expect { question: Question { formula, .. }, .. }
             | Action::Why(formula)
             | Action::Lookup(formula) => (std::slice::from_ref(formula), asked),
-            Action::LoadFacts { .. } => {
+            Action::LoadFacts(_) => {
                 self.constants.rows_were_loaded();
                 return Vec::new();
             }

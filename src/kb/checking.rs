@@ -226,7 +226,7 @@ impl KnowledgeBase {
         checker.built_in_depth -= is_built_in;
         match result {
             Err(error) if checker.purpose != Purpose::Answer => {
-                let is_load = matches!(action, Action::LoadFacts { .. } | Action::Plugin { .. });
+                let is_load = matches!(action, Action::LoadFacts(_) | Action::Plugin { .. });
                 match checker.unwritten.iter().find(|&name| is_load && site.text().contains(name)) {
                     Some(name) => {
                         let message = format!("only a run writes {name}, so the check goes on without its rows");

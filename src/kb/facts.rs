@@ -6,6 +6,7 @@ use std::time::Instant;
 use super::KnowledgeBase;
 use crate::compile::{Key, Name};
 use crate::diagnostic::{Error, Result, Site};
+use crate::syntax::LoadFacts;
 use crate::table::{Column, Facts, read_facts};
 use crate::term::{TermId, Value};
 
@@ -91,7 +92,15 @@ impl KnowledgeBase {
         self.limited(|kb| kb.load_table(predicate, path.as_ref(), None, None))
     }
 
-    pub(super) fn load_table(
+    /// Runs a `load-facts` of a rule file that lies in `folder`.
+    pub(super) fn run_load_facts(&mut self, load: &LoadFacts<'_>, folder: &Path, site: &Site) -> Result<()> {
+        let columns: Option<Vec<_>> = load.columns.as_ref().map(|columns| {
+            columns.iter().map(|column| Column { name: &column.name.text, as_text: column.as_text }).collect()
+        });
+        self.load_table(&load.predicate.text, &folder.join(&*load.path.text), columns.as_deref(), Some(site))
+    }
+
+    fn load_table(
         &mut self,
         predicate: &str,
         path: &Path,

@@ -16,7 +16,7 @@ use crate::limits::with_stack;
 use crate::plugins;
 use crate::procedure::{Effect, Invocation, Registry};
 use crate::syntax::{self, Action, FactReader, Formula, Runs, Statement, Word};
-use crate::table::{Column, Seen};
+use crate::table::Seen;
 use crate::term::{TermId, Value};
 use crate::watch::Watch;
 
@@ -246,11 +246,8 @@ impl KnowledgeBase {
                 let text = plugins::library(&name.text)?;
                 self.run_script(&Script::bytes(&format!("<library {}>", name.text), text.as_bytes())?, run)?;
             }
-            Action::LoadFacts { predicate, columns, path } => {
-                let columns: Option<Vec<_>> = columns.as_ref().map(|columns| {
-                    columns.iter().map(|column| Column { name: &column.name.text, as_text: column.as_text }).collect()
-                });
-                self.load_table(&predicate.text, &folder.join(&*path.text), columns.as_deref(), Some(site))?;
+            Action::LoadFacts(load) => {
+                self.run_load_facts(load, folder, site)?;
                 self.revise(None, site)?;
             }
             Action::Keep { predicate, greatest } => {

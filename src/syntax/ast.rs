@@ -122,11 +122,7 @@ pub(crate) enum Action<'s> {
         show_answers: bool,
     },
     LoadLibrary(Word<'s>),
-    LoadFacts {
-        predicate: Word<'s>,
-        columns: Option<Vec<Column<'s>>>,
-        path: Word<'s>,
-    },
+    LoadFacts(LoadFacts<'s>),
     /// `keep-min` or `keep-max`.
     Keep {
         predicate: Word<'s>,
@@ -149,6 +145,13 @@ pub(crate) enum Action<'s> {
     Listing(Listing<'s>),
     Display(DisplayMode),
     Revision(Revision),
+}
+
+#[derive(Debug)]
+pub(crate) struct LoadFacts<'s> {
+    pub predicate: Word<'s>,
+    pub columns: Option<Vec<Column<'s>>>,
+    pub path: Word<'s>,
 }
 
 #[derive(Debug)]

@@ -65,7 +65,7 @@ fn show(action: &Action<'_>) -> String {
         Action::Expect { count, question } => format!("Expect {count:?} {}", tree(&question.formula)),
         Action::Load { path, show_answers } => format!("Load {} {show_answers}", path.text),
         Action::LoadLibrary(name) => format!("Library {}", name.text),
-        Action::LoadFacts { predicate, columns, path } => {
+        Action::LoadFacts(LoadFacts { predicate, columns, path }) => {
             let column = |column: &Column<'_>| format!("{}{}", column.name.text, if column.as_text { "$" } else { "" });
             let columns = columns.as_ref().map(|columns| columns.iter().map(column).collect::<Vec<_>>().join(","));
             format!("Facts {} {columns:?} {}", predicate.text, path.text)
