@@ -121,7 +121,7 @@ impl Answers {
     }
 
     /// The true answers, or the false ones if only they were asked for.
-    pub(super) fn wanted(&self) -> AnswerIter {
+    pub(crate) fn wanted(&self) -> AnswerIter {
         AnswerIter { answers: self.clone(), rows: 0..if self.0.only_false { self.len() } else { self.0.true_count } }
     }
 

@@ -262,7 +262,7 @@ impl KnowledgeBase {
         let asked = self.compile_question(&question.formula, order_by, &script.source)?;
         if let Some(name) = question.into.as_ref() {
             let path = script.folder().join(&*name.text);
-            self.separator_for(&path).map_err(|error| error.or_at(&Site::new(&script.source, name.span)))?;
+            self.format_for(&path).map_err(|error| error.or_at(&Site::new(&script.source, name.span)))?;
         }
         // One that stops early may never get to the fault.
         if question.stop.is_some() {

@@ -34,11 +34,13 @@ mod souffle;
 mod source;
 #[cfg(test)]
 mod tests;
+mod write;
 
 pub(crate) use facts::{Column, Facts, read_facts};
 pub use file::{Header, Table};
-pub(crate) use guard::{guarded, unguarded};
+use guard::unguarded;
 pub(crate) use intern::{Batch, Found, Interner, Seen};
 pub use notation::{Notation, is_placeholder};
 pub use records::{Record, Records};
 pub(crate) use source::read_bytes;
+pub(crate) use write::{Format, write_answers, write_text_row};
