@@ -6,7 +6,7 @@ use std::time::Instant;
 use super::KnowledgeBase;
 use crate::compile::{Key, Name};
 use crate::diagnostic::{Error, Result, Site};
-use crate::syntax::LoadFacts;
+use crate::syntax::{self, LoadFacts};
 use crate::table::{Column, Facts, read_facts};
 use crate::term::{TermId, Value};
 
@@ -46,6 +46,13 @@ macro_rules! tuple_rows {
 }
 
 tuple_rows!(A B C D E F G H I J K L);
+
+fn column<'a>(column: &'a syntax::Column<'_>) -> Result<Column<'a>> {
+    match column {
+        syntax::Column::RowNumber => Err(Error::input("this reader can't number rows")),
+        syntax::Column::Named { name, as_text } => Ok(Column { name: &name.text, as_text: *as_text }),
+    }
+}
 
 impl KnowledgeBase {
     /// Asserts a fact for each row. Nothing is parsed, so any text is safe as a value.
@@ -94,9 +101,11 @@ impl KnowledgeBase {
 
     /// Runs a `load-facts` of a rule file that lies in `folder`.
     pub(super) fn run_load_facts(&mut self, load: &LoadFacts<'_>, folder: &Path, site: &Site) -> Result<()> {
-        let columns: Option<Vec<_>> = load.columns.as_ref().map(|columns| {
-            columns.iter().map(|column| Column { name: &column.name.text, as_text: column.as_text }).collect()
-        });
+        if let Some(word) = load.clauses.first() {
+            return Err(Error::input(format!("`{}` is not a clause of `load-facts`", word.text)));
+        }
+        let columns = load.columns.as_ref().map(|columns| columns.iter().map(column).collect::<Result<Vec<_>>>());
+        let columns = columns.transpose()?;
         self.load_table(&load.predicate.text, &folder.join(&*load.path.text), columns.as_deref(), Some(site))
     }
 

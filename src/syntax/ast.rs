@@ -152,6 +152,8 @@ pub(crate) struct LoadFacts<'s> {
     pub predicate: Word<'s>,
     pub columns: Option<Vec<Column<'s>>>,
     pub path: Word<'s>,
+    /// The words after the path, which say how the file is read.
+    pub clauses: Vec<Word<'s>>,
 }
 
 #[derive(Debug)]
@@ -209,10 +211,11 @@ pub(crate) enum Expected {
 
 /// A column that `load-facts` takes.
 #[derive(Debug)]
-pub(crate) struct Column<'s> {
-    pub name: Word<'s>,
-    /// Whether `:text` follows the name.
-    pub as_text: bool,
+pub(crate) enum Column<'s> {
+    /// `#row`
+    RowNumber,
+    /// A name, and whether `:text` follows it.
+    Named { name: Word<'s>, as_text: bool },
 }
 
 /// A command about contexts. Each list holds the members of a braced set, or the one formula written without braces.

@@ -141,6 +141,10 @@ impl<'s> Lexer<'s> {
         matches!(self.command, Some(Command { token: Token::Ask(_), .. })) && self.open.is_empty()
     }
 
+    fn takes_columns(&self) -> bool {
+        matches!(self.command, Some(Command { token: Token::LoadFacts, .. })) && !self.open.is_empty()
+    }
+
     /// Updates the brackets and the depth for the latest token, which the parser has accepted.
     fn accept_latest(&mut self) -> Result<()> {
         let Lexeme { token, span } = self.latest;
@@ -215,6 +219,9 @@ impl<'s> Lexer<'s> {
             [b'}', ..] => (Token::CloseBrace, 1),
             [b',', ..] => (Token::Comma, 1),
             [b'~', ..] => (Token::Not, 1),
+            [b'#', b'r', b'o', b'w', ..] if self.takes_columns() && tail_length(&rest[4..]) == 0 => {
+                (Token::RowNumber, 4)
+            }
             [b':', b'-', ..] if self.open.is_empty() || number_length(&rest[1..]) == 0 => return None,
             [b':', ..] => (Token::Colon, 1),
             [b'!', b'=', ..] | [b'?', b'-', ..] => return None,

@@ -24,6 +24,7 @@ const SLIPS: &[(&[&str], &str)] = &[
     (&["==", "="], "write `Equal(a, b)` to compare, or `A => B` for a rule"),
     (&["<"], "write `Less(a, b)`"),
     (&[">"], "write `Greater(a, b)`"),
+    (&["#row"], "`#row` goes among the columns of `load-facts`; the rows of `load-data` have numbers already"),
     (&["//", "/*", "#", "%", "--"], "a comment starts with `;`, and a name with such a mark goes in double quotes"),
     (
         &["-"],

@@ -12,6 +12,8 @@ pub(crate) enum Token {
     Variable,
     Wildcard,
     Wff,
+    /// `#row`, among the columns of `load-facts`.
+    RowNumber,
 
     Open,
     /// A `(` after a head, which opens its arguments.

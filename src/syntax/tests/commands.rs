@@ -27,6 +27,10 @@ fn loading() {
         ("load \"a b.snlog\"\ndemo \"c\".\nload bayes.", "Load a b.snlog false | Load c true | Library bayes"),
         ("load-facts Edge \"e.tsv\"", "Facts Edge None e.tsv"),
         (
+            "load-facts E(#row, \"#row\") \"e\" encoding windows-1252 skip-last-row.",
+            "Facts E Some(\"<row>,#row\") e encoding windows-1252 skip-last-row",
+        ),
+        (
             "load-facts E (all, 2020,\n \"target id\":text, and:text) \"e\"",
             "Facts E Some(\"all,2020,target id$,and$\") e",
         ),

@@ -65,10 +65,14 @@ fn show(action: &Action<'_>) -> String {
         Action::Expect { count, question } => format!("Expect {count:?} {}", tree(&question.formula)),
         Action::Load { path, show_answers } => format!("Load {} {show_answers}", path.text),
         Action::LoadLibrary(name) => format!("Library {}", name.text),
-        Action::LoadFacts(LoadFacts { predicate, columns, path }) => {
-            let column = |column: &Column<'_>| format!("{}{}", column.name.text, if column.as_text { "$" } else { "" });
+        Action::LoadFacts(LoadFacts { predicate, columns, path, clauses }) => {
+            let column = |column: &Column<'_>| match column {
+                Column::RowNumber => "<row>".to_owned(),
+                Column::Named { name, as_text } => format!("{}{}", name.text, if *as_text { "$" } else { "" }),
+            };
+            let clauses: String = clauses.iter().flat_map(|word| [" ", &word.text]).collect();
             let columns = columns.as_ref().map(|columns| columns.iter().map(column).collect::<Vec<_>>().join(","));
-            format!("Facts {} {columns:?} {}", predicate.text, path.text)
+            format!("Facts {} {columns:?} {}{clauses}", predicate.text, path.text)
         }
         Action::Keep { predicate, greatest } => format!("Keep {} {greatest}", predicate.text),
         Action::Plugin { word, arguments } => format!("Plugin {} {}", word.text, list(arguments)),
