@@ -28,6 +28,7 @@ fn load(columns: &[Vec<u64>], rows: usize) -> KnowledgeBase {
     }
     out.flush().unwrap();
     let mut kb = KnowledgeBase::new();
+    kb.set_file_access(belfrog::FileAccess::All);
     kb.tell(&format!("load-data t {:?}", file.path())).unwrap();
     kb
 }

@@ -25,16 +25,19 @@
 //! | pass terms in and out | [`Value`], [`Term`], [`Number`] |
 //! | check and format rule files | [`KnowledgeBase::check`], [`Checker`], [`KnowledgeBase::format`] |
 //! | bound or stop the work | [`Limits`], [`limits`], [`Handle`] |
+//! | let text use files | [`KnowledgeBase::set_file_access`] |
 //! | report a fault | [`Error`], [`Diagnostic`] |
 //!
 //! The library never prints or exits, and a knowledge base stays usable after any error. The default
 //! feature `cli` adds `belfrog::cli::main`, which is the whole command line. The manual, with the rule
 //! language, is in the repository's `docs/` folder.
 
+mod access;
 mod check;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod compile;
+mod destination;
 mod diagnostic;
 #[cfg(feature = "cli")]
 mod draw;
@@ -49,6 +52,7 @@ pub mod table;
 mod term;
 mod watch;
 
+pub use access::FileAccess;
 pub use check::{Checker, Faults};
 pub use diagnostic::{Diagnostic, Error, ErrorKind, Result, Severity, Site};
 pub use eval::{ProcedureProfile, Profile, StatementProfile};

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use belfrog::{Checker, Event, KnowledgeBase, Outcome, Reply, Result, Script};
+use belfrog::{Checker, Event, FileAccess, KnowledgeBase, Outcome, Reply, Result, Script};
 
 /// A knowledge base whose limits end any program within a moment.
 pub fn limited() -> KnowledgeBase {
@@ -47,5 +47,7 @@ pub fn run_on_file(statements: &str, suffix: &str, bytes: &[u8]) {
     let mut file = tempfile::Builder::new().suffix(suffix).tempfile().unwrap();
     file.write_all(bytes).unwrap();
     let statements = statements.replace("FILE", &format!("{:?}", file.path()));
-    _ = run(&mut limited(), &Script::bytes("fuzz", statements.as_bytes()).unwrap());
+    let mut kb = limited();
+    kb.set_file_access(FileAccess::All);
+    _ = run(&mut kb, &Script::bytes("fuzz", statements.as_bytes()).unwrap());
 }

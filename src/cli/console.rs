@@ -1,12 +1,14 @@
 //! Standard output and standard error, in colour where that is wanted.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, Stdout, Write};
 
+use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 
 use super::{Status, progress};
+use crate::destination::unless_closed;
 use crate::{Diagnostic, Error, Result};
 
 /// The most errors that are shown in full, and the most warnings.
@@ -35,6 +37,21 @@ impl Palette {
     }
 }
 
+pub(super) type Output = AutoStream<Stdout>;
+
+pub(super) fn output() -> Output {
+    adapted(io::stdout())
+}
+
+/// Makes styles work on a Windows console. Where they are not wanted none are written, so nothing is stripped,
+/// which would also change the users' own text.
+pub(super) fn adapted<S: RawStream>(stream: S) -> AutoStream<S> {
+    match AutoStream::choice(&stream) {
+        ColorChoice::Never => AutoStream::always_ansi(stream),
+        choice => AutoStream::new(stream, choice),
+    }
+}
+
 /// Shows a note, a warning or an error.
 pub(super) fn report(diagnostic: &Diagnostic) {
     if AutoStream::choice(&io::stderr()) == ColorChoice::Never {
@@ -60,21 +77,19 @@ pub(super) fn report_unshown(warnings: usize) {
 pub(super) fn remark(line: impl Display) {
     let _hidden = progress::hide();
     // With standard error closed, there is nowhere left to complain.
-    _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+    _ = adapted(io::stderr()).write_all(format!("{line}\n").as_bytes());
 }
 
 /// Writes a command's whole output.
-pub(super) fn print(output: impl AsRef<[u8]>) -> Result<Status> {
-    let (_hidden, mut out) = (progress::hide(), io::stdout().lock());
-    after_writing(out.write_all(output.as_ref()).and_then(|()| out.flush()))
+pub(super) fn print(text: impl AsRef<[u8]>) -> Result<Status> {
+    let (_hidden, mut out) = (progress::hide(), output());
+    unless_closed(out.write_all(text.as_ref()).and_then(|()| out.flush())).map_err(unwritten)?;
+    Ok(Status::Done)
 }
 
-/// It is no fault if the reader has seen enough, as with `| head`.
-pub(super) fn after_writing(written: io::Result<()>) -> Result<Status> {
-    match written {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::of_writing(&"the output", error)),
-        _ => Ok(Status::Done),
-    }
+/// The error for a failure to write standard output.
+pub(super) fn unwritten(error: io::Error) -> Error {
+    Error::of_writing(&"the output", error)
 }
 
 /// A count and its noun, as in "1 error" and "12,000 errors".

@@ -7,6 +7,7 @@ use clap::{Args, Subcommand, ValueEnum};
 use super::inputs::Inputs;
 use super::{Status, console, progress};
 use crate::check::Purpose;
+use crate::destination::Destination;
 use crate::draw::{Picture, network, posterior, proof, rules};
 use crate::{Checker, Error, KnowledgeBase, Result, Script};
 
@@ -82,11 +83,21 @@ fn picture_file(name: &str) -> Result<PathBuf, &'static str> {
     format_of(Path::new(name)).map(|_| name.into()).ok_or("the name must end in .svg, .dot or .gv")
 }
 
+fn destination(name: &Path) -> Result<Destination> {
+    let destination = Destination::find(name)?;
+    if let Some(file) = destination.file().filter(|file| format_of(file).is_none()) {
+        return Err(Error::input(format!("{} is a link to {}, which is no picture", name.display(), file.display()))
+            .with_hint("name another .svg, .dot or .gv file"));
+    }
+    Ok(destination)
+}
+
 pub(super) fn run(kb: &mut KnowledgeBase, subject: &Subject) -> Result<Status> {
     let (Subject::Proof { options, .. }
     | Subject::Rules { options, .. }
     | Subject::Network { options, .. }
     | Subject::Posterior { options, .. }) = subject;
+    let destination = options.output.as_deref().map(destination).transpose()?;
     let scripts: Vec<Script> = options.inputs.scripts().collect::<Result<_>>()?;
     let _working = progress::start(kb);
     options.inputs.settings.apply(kb)?;
@@ -111,8 +122,9 @@ pub(super) fn run(kb: &mut KnowledgeBase, subject: &Subject) -> Result<Status> {
     let (mut notes, mut seen) = (kb.take_diagnostics(), hashbrown::HashSet::new());
     notes.retain(|note| seen.insert(note.message.clone()));
     console::report_all(&notes);
-    let Some(path) = &options.output else { return console::print(text?) };
-    std::fs::write(path, text?).map_err(|error| Error::input(format!("can't write {}: {error}", path.display())))?;
+    let text = text?;
+    let Some(destination) = destination else { return console::print(text) };
+    destination.write(|out| out.write_all(text.as_bytes()))?;
     Ok(Status::Done)
 }
 

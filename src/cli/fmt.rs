@@ -1,13 +1,14 @@
 //! `belfrog fmt`.
 
+use std::fmt::Display;
 use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use super::inputs::{is_standard_input, read_script};
 use super::{Status, console};
+use crate::destination::Destination;
 use crate::{Error, KnowledgeBase, Result};
 
 #[derive(Args)]
@@ -46,26 +47,22 @@ fn format_file(kb: &KnowledgeBase, path: &Path, only_checks: bool) -> Result<Sta
         console::print(format!("{}:{}: not formatted\n", script.source.name, same + 1))?;
         return Ok(Status::Faulty);
     }
-    replace(path, &new).map_err(|error| Error::input(format!("can't write {}: {error}", path.display())))?;
+    rewrite(path, &new)?;
     Ok(Status::Done)
 }
 
-/// Replaces a file's text in one step, so that no failure loses it. Its line ends, permissions and links stay.
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let path = path.canonicalize()?;
-    let permissions = fs::metadata(&path)?.permissions();
-    if permissions.readonly() {
-        return Err(io::ErrorKind::PermissionDenied.into());
-    }
-    let old = fs::read(&path)?;
+/// Replaces a file's text, and keeps its kind of line end.
+fn rewrite(path: &Path, text: &str) -> Result<()> {
+    let refusal = |reason: &dyn Display| Error::input(format!("can't write {}: {reason}", path.display()));
+    let destination = Destination::find(path)?;
+    let Some(file) = destination.file() else {
+        return Err(refusal(&"it is a device, a pipe or the output").with_hint("`fmt -` formats standard input"));
+    };
+    let old = fs::read(file).map_err(|error| refusal(&error))?;
     if flate2::read::GzDecoder::new(&old[..]).header().is_some() {
-        return Err(io::Error::other("it is compressed; unzip it first"));
+        return Err(refusal(&"it is compressed; unzip it first"));
     }
     let has_returns = encoding_rs::UTF_8.decode(&old).0.contains("\r\n");
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    file.write_all(text.replace('\n', if has_returns { "\r\n" } else { "\n" }).as_bytes())?;
-    file.as_file().set_permissions(permissions)?;
-    file.as_file().sync_all()?;
-    file.persist(&path)?;
-    Ok(())
+    let text = if has_returns { &text.replace('\n', "\r\n") } else { text };
+    destination.write(|out| out.write_all(text.as_bytes()))
 }

@@ -8,7 +8,7 @@ use clap::{Args, ValueHint};
 
 use super::limits::LimitFlags;
 use crate::watch::Watch;
-use crate::{Error, KnowledgeBase, Result, Script};
+use crate::{Error, FileAccess, KnowledgeBase, Result, Script};
 
 #[derive(Args)]
 pub(super) struct Inputs {
@@ -33,6 +33,9 @@ pub(super) struct Settings {
     /// Let no two variables of one `all` or question take the same value, as in SNePS 2
     #[arg(long)]
     uvbr: bool,
+    /// Let no statement read or write a file; those that the command line names are still read
+    #[arg(long)]
+    no_files: bool,
     #[command(flatten)]
     limits: LimitFlags,
 }
@@ -51,6 +54,9 @@ impl Settings {
 
     /// Sets `kb` up. Any warnings wait in it.
     pub fn apply(&self, kb: &mut KnowledgeBase) -> Result<()> {
+        // A program that has switched files off for its users keeps them off.
+        let is_barred = self.no_files || kb.file_access() == FileAccess::None;
+        kb.set_file_access(if is_barred { FileAccess::None } else { FileAccess::All });
         self.limits.apply(kb)?;
         self.threads.map_or_else(start_threads, |threads| kb.set_threads(threads))?;
         if self.uvbr {

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::console::counted;
+use super::console::{adapted, counted};
 use crate::{Handle, KnowledgeBase};
 
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -21,8 +21,8 @@ pub(super) struct Line {
 
 struct Work {
     started: Instant,
-    /// When anything else was last written.
-    quiet_since: Instant,
+    /// When anything else was last written, unless that is still going on.
+    quiet_since: Option<Instant>,
     handle: Handle,
     rows_before: usize,
 }
@@ -35,7 +35,7 @@ pub(super) fn start(kb: &KnowledgeBase) -> Working {
     static TICKER: Once = Once::new();
     if io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb") {
         let (now, handle) = (Instant::now(), kb.handle());
-        hide().work = Some(Work { started: now, quiet_since: now, rows_before: handle.progress(), handle });
+        hide().work = Some(Work { started: now, quiet_since: Some(now), rows_before: handle.progress(), handle });
         // Without its thread, there is only no progress line.
         TICKER.call_once(|| drop(std::thread::Builder::new().spawn(tick)));
     }
@@ -56,24 +56,35 @@ fn lock() -> MutexGuard<'static, Line> {
 pub(super) fn hide() -> MutexGuard<'static, Line> {
     let mut line = lock();
     if std::mem::take(&mut line.is_shown) {
-        _ = io::stderr().write_all(ERASE.as_bytes());
+        _ = adapted(io::stderr()).write_all(ERASE.as_bytes());
     }
-    line.work.iter_mut().for_each(|work| work.quiet_since = Instant::now());
+    if let Some(work) = &mut line.work {
+        work.quiet_since = Some(Instant::now());
+    }
     line
+}
+
+/// Erases the line, and keeps it away until the next call of [`hide`], for output that `into` writes by itself.
+pub(super) fn suspend() {
+    if let Some(work) = &mut hide().work {
+        work.quiet_since = None;
+    }
 }
 
 fn tick() {
     for spinner in ['|', '/', '-', '\\'].into_iter().cycle() {
         std::thread::sleep(TICK);
         let mut line = lock();
-        let is_due = |work: &&Work| work.started.elapsed() > PATIENCE && work.quiet_since.elapsed() > 2 * TICK;
+        let is_due = |work: &&Work| {
+            work.started.elapsed() > PATIENCE && work.quiet_since.is_some_and(|since| since.elapsed() > 2 * TICK)
+        };
         if let Some(work) = line.work.as_ref().filter(is_due) {
             let rows = work.handle.progress().saturating_sub(work.rows_before);
             let made = if rows > 0 { format!(", {} made", counted(rows, "row")) } else { String::new() };
             // With wrapping off, the line stays one line on a narrow terminal, and so can be erased.
             let text =
                 format!("{spinner} working for {:.1} s{made}; Ctrl-C stops it", work.started.elapsed().as_secs_f64());
-            _ = io::stderr().write_all(format!("{ERASE}\x1b[?7l{text}\x1b[?7h").as_bytes());
+            _ = adapted(io::stderr()).write_all(format!("{ERASE}\x1b[?7l{text}\x1b[?7h").as_bytes());
             line.is_shown = true;
         }
     }

@@ -6,11 +6,13 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 
-use super::console::{self, MOST_SHOWN, Palette, counted};
+use super::console::{self, MOST_SHOWN, Output, Palette, counted};
 use super::inputs::Inputs;
 use super::output::{Format, Printer};
 use super::{Status, profile, progress};
-use crate::{Checker, Diagnostic, Ending, Error, ErrorKind, Event, KnowledgeBase, Result, Script, Severity};
+use crate::destination::unless_closed;
+use crate::watch::Timed;
+use crate::{Checker, Diagnostic, Error, ErrorKind, Event, KnowledgeBase, Reply, Result, Script, Severity};
 
 /// Past this many replies, a pipe or a file gets them only so often.
 const PROMPT_REPLIES: usize = 100;
@@ -44,67 +46,101 @@ pub(super) fn run(kb: &mut KnowledgeBase, options: &Options) -> Result<Status> {
 fn run_scripts(kb: &mut KnowledgeBase, options: &Options) -> Result<Status> {
     let scripts: Vec<Script> = options.inputs.scripts().collect::<Result<_>>()?;
     let _working = progress::start(kb);
-    let (mut checker, mut warnings, mut status) = (Checker::default(), 0, Status::Done);
-    let mut report = |diagnostic: &Diagnostic| {
-        warnings += usize::from(diagnostic.severity == Severity::Warning);
-        if warnings <= MOST_SHOWN || diagnostic.severity != Severity::Warning {
-            console::report(diagnostic);
-        }
-    };
     options.inputs.settings.apply(kb)?;
-    kb.take_diagnostics().iter().for_each(&mut report);
-
-    let mut printer =
-        Printer::new(options.format, Palette::of_stdout(), BufWriter::new(kb.watch().timed(io::stdout().lock())));
-    let (mut written, mut flushed, mut replies, is_terminal) = (Ok(()), Instant::now(), 0, io::stdout().is_terminal());
-    // A reader that has seen enough must not make an untested expectation look like one that held.
-    let has_tests = scripts.iter().any(|script| script.source.text.contains("expect"));
+    let (mut checker, mut reporter) = (Checker::default(), Reporter::new(kb, options.format));
+    reporter.report_all(&kb.take_diagnostics());
     for (position, script) in scripts.iter().enumerate() {
+        let mut written = Ok(());
         let ending = kb.run_checked(script, &mut checker, |event| {
-            match event {
-                Event::Reply(_) | Event::Diagnostic(_) if written.is_err() => {}
-                Event::Reply(reply) => {
-                    let _hidden = progress::hide();
-                    written = printer.reply(&reply);
-                    // A write for each of thousands of quick answers would cost more than finding them.
-                    replies += 1;
-                    if is_terminal || replies < PROMPT_REPLIES || flushed.elapsed() > FLUSH_INTERVAL {
-                        (written, flushed) = (
-                            std::mem::replace(&mut written, Ok(())).and_then(|()| printer.out.flush()),
-                            Instant::now(),
-                        );
-                    }
-                }
-                Event::Diagnostic(diagnostic) => {
-                    written = printer.out.flush();
-                    report(&diagnostic);
-                }
-                Event::Unmet(error) => {
-                    written = std::mem::replace(&mut written, Ok(())).and_then(|()| printer.out.flush());
-                    report(error.diagnostic());
-                    status = Status::Unexpected;
-                }
+            if written.is_ok() {
+                written = reporter.show(event);
             }
-            if written.is_ok() || has_tests { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
+        let written = written.and_then(|()| reporter.flush());
         if ending.as_ref().is_err_and(|error| error.kind() == ErrorKind::Input) {
-            _ = printer.out.flush();
             checker.excuse_unrun(scripts[position..].iter().map(|script| &*script.source.text));
-            kb.last_warnings(&mut checker).iter().for_each(&mut report);
+            reporter.report_all(&kb.last_warnings(&mut checker));
         }
-        if ending? == Ending::Stopped {
-            break;
-        }
+        ending?;
+        written.map_err(console::unwritten)?;
     }
-    let written = written.and_then(|()| printer.out.flush());
-    if written.is_err() {
-        return console::after_writing(written).and(Ok(status));
-    }
-    kb.last_warnings(&mut checker).iter().for_each(&mut report);
+    reporter.report_all(&kb.last_warnings(&mut checker));
+    let Reporter { warnings, status, .. } = reporter;
     console::report_unshown(warnings);
     kb.check_modes()?;
     if options.deny_warnings && warnings > 0 && status == Status::Done {
         return Err(Error::input(format!("{}, which --deny-warnings forbids", counted(warnings, "warning"))));
     }
     Ok(status)
+}
+
+/// Shows a run's replies and diagnostics in their order.
+struct Reporter {
+    printer: Printer<BufWriter<Timed<Output>>>,
+    is_terminal: bool,
+    flushed: Instant,
+    replies: usize,
+    warnings: usize,
+    status: Status,
+}
+
+impl Reporter {
+    fn new(kb: &KnowledgeBase, format: Format) -> Self {
+        Self {
+            printer: Printer::new(format, Palette::of_stdout(), BufWriter::new(kb.watch().timed(console::output()))),
+            is_terminal: io::stdout().is_terminal(),
+            flushed: Instant::now(),
+            replies: 0,
+            warnings: 0,
+            status: Status::Done,
+        }
+    }
+
+    fn show(&mut self, event: Event) -> io::Result<()> {
+        if !matches!(event, Event::Reply(_)) {
+            self.flush()?;
+        }
+        match event {
+            Event::Reply(reply) => self.reply(&reply)?,
+            Event::Diagnostic(diagnostic) => self.report(&diagnostic),
+            Event::Unmet(error) => {
+                self.report(error.diagnostic());
+                self.status = Status::Unexpected;
+            }
+            Event::Streaming => progress::suspend(),
+        }
+        Ok(())
+    }
+
+    fn reply(&mut self, reply: &Reply) -> io::Result<()> {
+        let _hidden = progress::hide();
+        unless_closed(self.printer.reply(reply))?;
+        // A write for each of thousands of quick answers would cost more than finding them.
+        self.replies += 1;
+        if self.is_terminal || self.replies < PROMPT_REPLIES || self.flushed.elapsed() > FLUSH_INTERVAL {
+            self.flush()?;
+        }
+        Ok(())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        unless_closed(self.printer.out.flush())?;
+        self.flushed = Instant::now();
+        Ok(())
+    }
+
+    fn report(&mut self, diagnostic: &Diagnostic) {
+        let is_warning = diagnostic.severity == Severity::Warning;
+        self.warnings += usize::from(is_warning);
+        if !is_warning || self.warnings <= MOST_SHOWN {
+            console::report(diagnostic);
+        }
+    }
+
+    fn report_all(&mut self, diagnostics: &[Diagnostic]) {
+        for diagnostic in diagnostics {
+            self.report(diagnostic);
+        }
+    }
 }

@@ -1,6 +1,5 @@
 //! Questions.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use hashbrown::HashSet;
@@ -62,18 +61,13 @@ impl KnowledgeBase {
         self.limited(|kb| kb.solve(&asked, true, false, None, |found, _| found.count()))
     }
 
-    /// Answers a question in a rule file that lies in `folder`.
-    pub(super) fn outcome(&mut self, question: &Question<'_>, source: &Arc<Source>, folder: &Path) -> Result<Outcome> {
+    /// Answers a question in a rule file.
+    pub(super) fn outcome(&mut self, question: &Question<'_>, source: &Arc<Source>) -> Result<Outcome> {
         let asked = self.asked(&question.formula, source, &[])?;
         if question.kind == Asking::Count {
             return self.solve(&asked, true, false, None, |found, _| Outcome::Count(found.count()));
         }
         let answers = self.answers(&asked, question, source)?;
-        if let Some(name) = &question.into {
-            self.write_into(&answers, &folder.join(&*name.text))
-                .map_err(|error| error.or_at(&Site::new(source, name.span)))?;
-            return Ok(Outcome::Written(answers.wanted().len()));
-        }
         let as_bindings = matches!(question.kind, Asking::TrueBindings | Asking::FalseBindings);
         Ok(if as_bindings { Outcome::Bindings(answers) } else { Outcome::Instances(answers) })
     }

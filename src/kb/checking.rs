@@ -117,10 +117,7 @@ impl KnowledgeBase {
                 ControlFlow::Continue(())
             });
             faults.errors.append(&mut checker.errors);
-            match ending {
-                Ok(Ending::Stopped) => break,
-                other => faults.errors.extend(other.err()),
-            }
+            faults.errors.extend(ending.err());
         }
         checker.purpose = Purpose::Answer;
         faults.warnings.extend(self.last_warnings(checker));
@@ -204,13 +201,7 @@ impl KnowledgeBase {
         let is_built_in = usize::from(matches!(action, Action::LoadLibrary(_) | Action::Plugin { .. }));
         checker.built_in_depth += is_built_in;
         let result = match (action, checker.purpose) {
-            (Action::Ask(question), Purpose::Check) => {
-                let absent = question.into.iter().filter(|name| !script.folder().join(&*name.text).exists());
-                checker
-                    .unwritten
-                    .extend(absent.map(|name| site.source.text[name.span.start..name.span.end].to_owned()));
-                self.check_question(question, script)
-            }
+            (Action::Ask(question), Purpose::Check) => self.check_question(question, script, run),
             (Action::Why(formula), Purpose::Check) => self.compile_question(formula, None, &site.source).map(drop),
             (Action::Lookup(formula), Purpose::Check) => self.sought(formula, site).map(drop),
             (Action::Listing(Listing::Asserted(name)), Purpose::Check) => self.within_named(name.as_ref(), |_| Ok(())),
@@ -257,12 +248,18 @@ impl KnowledgeBase {
     }
 
     /// Finds the faults of a question that don't depend on its answers.
-    fn check_question(&mut self, question: &Question<'_>, script: &Script) -> Result<()> {
+    fn check_question(&mut self, question: &Question<'_>, script: &Script, run: &mut Run<'_>) -> Result<()> {
+        if let Some(name) = &question.into
+            && let Ok(folder) = run.folder(script)
+            && !folder.join(&*name.text).exists()
+            && let Some(checker) = run.checker.as_deref_mut()
+        {
+            checker.unwritten.push(script.source.text[name.span.start..name.span.end].to_owned());
+        }
         let order_by = question.order_by.as_ref().map(|by| &by.0);
         let asked = self.compile_question(&question.formula, order_by, &script.source)?;
         if let Some(name) = question.into.as_ref() {
-            let path = script.folder().join(&*name.text);
-            self.format_for(&path).map_err(|error| error.or_at(&Site::new(&script.source, name.span)))?;
+            self.target(name, script, run)?;
         }
         // One that stops early may never get to the fault.
         if question.stop.is_some() {

@@ -1,7 +1,5 @@
 //! `expect`, `expect-none` and `expect-count`: tests of a knowledge base.
 
-use std::path::Path;
-
 use super::{KnowledgeBase, Outcome};
 use crate::diagnostic::{Error, ErrorKind, Result, Site};
 use crate::syntax::{Expected, Question};
@@ -23,7 +21,7 @@ impl KnowledgeBase {
         };
         let mut message =
             format!("expected {wanted}, but found {}", if found == 0 { "none".into() } else { format!("{found}:") });
-        if let Outcome::Instances(shown) = self.outcome(question, &site.source, Path::new(""))? {
+        if let Outcome::Instances(shown) = self.outcome(question, &site.source)? {
             message.extend(shown.iter().map(|answer| format!("\n{answer}")));
             message.extend((found > shown.len()).then(|| format!("\nand {} more", found - shown.len())));
         }

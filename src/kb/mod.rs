@@ -10,6 +10,7 @@ mod expect;
 mod facts;
 mod forward;
 mod hypotheses;
+mod into;
 mod labels;
 mod limited;
 mod prefetch;
@@ -40,6 +41,7 @@ pub use script::{Ending, Script};
 use wffs::Wffs;
 pub use why::Hypothesis;
 
+use crate::access::FileAccess;
 use crate::compile::Program;
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::eval::{Engine, Profile, Profiler};
@@ -78,6 +80,7 @@ pub struct KnowledgeBase {
     /// How many of a question's answers may get a label, which costs a term each.
     pub(crate) most_labels: usize,
     policy: Policy,
+    file_access: FileAccess,
     diagnostics: Vec<Diagnostic>,
     /// Those among the answers to a recent question, for the prompt to offer their culprits.
     met_contradictions: Vec<Contradiction>,
@@ -107,6 +110,7 @@ impl KnowledgeBase {
             display: DisplayMode::Unlabeled,
             most_labels: usize::MAX,
             policy: Policy::default(),
+            file_access: FileAccess::default(),
             diagnostics: Vec::new(),
             met_contradictions: Vec::new(),
             pool: None,
@@ -195,6 +199,16 @@ impl KnowledgeBase {
         self.pool =
             Some(Arc::new(pool.map_err(|error| Error::limit(format!("can't start {threads} threads: {error}")))?));
         Ok(())
+    }
+
+    /// Whose statements may read and write files.
+    pub fn file_access(&self) -> FileAccess {
+        self.file_access
+    }
+
+    /// Says whose statements may read and write files from now on, here and in later forks.
+    pub fn set_file_access(&mut self, access: FileAccess) {
+        self.file_access = access;
     }
 
     /// A handle that can cancel this knowledge base's work, and shows its progress.

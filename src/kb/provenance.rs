@@ -39,10 +39,6 @@ impl Provenance {
         self.files.extend(file.canonicalize());
     }
 
-    pub fn has_read(&self, file: &Path) -> bool {
-        file.canonicalize().is_ok_and(|file| self.files.contains(&file))
-    }
-
     /// Notes rows, which lie end to end, and the place of each.
     pub fn stated(&mut self, predicate: PredicateId, rows: &[TermId], sites: impl IntoIterator<Item = Site>) {
         let stated = Arc::make_mut(self.facts.entry(predicate).or_default());

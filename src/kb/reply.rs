@@ -14,6 +14,8 @@ pub enum Event {
     Diagnostic(Diagnostic),
     /// An expectation has failed. The run goes on.
     Unmet(Error),
+    /// `into` is about to write to a device or a pipe. A listener that buffers its own output should flush it.
+    Streaming,
 }
 
 /// A question and what came of it.

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::prefetch::read_ahead;
 use super::reply::one_line;
 use super::{Event, KnowledgeBase, Outcome, Reply};
+use crate::access::FileAccess;
 use crate::check::{Checker, Purpose};
 use crate::compile::Best;
 use crate::compile::resolve::{Assertion, Resolver};
@@ -42,16 +43,12 @@ impl Script {
     }
 
     /// Statements that come from no file. Messages call them `name`, and their paths start from the
-    /// current folder.
+    /// current folder. They may use files only with [`FileAccess::All`].
     ///
     /// # Errors
     /// The bytes are not UTF-8, nor UTF-16 with a byte-order mark.
     pub fn bytes(name: &str, bytes: &[u8]) -> Result<Self> {
         Ok(Self { source: syntax::decode(name, bytes)?, path: None })
-    }
-
-    pub(super) fn folder(&self) -> &Path {
-        self.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""))
     }
 }
 
@@ -60,7 +57,7 @@ impl Script {
 pub enum Ending {
     /// It ran to its last statement.
     Finished,
-    /// `lisp` or the listener ended the run.
+    /// Its own `lisp` or the listener ended it.
     Stopped,
 }
 
@@ -73,23 +70,36 @@ pub(super) struct Run<'l> {
     /// The constants of the latest runs of facts, as long as only assertions stand between those.
     pub seen: Option<Seen>,
     is_silent: bool,
+    /// The setting that keeps this run from files, if one does.
+    barred_by: Option<FileAccess>,
+    /// Whether the listener has ended the run.
     pub is_stopped: bool,
 }
 
 impl Run<'_> {
+    /// The folder that a script's paths start from. Every statement gets its paths from here, so none can
+    /// touch a file unless that is allowed.
+    pub fn folder<'s>(&self, script: &'s Script) -> Result<&'s Path> {
+        match self.barred_by {
+            Some(access) => Err(access.refusal()),
+            None => Ok(script.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""))),
+        }
+    }
+
     fn reply(&mut self, site: &Site, outcome: Outcome) {
         if !self.is_silent {
             self.send(Event::Reply(Reply { question: one_line(site.text()), outcome }));
         }
     }
 
-    fn send(&mut self, event: Event) {
+    pub fn send(&mut self, event: Event) {
         self.is_stopped |= (self.listener)(event).is_break();
     }
 }
 
 impl KnowledgeBase {
-    /// Runs statements, and drops the answers to any questions among them.
+    /// Runs statements, and drops the answers to any questions among them. They may use files only with
+    /// [`FileAccess::All`].
     ///
     /// # Errors
     /// After a syntax error, nothing has run, and after a failed expectation, everything. After any other error, the
@@ -134,19 +144,28 @@ impl KnowledgeBase {
         checker: Option<&mut Checker>,
         mut listener: impl FnMut(Event) -> ControlFlow<()>,
     ) -> Result<Ending> {
+        let barred_by = match self.file_access {
+            FileAccess::All => None,
+            FileAccess::RuleFiles if script.path.is_some() => None,
+            access => Some(access),
+        };
         let mut run = Run {
             checker,
             listener: &mut listener,
             open_files: Vec::new(),
             seen: None,
             is_silent: false,
+            barred_by,
             is_stopped: false,
         };
-        self.limited(|kb| kb.run_script(script, &mut run).and_then(|()| kb.commit()))?;
-        Ok(if run.is_stopped { Ending::Stopped } else { Ending::Finished })
+        self.limited(|kb| {
+            let ending = kb.run_script(script, &mut run)?;
+            kb.commit()?;
+            Ok(ending)
+        })
     }
 
-    fn run_script(&mut self, script: &Script, run: &mut Run<'_>) -> Result<()> {
+    fn run_script(&mut self, script: &Script, run: &mut Run<'_>) -> Result<Ending> {
         let commands = self.registry.command_words();
         let is_command = |word: &str| commands.iter().any(|command| command == word);
         let (source, limits, mut runs) = (&script.source, self.limits(), Runs::default());
@@ -165,21 +184,21 @@ impl KnowledgeBase {
             run.open_files.push(canonical);
         }
         let (mut statements, mut queue) = (statements().flatten(), VecDeque::new());
-        loop {
+        let ending = loop {
             if queue.is_empty() {
                 read_ahead(&mut statements, &mut queue);
                 if run.checker.as_ref().is_none_or(|checker| checker.purpose == Purpose::Answer) {
                     self.prefetch(&queue, &script.source)?;
                 }
             }
-            let Some(statement) = queue.pop_front() else { break };
+            let Some(statement) = queue.pop_front() else { break Ending::Finished };
             self.run_in_turn(&statement, script, run)?;
-            if run.is_stopped {
-                break;
+            if run.is_stopped || matches!(statement.action, Action::Lisp) {
+                break Ending::Stopped;
             }
-        }
+        };
         run.open_files.truncate(outer);
-        Ok(())
+        Ok(ending)
     }
 
     /// Runs a statement within the limits, and passes its notes and warnings on.
@@ -203,7 +222,7 @@ impl KnowledgeBase {
         script: &Script,
         run: &mut Run<'_>,
     ) -> Result<()> {
-        let (source, folder) = (&script.source, script.folder());
+        let source = &script.source;
         match &statement.action {
             Action::Assert(formula) => {
                 let assertion = self.resolver(site).assertion(formula)?;
@@ -218,7 +237,13 @@ impl KnowledgeBase {
                 self.wffs.note_assertion(site);
                 run.reply(site, self.assert_and_infer(formula, site)?);
             }
-            Action::Ask(question) => run.reply(site, self.outcome(question, source, folder)?),
+            Action::Ask(question) => {
+                let outcome = match &question.into {
+                    Some(name) => self.answer_into(question, name, script, run)?,
+                    None => self.outcome(question, source)?,
+                };
+                run.reply(site, outcome);
+            }
             Action::Lookup(formula) => run.reply(site, self.look_up(formula, site)?),
             Action::Why(formula) => {
                 let asked = self.asked(formula, source, &[])?;
@@ -237,7 +262,8 @@ impl KnowledgeBase {
                 self.unmet(*count, question, site)?.into_iter().for_each(|error| run.send(Event::Unmet(error)));
             }
             Action::Load { path, show_answers } => {
-                let (inner, was_silent) = (Script::read(&folder.join(&*path.text), &self.watch)?, run.is_silent);
+                let inner = Script::read(&run.folder(script)?.join(&*path.text), &self.watch)?;
+                let was_silent = run.is_silent;
                 run.is_silent |= !show_answers;
                 with_stack(|| self.run_script(&inner, run))?;
                 run.is_silent = was_silent;
@@ -247,7 +273,7 @@ impl KnowledgeBase {
                 self.run_script(&Script::bytes(&format!("<library {}>", name.text), text.as_bytes())?, run)?;
             }
             Action::LoadFacts(load) => {
-                self.run_load_facts(load, folder, site)?;
+                self.run_load_facts(load, run.folder(script)?, site)?;
                 self.revise(None, site)?;
             }
             Action::Keep { predicate, greatest } => {
@@ -270,8 +296,7 @@ impl KnowledgeBase {
             }
             Action::ClearKb => self.clear()?,
             Action::ClearInfer => self.engine.reset(),
-            Action::Lisp => run.is_stopped = true,
-            Action::Ignored => {}
+            Action::Lisp | Action::Ignored => {}
         }
         Ok(())
     }
@@ -313,7 +338,7 @@ impl KnowledgeBase {
         }
         let mut invocation = Invocation {
             arguments: &values,
-            folder: script.folder(),
+            folder: run.folder(script),
             effects: Vec::new(),
             paths: Default::default(),
             states: self.states.clone(),
@@ -323,10 +348,17 @@ impl KnowledgeBase {
             kb.engine.reset();
             Ok(())
         })?;
-        self.on_pool(|_| Registry::guard(|| command.run(&mut invocation)))
-            .unwrap_or_else(|panic| Err(Error::input(format!("`{}` failed: {panic}", word.text))))?;
+        let result = self.on_pool(|_| Registry::guard(|| command.run(&mut invocation)));
+        let paths = invocation.paths.take();
+        // The command may have hidden the refusal, or put an error of its own in its place.
+        if !paths.is_empty() {
+            invocation.folder?;
+        }
+        result.unwrap_or_else(|panic| Err(Error::input(format!("`{}` failed: {panic}", word.text))))?;
         self.states = invocation.states;
-        invocation.paths.take().iter().for_each(|path| self.provenance.read(path));
+        for path in &paths {
+            self.provenance.read(path);
+        }
         for effect in invocation.effects {
             match effect {
                 Effect::Assert(formula) => {

@@ -10,6 +10,9 @@ use crate::table::{Header, Table};
 use crate::term::{Form, Value};
 use crate::watch::Watch;
 
+/// No system allows a zero byte in a path.
+const NO_PATH: &str = "\0";
+
 /// A statement that starts with its own word, as `load-data` does.
 pub trait Command: Send + Sync + 'static {
     /// The word that starts the statement.
@@ -53,7 +56,8 @@ pub(crate) enum Effect {
 /// One use of a [`Command`].
 pub struct Invocation<'a> {
     pub(crate) arguments: &'a [Value],
-    pub(crate) folder: &'a Path,
+    /// An error if the statement may not use files.
+    pub(crate) folder: Result<&'a Path>,
     pub(crate) effects: Vec<Effect>,
     pub(crate) paths: RefCell<Vec<PathBuf>>,
     pub(crate) states: States,
@@ -67,26 +71,37 @@ impl<'a> Invocation<'a> {
     }
 
     /// The file that `name` means in this statement's rule file. `into` will refuse to overwrite it.
+    ///
+    /// If the statement [may not use files](crate::FileAccess), this is a path that can't be opened, and the
+    /// statement fails whatever the command returns.
     pub fn path(&self, name: &str) -> PathBuf {
-        let path = self.folder.join(name);
+        let path = match self.folder {
+            Ok(folder) => folder.join(name),
+            Err(_) => PathBuf::from(NO_PATH),
+        };
         self.paths.borrow_mut().push(path.clone());
         path
+    }
+
+    fn allowed_path(&self, name: &str) -> Result<PathBuf> {
+        let path = self.path(name);
+        self.folder.clone().map(|_| path)
     }
 
     /// The bytes of the file that `name` means, unzipped if they are gzipped.
     ///
     /// # Errors
-    /// It can't be read within the knowledge base's limits.
+    /// The statement may not use files, or it can't be read within the knowledge base's limits.
     pub fn read(&self, name: &str) -> Result<Vec<u8>> {
-        crate::table::read_bytes(&self.path(name), &self.watch)
+        crate::table::read_bytes(&self.allowed_path(name)?, &self.watch)
     }
 
     /// Opens the data file that `name` means. Reading its rows fails once a limit is reached.
     ///
     /// # Errors
-    /// As for [`Table::open`].
+    /// The statement may not use files, or as for [`Table::open`].
     pub fn table(&self, name: &str, header: Header<'_>) -> Result<Table> {
-        Table::open_watched(&self.path(name), header, &self.watch)
+        Table::open_watched(&self.allowed_path(name)?, header, &self.watch)
     }
 
     /// The knowledge base's one value of type `T`, if a command has [set](Self::set_state) one.
@@ -111,7 +126,7 @@ impl<'a> Invocation<'a> {
         self.effects.push(Effect::Rows { predicate: predicate.to_owned(), arity, values, cells });
     }
 
-    /// Runs statements, as if they stood in place of the command.
+    /// Runs statements, as if they stood in place of the command. They may use files only if it may.
     pub fn tell(&mut self, statements: impl Into<String>) {
         self.effects.push(Effect::Tell(statements.into()));
     }

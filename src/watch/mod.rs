@@ -8,6 +8,9 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+#[cfg(feature = "cli")]
+pub(crate) use streams::Timed;
+
 use crate::diagnostic::{Error, Result};
 use crate::limits::{Limits, raising};
 
@@ -153,14 +156,17 @@ impl Watch {
     /// Like [`Self::check`], but it does not look at the memory anew, and so is cheap enough for every row.
     #[inline]
     pub fn check_signals(&self) -> Result<()> {
+        self.check_cancelled()?;
         let signals = &self.handle.0;
-        if signals.is_cancelled.load(Ordering::Relaxed) {
-            return Err(Error::cancelled());
-        }
         if signals.is_short.load(Ordering::Relaxed) {
             return signals.shortage().clone().map_or(Ok(()), Err);
         }
         self.check_time()
+    }
+
+    #[inline]
+    fn check_cancelled(&self) -> Result<()> {
+        if self.handle.0.is_cancelled.load(Ordering::Relaxed) { Err(Error::cancelled()) } else { Ok(()) }
     }
 
     #[inline]

@@ -29,7 +29,7 @@ impl Watch {
         }
     }
 
-    /// A writer that fails once the time has run out. [`Error::of_writing`] gives that error back.
+    /// A writer that fails once the time has run out or the work is cancelled. [`Error::of_writing`] gives that error back.
     pub fn timed<W: Write>(&self, out: W) -> Timed<W> {
         Timed { out, watch: self.clone(), late_bytes: 0 }
     }
@@ -44,7 +44,7 @@ pub(crate) struct Timed<W> {
 impl<W: Write> Write for Timed<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let bytes = &bytes[..bytes.len().min(UNCHECKED_BYTES)];
-        if let Err(error) = self.watch.check_time() {
+        if let Err(error) = self.watch.check_cancelled().and_then(|()| self.watch.check_time()) {
             self.late_bytes += bytes.len();
             if self.late_bytes > LATE_BYTES {
                 return Err(io::Error::other(error));
@@ -63,6 +63,9 @@ impl Error {
     pub(crate) fn of_writing(what: &dyn std::fmt::Display, error: io::Error) -> Self {
         match error.downcast::<Self>() {
             Ok(error) => error.prefixed(format!("{what} is cut short")),
+            Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
+                Self::limit(format!("can't write {what}: {error}"))
+            }
             Err(error) => Self::input(format!("can't write {what}: {error}")),
         }
     }

@@ -1,6 +1,6 @@
 //! The `belfrog` program, as a shell user meets it.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::Write;
 use std::process::{Command, Stdio};
 
 use serde_json::json;
@@ -245,15 +245,18 @@ fn wrong_usage_exits_with_2() {
 }
 
 #[test]
-fn a_closed_pipe_ends_the_run_quietly() {
-    for format in ["text", "json", "csv"] {
-        // The first reply overfills a pipe, and the second would be an error.
-        let arguments = ["run", "--format", format, "-e", "ask Between(1000000,1030000,?x)", "-e", "Less(?x,1)?"];
-        let mut child = program(&arguments).spawn().unwrap();
-        assert!(!BufReader::new(child.stdout.take().unwrap()).fill_buf().unwrap().is_empty());
-        let output = child.wait_with_output().unwrap();
-        assert_eq!((output.status.code(), &*String::from_utf8_lossy(&output.stderr)), (Some(0), ""), "{format}");
+fn lisp_ends_only_its_own_file() {
+    let folder = folder_with(&[
+        ("a.snlog", "N(1).\nload \"inner.snlog\"\nN(3).\nlisp\nN(0)."),
+        ("inner.snlog", "N(2).\nlisp\n(format t \"done\")"),
+        ("b.snlog", "N(4).\nexpect-count 4 N(?x)\nexpect N(5)"),
+    ]);
+    for command in [&["run"][..], &["check"], &[]] {
+        let ran = run_in(&folder, &[command, &["a.snlog", "b.snlog"]].concat(), "");
+        assert_eq!((ran.status, ran.errors.matches("error:").count()), (Some(4), 1), "{}", ran.errors);
+        assert_mentions(ran.errors, &["b.snlog:3"]);
     }
+    assert_eq!(run_in(&folder, &[], "demo \"inner.snlog\"\naskcount N(?x)\nlisp\naskcount N(?x)\n").clean(), "1\n");
 }
 
 #[test]

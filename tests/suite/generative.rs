@@ -7,6 +7,7 @@ const CLINIC: &str = "age,smoker,ill,ward\n71,yes,yes,a\n64,No,no,b\n,yes,yes,a\
 /// Loads each text under its name, which a weight clause may follow.
 fn load(tables: &[(&str, &str)]) -> Result<KnowledgeBase> {
     let (mut kb, folder) = (KnowledgeBase::new(), tempfile::tempdir().unwrap());
+    kb.set_file_access(belfrog::FileAccess::All);
     for (name, text) in tables {
         let (name, clause) = name.split_once(' ').unwrap_or((name, ""));
         let path = folder.path().join("data.csv");

@@ -133,10 +133,11 @@ fn output_that_is_cut_short_says_so() {
         assert_eq!(ran.status, Some(3));
         assert_mentions(&ran.errors, &["the output is cut short"]);
     }
-    let folder = folder_with(&[]);
+    let folder = folder_with(&[("t.csv", "old")]);
     let ran = run_in(&folder, &["run", "-", "--max-time", "1"], &format!("{program} into \"t.csv\""));
-    assert_stops(ran, &["t.csv is cut short"]);
-    assert_eq!(std::fs::read(folder.path().join("t.csv")).unwrap(), b"");
+    assert_stops(ran, &["t.csv is left as it was"]);
+    assert_eq!(std::fs::read(folder.path().join("t.csv")).unwrap(), b"old");
+    assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 1);
 }
 
 #[test]

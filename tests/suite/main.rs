@@ -1,6 +1,8 @@
 //! The integration tests, in one binary so that they link once.
 
 #[cfg(feature = "cli")]
+mod access;
+#[cfg(feature = "cli")]
 mod bayes;
 mod bayes_random;
 #[cfg(feature = "cli")]
@@ -30,3 +32,5 @@ mod prompt;
 mod property;
 #[cfg(all(feature = "cli", unix))]
 mod terminal;
+#[cfg(all(feature = "cli", unix))]
+mod writing;

@@ -82,6 +82,16 @@ fn tab_completes_and_history_outlives_the_session() {
 }
 
 #[test]
+fn no_history_is_kept_without_files() {
+    let home = folder_with(&[]);
+    let mut terminal = Terminal::open(&home, &["--no-files"], "1");
+    terminal.press("askcount Between(1,7,?x)\r").until("\n7\r\n");
+    terminal.press("\x04");
+    assert!(terminal.child.wait().unwrap().success());
+    assert_eq!(std::fs::read_dir(&home).unwrap().count(), 0);
+}
+
+#[test]
 fn ctrl_c_stops_a_question_and_keeps_the_knowledge_base() {
     let home = folder_with(&[]);
     let mut terminal = Terminal::open(&home, &[], "1");

@@ -11,7 +11,7 @@ use rustyline::{Context, Helper};
 use super::{Request, help};
 use crate::cli::console::Palette;
 use crate::term::spelling::{quoted_length, reads_bare};
-use crate::{Fold, syntax};
+use crate::{FileAccess, Fold, syntax};
 
 const KEYWORDS: [&str; 10] =
     ["all(", "andor(", "thresh(", "nexists(", "unproven(", "xor{", "nand{", "nor{", "iff{", "order-by "];
@@ -22,13 +22,14 @@ pub(super) struct Assistant {
     /// Each completion, with the space or the bracket that follows it.
     commands: Vec<String>,
     predicates: Vec<String>,
-    files: FilenameCompleter,
+    /// There is none if statements may not use files.
+    files: Option<FilenameCompleter>,
     brackets: MatchingBracketHighlighter,
 }
 
 impl Assistant {
-    pub fn new(palette: Palette) -> Self {
-        Self { palette, ..Self::default() }
+    pub fn new(palette: Palette, access: FileAccess) -> Self {
+        Self { palette, files: (access != FileAccess::None).then(FilenameCompleter::new), ..Self::default() }
     }
 
     pub fn learn<'a>(&mut self, plugin_commands: &[String], predicates: impl Iterator<Item = (&'a str, bool)>) {
@@ -81,7 +82,10 @@ impl Completer for Assistant {
 
     fn complete(&self, line: &str, position: usize, _: &Context<'_>) -> rustyline::Result<(usize, Vec<Pair>)> {
         if is_in_quotes(&line[..position]) {
-            return self.files.complete_path(line, position);
+            return match &self.files {
+                Some(files) => files.complete_path(line, position),
+                None => Ok((position, Vec::new())),
+            };
         }
         let (start, words) = self.words(&line[..position]);
         let pair =

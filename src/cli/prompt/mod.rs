@@ -6,14 +6,15 @@ mod help;
 mod interrupt;
 mod reader;
 
-use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use super::console::{self, Palette};
+use super::console::{self, Output, Palette};
 use super::inputs::Settings;
 use super::output::{Format, Printer, Remainder};
 use super::{Status, progress};
+use crate::destination::unless_closed;
 use crate::{Checker, Ending, ErrorKind, Event, KnowledgeBase, Reply, Result, Script, syntax};
 use culprit::Referee;
 use reader::Reader;
@@ -75,7 +76,7 @@ struct Session<'k> {
 }
 
 struct Screen {
-    printer: Printer<BufWriter<Stdout>>,
+    printer: Printer<BufWriter<Output>>,
     page: usize,
     /// What `more` shows.
     remainder: Option<Remainder>,
@@ -91,21 +92,21 @@ pub(super) fn run(kb: &mut KnowledgeBase, files: &[PathBuf], settings: &Settings
     kb.tell("normal")?;
     console::report_all(&kb.take_diagnostics());
     let palette = Palette::of_stdout();
-    let reader = Reader::new(palette)?;
+    let reader = Reader::new(palette, kb.file_access())?;
     interrupt::cancel_on_interrupt(kb.handle(), reader.is_terminal());
     let is_paged = reader.is_terminal() && io::stdout().is_terminal();
     if is_paged {
         kb.most_labels = MOST_LABELS;
     }
     let screen = Screen {
-        printer: Printer::new(Format::Text, palette, BufWriter::new(io::stdout())),
+        printer: Printer::new(Format::Text, palette, BufWriter::new(console::output())),
         page: if is_paged { PAGE } else { usize::MAX },
         remainder: None,
     };
     let is_piped = !reader.is_terminal();
     let mut session =
         Session { kb, checker: Checker::default(), referee: Referee::default(), screen, status: Status::Done };
-    console::after_writing(session.converse(&scripts, reader))?;
+    session.converse(&scripts, reader).map_err(console::unwritten)?;
     Ok(if is_piped { session.status } else { Status::Done })
 }
 
@@ -117,7 +118,7 @@ impl Session<'_> {
                 self.screen.printer.out,
                 "belfrog {version}. Type `help` for help, and `quit` or Ctrl-D to leave."
             )?;
-            self.screen.printer.out.flush()?;
+            unless_closed(self.screen.printer.out.flush())?;
         }
         for script in scripts {
             self.run(script, None)?;
@@ -143,7 +144,7 @@ impl Session<'_> {
         for part in parts(entry, &self.kb.command_words()) {
             let ending = match Request::of(part) {
                 Some(Request::Quit) => Ending::Stopped,
-                Some(request) => self.screen.serve(&request, self.kb).map(|()| Ending::Finished)?,
+                Some(request) => unless_closed(self.screen.serve(&request, self.kb)).map(|()| Ending::Finished)?,
                 None => self.run(&Script::text(SOURCE, part), Some(entry))?,
             };
             if ending == Ending::Stopped {
@@ -158,8 +159,9 @@ impl Session<'_> {
         let (_working, mut written) = (progress::start(self.kb), Ok(()));
         let ending = self.kb.run_checked(script, &mut self.checker, |event| {
             match event {
-                Event::Reply(reply) => written = self.screen.show(&reply, typed),
+                Event::Reply(reply) => written = unless_closed(self.screen.show(&reply, typed)),
                 Event::Diagnostic(diagnostic) => console::report(&diagnostic),
+                Event::Streaming => progress::suspend(),
                 Event::Unmet(error) => {
                     console::report(error.diagnostic());
                     self.status = self.status.and(Status::Unexpected);

@@ -13,7 +13,7 @@ use super::complete::Assistant;
 use super::{Request, parts};
 use crate::cli::console::{self, Palette};
 use crate::watch::Watch;
-use crate::{Checker, Error, KnowledgeBase, Result, Script, syntax};
+use crate::{Checker, Error, FileAccess, KnowledgeBase, Result, Script, syntax};
 
 const HISTORY_ENTRIES: usize = 2000;
 /// An entry of up to this many bytes is parsed after each line, so that an error shows at once.
@@ -36,11 +36,12 @@ pub(super) enum Typed {
 }
 
 impl Reader {
-    pub fn new(palette: Palette) -> Result<Self> {
+    pub fn new(palette: Palette, access: FileAccess) -> Result<Self> {
         if !io::stdin().is_terminal() {
             return Ok(Self { editor: None, history: None, decoded: VecDeque::new(), met_bad_text: false });
         }
         let history = match std::env::var_os("BELFROG_HISTORY") {
+            _ if access == FileAccess::None => None,
             Some(path) => (!path.is_empty()).then(|| path.into()),
             None => std::env::home_dir().map(|home| home.join(".belfrog_history")),
         };
@@ -53,7 +54,7 @@ impl Reader {
         let mut editor = config
             .and_then(|config| Editor::with_config(config.build()))
             .map_err(|error| Error::input(format!("can't use the terminal: {error}")))?;
-        editor.set_helper(Some(Assistant::new(palette)));
+        editor.set_helper(Some(Assistant::new(palette, access)));
         // There is no history on the first day, and the prompt works without it.
         history.iter().for_each(|path| _ = editor.load_history(path));
         Ok(Self { editor: Some(editor), history, decoded: VecDeque::new(), met_bad_text: false })

@@ -1,0 +1,68 @@
+//! The `into` clause: which files it may write, and writing them.
+
+use std::path::Path;
+
+use super::script::Run;
+use super::{Event, KnowledgeBase, Outcome, Script};
+use crate::destination::Destination;
+use crate::diagnostic::{Error, Result, Site};
+use crate::syntax::{Question, Word};
+use crate::table::{Format, write_answers};
+
+/// A place that `into` may write to.
+pub(super) struct Target {
+    destination: Destination,
+    format: Format,
+}
+
+impl KnowledgeBase {
+    /// Answers a question, and writes the answers to the place that its `into` names.
+    pub(super) fn answer_into(
+        &mut self,
+        question: &Question<'_>,
+        name: &Word<'_>,
+        script: &Script,
+        run: &mut Run<'_>,
+    ) -> Result<Outcome> {
+        // The question may take long, so a refusal comes first.
+        let Target { destination, format } = self.target(name, script, run)?;
+        let answers = match self.outcome(question, &script.source)? {
+            Outcome::Instances(answers) | Outcome::Bindings(answers) => answers,
+            other => return Ok(other),
+        };
+        if destination.file().is_none() {
+            run.send(Event::Streaming);
+        }
+        destination
+            .write(|out| write_answers(&answers, format, self.watch.timed(out)))
+            .map_err(|error| error.or_at(&Site::new(&script.source, name.span)))?;
+        Ok(Outcome::Written(answers.wanted().len()))
+    }
+
+    /// Fails unless `name` means a device, a pipe, or a data file that has not been loaded.
+    pub(super) fn target(&self, name: &Word<'_>, script: &Script, run: &Run<'_>) -> Result<Target> {
+        let target = run.folder(script).and_then(|folder| self.target_at(&folder.join(&*name.text)));
+        target.map_err(|error| error.or_at(&Site::new(&script.source, name.span)))
+    }
+
+    fn target_at(&self, path: &Path) -> Result<Target> {
+        let destination = Destination::find(path)?;
+        let Some(file) = destination.file() else {
+            return Ok(Target { destination, format: Format::of(path).unwrap_or(Format::Csv) });
+        };
+        let name = path.display();
+        let not_data = |message: String| Error::input(message).with_hint(format!("name a {} file", Format::EXTENSIONS));
+        if Format::of(path).is_none() {
+            return Err(not_data(format!("`into` writes only data files, and {name} is not named as one")));
+        }
+        let Some(format) = Format::of(file) else {
+            return Err(not_data(format!("`into` writes only data files, and {name} is a link to {}", file.display())));
+        };
+        let provenances = self.contexts.others.values().map(|context| &context.provenance).chain([&self.provenance]);
+        if provenances.flat_map(|provenance| &provenance.files).any(|loaded| destination.replaces(loaded)) {
+            return Err(Error::input(format!("{name} was loaded, and writing it would lose its contents"))
+                .with_hint("write the answers to another file"));
+        }
+        Ok(Target { destination, format })
+    }
+}
