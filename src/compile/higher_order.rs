@@ -64,7 +64,8 @@ impl Program {
         let mut chosen: Vec<bool> = vec![false; self.templates.len()];
         while let Some(id) = pending.pop() {
             let mut clauses: Vec<&Clause> = self.predicates[id].clauses.iter().collect();
-            let reads_any = self.predicates[id].attached.as_ref().is_some_and(|attached| attached.signature.reads_any);
+            let reads_any =
+                self.predicates[id].attached.as_ref().is_some_and(|attached| attached.signature.may_read_any());
             for (template, chosen) in self.templates.iter().zip(&mut chosen) {
                 let head = template.clause.head.relation;
                 if !*chosen && (head == id || is_variable(head) || reads_any) {

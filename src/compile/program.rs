@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 
 use super::analysis::dependencies;
 use super::clause::{Atom, Clause, Literal, Origin};
+use super::conclusions::Conclusions;
 use super::family::Family;
 use super::graph;
 use super::higher_order::Template;
@@ -23,6 +24,7 @@ use crate::term::{Form, TermId, Terms};
 pub(crate) struct Program {
     pub predicates: Predicates,
     pub statements: Arc<Statements>,
+    pub conclusions: Conclusions,
     pub(super) unique_bindings: bool,
     pub(super) templates: Vec<Template>,
     pub(super) helpers: Helpers,
@@ -78,6 +80,7 @@ impl Program {
         }
         let lowered = self.lower_statement(formula, site, terms)?;
         Arc::make_mut(&mut self.statements).add(formula, site);
+        self.conclusions.add(formula, terms);
         if lowered.claimed.is_empty() {
             self.install_statement(formula, lowered, site);
         } else {

@@ -119,7 +119,7 @@ impl Program {
         let columns = [&leaves.bound[..], &args[..]].concat();
         let head = Atom { relation: self.predicates.helper(columns.len()), args: columns };
         let body = vec![match procedure {
-            Some((predicate, attached)) => Literal::Call { predicate, attached, args, denied: false },
+            Some((predicate, attached)) => Literal::Call { predicate, attached, args, denied: key.negated },
             None => Literal::Atom(Atom { relation: self.predicates.id(key), args }),
         }];
         let (helper, origin) =

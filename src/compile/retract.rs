@@ -57,6 +57,7 @@ impl Program {
         let (mut withdrawn, mut heads, mut is_entangled) = (Withdrawn::default(), HashSet::new(), false);
         for &formula in formulas {
             let Some((site, footprint)) = Arc::make_mut(&mut self.statements).remove(formula) else { continue };
+            self.conclusions.remove(formula, terms);
             let rows = match footprint {
                 Footprint::Rows => self.lower(formula, &site, terms)?.facts.into_iter().collect(),
                 Footprint::Clauses(own_heads, rows) => {

@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::definitions::Consulting;
 use super::lookup::Lookup;
 use super::readings::key_hash;
 use super::storage::Tables;
 use crate::compile::Shape;
-use crate::procedure::{Reader, Reading, Subject};
+use crate::procedure::{Definitions, Reader, Reading, Subject};
 use crate::term::{TermId, Terms};
 
 /// One kind of read.
@@ -43,7 +44,7 @@ pub(super) type Code = u128;
 fn code(subject: Subject<&str>, complete: bool, are_free: impl ExactSizeIterator<Item = Option<bool>>) -> Option<Code> {
     let name = match subject {
         Subject::Predicate(name) if name.len() < 8 => name.bytes().fold(1, |code, byte| code << 8 | u64::from(byte)),
-        Subject::Predicate(_) => return None,
+        Subject::Predicate(_) | Subject::Negation(_) => return None,
         Subject::Alternatives => 0,
     };
     let start = (are_free.len() < 62).then_some(2 | u64::from(complete))?;
@@ -80,6 +81,7 @@ pub(super) struct Reads<'a> {
     pub tables: &'a Tables,
     pub terms: &'a Terms,
     pub stalled: bool,
+    pub definitions: Option<Consulting<'a>>,
 }
 
 impl Reader for Reads<'_> {
@@ -103,6 +105,10 @@ impl Reader for Reads<'_> {
             *rows = rows.chunks_exact(arguments.len()).flat_map(|row| &row[channel.extra..]).copied().collect();
         }
         Reading::Served { channel: number, asked, key: key_hash(number, channel.lookup.key(&arguments)) }
+    }
+
+    fn definitions(&self) -> Option<&dyn Definitions> {
+        Some(self.definitions.as_ref()?)
     }
 
     fn is_stalled(&self) -> bool {

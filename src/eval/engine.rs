@@ -250,11 +250,11 @@ impl Engine {
         for kind in std::mem::take(&mut self.fixpoint.services[service].unprepared) {
             let ReadKind { subject, complete, shapes } = &kind;
             let name = match subject {
-                Subject::Predicate(name) => Name::User(terms.text(name)?),
+                Subject::Predicate(name) | Subject::Negation(name) => Name::User(terms.text(name)?),
                 Subject::Alternatives => Name::Alternatives,
             };
-            let predicate =
-                program.reader(Key::positive(name, shapes.len()), shapes, &self.fixpoint.goals.services[service].site);
+            let key = Key { name, arity: shapes.len(), negated: matches!(subject, Subject::Negation(_)) };
+            let predicate = program.reader(key, shapes, &self.fixpoint.goals.services[service].site);
             let key = program.predicates[predicate].key;
             let extra = (key.name == Name::Helper).then_some(key.arity - shapes.len());
             let known: Vec<bool> = match extra {

@@ -34,6 +34,7 @@ impl Fault {
         let message =
             format!("{}({}) failed: {}", Value::from(&attached.signature.name), arguments.join(","), details.message);
         let error = if details.kind == ErrorKind::Limit { Error::limit(message) } else { Error::input(message) };
+        let error = details.sites.into_iter().fold(error, |error, site| error.at(site, ""));
         Self { error: details.hint.into_iter().fold(error, Error::with_hint), cited: details.cited, is_cut: false }
     }
 

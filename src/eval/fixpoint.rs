@@ -8,13 +8,14 @@ use std::time::Instant;
 
 use hashbrown::HashSet;
 
+use super::definitions::Consulted;
 use super::fault::Fault;
 use super::revision::Revision;
 use super::runner::{Plans, Rows, Run, Runner};
 use super::service::{Calls, REQUESTS, Wave};
 use super::settled::Settled;
 use super::storage::{PARALLEL_ROWS, Table, Tables};
-use crate::compile::{Component, Goals, Head, Literal, Node, PredicateId, Predicates, Stage, TableId};
+use crate::compile::{Component, Goals, Head, Literal, Node, PredicateId, Predicates, Program, Stage, TableId};
 use crate::diagnostic::{Error, ErrorKind};
 use crate::limits::ROUNDS_PER_FACT;
 use crate::term::{TermId, Terms};
@@ -103,6 +104,7 @@ pub(super) struct Fixpoint {
     pub tables: Tables,
     pub touched: Touched,
     pub runner: Runner,
+    pub consulted: Consulted,
     pub services: Vec<Calls>,
     /// The predicates whose new facts could make a derived row wrong.
     pub sensitive: HashSet<PredicateId>,
@@ -163,9 +165,9 @@ impl Fixpoint {
 
     /// Runs a stage for at most this many `rounds`, and returns whether it has reached its fixpoint.
     /// If not, the next run goes on from there.
-    pub fn run(&mut self, stage: &Stage, rounds: usize, terms: &mut Terms) -> Result<bool, Halt> {
+    pub fn run(&mut self, stage: &Stage, rounds: usize, program: &Program, terms: &mut Terms) -> Result<bool, Halt> {
         stage.eager.iter().for_each(|&rule| self.rules[rule].is_running = true);
-        let result = self.run_rounds(stage, rounds, terms);
+        let result = self.run_rounds(stage, rounds, program, terms);
         stage.eager.iter().for_each(|&rule| self.rules[rule].is_running = false);
         if matches!(result, Ok(false)) {
             self.deliver_all(terms);
@@ -178,7 +180,7 @@ impl Fixpoint {
         })
     }
 
-    fn run_rounds(&mut self, stage: &Stage, rounds: usize, terms: &mut Terms) -> Result<bool, Halt> {
+    fn run_rounds(&mut self, stage: &Stage, rounds: usize, program: &Program, terms: &mut Terms) -> Result<bool, Halt> {
         let (mut done, rows_before) = (0, self.derived_rows);
         let is_unhurried = rounds == usize::MAX && self.runner.allowance.is_none();
         self.is_cut = false;
@@ -197,7 +199,7 @@ impl Fixpoint {
                     self.run_queues(terms)?;
                 }
             }
-            if self.is_cut || !self.run_patient(stage, terms)? {
+            if self.is_cut || !self.run_patient(stage, program, terms)? {
                 return Ok(!self.is_cut);
             }
         }
@@ -350,7 +352,7 @@ impl Fixpoint {
     }
 
     /// Runs the lowest patient node that has work, and returns whether there was one.
-    fn run_patient(&mut self, stage: &Stage, terms: &mut Terms) -> Result<bool, Halt> {
+    fn run_patient(&mut self, stage: &Stage, program: &Program, terms: &mut Terms) -> Result<bool, Halt> {
         for stratum in &stage.patient {
             self.heed_late_rows(stratum.iter().copied(), terms)?;
             for &node in stratum {
@@ -362,7 +364,7 @@ impl Fixpoint {
                         return Err(Halt::Unprepared(service));
                     }
                     Node::Service(service) if self.services[service].has_ready() => {
-                        self.serve(service, terms, Calls::run_ready)?
+                        self.serve(service, program, terms, Calls::run_ready)?
                     }
                     _ => continue,
                 }
@@ -370,7 +372,7 @@ impl Fixpoint {
             }
             for &node in stratum {
                 if let Node::Service(service) = node
-                    && self.serve(service, terms, Calls::run_stalled)?
+                    && self.serve(service, program, terms, Calls::run_stalled)?
                 {
                     return Ok(true);
                 }
@@ -382,10 +384,14 @@ impl Fixpoint {
     fn serve<T>(
         &mut self,
         number: usize,
+        program: &Program,
         terms: &mut Terms,
         work: fn(&mut Calls, &mut Wave<'_>) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
-        let Self { goals, tables, touched, runner, services, .. } = self;
-        work(&mut services[number], &mut Wave { service: &goals.services[number], tables, touched, runner, terms })
+        let Self { goals, tables, touched, runner, services, consulted, .. } = self;
+        work(
+            &mut services[number],
+            &mut Wave { service: &goals.services[number], tables, touched, runner, program, consulted, terms },
+        )
     }
 }

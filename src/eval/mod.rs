@@ -1,6 +1,7 @@
 //! The semi-naive fixpoint, over rows that datafrog holds.
 
 mod channel;
+mod definitions;
 mod discard;
 mod engine;
 mod fault;

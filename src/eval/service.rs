@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 
 use self::reopen::Record;
 use super::channel::{Channel, Code, ReadKind, Reads};
+use super::definitions::{Consulted, Consulting};
 use super::fault::Fault;
 use super::fixpoint::Touched;
 use super::invoke;
@@ -20,7 +21,7 @@ use super::matching::Store;
 use super::runner::Runner;
 use super::storage::Tables;
 use super::watchers::{Watcher, Watchers};
-use crate::compile::{Service, Shape, TableId};
+use crate::compile::{Program, Service, Shape, TableId};
 use crate::diagnostic::Error;
 use crate::procedure::{Argument, Call, Need, Outcome, Registry, Stop, Subject};
 use crate::term::{TermId, Terms};
@@ -77,6 +78,8 @@ pub(super) struct Wave<'a> {
     pub tables: &'a mut Tables,
     pub touched: &'a mut Touched,
     pub runner: &'a mut Runner,
+    pub program: &'a Program,
+    pub consulted: &'a Consulted,
     pub terms: &'a mut Terms,
 }
 
@@ -169,8 +172,10 @@ impl Calls {
             modes.push(mode);
         }
         outcomes.resize_with(outcomes.len().max(batch.len()), Outcome::default);
+        let consulting = Consulting { program: wave.program, tables: wave.tables, terms, consulted: wave.consulted };
+        let definitions = signature.checks_definitions.then_some(consulting);
         let (reads, cache) = (
-            Reads { channels: &self.channels, codes: &self.codes, tables: wave.tables, terms, stalled },
+            Reads { channels: &self.channels, codes: &self.codes, tables: wave.tables, terms, stalled, definitions },
             &wave.runner.cache,
         );
         let service = if let TableId::Derived(requests) = wave.service.requests { requests as u64 } else { 0 };
@@ -229,7 +234,7 @@ impl Calls {
         self.record.note_reads(&mut outcome.keys_read, call);
         let (mut repeats, mut missing) = (false, 0);
         for need in outcome.needs.drain(..) {
-            repeats |= matches!(need, Need::Prepare { .. } | Need::Ask { .. });
+            repeats |= matches!(need, Need::Prepare { .. } | Need::Ask { .. } | Need::Intern(_));
             missing += u32::from(matches!(need, Need::Watch { found: 0, .. }));
             self.meet(need, &outcome.patterns, call, wave).map_err(|stop| fault(stop, wave.terms))?;
         }
@@ -285,11 +290,12 @@ impl Calls {
                 wave.touched.offer(wave.service.requests, &request, wave.tables, wave.terms);
                 return Ok(());
             }
+            Need::Intern(argument) => return Ok(argument.intern(wave.terms).map(drop)?),
             Need::Prepare { subject, complete, arguments } => {
                 let subject = *subject;
                 if !signature.declares(subject.as_ref().map(String::as_str), arguments.len()) {
                     return Err(Stop::failed(match subject {
-                        Subject::Predicate(name) => {
+                        Subject::Predicate(name) | Subject::Negation(name) => {
                             format!("it reads {name}/{}, but its signature does not say so", arguments.len())
                         }
                         Subject::Alternatives => "it reads alternatives, but its signature does not say so".to_owned(),

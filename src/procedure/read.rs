@@ -4,13 +4,15 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::{Argument, Call, Failure, Outcome, Stop};
+use super::{Argument, Call, Definitions, Failure, Outcome, Stop};
 use crate::term::{Term, TermId, Terms, Value};
 
 /// What a read is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Subject<Name> {
     Predicate(Name),
+    /// The false instances of a predicate.
+    Negation(Name),
     /// Pairs of a member and a believed `andor(1,1)` that holds it.
     Alternatives,
 }
@@ -19,6 +21,7 @@ impl<Name> Subject<Name> {
     pub fn as_ref(&self) -> Subject<&Name> {
         match self {
             Self::Predicate(name) => Subject::Predicate(name),
+            Self::Negation(name) => Subject::Negation(name),
             Self::Alternatives => Subject::Alternatives,
         }
     }
@@ -26,6 +29,7 @@ impl<Name> Subject<Name> {
     pub fn map<Other>(self, rename: impl FnOnce(Name) -> Other) -> Subject<Other> {
         match self {
             Self::Predicate(name) => Subject::Predicate(rename(name)),
+            Self::Negation(name) => Subject::Negation(rename(name)),
             Self::Alternatives => Subject::Alternatives,
         }
     }
@@ -45,6 +49,9 @@ pub(crate) trait Reader: Sync {
     /// Appends the matching rows to `rows`. A `complete` read needs all of them to be derived.
     fn read(&self, subject: Subject<&str>, complete: bool, pattern: &[TermId], rows: &mut Vec<TermId>) -> Reading;
 
+    /// The definitions, if the signature says that it checks them.
+    fn definitions(&self) -> Option<&dyn Definitions>;
+
     /// Whether waiting for a value has become pointless.
     fn is_stalled(&self) -> bool;
 }
@@ -58,6 +65,8 @@ pub(crate) enum Need {
     Ask { channel: usize, pattern: Range<usize> },
     /// Derive the rows that match, and run the call again whenever one arrives.
     Watch { channel: usize, pattern: Range<usize>, found: usize },
+    /// Intern this term, and run the call again.
+    Intern(Argument),
     /// Make this call too.
     Refine(Vec<Argument>),
 }
@@ -97,9 +106,57 @@ impl<'a> Call<'a> {
         predicate: &str,
         arguments: impl IntoIterator<Item = impl Into<Argument>>,
     ) -> Result<Rows<'a>, Stop> {
+        self.rows(Subject::Predicate(predicate), true, arguments)
+    }
+
+    /// Like [`all`](Self::all), for the false instances. The signature must let the procedure read any predicate.
+    ///
+    /// # Errors
+    /// [`Stop::Waiting`] until they have been derived.
+    pub fn all_false(
+        &mut self,
+        predicate: &str,
+        arguments: impl IntoIterator<Item = impl Into<Argument>>,
+    ) -> Result<Rows<'a>, Stop> {
+        self.rows(Subject::Negation(predicate), true, arguments)
+    }
+
+    /// The matching true instances that have been derived so far. They may depend on this procedure's
+    /// answers to other calls. The call is run again whenever one more arrives, and must then give
+    /// the same answers or fail, so this read is for a check that comes after all other reads.
+    ///
+    /// # Errors
+    /// [`Stop::Waiting`] until the engine has prepared for such reads.
+    pub fn so_far(
+        &mut self,
+        predicate: &str,
+        arguments: impl IntoIterator<Item = impl Into<Argument>>,
+    ) -> Result<Rows<'a>, Stop> {
+        self.rows(Subject::Predicate(predicate), false, arguments)
+    }
+
+    /// The knowledge base's term for an argument that the procedure has built.
+    ///
+    /// # Errors
+    /// [`Stop::Waiting`] until a new term has been stored.
+    pub fn term_for(&mut self, argument: Argument) -> Result<Term<'a>, Stop> {
+        let Some(id) = argument.find(self.terms) else {
+            self.outcome.needs.push(Need::Intern(argument));
+            return Err(Stop::Waiting);
+        };
+        Ok(self.term(id))
+    }
+
+    #[inline]
+    fn rows(
+        &mut self,
+        subject: Subject<&str>,
+        complete: bool,
+        arguments: impl IntoIterator<Item = impl Into<Argument>>,
+    ) -> Result<Rows<'a>, Stop> {
         let mut pattern = Pattern::default();
         pattern.extend(arguments, self.terms);
-        self.read(Subject::Predicate(predicate), true, &pattern)?;
+        self.read(subject, complete, &pattern)?;
         Ok(Rows { terms: self.outcome.rows.iter().map(|&id| self.term(id)).collect(), arity: pattern.ids.len() })
     }
 

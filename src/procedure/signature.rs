@@ -81,6 +81,7 @@ pub struct Signature {
     pub(crate) reads: Vec<(String, usize)>,
     pub(crate) reads_alternatives: bool,
     pub(crate) reads_any: bool,
+    pub(crate) checks_definitions: bool,
     pub(crate) reads_for_itself: bool,
     pub(crate) costly: bool,
     pub(crate) never_fails: bool,
@@ -102,6 +103,7 @@ impl Signature {
             reads: Vec::new(),
             reads_alternatives: false,
             reads_any: false,
+            checks_definitions: false,
             reads_for_itself: false,
             costly: false,
             never_fails: false,
@@ -153,6 +155,13 @@ impl Signature {
         self
     }
 
+    /// Lets the procedure look at [definitions](super::Call::definition), and read any predicate in
+    /// order to check it. What it finds that way may make a call fail, and must not change an answer.
+    pub fn checks_definitions(mut self) -> Self {
+        self.checks_definitions = true;
+        self
+    }
+
     /// Promises that a call's answers can change only with what that call itself reads, though it uses
     /// the [cache](super::Call::cache). After a change, only the calls that read it are then made
     /// again, as they are for a procedure with no cache.
@@ -184,7 +193,11 @@ impl Signature {
     }
 
     pub(crate) fn is_reading(&self) -> bool {
-        self.reads_any || self.reads_alternatives || !self.reads.is_empty()
+        self.may_read_any() || self.reads_alternatives || !self.reads.is_empty()
+    }
+
+    pub(crate) fn may_read_any(&self) -> bool {
+        self.reads_any || self.checks_definitions
     }
 
     pub(crate) fn takes_pattern(&self, position: usize) -> bool {
@@ -194,8 +207,9 @@ impl Signature {
     pub(crate) fn declares(&self, subject: Subject<&str>, arity: usize) -> bool {
         match subject {
             Subject::Predicate(name) => {
-                self.reads_any || self.reads.iter().any(|read| (&*read.0, read.1) == (name, arity))
+                self.may_read_any() || self.reads.iter().any(|read| (&*read.0, read.1) == (name, arity))
             }
+            Subject::Negation(_) => self.may_read_any(),
             Subject::Alternatives => self.reads_alternatives,
         }
     }

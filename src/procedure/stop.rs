@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Argument;
-use crate::diagnostic::{Error, ErrorKind};
+use crate::diagnostic::{Error, ErrorKind, Site};
 
 /// Why a call did not finish.
 #[derive(Clone, Debug)]
@@ -37,13 +37,15 @@ pub(crate) struct Details {
     pub kind: ErrorKind,
     pub message: String,
     pub hint: Option<String>,
+    pub sites: Vec<Site>,
     pub cited: Vec<(String, Vec<Argument>)>,
 }
 
 impl Failure {
     /// A fault in the call's input.
     pub fn new(message: impl fmt::Display) -> Self {
-        Self(Box::new(Details { kind: ErrorKind::Input, message: message.to_string(), hint: None, cited: Vec::new() }))
+        let (sites, cited) = Default::default();
+        Self(Box::new(Details { kind: ErrorKind::Input, message: message.to_string(), hint: None, sites, cited }))
     }
 
     /// A refusal of work that passes a stated limit.
@@ -62,6 +64,12 @@ impl Failure {
     /// Has the error show the lines that state or derive the facts that match these arguments.
     pub fn citing(mut self, predicate: &str, arguments: impl IntoIterator<Item = impl Into<Argument>>) -> Self {
         self.0.cited.push((predicate.to_owned(), arguments.into_iter().map(Into::into).collect()));
+        self
+    }
+
+    /// Has the error show this place, before the lines that it cites.
+    pub fn at(mut self, site: Site) -> Self {
+        self.0.sites.push(site);
         self
     }
 

@@ -47,6 +47,16 @@ impl<'a> Term<'a> {
         self.terms.has_holes(self.id)
     }
 
+    /// Whether no part of the term is unknown or a [variable](Form::Variable).
+    pub fn is_ground(self) -> bool {
+        self.terms.is_plain(self.id)
+    }
+
+    /// Whether the term is or holds a set.
+    pub fn has_sets(self) -> bool {
+        self.terms.has_sets(self.id)
+    }
+
     /// A symbol's text.
     #[inline]
     pub fn as_symbol(self) -> Option<&'a str> {

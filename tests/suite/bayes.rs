@@ -14,7 +14,7 @@ fn told(statements: &str) -> KnowledgeBase {
     kb
 }
 
-fn network(statements: &str) -> KnowledgeBase {
+pub(crate) fn network(statements: &str) -> KnowledgeBase {
     told(&format!("load bayes\n{statements}"))
 }
 
@@ -25,7 +25,7 @@ fn cancer() -> KnowledgeBase {
 }
 
 /// Each answer's values, in order.
-fn answers(kb: &mut KnowledgeBase, question: &str) -> Vec<String> {
+pub(crate) fn answers(kb: &mut KnowledgeBase, question: &str) -> Vec<String> {
     let answers = kb.ask(question).unwrap();
     let values = |answer: belfrog::Answer| answer.bindings().map(|(_, term)| term.to_string()).collect::<Vec<_>>();
     let mut lines: Vec<_> = answers.iter().map(|answer| values(answer).join(" ")).collect();
@@ -34,14 +34,14 @@ fn answers(kb: &mut KnowledgeBase, question: &str) -> Vec<String> {
 }
 
 /// The belief in an event, on which both procedures must agree.
-fn belief(statements: &str, event: &str) -> String {
+pub(crate) fn belief(statements: &str, event: &str) -> String {
     let predicted = answers(&mut network(statements), &format!("Bel({event},?p)?"));
     assert_eq!(answers(&mut network(statements), &format!("BelGiven({event},{{}},?p)?")), predicted);
     predicted.join(", ")
 }
 
 /// The errors of both procedures.
-fn errors(statements: &str, event: &str) -> [Error; 2] {
+pub(crate) fn errors(statements: &str, event: &str) -> [Error; 2] {
     [format!("Bel({event},?p)?"), format!("BelGiven({event},{{}},?p)?")]
         .map(|question| network(statements).count(&question).unwrap_err())
 }
@@ -270,13 +270,6 @@ fn evidence_and_questions_may_be_any_formula() {
         assert_eq!(answers(&mut kb, &format!("BelGiven({question},?p)?")), [expected], "{question}");
     }
     assert_eq!(answers(&mut kb, "BelGiven(?x,{},?p)?"), ["a 0.5", "b 0.5", "c 0.5"]);
-}
-
-#[test]
-fn a_prior_for_a_formula_is_not_listed_as_its_probability() {
-    let mut kb = told("P({a,b},0.5). P((a and b),0.1).");
-    assert_eq!(answers(&mut kb, "BelGiven(?x,{},?p)?"), ["a 0.5", "b 0.5"]);
-    assert!(kb.take_diagnostics()[0].message.contains("a and b is a formula"));
 }
 
 #[test]

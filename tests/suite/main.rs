@@ -6,6 +6,8 @@ mod access;
 mod bayes;
 mod bayes_random;
 #[cfg(feature = "cli")]
+mod bayes_ties;
+#[cfg(feature = "cli")]
 mod bulk;
 #[cfg(feature = "cli")]
 mod check;

@@ -15,9 +15,11 @@ impl Engine {
     /// Stores the new facts, and drops what rests on a predicate with new rules, which the compiled ones don't know of.
     pub fn take_changes(&mut self, program: &mut Program, terms: &mut Terms) -> Result<(), Error> {
         program.wake(terms)?;
+        let is_outdated = self.fixpoint.consulted.is_outdated(program, terms);
+        program.conclusions.changed = Default::default();
         let mut redefined = std::mem::take(&mut program.redefined);
         redefined.retain(|&predicate| self.fixpoint.goals.rest_on(predicate));
-        if !program.emptied.is_empty() || self.fixpoint.is_worn() {
+        if is_outdated || !program.emptied.is_empty() || self.fixpoint.is_worn() {
             self.reset();
         } else if !redefined.is_empty() {
             match self.fixpoint.discard(&redefined, &program.predicates) {

@@ -184,7 +184,7 @@ impl Engine {
         while !self.fixpoint.settled.has(lookup.goal) {
             let schedule = self.schedule(lookup.goal, program, terms)?;
             let has = |enough, tables: &Tables| requests.clone().all(|request| lookup.count(request, tables) >= enough);
-            let is_complete = self.run_stages(&schedule, has, effort, terms);
+            let is_complete = self.run_stages(&schedule, has, effort, program, terms);
             let Fixpoint { settled, goals, revision, .. } = &mut self.fixpoint;
             if !matches!(is_complete, Ok(true)) {
                 settled.clear();
@@ -205,6 +205,7 @@ impl Engine {
         schedule: &Schedule,
         has: impl Fn(usize, &Tables) -> bool,
         effort: &mut Effort,
+        program: &Program,
         terms: &mut Terms,
     ) -> Result<bool, Halt> {
         let (mut slice, mut allowance) =
@@ -217,7 +218,7 @@ impl Engine {
                 let allowed = gamble.map_or(usize::MAX, |gamble| *effort.rounds.get(&gamble).unwrap_or(&FIRST_ROUNDS));
                 let rounds = if stage.must_finish { allowed } else { allowed.min(slice) };
                 self.fixpoint.runner.allowance = (effort.enough.is_some() && !stage.must_finish).then_some(allowance);
-                let finished = self.fixpoint.run(stage, rounds, terms)?;
+                let finished = self.fixpoint.run(stage, rounds, program, terms)?;
                 is_cut |= self.fixpoint.is_cut;
                 match (finished, gamble) {
                     (false, Some(gamble)) if rounds == allowed && !self.fixpoint.is_cut => {

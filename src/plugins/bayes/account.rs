@@ -1,11 +1,11 @@
 //! What `why` says about a belief.
 
+use super::evidence::Evidence;
 use super::facts::{Facts, Row};
 use super::formula::{events_in, is_connective};
 use super::network::Network;
 use super::pending::Pending;
-use super::walk::evidence_case;
-use crate::{Account, Argument, Call, Stop, Term, Value};
+use crate::{Account, Call, Stop, Term, Value};
 
 const MOST_NAMES: usize = 12;
 
@@ -89,11 +89,10 @@ pub(super) fn of_diagnosis(
     let mut names: Vec<_> = variables.iter().take(MOST_NAMES).map(|&at| network.name(call, at).to_string()).collect();
     names.extend((variables.len() > MOST_NAMES).then(|| format!("{} more", variables.len() - MOST_NAMES)));
     account.remark(format!("exact inference over these events and their alternatives: {}", names.join(", ")));
-    for case in call.argument(1).members().into_iter().filter_map(evidence_case) {
-        let mut observed: Vec<_> =
-            call.all("Observed", [case.into(), Argument::ANY])?.iter().map(|row| row[1]).collect();
-        observed.sort_unstable();
-        observed.into_iter().for_each(|formula| account.because(fact("Observed", [case, formula])));
+    for (case, observed) in Evidence::read(call)?.cases {
+        for formula in observed {
+            account.because(fact("Observed", [case, formula]));
+        }
     }
     let events =
         variables.iter().flat_map(|&index| &network.variable(index).events).map(|&(event, _)| call.term(event));

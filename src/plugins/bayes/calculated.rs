@@ -6,8 +6,10 @@ use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
+use super::atoms::predicate_of;
 use super::belief::Belief;
 use super::distribution::{Distribution, Shares};
+use super::facts::rests_on_beliefs;
 use super::family::Family;
 use super::formula::Literal;
 use super::infer::Net;
@@ -17,6 +19,7 @@ use super::pending::Pending;
 use super::prior::{self, Stated};
 use super::roots::Roots;
 use super::rounding::{self, BELIEF_PLACES};
+use super::ties::{Given, Ties};
 use super::{account, listing, reading_networks};
 use crate::plugins::interrupt::{Interrupt, Interrupted};
 use crate::{Account, Argument, Call, Number, Procedure, Signature, Stop, Term, TermId};
@@ -79,6 +82,7 @@ fn owner(event: Term<'_>) -> usize {
 #[derive(Default)]
 struct Predictor {
     network: Network,
+    ties: Ties,
     beliefs: Vec<Belief>,
     /// For each variable, by number, which of the beliefs are about it.
     known: Vec<Known>,
@@ -87,6 +91,8 @@ struct Predictor {
     climbs: HashMap<usize, Climb>,
     /// For each variable of three or more states, the only one with neither rows nor a prior.
     remainders: HashMap<usize, Option<Literal>>,
+    /// For each variable that is read only once, the ticket of the call that has checked it for ties.
+    checkers: HashMap<usize, u64>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -95,6 +101,8 @@ struct Known {
     calculated: Option<u32>,
     /// The belief that `Bel` gives, where that does not come from rows.
     stated: Option<u32>,
+    /// Whether the variable is known to need no check for ties.
+    is_safe: bool,
 }
 
 /// Variables that each need the next one's belief.
@@ -118,7 +126,7 @@ impl Predictor {
             for event in listing::calculable(call, event)? {
                 call.refine([event.into(), Argument::ANY]);
             }
-            return Ok(());
+            return self.refine_to_roots(call, event);
         }
         let (event, any) = (event.id(), TermId::ANY);
         let single = call.all("CP", [event, any, any]);
@@ -127,8 +135,59 @@ impl Predictor {
         match single?.len() + double?.len() {
             1.. => self.answer_from_rows(call),
             0 if groups.iter().any(|group| group.parts().len() > 2) => self.answer_if_remainder(call),
-            0 => Ok(()),
+            0 if self.ties.is_safe(call, call.argument(0))? => Ok(()),
+            0 => match self.network.locate(call, call.argument(0)) {
+                Err(Stop::Failed(_)) => Ok(()),
+                place => self.check_ties(call, place?.0),
+            },
         }
+    }
+
+    /// `Bel` lists a root without a call about it, so each one that needs a check gets a call here.
+    fn refine_to_roots<'a>(&mut self, call: &mut Call<'a>, pattern: Term<'a>) -> Result<(), Stop> {
+        let is_of_one_predicate = predicate_of(pattern).is_some();
+        if is_of_one_predicate && self.ties.is_safe(call, pattern)?
+            || call.definition("Bel", 2)?.conclusions().is_empty()
+        {
+            return Ok(());
+        }
+        let is_unfinished = rests_on_beliefs(call, "P", 2)?;
+        for signed in [pattern, !pattern] {
+            let arguments = [signed.into(), Argument::ANY];
+            let priors = if is_unfinished { call.so_far("P", arguments)? } else { call.all("P", arguments)? };
+            for prior in priors.iter() {
+                if !self.ties.is_safe(call, prior[0])? {
+                    call.refine([prior[0].into(), Argument::ANY]);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses what is believed about a variable, but is no part of the network. It comes after all other reads.
+    fn check_ties(&mut self, call: &mut Call<'_>, index: usize) -> Result<(), Stop> {
+        self.known.resize(self.network.variable_count(), Known::default());
+        if self.known[index].is_safe {
+            return Ok(());
+        }
+        let variable = self.network.variable(index);
+        if self.checkers.get(&index).is_some_and(|&checker| checker != call.ticket()) {
+            call.rely_on_cache();
+            return Ok(());
+        }
+        if self.ties.are_safe(call, variable)? {
+            self.known[index].is_safe = true;
+            return Ok(());
+        }
+        variable.reread(call, false)?;
+        self.ties.check_formulas(call, variable)?;
+        if !variable.rows.is_empty() || self.ties.is_in_network(call, variable)? {
+            self.ties.check_events(call, variable, Given::default())?;
+        }
+        if variable.is_read_once() {
+            self.checkers.insert(index, call.ticket());
+        }
+        Ok(())
     }
 
     fn answer_if_remainder(&mut self, call: &mut Call<'_>) -> Result<(), Stop> {
@@ -141,7 +200,7 @@ impl Predictor {
         let variable = self.network.variable(index);
         variable.reread(call, true)?;
         if remainder != Some(literal) {
-            return Ok(());
+            return self.check_ties(call, index);
         }
         if !variable.rows.is_empty() {
             return self.answer_from_rows(call);
@@ -149,7 +208,7 @@ impl Predictor {
         let priors = self.network.priors(call, index)?.to_vec();
         let prior = prior::distribution(call, self.network.variable(index), &priors)?;
         call.answer([event.into(), Argument::from(prior.shares[literal.state as usize].clone())]);
-        Ok(())
+        self.check_ties(call, index)
     }
 
     fn answer_from_rows(&mut self, call: &mut Call<'_>) -> Result<(), Stop> {
@@ -161,7 +220,10 @@ impl Predictor {
         let answer = &belief.answers[literal.state as usize];
         let answer = if literal.negated { &Number::ONE - answer } else { answer.clone() };
         call.answer([event.into(), Argument::from(answer)]);
-        Ok(())
+        for parent in self.network.family(index).map(|family| family.parents.clone()).unwrap_or_default() {
+            self.check_ties(call, parent)?;
+        }
+        self.check_ties(call, index)
     }
 
     /// Also checks a root's priors.

@@ -5,6 +5,14 @@ use smallvec::SmallVec;
 use super::pending::Pending;
 use crate::{Argument, Call, Failure, Stop, Term, TermId};
 
+/// The predicates for no condition, for one and for two, with their arities.
+pub(super) const PREDICATES: [(&str, usize); 3] = [("P", 2), ("CP", 3), ("JCP", 4)];
+
+/// Whether a predicate is derived from what a network answers.
+pub(super) fn rests_on_beliefs(call: &Call<'_>, name: &str, arity: usize) -> Result<bool, Stop> {
+    Ok(call.definition(name, arity)?.rests_on(&["calculatedBel", "BelGiven"]))
+}
+
 /// One `CP` or `JCP` fact.
 #[derive(Clone, Copy)]
 pub(super) struct Row {

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use smallvec::{SmallVec, smallvec};
 
 use super::diagram::{Entry, Fault, Layout};
-use super::facts::{Row, cite_rows};
+use super::facts::{Row, cite_rows, rests_on_beliefs};
 use super::formula::{Formula, Literal};
 use super::network::Network;
 use super::pending::Pending;
-use super::prior::{cite_priors, imbalance, probability};
+use super::prior::{believed, cite_priors, imbalance, probability};
 use super::table::Table;
 use crate::{Call, Failure, Stop, TermId};
 
@@ -87,9 +87,31 @@ impl Family {
         }
 
         let table = network.tables.of(layout);
+        if matches!(table, Err(Fault::Gap { .. } | Fault::Overlap { .. })) {
+            check_spelling(call, network, index, &parents)?;
+        }
         let origin = Origin { call, network, index, parents: &parents, events: &events, sources: &sources };
         Ok(Self { table: table.map_err(|fault| origin.explain(fault))?, parents })
     }
+}
+
+/// Refuses a parent that nothing is said about. A misspelt one makes the rows seem to overlap or to leave gaps.
+fn check_spelling(call: &mut Call<'_>, network: &mut Network, child: usize, parents: &[usize]) -> Result<(), Stop> {
+    let can_read_priors = !rests_on_beliefs(call, "P", 2)?;
+    let mut pending = Pending::default();
+    for &parent in parents {
+        if !network.variable(parent).rows.is_empty() {
+            continue;
+        }
+        if can_read_priors && pending.ready(network.priors(call, parent))?.is_none_or(|priors| !priors.is_empty()) {
+            continue;
+        }
+        let variable = network.variable(parent);
+        if pending.ready(believed(call, variable, 0..variable.states()))?.is_some_and(|beliefs| beliefs.is_empty()) {
+            return Err(network.unbelieved(call, child, parent, 0));
+        }
+    }
+    pending.finish()
 }
 
 /// A row's condition over the network's variables. It means nothing if an event is left `unlocated`.

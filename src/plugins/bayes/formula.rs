@@ -20,6 +20,11 @@ impl Literal {
         if states == 2 { Self { state: self.state ^ 1, ..self } } else { Self { negated: !self.negated, ..self } }
     }
 
+    /// Whether the other one holds wherever this one does.
+    pub fn entails(self, other: Self) -> bool {
+        self == other || !self.negated && other.holds_in(self.state as usize)
+    }
+
     pub fn holds_in(self, state: usize) -> bool {
         (state == self.state as usize) != self.negated
     }

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::conflict::smallest_conflict;
 use super::distribution::Distribution;
+use super::evidence::{CaseNames, without_sets};
 use super::facts::cite_rows;
 use super::formula::{Formula, Literal, is_connective};
 use super::infer::{Net, Observation, Refusal, Threads, Wide};
@@ -15,6 +16,7 @@ use super::network::Network;
 use super::pending::Pending;
 use super::prior::{self, cite_priors};
 use super::rounding::{self, POSTERIOR_PLACES};
+use super::ties::{Given, Ties};
 use super::walk::Walk;
 use super::{account, listing, reading_networks};
 use crate::plugins::interrupt::{Interrupt, poll};
@@ -31,10 +33,20 @@ type Slot<'s, 'a> = (&'s mut Call<'a>, &'s mut Result<(), Stop>);
 #[derive(Default)]
 struct Shared {
     network: Network,
+    ties: Ties,
+    case_names: CaseNames,
     /// By the evidence, and the question unless several share the walk.
     walks: HashMap<(TermId, Option<TermId>), Walk>,
     /// The answers so far, by question and evidence. Another order of sums could round the last digit otherwise.
     given: HashMap<[TermId; 2], Number>,
+}
+
+/// What a call asks about.
+#[derive(Clone, Copy)]
+struct Target<'a> {
+    written: Term<'a>,
+    /// With no sets in its events.
+    formula: Term<'a>,
 }
 
 /// Everything that inference needs, apart from the knowledge base.
@@ -74,6 +86,9 @@ impl Procedure for BelGiven {
     }
 
     fn call_batch(&self, calls: &mut [Call<'_>]) -> Vec<Result<(), Stop>> {
+        if let Some(call) = calls.first() {
+            locked(&call.cache::<Mutex<Shared>>()).case_names.forget();
+        }
         let mut results = vec![Ok(()); calls.len()];
         let mut slots: Vec<Slot<'_, '_>> = calls.iter_mut().zip(&mut results).collect();
         slots.sort_by_key(|(call, _)| (call.argument(1).id(), call.argument(0).has_holes()));
@@ -125,8 +140,18 @@ fn answer(calls: &mut [&mut Call<'_>]) -> Result<(), Stop> {
 impl Shared {
     /// If this waits, each of the calls has made a read that does. Several calls that fail may succeed apart.
     fn gather<'a>(&mut self, calls: &mut [&mut Call<'a>]) -> Result<Question<'a>, Stop> {
-        let asked: SmallVec<[Term<'a>; 4]> = calls.iter().map(|call| call.argument(0)).collect();
-        let key = (calls[0].argument(1).id(), (calls.len() == 1).then(|| asked[0].id()));
+        let (mut asked, is_shared) = (SmallVec::<[Target<'a>; 4]>::new(), calls.len() > 1);
+        let waiting_apart = |stop| match stop {
+            Stop::Waiting if is_shared => Stop::failed("each call must wait for the reads that it needs"),
+            stop => stop,
+        };
+        for call in calls.iter_mut() {
+            let written = call.argument(0);
+            let formula =
+                if written.has_holes() { written } else { without_sets(call, written).map_err(waiting_apart)? };
+            asked.push(Target { written, formula });
+        }
+        let key = (calls[0].argument(1).id(), (!is_shared).then(|| asked[0].written.id()));
         let (first, others) = calls.split_at_mut(1);
         let (call, network) = (&mut *first[0], &mut self.network);
         let mut walk = match self.walks.remove(&key) {
@@ -137,7 +162,7 @@ impl Shared {
                 }
             })?,
         };
-        asked.iter().try_for_each(|&target| walk.include(target))?;
+        asked.iter().try_for_each(|target| walk.include(target.formula))?;
         if let Err(stop) = walk.advance(call, network) {
             if matches!(stop, Stop::Waiting) {
                 others.iter_mut().for_each(|other| _ = walk.wait(other, network));
@@ -145,10 +170,11 @@ impl Shared {
             }
             return Err(stop);
         }
-        pose(call, network, &walk, &asked).map_err(|stop| match stop {
-            Stop::Waiting if !others.is_empty() => Stop::failed("each call must wait for the beliefs that it needs"),
-            stop => stop,
-        })
+        let question = pose(call, network, &mut self.ties, &walk, &asked).map_err(waiting_apart)?;
+        for &case in &walk.unobserved {
+            self.case_names.report_empty(call, case)?;
+        }
+        Ok(question)
     }
 }
 
@@ -212,9 +238,46 @@ fn build(call: &mut Call<'_>, network: &mut Network, variables: &[usize]) -> Res
     Ok((net, nodes))
 }
 
-fn pose<'a>(call: &mut Call<'a>, network: &mut Network, walk: &Walk, asked: &[Term<'a>]) -> Result<Question<'a>, Stop> {
+/// Refuses what is believed about the question's variables, unless the network or the evidence says it.
+fn check_ties(
+    call: &mut Call<'_>,
+    network: &Network,
+    ties: &mut Ties,
+    variables: &[usize],
+    nodes: &Nodes,
+    evidence: &[TermId],
+) -> Result<(), Stop> {
+    let mut observed = HashMap::<usize, Vec<Literal>>::new();
+    for (index, literal) in evidence.iter().filter_map(|&formula| network.place(formula)) {
+        observed.entry(index).or_default().push(literal);
+    }
+    let mut pending = Pending::default();
+    for (step, index) in variables.iter().enumerate() {
+        poll(call, step)?;
+        let variable = network.variable(*index);
+        if pending.ready(ties.are_safe(call, variable))? != Some(false) {
+            continue;
+        }
+        pending.ready(ties.check_formulas(call, variable))?;
+        let has_belief = nodes[index].1.len() < variable.states();
+        if has_belief {
+            let literals = observed.get(index).map_or(&[][..], Vec::as_slice);
+            pending.ready(ties.check_events(call, variable, Given { formulas: evidence, literals }))?;
+        }
+    }
+    pending.finish()
+}
+
+fn pose<'a>(
+    call: &mut Call<'a>,
+    network: &mut Network,
+    ties: &mut Ties,
+    walk: &Walk,
+    asked: &[Target<'a>],
+) -> Result<Question<'a>, Stop> {
     let variables = network.sorted(call, walk.variables())?;
     let (mut net, nodes) = build(call, network, &variables)?;
+    check_ties(call, network, ties, &variables, &nodes, &walk.evidence)?;
     let node_of = |event: Term<'_>| {
         let (index, literal) = network.place(event.id())?;
         let (node, vague) = nodes.get(&index)?;
@@ -232,7 +295,7 @@ fn pose<'a>(call: &mut Call<'a>, network: &mut Network, walk: &Walk, asked: &[Te
         formula.map(|formula| unknown.map_or(Ok(formula), Err))
     };
 
-    let target = asked[0];
+    let target = asked[0].written;
     let too_wide = |refusal: Refusal| refusal.about(target);
     let evidence: Vec<_> = walk.evidence.iter().map(|&formula| call.term(formula)).collect();
     let mut observed = Vec::with_capacity(evidence.len());
@@ -244,25 +307,21 @@ fn pose<'a>(call: &mut Call<'a>, network: &mut Network, walk: &Walk, asked: &[Te
         })?;
         observed.push(net.observe(&formula).map_err(too_wide)?);
     }
-    for &case in &walk.unobserved {
-        call.note(format!("there is no Observed({0},...), so evidenceOf({0}) is empty", call.term(case)));
-    }
     let mut targets = Vec::new();
     if target.has_holes() {
         let events = variables.iter().flat_map(|&index| &network.variable(index).events);
         for &(event, _) in events {
             let event = call.term(event);
             if is_connective(event) {
-                call.note(format!("{event} is a formula, so it is not listed, and its own prior or rows play no part"));
                 continue;
             }
             let event = if target.is_negated() { !event } else { event };
             targets.extend(node_of(event).filter(|_| listing::matches(target, event)).map(|place| (0, event, place)));
         }
     } else {
-        for (position, &target) in asked.iter().enumerate() {
-            match read(target)? {
-                Ok(formula) => targets.push((position, target, net.indicator(&formula).map_err(too_wide)?)),
+        for (position, target) in asked.iter().enumerate() {
+            match read(target.formula)? {
+                Ok(formula) => targets.push((position, target.written, net.indicator(&formula).map_err(too_wide)?)),
                 Err(event) => call.note(format!("{event} has no prior, no belief and no rows")),
             }
         }

@@ -2,15 +2,17 @@
 //!
 //! `network` reads variables and their tables as questions need them. `calculated` predicts from
 //! the parents' beliefs, `given` conditions on evidence, and `infer` does the sums that a product
-//! of beliefs can't.
+//! of beliefs can't. `ties` refuses what is believed about events, but is no part of a network.
 
 mod account;
+mod atoms;
 mod belief;
 mod bif;
 mod calculated;
 mod conflict;
 mod diagram;
 mod distribution;
+mod evidence;
 mod facts;
 mod family;
 mod formula;
@@ -26,6 +28,7 @@ mod progress;
 mod roots;
 mod rounding;
 mod table;
+mod ties;
 mod variable;
 mod walk;
 
@@ -43,5 +46,12 @@ pub(crate) fn commands() -> Vec<Box<dyn Command>> {
 }
 
 fn reading_networks(signature: Signature) -> Signature {
-    signature.reads("P", 2).reads("CP", 3).reads("JCP", 4).reads("Bel", 2).reads_alternatives().costly()
+    signature
+        .reads("P", 2)
+        .reads("CP", 3)
+        .reads("JCP", 4)
+        .reads("Bel", 2)
+        .reads_alternatives()
+        .checks_definitions()
+        .costly()
 }

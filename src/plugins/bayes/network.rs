@@ -86,12 +86,10 @@ impl Network {
         }
         if !matches!(priors, Part::Read(_)) {
             let (mut stated, mut pending) = (Vec::new(), Pending::default());
-            for &(event, literal) in &variable.events {
-                for (event, literal) in [(event, literal), (!event, literal.opposite(variable.states()))] {
-                    match pending.ready(self.facts.priors_of(call, event))? {
-                        Some(found) => stated.extend(found.into_iter().map(|value| Stated { event, literal, value })),
-                        None => *priors = Part::Blocked(event),
-                    }
+            for (event, literal) in variable.signed_events() {
+                match pending.ready(self.facts.priors_of(call, event))? {
+                    Some(found) => stated.extend(found.into_iter().map(|value| Stated { event, literal, value })),
+                    None => *priors = Part::Blocked(event),
                 }
             }
             pending.finish()?;
@@ -191,7 +189,7 @@ impl Network {
         let event = call.term(self.variable(parent).names[state]);
         let child = self.variable(child).rows.iter().map(|row| call.term(row.event)).min().unwrap_or(event);
         let failure = Failure::new(format!("{child} depends on {event}, which has no belief")).with_hint(format!(
-            "state P({event}, ...) or give it CP rows; Bel follows from them by the rules of `load bayes`"
+            "check its spelling, state P({event}, ...) or give it CP rows; Bel follows from them by the rules of `load bayes`"
         ));
         cite_rows(failure, child.id()).into()
     }

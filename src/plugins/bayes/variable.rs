@@ -91,7 +91,7 @@ impl Variable {
 
     /// Has a call make the reads behind the variable itself, so that it is made again when one of them changes.
     pub fn reread(&self, call: &mut Call<'_>, with_priors: bool) -> Result<(), Stop> {
-        if self.events.len() > MOST_REREAD {
+        if self.is_read_once() {
             call.rely_on_cache();
             return Ok(());
         }
@@ -107,6 +107,16 @@ impl Variable {
             }
         }
         Ok(())
+    }
+
+    /// Each event and its negation, with what they say about the variable.
+    pub fn signed_events(&self) -> impl Iterator<Item = (TermId, Literal)> {
+        self.events.iter().flat_map(|&(event, literal)| [(event, literal), (!event, literal.opposite(self.states()))])
+    }
+
+    /// Whether its calls share one reading of it, since a reading for each would cost too much.
+    pub fn is_read_once(&self) -> bool {
+        self.events.len() > MOST_REREAD
     }
 
     pub fn states(&self) -> usize {

@@ -2,12 +2,13 @@
 
 use hashbrown::HashSet;
 
+use super::evidence::Evidence;
 use super::formula::{events_in, is_connective};
 use super::listing;
 use super::network::Network;
 use super::pending::Pending;
 use crate::plugins::interrupt::poll;
-use crate::{Argument, Call, Failure, Rows, Stop, Term, TermId};
+use crate::{Call, Failure, Stop, Term, TermId};
 
 const FEW_EVENTS: usize = 16;
 
@@ -29,19 +30,7 @@ pub(super) struct Walk {
 impl Walk {
     pub fn start(call: &mut Call<'_>, network: &mut Network) -> Result<Self, Stop> {
         let (target, mut pending) = (call.argument(0), Pending::default());
-        let (mut evidence, mut unobserved) = (Vec::new(), Vec::new());
-        for member in call.argument(1).members() {
-            match evidence_case(member) {
-                Some(case) => {
-                    let observed = pending.ready(call.all("Observed", [case.into(), Argument::ANY]))?;
-                    if observed.as_ref().is_some_and(Rows::is_empty) {
-                        unobserved.push(case.id());
-                    }
-                    evidence.extend(observed.iter().flat_map(|facts| facts.iter()).map(|fact| fact[1]));
-                }
-                None => evidence.push(member),
-            }
-        }
+        let evidence = pending.ready(Evidence::read(call))?;
         let mut unlocated = Vec::new();
         if target.has_holes() {
             if is_connective(target) {
@@ -57,12 +46,12 @@ impl Walk {
             unlocated.extend(candidates.into_iter().flatten().map(|event| (event.id(), true)));
         }
         pending.finish()?;
-        evidence.sort_unstable();
-        evidence.dedup();
-        for &formula in &evidence {
+        let Evidence { formulas, cases } = evidence.ok_or(Stop::Waiting)?;
+        for &formula in &formulas {
             unlocated.extend(events_in(formula)?.into_iter().map(|event| (event.id(), false)));
         }
-        Ok(Self { evidence: evidence.into_iter().map(Term::id).collect(), unobserved, unlocated, ..Self::default() })
+        let unobserved = cases.iter().filter(|(_, observed)| observed.is_empty()).map(|(case, _)| case.id()).collect();
+        Ok(Self { evidence: formulas.into_iter().map(Term::id).collect(), unobserved, unlocated, ..Self::default() })
     }
 
     /// Adds a formula that is asked about. The events of a pattern are there from the start.
@@ -127,10 +116,4 @@ impl Walk {
     pub fn variables(&self) -> Vec<usize> {
         self.seen.iter().copied().collect()
     }
-}
-
-/// The `c` of `evidenceOf(c)`.
-pub(super) fn evidence_case(term: Term<'_>) -> Option<Term<'_>> {
-    let (head, mut arguments) = term.as_application()?;
-    arguments.next().filter(|_| head.as_symbol() == Some("evidenceOf") && arguments.len() == 0)
 }

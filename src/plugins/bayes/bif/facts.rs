@@ -65,12 +65,9 @@ impl<'t> Rows<'t> {
 pub(super) struct Facts<'t> {
     /// An `andor(1,1)` for each variable.
     pub variables: Vec<Value>,
-    /// The facts of each of [`PREDICATES`].
+    /// The facts of each of `P`, `CP` and `JCP`.
     pub rows: [Rows<'t>; 3],
 }
-
-/// The predicates for no condition, for one and for two, with their arities.
-pub(super) const PREDICATES: [(&str, usize); 3] = [("P", 2), ("CP", 3), ("JCP", 4)];
 
 pub(super) fn state<'t>(network: &Network<'t>) -> Result<Facts<'t>, Fault> {
     let (mut numbers, mut variables) = (HashMap::new(), Vec::new());
@@ -249,13 +246,13 @@ impl<'t> Table<'_, 't> {
     }
 }
 
-/// A row divided by its sum, so that it sums to exactly 1; or else the sum, if that is too far from 1.
+/// A row divided by its sum, so that it sums to exactly 1; or else the sum, if that is further from 1 than pgmpy allows.
 fn balanced(mut row: Values) -> Result<Values, Number> {
     let sum = total(&row);
     if sum == Number::ONE {
         return Ok(row);
     }
-    if !(Number::scaled(999, -3)..=Number::scaled(1001, -3)).contains(&sum) {
+    if !(Number::scaled(99, -2)..=Number::scaled(101, -2)).contains(&sum) {
         return Err(sum);
     }
     row.iter_mut().for_each(|value| *value = value.rounded_quotient(&sum, DIGITS).unwrap_or(Number::ZERO));

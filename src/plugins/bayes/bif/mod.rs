@@ -5,7 +5,9 @@ mod scan;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod verbatim;
 
+use super::facts::PREDICATES;
 use crate::{Command, Error, Invocation, Result, Value};
 
 pub(super) struct LoadNetwork;
@@ -51,7 +53,7 @@ impl Command for LoadNetwork {
         };
         let facts = facts.map_err(|fault| fault.into_error(file, &text))?;
         facts.variables.into_iter().for_each(|variable| invocation.assert(variable));
-        for ((predicate, arity), rows) in facts::PREDICATES.into_iter().zip(facts.rows) {
+        for ((predicate, arity), rows) in PREDICATES.into_iter().zip(facts.rows) {
             invocation.assert_rows(predicate, arity, rows.values, rows.cells);
         }
         Ok(())

@@ -1,5 +1,7 @@
 //! The words and marks of a BIF file.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::Fault;
@@ -12,6 +14,7 @@ pub(super) struct Word<'t> {
     is_quoted: bool,
 }
 
+#[derive(Clone)]
 pub(super) struct Scanner<'t> {
     text: &'t str,
     at: usize,
@@ -22,8 +25,17 @@ impl<'t> Scanner<'t> {
         Self { text, at: 0 }
     }
 
-    fn rest(&self) -> &'t str {
+    pub fn rest(&self) -> &'t str {
         &self.text[self.at..]
+    }
+
+    /// The word at this range of [`Self::rest`], whatever it holds.
+    pub fn word_at(&self, range: Range<usize>) -> Word<'t> {
+        Word { at: self.at + range.start, text: &self.rest()[range], is_quoted: false }
+    }
+
+    pub fn advance(&mut self, bytes: usize) {
+        self.at += bytes;
     }
 
     /// Skips spaces and comments, and gives the place of what follows.

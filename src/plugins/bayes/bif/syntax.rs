@@ -1,10 +1,11 @@
 //! The blocks of a BIF file.
 
-use hashbrown::HashSet;
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::Fault;
 use super::scan::{Scanner, Word};
+use super::verbatim::{self, Names};
 use crate::Number;
 
 pub(super) type Values = SmallVec<[Number; 4]>;
@@ -42,22 +43,33 @@ pub(super) enum Kind<'t> {
     Table,
 }
 
+/// The variables so far.
+#[derive(Default)]
+struct Declared<'t> {
+    names: Names<'t>,
+    states: HashMap<&'t str, Names<'t>>,
+}
+
 pub(super) fn parse(text: &str) -> Result<Network<'_>, Fault> {
     let (mut scanner, mut network) = (Scanner::new(text), Network::default());
     if text.trim_start().starts_with('<') {
         return Err(Fault::new(scanner.skip()?, "this is XML; save the network as plain BIF, not as XMLBIF"));
     }
-    let mut declared = HashSet::new();
+    let mut declared = Declared::default();
     while !scanner.is_done()? {
         match scanner.keyword(&["network", "variable", "probability"], "`network`, `variable` or `probability`")? {
             "variable" => {
                 let variable = variable(&mut scanner)?;
-                declared.insert(variable.name.text);
+                declared.names.extend([variable.name.text]);
+                let states = declared.states.entry(variable.name.text).or_default();
+                states.extend(variable.states.iter().map(|state| state.text));
                 network.variables.push(variable);
             }
             "probability" => network.blocks.push(block(&mut scanner, &declared)?),
             _ => {
-                scanner.names(|_| false)?;
+                if verbatim::title(&mut scanner).is_none() {
+                    scanner.names(|_| false)?;
+                }
                 scanner.expect('{')?;
                 while !scanner.take('}')? {
                     scanner.keyword(&["property"], "`property` or `}`")?;
@@ -85,7 +97,10 @@ fn first<'t>(scanner: &Scanner<'t>, names: &[Word<'t>], next: Option<char>) -> R
 }
 
 fn variable<'t>(scanner: &mut Scanner<'t>) -> Result<Variable<'t>, Fault> {
-    let names = scanner.names(|phrases| phrases.len() == 1)?;
+    let names = match verbatim::title(scanner) {
+        Some(name) => vec![name],
+        None => scanner.names(|phrases| phrases.len() == 1)?,
+    };
     let (name, mut states) = (first(scanner, &names, Some('{'))?, Vec::new());
     scanner.expect('{')?;
     while !scanner.take('}')? {
@@ -104,7 +119,10 @@ fn variable<'t>(scanner: &mut Scanner<'t>) -> Result<Variable<'t>, Fault> {
             count.ok_or_else(|| Fault::new(at, format!("{} needs its number of states in `[ ]`", name.text)))?;
         scanner.expect(']')?;
         scanner.expect('{')?;
-        states = scanner.names(|phrases| phrases.len() == count)?;
+        states = match verbatim::states(scanner, count) {
+            Some(states) => states,
+            None => scanner.names(|phrases| phrases.len() == count)?,
+        };
         scanner.expect('}')?;
         scanner.take(';')?;
         if states.len() != count {
@@ -117,8 +135,11 @@ fn variable<'t>(scanner: &mut Scanner<'t>) -> Result<Variable<'t>, Fault> {
     Ok(Variable { name, states })
 }
 
-fn block<'t>(scanner: &mut Scanner<'t>, declared: &HashSet<&str>) -> Result<Block<'t>, Fault> {
-    scanner.expect('(')?;
+/// The child and the parents that a block names, through its `)`.
+fn family<'t>(scanner: &mut Scanner<'t>, declared: &Names<'_>) -> Result<(Word<'t>, Vec<Word<'t>>), Fault> {
+    if let Some(family) = verbatim::family(scanner, declared) {
+        return Ok(family);
+    }
     let are_declared = |phrases: &[Word<'_>]| phrases.iter().all(|phrase| declared.contains(phrase.text));
     let names = scanner.names(are_declared)?;
     let (child, parents) = if scanner.take('|')? {
@@ -127,14 +148,29 @@ fn block<'t>(scanner: &mut Scanner<'t>, declared: &HashSet<&str>) -> Result<Bloc
         (first(scanner, &names, None)?, names[1..].to_vec())
     };
     scanner.expect(')')?;
+    Ok((child, parents))
+}
+
+/// The states that a row is for, through its `)`.
+fn case<'t>(scanner: &mut Scanner<'t>, parents: &[Option<&Names<'_>>]) -> Result<Vec<Word<'t>>, Fault> {
+    if let Some(states) = verbatim::case(scanner, parents) {
+        return Ok(states);
+    }
+    let states = scanner.names(|phrases| phrases.len() == parents.len())?;
+    scanner.expect(')')?;
+    Ok(states)
+}
+
+fn block<'t>(scanner: &mut Scanner<'t>, declared: &Declared<'_>) -> Result<Block<'t>, Fault> {
+    scanner.expect('(')?;
+    let (child, parents) = family(scanner, &declared.names)?;
+    let states: Vec<_> = parents.iter().map(|parent| declared.states.get(parent.text)).collect();
     scanner.expect('{')?;
     let mut entries = Vec::new();
     while !scanner.take('}')? {
         let at = scanner.skip()?;
         let kind = if scanner.take('(')? {
-            let states = scanner.names(|phrases| phrases.len() == parents.len())?;
-            scanner.expect(')')?;
-            Kind::Row(states)
+            Kind::Row(case(scanner, &states)?)
         } else {
             match scanner.keyword(&["table", "default", "property"], "a row, `table`, `default` or `}`")? {
                 "table" => Kind::Table,

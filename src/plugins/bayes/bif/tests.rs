@@ -29,7 +29,7 @@ fn read(text: &str) -> Result<Vec<String>> {
     let facts = syntax::parse(text).and_then(|network| facts::state(&network));
     let facts = facts.map_err(|fault| fault.into_error("net.bif", text))?;
     let mut all = facts.variables;
-    for ((predicate, arity), rows) in facts::PREDICATES.into_iter().zip(facts.rows) {
+    for ((predicate, arity), rows) in PREDICATES.into_iter().zip(facts.rows) {
         let fact = |row: &[u32]| Value::apply(predicate, row.iter().map(|&cell| value(&rows.values, cell)));
         all.extend(rows.cells.chunks(arity).map(fact));
     }
@@ -63,6 +63,38 @@ fn names_may_have_spaces_and_brackets_as_pgmpy_writes_them() {
     let facts = read(&text.replace("yes", "(0.9, 3.0]").replace("no", "low[1](ok)")).unwrap();
     assert!(facts.contains(&r#"CP("wet grass"(">=7.5"),"rain (mm) a day"("(0.9, 3.0]"),0.9)"#.to_owned()), "{facts:?}");
     assert!(facts.contains(&r#"P("rain (mm) a day"("low[1](ok)"),0.8)"#.to_owned()), "{facts:?}");
+}
+
+#[test]
+fn a_name_with_no_quotes_may_hold_any_mark() {
+    let quoted = |name: &str| Value::from(name).to_string();
+    for (one, other) in [
+        ("1) none", "2) some"),
+        ("(low", "high)"),
+        ("a", "a) b"),
+        ("a;b", "a|b"),
+        ("5\"", "6\""),
+        ("http://a", "a/*"),
+        ("[0,1)", "1,000+"),
+        ("{a}", "] x ["),
+        ("table", "default"),
+    ] {
+        let text = PLAIN.replace("yes, no", &format!("{one}, {other}"));
+        let facts = read(&text.replace("(yes)", &format!("({one})")).replace("(no)", &format!("( {other} )"))).unwrap();
+        assert!(facts.contains(&format!("P(rain({}),0.2)", quoted(one))), "{facts:?}");
+        assert!(facts.contains(&format!("CP(wet(\">=7.5\"),rain({}),0.3)", quoted(other))), "{facts:?}");
+    }
+    for name in ["Q1) rain", "rain|snow", "rain, today", "rain; mm/h"] {
+        let facts = read(&PLAIN.replace("rain", name).replace("network n", &format!("network {name}"))).unwrap();
+        assert!(facts.contains(&format!("CP(wet(\">=7.5\"),{}(no),0.3)", quoted(name))), "{facts:?}");
+    }
+}
+
+#[test]
+fn a_row_may_be_a_hundredth_off_and_no_more() {
+    assert!(read(&PLAIN.replace("0.2, 0.8", "0.33, 0.66")).unwrap()[2].starts_with("P(rain(yes),0.33333333333333"));
+    assert!(read(&PLAIN.replace("0.2, 0.8", "0.505, 0.505")).unwrap().contains(&"P(rain(no),0.5)".to_owned()));
+    assert!(read(&PLAIN.replace("0.2, 0.8", "0.33, 0.659")).is_err());
 }
 
 #[test]

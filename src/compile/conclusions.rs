@@ -1,0 +1,98 @@
+//! The rules and connectives by the predicates that they may conclude, for procedures that consult definitions.
+
+use std::sync::Arc;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::analysis::dependencies;
+use super::lower::split_atom;
+use super::predicate::{Name, PredicateId};
+use super::program::Program;
+use crate::term::{Form, TermId, Terms};
+
+/// A predicate's name and arity, whatever its sign. `None` stands for any that a variable may name.
+pub(crate) type Concluded = Option<(TermId, usize)>;
+
+#[derive(Clone, Default)]
+pub(crate) struct Conclusions {
+    /// Pairs of an unnegated atom and its statement.
+    atoms: Arc<HashMap<Concluded, HashSet<(TermId, TermId)>>>,
+    /// The predicates whose statements have changed since the evaluator last looked.
+    pub changed: HashSet<Concluded>,
+}
+
+impl Conclusions {
+    pub fn add(&mut self, statement: TermId, terms: &Terms) {
+        for atom in concluded_atoms(statement, terms) {
+            let predicate = concluded(atom, terms);
+            self.changed.insert(predicate);
+            Arc::make_mut(&mut self.atoms).entry(predicate).or_default().insert((atom, statement));
+        }
+    }
+
+    pub fn remove(&mut self, statement: TermId, terms: &Terms) {
+        for atom in concluded_atoms(statement, terms) {
+            let predicate = concluded(atom, terms);
+            self.changed.insert(predicate);
+            Arc::make_mut(&mut self.atoms).entry(predicate).or_default().remove(&(atom, statement));
+        }
+    }
+
+    pub fn of(&self, predicate: Concluded) -> impl Iterator<Item = (TermId, TermId)> {
+        self.atoms.get(&predicate).into_iter().flatten().copied()
+    }
+}
+
+impl Program {
+    /// These predicates, and all that they depend on.
+    pub fn below(&self, roots: impl IntoIterator<Item = PredicateId>) -> Vec<PredicateId> {
+        super::graph::components(roots, |id| dependencies(&self.predicates[id])).concat()
+    }
+}
+
+fn concluded(atom: TermId, terms: &Terms) -> Concluded {
+    let key = split_atom(terms, atom).0;
+    let Name::User(name) = key.name else { return None };
+    Some((name, key.arity))
+}
+
+/// How a part of a statement may come to be believed.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Standing {
+    Outright,
+    /// As a member of an `and`, or as a consequent.
+    Affirmed,
+    /// It may come to be denied, too.
+    Undecided,
+}
+
+/// Leaves out a plain fact, and an `andor(1,1)` of atoms that is stated outright.
+fn concluded_atoms(statement: TermId, terms: &Terms) -> Vec<TermId> {
+    let is_atom = |term: TermId| {
+        terms.parts(term.unnegated()).is_none_or(|(form, _)| matches!(form, Form::Apply | Form::Variable))
+    };
+    let (mut atoms, mut pending) = (Vec::new(), vec![(statement, Standing::Outright)]);
+    while let Some((formula, standing)) = pending.pop() {
+        let Some((form, parts)) = terms.parts(formula.unnegated()).filter(|_| !is_atom(formula)) else {
+            if standing != Standing::Outright || !terms.is_plain(formula) {
+                atoms.push(formula.unnegated());
+            }
+            continue;
+        };
+        let is_affirmed = standing != Standing::Undecided && !formula.is_negated();
+        let parts = &parts[form.bound_variables(parts.len())..];
+        let (parts, standing) = match form {
+            Form::AndOr { min: 1, max: 1 }
+                if is_affirmed && standing == Standing::Outright && parts.iter().all(|&part| is_atom(part)) =>
+            {
+                continue;
+            }
+            Form::AndOr { min, .. } if is_affirmed && min as usize == parts.len() => (parts, Standing::Affirmed),
+            Form::All | Form::Group if is_affirmed => (parts, standing),
+            Form::Entails { .. } if is_affirmed => (&parts[1..], Standing::Affirmed),
+            _ => (parts, Standing::Undecided),
+        };
+        pending.extend(parts.iter().map(|&part| (part, standing)));
+    }
+    atoms
+}

@@ -1,0 +1,265 @@
+//! The ways in which one statement may conclude an atom.
+
+use super::super::atoms::{atoms_in, is_atom, is_variable, open};
+use super::catalog::Catalog;
+use super::pattern::{Bindings, DEPTH, Pattern};
+use crate::plugins::interrupt::poll;
+use crate::{Call, Failure, Form, Stop, Term, TermId};
+
+/// The most parts of statements that are looked at for one event.
+const MOST_STEPS: usize = 10_000_000;
+
+/// One instance of a connective.
+pub(super) type Instance = (TermId, Bindings);
+
+/// An atom, with its sign, that a conclusion needs.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Goal {
+    pub atom: Pattern,
+    /// The connective that it is needed as a member of, which can't also be what concludes it.
+    pub within: Option<Instance>,
+}
+
+pub(super) enum Condition<G> {
+    Holds(G),
+    AtLeast(usize, Vec<Self>),
+    /// Something that may hold, and whose truth turns on these.
+    TurnsOn(Vec<G>),
+}
+
+impl Condition<Goal> {
+    /// The condition with a number for each goal.
+    pub fn numbered(self, number: &mut impl FnMut(Goal) -> usize) -> Condition<usize> {
+        match self {
+            Self::Holds(goal) => Condition::Holds(number(goal)),
+            Self::AtLeast(needed, parts) => {
+                Condition::AtLeast(needed, parts.into_iter().map(|part| part.numbered(number)).collect())
+            }
+            Self::TurnsOn(goals) => Condition::TurnsOn(goals.into_iter().map(number).collect()),
+        }
+    }
+}
+
+pub(super) struct Derivation {
+    /// What the statement needs before the innermost connective or rule is believed.
+    pub outer: Vec<Condition<Goal>>,
+    /// What that one needs.
+    pub inner: Vec<Condition<Goal>>,
+    /// Whether it is an `andor(1,1)` of atoms, which a network reads as a variable.
+    pub is_variable: bool,
+}
+
+/// Something that lies between a statement and an atom in it.
+enum Step<'a> {
+    /// This many of the formulas must hold.
+    Antecedents(usize, Vec<Term<'a>>),
+    /// Of the connective's members but the one at `position`, this many must be true and this many false.
+    Members { connective: Term<'a>, position: usize, needed: [usize; 2] },
+    /// The conclusion turns on these formulas in some way.
+    Involves(Vec<Term<'a>>),
+    /// From here on, these variables are new ones.
+    Binds(Vec<Term<'a>>),
+    /// From here on, the statement is the formula that this variable stands for.
+    Carries(Term<'a>, Term<'a>),
+}
+
+/// A descent through a statement to the atoms that match a goal.
+pub(super) struct Descent<'d, 'a> {
+    call: &'d mut Call<'a>,
+    catalog: &'d mut Catalog,
+    steps_taken: &'d mut usize,
+    statement: Term<'a>,
+    goal: &'d Goal,
+    path: Vec<Step<'a>>,
+    found: Vec<Derivation>,
+}
+
+impl<'d, 'a> Descent<'d, 'a> {
+    pub fn derivations(
+        call: &'d mut Call<'a>,
+        catalog: &'d mut Catalog,
+        steps_taken: &'d mut usize,
+        statement: Term<'a>,
+        goal: &'d Goal,
+    ) -> Result<Vec<Derivation>, Stop> {
+        let mut descent = Self { call, catalog, steps_taken, statement, goal, path: Vec::new(), found: Vec::new() };
+        descent.visit(statement)?;
+        Ok(descent.found)
+    }
+
+    fn beyond(&mut self, step: Step<'a>, formulas: impl IntoIterator<Item = Term<'a>>) -> Result<(), Stop> {
+        self.path.push(step);
+        for formula in formulas {
+            self.visit(formula)?;
+        }
+        self.path.pop();
+        Ok(())
+    }
+
+    /// Finds what follows once `formula` is believed.
+    fn visit(&mut self, formula: Term<'a>) -> Result<(), Stop> {
+        *self.steps_taken += 1;
+        poll(self.call, *self.steps_taken)?;
+        if *self.steps_taken > MOST_STEPS {
+            let message =
+                format!("telling whether rules tie events together takes more steps than the limit of {MOST_STEPS}");
+            return Err(Failure::limit(message).into());
+        }
+        if is_atom(formula) {
+            return self.visit_atom(formula);
+        }
+        let (variables, parts) = open(formula);
+        match (formula.unnegated().form(), formula.is_negated(), &parts[..]) {
+            (Some(Form::AndOr { min, max }), ..) => self.visit_members(formula, min as usize, max as usize),
+            (Some(Form::All), false, _) => self.beyond(Step::Binds(variables), parts),
+            (Some(Form::Entails { needed }), false, &[antecedents, consequents]) => {
+                self.beyond(Step::Antecedents(needed as usize, antecedents.parts().collect()), consequents.parts())
+            }
+            (Some(Form::Nexists { .. }), false, &[restriction, counted]) => {
+                // One instance turns on the others, so it is outside the variables' scope that they are needed.
+                self.path.push(Step::Involves(vec![formula]));
+                self.path.push(Step::Binds(variables));
+                let restriction: Vec<_> = restriction.parts().collect();
+                self.beyond(Step::Antecedents(restriction.len(), restriction), in_both_signs(counted))?;
+                self.path.truncate(self.path.len() - 2);
+                Ok(())
+            }
+            (Some(Form::All | Form::Entails { .. } | Form::Nexists { .. }), true, _) => {
+                self.beyond(Step::Involves(vec![formula]), in_both_signs(formula))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn visit_members(&mut self, connective: Term<'a>, min: usize, max: usize) -> Result<(), Stop> {
+        let own = self.goal.within.as_ref().map(|(own, _)| *own);
+        if connective.is_ground() && own == Some(connective.unnegated().id()) {
+            return Ok(());
+        }
+        let count = connective.unnegated().parts().len();
+        let (to_affirm, to_deny) = match connective.is_negated() {
+            false => ([0, count.saturating_sub(min)], [max, 0]),
+            true if max >= count => ([0, count], [min.saturating_sub(1), 0]),
+            true => ([min, count - max - 1], [min.saturating_sub(1), count - max]),
+        };
+        for (position, member) in connective.unnegated().parts().enumerate() {
+            for (conclusion, needed) in [(member, to_affirm), (!member, to_deny)] {
+                if needed[0].max(needed[1]) < count {
+                    self.beyond(Step::Members { connective, position, needed }, [conclusion])?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn visit_atom(&mut self, atom: Term<'a>) -> Result<(), Stop> {
+        if let Some(bindings) = Bindings::matching(atom, &self.goal.atom) {
+            self.found.extend(self.derivation(bindings));
+        }
+        if is_variable(atom) && !self.path.iter().any(|step| matches!(step, Step::Carries(..))) {
+            for formula in self.catalog.carried(self.call, atom.unnegated(), self.statement)? {
+                self.beyond(Step::Carries(atom, formula), [formula])?;
+                self.beyond(Step::Carries(atom, !formula), [!formula])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// What the path needs, from the atom outwards.
+    fn derivation(&self, mut bindings: Bindings) -> Option<Derivation> {
+        let mut derivation = Derivation { outer: Vec::new(), inner: Vec::new(), is_variable: false };
+        for (distance, step) in self.path.iter().rev().enumerate() {
+            let conditions = if distance == 0 { &mut derivation.inner } else { &mut derivation.outer };
+            match step {
+                Step::Antecedents(needed, formulas) => {
+                    let parts = formulas.iter().map(|&formula| condition(formula, &bindings, None));
+                    conditions.push(Condition::AtLeast(*needed, parts.collect()));
+                }
+                &Step::Members { connective, position, needed } => {
+                    derivation.is_variable |= distance == 0 && is_choice_of_atoms(connective);
+                    if needed == [0, 0] {
+                        continue;
+                    }
+                    let instance = instance(connective.unnegated(), &bindings);
+                    if instance.is_some() && instance == self.goal.within {
+                        return None;
+                    }
+                    let members = connective.unnegated().parts().enumerate();
+                    let others = members.filter(|&(at, _)| at != position).map(|(_, member)| member);
+                    for (needed, negate) in [(needed[0], false), (needed[1], true)] {
+                        if needed > 0 {
+                            let signed = others.clone().map(|other| if negate { !other } else { other });
+                            let parts = signed.map(|other| condition(other, &bindings, instance.as_ref()));
+                            conditions.push(Condition::AtLeast(needed, parts.collect()));
+                        }
+                    }
+                }
+                Step::Involves(formulas) => {
+                    conditions.extend(formulas.iter().map(|&formula| turning_on(formula, &bindings, None)));
+                }
+                Step::Binds(variables) => {
+                    for &variable in variables {
+                        bindings.forget(variable);
+                    }
+                }
+                &Step::Carries(variable, formula) => {
+                    bindings = Bindings::default();
+                    bindings.bind(variable, Pattern::Term(formula.id()));
+                }
+            }
+        }
+        Some(derivation)
+    }
+}
+
+pub(super) fn is_choice_of_atoms(connective: Term<'_>) -> bool {
+    connective.form() == Some(Form::AndOr { min: 1, max: 1 }) && connective.parts().all(is_atom)
+}
+
+fn in_both_signs(formula: Term<'_>) -> Vec<Term<'_>> {
+    atoms_in(formula).into_iter().flat_map(|atom| [atom, !atom]).collect()
+}
+
+/// The instance of a connective, if the bindings single one out.
+fn instance(connective: Term<'_>, bindings: &Bindings) -> Option<Instance> {
+    let (mut own, mut pending) = (Bindings::default(), vec![connective]);
+    while let Some(term) = pending.pop() {
+        if is_variable(term) || term.is_hole() {
+            let value = Some(bindings.value(term)).filter(Pattern::is_ground)?;
+            own.bind(term, value);
+        } else if !term.is_ground() {
+            pending.extend(term.unnegated().parts());
+        }
+    }
+    Some((connective.id(), own))
+}
+
+fn condition(formula: Term<'_>, bindings: &Bindings, within: Option<&Instance>) -> Condition<Goal> {
+    match formula.form() {
+        _ if is_atom(formula) => {
+            Condition::Holds(Goal { atom: bindings.instance(formula, DEPTH), within: within.cloned() })
+        }
+        Some(Form::AndOr { min, .. }) if min as usize == formula.parts().len() => {
+            Condition::AtLeast(min as usize, formula.parts().map(|part| condition(part, bindings, within)).collect())
+        }
+        _ => turning_on(formula, bindings, within),
+    }
+}
+
+fn turning_on(formula: Term<'_>, bindings: &Bindings, within: Option<&Instance>) -> Condition<Goal> {
+    let (mut goals, mut pending) = (Vec::new(), vec![(formula, bindings.clone())]);
+    while let Some((formula, mut bindings)) = pending.pop() {
+        if is_atom(formula) {
+            for atom in [formula, !formula] {
+                goals.push(Goal { atom: bindings.instance(atom, DEPTH), within: within.cloned() });
+            }
+            continue;
+        }
+        let (variables, parts) = open(formula);
+        for variable in variables {
+            bindings.forget(variable);
+        }
+        pending.extend(parts.into_iter().map(|part| (part, bindings.clone())));
+    }
+    Condition::TurnsOn(goals)
+}

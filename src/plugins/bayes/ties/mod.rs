@@ -1,0 +1,221 @@
+//! Refusing what is believed about a network's events, but is no part of the network.
+//!
+//! A network takes its events' probabilities from priors and rows alone. So it would ignore a rule or a
+//! connective that concludes one event from another, and a prior on a formula.
+//! Most predicates of events have none of those, which is found out once, with nothing derived.
+
+mod catalog;
+mod derivation;
+mod pattern;
+mod search;
+
+use hashbrown::HashMap;
+
+use self::catalog::Catalog;
+use self::derivation::is_choice_of_atoms;
+use self::pattern::Pattern;
+use self::search::{Scope, Search, Tie};
+use super::atoms::{atoms_in, predicate_of};
+use super::facts::cite_rows;
+use super::formula::{Literal, is_connective};
+use super::pending::Pending;
+use super::prior::cite_priors;
+use super::variable::Variable;
+use crate::{Argument, Call, Failure, Form, Stop, Term, TermId};
+
+/// What may be wrong with the events of one predicate.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Risks {
+    /// One may be believed outright.
+    is_settled: bool,
+    /// One may be concluded from another event.
+    is_tied: bool,
+    /// One may be in a formula that has a probability of its own.
+    is_rated: bool,
+    /// Finding this out took reads.
+    has_read: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Ties {
+    catalog: Catalog,
+    risks: HashMap<(TermId, usize), Risks>,
+}
+
+/// What a question takes as given.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Given<'g> {
+    pub formulas: &'g [TermId],
+    /// What those of them that are events say about the variable in hand.
+    pub literals: &'g [Literal],
+}
+
+impl Ties {
+    /// Whether no event of this one's predicate needs a check.
+    #[inline]
+    pub fn is_safe<'a>(&mut self, call: &mut Call<'a>, event: Term<'a>) -> Result<bool, Stop> {
+        let risks = self.risks(call, event)?;
+        Ok(!risks.is_settled && !risks.is_tied && !risks.is_rated)
+    }
+
+    /// Whether none of a variable's events needs a check.
+    pub fn are_safe(&mut self, call: &mut Call<'_>, variable: &Variable) -> Result<bool, Stop> {
+        let mut are_safe = true;
+        for &(event, _) in &variable.events {
+            are_safe &= self.is_safe(call, call.term(event))?;
+        }
+        Ok(are_safe)
+    }
+
+    #[inline]
+    fn risks<'a>(&mut self, call: &mut Call<'a>, event: Term<'a>) -> Result<Risks, Stop> {
+        let Some((name, arity)) = predicate_of(event) else {
+            return Ok(Risks { is_rated: is_connective(event), ..Risks::default() });
+        };
+        let risks = match self.risks.get(&(name.id(), arity)) {
+            Some(&risks) => risks,
+            None => self.assess(call, event.unnegated(), name, arity)?,
+        };
+        if risks.has_read {
+            call.rely_on_cache();
+        }
+        Ok(risks)
+    }
+
+    #[cold]
+    fn assess<'a>(
+        &mut self,
+        call: &mut Call<'a>,
+        event: Term<'a>,
+        name: Term<'a>,
+        arity: usize,
+    ) -> Result<Risks, Stop> {
+        let is_rated = !self.catalog.rated(call, (name.id(), arity))?.is_empty();
+        let mut risks = Risks { is_rated, ..Risks::default() };
+        if let Some(text) = name.as_symbol() {
+            let entry = self.catalog.entry(call, text, arity)?;
+            (risks.is_settled, risks.has_read) = (entry.has_facts, !entry.statements.is_empty());
+            for signed in [event, !event].into_iter().filter(|_| risks.has_read) {
+                let mut search = Search::new(call, &mut self.catalog, Scope::Predicate);
+                risks.is_tied |= search.run(Pattern::of(signed).outline())?.is_some();
+                risks.is_settled |= search.is_concluded;
+            }
+            // What rules conclude from a network's answers is a verdict on them, and no input.
+            risks.is_settled = risks.is_settled && !self.catalog.rests_on_beliefs(call, text, arity)?;
+        }
+        self.risks.insert((name.id(), arity), risks);
+        Ok(risks)
+    }
+
+    /// Refuses a probability of its own for a formula that is or holds one of the variable's events.
+    pub fn check_formulas(&mut self, call: &mut Call<'_>, variable: &Variable) -> Result<(), Stop> {
+        let mut pending = Pending::default();
+        for &(event, _) in &variable.events {
+            let event = call.term(event);
+            if !self.risks(call, event)?.is_rated {
+                continue;
+            }
+            let mut formulas = vec![Argument::from(event)];
+            if let Some((name, arity)) = predicate_of(event) {
+                let rated = self.catalog.rated(call, (name.id(), arity))?;
+                let matches = rated.into_iter().flat_map(|rated| rated.matching(call, &Pattern::of(event)));
+                formulas = matches.map(|(formula, bindings)| bindings.formula(call.term(formula))).collect();
+            }
+            for formula in formulas {
+                if let Some(formula) = pending.ready(self.catalog.with_facts(call, &formula))?.flatten() {
+                    return Err(rated_formula(formula).into());
+                }
+            }
+        }
+        pending.finish()
+    }
+
+    /// Refuses whatever ties one of the variable's events to another event.
+    pub fn check_events(&mut self, call: &mut Call<'_>, variable: &Variable, given: Given<'_>) -> Result<(), Stop> {
+        let (mut pending, mut states) = (Pending::default(), HashMap::new());
+        for (event, literal) in variable.signed_events() {
+            let event = call.term(event);
+            let risks = self.risks(call, event)?;
+            let is_given = given.literals.iter().any(|observed| observed.entails(literal));
+            if risks.is_settled && !is_given && pending.ready(is_believed(call, event))? == Some(true) {
+                if let Some(tie) = pending.ready(self.joint_claim(call, event))?.flatten() {
+                    return Err(tied(call, variable, event.unnegated(), &tie).into());
+                }
+                call.note(format!("{event} is believed, but it is no evidence unless BelGiven is given it"));
+            }
+            if !risks.is_tied {
+                continue;
+            }
+            if states.is_empty() {
+                states
+                    .extend(variable.signed_events().map(|(event, literal)| (Pattern::of(call.term(event)), literal)));
+            }
+            let scope = Scope::Event { literal, states: &states, evidence: given.formulas };
+            let tie = Search::new(call, &mut self.catalog, scope).run(Pattern::of(event));
+            if let Some(tie) = pending.ready(tie)?.flatten() {
+                return Err(tied(call, variable, event.unnegated(), &tie).into());
+            }
+        }
+        pending.finish()
+    }
+
+    /// Whether the variable has a prior, rows or a belief of the user's own.
+    pub fn is_in_network(&mut self, call: &mut Call<'_>, variable: &Variable) -> Result<bool, Stop> {
+        let (mut pending, mut is_in_network) = (Pending::default(), false);
+        for &(event, _) in &variable.events {
+            let is_event = self.catalog.has_belief(call, &event.into());
+            is_in_network |= pending.ready(is_event)? == Some(true);
+        }
+        pending.finish().map(|()| is_in_network)
+    }
+
+    /// A connective such as `and`, which settles this event and another one together.
+    fn joint_claim<'a>(&mut self, call: &mut Call<'a>, event: Term<'a>) -> Result<Option<Tie>, Stop> {
+        let pattern = Pattern::of(event);
+        let Some((name, arguments)) = pattern.split(call) else { return Ok(None) };
+        for (statement, _) in self.catalog.entry(call, name, arguments.len())?.statements.matching(call, &pattern) {
+            let connective = call.term(statement);
+            let is_connective = matches!(connective.unnegated().form(), Some(Form::AndOr { .. }));
+            if !is_connective || is_choice_of_atoms(connective) {
+                continue;
+            }
+            for other in atoms_in(connective) {
+                let other = Pattern::of(other);
+                if other != pattern.unnegated()
+                    && other.is_ground()
+                    && self.catalog.has_belief(call, &other.argument())?
+                {
+                    return Ok(Some(Tie { statement, other }));
+                }
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn is_believed<'a>(call: &mut Call<'a>, event: Term<'a>) -> Result<bool, Stop> {
+    let Some(name) = predicate_of(event).and_then(|(name, _)| name.as_symbol()) else { return Ok(false) };
+    let arguments = event.unnegated().parts().skip(1);
+    let rows = if event.is_negated() { call.all_false(name, arguments) } else { call.all(name, arguments) };
+    Ok(!rows?.is_empty())
+}
+
+fn rated_formula(formula: Term<'_>) -> Failure {
+    let formula = formula.unnegated();
+    let failure = Failure::new(format!("{formula} is a formula, so it can't have a prior or rows of its own"))
+        .with_hint("its probability follows from its events: give one of them CP rows over the others");
+    [formula, !formula]
+        .into_iter()
+        .fold(failure, |failure, signed| cite_rows(failure.citing("P", [signed.into(), Argument::ANY]), signed.id()))
+}
+
+fn tied(call: &Call<'_>, variable: &Variable, event: Term<'_>, tie: &Tie) -> Failure {
+    let statement = call.term(tie.statement);
+    let other = tie.other.describe(call);
+    let failure = Failure::new(format!("{statement} ties {event} to {other}, and a network can't honour that"))
+        .with_hint(format!(
+            "say it in the network instead: give {event} CP rows over what it depends on, or make events that exclude each other the states of one xor"
+        ));
+    let failure = call.site(statement).into_iter().fold(failure, Failure::at);
+    cite_rows(cite_priors(failure, variable), event.id())
+}
