@@ -7,7 +7,7 @@ use super::KnowledgeBase;
 use crate::compile::{Key, Name};
 use crate::diagnostic::{Error, Result, Site};
 use crate::syntax::{self, LoadFacts};
-use crate::table::{Column, Facts, read_facts};
+use crate::table::{Clauses, Column, Facts, read_facts, written};
 use crate::term::{TermId, Value};
 
 /// The watch is checked after this many rows.
@@ -47,11 +47,31 @@ macro_rules! tuple_rows {
 
 tuple_rows!(A B C D E F G H I J K L);
 
-fn column<'a>(column: &'a syntax::Column<'_>) -> Result<Column<'a>> {
+fn column<'a>(column: &'a syntax::Column<'_>) -> Column<'a> {
     match column {
-        syntax::Column::RowNumber => Err(Error::input("this reader can't number rows")),
-        syntax::Column::Named { name, as_text } => Ok(Column { name: &name.text, as_text: *as_text }),
+        syntax::Column::RowNumber => Column::RowNumber,
+        syntax::Column::Named { name, as_text } => Column::Named { name: &name.text, as_text: *as_text },
     }
+}
+
+/// The statement that loads the same `arity` columns after `#row`, so that equal rows stay apart.
+#[expect(dead_code, reason = "the error about equal rows will show it")]
+fn with_row_numbers(load: &LoadFacts<'_>, arity: usize) -> String {
+    let named = |column: &syntax::Column<'_>| match column {
+        syntax::Column::RowNumber => "#row".to_owned(),
+        syntax::Column::Named { name, as_text } => written(&name.text) + if *as_text { ":text" } else { "" },
+    };
+    let mut clauses: Vec<_> = load.clauses.iter().map(|word| written(&word.text)).collect();
+    let columns: Vec<_> = match &load.columns {
+        Some(columns) => columns.iter().map(named).collect(),
+        None => (1..=arity).map(|number| format!("c{number}")).collect(),
+    };
+    if load.columns.is_none() && !clauses.iter().any(|word| word == "header" || word == "no-header") {
+        clauses.push("no-header".to_owned());
+    }
+    let (predicate, path) = (written(&load.predicate.text), written(&load.path.text));
+    let path = if path.starts_with('"') { path } else { format!("\"{path}\"") };
+    format!("load-facts {predicate}(#row, {}) {path} {}", columns.join(", "), clauses.join(" ")).trim_end().to_owned()
 }
 
 impl KnowledgeBase {
@@ -96,17 +116,22 @@ impl KnowledgeBase {
     /// # Errors
     /// The file can't be read, or is not a table. No row is added then.
     pub fn load_facts(&mut self, predicate: &str, path: impl AsRef<Path>) -> Result<()> {
-        self.limited(|kb| kb.load_table(predicate, path.as_ref(), None, None))
+        self.load_facts_with(predicate, path, &Clauses::default())
+    }
+
+    /// Like [`Self::load_facts`], with the clauses that would follow the file's name.
+    ///
+    /// # Errors
+    /// As for `load_facts`.
+    pub fn load_facts_with(&mut self, predicate: &str, path: impl AsRef<Path>, clauses: &Clauses) -> Result<()> {
+        self.limited(|kb| kb.load_table(predicate, path.as_ref(), None, clauses, None))
     }
 
     /// Runs a `load-facts` of a rule file that lies in `folder`.
     pub(super) fn run_load_facts(&mut self, load: &LoadFacts<'_>, folder: &Path, site: &Site) -> Result<()> {
-        if let Some(word) = load.clauses.first() {
-            return Err(Error::input(format!("`{}` is not a clause of `load-facts`", word.text)));
-        }
-        let columns = load.columns.as_ref().map(|columns| columns.iter().map(column).collect::<Result<Vec<_>>>());
-        let columns = columns.transpose()?;
-        self.load_table(&load.predicate.text, &folder.join(&*load.path.text), columns.as_deref(), Some(site))
+        let columns: Option<Vec<_>> = load.columns.as_ref().map(|columns| columns.iter().map(column).collect());
+        let clauses = Clauses::parse(load.clauses.iter().map(|word| &*word.text))?;
+        self.load_table(&load.predicate.text, &folder.join(&*load.path.text), columns.as_deref(), &clauses, Some(site))
     }
 
     fn load_table(
@@ -114,11 +139,12 @@ impl KnowledgeBase {
         predicate: &str,
         path: &Path,
         columns: Option<&[Column<'_>]>,
+        clauses: &Clauses,
         site: Option<&Site>,
     ) -> Result<()> {
         let started = Instant::now();
-        let Facts { arity, cells, warnings } =
-            self.on_pool(|kb| read_facts(path, columns, &mut kb.terms, &kb.watch))?;
+        let Facts { arity, cells, warnings, .. } =
+            self.on_pool(|kb| read_facts(path, columns, clauses, &mut kb.terms, &kb.watch))?;
         self.report(warnings);
         self.provenance.read(path);
         if let (Some(profiler), Some(site)) = (self.engine.profiler(), site) {

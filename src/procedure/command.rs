@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::States;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::table::{Header, Table};
+use crate::table::{Clauses, Header, Table};
 use crate::term::{Form, Value};
 use crate::watch::Watch;
 
@@ -101,7 +101,15 @@ impl<'a> Invocation<'a> {
     /// # Errors
     /// The statement may not use files, or as for [`Table::open`].
     pub fn table(&self, name: &str, header: Header<'_>) -> Result<Table> {
-        Table::open_watched(&self.allowed_path(name)?, header, &self.watch)
+        self.table_with(name, header, &Clauses::default())
+    }
+
+    /// Like [`Self::table`], with clauses that settle what the file leaves open.
+    ///
+    /// # Errors
+    /// As for [`Table::open`].
+    pub fn table_with(&self, name: &str, header: Header<'_>, clauses: &Clauses) -> Result<Table> {
+        Table::open_watched(&self.allowed_path(name)?, header, clauses, &self.watch)
     }
 
     /// The knowledge base's one value of type `T`, if a command has [set](Self::set_state) one.

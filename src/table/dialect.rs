@@ -3,20 +3,23 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
-use super::notation::has_decimal_comma;
-use super::records::Splitter;
-use super::{Record, header, quotes, source};
+use super::cell::{Fit, fit, has_decimal_comma};
+use super::notation::Marks;
+use super::records::{self, Splitter};
+use super::{Clauses, Record, header, quotes, source};
 use crate::diagnostic::{Error, Result};
+use crate::watch::Watch;
 
 /// How many rows decide the separator and the header.
-const SAMPLE_ROWS: usize = 200;
+pub(super) const SAMPLE_ROWS: usize = 200;
 /// The sample is cut at the first line's end past this many bytes.
 const SAMPLE_BYTES: usize = 1 << 20;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Dialect {
     pub separator: u8,
-    /// Soufflé's way: no quoting, no trimming and no respelling.
+    pub has_quoting: bool,
+    /// Soufflé's way: no quoting, no trimming, and every line a row.
     pub verbatim: bool,
 }
 
@@ -30,10 +33,12 @@ pub(super) struct Sample {
 }
 
 impl Sample {
-    fn new(text: &str, dialect: Dialect, first_line: usize) -> Result<Self> {
+    fn new(text: &str, dialect: Dialect, first_line: usize, watch: &Watch) -> Result<Self> {
         let rest = text.as_bytes().get(SAMPLE_BYTES..).unwrap_or_default();
         let text = &text[..memchr::memchr(b'\n', rest).map_or(text.len(), |offset| SAMPLE_BYTES + offset)];
-        let strict = if dialect.verbatim { Ok(text.into()) } else { quotes::make_strict(text, dialect.separator) };
+        // There is the row being split and its copy.
+        watch.check_room(2 * records::room(text, dialect.separator))?;
+        let strict = if dialect.has_quoting { quotes::make_strict(text, dialect.separator) } else { Ok(text.into()) };
         // The rows above a faulty quote still count, and the fault is reported if this dialect wins.
         let strict = strict
             .or_else(|open| quotes::make_strict(&text[..text[..open].rfind('\n').unwrap_or(0)], dialect.separator));
@@ -51,16 +56,17 @@ impl Sample {
         self.rows.iter().filter(|row| row.len() == self.width).flat_map(Record::cells)
     }
 
-    /// Whether some cell can only be a number with a decimal comma.
-    pub fn shows_decimal_commas(&self) -> bool {
-        self.dialect.separator != b',' && self.cells().any(has_decimal_comma)
+    pub fn decimal_marks(&self) -> Marks {
+        let shows = |wanted: Fit, mark: char| self.cells().any(|cell| cell.contains(mark) && fit(cell) == wanted);
+        Marks { point: shows(Fit::Point, '.'), comma: shows(Fit::Comma, ',') }
     }
 
     /// Whether every row has the same cells, and its separators are no part of prose, a number or a term.
     fn is_plainly_cut(&self) -> bool {
         let is_whole = |cell: &str| cell.matches(['(', '[', '{']).count() == cell.matches([')', ']', '}']).count();
-        let could_be_one =
-            |row: &Record| row.is_spaced() || has_decimal_comma(&row.cells().collect::<Vec<_>>().join(","));
+        let could_be_one = |row: &Record| {
+            row.is_spaced() || row.len() == 2 && has_decimal_comma(&[row.cell(0), row.cell(1)].join(","))
+        };
         self.agreeing == self.rows.len()
             && self.cells().all(is_whole)
             && (self.dialect.separator != b',' || !self.rows.iter().all(could_be_one))
@@ -79,23 +85,40 @@ impl Sample {
     }
 }
 
-/// The sample of the dialect that fits, and the offset past any `sep=;` line, which Excel writes and obeys.
-pub(super) fn detect(path: &Path, text: &str, names: &[&str]) -> Result<(Sample, usize)> {
-    let extension = source::extension(path);
-    let sample = |separator| Sample::new(text, Dialect { separator, verbatim: extension == "facts" }, 1);
-    match text.as_bytes() {
-        _ if extension == "facts" => return Ok((sample(b'\t')?, 0)),
-        &[b's', b'e', b'p', b'=', separator, b'\n', ..] if separator != b'"' => {
-            return Ok((Sample::new(&text[6..], Dialect { separator, verbatim: false }, 2)?, 6));
+/// The separator that a first line such as `sep=;` names. Excel writes and obeys it.
+pub(super) fn stated_separator(path: &Path, text: &str) -> Option<u8> {
+    match *text.as_bytes() {
+        [b's', b'e', b'p', b'=', separator, b'\n', ..] if separator != b'"' && !source::is_verbatim(path) => {
+            Some(separator)
         }
-        _ => {}
+        _ => None,
+    }
+}
+
+/// What is known of a file before its rows are seen.
+pub(super) struct Clues<'a> {
+    pub path: &'a Path,
+    pub separator: Option<u8>,
+    /// Names that the header has.
+    pub names: &'a [&'a str],
+    pub clauses: &'a Clauses,
+}
+
+/// The sample of the dialect that fits text which starts on this line of its file.
+pub(super) fn detect(clues: &Clues<'_>, text: &str, first_line: usize, watch: &Watch) -> Result<Sample> {
+    let &Clues { path, names, .. } = clues;
+    let verbatim = source::is_verbatim(path);
+    let has_quoting = !verbatim && clues.clauses.has_quoting != Some(false);
+    let sample = |separator| Sample::new(text, Dialect { separator, has_quoting, verbatim }, first_line, watch);
+    if let Some(separator) = clues.separator.or(verbatim.then_some(b'\t')) {
+        return sample(separator);
     }
     let usual = if source::is_named_for_tabs(path) { b'\t' } else { b',' };
     let mut samples = b",\t;|".iter().map(|&separator| sample(separator)).collect::<Result<Vec<_>>>()?;
     // Without names to go by, a .tsv file is cut at something else only if it is plainly misnamed.
     let lacks_tabs = usual == b'\t' && !text.contains('\t');
     let score = |sample: &Sample| {
-        let header = header::find_named(sample, names).filter(|_| !names.is_empty());
+        let header = if names.is_empty() { None } else { header::find_named(sample, names) };
         let width = header.map_or(sample.width, |row| sample.rows[row].len());
         let fitting = sample.rows.iter().skip(header.unwrap_or(0)).filter(|row| row.len() == width).count();
         let may_split = usual != b'\t' || sample.dialect.separator == usual || lacks_tabs && sample.is_plainly_cut();
@@ -118,7 +141,7 @@ pub(super) fn detect(path: &Path, text: &str, names: &[&str]) -> Result<(Sample,
             _ => {}
         }
     }
-    Ok((best, 0))
+    Ok(best)
 }
 
 fn ambiguous(path: &Path, first: &Sample, second: &Sample) -> Error {

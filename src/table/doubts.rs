@@ -1,190 +1,173 @@
-//! Warnings about rows that are loaded as facts but may not be data, and about numbers that stay text.
+//! Rows that may not be what they are taken for. Each is refused, with the clauses that settle it.
 
-use std::borrow::Cow;
-use std::path::Path;
+use super::cell::{is_numeric, is_placeholder, is_word};
+use super::clauses::either;
+use super::{Record, Table, quotes, source};
+use crate::diagnostic::{Diagnostic, Error, Result, Severity};
 
-use super::facts::spelling;
-use super::notation::{is_numeric, is_placeholder};
-use super::{Facts, Table, source};
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::term::{Number, TermId, Terms, Value};
+/// Whether more of these rows have a number in the column than a word.
+fn holds_numbers(rows: &[Record], column: usize) -> bool {
+    let count = |is_kind: fn(&str) -> bool| rows.iter().filter(|row| is_kind(row.typed(column))).count();
+    count(is_numeric) > count(is_word)
+}
 
-/// How many rows show what a file's rows are like.
-const SAMPLE_ROWS: usize = 100;
+/// The first cell of a row that is a word above a column of numbers.
+fn word_above_numbers<'a>(row: &'a Record, below: &[Record]) -> Option<&'a str> {
+    let column = (0..row.len()).find(|&column| is_word(row.typed(column)) && holds_numbers(below, column))?;
+    Some(row.cell(column))
+}
 
-type Row<'a> = Vec<Cow<'a, str>>;
+/// The word that shows a row to be no datum: it lies above numbers, and the row has no number, nor a word that recurs.
+fn caption<'a>(row: &'a Record, below: &[Record]) -> Option<&'a str> {
+    let recurs = |column: usize| below.iter().any(|other| other.typed(column) == row.typed(column));
+    let is_datum = |column: usize| is_numeric(row.typed(column)) || is_word(row.typed(column)) && recurs(column);
+    if (0..row.len()).any(is_datum) { None } else { word_above_numbers(row, below) }
+}
 
-/// The warnings for a file that has at least one column.
-pub(super) fn about(path: &Path, facts: &Facts, has_header: bool, terms: &Terms) -> Vec<Diagnostic> {
-    let spell = |row: &[TermId]| row.iter().map(|&id| spelling(terms, id)).collect::<Row<'_>>();
-    let all_rows = facts.cells.chunks(facts.arity);
-    let rows: Vec<_> = all_rows.clone().take(SAMPLE_ROWS).map(spell).collect();
-    let mut warnings = Vec::new();
-    let mut warn = |doubt: &str, hint: &str| {
-        warnings.push(Diagnostic::new(Severity::Warning, format!("{}: {doubt}", path.display())).with_hint(hint));
+/// Whether a header's numbers are two or more years at even steps, above cells that are not all years.
+fn names_years(header: &Record, below: &[Record]) -> bool {
+    let year = |cell: &str| cell.parse::<i32>().ok().filter(|year| (1800..2200).contains(year));
+    let columns = || (0..header.len()).filter(|&column| is_numeric(header.cell(column)));
+    let years: Vec<_> = columns().map(|column| year(header.cell(column))).collect::<Option<_>>().unwrap_or_default();
+    years.len() > 1
+        && years[0] != years[1]
+        && years.windows(2).all(|pair| pair[1] - pair[0] == years[1] - years[0])
+        && below.iter().all(|row| columns().any(|column| year(row.cell(column)).is_none()))
+}
+
+/// The cell that shows a header to be a datum: it is a number, a date or a word just like one below it.
+fn datum_in<'a>(header: &'a Record, below: &[Record]) -> Option<&'a str> {
+    if word_above_numbers(header, below).is_some() || names_years(header, below) {
+        return None;
+    }
+    let is_figure = |cell: &str| cell.starts_with(|c: char| c.is_ascii_digit()) && !cell.contains(char::is_alphabetic);
+    let is_like = |column: usize, row: &Record| {
+        let (name, cell) = (header.typed(column), row.typed(column));
+        header.is_quoted(column) == row.is_quoted(column)
+            && (name == cell && !name.is_empty() && !row.cells().eq(header.cells())
+                || is_numeric(name) && is_numeric(cell)
+                || is_figure(name) && is_figure(cell) && name.len() == cell.len())
     };
-    let extension = source::extension(path);
-    if !has_header && looks_like_header(&rows) {
-        let names: Vec<_> = rows[0].iter().map(|name| Value::from(&**name).to_string()).collect();
-        let hint = format!("if it is one, name the columns, as in `load-facts NAME({}) \"FILE\"`", names.join(", "));
-        warn("the first row looks like a header, but is loaded as a fact", &hint);
-    }
-    if let (Some(empty), "facts") = (terms.find_text(""), &*extension)
-        && all_rows.clone().any(|row| row.iter().all(|&id| id == empty))
-    {
-        warn(
-            "a row has only tabs, and is loaded as a fact with \"\" for every argument",
-            "remove it if it is not data",
-        );
-    }
-    if rows.len() < 2 || extension == "facts" {
-        return warnings;
-    }
-    if has_header && looks_like_units(&rows) {
-        warn(
-            "the row below the header has words above numbers, but is loaded as a fact",
-            "remove it if it gives units",
-        );
-    }
-    if !has_header && looks_like_title(&rows) {
-        warn(
-            "the first row looks like a title, but is loaded as a fact",
-            "remove it, or name the columns if a header follows",
-        );
-    }
-    if !has_header && facts.arity > 1 && all_rows.clone().all(|row| terms.symbol_text(row[facts.arity - 1]) == Some(""))
-    {
-        warn(
-            "every row ends with a separator, so each fact's last argument is \"\"",
-            "remove those separators if that is not meant",
-        );
-    }
-    if !has_header && facts.arity == 1 && source::is_named_for_tabs(path) && looks_uncut(&rows) {
-        warn(
-            "there are no tabs, so each row is one cell",
-            "if commas or semicolons separate the cells, name the file .csv",
-        );
-    }
-    if all_rows.clone().next_back().is_some_and(|row| looks_like_total(&spell(row), &rows[0])) {
-        warn("the last row looks like a total, but is loaded as a fact", "remove it if it is not data");
-    } else if all_rows.clone().next_back().is_some_and(|row| looks_like_footnote(&spell(row), &rows)) {
-        warn("the last row looks like a footnote, but is loaded as a fact", "remove it if it is not data");
-    }
-    warnings
+    let column = (0..header.len()).find(|&column| below.iter().any(|row| is_like(column, row)))?;
+    Some(header.cell(column))
+}
+
+/// Whether a row has only its first cell, which is a phrase, while the others have more.
+fn is_remark(row: &Record, others: &[Record]) -> bool {
+    let others = || others.iter().filter(|other| other.line() != row.line());
+    row.reach() == 1
+        && row.cell(0).contains([' ', ':'])
+        && others().next().is_some()
+        && others().all(|other| other.reach() > 1)
 }
 
 impl Table {
-    /// The warning for a column with these cells, if they look as if they were meant to be numbers, and are not.
-    pub fn unread_numbers<'a>(&self, column: usize, cells: impl IntoIterator<Item = &'a str>) -> Option<Diagnostic> {
-        about_column(self, column, cells.into_iter().map(Cow::from))
+    fn refusal(&self, row: &Record, message: &str, hint: String) -> Error {
+        Error::input(format!("{}: {message}", source::place(&self.path, row.line()))).with_hint(hint)
+    }
+
+    /// Whether belfrog wrote this row, and marked it as data.
+    fn is_marked(&self, row: &Record) -> bool {
+        self.is_own && row.is_all_quoted()
+    }
+
+    /// Refuses a header that no name vouches for, if it reads as data.
+    pub(super) fn check_header(&self, header: &Record, below: &[Record]) -> Result<()> {
+        let Some(cell) = datum_in(header, below) else { return Ok(()) };
+        let message = format!("this row may not be a header, since `{cell}` is like the cells in its column");
+        Err(self.refusal(header, &message, either(("it names the columns", "header"), ("it is data", "no-header"))))
+    }
+
+    /// Refuses the header where it comes again, as in files that were joined end to end.
+    pub(super) fn check_repeats(&self, header: &str) -> Result<()> {
+        let body = &self.text[self.body.clone()];
+        let is_whole_line = |&at: &usize| {
+            (at == 0 || body[..at].ends_with('\n'))
+                && matches!(body.as_bytes().get(at + header.len()), None | Some(b'\n'))
+        };
+        if self.width() < 2 || !memchr::memmem::find_iter(body.as_bytes(), header).any(|at| is_whole_line(&at)) {
+            return Ok(());
+        }
+        let mut records = self.records();
+        while let Some(row) = records.read()? {
+            if &body[row.span.clone()] == header {
+                let hint = "remove it; if it is data, add `header` after the file's name".to_owned();
+                return Err(self.refusal(row, "this row repeats the header", hint));
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses a first row of units, or a header that would be loaded as data.
+    pub(super) fn check_first_row(&mut self, rows: &[Record]) -> Result<()> {
+        let ([first, below @ ..], None) = (rows, self.clauses.keeps_first_row) else { return Ok(()) };
+        if self.is_marked(first) || first.len() < self.width() || first.reach() > self.width() {
+            return Ok(());
+        }
+        let may_be_header = self.names().is_empty();
+        match caption(first, below) {
+            Some(_) if may_be_header && self.clauses.has_header.is_some() => {}
+            Some(word) if may_be_header => {
+                let message = format!("this row may be a header, since it has `{word}` above a column of numbers");
+                let hint = either(("it names the columns", "header"), ("it is data", "no-header"));
+                return Err(self.refusal(first, &message, hint));
+            }
+            Some(word) => {
+                let message = format!("this row may give units, since it has `{word}` above a column of numbers");
+                return Err(self.refusal(first, &message, skipping_or_keeping("first")));
+            }
+            None if may_be_header && is_remark(first, below) => self.warn_of_remark(first, "first"),
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// Refuses a last row of totals.
+    pub(super) fn check_last_row(&mut self, last: &Record, rows: &[Record]) -> Result<()> {
+        if self.is_marked(last) {
+            return Ok(());
+        }
+        if self.ends_in_total(last)? {
+            let message = "this row may be a total, since its numbers are the sums of those above them";
+            return Err(self.refusal(last, message, skipping_or_keeping("last")));
+        }
+        if is_remark(last, rows) {
+            self.warn_of_remark(last, "last");
+        }
+        Ok(())
+    }
+
+    fn warn_of_remark(&mut self, row: &Record, end: &str) {
+        let message = format!("{}: this row has only its first cell", source::place(&self.path, row.line()));
+        self.notes.push(Diagnostic::new(Severity::Warning, message).with_hint(skipping_or_keeping(end)));
+    }
+
+    /// Refuses a quoted cell that runs over lines which could each be a row, as between two stray quotes.
+    pub(super) fn check_long_cells(&self, row: &Record, typed: &str) -> Result<()> {
+        let separator = char::from(self.dialect.separator);
+        let is_prose =
+            |cell: &str| separator != '\t' && cell.split(separator).skip(1).all(|rest| rest.starts_with(' '));
+        let lines = || typed.lines().filter(|line| !line.trim().is_empty());
+        let is_doubtful = !row.is_all_quoted()
+            && row
+                .cells()
+                .any(|cell| cell.contains('\n') && cell.contains(separator) && (self.is_spaced || !is_prose(cell)))
+            && lines().all(|line| quotes::cell_count(line, self.dialect).0 == self.width());
+        if !is_doubtful {
+            return Ok(());
+        }
+        let message = format!("a quote joins {} lines here, though each could be a row", lines().count());
+        Err(self.refusal(row, &message, either(("they are rows", "no-quotes"), ("they are one row", "quotes"))))
     }
 }
 
-/// The warning for a column that is not numeric, if its first cells look as if it were meant to be.
-pub(super) fn about_column<'a>(
-    table: &Table,
-    column: usize,
-    cells: impl Iterator<Item = Cow<'a, str>>,
-) -> Option<Diagnostic> {
-    if table.dialect.verbatim || table.guarded_columns.contains(&column) {
-        return None;
-    }
-    let (mut numbers, mut words, mut unread) = (0, Vec::new(), None);
-    for cell in cells.filter(|cell| !cell.is_empty()) {
-        if is_numeric(&cell) {
-            numbers += 1;
-            unread = unread.or_else(|| Number::from_printed(&cell).is_none().then_some(cell));
-        } else {
-            words.push(cell);
-        }
-        if words.len() > numbers + SAMPLE_ROWS {
-            break;
-        }
-    }
-    let word = words.first()?;
-    let (cell, message, cure) = match unread {
-        _ if words.len() > numbers && words.iter().all(|word| has_unit(word)) => {
-            (word, format!("`{word}` has a unit, so it is read as text"), "save the numbers without their unit")
-        }
-        // Versions and codes have digits too, and are meant as text.
-        Some(unread)
-            if words.iter().filter(|word| !is_placeholder(word)).count() <= numbers
-                && (word.contains(' ') || !word.starts_with(|first: char| first.is_ascii_digit())) =>
-        {
-            (word, format!("`{word}` is no number, so `{unread}` in its column is read as text too"), "empty that cell")
-        }
-        _ => return None,
-    };
-    let warning = Diagnostic::new(Severity::Warning, format!("{}: {message}", table.place_of(column, cell)));
-    Some(warning.with_hint(format!("{cure}; {}", table.keeping_as_text(column))))
+/// `end` is "first" or "last".
+fn skipping_or_keeping(end: &str) -> String {
+    either(("it is not data", &format!("skip-{end}-row")), ("it is", &format!("keep-{end}-row")))
 }
 
-/// Whether the cell is a number with a currency sign or a per cent sign.
-fn has_unit(cell: &str) -> bool {
-    let bare = cell.trim_start_matches('-').trim_matches(['$', '€', '£', '¥', '₹', '%']);
-    bare.len() < cell.trim_start_matches('-').len() && is_numeric(bare.trim())
-}
-
-/// Whether the first row has no number, and words above numbers in several columns or next to an empty cell.
-fn looks_like_units(rows: &[Row<'_>]) -> bool {
-    let heads_numbers =
-        |&column: &usize| !rows[0][column].is_empty() && rows[1..].iter().all(|row| is_numeric(&row[column]));
-    let headed = (0..rows[0].len()).filter(heads_numbers).count();
-    !rows[0].iter().any(|cell| is_numeric(cell))
-        && (headed > 1 || headed == 1 && rows[0].iter().any(|cell| cell.is_empty()))
-}
-
-/// Whether the first row has only its first cell, above rows that have them all.
-fn looks_like_title(rows: &[Row<'_>]) -> bool {
-    rows[0].len() > 1
-        && rows[0][1..].iter().all(|cell| cell.is_empty())
-        && rows[1..].iter().all(|row| row[1..].iter().any(|cell| !cell.is_empty()))
-        && rows[0][0].contains(' ')
-}
-
-/// Whether the last row is a phrase alone, below a first row that is fuller.
-fn looks_like_footnote(last: &Row<'_>, rows: &[Row<'_>]) -> bool {
-    let is_alone = |row: &Row<'_>| row[1..].iter().all(|cell| cell.is_empty());
-    is_alone(last) && last[0].trim().contains([' ', ':']) && !rows[..rows.len() - 1].iter().any(is_alone)
-}
-
-fn looks_like_total(last: &Row<'_>, first: &Row<'_>) -> bool {
-    let says_total = |cell: &Cow<'_, str>| {
-        matches!(&*cell.trim_end_matches(':').to_lowercase(), "total" | "totals" | "grand total" | "sum")
-    };
-    last.iter().any(says_total) && last.iter().any(|cell| is_numeric(cell)) && !first.iter().any(says_total)
-}
-
-/// Whether all the first cells hold the same number of commas, or of semicolons.
-fn looks_uncut(rows: &[Row<'_>]) -> bool {
-    [',', ';'].into_iter().any(|mark| {
-        let marks = |row: &Row<'_>| row[0].matches(mark).count();
-        rows.iter().all(|row| marks(row) > 0 && marks(row) == marks(&rows[0]))
-    })
-}
-
-/// Whether the first row seems to name the columns: it has a word above numbers, or only the usual names.
-fn looks_like_header(rows: &[Row<'_>]) -> bool {
-    const USUAL_NAMES: &str = "from to source target src dst dest destination origin id name key value label type \
-        parent child subject predicate object relation head tail node weight cost start end user item code category \
-        city country state region address email date year title description status group role class department employee \
-        manager customer product owner author person first last quantity qty price amount";
-    let [first, rest @ ..] = rows else { return false };
-    let below = |column: usize| {
-        rest.iter().filter_map(move |row| row.get(column)).map(AsRef::as_ref).filter(|cell| !is_placeholder(cell))
-    };
-    let mut names = first.iter().map(AsRef::as_ref).enumerate();
-    let heads_numbers = |(column, name): (usize, &str)| {
-        name.contains(char::is_alphabetic)
-            && !is_placeholder(name)
-            && below(column).next().is_some()
-            && below(column).all(is_numeric)
-    };
-    let is_usual = |(column, name): (usize, &str)| {
-        let mut words = name.split(|c: char| !c.is_alphabetic());
-        words.any(|word| USUAL_NAMES.split(' ').any(|usual| word.eq_ignore_ascii_case(usual)))
-            && !name.contains(|c: char| c.is_ascii_digit())
-            && below(column).all(|cell| cell != name)
-    };
-    !rest.is_empty() && (names.clone().filter(|(_, name)| !is_numeric(name)).any(heads_numbers) || names.all(is_usual))
+/// Whether a first row that belfrog writes could be refused. `has_numbers` says which columns have any below it.
+pub(super) fn may_pass_for_units(cells: &[String], has_numbers: impl Fn(usize) -> bool) -> bool {
+    !cells.iter().any(|cell| is_numeric(cell))
+        && cells.iter().enumerate().any(|(column, cell)| !is_placeholder(cell) && has_numbers(column))
 }

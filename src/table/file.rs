@@ -1,19 +1,20 @@
 //! An open data file.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::dialect::{self, Dialect};
-use super::records::Splitter;
-use super::{Records, guard, header, quotes, source};
-use crate::diagnostic::{Diagnostic, Error, Result, Severity};
+use super::dialect::Dialect;
+use super::notation::Marks;
+use super::{Clauses, Records, header, records, source};
+use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::watch::Watch;
 
 /// About how much text one of [`Table::sections`] covers.
 const SECTION_BYTES: usize = 256 << 10;
+const SECTIONS_PER_THREAD: usize = 4;
 
-/// Whether a file has a header.
+/// Whether a file has a header, unless one of its [`Clauses`] says otherwise.
 #[derive(Clone, Copy, Debug)]
 pub enum Header<'a> {
     /// Every row is data.
@@ -24,109 +25,39 @@ pub enum Header<'a> {
 
 /// A data file's text, with its separator and its header found.
 ///
-/// The file may be gzipped, and is UTF-8, or UTF-16 with a byte-order mark. Its separator is a comma, a tab,
+/// The file may be gzipped, and is UTF-8 unless a byte-order mark or a clause says otherwise.
+/// Its separator is a comma, a tab,
 /// a semicolon or a bar, or whatever a first line such as `sep=;` says. A `.facts` file has tabs and no quoting.
 pub struct Table {
     pub(super) path: PathBuf,
     pub(super) text: String,
     pub(super) dialect: Dialect,
-    pub(super) shows_decimal_commas: bool,
+    pub(super) clauses: Clauses,
+    pub(super) marks: Marks,
+    /// Whether a space follows every separator of the first row.
+    pub(super) is_spaced: bool,
+    /// Whether the file starts as those do that belfrog writes.
+    pub(super) is_own: bool,
     /// The columns in which belfrog has marked a cell as text.
     pub(super) guarded_columns: BTreeSet<usize>,
-    names: Vec<String>,
-    header_line: usize,
-    width: usize,
-    /// The offset of the rows below the header.
-    body: usize,
-    notes: Vec<Diagnostic>,
+    pub(super) names: Vec<String>,
+    pub(super) header_line: usize,
+    pub(super) width: usize,
+    /// Where the rows lie in the text, and on which line that starts.
+    pub(super) body: Range<usize>,
+    pub(super) body_line: usize,
+    /// The line of the last row, unless a clause is about that row.
+    pub(super) last_line: Option<usize>,
+    pub(super) notes: Vec<Diagnostic>,
     pub(super) watch: Watch,
 }
 
+/// The name of a column, counted from 0, in a file with no header.
+pub(super) fn numbered_name(column: usize) -> String {
+    format!("c{}", column + 1)
+}
+
 impl Table {
-    /// Reads the file into memory.
-    ///
-    /// # Errors
-    /// It can't be read, is not text, has an unclosed quote, fits two separators, or lacks its header.
-    pub fn open(path: &Path, header: Header<'_>) -> Result<Self> {
-        Self::open_watched(path, header, &Watch::default())
-    }
-
-    pub(crate) fn open_watched(path: &Path, header: Header<'_>, watch: &Watch) -> Result<Self> {
-        let mut text = source::read_text(path, watch)?;
-        let wanted = match header {
-            Header::Absent => None,
-            Header::Naming(names) => Some(names),
-        };
-        let (sample, start) = dialect::detect(path, &text, wanted.unwrap_or_default())?;
-        let dialect = sample.dialect;
-        if !dialect.verbatim {
-            let strict = quotes::make_strict(&text, dialect.separator);
-            if let Cow::Owned(strict) = strict.map_err(|open| unclosed(path, source::line_at(text.as_bytes(), open)))? {
-                text = strict;
-            }
-        }
-        let mut splitter = Splitter::new(&text[start..], dialect, source::line_at(text.as_bytes(), start));
-        let has_rows = splitter.advance()?;
-        let (mut names, mut notes, mut body) = (Vec::new(), Vec::new(), start);
-        if wanted.is_none() && start == 0 && dialect.separator != b'\t' && source::is_named_for_tabs(path) {
-            let message =
-                format!("{} has no tabs, so its cells are cut at `{}`", path.display(), char::from(dialect.separator));
-            let hint = "if each row is one cell, put it in quotes";
-            notes.push(Diagnostic::new(Severity::Note, message).with_hint(hint));
-        }
-        if let Some(wanted) = wanted {
-            if !has_rows {
-                return Err(Error::input(format!("{} is empty, so it has no header", path.display())));
-            }
-            let title_line = splitter.record.line();
-            let title_rows = header::find_named(&sample, wanted).unwrap_or_else(|| header::find(&sample));
-            for _ in 0..title_rows {
-                splitter.advance()?;
-            }
-            if title_rows > 0 {
-                let (place, line) = (source::place(path, title_line), splitter.record.line());
-                let message =
-                    format!("{place}: the header is on line {line}, and what is above it is taken as a title");
-                notes.push(Diagnostic::new(Severity::Note, message));
-            }
-            if title_rows == 0 && wanted.is_empty() && header::may_be_title(&sample) {
-                let message =
-                    format!("{}: this row is taken as the header, but may be a title", source::place(path, title_line));
-                notes.push(
-                    Diagnostic::new(Severity::Warning, message)
-                        .with_hint("remove it if it is one, or else the blank line below it"),
-                );
-            }
-            // Spreadsheets add empty columns at the right. One that has cells is a column without a name.
-            let used = sample.rows.iter().skip(title_rows).map(|row| row.reach()).max().unwrap_or(0);
-            names.extend(splitter.record.cells().take(used.max(splitter.record.reach())).map(str::to_owned));
-            body += splitter.offset();
-        }
-        let width = if wanted.is_some() { names.len() } else { splitter.record.len() };
-        let (header_line, shows_decimal_commas) = (splitter.record.line(), sample.shows_decimal_commas());
-        let mut guarded_columns = BTreeSet::new();
-        if wanted.is_some() && header_line == 1 && guard::may_have_guards(&text) {
-            while splitter.advance()? {
-                watch.check_signals()?;
-                guarded_columns.extend(splitter.record.guarded_columns());
-            }
-        }
-        let (path, watch) = (path.to_owned(), watch.clone());
-        Ok(Self {
-            path,
-            watch,
-            text,
-            dialect,
-            shows_decimal_commas,
-            guarded_columns,
-            names,
-            header_line,
-            width,
-            body,
-            notes,
-        })
-    }
-
     /// The file's path.
     pub fn path(&self) -> &Path {
         &self.path
@@ -137,9 +68,22 @@ impl Table {
         &self.names
     }
 
+    /// A column's name. Without a header they are `c1`, `c2` and so on.
+    pub fn name(&self, column: usize) -> String {
+        self.names.get(column).cloned().unwrap_or_else(|| numbered_name(column))
+    }
+
     /// The number of cells in every row.
     pub fn width(&self) -> usize {
         self.width
+    }
+
+    /// Fails if the work must stop, or the process can't take this many more bytes.
+    ///
+    /// # Errors
+    /// A limit of the knowledge base that opened the file is reached.
+    pub fn check_room(&self, bytes: usize) -> Result<()> {
+        self.watch.check_room(bytes)
     }
 
     /// What the user should hear about how the file was read.
@@ -148,6 +92,7 @@ impl Table {
     }
 
     /// The position of the column with this name, or else of the one that has it in another letter case.
+    /// Where a clause says whether there is a header, `c1`, `c2` and so on name the columns too.
     ///
     /// # Errors
     /// No column has the name, or several do.
@@ -159,16 +104,26 @@ impl Table {
         let place = || source::place(&self.path, self.header_line);
         match if exact.is_empty() { matching(header::same_but_for_case) } else { exact }[..] {
             [column] => Ok(column),
-            [] => {
-                Err(Error::input(format!("{}: the header has no column `{name}`", place()))
-                    .with_hint(self.nearest(name)))
-            }
+            [] => self.numbered_column(name).ok_or_else(|| {
+                if self.names.is_empty() {
+                    let hint =
+                        format!("without a header, its columns are `c1` to `{}`", numbered_name(self.width.max(1) - 1));
+                    return Error::input(format!("{} has no column `{name}`", self.path.display())).with_hint(hint);
+                }
+                Error::input(format!("{}: the header has no column `{name}`", place())).with_hint(self.nearest(name))
+            }),
             [first, second, ..] => {
                 let (first, second) = (first + 1, second + 1);
                 Err(Error::input(format!("{}: `{name}` names both column {first} and column {second}", place()))
                     .with_hint("give each column a name of its own"))
             }
         }
+    }
+
+    fn numbered_column(&self, name: &str) -> Option<usize> {
+        let column = name.strip_prefix('c')?.parse::<usize>().ok()?.checked_sub(1)?;
+        let is_empty = self.width == 0;
+        (self.clauses.has_header.is_some() && (column < self.width || is_empty)).then_some(column)
     }
 
     fn nearest(&self, name: &str) -> String {
@@ -183,25 +138,56 @@ impl Table {
 
     /// The rows, from the first. They can be read any number of times.
     pub fn records(&self) -> Records<'_> {
-        Records::new(self, self.body..self.text.len(), source::line_at(self.text.as_bytes(), self.body))
+        Records::new(self, self.body.clone(), self.body_line)
     }
 
     /// The same rows in consecutive runs, which threads can read side by side.
     pub fn sections(&self) -> impl Iterator<Item = Records<'_>> {
-        let bytes = self.text.as_bytes();
-        let (mut start, mut line) = (self.body, source::line_at(bytes, self.body));
+        self.section_bounds().map(|(range, line)| Records::new(self, range, line))
+    }
+
+    /// The [sections](Self::sections), as many at a time as keep every thread busy.
+    /// A wave is an error if there is no room to read it, and to keep this many bytes for each of its cells.
+    pub fn waves(&self, bytes_per_cell: usize) -> impl Iterator<Item = Result<Vec<Records<'_>>>> {
+        let mut bounds = self.section_bounds();
         std::iter::from_fn(move || {
-            let end = (start < bytes.len()).then(|| self.section_end(start))?;
-            let section = Records::new(self, start..end, line);
-            line += memchr::memchr_iter(b'\n', &bytes[start..end]).count();
-            start = end;
-            Some(section)
+            let wave: Vec<_> = bounds.by_ref().take(SECTIONS_PER_THREAD * rayon::current_num_threads()).collect();
+            let text = &self.text[wave.first()?.0.start..wave.last()?.0.end];
+            let cells = memchr::memchr2_iter(self.dialect.separator, b'\n', text.as_bytes()).count();
+            let room =
+                self.watch.check_room(4 * text.len() + cells * bytes_per_cell + wave.len() * self.room_for_row());
+            Some(room.map(|()| wave.into_iter().map(|(range, line)| Records::new(self, range, line)).collect()))
         })
+    }
+
+    /// The bytes that the csv crate keeps for the cells of one row.
+    fn room_for_row(&self) -> usize {
+        3 * size_of::<usize>() * self.width
+    }
+
+    /// Each section's place in the text, and its first line.
+    pub(super) fn section_bounds(&self) -> impl Iterator<Item = (Range<usize>, usize)> {
+        let (mut start, mut line) = (self.body.start, self.body_line);
+        std::iter::from_fn(move || {
+            let end = (start < self.body.end).then(|| self.section_end(start))?;
+            let bounds = (start..end, line);
+            line += memchr::memchr_iter(b'\n', &self.text.as_bytes()[start..end]).count();
+            start = end;
+            Some(bounds)
+        })
+    }
+
+    /// Fails if a section is so long, for the sake of one row, that there is no room to split it.
+    pub(super) fn check_room_for(&self, section: Range<usize>) -> Result<()> {
+        if section.len() < 2 * SECTION_BYTES {
+            return Ok(());
+        }
+        self.watch.check_room(2 * records::room(&self.text[section], self.dialect.separator))
     }
 
     /// The end of a row about [`SECTION_BYTES`] past the start of another.
     fn section_end(&self, start: usize) -> usize {
-        let bytes = &self.text.as_bytes()[start..];
+        let bytes = &self.text.as_bytes()[start..self.body.end];
         let (mut inside, mut closed_at, mut scanned) = (false, None, 0);
         let rest = bytes.get(SECTION_BYTES..).unwrap_or_default();
         for end in memchr::memchr_iter(b'\n', rest).map(|offset| SECTION_BYTES + offset + 1) {
@@ -211,12 +197,12 @@ impl Table {
                 inside = !was_inside && (starts_cell || closed_at == Some(at - 1));
                 closed_at = was_inside.then_some(at);
             }
-            if !inside || self.dialect.verbatim {
+            if !inside || !self.dialect.has_quoting {
                 return start + end;
             }
             scanned = end;
         }
-        self.text.len()
+        self.body.end
     }
 
     /// The file and line of the first cell in this column that has this text, for a message.
@@ -230,19 +216,20 @@ impl Table {
         self.path.display().to_string()
     }
 
-    /// How to keep a column's cells as they are typed, for a hint.
-    pub(super) fn keeping_as_text(&self, column: usize) -> String {
-        match self.names.get(column) {
-            Some(name) => format!("to keep the cells as typed, load the column as `{}:text`", crate::Value::from(name)),
-            None => "to keep the cells as typed, add a header and load the column as `NAME:text`".to_owned(),
+    /// The lines on which these rows start. They count from 0, and are in rising order.
+    ///
+    /// # Errors
+    /// As for [`Records::read`].
+    pub fn lines_of(&self, rows: impl IntoIterator<Item = usize>) -> Result<Vec<usize>> {
+        let (mut records, mut rows_read, mut line) = (self.records(), 0, self.body_line);
+        let mut lines = Vec::new();
+        for row in rows {
+            while rows_read <= row {
+                line = records.read()?.map_or(line, |record| record.line());
+                rows_read += 1;
+            }
+            lines.push(line);
         }
+        Ok(lines)
     }
-}
-
-fn unclosed(path: &Path, line: usize) -> Error {
-    Error::input(format!(
-        "{}: a quote opens a cell here, and none closes it at a cell's end",
-        source::place(path, line)
-    ))
-    .with_hint("close the cell; a quote that is part of its text is written twice, as in \"a \"\"b\"\" c\"")
 }

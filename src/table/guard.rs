@@ -1,9 +1,11 @@
-//! The `'` before text that a spreadsheet would take for a formula or a number.
+//! How belfrog marks text in the files that it writes: with quotes, and with a `'` before text that a spreadsheet
+//! would take for a formula or a number.
 //!
-//! belfrog writes a guarded cell in quotes, below a header that has none. Other programs quote a cell only where they
-//! must, or quote the header too, so the guard comes off in no file but one of ours.
+//! Other programs quote a cell only where they must, or quote the header too, or every row. So the marks mean something
+//! in no file but one of ours.
 
-use super::notation::is_numeric;
+use super::Record;
+use super::cell::{is_numeric, is_placeholder};
 use crate::term::Number;
 use crate::term::spelling::number_length;
 
@@ -27,8 +29,26 @@ pub(crate) fn unguarded(cell: &str) -> Option<&str> {
     cell.strip_prefix('\'').filter(|text| needs_guard(text))
 }
 
-/// Whether a file has cells that may be guarded, and starts as ours do.
-pub(super) fn may_have_guards(text: &str) -> bool {
-    let (header, rows) = text.split_once('\n').unwrap_or_default();
-    !header.contains(['"', ' ', ';', '|']) && rows.contains("\"'")
+/// Whether a cell's quotes, in a file of ours, say that it is text.
+pub(super) fn is_marked_as_text(cell: &str) -> bool {
+    unguarded(cell).is_some() || !cell.is_empty() && is_placeholder(cell)
+}
+
+/// Whether belfrog puts this name of a column in quotes, so that it does not pass for a datum.
+pub(super) fn is_quoted_name(name: &str) -> bool {
+    !name.contains(char::is_alphabetic) || is_marked_as_text(name)
+}
+
+/// Whether a file starts as ours do. They quote the numbers of one row at most, besides rows of several lines.
+pub(super) fn is_own(header: &Record, rows: &[Record]) -> bool {
+    let is_variable = |column: usize| {
+        let name = header.typed(column);
+        !name.contains([' ', ',', ';', '|']) && (!header.is_quoted(column) || is_quoted_name(name))
+    };
+    let has_quoted_number = |row: &&Record| {
+        (0..row.len())
+            .any(|column| row.is_quoted(column) && is_numeric(row.typed(column)) && !row.typed(column).contains(','))
+            && !row.cells().any(|cell| cell.contains('\n'))
+    };
+    header.line() == 1 && (0..header.len()).all(is_variable) && rows.iter().filter(has_quoted_number).count() < 2
 }

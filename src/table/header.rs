@@ -1,8 +1,8 @@
 //! Finding the header, and columns in it.
 
 use super::Record;
+use super::cell::is_numeric;
 use super::dialect::Sample;
-use super::notation::{is_numeric, is_placeholder};
 
 pub(super) fn same_but_for_case(left: &str, right: &str) -> bool {
     folded(left) == folded(right)
@@ -42,38 +42,24 @@ pub(super) fn find(sample: &Sample) -> usize {
     }
     let set_apart = follows_blank(rows, index) || title.iter().all(|row| row.reach() <= 1 || is_comment(row));
     // Below a header that is merely too short there is data, which tends to hold numbers or repeats.
-    let names: Vec<_> = rows[index].cells().take(reach).collect();
-    let recurs = |(column, name): (usize, &&str)| rows[index + 1..].iter().any(|row| row.cell(column) == *name);
-    let is_data = names.iter().all(|name| is_numeric(name)) || names.iter().enumerate().all(recurs);
+    let names = || rows[index].cells().take(reach);
+    let recurs = |(column, name): (usize, &str)| rows[index + 1..].iter().any(|row| row.cell(column) == name);
+    let is_data = names().all(is_numeric) || names().enumerate().all(recurs);
     if set_apart && !is_data { index } else { 0 }
 }
 
-/// Whether the first row is a title that its commas cut into as many cells as the header below it has.
+/// Whether the first row is a phrase that its commas cut into as many cells as the header has, above a blank line.
 fn has_title_as_wide(rows: &[Record]) -> bool {
-    let [title, header, data @ ..] = rows else { return false };
-    let is_word = |cell: &str| !is_numeric(cell) && !is_placeholder(cell);
-    let heads_numbers = |column: usize| !data.is_empty() && data.iter().all(|row| is_numeric(row.cell(column)));
-    (follows_blank(rows, 1) || title.cells().skip(1).any(is_numeric))
-        && header.cells().take(title.reach()).all(is_word)
-        && (0..title.reach()).any(heads_numbers)
-}
-
-/// Whether the first row may be a title, though nothing but a blank line below it says so.
-pub(super) fn may_be_title(sample: &Sample) -> bool {
-    let rows = &sample.rows;
-    rows.len() > 2
-        && follows_blank(rows, 1)
-        && !follows_blank(rows, 2)
-        && rows[0].cells().any(|cell| cell.trim().contains(' '))
-        && !rows[1].cells().any(is_numeric)
+    let [title, header, _, ..] = rows else { return false };
+    title.len() > 1 && title.is_spaced() && !header.is_spaced() && follows_blank(rows, 1) && !follows_blank(rows, 2)
 }
 
 /// The index of the header, if it has all of these names.
 pub(super) fn find_named(sample: &Sample, names: &[&str]) -> Option<usize> {
     let rows = &sample.rows;
     let has_names = |&index: &usize| {
-        let cells: hashbrown::HashSet<_> = rows[index].cells().map(folded).collect();
-        names.iter().all(|name| cells.contains(&folded(name)))
+        let mut missing: hashbrown::HashSet<_> = names.iter().copied().map(folded).collect();
+        missing.is_empty() || rows[index].cells().any(|cell| missing.remove(&folded(cell)) && missing.is_empty())
     };
     // A row of data that happens to spell the names has rows like itself above it.
     let could_be_header = |&index: &usize| {

@@ -8,8 +8,9 @@
 use std::hash::BuildHasher;
 use std::hint::black_box;
 
-use hashbrown::DefaultHashBuilder;
+use hashbrown::{DefaultHashBuilder, HashSet};
 
+use super::cell::is_numeric;
 use super::pages::Pages;
 use crate::diagnostic::Result;
 use crate::term::{Number, TermId, Terms};
@@ -20,6 +21,9 @@ const GROUP: usize = 128;
 
 /// The most bytes of text that [`Seen`] copies. Past it, cells go straight to the store of terms.
 const MAX_SEEN_BYTES: usize = 1 << 30;
+
+/// The bytes that a [`Batch`] may take for each cell, besides its text.
+pub(super) const ROOM_PER_CELL: usize = 2 * (size_of::<Pending>() + size_of::<TermId>());
 
 /// The bytes of an entry before its text.
 const HEADER: usize = 8;
@@ -224,11 +228,19 @@ pub(crate) struct Interner<'a> {
     /// The room that the last batch needed, as a guess for the next.
     last_batch: usize,
     pub cells: Vec<TermId>,
+    numerals: HashSet<TermId>,
+}
+
+/// The terms of a file's cells.
+pub(crate) struct Interned {
+    pub cells: Vec<TermId>,
+    /// The symbols among them that spell a number, as `9.50` does.
+    pub numerals: HashSet<TermId>,
 }
 
 impl<'a> Interner<'a> {
     pub fn new(seen: &'a mut Seen, terms: &'a mut Terms, watch: &'a Watch) -> Self {
-        Self { terms, watch, seen, last_batch: 0, cells: Vec::new() }
+        Self { terms, watch, seen, last_batch: 0, cells: Vec::new(), numerals: HashSet::new() }
     }
 
     pub fn batch(&self) -> Batch<'_> {
@@ -239,7 +251,10 @@ impl<'a> Interner<'a> {
     /// Appends a batch's cells.
     pub fn append(&mut self, Found { mut ids, missed }: Found) -> Result<()> {
         let growing = size_of_val(&self.cells[..]).max(2 * size_of_val(&self.seen.slots[..]));
-        self.watch.check_room(growing + self.terms.growth())?;
+        // A new text is copied here and into the store, and both double their room.
+        let texts = 4 * missed.text.len()
+            + if self.seen.end + missed.text.len() > self.seen.entries.len() { 2 * self.seen.end } else { 0 };
+        self.watch.check_room(growing + texts + 2 * size_of_val(&ids[..]) + self.terms.growth())?;
         missed.cells.chunks(GROUP).try_for_each(|group| self.intern(group, &missed.text, &mut ids))?;
         self.last_batch = ids.capacity();
         self.cells.extend_from_slice(&ids);
@@ -265,6 +280,9 @@ impl<'a> Interner<'a> {
                 ids[cell.position] = self.terms.text(text)?;
                 intake = self.terms.intake();
             }
+            if !ids[cell.position].is_number() && is_numeric(text) {
+                self.numerals.insert(ids[cell.position]);
+            }
             if is_kept {
                 seen.insert(at, cell.hash, text, ids[cell.position]);
             }
@@ -272,8 +290,8 @@ impl<'a> Interner<'a> {
         Ok(())
     }
 
-    pub fn finish(mut self) -> Vec<TermId> {
-        std::mem::take(&mut self.cells)
+    pub fn finish(mut self) -> Interned {
+        Interned { cells: std::mem::take(&mut self.cells), numerals: std::mem::take(&mut self.numerals) }
     }
 }
 

@@ -1,8 +1,7 @@
-//! Which cells of a column are numbers.
+//! Which columns hold numbers, and how they write them.
 
-use std::borrow::Cow;
-
-use super::Table;
+use super::cell::{Fit, fit, has_unit, is_code, is_placeholder, plain};
+use super::{Table, clauses};
 use crate::diagnostic::{Diagnostic, Error, Result, Severity};
 use crate::limits::Limits;
 use crate::term::Number;
@@ -10,11 +9,11 @@ use crate::term::Number;
 /// How one column writes its numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Notation {
-    /// The column is not all numbers, so a cell is one only if it is spelled as belfrog prints it.
+    /// A cell is a number only if it is spelled as belfrog prints it.
     Printed,
-    /// Every cell is a number such as `0.90`, `+1`, `1e3` or `1,234.5`, or is empty.
+    /// Numbers look like `0.90`, `+1`, `1e3` or `1,234.5`.
     DecimalPoint,
-    /// Every cell is a number such as `0,90` or `1.234,5`, or is empty.
+    /// Numbers look like `0,90` or `1.234,5`.
     DecimalComma,
 }
 
@@ -29,150 +28,199 @@ impl Notation {
 
     pub(super) fn number_within(self, cell: &str, digits: usize) -> Result<Option<Number>> {
         let parse = |text: &str| Number::parse_within(text, digits);
-        let plain = match self {
-            Self::Printed => return Ok(Number::from_printed_within(cell, digits)),
-            _ => plain(cell),
-        };
-        match self {
-            Self::DecimalComma => parse(&plain.replace('.', "").replace(',', ".")),
-            _ if plain.contains(',') => parse(&plain.replace(',', "")),
-            _ => parse(&plain),
+        if self == Self::Printed {
+            return Ok(Number::from_printed_within(cell, digits));
+        }
+        match (self, fit(cell)) {
+            (Self::DecimalComma, Fit::Comma | Fit::Both) => parse(&plain(cell).replace('.', "").replace(',', ".")),
+            (Self::DecimalPoint, Fit::Point | Fit::Both) if cell.is_ascii() && !cell.contains(',') => parse(cell),
+            (Self::DecimalPoint, Fit::Point | Fit::Both) => parse(&plain(cell).replace(',', "")),
+            _ => Ok(None),
         }
     }
 }
 
-/// The cell without typography: a true minus sign, wide digits, or no-break spaces between thousands.
-fn plain(cell: &str) -> Cow<'_, str> {
-    if cell.is_ascii() {
-        return cell.into();
-    }
-    let narrow = |c: char| match c {
-        '\u{2212}' => '-',
-        '\u{ff0b}'..='\u{ff19}' => char::from((c as u32 - 0xfee0) as u8),
-        _ => c,
-    };
-    let mut groups = cell.split(['\u{a0}', '\u{202f}', '\u{2009}']);
-    let leading_digits = |group: &str| group.bytes().take_while(u8::is_ascii_digit).count();
-    let first = groups.next().unwrap_or_default();
-    let is_grouped = first.trim_start_matches(['-', '+', '\u{2212}']).len() <= 3
-        && groups.clone().all(|group| leading_digits(group) == 3);
-    if is_grouped {
-        first.chars().chain(groups.flat_map(str::chars)).map(narrow).collect()
-    } else {
-        cell.chars().map(narrow).collect()
-    }
+/// How the cells of one column are read.
+#[derive(Clone, Debug)]
+pub struct Reading {
+    /// Which cells are numbers.
+    pub notation: Notation,
+    /// Whether it is a column of numbers, in which any other cell is missing or out of place.
+    pub is_numeric: bool,
+    /// Whether `NA` and its like may mean a missing cell. They don't where belfrog has marked a cell as text.
+    pub has_placeholders: bool,
+    /// What the user should hear about it.
+    pub warning: Option<Diagnostic>,
 }
 
-/// Whether the cell is a number with this decimal mark, no leading zero, and any `group` marks at thousands.
-fn fits(cell: &str, decimal: char, group: char) -> bool {
-    fn unsigned(text: &str) -> &str {
-        text.strip_prefix(['-', '+']).unwrap_or(text)
-    }
-    let all_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-    let (mantissa, power) = unsigned(cell).split_once(['e', 'E']).unwrap_or((unsigned(cell), "0"));
-    let (whole, fraction) = mantissa.split_once(decimal).unwrap_or((mantissa, ""));
-    let whole_fits = match whole.split_once(group) {
-        Some((first, rest)) => {
-            (1..=3).contains(&first.len())
-                && all_digits(first)
-                && rest.split(group).all(|thousands| thousands.len() == 3 && all_digits(thousands))
+/// A count of cells, and of the different ones among them.
+#[derive(Default)]
+struct Count {
+    cells: usize,
+    different: usize,
+}
+
+/// The kinds of cell in one column.
+#[derive(Default)]
+pub struct Survey {
+    numbers: Count,
+    words: Count,
+    has_code: bool,
+    /// How many of the words are amounts such as `$2`, and the first.
+    amounts: (usize, Option<String>),
+    /// The first number that needs a decimal point, and the first that needs a decimal comma.
+    needs_point: Option<String>,
+    needs_comma: Option<String>,
+    /// The first like `1.200`, and the first like `1,200`.
+    unclear_point: Option<String>,
+    unclear_comma: Option<String>,
+    /// The first number that has a comma.
+    with_comma: Option<String>,
+}
+
+impl Survey {
+    /// Notes a cell that is unlike those so far, and how many rows have it.
+    pub fn add(&mut self, cell: &str, rows: usize) {
+        if is_placeholder(cell) || rows == 0 {
+            return;
         }
-        None => all_digits(whole),
-    };
-    whole_fits
-        && (whole == "0" || !whole.starts_with('0'))
-        && whole.len() + fraction.len() > 0
-        && all_digits(fraction)
-        && !unsigned(power).is_empty()
-        && all_digits(unsigned(power))
+        let keep = |example: &mut Option<String>| _ = example.get_or_insert_with(|| cell.to_owned());
+        let fit = fit(cell);
+        match fit {
+            Fit::Neither if has_unit(cell) => {
+                self.amounts.0 += 1;
+                keep(&mut self.amounts.1);
+            }
+            Fit::Neither => self.has_code |= is_code(cell),
+            Fit::Point => keep(&mut self.needs_point),
+            Fit::Comma => keep(&mut self.needs_comma),
+            Fit::Both if cell.contains(',') => keep(&mut self.unclear_comma),
+            Fit::Both if cell.contains('.') => keep(&mut self.unclear_point),
+            Fit::Both => {}
+        }
+        if fit != Fit::Neither && cell.contains(',') {
+            keep(&mut self.with_comma);
+        }
+        let count = if fit == Fit::Neither { &mut self.words } else { &mut self.numbers };
+        count.cells += rows;
+        count.different += 1;
+    }
+
+    /// Whether there are both numbers and words. Otherwise it does not matter how many rows have each cell.
+    pub fn is_mixed(&self) -> bool {
+        self.numbers.cells > 0 && self.words.cells > 0
+    }
+
+    /// Whether numbers are at least half of the cells that are not missing, or half of the different ones.
+    fn is_numeric(&self) -> bool {
+        let Self { numbers, words, .. } = self;
+        numbers.cells > 0 && (numbers.cells >= words.cells || numbers.different >= words.different)
+    }
+
+    /// Whether spellings such as `1.10` are numbers. Beside `007` or `1.2.3` they are codes too.
+    fn takes_other_spellings(&self) -> bool {
+        self.is_numeric() && !self.has_code
+    }
+
+    fn reading(&self, notation: Notation) -> Reading {
+        Reading { notation, is_numeric: self.is_numeric(), has_placeholders: true, warning: None }
+    }
+
+    /// The reading in a `.facts` file, whose numbers have no commas.
+    pub(super) fn verbatim_reading(&self) -> Reading {
+        let is_plain = self.takes_other_spellings() && self.with_comma.is_none() && self.needs_comma.is_none();
+        self.reading(if is_plain { Notation::DecimalPoint } else { Notation::Printed })
+    }
 }
 
-/// Whether a cell is empty, or is one of the ways in which programs write a missing number.
-pub fn is_placeholder(cell: &str) -> bool {
-    ["", "?", "NA", "N/A", "#N/A", "NaN", "null"].iter().any(|mark| mark.eq_ignore_ascii_case(cell))
-}
-
-pub(super) fn is_numeric(cell: &str) -> bool {
-    fits(&plain(cell), '.', ',') || has_decimal_comma(cell)
-}
-
-pub(super) fn has_decimal_comma(cell: &str) -> bool {
-    cell.contains(',') && fits(&plain(cell), ',', '.')
+/// The decimal marks that a file's first rows have, in cells that leave no doubt.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Marks {
+    pub point: bool,
+    pub comma: bool,
 }
 
 impl Table {
     /// Whether a point in this file's numbers could mark thousands.
     pub(super) fn may_group_by_points(&self) -> bool {
-        self.dialect.separator == b';' || self.shows_decimal_commas
+        match (self.clauses.notation, self.dialect.separator) {
+            _ if self.dialect.verbatim => false,
+            (Some(notation), _) => notation == Notation::DecimalComma,
+            (None, b',') => false,
+            (None, separator) => self.marks.comma || separator == b';' && !self.marks.point,
+        }
     }
 
-    /// The notation of a column that holds these cells, and any warning about it. Repeats may be left out,
-    /// and so may cells that the caller takes as missing.
+    /// How to read a column, given the survey of its cells.
     ///
     /// # Errors
     /// The cells are numbers, but a point or a comma in them could mark either decimals or thousands.
-    pub fn notation(
-        &self,
-        column: usize,
-        cells: impl IntoIterator<Item = impl AsRef<str>>,
-    ) -> Result<(Notation, Option<Diagnostic>)> {
+    pub fn reading(&self, column: usize, survey: &Survey) -> Result<Reading> {
+        if self.dialect.verbatim {
+            return Ok(survey.verbatim_reading());
+        }
         if self.guarded_columns.contains(&column) {
-            return Ok((Notation::Printed, None));
+            return Ok(Reading { has_placeholders: false, ..survey.reading(Notation::Printed) });
         }
-        let (mut all_point, mut all_comma) = (true, true);
-        let (mut with_comma, mut with_point) = (None, None);
-        for cell in cells {
-            let cell = cell.as_ref();
-            if cell.is_empty() {
-                continue;
-            }
-            let plain = plain(cell);
-            let (point, comma) = (fits(&plain, '.', ','), fits(&plain, ',', '.'));
-            if self.dialect.verbatim || !point && !comma {
-                return Ok((Notation::Printed, None));
-            }
-            (all_point, all_comma) = (all_point && point, all_comma && comma);
-            if cell.contains(',') {
-                with_comma.get_or_insert_with(|| cell.to_owned());
-            } else if cell.contains('.') {
-                with_point.get_or_insert_with(|| cell.to_owned());
-            }
+        let warning = |cell: &str, what: String| {
+            Diagnostic::new(Severity::Warning, format!("{}: `{cell}` {what}", self.place_of(column, cell)))
+        };
+        if !survey.takes_other_spellings() {
+            let amount = survey.amounts.1.as_ref().filter(|_| survey.amounts.0 == survey.words.different);
+            let warning = amount.map(|cell| {
+                warning(cell, "has a unit, so it is read as text".to_owned())
+                    .with_hint("save the numbers without their unit")
+            });
+            return Ok(Reading { warning, ..survey.reading(Notation::Printed) });
         }
-        let unclear = |cell: &str, why: &str| {
-            Error::input(format!("{}: `{cell}` {why}", self.place_of(column, cell))).with_hint(format!(
-                "save the numbers with one kind of decimal mark and none for thousands; {}",
-                self.keeping_as_text(column)
-            ))
-        };
-        let (separator, either) = (self.dialect.separator, "has a mark that could be for decimals or for thousands");
-        let Some(example) = with_comma else {
-            // With no comma about, `1.234.567` may well be a version or an address.
-            let notation = if all_point { Notation::DecimalPoint } else { Notation::Printed };
-            return match with_point.filter(|_| all_point && all_comma && self.may_group_by_points()) {
-                Some(cell) if self.shows_decimal_commas => Err(unclear(&cell, either)),
-                Some(cell) => {
-                    let message =
-                        format!("{}: the point in `{cell}` is read as a decimal point", self.place_of(column, &cell));
-                    let hint = "if it marks thousands, save the numbers without such marks";
-                    Ok((notation, Some(Diagnostic::new(Severity::Warning, message).with_hint(hint))))
-                }
-                None => Ok((notation, None)),
-            };
-        };
-        let notation = match (all_point, all_comma) {
-            (false, false) => return Err(unclear(&example, "is in a column that mixes decimal commas and points")),
-            (true, false) => Notation::DecimalPoint,
-            (false, true) => Notation::DecimalComma,
-            (true, true) if with_point.is_none() && separator == b';' => Notation::DecimalComma,
-            (true, true) if with_point.is_none() && separator == b',' => Notation::DecimalPoint,
-            (true, true) => return Err(unclear(&example, either)),
-        };
+        let mut reading = survey.reading(self.notation(column, survey)?);
         // Only semicolons announce commas in numbers. Elsewhere `1,2` might be a list.
-        let is_plain = separator == b';' || example.contains('.');
-        let warning = notation.number(&example)?.filter(|_| !is_plain).map(|number| {
-            let message = format!("{}: `{example}` is read as the number {number}", self.place_of(column, &example));
-            Diagnostic::new(Severity::Warning, message).with_hint(self.keeping_as_text(column))
-        });
-        Ok((notation, warning))
+        let is_announced = self.dialect.separator == b';' || self.clauses.notation.is_some();
+        if let Some(cell) = survey.with_comma.as_ref().filter(|cell| !is_announced && !cell.contains('.'))
+            && let Some(number) = reading.notation.number(cell)?
+        {
+            let clause = if reading.notation == Notation::DecimalComma { "decimal-comma" } else { "decimal-point" };
+            let hint = format!("if that is meant, add `{clause}` after the file's name");
+            reading.warning = Some(warning(cell, format!("is read as the number {number}")).with_hint(hint));
+        }
+        Ok(reading)
+    }
+
+    fn notation(&self, column: usize, survey: &Survey) -> Result<Notation> {
+        let fault = |cell: &str, why: &str| Error::input(format!("{}: `{cell}` {why}", self.place_of(column, cell)));
+        let has_commas = survey.with_comma.is_some() || self.marks.comma || self.clauses.notation.is_some();
+        match (&survey.needs_point, &survey.needs_comma) {
+            // With no comma about, `1.234.567` may well be a version or an address.
+            (Some(_), Some(_)) if survey.with_comma.is_none() => return Ok(Notation::Printed),
+            (None, Some(_)) if !has_commas => return Ok(Notation::Printed),
+            (Some(other), Some(cell)) => {
+                return Err(fault(
+                    cell,
+                    &format!("and `{other}` are in a column that mixes decimal commas and points"),
+                )
+                .with_hint("save the numbers with one kind of decimal mark"));
+            }
+            (Some(_), None) => return Ok(Notation::DecimalPoint),
+            (None, Some(_)) => return Ok(Notation::DecimalComma),
+            (None, None) => {}
+        }
+        if let Some(notation) = self.clauses.notation {
+            return Ok(notation);
+        }
+        let Marks { point, comma } = self.marks;
+        match (&survey.unclear_comma, &survey.unclear_point) {
+            (None, None) => Ok(Notation::DecimalPoint),
+            (None, Some(_)) if !self.may_group_by_points() => Ok(Notation::DecimalPoint),
+            (Some(_), None) if comma && !point => Ok(Notation::DecimalComma),
+            (Some(_), _) if !comma && self.dialect.separator == b',' => Ok(Notation::DecimalPoint),
+            (Some(cell), _) | (None, Some(cell)) => {
+                let case = |notation: Notation| -> Result<String> {
+                    Ok(format!("it is {}", notation.number(cell)?.unwrap_or(Number::ZERO)))
+                };
+                let (with_point, with_comma) = (case(Notation::DecimalPoint)?, case(Notation::DecimalComma)?);
+                Err(fault(cell, "has a mark that could be for decimals or for thousands")
+                    .with_hint(clauses::either((&with_point, "decimal-point"), (&with_comma, "decimal-comma"))))
+            }
+        }
     }
 }

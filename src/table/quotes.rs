@@ -5,6 +5,8 @@
 
 use std::borrow::Cow;
 
+use super::dialect::Dialect;
+
 /// The text with strict quoting, or the offset of a quote that opens a cell and never properly closes it.
 pub(super) fn make_strict(text: &str, separator: u8) -> Result<Cow<'_, str>, usize> {
     let separator = char::from(separator);
@@ -33,9 +35,30 @@ pub(super) fn make_strict(text: &str, separator: u8) -> Result<Cow<'_, str>, usi
             return Err(open);
         };
         if cell != text[before.len()..position] {
+            if copied == 0 {
+                strict.reserve(text.len() + text.len() / 8);
+            }
             strict.extend([&text[copied..before.len()], &cell]);
             copied = position;
         }
     }
     Ok(if copied == 0 { text.into() } else { (strict + &text[copied..]).into() })
+}
+
+/// How many cells one line has, and whether a quote opens one of them that the line does not close.
+/// Such a quote counts as text.
+pub(super) fn cell_count(line: &str, dialect: Dialect) -> (usize, bool) {
+    let (mut cells, mut inside) = (0, None);
+    for piece in line.split(char::from(dialect.separator)).map(str::trim) {
+        let has_odd_quotes = dialect.has_quoting && piece.matches('"').count() % 2 == 1;
+        inside = match inside {
+            Some(_) if has_odd_quotes => None,
+            Some(pieces) => Some(pieces + 1),
+            None => {
+                cells += 1;
+                (has_odd_quotes && piece.starts_with('"')).then_some(0)
+            }
+        };
+    }
+    (cells + inside.unwrap_or(0), inside.is_some())
 }

@@ -9,6 +9,11 @@ use crate::diagnostic::{Error, Result};
 /// The watch is checked after this many rows.
 const CHECKED_ROWS: usize = 4096;
 
+/// The bytes that splitting this text may take, if it is all one row. The csv crate doubles its buffers.
+pub(super) fn room(text: &str, separator: u8) -> usize {
+    3 * text.len() + 3 * size_of::<usize>() * memchr::memchr_iter(separator, text.as_bytes()).count()
+}
+
 /// One row of a [`Table`].
 #[derive(Clone, Debug, Default)]
 pub struct Record {
@@ -19,6 +24,8 @@ pub struct Record {
     /// Whether the file's quoted cells may have belfrog's own guard.
     has_guards: bool,
     line: usize,
+    /// Where the row lies in the text that was split, without its line ending.
+    pub(super) span: Range<usize>,
 }
 
 impl Record {
@@ -49,10 +56,20 @@ impl Record {
         }
     }
 
-    /// The columns whose cells have lost a guard.
-    pub(super) fn guarded_columns(&self) -> impl Iterator<Item = usize> {
-        let is_guarded = |&column: &usize| self.quoted[column] && self.fields.get(column).and_then(unguarded).is_some();
-        (0..self.quoted.len()).filter(is_guarded)
+    /// Like [`Self::cell`], but with any guard still on.
+    #[inline]
+    pub(super) fn typed(&self, column: usize) -> &str {
+        let field = self.fields.get(column).unwrap_or("");
+        if self.trims && !self.is_quoted(column) { field.trim() } else { field }
+    }
+
+    #[inline]
+    pub(super) fn is_quoted(&self, column: usize) -> bool {
+        self.quoted.get(column) == Some(&true)
+    }
+
+    pub(super) fn is_all_quoted(&self) -> bool {
+        !self.quoted.is_empty() && !self.quoted.contains(&false)
     }
 
     pub(super) fn len(&self) -> usize {
@@ -75,6 +92,7 @@ pub(super) struct Splitter<'a> {
     text: &'a str,
     reader: csv::Reader<std::io::Chain<&'static [u8], &'a [u8]>>,
     first_line: usize,
+    has_quoting: bool,
     pub record: Record,
 }
 
@@ -83,9 +101,9 @@ impl<'a> Splitter<'a> {
         // The leading blank line keeps the csv crate from taking a cell's first character for a byte-order mark.
         let input = std::io::Read::chain(&b"\n"[..], text.as_bytes());
         let mut builder = csv::ReaderBuilder::new();
-        builder.has_headers(false).flexible(true).delimiter(dialect.separator).quoting(!dialect.verbatim);
+        builder.has_headers(false).flexible(true).delimiter(dialect.separator).quoting(dialect.has_quoting);
         let record = Record { trims: !dialect.verbatim, ..Record::default() };
-        Self { text, reader: builder.from_reader(input), first_line, record }
+        Self { text, reader: builder.from_reader(input), first_line, has_quoting: dialect.has_quoting, record }
     }
 
     /// The offset at which the next record's search starts.
@@ -109,8 +127,10 @@ impl<'a> Splitter<'a> {
             let raw = span.trim_start_matches('\n').as_bytes();
             let record = &mut self.record;
             record.line = line + span.len() - raw.len();
+            let end = start + span.len();
+            record.span = end - raw.len()..end - usize::from(raw.ends_with(b"\n"));
             record.quoted.clear();
-            if record.trims && memchr::memchr(b'"', raw).is_some() {
+            if self.has_quoting && memchr::memchr(b'"', raw).is_some() {
                 let mut at = 0;
                 record.quoted.extend(record.fields.iter().map(|field| {
                     let quoted = raw.get(at) == Some(&b'"');
@@ -135,8 +155,25 @@ pub struct Records<'a> {
 impl<'a> Records<'a> {
     pub(super) fn new(table: &'a Table, range: Range<usize>, first_line: usize) -> Self {
         let mut splitter = Splitter::new(&table.text[range], table.dialect, first_line);
-        splitter.record.has_guards = !table.guarded_columns.is_empty();
+        splitter.record.has_guards = table.is_own;
         Self { table, splitter, rows_read: 0 }
+    }
+
+    /// Moves to the next row, whatever its width, and says whether there is one.
+    #[inline]
+    fn advance(&mut self) -> Result<bool> {
+        if self.rows_read.is_multiple_of(CHECKED_ROWS) {
+            self.table.watch.check()?;
+        }
+        self.rows_read += 1;
+        self.splitter.advance()
+    }
+
+    /// The next row, whatever its width, and its text.
+    pub(super) fn read_any(&mut self) -> Result<Option<(&Record, &'a str)>> {
+        let has_row = self.advance()?;
+        let Splitter { record, text, .. } = &self.splitter;
+        Ok(has_row.then(|| (record, &text[record.span.clone()])))
     }
 
     /// The next row, which has [`Table::width`] cells.
@@ -145,11 +182,7 @@ impl<'a> Records<'a> {
     /// The row has too few cells, or too many, or a limit is reached.
     #[inline]
     pub fn read(&mut self) -> Result<Option<&Record>> {
-        if self.rows_read.is_multiple_of(CHECKED_ROWS) {
-            self.table.watch.check()?;
-        }
-        self.rows_read += 1;
-        if !self.splitter.advance()? {
+        if !self.advance()? {
             return Ok(None);
         }
         let (record, width) = (&mut self.splitter.record, self.table.width());
@@ -210,13 +243,17 @@ fn split_unquoted(mut line: &str, separator: u8, mut visit: impl FnMut(&str)) ->
 impl Table {
     fn ragged(&self, record: &Record) -> Error {
         let model = if self.names().is_empty() { "the first row" } else { "the header" };
-        let hint = if record.len() < self.width() {
-            "give the row a cell for every column, even an empty one, or remove it"
+        let mut hint = if record.len() < self.width() {
+            "give the row a cell for every column, even an empty one, or remove it".to_owned()
         } else if self.names().is_empty() {
             "put a cell that holds the separator in quotes; if the file has a title and a header, name the columns"
+                .to_owned()
         } else {
-            "put a cell that holds the separator in quotes, or give the header a name for every column"
+            "put a cell that holds the separator in quotes, or give the header a name for every column".to_owned()
         };
+        if self.last_line == Some(record.line) {
+            hint.push_str("; if it is not data, add `skip-last-row` after the file's name");
+        }
         source::ragged(&self.path, record.line, record.len(), model, self.width()).with_hint(hint)
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::intern::{Found, Interner, Seen};
+use super::intern::{Found, Interned, Interner, ROOM_PER_CELL, Seen};
 use super::source;
 use crate::diagnostic::Result;
 use crate::term::{TermId, Terms};
@@ -23,15 +23,36 @@ enum Fault {
     Ragged { line: usize, cells: usize },
 }
 
-/// The arity, and the cells row after row.
-pub(super) fn read(path: &Path, terms: &mut Terms, watch: &Watch) -> Result<(usize, Vec<TermId>)> {
-    let (reader, mut seen) = (source::open(path, watch)?, Seen::new()?);
+/// The rows of a file.
+pub(super) struct Rows {
+    pub arity: usize,
+    pub interned: Interned,
+    /// Each run of empty lines, as the number of rows above it and the number of empty lines down to its end.
+    pub gaps: Vec<(usize, usize)>,
+}
+
+/// The line of a row, which counts from 0, given [`Rows::gaps`].
+pub(super) fn line_of(row: usize, gaps: &[(usize, usize)]) -> usize {
+    let above = &gaps[..gaps.partition_point(|&(rows, _)| rows <= row)];
+    1 + row + above.last().map_or(0, |&(_, empty_lines)| empty_lines)
+}
+
+/// The cells of a piece.
+struct Scanned {
+    found: Found,
+    rows: usize,
+    /// For each empty line, the number of rows above it.
+    empty_lines: Vec<usize>,
+}
+
+pub(super) fn read(path: &Path, reader: impl Read + Send, terms: &mut Terms, watch: &Watch) -> Result<Rows> {
+    let mut seen = Seen::new()?;
     let interner = Interner::new(&mut seen, terms, watch);
     // One hand-over to the pool for the whole file is cheaper than one for each block.
     rayon::scope(|_| read_blocks(path, reader, interner))
 }
 
-fn read_blocks(path: &Path, mut reader: impl Read + Send, mut interner: Interner<'_>) -> Result<(usize, Vec<TermId>)> {
+fn read_blocks(path: &Path, mut reader: impl Read + Send, mut interner: Interner<'_>) -> Result<Rows> {
     let block_bytes = PIECE_BYTES * PIECES_PER_THREAD * rayon::current_num_threads().min(16);
     let watch = interner.watch;
     // Moves what follows the last whole line to `rest`, and says whether the file goes on.
@@ -50,11 +71,16 @@ fn read_blocks(path: &Path, mut reader: impl Read + Send, mut interner: Interner
         Result::<_>::Ok(goes_on)
     };
     let (mut block, mut next, mut rest) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut goes_on, mut arity, mut lines_before) = (fill(&mut block, &mut rest)?, 0, 0);
+    let (mut goes_on, mut arity) = (fill(&mut block, &mut rest)?, 0);
+    let (mut rows_before, mut empty_before, mut gaps) = (0, 0, Vec::new());
     loop {
         if arity == 0 {
             let first = block.split(|byte| matches!(byte, b'\n' | b'\r')).find(|line| !line.is_empty());
             arity = first.map_or(0, |line| 1 + memchr::memchr_iter(b'\t', line).count());
+        }
+        if block.len() > 2 * block_bytes {
+            // One long line is one piece, whose cells and their text are queued twice.
+            watch.check_room(6 * block.len() + ROOM_PER_CELL * memchr::memchr_iter(b'\t', &block).count())?;
         }
         let scan = |piece: &[u8]| scan(piece, arity, &interner);
         let (scanned, filled): (Vec<_>, _) = if goes_on {
@@ -63,7 +89,8 @@ fn read_blocks(path: &Path, mut reader: impl Read + Send, mut interner: Interner
             (pieces(&block).into_iter().map(scan).collect(), None)
         };
         for piece in scanned {
-            let (found, lines) = piece.map_err(|fault| match fault {
+            let lines_before = rows_before + empty_before;
+            let Scanned { found, rows, empty_lines } = piece.map_err(|fault| match fault {
                 Fault::Malformed { line } => source::malformed(path, lines_before + line),
                 Fault::Ragged { line, cells } => {
                     source::ragged(path, lines_before + line, cells, "the first row", arity)
@@ -71,9 +98,14 @@ fn read_blocks(path: &Path, mut reader: impl Read + Send, mut interner: Interner
                 }
             })?;
             interner.append(found)?;
-            lines_before += lines;
+            for above in empty_lines {
+                empty_before += 1;
+                gaps.pop_if(|(rows, _)| *rows == rows_before + above);
+                gaps.push((rows_before + above, empty_before));
+            }
+            rows_before += rows;
         }
-        let Some(filled) = filled else { return Ok((arity, interner.finish())) };
+        let Some(filled) = filled else { return Ok(Rows { arity, interned: interner.finish(), gaps }) };
         goes_on = filled?;
         std::mem::swap(&mut block, &mut next);
     }
@@ -159,21 +191,20 @@ fn scan_naturals(bytes: &[u8], arity: usize) -> Option<Vec<TermId>> {
     scanned.ok().map(|()| ids)
 }
 
-/// The piece's cells, and its number of lines.
-fn scan(bytes: &[u8], arity: usize, interner: &Interner<'_>) -> Result<(Found, usize), Fault> {
+fn scan(bytes: &[u8], arity: usize, interner: &Interner<'_>) -> Result<Scanned, Fault> {
     if let Some(ids) = scan_naturals(bytes, arity) {
-        let lines = ids.len() / arity;
-        return Ok((ids.into(), lines));
+        return Ok(Scanned { rows: ids.len() / arity, found: ids.into(), empty_lines: Vec::new() });
     }
     let text = source::as_text(bytes).map_err(|line| Fault::Malformed { line })?;
-    let (mut batch, mut start, mut cells, mut lines) = (interner.batch(), 0, 0, 0);
+    let (mut batch, mut start, mut cells) = (interner.batch(), 0, 0);
+    let (mut rows, mut empty_lines) = (0, Vec::new());
     for_each_control(bytes, |end, byte| {
         if !matches!(byte, b'\t' | b'\n' | b'\r') {
             return Ok(());
         }
         let start = std::mem::replace(&mut start, end + 1);
         if end == start && cells == 0 && byte != b'\t' {
-            lines += usize::from(byte == b'\r' || !bytes[..end].ends_with(b"\r"));
+            empty_lines.extend((byte == b'\r' || !bytes[..end].ends_with(b"\r")).then_some(rows));
             return Ok(());
         }
         match short_natural(&bytes[start..], end - start).and_then(TermId::natural) {
@@ -182,13 +213,13 @@ fn scan(bytes: &[u8], arity: usize, interner: &Interner<'_>) -> Result<(Found, u
         }
         cells += 1;
         if byte != b'\t' {
-            lines += 1;
+            rows += 1;
             if cells != arity {
-                return Err(Fault::Ragged { line: lines, cells });
+                return Err(Fault::Ragged { line: rows + empty_lines.len(), cells });
             }
             cells = 0;
         }
         Ok(())
     })?;
-    Ok((batch.finish(), lines))
+    Ok(Scanned { found: batch.finish(), rows, empty_lines })
 }

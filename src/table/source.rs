@@ -13,9 +13,14 @@ use crate::watch::Watch;
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
 /// The file's extension in lower case, looking past a final `.gz`.
-pub(super) fn extension(path: &Path) -> String {
+fn extension(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     name.trim_end_matches(".gz").rsplit_once('.').map_or("", |(_, extension)| extension).to_owned()
+}
+
+/// Whether the file is in Soufflé's format.
+pub(super) fn is_verbatim(path: &Path) -> bool {
+    extension(path) == "facts"
 }
 
 pub(super) fn is_named_for_tabs(path: &Path) -> bool {
@@ -34,28 +39,44 @@ pub(crate) fn read_bytes(path: &Path, watch: &Watch) -> Result<Vec<u8>> {
     watch.read_all(unzipped(path)?, &path.display())
 }
 
-/// The file's bytes: unzipped, without a byte-order mark, and recoded if that mark said UTF-16.
-pub(super) fn open(path: &Path, watch: &Watch) -> Result<Box<dyn Read + Send>> {
+/// The file's bytes in UTF-8: unzipped, without a byte-order mark, and recoded from what that mark or a clause says.
+pub(super) fn open(path: &Path, named: Option<&'static Encoding>, watch: &Watch) -> Result<Box<dyn BufRead + Send>> {
     let (failed, mut reader) = (|error| unreadable(path, &error), unzipped(path)?);
-    let (encoding, mark) = Encoding::for_bom(reader.fill_buf().map_err(failed)?).unwrap_or((UTF_8, 0));
+    let (encoding, mark) = Encoding::for_bom(reader.fill_buf().map_err(failed)?).unwrap_or((named.unwrap_or(UTF_8), 0));
     reader.consume(mark);
     if encoding == UTF_8 {
         return Ok(reader);
     }
     let bytes = watch.read_all(reader, &path.display())?;
+    // A byte becomes three at most, and the decoder rounds its room up.
+    watch.check_room(4 * bytes.len())?;
     let (text, has_errors) = encoding.decode_without_bom_handling(&bytes);
     if has_errors {
-        let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
-        return Err(malformed(path, line_at(text.as_bytes(), offset)));
+        let line = line_at(text.as_bytes(), text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
+        return Err(Error::input(format!("{}: this line is not text in {}", place(path, line), encoding.name())));
     }
     Ok(Box::new(Cursor::new(text.into_owned())))
 }
 
-/// The whole file, with every line ending as `\n`.
-pub(super) fn read_text(path: &Path, watch: &Watch) -> Result<String> {
-    let mut bytes = watch.read_all(open(path, watch)?, &path.display())?;
-    as_text(&bytes).map_err(|line| malformed(path, line))?;
-    if memchr::memchr(b'\r', &bytes).is_some() {
+/// The rest of a file, with every line ending as `\n`.
+pub(super) fn read_text(path: &Path, reader: impl Read, watch: &Watch) -> Result<String> {
+    let mut bytes = watch.read_all(reader, &path.display())?;
+    let has_quoting = !is_verbatim(path);
+    // belfrog writes these marks between quotes, where they are part of a cell's text.
+    let is_bare = |bytes: &[u8], mark: &[u8]| {
+        let (mut counted, mut quotes) = (0, 0);
+        memchr::memmem::find_iter(bytes, mark).any(|at| {
+            quotes += memchr::memchr_iter(b'"', &bytes[std::mem::replace(&mut counted, at)..at]).count();
+            !has_quoting || quotes % 2 == 0 || !bytes.ends_with(b"\n") || bytes.ends_with(b"\r\n")
+        })
+    };
+    if is_bare(&bytes, b"\0") {
+        as_text(&bytes).map_err(|line| malformed(path, line))?;
+    }
+    let is_cell_text = |bytes: &[u8]| {
+        memchr::memchr2(b'\r', b'\n', bytes).is_some_and(|at| bytes[at] == b'\n') && !is_bare(bytes, b"\r")
+    };
+    if memchr::memchr(b'\r', &bytes).is_some() && !is_cell_text(&bytes) {
         let mut previous = 0;
         bytes.retain_mut(|byte| {
             let second_half = std::mem::replace(&mut previous, *byte) == b'\r' && *byte == b'\n';
@@ -63,9 +84,14 @@ pub(super) fn read_text(path: &Path, watch: &Watch) -> Result<String> {
             !second_half
         });
     }
-    let text = String::from_utf8(bytes).map_err(|_| malformed(path, 1))?;
+    let text = String::from_utf8(bytes)
+        .map_err(|error| malformed(path, line_at(error.as_bytes(), error.utf8_error().valid_up_to())))?;
     // Files that were joined end to end keep their byte-order marks.
-    Ok(if text.contains('\u{feff}') { text.replace("\n\u{feff}", "\n") } else { text })
+    if !is_bare(text.as_bytes(), "\n\u{feff}".as_bytes()) {
+        return Ok(text);
+    }
+    watch.check_room(2 * text.len())?;
+    Ok(text.replace("\n\u{feff}", "\n"))
 }
 
 /// The bytes as text, or the first line that is none. A zero byte is UTF-16 without its mark, or binary data.
@@ -91,7 +117,10 @@ pub(super) fn unreadable(path: &Path, error: &io::Error) -> Error {
 
 pub(super) fn malformed(path: &Path, line: usize) -> Error {
     Error::input(format!("{}: this line is not text in UTF-8, or in UTF-16 with a byte-order mark", place(path, line)))
-        .with_hint("save the file with the encoding UTF-8; in a spreadsheet, choose \"CSV UTF-8\"")
+        .with_hint(
+            "save the file as UTF-8, or name its encoding after the file's name; \
+             spreadsheets in Western Europe and the Americas need `encoding windows-1252`",
+        )
 }
 
 /// `model` is the row that set the width: "the header" or "the first row".

@@ -4,16 +4,19 @@ use super::*;
 use crate::term::{TermId, Terms};
 use crate::{ErrorKind, Result};
 
+/// `columns` are as in `a,b:text/skip-last-row`, with any clauses after the slash.
 fn read(name: &str, bytes: &[u8], columns: &str, terms: &mut Terms) -> Result<Facts> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(name);
     std::fs::write(&path, bytes).unwrap();
-    let column = |name: &'_ str| name.ends_with(":text");
-    let columns: Vec<_> = columns
-        .split_terminator(',')
-        .map(|name| Column { name: name.trim_end_matches(":text"), as_text: column(name) })
-        .collect();
-    read_facts(&path, Some(&columns[..]).filter(|columns| !columns.is_empty()), terms, &Default::default())
+    let (columns, clauses) = columns.split_once('/').unwrap_or((columns, ""));
+    let column = |name| match name {
+        "#row" => Column::RowNumber,
+        _ => Column::Named { name: str::trim_end_matches(name, ":text"), as_text: name.ends_with(":text") },
+    };
+    let columns: Vec<_> = columns.split_terminator(',').map(column).collect();
+    let clauses = Clauses::parse(clauses.split_whitespace())?;
+    read_facts(&path, Some(&columns[..]).filter(|columns| !columns.is_empty()), &clauses, terms, &Default::default())
 }
 
 /// The rows as `a b / c d`, and the messages.

@@ -48,6 +48,11 @@ impl TermId {
     }
 
     #[inline]
+    pub(crate) fn is_number(self) -> bool {
+        matches!(self.tag(), Tag::Natural | Tag::Number)
+    }
+
+    #[inline]
     pub(super) fn payload(self) -> usize {
         (self.0 << 2 >> 3) as usize
     }

@@ -8,6 +8,7 @@ use super::ground::value_of;
 use super::pose::{Request, Subject, Workbench};
 use super::regime::Regime;
 use super::scan::{self, Circuit};
+use super::strays;
 use crate::plugins::interrupt::Interrupt;
 use crate::{Account, Call, Mode, Procedure, Signature, Stop, Term};
 
@@ -151,7 +152,9 @@ impl Inference {
             Kind::BestSubset | Kind::Support => Subject::Nothing,
         };
         let request = Request { subject, premises, names_premises: self.kind == Kind::BestSubset };
-        Ok(Some(Job::new(self.kind, regime, bench.pose(call, Catalog::of(call), data, &request)?)))
+        let posed = bench.pose(call, Catalog::of(call), data, &request)?;
+        strays::refuse(call, &bench.circuit, &regime, &posed)?;
+        Ok(Some(Job::new(self.kind, regime, posed)))
     }
 }
 

@@ -19,6 +19,7 @@ mod pattern;
 mod pose;
 mod regime;
 mod scan;
+mod strays;
 
 use inference::{Inference, Kind};
 

@@ -9,6 +9,7 @@ use super::formula::Compiler;
 use super::ground::value_of;
 use super::pattern;
 use super::scan::{Circuit, Literal, Question, Weights, bits};
+use super::strays::{self, Probe};
 use crate::{Argument, Call, Failure, Stop, Term, Value};
 
 /// What a call wants to know about each datum, besides the premises that it fails.
@@ -17,6 +18,12 @@ pub enum Subject<'a> {
     Nothing,
     Formula(Term<'a>),
     Column(Term<'a>),
+}
+
+impl<'a> Subject<'a> {
+    fn formula(self) -> Option<Term<'a>> {
+        if let Self::Formula(formula) = self { Some(formula) } else { None }
+    }
 }
 
 pub struct Request<'a> {
@@ -32,6 +39,7 @@ pub struct Posed {
     pub classes: Classes,
     pub weights: Arc<Weights>,
     pub premises: Vec<Value>,
+    pub probes: Vec<Probe>,
 }
 
 /// The circuit that calls on one data set share.
@@ -146,21 +154,21 @@ impl Workbench {
         let premises = Premises::gather(call, catalog, request.premises)?;
         let named = premises.formulas.iter().filter(|_| request.names_premises).map(|&formula| value_of(formula));
         let mut named = named.collect::<Result<Vec<_>, _>>()?;
+        let mut probes = Vec::new();
         let ((questions, classes), weights) = match data {
             Data::Table(view) => {
-                (self.on_table(call, view, request, &premises, &mut named)?, Arc::clone(view.weights()))
+                (self.on_table(call, view, request, &premises, &mut named, &mut probes)?, Arc::clone(view.weights()))
             }
             Data::Facts(facts) => {
                 facts.note.iter().for_each(|note| call.note(note));
                 (self.on_facts(call, facts, request.subject, &premises)?, Arc::clone(&facts.weights))
             }
             Data::AllModels => {
-                let conclusion = if let Subject::Formula(formula) = request.subject { Some(formula) } else { None };
-                let mut atoms = ModelAtoms::new(premises.formulas.iter().copied().chain(conclusion))?;
+                let mut atoms = ModelAtoms::new(premises.formulas.iter().copied().chain(request.subject.formula()))?;
                 (self.on_atoms(call, &mut atoms, request.subject, &premises)?, Arc::new(atoms.weights()))
             }
         };
-        Ok(Posed { questions, classes, weights, premises: named })
+        Ok(Posed { questions, classes, weights, premises: named, probes })
     }
 
     fn compile<'a>(
@@ -228,6 +236,7 @@ impl Workbench {
         request: &Request<'a>,
         premises: &Premises<'a>,
         named: &mut Vec<Value>,
+        probes: &mut Vec<Probe>,
     ) -> Result<(Vec<Question>, Classes), Stop> {
         let (data, circuit) = (call.argument(0), &mut self.circuit);
         let members = view.members(call)?.map_or(Literal::TRUE, |members| circuit.dense(members));
@@ -254,7 +263,10 @@ impl Workbench {
             })?;
             excluded.extend(source.shares_rows_with(view).then_some(*row));
         }
-        let complete = circuit.all(atoms.needed);
-        Ok((vec![Question { members, complete, excluded, ..question(literals, class) }], classes))
+        let complete = circuit.all(std::mem::take(&mut atoms.needed));
+        let mut question = Question { members, complete, excluded, ..question(literals, class) };
+        let formulas = (request.subject.formula(), &premises.formulas[..]);
+        *probes = strays::set_aside(call, circuit, &mut atoms, formulas, &mut question)?;
+        Ok((vec![question], classes))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::super::data::column::{kind, order};
+use super::super::data::column::{is_missing, kind, order};
 use super::super::ground::split;
 use crate::Value;
 
@@ -13,6 +13,8 @@ pub struct Comparison {
 }
 
 impl Comparison {
+    pub const AT_MOST: Self = Self { accepts: [true, true, false] };
+
     /// The comparison that an atom makes, and its two sides.
     pub fn of(atom: &Value) -> Option<(Self, &Value, &Value)> {
         let (Value::Text(name), [left, right]) = split(atom) else { return None };
@@ -41,9 +43,10 @@ impl Comparison {
         self
     }
 
-    /// Only two numbers, or two symbols, have an order.
+    /// Only two numbers, or two symbols, have an order. A missing cell has none.
     pub fn test(self, left: &Value, right: &Value) -> Option<bool> {
-        let has_answer = !self.is_ordering() || kind(left) == kind(right) && kind(left) < 2;
+        let have_order = kind(left) == kind(right) && kind(left) < 2 && !is_missing(left) && !is_missing(right);
+        let has_answer = !self.is_ordering() || have_order;
         has_answer.then(|| self.accepts(order(left, right)))
     }
 }

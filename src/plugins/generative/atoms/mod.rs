@@ -3,6 +3,7 @@
 mod comparison;
 mod facts;
 mod models;
+mod sides;
 mod table;
 
 use std::sync::Arc;

@@ -7,10 +7,11 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
-use super::super::data::column::{Column, is_fraction, kind, order, truth};
+use super::super::data::column::{Column, kind, order, truth};
 use super::super::data::{Source, View, name_of};
 use super::super::ground::{atoms_in, split, value_of};
 use super::comparison::Comparison;
+use super::sides::Side;
 use super::{Atoms, Circuit, Literal};
 use crate::{Call, Failure, Stop, Term, Value};
 
@@ -36,6 +37,17 @@ pub struct TableAtoms<'a> {
     pub mentioned: HashSet<usize>,
     /// What a row must have, to be a complete world for them.
     pub needed: Vec<Literal>,
+    /// The comparisons so far that meet cells which have no order with their other side.
+    pub undecided: Vec<Undecided>,
+    /// A bit for each of those, which says whether it is taken to hold in such rows.
+    pub assumed: usize,
+}
+
+/// A comparison that has no answer in some rows.
+pub struct Undecided {
+    test: (Comparison, [Side; 2]),
+    /// Each column that is to blame, and the rows in which it is.
+    pub rows: Vec<(usize, Literal)>,
 }
 
 /// The codes of the values that have an order with this one.
@@ -47,7 +59,7 @@ fn comparable(column: &Column, value: &Value) -> Range<usize> {
 impl<'a> TableAtoms<'a> {
     pub fn new(view: &'a View, bindings: &'a mut Bindings) -> Self {
         bindings.columns.resize_with(view.columns().len(), || None);
-        Self { view, bindings, mentioned: HashSet::new(), needed: Vec::new() }
+        Self { view, bindings, mentioned: HashSet::new(), needed: Vec::new(), undecided: Vec::new(), assumed: 0 }
     }
 
     #[inline]
@@ -75,6 +87,18 @@ impl<'a> TableAtoms<'a> {
             call.note(format!("the column {name} is empty: no row i has {predicate}(i,value)"));
         }
         self.bind(call, circuit, position)
+    }
+
+    /// A column's name, its values, and the bits of their codes.
+    pub fn cells(
+        &mut self,
+        call: &mut Call<'_>,
+        circuit: &mut Circuit,
+        position: usize,
+    ) -> Result<(String, Arc<Column>, Vec<Literal>), Stop> {
+        let name = self.view.columns()[position].0.clone();
+        let bound = self.bind(call, circuit, position)?;
+        Ok((name, Arc::clone(&bound.column), bound.planes.to_vec()))
     }
 
     /// The cells of another table's row as premises, each with its column there, less the `skipped` columns here.
@@ -110,11 +134,6 @@ impl<'a> TableAtoms<'a> {
         self.view.require(&name_of(name).unwrap_or_else(|| name.to_string()))
     }
 
-    /// The column that one side of a comparison names. A number is always itself.
-    fn operand(&self, side: &Value) -> Option<usize> {
-        if let Value::Text(name) = side { self.view.position(name) } else { None }
-    }
-
     fn has_value(
         &mut self,
         call: &mut Call<'_>,
@@ -141,36 +160,57 @@ impl<'a> TableAtoms<'a> {
         Ok(bound.column.find_truth(true).map_or(Literal::FALSE, |code| circuit.equal(&bound.planes, code)))
     }
 
+    /// Where a comparison holds, given where it surely does and where it has no answer.
+    fn assuming(&mut self, circuit: &mut Circuit, holds: Literal, undecided: Undecided) -> Literal {
+        let rows = circuit.any(undecided.rows.iter().map(|&(_, rows)| rows));
+        let known = self.undecided.iter().take(usize::BITS as usize).position(|other| other.test == undecided.test);
+        let index = known.unwrap_or(self.undecided.len());
+        self.undecided.extend(known.is_none().then_some(undecided));
+        let is_assumed = self.assumed.checked_shr(index as u32).is_some_and(|bits| bits & 1 == 1);
+        if is_assumed { circuit.any([holds, rows]) } else { circuit.all([holds, !rows]) }
+    }
+
     fn compare(
         &mut self,
         call: &mut Call<'_>,
         circuit: &mut Circuit,
         comparison: Comparison,
-        sides: [&Value; 2],
+        sides: [Side; 2],
     ) -> Result<Option<Literal>, Stop> {
-        let [left, right] = sides;
-        let position = match sides.map(|side| self.operand(side)) {
-            [Some(left), Some(right)] => {
-                return self.compare_columns(call, circuit, comparison, [left, right]).map(Some);
+        match sides {
+            [Side::Column(left), Side::Column(right)] => {
+                self.compare_columns(call, circuit, comparison, [left, right]).map(Some)
             }
-            [Some(position), None] => position,
-            [None, Some(_)] => return self.compare(call, circuit, comparison.reversed(), [right, left]),
-            [None, None] => {
-                return match sides.into_iter().find(|side| kind(side) > 0) {
-                    Some(name) => self.require(name).map(|_| None),
-                    None => Ok(comparison.test(left, right).map(Literal::constant)),
-                };
+            [Side::Column(position), Side::Value(value)] => {
+                self.compare_with(call, circuit, comparison, position, value)
             }
-        };
+            [Side::Value(value), Side::Column(position)] => {
+                self.compare_with(call, circuit, comparison.reversed(), position, value)
+            }
+            [Side::Value(left), Side::Value(right)] => match [&left, &right].into_iter().find(|side| kind(side) > 0) {
+                Some(name) => self.require(name).map(|_| None),
+                None => Ok(comparison.test(&left, &right).map(Literal::constant)),
+            },
+        }
+    }
+
+    fn compare_with(
+        &mut self,
+        call: &mut Call<'_>,
+        circuit: &mut Circuit,
+        comparison: Comparison,
+        position: usize,
+        value: Value,
+    ) -> Result<Option<Literal>, Stop> {
         let bound = self.mention(call, circuit, position)?;
         let (column, planes) = (Arc::clone(&bound.column), bound.planes.clone());
-        let codes = comparable(&column, right);
+        let codes = comparable(&column, &value);
         let is_misfit = codes.is_empty() && !column.values.is_empty();
-        if is_misfit && kind(right) == 1 && column.truths.is_none() {
-            self.require(right)?;
+        if is_misfit && kind(&value) == 1 && column.truths.is_none() {
+            self.require(&value)?;
         }
         if !comparison.is_ordering() {
-            let equal = self.has_value(call, circuit, position, right)?;
+            let equal = self.has_value(call, circuit, position, &value)?;
             return Ok(if comparison.accepts(Ordering::Equal) {
                 equal
             } else {
@@ -178,19 +218,19 @@ impl<'a> TableAtoms<'a> {
             });
         }
         if is_misfit {
-            let message = format!("{right} can't be compared with the cells of {left}, such as {}", column.values[0]);
+            let name = Value::from(&self.view.columns()[position].0);
+            let message = format!("{value} can't be compared with the cells of {name}, such as {}", column.values[0]);
             return Err(Failure::new(message).with_hint("two numbers have an order, and so have two symbols").into());
         }
-        if codes.len() < column.values.len() {
-            self.needed.push(circuit.within(&planes, codes.clone()));
-            let example = &column.values[if codes.start > 0 { 0 } else { codes.end }];
-            call.note(format!(
-                "cells of {left} such as {example} can't be compared with {right}, and count as missing"
-            ));
-        }
         let is_upward = comparison.accepts(Ordering::Greater);
-        let cut = column.values.partition_point(|value| comparison.accepts(order(value, right)) != is_upward);
-        Ok(Some(circuit.within(&planes, 0..cut).negated_if(is_upward)))
+        let cut = column.values.partition_point(|other| comparison.accepts(order(other, &value)) != is_upward);
+        let holds = circuit.within(&planes, 0..cut).negated_if(is_upward);
+        if codes.len() == column.values.len() {
+            return Ok(Some(holds));
+        }
+        let rows = vec![(position, !circuit.within(&planes, codes))];
+        let test = (comparison, [Side::Column(position), Side::Value(value)]);
+        Ok(Some(self.assuming(circuit, holds, Undecided { test, rows })))
     }
 
     fn compare_columns(
@@ -209,29 +249,34 @@ impl<'a> TableAtoms<'a> {
                 _ => comparison.test(&left.values[first], &right.values[second]),
             }
         };
-        let [answered, holding] = self.view.outcomes((Some(comparison), positions), test);
-        self.needed.push(circuit.dense(&answered));
-        Ok(circuit.dense(&holding))
+        call.check_memory(self.view.rows())?;
+        let [answered, holding] = self.view.outcomes((comparison, positions), test);
+        let holds = circuit.dense(&holding);
+        let kinds = [&left, &right].into_iter().flat_map(|column| [column.values.first(), column.values.last()]);
+        if !comparison.is_ordering() || (0..2).any(|only| kinds.clone().flatten().all(|value| kind(value) == only)) {
+            return Ok(holds);
+        }
+        let (unanswered, mut rows) = (!circuit.dense(&answered), Vec::new());
+        for position in positions {
+            let bound = self.bind(call, circuit, position)?;
+            let is_number = circuit.within(&bound.planes, comparable(&bound.column, &0.into()));
+            rows.push((position, circuit.all([unanswered, !is_number])));
+        }
+        Ok(self.assuming(circuit, holds, Undecided { test: (comparison, positions.map(Side::Column)), rows }))
     }
 
-    /// `Between(low,high,column)`, which holds of whole numbers only.
+    /// `Between(low,high,column)`, a range that includes its ends.
     fn between(
         &mut self,
         call: &mut Call<'_>,
         circuit: &mut Circuit,
         [low, high, name]: &[Value; 3],
     ) -> Result<Literal, Stop> {
-        let mut conditions = Vec::new();
-        for sides in [[low, name], [name, high]] {
-            conditions.push(self.atom(call, circuit, &Value::apply("LessOrEqual", sides))?.unwrap_or(Literal::FALSE));
-        }
-        let position = self.require(name)?;
-        let column = Arc::clone(&self.mention(call, circuit, position)?.column);
-        if column.has_fractions {
-            let [_, fractions] =
-                self.view.outcomes((None, [position; 2]), |row| Some(is_fraction(&column.values[column.code(row)?])));
-            conditions.push(!circuit.dense(&fractions));
-            call.note(format!("Between holds of whole numbers only, and {name} has fractions"));
+        let (column, mut conditions) = (Side::column(self.view, name)?, Vec::new());
+        for sides in
+            [[Side::beside_column(self.view, low)?, column.clone()], [column, Side::beside_column(self.view, high)?]]
+        {
+            conditions.push(self.compare(call, circuit, Comparison::AT_MOST, sides)?.unwrap_or(Literal::FALSE));
         }
         Ok(circuit.all(conditions))
     }
@@ -245,7 +290,7 @@ impl<'a> TableAtoms<'a> {
     fn subjects(&self, atom: &Value) -> Result<Vec<usize>, Stop> {
         match split(atom) {
             (head, [_]) => Ok(vec![self.require(head)?]),
-            (_, arguments) => Ok(arguments.iter().filter_map(|side| self.operand(side)).collect()),
+            (_, arguments) => Ok(Side::columns_among(self.view, arguments)),
         }
     }
 }
@@ -253,7 +298,7 @@ impl<'a> TableAtoms<'a> {
 impl Atoms for TableAtoms<'_> {
     fn atom(&mut self, call: &mut Call<'_>, circuit: &mut Circuit, atom: &Value) -> Result<Option<Literal>, Stop> {
         if let Some((comparison, left, right)) = Comparison::of(atom) {
-            return self.compare(call, circuit, comparison, [left, right]);
+            return self.compare(call, circuit, comparison, Side::of(self.view, [left, right])?);
         }
         let (head, arguments) = split(atom);
         match (arguments, arguments.try_into()) {
@@ -269,7 +314,11 @@ impl Atoms for TableAtoms<'_> {
     }
 
     fn claims(&self, comparison: &Value, is_bound: [bool; 2]) -> bool {
-        split(comparison).1.iter().zip(is_bound).any(|(side, is_bound)| !is_bound && self.operand(side).is_some())
+        split(comparison)
+            .1
+            .iter()
+            .zip(is_bound)
+            .any(|(side, is_bound)| !is_bound && Side::surely_names(self.view, side))
     }
 
     fn constants(&mut self, call: &mut Call<'_>, formula: Term<'_>) -> Result<Arc<[Value]>, Stop> {

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use super::load::{self, Stored};
 use super::{ALL_MODELS, suggestion};
-use crate::table::Header;
+use crate::table::{Clauses, Header};
 use crate::{Call, Command, Error, Form, Invocation, Result, Value};
 
 #[derive(Clone)]
@@ -120,7 +120,7 @@ impl Layout {
 pub fn commands() -> Vec<Box<dyn Command>> {
     let command = |word, usage, action| Box::new(DataCommand { word, usage, action }) as _;
     vec![
-        command("load-data", "NAME \"file.csv\" [weight COLUMN]", load_data as Action),
+        command("load-data", "NAME \"file.csv\" [weight COLUMN] [CLAUSE...]", load_data as Action),
         command("define-data", "NAME TABLE [rows PREDICATE] [columns(a, b)]", define_data),
         command("derive-column", "TABLE COLUMN PREDICATE", derive_column),
     ]
@@ -169,14 +169,16 @@ fn check_free(name: &str) -> Result<()> {
 
 fn load_data(catalog: &mut Catalog, invocation: &mut Invocation<'_>) -> Option<Result<()>> {
     let [name, Value::Text(file), rest @ ..] = invocation.arguments() else { return None };
-    let weight = match rest {
-        [] => None,
-        [Value::Text(word), column] if word == "weight" => Some(name_of(column)?),
-        _ => return None,
+    let (name, mut words) = (name_of(name)?, rest.iter().map(name_of).collect::<Option<Vec<_>>>()?);
+    let weight = match words.iter().position(|word| word == "weight") {
+        Some(at) if at + 1 < words.len() => words.drain(at..at + 2).next_back(),
+        Some(_) => return None,
+        None => None,
     };
-    let name = name_of(name)?;
-    let loaded =
-        check_free(&name).and_then(|()| load::load(&invocation.table(file, Header::Naming(&[]))?, weight.as_deref()));
+    let loaded = check_free(&name).and_then(|()| {
+        let clauses = Clauses::parse(words.iter().map(String::as_str))?;
+        load::load(&invocation.table_with(file, Header::Naming(&[]), &clauses)?, weight.as_deref())
+    });
     Some(loaded.map(|(stored, diagnostics)| {
         diagnostics.into_iter().for_each(|diagnostic| invocation.report(diagnostic));
         catalog.0.insert(name, Entry { origin: Origin::File(Arc::new(stored)), derived: Vec::new() });

@@ -27,6 +27,22 @@ impl Codes {
         }
     }
 
+    /// The bytes that they take.
+    pub fn size(&self) -> usize {
+        match self {
+            Self::Narrow(codes) => codes.len(),
+            Self::Wide(codes) => size_of_val(&codes[..]),
+        }
+    }
+
+    /// Visits each row's code.
+    pub fn for_each(&self, mut visit: impl FnMut(usize)) {
+        match self {
+            Self::Narrow(codes) => codes.iter().for_each(|&code| visit(code.into())),
+            Self::Wide(codes) => codes.iter().for_each(|&code| visit(code as usize)),
+        }
+    }
+
     /// The rows whose codes are `chosen`.
     fn select(&self, chosen: &[bool]) -> Bitmap {
         match (self, chosen) {
@@ -57,8 +73,9 @@ pub fn kind(value: &Value) -> u8 {
     }
 }
 
-pub fn is_fraction(value: &Value) -> bool {
-    matches!(value, Value::Number(number) if !number.is_whole())
+/// Whether a value is what a missing cell loads as.
+pub fn is_missing(value: &Value) -> bool {
+    matches!(value, Value::Text(text) if text.is_empty())
 }
 
 /// What a word for yes or no says.
@@ -102,7 +119,6 @@ pub struct Column {
     pub present: Option<Bitmap>,
     /// What each value says, in a yes/no column.
     pub truths: Option<Vec<bool>>,
-    pub has_fractions: bool,
     rows: usize,
     /// The rows that have a cell, in the order of their codes, and where each code's start.
     by_code: OnceLock<(Vec<u32>, Vec<usize>)>,
@@ -118,7 +134,7 @@ impl Column {
         let has_cell: Vec<_> = cells.iter().map(Option::is_some).collect();
         let mut sorted: Vec<_> = cells.into_iter().enumerate().filter_map(|(at, cell)| Some((cell?, at))).collect();
         sorted.sort_unstable_by(|left, right| order(&left.0, &right.0));
-        let (mut values, mut ranks) = (Vec::new(), vec![0; has_cell.len()]);
+        let (mut values, mut ranks) = (Vec::with_capacity(sorted.len()), vec![0; has_cell.len()]);
         for (value, at) in sorted {
             if values.last() != Some(&value) {
                 values.push(value);
@@ -130,7 +146,6 @@ impl Column {
             planes: (0..bits::width(values.len().saturating_sub(1))).map(plane).collect(),
             present: has_cell.contains(&false).then(|| codes.select(&has_cell)),
             truths: is_yes_no.then(|| values.iter().filter_map(truth).collect()),
-            has_fractions: values.iter().any(is_fraction),
             values,
             rows: match codes {
                 Codes::Narrow(codes) => codes.len(),

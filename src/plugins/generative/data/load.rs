@@ -1,6 +1,5 @@
 //! From a data file to columns.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
@@ -10,14 +9,19 @@ use super::super::scan::Weights;
 use super::super::scan::bits::{self, Bitmap};
 use super::column::{self, Codes, Column};
 use super::spelling;
-use crate::table::{Notation, Records, Table, is_placeholder};
+use crate::table::{Notation, Records, Survey, Table, is_placeholder};
 use crate::{Diagnostic, Error, Number, Result, Severity, Value};
 
-const SECTIONS_PER_THREAD: usize = 4;
 /// A cell of one byte is its own token, and an empty one is 0. Longer cells are numbered from here.
 const FIRST_LONG: u32 = 128;
 const UNSEEN: u32 = u32::MAX;
-const NUMBER_HINT: &str = "if that is not meant, save the numbers with a decimal point and no mark for thousands";
+/// About how many bytes a column takes on its way, however short it is.
+const ROOM_PER_COLUMN: usize = 1200;
+/// The same for a cell of a [`Section`].
+const ROOM_PER_CELL: usize = 32;
+/// The same for one of a column's different cells, besides its text: in a [`Draft`], and then as a value.
+const ROOM_PER_SPELLING: usize = 100;
+const ROOM_PER_VALUE: usize = 150;
 
 /// A file's data.
 pub struct Stored {
@@ -49,7 +53,7 @@ impl Section {
         let mut section = Self { long_ends: vec![0], ..Self::default() };
         let tokens = records.map_cells(|cell| match cell.as_bytes() {
             [] => 0,
-            &[byte] => u32::from(byte),
+            &[byte] if byte != 0 => u32::from(byte),
             _ => section.add_long(cell),
         })?;
         section.rows = tokens.len() / width;
@@ -92,27 +96,47 @@ impl Draft {
         self.codes.extend(codes, self.spellings.len());
     }
 
+    /// The bytes that so many more rows may take at once, besides their new spellings.
+    fn growth(&self, rows: usize) -> usize {
+        let may_grow = self.spellings.len() + rows > self.spellings.capacity();
+        let widening = if matches!(self.codes, Codes::Narrow(_)) && self.spellings.len() > 128 { 4 } else { 1 };
+        usize::from(may_grow) * 2 * self.spellings.allocation_size() + widening * self.codes.size()
+    }
+
+    /// The bytes that [`Self::finish`] takes.
+    fn finishing_room(&self) -> usize {
+        self.spellings.keys().map(|text| ROOM_PER_VALUE + text.len()).sum::<usize>() + self.codes.size()
+    }
+
+    fn survey(texts: &[String], codes: &Codes) -> Survey {
+        let survey = |rows: &dyn Fn(usize) -> usize| {
+            let mut survey = Survey::default();
+            texts.iter().enumerate().for_each(|(code, text)| survey.add(text, rows(code)));
+            survey
+        };
+        let kinds = survey(&|_| 1);
+        if !kinds.is_mixed() {
+            return kinds;
+        }
+        let mut rows = vec![0; texts.len()];
+        codes.for_each(|code| rows[code] += 1);
+        survey(&|code| rows[code])
+    }
+
     fn finish(self, table: &Table, position: usize) -> Result<(Column, Vec<Diagnostic>)> {
         let mut texts = vec![String::new(); self.spellings.len()];
         self.spellings.into_iter().for_each(|(text, code)| texts[code as usize] = text);
         spelling::unify_accents(&mut texts);
-        let (notation, warning) =
-            table.notation(position, texts.iter().filter(|text| !is_placeholder(text))).map_err(|error| {
-                error.with_hint("save the numbers with one kind of decimal mark, and none for thousands")
-            })?;
-        let mut warnings: Vec<_> = warning.into_iter().map(|warning| warning.with_hint(NUMBER_HINT)).collect();
-        if notation == Notation::Printed {
-            let unread =
-                table.unread_numbers(position, texts.iter().map(|text| &**text).filter(|text| !is_placeholder(text)));
-            warnings.extend(
-                unread.map(|warning| warning.with_hint("if they are numbers, save nothing else in their column")),
-            );
+        let reading = table.reading(position, &Self::survey(&texts, &self.codes))?;
+        let (notation, mut warnings) = (reading.notation, Vec::from_iter(reading.warning));
+        let is_missing = |text: &str| text.is_empty() || reading.has_placeholders && is_placeholder(text);
+        let value =
+            |text: &str| Result::<_>::Ok(notation.number(text)?.map_or_else(|| Value::from(text), Value::Number));
+        let mut cells = Vec::with_capacity(texts.len());
+        for text in &texts {
+            cells.push((!is_missing(text)).then(|| value(text)).transpose()?);
         }
-        let value = |text: &str| Ok(notation.number(text)?.map_or_else(|| Value::from(text), Value::Number));
-        let mut cells: Vec<_> =
-            texts.iter().map(|text| (!is_placeholder(text)).then(|| value(text)).transpose()).collect::<Result<_>>()?;
-        let is_numeric = cells.iter().flatten().all(|cell| matches!(cell, Value::Number(_)));
-        if !is_numeric && !column::are_yes_no(cells.iter().flatten()) {
+        if !reading.is_numeric && !column::are_yes_no(cells.iter().flatten()) {
             for (cell, text) in cells.iter_mut().zip(&texts).filter(|(_, text)| !text.is_empty()) {
                 cell.get_or_insert_with(|| Value::from(text));
             }
@@ -125,7 +149,7 @@ impl Draft {
             warnings.extend(pair.map(|(first, second)| {
                 let message = format!(
                     "in the column `{}`, `{first}` and `{second}` are read as one number",
-                    table.names()[position]
+                    table.name(position)
                 );
                 Diagnostic::new(Severity::Warning, message)
                     .with_hint("to keep such cells apart as text, put a letter in them")
@@ -134,7 +158,7 @@ impl Draft {
         let symbols =
             column.values.iter().map(|value| if let Value::Text(text) = value { Some(&**text) } else { None });
         warnings.extend(spelling::look_alikes(symbols).map(|(first, second)| {
-            let name = &table.names()[position];
+            let name = table.name(position);
             let message = format!("in the column `{name}`, `{first}` and `{second}` are read as two values");
             Diagnostic::new(Severity::Warning, message).with_hint("if they are one, spell them alike")
         }));
@@ -144,31 +168,30 @@ impl Draft {
 
 /// The drafts of all columns, and the number of rows.
 fn read_cells(table: &Table) -> Result<(Vec<Draft>, usize)> {
+    table.check_room(table.width() * ROOM_PER_COLUMN)?;
     let draft = |_| Draft { short: [UNSEEN; _], spellings: HashMap::new(), codes: Codes::Narrow(Vec::new()) };
     let (mut drafts, mut rows): (Vec<_>, _) = ((0..table.width()).map(draft).collect(), 0);
-    let mut sections = table.sections();
-    loop {
-        let wave: Vec<_> = sections.by_ref().take(SECTIONS_PER_THREAD * rayon::current_num_threads()).collect();
-        if wave.is_empty() {
-            return Ok((drafts, rows));
-        }
-        let wave: Vec<_> = wave.into_par_iter().map(|records| Section::read(records, table.width())).collect();
+    for wave in table.waves(ROOM_PER_CELL) {
+        let wave: Vec<_> = wave?.into_par_iter().map(|records| Section::read(records, table.width())).collect();
         let wave = wave.into_iter().collect::<Result<Vec<_>>>()?;
-        rows += wave.iter().map(|section| section.rows).sum::<usize>();
+        let more_rows = wave.iter().map(|section| section.rows).sum();
+        rows += more_rows;
         if u32::try_from(rows).is_err() {
             return Err(Error::limit(format!("a table may have {} rows at most", u32::MAX)));
         }
+        let spellings =
+            wave.iter().map(|section| section.long_text.len() + section.long_ends.len() * ROOM_PER_SPELLING);
+        table.check_room(drafts.iter().map(|draft| draft.growth(more_rows)).chain(spellings).sum())?;
         drafts.par_iter_mut().enumerate().for_each_init(Vec::new, |codes, (column, draft)| {
             wave.iter().for_each(|section| draft.append(section, column, codes));
         });
     }
+    Ok((drafts, rows))
 }
 
 /// The file and line of a row, counted from 0.
-fn place(table: &Table, path: &Path, row: usize) -> String {
-    let mut records = table.records();
-    let line = (0..=row).map_while(|_| Some(records.read().ok()??.line())).last();
-    format!("{}:{}", path.display(), line.unwrap_or(1))
+fn place(table: &Table, row: usize) -> String {
+    format!("{}:{}", table.path().display(), table.lines_of([row]).map_or(1, |lines| lines[0]))
 }
 
 fn weigh(column: &Column, rows: usize, place: impl Fn(usize) -> String) -> Result<(Weights, Option<Bitmap>)> {
@@ -197,33 +220,10 @@ fn weigh(column: &Column, rows: usize, place: impl Fn(usize) -> String) -> Resul
     Ok((Weights::new(&numbers, codes.into_iter()), weighty))
 }
 
-/// A row that is counted as a datum but seems to be none, and what it looks like.
-fn doubtful_row(columns: &[(String, Arc<Column>)], rows: usize) -> Option<(usize, &'static str)> {
-    let cell = |column: &'_ Column, row| column.code(row).map(|code| column.values[code].clone());
-    let says_total = |(_, column): &(String, Arc<Column>)| {
-        let Some(Value::Text(text)) = cell(column, rows - 1) else { return false };
-        matches!(&*text.trim_end_matches(':').to_lowercase(), "total" | "totals" | "grand total" | "sum")
-            && column.code(rows - 1).is_some_and(|code| column.rows_with(code).len() == 1)
-    };
-    let is_alone = |row: usize| columns.len() > 1 && columns[1..].iter().all(|(_, column)| column.code(row).is_none());
-    let is_footnote = is_alone(rows - 1)
-        && matches!(cell(&columns[0].1, rows - 1), Some(Value::Text(text)) if text.contains([' ', ':']))
-        && !(0..rows - 1).any(is_alone);
-    let headings: Option<Vec<_>> = columns.iter().map(|(name, column)| column.find(&name.into())).collect();
-    let repeat = headings.filter(|codes| codes.len() > 1).and_then(|codes| {
-        let is_header =
-            |&row: &usize| columns.iter().zip(&codes).all(|((_, column), &code)| column.code(row) == Some(code));
-        columns[0].1.rows_with(codes[0]).iter().map(|&row| row as usize).find(is_header)
-    });
-    repeat
-        .map(|row| (row, "the header"))
-        .or_else(|| columns.iter().any(says_total).then_some((rows - 1, "a total")))
-        .or_else(|| is_footnote.then_some((rows - 1, "a footnote")))
-}
-
-/// Reads a file with a header, and says what the user should know about it.
+/// Reads a file, and says what the user should know about it.
 pub fn load(table: &Table, weight: Option<&str>) -> Result<(Stored, Vec<Diagnostic>)> {
     let path = table.path();
+    table.check_room(4 * size_of::<&String>() * table.width())?;
     let mut names = HashSet::new();
     if let Some(repeated) = table.names().iter().find(|name| !name.is_empty() && !names.insert(*name)) {
         return Err(Error::input(format!(
@@ -233,30 +233,30 @@ pub fn load(table: &Table, weight: Option<&str>) -> Result<(Stored, Vec<Diagnost
         .with_hint("give each column a name of its own"));
     }
     let weight = weight.map(|name| table.column(name)).transpose()?;
-    let (drafts, rows) = read_cells(table)?;
+    let (drafts, rows) = if table.width() == 0 { Default::default() } else { read_cells(table)? };
     if rows == 0 {
-        return Err(Error::input(format!("{} has a header, but no rows", path.display())));
+        let header = if table.names().is_empty() { "" } else { "a header, but " };
+        return Err(Error::input(format!("{} has {header}no rows", path.display())));
     }
+    table.check_room(drafts.iter().map(|draft| ROOM_PER_COLUMN + draft.finishing_room()).sum())?;
     let finished: Vec<_> = drafts.into_par_iter().enumerate().map(|(at, draft)| draft.finish(table, at)).collect();
     let (mut columns, mut diagnostics) = (Vec::new(), table.notes().to_vec());
     let (mut weights, mut weighty) = (Weights::equal(rows), None);
-    for (position, (name, finished)) in table.names().iter().zip(finished).enumerate() {
-        let (column, warnings) = finished?;
+    for (position, finished) in finished.into_iter().enumerate() {
+        let (name, (column, warnings)) = (table.name(position), finished?);
         if weight == Some(position) {
-            (weights, weighty) = weigh(&column, rows, |row| place(table, path, row))?;
+            table
+                .check_room(rows * (size_of::<usize>() + size_of::<Number>()) + column.values.len() * ROOM_PER_VALUE)?;
+            (weights, weighty) = weigh(&column, rows, |row| place(table, row))?;
         }
         if name.is_empty() {
             let message = format!("{}: column {} has no name, and is left out", path.display(), position + 1);
             diagnostics.push(Diagnostic::new(Severity::Note, message));
         } else {
             diagnostics.extend(warnings);
-            columns.push((name.clone(), Arc::new(column)));
+            columns.push((name, Arc::new(column)));
         }
     }
-    diagnostics.extend(doubtful_row(&columns, rows).map(|(row, likeness)| {
-        let message = format!("{}: this row looks like {likeness}, but counts as a datum", place(table, path, row));
-        Diagnostic::new(Severity::Warning, message).with_hint("remove it if it is not data")
-    }));
-    let weight_column = weight.map(|position| table.names()[position].clone());
+    let weight_column = weight.map(|position| table.name(position));
     Ok((Stored { columns, weights: Arc::new(weights), weight_column, weighty }, diagnostics))
 }

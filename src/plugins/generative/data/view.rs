@@ -9,7 +9,7 @@ use super::super::ground::value_of;
 use super::super::scan::Weights;
 use super::super::scan::bits::{self, Bitmap};
 use super::catalog::{Layout, Source, unknown_column};
-use super::column::{Codes, Column};
+use super::column::{Codes, Column, is_missing};
 use super::locked;
 use crate::{Argument, Call, Failure, Rows, Stop, TermId};
 
@@ -70,8 +70,8 @@ struct Slot {
     seen: OnceLock<Arc<[bool]>>,
 }
 
-/// A comparison, or else a look for fractions, and the columns that it is about.
-pub type Test = (Option<Comparison>, [usize; 2]);
+/// A comparison, and the columns that it is about.
+pub type Test = (Comparison, [usize; 2]);
 /// The rows in which a test has an answer, and those in which it holds.
 pub type Outcomes = [Bitmap; 2];
 
@@ -124,8 +124,12 @@ impl View {
         &self.layout.columns
     }
 
+    pub fn exact_position(&self, name: &str) -> Option<usize> {
+        self.positions.get(name).copied()
+    }
+
     pub fn position(&self, name: &str) -> Option<usize> {
-        self.positions.get(name).copied().or_else(|| self.layout.position(name))
+        self.exact_position(name).or_else(|| self.layout.position(name))
     }
 
     pub fn unknown_column(&self, name: &str) -> Stop {
@@ -209,7 +213,7 @@ impl View {
                     }
                     codes[row] = *known.entry(values[0].id()).or_insert(cells.len() as u32);
                     if codes[row] as usize == cells.len() {
-                        cells.push(Some(value_of(values[0])?));
+                        cells.push(Some(value_of(values[0])?).filter(|value| !is_missing(value)));
                     }
                 }
                 Ok(Arc::new(Column::new(cells, &Codes::Wide(codes))))

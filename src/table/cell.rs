@@ -1,0 +1,104 @@
+//! What one cell's text can stand for.
+
+use std::borrow::Cow;
+
+/// The cell without typography: a true minus sign, wide digits, or no-break spaces between thousands.
+pub(super) fn plain(cell: &str) -> Cow<'_, str> {
+    if cell.is_ascii() {
+        return cell.into();
+    }
+    let narrow = |c: char| match c {
+        '\u{2212}' => '-',
+        '\u{ff0b}'..='\u{ff19}' => char::from((c as u32 - 0xfee0) as u8),
+        _ => c,
+    };
+    let mut groups = cell.split(['\u{a0}', '\u{202f}', '\u{2009}']);
+    let leading_digits = |group: &str| group.bytes().take_while(u8::is_ascii_digit).count();
+    let first = groups.next().unwrap_or_default();
+    let is_grouped = first.trim_start_matches(['-', '+', '\u{2212}']).len() <= 3
+        && groups.clone().all(|group| leading_digits(group) == 3);
+    if is_grouped {
+        first.chars().chain(groups.flat_map(str::chars)).map(narrow).collect()
+    } else {
+        cell.chars().map(narrow).collect()
+    }
+}
+
+/// Whether the cell is a number with this decimal mark, no leading zero, and any `group` marks at thousands.
+fn fits(cell: &str, decimal: char, group: char) -> bool {
+    fn unsigned(text: &str) -> &str {
+        text.strip_prefix(['-', '+']).unwrap_or(text)
+    }
+    let all_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    let (mantissa, power) = unsigned(cell).split_once(['e', 'E']).unwrap_or((unsigned(cell), "0"));
+    let (whole, fraction) = mantissa.split_once(decimal).unwrap_or((mantissa, ""));
+    let whole_fits = match whole.split_once(group) {
+        Some((first, rest)) => {
+            (1..=3).contains(&first.len())
+                && all_digits(first)
+                && rest.split(group).all(|thousands| thousands.len() == 3 && all_digits(thousands))
+        }
+        None => all_digits(whole),
+    };
+    whole_fits
+        && (whole == "0" || !whole.starts_with('0'))
+        && whole.len() + fraction.len() > 0
+        && all_digits(fraction)
+        && !unsigned(power).is_empty()
+        && all_digits(unsigned(power))
+}
+
+/// With which decimal marks a cell is a number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fit {
+    Neither,
+    Point,
+    Comma,
+    /// As `12` and `1,200` are.
+    Both,
+}
+
+pub(super) fn fit(cell: &str) -> Fit {
+    if !matches!(cell.as_bytes(), [b'0'..=b'9' | b'+'..=b'.' | 0x80.., ..])
+        || matches!(cell.as_bytes(), [b'0', b'0'..=b'9', ..])
+    {
+        return Fit::Neither;
+    }
+    let plain = plain(cell);
+    match (fits(&plain, '.', ','), fits(&plain, ',', '.')) {
+        (false, false) => Fit::Neither,
+        (true, false) => Fit::Point,
+        (false, true) => Fit::Comma,
+        (true, true) => Fit::Both,
+    }
+}
+
+/// Whether a cell is empty, or is one of the ways in which programs write a missing number.
+pub fn is_placeholder(cell: &str) -> bool {
+    ["", "?", "NA", "N/A", "#N/A", "<NA>", "NaN", "null", "\\N"].iter().any(|mark| mark.eq_ignore_ascii_case(cell))
+}
+
+/// Whether a cell is a number in some column.
+pub(super) fn is_numeric(cell: &str) -> bool {
+    fit(cell) != Fit::Neither
+}
+
+pub(super) fn has_decimal_comma(cell: &str) -> bool {
+    cell.contains(',') && matches!(fit(cell), Fit::Comma | Fit::Both)
+}
+
+/// Whether a cell says something, and is no number. A dash says nothing.
+pub(super) fn is_word(cell: &str) -> bool {
+    !is_placeholder(cell.trim_matches(['-', '–', '—'])) && !is_numeric(cell)
+}
+
+/// Whether a cell that is no number has only digits and the marks between them, as `007` and `1.2.3` have.
+pub(super) fn is_code(cell: &str) -> bool {
+    cell.split(['.', ',']).all(|part| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
+/// Whether the cell is a number with a currency sign or a per cent sign.
+pub(super) fn has_unit(cell: &str) -> bool {
+    let bare = cell.trim_start_matches('-').trim_matches(['$', '€', '£', '¥', '₹', '%']);
+    bare.len() < cell.trim_start_matches('-').len() && is_numeric(bare.trim())
+}

@@ -1,0 +1,239 @@
+//! Opening a data file: from its text to its comments, its header and its rows.
+
+use std::borrow::Cow;
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+
+use super::dialect::{self, Clues, Sample};
+use super::records::Splitter;
+use super::{Clauses, Header, Record, Records, Table, comments, guard, header, quotes, source, unguarded};
+use crate::diagnostic::{Diagnostic, Error, Result, Severity};
+use crate::watch::Watch;
+
+fn line_count(text: &str) -> usize {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count()
+}
+
+impl Table {
+    /// Reads the file into memory.
+    ///
+    /// # Errors
+    /// It can't be read, is not text, has a stray quote, fits two separators, lacks its header, or has a first or
+    /// last row that may not be data.
+    pub fn open(path: &Path, header: Header<'_>) -> Result<Self> {
+        Self::open_with(path, header, &Clauses::default())
+    }
+
+    /// Like [`Self::open`], with clauses that settle what the file leaves open.
+    ///
+    /// # Errors
+    /// As for `open`.
+    pub fn open_with(path: &Path, header: Header<'_>, clauses: &Clauses) -> Result<Self> {
+        Self::open_watched(path, header, clauses, &Watch::default())
+    }
+
+    pub(crate) fn open_watched(path: &Path, header: Header<'_>, clauses: &Clauses, watch: &Watch) -> Result<Self> {
+        Self::read(path, source::open(path, clauses.encoding, watch)?, header, clauses, watch)
+    }
+
+    pub(super) fn read(
+        path: &Path,
+        reader: impl Read,
+        header: Header<'_>,
+        clauses: &Clauses,
+        watch: &Watch,
+    ) -> Result<Self> {
+        let header = match (clauses.has_header, header) {
+            (Some(false), _) => Header::Absent,
+            (Some(true), Header::Absent) => Header::Naming(&[]),
+            _ => header,
+        };
+        let (mut table, sample) = Self::split(path, source::read_text(path, reader, watch)?, header, clauses, watch)?;
+        let (mut rows, mut header_row) = (&sample.rows[..], None);
+        if let Header::Naming(names) = header {
+            let index = header::find_named(&sample, names).unwrap_or_else(|| header::find(&sample));
+            header_row = Some((rows.get(index).ok_or_else(|| no_header(path))?, table.take_header(rows, index)?));
+            rows = &rows[index + 1..];
+        }
+        if clauses.keeps_first_row == Some(false) {
+            table.pass_rows(1)?;
+            rows = rows.get(1..).unwrap_or_default();
+        }
+        if header_row.is_none() {
+            table.width = table.records().read_any()?.map_or(0, |(row, _)| row.len());
+        }
+        let last = table.last_row()?;
+        if let (Some(last), Some(false)) = (&last, clauses.keeps_last_row) {
+            table.body.end = last.span.start;
+            rows = &rows[..rows.partition_point(|row| row.line() < last.line())];
+        }
+        if table.dialect.verbatim {
+            return Ok(table);
+        }
+        let last = last.filter(|_| clauses.keeps_last_row.is_none());
+        table.last_line = last.as_ref().map(Record::line);
+        table.check_quotes()?;
+        if let (Some((row, typed)), None) = (header_row, clauses.has_header) {
+            if matches!(header, Header::Naming([])) {
+                table.check_header(row, rows)?;
+            }
+            table.check_repeats(&table.text[typed])?;
+        }
+        table.check_first_row(rows)?;
+        last.map_or(Ok(()), |last| table.check_last_row(&last, rows))?;
+        Ok(table)
+    }
+
+    /// A table whose rows are all that follows the comments, and a sample of them.
+    fn split(
+        path: &Path,
+        mut text: String,
+        header: Header<'_>,
+        clauses: &Clauses,
+        watch: &Watch,
+    ) -> Result<(Self, Sample)> {
+        let names = if let Header::Naming(names) = header { names } else { &[] };
+        let clues = Clues { path, separator: dialect::stated_separator(path, &text), names, clauses };
+        let sample_at = |start: usize| dialect::detect(&clues, &text[start..], 1 + line_count(&text[..start]), watch);
+        let mut start = clues.separator.map_or(0, |_| "sep=;\n".len());
+        if let Some(block) = comments::block(&text[start..]) {
+            let end = start + block.len();
+            start += comments::length(block, &sample_at(if end < text.len() { end } else { start })?, header);
+        }
+        let (sample, body_line) = (sample_at(start)?, 1 + line_count(&text[..start]));
+        let dialect = sample.dialect;
+        text.drain(..start);
+        if dialect.has_quoting && text.contains('"') {
+            watch.check_room(text.len() + text.len() / 4)?;
+            let strict = quotes::make_strict(&text, dialect.separator);
+            if let Cow::Owned(strict) = strict.map_err(|open| unclosed(path, body_line + line_count(&text[..open])))? {
+                text = strict;
+            }
+        }
+        let mut notes = Vec::new();
+        let is_misnamed = clues.separator.is_none() && dialect.separator != b'\t' && source::is_named_for_tabs(path);
+        if is_misnamed && matches!(header, Header::Absent) {
+            let message =
+                format!("{} has no tabs, so its cells are cut at `{}`", path.display(), char::from(dialect.separator));
+            notes.push(Diagnostic::new(Severity::Note, message).with_hint("if each row is one cell, put it in quotes"));
+        }
+        let table = Self {
+            path: path.to_owned(),
+            body: 0..text.len(),
+            text,
+            dialect,
+            clauses: *clauses,
+            marks: sample.decimal_marks(),
+            is_spaced: sample.rows.first().is_some_and(Record::is_spaced),
+            is_own: false,
+            guarded_columns: Default::default(),
+            names: Vec::new(),
+            header_line: body_line,
+            width: 0,
+            body_line,
+            last_line: None,
+            notes,
+            watch: watch.clone(),
+        };
+        table.section_bounds().try_for_each(|(section, _)| table.check_room_for(section))?;
+        Ok((table, sample))
+    }
+
+    /// Takes rows off the top, and gives the last of them. Its span is in the whole text.
+    fn pass_rows(&mut self, count: usize) -> Result<Record> {
+        let mut splitter = Splitter::new(&self.text[self.body.clone()], self.dialect, self.body_line);
+        for _ in 0..count {
+            splitter.advance()?;
+        }
+        let passed = self.body.start..self.body.start + splitter.offset();
+        let mut row = splitter.record;
+        row.span = passed.start + row.span.start..passed.start + row.span.end;
+        self.body_line += line_count(&self.text[passed.clone()]);
+        self.body.start = passed.end;
+        Ok(row)
+    }
+
+    /// Makes one of the first rows the header, and gives its place in the text.
+    fn take_header(&mut self, rows: &[Record], index: usize) -> Result<Range<usize>> {
+        let header = self.pass_rows(index + 1)?;
+        self.header_line = header.line();
+        if index > 0 {
+            let (place, line) = (source::place(&self.path, rows[0].line()), header.line());
+            let message = format!("{place}: the header is on line {line}, and what is above it is taken as a title");
+            self.notes.push(Diagnostic::new(Severity::Note, message));
+        }
+        self.is_own = self.dialect.has_quoting && guard::is_own(&header, &rows[index + 1..]);
+        // Spreadsheets add empty columns at the right. One that has cells is a column without a name.
+        self.width = rows[index..].iter().map(Record::reach).max().unwrap_or(0).min(header.len());
+        // A name takes a `String`, and the least that the allocator gives.
+        self.watch.check_room(header.span.len() + self.width * (size_of::<String>() + 32))?;
+        let name = |column| {
+            let name = header.typed(column);
+            unguarded(name).filter(|_| self.is_own && header.is_quoted(column)).unwrap_or(name).to_owned()
+        };
+        self.names = (0..self.width).map(name).collect();
+        Ok(header.span)
+    }
+
+    /// The last row, whatever its width. Its span is in the whole text.
+    fn last_row(&self) -> Result<Option<Record>> {
+        let sections: Vec<_> = self.section_bounds().collect();
+        for (section, line) in sections.into_iter().rev() {
+            let (mut records, mut last) = (Records::new(self, section.clone(), line), None);
+            while let Some((row, _)) = records.read_any()? {
+                last = Some((section.start + row.span.start, row.line()));
+            }
+            if let Some((start, line)) = last {
+                let mut splitter = Splitter::new(&self.text[start..section.end], self.dialect, line);
+                splitter.advance()?;
+                splitter.record.span = start..start + splitter.record.span.end;
+                return Ok(Some(splitter.record));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Refuses stray quotes, and finds the columns in which belfrog has marked text.
+    fn check_quotes(&mut self) -> Result<()> {
+        let mut guarded_columns = std::mem::take(&mut self.guarded_columns);
+        for (section, line) in self.section_bounds().filter(|_| self.dialect.has_quoting) {
+            let has_long_cell = self.clauses.has_quoting.is_none() && has_open_line(&self.text[section.clone()]);
+            let may_have_guards = self.is_own && has_marked_text(&self.text[section.clone()]);
+            let mut records = Records::new(self, section, line);
+            while (has_long_cell || may_have_guards)
+                && let Some((row, typed)) = records.read_any()?
+            {
+                if has_long_cell && typed.contains('\n') {
+                    self.check_long_cells(row, typed)?;
+                }
+                let is_guarded = |&column: &usize| row.is_quoted(column) && guard::is_marked_as_text(row.typed(column));
+                guarded_columns.extend((0..row.len()).filter(|_| may_have_guards).filter(is_guarded));
+            }
+        }
+        self.guarded_columns = guarded_columns;
+        Ok(())
+    }
+}
+
+/// Whether a line has an odd number of quotes, as one has that leaves a cell open.
+fn has_open_line(text: &str) -> bool {
+    text.contains('"') && text.split('\n').any(|line| memchr::memchr_iter(b'"', line.as_bytes()).count() % 2 == 1)
+}
+
+/// Whether any text between two quotes is such as belfrog marks.
+fn has_marked_text(text: &str) -> bool {
+    text.contains('"') && text.split('"').any(|between| between.starts_with('\'') || guard::is_marked_as_text(between))
+}
+
+fn no_header(path: &Path) -> Error {
+    Error::input(format!("{} is empty, so it has no header", path.display()))
+}
+
+fn unclosed(path: &Path, line: usize) -> Error {
+    let place = source::place(path, line);
+    Error::input(format!("{place}: a quote opens a cell here, and none closes it at a cell's end")).with_hint(
+        "close the cell, and write a quote inside it twice, as in \"a \"\"b\"\" c\"; \
+         if every quote in the file is text, add `no-quotes` after the file's name",
+    )
+}

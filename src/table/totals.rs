@@ -1,0 +1,140 @@
+//! A last row that holds the sums of the rows above it.
+
+use rayon::prelude::*;
+
+use super::cell::{Fit, fit, plain};
+use super::{Record, Records, Table};
+use crate::diagnostic::Result;
+
+/// Fewer rows than this add up by chance too often.
+const FEWEST_ROWS: usize = 3;
+/// The share of a sum that floating-point arithmetic, here or in a spreadsheet, may have lost.
+const ARITHMETIC_ERROR: f64 = 1e-12;
+/// The most that cells which were rounded for show may miss their total by, as a share of it.
+const ROUNDING_ERROR: f64 = 1e-3;
+
+/// A cell's value with a decimal point, and with a decimal comma. NaN is for a mark that it does not fit.
+fn values(cell: &str) -> Option<[f64; 2]> {
+    if matches!(cell.as_bytes(), [b'1'..=b'9', ..] | b"0")
+        && let Ok(whole) = cell.parse::<u64>()
+    {
+        return Some([whole as f64; 2]);
+    }
+    let parse = |text: &str| text.parse().unwrap_or(f64::NAN);
+    let with_point =
+        || if cell.is_ascii() && !cell.contains(',') { parse(cell) } else { parse(&plain(cell).replace(',', "")) };
+    let with_comma = || parse(&plain(cell).replace('.', "").replace(',', "."));
+    match fit(cell) {
+        Fit::Neither => None,
+        Fit::Point => Some([with_point(), f64::NAN]),
+        Fit::Comma => Some([f64::NAN, with_comma()]),
+        Fit::Both => Some([with_point(), with_comma()]),
+    }
+}
+
+/// The sum of the numbers in one column, with each decimal mark.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sum {
+    totals: [f64; 2],
+    numbers: usize,
+    /// How many of them are not 0.
+    addends: usize,
+}
+
+impl Sum {
+    pub fn add(&mut self, cell: &str) {
+        if let Some(totals) = values(cell) {
+            self.merge(Self { totals, numbers: 1, addends: usize::from(!totals.contains(&0.0)) });
+        }
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.totals = [self.totals[0] + other.totals[0], self.totals[1] + other.totals[1]];
+        self.numbers += other.numbers;
+        self.addends += other.addends;
+    }
+
+    /// Whether the cell holds this sum, as far as its decimals show. `None` if either is no number.
+    fn is_in(&self, cell: &str) -> Option<bool> {
+        let values = values(cell).filter(|_| self.numbers > 0)?;
+        Some(['.', ','].into_iter().zip(values).zip(self.totals).any(|((mark, value), total)| {
+            let decimals =
+                cell.rsplit_once(mark).map(|(_, after)| after.bytes().take_while(u8::is_ascii_digit).count());
+            let unit = decimals.map_or(0.0, |decimals| 0.1f64.powi(decimals.min(300) as i32));
+            let rounding = (unit / 2.0 * self.numbers as f64).min(value.abs() * ROUNDING_ERROR);
+            (value - total).abs() <= rounding.max(value.abs().max(1.0) * ARITHMETIC_ERROR)
+        }))
+    }
+
+    /// Whether more numbers could bring the sum to this value, if none is negative.
+    fn is_within(&self, values: [f64; 2]) -> bool {
+        values.iter().zip(self.totals).any(|(value, total)| total <= value * (1.0 + 2.0 * ROUNDING_ERROR))
+    }
+}
+
+/// Whether each number of a row is the sum of those in the `rows` above it.
+pub(super) fn is_total<'a>(cells: impl Iterator<Item = &'a str>, sums: &[Sum], rows: usize) -> bool {
+    let mut has_real_sum = false;
+    for (cell, sum) in cells.zip(sums) {
+        match sum.is_in(cell) {
+            Some(true) => has_real_sum |= sum.addends > 1,
+            Some(false) => return false,
+            None => {}
+        }
+    }
+    has_real_sum && rows >= FEWEST_ROWS
+}
+
+/// Whether a cell may start with a minus sign. The dashes of dates and codes follow a letter or a digit.
+fn may_have_negatives(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    let is_sign = |at: usize| {
+        (at == 0 || !bytes[at - 1].is_ascii_alphanumeric()) && !bytes.get(at + 1).is_some_and(u8::is_ascii_alphabetic)
+    };
+    memchr::memchr_iter(b'-', bytes).any(is_sign)
+        || ["\u{2212}", "\u{ff0d}"].iter().any(|sign| memchr::memmem::find(bytes, sign.as_bytes()).is_some())
+}
+
+impl Table {
+    /// Whether the last row is a total. All of the file's columns count, whichever are loaded.
+    pub(super) fn ends_in_total(&self, last: &Record) -> Result<bool> {
+        let columns: Vec<_> = (0..self.width()).filter(|&column| values(last.typed(column)).is_some()).collect();
+        let Some(&first) = columns.first() else { return Ok(false) };
+        // One column nearly always shows that it is not.
+        let Some((sums, _)) = self.sums_above(last, &[first])? else { return Ok(false) };
+        if sums[0].is_in(last.typed(first)) == Some(false) {
+            return Ok(false);
+        }
+        let Some((sums, rows)) = self.sums_above(last, &columns)? else { return Ok(false) };
+        Ok(is_total(columns.iter().map(|&column| last.typed(column)), &sums, rows))
+    }
+
+    /// These columns' sums and the number of rows, unless a sum is sure to pass the last row's number.
+    fn sums_above(&self, last: &Record, columns: &[usize]) -> Result<Option<(Vec<Sum>, usize)>> {
+        let add_up = |mut records: Records<'_>| {
+            let (mut sums, mut rows) = (vec![Sum::default(); columns.len()], 0);
+            while let Some(record) = records.read()?.filter(|record| record.line() < last.line()) {
+                sums.iter_mut().zip(columns).for_each(|(sum, &column)| sum.add(record.typed(column)));
+                rows += 1;
+            }
+            Ok((sums, rows))
+        };
+        let (mut sums, mut rows, mut can_fall) = (vec![Sum::default(); columns.len()], 0, None);
+        for wave in self.waves(size_of::<Sum>()) {
+            let parts: Vec<Result<_>> = wave?.into_par_iter().map(add_up).collect();
+            for part in parts {
+                let (more_sums, more_rows) = part?;
+                sums.iter_mut().zip(more_sums).for_each(|(sum, more)| sum.merge(more));
+                rows += more_rows;
+            }
+            let is_past = |(sum, &column): (&Sum, &usize)| {
+                sum.numbers > 0 && values(last.typed(column)).is_some_and(|values| !sum.is_within(values))
+            };
+            if sums.iter().zip(columns).any(is_past) && !*can_fall.get_or_insert_with(|| may_have_negatives(&self.text))
+            {
+                return Ok(None);
+            }
+        }
+        Ok(Some((sums, rows)))
+    }
+}
