@@ -99,6 +99,9 @@ pub(super) fn is_code(cell: &str) -> bool {
 
 /// Whether the cell is a number with a currency sign or a per cent sign.
 pub(super) fn has_unit(cell: &str) -> bool {
+    if cell.starts_with(|first: char| first.is_ascii_alphabetic()) {
+        return false;
+    }
     let bare = cell.trim_start_matches('-').trim_matches(['$', '€', '£', '¥', '₹', '%']);
     bare.len() < cell.trim_start_matches('-').len() && is_numeric(bare.trim())
 }

@@ -1,5 +1,6 @@
 //! Which character separates a file's cells.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::path::Path;
 
@@ -10,6 +11,7 @@ use super::{Clauses, Record, header, quotes, source};
 use crate::diagnostic::{Error, Result};
 use crate::watch::Watch;
 
+const SEPARATORS: [u8; 4] = *b",\t;|";
 /// How many rows decide the separator and the header.
 pub(super) const SAMPLE_ROWS: usize = 200;
 /// The sample is cut at the first line's end past this many bytes.
@@ -30,6 +32,8 @@ pub(super) struct Sample {
     /// The commonest number of cells, and how many rows have it.
     pub width: usize,
     agreeing: usize,
+    /// Whether every quote that opens a cell closes it at its end.
+    is_strict: bool,
 }
 
 impl Sample {
@@ -39,6 +43,7 @@ impl Sample {
         // There is the row being split and its copy.
         watch.check_room(2 * records::room(text, dialect.separator))?;
         let strict = if dialect.has_quoting { quotes::make_strict(text, dialect.separator) } else { Ok(text.into()) };
+        let is_strict = strict.as_ref().map_or(!rest.is_empty(), |strict| matches!(strict, Cow::Borrowed(_)));
         // The rows above a faulty quote still count, and the fault is reported if this dialect wins.
         let strict = strict
             .or_else(|open| quotes::make_strict(&text[..text[..open].rfind('\n').unwrap_or(0)], dialect.separator));
@@ -49,7 +54,7 @@ impl Sample {
         }
         let tally = |row: &Record| (rows.iter().filter(|other| other.len() == row.len()).count(), row.len());
         let (agreeing, width) = rows.iter().map(tally).max().unwrap_or((0, 0));
-        Ok(Self { dialect, rows, width, agreeing })
+        Ok(Self { dialect, rows, width, agreeing, is_strict })
     }
 
     fn cells(&self) -> impl Iterator<Item = &str> {
@@ -59,6 +64,16 @@ impl Sample {
     pub fn decimal_marks(&self) -> Marks {
         let shows = |wanted: Fit, mark: char| self.cells().any(|cell| cell.contains(mark) && fit(cell) == wanted);
         Marks { point: shows(Fit::Point, '.'), comma: shows(Fit::Comma, ',') }
+    }
+
+    /// Whether every row has the same cells, and any other separator lies between quotes.
+    fn has_no_rival(&self) -> bool {
+        let is_clear = |row: &Record, column| {
+            row.is_quoted(column) || !row.untrimmed(column).bytes().any(|byte| SEPARATORS.contains(&byte))
+        };
+        self.is_strict
+            && self.agreeing == self.rows.len()
+            && self.rows.iter().all(|row| (0..row.len()).all(|column| is_clear(row, column)))
     }
 
     /// Whether every row has the same cells, and its separators are no part of prose, a number or a term.
@@ -114,7 +129,13 @@ pub(super) fn detect(clues: &Clues<'_>, text: &str, first_line: usize, watch: &W
         return sample(separator);
     }
     let usual = if source::is_named_for_tabs(path) { b'\t' } else { b',' };
-    let mut samples = b",\t;|".iter().map(|&separator| sample(separator)).collect::<Result<Vec<_>>>()?;
+    let mut samples = vec![sample(usual)?];
+    if samples[0].has_no_rival() {
+        return Ok(samples.remove(0));
+    }
+    for separator in SEPARATORS.into_iter().filter(|&separator| separator != usual) {
+        samples.push(sample(separator)?);
+    }
     // Without names to go by, a .tsv file is cut at something else only if it is plainly misnamed.
     let lacks_tabs = usual == b'\t' && !text.contains('\t');
     let score = |sample: &Sample| {

@@ -56,7 +56,7 @@ fn datum_in<'a>(header: &'a Record, below: &[Record]) -> Option<&'a str> {
 fn is_remark(row: &Record, others: &[Record]) -> bool {
     let others = || others.iter().filter(|other| other.line() != row.line());
     row.reach() == 1
-        && row.cell(0).contains([' ', ':'])
+        && row.cell(0).trim().contains([' ', ':'])
         && others().next().is_some()
         && others().all(|other| other.reach() > 1)
 }

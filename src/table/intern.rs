@@ -10,7 +10,7 @@ use std::hint::black_box;
 
 use hashbrown::{DefaultHashBuilder, HashSet};
 
-use super::cell::is_numeric;
+use super::cell::{has_unit, is_numeric};
 use super::pages::Pages;
 use crate::diagnostic::Result;
 use crate::term::{Number, TermId, Terms};
@@ -234,7 +234,7 @@ pub(crate) struct Interner<'a> {
 /// The terms of a file's cells.
 pub(crate) struct Interned {
     pub cells: Vec<TermId>,
-    /// The symbols among them that spell a number, as `9.50` does.
+    /// The symbols among them that spell a number, as `9.50` does, or an amount such as `$2`.
     pub numerals: HashSet<TermId>,
 }
 
@@ -254,6 +254,7 @@ impl<'a> Interner<'a> {
         // A new text is copied here and into the store, and both double their room.
         let texts = 4 * missed.text.len()
             + if self.seen.end + missed.text.len() > self.seen.entries.len() { 2 * self.seen.end } else { 0 };
+        let growing = growing.max(2 * self.numerals.allocation_size());
         self.watch.check_room(growing + texts + 2 * size_of_val(&ids[..]) + self.terms.growth())?;
         missed.cells.chunks(GROUP).try_for_each(|group| self.intern(group, &missed.text, &mut ids))?;
         self.last_batch = ids.capacity();
@@ -280,7 +281,7 @@ impl<'a> Interner<'a> {
                 ids[cell.position] = self.terms.text(text)?;
                 intake = self.terms.intake();
             }
-            if !ids[cell.position].is_number() && is_numeric(text) {
+            if !ids[cell.position].is_number() && (is_numeric(text) || has_unit(text)) {
                 self.numerals.insert(ids[cell.position]);
             }
             if is_kept {

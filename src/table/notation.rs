@@ -66,7 +66,7 @@ pub struct Survey {
     numbers: Count,
     words: Count,
     has_code: bool,
-    /// How many of the words are amounts such as `$2`, and the first.
+    /// How many of the numbers are amounts such as `$2`, and the first. They stay text, but show what the column is for.
     amounts: (usize, Option<String>),
     /// The first number that needs a decimal point, and the first that needs a decimal comma.
     needs_point: Option<String>,
@@ -86,8 +86,9 @@ impl Survey {
         }
         let keep = |example: &mut Option<String>| _ = example.get_or_insert_with(|| cell.to_owned());
         let fit = fit(cell);
+        let is_amount = fit == Fit::Neither && has_unit(cell);
         match fit {
-            Fit::Neither if has_unit(cell) => {
+            Fit::Neither if is_amount => {
                 self.amounts.0 += 1;
                 keep(&mut self.amounts.1);
             }
@@ -101,7 +102,7 @@ impl Survey {
         if fit != Fit::Neither && cell.contains(',') {
             keep(&mut self.with_comma);
         }
-        let count = if fit == Fit::Neither { &mut self.words } else { &mut self.numbers };
+        let count = if fit == Fit::Neither && !is_amount { &mut self.words } else { &mut self.numbers };
         count.cells += rows;
         count.different += 1;
     }
@@ -166,14 +167,13 @@ impl Table {
             Diagnostic::new(Severity::Warning, format!("{}: `{cell}` {what}", self.place_of(column, cell)))
         };
         if !survey.takes_other_spellings() {
-            let amount = survey.amounts.1.as_ref().filter(|_| survey.amounts.0 == survey.words.different);
-            let warning = amount.map(|cell| {
-                warning(cell, "has a unit, so it is read as text".to_owned())
-                    .with_hint("save the numbers without their unit")
-            });
-            return Ok(Reading { warning, ..survey.reading(Notation::Printed) });
+            return Ok(survey.reading(Notation::Printed));
         }
         let mut reading = survey.reading(self.notation(column, survey)?);
+        if let Some(cell) = survey.amounts.1.as_ref().filter(|_| 2 * survey.amounts.0 > survey.numbers.different) {
+            let warning = warning(cell, "has a unit, so it is read as text".to_owned());
+            reading.warning = Some(warning.with_hint("save the numbers without their unit"));
+        }
         // Only semicolons announce commas in numbers. Elsewhere `1,2` might be a list.
         let is_announced = self.dialect.separator == b';' || self.clauses.notation.is_some();
         if let Some(cell) = survey.with_comma.as_ref().filter(|cell| !is_announced && !cell.contains('.'))

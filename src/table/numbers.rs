@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::cell::{has_unit, is_placeholder};
+use super::cell::is_placeholder;
 use super::{Notation, Reading, Survey, Table, souffle, source};
 use crate::diagnostic::{Diagnostic, Error, Result, Severity};
 use crate::term::{TermId, Terms};
@@ -97,7 +97,7 @@ pub(super) struct Numbers<'a> {
     pub origin: Origin<'a>,
     pub cells: &'a mut [TermId],
     pub arity: usize,
-    /// The symbols among the cells that spell a number.
+    /// The symbols among the cells that spell a number or an amount.
     pub numerals: &'a HashSet<TermId>,
     pub terms: &'a mut Terms,
     pub watch: &'a Watch,
@@ -169,8 +169,7 @@ impl Numbers<'_> {
         // In some files, even a printed number's point may be one that marks thousands.
         let doubts_points = matches!(self.origin, Origin::Table(table) if table.may_group_by_points());
         let is_sure = counts.numerals == 0 && !doubts_points;
-        let has_amount = || self.terms.symbol_text(self.cells[argument]).is_some_and(has_unit);
-        if numeric == 0 && !has_amount() || numeric == rows && is_sure {
+        if numeric == 0 || numeric == rows && is_sure {
             return Ok(Vec::new());
         }
         // Where numbers are most of the cells, those that can be read in one way alone need no closer look.
@@ -220,7 +219,7 @@ impl Numbers<'_> {
                     self.watch.check_room(2 * (positions.allocation_size() + size_of_val(&distinct[..])))?;
                 }
                 distinct.push(Distinct { id, first_row: row, rows: 0 });
-                let is_word = |text| !is_placeholder(text) && !has_unit(text) && !self.numerals.contains(&id);
+                let is_word = |text| !is_placeholder(text) && !self.numerals.contains(&id);
                 words += usize::from(self.terms.symbol_text(id).is_some_and(is_word));
                 if words > numeric {
                     return Ok(None);

@@ -37,7 +37,7 @@ impl Record {
     /// The cell in this column, counted from 0, without its quotes or the spaces around it.
     #[inline]
     pub fn cell(&self, column: usize) -> &str {
-        self.trimmed(column, self.fields.get(column).unwrap_or(""))
+        self.trimmed(column, self.untrimmed(column))
     }
 
     /// Every cell, in order.
@@ -59,8 +59,13 @@ impl Record {
     /// Like [`Self::cell`], but with any guard still on.
     #[inline]
     pub(super) fn typed(&self, column: usize) -> &str {
-        let field = self.fields.get(column).unwrap_or("");
+        let field = self.untrimmed(column);
         if self.trims && !self.is_quoted(column) { field.trim() } else { field }
+    }
+
+    #[inline]
+    pub(super) fn untrimmed(&self, column: usize) -> &str {
+        self.fields.get(column).unwrap_or("")
     }
 
     #[inline]

@@ -85,9 +85,9 @@ fn the_separator_is_found_without_a_header() {
     check("t.txt", "a,b\tx\nc,d\ty\n", "", "\"a,b\" x / \"c,d\" y", "");
     check("t.tsv", "a,b\nc,d\n", "", "a b / c d", "cut at `,`");
     check("t.tsv", "a;1,5\nc;2\n", "", "a 1.5 / c 2", "cut at `;`");
-    check("t.tsv", "\"a,b\"\n\"c,d\"\n", "", r#""a,b" / "c,d""#, "no tabs");
-    check("t.tsv", "Doe, J\nRoe, R\n", "", r#""Doe, J" / "Roe, R""#, "no tabs");
-    check("t.tsv", "f(a,b)\ng(c,d)\n", "", r#""f(a,b)" / "g(c,d)""#, "no tabs");
+    check("t.tsv", "\"a,b\"\n\"c,d\"\n", "", r#""a,b" / "c,d""#, "");
+    check("t.tsv", "Doe, J\nRoe, R\n", "", r#""Doe, J" / "Roe, R""#, "");
+    check("t.tsv", "f(a,b)\ng(c,d)\n", "", r#""f(a,b)" / "g(c,d)""#, "");
     check("t.csv", "a,x;y\nb,z;w\n", "", "error", "sep=;");
     check("t.csv", "a,x;y\nb,z\n", "", "a \"x;y\" / b z", "");
     check("t.csv", "price\n1,5\n2\n", "price", "1.5 / 2", "is read as the number 1.5");
@@ -98,6 +98,9 @@ fn the_separator_is_found_without_a_header() {
 fn quotes_never_swallow_rows() {
     check("t.csv", "a,b\n\"c,d\ne,f\n", "", "error", "t.csv:2: a quote");
     check("t.csv", "a,b\n\"c,d\ne,\"f\"\n", "", "error", "t.csv:2: a quote");
+    check("t.csv", "1,\"Open\n2,plain\n3,12\"\n", "", "error", "t.csv:1: a quote joins 3 lines");
+    check("t.tsv", "1\t\"Open\tx\n2\t12\"\ty\n", "", "error", "t.tsv:1: a quote joins 2 lines");
+    check("t.csv", "1,\"Main St\nBern, CH\"\n", "", r#"1 "Main St\nBern, CH""#, "");
     check("t.tsv", "\"Heroes\" live\t12\" \n\" a \"\t\"\"\n", "", r#""\"Heroes\" live" "12\"" / " a " """#, "");
 }
 
@@ -126,7 +129,7 @@ fn a_column_needs_one_name() {
     check("t.csv", "Id,ID\n1,2\n", "ID", "2", "");
     check("t.csv", "Id,ID\n1,2\n", "id", "error", "both column 1 and column 2");
     check("t.csv", "", "a", "error", "no header");
-    check("t.csv", "a,b\nc,d\na,b\n", "a,b", "c d / a b", "t.csv:3: this row repeats the header");
+    check("t.csv", "a,b\nc,d\na,b\n", "a,b", "error", "t.csv:3: this row repeats the header");
 }
 
 #[test]
@@ -145,38 +148,121 @@ fn other_spellings_are_numbers_only_in_a_numeric_column() {
     check("t.csv", "a;1,5\nb;2.5\n", "", "error", "mixes decimal commas and points");
     check("t.csv", "a;1,5;1.234\n", "", "error", "t.csv:1: `1.234`");
     check("t.tsv", "a\t6.000\t12,75\n", "", "error", "t.tsv:1: `6.000`");
-    check("t.csv", "a;1.234\n", "", "a 1.234", "read as a decimal point");
+    check("t.csv", "a;1.234\n", "", "error", "decimals or for thousands");
+    check("t.csv", "a;1.234;0.5\n", "", "a 1.234 0.5", "");
+    check("t.csv", "a;1,234;0,5\n", "", "a 1.234 0.5", "");
+    check("t.csv", "a,1.234,\"1,2\"\n", "/decimal-point", "a 1.234 1.2", "");
     check("t.tsv", "a\t1,234\n", "", "error", "decimals or for thousands");
     assert_eq!(read("t.csv", b"1e99999\n", "", &mut Terms::default()).err().unwrap().kind(), ErrorKind::Limit);
 }
 
 #[test]
-fn a_header_loaded_as_a_fact_gets_a_warning() {
-    check("t.csv", "town,people\nBern,5\n", "", "town people / Bern 5", "NAME(town, people)");
-    check("t.csv", "From,To\na,b\n", "", "From To / a b", "looks like a header");
-    check("t.csv", "start,end\nend,start\nstart,x\n", "", "start end / end start / start x", "");
-}
-
-#[test]
-fn other_rows_that_may_not_be_data_get_a_warning() {
-    check("t.csv", "Our prices,\ntea,1\n", "", "\"Our prices\" \"\" / tea 1", "looks like a title");
-    check("t.csv", "a,b\ntea,1\nTotal,1\n", "a,b", "tea 1 / Total 1", "looks like a total");
-    check("t.csv", "a,b,\nc,d,\n", "", r#"a b "" / c d """#, "ends with a separator");
-}
-
-#[test]
-fn numbers_that_stay_text_get_a_warning() {
-    check(
-        "t.csv",
-        "a;b\ntea;1,5\nbun;2\npie;n/a\n",
-        "a,b",
-        r#"tea "1,5" / bun 2 / pie "n/a""#,
-        "t.csv:4: `n/a` is no number",
-    );
+fn a_column_of_numbers_may_have_missing_cells_and_words() {
+    check("t.csv", "a;b\ntea;1,5\nbun;2\npie;n/a\n", "a,b", r#"tea 1.5 / bun 2 / pie """#, "");
+    check("t.csv", "n\n1.50\nNA\nNA", "n", r#"1.5 / "" / """#, "");
+    check("t.csv", "n\n1.50\nNA\n", "n:text", r#""1.50" / NA"#, "");
+    check("t.csv", "n\nZA\nNA\n", "n", "ZA / NA", "");
+    check("t.csv", "n\n1.50\n2.00\n3 kg", "n", r#"1.5 / 2 / "3 kg""#, "");
+    check("t.csv", "n\n1.50\nx\nx\nx", "n", "1.5 / x / x / x", "");
+    check("t.csv", "n\n1.50\n1.50\nx\ny", "n", "1.5 / 1.5 / x / y", "");
+    check("t.csv", "n\n1.50\nx\ny\nNA", "n", r#""1.50" / x / y / NA"#, "");
+    check("t.csv", "n\n1.10\n1.9\n1.2.3", "n", r#""1.10" / 1.9 / 1.2.3"#, "");
+    check("t.facts", "9.50\tNA\n1.0\t2\n", "", r#"9.5 "" / 1 2"#, "");
     check("t.csv", "a,b\ntea,$1.50\nbun,$2\n", "a,b", r#"tea "$1.50" / bun "$2""#, "t.csv:2: `$1.50` has a unit");
     check("t.csv", "a,b\ntea,$1.50\n", "a,b:text", r#"tea "$1.50""#, "");
-    check("t.csv", "a,b\n,kg\ntea,1\n", "a,b", r#""" kg / tea 1"#, "words above numbers");
-    check("t.csv", "a,b\ntea,none\nbun,2\n", "a,b", "tea none / bun 2", "");
+}
+
+#[test]
+fn each_word_among_numbers_is_reported_at_its_first_line() {
+    let long = "1\t1\n".repeat(40_000) + "\n\nx\t1\n";
+    for (name, text, columns, expected) in [
+        ("t.csv", "w,n\n\"a\nb\",1\nc,due\n\nd,2\ne,due\nf,NA\ng,x\n", "#row,w,n", "due 2 n 4, x 2 n 9"),
+        ("t.csv", "w,n\na,1\nc,due\n", "w,n:text", ""),
+        ("t.facts", "\r\n1\t2\r\n\r\n\r\nx\t3\r\n4\ty\r\n", "", "x 0 c1 5, y 1 c2 6"),
+        ("t.facts", &long, "", "x 0 c1 40003"),
+        ("t.facts", "a\nb\n1\n", "", ""),
+    ] {
+        let mut terms = Terms::default();
+        let strays = read(name, text.as_bytes(), columns, &mut terms).unwrap().strays;
+        let show =
+            |stray: &Stray| format!("{} {} {} {}", terms.get(stray.term), stray.argument, stray.column, stray.line);
+        assert_eq!(strays.iter().map(show).collect::<Vec<_>>().join(", "), expected);
+    }
+}
+
+#[test]
+fn rows_are_numbered_as_they_are_loaded() {
+    check("t.csv", "n\nkg\n\n10\n10\n", "n,#row/skip-first-row", "10 1 / 10 2", "");
+    check("t.csv", "#row,n\nx,5\n", "#row,n", "1 5", "");
+    check("t.facts", "a\t1.50\na\t1.50\n", "#row,c2/no-header", "1 1.5 / 2 1.5", "");
+    check("t.csv", ",n,n\na,1,2\n", "c1,c3/header", "a 2", "");
+    check("t.csv", "a,1\n", "c3/no-header", "error", "`c1` to `c2`");
+    check("t.csv", "a,1\n", "c1", "error", "the header has no column `c1`");
+}
+
+#[test]
+fn comments_are_a_block_at_the_top_that_does_not_fit() {
+    for (text, columns, rows) in [
+        ("# A \"graph\n# Nodes: 2\n# From\tTo\n0\t1\n1\t0\n", "", "0 1 / 1 0"),
+        ("#Graph\n\n#from\tto\na\tb\n", "", "a b"),
+        ("# Graph\n#from\tto\n0\t1\n", "", "0 1"),
+        ("# From\tTo\n0\t1\n", "", "0 1"),
+        ("# Saved by a tool, today\n# rows: 1\nto,n\na,1\n", "to,n", "a 1"),
+        ("# A list\n#id,n\na,1\n", "#id,n", "a 1"),
+        ("#fff,white\n#000,black\n", "", r##""#fff" white / "#000" black"##),
+        ("#fff,white\nred,red\n#000,black\n", "", r##""#fff" white / red red / "#000" black"##),
+        ("# A palette\n#fff,white\n#000,black\n", "", r##""#fff" white / "#000" black"##),
+        ("#1\n#2\nthree\n", "", r##""#1" / "#2" / three"##),
+        ("tag,n\n#a,1\n", "tag,n", r##""#a" 1"##),
+    ] {
+        check("t.txt", text, columns, rows, "");
+    }
+    check("t.facts", "# A graph\n0\t1\n", "", "0 1", "");
+    check("t.facts", "# a\tb\n0\t1\n", "", "\"# a\" b / 0 1", "");
+    check("t.csv", "# A list\na,1\n# more\nb,2\n", "", "error", "t.csv:3: this row has 1 cell");
+    check("t.csv", "#fff,white\n#000,black\nend\n", "", "error", "t.csv:3: this row has 1 cell");
+}
+
+#[test]
+fn a_total_is_known_by_its_sums_alone() {
+    for (text, is_total) in [
+        ("k,n\nEni,11\nShell,29\nTotal,17\n", false),
+        ("k,n\na,1\nb,2\nTotal,3\n", false),
+        ("k,n\na,0\nb,1\nc,0\nd,1\n", false),
+        ("k,n,m\na,1,1\nb,2,1\nc,3,1\nd,6,4\n", false),
+        ("k,n\na,1000\nb,2000\nc,3000\nd,6001\n", false),
+        ("k,n\na,1\nb,2\nc,3\nSumme,6\n", true),
+        ("k,id,n,price\na,1,5,2\nb,2,NA,3\nc,3,7,4\n,all,12,\n\n,,,\n", true),
+        ("k,n\na,9\nb,-20\nc,3\nz,-8\n", true),
+        ("k;n\na;1.000,5\nb;0,25\nc;2\nz;1.002,75\n", true),
+        ("k,n\na,33.33\nb,33.33\nc,33.33\nz,100.00\n", true),
+        ("k,n\na,0.1\nb,0.1\nc,0.1\nz,0.30000000000000004\n", true),
+    ] {
+        assert_eq!(load("t.csv", text, "k").1.contains("may be a total"), is_total, "{text}");
+    }
+    let rows = "a,7\nb,-2\n".repeat(300_000);
+    assert!(load("t.csv", rows.clone() + "c,1500000\n", "").1.contains("t.csv:600001: this row may be a total"));
+    assert!(read("t.csv", (rows + "c,1500001\n").as_bytes(), "", &mut Terms::default()).is_ok());
+}
+
+#[test]
+fn a_first_row_of_words_above_numbers_is_no_datum_unless_a_word_recurs() {
+    check("t.csv", "k,n\n,kg\ntea,1\n", "k", "error", "t.csv:2: this row may give units");
+    check("t.csv", "who,n\nann,1\nbob,NA", "", "error", "t.csv:1: this row may be a header");
+    check("t.csv", "k,n\na,due\na,1\n", "k,n", "a due / a 1", "");
+    check("t.csv", "k,n\na,NA\nb,1\n", "k,n", r#"a "" / b 1"#, "");
+    check("t.csv", "k,n,m\na,due,2\nb,1,3\n", "n", "due / 1", "");
+}
+
+#[test]
+fn clauses_are_checked() {
+    check("t.csv", "a\n", "/skip-row", "error", "the clauses are");
+    check("t.csv", "a\n", "/header no-header", "error", "contradicts");
+    check("t.csv", "a\n", "/encoding klingon", "error", "no encoding `klingon`");
+    check("t.csv", "a\n", "/encoding", "error", "needs a name");
+    check("t.facts", b"K\xf6ln\n", "/encoding latin1", "Köln", "");
+    check("t.csv", b"a\0\n\0", "/encoding utf-16le", "a", "");
+    check("t.csv", b"a\n\x82", "/encoding shift_jis", "error", "t.csv:2: this line is not text in Shift_JIS");
 }
 
 #[test]
@@ -205,14 +291,14 @@ fn facts_files_are_verbatim() {
     for bytes in encodings("\"a\t1.50\n\n b\t007\n\t-2\n12345678\t0\n") {
         check("t.facts", bytes, "", r#""\"a" "1.50" / " b" "007" / "" -2 / 12345678 0"#, "");
     }
-    check("t.facts", "x\ty\n\"a\t1.50\n", "y,x", r#""1.50" "\"a""#, "");
+    check("t.facts", "x\ty\n\"a\t1.50\n", "y,x", r#"1.5 "\"a""#, "");
 }
 
 #[test]
 fn a_file_of_naturals_is_checked_like_any_other() {
     check("t.facts", "1\t99999999\n0\t10", "", "1 99999999 / 0 10", "");
     check("t.facts", "1\t01\n123456789\t2:\n", "", r#"1 "01" / 123456789 "2:""#, "");
-    check("t.facts", "a\tb\n\t\n\n", "", r#"a b / "" """#, "only tabs");
+    check("t.facts", "a\tb\n\t\n\n", "", r#"a b / "" """#, "");
     check("t.facts", "1\t2\n3\t", "", r#"1 2 / 3 """#, "");
     check("t.facts", "1\t2\n3\n4\n", "", "error", "t.facts:2:");
     let rows: String = (0..40_000).map(|row| format!("{row}\t{}\n", row * 2477)).collect();
@@ -249,27 +335,22 @@ fn large_files_give_the_ids_of_one_cell_at_a_time_on_any_number_of_threads() {
 }
 
 #[test]
-fn titles_remarks_and_footnotes_lose_no_row_and_never_pass_in_silence() {
-    let twice = "name,qty,\nann,1,\nzed,5,\n,,\nname,qty,note\nbob,2,x";
-    check("a.csv", twice, "name,qty", "ann 1 / zed 5 / name qty / bob 2", "repeats the header");
+fn titles_and_footnotes_lose_no_row_and_never_pass_in_silence() {
     check("a.csv", "Sales, by region\nc,x\na,1\nb,2", "c,x", "a 1 / b 2", "taken as a title");
     check("a.csv", "\"Unit\nprice\",n\n2,a", "Unit price", "2", "");
     check("a.csv", "x,1\n\u{feff}y,2", "", "x 1 / y 2", "");
-    check("a.csv", "c,x\na,u\nb,v\nSource: a survey,", "c,x", "a u / b v / \"Source: a survey\" \"\"", "footnote");
-    check("a.csv", "name,city\nann,Paris", "", "name city / ann Paris", "looks like a header");
-    check("a.csv", "who,n\nann,1\nbob,NA", "", "who n / ann 1 / bob NA", "looks like a header");
-    check("a.csv", "n\n1.50\nNA\nNA", "n", "\"1.50\" / NA / NA", "read as text too");
-    check("a.csv", "n\n1.50\n2.00\n3 kg", "n", "\"1.50\" / \"2.00\" / \"3 kg\"", "read as text too");
+    check("a.csv", "c,x\na,u\nb,v\nSource: a survey,", "c,x", "a u / b v / \"Source: a survey\" \"\"", "skip-last-row");
+    check("a.csv", "Our prices,\ntea,1\n", "", "\"Our prices\" \"\" / tea 1", "skip-first-row");
 }
 
 #[test]
 fn the_header_is_found_by_its_shape_alone() {
     for (text, names, message) in [
         ("Sales, 2024\n\nname,qty\nann,1", "name qty", "taken as a title"),
-        ("Survey,2024\nc,x\na,1\nb,2", "c x", "taken as a title"),
+        ("land,2015,2016\na,1,2\nb,3,4", "land 2015 2016", ""),
+        ("id,2015\n1,7\n2,9", "id 2015", ""),
         ("c,x,\n\na,u,check this\nb,v,\nb,w,", "c x ", ""),
         ("name,qty\n\nann,NA\nbob,1", "name qty", ""),
-        ("My survey\n\nc\na\nb", "My survey", "may be a title"),
     ] {
         let file = tempfile::NamedTempFile::with_suffix(".csv").unwrap();
         std::fs::write(&file, text).unwrap();

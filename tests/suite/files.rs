@@ -78,6 +78,53 @@ fn guarded_text_loads_again_as_it_was() {
     run_in(&folder, &["run", "-"], "load-data t \"v.csv\"\nexpect Cell(t,?row,y,\"1.10\")").clean();
 }
 
+/// What the hint of a refusal says to add after the file's name.
+fn cures(errors: &str) -> Vec<&str> {
+    let hint = errors.split_once("hint:").unwrap_or_else(|| panic!("no hint in {errors}")).1;
+    hint.split('`').skip(1).step_by(2).collect()
+}
+
+#[test]
+fn each_cure_that_a_refusal_shows_works_in_both_readers() {
+    // Each cure goes with the number of rows that it gives.
+    let files: [(&[u8], &[(&str, usize)]); 8] = [
+        (b"k,n\n-,kg\na,1\nb,2\n", &[("skip-first-row", 2), ("keep-first-row", 3)]),
+        (b"k,n\na,1\nb,2\nc,4\nall,7\n", &[("skip-last-row", 3), ("keep-last-row", 4)]),
+        (b"k,n\na,1\nb,2\nSource: a survey\n", &[("skip-last-row", 2)]),
+        (b"k\tn\n1\t\"Open\n2\tplain\n3\t12\"\n", &[("no-quotes", 3), ("quotes", 1)]),
+        (b"k\tn\n1\t\"Open\n2\tplain\n", &[("no-quotes", 2)]),
+        (b"k;n;p\na;1,200;3.50\n", &[("decimal-point", 1), ("decimal-comma", 1)]),
+        (b"k,n\nMalm\xf6,1\n", &[("encoding windows-1252", 1)]),
+        (b"k,n\na,b\nk,n\n", &[("header", 2)]),
+    ];
+    let readers =
+        [("load-facts P(k,n) \"f.csv\"", "askcount P(?k,?n)"), ("load-data t \"f.csv\"", "askcount Cell(t,?i,k,_)")];
+    let mut trials: Vec<_> = files.iter().flat_map(|&file| readers.map(|reader| (file, reader))).collect();
+    let without_names =
+        [("load-facts P \"f.csv\"", "askcount P(?k,?n)"), ("load-data t \"f.csv\"", "askcount Cell(t,?i,_,_)")];
+    trials.push(((b"k,n\na,1\nb,2\n", &[("header", 2), ("no-header", 3)]), without_names[0]));
+    trials.push(((b"a,1\nb,2\nc,4\n", &[("header", 2), ("no-header", 3)]), without_names[1]));
+    let folder = folder_with(&[]);
+    for ((bytes, expected), (statement, question)) in trials {
+        std::fs::write(folder.path().join("f.csv"), bytes).unwrap();
+        let refused = run_in(&folder, &["run", "-"], statement);
+        assert_eq!(refused.status, Some(1), "{statement} on {}", bytes.escape_ascii());
+        assert_eq!(cures(&refused.errors), expected.iter().map(|&(cure, _)| cure).collect::<Vec<_>>());
+        for (cure, rows) in expected {
+            let out = run_in(&folder, &["run", "-"], &format!("{statement} {cure}\n{question}")).clean();
+            assert!(out.ends_with(&format!("\n{rows}\n")), "{statement} {cure}: {out}");
+        }
+    }
+}
+
+#[test]
+fn a_decimal_clause_settles_only_the_unclear_columns() {
+    let folder = folder_with(&[("f.csv", "qty;price\n1,200;3.50\n")]);
+    for (clause, fact) in [("decimal-point", "P(1200,3.5)"), ("decimal-comma", "P(1.2,3.5)")] {
+        run_in(&folder, &["run", "-"], &format!("load-facts P(qty,price) \"f.csv\" {clause}\nexpect {fact}")).clean();
+    }
+}
+
 #[test]
 fn an_apostrophe_stays_in_other_files() {
     let folder = folder_with(&[("bare.csv", "a\n'07\n'-'\n"), ("quoted.csv", "\"a\"\n\"'07\"\n\"'-'\"\n")]);

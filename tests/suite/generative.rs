@@ -323,9 +323,7 @@ fn notes_say_what_an_answer_rests_on() {
     kb.ask("Posterior(t, ill, ill, ?p)").unwrap();
     assert_eq!(notes(&mut kb), "");
     for (text, warning) in [
-        ("a,b\nx,y\na,b\n", "data.csv:3: this row looks like the header"),
-        ("a,b\nx,1\nTotal,1\n", "data.csv:3: this row looks like a total"),
-        ("a,b\nx,u\nSource: a survey,\n", "data.csv:3: this row looks like a footnote"),
+        ("a,b\nx,u\nSource: a survey,\n", "data.csv:3: this row has only its first cell"),
         ("a\n1.1\n1.10\n", "`1.1` and `1.10` are read as one number"),
         (",a\n0,x\n1,y\n", "column 1 has no name"),
     ] {
@@ -345,7 +343,12 @@ fn a_faulty_file_is_refused_with_its_cause() {
         ("t weight n", "a,n\nx,1\ny,\n", "data.csv:3: the weight is missing"),
         ("t weight n", "a,n\nx,many\n", "the weight many is not a number"),
         ("t weight cuont", "a,count\nx,1\n", "did you mean `count`"),
-        ("t wieght n", "a,n\nx,1\n", "[weight COLUMN]"),
+        ("t wieght n", "a,n\nx,1\n", "`wieght` says nothing"),
+        ("t weight", "a,n\nx,1\n", "[weight COLUMN]"),
+        ("t", "39, clerk\n50, cook\n", "may not be a header"),
+        ("t", "p,x\ne,x\np,b\n", "may not be a header"),
+        ("t", "2024-01-01,dry\n2024-01-02,wet\n", "may not be a header"),
+        ("t", "ann,1990\nbob,1985\n", "may not be a header"),
         ("allModels", "a\n1\n", "every valuation"),
     ] {
         assert_says(load(&[(name, text)]).err(), ErrorKind::Input, words);
@@ -457,9 +460,53 @@ fn each_test_of_two_columns_is_remembered_apart() {
             ("Support(t, Less(a,b), ?n)", "2"),
             ("Support(t, Less(b,a), ?n)", "0"),
             ("Support(t, LessOrEqual(a,b), ?n)", "3"),
-            ("Support(t, {Less(a,b), Between(1,3,a)}, ?n)", "1"),
+            ("Support(t, {Less(a,b), Between(1,3,a)}, ?n)", "2"),
         ],
     );
+}
+
+#[test]
+fn a_word_among_numbers_is_an_error_only_where_it_could_change_the_answer() {
+    let mut kb = loaded(&[("t", "k,n,m\na,9.50,1\na,2,5\nb,pending,3\nb,NA,4\nc,7,2\nd,unknown,\n")]);
+    check(
+        &mut kb,
+        &[
+            ("Cell(t,?i,n,9.5)", "1"),
+            ("Support(t, n(pending), ?n)", "1"),
+            ("Support(t, {k(a), Greater(n,5)}, ?n)", "1"),
+            ("Support(t, (k(a) and Less(m,n)), ?n)", "1"),
+            ("Support(t, (k(b) or k(d) or Between(5,8,n)), ?n)", "3"),
+            ("Posterior(t, Greater(n,5), k(a), ?p)", "0.5"),
+            ("MostLikely(t, k, {Less(m,3), Less(n,8)}, ?k)", "c"),
+        ],
+    );
+    for (question, word) in [
+        ("Support(t, {k(b), Greater(n,5)}, ?n)", "pending"),
+        ("Support(t, {k(d), ~Greater(n,5)}, ?n)", "unknown"),
+        ("Support(t, (Greater(n,5) and ~Greater(n,8)), ?n)", "pending"),
+        ("Support(t, Less(m,n), ?n)", "pending"),
+        ("Posterior(t, Greater(n,5), {k(b), m(9)}, ?p)", "pending"),
+        ("Posterior(t, Greater(n,5), k(a), 0.8, ?p)", "pending"),
+    ] {
+        assert_says(kb.ask(question).err(), ErrorKind::Input, &format!("whose n is {word}"));
+    }
+}
+
+#[test]
+fn a_number_names_a_column_unless_it_could_be_a_value() {
+    let mut kb = loaded(&[("t", "land,2015,2016\na,50,70\nb,5000,10\n")]);
+    check(
+        &mut kb,
+        &[
+            ("Support(t, Less(2015,3000), ?n)", "1"),
+            ("Support(t, Greater(100,2016), ?n)", "2"),
+            ("Support(t, Between(1,60,2015), ?n)", "1"),
+            ("Support(t, Less(column(2015),column(2016)), ?n)", "1"),
+            ("Support(t, Less(column(2016),number(2015)), ?n)", "2"),
+        ],
+    );
+    let unclear = kb.ask("Support(t, Less(2015,2016), ?n)");
+    assert_says(unclear.err(), ErrorKind::Input, "`column(2015)` or `number(2015)`");
 }
 
 #[test]

@@ -32,6 +32,7 @@ mod procedures;
 #[cfg(feature = "cli")]
 mod prompt;
 mod property;
+mod round_trip;
 #[cfg(all(feature = "cli", unix))]
 mod terminal;
 #[cfg(all(feature = "cli", unix))]

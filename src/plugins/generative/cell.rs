@@ -8,6 +8,11 @@ use super::data::{Catalog, Source, View};
 use super::ground::value_of;
 use crate::{Account, Argument, Call, Procedure, Signature, Stop, Value};
 
+/// A call asks whether to stop after this many cells.
+const CHECKED_CELLS: usize = 1024;
+/// About how many bytes a row takes that is handed to a call of its own.
+const ROOM_PER_REFINEMENT: usize = 400;
+
 pub struct Cell;
 
 impl Procedure for Cell {
@@ -46,12 +51,21 @@ impl Procedure for Cell {
                 }
             }
         }
+        let mut steps = 0usize;
+        // Once it is true, the engine knows that the answers are cut short.
+        let mut should_stop = |call: &mut Call<'_>| {
+            steps += 1;
+            steps.is_multiple_of(CHECKED_CELLS) && call.should_stop()
+        };
         for position in positions {
             let (column, source) = &view.columns()[position];
             let column = if name.has_holes() { Argument::from(column.as_str()) } else { name.into() };
             let refine = |call: &mut Call<'_>, row: usize| {
                 call.refine([data.into(), (row + 1).into(), column.clone(), value.into()])
             };
+            if row.is_none() && (matches!(source, Source::Predicate(_)) || !view.filters().is_empty()) {
+                call.check_memory(view.rows() * ROOM_PER_REFINEMENT)?;
+            }
             match (source, row) {
                 (Source::Predicate(predicate), Some(row)) if !name.has_holes() => {
                     match call.one(predicate, [row + 1]) {
@@ -67,7 +81,13 @@ impl Procedure for Cell {
                     let cells = view.column(call, position)?;
                     let is_key = row.is_none() && !value.has_holes();
                     let wanted = if is_key { Some(cells.find(&value_of(value)?)) } else { None };
+                    if row.is_none() && !(is_key && cells.is_indexed()) {
+                        call.check_memory(view.rows() * 4 * size_of::<usize>())?;
+                    }
                     for (found, code) in matching(&view, cells, row, wanted) {
+                        if should_stop(call) {
+                            return Ok(());
+                        }
                         if row.is_none() && !view.filters().is_empty() {
                             refine(call, found);
                         } else {

@@ -12,6 +12,9 @@ use super::scan::{Circuit, Literal, Question, Weights, bits};
 use super::strays::{self, Probe};
 use crate::{Argument, Call, Failure, Stop, Term, Value};
 
+/// About how many bytes one of a column's values takes in the tallies and the answers.
+const ROOM_PER_CLASS: usize = 400;
+
 /// What a call wants to know about each datum, besides the premises that it fails.
 #[derive(Clone, Copy)]
 pub enum Subject<'a> {
@@ -250,6 +253,7 @@ impl Workbench {
                 let position = view.require(&name_of(&value_of(name)?).unwrap_or_else(|| name.to_string()))?;
                 let seen = view.seen(call, position)?;
                 let bound = atoms.mention(call, circuit, position)?;
+                call.check_memory(bound.column.room_for_values(ROOM_PER_CLASS))?;
                 (bound.planes.to_vec(), Classes::Codes(Arc::clone(&bound.column), Arc::clone(seen)))
             }
         };

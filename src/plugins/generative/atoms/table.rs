@@ -283,6 +283,8 @@ impl<'a> TableAtoms<'a> {
 
     fn seen_values(&self, call: &mut Call<'_>, position: usize) -> Result<Vec<Value>, Stop> {
         let (column, seen) = (self.view.column(call, position)?, self.view.seen(call, position)?);
+        // The list doubles as it grows, and is sorted or built upon.
+        call.check_memory(3 * column.room_for_values(0))?;
         Ok(column.values.iter().zip(seen.iter()).filter(|(_, seen)| **seen).map(|(value, _)| value.clone()).collect())
     }
 

@@ -120,6 +120,7 @@ pub struct Column {
     /// What each value says, in a yes/no column.
     pub truths: Option<Vec<bool>>,
     rows: usize,
+    text_bytes: usize,
     /// The rows that have a cell, in the order of their codes, and where each code's start.
     by_code: OnceLock<(Vec<u32>, Vec<usize>)>,
 }
@@ -146,6 +147,7 @@ impl Column {
             planes: (0..bits::width(values.len().saturating_sub(1))).map(plane).collect(),
             present: has_cell.contains(&false).then(|| codes.select(&has_cell)),
             truths: is_yes_no.then(|| values.iter().filter_map(truth).collect()),
+            text_bytes: values.iter().map(|value| if let Value::Text(text) = value { text.len() } else { 0 }).sum(),
             values,
             rows: match codes {
                 Codes::Narrow(codes) => codes.len(),
@@ -153,6 +155,11 @@ impl Column {
             },
             by_code: OnceLock::new(),
         }
+    }
+
+    /// About how many bytes a copy of the values takes, with this many more for each.
+    pub fn room_for_values(&self, more_each: usize) -> usize {
+        self.text_bytes + self.values.len() * (2 * size_of::<Value>() + more_each)
     }
 
     /// A row's code, unless its cell is missing.
@@ -184,6 +191,11 @@ impl Column {
             }
             _ => self.find(&other.values[code]),
         }
+    }
+
+    /// Whether [`Self::rows_with`] has built its index.
+    pub fn is_indexed(&self) -> bool {
+        self.by_code.get().is_some()
     }
 
     /// The rows that have this code.

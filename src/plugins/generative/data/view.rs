@@ -13,6 +13,9 @@ use super::column::{Codes, Column, is_missing};
 use super::locked;
 use crate::{Argument, Call, Failure, Rows, Stop, TermId};
 
+/// About how many bytes the read of one row takes, with what is made of it.
+const ROOM_PER_ROW: usize = 200;
+
 /// Something made from a predicate's answers for each row.
 struct Derived<T> {
     value: OnceLock<T>,
@@ -32,6 +35,7 @@ impl<T> Derived<T> {
         &self,
         call: &mut Call<'a>,
         (predicate, arity): (&str, usize),
+        table_rows: usize,
         rows: impl FnOnce() -> Vec<usize>,
         build: impl FnOnce(Vec<(usize, Rows<'a>)>) -> Result<T, Stop>,
     ) -> Result<&T, Stop> {
@@ -39,14 +43,16 @@ impl<T> Derived<T> {
         if let Some(value) = self.value.get() {
             return Ok(value);
         }
-        let mut read =
-            |row: usize| call.all(predicate, [Argument::from(row + 1), Argument::ANY].into_iter().take(arity));
+        let read = |call: &mut Call<'a>, row: usize| {
+            call.all(predicate, [Argument::from(row + 1), Argument::ANY].into_iter().take(arity))
+        };
         if let Some(row) = *blocked {
-            read(row)?;
+            read(call, row)?;
         }
         let (mut found, was_blocked) = (Vec::new(), blocked.take().is_some());
+        call.check_memory(table_rows * ROOM_PER_ROW)?;
         for row in rows() {
-            match read(row) {
+            match read(call, row) {
                 Ok(answers) => found.extend((blocked.is_none() && !answers.is_empty()).then_some((row, answers))),
                 Err(Stop::Waiting) => *blocked = Some(row),
                 Err(stop) => return Err(stop),
@@ -149,7 +155,7 @@ impl View {
         let mut kept = None;
         for (predicate, passed) in self.layout.filters.iter().zip(&self.passed) {
             let build = |found: Vec<(usize, _)>| Ok(bits::of_rows(self.rows(), found.into_iter().map(|(row, _)| row)));
-            kept = Some(passed.get(call, (predicate, 1), || self.list(kept), build)?);
+            kept = Some(passed.get(call, (predicate, 1), self.rows(), || self.list(kept), build)?);
         }
         Ok(kept)
     }
@@ -197,6 +203,7 @@ impl View {
         self.slots[position].derived.get(
             call,
             (predicate, 2),
+            self.rows(),
             || self.list(kept),
             |found| {
                 let (mut cells, mut codes) = (vec![None], vec![0; self.rows()]);
