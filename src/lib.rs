@@ -65,7 +65,7 @@ pub use limits::Limits;
 pub use procedure::{
     Account, Argument, Call, Command, Failure, Invocation, Law, Mode, Procedure, Rows, Signature, Stop,
 };
-pub use procedure::{Conclusion, Definition, IntoProcedure, Parameter, Piece, Returned};
+pub use procedure::{Conclusion, Definition, IntoProcedure, Parameter, Piece, Returned, Slope};
 pub use term::{Fold, Form, FromTerm, Number, Term, TermId, Value};
 pub use watch::Handle;
 

@@ -5,6 +5,8 @@ use hashbrown::{HashMap, HashSet};
 use super::clause::{Clause, Literal};
 use super::graph;
 use super::modes;
+use super::monotone::{self, Trend};
+use super::objection::{Scene, StrayColumns};
 use super::pattern::{Pattern, vars_of};
 use super::predicate::{Name, Predicate, PredicateId, Predicates};
 use crate::diagnostic::{Error, Result};
@@ -13,20 +15,25 @@ use crate::term::Terms;
 
 /// Predicates that depend on each other, named by the first of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Component(PredicateId);
+pub(super) struct Component(PredicateId);
 
 /// What holds of a component, or of anything that it depends on.
 #[derive(Clone, Copy)]
 pub(super) struct Traits {
     pub component: Component,
-    /// A procedure call may fail, so none may be made that the question does not need.
+    /// A procedure call or a value may be an error, so none may be tried that the question does not need.
     pub may_fail: bool,
     /// Some consequent has a term that no fact has.
-    invents: bool,
+    pub invents: bool,
+    pub is_recursive: bool,
     /// The facts do not bound the work of deriving everything.
     pub unbounded: bool,
-    /// The component itself has a `keep-min` or `keep-max` predicate.
-    pub keeps: bool,
+    /// A `keep-min` or `keep-max` predicate of the component itself.
+    pub kept: Option<PredicateId>,
+    /// In the component itself, a cycle that improves a kept value once improves it for ever.
+    pub cycles_are_endless: bool,
+    /// Some fact stands for several equal rows of a file.
+    pub rests_on_merged: bool,
     /// The most facts that one predicate has.
     pub facts: usize,
 }
@@ -41,6 +48,9 @@ impl Traits {
 #[derive(Default)]
 pub(super) struct Analysis {
     traits: HashMap<PredicateId, Traits>,
+    /// The trend of each column, for the other predicates in a kept one's recursion.
+    pub trends: HashMap<PredicateId, Vec<Trend>>,
+    pub stray_columns: StrayColumns,
 }
 
 pub(super) fn dependencies(predicate: &Predicate) -> impl Iterator<Item = PredicateId> {
@@ -66,6 +76,8 @@ impl Analysis {
 
     pub fn discard(&mut self, predicates: &HashSet<PredicateId>) {
         self.traits.retain(|id, _| !predicates.contains(id));
+        self.trends.retain(|id, _| !predicates.contains(id));
+        self.stray_columns.discard(predicates);
     }
 
     /// Covers `root` and all that it depends on.
@@ -75,23 +87,59 @@ impl Analysis {
         }
         let unseen = |id| dependencies(&predicates[id]).filter(|&used| !self.covers(used));
         for members in graph::components([root], unseen) {
-            let traits = self.summarize(&members, predicates);
+            let mut traits = self.summarize(&members, predicates);
+            traits.may_fail |= self.stray_columns.extend(&members, predicates);
             self.traits.extend(members.iter().map(|&member| (member, traits)));
             for clause in members.iter().flat_map(|&member| &predicates[member].clauses) {
                 modes::check(clause, terms)?;
                 self.check_strata(clause, predicates, terms)?;
             }
+            if traits.kept.is_some() && traits.is_recursive {
+                traits.cycles_are_endless = self.follow_kept_values(&members, predicates, terms)?;
+                self.traits.extend(members.iter().map(|&member| (member, traits)));
+            }
         }
         Ok(())
     }
 
+    /// Finds the trends in a recursion, refuses it if it is not monotone, and returns whether its cycles are endless.
+    fn follow_kept_values(&mut self, members: &[PredicateId], predicates: &Predicates, terms: &Terms) -> Result<bool> {
+        loop {
+            let (mut is_settled, mut may_level, mut computes) = (true, false, false);
+            for &member in members {
+                let review =
+                    monotone::review(&predicates[member].clauses, Scene { predicates, analysis: self, terms })?;
+                may_level |= review.may_level;
+                computes |= review.computes;
+                let trends = self.trends.entry(member).or_default();
+                trends.resize(trends.len().max(review.columns.len()), Trend::Fixed);
+                for (trend, found) in trends.iter_mut().zip(review.columns) {
+                    is_settled &= trend.and(found) == *trend;
+                    *trend = trend.and(found);
+                }
+            }
+            if is_settled {
+                return Ok(computes && !may_level);
+            }
+        }
+    }
+
     fn summarize(&self, members: &[PredicateId], predicates: &Predicates) -> Traits {
         let component = Component(members.iter().copied().fold(members[0], Ord::min));
-        let keeps = members.iter().any(|&member| predicates.best(member).is_some());
-        let mut traits = Traits { component, keeps, may_fail: false, invents: false, unbounded: false, facts: 0 };
-        let mut recursive = false;
+        let mut traits = Traits {
+            component,
+            kept: members.iter().copied().filter(|&member| predicates.best(member).is_some()).min(),
+            may_fail: false,
+            invents: false,
+            is_recursive: false,
+            unbounded: false,
+            cycles_are_endless: false,
+            rests_on_merged: false,
+            facts: 0,
+        };
         for predicate in members.iter().map(|&member| &predicates[member]) {
             traits.facts = traits.facts.max(predicate.facts);
+            traits.rests_on_merged |= predicates.flaws.merged.contains_key(&predicate.key);
             if let Some(attached) = &predicate.attached {
                 traits.may_fail |= !attached.signature.never_fails;
                 traits.unbounded |= generates(&attached.signature);
@@ -100,16 +148,17 @@ impl Analysis {
             traits.invents |= !is_record && predicate.clauses.iter().any(invents);
             for used in dependencies(predicate) {
                 let Some(below) = self.traits.get(&used) else {
-                    recursive = true;
+                    traits.is_recursive = true;
                     continue;
                 };
                 traits.may_fail |= below.may_fail;
+                traits.rests_on_merged |= below.rests_on_merged;
                 traits.invents |= below.invents;
                 traits.unbounded |= below.unbounded;
                 traits.facts = traits.facts.max(below.facts);
             }
         }
-        traits.unbounded |= recursive && traits.invents;
+        traits.unbounded |= traits.is_recursive && traits.invents;
         traits
     }
 

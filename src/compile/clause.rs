@@ -127,6 +127,16 @@ impl Origin {
     pub fn unstated(site: &Site) -> Self {
         Self { site: site.clone(), formula: TermId::HOLE, names: Vec::new() }
     }
+
+    /// Whether a variable stands for a constant of a question, or of a family's member.
+    pub fn is_parameter(&self, var: Var) -> bool {
+        self.names.get(var.0).is_some_and(|name| name.is_negated())
+    }
+
+    /// For a family's clauses, the variable that takes each member. The parameters come right after it.
+    pub fn member(&self) -> Option<Var> {
+        (!self.is_parameter(Var(0)) && self.is_parameter(Var(1))).then_some(Var(0))
+    }
 }
 
 #[derive(Clone)]

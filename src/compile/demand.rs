@@ -7,8 +7,10 @@ use hashbrown::HashMap;
 use super::analysis::Component;
 use super::clause::{Atom, Literal, Origin};
 use super::goals::{Goals, Need, Purpose};
+use super::objection::{check, stray_in_facts};
 use super::pattern::{Pattern, Var, Vars, as_patterns, vars_of};
 use super::predicate::Best;
+use super::refusal::Refusal;
 use super::rule::{Head, Role, Rule, TableId};
 use super::schedule::GoalId;
 use super::sequence::{Ending, Sequence, Step};
@@ -56,6 +58,12 @@ impl Goals {
             let facts = Atom { relation: writer.goals.goals[facts.0].answers, args: writer.written.clone() };
             writer.body.push(Literal::Atom(facts));
             writer.derive();
+            let facts = Atom { relation: key.predicate, args: writer.written.clone() };
+            if let Some((evidence, describe)) = stray_in_facts(&facts, context.predicates) {
+                let witness = evidence.patterns().into_iter().cloned().collect();
+                writer.body.push(evidence);
+                writer.add(Head::Refusal(Refusal { witness, describe }));
+            }
         }
         for mut sequence in self.studies.sequences(key, context) {
             let next = sequence
@@ -90,8 +98,9 @@ impl Goals {
         let mut writer = Writer::for_shapes(self, goal, key, None, context);
         writer.ask(all, writer.leaves.bound.clone(), Need::Complete, &Vars::new());
         let (relation, mut args) = (writer.goals.goals[all.0].answers, writer.leaves.columns());
-        let Some(result) = args.pop() else { return };
-        let fold = if context.predicates.best(key.predicate) == Some(Best::Least) { Fold::Min } else { Fold::Max };
+        let Some((result, fold)) = args.pop().zip(context.predicates.best(key.predicate).map(Best::fold)) else {
+            return;
+        };
         let any = writer.fresh();
         writer.body.push(Literal::Atom(Atom { relation, args: args.iter().cloned().chain([any]).collect() }));
         writer.body.push(Literal::Fold { key: Atom { relation, args }, fold, result });
@@ -161,13 +170,46 @@ impl<'w, 'a> Writer<'w, 'a> {
         for (position, step) in steps.iter().enumerate() {
             last_use.extend(step.literal().vars().into_iter().map(|var| (var, position)));
         }
-        last_use.extend(vars_of(&head.args).into_iter().map(|var| (var, steps.len())));
+        let mut wanted = vars_of(&head.args);
+        if let Ending::Refuse(refusal) | Ending::RefuseUnlessDerived(refusal) = &ending {
+            wanted.extend(vars_of(&refusal.witness));
+        }
+        // A limit is blamed on the family's member that is at work.
+        wanted.extend(clause.origin.member());
+        last_use.extend(wanted.into_iter().map(|var| (var, steps.len())));
         self.origin = Some(Arc::clone(&clause.origin));
         for (position, step) in steps.into_iter().enumerate() {
             let later = || last_use.iter().filter(|&(_, &last)| last >= position).map(|(&var, _)| var).collect();
             self.step(step, &clause.origin.site, later);
         }
-        self.add(if let Ending::Refuse(error) = ending { Head::Refusal(error) } else { Head::Table(head) });
+        match ending {
+            Ending::Derive => self.add(Head::Table(head)),
+            Ending::Drop | Ending::Ask => {}
+            Ending::Refuse(refusal) => self.add(Head::Refusal(refusal)),
+            Ending::RefuseUnlessDerived(refusal) => self.refuse_unless_derived(head, refusal),
+        }
+    }
+
+    /// Refuses where the goal lacks the row `head` or, if it keeps its best rows, one that is as good.
+    fn refuse_unless_derived(&mut self, mut head: Atom<TableId>, refusal: Refusal) {
+        let predicate = self.goals.goals[self.goal.0].predicate;
+        let Some((best, value)) =
+            self.context.predicates.best(predicate).and_then(|best| Some((best, head.args.pop()?)))
+        else {
+            self.body.push(Literal::Absent(head));
+            return self.add(Head::Refusal(refusal));
+        };
+        self.body.push(Literal::Fold {
+            key: head.clone(),
+            fold: Fold::Count,
+            result: Pattern::Const(TermId::default()),
+        });
+        self.add(Head::Refusal(refusal.clone()));
+        self.body.pop();
+        let leader = self.fresh();
+        self.body.push(Literal::Fold { key: head, fold: best.fold(), result: leader.clone() });
+        self.body.push(check(predicate, vec![value, leader], move |values| best.beats(values[0], values[1])));
+        self.add(Head::Refusal(refusal));
     }
 
     fn step(&mut self, step: Step, site: &Site, later: impl Fn() -> Vars) {

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::lower::{Lowered, Lowering, split_atom, unproven_part};
+use super::lower::{Lowered, Lowering, may_coincide, split_atom, unproven_part};
 use super::predicate::{Key, Name};
 use super::program::Program;
 use crate::diagnostic::{Result, Site};
@@ -28,6 +28,9 @@ impl Program {
             terms.is_plain(member) && !terms.has_sets(member) && unproven_part(terms, member).is_none()
         };
         if min as usize == members.len() || !members.iter().all(is_simple) || !keys.iter().all(is_untouched) {
+            return Ok(None);
+        }
+        if may_coincide(terms, formula) {
             return Ok(None);
         }
         keys.dedup();

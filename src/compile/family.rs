@@ -4,7 +4,7 @@
 //! a table of their constants, they cost a join.
 
 use super::clause::{Atom, Clause, Literal};
-use super::lower::{Lowered, Lowering};
+use super::lower::{Lowered, Lowering, may_coincide};
 use super::pattern::as_patterns;
 use super::predicate::{Name, PredicateId};
 use super::program::Program;
@@ -27,8 +27,8 @@ pub(super) enum Family {
 impl Program {
     pub(super) fn lower(&mut self, formula: TermId, site: &Site, terms: &mut Terms) -> Result<Lowered> {
         let mut constants = Vec::new();
-        let is_shallow = terms.depth(formula) <= crate::limits::MAX_RULE_DEPTH;
-        let outline = if is_shallow { parameterized(formula, false, &mut constants, terms)? } else { formula };
+        let may_join = terms.depth(formula) <= crate::limits::MAX_RULE_DEPTH && !may_coincide(terms, formula);
+        let outline = if may_join { parameterized(formula, false, &mut constants, terms)? } else { formula };
         let mut lowering = Lowering::new(&mut self.predicates, terms, formula, self.unique_bindings);
         let (table, mut lowered) = match self.families.get(&outline).copied() {
             Some(Family::Tabled(table)) => (table, Lowered::default()),

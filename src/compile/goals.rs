@@ -16,7 +16,7 @@ use super::retract::Withdrawn;
 use super::rule::{Role, Rules, TableId};
 use super::schedule::GoalId;
 use super::shape::{Leaves, Shape};
-use super::study::{Context, GoalKey, Studies};
+use super::study::{Context, GoalKey, Strategy, Studies};
 use super::subgoal::{Subgoal, shaped_subgoal};
 use crate::diagnostic::{Result, Site};
 use crate::procedure::Attached;
@@ -64,7 +64,8 @@ pub(super) struct Goal {
     pub rules: Range<usize>,
     pub service: Option<usize>,
     pub needs: Vec<(GoalId, Need)>,
-    pub gamble: Option<Component>,
+    /// The statements that have guessed at a direction in asking for it.
+    pub gambles: Strategy,
     /// Whether its rules see their own recursion as outsiders do.
     pub is_final: bool,
     /// The free leaf for each of the answers' free columns, where they are not in order.
@@ -211,12 +212,12 @@ impl Goals {
         }
         let purpose = match subgoal.key {
             key if is_outside && is_kept => Purpose::Kept(key),
-            key if is_outside && self.studies.analysis.of(predicate).keeps => Purpose::Final(key),
+            key if is_outside && self.studies.analysis.of(predicate).kept.is_some() => Purpose::Final(key),
             key if is_outside && subgoal.rare && self.tail_recursion(&key, context).is_some() => Purpose::Factored(key),
             key => Purpose::Clauses(key),
         };
         let goal = self.goal(purpose, context);
-        self.goals[goal.0].gamble = self.goals[goal.0].gamble.or(subgoal.gamble);
+        self.goals[goal.0].gambles.extend(subgoal.gamble);
         (goal, self.arranged(goal, subgoal.leaves))
     }
 
@@ -250,6 +251,9 @@ impl Goals {
                 let best = context.predicates.best(key.predicate).filter(|_| matches!(purpose, Purpose::Clauses(_)));
                 let answers = self.program.table(bound + key.count(&Shape::Free), Role::Answers(key.predicate));
                 self.program.describe_last(Some(component), best);
+                if best.is_some() && self.studies.analysis.of(key.predicate).cycles_are_endless {
+                    self.program.may_cycle.push(answers);
+                }
                 let on_demand = bound > 0 || !self.studies.is_benign(key.predicate, context);
                 (key.predicate, answers, on_demand.then(|| self.program.table(bound, Role::Demands(key.predicate))))
             }
@@ -267,7 +271,7 @@ impl Goals {
             rules: 0..0,
             service: None,
             needs: Vec::new(),
-            gamble: None,
+            gambles: Strategy::new(),
             is_final: matches!(purpose, Purpose::Final(_)),
             order,
         });

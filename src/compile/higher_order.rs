@@ -9,7 +9,7 @@ use hashbrown::HashSet;
 
 use super::clause::{Atom, Clause, Literal};
 use super::lower::{Lowering, split_atom};
-use super::pattern::{Pattern, Substitution, Var, vars_of};
+use super::pattern::{Pattern, Substitution, vars_of};
 use super::predicate::{Key, Name, PredicateId, Predicates};
 use super::program::Program;
 use crate::diagnostic::Result;
@@ -52,6 +52,11 @@ impl Template {
 impl Program {
     pub fn template_heads(&self) -> BTreeSet<PredicateId> {
         self.templates.iter().map(|template| template.clause.head.relation).collect()
+    }
+
+    /// Whether earlier questions have had any template copied.
+    pub fn has_copies(&self) -> bool {
+        self.templates.iter().any(|template| !template.made.is_empty())
     }
 
     /// The templates that could add to the answers about `goal`.
@@ -230,14 +235,9 @@ impl Program {
             None => clause.head = atom,
         }
         if let Pattern::Var(var, negated) = written.args[0] {
-            bind(&mut clause, var, value.negated_if(negated));
+            clause.substitute(&Substitution::from([(var, value.negated_if(negated))]));
         }
         self.add_clause(clause);
         Ok(())
     }
-}
-
-fn bind(clause: &mut Clause, var: Var, value: Pattern) {
-    let substitution = Substitution::from([(var, value)]);
-    clause.patterns_mut().for_each(|pattern| *pattern = pattern.substituted(&substitution));
 }

@@ -32,12 +32,25 @@ pub(super) fn call_mode<R>(literal: &Literal<R>, bound: &Vars) -> Option<usize> 
     attached.signature.mode_for(|position| args[position].is_known(bound)).filter(|_| possible)
 }
 
+/// Those of the variables that the user has named, for a message.
+fn named(clause: &Clause, vars: &Vars, terms: &Terms) -> String {
+    let names = vars.iter().filter_map(|var| terms.get(*clause.origin.names.get(var.0)?).as_symbol());
+    let names: Vec<String> = names.map(|name| format!("`{name}`")).collect();
+    if names.is_empty() { "its variables".to_owned() } else { names.join(" and ") }
+}
+
+/// The error for a clause with too many folds whose `groups` nothing binds.
+pub(super) fn unlisted(clause: &Clause, groups: &Vars, terms: &Terms) -> Error {
+    let names = named(clause, groups, terms);
+    Error::input(format!("too many folds would each have to list the values of {names}"))
+        .at(clause.origin.site.clone(), "")
+        .with_hint(format!("add an antecedent that binds {names}"))
+}
+
 /// The error for a clause that can't get past `literal` or, without one, can't fill in its head.
 pub(super) fn stuck(clause: &Clause, literal: Option<&Literal>, bound: &Vars, terms: &Terms) -> Error {
     let vars = literal.map_or_else(|| vars_of(&clause.head.args), Literal::vars);
-    let names = vars.difference(bound).filter_map(|var| terms.get(*clause.origin.names.get(var.0)?).as_symbol());
-    let names: Vec<String> = names.map(|name| format!("`{name}`")).collect();
-    let names = if names.is_empty() { "its variables".to_owned() } else { names.join(" and ") };
+    let names = named(clause, &(&vars - bound), terms);
     let error = match literal {
         Some(Literal::Call { attached, denied: true, .. }) => {
             Error::input(format!("~{} needs every argument known, and nothing binds {names}", attached.signature.name))

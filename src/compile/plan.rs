@@ -54,6 +54,14 @@ pub(crate) struct Invoke {
     pub denied: bool,
 }
 
+impl Invoke {
+    /// Whether the call computes something in a mode that may round.
+    #[inline]
+    pub fn is_last_resort(&self) -> bool {
+        self.attached.signature.modes[self.mode].last_resort && self.args.contains(&Operand::Const(TermId::HOLE))
+    }
+}
+
 pub(crate) enum Action {
     /// Only drops columns.
     Copy,

@@ -11,7 +11,7 @@ use super::clause::{Atom, Literal};
 use super::modes::call_mode;
 use super::pattern::{Pattern, Var, Vars, vars_of};
 use super::plan::{Action, Catalog, Invoke, Operand, Plan, Probe, Step, Template, Within};
-use super::rule::{Head, Rule, TableId};
+use super::rule::{Rule, TableId};
 use crate::term::TermId;
 
 /// With fewer rows than this for a key, trying them all beats searching for a range.
@@ -39,8 +39,7 @@ struct Planner<'p> {
 
 /// Plans `rule` for this many new rows of the atom at position `delta`, or else for all rows.
 pub(crate) fn plan(rule: &Rule, delta: Option<usize>, sources: usize, catalog: &mut dyn Catalog) -> Plan {
-    let head =
-        if let Head::Table(head) = &rule.head { head.args.clone() } else { vec![Pattern::Const(TermId::default())] };
+    let head = rule.head.args().to_vec();
     let mut planner = Planner {
         catalog,
         rest: Vec::new(),

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::clause::Clause;
+use super::clause::{Clause, Literal};
 use super::closure::Transitivity;
+use super::flaws::Flaws;
 use super::pattern::{Pattern, Var};
 use crate::diagnostic::Result;
 use crate::procedure::Attached;
-use crate::term::{TermId, Terms};
+use crate::term::{Fold, Term, TermId, Terms};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct PredicateId(pub usize);
@@ -93,6 +94,30 @@ pub(crate) enum Best {
     Greatest,
 }
 
+impl Best {
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Least => "keep-min",
+            Self::Greatest => "keep-max",
+        }
+    }
+
+    pub fn fold(self) -> Fold {
+        match self {
+            Self::Least => Fold::Min,
+            Self::Greatest => Fold::Max,
+        }
+    }
+
+    #[inline]
+    pub fn beats(self, value: Term<'_>, other: Term<'_>) -> bool {
+        match self {
+            Self::Least => value < other,
+            Self::Greatest => value > other,
+        }
+    }
+}
+
 /// The formula that a helper's first columns fill in.
 #[derive(Clone)]
 pub(crate) struct Meaning {
@@ -150,6 +175,7 @@ pub(crate) struct Predicates {
     /// By arity, the helpers that nothing uses any more.
     spare: HashMap<usize, Vec<PredicateId>>,
     pub kept: HashMap<TermId, Best>,
+    pub flaws: Flaws,
 }
 
 impl Predicates {
@@ -205,6 +231,14 @@ impl Predicates {
     pub fn procedure(&self, key: Key) -> Option<(PredicateId, &Arc<Attached>)> {
         let id = self.find(Key { negated: false, ..key })?;
         Some((id, self[id].attached.as_ref()?))
+    }
+
+    /// Whether a clause has an antecedent that nothing derives.
+    pub fn never_fires(&self, clause: &Clause) -> bool {
+        clause.body.iter().any(|literal| match literal {
+            Literal::Atom(atom) | Literal::Tally { key: atom, .. } => self[atom.relation].is_empty(),
+            _ => false,
+        })
     }
 
     pub fn best(&self, id: PredicateId) -> Option<Best> {

@@ -60,6 +60,7 @@ impl Program {
     pub fn blank(&self, procedures: &[Arc<Attached>], terms: &mut Terms) -> Result<Self> {
         let mut blank = Self { unique_bindings: self.unique_bindings, ..Self::default() };
         blank.predicates.kept.clone_from(&self.predicates.kept);
+        blank.predicates.flaws.clone_from(&self.predicates.flaws);
         procedures.iter().try_for_each(|attached| blank.attach(attached, terms))?;
         Ok(blank)
     }
@@ -149,7 +150,7 @@ impl Program {
     }
 
     /// Lowers every statement anew, after a change to what names or variables mean.
-    pub(super) fn lower_again(&mut self, terms: &mut Terms) -> Result<()> {
+    pub fn lower_again(&mut self, terms: &mut Terms) -> Result<()> {
         let emptied = self.predicates.forget_lowered();
         emptied.iter().for_each(|predicate| _ = self.new_facts.remove(predicate));
         self.emptied.extend(emptied);

@@ -76,6 +76,10 @@ impl Program {
         if is_entangled {
             return self.lower_again(terms).map(|()| Withdrawn::default());
         }
+        // An objection may have looked into any of these clauses, or may be needed now that one is gone.
+        if !self.predicates.kept.is_empty() || !self.predicates.flaws.merged.is_empty() {
+            self.redefined.extend(&heads);
+        }
         for head in heads {
             self.predicates[head].clauses.retain(|clause| !withdrawn.covers(&clause.origin));
             self.predicates.unlink(head, &withdrawn);

@@ -8,7 +8,8 @@ use super::analysis::Component;
 use super::clause::{Atom, Literal, Origin};
 use super::pattern::{Pattern, Var, Vars, as_patterns, vars_of};
 use super::predicate::{Best, Key, PredicateId};
-use crate::diagnostic::{Error, Site};
+use super::refusal::Refusal;
+use crate::diagnostic::Site;
 use crate::term::TermId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,8 +41,23 @@ pub(super) enum Role {
 #[derive(Clone)]
 pub(crate) enum Head {
     Table(Atom<TableId>),
-    /// Any solution of the body is this error.
-    Refusal(Error),
+    Refusal(Refusal),
+}
+
+impl Head {
+    pub(super) fn args(&self) -> &[Pattern] {
+        match self {
+            Self::Table(atom) => &atom.args,
+            Self::Refusal(refusal) => &refusal.witness,
+        }
+    }
+
+    fn args_mut(&mut self) -> &mut Vec<Pattern> {
+        match self {
+            Self::Table(atom) => &mut atom.args,
+            Self::Refusal(refusal) => &mut refusal.witness,
+        }
+    }
 }
 
 /// In a rule, only [`Literal::Unify`] has compound patterns.
@@ -57,6 +73,8 @@ pub(crate) struct Rule {
 pub(crate) struct Rules {
     pub tables: Vec<TableSpec>,
     pub rules: Vec<Rule>,
+    /// The kept tables in which a cycle that improves a value once improves it for ever.
+    pub may_cycle: Vec<TableId>,
     /// The key of each predicate that has a table here.
     pub(super) keys: HashMap<PredicateId, Key>,
 }
@@ -67,10 +85,7 @@ impl Rule {
     }
 
     pub(super) fn head_vars(&self) -> Vars {
-        match &self.head {
-            Head::Table(atom) => vars_of(&atom.args),
-            Head::Refusal(_) => Vars::new(),
-        }
+        vars_of(self.head.args())
     }
 
     /// The variables of the body, but for the literals at these positions.
@@ -79,7 +94,7 @@ impl Rule {
         others.flat_map(|(_, literal)| literal.vars()).collect()
     }
 
-    fn atoms(&self) -> impl Iterator<Item = (usize, &Atom<TableId>)> + Clone {
+    pub(super) fn atoms(&self) -> impl Iterator<Item = (usize, &Atom<TableId>)> + Clone {
         self.body.iter().enumerate().filter_map(|(position, literal)| match literal {
             Literal::Atom(atom) => Some((position, atom)),
             _ => None,
@@ -99,12 +114,10 @@ impl Rule {
                 _ => {}
             }
         }
-        if let Head::Table(atom) = &mut self.head
-            && atom.args.is_empty()
-        {
-            atom.args.push(zero);
+        let head = self.head.args_mut();
+        if head.is_empty() {
+            head.push(zero);
         }
-        let head = if let Head::Table(atom) = &mut self.head { &mut atom.args[..] } else { &mut [] };
         let mut named: Vec<(Var, Pattern)> = Vec::new();
         for pattern in self.body.iter_mut().flat_map(Literal::patterns_mut).chain(head) {
             let Pattern::Compound(_, _, negated) = *pattern else { continue };
@@ -128,7 +141,12 @@ impl Rules {
 
     /// Whether a table keeps only the rows that improve on their last column.
     pub fn is_selective(&self, table: TableId) -> bool {
-        matches!(table, TableId::Derived(number) if self.tables[number].best.is_some())
+        self.best(table).is_some()
+    }
+
+    /// Which rows such a table keeps.
+    pub fn best(&self, table: TableId) -> Option<Best> {
+        if let TableId::Derived(number) = table { self.tables[number].best } else { None }
     }
 
     pub(super) fn width(&self, table: TableId) -> usize {
@@ -157,6 +175,13 @@ impl Rules {
                 Rule { head: Head::Table(head), body: guard, var_count: rule.var_count, origin: rule.origin.clone() },
                 component,
             );
+        }
+        if let Some((atom, test)) = suspects(&rule) {
+            let columns = as_patterns(&rule.body[atom].vars());
+            let head = Atom { relation: self.table(columns.len(), Role::Partial), args: columns };
+            let atom = std::mem::replace(&mut rule.body[atom], Literal::Atom(head.clone()));
+            let body = vec![atom, rule.body.remove(test)];
+            self.push(Rule { head: Head::Table(head), body, var_count: rule.var_count, origin: rule.origin.clone() });
         }
         while let Some((positions, columns)) =
             hidden_join(&rule).or_else(|| idle_columns(&rule)).or_else(|| self.recursive_pair(&rule, component))
@@ -219,6 +244,16 @@ fn take_guard(rule: &mut Rule) -> Option<Vec<Literal<TableId>>> {
         seen.extend(linked);
     }
     None
+}
+
+/// The positions of an atom that has all of a refusal's witness, and of the test on that. Hardly any
+/// row passes such a test, and while their table is empty the refusal costs nothing.
+fn suspects(rule: &Rule) -> Option<(usize, usize)> {
+    let Head::Refusal(Refusal { witness, .. }) = &rule.head else { return None };
+    let is_test = |literal: &Literal<TableId>| matches!(literal, Literal::Call { attached, args, .. } if args == witness && attached.signature.never_fails);
+    let (test, needed) = (rule.body.iter().rposition(is_test)?, vars_of(witness));
+    let (atom, _) = rule.atoms().filter(|(_, atom)| needed.is_subset(&vars_of(&atom.args))).last()?;
+    Some((atom, test))
 }
 
 /// An atom with a compound argument that joins on only some of its variables. No index reaches

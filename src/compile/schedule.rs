@@ -6,12 +6,12 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::analysis::{Component, describe_cycle};
+use super::analysis::describe_cycle;
 use super::goals::{Goals, Need};
 use super::graph;
 use super::predicate::PredicateId;
 use super::rule::{Head, TableId};
-use super::study::Context;
+use super::study::{Context, Strategy};
 use crate::diagnostic::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,8 +28,8 @@ pub(crate) struct Stage {
     pub eager: Vec<usize>,
     /// By stratum, the lowest first.
     pub patient: Vec<Vec<Node>>,
-    /// A recursion in this stage that may end only in the other direction.
-    pub gamble: Option<Component>,
+    /// The statements in this stage whose recursion may end only in the other direction.
+    pub gambles: Strategy,
     /// Whether something relies on this stage's having reached its fixpoint.
     pub must_finish: bool,
 }
@@ -76,7 +76,7 @@ impl Goals {
             let (mut stage, mut patient) = (Stage::default(), Vec::new());
             for member in members {
                 let Vertex::Node(node) = member else { continue };
-                stage.gamble = stage.gamble.or(self.goals[owners[&node].0].gamble);
+                stage.gambles.extend(&self.goals[owners[&node].0].gambles);
                 stage.must_finish |= sensitive.contains(&owners[&node])
                     || self.tables_of(node).1.iter().any(|table| awaited.contains(table));
                 match node {

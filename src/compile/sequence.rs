@@ -3,16 +3,19 @@
 //! This order decides what is demanded of derived predicates and procedures. Joins among rows that
 //! are already there get their order later, from real sizes.
 
+mod fallback;
+
 use hashbrown::HashMap;
 
 use super::clause::{Atom, Clause, Literal};
 use super::modes;
+use super::objection::Objection;
 use super::pattern::{Pattern, Var, Vars, vars_of};
 use super::predicate::Name;
+use super::refusal::Refusal;
 use super::shape::{Leaves, Shape};
-use super::study::{GoalKey, Oracle};
+use super::study::{GoalKey, Oracle, Safety};
 use super::subgoal::{Known, Source, Subgoal};
-use crate::diagnostic::Error;
 use crate::procedure::Binding;
 use crate::term::TermId;
 
@@ -22,8 +25,8 @@ pub(super) struct Sequence {
     pub leaves: Leaves,
     pub steps: Vec<Step>,
     pub ending: Ending,
-    /// Whether every step had all that it needs, so that the answers are finite and complete.
-    pub strict: bool,
+    /// A sequence that only looks for an error has none.
+    pub safety: Option<Safety>,
 }
 
 #[derive(Clone)]
@@ -46,8 +49,12 @@ impl Step {
 pub(super) enum Ending {
     Derive,
     Drop,
+    /// The steps make their demands, which may be errors, and derive nothing.
+    Ask,
     /// An error, if the steps so far have any solution.
-    Refuse(Error),
+    Refuse(Refusal),
+    /// Likewise, but for a solution whose head is derived anyway.
+    RefuseUnlessDerived(Refusal),
 }
 
 /// What to place next, best first. What may fail or never end comes late, when most is known.
@@ -69,69 +76,138 @@ enum Rank {
     LastResort,
 }
 
-struct Sequencer<'s, 'a> {
-    known: Known<'s>,
+/// A clause that is fitted to a goal's shapes.
+#[derive(Clone)]
+pub(super) struct Instance<'g> {
+    pub clause: Clause,
+    pub leaves: Leaves,
+    pub goal: &'g GoalKey,
+    /// How many levels deep its antecedents were written.
+    pub written: usize,
+}
+
+impl Instance<'_> {
+    /// The clause's order. It has several where each lists some of the answers.
+    pub fn sequences(self, oracle: &mut Oracle<'_>) -> Vec<Sequence> {
+        let (mut sequences, mut listings) = (Vec::new(), Vec::new());
+        Sequencer::new(self.clone(), oracle).run(&mut sequences, &mut listings);
+        for variant in self.for_empty_groups(&listings) {
+            let first = sequences.len();
+            Sequencer::new(variant, oracle).run(&mut sequences, &mut Vec::new());
+            for sequence in &mut sequences[first..] {
+                sequence.safety = None;
+                if matches!(sequence.ending, Ending::Derive) {
+                    sequence.ending = Ending::Ask;
+                }
+            }
+        }
+        sequences
+    }
+
+    /// The orders for an instance of an objection's clause, unless its evidence can't be had.
+    pub fn objecting(self, objection: &Objection, oracle: &mut Oracle<'_>) -> Vec<Sequence> {
+        let witness = self.clause.body.last().map_or(Vec::new(), Literal::patterns).into_iter().cloned().collect();
+        let refusal = Refusal { witness, describe: objection.describe.clone() };
+        let (mut sequencer, mut sequences) = (Sequencer::new(self, oracle), Vec::new());
+        let ending =
+            if objection.unless_derived { Ending::RefuseUnlessDerived(refusal) } else { Ending::Refuse(refusal) };
+        sequencer.draft.objection = Some((objection.evidence, ending));
+        sequencer.run(&mut sequences, &mut Vec::new());
+        sequences
+    }
+}
+
+/// A sequence in the making.
+#[derive(Clone)]
+struct Draft {
     rest: Vec<Literal>,
     steps: Vec<Step>,
     clause: Clause,
+    leaves: Leaves,
+    safety: Safety,
+    /// For an objection: how many of the last literals in `rest` are its evidence, and how it ends.
+    objection: Option<(usize, Ending)>,
+}
+
+struct Sequencer<'s, 'a> {
+    known: Known<'s>,
+    draft: Draft,
     oracle: &'s mut Oracle<'a>,
 }
 
-/// Orders one instance of a clause for `goal`. Its antecedents were written `written` levels deep.
-pub(super) fn sequence(
-    mut clause: Clause,
-    mut leaves: Leaves,
-    goal: &GoalKey,
-    written: usize,
-    oracle: &mut Oracle<'_>,
-) -> Sequence {
-    let (bound, mut sources) = (vars_of(&leaves.bound), HashMap::new());
-    for arg in &clause.head.args {
-        arg.visit_vars(0, &mut |var, depth| {
-            if bound.contains(&var) {
-                sources.insert(var, Source::Recursion(depth));
-            }
-        });
+impl<'s, 'a> Sequencer<'s, 'a> {
+    fn new(instance: Instance<'s>, oracle: &'s mut Oracle<'a>) -> Self {
+        let Instance { mut clause, leaves, goal, written } = instance;
+        let (bound, mut sources) = (vars_of(&leaves.bound), HashMap::new());
+        for arg in &clause.head.args {
+            arg.visit_vars(0, &mut |var, depth| {
+                if bound.contains(&var) {
+                    sources.insert(var, Source::Recursion(depth));
+                }
+            });
+        }
+        let depth_limit = goal.shapes.iter().map(Shape::depth).fold(written, usize::max);
+        let is_few = oracle.context.predicates[goal.predicate].is_question
+            || bound.iter().all(|&var| clause.origin.is_parameter(var))
+                && leaves.bound.iter().all(|leaf| !leaf.is_ground());
+        let (fixed, demanded, derived) = (if is_few { bound.clone() } else { Vars::new() }, bound.clone(), Vars::new());
+        let statement = clause.origin.formula;
+        let known = Known { goal, statement, bound, fixed, demanded, derived, sources, rows: 1, is_few, depth_limit };
+        let rest = std::mem::take(&mut clause.body);
+        let draft = Draft { rest, steps: Vec::new(), clause, leaves, safety: Safety::Complete, objection: None };
+        Self { known, draft, oracle }
     }
-    let depth_limit = goal.shapes.iter().map(Shape::depth).fold(written, usize::max);
-    let is_parameter = |var: &Var| clause.origin.names.get(var.0).is_some_and(|name| name.is_negated());
-    let is_few = oracle.context.predicates[goal.predicate].is_question
-        || bound.iter().all(is_parameter) && leaves.bound.iter().all(|leaf| !leaf.is_ground());
-    let (fixed, demanded) = (if is_few { bound.clone() } else { Vars::new() }, bound.clone());
-    let known = Known { goal, bound, fixed, demanded, derived: Vars::new(), sources, rows: 1, is_few, depth_limit };
-    let rest = std::mem::take(&mut clause.body);
-    let mut sequencer = Sequencer { known, rest, steps: Vec::new(), clause, oracle };
 
-    let mut strict = true;
-    while !sequencer.rest.is_empty() {
-        if !sequencer.place_best() && !sequencer.place_ignoring(&leaves) && !sequencer.place_diagonal() {
-            strict = false;
-            if !sequencer.place_anyway() {
+    /// Adds the sequences that go on from here.
+    fn run(mut self, sequences: &mut Vec<Sequence>, listings: &mut Vec<fallback::Listing>) {
+        while !self.draft.rest.is_empty() {
+            let is_placed = self.place_best()
+                || !self.has_evidence()
+                    && (self.place_ignoring() || self.place_diagonal() || self.fall_back(sequences, listings));
+            if !is_placed {
                 break;
             }
         }
+        sequences.extend(self.finish());
     }
-    let Sequencer { known, rest, steps, clause, oracle } = sequencer;
-    if oracle.context.predicates[goal.predicate].key.name == Name::Alternatives {
-        // A row with holes says less than its instances do, so it must not answer a narrower goal.
-        strict &= leaves.free.iter().all(|leaf| leaf.is_known(&known.bound));
-        leaves.free.iter_mut().for_each(|leaf| *leaf = leaf.with_holes(&known.bound));
-    }
-    let ending = if rest.is_empty() && leaves.free.iter().all(|leaf| leaf.is_known(&known.bound)) {
-        Ending::Derive
-    } else if clause.optional {
-        Ending::Drop
-    } else {
-        let blocked = rest.iter().find(|literal| matches!(literal, Literal::Call { .. })).or(rest.first());
-        Ending::Refuse(modes::stuck(&clause, blocked, &known.bound, oracle.context.terms))
-    };
-    Sequence { strict: strict && matches!(ending, Ending::Derive), clause, leaves, steps, ending }
-}
 
-impl Sequencer<'_, '_> {
+    /// Whether this is an objection that needs no more, though more may narrow it down.
+    fn has_evidence(&self) -> bool {
+        matches!(self.draft.objection, Some((0, _)))
+    }
+
+    fn finish(self) -> Option<Sequence> {
+        let (Draft { rest, steps, clause, mut leaves, mut safety, objection }, bound) = (self.draft, &self.known.bound);
+        let has_head = |leaves: &Leaves| leaves.free.iter().all(|leaf| leaf.is_known(bound));
+        if let Some((evidence, ending)) = objection {
+            let ending = match ending {
+                Ending::RefuseUnlessDerived(refusal) if !has_head(&leaves) => Ending::Refuse(refusal),
+                ending => ending,
+            };
+            return (evidence == 0).then_some(Sequence { safety: None, clause, leaves, steps, ending });
+        }
+        if self.oracle.context.predicates[self.known.goal.predicate].key.name == Name::Alternatives
+            && !has_head(&leaves)
+        {
+            // A row with holes says less than its instances do, so it must not answer a narrower goal.
+            safety = safety.max(Safety::Partial);
+            leaves.free.iter_mut().for_each(|leaf| *leaf = leaf.with_holes(bound));
+        }
+        let (ending, least) = if rest.is_empty() && has_head(&leaves) {
+            (Ending::Derive, Safety::Complete)
+        } else if clause.optional {
+            (Ending::Drop, Safety::Partial)
+        } else {
+            let fold = rest.iter().find(|literal| fallback::counts_nothing(literal));
+            let blocked = fold.or(rest.iter().find(|literal| matches!(literal, Literal::Call { .. }))).or(rest.first());
+            (Ending::Refuse(modes::stuck(&clause, blocked, bound, self.oracle.context.terms).into()), Safety::Refused)
+        };
+        Some(Sequence { safety: Some(safety.max(least)), clause, leaves, steps, ending })
+    }
+
     fn place_best(&mut self) -> bool {
         let mut best: Option<((Rank, usize), usize, Step)> = None;
-        for position in 0..self.rest.len() {
+        for position in 0..self.draft.rest.len() {
             let Some(rank) = self.rank(position).filter(|rank| best.as_ref().is_none_or(|(other, ..)| rank < other))
             else {
                 continue;
@@ -143,21 +219,20 @@ impl Sequencer<'_, '_> {
                 }
             }
         }
-        // A last resort may round, so its answers must not stand in for those of a narrower goal.
-        best.filter(|((rank, _), ..)| *rank != Rank::LastResort)
-            .map(|(_, position, step)| self.place(position, step))
-            .is_some()
+        // A last resort may miss answers, so its own must not stand in for those of a narrower goal.
+        let too_far = if self.has_evidence() { Rank::Premature } else { Rank::LastResort };
+        best.filter(|((rank, _), ..)| *rank < too_far).map(|(_, position, step)| self.place(position, step)).is_some()
     }
 
     /// Places an atom that has infinitely many rows, but only in variables that nothing else uses.
-    fn place_ignoring(&mut self, leaves: &Leaves) -> bool {
+    fn place_ignoring(&mut self) -> bool {
         let mut uses: HashMap<Var, usize> = HashMap::new();
-        for pattern in self.rest.iter().flat_map(Literal::patterns).chain(&leaves.free) {
+        for pattern in self.draft.rest.iter().flat_map(Literal::patterns).chain(&self.draft.leaves.free) {
             pattern.visit_vars(0, &mut |var, _| *uses.entry(var).or_default() += 1);
         }
         let ignored: Vars = uses.into_iter().filter(|&(_, count)| count == 1).map(|(var, _)| var).collect();
-        let found = (0..self.rest.len()).find_map(|position| {
-            let is_atom = matches!(self.rest[position], Literal::Atom(_));
+        let found = (0..self.draft.rest.len()).find_map(|position| {
+            let is_atom = matches!(self.draft.rest[position], Literal::Atom(_));
             Some(position).zip(is_atom.then(|| self.step(position, &ignored))?.filter(|step| self.is_feasible(step)))
         });
         found.map(|(position, step)| self.place(position, step)).is_some()
@@ -165,8 +240,8 @@ impl Sequencer<'_, '_> {
 
     /// Places an atom that has infinitely many rows, but not among those that repeat an argument as it does.
     fn place_diagonal(&mut self) -> bool {
-        let found = (0..self.rest.len()).find_map(|position| {
-            let Literal::Atom(Atom { args, .. }) = &self.rest[position] else { return None };
+        let found = (0..self.draft.rest.len()).find_map(|position| {
+            let Literal::Atom(Atom { args, .. }) = &self.draft.rest[position] else { return None };
             let earlier = |at: usize| Some([args[..at].iter().position(|arg| *arg == args[at])?, at]);
             let equal: Vec<_> =
                 (0..args.len()).filter(|&at| !args[at].is_known(&self.known.bound)).filter_map(earlier).collect();
@@ -179,27 +254,12 @@ impl Sequencer<'_, '_> {
         found.map(|(position, step)| self.place(position, step)).is_some()
     }
 
-    /// Places a subgoal that may refuse or leave out some answers, or a last resort, or else lists a fold's groups from its rows.
-    fn place_anyway(&mut self) -> bool {
-        let ready = (0..self.rest.len()).filter_map(|position| Some((self.rank(position)?, position))).min();
-        if let Some((_, position)) = ready {
-            return self.step(position, &Vars::new()).map(|step| self.place(position, step)).is_some();
-        }
-        let Some(Literal::Fold { key, .. }) =
-            self.rest.iter().find(|literal| matches!(literal, Literal::Fold { .. })).cloned()
-        else {
-            return false;
-        };
-        let rows = self.widened(&key);
-        self.rest.push(Literal::Atom(rows));
-        true
-    }
-
     /// A key with fresh variables for its predicate's other arguments.
     fn widened(&mut self, key: &Atom) -> Atom {
         let mut atom = key.clone();
-        atom.args
-            .resize_with(self.oracle.context.predicates[key.relation].key.arity, || self.clause.fresh_var().into());
+        atom.args.resize_with(self.oracle.context.predicates[key.relation].key.arity, || {
+            self.draft.clause.fresh_var().into()
+        });
         atom
     }
 
@@ -217,7 +277,7 @@ impl Sequencer<'_, '_> {
 
     /// The rank of a literal that can be placed now, and its size to break ties.
     fn rank(&mut self, position: usize) -> Option<(Rank, usize)> {
-        let (literal, bound) = (&self.rest[position], &self.known.bound);
+        let (literal, bound) = (&self.draft.rest[position], &self.known.bound);
         let all_known = |args: &[Pattern]| args.iter().all(|arg| arg.is_known(bound));
         let atom = match literal {
             Literal::Call { .. } => return self.rank_call(position).map(|rank| (rank, 0)),
@@ -258,7 +318,7 @@ impl Sequencer<'_, '_> {
     }
 
     fn rank_call(&mut self, position: usize) -> Option<Rank> {
-        let literal = self.rest[position].clone();
+        let literal = self.draft.rest[position].clone();
         let Literal::Call { attached, args, .. } = &literal else { return None };
         let signature = &attached.signature;
         let mode = &signature.modes[modes::call_mode(&literal, &self.known.bound)?];
@@ -279,7 +339,7 @@ impl Sequencer<'_, '_> {
     /// Whether a harmless atom other than the one at `position` would bind a variable of `patterns`.
     fn is_bound_later(&mut self, patterns: &[Pattern], position: usize) -> bool {
         let unbound: Vars = vars_of(patterns).difference(&self.known.bound).copied().collect();
-        self.rest.iter().enumerate().any(|(other, literal)| match literal {
+        self.draft.rest.iter().enumerate().any(|(other, literal)| match literal {
             Literal::Atom(atom) if other != position => {
                 !vars_of(&atom.args).is_disjoint(&unbound) && self.oracle.is_benign(atom.relation)
             }
@@ -288,7 +348,10 @@ impl Sequencer<'_, '_> {
     }
 
     fn step(&mut self, position: usize, ignored: &Vars) -> Option<Step> {
-        let literal = self.rest[position].clone();
+        self.step_for(self.draft.rest[position].clone(), ignored)
+    }
+
+    fn step_for(&mut self, literal: Literal, ignored: &Vars) -> Option<Step> {
         match (&literal, literal.atom()) {
             (Literal::Call { attached, args, denied, .. }, _) if attached.signature.is_tabled() => {
                 let mode = &attached.signature.modes[modes::call_mode(&literal, &self.known.bound)?];
@@ -307,7 +370,17 @@ impl Sequencer<'_, '_> {
     }
 
     fn place(&mut self, position: usize, step: Step) {
-        let literal = self.rest.remove(position);
+        if let Some((evidence, _)) = &mut self.draft.objection
+            && position + *evidence >= self.draft.rest.len()
+        {
+            *evidence -= 1;
+        }
+        self.draft.rest.remove(position);
+        self.take_step(step);
+    }
+
+    fn take_step(&mut self, step: Step) {
+        let literal = step.literal().clone();
         let (vars, known) = (literal.vars(), &mut self.known);
         let given: Vec<Var> = vars.intersection(&known.bound).copied().collect();
         let from_settled = given.iter().all(|var| known.sources.get(var) == Some(&Source::Settled));
@@ -319,7 +392,8 @@ impl Sequencer<'_, '_> {
         {
             known.rows = known.rows.max(traits.facts);
         }
-        known.is_few &= self.steps.is_empty() && given.is_empty() && matches!(step, Step::Direct(Literal::Atom(_)));
+        known.is_few &=
+            self.draft.steps.is_empty() && given.is_empty() && matches!(step, Step::Direct(Literal::Atom(_)));
         if matches!(step, Step::Derived(..)) {
             known.derived.extend(vars.difference(&known.bound));
         }
@@ -341,6 +415,6 @@ impl Sequencer<'_, '_> {
                 }
             });
         }
-        self.steps.push(step);
+        self.draft.steps.push(step);
     }
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::clause::Clause;
 use super::pattern::{MOST_UNORDERED, Pattern, Substitution, Var};
+use super::unify::unify;
 use crate::term::{Form, TermId, Terms};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -193,27 +194,10 @@ pub(super) fn specialize(clause: &Clause, shapes: &[Shape], terms: &Terms) -> Ve
 
 /// An instance of `clause` that gives all its rows in which these pairs of arguments are `equal`, if it has any.
 pub(super) fn diagonal<'c>(clause: &'c Clause, equal: &[[usize; 2]], terms: &Terms) -> Option<Cow<'c, Clause>> {
-    let mut pending: Vec<[Pattern; 2]> = equal.iter().map(|pair| pair.map(|at| clause.head.args[at].clone())).collect();
-    let (mut substitution, mut instance) = (Substitution::new(), Cow::Borrowed(clause));
-    while let Some(pair) = pending.pop() {
-        match pair.map(|pattern| pattern.substituted(&substitution)) {
-            [left, right] if left == right => {}
-            [Pattern::Var(var, negated), other] | [other, Pattern::Var(var, negated)] => {
-                other.all_vars(&|inner| inner != var).then_some(())?;
-                substitution.insert(var, other.negated_if(negated));
-            }
-            [left, right] => {
-                let ((form, parts, negated), other) = (left.opened(terms)?, right.opened(terms)?);
-                // Members with no order can be paired in several ways, so those rows are left to be filtered.
-                if !form.is_unordered() {
-                    ((form, parts.len(), negated) == (other.0, other.1.len(), other.2)).then_some(())?;
-                    pending.extend(parts.into_iter().zip(other.1).map(<[_; 2]>::from));
-                }
-            }
-        }
-    }
-    if !substitution.is_empty() {
-        instance.to_mut().patterns_mut().for_each(|pattern| *pattern = pattern.substituted(&substitution));
+    let pairs = equal.iter().map(|pair| pair.map(|at| clause.head.args[at].clone()));
+    let (unifier, mut instance) = (unify(pairs.collect(), terms)?, Cow::Borrowed(clause));
+    if !unifier.substitution.is_empty() {
+        instance.to_mut().substitute(&unifier.substitution);
     }
     Some(instance)
 }

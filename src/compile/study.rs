@@ -3,19 +3,37 @@
 //! A goal is feasible if each clause can bind all that it needs, given feasible subgoals. Recursion
 //! makes that a greatest fixpoint: a goal counts as feasible until one of its clauses says otherwise.
 
+use std::collections::BTreeSet;
+
 use hashbrown::{HashMap, HashSet};
 
-use super::analysis::{Analysis, Component};
-use super::clause::Literal;
+use super::analysis::Analysis;
+use super::clause::{Clause, Literal};
+use super::objection::{Scene, objections};
 use super::plan::Statistics;
 use super::predicate::{PredicateId, Predicates};
 use super::retract::Withdrawn;
-use super::sequence::{Sequence, sequence};
+use super::sequence::{Instance, Sequence};
 use super::shape::{Shape, diagonal, specialize};
-use crate::term::Terms;
+use crate::term::{TermId, Terms};
 
-/// The recursions that are evaluated in the other direction than they would be by default.
-pub(crate) type Strategy = HashSet<Component>;
+/// The statements that recurse in the other direction than they would by default.
+pub(crate) type Strategy = BTreeSet<TermId>;
+
+/// How far a goal's answers can be trusted to be all of them, best first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Safety {
+    #[default]
+    Complete,
+    /// A procedure's last resort finds some of them.
+    Inverted,
+    /// Some are left out, such as a fold's groups that have no rows.
+    Partial,
+    /// Some clause is an error if it ever fires, and the others give what they should.
+    Doubtful,
+    /// Every clause is.
+    Refused,
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
@@ -52,9 +70,9 @@ impl GoalKey {
 
 #[derive(Default)]
 struct Study {
-    infeasible: bool,
+    safety: Safety,
     sequences: Vec<Sequence>,
-    /// The goals whose sequences rest on this one being feasible.
+    /// The goals whose sequences rest on this one's safety.
     dependents: Vec<GoalKey>,
 }
 
@@ -74,11 +92,15 @@ pub(super) struct Oracle<'a> {
 
 impl Oracle<'_> {
     pub fn is_feasible(&mut self, key: &GoalKey) -> bool {
-        let feasible = self.studies.get(key).is_none_or(|study| !study.infeasible);
-        if feasible && !self.trusted.contains(key) {
+        self.studies.get(key).is_none_or(|study| study.safety == Safety::Complete)
+            && self.safety(key) == Safety::Complete
+    }
+
+    pub fn safety(&mut self, key: &GoalKey) -> Safety {
+        if !self.trusted.contains(key) {
             self.trusted.insert(key.clone());
         }
-        feasible
+        self.studies.get(key).map_or(Safety::Complete, |study| study.safety)
     }
 
     /// Whether all of a predicate can be derived, at a cost that the facts bound.
@@ -90,7 +112,7 @@ impl Oracle<'_> {
 impl Studies {
     pub fn is_feasible(&mut self, key: &GoalKey, context: Context<'_>) -> bool {
         self.settle(key, context);
-        !self.studies[key].infeasible
+        self.studies[key].safety == Safety::Complete
     }
 
     pub fn is_benign(&mut self, predicate: PredicateId, context: Context<'_>) -> bool {
@@ -134,9 +156,10 @@ impl Studies {
                 });
                 study.dependents.push(key.clone());
             }
+            let safety = safety_of(&sequences, context.predicates[key.predicate].facts > 0);
             let study = self.studies.entry(key).or_default();
-            if sequences.iter().any(|sequence| !sequence.strict) {
-                study.infeasible = true;
+            if safety > study.safety {
+                study.safety = safety;
                 next.append(&mut study.dependents);
             }
             study.sequences = sequences;
@@ -145,20 +168,28 @@ impl Studies {
     }
 }
 
+fn safety_of(sequences: &[Sequence], has_facts: bool) -> Safety {
+    let each = sequences.iter().filter_map(|sequence| sequence.safety);
+    match each.clone().max().unwrap_or_default() {
+        Safety::Refused if has_facts || each.min() < Some(Safety::Refused) => Safety::Doubtful,
+        worst => worst,
+    }
+}
+
 fn sequences_of(key: &GoalKey, oracle: &mut Oracle<'_>) -> Vec<Sequence> {
-    let Context { predicates, terms, .. } = oracle.context;
-    let is_void = |literal: &Literal| match literal {
-        Literal::Atom(atom) | Literal::Tally { key: atom, .. } => predicates[atom.relation].is_empty(),
-        _ => false,
-    };
-    let mut sequences = Vec::new();
-    for clause in predicates.clauses_for(key, oracle.analysis).iter().filter(|clause| !clause.body.iter().any(is_void))
-    {
+    let (Context { predicates, terms, .. }, analysis) = (oracle.context, oracle.analysis);
+    let instances = |clause: &Clause| {
         let written = clause.body.iter().flat_map(Literal::patterns).map(|pattern| pattern.depth()).max().unwrap_or(0);
-        let Some(clause) = diagonal(clause, &key.equal, terms) else { continue };
-        for (instance, leaves) in specialize(&clause, &key.shapes, terms) {
-            sequences.push(sequence(instance, leaves, key, written, oracle));
-        }
+        let clause = diagonal(clause, &key.equal, terms).filter(|clause| !predicates.never_fires(clause));
+        let instances = clause.map_or(Vec::new(), |clause| specialize(&clause, &key.shapes, terms));
+        instances.into_iter().map(move |(clause, leaves)| Instance { clause, leaves, goal: key, written })
+    };
+    let (clauses, mut sequences) = (predicates.clauses_for(key, analysis), Vec::new());
+    for instance in clauses.iter().flat_map(instances) {
+        sequences.extend(instance.sequences(oracle));
+    }
+    for objection in objections(&clauses, Scene { predicates, analysis, terms }) {
+        sequences.extend(instances(&objection.clause).flat_map(|instance| instance.objecting(&objection, oracle)));
     }
     sequences
 }

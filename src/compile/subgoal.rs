@@ -7,11 +7,11 @@
 
 use hashbrown::HashMap;
 
-use super::analysis::Component;
 use super::clause::Atom;
 use super::pattern::{Pattern, Var, Vars};
 use super::shape::{Classify, Leaves, Shape};
 use super::study::{GoalKey, Oracle};
+use crate::term::TermId;
 
 /// How deep a goal's shape follows an argument, outside a recursion.
 const MOST_DEPTH: usize = 8;
@@ -22,7 +22,8 @@ const WORTH_DEMANDING: usize = 8;
 pub(super) struct Subgoal {
     pub key: GoalKey,
     pub leaves: Leaves,
-    pub gamble: Option<Component>,
+    /// The statement whose direction this is a guess at.
+    pub gamble: Option<TermId>,
     /// Whether only a few values will be demanded.
     pub rare: bool,
 }
@@ -39,8 +40,10 @@ pub(super) enum Source {
 }
 
 /// What is known at one point of a clause.
+#[derive(Clone)]
 pub(super) struct Known<'k> {
     pub goal: &'k GoalKey,
+    pub statement: TermId,
     pub bound: Vars,
     /// The variables that stand for a question's constants, those that come with the demand, and
     /// those that derived rows have bound.
@@ -105,8 +108,8 @@ impl Known<'_> {
             } else if benign {
                 forwards
             } else {
-                let backwards = traits.may_fail != oracle.context.strategy.contains(&traits.component);
-                Subgoal { gamble: Some(traits.component), ..if backwards { given } else { forwards } }
+                let backwards = traits.may_fail != oracle.context.strategy.contains(&self.statement);
+                Subgoal { gamble: Some(self.statement), ..if backwards { given } else { forwards } }
             }
         } else {
             given

@@ -84,7 +84,7 @@ fn fresh(var_count: &mut usize) -> Pattern {
 }
 
 /// The variables that a body binds without a procedure's last resort.
-pub(super) fn surely_bound<R: Copy>(body: &[Literal<R>], mut bound: Vars) -> Vars {
+fn surely_bound<R: Copy>(body: &[Literal<R>], mut bound: Vars) -> Vars {
     loop {
         let before = bound.len();
         for literal in body {

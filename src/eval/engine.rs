@@ -3,6 +3,7 @@
 mod changes;
 mod effort;
 mod traffic;
+mod turns;
 
 use std::sync::Arc;
 
@@ -34,7 +35,7 @@ pub(crate) struct Engine {
     /// The last question that knew all of a predicate's arguments, and how it was looked up.
     last_tests: HashMap<PredicateId, (Vec<TermId>, Traffic)>,
     schedules: HashMap<GoalId, Arc<Schedule>>,
-    /// For each higher-order template, how many values it has been given.
+    /// For each template's domain, how many rows its table had gained when the template was last copied.
     domains: HashMap<PredicateId, usize>,
 }
 
@@ -154,9 +155,10 @@ impl Engine {
                     && self.can_list(domain, program, terms)
                     && let Ok(found) = self.solve_first_order(domain, &[None], None, program, terms)
                 {
-                    let (count, seen) = (found.count(), found.engine.domains.get(&domain).copied());
-                    values = Some(if seen == Some(count) { Vec::new() } else { found.rows()? });
-                    self.domains.insert(domain, count);
+                    let gained = found.engine.fixpoint.tables[found.lookup.answers].gained();
+                    let is_copied = found.engine.domains.get(&domain) == Some(&gained);
+                    values = Some(if is_copied { Vec::new() } else { found.rows()? });
+                    self.domains.insert(domain, gained);
                 }
                 is_complete &= !program.instantiate(template, values.as_deref(), terms)?;
             }
@@ -209,6 +211,12 @@ impl Engine {
             .into_iter()
             .for_each(|table| table.index(0).collect(prefix, &mut cells));
         cells
+    }
+
+    /// The test of whether a row is one of a predicate's stored facts.
+    pub fn stored(&self, predicate: PredicateId) -> impl Fn(&[TermId]) -> bool + Sync {
+        let table = self.fixpoint.tables.facts.get(predicate.0);
+        move |row| table.is_some_and(|table| table.index(0).contains(row))
     }
 
     /// An engine that shares the stored facts, and has derived nothing.

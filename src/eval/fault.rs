@@ -11,11 +11,13 @@ pub(crate) struct Fault {
     pub cited: Vec<(String, Vec<Argument>)>,
     /// It is no fault, and only unwinds a run that has used up its allowance.
     pub(super) is_cut: bool,
+    /// It is for too many rows in all, whichever rule made the last.
+    pub(super) is_for_room: bool,
 }
 
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
-        Self { error, cited: Vec::new(), is_cut: false }
+        Self { error, cited: Vec::new(), is_cut: false, is_for_room: false }
     }
 }
 
@@ -35,25 +37,17 @@ impl Fault {
             format!("{}({}) failed: {}", Value::from(&attached.signature.name), arguments.join(","), details.message);
         let error = if details.kind == ErrorKind::Limit { Error::limit(message) } else { Error::input(message) };
         let error = details.sites.into_iter().fold(error, |error, site| error.at(site, ""));
-        Self { error: details.hint.into_iter().fold(error, Error::with_hint), cited: details.cited, is_cut: false }
+        Self { cited: details.cited, ..details.hint.into_iter().fold(error, Error::with_hint).into() }
     }
 
     pub(super) fn too_many_facts(most: usize) -> Self {
         let message = format!("there are more derived facts than the limit of {most}");
-        Error::limit(message).with_hint(raising("derived_facts")).into()
+        Self { is_for_room: true, ..Error::limit(message).with_hint(raising("derived_facts")).into() }
     }
 
-    /// Points at a rule, and says of a limit that the rule was growing.
-    pub(super) fn growing_at(self, site: Option<&Site>) -> Self {
-        match site {
-            Some(site) if self.error.kind() == ErrorKind::Limit && self.error.diagnostic().sites.is_empty() => {
-                Self { error: self.error.at(site.clone(), "this rule was growing"), ..self }
-            }
-            _ => self.or_at(site),
-        }
-    }
-
-    pub(super) fn or_at(self, site: Option<&Site>) -> Self {
+    /// Points at the rule that was running. A limit may be another rule's doing, and gets its place later.
+    pub(super) fn in_rule(self, site: Option<&Site>) -> Self {
+        let site = site.filter(|_| self.error.kind() != ErrorKind::Limit);
         Self { error: site.into_iter().fold(self.error, Error::or_at), ..self }
     }
 }

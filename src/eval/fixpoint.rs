@@ -8,6 +8,7 @@ use std::time::Instant;
 
 use hashbrown::HashSet;
 
+use super::blame::{Growth, Output};
 use super::definitions::Consulted;
 use super::fault::Fault;
 use super::revision::Revision;
@@ -15,8 +16,8 @@ use super::runner::{Plans, Rows, Run, Runner};
 use super::service::{Calls, REQUESTS, Wave};
 use super::settled::Settled;
 use super::storage::{PARALLEL_ROWS, Table, Tables};
-use crate::compile::{Component, Goals, Head, Literal, Node, PredicateId, Predicates, Program, Stage, TableId};
-use crate::diagnostic::{Error, ErrorKind};
+use crate::compile::{Goals, Head, Literal, Node, PredicateId, Predicates, Program, Stage, TableId};
+use crate::diagnostic::Error;
 use crate::limits::ROUNDS_PER_FACT;
 use crate::term::{TermId, Terms};
 
@@ -26,6 +27,9 @@ const INBOX_CELLS: usize = 4096;
 
 /// The watch is checked once in this many rounds.
 const CHECKED_ROUNDS: usize = 64;
+
+/// And the kept tables once in this many.
+const CYCLE_ROUNDS: usize = 7;
 
 /// The tables that have rows on offer, or rows from the last round.
 #[derive(Default)]
@@ -66,6 +70,7 @@ pub(super) struct RuleState {
     /// revision, it also has the changed rows of complete tables and, past the body, heads to check.
     pub inbox: Option<Inbox>,
     pub has_run: bool,
+    pub output: Output,
     is_running: bool,
 }
 
@@ -83,8 +88,8 @@ pub(super) enum Halt {
     Fault(Fault),
     /// This service needs new kinds of read, which changes the schedule.
     Unprepared(usize),
-    /// This gamble has used up its rounds.
-    OutOfRounds(Component),
+    /// The stage's gambles have used up their turn.
+    OutOfTurn,
     /// Rows were taken out, which the rules of earlier stages may have to give again.
     Revised,
     /// Repairing what was derived would cost more than starting afresh.
@@ -111,8 +116,7 @@ pub(super) struct Fixpoint {
     pub derived_rows: usize,
     pub derived_values: usize,
     pub discarded_rules: usize,
-    /// The rule that last made rows, which a limit is blamed on.
-    growing: Option<usize>,
+    pub growth: Growth,
     /// Whether the runner's allowance has cut a rule short in this run of a stage.
     pub is_cut: bool,
     pub rules: Vec<RuleState>,
@@ -155,7 +159,8 @@ impl Fixpoint {
             if let Head::Table(head) = &rule.head {
                 self.tables[head.relation].writers.push(number);
             }
-            self.rules.push(RuleState { plans: Plans::new(rule), inbox: None, has_run: false, is_running: false });
+            let (plans, output) = (Plans::new(rule), Output::default());
+            self.rules.push(RuleState { plans, inbox: None, has_run: false, output, is_running: false });
         }
         for (number, service) in self.goals.services.iter().enumerate().skip(self.services.len()) {
             self.tables[service.requests].readers.push((Node::Service(number), REQUESTS));
@@ -167,17 +172,16 @@ impl Fixpoint {
     /// If not, the next run goes on from there.
     pub fn run(&mut self, stage: &Stage, rounds: usize, program: &Program, terms: &mut Terms) -> Result<bool, Halt> {
         stage.eager.iter().for_each(|&rule| self.rules[rule].is_running = true);
-        let result = self.run_rounds(stage, rounds, program, terms);
+        self.growth.start = self.growth.round;
+        let result = self.run_rounds(stage, rounds, program, terms).map_err(|halt| match halt {
+            Halt::Fault(fault) => self.blame(fault, program, terms).into(),
+            other => other,
+        });
         stage.eager.iter().for_each(|&rule| self.rules[rule].is_running = false);
         if matches!(result, Ok(false)) {
             self.deliver_all(terms);
         }
-        result.map_err(|halt| match halt {
-            Halt::Fault(fault) if fault.error.kind() == ErrorKind::Limit => {
-                fault.growing_at(self.growing.and_then(|rule| self.goals.program.rules[rule].site())).into()
-            }
-            other => other,
-        })
+        result
     }
 
     fn run_rounds(&mut self, stage: &Stage, rounds: usize, program: &Program, terms: &mut Terms) -> Result<bool, Halt> {
@@ -190,6 +194,9 @@ impl Fixpoint {
             while self.round(terms)? {
                 done += 1;
                 self.check_limits(done)?;
+                if self.growth.round.is_multiple_of(CYCLE_ROUNDS) {
+                    self.look_for_cycles(terms)?;
+                }
                 self.is_cut |=
                     self.runner.allowance.is_some_and(|allowance| self.derived_rows - rows_before > allowance);
                 if done == rounds || self.is_cut {
@@ -259,7 +266,8 @@ impl Fixpoint {
     }
 
     /// Ends a round and starts the next. Returns whether any table had new rows.
-    fn round(&mut self, terms: &mut Terms) -> Result<bool, Fault> {
+    pub fn round(&mut self, terms: &mut Terms) -> Result<bool, Fault> {
+        self.growth.round += 1;
         let mut changed = std::mem::take(&mut self.changed);
         changed.clear();
         self.touched.0.retain(|&id| {
@@ -336,13 +344,19 @@ impl Fixpoint {
             }
             _ => Run { rule: &rules.rules[number], plans: &mut state.plans, rows, sink: None },
         };
-        let (made, is_cut) = self.runner.run(rules, run, &mut self.tables, terms)?;
+        let delta =
+            rows.delta().filter(|&position| matches!(rules.rules[number].body.get(position), Some(Literal::Atom(_))));
+        let (made, is_cut) = self.runner.run(rules, run, &mut self.tables, terms).inspect_err(|_| {
+            let output = &mut self.rules[number].output;
+            (output.round, output.delta, self.growth.failed) = (self.growth.round, delta, Some(number));
+        })?;
         if is_cut {
             (self.rules[number].inbox, self.is_cut) = (None, true);
         }
         if let (Head::Table(head), 1..) = (&rules.rules[number].head, made) {
             self.touched.add(head.relation, &mut self.tables);
-            self.growing = rules.rules[number].site().map(|_| number).or(self.growing);
+            let output = &mut self.rules[number].output;
+            *output = Output { rows: output.rows + made, round: self.growth.round, delta };
             if made >= PARALLEL_ROWS {
                 let bytes = self.touched.0.iter().map(|&id| self.tables[id].prospect().0).sum();
                 self.runner.watch.check_room(bytes)?;

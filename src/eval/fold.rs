@@ -4,22 +4,22 @@ use super::matching::Store;
 use crate::diagnostic::Result;
 use crate::term::{Fold, Number, TermId};
 
-/// The fold of `values`. There is none for arithmetic on something that is not a number.
-pub(super) fn fold(
-    fold: Fold,
-    values: impl ExactSizeIterator<Item = TermId>,
-    store: &mut Store<'_>,
-) -> Result<Option<TermId>> {
-    let (count, terms) = (Number::from(values.len()), store.terms());
-    let values = values.map(|id| terms.get(id));
+/// The fold of those `values` that are not missing. There is none for arithmetic on something that is not a number.
+pub(super) fn fold(fold: Fold, values: impl Iterator<Item = TermId>, store: &mut Store<'_>) -> Result<Option<TermId>> {
+    let terms = store.terms();
+    let values = values.map(|id| terms.get(id)).filter(|value| !value.is_missing());
     let mut total = match fold {
-        Fold::Count => return store.number(count),
+        Fold::Count => {
+            let count = values.count();
+            return store.number(count.into());
+        }
         Fold::Min => return Ok(values.min().map(|term| term.id())),
         Fold::Max => return Ok(values.max().map(|term| term.id())),
         Fold::Product => Number::ONE,
         Fold::Sum | Fold::Mean => Number::ZERO,
     };
     let Some(mut numbers) = values.map(|term| term.as_number()).collect::<Option<Vec<_>>>() else { return Ok(None) };
+    let count = Number::from(numbers.len());
     if fold == Fold::Product && numbers.contains(&Number::ZERO) {
         numbers = vec![Number::ZERO];
     }

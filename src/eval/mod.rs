@@ -1,6 +1,8 @@
 //! The semi-naive fixpoint, over rows that datafrog holds.
 
+mod blame;
 mod channel;
+mod cycle;
 mod definitions;
 mod discard;
 mod engine;

@@ -3,6 +3,7 @@
 //! Each step fills a small buffer and hands it on when it is full, so memory stays bounded however
 //! many rows a join has, and a table's row type is dispatched on once for each chunk.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use hashbrown::HashMap;
@@ -13,8 +14,9 @@ use super::invoke;
 use super::matching::{Store, matches, value};
 use super::repeats::Repeats;
 use super::storage::{Range, Table, Tables};
+use crate::compile::Refusal;
 use crate::compile::plan::{Action, Invoke, Operand, Plan, Probe, Step};
-use crate::diagnostic::{Diagnostic, Error};
+use crate::diagnostic::Diagnostic;
 use crate::limits::with_stack;
 use crate::procedure::{Cache, Outcome, Stop};
 use crate::term::{Fold, TermId};
@@ -34,7 +36,7 @@ const REMEMBERED_FOLD: usize = 16;
 #[derive(Clone, Copy)]
 pub(super) enum Sink<'a> {
     Table(&'a Table),
-    Refusal(&'a Error),
+    Refusal(&'a Refusal),
 }
 
 /// One step's buffers, which are kept from round to round.
@@ -189,7 +191,11 @@ impl Pipeline<'_> {
                     return Err(Fault::cut());
                 }
             }
-            Sink::Refusal(error) => return Err(error.clone().into()),
+            Sink::Refusal(refusal) => {
+                let witness: Vec<_> =
+                    output[..step.output.len()].iter().map(|&id| self.store.terms().get(id)).collect();
+                return Err(refusal.error(&witness).into());
+            }
         }
         output.clear();
         Ok(())
@@ -256,6 +262,7 @@ impl Pipeline<'_> {
                     Err(_) if guards.iter().any(|guard| self.call(guard, own).is_ok_and(|passes| passes == 0)) => 0,
                     result => result?,
                 };
+                let instances = if call.is_last_resort() { self.confirm(call, own)? } else { instances };
                 for instance in 0..instances {
                     own.slots[width..].copy_from_slice(&own.cells[instance * call.args.len()..][..call.args.len()]);
                     emit(step, &own.slots, &mut own.output);
@@ -301,6 +308,22 @@ impl Pipeline<'_> {
             return Ok(usize::from(is_false));
         }
         Ok(instances)
+    }
+
+    /// Keeps those of the instances in `cells` that hold when they are asked, and returns their number.
+    /// An inverse that rounds gives some that don't.
+    fn confirm(&mut self, call: &Invoke, own: &mut Buffers) -> Result<usize, Fault> {
+        let (signature, candidates) = (&call.attached.signature, own.cells.clone());
+        let (mode, mut confirmed) = (signature.mode_for(|_| true).unwrap_or(call.mode), Vec::new());
+        for instance in candidates.chunks_exact(call.args.len()) {
+            let args = instance.iter().copied().map(Operand::Const).collect();
+            let test = Invoke { attached: Arc::clone(&call.attached), mode, args, denied: false };
+            if self.call(&test, own)? > 0 {
+                confirmed.extend(instance);
+            }
+        }
+        own.cells = confirmed;
+        Ok(own.cells.len() / call.args.len())
     }
 
     fn fold(&mut self, probe: &Probe, kind: Fold, own: &mut Buffers) -> Result<Option<TermId>, Fault> {

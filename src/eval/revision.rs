@@ -108,10 +108,8 @@ impl Doubts {
     fn next(&mut self, tables: &Tables) -> Option<(TableId, Vec<TermId>)> {
         let id = *self.fresh.iter().next()?;
         self.fresh.remove(&id);
-        let ((doubted, all), mut cells) = (self.rows.get_mut(&id)?, Vec::new());
-        doubted.advance();
-        let (batch, rows) = doubted.recent();
-        doubted.index(0).unpack(batch, 0..rows, &mut cells);
+        let (doubted, all) = self.rows.get_mut(&id)?;
+        let cells = doubted.take_new_rows();
         let present = cells.chunks_exact(doubted.width()).filter(|row| tables[id].index(0).contains(row));
         let cells: Vec<TermId> = present.flatten().copied().collect();
         all.extend(&cells);

@@ -35,6 +35,16 @@ pub(super) enum Rows<'a> {
     Foreign(usize, &'a [TermId]),
 }
 
+impl Rows<'_> {
+    /// The position of the atom that they are for.
+    pub fn delta(self) -> Option<usize> {
+        match self {
+            Self::All => None,
+            Self::Recent(position) | Self::Listed(position, _) | Self::Foreign(position, _) => Some(position),
+        }
+    }
+}
+
 /// A rule's plans, by the position of their source atom. The last is for all rows.
 pub(super) struct Plans(Vec<Option<(Plan, u32)>>);
 
@@ -81,10 +91,7 @@ impl Runner {
         terms: &mut Terms,
     ) -> Result<(usize, bool), Fault> {
         let Run { rule, plans, rows, sink } = run;
-        let delta = match rows {
-            Rows::All => None,
-            Rows::Recent(position) | Rows::Listed(position, _) | Rows::Foreign(position, _) => Some(position),
-        };
+        let delta = rows.delta();
         let (mut magnitude, mut sources) = (0, 1);
         for (position, literal) in rule.body.iter().enumerate() {
             let Literal::Atom(atom) = literal else { continue };
@@ -105,11 +112,11 @@ impl Runner {
             // Planning may sort a table into another order.
             let sizes = rule.body.iter().filter_map(Literal::atom).map(|atom| &tables[atom.relation]);
             let bytes = sizes.map(|table| 2 * table.bytes(table.len())).max().unwrap_or(0);
-            self.watch.check_room(bytes).map_err(|error| Fault::from(error).growing_at(rule.site()))?;
+            self.watch.check_room(bytes)?;
         }
         let (plan, _) = slot.get_or_insert_with(|| (plan(rule, delta, sources, tables), magnitude));
         let mut report =
-            self.run_plan(rule, plan, rows, sink, tables, terms).map_err(|fault| fault.growing_at(rule.site()))?;
+            self.run_plan(rule, plan, rows, sink, tables, terms).map_err(|fault| fault.in_rule(rule.site()))?;
         self.notes.append(&mut report.notes);
         if let (Some(profiler), Some(started)) = (&mut self.profiler, started) {
             let description = is_new.then(|| rules.describe(rule, plan, delta.is_some(), terms));
@@ -158,7 +165,7 @@ impl Runner {
         let (tables, cache) = (&*tables, &self.cache);
         let sink = match &rule.head {
             Head::Table(head) => Sink::Table(sink.unwrap_or(&tables[head.relation])),
-            Head::Refusal(error) => Sink::Refusal(error),
+            Head::Refusal(refusal) => Sink::Refusal(refusal),
         };
         let source = plan.source.map(|source| tables[source].index(0));
         let batches = match (source, rows) {

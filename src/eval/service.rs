@@ -206,6 +206,15 @@ impl Calls {
             profiler.procedure_ran(attached, batch.len(), started.elapsed());
         }
         for (((&call, result), outcome), &mode) in batch.iter().zip(results).zip(&mut outcomes).zip(&modes) {
+            // Whatever a call makes of a read that had to wait, it has not seen all that it asked for.
+            let result = if outcome.has_waited(stalled) {
+                if result.is_ok() {
+                    wave.runner.cache.clear();
+                }
+                Err(Stop::Waiting)
+            } else {
+                result
+            };
             self.record(call, mode, result, outcome, wave)?;
         }
         (self.masked, self.modes, self.outcomes) = (masked, modes, outcomes);

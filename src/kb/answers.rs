@@ -157,10 +157,15 @@ fn sorted(
         watch.check()?;
         keys.extend(cells.iter().map(|id| ranks[id]));
     }
+    // A missing value comes last, in either direction.
+    let missing = terms.find_text("").and_then(|id| ranks.get(&id).copied());
     let mut rows: Vec<usize> = (0..instances.count).collect();
     watch.sort_by_key(&mut rows, &|&row| {
         let key = &keys[row * width..][..width];
-        (by.map(|(column, descending)| if descending { !key[column] } else { key[column] }), key)
+        let first = |(column, descending): (usize, bool)| {
+            (Some(key[column]) == missing, if descending { !key[column] } else { key[column] })
+        };
+        (by.map(first), key)
     })?;
     Ok(rows)
 }

@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 use super::answers::{Instances, Ranking};
 use super::{Answers, KnowledgeBase, Outcome};
 use crate::compile::Query;
-use crate::diagnostic::{Diagnostic, Error, Result, Severity, Site, Source};
+use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, Severity, Site, Source};
 use crate::eval::{Fault, Found};
 use crate::syntax::{self, Asking, Formula, Question, StopAt};
 use crate::term::{TermId, Value};
@@ -58,14 +58,26 @@ impl KnowledgeBase {
     pub fn count(&mut self, question: &str) -> Result<usize> {
         let source = Source::new("<question>", question);
         let asked = self.asked(&syntax::question(&source, self.limits())?.formula, &source, &[])?;
-        self.limited(|kb| kb.solve(&asked, true, false, None, |found, _| found.count()))
+        self.limited(|kb| kb.count_true(&asked))
+    }
+
+    fn count_true(&mut self, asked: &Asked) -> Result<usize> {
+        let count = self.solve(asked, true, false, None, |found, _| found.count())?;
+        // The true instances are listed only if a false one could be among them.
+        if count > 0
+            && let Some(false_ones) = self.unasked_side(asked, false)?.filter(|side| side.count > 0)
+        {
+            let (true_ones, variables) = self.side(asked, true, false, None)?;
+            self.warn_of_conflicts(asked, &variables, &[true_ones, false_ones], [true; 2])?;
+        }
+        Ok(count)
     }
 
     /// Answers a question in a rule file.
     pub(super) fn outcome(&mut self, question: &Question<'_>, source: &Arc<Source>) -> Result<Outcome> {
         let asked = self.asked(&question.formula, source, &[])?;
         if question.kind == Asking::Count {
-            return self.solve(&asked, true, false, None, |found, _| Outcome::Count(found.count()));
+            return self.count_true(&asked).map(Outcome::Count);
         }
         let answers = self.answers(&asked, question, source)?;
         let as_bindings = matches!(question.kind, Asking::TrueBindings | Asking::FalseBindings);
@@ -147,8 +159,25 @@ impl KnowledgeBase {
             by: by.transpose()?,
             most: enough.map(|most| most.into_iter().chain(question.limit.map(size)).min()),
         };
+        self.check_ranking(ranking, &sides, variables.len()).map_err(|error| error.or_at(&asked.site))?;
         self.warn_of_conflicts(asked, &variables, &sides, enough.map(|most| most != Some(0)))?;
         self.present(asked.formula, &variables, sides, ranking, &asked.site)
+    }
+
+    /// Refuses to pick the first few by a column of numbers in which some text could belong anywhere.
+    fn check_ranking(&self, ranking: Ranking, sides: &[Instances; 2], width: usize) -> Result<()> {
+        let flaws = &self.program.predicates.flaws;
+        let Some((column, _)) = ranking.by.filter(|_| flaws.has_strays()) else { return Ok(()) };
+        for (side, most) in sides.iter().zip(ranking.most) {
+            let values = || side.rows(width).map(|row| self.terms.get(row[column]));
+            if most.is_some_and(|most| most < side.count)
+                && values().any(|value| value.as_number().is_some())
+                && let Some((word, stray)) = values().find_map(|value| Some((value, flaws.stray(value.id())?)))
+            {
+                return Err(stray.error(word, "`order-by`"));
+            }
+        }
+        Ok(())
     }
 
     /// Derives a question's true or false instances, and has `read` look at them.
@@ -170,7 +199,17 @@ impl KnowledgeBase {
                 let mut proved = self.supposing([formula], site)?;
                 self.within(&mut proved, |kb| kb.evaluate(site, attempt))
             }
-            _ => self.evaluate(site, attempt),
+            _ => {
+                let had_copies = self.program.has_copies();
+                match self.evaluate(site, attempt) {
+                    // A rule's copy for a predicate that its variable no longer takes may be all that is at fault.
+                    Err(error) if had_copies && error.kind() == ErrorKind::Input => {
+                        self.program.lower_again(&mut self.terms)?;
+                        self.evaluate(site, attempt)
+                    }
+                    result => result,
+                }
+            }
         }
     }
 

@@ -150,6 +150,16 @@ impl KnowledgeBase {
         Ok(Contradictions { count, first })
     }
 
+    /// The true or the false instances of an atom that was asked only for the others, if deriving them is harmless.
+    pub(super) fn unasked_side(&mut self, asked: &Asked, holds: bool) -> Result<Option<Instances>> {
+        let key = split_atom(&self.terms, asked.formula.negated_if(!holds)).0;
+        let defined = self.program.predicates.find(key).filter(|&id| !self.program.predicates[id].is_empty());
+        if !defined.is_some_and(|id| self.engine.is_benign(id, &self.program, &self.terms)) {
+            return Ok(None);
+        }
+        Ok(Some(self.side(asked, holds, true, None)?.0))
+    }
+
     /// Warns of the instances that are on both sides. A side that was not asked for is derived if that is harmless.
     pub(super) fn warn_of_conflicts(
         &mut self,
@@ -163,14 +173,10 @@ impl KnowledgeBase {
             return Ok(());
         }
         let mut derived = None;
-        if let Some(unasked) = was_asked.iter().position(|&was_asked| !was_asked) {
-            let key = split_atom(&self.terms, asked.formula.negated_if(unasked == 1)).0;
-            let other = self.program.predicates.find(key).filter(|&other| !self.program.predicates[other].is_empty());
-            if sides[1 - unasked].count > 0
-                && other.is_some_and(|other| self.engine.is_benign(other, &self.program, &self.terms))
-            {
-                derived = Some((self.side(asked, unasked == 0, true, None)?.0, &sides[1 - unasked]));
-            }
+        if let Some(unasked) = was_asked.iter().position(|&was_asked| !was_asked)
+            && sides[1 - unasked].count > 0
+        {
+            derived = self.unasked_side(asked, unasked == 0)?.map(|side| (side, &sides[1 - unasked]));
         }
         let (one, other) = derived.as_ref().map_or((&sides[0], &sides[1]), |(other, own)| (other, own));
         if one.count == 0 || other.count == 0 {

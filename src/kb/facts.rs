@@ -4,10 +4,10 @@ use std::path::Path;
 use std::time::Instant;
 
 use super::KnowledgeBase;
-use crate::compile::{Key, Name};
+use crate::compile::{Key, Name, Stray};
 use crate::diagnostic::{Error, Result, Site};
 use crate::syntax::{self, LoadFacts};
-use crate::table::{Clauses, Column, Facts, read_facts, written};
+use crate::table::{self, Clauses, Column, Facts, read_facts, written};
 use crate::term::{TermId, Value};
 
 /// The watch is checked after this many rows.
@@ -55,7 +55,6 @@ fn column<'a>(column: &'a syntax::Column<'_>) -> Column<'a> {
 }
 
 /// The statement that loads the same `arity` columns after `#row`, so that equal rows stay apart.
-#[expect(dead_code, reason = "the error about equal rows will show it")]
 fn with_row_numbers(load: &LoadFacts<'_>, arity: usize) -> String {
     let named = |column: &syntax::Column<'_>| match column {
         syntax::Column::RowNumber => "#row".to_owned(),
@@ -131,7 +130,13 @@ impl KnowledgeBase {
     pub(super) fn run_load_facts(&mut self, load: &LoadFacts<'_>, folder: &Path, site: &Site) -> Result<()> {
         let columns: Option<Vec<_>> = load.columns.as_ref().map(|columns| columns.iter().map(column).collect());
         let clauses = Clauses::parse(load.clauses.iter().map(|word| &*word.text))?;
-        self.load_table(&load.predicate.text, &folder.join(&*load.path.text), columns.as_deref(), &clauses, Some(site))
+        self.load_table(
+            &load.predicate.text,
+            &folder.join(&*load.path.text),
+            columns.as_deref(),
+            &clauses,
+            Some((load, site)),
+        )
     }
 
     fn load_table(
@@ -140,10 +145,10 @@ impl KnowledgeBase {
         path: &Path,
         columns: Option<&[Column<'_>]>,
         clauses: &Clauses,
-        site: Option<&Site>,
+        statement: Option<(&LoadFacts<'_>, &Site)>,
     ) -> Result<()> {
-        let started = Instant::now();
-        let Facts { arity, cells, warnings, .. } =
+        let (started, (load, site)) = (Instant::now(), statement.unzip());
+        let Facts { arity, cells, strays, warnings } =
             self.on_pool(|kb| read_facts(path, columns, clauses, &mut kb.terms, &kb.watch))?;
         self.report(warnings);
         self.provenance.read(path);
@@ -154,7 +159,16 @@ impl KnowledgeBase {
             self.provenance.rowless.insert(predicate.to_owned());
             return Ok(());
         }
-        self.store_rows(predicate, arity, cells, site)
+        let key = Key::positive(Name::User(self.terms.text(predicate)?), arity);
+        let numbered =
+            load.map_or_else(|| "`#row` as a column of `load-facts`".to_owned(), |load| with_row_numbers(load, arity));
+        let mergers = self.mergers(key, &cells, path, &numbered, site)?;
+        self.store_rows(predicate, arity, cells, site)?;
+        mergers.into_iter().for_each(|merger| self.program.add_merger(key, merger));
+        let placed =
+            |stray: table::Stray| (stray.term, stray.argument, Stray { place: stray.place(), column: stray.column });
+        self.program.add_strays(key, strays.into_iter().map(placed).collect());
+        Ok(())
     }
 
     /// Asserts the rows in `cells`, which are positions in `values`.

@@ -6,6 +6,7 @@ mod bulk;
 mod checking;
 mod contexts;
 mod contradictions;
+mod equal_rows;
 mod expect;
 mod facts;
 mod forward;
@@ -234,7 +235,7 @@ impl KnowledgeBase {
     /// # Errors
     /// There is no room for more terms.
     pub fn clear(&mut self) -> Result<()> {
-        self.program.predicates.kept.clear();
+        (self.program.predicates.kept, self.program.predicates.flaws) = Default::default();
         (self.contexts, self.states, self.wffs) = Default::default();
         self.empty_context()
     }

@@ -96,6 +96,7 @@ impl KnowledgeBase {
             remainders.extend(self.remainder(set, removed)?.into_iter().map(|formula| (formula, site.clone())));
         }
         statements.extend(members.into_keys());
+        rows.iter().for_each(|(&predicate, cells)| self.program.forget_merged(predicate, cells));
         let mut withdrawn = self.program.retract(&statements, &mut self.terms)?;
         self.commit()?;
         rows.iter().for_each(|(&predicate, cells)| self.provenance.forget(predicate, cells));

@@ -25,12 +25,17 @@ pub trait Parameter {
     /// The type itself, borrowing from one call.
     type Passed<'a>;
 
+    /// Whether only numbers fit.
+    const IS_NUMERIC: bool = false;
+
     /// The term as this type, or `None` if it does not fit. `scratch` is empty, for text to borrow from.
     fn read<'a>(term: Term<'a>, scratch: &'a mut String) -> Option<Self::Passed<'a>>;
 }
 
 impl<T: for<'a> FromTerm<'a>> Parameter for T {
     type Passed<'a> = T;
+
+    const IS_NUMERIC: bool = <T as FromTerm<'static>>::IS_NUMERIC;
 
     #[inline]
     fn read<'a>(term: Term<'a>, _: &'a mut String) -> Option<T> {
@@ -126,9 +131,10 @@ struct Function {
 }
 
 impl Function {
-    fn new(name: &str, inputs: usize, has_output: bool, body: Box<Body>) -> Self {
-        let spelling = "+".repeat(inputs) + if has_output { "-" } else { "" };
-        Self { signature: Signature::new(name, [Mode::new(&spelling).single()]), body }
+    fn new(name: &str, are_numeric: &[bool], has_output: bool, body: Box<Body>) -> Self {
+        let spelling = "+".repeat(are_numeric.len()) + if has_output { "-" } else { "" };
+        let numeric = (0..are_numeric.len()).filter(|&position| are_numeric[position]);
+        Self { signature: Signature::new(name, [Mode::new(&spelling).single()]).numeric(numeric), body }
     }
 }
 
@@ -165,7 +171,7 @@ impl Procedure for Box<dyn Procedure> {
 }
 
 macro_rules! closures_of {
-    ($count:literal: $($kind:ident $value:ident $position:literal),*) => {
+    ($($kind:ident $value:ident $position:literal),*) => {
         // The first `Fn` bound infers the parameters' types, and the second lets them borrow from a call.
         impl<Closure, Output: Returned, $($kind: Parameter),*> IntoProcedure<fn($($kind),*) -> Output> for Closure
         where
@@ -180,19 +186,19 @@ macro_rules! closures_of {
                     let closure: &dyn for<'a> Fn($($kind::Passed<'a>),*) -> Output = &self;
                     closure($($value),*).answer(call)
                 });
-                Function::new(name, $count, Output::IS_ARGUMENT, body)
+                Function::new(name, &[$($kind::IS_NUMERIC),*], Output::IS_ARGUMENT, body)
             }
         }
     };
 }
 
-closures_of!(0:);
-closures_of!(1: A a 0);
-closures_of!(2: A a 0, B b 1);
-closures_of!(3: A a 0, B b 1, C c 2);
-closures_of!(4: A a 0, B b 1, C c 2, D d 3);
-closures_of!(5: A a 0, B b 1, C c 2, D d 3, E e 4);
-closures_of!(6: A a 0, B b 1, C c 2, D d 3, E e 4, F f 5);
+closures_of!();
+closures_of!(A a 0);
+closures_of!(A a 0, B b 1);
+closures_of!(A a 0, B b 1, C c 2);
+closures_of!(A a 0, B b 1, C c 2, D d 3);
+closures_of!(A a 0, B b 1, C c 2, D d 3, E e 4);
+closures_of!(A a 0, B b 1, C c 2, D d 3, E e 4, F f 5);
 
 #[cfg(test)]
 mod tests {

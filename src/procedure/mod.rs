@@ -30,7 +30,7 @@ pub use read::Rows;
 pub(crate) use read::{Need, Reader, Reading, Subject};
 pub(crate) use registry::{Attached, Registry};
 pub(crate) use signature::Binding;
-pub use signature::{Law, Mode, Signature};
+pub use signature::{Law, Mode, Signature, Slope};
 pub(crate) use state::States;
 pub use stop::{Failure, Stop};
 

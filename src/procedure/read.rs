@@ -71,6 +71,17 @@ pub(crate) enum Need {
     Refine(Vec<Argument>),
 }
 
+impl Outcome {
+    /// Whether any read gave [`Stop::Waiting`]. A `stalled` call is told that a value will not come.
+    pub fn has_waited(&self, stalled: bool) -> bool {
+        self.needs.iter().any(|need| match need {
+            Need::Watch { found, .. } => *found == 0 && !stalled,
+            Need::Refine(_) => false,
+            _ => true,
+        })
+    }
+}
+
 /// The true instances that a read found, in no particular order.
 #[derive(Clone)]
 pub struct Rows<'a> {

@@ -72,12 +72,7 @@ fn check(signature: &Signature) -> Result<(), String> {
             return Err("has modes of different lengths; register one procedure for each arity".to_owned());
         }
     }
-    match signature
-        .whole
-        .iter()
-        .chain(signature.ascending.iter().flat_map(|(pair, _)| pair))
-        .find(|&&position| position >= signature.arity())
-    {
+    match signature.positions().find(|&position| position >= signature.arity()) {
         Some(position) => Err(format!("names argument {position}, but has only {}, counted from 0", signature.arity())),
         None => Ok(()),
     }

@@ -59,7 +59,7 @@ impl From<&str> for Mode {
     }
 }
 
-/// A law that a procedure obeys, and that lets the engine follow a transitive rule one link at a time.
+/// A law that a procedure obeys. The first two let the engine follow a transitive rule one link at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Law {
@@ -67,6 +67,43 @@ pub enum Law {
     Inequality,
     /// Its third argument combines the first two, in a way that is commutative and associative, as a sum is.
     Accumulation,
+    /// It stays true when an argument that is only ever the lower of an [`ascending`](Signature::ascending) pair
+    /// falls, or one that is only ever the upper rises. It may then bound a `keep-min` or `keep-max` value.
+    Order,
+}
+
+/// How a procedure's last argument moves when another one grows, and the rest stay as they are.
+///
+/// In a `keep-min` or `keep-max` recursion, the kept value may pass only through arguments that have a slope.
+#[derive(Clone, Debug)]
+pub struct Slope {
+    pub(crate) rises: bool,
+    pub(crate) is_strict: bool,
+    pub(crate) factors: Vec<usize>,
+}
+
+impl Slope {
+    /// The last argument never falls.
+    pub fn rising() -> Self {
+        Self { rises: true, is_strict: false, factors: Vec::new() }
+    }
+
+    /// The last argument never rises.
+    pub fn falling() -> Self {
+        Self { rises: false, ..Self::rising() }
+    }
+
+    /// It never stays level either, so a cycle that improves a kept value once improves it for ever.
+    pub fn strictly(mut self) -> Self {
+        self.is_strict = true;
+        self
+    }
+
+    /// The slope is promised only where the argument at this position is not a negative number.
+    pub fn unless_negative(mut self, position: usize) -> Self {
+        self.factors.push(position);
+        self
+    }
 }
 
 /// A procedure's name, its modes, and what else the planner must know about it.
@@ -78,6 +115,8 @@ pub struct Signature {
     /// The positions of a lower and an upper argument, and whether the two always differ.
     pub(crate) ascending: Vec<([usize; 2], bool)>,
     pub(crate) law: Option<Law>,
+    pub(crate) slopes: Vec<(usize, Slope)>,
+    pub(crate) numeric: Vec<usize>,
     pub(crate) reads: Vec<(String, usize)>,
     pub(crate) reads_alternatives: bool,
     pub(crate) reads_any: bool,
@@ -100,6 +139,8 @@ impl Signature {
             whole: Vec::new(),
             ascending: Vec::new(),
             law: None,
+            slopes: Vec::new(),
+            numeric: Vec::new(),
             reads: Vec::new(),
             reads_alternatives: false,
             reads_any: false,
@@ -133,6 +174,19 @@ impl Signature {
     /// Promises that the procedure obeys this law.
     pub fn obeys(mut self, law: Law) -> Self {
         self.law = Some(law);
+        self
+    }
+
+    /// Promises that the last argument moves in this way when the one at `position` grows.
+    pub fn slope(mut self, position: usize, slope: Slope) -> Self {
+        self.slopes.push((position, slope));
+        self
+    }
+
+    /// Says that the arguments at these positions are used as numbers. Text that was loaded from a
+    /// column of numbers is then an error there, where an answer depends on it.
+    pub fn numeric(mut self, positions: impl IntoIterator<Item = usize>) -> Self {
+        self.numeric.extend(positions);
         self
     }
 
@@ -181,6 +235,28 @@ impl Signature {
     pub fn never_fails(mut self) -> Self {
         self.never_fails = true;
         self
+    }
+
+    /// Every position that the signature names.
+    pub(crate) fn positions(&self) -> impl Iterator<Item = usize> {
+        let pairs = self.ascending.iter().flat_map(|(pair, _)| pair);
+        let sloped = self.slopes.iter().flat_map(|(position, slope)| slope.factors.iter().chain([position]));
+        self.whole.iter().chain(&self.numeric).chain(pairs).chain(sloped).copied()
+    }
+
+    /// How the argument at `output` moves when the one at `input` grows, if that follows from the slopes.
+    pub(crate) fn slope_between(&self, input: usize, output: usize) -> Option<Slope> {
+        // Where two arguments push the last one the same way, one must fall as the other rises.
+        let push = |position: usize| match self.slopes.iter().find(|(own, _)| *own == position) {
+            None if position + 1 == self.arity() && !self.slopes.is_empty() => Some(Slope::falling().strictly()),
+            found => found.map(|(_, slope)| slope.clone()),
+        };
+        let (from, to) = (push(input)?, push(output).filter(|slope| slope.is_strict)?);
+        Some(Slope {
+            rises: from.rises != to.rises,
+            is_strict: from.is_strict,
+            factors: [from.factors, to.factors].concat(),
+        })
     }
 
     pub(crate) fn arity(&self) -> usize {

@@ -30,8 +30,6 @@ pub(crate) struct Facts {
     pub cells: Vec<TermId>,
     /// The words in columns of numbers, in the order of their lines.
     pub strays: Vec<Stray>,
-    /// Whether it is a `.facts` file.
-    pub is_verbatim: bool,
     /// Warnings, and a note if a title was passed over.
     pub warnings: Vec<Diagnostic>,
 }
@@ -124,11 +122,11 @@ fn with_numbers(
     terms: &mut Terms,
     watch: &Watch,
 ) -> Result<Facts> {
-    let (arity, is_verbatim) = (numeric.len(), source::is_verbatim(origin.path()));
+    let arity = numeric.len();
     let (mut strays, mut warnings) = (Vec::new(), Vec::new());
     if !cells.is_empty() {
         let mut numbers = Numbers { origin, cells: &mut cells, arity, numerals: &numerals, terms, watch };
         strays = numbers.read(numeric, &mut warnings)?;
     }
-    Ok(Facts { arity, cells, strays, is_verbatim, warnings })
+    Ok(Facts { arity, cells, strays, warnings })
 }

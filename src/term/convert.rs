@@ -7,14 +7,18 @@ pub trait FromTerm<'a>: Sized {
     /// What a term must be to fit, for messages: "a number".
     const EXPECTED: &'static str;
 
+    /// Whether only numbers fit.
+    const IS_NUMERIC: bool = false;
+
     /// The term as this type, or `None` if it does not fit.
     fn from_term(term: Term<'a>) -> Option<Self>;
 }
 
 macro_rules! from_term {
-    ($($target:ty, $expected:literal, |$term:ident| $read:expr;)*) => {$(
+    ($is_numeric:literal: $($target:ty, $expected:literal, |$term:ident| $read:expr;)*) => {$(
         impl<'a> FromTerm<'a> for $target {
             const EXPECTED: &'static str = $expected;
+            const IS_NUMERIC: bool = $is_numeric;
 
             #[inline]
             fn from_term($term: Term<'a>) -> Option<Self> {
@@ -25,11 +29,16 @@ macro_rules! from_term {
 }
 
 from_term! {
+    false:
     Term<'a>, "a term", |term| Some(term);
     Value, "a term", |term| Some(term.into());
+    String, "a symbol or a number", |term| term.as_symbol().map(str::to_owned).or_else(|| Some(term.as_number()?.to_string()));
+}
+
+from_term! {
+    true:
     Number, "a number", |term| term.as_number();
     f64, "a number within the range of f64", |term| Some(term.as_number()?.to_f64()).filter(|x| x.is_finite());
-    String, "a symbol or a number", |term| term.as_symbol().map(str::to_owned).or_else(|| Some(term.as_number()?.to_string()));
     i32, "a whole number that fits i32", |term| whole(term);
     i64, "a whole number that fits i64", |term| whole(term);
     i128, "a whole number that fits i128", |term| whole(term);

@@ -69,6 +69,12 @@ impl<'a> Term<'a> {
         self.terms.number_value(self.id)
     }
 
+    /// Whether the term is the empty symbol, which stands for a missing value.
+    #[inline]
+    pub fn is_missing(self) -> bool {
+        self.as_symbol() == Some("")
+    }
+
     /// A compound's form, which says what its [`parts`](Self::parts) mean.
     pub fn form(self) -> Option<Form> {
         self.terms.parts(self.id).map(|(form, _)| form)

@@ -129,6 +129,11 @@ impl Watch {
         self.handle.0.rows.fetch_add(rows, Ordering::Relaxed);
     }
 
+    /// Whether the work in hand has run out of memory.
+    pub fn is_short(&self) -> bool {
+        self.handle.0.is_short.load(Ordering::Relaxed)
+    }
+
     /// Says that the work which lacked memory has been dropped.
     pub fn note_freed(&self) {
         self.handle.0.clear_shortage();

@@ -20,6 +20,14 @@ pub fn answers(kb: &mut KnowledgeBase, question: &str) -> String {
     kb.ask(question).unwrap().to_string().lines().collect::<Vec<_>>().join(" ")
 }
 
+/// The error for a question that is refused as the input's fault.
+#[track_caller]
+pub fn refusal(kb: &mut KnowledgeBase, question: &str) -> String {
+    let error = kb.ask(question).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Input, "{error}");
+    error.to_string()
+}
+
 #[track_caller]
 pub fn assert_mentions(message: impl ToString, parts: &[&str]) {
     let message = message.to_string();

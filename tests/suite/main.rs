@@ -18,11 +18,15 @@ mod docs;
 mod draw;
 #[cfg(feature = "cli")]
 mod files;
+mod flaws;
 #[cfg(feature = "cli")]
 mod fmt;
 mod generative;
 mod generative_random;
+mod groups;
 mod growth;
+mod history;
+mod kept;
 mod library;
 #[cfg(feature = "cli")]
 mod limits;
@@ -32,7 +36,7 @@ mod procedures;
 #[cfg(feature = "cli")]
 mod prompt;
 mod property;
-mod round_trip;
+mod runaways;
 #[cfg(all(feature = "cli", unix))]
 mod terminal;
 #[cfg(all(feature = "cli", unix))]

@@ -88,6 +88,7 @@ impl Lowering<'_> {
             true => ((min, count - max - 1), (min.saturating_sub(1), count - max)),
         };
         let conditions = self.shortened(conditions, formula)?;
+        self.eliminate_coinciding(formula, &conditions)?;
         let mut true_ones = self.count_over(members.clone(), &conditions, false);
         let mut false_ones = self.count_over(members.iter().map(|&member| !member).collect(), &conditions, false);
         for (position, &member) in members.iter().enumerate() {
@@ -139,7 +140,7 @@ impl Lowering<'_> {
     }
 
     /// Derives one member of a choice. A compound one is lowered once, however many ways lead to it.
-    fn conclude(&mut self, formula: TermId, body: Body) -> Result<()> {
+    pub(super) fn conclude(&mut self, formula: TermId, body: Body) -> Result<()> {
         if self.is_atomic(formula) {
             return self.assert(formula, &body, false);
         }

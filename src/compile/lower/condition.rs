@@ -111,15 +111,13 @@ impl Lowering<'_> {
         // The variables count as used once more, by the fold itself.
         let outer = self.scope.open(self.terms, variables, &[variables, &[*conditions]].concat(), false);
         let folded: Vec<_> = variables.iter().filter_map(|&variable| self.scope.lookup(variable)).collect();
-        let mut group = self.scope.free(self.terms, &[*conditions]);
-        group.retain(|var| !folded.contains(var));
-        self.scope.share(&group);
+        let group = self.scope.group(self.terms, *conditions, &folded)?;
         let counted = std::mem::replace(&mut self.scope.counts_wildcards, true);
         let body = self.all_hold(self.members(*conditions))?;
         self.scope.counts_wildcards = counted;
         self.scope.close(outer);
         let mut wildcards = vars_of(body.iter().flat_map(Literal::patterns));
-        wildcards.retain(|&var| self.scope.is_wildcard(var));
+        wildcards.retain(|&var| self.scope.is_wildcard(var) && !group.contains(&var));
         let rows = self.helper(as_patterns(group.iter().chain(&wildcards).chain(&folded)));
         let key = Atom { relation: rows.relation, args: as_patterns(&group) };
         self.mean(rows.relation, formula, &group);

@@ -2,9 +2,9 @@
 
 mod assert;
 mod atom;
+mod coincide;
 mod condition;
 mod count;
-mod inverse;
 mod scope;
 mod sets;
 
@@ -19,6 +19,7 @@ use super::query::parameter;
 use crate::diagnostic::{Result, Site};
 use crate::term::{Form, TermId, Terms};
 pub(crate) use atom::{split_atom, unproven_part};
+pub(super) use coincide::may_coincide;
 use scope::Scope;
 
 /// Literals that must all hold.
@@ -106,7 +107,7 @@ impl<'a> Lowering<'a> {
 
     /// Records what a helper with these `columns` stands for, so that a proof can say it.
     fn mean(&mut self, helper: PredicateId, formula: TermId, columns: &Vars) {
-        let formula = self.scope.pattern(self.terms, formula, false);
+        let formula = self.scope.pattern_over(self.terms, formula, columns);
         self.predicates[helper].meaning = Some(Meaning { formula, columns: columns.iter().copied().collect() });
     }
 
@@ -125,10 +126,6 @@ impl<'a> Lowering<'a> {
                 rows.push(argument.intern(self.terms)?);
             }
         } else {
-            let mut body = body;
-            if stored {
-                self.pin_inverses(&mut body);
-            }
             self.drafts.push((head, body, optional));
         }
         Ok(())

@@ -5,22 +5,42 @@ use hashbrown::HashMap;
 use super::unproven_part;
 use crate::compile::clause::{Atom, Literal};
 use crate::compile::pattern::{Pattern, Var, Vars, vars_of};
+use crate::diagnostic::{Error, Result};
 use crate::term::{Form, TermId, Terms};
 
 pub(super) struct Scope {
     unique_bindings: bool,
     /// Variable terms, innermost last. One that so far occurs only inside `unproven` has no `Var` yet.
     stack: Vec<(TermId, Option<Var>)>,
-    /// For each `Var`, its name and how often it occurs under its quantifier.
-    vars: Vec<(TermId, usize)>,
+    vars: Vec<Variable>,
     /// The variables that must differ from each other.
     distinct: Vec<Vec<Var>>,
     /// Whether a `_` tells rows apart, as it does in a fold.
     pub counts_wildcards: bool,
 }
 
-/// How often each free variable term occurs: in all, and outside any `unproven`.
-type Occurrences = HashMap<TermId, (usize, usize)>;
+struct Variable {
+    name: TermId,
+    /// How often it occurs under its quantifier.
+    uses: Uses,
+    /// Whether it is a `_`, or occurs only inside one fold, which comes to the same.
+    is_wildcard: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Uses {
+    total: usize,
+    outside_unproven: usize,
+    outside_folds: usize,
+}
+
+impl Uses {
+    const ONCE: Self = Self { total: 1, outside_unproven: 1, outside_folds: 1 };
+    const EVERYWHERE: Self = Self { total: usize::MAX, outside_unproven: usize::MAX, outside_folds: usize::MAX };
+}
+
+/// How often each free variable term occurs.
+type Occurrences = HashMap<TermId, Uses>;
 
 impl Scope {
     pub(super) fn new(unique_bindings: bool) -> Self {
@@ -29,20 +49,38 @@ impl Scope {
 
     /// A variable that the user did not write.
     pub(super) fn fresh(&mut self) -> Var {
-        self.add(TermId::default(), 1)
+        self.add(TermId::default(), Uses::ONCE)
     }
 
-    fn add(&mut self, name: TermId, occurrences: usize) -> Var {
-        self.vars.push((name, occurrences));
+    fn add(&mut self, name: TermId, uses: Uses) -> Var {
+        self.vars.push(Variable { name, uses, is_wildcard: name == TermId::HOLE });
         Var(self.vars.len() - 1)
     }
 
     pub(super) fn names(&self) -> Vec<TermId> {
-        self.vars.iter().map(|&(name, _)| name).collect()
+        self.vars.iter().map(|variable| variable.name).collect()
     }
 
     pub(super) fn is_wildcard(&self, var: Var) -> bool {
-        self.vars[var.0].0 == TermId::HOLE
+        self.vars[var.0].is_wildcard
+    }
+
+    /// The variables that a fold's `conditions` share with the rest of the statement, but for those that it `folds`.
+    /// The others tell its rows apart from now on.
+    pub(super) fn group(&mut self, terms: &Terms, conditions: TermId, folds: &[Var]) -> Result<Vars> {
+        let mut group = self.shared(terms, &[conditions]);
+        group.retain(|var| !folds.contains(var));
+        let mut variables = group.iter().map(|var| &self.vars[var.0]);
+        if let Some(variable) = variables.find(|other| other.uses.outside_folds == 0 && !other.is_wildcard) {
+            let name = terms.get(variable.name);
+            return Err(Error::input(format!("`{name}` occurs in two folds, and nowhere else")).with_hint(format!(
+                "to fold for each `{name}`, bind it in another antecedent; to fold over all, give it another name in each fold"
+            )));
+        }
+        for var in self.free(terms, &[conditions]) {
+            self.vars[var.0].is_wildcard |= !group.contains(&var) && !folds.contains(&var);
+        }
+        Ok(group)
     }
 
     /// Whether a variable's value matters even where the variable occurs only once.
@@ -59,9 +97,10 @@ impl Scope {
     pub(super) fn open(&mut self, terms: &Terms, variables: &[TermId], body: &[TermId], distinct: bool) -> usize {
         let (outer, occurrences) = (self.stack.len(), self.occurrences(terms, body));
         for &variable in variables {
-            let var = occurrences.get(&variable).filter(|&&(_, outside)| outside > 0).map(|&(total, _)| {
-                self.add(terms.get(variable).parts().next().map_or(TermId::HOLE, |name| name.id()), total)
-            });
+            let var = occurrences
+                .get(&variable)
+                .filter(|uses| uses.outside_unproven > 0)
+                .map(|&uses| self.add(terms.get(variable).parts().next().map_or(TermId::HOLE, |name| name.id()), uses));
             self.stack.push((variable, var));
         }
         if distinct && self.unique_bindings {
@@ -72,7 +111,7 @@ impl Scope {
 
     /// Says that these variables matter beyond the places where they are written.
     pub(super) fn share<'v>(&mut self, vars: impl IntoIterator<Item = &'v Var>) {
-        vars.into_iter().for_each(|var| self.vars[var.0].1 = usize::MAX);
+        vars.into_iter().for_each(|var| self.vars[var.0].uses = Uses::EVERYWHERE);
     }
 
     /// Puts in scope the variables that belong to this `unproven` alone.
@@ -94,43 +133,51 @@ impl Scope {
 
     /// Those of [`Self::free`] that occur elsewhere too.
     pub(super) fn shared(&self, terms: &Terms, formulas: &[TermId]) -> Vars {
-        let shared = |(variable, (inside, _))| self.lookup(variable).filter(|var| inside < self.vars[var.0].1);
+        let shared = |(variable, inside): (TermId, Uses)| {
+            self.lookup(variable).filter(|var| inside.total < self.vars[var.0].uses.total)
+        };
         self.occurrences(terms, formulas).into_iter().filter_map(shared).collect()
     }
 
     fn occurrences(&self, terms: &Terms, formulas: &[TermId]) -> Occurrences {
         let mut found = Occurrences::new();
         for &formula in formulas {
-            self.count(terms, formula, true, &mut Vec::new(), &mut found);
+            self.count(terms, formula, Uses::ONCE, &mut Vec::new(), &mut found);
         }
         found
     }
 
-    fn count(&self, terms: &Terms, term: TermId, outside: bool, hidden: &mut Vec<TermId>, found: &mut Occurrences) {
+    /// Adds `each` for every occurrence of a variable.
+    fn count(&self, terms: &Terms, term: TermId, mut each: Uses, hidden: &mut Vec<TermId>, found: &mut Occurrences) {
         let term = term.unnegated();
         let Some((form, parts)) = terms.parts(term).filter(|_| !terms.is_plain(term)) else { return };
         if form == Form::Variable {
             if !hidden.contains(&term) {
-                let (total, outside_total) = found.entry(term).or_default();
-                *total += 1;
-                *outside_total += usize::from(outside);
+                let uses = found.entry(term).or_default();
+                uses.total += each.total;
+                uses.outside_unproven += each.outside_unproven;
+                uses.outside_folds += each.outside_folds;
             }
             return;
         }
-        let (outer, outside) = (hidden.len(), outside && unproven_part(terms, term).is_none());
+        if unproven_part(terms, term).is_some() {
+            each.outside_unproven = 0;
+        }
+        let (outer, is_fold) = (hidden.len(), matches!(form, Form::Fold(_)));
         let (variables, rest) = parts.split_at(form.bound_variables(parts.len()));
-        let (rest, result) = rest.split_at(rest.len() - usize::from(matches!(form, Form::Fold(_))));
+        let (rest, result) = rest.split_at(rest.len() - usize::from(is_fold));
+        let inside = if is_fold { Uses { outside_folds: 0, ..each } } else { each };
         hidden.extend(variables);
-        rest.iter().for_each(|&part| self.count(terms, part, outside, hidden, found));
+        rest.iter().for_each(|&part| self.count(terms, part, inside, hidden, found));
         hidden.truncate(outer);
-        result.iter().for_each(|&part| self.count(terms, part, outside, hidden, found));
+        result.iter().for_each(|&part| self.count(terms, part, each, hidden, found));
     }
 
     /// The pattern for a term. Each `_` becomes a fresh variable if `wildcards` is set.
     pub(super) fn pattern(&mut self, terms: &Terms, term: TermId, wildcards: bool) -> Pattern {
         let (plain, negated) = (term.unnegated(), term.is_negated());
         if plain == TermId::HOLE && wildcards {
-            return Pattern::Var(self.add(TermId::HOLE, 1), negated);
+            return Pattern::Var(self.add(TermId::HOLE, Uses::ONCE), negated);
         }
         let Some((form, parts)) = terms.parts(plain).filter(|_| !terms.is_plain(plain) || terms.has_sets(plain)) else {
             return Pattern::Const(term);
@@ -147,6 +194,20 @@ impl Scope {
         } else {
             Pattern::Compound(form, parts, negated)
         }
+    }
+
+    /// The pattern for a term, in which all variables but these stay as they are written.
+    pub(super) fn pattern_over(&mut self, terms: &Terms, term: TermId, vars: &Vars) -> Pattern {
+        let outer = self.stack.len();
+        let others = self.stack.iter().filter(|(_, var)| var.is_some_and(|var| !vars.contains(&var)));
+        let hidden: Vec<_> = others
+            .filter(|&&(variable, var)| self.lookup(variable) == var)
+            .map(|&(variable, _)| (variable, None))
+            .collect();
+        self.stack.extend(hidden);
+        let pattern = self.pattern(terms, term, false);
+        self.close(outer);
+        pattern
     }
 
     /// What the unique variable binding rule adds to a clause.

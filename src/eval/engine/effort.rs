@@ -2,19 +2,15 @@
 
 use std::sync::Arc;
 
-use hashbrown::HashMap;
-
+use super::turns::{Budget, Turns};
 use super::{Engine, Found, Known, Requests};
-use crate::compile::{Component, Context, GoalId, PredicateId, Program, Schedule, Traffic};
+use crate::compile::{Context, GoalId, PredicateId, Program, Schedule, Strategy, Traffic};
 use crate::diagnostic::ErrorKind;
 use crate::eval::fault::Fault;
 use crate::eval::fixpoint::{Fixpoint, Halt};
 use crate::eval::lookup::Lookup;
 use crate::eval::storage::Tables;
 use crate::term::{TermId, Terms};
-
-/// The rounds that a gamble gets at first. They double each time that it is reversed.
-const FIRST_ROUNDS: usize = 1024;
 
 /// Where some rows are enough, a stage may make this many before the answers are counted. That doubles each time.
 const FIRST_ALLOWANCE: usize = 1 << 16;
@@ -40,11 +36,24 @@ struct Effort {
     patience: Option<usize>,
     /// Whether every row is wanted, for as long as the patience lasts.
     wants_all: bool,
-    /// The gamble of the stage that is running.
-    running: Option<Component>,
-    rounds: HashMap<Component, usize>,
-    /// Those that have met this limit in one direction, and now run to the end in the other.
-    decided: HashMap<Component, Fault>,
+    turns: Vec<Turns>,
+    /// Which of those the running stage has.
+    running: Option<usize>,
+}
+
+impl Effort {
+    /// Starts on a stage with these gambles, and returns how far it may go.
+    fn begin(&mut self, gambles: &Strategy, strategy: &Strategy) -> Budget {
+        self.running = None;
+        if gambles.is_empty() {
+            return Budget::UNLIMITED;
+        }
+        let known = self.turns.iter().position(|turns| !turns.statements.is_disjoint(gambles));
+        let number = *self.running.insert(known.unwrap_or(self.turns.len()));
+        self.turns.extend(known.is_none().then(Turns::new));
+        self.turns[number].statements.extend(gambles);
+        self.turns[number].budget(strategy)
+    }
 }
 
 impl Engine {
@@ -130,38 +139,37 @@ impl Engine {
             {
                 terms.roll_back(mark);
             }
-            let reversed = match (attempt, effort.running) {
-                (Ok((lookup, is_partial)), _) => return Ok(Found { engine: self, lookup, arguments, is_partial }),
-                (Err(Halt::Unprepared(service)), _) => {
+            let limit = match attempt {
+                Ok((lookup, is_partial)) => return Ok(Found { engine: self, lookup, arguments, is_partial }),
+                Err(Halt::Unprepared(service)) => {
                     self.prepare_reads(service, program, terms).inspect_err(|_| self.reset())?;
                     continue;
                 }
-                (Err(Halt::Revised), _) => continue,
-                (Err(Halt::Stale), _) => {
+                Err(Halt::Revised) => continue,
+                Err(Halt::Stale) => {
                     self.reset();
                     continue;
                 }
-                (Err(Halt::OutOfRounds(gamble)), _) => gamble,
-                (Err(Halt::Fault(fault)), Some(gamble))
-                    if fault.error.kind() == ErrorKind::Limit && !effort.decided.contains_key(&gamble) =>
-                {
-                    effort.decided.insert(gamble, fault);
-                    gamble
+                Err(Halt::OutOfTurn) => None,
+                Err(Halt::Fault(fault)) if fault.error.kind() == ErrorKind::Limit && effort.running.is_some() => {
+                    Some(fault)
                 }
-                (Err(Halt::Fault(fault)), gamble) => {
-                    self.reset();
-                    self.strategy.clear();
-                    // The first limit is the one that stopped the likelier direction.
-                    let first = gamble.and_then(|gamble| effort.decided.remove(&gamble));
-                    return Err(first.filter(|_| fault.error.kind() == ErrorKind::Limit).unwrap_or(fault));
-                }
+                Err(Halt::Fault(fault)) => return Err(self.give_up(fault)),
             };
-            *effort.rounds.entry(reversed).or_insert(FIRST_ROUNDS) *= 2;
-            if !self.strategy.remove(&reversed) {
-                self.strategy.insert(reversed);
-            }
             self.reset();
+            if let Some(turns) = effort.running.map(|running| &mut effort.turns[running])
+                && (!turns.pass(&mut self.strategy, limit) || self.watch().check_signals().is_err())
+                && let Some(fault) = turns.first_limit.take()
+            {
+                return Err(self.give_up(fault));
+            }
         }
+    }
+
+    fn give_up(&mut self, fault: Fault) -> Fault {
+        self.reset();
+        self.strategy.clear();
+        fault
     }
 
     /// Makes the requests and works on them, and returns whether to the end.
@@ -213,19 +221,18 @@ impl Engine {
         loop {
             let (mut is_complete, mut is_cut) = (true, false);
             for stage in &schedule.stages {
-                effort.running = stage.gamble;
-                let gamble = stage.gamble.filter(|gamble| !effort.decided.contains_key(gamble));
-                let allowed = gamble.map_or(usize::MAX, |gamble| *effort.rounds.get(&gamble).unwrap_or(&FIRST_ROUNDS));
-                let rounds = if stage.must_finish { allowed } else { allowed.min(slice) };
-                self.fixpoint.runner.allowance = (effort.enough.is_some() && !stage.must_finish).then_some(allowance);
+                let budget = effort.begin(&stage.gambles, &self.strategy);
+                let rounds = if stage.must_finish { budget.rounds } else { budget.rounds.min(slice) };
+                let wanted = (effort.enough.is_some() && !stage.must_finish).then_some(allowance);
+                let rows = wanted.into_iter().chain(budget.rows).min();
+                self.fixpoint.runner.allowance = rows;
                 let finished = self.fixpoint.run(stage, rounds, program, terms)?;
-                is_cut |= self.fixpoint.is_cut;
-                match (finished, gamble) {
-                    (false, Some(gamble)) if rounds == allowed && !self.fixpoint.is_cut => {
-                        return Err(Halt::OutOfRounds(gamble));
-                    }
-                    (finished, _) => is_complete &= finished,
+                let is_spent = if self.fixpoint.is_cut { rows == budget.rows } else { rounds == budget.rounds };
+                if !finished && is_spent && effort.running.is_some() {
+                    return Err(Halt::OutOfTurn);
                 }
+                is_cut |= self.fixpoint.is_cut;
+                is_complete &= finished;
             }
             if is_complete
                 || effort.enough.is_some_and(|enough| has(enough, &self.fixpoint.tables))

@@ -15,6 +15,10 @@ const FIRST_PATIENCE: usize = 2;
 /// Fewer rows than this are never worth a queue.
 const LEAST_WASTE: usize = 64;
 
+/// A cycle is first looked for when this many rows have taken the lead, and this many more for each key.
+const FIRST_SUSPICION: usize = 1024;
+const SUSPICION_PER_KEY: usize = 8;
+
 /// A value, in the order of terms.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
@@ -46,6 +50,9 @@ pub(crate) struct Leaders {
     /// The number of the first row since there last was a queue.
     unqueued: u32,
     patience: usize,
+    /// The last row that has gone on, and how many had taken the lead when a cycle was last looked for.
+    latest: Vec<TermId>,
+    suspected: usize,
 }
 
 impl Leaders {
@@ -61,13 +68,9 @@ impl Leaders {
             released,
             unqueued: 0,
             patience: FIRST_PATIENCE,
+            latest: Vec::new(),
+            suspected: 0,
         }
-    }
-
-    #[inline]
-    fn beats(best: Best, value: TermId, other: TermId, terms: &Terms) -> bool {
-        let order = terms.get(value).cmp(&terms.get(other));
-        if best == Best::Least { order.is_lt() } else { order.is_gt() }
     }
 
     #[inline]
@@ -84,11 +87,11 @@ impl Leaders {
     }
 
     pub fn consider(&mut self, cells: &[TermId], width: usize, terms: &Terms) {
-        for row in cells.chunks_exact(width) {
+        for row in cells.chunks_exact(width).filter(|row| !terms.get(row[width - 1]).is_missing()) {
             let (key, value) = (self.packed(&row[..width - 1]), row[width - 1]);
             let next = self.first + (self.improved.len() / width) as u32;
             let (leader, number) = self.values.entry(key).or_insert((value, next));
-            if *number != next && !Self::beats(self.best, value, *leader, terms) {
+            if *number != next && !self.best.beats(terms.get(value), terms.get(*leader)) {
                 continue;
             }
             *leader = value;
@@ -106,7 +109,20 @@ impl Leaders {
     pub fn take_improved(&mut self, width: usize) -> Vec<TermId> {
         self.first += (self.improved.len() / width) as u32;
         self.improved.append(&mut self.released);
+        if let Some(last) = self.improved.rchunks_exact(width).next() {
+            last.clone_into(&mut self.latest);
+        }
         std::mem::take(&mut self.improved)
+    }
+
+    /// The latest row, if so few keys have been improved so often that it may come from a cycle.
+    pub fn suspect(&mut self) -> Option<Vec<TermId>> {
+        let (leaders, usual) = (self.first as usize, FIRST_SUSPICION + SUSPICION_PER_KEY * self.values.len());
+        if leaders <= usual.max(2 * self.suspected) {
+            return None;
+        }
+        self.suspected = leaders;
+        Some(self.latest.clone())
     }
 
     /// Lets any value lead for these rows' keys again.
@@ -140,7 +156,7 @@ impl Leaders {
                 continue;
             }
             let rank = term.as_number().map(Rank::Number).or_else(|| Some(Rank::Symbol(term.as_symbol()?.to_owned())));
-            match rank.filter(|_| queue.current.is_none_or(|current| Self::beats(self.best, current, value, terms))) {
+            match rank.filter(|_| queue.current.is_none_or(|current| self.best.beats(terms.get(current), term))) {
                 Some(rank) => queue.rows.entry(rank).or_default().extend(row),
                 None => {
                     is_orderly = false;

@@ -24,6 +24,8 @@ type Arranged = (Vec<usize>, Arc<dyn Index>);
 pub(crate) struct Table {
     width: usize,
     len: usize,
+    /// How many rows have ever come, those that have gone again included.
+    gained: usize,
     /// The first has the table's order.
     indexes: Vec<Arranged>,
     /// The indexes that any fork has built on these same rows.
@@ -50,6 +52,7 @@ impl Table {
         Self {
             width,
             len: 0,
+            gained: 0,
             indexes,
             pooled,
             ordered,
@@ -171,6 +174,10 @@ impl Table {
         self.len
     }
 
+    pub fn gained(&self) -> usize {
+        self.gained
+    }
+
     pub fn index(&self, index: usize) -> &dyn Index {
         &*self.indexes[index].1
     }
@@ -227,7 +234,16 @@ impl Table {
             self.note(&cells, true);
         }
         self.len += added;
+        self.gained += added;
         added
+    }
+
+    /// Ends a round, and returns the offered rows that are new, end to end.
+    pub fn take_new_rows(&mut self) -> Vec<TermId> {
+        self.advance();
+        let ((batch, rows), mut cells) = (self.recent(), Vec::new());
+        self.index(0).unpack(batch, 0..rows, &mut cells);
+        cells
     }
 
     /// Offers one of the first index's batches to another index.

@@ -1,6 +1,6 @@
 //! Ranges of whole numbers.
 
-use crate::{Call, Failure, Mode, Number, Procedure, Signature, Stop};
+use crate::{Call, Failure, Law, Mode, Number, Procedure, Signature, Stop};
 
 /// The most numbers that one call lists.
 const MAX_RANGE: i64 = 100_000_000;
@@ -14,6 +14,8 @@ impl Procedure for Between {
             .never_fails()
             .ascending(0, 2)
             .ascending(2, 1)
+            .obeys(Law::Order)
+            .numeric(0..3)
     }
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::{Call, Law, Mode, Procedure, Signature, Stop};
+use crate::{Call, Law, Mode, Procedure, Signature, Slope, Stop};
 
 /// Compares two numbers by value, or two symbols by text.
 pub(super) struct Comparison {
@@ -12,7 +12,8 @@ pub(super) struct Comparison {
 
 impl Procedure for Comparison {
     fn signature(&self) -> Signature {
-        let signature = Signature::new(self.name, [Mode::new("++").single()]).never_fails();
+        let signature =
+            Signature::new(self.name, [Mode::new("++").single()]).never_fails().numeric(0..2).obeys(Law::Order);
         let (lower, upper) = if (self.accepts)(Ordering::Less) { (0, 1) } else { (1, 0) };
         if (self.accepts)(Ordering::Equal) {
             signature.ascending(lower, upper)
@@ -25,6 +26,8 @@ impl Procedure for Comparison {
         let (left, right) = (call.argument(0), call.argument(1));
         if let (Some(left), Some(right)) = (left.as_number(), right.as_number()) {
             call.decide((self.accepts)(left.cmp(&right)));
+        } else if left.is_missing() || right.is_missing() {
+            // A missing value is neither above nor below any other.
         } else if let (Some(left), Some(right)) = (left.as_symbol(), right.as_symbol()) {
             call.decide((self.accepts)(left.cmp(right)));
         }
@@ -51,7 +54,8 @@ pub(super) struct Equal;
 
 impl Procedure for Equal {
     fn signature(&self) -> Signature {
-        Signature::new("Equal", ["+-", "-+", "++"].map(|spelling| Mode::new(spelling).single())).never_fails()
+        let modes = ["+-", "-+", "++"].map(|spelling| Mode::new(spelling).single());
+        Signature::new("Equal", modes).never_fails().slope(0, Slope::rising().strictly())
     }
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {

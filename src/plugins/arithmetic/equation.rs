@@ -1,7 +1,7 @@
 //! The four operations, solved for any one argument.
 
 use super::ANY_TWO;
-use crate::{Call, Failure, Law, Mode, Number, Procedure, Signature, Stop};
+use crate::{Call, Failure, Law, Mode, Number, Procedure, Signature, Slope, Stop};
 
 /// `a op b = c`.
 #[derive(Clone, Copy)]
@@ -63,7 +63,17 @@ impl Procedure for Equation {
             let mode = Mode::new(spelling).single();
             if inverses_are_exact || spelling.starts_with("++") { mode } else { mode.last_resort() }
         });
-        let signature = Signature::new(name, modes).never_fails();
+        let (rising, falling) = (Slope::rising().strictly(), Slope::falling().strictly());
+        let [left, right] = match self {
+            Self::Sum => [rising.clone(), rising],
+            Self::Diff => [rising, falling],
+            Self::Product => [1, 0].map(|other| rising.clone().unless_negative(other)),
+            // Rounding can level a quotient.
+            Self::Quotient => {
+                [Slope::rising().unless_negative(1), Slope::falling().unless_negative(0).unless_negative(1)]
+            }
+        };
+        let signature = Signature::new(name, modes).never_fails().numeric(0..3).slope(0, left).slope(1, right);
         if matches!(self, Self::Sum | Self::Product) { signature.obeys(Law::Accumulation) } else { signature }
     }
 

@@ -58,10 +58,19 @@ impl Number {
         Self::from_big(if away { kept + sign } else { kept }, exponent.saturating_add(extra as i32))
     }
 
-    /// The quotient: exact where it has a finite form, else to 15 significant digits. Division by
-    /// zero gives `None`.
+    /// The quotient: exact where it has a finite form, else to 15 significant digits or to a whole
+    /// number, whichever keeps more. Division by zero gives `None`.
     pub fn quotient(&self, divisor: &Self) -> Option<Self> {
-        self.exact_quotient(divisor).or_else(|| self.rounded_quotient(divisor, QUOTIENT_DIGITS))
+        self.exact_quotient(divisor).or_else(|| {
+            let short = self.rounded_quotient(divisor, QUOTIENT_DIGITS)?;
+            if !short.is_whole() || short.rough_digits() <= QUOTIENT_DIGITS {
+                return Some(short);
+            }
+            let ((top, top_exponent), (bottom, bottom_exponent)) = (self.to_big(), divisor.to_big());
+            let scale = ten_to(top_exponent.abs_diff(bottom_exponent) as usize);
+            let whole = if top_exponent < bottom_exponent { top / (bottom * scale) } else { top * scale / bottom };
+            self.rounded_quotient(divisor, digit_count(&whole).max(QUOTIENT_DIGITS))
+        })
     }
 
     /// The quotient, if it has a finite decimal form.

@@ -1,0 +1,97 @@
+//! An `or` whose members are, or may turn out to be, the same formula.
+//!
+//! A member follows once each of the others is false or is that member itself.
+
+use hashbrown::{HashMap, HashSet};
+
+use super::{Body, Lowering, joined, split_atom};
+use crate::compile::clause::Literal;
+use crate::compile::pattern::{Pattern, Substitution, as_patterns};
+use crate::compile::predicate::{Key, Name};
+use crate::compile::unify::unify;
+use crate::diagnostic::Result;
+use crate::term::{Form, TermId, Terms};
+
+/// The members of an `or`, repeats included.
+fn disjuncts(terms: &Terms, formula: TermId) -> Option<&[TermId]> {
+    match terms.parts(formula)? {
+        (Form::AndOr { min: 1, max }, members) if max as usize == members.len() && !formula.is_negated() => {
+            Some(members)
+        }
+        _ => None,
+    }
+}
+
+/// Whether some `or` within a formula has two members that may be the same.
+pub(in crate::compile) fn may_coincide(terms: &Terms, formula: TermId) -> bool {
+    let Some((_, parts)) = terms.parts(formula.unnegated()).filter(|(form, _)| *form != Form::Apply) else {
+        return false;
+    };
+    let has_pair = |members: &[TermId]| {
+        let mut uses: HashMap<Key, usize> = HashMap::new();
+        members.iter().for_each(|&member| *uses.entry(split_atom(terms, member).0).or_default() += 1);
+        let is_open = |&member: &TermId| {
+            let key = split_atom(terms, member).0;
+            !terms.is_plain(member) && (uses[&key] > 1 || !matches!(key.name, Name::User(_)))
+        };
+        members.iter().any(is_open) || members.iter().collect::<HashSet<_>>().len() < members.len()
+    };
+    disjuncts(terms, formula).is_some_and(has_pair) || parts.iter().any(|&part| may_coincide(terms, part))
+}
+
+impl Lowering<'_> {
+    /// Emits what follows from an `or` where its members coincide.
+    pub(super) fn eliminate_coinciding(&mut self, formula: TermId, conditions: &[Literal]) -> Result<()> {
+        // No member of a family has any such, though its parameters could be equal.
+        let is_wanted = self.statement.is_none() && may_coincide(self.terms, formula);
+        let Some(mut members) = disjuncts(self.terms, formula).filter(|_| is_wanted).map(<[_]>::to_vec) else {
+            return Ok(());
+        };
+        members.sort_unstable();
+        let repeated: HashSet<TermId> =
+            members.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]).collect();
+        members.dedup();
+        let patterns: Vec<Pattern> =
+            members.iter().map(|&member| self.scope.pattern(self.terms, member, false)).collect();
+        let open: Vec<usize> = (0..members.len()).filter(|&at| !patterns[at].is_ground()).collect();
+        for (own, &member) in members.iter().enumerate() {
+            let rivals = if patterns[own].is_ground() { open.clone() } else { (0..members.len()).collect() };
+            let equalizer = |other: usize| {
+                let unifier = unify(vec![[patterns[other].clone(), patterns[own].clone()]], self.terms)?;
+                (other != own && unifier.is_exact).then_some((other, unifier.substitution))
+            };
+            let equalizers: HashMap<usize, Substitution> = rivals.into_iter().filter_map(equalizer).collect();
+            if equalizers.is_empty() && !repeated.contains(&member) {
+                continue;
+            }
+            let mut body = conditions.to_vec();
+            for other in (0..members.len()).filter(|&other| other != own) {
+                body.extend(match equalizers.get(&other) {
+                    Some(equalizer) => self.false_or_same(members[other], member, equalizer, conditions)?,
+                    None => self.holds(!members[other])?,
+                });
+            }
+            self.conclude(member, body)?;
+        }
+        Ok(())
+    }
+
+    /// The condition that `other` is false, or is `member`, as the `equalizer` makes it.
+    fn false_or_same(
+        &mut self,
+        other: TermId,
+        member: TermId,
+        equalizer: &Substitution,
+        conditions: &[Literal],
+    ) -> Result<Body> {
+        let helper = self.helper(as_patterns(&self.scope.free(self.terms, &[other, member])));
+        let denial = self.holds(!other)?;
+        self.emit(helper.clone(), joined(conditions, &denial), false)?;
+        let (mut head, mut body) = (helper.clone(), conditions.to_vec());
+        for pattern in head.args.iter_mut().chain(body.iter_mut().flat_map(Literal::patterns_mut)) {
+            *pattern = pattern.substituted(equalizer);
+        }
+        self.emit(head, body, false)?;
+        Ok(vec![Literal::Atom(helper)])
+    }
+}

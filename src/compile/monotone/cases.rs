@@ -1,0 +1,105 @@
+//! Two clauses that split one function into cases, as a minimum or a capped sum is written.
+
+use std::mem::{Discriminant, discriminant};
+
+use hashbrown::HashMap;
+
+use crate::compile::clause::{Clause, Literal};
+use crate::compile::pattern::{Pattern, Substitution, Var};
+use crate::compile::predicate::PredicateId;
+use crate::procedure::Law;
+
+/// That one value is below another, or not above it.
+#[derive(Clone, Copy)]
+pub(super) struct Inequality<'c> {
+    pub lower: &'c Pattern,
+    pub upper: &'c Pattern,
+    is_strict: bool,
+}
+
+/// The inequalities that a literal comes to, if it is a comparison.
+pub(super) fn inequalities(literal: &Literal) -> Option<Vec<Inequality<'_>>> {
+    let Literal::Call { attached, args, denied, .. } = literal else { return None };
+    let pairs = &attached.signature.ascending;
+    let inequality = |&([lower, upper], is_strict): &([usize; 2], bool)| match denied {
+        false => Inequality { lower: &args[lower], upper: &args[upper], is_strict },
+        true => Inequality { lower: &args[upper], upper: &args[lower], is_strict: !is_strict },
+    };
+    let is_comparison = attached.signature.law == Some(Law::Order) && (!denied || pairs.len() == 1);
+    is_comparison.then(|| pairs.iter().map(inequality).collect())
+}
+
+/// Whether `other` takes over wherever the comparison at `position` fails, and the two agree on the border.
+pub(super) fn takes_over(clause: &Clause, position: usize, other: &Clause) -> bool {
+    let only = |literal| inequalities(literal).and_then(|all| if let [only] = all[..] { Some(only) } else { None });
+    let Some(own) = only(&clause.body[position]) else { return false };
+    (0..other.body.len()).any(|other_position| {
+        only(&other.body[other_position]).is_some_and(|opposite| {
+            let own_side = on_border(clause, position, [own.lower, own.upper]);
+            let other_side = on_border(other, other_position, [opposite.upper, opposite.lower]);
+            !(own.is_strict && opposite.is_strict) && are_variants(&own_side, other_side, &Renaming::default())
+        })
+    })
+}
+
+#[derive(Clone, PartialEq)]
+enum Kind {
+    Compared,
+    Head,
+    Literal { kind: Discriminant<Literal>, predicate: Option<PredicateId>, is_denied: bool },
+}
+
+/// What tells a part of a clause from others, and its arguments.
+type Outline = (Kind, Vec<Pattern>);
+
+/// The clause's parts where the `compared` values are equal. Atoms stay as they are, to show where each comes from.
+fn on_border(clause: &Clause, position: usize, compared: [&Pattern; 2]) -> Vec<Outline> {
+    let substitution = match compared {
+        [Pattern::Var(var, false), value] | [value, Pattern::Var(var, false)] if compared[0] != compared[1] => {
+            Substitution::from([(*var, value.clone())])
+        }
+        _ => Substitution::new(),
+    };
+    let equated = |patterns: Vec<&Pattern>| patterns.iter().map(|pattern| pattern.substituted(&substitution)).collect();
+    let mut outlines = vec![
+        (Kind::Compared, compared.map(Pattern::clone).into()),
+        (Kind::Head, equated(clause.head.args.iter().collect())),
+    ];
+    for (_, literal) in clause.body.iter().enumerate().filter(|&(other, _)| other != position) {
+        let is_denied = matches!(literal, Literal::Call { denied: true, .. });
+        let kind = Kind::Literal { kind: discriminant(literal), predicate: literal.predicate(), is_denied };
+        outlines.push((
+            kind,
+            if let Literal::Atom(atom) = literal { atom.args.clone() } else { equated(literal.patterns()) },
+        ));
+    }
+    outlines
+}
+
+#[derive(Clone, Default)]
+struct Renaming(HashMap<Var, Var>);
+
+impl Renaming {
+    fn extend(&mut self, own: &[Pattern], other: &[Pattern]) -> bool {
+        own.len() == other.len()
+            && own.iter().zip(other).all(|pair| match pair {
+                (Pattern::Var(own, sign), Pattern::Var(other, same)) if sign == same => match self.0.get(own) {
+                    Some(renamed) => renamed == other,
+                    None => !self.0.values().any(|taken| taken == other) && self.0.insert(*own, *other).is_none(),
+                },
+                (Pattern::Compound(form, own, sign), Pattern::Compound(other_form, other, same)) => {
+                    (form, sign) == (other_form, same) && self.extend(own, other)
+                }
+                (own, other) => own.is_ground() && own == other,
+            })
+    }
+}
+
+/// Whether the two lists differ only in their order and in the names of their variables.
+fn are_variants(own: &[Outline], others: Vec<Outline>, renaming: &Renaming) -> bool {
+    let Some(((kind, args), rest)) = own.split_first() else { return others.is_empty() };
+    (0..others.len()).filter(|&at| others[at].0 == *kind).any(|at| {
+        let (mut renaming, mut others) = (renaming.clone(), others.clone());
+        renaming.extend(args, &others.remove(at).1) && are_variants(rest, others, &renaming)
+    })
+}

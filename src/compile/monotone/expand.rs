@@ -1,0 +1,76 @@
+//! Brings the arithmetic that a kept value passes through into the clause itself.
+
+use super::cases::inequalities;
+use super::column_trend;
+use super::trend::Trend;
+use crate::compile::clause::{Atom, Clause, Literal};
+use crate::compile::objection::Scene;
+use crate::compile::pattern::{Vars, vars_of};
+
+/// The most views that are looked into for one clause.
+const MOST_UNFOLDINGS: usize = 256;
+
+/// The clause once for each way through the views that compute on a kept value, or test one.
+pub(super) fn expansions(clause: &Clause, scene: Scene<'_>) -> Vec<Clause> {
+    let (mut pending, mut expanded, mut unfoldings) = (vec![clause.clone()], Vec::new(), 0);
+    while let Some(mut clause) = pending.pop() {
+        let reached = reached(&clause, scene);
+        let computes = |literal: &Literal| match literal {
+            Literal::Atom(atom) => {
+                scene.is_view(atom.relation)
+                    && scene.analysis.of(atom.relation).invents
+                    && !(&literal.vars() - &sources(atom, scene)).is_disjoint(&reached)
+            }
+            _ => false,
+        };
+        match clause.body.iter().position(computes).filter(|_| unfoldings < MOST_UNFOLDINGS) {
+            Some(position) => {
+                pending.extend(scene.unfold(&clause, position));
+                unfoldings += 1;
+            }
+            None => {
+                for position in 0..clause.body.len() {
+                    if let Some(comparison) = denied_comparison(&clause, position, scene) {
+                        clause.body[position] = comparison;
+                    }
+                }
+                expanded.push(clause);
+            }
+        }
+    }
+    expanded
+}
+
+/// The variables at an atom's moving columns.
+fn sources(atom: &Atom, scene: Scene<'_>) -> Vars {
+    let moving = (0..atom.args.len()).filter(|&column| column_trend(atom.relation, column, scene) != Trend::Fixed);
+    vars_of(moving.map(|column| &atom.args[column]))
+}
+
+/// The variables that take a kept value, and those that calls link to them.
+fn reached(clause: &Clause, scene: Scene<'_>) -> Vars {
+    let own = scene.analysis.of(clause.head.relation).component;
+    let atoms = clause.body.iter().filter_map(Literal::atom);
+    let recursive = atoms.filter(|atom| scene.analysis.of(atom.relation).component == own);
+    let (mut reached, mut known): (Vars, _) = (recursive.flat_map(|atom| sources(atom, scene)).collect(), 0);
+    while std::mem::replace(&mut known, reached.len()) < reached.len() {
+        for call in clause.body.iter().filter(|literal| matches!(literal, Literal::Call { .. })) {
+            if !call.vars().is_disjoint(&reached) {
+                reached.extend(call.vars());
+            }
+        }
+    }
+    reached
+}
+
+/// `~Less(a,b)`, if the literal at `position` is `unproven(Less(a,b))`.
+fn denied_comparison(clause: &Clause, position: usize, scene: Scene<'_>) -> Option<Literal> {
+    let Literal::Absent(atom) = &clause.body[position] else { return None };
+    let alone = Clause { body: vec![Literal::Atom(atom.clone())], ..clause.clone() };
+    let ways = if scene.is_view(atom.relation) { scene.unfold(&alone, 0) } else { Vec::new() };
+    let [Clause { body, .. }] = &ways[..] else { return None };
+    let [Literal::Call { predicate, attached, args, denied }] = &body[..] else { return None };
+    let denial =
+        Literal::Call { predicate: *predicate, attached: attached.clone(), args: args.clone(), denied: !denied };
+    (inequalities(&denial).is_some() && denial.vars() == vars_of(&atom.args)).then_some(denial)
+}

@@ -1,0 +1,155 @@
+//! Finding a cycle that improves a kept value for ever, by walking back from a row to those that gave it.
+
+use hashbrown::{HashMap, HashSet};
+
+use super::fault::Fault;
+use super::fixpoint::Fixpoint;
+use super::runner::{Plans, Rows, Run};
+use super::storage::Table;
+use crate::compile::{Source, TableId};
+use crate::diagnostic::{Error, Site};
+use crate::term::{TermId, Terms};
+
+/// A walk visits this many rows for each round so far, which is enough to go all the way back.
+const VISITS_PER_ROUND: usize = 4;
+/// A longer cycle is shown by its two ends.
+const MOST_SHOWN: usize = 12;
+
+/// The value in one column of a row.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Cell {
+    table: TableId,
+    column: usize,
+    row: Vec<TermId>,
+}
+
+/// One step back from the row that the walk began at.
+struct Step {
+    cell: Cell,
+    /// The rule that takes its value on to the step before.
+    site: Option<Site>,
+    /// For a kept row, the step before that has its key, and how often in a row that key has got better.
+    earlier: Option<usize>,
+    gains: usize,
+}
+
+#[derive(Default)]
+struct Walk {
+    path: Vec<Step>,
+    /// The last step that has each key.
+    keys: HashMap<(TableId, Vec<TermId>), usize>,
+    sources: HashMap<(TableId, usize), Vec<(Source, Plans)>>,
+}
+
+impl Cell {
+    fn key(&self) -> (TableId, Vec<TermId>) {
+        (self.table, self.row[..self.column].to_vec())
+    }
+}
+
+impl Walk {
+    fn back_up_to(&mut self, depth: usize) {
+        for step in self.path.drain(depth..).rev() {
+            match step.earlier {
+                Some(earlier) => _ = self.keys.insert(step.cell.key(), earlier),
+                None => _ = self.keys.remove(&step.cell.key()),
+            }
+        }
+    }
+}
+
+impl Fixpoint {
+    /// Fails if a kept table has been improved far more often than it has keys, and a cycle is the cause.
+    pub fn look_for_cycles(&mut self, terms: &mut Terms) -> Result<(), Fault> {
+        for number in 0..self.goals.program.may_cycle.len() {
+            let table = self.goals.program.may_cycle[number];
+            if let Some(row) = self.tables[table].leaders().and_then(|leaders| leaders.suspect()) {
+                self.walk_back(Cell { table, column: row.len() - 1, row }, terms)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn walk_back(&mut self, start: Cell, terms: &mut Terms) -> Result<(), Fault> {
+        let (kept, mut walk, mut seen) = (start.table, Walk::default(), HashSet::new());
+        let mut pending = vec![(0, start, None)];
+        while let Some((depth, cell, site)) =
+            pending.pop().filter(|_| seen.len() < VISITS_PER_ROUND * self.growth.round)
+        {
+            if !seen.insert(cell.clone()) {
+                continue;
+            }
+            walk.back_up_to(depth);
+            let mut step = Step { cell: cell.clone(), site, earlier: None, gains: 0 };
+            if let Some(best) = self.goals.program.best(cell.table) {
+                step.earlier = walk.keys.insert(cell.key(), depth);
+                let value = |cell: &Cell| terms.get(cell.row[cell.column]);
+                let later = step.earlier.map(|earlier| &walk.path[earlier]);
+                step.gains = later
+                    .filter(|later| best.beats(value(&later.cell), value(&cell)))
+                    .map_or(0, |later| later.gains + 1);
+            }
+            // A factor of 0 improves a value just once.
+            let cycle_start = step.earlier.filter(|_| step.gains > 1);
+            walk.path.push(step);
+            if let Some(start) = cycle_start {
+                return Err(self.endless(&walk.path[start..], terms)?.into());
+            }
+            let causes = self.causes(&cell, kept, &mut walk, terms)?;
+            pending.extend(causes.into_iter().map(|(cause, site)| (depth + 1, cause, site)));
+        }
+        Ok(())
+    }
+
+    /// The cells that a cell's value can be computed from, each with the rule that does so.
+    fn causes(
+        &mut self,
+        cell: &Cell,
+        kept: TableId,
+        walk: &mut Walk,
+        terms: &mut Terms,
+    ) -> Result<Vec<(Cell, Option<Site>)>, Fault> {
+        let (rules, mut causes) = (&self.goals.program, Vec::new());
+        let sources = walk.sources.entry((cell.table, cell.column)).or_insert_with(|| {
+            let writers = self.tables[cell.table].writers.iter().map(|&writer| &rules.rules[writer]);
+            let sources = writers.flat_map(|writer| rules.sources(writer, cell.column, kept));
+            let with_plans = |source: Source| {
+                let plans = Plans::new(&source.rule);
+                (source, plans)
+            };
+            sources.map(with_plans).collect()
+        });
+        for (Source { rule, table, column }, plans) in sources {
+            let mut found = Table::new(self.tables[*table].width(), None);
+            let run = Run { rule, plans, rows: Rows::Foreign(rule.body.len() - 1, &cell.row), sink: Some(&found) };
+            self.runner.run(rules, run, &mut self.tables, terms)?;
+            let cause =
+                |row: &[TermId]| (Cell { table: *table, column: *column, row: row.to_vec() }, rule.site().cloned());
+            causes.extend(found.take_new_rows().chunks_exact(found.width()).map(cause));
+        }
+        Ok(causes)
+    }
+
+    /// The error for a path that leads back from a row to a worse one with the same key.
+    fn endless(&self, path: &[Step], terms: &mut Terms) -> Result<Error, Error> {
+        let kept: Vec<&Cell> = path
+            .iter()
+            .rev()
+            .map(|step| &step.cell)
+            .filter(|cell| self.goals.program.is_selective(cell.table))
+            .collect();
+        let (mut facts, ends) = (Vec::new(), MOST_SHOWN / 2);
+        for (number, cell) in kept.iter().enumerate() {
+            if number < ends || number + ends >= kept.len() {
+                let Some(layout) = self.goals.layout(cell.table) else { continue };
+                let fact = layout.fact(&cell.row, terms)?;
+                facts.push(terms.get(fact).to_string());
+            } else if number == ends {
+                facts.push(format!("({} more)", kept.len() - MOST_SHOWN));
+            }
+        }
+        let error = Error::limit(format!("a cycle improves a kept value for ever: {}", facts.join(" gives ")))
+            .with_hint("there is no best value, since each turn gives a better one; correct the numbers on the cycle, or break it");
+        Ok(path[1..].iter().filter_map(|step| step.site.as_ref()).fold(error, Error::or_at))
+    }
+}

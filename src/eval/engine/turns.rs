@@ -1,0 +1,101 @@
+//! Takes turns among the directions in which a stage's statements could recurse, until one ends.
+//!
+//! The two pure turns are the compiler's guess and its reverse. In a mixed one, only some statements are reversed.
+
+use crate::compile::Strategy;
+use crate::eval::fault::Fault;
+
+/// The rounds that a pure turn gets at first, and their growth when every turn has had its try.
+const FIRST_ROUNDS: usize = 1024;
+const GROWTH: usize = 4;
+const ROWS_PER_ROUND: usize = 128;
+
+/// With more statements than this, a mixed turn sets just one of them against the rest.
+const MOST_MIXED: usize = 6;
+
+/// Mixed turns are long shots, so they share the rounds of two pure ones, up to this many. They share rows too.
+const MOST_MIXED_ROUNDS: usize = 1 << 21;
+const MOST_MIXED_ROWS: usize = 1 << 23;
+const LEAST_MIXED_ROUNDS: usize = 64;
+
+/// How far a stage may go in one turn.
+#[derive(Clone, Copy)]
+pub(super) struct Budget {
+    pub rounds: usize,
+    pub rows: Option<usize>,
+}
+
+impl Budget {
+    pub const UNLIMITED: Self = Self { rounds: usize::MAX, rows: None };
+}
+
+/// The turns of statements that recurse together. A turn is the set of those that it reverses.
+pub(super) struct Turns {
+    pub statements: Strategy,
+    rounds: usize,
+    /// Those that have run out of their present budget, and those that have met a limit.
+    tried: Vec<Strategy>,
+    lost: Vec<Strategy>,
+    /// The first limit is the one that stopped the likeliest turn.
+    pub first_limit: Option<Fault>,
+}
+
+impl Turns {
+    pub fn new() -> Self {
+        Self {
+            statements: Strategy::new(),
+            rounds: FIRST_ROUNDS,
+            tried: Vec::new(),
+            lost: Vec::new(),
+            first_limit: None,
+        }
+    }
+
+    fn is_pure(&self, turn: &Strategy) -> bool {
+        turn.is_empty() || *turn == self.statements
+    }
+
+    fn mixed(&self) -> Vec<Strategy> {
+        let statements: Vec<_> = self.statements.iter().copied().collect();
+        if statements.len() > MOST_MIXED {
+            let alone = statements.iter().map(|&statement| Strategy::from([statement]));
+            return alone.flat_map(|alone| [&self.statements - &alone, alone]).collect();
+        }
+        let chosen =
+            |bits: usize| (0..statements.len()).filter(|at| bits >> at & 1 == 1).map(|at| statements[at]).collect();
+        (1..(1 << statements.len()) - 1).map(chosen).collect()
+    }
+
+    /// The turns that may still end, the likeliest first.
+    fn open(&self) -> Vec<Strategy> {
+        let mixed = if 2 * self.rounds > MOST_MIXED_ROUNDS { Vec::new() } else { self.mixed() };
+        let all = [Strategy::new(), self.statements.clone()].into_iter().chain(mixed);
+        all.filter(|turn| !self.lost.contains(turn)).collect()
+    }
+
+    pub fn budget(&self, strategy: &Strategy) -> Budget {
+        let turn = strategy & &self.statements;
+        if self.is_pure(&turn) {
+            let is_last = !self.lost.is_empty() && self.open().len() == 1;
+            // The wrong direction may double its rows in each round. The compiler's own guess is trusted not to.
+            let rows = (!turn.is_empty()).then(|| self.rounds.saturating_mul(ROWS_PER_ROUND));
+            return if is_last { Budget::UNLIMITED } else { Budget { rounds: self.rounds, rows } };
+        }
+        let (shared, turns) = (2 * self.rounds, self.mixed().len());
+        let rows = shared.saturating_mul(ROWS_PER_ROUND).min(MOST_MIXED_ROWS) / turns;
+        Budget { rounds: (shared / turns).max(LEAST_MIXED_ROUNDS), rows: Some(rows) }
+    }
+
+    /// Ends the present turn, for good if it has met a `limit`, and puts the next into `strategy`. Returns whether there is one.
+    pub fn pass(&mut self, strategy: &mut Strategy, limit: Option<Fault>) -> bool {
+        if limit.is_some() { &mut self.lost } else { &mut self.tried }.push(&*strategy & &self.statements);
+        self.first_limit = self.first_limit.take().or(limit);
+        if self.open().iter().all(|turn| self.tried.contains(turn)) {
+            self.rounds = self.rounds.saturating_mul(GROWTH);
+            self.tried.clear();
+        }
+        let Some(next) = self.open().into_iter().find(|turn| !self.tried.contains(turn)) else { return false };
+        *strategy = &(&*strategy - &self.statements) | &next;
+        true
+    }
+}
