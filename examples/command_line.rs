@@ -8,6 +8,9 @@ use std::process::ExitCode;
 
 use belfrog::{KnowledgeBase, Result};
 
+#[global_allocator]
+static ALLOCATOR: belfrog::cli::Allocator = belfrog::cli::Allocator;
+
 fn with_geometry() -> Result<KnowledgeBase> {
     let mut kb = KnowledgeBase::new();
     kb.register_fn("Distance", |x1: f64, y1: f64, x2: f64, y2: f64| (x2 - x1).hypot(y2 - y1))?;

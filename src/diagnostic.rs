@@ -133,6 +133,9 @@ impl Diagnostic {
     }
 }
 
+/// The renderer takes many times the memory of its text, so the quote of a huge statement ends here.
+const MOST_QUOTED_BYTES: usize = 64 << 10;
+
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let level = match self.severity {
@@ -144,6 +147,8 @@ impl fmt::Display for Diagnostic {
         for (site, label) in &self.sites {
             // The renderer indexes all of the text that it is given, so it gets only the lines concerned.
             let (text, Span { start, end }) = (&site.source.text, site.span);
+            let text = &text[..text.floor_char_boundary(start + MOST_QUOTED_BYTES)];
+            let end = end.min(text.len());
             let first = text[..start].rfind('\n').map_or(0, |line_break| line_break + 1);
             let last = text[end..].find('\n').map_or(text.len(), |line_break| end + line_break + 1);
             let mark =

@@ -38,7 +38,7 @@ pub struct Limits {
     /// The most rounds of one recursion, besides [`ROUNDS_PER_FACT`] for each fact.
     pub rounds: usize,
     /// The most bytes that the whole process may hold. `None` is three quarters of what the machine and the
-    /// process's control group can give it. Work also stops short of a limit on the address space.
+    /// process's control group can give it. Work also stops short of `ulimit -v` and `ulimit -d`.
     pub memory: Option<u64>,
     /// The most time that one call of the library may take, such as one `ask` or one `load`.
     pub time: Option<Duration>,
@@ -89,11 +89,16 @@ impl Limits {
     /// Runs `work` with enough stack to copy and drop the deepest [`Value`](crate::Value), which is a recursion
     /// that can't grow the stack as it goes.
     pub(crate) fn with_stack<T>(&self, work: impl FnOnce() -> T) -> T {
-        const LEVEL_BYTES: usize = 512;
-        match self.term_depth {
-            ..=MAX_TERM_DEPTH => work(),
-            depth => stacker::maybe_grow(depth * LEVEL_BYTES, depth * LEVEL_BYTES + (8 << 20), work),
+        match self.stack_bytes() {
+            Some(bytes) => stacker::maybe_grow(bytes - SPARE_STACK_BYTES, bytes, work),
+            None => work(),
         }
+    }
+
+    /// The size of that stack, unless any thread's will do.
+    pub(crate) fn stack_bytes(&self) -> Option<usize> {
+        const LEVEL_BYTES: usize = 512;
+        (self.term_depth > MAX_TERM_DEPTH).then(|| self.term_depth * LEVEL_BYTES + SPARE_STACK_BYTES)
     }
 }
 
@@ -107,6 +112,8 @@ impl Default for Limits {
 pub(crate) fn raising(field: &str) -> String {
     format!("if that is meant, raise the limit with --max-{} or `Limits::{field}`", field.replace('_', "-"))
 }
+
+const SPARE_STACK_BYTES: usize = 8 << 20;
 
 pub(crate) const MAX_DIGITS: usize = 10_000;
 

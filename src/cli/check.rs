@@ -23,6 +23,7 @@ pub(super) fn run(kb: &mut KnowledgeBase, options: &Options) -> Result<Status> {
         Ok(script) => scripts.push(script),
         Err(error) => errors.push(error),
     });
+    let _watchdog = options.inputs.watchdog(kb);
     let _working = progress::start(kb);
     errors.extend(options.inputs.settings.apply(kb).err());
     if !errors.is_empty() {

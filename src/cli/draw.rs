@@ -99,6 +99,7 @@ pub(super) fn run(kb: &mut KnowledgeBase, subject: &Subject) -> Result<Status> {
     | Subject::Posterior { options, .. }) = subject;
     let destination = options.output.as_deref().map(destination).transpose()?;
     let scripts: Vec<Script> = options.inputs.scripts().collect::<Result<_>>()?;
+    let _watchdog = options.inputs.watchdog(kb);
     let _working = progress::start(kb);
     options.inputs.settings.apply(kb)?;
     let mut checker = Checker::default();

@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::inputs::{is_standard_input, read_script};
+use super::watchdog::Watchdog;
 use super::{Status, console};
 use crate::destination::Destination;
-use crate::{Error, KnowledgeBase, Result};
+use crate::{Error, KnowledgeBase, Limits, Result};
 
 #[derive(Args)]
 pub(super) struct Options {
@@ -22,6 +23,7 @@ pub(super) struct Options {
 }
 
 pub(super) fn run(kb: &KnowledgeBase, options: &Options) -> Result<Status> {
+    let _watchdog = Watchdog::start(Limits { time: None, ..kb.limits() });
     let mut status = Status::Done;
     for path in &options.files {
         let outcome = format_file(kb, path, options.check).unwrap_or_else(|error| {

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueHint};
 
 use super::limits::LimitFlags;
+use super::watchdog::Watchdog;
 use crate::watch::Watch;
-use crate::{Error, FileAccess, KnowledgeBase, Result, Script};
+use crate::{Error, FileAccess, KnowledgeBase, Limits, Result, Script};
 
 #[derive(Args)]
 pub(super) struct Inputs {
@@ -41,6 +42,12 @@ pub(super) struct Settings {
 }
 
 impl Inputs {
+    /// The prompt has none, as it must outlive each limit.
+    pub fn watchdog(&self, kb: &KnowledgeBase) -> Watchdog {
+        let limits = self.settings.limits.over(Limits { time: None, ..kb.limits() });
+        Watchdog::start(limits)
+    }
+
     pub fn scripts(&self) -> impl Iterator<Item = Result<Script>> {
         let statements = self.statements.iter().map(|text| Script::bytes("-e", text.as_bytes()));
         self.files.iter().map(|path| self.settings.read_script(path)).chain(statements)

@@ -65,11 +65,15 @@ impl LimitFlags {
 
     /// Changes the limits that have a flag. The time counts from now, for the whole command.
     pub fn apply(&self, kb: &mut KnowledgeBase) -> Result<()> {
-        let old = kb.limits();
         if let Some(time) = self.max_time {
             kb.set_deadline(Instant::now().checked_add(time));
         }
-        kb.set_limits(Limits {
+        kb.set_limits(self.over(kb.limits()))
+    }
+
+    /// The limits that the flags make of these.
+    pub fn over(&self, old: Limits) -> Limits {
+        Limits {
             nesting: self.max_nesting.unwrap_or(old.nesting),
             term_depth: self.max_term_depth.unwrap_or(old.term_depth),
             term_size: self.max_term_size.unwrap_or(old.term_size),
@@ -78,6 +82,6 @@ impl LimitFlags {
             rounds: self.max_rounds.unwrap_or(old.rounds),
             memory: self.max_memory.or(old.memory),
             time: self.max_time.or(old.time),
-        })
+        }
     }
 }

@@ -1,6 +1,9 @@
 //! The command line, for the `belfrog` program and for programs that add procedures to it.
 //!
 //! ```no_run
+//! #[global_allocator]
+//! static ALLOCATOR: belfrog::cli::Allocator = belfrog::cli::Allocator;
+//!
 //! fn main() -> Result<std::process::ExitCode, belfrog::Error> {
 //!     let mut kb = belfrog::KnowledgeBase::new();
 //!     kb.register_fn("Upper", |text: &str| text.to_uppercase())?;
@@ -8,6 +11,7 @@
 //! }
 //! ```
 
+mod allocator;
 mod check;
 mod console;
 mod draw;
@@ -21,12 +25,14 @@ mod progress;
 mod prompt;
 mod proof;
 mod run;
+mod watchdog;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+pub use self::allocator::Allocator;
 use crate::check::nearest;
 use crate::{Error, ErrorKind, KnowledgeBase, Result};
 
@@ -93,10 +99,11 @@ impl From<&Error> for Status {
     }
 }
 
-/// Does what the process's arguments say with `kb`, and returns the exit status.
+/// Does what the process's arguments say with `kb`, and returns the exit status. Work that gets far past a limit
+/// ends the process instead, with status 3.
 pub fn main(mut kb: KnowledgeBase) -> ExitCode {
     let status = match arguments() {
-        Ok(arguments) => perform(&mut kb, arguments).unwrap_or_else(|error| {
+        Ok(arguments) => allocator::within_ulimits(|| perform(&mut kb, arguments)).unwrap_or_else(|error| {
             console::report(error.diagnostic());
             Status::from(&error)
         }),

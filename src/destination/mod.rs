@@ -7,6 +7,8 @@ use std::fs::{self, Metadata, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+#[cfg(feature = "cli")]
+pub(crate) use self::replace::hold_copying;
 use crate::diagnostic::{Error, Result};
 
 /// The longest chain of symbolic links that is followed, as in Linux.

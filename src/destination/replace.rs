@@ -3,6 +3,7 @@
 use std::fs::{File, Metadata, OpenOptions};
 use std::io::{self, ErrorKind, Seek, SeekFrom, Write};
 use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
 
@@ -63,8 +64,15 @@ fn take_place_of(old: &Metadata, new: &File) -> bool {
     new.set_permissions(old.permissions()).is_ok()
 }
 
+/// While this is held, no other thread is halfway through copying over a file, so the process may end.
+pub(crate) fn hold_copying() -> MutexGuard<'static, ()> {
+    static COPYING: Mutex<()> = Mutex::new(());
+    COPYING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// Copies a finished file into the old one. Should that be cut off, the finished one stays.
 fn copy_over(mut new: NamedTempFile, mut old: File) -> io::Result<()> {
+    let _copying = hold_copying();
     let (old_length, new_length) = (old.metadata()?.len(), new.as_file().metadata()?.len());
     // The part that needs more room goes first, so that a full disk is met while that can be undone.
     if let Err(error) = copy_range(new.as_file(), &mut old, old_length, new_length) {

@@ -328,6 +328,18 @@ impl Script {
 }
 
 impl Run<'_> {
+    /// Meets a statement that can't be parsed when its turn comes. [`Self::read_through`] has seen any syntax error,
+    /// but there may be less memory now.
+    pub(super) fn pass_over(&mut self, error: Error) -> Result<()> {
+        let Some(checker) = self.checker.as_deref_mut().filter(|checker| checker.purpose != Purpose::Answer) else {
+            return Err(error);
+        };
+        if error.kind() == ErrorKind::Limit {
+            checker.errors.push(error);
+        }
+        Ok(())
+    }
+
     /// Refuses a script with a syntax error. A check notes each one, and goes on.
     pub(super) fn read_through<'s>(
         &mut self,

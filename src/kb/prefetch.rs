@@ -14,18 +14,20 @@ use crate::term::TermId;
 const FEWEST: usize = 16;
 const MOST: usize = 4096;
 
-/// Moves the next statement to `queue` and, if it is a question, those that follow it too.
+/// Moves the next statement to `queue` and, if it is a question, those that follow it too. It stops at an error.
 pub(super) fn read_ahead<'s>(
-    statements: &mut impl Iterator<Item = Statement<'s>>,
+    statements: &mut impl Iterator<Item = Result<Statement<'s>>>,
     queue: &mut VecDeque<Statement<'s>>,
-) {
+) -> Result<()> {
     for statement in statements.take(MOST) {
+        let statement = statement?;
         let is_question = matches!(statement.action, Action::Ask(_));
         queue.push_back(statement);
         if !is_question {
             break;
         }
     }
+    Ok(())
 }
 
 impl KnowledgeBase {

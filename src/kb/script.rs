@@ -183,15 +183,22 @@ impl KnowledgeBase {
             self.provenance.read(path);
             run.open_files.push(canonical);
         }
-        let (mut statements, mut queue) = (statements().flatten(), VecDeque::new());
+        let (mut statements, mut queue, mut fault) = (statements(), VecDeque::new(), None);
         let ending = loop {
             if queue.is_empty() {
-                read_ahead(&mut statements, &mut queue);
+                if let Some(error) = fault.take() {
+                    run.pass_over(error)?;
+                }
+                fault = read_ahead(&mut statements, &mut queue).err();
                 if run.checker.as_ref().is_none_or(|checker| checker.purpose == Purpose::Answer) {
                     self.prefetch(&queue, &script.source)?;
                 }
             }
-            let Some(statement) = queue.pop_front() else { break Ending::Finished };
+            let statement = match queue.pop_front() {
+                Some(statement) => statement,
+                None if fault.is_some() => continue,
+                None => break Ending::Finished,
+            };
             self.run_in_turn(&statement, script, run)?;
             if run.is_stopped || matches!(statement.action, Action::Lisp) {
                 break Ending::Stopped;

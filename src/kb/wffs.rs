@@ -81,7 +81,7 @@ impl KnowledgeBase {
         let is_command = |word: &str| commands.iter().any(|command| command == word);
         for site in std::mem::take(&mut self.wffs.unread).iter() {
             let source = Source::new(site.file(), site.text());
-            for statement in syntax::statements(&source, &is_command, crate::Limits::GREATEST).flatten() {
+            for statement in syntax::reread(&source, &is_command) {
                 if let Action::Assert(formula) | Action::AssertAndInfer(formula) = &statement.action {
                     self.number_parts(formula, &source);
                 }

@@ -5,6 +5,7 @@ use super::scan::blank_length;
 use super::{Action, Asking, Formula, Kind, Question, Statement};
 use crate::diagnostic::Span;
 use crate::term::spelling::{number_length, quoted_length, reads_bare, symbol_length};
+use crate::watch::UNCHECKED_STEPS;
 
 /// The statement at `start`, if it asserts or asks a name applied to constants. All else, faults too, is the grammar's.
 pub(super) fn fact(build: Builder<'_>, start: usize) -> Option<Statement<'_>> {
@@ -16,6 +17,10 @@ pub(super) fn fact(build: Builder<'_>, start: usize) -> Option<Statement<'_>> {
     let head = Formula { span: Span { start, end }, kind: Kind::Name(&text[start..end]) };
     let mut arguments = Vec::new();
     while arguments.is_empty() || text[end..].starts_with(',') {
+        // The grammar's way checks the memory.
+        if arguments.len() == UNCHECKED_STEPS {
+            return None;
+        }
         let argument = constant(build, end + 1 + blank_length(&text[end + 1..], false))?;
         end = argument.span.end;
         arguments.push(argument);

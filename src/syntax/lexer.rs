@@ -9,6 +9,7 @@ use crate::diagnostic::{Error, Result, Site, Source, Span};
 use crate::limits::{Limits, raising};
 use crate::term::Fold;
 use crate::term::spelling::{digit_count, is_wff, number_length, quoted_length, symbol_length, tail_length};
+use crate::watch::check_memory_at;
 
 /// A bracket that is still open.
 #[derive(Clone, Copy)]
@@ -29,6 +30,8 @@ pub(super) struct Lexer<'s> {
     pub limits: Limits,
     /// Whether the end of the text ends a formula, as `.` does.
     pub terminator_is_optional: bool,
+    /// Whether the text has been parsed before, and so must not be refused now.
+    pub is_rereading: bool,
 
     /// The command being read, unless the statement is a formula.
     pub command: Option<&'static Command>,
@@ -57,6 +60,7 @@ impl<'s> Lexer<'s> {
             is_plugin_command,
             limits,
             terminator_is_optional: false,
+            is_rereading: false,
             command: None,
             start: 0,
             count: 0,
@@ -90,6 +94,19 @@ impl<'s> Lexer<'s> {
     pub fn skip_to(&mut self, end: usize) {
         self.position = end;
         self.open.clear();
+    }
+
+    /// Fails if a long statement's tree has no room to grow. Its lists double, and then its terms are stored.
+    #[inline]
+    pub fn check_memory(&self) -> Result<()> {
+        const TOKEN_BYTES: usize = 96;
+        if self.is_rereading {
+            return Ok(());
+        }
+        check_memory_at(self.count, self.count * TOKEN_BYTES, self.limits.memory).map_err(|error| {
+            let span = Span { start: self.start, end: self.start + self.first_word().len() };
+            error.at(self.site(span), "this statement is too long")
+        })
     }
 
     /// The statement's first word.

@@ -47,6 +47,16 @@ pub(crate) fn statements<'s>(
     read(Lexer::new(source, is_plugin_command, limits), None)
 }
 
+/// The statements of a text that has been run.
+pub(crate) fn reread<'s>(
+    source: &'s Arc<Source>,
+    is_plugin_command: &'s dyn Fn(&str) -> bool,
+) -> impl Iterator<Item = Statement<'s>> {
+    let mut lexer = Lexer::new(source, is_plugin_command, Limits::GREATEST);
+    lexer.is_rereading = true;
+    read(lexer, None).flatten()
+}
+
 /// Like [`statements`], but a long run of plain facts comes as one [`Action::Facts`].
 pub(crate) fn statements_in_bulk<'s>(
     source: &'s Arc<Source>,
@@ -60,6 +70,7 @@ pub(crate) fn statements_in_bulk<'s>(
 /// The facts in one span of an [`Action::Facts`], one at a time.
 pub(crate) fn facts_within(source: &Arc<Source>, span: Span, limits: Limits) -> impl Iterator<Item = Statement<'_>> {
     let mut lexer = Lexer::new(source, &|_| false, limits);
+    lexer.is_rereading = true;
     lexer.skip_to(span.start);
     let (mut facts, mut end) = (read(lexer, None), span.start);
     std::iter::from_fn(move || (end < span.end).then(|| facts.next()?.ok())?.inspect(|fact| end = fact.span.end))
@@ -157,7 +168,12 @@ pub(crate) fn question(source: &Arc<Source>, limits: Limits) -> Result<Question<
 }
 
 fn parse<'s>(lexer: &mut Lexer<'s>) -> Result<Statement<'s>> {
-    match grammar::StatementParser::new().parse(Builder(lexer.source, lexer.limits.digits), &mut *lexer) {
+    let builder = Builder(lexer.source, lexer.limits.digits);
+    let tokens = std::iter::from_fn(|| match lexer.check_memory() {
+        Ok(()) => lexer.next(),
+        Err(error) => Some(Err(error)),
+    });
+    match grammar::StatementParser::new().parse(builder, tokens) {
         Ok(action) => Ok(Statement { span: Span { start: lexer.start, end: lexer.latest.span.end }, action: *action }),
         Err(error) => Err(refused(lexer, error)),
     }

@@ -293,7 +293,7 @@ impl Terms {
         }
     }
 
-    fn size(&self, id: TermId) -> usize {
+    pub fn size(&self, id: TermId) -> usize {
         match id.tag() {
             Tag::Compound => self.layers.words(id.payload())[3].0 as usize,
             Tag::Number => 1 + self.layers.number(id.payload()).rough_digits() / SIZE_CHARACTERS,

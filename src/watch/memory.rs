@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use bytesize::ByteSize;
 use sysinfo::{MemoryRefreshKind, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
+use super::ulimit::{Cap, Ulimit};
 use crate::diagnostic::{Error, Result};
 use crate::limits::raising;
 
@@ -39,10 +40,9 @@ struct Gauge {
 #[derive(Clone, Copy, Default)]
 struct Reading {
     resident: u64,
-    mapped: u64,
     /// What the process holds, and what is free in the machine and in its control group.
     capacity: Option<u64>,
-    address_space: Option<u64>,
+    caps: [Option<Cap>; 2],
 }
 
 impl Gauge {
@@ -54,9 +54,8 @@ impl Gauge {
         if let (true, Ok(id)) = (is_due(&mut self.read_at, READING_LIFE), sysinfo::get_current_pid()) {
             let wanted = ProcessRefreshKind::nothing().without_tasks().with_memory();
             self.system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, wanted);
-            let [resident, mapped] =
-                [Process::memory, Process::virtual_memory].map(|bytes| self.system.process(id).map_or(0, bytes));
-            self.reading = Reading { resident, mapped, ..self.reading };
+            let resident = self.system.process(id).map_or(0, Process::memory);
+            self.reading = Reading { resident, caps: Ulimit::ALL.map(Ulimit::read), ..self.reading };
             if is_due(&mut self.capacity_read_at, CAPACITY_LIFE) {
                 self.system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
                 let in_machine = (self.system.total_memory() > 0).then(|| self.system.available_memory());
@@ -64,51 +63,64 @@ impl Gauge {
                 let group = self.system.process(id).and_then(Process::cgroup_limits);
                 let in_group = group.map(|group| group.total_memory.saturating_sub(group.rss));
                 self.reading.capacity = in_machine.into_iter().chain(in_group).min().map(|free| free + resident);
-                self.reading.address_space = address_space();
             }
         }
         self.reading
     }
 }
 
-/// What `ulimit -v` and `ulimit -d` allow.
-#[cfg(unix)]
-fn address_space() -> Option<u64> {
-    let limits = [rlimit::Resource::AS, rlimit::Resource::DATA].map(|resource| resource.get_soft().ok());
-    limits.into_iter().flatten().filter(|&bytes| bytes != rlimit::INFINITY).min()
-}
-
-#[cfg(not(unix))]
-fn address_space() -> Option<u64> {
-    None
-}
-
 impl Reading {
     fn check(self, more: u64, limit: Option<u64>) -> Result<()> {
-        let refusal = |what: String| Error::limit(format!("the work needs more memory than {what}"));
-        // A failed allocation aborts, so there must be room too for the lists that double unannounced.
-        if let Some(space) = self.address_space
-            && self.mapped.saturating_add(more).saturating_add(self.resident / 2) > space
-        {
-            return Err(refusal(format!("fits in the {} of address space that the process may use", ByteSize(space)))
-                .with_hint("if the work is finite, raise `ulimit -v`"));
-        }
-        let (most, origin) = match (limit, self.capacity) {
-            (Some(limit), _) => (limit, ""),
-            (None, Some(capacity)) => (capacity / 4 * 3, ", three quarters of what is available"),
-            (None, None) => return Ok(()),
-        };
-        if self.resident.saturating_add(more) > most {
-            return Err(refusal(format!("the limit of {}{origin}", ByteSize(most))).with_hint(raising("memory")));
-        }
-        Ok(())
+        self.check_caps(more)?;
+        self.excess(more, limit).map_or(Ok(()), |excess| Err(excess.error))
     }
+
+    fn check_caps(self, more: u64) -> Result<()> {
+        // A failed allocation can't be recovered from, so there must be room too for the lists that double unannounced.
+        let wanted = more.saturating_add(self.resident / 2);
+        match self.caps.into_iter().flatten().find(|cap| cap.used.saturating_add(wanted) > cap.allowed) {
+            Some(cap) => Err(cap.refusal()),
+            None => Ok(()),
+        }
+    }
+
+    fn excess(self, more: u64, limit: Option<u64>) -> Option<Excess> {
+        let (limit, origin) = match limit {
+            Some(limit) => (limit, ""),
+            None => (self.capacity? / 4 * 3, ", three quarters of what is available"),
+        };
+        let bytes = self.resident.saturating_add(more).checked_sub(limit).filter(|&bytes| bytes > 0)?;
+        let message = format!("the work needs more memory than the limit of {}{origin}", ByteSize(limit));
+        Some(Excess { bytes, limit, error: Error::limit(message).with_hint(raising("memory")) })
+    }
+}
+
+/// How far the process is past its limit.
+#[cfg_attr(not(feature = "cli"), expect(dead_code))]
+pub(crate) struct Excess {
+    pub bytes: u64,
+    pub limit: u64,
+    pub error: Error,
+}
+
+fn reading(now: Instant) -> Reading {
+    gauge().map_or_else(Reading::default, |mut gauge| gauge.read(now))
 }
 
 /// Fails if the process can't take this many `more` bytes.
 pub(super) fn check(more: usize, limit: Option<u64>, now: Instant) -> Result<()> {
-    let reading = gauge().map_or_else(Reading::default, |mut gauge| gauge.read(now));
-    reading.check(more as u64, limit)
+    // The work that is refused frees its memory, and the next must not be judged by this reading.
+    reading(now).check(more as u64, limit).inspect_err(|_| forget_reading())
+}
+
+/// Fails if the process can't map this many bytes, of which it may never touch most.
+pub(crate) fn check_mapping(bytes: usize) -> Result<()> {
+    reading(Instant::now()).check_caps(bytes as u64)
+}
+
+#[cfg(feature = "cli")]
+pub(crate) fn memory_past_limit(limit: Option<u64>) -> Option<Excess> {
+    reading(Instant::now()).excess(0, limit)
 }
 
 /// Makes the next check read afresh, because much has been freed.
@@ -122,11 +134,12 @@ mod tests {
 
     #[test]
     fn the_default_follows_the_machine_and_a_limit_overrides_it() {
-        let reading = Reading { resident: 700, mapped: 900, capacity: Some(1000), address_space: None };
+        let reading = Reading { resident: 700, capacity: Some(1000), caps: [None; 2] };
         let fits = |reading: Reading, more, limit| reading.check(more, limit).is_ok();
         assert!(fits(reading, 50, None) && !fits(reading, 51, None));
         assert!(fits(reading, 1300, Some(2000)) && !fits(reading, 0, Some(699)));
-        let confined = Reading { address_space: Some(1300), ..reading };
+        let cap = Cap { kind: Ulimit::Data, allowed: 1300, used: 900 };
+        let confined = Reading { caps: [None, Some(cap)], ..reading };
         assert!(fits(confined, 50, Some(2000)) && !fits(confined, 51, Some(2000)));
     }
 }

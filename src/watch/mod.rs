@@ -3,19 +3,27 @@
 mod memory;
 mod sort;
 mod streams;
+mod ulimit;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+pub(crate) use memory::check_mapping;
+#[cfg(feature = "cli")]
+pub(crate) use memory::memory_past_limit;
 #[cfg(feature = "cli")]
 pub(crate) use streams::Timed;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+pub(crate) use ulimit::Ulimit;
 
 use crate::diagnostic::{Error, Result};
 use crate::limits::{Limits, raising};
 
 /// Room for fewer bytes than this can wait for the next reading of the memory.
 const SMALL_BYTES: usize = 4 << 20;
+/// Work of fewer small steps than this never reads the memory.
+pub(crate) const UNCHECKED_STEPS: usize = 4096;
 
 /// A hold on one knowledge base's work, for another thread or a signal handler.
 ///
@@ -91,6 +99,12 @@ impl Handle {
 /// Fails if the process can't take this many more bytes. It is for a large allocation in work that has no [`Watch`].
 pub(crate) fn check_memory(bytes: usize, limit: Option<u64>) -> Result<()> {
     if bytes < SMALL_BYTES { Ok(()) } else { memory::check(bytes, limit, Instant::now()) }
+}
+
+/// Like [`check_memory`], for step number `step` of work that takes a little at each. It looks only now and then.
+#[inline]
+pub(crate) fn check_memory_at(step: usize, bytes: usize, limit: Option<u64>) -> Result<()> {
+    if step > 0 && step.is_multiple_of(UNCHECKED_STEPS) { memory::check(bytes, limit, Instant::now()) } else { Ok(()) }
 }
 
 /// What all long work checks as it goes.
@@ -186,7 +200,7 @@ impl Watch {
     }
 
     #[cold]
-    fn out_of_time(&self) -> Error {
+    pub fn out_of_time(&self) -> Error {
         match self.limits.time.map(humantime::format_duration) {
             Some(time) => Error::limit(format!("the time has run out; the limit is {time}")).with_hint(raising("time")),
             None => Error::limit("the time for this work has run out"),

@@ -29,7 +29,23 @@ impl Watch {
         }
     }
 
-    /// A writer that fails once the time has run out or the work is cancelled. [`Error::of_writing`] gives that error back.
+    /// Reads up to and with the next line break. It gives nothing only at the end.
+    #[cfg(feature = "cli")]
+    pub fn read_line(&self, mut reader: impl io::BufRead, name: &dyn std::fmt::Display) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        loop {
+            let read = io::BufRead::read_until(&mut reader.by_ref().take(UNCHECKED_BYTES as u64), b'\n', &mut bytes);
+            let read = read.map_err(|error| Error::input(format!("can't read {name}: {error}")))?;
+            if read < UNCHECKED_BYTES || bytes.ends_with(b"\n") {
+                return Ok(bytes);
+            }
+            // A line is copied as it is decoded, as it joins its entry, and as that is run.
+            self.check_room(3 * bytes.len()).map_err(|error| error.prefixed(format!("can't read {name}")))?;
+        }
+    }
+
+    /// A writer that fails once the time has run out or the work is cancelled. [`Error::of_writing`] gives that
+    /// error back.
     pub fn timed<W: Write>(&self, out: W) -> Timed<W> {
         Timed { out, watch: self.clone(), late_bytes: 0 }
     }

@@ -31,6 +31,8 @@ mod library;
 #[cfg(feature = "cli")]
 mod limits;
 mod live;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod memory;
 mod naive;
 mod procedures;
 #[cfg(feature = "cli")]

@@ -92,7 +92,7 @@ pub(super) fn run(kb: &mut KnowledgeBase, files: &[PathBuf], settings: &Settings
     kb.tell("normal")?;
     console::report_all(&kb.take_diagnostics());
     let palette = Palette::of_stdout();
-    let reader = Reader::new(palette, kb.file_access())?;
+    let reader = Reader::new(palette, kb)?;
     interrupt::cancel_on_interrupt(kb.handle(), reader.is_terminal());
     let is_paged = reader.is_terminal() && io::stdout().is_terminal();
     if is_paged {
@@ -131,9 +131,7 @@ impl Session<'_> {
             }
             self.review(&mut reader);
         }
-        if reader.met_bad_text {
-            self.status = self.status.and(Status::Faulty);
-        }
+        self.status = self.status.and(reader.status);
         if !reader.is_terminal() {
             console::report_all(&self.kb.last_warnings(&mut self.checker));
         }

@@ -1,7 +1,7 @@
 //! Reads whole entries: from a terminal with editing and history, or else plainly.
 
 use std::collections::VecDeque;
-use std::io::{self, BufRead, IsTerminal};
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use encoding_rs::{Encoding, UTF_8};
@@ -11,6 +11,7 @@ use rustyline::{ColorMode, CompletionType, Config, Editor};
 
 use super::complete::Assistant;
 use super::{Request, parts};
+use crate::cli::Status;
 use crate::cli::console::{self, Palette};
 use crate::watch::Watch;
 use crate::{Checker, Error, FileAccess, KnowledgeBase, Result, Script, syntax};
@@ -24,8 +25,10 @@ pub(super) struct Reader {
     history: Option<PathBuf>,
     /// Lines that have come from a pipe, and wait for their turn.
     decoded: VecDeque<String>,
-    /// Whether a line was dropped, as it was not text.
-    pub met_bad_text: bool,
+    watch: Watch,
+    is_cut_off: bool,
+    /// The gravest fault among the lines that were dropped, as not text or too long.
+    pub status: Status,
 }
 
 /// What came of asking for a line.
@@ -36,9 +39,17 @@ pub(super) enum Typed {
 }
 
 impl Reader {
-    pub fn new(palette: Palette, access: FileAccess) -> Result<Self> {
+    pub fn new(palette: Palette, kb: &KnowledgeBase) -> Result<Self> {
+        let (access, watch) = (kb.file_access(), Watch { limits: kb.limits(), ..Watch::default() });
         if !io::stdin().is_terminal() {
-            return Ok(Self { editor: None, history: None, decoded: VecDeque::new(), met_bad_text: false });
+            return Ok(Self {
+                editor: None,
+                history: None,
+                decoded: VecDeque::new(),
+                watch,
+                is_cut_off: false,
+                status: Status::Done,
+            });
         }
         let history = match std::env::var_os("BELFROG_HISTORY") {
             _ if access == FileAccess::None => None,
@@ -57,7 +68,14 @@ impl Reader {
         editor.set_helper(Some(Assistant::new(palette, access)));
         // There is no history on the first day, and the prompt works without it.
         history.iter().for_each(|path| _ = editor.load_history(path));
-        Ok(Self { editor: Some(editor), history, decoded: VecDeque::new(), met_bad_text: false })
+        Ok(Self {
+            editor: Some(editor),
+            history,
+            decoded: VecDeque::new(),
+            watch,
+            is_cut_off: false,
+            status: Status::Done,
+        })
     }
 
     pub fn is_terminal(&self) -> bool {
@@ -120,19 +138,26 @@ impl Reader {
             },
         };
         console::report(failure.diagnostic());
-        self.met_bad_text = true;
+        self.status = self.status.and(Status::from(&failure));
         Typed::Interrupt
     }
 
     fn piped_line(&mut self) -> Result<Option<String>> {
         if self.decoded.is_empty() {
-            let (mut input, mut bytes) = (io::stdin().lock(), Vec::new());
-            if !matches!(input.read_until(b'\n', &mut bytes), Ok(1..)) {
+            // The rest of a line that was too long would pass for statements, and it may have no end.
+            if self.is_cut_off {
+                return Ok(None);
+            }
+            let mut input = io::stdin().lock();
+            let line = self.watch.read_line(&mut input, &"standard input");
+            self.is_cut_off = line.is_err();
+            let mut bytes = line?;
+            if bytes.is_empty() {
                 return Ok(None);
             }
             // UTF-16 can't be cut into lines before it is decoded.
             if Encoding::for_bom(&bytes).is_some_and(|(encoding, _)| encoding != UTF_8) {
-                bytes.extend(Watch::default().read_all(input, &"standard input")?);
+                bytes.extend(self.watch.read_all(input, &"standard input")?);
             }
             self.decoded.extend(Script::bytes(super::SOURCE, &bytes)?.source.text.lines().map(str::to_owned));
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::sets::{MEMBERS, SETS_AT, expansions, separate_members, set_places};
+use super::sets::{MEMBERS, SETS_AT, check_room_for_sets, expansions, separate_members, set_places};
 use super::{Body, Lowering};
 use crate::compile::clause::{Atom, Literal};
 use crate::compile::pattern::{Pattern, Substitution, as_patterns, vars_of};
@@ -34,7 +34,7 @@ pub(crate) fn unproven_part(terms: &Terms, formula: TermId) -> Option<TermId> {
 }
 
 /// About the least memory that one rule takes.
-const RULE_BYTES: usize = 1024;
+pub(super) const RULE_BYTES: usize = 1024;
 
 impl Lowering<'_> {
     fn atom(&mut self, key: Key, args: Vec<Pattern>) -> Atom {
@@ -50,11 +50,14 @@ impl Lowering<'_> {
             }
             self.lowered.claimed.push(predicate);
         }
+        check_room_for_sets(formula, self.terms)?;
         let written: Vec<Pattern> = arguments.iter().map(|&term| self.scope.pattern(self.terms, term, false)).collect();
         let mut body = conditions.to_vec();
         let computed_sets = self.take_computed_sets_apart(&written, &mut body);
-        let choices =
-            written.iter().map(|arg| expansions(&arg.substituted(&computed_sets))).collect::<Result<Vec<_>>>()?;
+        let choices = written
+            .iter()
+            .map(|arg| expansions(&arg.substituted(&computed_sets), self.terms.limits.memory))
+            .collect::<Result<Vec<_>>>()?;
         let rows = combinations(&choices)?;
         // Each row goes to two tables: as values if it is a fact, and else as a rule.
         let row_bytes = if body.is_empty() { 4 * (1 + choices.len()) * size_of::<TermId>() } else { RULE_BYTES };
@@ -102,6 +105,8 @@ impl Lowering<'_> {
     pub(super) fn atom_holds(&mut self, formula: TermId) -> Result<Body> {
         let (key, arguments) = split_atom(self.terms, formula);
         let procedure = self.predicates.procedure(key).map(|(predicate, attached)| (predicate, Arc::clone(attached)));
+        self.step()?;
+        check_room_for_sets(formula, self.terms)?;
         let (mut body, mut choices) = (Body::new(), Vec::new());
         for (position, &argument) in arguments.iter().enumerate() {
             let pattern = self.scope.pattern(self.terms, argument, true);
@@ -109,10 +114,12 @@ impl Lowering<'_> {
                 choices.push(vec![if pattern.is_ground() { Pattern::Const(argument) } else { pattern }]);
             } else {
                 separate_members(&pattern, &mut body);
-                choices.push(expansions(&pattern)?);
+                choices.push(expansions(&pattern, self.terms.limits.memory)?);
             }
         }
         let longest = choices.iter().map(Vec::len).max().unwrap_or(1);
+        let literals = if procedure.is_some() { combinations(&choices)?.len() } else { longest };
+        check_memory(literals * RULE_BYTES, self.terms.limits.memory)?;
         match (procedure, key.of_sets()) {
             (Some((predicate, attached)), _) => body.extend(combinations(&choices)?.map(|args| Literal::Call {
                 predicate,

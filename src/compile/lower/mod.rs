@@ -18,6 +18,7 @@ use super::predicate::{Meaning, Name, PredicateId, Predicates};
 use super::query::parameter;
 use crate::diagnostic::{Result, Site};
 use crate::term::{Form, TermId, Terms};
+use crate::watch::check_memory_at;
 pub(crate) use atom::{split_atom, unproven_part};
 pub(super) use coincide::may_coincide;
 use scope::Scope;
@@ -45,6 +46,8 @@ pub(super) struct Lowering<'a> {
     /// In a family, the variable that fixes all the others.
     statement: Option<Var>,
     drafts: Vec<(Atom, Body, bool)>,
+    /// How many atoms and clauses have been made.
+    steps: usize,
     lowered: Lowered,
     /// The helper for each connective that was used as a condition, so that nesting costs no more than its size.
     conditions: HashMap<(TermId, Vars), Body>,
@@ -61,6 +64,7 @@ impl<'a> Lowering<'a> {
             root,
             statement: None,
             drafts: Vec::new(),
+            steps: 0,
             lowered: Lowered::default(),
             conditions: HashMap::new(),
             assertions: HashMap::new(),
@@ -111,7 +115,14 @@ impl<'a> Lowering<'a> {
         self.predicates[helper].meaning = Some(Meaning { formula, columns: columns.iter().copied().collect() });
     }
 
+    /// Fails if a long statement's clauses have no room to be finished and stored.
+    fn step(&mut self) -> Result<()> {
+        self.steps += 1;
+        check_memory_at(self.steps, self.drafts.len() * atom::RULE_BYTES / 2, self.terms.limits.memory)
+    }
+
     fn emit(&mut self, head: Atom, body: Body, optional: bool) -> Result<()> {
+        self.step()?;
         // A helper's rows stay clauses, so that lowering a statement again leaves no facts behind.
         let predicate = &self.predicates[head.relation];
         let stored = !predicate.is_variable() && predicate.key.name != Name::Helper;
