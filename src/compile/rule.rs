@@ -45,7 +45,7 @@ pub(crate) enum Head {
 }
 
 impl Head {
-    pub(super) fn args(&self) -> &[Pattern] {
+    pub fn args(&self) -> &[Pattern] {
         match self {
             Self::Table(atom) => &atom.args,
             Self::Refusal(refusal) => &refusal.witness,

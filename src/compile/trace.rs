@@ -3,7 +3,7 @@
 use super::clause::{Atom, Literal};
 use super::flow::computations;
 use super::goals::{Goals, Purpose};
-use super::pattern::{Vars, vars_of};
+use super::pattern::{Vars, as_patterns, vars_of};
 use super::predicate::Key;
 use super::rule::{Head, Role, Rule, Rules, TableId};
 use super::shape::Shape;
@@ -39,14 +39,15 @@ impl Rule {
         !self.head_vars().is_subset(&vars_of(self.atoms().flat_map(|(_, atom)| &atom.args)))
     }
 
-    /// For a rule of a family: one that gives the member in place of each row.
+    /// For a rule of a family: one that gives each solution of its atoms, with the member first.
     pub fn for_members(&self) -> Option<Self> {
         let (member, Head::Table(head)) = (self.origin.as_ref()?.member()?, &self.head) else { return None };
         let found = vars_of(self.atoms().flat_map(|(_, atom)| &atom.args));
         // What builds the head may be just what has failed. Atoms keep their places.
         let mut body = self.body.clone();
         while body.pop_if(|literal| matches!(literal, Literal::Unify(var, _) if !found.contains(var))).is_some() {}
-        let head = Head::Table(Atom { relation: head.relation, args: vec![member.into()] });
+        let head =
+            Head::Table(Atom { relation: head.relation, args: as_patterns([&member].into_iter().chain(&found)) });
         found.contains(&member).then(|| Self { head, body, origin: self.origin.clone(), ..*self })
     }
 

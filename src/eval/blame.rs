@@ -6,11 +6,14 @@ use super::runner::{Plans, Rows, Run};
 use super::storage::Table;
 use crate::compile::{Head, Program};
 use crate::diagnostic::{ErrorKind, Site};
-use crate::term::Terms;
+use crate::term::{TermId, Terms};
 use crate::watch::Watch;
 
 /// A stage that has run this many rounds is a long recursion, and the rules that made rows in as many are its own.
 const RECENT_ROUNDS: usize = 64;
+
+/// The member of a family that is blamed has the most of this many rows.
+const SAMPLE_ROWS: usize = 1 << 15;
 
 /// How far the evaluation has got.
 #[derive(Default)]
@@ -91,18 +94,15 @@ impl Fixpoint {
                 }
             }
         }
-        let (mut members, allowance) = (Table::new(1, None), self.runner.allowance.replace(1));
+        let (mut members, allowance) =
+            (Table::new(rule.head.args().len(), None), self.runner.allowance.replace(SAMPLE_ROWS));
         let rows = delta.map_or(Rows::All, Rows::Recent);
         let run = Run { rule: &rule, plans: &mut Plans::new(&rule), rows, sink: Some(&members) };
         let result = self.runner.run(&self.goals.program, run, &mut self.tables, terms);
         (self.runner.watch, self.runner.allowance) = (watch, allowance);
         result.ok()?;
-        match members.take_new_rows()[..] {
-            [member] => program.statements.site(member).cloned(),
-            [first, ..] if self.growth.round > self.growth.start + RECENT_ROUNDS => {
-                program.statements.site(first).cloned()
-            }
-            _ => None,
-        }
+        let rows = members.take_new_rows();
+        let members: Vec<TermId> = rows.into_iter().step_by(members.width()).collect();
+        program.statements.site(members.chunk_by(PartialEq::eq).max_by_key(|own| own.len())?[0]).cloned()
     }
 }

@@ -60,6 +60,7 @@ impl Walk {
 
 impl Fixpoint {
     /// Fails if a kept table has been improved far more often than it has keys, and a cycle is the cause.
+    #[inline]
     pub fn look_for_cycles(&mut self, terms: &mut Terms) -> Result<(), Fault> {
         for number in 0..self.goals.program.may_cycle.len() {
             let table = self.goals.program.may_cycle[number];
@@ -70,12 +71,15 @@ impl Fixpoint {
         Ok(())
     }
 
+    #[cold]
     fn walk_back(&mut self, start: Cell, terms: &mut Terms) -> Result<(), Fault> {
         let (kept, mut walk, mut seen) = (start.table, Walk::default(), HashSet::new());
-        let mut pending = vec![(0, start, None)];
-        while let Some((depth, cell, site)) =
-            pending.pop().filter(|_| seen.len() < VISITS_PER_ROUND * self.growth.round)
-        {
+        let (mut pending, mut cycle) = (vec![(0, start, None)], None);
+        while let Some((depth, cell, site)) = pending.pop() {
+            // Once there is a cycle, the walk goes on to its first turn, which has the plainest values.
+            if seen.len() >= VISITS_PER_ROUND * self.growth.round || cycle.is_some() && depth < walk.path.len() {
+                break;
+            }
             if !seen.insert(cell.clone()) {
                 continue;
             }
@@ -85,20 +89,20 @@ impl Fixpoint {
                 step.earlier = walk.keys.insert(cell.key(), depth);
                 let value = |cell: &Cell| terms.get(cell.row[cell.column]);
                 let later = step.earlier.map(|earlier| &walk.path[earlier]);
-                step.gains = later
-                    .filter(|later| best.beats(value(&later.cell), value(&cell)))
-                    .map_or(0, |later| later.gains + 1);
+                let better = later.filter(|later| best.beats(value(&later.cell), value(&cell)));
+                step.gains = better.map_or(0, |later| later.gains + 1);
             }
             // A factor of 0 improves a value just once.
-            let cycle_start = step.earlier.filter(|_| step.gains > 1);
+            cycle = step.earlier.filter(|_| step.gains > 1).map(|start| start..=depth).or(cycle);
             walk.path.push(step);
-            if let Some(start) = cycle_start {
-                return Err(self.endless(&walk.path[start..], terms)?.into());
-            }
-            let causes = self.causes(&cell, kept, &mut walk, terms)?;
+            let mut causes = self.causes(&cell, kept, &mut walk, terms)?;
+            causes.sort_by_cached_key(|(cause, _)| walk.keys.contains_key(&cause.key()));
             pending.extend(causes.into_iter().map(|(cause, site)| (depth + 1, cause, site)));
         }
-        Ok(())
+        match cycle {
+            Some(steps) => Err(self.endless(&walk.path[steps], terms)?.into()),
+            None => Ok(()),
+        }
     }
 
     /// The cells that a cell's value can be computed from, each with the rule that does so.

@@ -28,9 +28,6 @@ const INBOX_CELLS: usize = 4096;
 /// The watch is checked once in this many rounds.
 const CHECKED_ROUNDS: usize = 64;
 
-/// And the kept tables once in this many.
-const CYCLE_ROUNDS: usize = 7;
-
 /// The tables that have rows on offer, or rows from the last round.
 #[derive(Default)]
 pub(super) struct Touched(Vec<TableId>);
@@ -194,9 +191,7 @@ impl Fixpoint {
             while self.round(terms)? {
                 done += 1;
                 self.check_limits(done)?;
-                if self.growth.round.is_multiple_of(CYCLE_ROUNDS) {
-                    self.look_for_cycles(terms)?;
-                }
+                self.look_for_cycles(terms)?;
                 self.is_cut |=
                     self.runner.allowance.is_some_and(|allowance| self.derived_rows - rows_before > allowance);
                 if done == rounds || self.is_cut {

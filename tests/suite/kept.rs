@@ -189,6 +189,16 @@ fn a_cycle_that_improves_for_ever_is_shown_after_little_work() {
 }
 
 #[test]
+fn a_cycle_is_found_where_paths_are_joined_to_paths() {
+    let mut kb = told(
+        "keep-min D\nall(i,j)({Between(0,19,i), Sum(i,1,j)} &=> D(i,j,2)). D(20,0,-41).
+         all(x,y,z,v,w,c)({D(x,y,v), D(y,z,w), Sum(v,w,c)} &=> D(x,z,c)).",
+    );
+    assert_mentions(kb.ask("D(?x,?y,?c)").unwrap_err(), &["a cycle improves"]);
+    assert!(kb.derived_rows() < 10_000);
+}
+
+#[test]
 fn a_value_that_improves_often_is_not_taken_for_a_cycle() {
     let mut capped = told(
         "keep-max Level\nLevel(a,0). all(x,c,d)({Level(x,c), Sum(c,1,d), Less(d,5000)} &=> Level(x,d)).

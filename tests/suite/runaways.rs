@@ -54,3 +54,11 @@ fn when_a_small_rule_takes_the_last_of_the_room() {
         assert!(error.diagnostic().sites[0].0.text().contains("=> Pair(x,y)"), "{error}");
     }
 }
+
+#[test]
+fn among_like_rules_of_which_several_fire() {
+    let rule = "all(x,y,z)({N(#,x), N(#,y), N(#,z)} &=> T(#,x,y,z)).";
+    let all: String = (1..=8).map(|number| rule.replace('#', &format!("c{number}"))).collect();
+    let statements = format!("{all} N({{c5,c6,c8}},1). all(x)(Between(1,60,x) => N(c7,x)).");
+    assert!(blamed(&statements, "T(?c,?x,?y,?z)", |limits| limits.derived_facts = 50_000).contains("c7"));
+}

@@ -17,7 +17,7 @@ const LEAST_WASTE: usize = 64;
 
 /// A cycle is first looked for when this many rows have taken the lead, and this many more for each key.
 const FIRST_SUSPICION: usize = 1024;
-const SUSPICION_PER_KEY: usize = 8;
+const SUSPICION_PER_KEY: usize = 4;
 
 /// A value, in the order of terms.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
