@@ -46,6 +46,8 @@ pub struct Table {
     /// Where the rows lie in the text, and on which line that starts.
     pub(super) body: Range<usize>,
     pub(super) body_line: usize,
+    /// The same for each section.
+    pub(super) bounds: Vec<(Range<usize>, usize)>,
     /// The line of the last row, unless a clause is about that row.
     pub(super) last_line: Option<usize>,
     pub(super) notes: Vec<Diagnostic>,
@@ -143,20 +145,19 @@ impl Table {
 
     /// The same rows in consecutive runs, which threads can read side by side.
     pub fn sections(&self) -> impl Iterator<Item = Records<'_>> {
-        self.section_bounds().map(|(range, line)| Records::new(self, range, line))
+        self.bounds.iter().cloned().map(|(range, line)| Records::new(self, range, line))
     }
 
     /// The [sections](Self::sections), as many at a time as keep every thread busy.
     /// A wave is an error if there is no room to read it, and to keep this many bytes for each of its cells.
     pub fn waves(&self, bytes_per_cell: usize) -> impl Iterator<Item = Result<Vec<Records<'_>>>> {
-        let mut bounds = self.section_bounds();
-        std::iter::from_fn(move || {
-            let wave: Vec<_> = bounds.by_ref().take(SECTIONS_PER_THREAD * rayon::current_num_threads()).collect();
-            let text = &self.text[wave.first()?.0.start..wave.last()?.0.end];
-            let cells = memchr::memchr2_iter(self.dialect.separator, b'\n', text.as_bytes()).count();
-            let room =
-                self.watch.check_room(4 * text.len() + cells * bytes_per_cell + wave.len() * self.room_for_row());
-            Some(room.map(|()| wave.into_iter().map(|(range, line)| Records::new(self, range, line)).collect()))
+        self.bounds.chunks(SECTIONS_PER_THREAD * rayon::current_num_threads()).map(move |wave| {
+            let text = &self.text[wave[0].0.start..wave[wave.len() - 1].0.end];
+            // `memchr` counts one byte with vector instructions, but not two.
+            let count = |byte| memchr::memchr_iter(byte, text.as_bytes()).count();
+            let cells = count(self.dialect.separator) + count(b'\n');
+            self.watch.check_room(4 * text.len() + cells * bytes_per_cell + wave.len() * self.room_for_row())?;
+            Ok(wave.iter().cloned().map(|(range, line)| Records::new(self, range, line)).collect())
         })
     }
 
@@ -165,24 +166,29 @@ impl Table {
         3 * size_of::<usize>() * self.width
     }
 
-    /// Each section's place in the text, and its first line.
-    pub(super) fn section_bounds(&self) -> impl Iterator<Item = (Range<usize>, usize)> {
+    /// Cuts the rows into sections. It fails if one is so long, for the sake of one row, that there is no room to split it.
+    pub(super) fn find_sections(&mut self) -> Result<()> {
         let (mut start, mut line) = (self.body.start, self.body_line);
-        std::iter::from_fn(move || {
-            let end = (start < self.body.end).then(|| self.section_end(start))?;
-            let bounds = (start..end, line);
-            line += memchr::memchr_iter(b'\n', &self.text.as_bytes()[start..end]).count();
+        while start < self.body.end {
+            let end = self.section_end(start);
+            let text = &self.text[start..end];
+            if text.len() > 2 * SECTION_BYTES {
+                self.watch.check_room(2 * records::room(text, self.dialect.separator))?;
+            }
+            self.bounds.push((start..end, line));
+            line += memchr::memchr_iter(b'\n', text.as_bytes()).count();
             start = end;
-            Some(bounds)
-        })
+        }
+        Ok(())
     }
 
-    /// Fails if a section is so long, for the sake of one row, that there is no room to split it.
-    pub(super) fn check_room_for(&self, section: Range<usize>) -> Result<()> {
-        if section.len() < 2 * SECTION_BYTES {
-            return Ok(());
-        }
-        self.watch.check_room(2 * records::room(&self.text[section], self.dialect.separator))
+    /// Leaves out the rows from this offset on.
+    pub(super) fn end_at(&mut self, end: usize) {
+        self.body.end = end;
+        self.bounds.retain_mut(|(section, _)| {
+            section.end = section.end.min(end);
+            section.start < end
+        });
     }
 
     /// The end of a row about [`SECTION_BYTES`] past the start of another.

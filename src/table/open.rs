@@ -60,12 +60,13 @@ impl Table {
             table.pass_rows(1)?;
             rows = rows.get(1..).unwrap_or_default();
         }
+        table.find_sections()?;
         if header_row.is_none() {
             table.width = table.records().read_any()?.map_or(0, |(row, _)| row.len());
         }
         let last = table.last_row()?;
         if let (Some(last), Some(false)) = (&last, clauses.keeps_last_row) {
-            table.body.end = last.span.start;
+            table.end_at(last.span.start);
             rows = &rows[..rows.partition_point(|row| row.line() < last.line())];
         }
         if table.dialect.verbatim {
@@ -132,11 +133,11 @@ impl Table {
             header_line: body_line,
             width: 0,
             body_line,
+            bounds: Vec::new(),
             last_line: None,
             notes,
             watch: watch.clone(),
         };
-        table.section_bounds().try_for_each(|(section, _)| table.check_room_for(section))?;
         Ok((table, sample))
     }
 
@@ -178,8 +179,7 @@ impl Table {
 
     /// The last row, whatever its width. Its span is in the whole text.
     fn last_row(&self) -> Result<Option<Record>> {
-        let sections: Vec<_> = self.section_bounds().collect();
-        for (section, line) in sections.into_iter().rev() {
+        for (section, line) in self.bounds.iter().cloned().rev() {
             let (mut records, mut last) = (Records::new(self, section.clone(), line), None);
             while let Some((row, _)) = records.read_any()? {
                 last = Some((section.start + row.span.start, row.line()));
@@ -197,9 +197,12 @@ impl Table {
     /// Refuses stray quotes, and finds the columns in which belfrog has marked text.
     fn check_quotes(&mut self) -> Result<()> {
         let mut guarded_columns = std::mem::take(&mut self.guarded_columns);
-        for (section, line) in self.section_bounds().filter(|_| self.dialect.has_quoting) {
-            let has_long_cell = self.clauses.has_quoting.is_none() && has_open_line(&self.text[section.clone()]);
-            let may_have_guards = self.is_own && has_marked_text(&self.text[section.clone()]);
+        for (section, line) in self.bounds.iter().filter(|_| self.dialect.has_quoting).cloned() {
+            let (mut has_long_cell, mut may_have_guards) = (false, false);
+            for quoted in between_quotes(&self.text[section.clone()]) {
+                has_long_cell |= self.clauses.has_quoting.is_none() && quoted.contains('\n');
+                may_have_guards |= self.is_own && (quoted.starts_with('\'') || guard::is_marked_as_text(quoted));
+            }
             let mut records = Records::new(self, section, line);
             while (has_long_cell || may_have_guards)
                 && let Some((row, typed)) = records.read_any()?
@@ -216,14 +219,10 @@ impl Table {
     }
 }
 
-/// Whether a line has an odd number of quotes, as one has that leaves a cell open.
-fn has_open_line(text: &str) -> bool {
-    text.contains('"') && text.split('\n').any(|line| memchr::memchr_iter(b'"', line.as_bytes()).count() % 2 == 1)
-}
-
-/// Whether any text between two quotes is such as belfrog marks.
-fn has_marked_text(text: &str) -> bool {
-    text.contains('"') && text.split('"').any(|between| between.starts_with('\'') || guard::is_marked_as_text(between))
+/// The text from each odd quote to the next. A lone quote in a bare cell puts it out of step, and so across lines.
+fn between_quotes(text: &str) -> impl Iterator<Item = &str> {
+    let mut quotes = memchr::memchr_iter(b'"', text.as_bytes());
+    std::iter::from_fn(move || Some(&text[quotes.next()? + 1..quotes.next().unwrap_or(text.len())]))
 }
 
 fn no_header(path: &Path) -> Error {

@@ -86,7 +86,7 @@ pub(super) fn is_total<'a>(cells: impl Iterator<Item = &'a str>, sums: &[Sum], r
 }
 
 /// Whether a cell may start with a minus sign. The dashes of dates and codes follow a letter or a digit.
-fn may_have_negatives(text: &str) -> bool {
+fn has_minus_sign(text: &str) -> bool {
     let bytes = text.as_bytes();
     let is_sign = |at: usize| {
         (at == 0 || !bytes[at - 1].is_ascii_alphanumeric()) && !bytes.get(at + 1).is_some_and(u8::is_ascii_alphabetic)
@@ -96,6 +96,18 @@ fn may_have_negatives(text: &str) -> bool {
 }
 
 impl Table {
+    /// Whether a column may have a negative number. This takes far less time than splitting the rows.
+    fn may_have_negatives(&self, column: usize) -> bool {
+        let is_signed = |line: &str| {
+            let mut cells = line.as_bytes().split(|&byte| byte == self.dialect.separator);
+            cells.nth(column).is_some_and(|cell| matches!(cell.trim_ascii_start(), [b'-' | 0x80.., ..]))
+        };
+        self.bounds.par_iter().any(|(section, _)| {
+            let text = &self.text[section.clone()];
+            has_minus_sign(text) && (text.contains('"') || text.split('\n').any(is_signed))
+        })
+    }
+
     /// Whether the last row is a total. All of the file's columns count, whichever are loaded.
     pub(super) fn ends_in_total(&self, last: &Record) -> Result<bool> {
         let columns: Vec<_> = (0..self.width()).filter(|&column| values(last.typed(column)).is_some()).collect();
@@ -109,7 +121,7 @@ impl Table {
         Ok(is_total(columns.iter().map(|&column| last.typed(column)), &sums, rows))
     }
 
-    /// These columns' sums and the number of rows, unless a sum is sure to pass the last row's number.
+    /// These columns' sums and the number of rows, unless the first sum is sure to pass the last row's number.
     fn sums_above(&self, last: &Record, columns: &[usize]) -> Result<Option<(Vec<Sum>, usize)>> {
         let add_up = |mut records: Records<'_>| {
             let (mut sums, mut rows) = (vec![Sum::default(); columns.len()], 0);
@@ -127,11 +139,8 @@ impl Table {
                 sums.iter_mut().zip(more_sums).for_each(|(sum, more)| sum.merge(more));
                 rows += more_rows;
             }
-            let is_past = |(sum, &column): (&Sum, &usize)| {
-                sum.numbers > 0 && values(last.typed(column)).is_some_and(|values| !sum.is_within(values))
-            };
-            if sums.iter().zip(columns).any(is_past) && !*can_fall.get_or_insert_with(|| may_have_negatives(&self.text))
-            {
+            let is_past = values(last.typed(columns[0])).is_some_and(|values| !sums[0].is_within(values));
+            if is_past && sums[0].numbers > 0 && !*can_fall.get_or_insert_with(|| self.may_have_negatives(columns[0])) {
                 return Ok(None);
             }
         }

@@ -110,7 +110,8 @@ fn write_row(
         }
         // A row of empty cells would pass for a blank line.
         let is_blank = column == 0 && cells.iter().all(String::is_empty);
-        let has_marks = cell.contains([',', ';', '\t', '|', '"', '\r', '\n', '\0', '\u{feff}']);
+        let has_marks = cell.starts_with('\u{feff}')
+            || cell.bytes().any(|byte| matches!(byte, b',' | b';' | b'\t' | b'|' | b'"' | b'\r' | b'\n' | 0));
         if is_blank || has_marks || cell.trim().len() < cell.len() || is_marked_as_text(cell) || is_quoted(column) {
             write!(out, "\"{}\"", cell.replace('"', "\"\""))?;
         } else {

@@ -182,6 +182,22 @@ fn by_default_work_stops_within_the_address_space() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_table_too_wide_or_too_varied_for_the_address_space_is_refused() {
+    let names: Vec<_> = (0..400_000).map(|number| format!("c{number}")).collect();
+    let wide = format!("{}\n{}1\n", names.join(","), "1,".repeat(names.len() - 1));
+    for text in [wide, names.join("-a-long-name-of-a-thing\n")] {
+        let folder = folder_with(&[("t.csv", &text), ("p.snlog", "load-data t \"t.csv\"")]);
+        let output = std::process::Command::new("sh")
+            .args(["-c", "ulimit -v 150000; exec \"$0\" run p.snlog --threads 1", env!("CARGO_BIN_EXE_belfrog")])
+            .current_dir(&folder)
+            .output()
+            .unwrap();
+        assert_eq!(output.status.code(), Some(3), "{output:?}");
+    }
+}
+
 #[test]
 fn a_file_that_unzips_past_the_memory_is_refused() {
     let (folder, mut zipped) = (folder_with(&[]), flate2::write::GzEncoder::new(Vec::new(), Default::default()));

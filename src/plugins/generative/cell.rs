@@ -63,9 +63,6 @@ impl Procedure for Cell {
             let refine = |call: &mut Call<'_>, row: usize| {
                 call.refine([data.into(), (row + 1).into(), column.clone(), value.into()])
             };
-            if row.is_none() && (matches!(source, Source::Predicate(_)) || !view.filters().is_empty()) {
-                call.check_memory(view.rows() * ROOM_PER_REFINEMENT)?;
-            }
             match (source, row) {
                 (Source::Predicate(predicate), Some(row)) if !name.has_holes() => {
                     match call.one(predicate, [row + 1]) {
@@ -75,7 +72,9 @@ impl Procedure for Cell {
                     }
                 }
                 (Source::Predicate(_), _) => {
-                    row.map_or(0..view.rows(), |row| row..row + 1).for_each(|row| refine(call, row))
+                    let rows = row.map_or(0..view.rows(), |row| row..row + 1);
+                    call.check_memory(rows.len() * ROOM_PER_REFINEMENT)?;
+                    rows.for_each(|row| refine(call, row))
                 }
                 (Source::Stored(_), _) => {
                     let cells = view.column(call, position)?;
@@ -84,11 +83,14 @@ impl Procedure for Cell {
                     if row.is_none() && !(is_key && cells.is_indexed()) {
                         call.check_memory(view.rows() * 4 * size_of::<usize>())?;
                     }
-                    for (found, code) in matching(&view, cells, row, wanted) {
+                    let found = matching(&view, cells, row, wanted);
+                    let is_refined = row.is_none() && !view.filters().is_empty();
+                    call.check_memory(if is_refined { found.len() * ROOM_PER_REFINEMENT } else { 0 })?;
+                    for (found, code) in found {
                         if should_stop(call) {
                             return Ok(());
                         }
-                        if row.is_none() && !view.filters().is_empty() {
+                        if is_refined {
                             refine(call, found);
                         } else {
                             call.answer([(found + 1).into(), column.clone(), argument(cells, code)]);
