@@ -82,7 +82,10 @@ const SALES: &str =
     "id,region,amount\n1,north,10\n2,north,10\n3,south,5\n4,north,1\n5,east,0\n6,east,0\n7,west,3\n8,west,3\n";
 
 fn sold(rules: &str) -> KnowledgeBase {
-    loaded(&[("sales.csv", SALES)], &format!("load-facts Sale(region, amount) \"sales.csv\"\n{rules}"))
+    loaded(
+        &[("sales.csv", SALES)],
+        &format!("load-facts Sale(region, amount) \"sales.csv\"\nload-facts Region(region) \"sales.csv\"\n{rules}"),
+    )
 }
 
 #[test]
@@ -91,7 +94,7 @@ fn a_fold_that_equal_rows_would_change_is_an_error_that_shows_the_cure() {
         ("all(r,v)(sum(a)(Sale(r,a) : v) => Q(r,v)).", "Q(south,5)"),
         ("all(r,v)(product(a)(Sale(r,a) : v) => Q(r,v)).", "Q(south,5)"),
         ("all(r,v)(mean(a)(Sale(r,a) : v) => Q(r,v)).", "Q(south,5)"),
-        ("all(r,v)(count(s)((Sale(r,_) and Equal(r,s)) : v) => Q(r,v)).", "Q(south,1)"),
+        ("all(r,v)(count(a)(Sale(r,a) : v) => Q(r,v)).", "Q(south,1)"),
         ("all(r,a,v)(sum(d)((Sale(r,a) and Product(a,2,d)) : v) => Q(r,v)).", "Q(south,10)"),
         (
             "all(r,a,d)({Sale(r,a), Product(a,2,d)} &=> Twice(r,d)). all(r,v)(sum(d)(Twice(r,d) : v) => Q(r,v)).",
@@ -116,7 +119,7 @@ fn a_fold_that_equal_rows_would_change_is_an_error_that_shows_the_cure() {
 fn equal_rows_do_no_harm_to_a_fold_that_they_would_not_change() {
     for (fold, expected) in [
         ("max(a)(Sale(_,a) : v)", "Q(10)"),
-        ("count(a)(Sale(north,a) : v)", "Q(2)"),
+        ("count(r)(Region(r) : v)", "Q(4)"),
         ("sum(a)(Sale(east,a) : v)", "Q(0)"),
         ("mean(a)(Sale(west,a) : v)", "Q(3)"),
         ("sum(a)(Amount(a) : v)", "Q(19)"),

@@ -21,7 +21,7 @@ impl Lowering<'_> {
                 self.any(Vec::new(), &Vars::new(), false)
             }
             (Some(part), _) => self.unproven(part),
-            (_, Some((Form::Fold(fold), parts))) => self.fold(formula, fold, &parts),
+            (_, Some((Form::Fold(fold), parts))) => self.fold(fold, &parts),
             (_, Some((Form::AndOr { min, max }, members))) if !members.iter().any(|&member| self.is_bare(member)) => {
                 with_stack(|| self.connective(formula, min as usize, max as usize, members))
             }
@@ -105,7 +105,7 @@ impl Lowering<'_> {
         Ok(vec![Literal::Absent(atom)])
     }
 
-    fn fold(&mut self, formula: TermId, fold: Fold, parts: &[TermId]) -> Result<Body> {
+    fn fold(&mut self, fold: Fold, parts: &[TermId]) -> Result<Body> {
         let [variables @ .., conditions, result] = parts else { return Ok(Body::new()) };
         let result = self.scope.pattern(self.terms, *result, true);
         // The variables count as used once more, by the fold itself.
@@ -120,7 +120,10 @@ impl Lowering<'_> {
         wildcards.retain(|&var| self.scope.is_wildcard(var) && !group.contains(&var));
         let rows = self.helper(as_patterns(group.iter().chain(&wildcards).chain(&folded)));
         let key = Atom { relation: rows.relation, args: as_patterns(&group) };
-        self.mean(rows.relation, formula, &group);
+        // A proof names the variables that tell the rows apart, so that its fold can be asked as it stands.
+        let inner: Vec<TermId> = wildcards.iter().filter_map(|&var| self.scope.term_of(var)).collect();
+        let spelled_out = self.terms.compound(Form::Fold(fold), &[&inner, parts].concat())?;
+        self.mean(rows.relation, spelled_out, &group);
         self.emit(rows, body, false)?;
         Ok(vec![Literal::Fold { key, fold, result }])
     }

@@ -93,6 +93,11 @@ impl Scope {
         self.stack.iter().rev().find(|(name, _)| *name == variable)?.1
     }
 
+    /// The variable as it is written, unless it is a `_`.
+    pub(super) fn term_of(&self, var: Var) -> Option<TermId> {
+        Some(self.stack.iter().find(|&&(_, other)| other == Some(var))?.0)
+    }
+
     /// Puts `variables` in scope for `body`. Pass the result to [`Self::close`].
     pub(super) fn open(&mut self, terms: &Terms, variables: &[TermId], body: &[TermId], distinct: bool) -> usize {
         let (outer, occurrences) = (self.stack.len(), self.occurrences(terms, body));

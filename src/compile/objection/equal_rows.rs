@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Objection, Scene, check, with_rows_of_fold};
 use crate::compile::clause::{Atom, Clause, Literal};
-use crate::compile::pattern::{Pattern, Vars, vars_of};
+use crate::compile::pattern::{Pattern, vars_of};
 use crate::compile::predicate::Name;
 use crate::diagnostic::Error;
 use crate::term::{Fold, Number, Term, TermId};
@@ -20,24 +20,16 @@ pub(super) fn objections(clause: &Clause, scene: Scene<'_>) -> Vec<Objection> {
             && scene.analysis.of(key.relation).rests_on_merged
             && let Some((opened, rows)) = with_rows_of_fold(clause, position, scene.predicates)
         {
-            let fold = Folding { fold: *fold, key_width: key.args.len(), listed: listed_variables(&rows, scene) };
+            let fold = Folding { fold: *fold, key_width: key.args.len() };
             objections.extend(fold.objections(opened, rows, scene));
         }
     }
     objections
 }
 
-/// How many variables a fold names, which are the last columns of its rows.
-fn listed_variables(rows: &Atom, scene: Scene<'_>) -> usize {
-    let formula =
-        scene.predicates[rows.relation].meaning.as_ref().and_then(|meaning| meaning.formula.opened(scene.terms));
-    formula.map_or(1, |(form, parts, _)| form.bound_variables(parts.len()))
-}
-
 struct Folding {
     fold: Fold,
     key_width: usize,
-    listed: usize,
 }
 
 impl Folding {
@@ -72,11 +64,9 @@ impl Folding {
         let key = scene.predicates[atom.relation].key;
         let (merged, name) = (Arc::clone(scene.predicates.flaws.merged.get(&key)?), key.describe(scene.terms)?);
         let (mut clause, rows) = (clause.clone(), clause.body[position].atom()?.clone());
-        // A count of the values that it names is a count of distinct values.
-        let named =
-            if self.fold == Fold::Count { rows.args.len().saturating_sub(self.listed) } else { rows.args.len() };
-        let settled: Vars = vars_of(rows.args[..self.key_width].iter().chain(&rows.args[named..]));
-        if vars_of(&atom.args).is_subset(&settled) {
+        // A count over a single column can only be meant for its distinct values.
+        let counts_values = self.fold == Fold::Count && atom.args.len() == 1;
+        if counts_values || vars_of(&atom.args).is_subset(&vars_of(&rows.args[..self.key_width])) {
             return None;
         }
         let (fold, owner, value) = (self.fold, clause.head.relation, rows.args.last()?.clone());
