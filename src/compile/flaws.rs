@@ -90,10 +90,15 @@ impl Program {
         if strays.is_empty() {
             return;
         }
-        let flaws = &mut self.predicates.flaws;
-        for (word, position, stray) in strays {
-            flaws.stray_columns.insert((key, position));
-            Arc::make_mut(&mut flaws.strays).entry(word).or_insert(stray);
+        self.predicates.flaws.stray_columns.extend(strays.iter().map(|&(_, position, _)| (key, position)));
+        self.add_stray_words(strays.into_iter().map(|(word, _, stray)| (word, stray)));
+    }
+
+    /// Records text from columns of numbers, wherever it is kept.
+    pub fn add_stray_words(&mut self, strays: impl Iterator<Item = (TermId, Stray)>) {
+        let known = Arc::make_mut(&mut self.predicates.flaws.strays);
+        for (word, stray) in strays {
+            known.entry(word).or_insert(stray);
         }
         // A rule that takes its values from whoever asks may meet this text too.
         self.redefined.extend(self.predicates.ids());

@@ -1,6 +1,7 @@
 //! Facts in bulk, from Rust values and from files.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Instant;
 
 use super::KnowledgeBase;
@@ -169,6 +170,22 @@ impl KnowledgeBase {
             |stray: table::Stray| (stray.term, stray.argument, Stray { place: stray.place(), column: stray.column });
         self.program.add_strays(key, strays.into_iter().map(placed).collect());
         Ok(())
+    }
+
+    /// Records the words that a command found among numbers, each with its column and its place.
+    pub(super) fn add_strays_of_command(&mut self, found: Vec<(String, Arc<str>, String)>) -> Result<()> {
+        if found.is_empty() {
+            return Ok(());
+        }
+        self.watch.check_room(4 * size_of_val(&found[..]) + self.terms.growth())?;
+        let mut strays = Vec::with_capacity(found.len());
+        for (word, column, place) in found {
+            strays.push((self.terms.text(&word)?, Stray { column, place }));
+        }
+        self.in_every_context(|kb| {
+            kb.program.add_stray_words(strays.iter().cloned());
+            Ok(())
+        })
     }
 
     /// Asserts the rows in `cells`, which are positions in `values`.

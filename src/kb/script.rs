@@ -347,6 +347,7 @@ impl KnowledgeBase {
             arguments: &values,
             folder: run.folder(script),
             effects: Vec::new(),
+            strays: Vec::new(),
             paths: Default::default(),
             states: self.states.clone(),
             watch: self.watch.clone(),
@@ -366,6 +367,7 @@ impl KnowledgeBase {
         for path in &paths {
             self.provenance.read(path);
         }
+        self.add_strays_of_command(invocation.strays)?;
         for effect in invocation.effects {
             match effect {
                 Effect::Assert(formula) => {

@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::States;
 use crate::diagnostic::{Diagnostic, Result};
@@ -59,6 +60,8 @@ pub struct Invocation<'a> {
     /// An error if the statement may not use files.
     pub(crate) folder: Result<&'a Path>,
     pub(crate) effects: Vec<Effect>,
+    /// Each word among numbers, its column and its place.
+    pub(crate) strays: Vec<(String, Arc<str>, String)>,
     pub(crate) paths: RefCell<Vec<PathBuf>>,
     pub(crate) states: States,
     pub(crate) watch: Watch,
@@ -132,6 +135,12 @@ impl<'a> Invocation<'a> {
     /// `values`, so that a value which many facts share is built once.
     pub fn assert_rows(&mut self, predicate: &str, arity: usize, values: Vec<Piece>, cells: Vec<u32>) {
         self.effects.push(Effect::Rows { predicate: predicate.to_owned(), arity, values, cells });
+    }
+
+    /// Says that a column of numbers has this word, at a place such as `pay.csv:3`. Where a procedure
+    /// [gives it](super::Signature::gives_cells) to a fold, a comparison or arithmetic, that is an error.
+    pub fn note_stray(&mut self, word: String, column: Arc<str>, place: String) {
+        self.strays.push((word, column, place));
     }
 
     /// Runs statements, as if they stood in place of the command. They may use files only if it may.

@@ -117,6 +117,7 @@ pub struct Signature {
     pub(crate) law: Option<Law>,
     pub(crate) slopes: Vec<(usize, Slope)>,
     pub(crate) numeric: Vec<usize>,
+    pub(crate) cells: Vec<usize>,
     pub(crate) reads: Vec<(String, usize)>,
     pub(crate) reads_alternatives: bool,
     pub(crate) reads_any: bool,
@@ -141,6 +142,7 @@ impl Signature {
             law: None,
             slopes: Vec::new(),
             numeric: Vec::new(),
+            cells: Vec::new(),
             reads: Vec::new(),
             reads_alternatives: false,
             reads_any: false,
@@ -187,6 +189,13 @@ impl Signature {
     /// column of numbers is then an error there, where an answer depends on it.
     pub fn numeric(mut self, positions: impl IntoIterator<Item = usize>) -> Self {
         self.numeric.extend(positions);
+        self
+    }
+
+    /// Says that the argument at this position is a cell of a data file, and so may be text that a command has
+    /// [found among numbers](super::Invocation::note_stray).
+    pub fn gives_cells(mut self, position: usize) -> Self {
+        self.cells.push(position);
         self
     }
 

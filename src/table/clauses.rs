@@ -13,11 +13,27 @@ const LIST: &str = "the clauses are `encoding NAME`, `header` or `no-header`, `s
 pub struct Clauses {
     pub(super) encoding: Option<&'static Encoding>,
     pub(super) has_header: Option<bool>,
-    pub(super) keeps_first_row: Option<bool>,
-    pub(super) keeps_last_row: Option<bool>,
+    pub(super) first: End,
+    pub(super) last: End,
     pub(super) has_quoting: Option<bool>,
     /// For the columns whose numbers could have either decimal mark.
     pub(super) notation: Option<Notation>,
+}
+
+/// What the clauses say about the rows at one end of a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct End {
+    pub skipped: usize,
+    /// Whether the row next to those is data, whatever it looks like.
+    pub is_kept: bool,
+}
+
+impl End {
+    /// Skips one more row, and says whether that row had been kept.
+    fn skip(&mut self) -> bool {
+        self.skipped += 1;
+        self.is_kept
+    }
 }
 
 impl Clauses {
@@ -31,10 +47,10 @@ impl Clauses {
             let was_settled = match word {
                 "encoding" => clauses.encoding.replace(encoding(words.next())?).is_some(),
                 "header" | "no-header" => clauses.has_header.replace(word == "header").is_some(),
-                "keep-first-row" | "skip-first-row" => {
-                    clauses.keeps_first_row.replace(word == "keep-first-row").is_some()
-                }
-                "keep-last-row" | "skip-last-row" => clauses.keeps_last_row.replace(word == "keep-last-row").is_some(),
+                "skip-first-row" => clauses.first.skip(),
+                "skip-last-row" => clauses.last.skip(),
+                "keep-first-row" => std::mem::replace(&mut clauses.first.is_kept, true),
+                "keep-last-row" => std::mem::replace(&mut clauses.last.is_kept, true),
                 "quotes" | "no-quotes" => clauses.has_quoting.replace(word == "quotes").is_some(),
                 "decimal-point" => clauses.notation.replace(Notation::DecimalPoint).is_some(),
                 "decimal-comma" => clauses.notation.replace(Notation::DecimalComma).is_some(),

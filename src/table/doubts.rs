@@ -100,14 +100,14 @@ impl Table {
 
     /// Refuses a first row of units, or a header that would be loaded as data.
     pub(super) fn check_first_row(&mut self, rows: &[Record]) -> Result<()> {
-        let ([first, below @ ..], None) = (rows, self.clauses.keeps_first_row) else { return Ok(()) };
+        let ([first, below @ ..], false) = (rows, self.clauses.first.is_kept) else { return Ok(()) };
         if self.is_marked(first) || first.len() < self.width() || first.reach() > self.width() {
             return Ok(());
         }
         let may_be_header = self.names().is_empty();
         match caption(first, below) {
             Some(_) if may_be_header && self.clauses.has_header.is_some() => {}
-            Some(word) if may_be_header => {
+            Some(word) if may_be_header && self.clauses.first.skipped == 0 => {
                 let message = format!("this row may be a header, since it has `{word}` above a column of numbers");
                 let hint = either(("it names the columns", "header"), ("it is data", "no-header"));
                 return Err(self.refusal(first, &message, hint));
@@ -148,10 +148,11 @@ impl Table {
         let is_prose =
             |cell: &str| separator != '\t' && cell.split(separator).skip(1).all(|rest| rest.starts_with(' '));
         let lines = || typed.lines().filter(|line| !line.trim().is_empty());
-        let is_doubtful = !row.is_all_quoted()
-            && row
-                .cells()
-                .any(|cell| cell.contains('\n') && cell.contains(separator) && (self.is_spaced || !is_prose(cell)))
+        let holds_rows =
+            |cell: &str| cell.contains('\n') && cell.contains(separator) && (self.is_spaced || !is_prose(cell));
+        // In a plain list, any line could be a row.
+        let is_list = self.width() == 1 && self.names().is_empty();
+        let is_doubtful = (is_list || !row.is_all_quoted() && row.cells().any(holds_rows))
             && lines().all(|line| quotes::cell_count(line, self.dialect).0 == self.width());
         if !is_doubtful {
             return Ok(());

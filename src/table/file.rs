@@ -48,7 +48,7 @@ pub struct Table {
     pub(super) body_line: usize,
     /// The same for each section.
     pub(super) bounds: Vec<(Range<usize>, usize)>,
-    /// The line of the last row, unless a clause is about that row.
+    /// The line of the last row, unless a clause keeps that row.
     pub(super) last_line: Option<usize>,
     pub(super) notes: Vec<Diagnostic>,
     pub(super) watch: Watch,

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
 
+use super::cell::is_numeric;
 use super::dialect::{self, Clues, Sample};
 use super::records::Splitter;
 use super::{Clauses, Header, Record, Records, Table, comments, guard, header, quotes, source, unguarded};
@@ -56,24 +57,25 @@ impl Table {
             header_row = Some((rows.get(index).ok_or_else(|| no_header(path))?, table.take_header(rows, index)?));
             rows = &rows[index + 1..];
         }
-        if clauses.keeps_first_row == Some(false) {
-            table.pass_rows(1)?;
-            rows = rows.get(1..).unwrap_or_default();
-        }
+        table.pass_rows(clauses.first.skipped)?;
+        rows = rows.get(clauses.first.skipped..).unwrap_or_default();
         table.find_sections()?;
         if header_row.is_none() {
             table.width = table.records().read_any()?.map_or(0, |(row, _)| row.len());
         }
-        let last = table.last_row()?;
-        if let (Some(last), Some(false)) = (&last, clauses.keeps_last_row) {
-            table.end_at(last.span.start);
-            rows = &rows[..rows.partition_point(|row| row.line() < last.line())];
+        let (mut last, mut is_last_settled) = (table.last_row()?, clauses.last.is_kept);
+        for _ in 0..clauses.last.skipped {
+            let Some(skipped) = last else { break };
+            table.end_at(skipped.span.start);
+            rows = &rows[..rows.partition_point(|row| row.line() < skipped.line())];
+            // A total may lie above a footnote, but not above another total.
+            is_last_settled |= skipped.cells().any(is_numeric);
+            last = table.last_row()?;
         }
         if table.dialect.verbatim {
             return Ok(table);
         }
-        let last = last.filter(|_| clauses.keeps_last_row.is_none());
-        table.last_line = last.as_ref().map(Record::line);
+        table.last_line = last.as_ref().filter(|_| !clauses.last.is_kept).map(Record::line);
         table.check_quotes()?;
         if let (Some((row, typed)), None) = (header_row, clauses.has_header) {
             if matches!(header, Header::Naming([])) {
@@ -82,7 +84,7 @@ impl Table {
             table.check_repeats(&table.text[typed])?;
         }
         table.check_first_row(rows)?;
-        last.map_or(Ok(()), |last| table.check_last_row(&last, rows))?;
+        last.filter(|_| !is_last_settled).map_or(Ok(()), |last| table.check_last_row(&last, rows))?;
         Ok(table)
     }
 

@@ -255,6 +255,19 @@ fn a_first_row_of_words_above_numbers_is_no_datum_unless_a_word_recurs() {
 }
 
 #[test]
+fn a_skipped_row_does_not_hide_the_next_one() {
+    let text = "k,n\nname,weight\n-,kg\na,1\nb,2\nc,4\nall,7\nSource: a survey\n";
+    let clauses = "n/skip-first-row skip-last-row";
+    check("t.csv", text, clauses, "error", "t.csv:3: this row may give units");
+    check("t.csv", text, &format!("{clauses} skip-first-row"), "error", "t.csv:7: this row may be a total");
+    check("t.csv", text, &format!("{clauses} skip-first-row skip-last-row"), "1 / 2 / 4", "");
+    check("t.csv", text, &format!("{clauses} keep-first-row keep-last-row"), "kg / 1 / 2 / 4 / 7", "");
+    check("t.csv", "n\n1\n2\n4\n7\n14\n", "n/skip-last-row", "1 / 2 / 4 / 7", "");
+    check("t.csv", "a,1\n", "/skip-first-row skip-first-row skip-last-row", "", "");
+    check("t.txt", "\"Open air\nplain\n12\"\n", "", "error", "a quote joins 3 lines");
+}
+
+#[test]
 fn clauses_are_checked() {
     check("t.csv", "a\n", "/skip-row", "error", "the clauses are");
     check("t.csv", "a\n", "/header no-header", "error", "contradicts");

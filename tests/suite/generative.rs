@@ -493,6 +493,20 @@ fn a_word_among_numbers_is_an_error_only_where_it_could_change_the_answer() {
 }
 
 #[test]
+fn a_word_among_numbers_is_an_error_in_rules_over_cells() {
+    let mut kb = loaded(&[("t", "k,n\na,9.50\nb,NA\nb,pending\na,2\n")]);
+    kb.tell(
+        "all(x,i,v)({Cell(t,i,k,x), Cell(t,i,n,v)} &=> Amount(x,i,v)).
+         all(i,v)({Cell(t,i,n,v), Greater(v,5)} &=> Large(i)).",
+    )
+    .unwrap();
+    check(&mut kb, &[("Large(1)", "true"), ("Cell(t,3,n,?v)", "pending")]);
+    for question in ["Large(?i)", "sum(v)(Cell(t,_,n,v) : ?s)", "max(v)(Amount(_,_,v) : ?m)"] {
+        assert_says(kb.ask(question).err(), ErrorKind::Input, "data.csv:4");
+    }
+}
+
+#[test]
 fn a_number_names_a_column_unless_it_could_be_a_value() {
     let mut kb = loaded(&[("t", "land,2015,2016\na,50,70\nb,5000,10\n")]);
     check(

@@ -75,6 +75,10 @@ impl StrayColumns {
                     supplied.extend(literal.vars());
                 }
                 Literal::Fold { result, .. } => supplied.extend(vars_of([result])),
+                Literal::Call { attached, args, .. } => {
+                    suspects
+                        .extend(vars_of(attached.signature.cells.iter().filter_map(|&position| args.get(position))));
+                }
                 _ => {}
             }
         }

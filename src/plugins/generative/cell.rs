@@ -17,7 +17,7 @@ pub struct Cell;
 
 impl Procedure for Cell {
     fn signature(&self) -> Signature {
-        Signature::new("Cell", ["+???"]).reads_any()
+        Signature::new("Cell", ["+???"]).reads_any().gives_cells(3)
     }
 
     fn explain(&self, call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {

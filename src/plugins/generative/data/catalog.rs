@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use hashbrown::HashMap;
 
-use super::load::{self, Stored};
+use super::load::{self, Loaded, Stored, Stray};
 use super::{ALL_MODELS, suggestion};
 use crate::table::{Clauses, Header};
 use crate::{Call, Command, Error, Form, Invocation, Result, Value};
@@ -179,7 +179,8 @@ fn load_data(catalog: &mut Catalog, invocation: &mut Invocation<'_>) -> Option<R
         let clauses = Clauses::parse(words.iter().map(String::as_str))?;
         load::load(&invocation.table_with(file, Header::Naming(&[]), &clauses)?, weight.as_deref())
     });
-    Some(loaded.map(|(stored, diagnostics)| {
+    Some(loaded.map(|Loaded { stored, strays, diagnostics }| {
+        strays.into_iter().for_each(|Stray { word, column, place }| invocation.note_stray(word, column, place));
         diagnostics.into_iter().for_each(|diagnostic| invocation.report(diagnostic));
         catalog.0.insert(name, Entry { origin: Origin::File(Arc::new(stored)), derived: Vec::new() });
     }))

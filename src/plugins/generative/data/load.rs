@@ -32,6 +32,29 @@ pub struct Stored {
     pub weighty: Option<Bitmap>,
 }
 
+/// A word in a column of numbers, at the first row that has it there.
+pub struct Stray {
+    pub word: String,
+    pub column: Arc<str>,
+    pub place: String,
+}
+
+/// What a file gives.
+pub struct Loaded {
+    pub stored: Stored,
+    pub strays: Vec<Stray>,
+    /// What the user should know about it.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// A column that has been read.
+struct Finished {
+    column: Column,
+    /// If it is a column of numbers, each word's first row, and the word.
+    words: Vec<(usize, String)>,
+    warnings: Vec<Diagnostic>,
+}
+
 /// A run of rows, as a token for each cell.
 #[derive(Default)]
 struct Section {
@@ -123,7 +146,24 @@ impl Draft {
         survey(&|code| rows[code])
     }
 
-    fn finish(self, table: &Table, position: usize) -> Result<(Column, Vec<Diagnostic>)> {
+    /// The first row of each text among the cells, and that text.
+    fn words(cells: &[Option<Value>], codes: &Codes) -> Vec<(usize, String)> {
+        let text = |code: usize| if let Some(Value::Text(text)) = &cells[code] { Some(text) } else { None };
+        let (mut words, mut row, mut next_new) = (Vec::new(), 0, 0);
+        if (0..cells.len()).any(|code| text(code).is_some()) {
+            // Codes were given in the order of their first rows.
+            codes.for_each(|code| {
+                if code == next_new {
+                    words.extend(text(code).map(|word| (row, word.clone())));
+                    next_new += 1;
+                }
+                row += 1;
+            });
+        }
+        words
+    }
+
+    fn finish(self, table: &Table, position: usize) -> Result<Finished> {
         let mut texts = vec![String::new(); self.spellings.len()];
         self.spellings.into_iter().for_each(|(text, code)| texts[code as usize] = text);
         spelling::unify_accents(&mut texts);
@@ -141,6 +181,9 @@ impl Draft {
                 cell.get_or_insert_with(|| Value::from(text));
             }
         }
+        // `1` and `yes` in one column are two spellings of yes.
+        let has_numbers = reading.is_numeric && !column::are_yes_no(cells.iter().flatten());
+        let words = if has_numbers { Self::words(&cells, &self.codes) } else { Vec::new() };
         let spelled = cells.iter().flatten().count();
         let column = Column::new(cells, &self.codes);
         if notation != Notation::Printed && column.values.len() < spelled && column.truths.is_none() {
@@ -162,7 +205,7 @@ impl Draft {
             let message = format!("in the column `{name}`, `{first}` and `{second}` are read as two values");
             Diagnostic::new(Severity::Warning, message).with_hint("if they are one, spell them alike")
         }));
-        Ok((column, warnings))
+        Ok(Finished { column, words, warnings })
     }
 }
 
@@ -220,8 +263,18 @@ fn weigh(column: &Column, rows: usize, place: impl Fn(usize) -> String) -> Resul
     Ok((Weights::new(&numbers, codes.into_iter()), weighty))
 }
 
-/// Reads a file, and says what the user should know about it.
-pub fn load(table: &Table, weight: Option<&str>) -> Result<(Stored, Vec<Diagnostic>)> {
+/// Gives a place to each word, which comes with its row and its column.
+fn placed(table: &Table, mut words: Vec<(usize, String, Arc<str>)>) -> Result<Vec<Stray>> {
+    let path = table.path().display().to_string();
+    table.check_room(words.len() * (3 * size_of::<Stray>() + 2 * path.len()))?;
+    words.sort_by_key(|&(row, ..)| row);
+    let lines = table.lines_of(words.iter().map(|&(row, ..)| row))?;
+    let stray = |((_, word, column), line)| Stray { word, column, place: format!("{path}:{line}") };
+    Ok(words.into_iter().zip(lines).map(stray).collect())
+}
+
+/// Reads a table's rows.
+pub fn load(table: &Table, weight: Option<&str>) -> Result<Loaded> {
     let path = table.path();
     table.check_room(4 * size_of::<&String>() * table.width())?;
     let mut names = HashSet::new();
@@ -241,9 +294,9 @@ pub fn load(table: &Table, weight: Option<&str>) -> Result<(Stored, Vec<Diagnost
     table.check_room(drafts.iter().map(|draft| ROOM_PER_COLUMN + draft.finishing_room()).sum())?;
     let finished: Vec<_> = drafts.into_par_iter().enumerate().map(|(at, draft)| draft.finish(table, at)).collect();
     let (mut columns, mut diagnostics) = (Vec::new(), table.notes().to_vec());
-    let (mut weights, mut weighty) = (Weights::equal(rows), None);
+    let (mut weights, mut weighty, mut strays) = (Weights::equal(rows), None, Vec::new());
     for (position, finished) in finished.into_iter().enumerate() {
-        let (name, (column, warnings)) = (table.name(position), finished?);
+        let (name, Finished { column, words, warnings }) = (table.name(position), finished?);
         if weight == Some(position) {
             table
                 .check_room(rows * (size_of::<usize>() + size_of::<Number>()) + column.values.len() * ROOM_PER_VALUE)?;
@@ -254,9 +307,12 @@ pub fn load(table: &Table, weight: Option<&str>) -> Result<(Stored, Vec<Diagnost
             diagnostics.push(Diagnostic::new(Severity::Note, message));
         } else {
             diagnostics.extend(warnings);
+            let shared: Arc<str> = name.as_str().into();
+            strays.extend(words.into_iter().map(|(row, word)| (row, word, Arc::clone(&shared))));
             columns.push((name, Arc::new(column)));
         }
     }
     let weight_column = weight.map(|position| table.name(position));
-    Ok((Stored { columns, weights: Arc::new(weights), weight_column, weighty }, diagnostics))
+    let stored = Stored { columns, weights: Arc::new(weights), weight_column, weighty };
+    Ok(Loaded { stored, strays: placed(table, strays)?, diagnostics })
 }
