@@ -183,6 +183,7 @@ pub enum ErrorKind {
 #[error("{diagnostic}")]
 pub struct Error {
     kind: ErrorKind,
+    is_shortage: bool,
     diagnostic: Box<Diagnostic>,
 }
 
@@ -200,12 +201,21 @@ impl Error {
         Self::new(ErrorKind::Limit, message)
     }
 
+    /// A lack of memory. Unlike the other limits, it says nothing about whether the work has an end.
+    pub(crate) fn shortage(message: impl Into<String>) -> Self {
+        Self { is_shortage: true, ..Self::limit(message) }
+    }
+
+    pub(crate) fn is_shortage(&self) -> bool {
+        self.is_shortage
+    }
+
     pub(crate) fn cancelled() -> Self {
         Self::new(ErrorKind::Cancelled, "the work was cancelled")
     }
 
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, diagnostic: Box::new(Diagnostic::new(Severity::Error, message)) }
+        Self { kind, is_shortage: false, diagnostic: Box::new(Diagnostic::new(Severity::Error, message)) }
     }
 
     /// Points at one more place.

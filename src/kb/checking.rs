@@ -284,7 +284,10 @@ impl KnowledgeBase {
             Ok(())
         });
         self.watch.limits = limits;
-        trial.or_else(|error| if error.kind() == ErrorKind::Limit { self.watch.check() } else { Err(error) })
+        match trial {
+            Err(error) if error.kind() == ErrorKind::Limit && !error.is_shortage() => self.watch.check(),
+            trial => trial,
+        }
     }
 
     /// Compiles a question, so that its faults show, and does not answer it.

@@ -120,6 +120,7 @@ impl KnowledgeBase {
             Ok((found.rows()?, !found.is_partial))
         });
         match found {
+            Err(error) if error.is_shortage() => Err(error),
             Err(error) if matches!(error.kind(), ErrorKind::Input | ErrorKind::Limit) && self.watch.check().is_ok() => {
                 Ok((Vec::new(), false))
             }

@@ -91,7 +91,7 @@ impl Reading {
         };
         let bytes = self.resident.saturating_add(more).checked_sub(limit).filter(|&bytes| bytes > 0)?;
         let message = format!("the work needs more memory than the limit of {}{origin}", ByteSize(limit));
-        Some(Excess { bytes, limit, error: Error::limit(message).with_hint(raising("memory")) })
+        Some(Excess { bytes, limit, error: Error::shortage(message).with_hint(raising("memory")) })
     }
 }
 

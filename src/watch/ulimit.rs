@@ -61,7 +61,7 @@ impl Cap {
             Ulimit::Data => ("data", "-d"),
         };
         let allowed = ByteSize(self.allowed);
-        Error::limit(format!(
+        Error::shortage(format!(
             "the work needs more memory than fits in the {allowed} of {what} that the process may use"
         ))
         .with_hint(format!("if the work is finite, raise `ulimit {flag}`"))

@@ -84,6 +84,13 @@ fn a_cap_on_data_is_not_taken_for_one_on_address_space() {
 }
 
 #[test]
+fn a_check_that_lacks_the_memory_to_find_a_contradiction_does_not_pass() {
+    let folder = folder_with(&[("p.snlog", "all(x)(Between(1,1000000,x) => {D(x), ~D(x)}).")]);
+    let ran = run_in(&folder, &["check", "p.snlog", "--max-memory", "25MB"], "");
+    assert_eq!(ran.status, Some(3), "{}", ran.errors);
+}
+
+#[test]
 fn a_stack_that_does_not_fit_is_refused() {
     let ran = capped(&folder_with(&[]), "-v 150000", "run -e 'P(a).' --max-term-depth 500000");
     assert_eq!(ran.status, Some(3));
