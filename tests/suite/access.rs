@@ -15,7 +15,7 @@ const REFUSAL: &str = "may not read or write files";
 const USES: [(&str, &str); 6] = [
     ("load", "more.snlog"),
     ("demo", "more.snlog"),
-    ("load-facts Row", "rows.csv"),
+    ("load-facts Row(a,b)", "rows.csv"),
     ("load-data t", "rows.csv"),
     ("load-network", "net.bif"),
     ("P(a). ask P(?x) into", "out.csv"),
