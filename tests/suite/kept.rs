@@ -166,6 +166,11 @@ fn a_cycle_that_improves_for_ever_is_shown_after_little_work() {
         (format!("keep-min Cost\nCost(a,0). {}", step(", Less(d,100)")), "Cost(d,?c)", "Cost(b,"),
         (format!("keep-max Cost\nCost(a,0). {}", step("")), "Cost(?x,?c)", "Cost(a,"),
         (
+            format!("keep-min Cost\nCost(a,0). {}", step(", Different(d,0.5), unproven(Road(d,x,y))")),
+            "Cost(?x,?c)",
+            "Cost(b,",
+        ),
+        (
             "keep-min Cost\nCost(a,0). all(y,d)(Offer(y,_,d) => Cost(y,d)).
              all(x,y,c,w,d)({Cost(x,c), Road(x,y,w), Sum(c,w,d)} &=> Offer(y,x,d))."
                 .to_owned(),

@@ -32,7 +32,7 @@ pub(super) struct Review {
     /// The trend of each of the predicate's columns, if any clause was looked at.
     pub columns: Vec<Trend>,
     pub objections: Vec<Objection>,
-    /// Whether a better value may give one that is merely as good, or may be stopped by a test.
+    /// Whether a better value may give one that is merely as good, or may meet a bound.
     pub may_level: bool,
     /// Whether any procedure computes a new value from a kept one.
     pub computes: bool,
@@ -238,8 +238,12 @@ impl Reviewer<'_> {
             }
         }
         tests.retain(|&position| !self.only_gains(&body[position]));
-        self.review.may_level |= !tests.is_empty();
+        let suspect = tests.len();
         tests.retain(|&position| !siblings.iter().any(|other| takes_over(self.clause, position, other)));
+        // Another case or a fixed bound ends a cycle. Any other test could only make it an error of another kind.
+        let is_fixed = |bound: Inequality<'_>| !self.trends.moves(bound.lower) || !self.trends.moves(bound.upper);
+        let mut bounds = tests.iter().flat_map(|&position| inequalities(&body[position]).unwrap_or_default());
+        self.review.may_level |= tests.len() < suspect || bounds.any(is_fixed);
         let mut rest = self.clause.clone();
         rest.body = (0..body.len()).filter(|position| !tests.contains(position)).map(|at| body[at].clone()).collect();
         // Beyond the far end of a range, worse values fail too.
