@@ -45,7 +45,7 @@ impl Decimal {
         Some(Self::new(self.digits.checked_mul(other.digits)?, self.scale + other.scale))
     }
 
-    /// The exact quotient if it has a finite form, and otherwise 15 significant digits.
+    /// The exact quotient if it has a finite form, and otherwise 15 significant digits or all the whole ones.
     pub fn over(self, other: Self) -> Option<Self> {
         let (a, b, _) = self.aligned(other)?;
         let (sign, a, b) = (a.signum() * b.signum(), a.abs(), b.abs());
@@ -56,9 +56,6 @@ impl Decimal {
             }
         }
         let (finite, mut digits, mut remainder, mut scale) = (a % rest == 0, a / b, a % b, 0);
-        if digits >= 10i128.pow(15) {
-            return None;
-        }
         while remainder != 0 && (finite || digits < 10i128.pow(14)) {
             remainder = remainder.checked_mul(10)?;
             (digits, remainder, scale) = (digits.checked_mul(10)? + remainder / b, remainder % b, scale + 1);

@@ -12,5 +12,7 @@ mod procedures;
 mod solve;
 mod term;
 
-pub use model::{Model, Statement, TooLarge, is_stranger};
-pub use term::{Kind, Name, Term};
+pub use matching::{matches, reductions};
+pub use model::{Model, STRANGERS, Statement, TooLarge, is_stranger};
+pub use procedures::{fold, is_procedure};
+pub use term::{Bindings, Kind, Name, Term};

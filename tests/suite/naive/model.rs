@@ -10,7 +10,7 @@ use super::procedures::compare;
 use super::solve::Solver;
 use super::term::{Bindings, Kind, Name, Term};
 
-const STRANGERS: [&str; 3] = ["stranger1", "stranger2", "stranger3"];
+pub const STRANGERS: [&str; 3] = ["stranger1", "stranger2", "stranger3"];
 /// How many matches one model may try, its questions included.
 const BUDGET: usize = 150_000;
 
@@ -38,6 +38,13 @@ impl fmt::Display for Statement {
             Self::Ask(question, true) => write!(f, "{question}?"),
             Self::Ask(question, false) => write!(f, "ask {question}"),
         }
+    }
+}
+
+impl Statement {
+    /// What it asserts.
+    pub fn formula(&self) -> Option<&Term> {
+        if let Self::Assert(_, formula) = self { Some(formula) } else { None }
     }
 }
 
@@ -137,6 +144,14 @@ impl Model {
         Ok(rows)
     }
 
+    /// Whether one antecedent of a statement holds for these values. Its local variables take none of them.
+    pub fn confirms(&self, statement: &Term, antecedent: &Term, bindings: &Bindings) -> Result<bool, TooLarge> {
+        let solver = Solver::new(self, statement);
+        let (needed, mut bindings) = (solver.needs(antecedent), bindings.clone());
+        bindings.retain(|name, _| needed.contains(name));
+        Ok(!solver.solve(&[antecedent], &bindings)?.is_empty())
+    }
+
     pub(super) fn spend(&self, work: usize) -> Result<(), TooLarge> {
         self.work.set(self.work.get() + work);
         if self.work.get() > BUDGET { Err(TooLarge) } else { Ok(()) }
@@ -165,6 +180,9 @@ impl Model {
             }
             self.notice_arguments(&formula);
             let side = predicate.as_ref().and_then(|name| self.kept.get(name));
+            if side.is_some() && formula.arguments().last().is_some_and(Term::is_missing) {
+                continue;
+            }
             let known = self.believed.entry(predicate).or_default();
             for formula in if formula.is_literal() { reductions(&formula) } else { vec![formula] } {
                 if let Some((side, (value, key))) = side.zip(formula.parts.split_last())
@@ -190,7 +208,9 @@ impl Model {
                 let (n, truths) = (members.len(), solver.truths(members, &Bindings::new())?);
                 for (position, member) in members.iter().enumerate() {
                     let (yes, no) = count_others(&truths, position);
+                    let is_out = |(other, truth): (&Term, &[bool; 2])| other == member || truth[1];
                     let (is_true, is_false) = match is_thresh {
+                        false if (i, j) == (1, n) => (members.iter().zip(&truths).all(is_out), false),
                         false => (no >= n - i, yes >= j),
                         true => (yes >= i && no + j + 1 >= n, yes + 1 >= i && no + j >= n),
                     };
@@ -249,7 +269,7 @@ impl Model {
     }
 
     /// The unique variable binding rule.
-    fn may_bind(&self, names: &[Name], bindings: &Bindings) -> bool {
+    pub fn may_bind(&self, names: &[Name], bindings: &Bindings) -> bool {
         let mut seen = BTreeSet::new();
         !self.uvbr || names.iter().filter_map(|name| bindings.get(name)).all(|value| seen.insert(value))
     }

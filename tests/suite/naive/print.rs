@@ -33,6 +33,7 @@ impl fmt::Display for Term {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let parts = &self.parts[..];
         match &self.kind {
+            _ if self.is_missing() => write!(f, "\"\""),
             Kind::Symbol(name) | Kind::Variable(name) => write!(f, "{name}"),
             Kind::Number(number) => write!(f, "{number}"),
             Kind::Wildcard => write!(f, "_"),

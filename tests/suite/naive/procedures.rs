@@ -33,6 +33,7 @@ fn fitting(result: Option<Decimal>) -> Result<Term, TooLarge> {
 
 pub fn compare(a: &Term, b: &Term) -> Result<Option<Ordering>, TooLarge> {
     Ok(match (&a.kind, &b.kind) {
+        _ if a.is_missing() || b.is_missing() => None,
         (Kind::Number(a), Kind::Number(b)) => Some(a.compare(*b).ok_or(TooLarge)?),
         (Kind::Symbol(a), Kind::Symbol(b)) => Some(a.cmp(b)),
         _ => None,
@@ -80,8 +81,9 @@ fn arithmetic(name: &str, known: &[Option<Decimal>]) -> Result<Option<Vec<Vec<Te
     rows.into_iter().map(|row| row.into_iter().map(fitting).collect()).collect::<Result<_, _>>().map(Some)
 }
 
-/// The fold of the last value of each distinct row.
+/// The fold of the last value of each distinct row, where it is not missing.
 pub fn fold(name: &str, values: &[&Term]) -> Result<Option<Term>, TooLarge> {
+    let values: Vec<_> = values.iter().filter(|value| !value.is_missing()).collect();
     let count = Decimal::new(values.len() as i128, 0);
     let mut numbers = values.iter().map(|value| number(value).expect("only numbers are generated for a fold"));
     let (zero, one) = (Decimal::new(0, 0), Decimal::new(1, 0));

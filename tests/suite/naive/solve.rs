@@ -14,6 +14,8 @@ pub struct Solver<'m> {
     model: &'m Model,
     /// The statement's variables that are not local to an `unproven`.
     shared: BTreeSet<Name>,
+    /// Those that only tell the rows of one fold apart.
+    in_rows: BTreeSet<Name>,
 }
 
 /// Whether it holds only by matching something believed.
@@ -32,7 +34,7 @@ fn value(argument: &Term, bindings: &Bindings) -> Option<Term> {
 
 impl<'m> Solver<'m> {
     pub fn new(model: &'m Model, statement: &Term) -> Self {
-        Self { model, shared: statement.shared_variables() }
+        Self { model, shared: statement.shared_variables(), in_rows: statement.row_variables() }
     }
 
     /// The free variables of a formula, without the local ones.
@@ -42,6 +44,7 @@ impl<'m> Solver<'m> {
             .free_variables()
             .into_iter()
             .filter(|name| self.shared.contains(name) || outside.contains(name))
+            .filter(|name| !self.in_rows.contains(name))
             .collect()
     }
 
@@ -169,10 +172,11 @@ impl<'m> Solver<'m> {
     }
 
     fn fold(&self, name: &str, names: &[Name], parts: &[Term], bindings: &Bindings) -> Found {
-        let conditions = name_wildcards(&parts[0], &mut 0);
+        let conditions = parts[0].with_named_wildcards(&mut 0);
         let mut group = self.needs(&parts[0]);
         group.retain(|variable| !names.contains(variable));
-        let rows = self.solve(&conditions.parts.iter().collect::<Vec<_>>(), bindings)?;
+        let inner = Solver { model: self.model, shared: self.shared.clone(), in_rows: BTreeSet::new() };
+        let rows = inner.solve(&conditions.parts.iter().collect::<Vec<_>>(), bindings)?;
         let mut groups: BTreeMap<Bindings, Vec<&Term>> = BTreeMap::new();
         if group.iter().all(|variable| bindings.contains_key(variable)) {
             groups.insert(bindings.clone(), Vec::new());
@@ -187,15 +191,5 @@ impl<'m> Solver<'m> {
             found.extend(fold(name, &values)?.iter().flat_map(|result| matches(&parts[1], result, &key)));
         }
         Ok(found)
-    }
-}
-
-/// Inside a fold, each `_` tells rows apart, as a variable does.
-fn name_wildcards(term: &Term, count: &mut usize) -> Term {
-    *count += 1;
-    match term.kind {
-        Kind::Wildcard => Term::variable(&format!("_{count}")),
-        Kind::Unproven => term.clone(),
-        _ => term.kind.clone().of(term.parts.iter().map(|part| name_wildcards(part, count))),
     }
 }

@@ -65,6 +65,12 @@ impl Term {
         Kind::Number(Decimal::new(digits, scale)).of([])
     }
 
+    /// The number that the engine printed, if it fits.
+    pub fn number(text: &str) -> Option<Self> {
+        let scale = text.split_once('.').map_or(0, |(_, fraction)| fraction.len() as u32);
+        Some(Self::decimal(text.replace('.', "").parse().ok()?, scale))
+    }
+
     pub fn atom(name: &str, arguments: impl IntoIterator<Item = Self>) -> Self {
         let atom = Kind::Apply.of([Self::symbol(name)].into_iter().chain(arguments));
         if atom.parts.len() == 1 { Self::symbol(name) } else { atom }
@@ -92,6 +98,11 @@ impl Term {
     /// What stands under any `~`.
     pub fn core(&self) -> &Self {
         if self.kind == Kind::Not { self.parts[0].core() } else { self }
+    }
+
+    /// Whether it is the empty symbol, which stands for a missing value.
+    pub fn is_missing(&self) -> bool {
+        matches!(&self.kind, Kind::Symbol(name) if name.is_empty())
     }
 
     pub fn is_literal(&self) -> bool {
@@ -134,6 +145,33 @@ impl Term {
             Kind::Variable(name) => [name.clone()].into(),
             Kind::Unproven => BTreeSet::new(),
             _ => self.parts.iter().flat_map(Self::shared_variables).collect(),
+        }
+    }
+
+    /// The variables that occur only in the conditions of one fold, and that no question reports.
+    pub fn row_variables(&self) -> BTreeSet<Name> {
+        let uses = |term: &Self, name: &Name| {
+            let mut count = 0;
+            term.visit(&mut |part| count += usize::from(matches!(&part.kind, Kind::Variable(other) if other == name)));
+            count
+        };
+        let mut found = BTreeSet::new();
+        self.visit(&mut |part| {
+            if let Kind::Fold(..) = part.kind {
+                let is_own = |name: &Name| !name.starts_with('?') && uses(&part.parts[0], name) == uses(self, name);
+                found.extend(part.parts[0].free_variables().into_iter().filter(is_own));
+            }
+        });
+        found
+    }
+
+    /// Gives each `_` outside `unproven` a name, since inside a fold it tells rows apart as a variable does.
+    pub fn with_named_wildcards(&self, count: &mut usize) -> Self {
+        *count += 1;
+        match self.kind {
+            Kind::Wildcard => Self::variable(&format!("_{count}")),
+            Kind::Unproven => self.clone(),
+            _ => self.kind.clone().of(self.parts.iter().map(|part| part.with_named_wildcards(count))),
         }
     }
 

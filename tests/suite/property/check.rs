@@ -4,9 +4,15 @@ use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use belfrog::{Answers, KnowledgeBase};
+use belfrog::{Answers, ErrorKind, KnowledgeBase};
 
+use super::tally::Tally;
+use super::text;
 use crate::naive::{Kind, Model, Statement, Term, TooLarge, is_stranger};
+
+pub const INFINITE: &str = "refused as infinite";
+pub const NOT_MONOTONE: &str = "refused as not monotone";
+pub const CYCLE: &str = "refused as a cycle";
 
 /// Whether an instance is true, and the values of the question's variables in the order of their names.
 pub type Row = (bool, Vec<String>);
@@ -24,8 +30,14 @@ pub fn knowledge_base(threads: usize) -> KnowledgeBase {
     kb
 }
 
+impl Fault {
+    pub fn is_refusal(&self) -> bool {
+        self.sort.starts_with("refused")
+    }
+}
+
 /// The first disagreement, if there is one. A refused question counts last, so that it hides no wrong answer.
-pub fn check(script: &[Statement], threads: usize) -> Result<Option<Fault>, TooLarge> {
+pub fn check(script: &[Statement], threads: usize, tally: &mut Tally) -> Result<Option<Fault>, TooLarge> {
     let (mut kb, mut model) = (knowledge_base(threads), None);
     let mut refusal = None;
     for (position, statement) in script.iter().enumerate() {
@@ -35,14 +47,14 @@ pub fn check(script: &[Statement], threads: usize) -> Result<Option<Fault>, TooL
                 Some(model) => model,
                 empty => empty.insert(Model::new(script, position)?),
             };
-            compare(&mut kb, model, question, *both_sides)?
+            compare(&mut kb, &script[..position], model, question, *both_sides, tally)?
         } else {
             model = None;
             guarded(|| kb.tell(&text)).err()
         };
         if let Some(Fault { sort, detail }) = fault {
             let fault = Fault { sort, detail: format!("at {text}\n{detail}") };
-            if !fault.sort.starts_with("refused") || model.is_none() {
+            if !fault.is_refusal() || model.is_none() {
                 return Ok(Some(fault));
             }
             refusal.get_or_insert(fault);
@@ -51,24 +63,61 @@ pub fn check(script: &[Statement], threads: usize) -> Result<Option<Fault>, TooL
     Ok(refusal)
 }
 
-/// How the engine's answers to one question differ from the model's.
+/// How the engine's answers to one question differ from those of `model`, the model of what it was `told`.
 pub fn compare(
     kb: &mut KnowledgeBase,
+    told: &[Statement],
     model: &Model,
     question: &Term,
     both_sides: bool,
+    tally: &mut Tally,
 ) -> Result<Option<Fault>, TooLarge> {
     let wanted = wanted(model, question, both_sides)?;
-    let given = guarded(|| kb.ask(&format!("{question}{}", if both_sides { "?" } else { "" })));
-    Ok(judge(question, model, &wanted, given.map(|answers| rows(&answers))))
+    let given = ask(kb, question, both_sides);
+    tally.count(&given);
+    if let Err(refusal) = &given
+        && let Some(fault) = unlike_afresh(refusal, told, question, both_sides)
+    {
+        return Ok(Some(fault));
+    }
+    Ok(judge(question, model, &wanted, given))
 }
 
-fn guarded<T>(work: impl FnOnce() -> belfrog::Result<T>) -> Result<T, Fault> {
+pub fn ask(kb: &mut KnowledgeBase, question: &Term, both_sides: bool) -> Result<Vec<Row>, Fault> {
+    guarded(|| kb.ask(&format!("{question}{}", if both_sides { "?" } else { "" }))).map(|answers| rows(&answers))
+}
+
+/// A knowledge base that has these statements, and was asked nothing.
+pub fn fresh(statements: &[Statement]) -> KnowledgeBase {
+    let mut kb = knowledge_base(1);
+    let told: Vec<_> = statements.iter().filter(|one| !matches!(one, Statement::Ask(..))).cloned().collect();
+    kb.tell(&text(&told)).unwrap_or_else(|error| panic!("{}{error}", text(&told)));
+    kb
+}
+
+/// A fault, unless a fresh knowledge base refuses the question too, and for the same reason.
+fn unlike_afresh(refusal: &Fault, told: &[Statement], question: &Term, both_sides: bool) -> Option<Fault> {
+    match ask(&mut fresh(told), question, both_sides) {
+        Err(other) if other.sort == refusal.sort => None,
+        other => Some(Fault {
+            sort: "a refusal that depends on history".to_owned(),
+            detail: format!("{} {}\nafresh {other:?}", refusal.sort, refusal.detail),
+        }),
+    }
+}
+
+pub fn guarded<T>(work: impl FnOnce() -> belfrog::Result<T>) -> Result<T, Fault> {
     let result = catch_unwind(AssertUnwindSafe(work));
     result.map_err(|_| Fault { sort: "a panic".to_owned(), detail: String::new() })?.map_err(|error| {
-        let detail = error.to_string();
-        let words: Vec<&str> = detail.split_whitespace().take(6).collect();
-        Fault { sort: format!("refused: {}", words.join(" ")), detail }
+        // The rest of these messages names one of the rules or values that are to blame, and any of them will do.
+        let message = &error.diagnostic().message;
+        let reason = match error.kind() {
+            ErrorKind::Limit if message.contains("cycle") => CYCLE.to_owned(),
+            ErrorKind::Input if message.contains("infinitely many") => INFINITE.to_owned(),
+            ErrorKind::Input if message.contains("keep-min") || message.contains("keep-max") => NOT_MONOTONE.to_owned(),
+            _ => format!("refused: {message}"),
+        };
+        Fault { sort: reason, detail: error.to_string() }
     })
 }
 
@@ -97,6 +146,13 @@ pub fn printed(value: &Term) -> String {
     rows(&KnowledgeBase::new().ask(&format!("Equal(?same,{value})")).unwrap()).remove(0).1.remove(0)
 }
 
+/// Whether it asks for the groups of which a count is 0.
+fn counts_empty_groups(question: &Term) -> bool {
+    matches!(question.kind, Kind::Fold("count", _))
+        && question.parts[1] == Term::decimal(0, 0)
+        && question.free_variables().iter().any(|name| question.shared_variables().contains(name))
+}
+
 fn judge(
     question: &Term,
     model: &Model,
@@ -111,9 +167,8 @@ fn judge(
         .has(&|part| part.arguments().iter().any(|term| !term.parts.is_empty() && !term.free_variables().is_empty()));
     let may_be_refused = !endless.is_empty() || builds_terms || model.has_endless_diagonal();
     let given = match given {
-        Err(fault) if fault.detail.contains("infinitely many") && model.is_infinite() && may_be_refused => {
-            return None;
-        }
+        Err(fault) if fault.sort == INFINITE && model.is_infinite() && may_be_refused => return None,
+        Err(fault) if fault.sort == INFINITE && counts_empty_groups(question) => return None,
         Err(fault) => return Some(Fault { detail: format!("wanted {all:?}\n{}", fault.detail), ..fault }),
         Ok(given) => given,
     };
@@ -123,7 +178,7 @@ fn judge(
         endless.iter().any(|(side, general)| side == holds && covers(general))
     };
     let distinct: BTreeSet<Row> = given.iter().cloned().collect();
-    let sort = if !endless.is_empty() && question.is_literal() {
+    let sort = if !endless.is_empty() && question.is_literal() || counts_empty_groups(question) {
         "a finite list for infinitely many answers"
     } else if distinct.len() < given.len() {
         "a repeated answer"

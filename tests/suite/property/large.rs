@@ -5,10 +5,11 @@
 
 use std::collections::BTreeSet;
 
-use super::check::{Row, knowledge_base, printed, rows, wanted};
+use super::check::{Row, guarded, knowledge_base, printed, rows, wanted};
 use super::generate::Feature::{self, *};
 use super::generate::Generator;
-use super::{seeds, text};
+use super::tally::{Most, Tally};
+use super::text;
 use crate::naive::{Kind, Model, Statement, Term, TooLarge};
 
 const COPIES: usize = 6000;
@@ -27,10 +28,10 @@ fn in_copy(term: &Term, copy: &Term, column: usize) -> Term {
 }
 
 fn formulas(statements: &[Statement]) -> impl Iterator<Item = &Term> {
-    statements.iter().filter_map(|one| if let Statement::Assert(_, formula) = one { Some(formula) } else { None })
+    statements.iter().filter_map(Statement::formula)
 }
 
-fn try_seed(seed: u64, features: &[Feature]) -> Result<(), TooLarge> {
+fn try_seed(seed: u64, features: &[Feature], tally: &mut Tally) -> Result<(), TooLarge> {
     let mut generator = Generator::new(seed, features);
     let (mut rules, column) = (generator.program(), generator.rng.usize(..3));
     rules.retain(|statement| !matches!(statement, Statement::Assert(_, formula) if formula.is_literal()));
@@ -67,7 +68,9 @@ fn try_seed(seed: u64, features: &[Feature]) -> Result<(), TooLarge> {
                 all.extend(own.iter().map(|(holds, row)| (*holds, [&[number.to_string()], &row[..]].concat())));
             }
             let asked = format!("{}?", in_copy(&question, &Term::variable("?copy"), column));
-            let given = rows(&kb.ask(&asked).unwrap());
+            let given = guarded(|| kb.ask(&asked)).map(|answers| rows(&answers));
+            tally.count(&given);
+            let given = given.unwrap();
             let (count, given) = (given.len(), given.into_iter().collect::<BTreeSet<Row>>());
             assert!(
                 given == all && count == all.len(),
@@ -85,6 +88,6 @@ fn try_seed(seed: u64, features: &[Feature]) -> Result<(), TooLarge> {
 fn many_copies_each_get_the_answers_of_one() {
     let mixes: [&[Feature]; 5] =
         [&[], &[Unproven, Folds, Arithmetic], &[Connectives, Nexists], &[WideRows], &[Functions, Comparisons]];
-    let tried = seeds(3).map(|seed| try_seed(seed, mixes[seed as usize % mixes.len()]));
-    assert!(tried.filter(Result::is_ok).count() > 0, "every program was too large for the naive evaluator");
+    let tally = Tally::of(mixes.len() as u64, |seed, tally| try_seed(seed, mixes[seed as usize % mixes.len()], tally));
+    tally.assert_within(Most { skipped: 0, refused: 0 });
 }

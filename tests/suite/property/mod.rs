@@ -1,34 +1,34 @@
 //! The engine against the naive evaluator, on seeded random programs.
 //!
 //! `BELFROG_SEEDS=100..5000 cargo test --test suite property` tries those seeds in place of the usual few.
+//!
+//! The two numbers after a test's name bound what it leaves out: see [`Most`].
 
 mod check;
+mod consistency;
+mod equations;
 mod generate;
+mod groups;
 mod large;
 mod proofs;
+mod replay;
 mod revision;
 mod shrink;
 mod soundness;
+mod tally;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
 
 use fastrand::Rng;
 
 use crate::naive::{Kind, Model, Statement, Term, TooLarge};
 use check::{Fault, check};
-use generate::Feature::{self, *};
-use generate::Generator;
+use generate::{Feature, Generator};
+use tally::{Most, Tally};
 
 const USUAL_SEEDS: u64 = 6;
 /// How many programs a test shrinks and prints for each sort of fault.
 const MOST_SHOWN: usize = 3;
-
-fn seeds(usual: u64) -> Range<u64> {
-    let Ok(text) = std::env::var("BELFROG_SEEDS") else { return 0..usual };
-    let range = text.split_once("..").and_then(|(start, end)| Some(start.parse().ok()?..end.parse().ok()?));
-    range.expect("BELFROG_SEEDS is a range, such as 0..1000")
-}
 
 fn text(script: &[Statement]) -> String {
     script.iter().map(|statement| format!("{statement}\n")).collect()
@@ -56,7 +56,11 @@ fn shuffled(script: &[Statement], rng: &mut Rng) -> Vec<Statement> {
 }
 
 /// Runs one program in three arrangements, and gives the fault, the script and the threads of each that fails.
-fn try_seed(seed: u64, features: &[Feature]) -> Result<Vec<(Fault, Vec<Statement>, usize)>, TooLarge> {
+fn try_seed(
+    seed: u64,
+    features: &[Feature],
+    tally: &mut Tally,
+) -> Result<Vec<(Fault, Vec<Statement>, usize)>, TooLarge> {
     let mut generator = Generator::new(seed, features);
     let program = generator.program();
     let questions = generator.questions(&Model::new(&program, program.len())?);
@@ -71,78 +75,81 @@ fn try_seed(seed: u64, features: &[Feature]) -> Result<Vec<(Fault, Vec<Statement
     ];
     let mut failures = Vec::new();
     for (threads, script) in arrangements {
-        failures.extend(check(&script, threads)?.map(|fault| (fault, script, threads)));
+        failures.extend(check(&script, threads, tally)?.map(|fault| (fault, script, threads)));
     }
     Ok(failures)
 }
 
-fn agree(features: &[Feature]) {
-    let (seeds, mut skipped) = (seeds(USUAL_SEEDS), 0);
+fn agree(features: &[Feature], most: Most) {
     let mut failed: BTreeMap<String, BTreeSet<u64>> = BTreeMap::new();
-    for seed in seeds.clone() {
-        // Names the seed even if the engine never returns.
-        println!("seed {seed}");
-        for (fault, script, threads) in try_seed(seed, features).inspect_err(|_| skipped += 1).unwrap_or_default() {
+    let tally = Tally::of(USUAL_SEEDS, |seed, tally| {
+        for (fault, script, threads) in try_seed(seed, features, tally)? {
             let alike = failed.entry(fault.sort.clone()).or_default();
             if alike.insert(seed) && alike.len() <= MOST_SHOWN {
                 let (script, Fault { sort, detail }) = shrink::shrink(script, fault, threads);
                 println!("; seed {seed}, --threads {threads}\n{}{sort} {detail}\n", text(&script));
             }
         }
-    }
+        Ok(())
+    });
     assert!(failed.is_empty(), "these seeds fail: {failed:?}");
-    println!("{skipped} of {seeds:?} were too large");
-    assert!(skipped <= seeds.count().div_ceil(3), "{skipped} programs were too large for the naive evaluator");
+    tally.assert_within(most);
 }
 
-macro_rules! agreement {
-    ($($name:ident: $($feature:ident)*;)*) => {$(
+/// A test for each mix of features, which `$run` is given with the test's bounds.
+macro_rules! mixes {
+    ($run:ident; $($name:ident, $skipped:literal, $refused:literal: $($feature:ident)*;)*) => {$(
         #[test]
         fn $name() {
-            agree(&[$($feature),*]);
+            $run(&[$(Feature::$feature),*], Most { skipped: $skipped, refused: $refused });
         }
     )*};
 }
+use mixes;
 
-agreement! {
-    plain_rules: ;
-    wide_rows: WideRows;
-    function_terms: Functions NegatedArguments;
-    sets: Sets;
-    sets_in_terms: Sets Functions Unproven;
-    unrestricted_rules: Unrestricted;
-    unrestricted_connectives: Unrestricted Connectives;
-    unrestricted_with_unproven: Unrestricted Unproven;
-    arithmetic: Arithmetic Comparisons;
-    symbols_as_text: Concatenation Comparisons;
-    ground_connectives: Ground Connectives;
-    ground_wide_connectives: Ground Connectives WideConnectives;
-    connectives: Connectives;
-    wide_connectives: Connectives WideConnectives;
-    connectives_over_terms: Connectives Functions Comparisons;
-    connectives_as_data: Connectives ConnectivesAsData;
-    rules_as_data: Connectives RulesAsData;
-    nexists: Nexists;
-    nexists_with_connectives: Nexists Connectives Unproven;
-    predicate_variables: PredicateVariables;
-    proposition_variables: PropositionVariables;
-    higher_order_connectives: PredicateVariables PropositionVariables Connectives;
-    uvbr: Uvbr Unproven;
-    uvbr_connectives: Uvbr Connectives;
-    uvbr_unrestricted: Uvbr Unrestricted;
-    unproven: Unproven Comparisons;
-    unproven_connectives: Unproven Connectives;
-    folds: Folds Comparisons;
-    folds_with_the_rest: Folds Unproven Arithmetic Connectives;
-    wide_rows_with_the_rest: WideRows Folds Unproven Comparisons;
-    unrestricted_data: Unrestricted Connectives ConnectivesAsData NegatedArguments;
-    unrestricted_higher_order: Unrestricted PredicateVariables PropositionVariables;
-    higher_order_terms: PredicateVariables PropositionVariables Sets NegatedArguments Uvbr;
-    sets_with_the_rest: Sets Connectives Nexists Folds;
-    closures: Closures;
-    closures_with_unique_bindings: Closures Uvbr;
-    unrestricted_closures: Closures Unrestricted;
-    cheapest_paths: Closures KeepBest;
-    best_values: KeepBest Comparisons;
-    best_values_with_the_rest: KeepBest Folds Unproven;
+mixes! {
+    agree;
+    plain_rules, 0, 0: ;
+    wide_rows, 0, 0: WideRows;
+    function_terms, 0, 0: Functions NegatedArguments;
+    sets, 0, 0: Sets;
+    sets_in_terms, 0, 0: Sets Functions Unproven;
+    unrestricted_rules, 0, 7: Unrestricted;
+    unrestricted_connectives, 0, 1: Unrestricted Connectives;
+    unrestricted_with_unproven, 0, 2: Unrestricted Unproven;
+    arithmetic, 0, 0: Arithmetic Comparisons;
+    symbols_as_text, 0, 0: Concatenation Comparisons;
+    ground_connectives, 0, 0: Ground Connectives;
+    ground_wide_connectives, 0, 0: Ground Connectives WideConnectives;
+    connectives, 0, 0: Connectives;
+    wide_connectives, 0, 0: Connectives WideConnectives;
+    connectives_over_terms, 17, 0: Connectives Functions Comparisons;
+    connectives_as_data, 0, 0: Connectives ConnectivesAsData;
+    rules_as_data, 0, 0: Connectives RulesAsData;
+    nexists, 0, 0: Nexists;
+    nexists_with_connectives, 0, 0: Nexists Connectives Unproven;
+    predicate_variables, 0, 0: PredicateVariables;
+    proposition_variables, 0, 0: PropositionVariables;
+    higher_order_connectives, 0, 0: PredicateVariables PropositionVariables Connectives;
+    uvbr, 0, 0: Uvbr Unproven;
+    uvbr_connectives, 0, 0: Uvbr Connectives;
+    uvbr_unrestricted, 0, 4: Uvbr Unrestricted;
+    unproven, 0, 0: Unproven Comparisons;
+    unproven_connectives, 0, 0: Unproven Connectives;
+    folds, 0, 1: Folds Comparisons;
+    folds_with_the_rest, 0, 1: Folds Unproven Arithmetic Connectives;
+    wide_rows_with_the_rest, 0, 0: WideRows Folds Unproven Comparisons;
+    unrestricted_data, 17, 4: Unrestricted Connectives ConnectivesAsData NegatedArguments;
+    unrestricted_higher_order, 0, 6: Unrestricted PredicateVariables PropositionVariables;
+    higher_order_terms, 0, 0: PredicateVariables PropositionVariables Sets NegatedArguments Uvbr;
+    sets_with_the_rest, 0, 0: Sets Connectives Nexists Folds;
+    closures, 0, 0: Closures;
+    closures_with_unique_bindings, 0, 0: Closures Uvbr;
+    unrestricted_closures, 0, 12: Closures Unrestricted;
+    cheapest_paths, 0, 0: Closures KeepBest;
+    best_values, 0, 0: KeepBest Comparisons;
+    best_values_with_the_rest, 0, 0: KeepBest Folds Unproven;
+    missing_values, 0, 0: MissingValues Folds Comparisons Arithmetic;
+    missing_best_values, 0, 0: MissingValues KeepBest Unproven;
+    predicate_variables_in_strata, 0, 0: PredicateVariables Unproven Folds;
 }

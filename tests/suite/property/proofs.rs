@@ -1,24 +1,23 @@
-//! An independent check of every step of the engine's proofs. The naive evaluator must get each
-//! step's formula from that step's rule and premises alone.
+//! An independent check of every step of the engine's proofs, against the statements as they were written.
 
 use std::collections::BTreeSet;
 
-use belfrog::{Form, Reason, Step};
+use belfrog::{Answer, Form, KnowledgeBase, Reason, Step};
 
-use super::check::knowledge_base;
-use super::generate::Feature::{self, *};
-use super::generate::Generator;
-use super::{seeds, text};
-use crate::naive::{Kind, Model, Name, Statement, Term, TooLarge};
+use super::check::{ask, fresh};
+use super::generate::{Feature, Generator};
+use super::replay::{Replay, readings};
+use super::tally::{Most, Tally};
+use super::{mixes, text};
+use crate::naive::{Kind, Model, Name, STRANGERS, Statement, Term, TooLarge, is_procedure};
 
 /// An engine's term as the naive evaluator has it.
 fn naive(term: belfrog::Term<'_>) -> Term {
     if term.is_hole() || term.is_negated() {
         return if term.is_negated() { naive(!term).negated() } else { Kind::Wildcard.of([]) };
     }
-    if let Some(number) = term.as_number().map(|number| number.to_string()) {
-        let scale = number.split_once('.').map_or(0, |(_, fraction)| fraction.len() as u32);
-        return Term::decimal(number.replace('.', "").parse().unwrap(), scale);
+    if let Some(number) = term.as_number() {
+        return Term::number(&number.to_string()).unwrap();
     }
     let parts: Vec<Term> = term.parts().map(naive).collect();
     let binding = |others: usize, kind: &dyn Fn(Vec<Name>) -> Kind| {
@@ -26,6 +25,7 @@ fn naive(term: belfrog::Term<'_>) -> Term {
         kind(variables.iter().map(|variable| variable.to_string().into()).collect()).of(rest.to_vec())
     };
     match term.form() {
+        None if term.as_symbol() == Some("anything") => Term::symbol(STRANGERS[0]),
         None => Term::symbol(term.as_symbol().unwrap()),
         Some(Form::Apply) if parts[0] == Term::symbol("unproven") => Kind::Unproven.of(parts[1..].to_vec()),
         Some(Form::Apply) => Kind::Apply.of(parts),
@@ -47,80 +47,101 @@ fn naive(term: belfrog::Term<'_>) -> Term {
     }
 }
 
-/// The premises that can be told as facts. A fold is told as the rows that it ranges over.
-fn given(step: Step<'_>, told: &mut Vec<Statement>) {
-    for premise in step.premises() {
-        assert!(premise.number() < step.number(), "a proof goes round in a circle");
-        match premise.reason() {
-            Reason::Fold => given(premise, told),
-            Reason::Procedure | Reason::Unproven => {}
-            _ => told.push(Statement::Assert(0, naive(premise.wff()))),
-        }
-    }
+/// A question with its variables named as the engine has them, with no `?`.
+fn unmarked(question: &Term) -> Term {
+    let rename = |name: Name| (name.clone(), Term::variable(name.trim_start_matches('?')));
+    question.instance(&question.free_variables().into_iter().map(rename).collect())
 }
 
-fn is_valid(step: Step<'_>, program: &[Statement], whole: &Model) -> Result<bool, TooLarge> {
-    let is_asserted = |formula: belfrog::Term<'_>| {
-        let formula = naive(formula).normal();
-        program.iter().any(|statement| matches!(statement, Statement::Assert(_, other) if other.normal() == formula))
-    };
-    let wff = naive(step.wff());
-    let mut told: Vec<Statement> = program.iter().filter(|statement| **statement == Statement::Uvbr).cloned().collect();
-    given(step, &mut told);
-    told.extend(step.rule().map(|rule| Statement::Assert(1, naive(rule))));
-    let count = told.len();
-    told.push(Statement::Ask(wff.clone(), false));
-    let follows = || Ok(!Model::new(&told, count)?.answers(&wff)?.is_empty());
-    let holds = !whole.answers(&wff)?.is_empty();
-    Ok(match step.reason() {
-        Reason::Hypothesis => is_asserted(step.wff()) && step.premises().len() == 0 && step.site().is_some(),
-        Reason::Rule => step.rule().is_some_and(is_asserted) && step.site().is_some() && follows()?,
-        Reason::Procedure | Reason::Unproven => holds,
-        _ => holds && follows()?,
+fn is_valid(step: Step<'_>, told: &[Statement], model: &Model) -> Result<bool, TooLarge> {
+    let mut asserted = told.iter().filter_map(Statement::formula).map(Term::normal);
+    let wff = naive(step.wff()).normal();
+    let premises: Vec<Term> = step.premises().map(|premise| naive(premise.wff()).normal()).collect();
+    let replay = Replay { premises: &premises, model };
+    let holds = || model.confirms(&wff, &wff, &Default::default());
+    if step.premises().any(|premise| premise.number() >= step.number()) {
+        return Ok(false);
+    }
+    Ok(match (step.reason(), step.rule().map(|rule| naive(rule).normal())) {
+        (Reason::Hypothesis, None) => {
+            let states = |formula: Term| readings(&formula).contains(&wff);
+            premises.is_empty() && step.site().is_some() && asserted.any(states)
+        }
+        (Reason::Rule, Some(rule)) => {
+            step.site().is_some() && asserted.any(|formula| formula == rule) && replay.is_instance(&rule, &wff)?
+        }
+        (Reason::Procedure, None) => {
+            premises.is_empty() && wff.predicate().is_some_and(|name| is_procedure(name)) && holds()?
+        }
+        (Reason::Unproven, None) => premises.is_empty() && wff.kind == Kind::Unproven && holds()?,
+        (Reason::Fold, None) => replay.is_fold(&wff)? && holds()?,
+        (Reason::Parts, None) => replay.settles(&wff)?,
+        _ => false,
     })
 }
 
-/// Returns the sorts of step that were checked.
-fn try_seed(seed: u64, features: &[Feature]) -> Result<BTreeSet<String>, TooLarge> {
-    let mut generator = Generator::new(seed, features);
-    let program = generator.program();
-    let questions = generator.questions(&Model::new(&program, program.len())?);
-    let whole = Model::new(&[&program[..], &questions].concat(), program.len())?;
-    let (mut kb, mut reasons) = (knowledge_base(1), BTreeSet::new());
-    kb.tell(&text(&program)).unwrap();
-    for asked in generator.rng.choose_multiple(&questions, 8) {
-        let Statement::Ask(question, _) = asked else { continue };
-        let Ok(answers) = kb.ask(&format!("{question}?")) else { continue };
-        let context = format!("seed {seed}\n{}why {question}", text(&program));
-        let proof = kb.why(&question.to_string()).unwrap_or_else(|error| panic!("{context}\n{error}"));
-        assert_eq!(proof.roots().len(), answers.len(), "{context}\n{proof}");
-        for step in proof.steps() {
-            assert!(is_valid(step, &program, &whole)?, "{context}\n{proof}the step for {} is wrong", step.wff());
-            reasons.insert(step.reason().to_string());
-        }
+/// Replays the proof of each answer to a question, and returns the sorts of step that it has.
+/// `model` is the model of what `kb` was `told`, and `script` is shown if a step is wrong.
+pub fn replay_why(
+    kb: &mut KnowledgeBase,
+    told: &[Statement],
+    model: &Model,
+    question: &Term,
+    script: &str,
+) -> Result<BTreeSet<String>, TooLarge> {
+    let Ok(answers) = kb.ask(&format!("{question}?")) else { return Ok(BTreeSet::new()) };
+    let proof = kb.why(&question.to_string()).unwrap_or_else(|error| panic!("{script}why {question}\n{error}"));
+    let instance = |answer: Answer| {
+        let bindings = answer.bindings().map(|(name, value)| (name.into(), naive(value))).collect();
+        let instance = unmarked(question).instance(&bindings);
+        if answer.holds() { instance } else { instance.negated() }
+    };
+    let answered: Vec<Term> = answers.iter().map(instance).collect();
+    let proved: Vec<Term> = proof.roots().map(|root| naive(root.wff()).normal()).collect();
+    assert!(proved == answered, "{script}why {question}\n{proof}these are not its answers");
+    for step in proof.steps() {
+        assert!(is_valid(step, told, model)?, "{script}why {question}\n{proof}the step for {} is wrong", step.wff());
     }
-    Ok(reasons)
+    Ok(proof.steps().map(|step| step.reason().to_string()).collect())
 }
 
-macro_rules! proofs {
-    ($($name:ident, $reason:literal: $($feature:ident)*;)*) => {$(
-        #[test]
-        fn $name() {
-            let reasons: BTreeSet<_> = seeds(6).filter_map(|seed| try_seed(seed, &[$($feature),*]).ok()).flatten().collect();
-            assert!(reasons.contains($reason), "the proofs had only {reasons:?}");
+fn replay_all(features: &[Feature], most: Most) {
+    let mut reasons = BTreeSet::new();
+    let tally = Tally::of(6, |seed, tally| {
+        let mut generator = Generator::new(seed, features);
+        let program = generator.program();
+        let questions = generator.questions(&Model::new(&program, program.len())?);
+        let model = Model::new(&[&program[..], &questions].concat(), program.len())?;
+        let (mut kb, script) = (fresh(&program), text(&program));
+        for asked in &questions {
+            let Statement::Ask(question, _) = asked else { continue };
+            tally.count(&ask(&mut kb, question, true));
+            reasons.extend(replay_why(&mut kb, &program, &model, question, &script)?);
         }
-    )*};
+        Ok(())
+    });
+    tally.assert_within(most);
+    let leaves = [(Feature::Arithmetic, "procedure"), (Feature::Unproven, "unproven"), (Feature::Folds, "fold")];
+    let leaves = leaves.into_iter().filter(|(feature, _)| features.contains(feature)).map(|(_, reason)| reason);
+    for reason in leaves.chain(["hypothesis", "rule"]) {
+        assert!(reasons.contains(reason), "the proofs had only {reasons:?}");
+    }
 }
 
-proofs! {
-    recursion, "rule": Functions NegatedArguments;
-    closures, "rule": Closures;
-    arithmetic, "procedure": Arithmetic Comparisons;
-    connectives, "rule": Connectives WideConnectives;
-    ground_connectives, "rule": Ground Connectives;
-    nexists, "rule": Nexists;
-    unproven, "unproven": Unproven;
-    folds, "fold": Folds;
-    unrestricted, "rule": Unrestricted;
-    higher_order, "rule": PredicateVariables PropositionVariables;
+mixes! {
+    replay_all;
+    recursion, 0, 0: Functions NegatedArguments;
+    closures, 0, 0: Closures;
+    sets, 0, 0: Sets;
+    arithmetic, 0, 0: Arithmetic Comparisons;
+    connectives, 0, 0: Connectives WideConnectives;
+    ground_connectives, 0, 0: Ground Connectives;
+    formulas_as_data, 0, 0: Connectives ConnectivesAsData RulesAsData;
+    nexists, 0, 0: Nexists;
+    uvbr, 0, 0: Uvbr Connectives;
+    unproven, 0, 0: Unproven Comparisons;
+    folds, 0, 1: Folds Comparisons MissingValues;
+    unrestricted, 0, 8: Unrestricted;
+    higher_order, 0, 0: PredicateVariables PropositionVariables;
+    best_values, 0, 0: Closures KeepBest;
 }

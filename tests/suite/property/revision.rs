@@ -1,98 +1,180 @@
 //! Random sequences of asserting, retracting, switching context, forking and asking, against a fresh evaluation.
 
+use std::collections::BTreeMap;
+
+use belfrog::KnowledgeBase;
+use fastrand::Rng;
+
 use super::check::{compare, knowledge_base};
-use super::generate::Feature::{self, *};
-use super::generate::Generator;
-use super::seeds;
+use super::generate::{Feature, Generator, are_alike};
+use super::mixes;
+use super::proofs::replay_why;
+use super::tally::{Most, Tally};
 use crate::naive::{Model, Statement, Term, TooLarge};
 
 const STEPS: usize = 30;
+const SWAPS: usize = 10;
 const CONTEXTS: [&str; 2] = ["default-defaultct", "other"];
+/// The facts that give variable predicates their values, and recursions their costs.
+const STEERING: [&str; 4] = ["Link", "Says", "Toll", "Leg"];
 
-fn formula(statement: &Statement) -> Option<&Term> {
-    if let Statement::Assert(_, formula) = statement { Some(formula) } else { None }
+/// A knowledge base, and what each of its contexts should hold.
+struct History {
+    kb: KnowledgeBase,
+    /// All that was told and asked, as a rule file.
+    log: String,
+    settings: Vec<Statement>,
+    /// The formulas that come and go.
+    pool: Vec<Statement>,
+    held: [Vec<bool>; 2],
+    current: usize,
 }
 
-/// Returns how many questions were compared.
-fn try_seed(seed: u64, features: &[Feature]) -> Result<usize, TooLarge> {
+impl History {
+    fn new(statements: &[Statement], threads: usize) -> Self {
+        let settings: Vec<_> = statements.iter().filter(|one| one.formula().is_none()).cloned().collect();
+        let pool: BTreeMap<_, _> = statements.iter().filter_map(|one| Some((one.formula()?.normal(), one))).collect();
+        let pool: Vec<_> = pool.into_values().cloned().collect();
+        let held = [vec![false; pool.len()], vec![false; pool.len()]];
+        let mut history = Self { kb: knowledge_base(threads), log: String::new(), settings, pool, held, current: 0 };
+        history.settings.clone().iter().for_each(|setting| history.tell(&setting.to_string()));
+        history.tell("set-context other");
+        history
+    }
+
+    fn tell(&mut self, text: &str) {
+        self.log += &format!("{text}\n");
+        self.kb.tell(text).unwrap_or_else(|error| panic!("{}{error}", self.log));
+    }
+
+    fn formula(&self, position: usize) -> &Term {
+        self.pool[position].formula().unwrap()
+    }
+
+    fn positions(&self, fits: impl Fn(usize) -> bool) -> Vec<usize> {
+        (0..self.pool.len()).filter(|&position| fits(position)).collect()
+    }
+
+    /// Asserts a formula of the pool, or retracts it.
+    fn toggle(&mut self, context: usize, position: usize) {
+        let command = if self.held[context][position] { "remove-from-context" } else { "add-to-context" };
+        self.held[context][position] ^= true;
+        self.tell(&format!("{command} {} {{{}}}", CONTEXTS[context], self.formula(position)));
+    }
+
+    /// Replaces a fact with another of its predicate, so that no size tells of the change.
+    fn swap(&mut self, rng: &mut Rng) {
+        let held = &self.held[self.current];
+        let successors = |old: usize| self.positions(|new| !held[new] && are_alike(&self.pool[old], &self.pool[new]));
+        let mut candidates = self.positions(|old| held[old] && !successors(old).is_empty());
+        let steers = |&old: &usize| self.formula(old).predicate().is_some_and(|name| STEERING.contains(&&**name));
+        if rng.bool() && candidates.iter().any(steers) {
+            candidates.retain(steers);
+        }
+        let Some(old) = rng.choice(candidates) else { return };
+        let mut pair = [old, rng.choice(successors(old)).unwrap()];
+        rng.shuffle(&mut pair);
+        pair.into_iter().for_each(|position| self.toggle(self.current, position));
+    }
+
+    /// Compares the answers to some of the `questions`, and replays the proofs of the last of those.
+    fn ask(&mut self, chosen: &[&Statement], questions: &[Statement], tally: &mut Tally) -> Result<(), TooLarge> {
+        let held = self.positions(|position| self.held[self.current][position]).into_iter();
+        let told: Vec<_> = self.settings.iter().chain(held.map(|position| &self.pool[position])).cloned().collect();
+        let model = Model::new(&[&told[..], &self.pool, questions].concat(), told.len())?;
+        for asked in chosen {
+            let Statement::Ask(question, both_sides) = asked else { continue };
+            self.log += &format!("{asked}\n");
+            if let Some(fault) = compare(&mut self.kb, &told, &model, question, *both_sides, tally)? {
+                panic!("{}{} {}", self.log, fault.sort, fault.detail);
+            }
+        }
+        if let Some(Statement::Ask(question, _)) = chosen.last() {
+            replay_why(&mut self.kb, &told, &model, question, &self.log)?;
+            self.log += &format!("why {question}\n");
+        }
+        Ok(())
+    }
+}
+
+fn try_changes(seed: u64, features: &[Feature], tally: &mut Tally) -> Result<(), TooLarge> {
     let mut generator = Generator::new(seed, features);
     let program = generator.program();
     let questions = generator.questions(&Model::new(&program, program.len())?);
-    let (settings, mut pool): (Vec<_>, Vec<_>) = program.into_iter().partition(|one| formula(one).is_none());
-    pool.sort_by_key(|statement| formula(statement).map(Term::normal));
-    pool.dedup_by_key(|statement| formula(statement).map(Term::normal));
-    let (rng, mut kb, mut log) = (&mut generator.rng, knowledge_base(1 + seed as usize % 2), String::new());
-    let tell = |kb: &mut belfrog::KnowledgeBase, log: &mut String, text: String| {
-        *log += &format!("{text}\n");
-        kb.tell(&text).unwrap_or_else(|error| panic!("seed {seed}\n{log}{error}"));
-    };
-    settings.iter().for_each(|setting| tell(&mut kb, &mut log, setting.to_string()));
-    tell(&mut kb, &mut log, "set-context other".to_owned());
-    let (mut held, mut current, mut compared) = ([vec![false; pool.len()], vec![false; pool.len()]], 0, 0);
+    let (rng, mut history) = (&mut generator.rng, History::new(&program, 1 + seed as usize % 2));
+    for context in 0..CONTEXTS.len() {
+        (0..history.pool.len()).filter(|_| rng.u8(..8) > 0).for_each(|position| history.toggle(context, position));
+    }
     // Asking the same few questions again is what makes the engine repair its tables.
     let favourites = rng.choose_multiple(&questions, 4);
-    for step in 0..STEPS {
-        let (context, is_fact) = (if rng.u8(..8) == 0 { 1 - current } else { current }, rng.u8(..4) > 0);
-        let candidates: Vec<usize> =
-            (0..pool.len()).filter(|&at| formula(&pool[at]).is_some_and(Term::is_literal) == is_fact).collect();
-        let changes = match step {
-            0 | 1 => (0..pool.len()).filter(|_| rng.u8(..8) > 0).map(|position| (step, position)).collect(),
-            _ => Vec::from_iter((0..rng.u8(1..3)).filter_map(|_| Some((context, *rng.choice(&candidates)?)))),
-        };
-        for (context, position) in changes {
-            let command = if held[context][position] { "remove-from-context" } else { "add-to-context" };
-            held[context][position] ^= true;
-            tell(
-                &mut kb,
-                &mut log,
-                format!("{command} {} {{{}}}", CONTEXTS[context], formula(&pool[position]).unwrap()),
-            );
+    for _ in 0..STEPS {
+        let chosen: Vec<_> =
+            favourites.iter().copied().chain(rng.choice(&questions)).filter(|_| rng.u8(..4) > 0).collect();
+        history.ask(&chosen, &questions, tally)?;
+        let (context, is_fact) = (history.current ^ usize::from(rng.u8(..8) == 0), rng.u8(..4) > 0);
+        let candidates = history.positions(|position| history.formula(position).is_literal() == is_fact);
+        for _ in 0..rng.u8(1..3) {
+            rng.choice(&candidates).into_iter().for_each(|&position| history.toggle(context, position));
         }
         match rng.u8(..20) {
             0 => {
-                current = 1 - current;
-                tell(&mut kb, &mut log, format!("set-default-context {}", CONTEXTS[current]));
+                history.current = 1 - history.current;
+                history.tell(&format!("set-default-context {}", CONTEXTS[history.current]));
             }
-            1 => kb = kb.fork(),
-            2 => _ = kb.fork().retract("?anything").unwrap(),
+            1 => history.kb = history.kb.fork(),
+            2 => _ = history.kb.fork().retract("?anything").unwrap(),
             _ => {}
         }
-        let told = pool.iter().zip(&held[current]).filter(|&(_, &is_held)| is_held).map(|(statement, _)| statement);
-        let told: Vec<Statement> = settings.iter().chain(told).cloned().collect();
-        let model = Model::new(&[&told[..], &pool, &questions].concat(), told.len())?;
-        for asked in favourites.iter().copied().chain(rng.choice(&questions)).filter(|_| rng.u8(..4) > 0) {
-            let Statement::Ask(question, both_sides) = asked else { continue };
-            log += &format!("{asked}\n");
-            if let Some(fault) = compare(&mut kb, &model, question, *both_sides)? {
-                assert!(fault.sort.starts_with("refused"), "seed {seed}\n{log}{} {}", fault.sort, fault.detail);
-            } else {
-                compared += 1;
-            }
-        }
     }
-    Ok(compared)
+    Ok(())
 }
 
-macro_rules! sequences {
-    ($($name:ident: $($feature:ident)*;)*) => {$(
-        #[test]
-        fn $name() {
-            let compared: usize = seeds(3).filter_map(|seed| try_seed(seed, &[$($feature),*]).ok()).sum();
-            assert!(compared >= STEPS, "only {compared} questions were compared");
-        }
-    )*};
+fn try_swaps(seed: u64, features: &[Feature], tally: &mut Tally) -> Result<(), TooLarge> {
+    let mut generator = Generator::new(seed, features);
+    let program = generator.program();
+    let questions = generator.questions(&Model::new(&program, program.len())?);
+    let mut history = History::new(&[generator.spare_facts(&program), program.clone()].concat(), 1 + seed as usize % 2);
+    for position in history.positions(|position| program.contains(&history.pool[position])) {
+        history.toggle(0, position);
+    }
+    // Without the open questions, which come last, the engine has only what the others demand.
+    let mut chosen: Vec<_> = questions.iter().take(if seed % 3 == 2 { 10 } else { usize::MAX }).collect();
+    for _ in 0..SWAPS {
+        history.ask(&chosen, &questions, tally)?;
+        history.swap(&mut generator.rng);
+        generator.rng.shuffle(&mut chosen);
+    }
+    Ok(())
 }
 
-sequences! {
-    recursion: ;
-    terms_and_arithmetic: Functions Arithmetic Comparisons;
-    connectives: Connectives WideConnectives Nexists;
-    ground_connectives: Ground Connectives;
-    unproven: Unproven Comparisons;
-    folds: Folds Unproven Arithmetic;
-    unrestricted: Unrestricted Unproven;
-    higher_order: PredicateVariables PropositionVariables;
-    closures: Closures;
-    cheapest_paths: Closures KeepBest;
-    best_values: KeepBest Folds;
+fn changes(features: &[Feature], most: Most) {
+    Tally::of(3, |seed, tally| try_changes(seed, features, tally)).assert_within(most);
+}
+
+fn swaps(features: &[Feature], most: Most) {
+    Tally::of(6, |seed, tally| try_swaps(seed, features, tally)).assert_within(most);
+}
+
+mixes! {
+    changes;
+    recursion, 0, 0: ;
+    terms_and_arithmetic, 0, 0: Functions Arithmetic Comparisons;
+    connectives, 0, 0: Connectives WideConnectives Nexists;
+    ground_connectives, 0, 0: Ground Connectives;
+    unproven, 0, 0: Unproven Comparisons;
+    folds, 0, 0: Folds Unproven Arithmetic;
+    unrestricted, 0, 0: Unrestricted Unproven;
+    higher_order, 0, 0: PredicateVariables PropositionVariables;
+    closures, 0, 0: Closures;
+    cheapest_paths, 0, 0: Closures KeepBest;
+    best_values, 0, 0: KeepBest Folds;
+}
+
+mixes! {
+    swaps;
+    swaps_under_variable_predicates, 0, 0: PredicateVariables PropositionVariables;
+    swaps_under_variable_predicates_in_strata, 0, 0: PredicateVariables Unproven Folds;
+    swaps_under_folds, 0, 0: Folds Unproven MissingValues;
+    swaps_under_best_values, 0, 0: KeepBest Folds MissingValues;
+    swaps_under_cheapest_paths, 0, 0: Closures KeepBest;
 }

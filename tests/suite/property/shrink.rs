@@ -1,6 +1,7 @@
 //! Cuts a failing script down to one from which nothing more can go.
 
 use super::check::{Fault, check};
+use super::tally::Tally;
 use crate::naive::{Kind, Statement, Term};
 
 pub fn shrink(mut script: Vec<Statement>, mut fault: Fault, threads: usize) -> (Vec<Statement>, Fault) {
@@ -11,7 +12,7 @@ pub fn shrink(mut script: Vec<Statement>, mut fault: Fault, threads: usize) -> (
                 for replacement in if simplify { simpler_statements(&script[position]) } else { vec![None] } {
                     let mut shorter = script.clone();
                     shorter.splice(position..=position, replacement);
-                    if let Ok(Some(same)) = check(&shorter, threads)
+                    if let Ok(Some(same)) = check(&shorter, threads, &mut Tally::default())
                         && same.sort == fault.sort
                     {
                         (script, fault, changed) = (shorter, same, true);

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::check::knowledge_base;
+use super::check::{ask, fresh};
 use super::generate::{Feature, Generator};
-use super::{seeds, text};
+use super::tally::{Most, Tally};
+use super::text;
 use crate::naive::{Kind, Model, Statement, Term};
 
 /// The classical value of a formula where just these propositions are true.
@@ -20,8 +21,7 @@ fn is_true(formula: &Term, world: &BTreeSet<&Term>) -> bool {
 
 #[test]
 fn nothing_derived_is_classically_unsound() {
-    let mut answered = 0;
-    for seed in seeds(40) {
+    let tally = Tally::of(40, |seed, tally| {
         let mut generator = Generator::new(seed, &[Feature::Ground, Feature::Connectives, Feature::RulesAsData]);
         let atoms = generator.open_questions(&[]);
         let world = |bits: u32| (0..).zip(&atoms).filter(|(at, _)| bits >> at & 1 == 1).map(|(_, atom)| atom).collect();
@@ -34,17 +34,18 @@ fn nothing_derived_is_classically_unsound() {
             worlds.retain(|world| !is_possible || is_true(formula, world));
             is_possible
         });
-        let mut kb = knowledge_base(1);
-        kb.tell(&text(&program)).unwrap();
+        let mut kb = fresh(&program);
         for statement in generator.questions(&Model::default()) {
             let Statement::Ask(question, _) = statement else { continue };
-            for answer in kb.ask(&format!("{question}?")).unwrap() {
-                answered += 1;
-                let against = worlds.iter().find(|world| is_true(&question, world) != answer.holds());
+            let given = ask(&mut kb, &question, true);
+            tally.count(&given);
+            for (holds, _) in given.unwrap() {
+                let against = worlds.iter().find(|world| is_true(&question, world) != holds);
                 let true_ones = against.map(|world| world.iter().map(ToString::to_string).collect::<Vec<_>>());
-                assert_eq!(true_ones, None, "seed {seed}: {answer} fails in this world\n{}", text(&program));
+                assert_eq!(true_ones, None, "seed {seed}: {question} is not {holds} in this world\n{}", text(&program));
             }
         }
-    }
-    assert!(answered > 0);
+        Ok(())
+    });
+    tally.assert_within(Most { skipped: 0, refused: 0 });
 }

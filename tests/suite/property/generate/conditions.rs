@@ -194,12 +194,15 @@ impl Generator<'_> {
         let value = self.name();
         let mut conditions = vec![self.covering(0..=top, &[Term::variable(&value)])];
         self.bound.push(value.clone());
-        if self.chance(50) {
+        for _ in 0..self.pick(&[0, 0, 1, 1, 2]) {
             conditions.push(self.pattern(top));
         }
         let mut names = self.undeclared.split_off(undeclared);
         if open_groups {
             names.pop();
+        } else if self.chance(50) {
+            // The rule declares them, and they still tell rows apart.
+            self.undeclared.append(&mut names);
         }
         names.push(value);
         if self.uses(Feature::Comparisons, 30) {

@@ -25,17 +25,12 @@ impl Generator<'_> {
             let toll = Term::atom("Toll", [to.clone(), weight]);
             Term::rule(4, vec![best(&from, &old), edge, toll, cost], vec![best(&to, &new)])
         });
-        statements.extend([start, step].map(|rule| Statement::Assert(1, rule)));
+        // Its rules are in the first stratum, so that it is final before any other rule reads it.
+        statements.extend([start, step].map(|rule| Statement::Assert(0, rule)));
         for _ in 0..5 {
             let toll = Term::atom("Toll", [self.constant(), Term::decimal(self.rng.i128(0..=4) * 5, 1)]);
             statements.push(Statement::Assert(0, toll));
         }
-        // Rules of the first stratum must not read it before it is final.
-        statements.iter_mut().for_each(|statement| {
-            if let Statement::Assert(stratum, _) = statement {
-                *stratum = 0;
-            }
-        });
         self.predicates.push(Predicate { name: "Best".to_owned(), arity: keys + 1, stratum: 1, is_kept: true });
         statements
     }
@@ -45,7 +40,7 @@ impl Generator<'_> {
         for _ in 0..self.rng.usize(1..=2) {
             if self.has(Feature::PredicateVariables) {
                 formulas.push(self.closed(Self::predicate_rule));
-                formulas.extend([(); 2].map(|()| Term::atom("Link", [(); 2].map(|()| self.predicate_name()))));
+                formulas.extend([(); 2].map(|()| self.link()));
             }
             if self.has(Feature::PropositionVariables) {
                 formulas.push(self.closed(Self::proposition_rule));
@@ -55,11 +50,23 @@ impl Generator<'_> {
                 formulas.push(self.closed(Self::data_rule));
             }
         }
-        formulas.into_iter().map(|formula| Statement::Assert(STRATA - 1, formula)).collect()
+        let stratum = if self.is_layered() { 1 } else { STRATA - 1 };
+        formulas.into_iter().map(|formula| Statement::Assert(stratum, formula)).collect()
     }
 
-    fn predicate_name(&mut self) -> Term {
-        Term::symbol(&self.predicate(|predicate| predicate.arity > 0).name)
+    /// Whether strata matter. Then a variable predicate reads only the first, and concludes only in the second.
+    fn is_layered(&self) -> bool {
+        [Feature::Unproven, Feature::Folds, Feature::KeepBest].into_iter().any(|feature| self.has(feature))
+    }
+
+    /// A fact that names a predicate to read, and one to conclude.
+    fn link(&mut self) -> Term {
+        let is_layered = self.is_layered();
+        let name = |stratum| {
+            let fits = |p: &Predicate| p.arity > 0 && !p.is_kept && (!is_layered || p.stratum == stratum);
+            Term::symbol(&self.predicate(fits).name)
+        };
+        Term::atom("Link", [0, 1].map(name))
     }
 
     fn predicate_rule(&mut self) -> Term {
@@ -73,8 +80,8 @@ impl Generator<'_> {
                 if atom.kind == Kind::Not { applied.negated() } else { applied }
             }
         };
-        let condition = self.pattern(STRATA - 1);
-        let stratum = self.rng.usize(..STRATA);
+        let (top, stratum) = if self.is_layered() { (0, 1) } else { (STRATA - 1, self.rng.usize(..STRATA)) };
+        let condition = self.pattern(top);
         let conclusion = self.conclusion(stratum, false, true);
         let (condition, conclusion) = match self.rng.usize(..3) {
             0 => (apply(read, condition), conclusion),

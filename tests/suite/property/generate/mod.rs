@@ -40,6 +40,8 @@ pub enum Feature {
     Unproven,
     Folds,
     KeepBest,
+    /// The empty symbol among the constants.
+    MissingValues,
     /// Transitive rules, and rules that are nearly so.
     Closures,
 }
@@ -69,6 +71,15 @@ pub struct Generator<'f> {
     compounds: Vec<Term>,
 }
 
+/// Whether both are facts of one predicate.
+pub fn are_alike(first: &Statement, second: &Statement) -> bool {
+    let [first, second] = [first, second].map(|statement| {
+        let fact = statement.formula().filter(|formula| formula.is_literal())?;
+        Some((fact.predicate()?, fact.arguments().len()))
+    });
+    first.is_some() && first == second
+}
+
 impl<'f> Generator<'f> {
     pub fn new(seed: u64, features: &'f [Feature]) -> Self {
         let (mut rng, has) = (Rng::with_seed(seed), |feature| features.contains(&feature));
@@ -96,6 +107,7 @@ impl<'f> Generator<'f> {
             }
         }
         constants.truncate(if has(Feature::WideRows) { 2 } else { rng.usize(2..=4) + usize::from(has(Feature::Uvbr)) });
+        constants.extend(has(Feature::MissingValues).then(|| Term::symbol("")));
         let (bound, undeclared, compounds) = Default::default();
         Self { rng, features, predicates, constants, bound, undeclared, variable_count: 0, compounds }
     }
@@ -120,6 +132,13 @@ impl<'f> Generator<'f> {
         program.extend(self.higher_order());
         program.extend(self.facts());
         program
+    }
+
+    /// Other facts for the predicates that have some in `program`.
+    pub fn spare_facts(&mut self, program: &[Statement]) -> Vec<Statement> {
+        let mut spare = [self.program(), self.program()].concat();
+        spare.retain(|fact| program.iter().any(|other| are_alike(fact, other)));
+        spare
     }
 
     pub fn facts(&mut self) -> Vec<Statement> {
