@@ -86,8 +86,9 @@ fn cures(errors: &str) -> Vec<&str> {
 
 #[test]
 fn each_cure_that_a_refusal_shows_works_in_both_readers() {
-    // Each cure goes with the number of rows that it gives.
-    let files: [(&[u8], &[(&str, usize)]); 8] = [
+    /// A clause, and the number of rows that it gives.
+    type Cure = (&'static str, usize);
+    let files: [(&[u8], &[Cure]); 8] = [
         (b"k,n\n-,kg\na,1\nb,2\n", &[("skip-first-row", 2), ("keep-first-row", 3)]),
         (b"k,n\na,1\nb,2\nc,4\nall,7\n", &[("skip-last-row", 3), ("keep-last-row", 4)]),
         (b"k,n\na,1\nb,2\nSource: a survey\n", &[("skip-last-row", 2)]),
