@@ -23,16 +23,6 @@ impl Default for Policy {
     }
 }
 
-impl Policy {
-    pub fn set(&mut self, setting: Revision) {
-        match setting {
-            Revision::Mode { automatic } => self.is_automatic = automatic,
-            Revision::TieMode { automatic } => self.breaks_ties = automatic,
-            Revision::Order(order) => self.order = order,
-        }
-    }
-}
-
 /// The rows of a binary predicate, by their first argument.
 #[derive(Default)]
 struct Pairs(HashMap<TermId, Vec<TermId>>);
@@ -84,6 +74,23 @@ impl KnowledgeBase {
     /// Whether contradictions are resolved as they arise, as after `br-mode auto`.
     pub fn revises_automatically(&self) -> bool {
         self.policy.is_automatic
+    }
+
+    /// Changes the policy, or notes what it is.
+    pub(super) fn run_revision(&mut self, command: Revision, site: &Site) -> Result<()> {
+        match command {
+            Revision::Mode { automatic } => self.policy.is_automatic = automatic,
+            Revision::TieMode { automatic } => self.policy.breaks_ties = automatic,
+            Revision::Order(order) => self.policy.order = order,
+            Revision::ShowMode => self.note_mode("br-mode", self.policy.is_automatic, site),
+            Revision::ShowTieMode => self.note_mode("br-tie-mode", self.policy.breaks_ties, site),
+        }
+        self.revise(None, site)
+    }
+
+    fn note_mode(&mut self, command: &str, is_automatic: bool, site: &Site) {
+        let mode = if is_automatic { "auto" } else { "manual" };
+        self.report([Diagnostic::new(Severity::Note, format!("{command} is {mode}")).at(site.clone(), "")]);
     }
 
     /// After an assertion, and if the policy says so, resolves every contradiction.

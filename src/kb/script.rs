@@ -261,10 +261,7 @@ impl KnowledgeBase {
                 self.run_context_action(action, site)?.into_iter().for_each(|outcome| run.reply(site, outcome));
             }
             Action::Display(mode) => self.display = *mode,
-            Action::Revision(setting) => {
-                self.policy.set(*setting);
-                self.revise(None, site)?;
-            }
+            Action::Revision(command) => self.run_revision(*command, site)?,
             Action::Expect { count, question } => {
                 self.unmet(*count, question, site)?.into_iter().for_each(|error| run.send(Event::Unmet(error)));
             }

@@ -261,6 +261,10 @@ pub(crate) enum Revision {
     Mode { automatic: bool },
     /// `br-tie-mode`
     TieMode { automatic: bool },
+    /// `br-mode` alone
+    ShowMode,
+    /// `br-tie-mode` alone
+    ShowTieMode,
     /// `set-order`
     Order(Entrenchment),
 }

@@ -94,10 +94,15 @@ impl<'s> Builder<'s> {
 
     /// The value that goes with `word` among the words allowed.
     pub fn choice<T: Copy>(self, word: &Word<'_>, choices: &[(&str, T)]) -> Result<T> {
-        choices.iter().find(|(name, _)| *name == word.text).map(|&(_, value)| value).ok_or_else(|| {
-            let names: Vec<_> = choices.iter().map(|(name, _)| format!("`{name}`")).collect();
-            self.error(word.span, format!("expected {}, found `{}`", names.join(" or "), excerpt(self.text(word.span))))
-        })
+        choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&word.text)).map(|&(_, value)| value).ok_or_else(
+            || {
+                let names: Vec<_> = choices.iter().map(|(name, _)| format!("`{name}`")).collect();
+                self.error(
+                    word.span,
+                    format!("expected {}, found `{}`", names.join(" or "), excerpt(self.text(word.span))),
+                )
+            },
+        )
     }
 
     fn refuse_set(self, formula: &Formula<'s>) -> Result<()> {

@@ -81,8 +81,8 @@ pub(super) static COMMANDS: &[Command] = {
         command("expert", Token::Display(DisplayMode::Expert), Words, ""),
         command("normal", Token::Display(DisplayMode::Normal), Words, ""),
         command("unlabeled", Token::Display(DisplayMode::Unlabeled), Words, ""),
-        command("br-mode", Token::BrMode, Words, "auto|manual"),
-        command("br-tie-mode", Token::BrTieMode, Words, "auto|manual"),
+        command("br-mode", Token::BrMode, Words, "[auto|manual]"),
+        command("br-tie-mode", Token::BrTieMode, Words, "[auto|manual]"),
         command("set-order", Token::SetOrder, Words, "null-order|explicit|source"),
     ]
 };

@@ -85,9 +85,6 @@ impl Refusal<'_, '_> {
         let word = lexer.command_word().filter(|_| lexer.command.is_none() && lexer.count == 2)?;
         let site = lexer.site(self.before.filter(|before| before.token == Token::Name)?.span);
         let (message, hint) = match word {
-            "show" | "activate" | "list-terms" | "undefine-path" | "copyright" => {
-                (format!("the SNePS command `{word}` is not supported"), "delete the line".to_owned())
-            }
             _ if commands::clause(word).is_some() => (
                 format!("`{word}` is not a command, but a part of `ask`"),
                 "put it on the line of its `ask FORMULA`, or end that line with `\\`".to_owned(),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::commands::{self, Command, Operands};
 use super::token::{Lexeme, Token};
-use super::{scan, slips};
+use super::{scan, slips, sneps};
 use crate::diagnostic::{Error, Result, Site, Source, Span};
 use crate::limits::{Limits, raising};
 use crate::term::Fold;
@@ -77,7 +77,9 @@ impl<'s> Lexer<'s> {
         self.position += scan::blank_length(self.rest(), false);
         (self.start, self.count, self.construct, self.depth) = (self.position, 0, None, 0);
         self.command = self.command_word().and_then(|word| {
-            commands::find(word).or_else(|| (self.is_plugin_command)(word).then_some(&commands::PLUGIN))
+            commands::find(word)
+                .or_else(|| (self.is_plugin_command)(word).then_some(&commands::PLUGIN))
+                .or_else(|| sneps::command_in_any_case(self))
         });
         self.position < self.text.len()
     }
@@ -201,8 +203,11 @@ impl<'s> Lexer<'s> {
 
     fn read(&mut self) -> Result<Lexeme> {
         match (self.count, self.command) {
-            (0, Some(command)) => return Ok(self.take(command.token, self.first_word().len())),
-            (0, None) => slips::refuse_unsupported(self)?,
+            (0, Some(command)) => {
+                sneps::refuse_operands(self, command)?;
+                return Ok(self.take(command.token, self.first_word().len()));
+            }
+            (0, None) => sneps::refuse_unsupported(self)?,
             (1, Some(Command { operands: Operands::Text, .. })) => {
                 self.position += scan::free_text_length(self.rest())
                     .map_err(|offset| slips::unclosed_in_free_text(self, self.position + offset))?;

@@ -14,6 +14,7 @@ mod lexer;
 mod recover;
 mod scan;
 mod slips;
+mod sneps;
 #[cfg(test)]
 mod tests;
 mod token;

@@ -3,7 +3,7 @@
 use super::lexer::Lexer;
 use super::scan::line_length;
 use super::token::Token;
-use crate::diagnostic::{Error, Result, Span};
+use crate::diagnostic::{Error, Span};
 use crate::term::spelling::is_unprintable;
 
 /// Marks from other notations, each with what to write instead. A longer mark comes before its prefixes.
@@ -69,23 +69,6 @@ pub(super) fn unreadable(lexer: &Lexer<'_>) -> Error {
         false => format!("unexpected `{mark}`"),
     };
     Error::input(message).at(lexer.site_ahead(mark.len()), "").with_hint(hint)
-}
-
-/// Refuses the statements of SNePS 2 that belfrog leaves out.
-pub(super) fn refuse_unsupported(lexer: &Lexer<'_>) -> Result<()> {
-    let (length, message, hint) = match lexer.rest().as_bytes().first() {
-        Some(b'^') => (1, "Lisp forms (`^`) are not supported", "attach a Rust procedure instead, or delete the line"),
-        Some(b'%') => (1, "SNePSUL commands (`%`) are not supported", "a comment starts with `;`"),
-        Some(b'p' | b'd') => match lexer.command_word() {
-            Some(word @ "perform") => (word.len(), "acting (`perform`) is not supported", "ask a question instead"),
-            Some(word @ "define-path") => {
-                (word.len(), "paths (`define-path`) are not supported", "write the path as a recursive rule")
-            }
-            _ => return Ok(()),
-        },
-        _ => return Ok(()),
-    };
-    Err(Error::input(message).at(lexer.site_ahead(length), "").with_hint(hint))
 }
 
 pub(super) fn unclosed_in_free_text(lexer: &Lexer<'_>, start: usize) -> Error {

@@ -113,10 +113,10 @@ fn commands() {
         ("load-fact Edge \"e.csv\"", "1:1", &["no command `load-fact`", "did you mean `load-facts "]),
         ("clear-kb\nP(a).", "1:1", &["did you mean `clearkb`"]),
         ("Likes ann tea.", "1:7", &["`Likes` is not a command"]),
-        ("Ask P(a)", "1:1", &["did you mean `ask "]),
+        ("Why P(a)", "1:1", &["did you mean `why "]),
         ("load-facts Edge\n\"e.csv\"", "1:16", &["the end of the line", "load-facts PREDICATE"]),
         ("load-facts E(a:int) \"e\"", "1:16", &["expected `text`"]),
-        ("load rules/a.snlog", "1:11", &["double quotes"]),
+        ("load rules/a.snlog", "1:1", &["double quotes"]),
         ("set-uvbr yes", "1:10", &["`on` or `off`"]),
         ("normal?", "1:7", &["write `\"normal\"`"]),
         ("ask a and\nb", "1:10", &["ends with its line"]),
@@ -125,17 +125,6 @@ fn commands() {
         ("ask(a) limit 1", "1:8", &["ask FORMULA"]),
         ("expect-count P(?x)", "1:14", &["not a count"]),
         ("why a? (2)", "1:6", &["no limit"]),
-    ]);
-}
-
-#[test]
-fn unsupported_statements() {
-    assert_errors(&[
-        ("^ (setf x 1)", "1:1", &["not supported"]),
-        ("a.\n% (describe m1)", "2:1", &["not supported"]),
-        ("perform say(hello)", "1:1", &["not supported"]),
-        ("define-path a (compose b c)", "1:1", &["not supported"]),
-        ("show wff1", "1:1", &["not supported"]),
     ]);
 }
 

@@ -5,6 +5,7 @@ mod errors;
 mod formulas;
 mod limits;
 mod round_trip;
+mod sneps;
 
 use super::*;
 
