@@ -9,7 +9,7 @@ use super::States;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::table::{Clauses, Header, Table};
 use crate::term::{Form, Value};
-use crate::watch::Watch;
+use crate::watch::{Watch, check_memory};
 
 /// No system allows a zero byte in a path.
 const NO_PATH: &str = "\0";
@@ -97,6 +97,14 @@ impl<'a> Invocation<'a> {
     /// The statement may not use files, or it can't be read within the knowledge base's limits.
     pub fn read(&self, name: &str) -> Result<Vec<u8>> {
         crate::table::read_bytes(&self.allowed_path(name)?, &self.watch)
+    }
+
+    /// Asks for room before a large allocation.
+    ///
+    /// # Errors
+    /// This many more bytes would pass the limit on memory.
+    pub fn check_memory(&self, bytes: usize) -> Result<()> {
+        check_memory(bytes, self.watch.limits.memory)
     }
 
     /// Opens the data file that `name` means. Reading its rows fails once a limit is reached.

@@ -164,10 +164,10 @@ fn a_case_that_is_nearly_another_gets_a_warning() {
     let warnings =
         |kb: &mut _, case: &str| messages(kb, &format!("BelGiven(flu,evidenceOf({case}),?p)?"), Severity::Warning);
     assert!(warnings(&mut kb, "patient13").is_empty());
-    assert!(warnings(&mut kb, "pateint12")[0].ends_with("did you mean patient12?"));
+    assert!(warnings(&mut kb, "pateint12").last().unwrap().ends_with("did you mean patient12?"));
     kb.tell("Observed(joe,flu). Ill(margaret). all(x)(Ill(x) => Observed(x,flu)).").unwrap();
-    assert!(warnings(&mut kb, "margret")[0].ends_with("did you mean margaret?"));
-    assert!(warnings(&mut kb, "Joe")[0].ends_with("did you mean joe?"));
+    assert!(warnings(&mut kb, "margret").last().unwrap().ends_with("did you mean margaret?"));
+    assert!(warnings(&mut kb, "Joe").last().unwrap().ends_with("did you mean joe?"));
     kb.tell("Observed(susan,flu).").unwrap();
-    assert!(warnings(&mut kb, "suzan")[0].ends_with("did you mean susan?"));
+    assert!(warnings(&mut kb, "suzan").last().unwrap().ends_with("did you mean susan?"));
 }

@@ -19,6 +19,10 @@ impl Pending {
         }
     }
 
+    pub fn is_waiting(&self) -> bool {
+        self.0
+    }
+
     pub fn finish(self) -> Result<(), Stop> {
         if self.0 { Err(Stop::Waiting) } else { Ok(()) }
     }

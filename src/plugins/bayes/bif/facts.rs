@@ -15,6 +15,10 @@ use crate::{Form, Number, Piece, Value};
 /// The significant digits of a probability that was divided by its row's sum.
 const DIGITS: usize = 15;
 
+/// About what a state, and a row of a table, take until they are asserted.
+const STATE_BYTES: usize = 400;
+const ROW_BYTES: usize = 200;
+
 struct Declared<'t> {
     name: &'t str,
     states: Vec<&'t str>,
@@ -69,7 +73,16 @@ pub(super) struct Facts<'t> {
     pub rows: [Rows<'t>; 3],
 }
 
-pub(super) fn state<'t>(network: &Network<'t>) -> Result<Facts<'t>, Fault> {
+/// `check_memory` fails if there is no room for that many bytes.
+pub(super) fn state<'t>(
+    network: &Network<'t>,
+    check_memory: &dyn Fn(usize) -> crate::Result<()>,
+) -> Result<Facts<'t>, Fault> {
+    let ask_for = |bytes: usize| {
+        check_memory(bytes).map_err(|error| Fault { is_limit: true, ..Fault::new(0, &error.diagnostic().message) })
+    };
+    let state_bytes = STATE_BYTES * network.variables.iter().map(|variable| variable.states.len()).sum::<usize>();
+    ask_for(state_bytes)?;
     let (mut numbers, mut variables) = (HashMap::new(), Vec::new());
     for variable in &network.variables {
         let name = variable.name.text;
@@ -86,6 +99,9 @@ pub(super) fn state<'t>(network: &Network<'t>) -> Result<Facts<'t>, Fault> {
         variables.push(Declared { name, states, state_numbers });
     }
     let families = check_structure(network, &numbers, &variables)?;
+    let rows = |parents: &[usize]| parents.iter().map(|&parent| variables[parent].states.len()).product::<usize>();
+    let row_bytes = families.iter().map(|(_, parents)| rows(parents) * (ROW_BYTES + 4 * parents.len()));
+    ask_for(state_bytes + row_bytes.sum::<usize>())?;
     let mut facts = Facts::default();
     for (block, (child, parents)) in network.blocks.iter().zip(families) {
         let parents: Vec<_> = parents.into_iter().map(|parent| &variables[parent]).collect();

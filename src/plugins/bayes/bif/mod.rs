@@ -49,7 +49,8 @@ impl Command for LoadNetwork {
             let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
             Err(Fault::new(at, format!("this is not {} text; save the file as UTF-8", encoding.name())))
         } else {
-            syntax::parse(&text).and_then(|network| facts::state(&network))
+            invocation.check_memory(syntax::bytes_needed(&text))?;
+            syntax::parse(&text).and_then(|network| facts::state(&network, &|bytes| invocation.check_memory(bytes)))
         };
         let facts = facts.map_err(|fault| fault.into_error(file, &text))?;
         facts.variables.into_iter().for_each(|variable| invocation.assert(variable));

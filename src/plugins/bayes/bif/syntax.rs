@@ -47,7 +47,14 @@ pub(super) enum Kind<'t> {
 #[derive(Default)]
 struct Declared<'t> {
     names: Names<'t>,
+    /// Only where one of the states has marks.
     states: HashMap<&'t str, Names<'t>>,
+}
+
+/// About what parsing takes: a name or a number for each comma, an entry for each `;`, and a list for each block.
+pub(super) fn bytes_needed(text: &str) -> usize {
+    let count = |mark| memchr::memchr_iter(mark, text.as_bytes()).count();
+    count(b',') * size_of::<Word<'_>>() + (count(b';') + count(b'{')) * size_of::<Entry<'_>>()
 }
 
 pub(super) fn parse(text: &str) -> Result<Network<'_>, Fault> {
@@ -61,8 +68,10 @@ pub(super) fn parse(text: &str) -> Result<Network<'_>, Fault> {
             "variable" => {
                 let variable = variable(&mut scanner)?;
                 declared.names.extend([variable.name.text]);
-                let states = declared.states.entry(variable.name.text).or_default();
-                states.extend(variable.states.iter().map(|state| state.text));
+                let states = variable.states.iter().map(|state| state.text);
+                if states.clone().any(verbatim::has_marks) {
+                    declared.states.entry(variable.name.text).or_default().extend(states);
+                }
                 network.variables.push(variable);
             }
             "probability" => network.blocks.push(block(&mut scanner, &declared)?),

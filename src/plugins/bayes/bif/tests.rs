@@ -26,7 +26,7 @@ fn value(pieces: &[Piece], at: u32) -> Value {
 }
 
 fn read(text: &str) -> Result<Vec<String>> {
-    let facts = syntax::parse(text).and_then(|network| facts::state(&network));
+    let facts = syntax::parse(text).and_then(|network| facts::state(&network, &|_| Ok(())));
     let facts = facts.map_err(|fault| fault.into_error("net.bif", text))?;
     let mut all = facts.variables;
     for ((predicate, arity), rows) in PREDICATES.into_iter().zip(facts.rows) {
@@ -84,6 +84,10 @@ fn a_name_with_no_quotes_may_hold_any_mark() {
         assert!(facts.contains(&format!("P(rain({}),0.2)", quoted(one))), "{facts:?}");
         assert!(facts.contains(&format!("CP(wet(\">=7.5\"),rain({}),0.3)", quoted(other))), "{facts:?}");
     }
+    let both = "variable a { type discrete [ 2 ] { 1) x, 2) y }; } variable b { type discrete [ 1 ] { one word }; }
+        variable c { type discrete [ 2 ] { yes, no }; } probability ( a ) { table 1, 0; } probability ( b ) { table 1; }
+        probability ( c | a, b ) { ( 1) x, one word ) 0.1, 0.9; (2) y,one word) 0.2, 0.8; }";
+    assert!(read(both).unwrap().contains(&r#"CP(c(yes),a("2) y"),0.2)"#.to_owned()));
     for name in ["Q1) rain", "rain|snow", "rain, today", "rain; mm/h"] {
         let facts = read(&PLAIN.replace("rain", name).replace("network n", &format!("network {name}"))).unwrap();
         assert!(facts.contains(&format!("CP(wet(\">=7.5\"),{}(no),0.3)", quoted(name))), "{facts:?}");

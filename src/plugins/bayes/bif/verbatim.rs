@@ -12,7 +12,6 @@ use super::scan::{Scanner, Word};
 pub(super) struct Names<'t> {
     all: HashSet<&'t str>,
     longest: usize,
-    /// Whether the scanner could take a part of one for a mark.
     have_marks: bool,
 }
 
@@ -21,7 +20,7 @@ impl<'t> Names<'t> {
         for name in names {
             self.all.insert(name);
             self.longest = self.longest.max(name.len());
-            self.have_marks |= name.contains(['{', '}', '(', ')', '[', ']', ',', ';', '|', '"', '/']);
+            self.have_marks |= has_marks(name);
         }
     }
 
@@ -52,6 +51,20 @@ impl<'t> Names<'t> {
         scanner.advance(end + 1);
         Some((name, mark))
     }
+}
+
+/// Whether the scanner could take a part of the name for a mark.
+pub(super) fn has_marks(name: &str) -> bool {
+    name.bytes().any(|byte| b"{}()[],;|\"/".contains(&byte))
+}
+
+/// Takes a name that has no marks, and the mark after it.
+fn take_plain<'t>(scanner: &mut Scanner<'t>, mark: char) -> Option<Word<'t>> {
+    let rest = scanner.rest();
+    let end = rest.find([',', ')', '\n', '\r']).filter(|&end| rest[end..].starts_with(mark))?;
+    let name = bare(scanner, 0, &rest[..end])?;
+    scanner.advance(end + 1);
+    Some(name)
 }
 
 fn indent(text: &str) -> usize {
@@ -122,15 +135,18 @@ pub(super) fn family<'t>(scanner: &mut Scanner<'t>, variables: &Names<'_>) -> Op
     Some((child, parents))
 }
 
-/// Takes a state of each parent, through the `)`.
+/// Takes a state of each parent, through the `)`. `None` stands for a parent whose states have no marks.
 pub(super) fn case<'t>(scanner: &mut Scanner<'t>, parents: &[Option<&Names<'_>>]) -> Option<Vec<Word<'t>>> {
-    if !parents.iter().flatten().any(|states| states.have_marks) {
+    if parents.iter().all(Option::is_none) {
         return None;
     }
     let (mut ahead, mut case) = (scanner.clone(), Vec::new());
     for (position, &states) in parents.iter().enumerate() {
         let mark = if position + 1 == parents.len() { ')' } else { ',' };
-        case.push(states?.take(&mut ahead, &[mark])?.0);
+        case.push(match states {
+            Some(states) => states.take(&mut ahead, &[mark])?.0,
+            None => take_plain(&mut ahead, mark)?,
+        });
     }
     *scanner = ahead;
     Some(case)

@@ -171,6 +171,15 @@ impl Catalog {
         Ok(has_belief)
     }
 
+    /// Makes the reads that a search makes about an atom.
+    pub fn wait_for(&mut self, call: &mut Call<'_>, atom: &Pattern) -> Result<(), Stop> {
+        let mut pending = Pending::default();
+        pending.ready(self.has_belief(call, &atom.argument()))?;
+        pending.ready(call.alternatives(atom.argument()))?;
+        pending.ready(call.alternatives(!atom.argument()))?;
+        pending.finish()
+    }
+
     /// Whether a rule gives a prior or rows to events that are written like this one, in either sign.
     pub fn is_written_as_event(&mut self, call: &Call<'_>, atom: &Pattern) -> Result<bool, Stop> {
         let atom = atom.unnegated();

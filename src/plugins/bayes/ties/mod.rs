@@ -21,7 +21,7 @@ use super::formula::{Literal, is_connective};
 use super::pending::Pending;
 use super::prior::cite_priors;
 use super::variable::Variable;
-use crate::{Argument, Call, Failure, Form, Stop, Term, TermId};
+use crate::{Argument, Call, Definition, Failure, Form, Stop, Term, TermId};
 
 /// What may be wrong with the events of one predicate.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -40,6 +40,8 @@ struct Risks {
 pub(super) struct Ties {
     catalog: Catalog,
     risks: HashMap<(TermId, usize), Risks>,
+    /// For a predicate, an atom that the search for its risks has waited for. Other calls need only wait for that.
+    blockers: HashMap<(TermId, usize), Pattern>,
 }
 
 /// What a question takes as given.
@@ -90,14 +92,21 @@ impl Ties {
         name: Term<'a>,
         arity: usize,
     ) -> Result<Risks, Stop> {
+        if let Some(blocker) = self.blockers.get(&(name.id(), arity)) {
+            self.catalog.wait_for(call, blocker)?;
+        }
         let is_rated = !self.catalog.rated(call, (name.id(), arity))?.is_empty();
         let mut risks = Risks { is_rated, ..Risks::default() };
-        if let Some(text) = name.as_symbol() {
+        if let Some(text) = name.as_symbol()
+            && is_spoken_of(call.definition(text, arity)?)
+        {
             let entry = self.catalog.entry(call, text, arity)?;
             (risks.is_settled, risks.has_read) = (entry.has_facts, !entry.statements.is_empty());
             for signed in [event, !event].into_iter().filter(|_| risks.has_read) {
                 let mut search = Search::new(call, &mut self.catalog, Scope::Predicate);
-                risks.is_tied |= search.run(Pattern::of(signed).outline())?.is_some();
+                let tie = search.run(Pattern::of(signed).outline());
+                self.blockers.extend(search.blocker.take().map(|blocker| ((name.id(), arity), blocker)));
+                risks.is_tied |= tie?.is_some();
                 risks.is_settled |= search.is_concluded;
             }
             // What rules conclude from a network's answers is a verdict on them, and no input.
@@ -191,6 +200,10 @@ impl Ties {
         }
         Ok(None)
     }
+}
+
+fn is_spoken_of(definition: Definition<'_, '_>) -> bool {
+    definition.has_facts() || !definition.conclusions().is_empty()
 }
 
 fn is_believed<'a>(call: &mut Call<'a>, event: Term<'a>) -> Result<bool, Stop> {

@@ -54,12 +54,14 @@ pub(super) struct Search<'s, 'a> {
     pending: Pending,
     /// Whether anything concludes the event but the `andor(1,1)` of its variable.
     pub is_concluded: bool,
+    /// The first atom whose reads were not ready.
+    pub blocker: Option<Pattern>,
 }
 
 impl<'s, 'a> Search<'s, 'a> {
     pub fn new(call: &'s mut Call<'a>, catalog: &'s mut Catalog, scope: Scope<'s>) -> Self {
         let (nodes, numbers, pending) = Default::default();
-        Self { call, catalog, scope, nodes, numbers, steps_taken: 0, pending, is_concluded: false }
+        Self { call, catalog, scope, nodes, numbers, steps_taken: 0, pending, is_concluded: false, blocker: None }
     }
 
     pub fn run(&mut self, event: Pattern) -> Result<Option<Tie>, Stop> {
@@ -68,6 +70,9 @@ impl<'s, 'a> Search<'s, 'a> {
         let (mut next, mut reached) = (1, Vec::new());
         while next < self.nodes.len() {
             self.classify(next)?;
+            if self.blocker.is_none() && self.pending.is_waiting() {
+                self.blocker = Some(self.nodes[next].goal.atom.clone());
+            }
             if self.nodes[next].event.is_some() {
                 reached.push(next);
             }
