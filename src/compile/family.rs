@@ -28,7 +28,7 @@ impl Program {
     pub(super) fn lower(&mut self, formula: TermId, site: &Site, terms: &mut Terms) -> Result<Lowered> {
         let mut constants = Vec::new();
         let may_join = terms.depth(formula) <= crate::limits::MAX_RULE_DEPTH && !may_coincide(terms, formula);
-        let outline = if may_join { parameterized(formula, false, &mut constants, terms)? } else { formula };
+        let outline = if may_join { parameterized(formula, false, None, &mut constants, terms)? } else { formula };
         let mut lowering = Lowering::new(&mut self.predicates, terms, formula, self.unique_bindings);
         let (table, mut lowered) = match self.families.get(&outline).copied() {
             Some(Family::Tabled(table)) => (table, Lowered::default()),

@@ -44,3 +44,13 @@ pub(super) fn computations<R: Copy>(body: &[Literal<R>], given: &Vars) -> Vec<Co
         }
     }
 }
+
+/// These variables, and those that the body computes them from.
+pub(super) fn computed_from<R: Copy>(body: &[Literal<R>], mut vars: Vars) -> Vars {
+    for computation in computations(body, &Vars::new()).iter().rev() {
+        if !computation.outputs.is_disjoint(&vars) {
+            vars.extend(body[computation.position].vars());
+        }
+    }
+    vars
+}

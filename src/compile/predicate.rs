@@ -176,6 +176,8 @@ pub(crate) struct Predicates {
     spare: HashMap<usize, Vec<PredicateId>>,
     pub kept: HashMap<TermId, Best>,
     pub flaws: Flaws,
+    /// Whether any statement has had a `count`.
+    pub has_counts: bool,
 }
 
 impl Predicates {

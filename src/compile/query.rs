@@ -46,11 +46,14 @@ impl Program {
         site: &Site,
         terms: &mut Terms,
     ) -> Result<Query> {
-        if let Some(query) = self.plain_query(formula, variables, terms) {
+        // A 0 may be a count that no group with rows has, so an open question's plan must see it.
+        let zero = (self.predicates.has_counts && !terms.is_plain(formula)).then(TermId::default);
+        let query = self.plain_query(formula, variables, terms);
+        if let Some(query) = query.filter(|query| zero.is_none() || !query.known.contains(&zero)) {
             return Ok(query);
         }
         let mut constants = Vec::new();
-        let outline = parameterized(formula, false, &mut constants, terms)?;
+        let outline = parameterized(formula, false, zero, &mut constants, terms)?;
         let key = (outline, variables.to_vec(), optional);
         if !self.helpers.questions.contains_key(&key) {
             let parameters = (0..constants.len()).map(|number| parameter(number, terms)).collect::<Result<Vec<_>>>()?;
@@ -140,14 +143,15 @@ pub(super) fn parameter(number: usize, terms: &mut Terms) -> Result<TermId> {
     terms.compound(Form::Variable, &[name])
 }
 
-/// The term with a parameter in place of each constant argument, which is added to `constants`.
+/// The term with a parameter in place of each constant argument, which is added to `constants`. One may be `kept`.
 pub(super) fn parameterized(
     term: TermId,
     is_argument: bool,
+    kept: Option<TermId>,
     constants: &mut Vec<TermId>,
     terms: &mut Terms,
 ) -> Result<TermId> {
-    if is_argument && is_constant(term, terms) {
+    if is_argument && is_constant(term, terms) && Some(term) != kept {
         constants.push(term);
         return parameter(constants.len() - 1, terms);
     }
@@ -160,7 +164,7 @@ pub(super) fn parameterized(
     };
     let is_atom = form == Form::Apply && unproven_part(terms, term).is_none();
     for part in &mut parts[usize::from(form == Form::Apply)..] {
-        *part = parameterized(*part, is_argument || is_atom, constants, terms)?;
+        *part = parameterized(*part, is_argument || is_atom, kept, constants, terms)?;
     }
     Ok(terms.compound(form, &parts)?.negated_if(term.is_negated()))
 }

@@ -89,11 +89,11 @@ pub(super) struct Instance<'g> {
 impl Instance<'_> {
     /// The clause's order. It has several where each lists some of the answers.
     pub fn sequences(self, oracle: &mut Oracle<'_>) -> Vec<Sequence> {
-        let (mut sequences, mut listings) = (Vec::new(), Vec::new());
-        Sequencer::new(self.clone(), oracle).run(&mut sequences, &mut listings);
-        for variant in self.for_empty_groups(&listings) {
+        let (mut sequences, mut counts) = (Vec::new(), Vars::new());
+        Sequencer::new(self.clone(), oracle).run(&mut sequences, &mut counts);
+        for variant in self.for_empty_groups(&counts, oracle.scene()) {
             let first = sequences.len();
-            Sequencer::new(variant, oracle).run(&mut sequences, &mut Vec::new());
+            Sequencer::new(variant, oracle).run(&mut sequences, &mut Vars::new());
             for sequence in &mut sequences[first..] {
                 sequence.safety = None;
                 if matches!(sequence.ending, Ending::Derive) {
@@ -112,7 +112,7 @@ impl Instance<'_> {
         let ending =
             if objection.unless_derived { Ending::RefuseUnlessDerived(refusal) } else { Ending::Refuse(refusal) };
         sequencer.draft.objection = Some((objection.evidence, ending));
-        sequencer.run(&mut sequences, &mut Vec::new());
+        sequencer.run(&mut sequences, &mut Vars::new());
         sequences
     }
 }
@@ -159,11 +159,11 @@ impl<'s, 'a> Sequencer<'s, 'a> {
     }
 
     /// Adds the sequences that go on from here.
-    fn run(mut self, sequences: &mut Vec<Sequence>, listings: &mut Vec<fallback::Listing>) {
+    fn run(mut self, sequences: &mut Vec<Sequence>, counts: &mut Vars) {
         while !self.draft.rest.is_empty() {
             let is_placed = self.place_best()
                 || !self.has_evidence()
-                    && (self.place_ignoring() || self.place_diagonal() || self.fall_back(sequences, listings));
+                    && (self.place_ignoring() || self.place_diagonal() || self.fall_back(sequences, counts));
             if !is_placed {
                 break;
             }

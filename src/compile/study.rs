@@ -90,7 +90,11 @@ pub(super) struct Oracle<'a> {
     trusted: HashSet<GoalKey>,
 }
 
-impl Oracle<'_> {
+impl<'a> Oracle<'a> {
+    pub fn scene(&self) -> Scene<'a> {
+        Scene { predicates: self.context.predicates, analysis: self.analysis, terms: self.context.terms }
+    }
+
     pub fn is_feasible(&mut self, key: &GoalKey) -> bool {
         self.studies.get(key).is_none_or(|study| study.safety == Safety::Complete)
             && self.safety(key) == Safety::Complete
@@ -188,7 +192,7 @@ fn sequences_of(key: &GoalKey, oracle: &mut Oracle<'_>) -> Vec<Sequence> {
     for instance in clauses.iter().flat_map(instances) {
         sequences.extend(instance.sequences(oracle));
     }
-    for objection in objections(&clauses, Scene { predicates, analysis, terms }) {
+    for objection in objections(&clauses, oracle.scene()) {
         sequences.extend(instances(&objection.clause).flat_map(|instance| instance.objecting(&objection, oracle)));
     }
     sequences

@@ -1,9 +1,9 @@
 //! The variants of a rule that look back at how it gave its rows, to explain a runaway.
 
 use super::clause::{Atom, Literal};
-use super::flow::computations;
+use super::flow::computed_from;
 use super::goals::{Goals, Purpose};
-use super::pattern::{Vars, as_patterns, vars_of};
+use super::pattern::{as_patterns, vars_of};
 use super::predicate::Key;
 use super::rule::{Head, Role, Rule, Rules, TableId};
 use super::shape::Shape;
@@ -60,12 +60,7 @@ impl Rules {
     /// Where within its recursion a rule takes the value in this column of its head from.
     pub fn sources(&self, rule: &Rule, column: usize, kept: TableId) -> Vec<Source> {
         let Head::Table(head) = &rule.head else { return Vec::new() };
-        let mut wanted = vars_of([&head.args[column]]);
-        for computation in computations(&rule.body, &Vars::new()).iter().rev() {
-            if !computation.outputs.is_disjoint(&wanted) {
-                wanted.extend(rule.body[computation.position].vars());
-            }
-        }
+        let wanted = computed_from(&rule.body, vars_of([&head.args[column]]));
         let spec = |table| if let TableId::Derived(number) = table { self.tables.get(number) } else { None };
         let mut sources = Vec::new();
         for (_, atom) in rule.atoms() {

@@ -1,5 +1,7 @@
 //! Which rule a limit is blamed on.
 
+use std::time::{Duration, Instant};
+
 use super::fault::Fault;
 use super::fixpoint::Fixpoint;
 use super::runner::{Plans, Rows, Run};
@@ -14,6 +16,7 @@ const RECENT_ROUNDS: usize = 64;
 
 /// The member of a family that is blamed has the most of this many rows.
 const SAMPLE_ROWS: usize = 1 << 15;
+const LAST_LOOK: Duration = Duration::from_millis(500);
 
 /// How far the evaluation has got.
 #[derive(Default)]
@@ -82,8 +85,9 @@ impl Fixpoint {
     fn member(&mut self, number: usize, program: &Program, terms: &mut Terms) -> Option<Site> {
         let rule = self.goals.program.rules[number].for_members()?;
         let delta = self.rules[number].output.delta;
-        // The limit has been met, and this last look is as short as a round or a few.
-        let watch = std::mem::replace(&mut self.runner.watch, Watch::default());
+        // The limit has been met, so this last look has a short time of its own.
+        let last_look = Watch { deadline: Some(Instant::now() + LAST_LOOK), ..Watch::default() };
+        let watch = std::mem::replace(&mut self.runner.watch, last_look);
         if let Some(source) = delta.and_then(|position| rule.body[position].atom()) {
             for _ in 0..RECENT_ROUNDS {
                 if self.tables[source.relation].recent().1 > 0

@@ -2,19 +2,20 @@
 
 use super::matching::Store;
 use crate::diagnostic::Result;
-use crate::term::{Fold, Number, TermId};
+use crate::term::{Fold, Number, Term, TermId};
 
 /// The fold of those `values` that are not missing. There is none for arithmetic on something that is not a number.
 pub(super) fn fold(fold: Fold, values: impl Iterator<Item = TermId>, store: &mut Store<'_>) -> Result<Option<TermId>> {
     let terms = store.terms();
     let values = values.map(|id| terms.get(id)).filter(|value| !value.is_missing());
+    let can_rank = |value: &Term<'_>| !value.leading().is_missing();
     let mut total = match fold {
         Fold::Count => {
             let count = values.count();
             return store.number(count.into());
         }
-        Fold::Min => return Ok(values.min().map(|term| term.id())),
-        Fold::Max => return Ok(values.max().map(|term| term.id())),
+        Fold::Min => return Ok(values.filter(can_rank).min().map(|term| term.id())),
+        Fold::Max => return Ok(values.filter(can_rank).max().map(|term| term.id())),
         Fold::Product => Number::ONE,
         Fold::Sum | Fold::Mean => Number::ZERO,
     };

@@ -151,19 +151,20 @@ fn sorted(
     watch.check_room(instances.count * size_of::<usize>() + 2 * size_of_val(&instances.cells[..]))?;
     let mut distinct: Vec<TermId> = ranks.keys().copied().collect();
     watch.sort_by_key(&mut distinct, &|&id| terms.get(id))?;
+    // By rank: a missing value comes last, in either direction.
+    let is_missing: Vec<bool> =
+        distinct.iter().take_while(|_| by.is_some()).map(|&id| terms.get(id).leading().is_missing()).collect();
     ranks.extend(distinct.into_iter().zip(0..));
     let mut keys: Vec<u32> = Vec::with_capacity(instances.cells.len());
     for cells in instances.cells.chunks(CHECKED_CELLS) {
         watch.check()?;
         keys.extend(cells.iter().map(|id| ranks[id]));
     }
-    // A missing value comes last, in either direction.
-    let missing = terms.find_text("").and_then(|id| ranks.get(&id).copied());
     let mut rows: Vec<usize> = (0..instances.count).collect();
     watch.sort_by_key(&mut rows, &|&row| {
         let key = &keys[row * width..][..width];
         let first = |(column, descending): (usize, bool)| {
-            (Some(key[column]) == missing, if descending { !key[column] } else { key[column] })
+            (is_missing[key[column] as usize], if descending { !key[column] } else { key[column] })
         };
         (by.map(first), key)
     })?;

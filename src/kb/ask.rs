@@ -169,7 +169,7 @@ impl KnowledgeBase {
         let flaws = &self.program.predicates.flaws;
         let Some((column, _)) = ranking.by.filter(|_| flaws.has_strays()) else { return Ok(()) };
         for (side, most) in sides.iter().zip(ranking.most) {
-            let values = || side.rows(width).map(|row| self.terms.get(row[column]));
+            let values = || side.rows(width).map(|row| self.terms.get(row[column]).leading());
             if most.is_some_and(|most| most < side.count)
                 && values().any(|value| value.as_number().is_some())
                 && let Some((word, stray)) = values().find_map(|value| Some((value, flaws.stray(value.id())?)))

@@ -2,7 +2,6 @@
 
 use std::hash::BuildHasher;
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use hashbrown::DefaultHashBuilder;
 use rayon::prelude::*;
@@ -15,6 +14,7 @@ use crate::watch::Watch;
 
 /// A sieve has a word for this many rows, each of which sets three of its bits.
 const ROWS_PER_WORD: usize = 4;
+const BATCH_ROWS: usize = 1024;
 /// Fewer rows than this are not worth another thread.
 const PARALLEL_ROWS: usize = 1 << 14;
 
@@ -68,36 +68,50 @@ fn repeated(cells: &[TermId], width: usize, watch: &Watch) -> Result<Vec<TermId>
     // Sorting every row would cost as much as storing them, so a sieve first sets most of the single ones aside.
     let words = (cells.len() / width).div_ceil(ROWS_PER_WORD);
     watch.check_room(2 * words * size_of::<u64>())?;
-    let (seen, seen_again, hasher) = (Sieve::new(words), Sieve::new(words.div_ceil(8)), DefaultHashBuilder::default());
+    let (mut seen, mut seen_again) = (Sieve::new(words), Sieve::new(words.div_ceil(8)));
+    let hasher = DefaultHashBuilder::default();
     let hash = |row: &[TermId]| hasher.hash_one(row);
-    let again = rows(cells, width).filter(|row| seen.insert(hash(row))).map(|row| seen_again.insert(hash(row))).count();
+    let (mut hashes, mut again) = (Vec::with_capacity(BATCH_ROWS), 0);
+    for batch in cells.chunks(BATCH_ROWS * width) {
+        // With the hashes at hand, the processor overlaps the sieve's cache misses.
+        hashes.clear();
+        hashes.extend(batch.chunks_exact(width).map(hash));
+        hashes.retain(|&hash| seen.insert(hash));
+        hashes.iter().for_each(|&hash| _ = seen_again.insert(hash));
+        again += hashes.len();
+    }
     watch.check_room(4 * again * size_of::<&[TermId]>())?;
     let mut suspects: Vec<_> = rows(cells, width).filter(|row| seen_again.contains(hash(row))).collect();
     suspects.par_sort_unstable();
     Ok(suspects.chunk_by(PartialEq::eq).filter(|equal| equal.len() > 1).flat_map(|equal| equal[0]).copied().collect())
 }
 
-/// A Bloom filter with all of a hash's bits in one word, so that two threads can't both find it new.
-struct Sieve(Vec<AtomicU64>);
+/// A Bloom filter with all of a hash's bits in one word.
+struct Sieve(Vec<u64>);
 
 impl Sieve {
     fn new(words: usize) -> Self {
-        Self((0..words).map(|_| AtomicU64::new(0)).collect())
+        Self(vec![0; words])
     }
 
-    fn place(&self, hash: u64) -> (&AtomicU64, u64) {
+    #[inline]
+    fn place(&self, hash: u64) -> (usize, u64) {
         let word = (u128::from(hash) * self.0.len() as u128) >> u64::BITS;
-        (&self.0[word as usize], 1 << (hash & 63) | 1 << (hash >> 6 & 63) | 1 << (hash >> 12 & 63))
+        (word as usize, 1 << (hash & 63) | 1 << (hash >> 6 & 63) | 1 << (hash >> 12 & 63))
     }
 
     /// Returns whether the hash may have been there already.
-    fn insert(&self, hash: u64) -> bool {
+    #[inline]
+    fn insert(&mut self, hash: u64) -> bool {
         let (word, bits) = self.place(hash);
-        word.fetch_or(bits, Ordering::Relaxed) & bits == bits
+        let before = self.0[word];
+        self.0[word] |= bits;
+        before & bits == bits
     }
 
+    #[inline]
     fn contains(&self, hash: u64) -> bool {
         let (word, bits) = self.place(hash);
-        word.load(Ordering::Relaxed) & bits == bits
+        self.0[word] & bits == bits
     }
 }

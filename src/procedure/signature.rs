@@ -70,6 +70,8 @@ pub enum Law {
     /// It stays true when an argument that is only ever the lower of an [`ascending`](Signature::ascending) pair
     /// falls, or one that is only ever the upper rises. It may then bound a `keep-min` or `keep-max` value.
     Order,
+    /// It holds of its two arguments just when they are the same term.
+    Equality,
 }
 
 /// How a procedure's last argument moves when another one grows, and the rest stay as they are.

@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
-use super::Term;
 use super::id::Tag;
+use super::{Form, Term};
 use crate::limits::with_stack;
 
 impl<'a> Term<'a> {
@@ -14,6 +14,15 @@ impl<'a> Term<'a> {
             parts.sort_unstable();
         }
         parts
+    }
+
+    /// The part that ranks a value first, as `cost` does `pair(cost, route)`. Any other term is its own.
+    #[inline]
+    pub(crate) fn leading(mut self) -> Self {
+        while let Some((Form::Apply, &[_, first, ..])) = self.terms.parts(self.id()) {
+            self = self.terms.get(first);
+        }
+        self
     }
 
     fn cmp_unnegated(self, other: Self) -> Ordering {

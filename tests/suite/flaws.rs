@@ -73,6 +73,9 @@ fn text_among_numbers_stops_a_ranking_a_kept_value_and_a_closure() {
     kb.tell("ask Pay(?w,?t,?a,?h) order-by ?w limit 1").unwrap();
     kb.register_fn("Half", |amount: f64| amount / 2.0).unwrap();
     assert_mentions(refusal(&mut kb, "Pay(?w,_,?a,_) and Half(?a,?h)"), &["Half", "pending"]);
+    kb.tell("keep-max Top\nall(w,t,a)(Pay(w,t,a,_) => Top(t,pair(a,w))).").unwrap();
+    assert_eq!(answers(&mut kb, "Top(red,?v)"), "Top(red,pair(10,ann))");
+    assert_mentions(refusal(&mut kb, "Top(blue,?v)"), &["keep-max", "pending"]);
     let mut kb = loaded(&[("pay.csv", PAY)], "keep-min Least\nload-facts Least(team, amount) \"pay.csv\"");
     assert_eq!(answers(&mut kb, "Least(red,?a)"), "Least(red,5)");
     assert_mentions(refusal(&mut kb, "Least(?t,?a)"), &["keep-min", "pending"]);
@@ -92,6 +95,7 @@ fn sold(rules: &str) -> KnowledgeBase {
 fn a_fold_that_equal_rows_would_change_is_an_error_that_shows_the_cure() {
     for (rules, south) in [
         ("all(r,v)(sum(a)(Sale(r,a) : v) => Q(r,v)).", "Q(south,5)"),
+        ("Copy(west,1). all(r,a)(Sale(r,a) => Copy(r,a)). all(r,v)(sum(a)(Copy(r,a) : v) => Q(r,v)).", "Q(south,5)"),
         ("all(r,v)(product(a)(Sale(r,a) : v) => Q(r,v)).", "Q(south,5)"),
         ("all(r,v)(mean(a)(Sale(r,a) : v) => Q(r,v)).", "Q(south,5)"),
         ("all(r,v)(count(a)(Sale(r,a) : v) => Q(r,v)).", "Q(south,1)"),
@@ -116,6 +120,25 @@ fn a_fold_that_equal_rows_would_change_is_an_error_that_shows_the_cure() {
 }
 
 #[test]
+fn equal_rows_matter_to_a_value_that_is_computed_from_them() {
+    let mut kb = sold("all(a,t)({Sale(_,a), Product(a,0.2,t)} &=> Tax(t)).");
+    assert_mentions(refusal(&mut kb, "sum(t)(Tax(t) : ?total)"), &["equal rows"]);
+}
+
+#[test]
+fn equal_rows_are_followed_through_a_recursion_and_through_many_rules() {
+    let rollup = "Part(north,uk). Part(south,sea). Part(uk,eu). all(r,a)(Sale(r,a) => In(r,r,a)).
+                  all(r,q,z,a)({In(r,q,a), Part(q,z)} &=> In(r,z,a)).";
+    let many: String = (0..100).map(|number| format!("all(r,z,a)(Other{number}(r,z,a) => In(r,z,a)). ")).collect();
+    let listed = many + "all(r,z,a)({Sale(r,a), Zone(r,z)} &=> In(r,z,a)). Zone(north,eu). Zone(south,sea).";
+    for rules in [rollup, &listed] {
+        let mut kb = sold(rules);
+        assert_mentions(refusal(&mut kb, "sum(a)(In(_,eu,a) : ?total)"), &["equal rows"]);
+        assert_eq!(kb.count("sum(a)(In(_,sea,a) : 5)").unwrap(), 1);
+    }
+}
+
+#[test]
 fn equal_rows_do_no_harm_to_a_fold_that_they_would_not_change() {
     for (fold, expected) in [
         ("max(a)(Sale(_,a) : v)", "Q(10)"),
@@ -123,8 +146,11 @@ fn equal_rows_do_no_harm_to_a_fold_that_they_would_not_change() {
         ("sum(a)(Sale(east,a) : v)", "Q(0)"),
         ("mean(a)(Sale(west,a) : v)", "Q(3)"),
         ("sum(a)(Amount(a) : v)", "Q(19)"),
+        ("count(r)(Busy(r) : v)", "Q(2)"),
     ] {
-        let mut kb = sold(&format!("all(a)(Sale(_,a) => Amount(a)). all(v)({fold} => Q(v))."));
+        let mut kb = sold(&format!(
+            "all(a)(Sale(_,a) => Amount(a)). all(r,a)({{Sale(r,a), Greater(a,4)}} &=> Busy(r)). all(v)({fold} => Q(v))."
+        ));
         assert_eq!(answers(&mut kb, "Q(?v)"), expected, "{fold}");
         assert_eq!(kb.count("Sale(?r,?a)").unwrap(), 5);
     }

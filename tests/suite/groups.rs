@@ -67,18 +67,39 @@ fn a_question_that_only_empty_groups_could_answer_is_refused() {
         "Goals(t,n), Less(n,1)",
         "count(g)(Goal(t,g) : n), LessOrEqual(n,0)",
         "count(g)(Goal(t,g) : n), unproven(Greater(n,0))",
-        "Wanted(n), count(g)(Goal(t,g) : n)",
     ] {
-        let variables = if antecedents.contains("(n,") || antecedents.contains("(n)") { "t,n" } else { "t" };
-        let mut kb = told(&format!("{GOALS} Wanted(0). all({variables})({{{antecedents}}} &=> Idle(t))."));
+        let variables = if antecedents.contains("(n,") { "t,n" } else { "t" };
+        let mut kb = told(&format!("{GOALS} all({variables})({{{antecedents}}} &=> Idle(t))."));
         assert_eq!(answers(&mut kb, "Idle(gold)"), "Idle(gold)", "{antecedents}");
         assert_mentions(refusal(&mut kb, "Idle(?t)"), &["infinitely many", "binds"]);
     }
     let mut kb = told(&format!("{GOALS} all(t,n)({{Goals(t,n), Less(n,2)}} &=> Few(t)). Team({{red,gold}})."));
     assert_mentions(refusal(&mut kb, "Goals(?t,0)"), &["infinitely many"]);
+    assert_mentions(refusal(&mut kb, "Goals(?t,?n) and Less(?n,1)"), &["infinitely many"]);
     assert_eq!(answers(&mut kb, "Goals(?t,2)"), "Goals(blue,2)");
     assert_eq!(answers(&mut kb, "Few(?t)"), "Few(red)");
     assert_eq!(kb.count("Team(?t) and Goals(?t,0)").unwrap(), 1);
+}
+
+#[test]
+fn a_count_that_meets_other_values_lists_the_groups_with_rows() {
+    let fouls = "Foul(gold,f1). Foul(red,f2). all(t,n)(count(f)(Foul(t,f) : n) => Fouls(t,n)).";
+    for (variables, antecedents, expected) in [
+        ("t,n,m", "Goals(t,n), mean(k)(Goals(_,k) : m), Less(n,m)", "Q(red)"),
+        ("t,n", "Goals(t,n), Grade(n,_)", "Q(blue) Q(red)"),
+        ("t,n", "count(g)(Goal(t,g) : n), Grade(n,poor)", "Q(red)"),
+        ("t,n,u,m", "Goals(t,n), unproven((Goals(u,m) and Less(m,n)))", "Q(red)"),
+        ("t,n,u,m", "Goals(t,n), Goals(u,m), Greater(n,m)", "Q(blue)"),
+        ("t,n,m", "Goals(t,n), Fouls(t,m), Less(n,m)", "Q(gold)"),
+        ("t", "Goals(t,0), Fouls(t,1)", "Q(gold)"),
+    ] {
+        let rule = format!("all({variables})({{{antecedents}}} &=> Q(t)).");
+        let mut kb = told(&format!("{GOALS} {fouls} Grade({{0,1}},poor). Grade(2,good). {rule}"));
+        assert_eq!(answers(&mut kb, "Q(?t)"), expected, "{antecedents}");
+    }
+    let mut kb = told(&format!("{GOALS} {fouls} all(t,n,m)({{Goals(t,n), Fouls(t,m)}} &=> Record(t,n,m))."));
+    assert_eq!(answers(&mut kb, "Record(?t,0,1)"), "Record(gold,0,1)");
+    assert_mentions(refusal(&mut kb, "Record(?t,0,0)"), &["infinitely many"]);
 }
 
 #[test]

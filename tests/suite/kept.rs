@@ -99,7 +99,7 @@ fn a_factor_must_not_be_negative() {
     );
     assert_eq!(answers(&mut kb, "Odds(?x,?p)"), "Odds(a,1) Odds(b,0.5) Odds(c,0.25)");
     kb.tell("Link(c,d,-2).").unwrap();
-    assert_mentions(refusal(&mut kb, "Odds(?x,?p)"), &["keep-max Odds", "negative number -2"]);
+    assert_mentions(refusal(&mut kb, "Odds(?x,?p)"), &["keep-max Odds", "factor -2"]);
     assert_eq!(answers(&mut kb, "Odds(c,?p)"), "Odds(c,0.25)");
     kb.retract("Link(c,d,-2)").unwrap();
     kb.tell("Odds(b,sure).").unwrap();
@@ -114,6 +114,10 @@ fn a_minimum_may_be_written_as_two_cases() {
                   all(x,y,c,w,d)({Width(x,c), Road(x,y,w), Min(c,w,d)} &=> Width(y,d)).";
     let widths = |rules: &str| told(&format!("keep-max Width\n{ROADS} Width(a,100). {rules}"));
     let mut both = widths(&format!("{narrower}. {wider}."));
+    let case = |test, value| format!("all(x,y,c,w)({{Width(x,c), Road(x,y,w), {test}}} &=> Width(y,{value})).");
+    let strict = case("Less(c,w)", "c") + &case("Less(w,c)", "w") + "Road(c,e,7).";
+    assert_mentions(refusal(&mut widths(&strict), "Width(?x,?w)"), &["keep-max Width"]);
+    assert_eq!(answers(&mut widths(&(strict + &case("Equal(w,c)", "w"))), "Width(e,?w)"), "Width(e,7)");
     for kb in [&mut both, &mut widths(helper)] {
         assert_eq!(answers(kb, "Width(?x,?w)"), "Width(a,100) Width(b,4) Width(c,7) Width(d,7)");
     }
@@ -128,6 +132,19 @@ fn a_compound_value_carries_the_route() {
          all(x,y,c,p,w,d)({{Best(x,pair(c,p)), Road(x,y,w), Sum(c,w,d)}} &=> Best(y,pair(d,via(x,p))))."
     ));
     assert_eq!(answers(&mut kb, "Best(c,?v)"), "Best(c,pair(5,via(b,via(a,start))))");
+    kb.tell("Best(b,near).").unwrap();
+    assert_mentions(refusal(&mut kb, "Best(c,?v)"), &["keep-min Best", "near"]);
+
+    let wrapped = "all(x,y,c,w,d)({Far(x,km(c)), Road(x,y,w), Sum(c,w,d)} &=> Far(y,km(d))).";
+    assert_eq!(
+        answers(&mut told(&format!("keep-min Far\n{ROADS} Far(a,km(0)). {wrapped}")), "Far(c,?v)"),
+        "Far(c,km(5))"
+    );
+    let mut levelled = told(
+        "keep-max R\nLink(a,c,0). R(a,pair(0.5,z)).
+         all(x,y,c,p,w,d)({R(x,pair(c,p)), Link(x,y,w), Product(c,w,d)} &=> R(y,pair(d,p))).",
+    );
+    assert_mentions(refusal(&mut levelled, "R(c,?v)"), &["keep-max R", "factor 0"]);
 }
 
 /// `Larger(a,b,c)`, which may say that it keeps the order.
@@ -221,4 +238,6 @@ fn a_value_that_improves_often_is_not_taken_for_a_cycle() {
 fn a_missing_value_is_never_the_best() {
     let mut kb = told("keep-max Top\nTop(a,3). Top(a,\"\"). Top(b,\"\").");
     assert_eq!(answers(&mut kb, "Top(?x,?v)"), "Top(a,3)");
+    kb.tell("Top(c,pair(3,x)). Top(c,pair(\"\",y)). Top(d,pair(\"\",y)).").unwrap();
+    assert_eq!(answers(&mut kb, "Top(?x,?v)"), "Top(a,3) Top(c,pair(3,x))");
 }

@@ -108,6 +108,7 @@ impl Lowering<'_> {
     fn fold(&mut self, fold: Fold, parts: &[TermId]) -> Result<Body> {
         let [variables @ .., conditions, result] = parts else { return Ok(Body::new()) };
         let result = self.scope.pattern(self.terms, *result, true);
+        self.predicates.has_counts |= fold == Fold::Count;
         // The variables count as used once more, by the fold itself.
         let outer = self.scope.open(self.terms, variables, &[variables, &[*conditions]].concat(), false);
         let folded: Vec<_> = variables.iter().filter_map(|&variable| self.scope.lookup(variable)).collect();

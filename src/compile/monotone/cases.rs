@@ -1,4 +1,4 @@
-//! Two clauses that split one function into cases, as a minimum or a capped sum is written.
+//! Clauses that split one function into cases, as a minimum or a capped sum is written.
 
 use std::mem::{Discriminant, discriminant};
 
@@ -29,17 +29,32 @@ pub(super) fn inequalities(literal: &Literal) -> Option<Vec<Inequality<'_>>> {
     is_comparison.then(|| pairs.iter().map(inequality).collect())
 }
 
-/// Whether `other` takes over wherever the comparison at `position` fails, and the two agree on the border.
-pub(super) fn takes_over(clause: &Clause, position: usize, other: &Clause) -> bool {
-    let only = |literal| inequalities(literal).and_then(|all| if let [only] = all[..] { Some(only) } else { None });
-    let Some(own) = only(&clause.body[position]) else { return false };
-    (0..other.body.len()).any(|other_position| {
-        only(&other.body[other_position]).is_some_and(|opposite| {
-            let own_side = on_border(clause, position, [own.lower, own.upper]);
-            let other_side = on_border(other, other_position, [opposite.upper, opposite.lower]);
-            !(own.is_strict && opposite.is_strict) && are_variants(&own_side, other_side, &Renaming::default())
-        })
-    })
+/// The two values that a literal compares, and whether it holds where the first is below, equal to and above the second.
+fn outcomes(literal: &Literal) -> Option<([&Pattern; 2], [bool; 3])> {
+    match (literal, inequalities(literal).as_deref()) {
+        (_, Some(&[Inequality { lower, upper, is_strict }])) => Some(([lower, upper], [true, !is_strict, false])),
+        (Literal::Call { attached, args, denied: false, .. }, _) if attached.signature.law == Some(Law::Equality) => {
+            Some(([args.first()?, args.get(1)?], [false, true, false]))
+        }
+        _ => None,
+    }
+}
+
+/// Whether some of the `siblings` take over wherever the comparison at `position` fails, and all agree on the border.
+pub(super) fn is_one_case(clause: &Clause, position: usize, siblings: &[Clause]) -> bool {
+    let Some((compared, mut covered)) = outcomes(&clause.body[position]) else { return false };
+    let own = on_border(clause, position, compared);
+    for other in siblings {
+        for (position, literal) in other.body.iter().enumerate() {
+            let Some(([left, right], [below, equal, above])) = outcomes(literal) else { continue };
+            for (compared, holds) in [([left, right], [below, equal, above]), ([right, left], [above, equal, below])] {
+                if are_variants(&own, on_border(other, position, compared), &Renaming::default()) {
+                    covered = [0, 1, 2].map(|outcome| covered[outcome] || holds[outcome]);
+                }
+            }
+        }
+    }
+    covered == [true; 3]
 }
 
 #[derive(Clone, PartialEq)]

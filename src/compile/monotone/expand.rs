@@ -1,6 +1,5 @@
 //! Brings the arithmetic that a kept value passes through into the clause itself.
 
-use super::cases::inequalities;
 use super::column_trend;
 use super::trend::Trend;
 use crate::compile::clause::{Atom, Clause, Literal};
@@ -30,7 +29,7 @@ pub(super) fn expansions(clause: &Clause, scene: Scene<'_>) -> Vec<Clause> {
             }
             None => {
                 for position in 0..clause.body.len() {
-                    if let Some(comparison) = denied_comparison(&clause, position, scene) {
+                    if let Some(comparison) = scene.denied_comparison(&clause, position) {
                         clause.body[position] = comparison;
                     }
                 }
@@ -61,16 +60,4 @@ fn reached(clause: &Clause, scene: Scene<'_>) -> Vars {
         }
     }
     reached
-}
-
-/// `~Less(a,b)`, if the literal at `position` is `unproven(Less(a,b))`.
-fn denied_comparison(clause: &Clause, position: usize, scene: Scene<'_>) -> Option<Literal> {
-    let Literal::Absent(atom) = &clause.body[position] else { return None };
-    let alone = Clause { body: vec![Literal::Atom(atom.clone())], ..clause.clone() };
-    let ways = if scene.is_view(atom.relation) { scene.unfold(&alone, 0) } else { Vec::new() };
-    let [Clause { body, .. }] = &ways[..] else { return None };
-    let [Literal::Call { predicate, attached, args, denied }] = &body[..] else { return None };
-    let denial =
-        Literal::Call { predicate: *predicate, attached: attached.clone(), args: args.clone(), denied: !denied };
-    (inequalities(&denial).is_some() && denial.vars() == vars_of(&atom.args)).then_some(denial)
 }

@@ -9,7 +9,7 @@ mod trend;
 
 use std::sync::Arc;
 
-use cases::{Inequality, inequalities, takes_over};
+use cases::{Inequality, inequalities, is_one_case};
 use expand::expansions;
 pub(super) use trend::Trend;
 use trend::Trends;
@@ -18,7 +18,7 @@ use super::clause::{Clause, Literal};
 use super::flow::{Computation, computations};
 use super::objection::{Objection, Scene, check};
 use super::pattern::{Pattern, Vars, vars_of};
-use super::predicate::PredicateId;
+use super::predicate::{Best, PredicateId};
 use crate::diagnostic::{Error, Result};
 use crate::procedure::Law;
 use crate::term::{Number, Term};
@@ -60,6 +60,7 @@ pub(super) fn review(clauses: &[Clause], scene: Scene<'_>) -> Result<Review> {
     for clause in &expanded {
         let mut reviewer = Reviewer { clause, kept, scene, trends: Trends::default(), review: &mut review };
         reviewer.follow_atoms()?;
+        reviewer.check_shapes();
         let tests = reviewer.follow_calls()?;
         reviewer.check_tests(tests, &expanded)?;
         reviewer.check_head()?;
@@ -140,6 +141,30 @@ impl Reviewer<'_> {
         )
     }
 
+    /// A compound pattern matches every kept value only if none of another shape is better.
+    fn check_shapes(&mut self) {
+        for (position, literal) in self.clause.body.iter().enumerate() {
+            let Literal::Atom(atom) = literal else { continue };
+            let Some(value @ Pattern::Compound(_, parts, _)) = atom.args.last() else { continue };
+            let (Some(best), &Pattern::Const(functor)) = (self.scene.predicates.best(atom.relation), &parts[0]) else {
+                continue;
+            };
+            if !self.trends.moves(value) {
+                continue;
+            }
+            let (mut rest, length) = (self.clause.clone(), parts.len());
+            let any = Pattern::from(rest.fresh_var());
+            rest.body[position].patterns_mut().pop().into_iter().for_each(|last| *last = any.clone());
+            // Numbers and symbols are below every compound.
+            let is_other = check(rest.head.relation, vec![any], move |values| match values[0].parts().next() {
+                Some(own) => own.id() != functor || values[0].parts().len() != length,
+                None => best == Best::Least,
+            });
+            let cause = |value| format!("does not match its value {value}, though it may match a worse one");
+            self.review.objections.push(self.objection(rest, is_other, cause));
+        }
+    }
+
     /// Follows the kept values through the calls, and returns the positions of those that only test.
     fn follow_calls(&mut self) -> Result<Vec<usize>> {
         let (clause, mut tests) = (self.clause, Vec::new());
@@ -178,7 +203,7 @@ impl Reviewer<'_> {
         for input in (0..args.len()).filter(|&at| self.trends.moves(&args[at])) {
             let slope = if let [output] = unknown[..] { signature.slope_between(input, output) } else { None };
             let Some(slope) = slope.filter(|_| !computation.is_last_resort) else {
-                let cure = "a procedure of your own can promise that with `Signature::slope`";
+                let cure = "build a route as a compound, such as via(x,route); a procedure of your own can promise a `Signature::slope`";
                 return self
                     .refuse(&format!("passes its value through {name}, which is not known to keep the order"), cure);
             };
@@ -200,17 +225,18 @@ impl Reviewer<'_> {
         let owner = rest.head.relation;
         factors.sort_unstable();
         factors.dedup();
-        let is_negative = |values: &[Term<'_>]| values[0].as_number().is_some_and(|number| number < Number::ZERO);
+        // A factor of 0 makes values tie, and the part that breaks ties may then be worse for a better value.
+        let breaks_ties = vars_of(&self.clause.head.args)
+            .iter()
+            .any(|var| matches!(self.trends.0.get(var), Some(Trend::Steady { on_ties: true, .. })));
+        let is_bad = move |values: &[Term<'_>]| {
+            values[0].as_number().is_some_and(|number| number < Number::ZERO || breaks_ties && number == Number::ZERO)
+        };
         for factor in factors.into_iter().map(|position| &args[position]) {
-            if !matches!(factor, Pattern::Const(id) if !is_negative(&[self.scene.terms.get(*id)])) {
-                let name = name.clone();
-                let cause =
-                    move |factor| format!("gives {name} the negative number {factor}, which reverses the order");
-                self.review.objections.push(self.objection(
-                    rest.clone(),
-                    check(owner, vec![factor.clone()], is_negative),
-                    cause,
-                ));
+            if !matches!(factor, Pattern::Const(id) if !is_bad(&[self.scene.terms.get(*id)])) {
+                let (name, evidence) = (name.clone(), check(owner, vec![factor.clone()], is_bad));
+                let cause = move |factor| format!("gives {name} the factor {factor}, which does not keep the order");
+                self.review.objections.push(self.objection(rest.clone(), evidence, cause));
             }
         }
         // Any text is above every number, and arithmetic gives nothing for it.
@@ -239,7 +265,7 @@ impl Reviewer<'_> {
         }
         tests.retain(|&position| !self.only_gains(&body[position]));
         let suspect = tests.len();
-        tests.retain(|&position| !siblings.iter().any(|other| takes_over(self.clause, position, other)));
+        tests.retain(|&position| !is_one_case(self.clause, position, siblings));
         // Another case or a fixed bound ends a cycle. Any other test could only make it an error of another kind.
         let is_fixed = |bound: Inequality<'_>| !self.trends.moves(bound.lower) || !self.trends.moves(bound.upper);
         let mut bounds = tests.iter().flat_map(|&position| inequalities(&body[position]).unwrap_or_default());

@@ -77,7 +77,7 @@ impl Trends {
             (_, Trend::Fixed) => true,
             (Pattern::Var(var, false), _) => self.0.insert(*var, trend).is_none(),
             (Pattern::Compound(Form::Apply, parts, false), Trend::Steady { rises, .. }) => match &parts[..] {
-                [Pattern::Const(_), first, later @ ..] if !later.is_empty() => {
+                [Pattern::Const(_), first, later @ ..] => {
                     let on_ties = Trend::Steady { rises, on_ties: true };
                     self.take_from(first, trend) && later.iter().all(|part| self.take_from(part, on_ties))
                 }

@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use super::{Objection, Scene, check, with_rows_of_fold};
 use crate::compile::clause::{Atom, Clause, Literal};
-use crate::compile::pattern::{Pattern, vars_of};
-use crate::compile::predicate::Name;
+use crate::compile::flow::computed_from;
+use crate::compile::graph;
+use crate::compile::pattern::{Pattern, Vars, vars_of};
+use crate::compile::predicate::PredicateId;
 use crate::diagnostic::Error;
 use crate::term::{Fold, Number, Term, TermId};
 
-/// The most views that are looked through for one fold.
-const MOST_UNFOLDINGS: usize = 256;
+/// The most copies of one fold's clause in which views are looked into.
+const MOST_COPIES: usize = 64;
 
 pub(super) fn objections(clause: &Clause, scene: Scene<'_>) -> Vec<Objection> {
     let mut objections = Vec::new();
@@ -38,37 +40,57 @@ impl Folding {
         // A second copy of the atom stays in place, and shows what its arguments become.
         let first = clause.body.len();
         clause.body.push(Literal::Atom(rows));
-        let (mut pending, mut objections) = (vec![(clause, first)], Vec::new());
-        for _ in 0..MOST_UNFOLDINGS {
-            let Some((clause, position)) = pending.pop() else { break };
-            let Some(literal) = clause.body.get(position) else { continue };
-            pending.push((clause.clone(), position + 1));
-            let Literal::Atom(atom) = literal else { continue };
-            if !scene.analysis.of(atom.relation).rests_on_merged {
-                continue;
-            }
-            objections.extend(self.object(&clause, first - 1, atom, scene));
-            if scene.is_view(atom.relation) {
-                let is_helper = scene.predicates[atom.relation].key.name == Name::Helper;
-                let views =
-                    scene.predicates[atom.relation].clauses.iter().filter(|view| is_helper || keeps_rows_apart(view));
-                let unfolded = views.filter_map(|view| clause.unfolded(position, view, scene.terms));
-                pending.extend(unfolded.map(|unfolded| (unfolded, clause.body.len() - 1)));
+        let (mut pending, mut objections, mut copies) = (vec![(clause, first)], Vec::new(), 0);
+        while let Some((clause, first_unseen)) = pending.pop() {
+            for (position, literal) in clause.body.iter().enumerate().skip(first_unseen) {
+                let Literal::Atom(atom) = literal else { continue };
+                let (traits, definitions) =
+                    (scene.analysis.of(atom.relation), scene.predicates[atom.relation].clauses.len());
+                // A kept predicate has one row for a key in any case.
+                if !traits.rests_on_merged || scene.predicates.best(atom.relation).is_some() {
+                    continue;
+                }
+                let Some(rows) = clause.body[first - 1].atom() else { continue };
+                if self.takes_each_row(&clause, rows, atom) {
+                    objections.extend(self.object(clause.clone(), rows, atom, scene));
+                }
+                if traits.is_recursive || copies + definitions > MOST_COPIES {
+                    objections.extend(self.object_by_value(&clause, rows, atom, scene));
+                } else {
+                    copies += definitions;
+                    pending
+                        .extend(scene.unfold(&clause, position).into_iter().map(|copy| (copy, clause.body.len() - 1)));
+                }
             }
         }
         objections
     }
 
-    /// Objects where `atom`, which gives the row at `position` of the clause, is a merged fact.
-    fn object(&self, clause: &Clause, position: usize, atom: &Atom, scene: Scene<'_>) -> Option<Objection> {
+    /// Where there is no telling which fact gave an atom, objects if any merged one could have given its value.
+    fn object_by_value(&self, clause: &Clause, rows: &Atom, atom: &Atom, scene: Scene<'_>) -> Vec<Objection> {
+        let used = inputs(clause, rows, vars_of(rows.args.last()));
+        let mut objections = Vec::new();
+        for (column, value) in atom.args.iter().enumerate().filter(|_| self.fold != Fold::Count) {
+            if vars_of([value]).is_disjoint(&used) {
+                continue;
+            }
+            for (relation, source) in copied_from(atom.relation, column, scene) {
+                let mut clause = clause.clone();
+                let mut args: Vec<Pattern> =
+                    (0..scene.predicates[relation].key.arity).map(|_| clause.fresh_var().into()).collect();
+                args[source] = value.clone();
+                let fact = Atom { relation, args };
+                clause.body.push(Literal::Atom(fact.clone()));
+                objections.extend(self.object(clause, rows, &fact, scene));
+            }
+        }
+        objections
+    }
+
+    /// Objects where `atom`, which gives one of the fold's `rows`, is a merged fact.
+    fn object(&self, mut clause: Clause, rows: &Atom, atom: &Atom, scene: Scene<'_>) -> Option<Objection> {
         let key = scene.predicates[atom.relation].key;
         let (merged, name) = (Arc::clone(scene.predicates.flaws.merged.get(&key)?), key.describe(scene.terms)?);
-        let (mut clause, rows) = (clause.clone(), clause.body[position].atom()?.clone());
-        // A count over a single column can only be meant for its distinct values.
-        let counts_values = self.fold == Fold::Count && atom.args.len() == 1;
-        if counts_values || vars_of(&atom.args).is_subset(&vars_of(&rows.args[..self.key_width])) {
-            return None;
-        }
         let (fold, owner, value) = (self.fold, clause.head.relation, rows.args.last()?.clone());
         let mut evidence = vec![check(owner, vec![value.clone()], move |values| matters_twice(fold, values[0]))];
         if fold == Fold::Mean {
@@ -95,15 +117,43 @@ impl Folding {
         };
         Some(Objection::new(clause, evidence, Arc::new(describe)))
     }
+
+    /// Whether the fold is meant to have one of its `rows` for each of the atom's. A rule that merely drops a column
+    /// has asked for distinct values, and so has a count over a single column.
+    fn takes_each_row(&self, clause: &Clause, rows: &Atom, atom: &Atom) -> bool {
+        let (own, value) = (vars_of(&atom.args), vars_of(rows.args.last()));
+        if own.is_subset(&vars_of(&rows.args[..self.key_width])) {
+            return false;
+        }
+        let is_whole = own.is_subset(&inputs(clause, rows, vars_of(&rows.args)));
+        if self.fold == Fold::Count {
+            return is_whole && atom.args.len() > 1;
+        }
+        is_whole || !(&inputs(clause, rows, value.clone()) - &value).is_disjoint(&own)
+    }
 }
 
-/// Whether a rule has a use for each column of its antecedents. One that drops a column has asked for distinct rows.
-fn keeps_rows_apart(view: &Clause) -> bool {
-    let mut uses = vec![0_usize; view.var_count];
-    for pattern in view.head.args.iter().chain(view.body.iter().flat_map(Literal::patterns)) {
-        pattern.visit_vars(0, &mut |var, _| uses[var.0] += 1);
-    }
-    !uses.contains(&1)
+/// These variables of a fold's `rows`, and those that its conditions compute them from.
+fn inputs(clause: &Clause, rows: &Atom, vars: Vars) -> Vars {
+    let others: Vec<_> = clause.body.iter().filter(|literal| literal.atom() != Some(rows)).cloned().collect();
+    computed_from(&others, vars)
+}
+
+/// The columns whose values rules copy into this one, however many rules that takes.
+fn copied_from(predicate: PredicateId, column: usize, scene: Scene<'_>) -> Vec<(PredicateId, usize)> {
+    let sources = |(id, column): (PredicateId, usize)| {
+        let clauses = scene.predicates[id].clauses.iter().filter(move |_| scene.predicates.best(id).is_none());
+        clauses.flat_map(move |clause| {
+            let atoms =
+                clause.body.iter().filter(|literal| matches!(literal, Literal::Atom(_))).filter_map(Literal::atom);
+            atoms.flat_map(move |atom| {
+                let is_copied =
+                    move |&at: &usize| !atom.args[at].is_ground() && atom.args[at] == clause.head.args[column];
+                (0..atom.args.len()).filter(is_copied).map(|at| (atom.relation, at))
+            })
+        })
+    };
+    graph::components([(predicate, column)], sources).concat()
 }
 
 /// Whether a second row with this value could change the fold.

@@ -13,10 +13,10 @@ pub(super) use strays::{StrayColumns, stray_in_facts};
 use super::analysis::Analysis;
 use super::clause::{Atom, Clause, Literal};
 use super::monotone;
-use super::pattern::Pattern;
-use super::predicate::{PredicateId, Predicates};
+use super::pattern::{Pattern, vars_of};
+use super::predicate::{Name, PredicateId, Predicates};
 use super::refusal::Describe;
-use crate::procedure::{Attached, Call, Mode, Procedure, Signature, Stop};
+use crate::procedure::{Attached, Call, Law, Mode, Procedure, Signature, Stop};
 use crate::term::{Term, Terms};
 
 pub(super) struct Objection {
@@ -56,7 +56,7 @@ impl Scene<'_> {
         let predicate = &self.predicates[id];
         predicate.facts == 0
             && self.predicates.best(id).is_none()
-            && (predicate.key.name == super::predicate::Name::Helper || !self.analysis.of(id).is_recursive)
+            && (predicate.key.name == Name::Helper || !self.analysis.of(id).is_recursive)
     }
 
     /// The clause once for each way to derive the view at `position`.
@@ -64,6 +64,18 @@ impl Scene<'_> {
         let definitions = clause.body[position].predicate().map_or(&[][..], |id| &self.predicates[id].clauses);
         let live = definitions.iter().filter(|definition| !self.predicates.never_fires(definition));
         live.filter_map(|definition| clause.unfolded(position, definition, self.terms)).collect()
+    }
+
+    /// `~Less(a,b)`, if the literal at `position` is `unproven(Less(a,b))`.
+    pub fn denied_comparison(self, clause: &Clause, position: usize) -> Option<Literal> {
+        let Literal::Absent(atom) = &clause.body[position] else { return None };
+        let alone = Clause { body: vec![Literal::Atom(atom.clone())], ..clause.clone() };
+        let ways = if self.is_view(atom.relation) { self.unfold(&alone, 0) } else { Vec::new() };
+        let [Clause { body, .. }] = &ways[..] else { return None };
+        let [Literal::Call { predicate, attached, args, denied }] = &body[..] else { return None };
+        let is_comparison = attached.signature.law == Some(Law::Order) && vars_of(args) == vars_of(&atom.args);
+        let (predicate, attached, args) = (*predicate, Arc::clone(attached), args.clone());
+        is_comparison.then_some(Literal::Call { predicate, attached, args, denied: !denied })
     }
 }
 

@@ -165,12 +165,15 @@ pub(in crate::compile) fn stray_in_facts<R>(facts: &Atom, predicates: &Predicate
 
 fn is_stray<R>(owner: PredicateId, value: Pattern, predicates: &Predicates) -> Literal<R> {
     let strays = Arc::clone(&predicates.flaws.strays);
-    check(owner, vec![value], move |values| strays.contains_key(&values[0].id()))
+    check(owner, vec![value], move |values| strays.contains_key(&values[0].leading().id()))
 }
 
 fn describe(user: &str, site: Option<&Site>, predicates: &Predicates) -> Describe {
     let (strays, user, site) = (Arc::clone(&predicates.flaws.strays), user.to_owned(), site.cloned());
-    Arc::new(move |witness| site.iter().fold(strays[&witness[0].id()].error(witness[0], &user), Error::or_at))
+    Arc::new(move |witness| {
+        let word = witness[0].leading();
+        site.iter().fold(strays[&word.id()].error(word, &user), Error::or_at)
+    })
 }
 
 fn combinations(vars: &[Var]) -> Vec<Vars> {

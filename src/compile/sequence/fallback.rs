@@ -6,8 +6,11 @@
 use super::{Ending, Instance, Rank, Sequence, Sequencer, Step};
 use crate::compile::clause::Literal;
 use crate::compile::modes;
+use crate::compile::objection::Scene;
 use crate::compile::pattern::{Pattern, Substitution, Var, Vars, vars_of};
+use crate::compile::shape::Shape;
 use crate::compile::study::Safety;
+use crate::compile::subgoal::Subgoal;
 use crate::procedure::Law;
 use crate::term::{Fold, TermId};
 
@@ -15,14 +18,6 @@ use crate::term::{Fold, TermId};
 const MOST_BRANCHES: usize = 256;
 
 const ZERO: Pattern = Pattern::Const(TermId(0));
-
-/// A variable that may be the count of a group, where only groups with rows are listed.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Listing {
-    count: Var,
-    /// Whether it had its value before the groups were listed.
-    is_given: bool,
-}
 
 struct Candidate {
     safety: Safety,
@@ -33,6 +28,8 @@ struct Candidate {
     lists_rows: bool,
     /// The unbound variables that it would find values for.
     finds: Vars,
+    /// Whether it needs a count of 0, so that it only adds the odd group whose values are all missing.
+    is_barren: bool,
 }
 
 /// Whether a literal is a count that only a group with no rows meets.
@@ -42,11 +39,11 @@ pub(super) fn counts_nothing(literal: &Literal) -> bool {
 
 impl Sequencer<'_, '_> {
     /// Places the safest of the literals that are left, and returns whether there was any.
-    pub(super) fn fall_back(&mut self, sequences: &mut Vec<Sequence>, listings: &mut Vec<Listing>) -> bool {
+    pub(super) fn fall_back(&mut self, sequences: &mut Vec<Sequence>, counts: &mut Vars) -> bool {
         let mut candidates: Vec<_> =
             (0..self.draft.rest.len()).filter_map(|position| self.candidate(position)).collect();
         candidates.retain(|candidate| candidate.safety < Safety::Refused || self.draft.objection.is_none());
-        candidates.sort_by_key(|candidate| (candidate.safety, candidate.rank));
+        candidates.sort_by_key(|candidate| (candidate.safety, candidate.is_barren, candidate.rank));
         if candidates.is_empty() {
             return false;
         }
@@ -65,6 +62,14 @@ impl Sequencer<'_, '_> {
                 .position(|other| other.safety == Safety::Doubtful && !other.finds.is_disjoint(&found));
             chosen = binder.map_or(chosen, |binder| vec![candidates.remove(binder)]);
         }
+        if chosen[0].is_barren {
+            if chosen[0].lists_rows || self.draft.objection.is_some() {
+                return false;
+            }
+            chosen.truncate(1);
+            let refusing = &mut chosen[0];
+            (refusing.step, refusing.safety) = self.with_zeros_shown(refusing.step.clone());
+        }
         if sequences.len() + chosen.len() > MOST_BRANCHES {
             let error = modes::unlisted(&self.draft.clause, &chosen[0].finds, self.oracle.context.terms);
             let (clause, leaves, steps) =
@@ -80,10 +85,10 @@ impl Sequencer<'_, '_> {
         }
         for other in chosen.split_off(1) {
             let mut branch = Sequencer { known: self.known.clone(), draft: self.draft.clone(), oracle: self.oracle };
-            branch.take(other, listings);
-            branch.run(sequences, listings);
+            branch.take(other, counts);
+            branch.run(sequences, counts);
         }
-        chosen.into_iter().for_each(|first| self.take(first, listings));
+        chosen.into_iter().for_each(|first| self.take(first, counts));
         true
     }
 
@@ -94,7 +99,7 @@ impl Sequencer<'_, '_> {
                 let least = if rank.0 == Rank::LastResort { Safety::Inverted } else { Safety::Complete };
                 (Some(rank), self.step(position, &none)?, least, literal.vars())
             }
-            (Literal::Fold { key, fold, .. }, None) if !counts_nothing(&literal) => {
+            (Literal::Fold { key, fold, .. }, None) => {
                 let rows = Literal::Atom(self.widened(key));
                 // The other folds have no answer for a group with no rows.
                 let is_total = matches!(fold, Fold::Count | Fold::Sum | Fold::Product);
@@ -103,10 +108,12 @@ impl Sequencer<'_, '_> {
             }
             _ => return None,
         };
-        let own =
-            if let Step::Derived(_, subgoal) = &step { self.oracle.safety(&subgoal.key) } else { Safety::Complete };
+        let safety = self.safety(&step).max(least);
+        let needs_zero =
+            if rank.is_none() { counts_nothing(&literal) } else { self.with_zeros_shown(step.clone()).1 > safety };
         Some(Candidate {
-            safety: own.max(least),
+            safety,
+            is_barren: safety == Safety::Partial && needs_zero,
             rank: rank.unwrap_or((Rank::LastResort, usize::MAX)),
             position,
             step,
@@ -115,17 +122,35 @@ impl Sequencer<'_, '_> {
         })
     }
 
-    fn take(&mut self, candidate: Candidate, listings: &mut Vec<Listing>) {
+    fn safety(&mut self, step: &Step) -> Safety {
+        if let Step::Derived(_, subgoal) = step { self.oracle.safety(&subgoal.key) } else { Safety::Complete }
+    }
+
+    /// Makes each 0 a part of a partial subgoal's shape, so that its clauses see whether it is a count.
+    fn with_zeros_shown(&mut self, mut step: Step) -> (Step, Safety) {
+        if self.safety(&step) == Safety::Partial
+            && let Step::Derived(Literal::Atom(atom), Subgoal { key, leaves, .. }) = &mut step
+            && self.oracle.context.predicates.best(atom.relation).is_none()
+        {
+            for position in (0..atom.args.len()).filter(|&position| atom.args[position] == ZERO) {
+                if key.shapes[position] == Shape::Bound {
+                    leaves.bound.remove(key.shapes[..position].iter().map(|shape| shape.count(&Shape::Bound)).sum());
+                    key.shapes[position] = Shape::Head(TermId(0));
+                }
+            }
+        }
+        let safety = self.safety(&step);
+        (step, safety)
+    }
+
+    /// Adds to `counts` the variables that may be the count of a listed group.
+    fn take(&mut self, candidate: Candidate, counts: &mut Vars) {
         self.draft.safety = self.draft.safety.max(candidate.safety);
-        let counts = match &self.draft.rest[candidate.position] {
-            _ if candidate.safety != Safety::Partial => Vars::new(),
-            Literal::Fold { fold: Fold::Count, result, .. } if candidate.lists_rows => vars_of([result]),
-            Literal::Atom(_) => candidate.finds,
-            _ => Vars::new(),
-        };
-        for count in counts {
-            let listing = Listing { count, is_given: self.known.bound.contains(&count) };
-            listings.extend((!listings.contains(&listing)).then_some(listing));
+        match &self.draft.rest[candidate.position] {
+            _ if candidate.safety != Safety::Partial => {}
+            Literal::Fold { fold: Fold::Count, result, .. } if candidate.lists_rows => counts.extend(vars_of([result])),
+            Literal::Atom(atom) => counts.extend(vars_of(&atom.args)),
+            _ => {}
         }
         if candidate.lists_rows {
             self.take_step(candidate.step)
@@ -136,40 +161,32 @@ impl Sequencer<'_, '_> {
 }
 
 impl Instance<'_> {
-    /// The instances in which a count must be 0, so that no listed group could answer, and every other one does.
-    /// In those the count is a constant, which makes them refuse.
-    pub(super) fn for_empty_groups(&self, listings: &[Listing]) -> Vec<Self> {
+    /// The instances in which a comparison with constants lets one of the `counts` be 0 and not 1. No listed group
+    /// could answer those, and every other one does. In them the count is a constant, which makes them refuse.
+    pub(super) fn for_empty_groups(&self, counts: &Vars, scene: Scene<'_>) -> Vec<Self> {
         let mut variants = Vec::new();
-        for &Listing { count, is_given } in listings {
-            let tests = self.clause.body.iter().filter(|literal| literal.vars().contains(&count));
-            let guards: Vec<_> = if is_given {
-                vec![None]
-            } else {
-                tests.filter_map(|test| failing_one(test, count)).map(Some).collect()
+        for position in (0..self.clause.body.len()).filter(|_| !counts.is_empty()) {
+            let test =
+                scene.denied_comparison(&self.clause, position).unwrap_or_else(|| self.clause.body[position].clone());
+            let unknowns: Vec<Var> =
+                test.vars().into_iter().filter(|&var| !self.clause.origin.is_parameter(var)).collect();
+            let (&[count], Literal::Call { predicate, attached, args, denied }) = (&unknowns[..], test) else {
+                continue;
             };
-            for guard in guards {
-                let (mut variant, zero) = (self.clone(), Substitution::from([(count, ZERO)]));
-                variant.clause.body.extend(guard);
-                variant.clause.substitute(&zero);
-                let leaves = variant.leaves.bound.iter_mut().chain(&mut variant.leaves.free);
-                leaves.for_each(|leaf| *leaf = leaf.substituted(&zero));
-                variants.push(variant);
+            let is_range =
+                attached.signature.law == Some(Law::Order) || attached.signature.law == Some(Law::Equality) && !denied;
+            if !counts.contains(&count) || !is_range {
+                continue;
             }
+            let [zero, one] = [0, 1]
+                .map(|value| Substitution::from([(count, Pattern::Const(TermId::natural(value).unwrap_or_default()))]));
+            let (mut variant, args) = (self.clone(), args.iter().map(|arg| arg.substituted(&one)).collect());
+            variant.clause.body.push(Literal::Call { predicate, attached, args, denied: !denied });
+            variant.clause.substitute(&zero);
+            let leaves = variant.leaves.bound.iter_mut().chain(&mut variant.leaves.free);
+            leaves.for_each(|leaf| *leaf = leaf.substituted(&zero));
+            variants.push(variant);
         }
         variants
     }
-}
-
-/// The literal that holds where a comparison or an `unproven` fails for a count of 1.
-fn failing_one(test: &Literal, count: Var) -> Option<Literal> {
-    let mut failure = match test.clone() {
-        Literal::Call { predicate, attached, args, denied } if attached.signature.law == Some(Law::Order) => {
-            Literal::Call { predicate, attached, args, denied: !denied }
-        }
-        Literal::Absent(atom) => Literal::Atom(atom),
-        _ => return None,
-    };
-    let one = Substitution::from([(count, Pattern::Const(TermId::natural(1)?))]);
-    failure.patterns_mut().into_iter().for_each(|arg| *arg = arg.substituted(&one));
-    Some(failure)
 }

@@ -87,7 +87,7 @@ impl Leaders {
     }
 
     pub fn consider(&mut self, cells: &[TermId], width: usize, terms: &Terms) {
-        for row in cells.chunks_exact(width).filter(|row| !terms.get(row[width - 1]).is_missing()) {
+        for row in cells.chunks_exact(width).filter(|row| !terms.get(row[width - 1]).leading().is_missing()) {
             let (key, value) = (self.packed(&row[..width - 1]), row[width - 1]);
             let next = self.first + (self.improved.len() / width) as u32;
             let (leader, number) = self.values.entry(key).or_insert((value, next));

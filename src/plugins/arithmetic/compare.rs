@@ -55,7 +55,7 @@ pub(super) struct Equal;
 impl Procedure for Equal {
     fn signature(&self) -> Signature {
         let modes = ["+-", "-+", "++"].map(|spelling| Mode::new(spelling).single());
-        Signature::new("Equal", modes).never_fails().slope(0, Slope::rising().strictly())
+        Signature::new("Equal", modes).never_fails().slope(0, Slope::rising().strictly()).obeys(Law::Equality)
     }
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {
