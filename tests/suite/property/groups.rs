@@ -103,7 +103,7 @@ fn an_open_question_lists_each_group_that_has_a_row_in_any_fold() {
         }
         Ok(())
     });
-    tally.assert_within(Most { skipped: 0, refused: 4 });
+    tally.assert_within(Most { skipped: 0, refused: 1 });
 }
 
 #[test]

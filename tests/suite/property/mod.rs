@@ -9,6 +9,7 @@ mod consistency;
 mod equations;
 mod generate;
 mod groups;
+mod kept;
 mod large;
 mod proofs;
 mod replay;
@@ -124,6 +125,8 @@ mixes! {
     connectives, 0, 0: Connectives;
     wide_connectives, 0, 0: Connectives WideConnectives;
     connectives_over_terms, 17, 0: Connectives Functions Comparisons;
+    coinciding_members, 0, 0: Connectives Coincidences;
+    coinciding_members_as_data, 0, 0: Connectives Coincidences PropositionVariables;
     connectives_as_data, 0, 0: Connectives ConnectivesAsData;
     rules_as_data, 0, 0: Connectives RulesAsData;
     nexists, 0, 0: Nexists;

@@ -92,13 +92,16 @@ pub fn replay_why(
     let Ok(answers) = kb.ask(&format!("{question}?")) else { return Ok(BTreeSet::new()) };
     let proof = kb.why(&question.to_string()).unwrap_or_else(|error| panic!("{script}why {question}\n{error}"));
     let instance = |answer: Answer| {
-        let bindings = answer.bindings().map(|(name, value)| (name.into(), naive(value))).collect();
+        let bindings = answer.bindings().map(|(name, value)| (name.into(), naive(value).normal())).collect();
         let instance = unmarked(question).instance(&bindings);
         if answer.holds() { instance } else { instance.negated() }
     };
     let answered: Vec<Term> = answers.iter().map(instance).collect();
     let proved: Vec<Term> = proof.roots().map(|root| naive(root.wff()).normal()).collect();
-    assert!(proved == answered, "{script}why {question}\n{proof}these are not its answers");
+    assert_eq!(proved.len(), answered.len(), "{script}why {question}\n{proof}");
+    for (proved, answered) in proved.iter().zip(&answered) {
+        assert!(proved == answered, "{script}why {question}\n{proof}it proves {proved} for {answered}");
+    }
     for step in proof.steps() {
         assert!(is_valid(step, told, model)?, "{script}why {question}\n{proof}the step for {} is wrong", step.wff());
     }
@@ -137,6 +140,7 @@ mixes! {
     connectives, 0, 0: Connectives WideConnectives;
     ground_connectives, 0, 0: Ground Connectives;
     formulas_as_data, 0, 0: Connectives ConnectivesAsData RulesAsData;
+    coinciding_members, 0, 0: Connectives Coincidences;
     nexists, 0, 0: Nexists;
     uvbr, 0, 0: Uvbr Connectives;
     unproven, 0, 0: Unproven Comparisons;

@@ -174,6 +174,7 @@ mixes! {
     swaps;
     swaps_under_variable_predicates, 0, 0: PredicateVariables PropositionVariables;
     swaps_under_variable_predicates_in_strata, 0, 0: PredicateVariables Unproven Folds;
+    swaps_under_coinciding_members, 0, 0: Connectives Coincidences;
     swaps_under_folds, 0, 0: Folds Unproven MissingValues;
     swaps_under_best_values, 0, 0: KeepBest Folds MissingValues;
     swaps_under_cheapest_paths, 0, 0: Closures KeepBest;

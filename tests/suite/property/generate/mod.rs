@@ -31,6 +31,8 @@ pub enum Feature {
     Concatenation,
     Connectives,
     WideConnectives,
+    /// An `or` of one predicate, whose members may turn out to be the same.
+    Coincidences,
     ConnectivesAsData,
     RulesAsData,
     Nexists,

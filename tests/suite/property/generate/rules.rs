@@ -54,6 +54,15 @@ impl Generator<'_> {
     /// A connective to assert. Its members are all in one stratum, since each depends on the others.
     pub(super) fn choice(&mut self, stratum: usize, may_invent: bool, depth: usize) -> Term {
         let width = if depth == 0 { self.width() } else { self.rng.usize(2..=3) };
+        if self.uses(Feature::Coincidences, 70) {
+            let predicate = self.predicate(|predicate| predicate.stratum == stratum);
+            let member = |_| {
+                let atom = Term::atom(&predicate.name, (0..predicate.arity).map(|_| self.built(may_invent, false)));
+                self.signed(atom)
+            };
+            let formula = Kind::AndOr(1, width).of((0..width).map(member));
+            return self.remembered(formula);
+        }
         let member = |_| {
             if depth < 2 && self.chance(12) {
                 self.choice(stratum, may_invent, depth + 1)
