@@ -45,6 +45,7 @@ pub(super) fn run(kb: &mut KnowledgeBase, options: &Options) -> Result<Status> {
 
 fn run_scripts(kb: &mut KnowledgeBase, options: &Options) -> Result<Status> {
     let scripts: Vec<Script> = options.inputs.scripts().collect::<Result<_>>()?;
+    kb.protect(&scripts);
     let _watchdog = options.inputs.watchdog(kb);
     let _working = progress::start(kb);
     options.inputs.settings.apply(kb)?;

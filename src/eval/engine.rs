@@ -213,6 +213,10 @@ impl Engine {
         cells
     }
 
+    pub fn fact_count(&self, predicate: PredicateId) -> usize {
+        self.fixpoint.tables.facts.get(predicate.0).map_or(0, Table::len)
+    }
+
     /// The test of whether a row is one of a predicate's stored facts.
     pub fn stored(&self, predicate: PredicateId) -> impl Fn(&[TermId]) -> bool + Sync {
         let table = self.fixpoint.tables.facts.get(predicate.0);

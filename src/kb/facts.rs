@@ -163,9 +163,7 @@ impl KnowledgeBase {
         let key = Key::positive(Name::User(self.terms.text(predicate)?), arity);
         let numbered =
             load.map_or_else(|| "`#row` as a column of `load-facts`".to_owned(), |load| with_row_numbers(load, arity));
-        let mergers = self.mergers(key, &cells, path, &numbered, site)?;
-        self.store_rows(predicate, arity, cells, site)?;
-        mergers.into_iter().for_each(|merger| self.program.add_merger(key, merger));
+        self.store_file_rows(predicate, arity, cells, path, &numbered, site)?;
         let placed =
             |stray: table::Stray| (stray.term, stray.argument, Stray { place: stray.place(), column: stray.column });
         self.program.add_strays(key, strays.into_iter().map(placed).collect());
@@ -218,7 +216,19 @@ impl KnowledgeBase {
         }
     }
 
-    fn store_rows(&mut self, predicate: &str, arity: usize, mut cells: Vec<TermId>, site: Option<&Site>) -> Result<()> {
+    fn store_rows(&mut self, predicate: &str, arity: usize, cells: Vec<TermId>, site: Option<&Site>) -> Result<()> {
+        self.queue_rows(predicate, arity, cells, site)?;
+        if site.is_none() { self.commit() } else { Ok(()) }
+    }
+
+    /// Leaves rows for the evaluator to collect.
+    pub(super) fn queue_rows(
+        &mut self,
+        predicate: &str,
+        arity: usize,
+        mut cells: Vec<TermId>,
+        site: Option<&Site>,
+    ) -> Result<()> {
         // Sorting the rows into their table takes two copies, and can't be stopped.
         self.watch.check_room(2 * size_of_val(&cells[..]))?;
         let key = Key::positive(Name::User(self.terms.text(predicate)?), arity);
@@ -227,6 +237,6 @@ impl KnowledgeBase {
         self.provenance.in_bulk(predicate, site);
         let notes = std::mem::take(&mut self.program.notes);
         self.report(notes);
-        if site.is_none() { self.commit() } else { Ok(()) }
+        Ok(())
     }
 }

@@ -39,6 +39,12 @@ impl KnowledgeBase {
         Ok(Outcome::Written(answers.wanted().len()))
     }
 
+    /// Keeps `into` from writing over these scripts, though their turn has not come yet.
+    #[cfg(feature = "cli")]
+    pub(crate) fn protect(&mut self, scripts: &[Script]) {
+        scripts.iter().filter_map(|script| script.path.as_deref()).for_each(|path| self.provenance.read(path));
+    }
+
     /// Fails unless `name` means a device, a pipe, or a data file that has not been loaded.
     pub(super) fn target(&self, name: &Word<'_>, script: &Script, run: &Run<'_>) -> Result<Target> {
         let target = run.folder(script).and_then(|folder| self.target_at(&folder.join(&*name.text)));

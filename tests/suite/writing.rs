@@ -147,6 +147,8 @@ fn only_data_files_and_pictures_are_written() {
     }
     let ran = run_in(&folder, &["run", "-"], &format!("load-facts P \"rows.csv\"\n{INTO} \"twin.csv\""));
     assert_mentions(ran.errors, &["was loaded"]);
+    let ran = run_in(&folder, &["run", "-", "rows.csv"], &format!("{INTO} \"rows.csv\""));
+    assert_mentions(ran.errors, &["was loaded"]);
     assert_mentions(shell(&folder, "belfrog draw rules -e 'a => b. a.' -o link.svg").errors, &["no picture"]);
     assert_eq!([text(&folder, "job.sh"), text(&folder, "job"), text(&folder, "rows.csv")], [OLD, OLD, "a\n"]);
     assert_eq!(names(&folder), before);

@@ -14,6 +14,16 @@ use crate::term::{TermId, Terms};
 impl Engine {
     /// Stores the new facts, and drops what rests on a predicate with new rules, which the compiled ones don't know of.
     pub fn take_changes(&mut self, program: &mut Program, terms: &mut Terms) -> Result<(), Error> {
+        self.take_changes_returning(None, program, terms).map(drop)
+    }
+
+    /// Likewise, and gives back the new rows of one predicate, as they came.
+    pub fn take_changes_returning(
+        &mut self,
+        wanted: Option<PredicateId>,
+        program: &mut Program,
+        terms: &mut Terms,
+    ) -> Result<Vec<TermId>, Error> {
         program.wake(terms)?;
         let is_outdated = self.fixpoint.consulted.is_outdated(program, terms);
         program.conclusions.changed = Default::default();
@@ -40,11 +50,15 @@ impl Engine {
         {
             self.reset();
         }
+        let mut returned = Vec::new();
         for (predicate, cells) in program.new_facts.drain().filter(|(_, cells)| !cells.is_empty()) {
             self.fixpoint.touched.offer(TableId::Facts(predicate), &cells, &mut self.fixpoint.tables, terms);
+            if wanted == Some(predicate) {
+                returned = cells;
+            }
         }
         self.fixpoint.deliver_all(terms);
-        Ok(())
+        Ok(returned)
     }
 
     /// Takes out facts and rules, and all that rested only on them.
