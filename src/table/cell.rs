@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 
+/// What comes before a number that is a bound or an estimate, as in `< 0.5`.
+const BOUNDS: [char; 8] = ['<', '>', '=', '≤', '≥', '~', '≈', ' '];
+
 /// The cell without typography: a true minus sign, wide digits, or no-break spaces between thousands.
 pub(super) fn plain(cell: &str) -> Cow<'_, str> {
     if cell.is_ascii() {
@@ -90,6 +93,28 @@ pub(super) fn has_decimal_comma(cell: &str) -> bool {
 /// Whether a cell says something, and is no number. A dash says nothing.
 pub(super) fn is_word(cell: &str) -> bool {
     !is_placeholder(cell.trim_matches(['-', '–', '—'])) && !is_numeric(cell)
+}
+
+/// Whether a cell is a word that could be a name or a unit. One that starts as a number does, like `007`, is not.
+pub(super) fn is_name(cell: &str) -> bool {
+    let bare = cell.trim_start_matches(BOUNDS).trim_start_matches(['-', '+', '.', '#', '$', '€', '£']);
+    is_word(cell) && !bare.starts_with(|first: char| first.is_ascii_digit())
+}
+
+pub(super) fn year(cell: &str) -> Option<i32> {
+    cell.parse().ok().filter(|year| (1800..2200).contains(year))
+}
+
+/// Whether a cell is a number but for a sign such as `<` before it, or plain spaces between its thousands.
+pub(super) fn is_nearly_numeric(cell: &str) -> bool {
+    match cell.as_bytes() {
+        [b'0'..=b'9' | b'-', rest @ ..] => {
+            rest.iter().take(4).any(|&byte| byte == b' ')
+                && !rest.iter().any(u8::is_ascii_alphabetic)
+                && is_numeric(&cell.replace(' ', "\u{a0}"))
+        }
+        _ => cell.starts_with(BOUNDS) && is_numeric(cell.trim_start_matches(BOUNDS)),
+    }
 }
 
 /// Whether a cell that is no number has only digits and the marks between them, as `007` and `1.2.3` have.

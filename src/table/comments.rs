@@ -1,6 +1,6 @@
 //! The block of `#` lines at the top of a file.
 
-use super::cell::is_numeric;
+use super::cell::{is_name, is_numeric};
 use super::dialect::Sample;
 use super::header::same_but_for_case;
 use super::{Header, quotes};
@@ -15,6 +15,12 @@ fn is_spaced(line: &str) -> bool {
     line.trim_start_matches('#').starts_with([' ', '\n'])
 }
 
+/// Whether some lines of a block could be rows: they have the same cells, and are not one remark with a comma in it.
+pub(super) fn may_hold_rows(block: &Sample) -> bool {
+    let fitting: Vec<_> = block.rows.iter().filter(|row| row.len() == block.width).collect();
+    block.width > 1 && (fitting.len() > 1 || fitting.iter().any(|row| !is_spaced(row.cell(0))))
+}
+
 /// How many bytes of the block are comments, given the rows below it. None are unless a line does not fit the columns.
 pub(super) fn length(block: &str, below: &Sample, header: Header<'_>) -> usize {
     let separator = char::from(below.dialect.separator);
@@ -26,11 +32,16 @@ pub(super) fn length(block: &str, below: &Sample, header: Header<'_>) -> usize {
     };
     // Without a header to be, as in `# From To` above an edge list.
     let heads_numbers = |line| {
-        let is_word_above_number = |(cell, below): (&str, &str)| is_numeric(below) && !is_numeric(cell);
+        let is_name_above_number = |(cell, below): (&str, &str)| is_numeric(below) && is_name(cell);
+        // Without a space after its `#`, a line is more like a row, so each of its cells must show that it is none.
+        let telling = if is_spaced(line) { 1 } else { below.width };
         matches!(header, Header::Absent)
             && !below.dialect.verbatim
             && !cells(line).any(is_numeric)
-            && below.rows.first().is_some_and(|row| cells(line).zip(row.cells()).take(1).any(is_word_above_number))
+            && below
+                .rows
+                .first()
+                .is_some_and(|row| cells(line).zip(row.cells()).take(telling).all(is_name_above_number))
     };
     let is_header = |line| match header {
         Header::Naming(names @ [_, ..]) => {

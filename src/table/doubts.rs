@@ -1,6 +1,8 @@
 //! Rows that may not be what they are taken for. Each is refused, with the clauses that settle it.
 
-use super::cell::{is_numeric, is_placeholder, is_word};
+use hashbrown::HashSet;
+
+use super::cell::{is_name, is_numeric, is_word, year};
 use super::clauses::either;
 use super::{Record, Table, quotes, source};
 use crate::diagnostic::{Diagnostic, Error, Result, Severity};
@@ -11,45 +13,69 @@ fn holds_numbers(rows: &[Record], column: usize) -> bool {
     count(is_numeric) > count(is_word)
 }
 
-/// The first cell of a row that is a word above a column of numbers.
-fn word_above_numbers<'a>(row: &'a Record, below: &[Record]) -> Option<&'a str> {
-    let column = (0..row.len()).find(|&column| is_word(row.typed(column)) && holds_numbers(below, column))?;
-    Some(row.cell(column))
+/// The columns in which a row has a name or a unit above numbers.
+fn names_above_numbers(row: &Record, below: &[Record]) -> impl Iterator<Item = usize> {
+    (0..row.len()).filter(|&column| is_name(row.typed(column)) && holds_numbers(below, column))
 }
 
-/// The word that shows a row to be no datum: it lies above numbers, and the row has no number, nor a word that recurs.
-fn caption<'a>(row: &'a Record, below: &[Record]) -> Option<&'a str> {
+/// The word that shows a row to be no datum: it lies above numbers, in a column that is not one of the `texts`. No word
+/// of the row recurs, and it has fewer numbers than different cells that are out of place.
+pub(super) fn caption<'a>(row: &'a Record, below: &[Record], texts: &[usize]) -> Option<&'a str> {
+    let columns = || 0..row.len();
     let recurs = |column: usize| below.iter().any(|other| other.typed(column) == row.typed(column));
-    let is_datum = |column: usize| is_numeric(row.typed(column)) || is_word(row.typed(column)) && recurs(column);
-    if (0..row.len()).any(is_datum) { None } else { word_above_numbers(row, below) }
-}
-
-/// Whether a header's numbers are two or more years at even steps, above cells that are not all years.
-fn names_years(header: &Record, below: &[Record]) -> bool {
-    let year = |cell: &str| cell.parse::<i32>().ok().filter(|year| (1800..2200).contains(year));
-    let columns = || (0..header.len()).filter(|&column| is_numeric(header.cell(column)));
-    let years: Vec<_> = columns().map(|column| year(header.cell(column))).collect::<Option<_>>().unwrap_or_default();
-    years.len() > 1
-        && years[0] != years[1]
-        && years.windows(2).all(|pair| pair[1] - pair[0] == years[1] - years[0])
-        && below.iter().all(|row| columns().any(|column| year(row.cell(column)).is_none()))
-}
-
-/// The cell that shows a header to be a datum: it is a number, a date or a word just like one below it.
-fn datum_in<'a>(header: &'a Record, below: &[Record]) -> Option<&'a str> {
-    if word_above_numbers(header, below).is_some() || names_years(header, below) {
+    let names = || names_above_numbers(row, below).filter(|column| !texts.contains(column));
+    let first = names().next()?;
+    if columns().any(|column| is_word(row.typed(column)) && recurs(column)) {
         return None;
     }
+    let is_blank = |cell: &str| !is_word(cell) && !is_numeric(cell);
+    let is_only_gap =
+        |&column: &usize| is_blank(row.typed(column)) && !below.iter().any(|other| is_blank(other.typed(column)));
+    let gaps = columns().filter(|&column| !holds_numbers(below, column)).filter(is_only_gap);
+    let out_of_place: HashSet<_> = names().chain(gaps).map(|column| row.typed(column)).collect();
+    let numbers = columns().filter(|&column| is_numeric(row.typed(column))).count();
+    (numbers < out_of_place.len() || names_years(row, below)).then(|| row.cell(first))
+}
+
+/// Whether a row's numbers are years that name columns: several in order, above cells that are not all years, or one
+/// beside a name, above numbers of another size.
+fn names_years(header: &Record, below: &[Record]) -> bool {
+    let columns: Vec<_> = (0..header.len()).filter(|&column| is_numeric(header.cell(column))).collect();
+    let years: Option<Vec<_>> = columns.iter().map(|&column| year(header.cell(column))).collect();
+    match years.as_deref() {
+        None | Some([]) => false,
+        Some([_]) => {
+            let has_four_digits = |row: &Record| matches!(row.cell(columns[0]).parse(), Ok(1000..10_000));
+            header.cells().any(is_name) && !below.iter().any(has_four_digits)
+        }
+        Some(years) => {
+            (years.is_sorted_by(|a, b| a < b) || years.is_sorted_by(|a, b| a > b))
+                && below.iter().all(|row| columns.iter().any(|&column| year(row.cell(column)).is_none()))
+        }
+    }
+}
+
+/// A cell of a header that is like one below it, and whether such cells show the row to be a datum. A number or a date
+/// does, unless a name lies above numbers. Words that recur do if most cells are like those below them.
+fn datum_in<'a>(header: &'a Record, below: &[Record]) -> Option<(&'a str, bool)> {
+    let has_years = names_years(header, below);
     let is_figure = |cell: &str| cell.starts_with(|c: char| c.is_ascii_digit()) && !cell.contains(char::is_alphabetic);
     let is_like = |column: usize, row: &Record| {
         let (name, cell) = (header.typed(column), row.typed(column));
         header.is_quoted(column) == row.is_quoted(column)
+            && !(has_years && is_numeric(name))
             && (name == cell && !name.is_empty() && !row.cells().eq(header.cells())
                 || is_numeric(name) && is_numeric(cell)
                 || is_figure(name) && is_figure(cell) && name.len() == cell.len())
     };
-    let column = (0..header.len()).find(|&column| below.iter().any(|row| is_like(column, row)))?;
-    Some(header.cell(column))
+    let alike = (0..header.len()).filter(|&column| below.iter().any(|row| is_like(column, row)));
+    let (figures, words): (Vec<_>, Vec<_>) =
+        alike.map(|column| header.cell(column)).partition(|cell| is_numeric(cell) || is_figure(cell));
+    let cell = *figures.first().or(words.first())?;
+    if !words.is_empty() && 2 * (figures.len() + words.len()) > header.reach() {
+        return Some((cell, true));
+    }
+    names_above_numbers(header, below).next().is_none().then_some((cell, !figures.is_empty()))
 }
 
 /// Whether a row has only its first cell, which is a phrase, while the others have more.
@@ -66,16 +92,17 @@ impl Table {
         Error::input(format!("{}: {message}", source::place(&self.path, row.line()))).with_hint(hint)
     }
 
-    /// Whether belfrog wrote this row, and marked it as data.
-    fn is_marked(&self, row: &Record) -> bool {
-        self.is_own && row.is_all_quoted()
-    }
-
-    /// Refuses a header that no name vouches for, if it reads as data.
-    pub(super) fn check_header(&self, header: &Record, below: &[Record]) -> Result<()> {
-        let Some(cell) = datum_in(header, below) else { return Ok(()) };
+    /// Refuses a header that no name vouches for, if it reads as data, and warns if only a few of its words do.
+    pub(super) fn check_header(&mut self, header: &Record, below: &[Record]) -> Result<()> {
+        let Some((cell, is_telling)) = datum_in(header, below) else { return Ok(()) };
         let message = format!("this row may not be a header, since `{cell}` is like the cells in its column");
-        Err(self.refusal(header, &message, either(("it names the columns", "header"), ("it is data", "no-header"))))
+        let hint = either(("it names the columns", "header"), ("it is data", "no-header"));
+        if is_telling {
+            return Err(self.refusal(header, &message, hint));
+        }
+        let message = format!("{}: {message}", source::place(&self.path, header.line()));
+        self.notes.push(Diagnostic::new(Severity::Warning, message).with_hint(hint));
+        Ok(())
     }
 
     /// Refuses the header where it comes again, as in files that were joined end to end.
@@ -98,14 +125,18 @@ impl Table {
         Ok(())
     }
 
-    /// Refuses a first row of units, or a header that would be loaded as data.
-    pub(super) fn check_first_row(&mut self, rows: &[Record]) -> Result<()> {
+    /// Refuses a first row of units, or a header that would be loaded as data. `texts` names the columns loaded as text.
+    pub(super) fn check_first_row(&mut self, rows: &[Record], texts: &[&str]) -> Result<()> {
         let ([first, below @ ..], false) = (rows, self.clauses.first.is_kept) else { return Ok(()) };
-        if self.is_marked(first) || first.len() < self.width() || first.reach() > self.width() {
+        // Belfrog marks a first row as data with quotes around its words.
+        let is_marked =
+            self.is_own && (0..first.len()).all(|column| first.is_quoted(column) || is_numeric(first.typed(column)));
+        if is_marked || first.len() < self.width() || first.reach() > self.width() {
             return Ok(());
         }
         let may_be_header = self.names().is_empty();
-        match caption(first, below) {
+        let texts: Vec<_> = texts.iter().filter_map(|name| self.column(name).ok()).collect();
+        match caption(first, below, &texts) {
             Some(_) if may_be_header && self.clauses.has_header.is_some() => {}
             Some(word) if may_be_header && self.clauses.first.skipped == 0 => {
                 let message = format!("this row may be a header, since it has `{word}` above a column of numbers");
@@ -124,7 +155,8 @@ impl Table {
 
     /// Refuses a last row of totals.
     pub(super) fn check_last_row(&mut self, last: &Record, rows: &[Record]) -> Result<()> {
-        if self.is_marked(last) {
+        // Belfrog marks a last row as data with quotes around every cell.
+        if self.is_own && last.is_all_quoted() {
             return Ok(());
         }
         if self.ends_in_total(last)? {
@@ -169,6 +201,5 @@ fn skipping_or_keeping(end: &str) -> String {
 
 /// Whether a first row that belfrog writes could be refused. `has_numbers` says which columns have any below it.
 pub(super) fn may_pass_for_units(cells: &[String], has_numbers: impl Fn(usize) -> bool) -> bool {
-    !cells.iter().any(|cell| is_numeric(cell))
-        && cells.iter().enumerate().any(|(column, cell)| !is_placeholder(cell) && has_numbers(column))
+    cells.iter().enumerate().any(|(column, cell)| is_name(cell) && has_numbers(column))
 }

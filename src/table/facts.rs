@@ -63,7 +63,10 @@ pub(crate) fn read_facts(
     let names: Vec<_> = columns.unwrap_or_default().iter().filter_map(name).collect();
     let names: Vec<_> = names.iter().map(String::as_str).collect();
     let header = if columns.is_some() { Header::Naming(&names) } else { Header::Absent };
-    let table = Table::read(path, reader, header, clauses, watch)?;
+    let texts: Vec<_> = (columns.unwrap_or_default().iter())
+        .filter_map(|column| if let Column::Named { name, as_text: true } = *column { Some(name) } else { None })
+        .collect();
+    let table = Table::read(path, reader, header, &texts, clauses, watch)?;
     // For each argument, the file's column, and the same if it may hold numbers.
     let (mut positions, mut numeric) = (Vec::new(), Vec::new());
     for column in columns.unwrap_or_default() {

@@ -1,8 +1,9 @@
 //! Finding the header, and columns in it.
 
 use super::Record;
-use super::cell::is_numeric;
+use super::cell::{is_name, is_numeric, year};
 use super::dialect::Sample;
+use super::doubts::caption;
 
 pub(super) fn same_but_for_case(left: &str, right: &str) -> bool {
     folded(left) == folded(right)
@@ -48,10 +49,25 @@ pub(super) fn find(sample: &Sample) -> usize {
     if set_apart && !is_data { index } else { 0 }
 }
 
-/// Whether the first row is a phrase that its commas cut into as many cells as the header has, above a blank line.
+/// Whether the first row is a title, though it has as many cells as the header.
 fn has_title_as_wide(rows: &[Record]) -> bool {
-    let [title, header, _, ..] = rows else { return false };
-    title.len() > 1 && title.is_spaced() && !header.is_spaced() && follows_blank(rows, 1) && !follows_blank(rows, 2)
+    let [title, header, below @ ..] = rows else { return false };
+    if title.len() < 2 || below.is_empty() {
+        return false;
+    }
+    let is_comment = title.cell(0).starts_with("# ");
+    // A phrase that its commas cut.
+    if title.is_spaced() && !header.is_spaced() && (is_comment || follows_blank(rows, 1) && !follows_blank(rows, 2)) {
+        return true;
+    }
+    // As `Sales,2020` is, above a row of names. Belfrog quotes a column's name that is a number.
+    let last = title.len() - 1;
+    let has_year = |row: &Record| year(row.cell(last)).is_some();
+    let is_dated = has_year(title)
+        && !title.is_quoted(last)
+        && title.cells().filter(|cell| is_numeric(cell)).count() == 1
+        && !below.iter().any(has_year);
+    (is_comment || is_dated) && header.cells().all(is_name) && caption(header, below, &[]).is_some()
 }
 
 /// The index of the header, if it has all of these names.

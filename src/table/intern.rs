@@ -10,7 +10,7 @@ use std::hint::black_box;
 
 use hashbrown::{DefaultHashBuilder, HashSet};
 
-use super::cell::{has_unit, is_numeric};
+use super::cell::{has_unit, is_nearly_numeric, is_numeric};
 use super::pages::Pages;
 use crate::diagnostic::Result;
 use crate::term::{Number, TermId, Terms};
@@ -234,7 +234,7 @@ pub(crate) struct Interner<'a> {
 /// The terms of a file's cells.
 pub(crate) struct Interned {
     pub cells: Vec<TermId>,
-    /// The symbols among them that spell a number, as `9.50` does, or an amount such as `$2`.
+    /// The symbols among them that spell a number, as `9.50` does, or nearly do, as `$2` and `<0.5` do.
     pub numerals: HashSet<TermId>,
 }
 
@@ -281,7 +281,7 @@ impl<'a> Interner<'a> {
                 ids[cell.position] = self.terms.text(text)?;
                 intake = self.terms.intake();
             }
-            if !ids[cell.position].is_number() && (is_numeric(text) || has_unit(text)) {
+            if !ids[cell.position].is_number() && (is_numeric(text) || has_unit(text) || is_nearly_numeric(text)) {
                 self.numerals.insert(ids[cell.position]);
             }
             if is_kept {

@@ -1,6 +1,6 @@
 //! Which columns hold numbers, and how they write them.
 
-use super::cell::{Fit, fit, has_unit, is_code, is_placeholder, plain};
+use super::cell::{Fit, fit, has_unit, is_code, is_nearly_numeric, is_placeholder, plain};
 use super::{Table, clauses};
 use crate::diagnostic::{Diagnostic, Error, Result, Severity};
 use crate::limits::Limits;
@@ -64,6 +64,8 @@ struct Count {
 #[derive(Default)]
 pub struct Survey {
     numbers: Count,
+    /// Cells such as `<0.5` and `1 200`. They stay text, but side with any numbers.
+    near_numbers: Count,
     words: Count,
     has_code: bool,
     /// How many of the numbers are amounts such as `$2`, and the first. They stay text, but show what the column is for.
@@ -102,7 +104,13 @@ impl Survey {
         if fit != Fit::Neither && cell.contains(',') {
             keep(&mut self.with_comma);
         }
-        let count = if fit == Fit::Neither && !is_amount { &mut self.words } else { &mut self.numbers };
+        let count = if fit != Fit::Neither || is_amount {
+            &mut self.numbers
+        } else if is_nearly_numeric(cell) {
+            &mut self.near_numbers
+        } else {
+            &mut self.words
+        };
         count.cells += rows;
         count.different += 1;
     }
@@ -114,8 +122,9 @@ impl Survey {
 
     /// Whether numbers are at least half of the cells that are not missing, or half of the different ones.
     fn is_numeric(&self) -> bool {
-        let Self { numbers, words, .. } = self;
-        numbers.cells > 0 && (numbers.cells >= words.cells || numbers.different >= words.different)
+        let Self { numbers, near_numbers: near, words, .. } = self;
+        numbers.cells > 0
+            && (numbers.cells + near.cells >= words.cells || numbers.different + near.different >= words.different)
     }
 
     /// Whether spellings such as `1.10` are numbers. Beside `007` or `1.2.3` they are codes too.
@@ -147,7 +156,6 @@ impl Table {
         match (self.clauses.notation, self.dialect.separator) {
             _ if self.dialect.verbatim => false,
             (Some(notation), _) => notation == Notation::DecimalComma,
-            (None, b',') => false,
             (None, separator) => self.marks.comma || separator == b';' && !self.marks.point,
         }
     }

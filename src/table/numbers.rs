@@ -97,7 +97,7 @@ pub(super) struct Numbers<'a> {
     pub origin: Origin<'a>,
     pub cells: &'a mut [TermId],
     pub arity: usize,
-    /// The symbols among the cells that spell a number or an amount.
+    /// The symbols among the cells that spell a number, or nearly do.
     pub numerals: &'a HashSet<TermId>,
     pub terms: &'a mut Terms,
     pub watch: &'a Watch,

@@ -35,13 +35,15 @@ impl Table {
     }
 
     pub(crate) fn open_watched(path: &Path, header: Header<'_>, clauses: &Clauses, watch: &Watch) -> Result<Self> {
-        Self::read(path, source::open(path, clauses.encoding, watch)?, header, clauses, watch)
+        Self::read(path, source::open(path, clauses.encoding, watch)?, header, &[], clauses, watch)
     }
 
+    /// `texts` names the columns that are loaded as text.
     pub(super) fn read(
         path: &Path,
         reader: impl Read,
         header: Header<'_>,
+        texts: &[&str],
         clauses: &Clauses,
         watch: &Watch,
     ) -> Result<Self> {
@@ -83,7 +85,7 @@ impl Table {
             }
             table.check_repeats(&table.text[typed])?;
         }
-        table.check_first_row(rows)?;
+        table.check_first_row(rows, texts)?;
         last.filter(|_| !is_last_settled).map_or(Ok(()), |last| table.check_last_row(&last, rows))?;
         Ok(table)
     }
@@ -102,7 +104,11 @@ impl Table {
         let mut start = clues.separator.map_or(0, |_| "sep=;\n".len());
         if let Some(block) = comments::block(&text[start..]) {
             let end = start + block.len();
-            start += comments::length(block, &sample_at(if end < text.len() { end } else { start })?, header);
+            let sample = sample_at(if end < text.len() { end } else { start })?;
+            start += comments::length(block, &sample, header);
+            if text[start..].trim_start().is_empty() && comments::may_hold_rows(&sample) {
+                return Err(only_comments(path));
+            }
         }
         let (sample, body_line) = (sample_at(start)?, 1 + line_count(&text[..start]));
         let dialect = sample.dialect;
@@ -229,6 +235,11 @@ fn between_quotes(text: &str) -> impl Iterator<Item = &str> {
 
 fn no_header(path: &Path) -> Error {
     Error::input(format!("{} is empty, so it has no header", path.display()))
+}
+
+fn only_comments(path: &Path) -> Error {
+    Error::input(format!("{}: every line starts with `#`, and some could be rows", path.display()))
+        .with_hint("remove the lines that are comments, or put the first cell of each row in quotes")
 }
 
 fn unclosed(path: &Path, line: usize) -> Error {

@@ -11,7 +11,7 @@ const FEWEST_ROWS: usize = 3;
 /// The share of a sum that floating-point arithmetic, here or in a spreadsheet, may have lost.
 const ARITHMETIC_ERROR: f64 = 1e-12;
 /// The most that cells which were rounded for show may miss their total by, as a share of it.
-const ROUNDING_ERROR: f64 = 1e-3;
+const ROUNDING_ERROR: f64 = 0.05;
 
 /// A cell's value with a decimal point, and with a decimal comma. NaN is for a mark that it does not fit.
 fn values(cell: &str) -> Option<[f64; 2]> {
@@ -32,10 +32,27 @@ fn values(cell: &str) -> Option<[f64; 2]> {
     }
 }
 
+/// How many digits follow a number's decimal point, and how many its decimal comma.
+fn decimals(cell: &str) -> [usize; 2] {
+    let digits = cell.bytes().rev().take_while(u8::is_ascii_digit).count();
+    match cell.as_bytes()[..cell.len() - digits].last() {
+        Some(b'.') => [digits, 0],
+        Some(b',') => [0, digits],
+        _ => [0, 0],
+    }
+}
+
+/// The most that rounding to these decimals changes a number by. One with no decimals is taken as exact.
+fn rounding_error(decimals: usize) -> f64 {
+    if decimals == 0 { 0.0 } else { 0.1f64.powi(decimals.min(300) as i32) / 2.0 }
+}
+
 /// The sum of the numbers in one column, with each decimal mark.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Sum {
     totals: [f64; 2],
+    /// The most that any of the numbers shows.
+    decimals: [usize; 2],
     numbers: usize,
     /// How many of them are not 0.
     addends: usize,
@@ -44,12 +61,18 @@ pub(super) struct Sum {
 impl Sum {
     pub fn add(&mut self, cell: &str) {
         if let Some(totals) = values(cell) {
-            self.merge(Self { totals, numbers: 1, addends: usize::from(!totals.contains(&0.0)) });
+            self.merge(Self {
+                totals,
+                decimals: decimals(cell),
+                numbers: 1,
+                addends: usize::from(!totals.contains(&0.0)),
+            });
         }
     }
 
     fn merge(&mut self, other: Self) {
         self.totals = [self.totals[0] + other.totals[0], self.totals[1] + other.totals[1]];
+        self.decimals = [0, 1].map(|mark| self.decimals[mark].max(other.decimals[mark]));
         self.numbers += other.numbers;
         self.addends += other.addends;
     }
@@ -57,13 +80,18 @@ impl Sum {
     /// Whether the cell holds this sum, as far as its decimals show. `None` if either is no number.
     fn is_in(&self, cell: &str) -> Option<bool> {
         let values = values(cell).filter(|_| self.numbers > 0)?;
-        Some(['.', ','].into_iter().zip(values).zip(self.totals).any(|((mark, value), total)| {
-            let decimals =
-                cell.rsplit_once(mark).map(|(_, after)| after.bytes().take_while(u8::is_ascii_digit).count());
-            let unit = decimals.map_or(0.0, |decimals| 0.1f64.powi(decimals.min(300) as i32));
-            let rounding = (unit / 2.0 * self.numbers as f64).min(value.abs() * ROUNDING_ERROR);
+        Some((0..2).any(|mark| {
+            let (value, total) = (values[mark], self.totals[mark]);
+            let rounding =
+                rounding_error(self.decimals[mark]) * self.numbers as f64 + rounding_error(decimals(cell)[mark]);
+            let rounding = rounding.min(value.abs() * ROUNDING_ERROR);
             (value - total).abs() <= rounding.max(value.abs().max(1.0) * ARITHMETIC_ERROR)
         }))
+    }
+
+    /// Whether a cell that holds this sum is unlikely to by chance, as a 1 does below 0s and another 1.
+    fn is_telling(&self) -> bool {
+        self.numbers >= FEWEST_ROWS && (self.addends > 1 || self.addends == 1 && !self.totals.contains(&1.0))
     }
 
     /// Whether more numbers could bring the sum to this value, if none is negative.
@@ -72,17 +100,17 @@ impl Sum {
     }
 }
 
-/// Whether each number of a row is the sum of those in the `rows` above it.
-pub(super) fn is_total<'a>(cells: impl Iterator<Item = &'a str>, sums: &[Sum], rows: usize) -> bool {
+/// Whether each number of a row is the sum of those above it.
+pub(super) fn is_total<'a>(cells: impl Iterator<Item = &'a str>, sums: &[Sum]) -> bool {
     let mut has_real_sum = false;
     for (cell, sum) in cells.zip(sums) {
         match sum.is_in(cell) {
-            Some(true) => has_real_sum |= sum.addends > 1,
+            Some(true) => has_real_sum |= sum.is_telling(),
             Some(false) => return false,
             None => {}
         }
     }
-    has_real_sum && rows >= FEWEST_ROWS
+    has_real_sum
 }
 
 /// Whether a cell may start with a minus sign. The dashes of dates and codes follow a letter or a digit.
@@ -113,37 +141,34 @@ impl Table {
         let columns: Vec<_> = (0..self.width()).filter(|&column| values(last.typed(column)).is_some()).collect();
         let Some(&first) = columns.first() else { return Ok(false) };
         // One column nearly always shows that it is not.
-        let Some((sums, _)) = self.sums_above(last, &[first])? else { return Ok(false) };
+        let Some(sums) = self.sums_above(last, &[first])? else { return Ok(false) };
         if sums[0].is_in(last.typed(first)) == Some(false) {
             return Ok(false);
         }
-        let Some((sums, rows)) = self.sums_above(last, &columns)? else { return Ok(false) };
-        Ok(is_total(columns.iter().map(|&column| last.typed(column)), &sums, rows))
+        let Some(sums) = self.sums_above(last, &columns)? else { return Ok(false) };
+        Ok(is_total(columns.iter().map(|&column| last.typed(column)), &sums))
     }
 
-    /// These columns' sums and the number of rows, unless the first sum is sure to pass the last row's number.
-    fn sums_above(&self, last: &Record, columns: &[usize]) -> Result<Option<(Vec<Sum>, usize)>> {
+    /// These columns' sums, unless the first sum is sure to pass the last row's number.
+    fn sums_above(&self, last: &Record, columns: &[usize]) -> Result<Option<Vec<Sum>>> {
         let add_up = |mut records: Records<'_>| {
-            let (mut sums, mut rows) = (vec![Sum::default(); columns.len()], 0);
+            let mut sums = vec![Sum::default(); columns.len()];
             while let Some(record) = records.read()?.filter(|record| record.line() < last.line()) {
                 sums.iter_mut().zip(columns).for_each(|(sum, &column)| sum.add(record.typed(column)));
-                rows += 1;
             }
-            Ok((sums, rows))
+            Ok(sums)
         };
-        let (mut sums, mut rows, mut can_fall) = (vec![Sum::default(); columns.len()], 0, None);
+        let (mut sums, mut can_fall) = (vec![Sum::default(); columns.len()], None);
         for wave in self.waves(size_of::<Sum>()) {
             let parts: Vec<Result<_>> = wave?.into_par_iter().map(add_up).collect();
             for part in parts {
-                let (more_sums, more_rows) = part?;
-                sums.iter_mut().zip(more_sums).for_each(|(sum, more)| sum.merge(more));
-                rows += more_rows;
+                sums.iter_mut().zip(part?).for_each(|(sum, more)| sum.merge(more));
             }
             let is_past = values(last.typed(columns[0])).is_some_and(|values| !sums[0].is_within(values));
             if is_past && sums[0].numbers > 0 && !*can_fall.get_or_insert_with(|| self.may_have_negatives(columns[0])) {
                 return Ok(None);
             }
         }
-        Ok(Some((sums, rows)))
+        Ok(Some(sums))
     }
 }

@@ -79,12 +79,14 @@ fn write_quoted(answers: &Answers, separator: u8, out: &mut impl Write) -> io::R
     while let Some((row, answer)) = rows.next() {
         let cells = cells(&answer, guarded);
         // Quotes around every cell say that a row is data, where the reader would doubt it.
-        let is_doubtful = row == 0 && may_pass_for_units(&cells, has_numbers)
-            || rows.peek().is_none() && is_total(cells.iter().map(String::as_str), &sums, row)
+        let is_doubtful = rows.peek().is_none() && is_total(cells.iter().map(String::as_str), &sums)
             || cells.iter().any(|cell| cell.contains('\n'));
+        // In the first row, quotes around the words say so.
+        let is_like_units = row == 0 && may_pass_for_units(&cells, has_numbers);
+        let is_doubtful_word = |column: usize| is_like_units && !is_numeric(&cells[column]);
         // A cell that repeats its column's name would make the header pass for a row.
         let repeats_name = |column: usize| cells[column] == names[column] && !is_quoted_name(&names[column]);
-        write_row(out, separator, &cells, |column| is_doubtful || repeats_name(column))?;
+        write_row(out, separator, &cells, |column| is_doubtful || is_doubtful_word(column) || repeats_name(column))?;
         sums.iter_mut().zip(&cells).for_each(|(sum, cell)| sum.add(cell));
     }
     Ok(())
