@@ -1,11 +1,11 @@
-//! The rules and connectives by the predicates that they may conclude, for procedures that consult definitions.
+//! The rules and connectives by the predicates that they may conclude or need, for procedures that consult definitions.
 
 use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
 use super::analysis::dependencies;
-use super::lower::split_atom;
+use super::lower::{split_atom, unproven_part};
 use super::predicate::{Name, PredicateId};
 use super::program::Program;
 use crate::term::{Form, TermId, Terms};
@@ -13,33 +13,42 @@ use crate::term::{Form, TermId, Terms};
 /// A predicate's name and arity, whatever its sign. `None` stands for any that a variable may name.
 pub(crate) type Concluded = Option<(TermId, usize)>;
 
+/// What an atom does in a statement. A member of a connective may do both.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Role {
+    Conclusion,
+    Premise,
+}
+
+/// Pairs of an unnegated atom and its statement.
+type Occurrences = HashSet<(TermId, TermId)>;
+
 #[derive(Clone, Default)]
 pub(crate) struct Conclusions {
-    /// Pairs of an unnegated atom and its statement.
-    atoms: Arc<HashMap<Concluded, HashSet<(TermId, TermId)>>>,
+    atoms: Arc<HashMap<(Role, Concluded), Occurrences>>,
     /// The predicates whose statements have changed since the evaluator last looked.
     pub changed: HashSet<Concluded>,
 }
 
 impl Conclusions {
     pub fn add(&mut self, statement: TermId, terms: &Terms) {
-        for atom in concluded_atoms(statement, terms) {
+        for (role, atom) in atoms_by_role(statement, terms) {
             let predicate = concluded(atom, terms);
             self.changed.insert(predicate);
-            Arc::make_mut(&mut self.atoms).entry(predicate).or_default().insert((atom, statement));
+            Arc::make_mut(&mut self.atoms).entry((role, predicate)).or_default().insert((atom, statement));
         }
     }
 
     pub fn remove(&mut self, statement: TermId, terms: &Terms) {
-        for atom in concluded_atoms(statement, terms) {
+        for (role, atom) in atoms_by_role(statement, terms) {
             let predicate = concluded(atom, terms);
             self.changed.insert(predicate);
-            Arc::make_mut(&mut self.atoms).entry(predicate).or_default().remove(&(atom, statement));
+            Arc::make_mut(&mut self.atoms).entry((role, predicate)).or_default().remove(&(atom, statement));
         }
     }
 
-    pub fn of(&self, predicate: Concluded) -> impl Iterator<Item = (TermId, TermId)> {
-        self.atoms.get(&predicate).into_iter().flatten().copied()
+    pub fn of(&self, role: Role, predicate: Concluded) -> impl Iterator<Item = (TermId, TermId)> {
+        self.atoms.get(&(role, predicate)).into_iter().flatten().copied()
     }
 }
 
@@ -64,22 +73,35 @@ enum Standing {
     Affirmed,
     /// It may come to be denied, too.
     Undecided,
+    /// It is only asked about, as an antecedent is.
+    Asked,
 }
 
 /// Leaves out a plain fact, and an `andor(1,1)` of atoms that is stated outright.
-fn concluded_atoms(statement: TermId, terms: &Terms) -> Vec<TermId> {
+fn atoms_by_role(statement: TermId, terms: &Terms) -> Vec<(Role, TermId)> {
     let is_atom = |term: TermId| {
         terms.parts(term.unnegated()).is_none_or(|(form, _)| matches!(form, Form::Apply | Form::Variable))
     };
+    let is_variable = |term: TermId| matches!(terms.parts(term.unnegated()), Some((Form::Variable, _)));
     let (mut atoms, mut pending) = (Vec::new(), vec![(statement, Standing::Outright)]);
     while let Some((formula, standing)) = pending.pop() {
         let Some((form, parts)) = terms.parts(formula.unnegated()).filter(|_| !is_atom(formula)) else {
-            if standing != Standing::Outright || !terms.is_plain(formula) {
-                atoms.push(formula.unnegated());
+            if standing == Standing::Outright && terms.is_plain(formula) {
+                continue;
+            }
+            let atom = formula.unnegated();
+            if standing != Standing::Asked {
+                atoms.push((Role::Conclusion, atom));
+            }
+            if let Some(part) = unproven_part(terms, atom) {
+                pending.push((part, Standing::Asked));
+            } else if matches!(standing, Standing::Undecided | Standing::Asked) || is_variable(atom) {
+                // A variable that is concluded may stand for a rule.
+                atoms.push((Role::Premise, atom));
             }
             continue;
         };
-        let is_affirmed = standing != Standing::Undecided && !formula.is_negated();
+        let is_affirmed = matches!(standing, Standing::Outright | Standing::Affirmed) && !formula.is_negated();
         let parts = &parts[form.bound_variables(parts.len())..];
         let (parts, standing) = match form {
             Form::AndOr { min: 1, max: 1 }
@@ -87,9 +109,20 @@ fn concluded_atoms(statement: TermId, terms: &Terms) -> Vec<TermId> {
             {
                 continue;
             }
+            // This looks up the variables that have been stated, whatever their states' truth.
+            Form::AndOr { min: 1, max: 1 }
+                if standing == Standing::Asked && parts.iter().all(|&part| is_variable(part)) =>
+            {
+                continue;
+            }
+            Form::Fold(_) if standing == Standing::Asked => (&parts[..parts.len() - 1], standing),
+            _ if standing == Standing::Asked => (parts, standing),
             Form::AndOr { min, .. } if is_affirmed && min as usize == parts.len() => (parts, Standing::Affirmed),
             Form::All | Form::Group if is_affirmed => (parts, standing),
-            Form::Entails { .. } if is_affirmed => (&parts[1..], Standing::Affirmed),
+            Form::Entails { .. } if is_affirmed => {
+                pending.push((parts[0], Standing::Asked));
+                (&parts[1..], Standing::Affirmed)
+            }
             _ => (parts, Standing::Undecided),
         };
         pending.extend(parts.iter().map(|&part| (part, standing)));

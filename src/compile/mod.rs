@@ -9,7 +9,7 @@ mod analysis;
 mod clause;
 mod closure;
 mod composition;
-mod conclusions;
+pub(crate) mod conclusions;
 mod demand;
 mod describe;
 mod dormant;

@@ -5,6 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use hashbrown::{HashMap, HashSet};
 
 use super::storage::Tables;
+use crate::compile::conclusions::Role;
 use crate::compile::{Key, Name, PredicateId, Program};
 use crate::diagnostic::Site;
 use crate::procedure::Definitions;
@@ -88,11 +89,11 @@ impl Definitions for Consulting<'_> {
         self.stores(name, arity).into_iter().any(|store| self.program.predicates[store].attached.is_some())
     }
 
-    fn conclusions(&self, predicate: Option<(&str, usize)>) -> Vec<(TermId, TermId)> {
+    fn occurrences(&self, role: Role, predicate: Option<(&str, usize)>) -> Vec<(TermId, TermId)> {
         match predicate.map(|(name, arity)| (self.name(name), arity)) {
-            Some((Some(name), arity)) => self.program.conclusions.of(Some((name, arity))).collect(),
+            Some((Some(name), arity)) => self.program.conclusions.of(role, Some((name, arity))).collect(),
             Some((None, _)) => Vec::new(),
-            None => self.program.conclusions.of(None).collect(),
+            None => self.program.conclusions.of(role, None).collect(),
         }
     }
 

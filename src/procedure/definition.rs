@@ -1,6 +1,7 @@
 //! What has been said about a predicate, as opposed to what follows from it.
 
 use super::{Call, Stop};
+use crate::compile::conclusions::Role;
 use crate::diagnostic::Site;
 use crate::term::{Term, TermId};
 
@@ -9,14 +10,14 @@ pub(crate) trait Definitions: Sync {
     fn has_facts(&self, name: &str, arity: usize) -> bool;
     fn is_procedure(&self, name: &str, arity: usize) -> bool;
     /// Pairs of an atom and its statement. With no predicate, the atoms are those that a variable names.
-    fn conclusions(&self, predicate: Option<(&str, usize)>) -> Vec<(TermId, TermId)>;
+    fn occurrences(&self, role: Role, predicate: Option<(&str, usize)>) -> Vec<(TermId, TermId)>;
     fn rests_on(&self, name: &str, arity: usize, procedures: &[&str]) -> bool;
     fn values(&self, name: &str, arity: usize, position: usize) -> Vec<TermId>;
     fn formulas(&self, name: &str, arity: usize, position: usize) -> Vec<TermId>;
     fn site(&self, statement: TermId) -> Option<Site>;
 }
 
-/// An atom that a rule or a connective may make true or false.
+/// An atom that a rule or a connective may make true or false, or that it needs for that.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct Conclusion<'a> {
@@ -51,8 +52,17 @@ impl<'a> Definition<'_, 'a> {
     /// predicate is a variable are among them. An `andor(1,1)` of atoms that holds with no condition is
     /// not: [`Call::alternatives`] gives it.
     pub fn conclusions(&self) -> Vec<Conclusion<'a>> {
-        let mut pairs = self.definitions.conclusions(Some((self.name, self.arity)));
-        pairs.extend(self.definitions.conclusions(None));
+        self.occurrences(Role::Conclusion)
+    }
+
+    /// Likewise, the atoms that statements may conclude something from: antecedents, and members of connectives.
+    pub fn premises(&self) -> Vec<Conclusion<'a>> {
+        self.occurrences(Role::Premise)
+    }
+
+    fn occurrences(&self, role: Role) -> Vec<Conclusion<'a>> {
+        let mut pairs = self.definitions.occurrences(role, Some((self.name, self.arity)));
+        pairs.extend(self.definitions.occurrences(role, None));
         let conclusion =
             |(atom, statement)| Conclusion { atom: self.call.term(atom), statement: self.call.term(statement) };
         let mut conclusions: Vec<_> = pairs.into_iter().map(conclusion).collect();

@@ -52,8 +52,8 @@ const UNSUPPORTED: &[(&str, &str)] = &[
     ("undefine-path", "delete the line"),
 ];
 
-/// The commands that are whole with no operand, and that could as well be propositions, as `Normal.` could.
-const PLAIN_WORDS: &[&str] = &["expert", "lisp", "normal", "trace", "unlabeled", "untrace"];
+/// The commands that could as well be propositions, as `Normal.` and `Load.` could.
+const PLAIN_WORDS: &[&str] = &["ask", "demo", "expert", "lisp", "load", "normal", "trace", "unlabeled", "untrace"];
 
 /// The commands whose operand may start with a `(`.
 const BEFORE_BRACKETS: &[&str] = &[

@@ -56,6 +56,46 @@ fn a_connective_or_a_rule_between_events_is_refused() {
 }
 
 #[test]
+fn the_antecedent_of_a_rule_between_events_is_refused() {
+    let network = format!("{PAIR} CP(child,a,0.9). CP(child,~a,0.2).");
+    for statement in [
+        "a => b.",
+        "~a => ~b.",
+        "a => m. m => b.",
+        "a => m. xor{m,n}. ~n => b.",
+        "c. {a,c} &=> b.",
+        "unproven(a) => b.",
+        "Holds(a => b). all(f)(Holds(f) => f).",
+        "Causes(a,b). all(x,y)(Causes(x,y) => (x => y)).",
+    ] {
+        for event in ["a", "child"] {
+            assert_refused(&network, statement, event, "ties a to");
+        }
+    }
+    assert_refused(PATIENTS, "all(x)(Wet(x) => Rain(x)).", "Slip(jo)", "ties Wet(jo) to Rain(jo)");
+}
+
+#[test]
+fn events_that_together_lead_to_a_contradiction_are_refused() {
+    for statement in [
+        "{a,b} &=> Alarm. ~Alarm.",
+        "a => m. b => ~m.",
+        "{a,b} &=> m. m => n. c. c => ~n.",
+        "a => m. b => n. nand{m,n}.",
+        "a => m. b => n. xor{m,n,o}.",
+        "{a,b} &=> m. xor{m,n}. n.",
+    ] {
+        assert_refused(PAIR, statement, "a", "ties a to b");
+        assert_refused(PAIR, statement, "b", "ties b to a");
+        let error = network(&format!("{PAIR} {statement}")).count("BelGiven((a and b),{},?p)?").unwrap_err();
+        assert!(error.diagnostic().message.contains("ties"), "{statement}: {error}");
+    }
+    let alarm = "all(x)({Rain(x), Wet(x)} &=> Alarm(x)). ~Alarm(jo).";
+    assert_refused(PATIENTS, alarm, "Slip(jo)", "ties Wet(jo) to Rain(jo)");
+    assert_eq!(belief(&format!("{PATIENTS} {alarm}"), "Slip(kit)"), "0.27");
+}
+
+#[test]
 fn a_tie_on_an_ancestor_is_refused() {
     for statement in [
         "all(x)(Rain(x) => Wet(x)).",
@@ -94,6 +134,13 @@ fn what_ties_no_two_events_changes_nothing() {
     for statement in [
         "b.",
         "b => umbrella.",
+        "{a,b} &=> Alarm.",
+        "{a,b} &=> Alarm. Alarm.",
+        "Alarm <=> (a and b).",
+        "a => m. b => m.",
+        "b => m. ~b => ~m.",
+        "{b,never} &=> a.",
+        "b => P(c,0.5).",
         "cloudy => b.",
         "never => (a => b).",
         "P(u,0.1). P(w,0.1). u or w.",
@@ -127,6 +174,10 @@ fn a_refusal_comes_and_goes_with_its_cause() {
         ("", "nand{a,b}"),
         ("", "a and b"),
         ("", "P((a and b),0.1)"),
+        ("", "b => a"),
+        ("b => u.", "P(u,0.5)"),
+        ("{a,b} &=> m.", "~m"),
+        ("b => m.", "a => ~m"),
         ("m => b.", "a => m"),
         ("{a,c} &=> b.", "c"),
         ("u => b.", "P(u,0.5)"),

@@ -36,7 +36,9 @@ fn any_other_command_is_refused_by_name() {
 
 #[test]
 fn a_command_that_could_be_a_fact_is_refused() {
-    for (statement, cure) in [("Normal.", "`\"Normal\".`"), ("Ask (ann).", "leave out the space")] {
+    for (statement, cure) in
+        [("Normal.", "`\"Normal\".`"), ("Load.", "`\"Load\".`"), ("Ask (ann).", "leave out the space")]
+    {
         let error = parsed(statement).unwrap_err().to_string();
         assert!(error.contains("not supported") && error.contains(cure), "{error}");
     }

@@ -49,6 +49,8 @@ pub(super) struct Entry {
     pub has_facts: bool,
     pub is_procedure: bool,
     pub statements: ByAtom,
+    /// The statements that may conclude something from it.
+    pub uses: ByAtom,
     /// Whether it rests on beliefs, once that has been asked.
     rests_on_beliefs: Option<bool>,
 }
@@ -63,6 +65,8 @@ pub(super) struct Catalog {
     has_own_beliefs: Option<bool>,
     /// Patterns with unknown parts that are known to match an event.
     pub with_events: HashSet<Pattern>,
+    /// For the outline of an atom, whether a statement may conclude it in that sign.
+    pub is_concluded: HashMap<Pattern, bool>,
 }
 
 impl Catalog {
@@ -79,8 +83,12 @@ impl Catalog {
                 for conclusion in conclusions {
                     statements.add(conclusion.atom, conclusion.statement);
                 }
+                let mut uses = ByAtom::default();
+                for premise in definition.premises() {
+                    uses.add(premise.atom, premise.statement);
+                }
                 let (has_facts, is_procedure) = (definition.has_facts(), definition.is_procedure());
-                unknown.insert(Entry { has_facts, is_procedure, statements, rests_on_beliefs: None })
+                unknown.insert(Entry { has_facts, is_procedure, statements, uses, rests_on_beliefs: None })
             }
         })
     }

@@ -1,4 +1,4 @@
-//! The ways in which one statement may conclude an atom.
+//! The ways in which one statement may conclude an atom, and what it may conclude from one.
 
 use super::super::atoms::{atoms_in, is_atom, is_variable, open};
 use super::catalog::Catalog;
@@ -28,6 +28,15 @@ pub(super) enum Condition<G> {
 }
 
 impl Condition<Goal> {
+    /// A goal of the condition that may be this atom.
+    pub fn goal_like(&self, atom: &Pattern) -> Option<&Goal> {
+        match self {
+            Self::Holds(goal) => goal.atom.overlaps(atom).then_some(goal),
+            Self::AtLeast(_, parts) => parts.iter().find_map(|part| part.goal_like(atom)),
+            Self::TurnsOn(goals) => goals.iter().find(|goal| goal.atom.overlaps(atom)),
+        }
+    }
+
     /// The condition with a number for each goal.
     pub fn numbered(self, number: &mut impl FnMut(Goal) -> usize) -> Condition<usize> {
         match self {
@@ -41,6 +50,7 @@ impl Condition<Goal> {
 }
 
 pub(super) struct Derivation {
+    pub conclusion: Pattern,
     /// What the statement needs before the innermost connective or rule is believed.
     pub outer: Vec<Condition<Goal>>,
     /// What that one needs.
@@ -63,6 +73,15 @@ enum Step<'a> {
     Carries(Term<'a>, Term<'a>),
 }
 
+/// An atom that a statement may conclude something from.
+pub(super) struct Premise<'p> {
+    pub atom: &'p Pattern,
+    /// What makes one of the statement's atoms this one.
+    pub bindings: Bindings,
+    /// Whether it is a state of the variable in hand, whose `andor(1,1)` a network honours.
+    pub is_state: bool,
+}
+
 /// A descent through a statement to the atoms that match a goal.
 pub(super) struct Descent<'d, 'a> {
     call: &'d mut Call<'a>,
@@ -70,6 +89,7 @@ pub(super) struct Descent<'d, 'a> {
     steps_taken: &'d mut usize,
     statement: Term<'a>,
     goal: &'d Goal,
+    premise: Option<&'d Premise<'d>>,
     path: Vec<Step<'a>>,
     found: Vec<Derivation>,
 }
@@ -82,9 +102,26 @@ impl<'d, 'a> Descent<'d, 'a> {
         statement: Term<'a>,
         goal: &'d Goal,
     ) -> Result<Vec<Derivation>, Stop> {
-        let mut descent = Self { call, catalog, steps_taken, statement, goal, path: Vec::new(), found: Vec::new() };
-        descent.visit(statement)?;
-        Ok(descent.found)
+        let (path, found) = Default::default();
+        Self { call, catalog, steps_taken, statement, goal, premise: None, path, found }.run()
+    }
+
+    /// All that the statement may conclude under the premise's bindings.
+    pub fn consequences(
+        call: &'d mut Call<'a>,
+        catalog: &'d mut Catalog,
+        steps_taken: &'d mut usize,
+        statement: Term<'a>,
+        premise: &'d Premise<'d>,
+    ) -> Result<Vec<Derivation>, Stop> {
+        static ANYTHING: Goal = Goal { atom: Pattern::Any, within: None };
+        let (path, found) = Default::default();
+        Self { call, catalog, steps_taken, statement, goal: &ANYTHING, premise: Some(premise), path, found }.run()
+    }
+
+    fn run(mut self) -> Result<Vec<Derivation>, Stop> {
+        self.visit(self.statement)?;
+        Ok(self.found)
     }
 
     fn beyond(&mut self, step: Step<'a>, formulas: impl IntoIterator<Item = Term<'a>>) -> Result<(), Stop> {
@@ -136,6 +173,12 @@ impl<'d, 'a> Descent<'d, 'a> {
         if connective.is_ground() && own == Some(connective.unnegated().id()) {
             return Ok(());
         }
+        if let Some(Premise { atom, is_state: true, .. }) = self.premise
+            && is_choice_of_atoms(connective)
+            && connective.parts().any(|state| Bindings::matching(state.unnegated(), &atom.unnegated()).is_some())
+        {
+            return Ok(());
+        }
         let count = connective.unnegated().parts().len();
         let (to_affirm, to_deny) = match connective.is_negated() {
             false => ([0, count.saturating_sub(min)], [max, 0]),
@@ -153,8 +196,12 @@ impl<'d, 'a> Descent<'d, 'a> {
     }
 
     fn visit_atom(&mut self, atom: Term<'a>) -> Result<(), Stop> {
-        if let Some(bindings) = Bindings::matching(atom, &self.goal.atom) {
-            self.found.extend(self.derivation(bindings));
+        let bindings = match self.premise {
+            Some(premise) => Some(premise.bindings.clone()),
+            None => Bindings::matching(atom, &self.goal.atom),
+        };
+        if let Some(bindings) = bindings {
+            self.found.extend(self.derivation(atom, bindings));
         }
         if is_variable(atom) && !self.path.iter().any(|step| matches!(step, Step::Carries(..))) {
             for formula in self.catalog.carried(self.call, atom.unnegated(), self.statement)? {
@@ -166,8 +213,9 @@ impl<'d, 'a> Descent<'d, 'a> {
     }
 
     /// What the path needs, from the atom outwards.
-    fn derivation(&self, mut bindings: Bindings) -> Option<Derivation> {
-        let mut derivation = Derivation { outer: Vec::new(), inner: Vec::new(), is_variable: false };
+    fn derivation(&self, atom: Term<'a>, mut bindings: Bindings) -> Option<Derivation> {
+        let conclusion = bindings.instance(atom, DEPTH);
+        let mut derivation = Derivation { conclusion, outer: Vec::new(), inner: Vec::new(), is_variable: false };
         for (distance, step) in self.path.iter().rev().enumerate() {
             let conditions = if distance == 0 { &mut derivation.inner } else { &mut derivation.outer };
             match step {

@@ -1,11 +1,12 @@
 //! Refusing what is believed about a network's events, but is no part of the network.
 //!
 //! A network takes its events' probabilities from priors and rows alone. So it would ignore a rule or a
-//! connective that concludes one event from another, and a prior on a formula.
+//! connective that concludes one event from another or a contradiction from several, and a prior on a formula.
 //! Most predicates of events have none of those, which is found out once, with nothing derived.
 
 mod catalog;
 mod derivation;
+mod effects;
 mod pattern;
 mod search;
 
@@ -13,6 +14,7 @@ use hashbrown::HashMap;
 
 use self::catalog::Catalog;
 use self::derivation::is_choice_of_atoms;
+use self::effects::Effects;
 use self::pattern::Pattern;
 use self::search::{Scope, Search, Tie};
 use super::atoms::{atoms_in, predicate_of};
@@ -30,6 +32,8 @@ struct Risks {
     is_settled: bool,
     /// One may be concluded from another event.
     is_tied: bool,
+    /// Another event, or something that is denied, may be concluded from one.
+    has_effects: bool,
     /// One may be in a formula that has a probability of its own.
     is_rated: bool,
     /// Finding this out took reads.
@@ -57,7 +61,7 @@ impl Ties {
     #[inline]
     pub fn is_safe<'a>(&mut self, call: &mut Call<'a>, event: Term<'a>) -> Result<bool, Stop> {
         let risks = self.risks(call, event)?;
-        Ok(!risks.is_settled && !risks.is_tied && !risks.is_rated)
+        Ok(!risks.is_settled && !risks.is_tied && !risks.has_effects && !risks.is_rated)
     }
 
     /// Whether none of a variable's events needs a check.
@@ -101,6 +105,7 @@ impl Ties {
             && is_spoken_of(call.definition(text, arity)?)
         {
             let entry = self.catalog.entry(call, text, arity)?;
+            let is_used = !entry.uses.is_empty();
             (risks.is_settled, risks.has_read) = (entry.has_facts, !entry.statements.is_empty());
             for signed in [event, !event].into_iter().filter(|_| risks.has_read) {
                 let mut search = Search::new(call, &mut self.catalog, Scope::Predicate);
@@ -108,6 +113,14 @@ impl Ties {
                 self.blockers.extend(search.blocker.take().map(|blocker| ((name.id(), arity), blocker)));
                 risks.is_tied |= tie?.is_some();
                 risks.is_settled |= search.is_concluded;
+            }
+            risks.has_effects = is_used;
+            if is_used && !risks.is_tied {
+                let mut effects = Effects::new(call, &mut self.catalog, Scope::Predicate);
+                let tie = effects.run([event, !event].map(|signed| Pattern::of(signed).outline()).to_vec());
+                self.blockers.extend(effects.blocker.take().map(|blocker| ((name.id(), arity), blocker)));
+                risks.has_effects = tie?.is_some();
+                risks.has_read |= effects.has_read;
             }
             // What rules conclude from a network's answers is a verdict on them, and no input.
             risks.is_settled = risks.is_settled && !self.catalog.rests_on_beliefs(call, text, arity)?;
@@ -142,6 +155,7 @@ impl Ties {
     /// Refuses whatever ties one of the variable's events to another event.
     pub fn check_events(&mut self, call: &mut Call<'_>, variable: &Variable, given: Given<'_>) -> Result<(), Stop> {
         let (mut pending, mut states) = (Pending::default(), HashMap::new());
+        let mut causes = Vec::new();
         for (event, literal) in variable.signed_events() {
             let event = call.term(event);
             let risks = self.risks(call, event)?;
@@ -152,15 +166,27 @@ impl Ties {
                 }
                 call.note(format!("{event} is believed, but it is no evidence unless BelGiven is given it"));
             }
-            if !risks.is_tied {
-                continue;
+            if risks.has_effects {
+                causes.push(event);
             }
-            if states.is_empty() {
+            if states.is_empty() && (risks.is_tied || risks.has_effects) {
                 states
                     .extend(variable.signed_events().map(|(event, literal)| (Pattern::of(call.term(event)), literal)));
             }
-            let scope = Scope::Event { literal, states: &states, evidence: given.formulas };
+            if !risks.is_tied {
+                continue;
+            }
+            let scope = Scope::Event { literal: Some(literal), states: &states, evidence: given.formulas };
             let tie = Search::new(call, &mut self.catalog, scope).run(Pattern::of(event));
+            if let Some(tie) = pending.ready(tie)?.flatten() {
+                return Err(tied(call, variable, event.unnegated(), &tie).into());
+            }
+        }
+        pending.finish()?;
+        let mut pending = Pending::default();
+        for event in causes {
+            let scope = Scope::Event { literal: None, states: &states, evidence: given.formulas };
+            let tie = Effects::new(call, &mut self.catalog, scope).run(vec![Pattern::of(event)]);
             if let Some(tie) = pending.ready(tie)?.flatten() {
                 return Err(tied(call, variable, event.unnegated(), &tie).into());
             }
@@ -194,7 +220,7 @@ impl Ties {
                     && other.is_ground()
                     && self.catalog.has_belief(call, &other.argument())?
                 {
-                    return Ok(Some(Tie { statement, other }));
+                    return Ok(Some(Tie { statement, other, concludes_other: false }));
                 }
             }
         }
@@ -203,7 +229,7 @@ impl Ties {
 }
 
 fn is_spoken_of(definition: Definition<'_, '_>) -> bool {
-    definition.has_facts() || !definition.conclusions().is_empty()
+    definition.has_facts() || !definition.conclusions().is_empty() || !definition.premises().is_empty()
 }
 
 fn is_believed<'a>(call: &mut Call<'a>, event: Term<'a>) -> Result<bool, Stop> {
@@ -225,9 +251,10 @@ fn rated_formula(formula: Term<'_>) -> Failure {
 fn tied(call: &Call<'_>, variable: &Variable, event: Term<'_>, tie: &Tie) -> Failure {
     let statement = call.term(tie.statement);
     let other = tie.other.describe(call);
+    let child = if tie.concludes_other { other.clone() } else { event.to_string() };
     let failure = Failure::new(format!("{statement} ties {event} to {other}, and a network can't honour that"))
         .with_hint(format!(
-            "say it in the network instead: give {event} CP rows over what it depends on, or make events that exclude each other the states of one xor"
+            "say it in the network instead: give {child} CP rows over what it depends on, or make events that exclude each other the states of one xor"
         ));
     let failure = call.site(statement).into_iter().fold(failure, Failure::at);
     cite_rows(cite_priors(failure, variable), event.id())

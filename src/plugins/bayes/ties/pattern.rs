@@ -1,6 +1,6 @@
 //! Atoms with unknown parts, and matching them against the atoms of statements.
 
-use crate::{Argument, Call, Form, Term, TermId};
+use crate::{Argument, Call, Form, Stop, Term, TermId};
 
 /// Parts below this depth are left unknown, so that rules which build terms give finitely many patterns.
 pub(super) const DEPTH: usize = 8;
@@ -79,6 +79,14 @@ impl Pattern {
         }
     }
 
+    /// Whether the engine derives a matching atom. One whose predicate is unknown may be.
+    pub fn is_derived(&self, call: &mut Call<'_>) -> Result<bool, Stop> {
+        let Some((name, arguments)) = self.split(call) else { return Ok(true) };
+        let arguments = arguments.iter().map(Self::argument);
+        let rows = if self.is_negated() { call.all_false(name, arguments) } else { call.all(name, arguments) };
+        Ok(!rows?.is_empty())
+    }
+
     pub fn describe(&self, call: &Call<'_>) -> String {
         match self {
             Self::Any => "_".to_owned(),
@@ -98,6 +106,11 @@ impl Pattern {
             }
             leaf => leaf.clone(),
         }
+    }
+
+    /// Whether some term matches both patterns.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.meet(other).is_some()
     }
 
     /// What is known of a term that both patterns match, if there can be one.

@@ -1,6 +1,6 @@
 //! Following statements backwards from an event, to see whether its truth turns on another one's.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::super::facts::PREDICATES;
 use super::super::formula::Literal;
@@ -17,7 +17,8 @@ pub(super) enum Scope<'s> {
     Predicate,
     /// An event that says `literal` about its variable.
     Event {
-        literal: Literal,
+        /// `None` where every state of the variable counts as an event.
+        literal: Option<Literal>,
         /// What each of the variable's events says, in both signs.
         states: &'s HashMap<Pattern, Literal>,
         /// Formulas that the question takes as given, so that it honours them.
@@ -25,10 +26,16 @@ pub(super) enum Scope<'s> {
     },
 }
 
-/// A statement that concludes an event if another event holds.
+/// A statement that ties an event to another one.
 pub(super) struct Tie {
     pub statement: TermId,
     pub other: Pattern,
+    /// Whether it is the other event that is concluded.
+    pub concludes_other: bool,
+}
+
+pub(super) fn is_about_events(name: &str, arity: usize) -> bool {
+    PREDICATES.contains(&(name, arity)) || (name, arity) == ("Bel", 2)
 }
 
 struct Node {
@@ -67,6 +74,45 @@ impl<'s, 'a> Search<'s, 'a> {
     pub fn run(&mut self, event: Pattern) -> Result<Option<Tie>, Stop> {
         self.add_node(Goal { atom: event, within: None });
         self.expand(0)?;
+        self.explore()
+    }
+
+    /// The events that a statement's condition turns on, and none if it can't hold.
+    pub fn events_behind(&mut self, statement: TermId, condition: Condition<Goal>) -> Result<Vec<Pattern>, Stop> {
+        self.add_node(Goal { atom: Pattern::Any, within: None });
+        self.add_way(0, statement, condition);
+        // With no ways, the first node does not end the search at the first event.
+        let ways = std::mem::take(&mut self.nodes[0].ways);
+        self.explore()?;
+        self.nodes[0].ways = ways;
+        let (mut events, mut seen, mut unvisited) = (Vec::new(), HashSet::new(), vec![0]);
+        while let Some(node) = unvisited.pop() {
+            if !seen.insert(node) {
+                continue;
+            }
+            if self.nodes[node].event == Some(node) {
+                events.push(self.nodes[node].goal.atom.unnegated());
+            }
+            for (_, condition) in std::mem::take(&mut self.nodes[node].ways) {
+                if self.event_in(&condition).is_some() && self.may_hold(&condition)? {
+                    self.nodes_in(&condition, &mut unvisited);
+                }
+            }
+        }
+        std::mem::take(&mut self.pending).finish().map(|()| events)
+    }
+
+    /// Adds the nodes of a condition that turn on an event.
+    fn nodes_in(&self, condition: &Condition<usize>, nodes: &mut Vec<usize>) {
+        let turns_on_event = |&node: &usize| self.nodes[node].event.is_some();
+        match condition {
+            Condition::Holds(node) => nodes.extend(Some(*node).filter(turns_on_event)),
+            Condition::AtLeast(_, parts) => parts.iter().for_each(|part| self.nodes_in(part, nodes)),
+            Condition::TurnsOn(all) => nodes.extend(all.iter().copied().filter(turns_on_event)),
+        }
+    }
+
+    fn explore(&mut self) -> Result<Option<Tie>, Stop> {
         let (mut next, mut reached) = (1, Vec::new());
         while next < self.nodes.len() {
             self.classify(next)?;
@@ -109,7 +155,7 @@ impl<'s, 'a> Search<'s, 'a> {
             && let Some(&assumed) = states.get(&atom)
         {
             // To conclude an event from itself says nothing.
-            if assumed.entails(literal) {
+            if literal.is_some_and(|literal| assumed.entails(literal)) {
                 self.nodes[number].may_hold = Some(false);
             } else {
                 self.nodes[number].event = Some(number);
@@ -120,8 +166,8 @@ impl<'s, 'a> Search<'s, 'a> {
             self.nodes[number].event = Some(number);
             return Ok(());
         };
-        let is_about_events = PREDICATES.contains(&(name, arguments.len())) || (name, arguments.len()) == ("Bel", 2);
-        if is_about_events || self.catalog.entry(self.call, name, arguments.len())?.is_procedure {
+        if is_about_events(name, arguments.len()) || self.catalog.entry(self.call, name, arguments.len())?.is_procedure
+        {
             return Ok(());
         }
         let is_event = self.is_event(&atom);
@@ -134,7 +180,7 @@ impl<'s, 'a> Search<'s, 'a> {
     }
 
     /// Whether an event with a prior, rows or a belief may match the atom.
-    fn is_event(&mut self, atom: &Pattern) -> Result<bool, Stop> {
+    pub fn is_event(&mut self, atom: &Pattern) -> Result<bool, Stop> {
         let has_own_beliefs = self.catalog.has_own_beliefs(self.call)?;
         let priors_rest_on_beliefs = self.catalog.rests_on_beliefs(self.call, "P", 2)?;
         // What arrives late would not reach all of the calls that share this result.
@@ -212,7 +258,8 @@ impl<'s, 'a> Search<'s, 'a> {
                         continue;
                     }
                     if user == 0 {
-                        return Ok(Some(Tie { statement: *statement, other: self.nodes[event].goal.atom.unnegated() }));
+                        let other = self.nodes[event].goal.atom.unnegated();
+                        return Ok(Some(Tie { statement: *statement, other, concludes_other: false }));
                     }
                     self.nodes[user].event = Some(event);
                     reached.push(user);
@@ -265,9 +312,6 @@ impl<'s, 'a> Search<'s, 'a> {
         {
             return Ok(true);
         }
-        let arguments = arguments.iter().map(Pattern::argument);
-        let rows =
-            if atom.is_negated() { self.call.all_false(name, arguments) } else { self.call.all(name, arguments) };
-        Ok(!rows?.is_empty())
+        atom.is_derived(self.call)
     }
 }
