@@ -22,6 +22,7 @@ mod flaws;
 #[cfg(feature = "cli")]
 mod fmt;
 mod generative;
+mod generative_cells;
 mod generative_random;
 mod groups;
 mod growth;
