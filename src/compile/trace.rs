@@ -3,7 +3,7 @@
 use super::clause::{Atom, Literal};
 use super::flow::computed_from;
 use super::goals::{Goals, Purpose};
-use super::pattern::{as_patterns, vars_of};
+use super::pattern::{Vars, as_patterns, vars_of};
 use super::predicate::Key;
 use super::rule::{Head, Role, Rule, Rules, TableId};
 use super::shape::Shape;
@@ -34,15 +34,19 @@ impl Layout {
 }
 
 impl Rule {
+    fn atom_vars(&self) -> Vars {
+        vars_of(self.atoms().flat_map(|(_, atom)| &atom.args))
+    }
+
     /// Whether it can give a value that none of its atoms has.
     pub fn invents(&self) -> bool {
-        !self.head_vars().is_subset(&vars_of(self.atoms().flat_map(|(_, atom)| &atom.args)))
+        !self.head_vars().is_subset(&self.atom_vars())
     }
 
     /// For a rule of a family: one that gives each solution of its atoms, with the member first.
     pub fn for_members(&self) -> Option<Self> {
         let (member, Head::Table(head)) = (self.origin.as_ref()?.member()?, &self.head) else { return None };
-        let found = vars_of(self.atoms().flat_map(|(_, atom)| &atom.args));
+        let found = self.atom_vars();
         // What builds the head may be just what has failed. Atoms keep their places.
         let mut body = self.body.clone();
         while body.pop_if(|literal| matches!(literal, Literal::Unify(var, _) if !found.contains(var))).is_some() {}

@@ -40,11 +40,10 @@ pub(super) struct Output {
 impl Fixpoint {
     /// Points a limit at the rule that has really grown, which need not be the one that met it.
     pub fn blame(&mut self, fault: Fault, program: &Program, terms: &mut Terms) -> Fault {
-        let is_unplaced = fault.error.kind() == ErrorKind::Limit && fault.error.diagnostic().sites.is_empty();
-        let Some(number) = self.culprit(fault.is_for_room || self.runner.watch.is_short()).filter(|_| is_unplaced)
-        else {
+        if fault.error.kind() != ErrorKind::Limit || !fault.error.diagnostic().sites.is_empty() {
             return fault;
-        };
+        }
+        let Some(number) = self.culprit(fault.is_for_room || self.runner.watch.is_short()) else { return fault };
         let member = self.member(number, program, terms);
         let rule = &self.goals.program.rules[number];
         let label = match member {

@@ -7,7 +7,7 @@ use hashbrown::DefaultHashBuilder;
 use rayon::prelude::*;
 
 use super::KnowledgeBase;
-use crate::compile::{Key, Merger, Name};
+use crate::compile::{Key, Merger};
 use crate::diagnostic::{Error, Result, Site};
 use crate::term::TermId;
 
@@ -22,22 +22,20 @@ impl KnowledgeBase {
     /// `numbered` would load them with their numbers.
     pub(super) fn store_file_rows(
         &mut self,
-        predicate: &str,
-        arity: usize,
+        key: Key,
         cells: Vec<TermId>,
         path: &Path,
         numbered: &str,
         site: Option<&Site>,
     ) -> Result<()> {
-        let key = Key::positive(Name::User(self.terms.text(predicate)?), arity);
-        let id = self.program.predicates.id(key);
+        let (id, arity) = (self.program.predicates.id(key), key.arity);
         self.commit()?;
         let files = self.program.predicates.flaws.files.entry(key).or_default();
         let is_another = files.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned())) && files.len() > 1;
         let across =
             if is_another { self.on_pool(|kb| known(&cells, arity, kb.engine.stored(id))) } else { Vec::new() };
         let expected = self.engine.fact_count(id) + cells.len() / arity;
-        self.queue_rows(predicate, arity, cells, site)?;
+        self.queue_rows(key, cells, site)?;
         // Storing the rows shows for free whether any are equal, and mostly none are.
         let within = self.on_pool(|kb| {
             let cells = kb.engine.take_changes_returning(Some(id), &mut kb.program, &mut kb.terms)?;

@@ -163,7 +163,7 @@ impl KnowledgeBase {
         let key = Key::positive(Name::User(self.terms.text(predicate)?), arity);
         let numbered =
             load.map_or_else(|| "`#row` as a column of `load-facts`".to_owned(), |load| with_row_numbers(load, arity));
-        self.store_file_rows(predicate, arity, cells, path, &numbered, site)?;
+        self.store_file_rows(key, cells, path, &numbered, site)?;
         let placed =
             |stray: table::Stray| (stray.term, stray.argument, Stray { place: stray.place(), column: stray.column });
         self.program.add_strays(key, strays.into_iter().map(placed).collect());
@@ -217,21 +217,15 @@ impl KnowledgeBase {
     }
 
     fn store_rows(&mut self, predicate: &str, arity: usize, cells: Vec<TermId>, site: Option<&Site>) -> Result<()> {
-        self.queue_rows(predicate, arity, cells, site)?;
+        let key = Key::positive(Name::User(self.terms.text(predicate)?), arity);
+        self.queue_rows(key, cells, site)?;
         if site.is_none() { self.commit() } else { Ok(()) }
     }
 
     /// Leaves rows for the evaluator to collect.
-    pub(super) fn queue_rows(
-        &mut self,
-        predicate: &str,
-        arity: usize,
-        mut cells: Vec<TermId>,
-        site: Option<&Site>,
-    ) -> Result<()> {
+    pub(super) fn queue_rows(&mut self, key: Key, mut cells: Vec<TermId>, site: Option<&Site>) -> Result<()> {
         // Sorting the rows into their table takes two copies, and can't be stopped.
         self.watch.check_room(2 * size_of_val(&cells[..]))?;
-        let key = Key::positive(Name::User(self.terms.text(predicate)?), arity);
         let fill = |rows: &mut Vec<TermId>| if rows.is_empty() { *rows = cells } else { rows.append(&mut cells) };
         let predicate = self.program.add_facts(key, site, &mut self.terms, fill)?;
         self.provenance.in_bulk(predicate, site);

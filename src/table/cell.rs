@@ -6,7 +6,7 @@ use std::borrow::Cow;
 const BOUNDS: [char; 8] = ['<', '>', '=', '≤', '≥', '~', '≈', ' '];
 
 /// The cell without typography: a true minus sign, wide digits, or no-break spaces between thousands.
-pub(super) fn plain(cell: &str) -> Cow<'_, str> {
+fn plain(cell: &str) -> Cow<'_, str> {
     if cell.is_ascii() {
         return cell.into();
     }
@@ -25,6 +25,17 @@ pub(super) fn plain(cell: &str) -> Cow<'_, str> {
     } else {
         cell.chars().map(narrow).collect()
     }
+}
+
+/// A number that has a decimal point, without the marks that group its digits.
+#[inline]
+pub(super) fn from_decimal_point(cell: &str) -> Cow<'_, str> {
+    if cell.is_ascii() && !cell.contains(',') { Cow::Borrowed(cell) } else { Cow::Owned(plain(cell).replace(',', "")) }
+}
+
+/// A number that has a decimal comma, with a point in its place and without the marks that group its digits.
+pub(super) fn from_decimal_comma(cell: &str) -> String {
+    plain(cell).replace('.', "").replace(',', ".")
 }
 
 /// Whether the cell is a number with this decimal mark, no leading zero, and any `group` marks at thousands.

@@ -58,10 +58,9 @@ pub(crate) fn read_facts(
         let numeric: Vec<_> = (0..arity).map(Some).collect();
         return with_numbers(Origin::Stream(path, &gaps), interned, &numeric, terms, watch);
     }
-    let name =
-        |column: &Column<'_>| if let Column::Named { name, .. } = *column { Some(name.to_owned()) } else { None };
-    let names: Vec<_> = columns.unwrap_or_default().iter().filter_map(name).collect();
-    let names: Vec<_> = names.iter().map(String::as_str).collect();
+    let names: Vec<_> = (columns.unwrap_or_default().iter())
+        .filter_map(|column| if let Column::Named { name, .. } = *column { Some(name) } else { None })
+        .collect();
     let header = if columns.is_some() { Header::Naming(&names) } else { Header::Absent };
     let texts: Vec<_> = (columns.unwrap_or_default().iter())
         .filter_map(|column| if let Column::Named { name, as_text: true } = *column { Some(name) } else { None })

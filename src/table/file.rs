@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::dialect::Dialect;
 use super::notation::Marks;
+use super::open::line_count;
 use super::{Clauses, Records, header, records, source};
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::watch::Watch;
@@ -176,7 +177,7 @@ impl Table {
                 self.watch.check_room(2 * records::room(text, self.dialect.separator))?;
             }
             self.bounds.push((start..end, line));
-            line += memchr::memchr_iter(b'\n', text.as_bytes()).count();
+            line += line_count(text);
             start = end;
         }
         Ok(())

@@ -1,6 +1,8 @@
 //! Which columns hold numbers, and how they write them.
 
-use super::cell::{Fit, fit, has_unit, is_code, is_nearly_numeric, is_placeholder, plain};
+use super::cell::{
+    Fit, fit, from_decimal_comma, from_decimal_point, has_unit, is_code, is_nearly_numeric, is_placeholder,
+};
 use super::{Table, clauses};
 use crate::diagnostic::{Diagnostic, Error, Result, Severity};
 use crate::limits::Limits;
@@ -32,9 +34,8 @@ impl Notation {
             return Ok(Number::from_printed_within(cell, digits));
         }
         match (self, fit(cell)) {
-            (Self::DecimalComma, Fit::Comma | Fit::Both) => parse(&plain(cell).replace('.', "").replace(',', ".")),
-            (Self::DecimalPoint, Fit::Point | Fit::Both) if cell.is_ascii() && !cell.contains(',') => parse(cell),
-            (Self::DecimalPoint, Fit::Point | Fit::Both) => parse(&plain(cell).replace(',', "")),
+            (Self::DecimalComma, Fit::Comma | Fit::Both) => parse(&from_decimal_comma(cell)),
+            (Self::DecimalPoint, Fit::Point | Fit::Both) => parse(&from_decimal_point(cell)),
             _ => Ok(None),
         }
     }

@@ -12,7 +12,7 @@ use super::{Clauses, Header, Record, Records, Table, comments, guard, header, qu
 use crate::diagnostic::{Diagnostic, Error, Result, Severity};
 use crate::watch::Watch;
 
-fn line_count(text: &str) -> usize {
+pub(super) fn line_count(text: &str) -> usize {
     memchr::memchr_iter(b'\n', text.as_bytes()).count()
 }
 

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::cell::{Fit, fit, plain};
+use super::cell::{Fit, fit, from_decimal_comma, from_decimal_point};
 use super::{Record, Records, Table};
 use crate::diagnostic::Result;
 
@@ -21,9 +21,8 @@ fn values(cell: &str) -> Option<[f64; 2]> {
         return Some([whole as f64; 2]);
     }
     let parse = |text: &str| text.parse().unwrap_or(f64::NAN);
-    let with_point =
-        || if cell.is_ascii() && !cell.contains(',') { parse(cell) } else { parse(&plain(cell).replace(',', "")) };
-    let with_comma = || parse(&plain(cell).replace('.', "").replace(',', "."));
+    let with_point = || parse(&from_decimal_point(cell));
+    let with_comma = || parse(&from_decimal_comma(cell));
     match fit(cell) {
         Fit::Neither => None,
         Fit::Point => Some([with_point(), f64::NAN]),

@@ -42,11 +42,12 @@ pub(in crate::compile) fn may_coincide(terms: &Terms, formula: TermId) -> bool {
 impl Lowering<'_> {
     /// Emits what follows from an `or` where its members coincide.
     pub(super) fn eliminate_coinciding(&mut self, formula: TermId, conditions: &[Literal]) -> Result<()> {
+        let Some(members) = disjuncts(self.terms, formula) else { return Ok(()) };
         // No member of a family has any such, though its parameters could be equal.
-        let is_wanted = self.statement.is_none() && may_coincide(self.terms, formula);
-        let Some(mut members) = disjuncts(self.terms, formula).filter(|_| is_wanted).map(<[_]>::to_vec) else {
+        if self.statement.is_some() || !may_coincide(self.terms, formula) {
             return Ok(());
-        };
+        }
+        let mut members = members.to_vec();
         members.sort_unstable();
         let repeated: HashSet<TermId> =
             members.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]).collect();
