@@ -37,6 +37,7 @@ mod check;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod compile;
+mod data;
 mod destination;
 mod diagnostic;
 #[cfg(feature = "cli")]
@@ -48,9 +49,14 @@ pub mod limits;
 mod plugins;
 mod procedure;
 mod syntax;
-pub mod table;
 mod term;
+mod tuning;
 mod watch;
+
+/// Data files, as people and spreadsheets save them.
+pub mod table {
+    pub use crate::data::{Clauses, Header, Notation, Reading, Record, Records, Survey, Table, is_placeholder};
+}
 
 pub use access::FileAccess;
 pub use check::{Checker, Faults};
@@ -67,6 +73,7 @@ pub use procedure::{
 };
 pub use procedure::{Conclusion, Definition, IntoProcedure, Parameter, Piece, Returned, Slope};
 pub use term::{Fold, Form, FromTerm, Number, Term, TermId, Value};
+pub use tuning::{Engine, Pass};
 pub use watch::Handle;
 
 /// Runs the manual's Rust examples as doctests.

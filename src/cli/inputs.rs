@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueHint};
 
 use super::limits::LimitFlags;
+use super::tuning::TuningFlags;
 use super::watchdog::Watchdog;
 use crate::watch::Watch;
 use crate::{Error, FileAccess, KnowledgeBase, Limits, Result, Script};
@@ -38,6 +39,8 @@ pub(super) struct Settings {
     #[arg(long)]
     no_files: bool,
     #[command(flatten)]
+    tuning: TuningFlags,
+    #[command(flatten)]
     limits: LimitFlags,
 }
 
@@ -66,6 +69,7 @@ impl Settings {
         kb.set_file_access(if is_barred { FileAccess::None } else { FileAccess::All });
         self.limits.apply(kb)?;
         self.threads.map_or_else(start_threads, |threads| kb.set_threads(threads))?;
+        self.tuning.apply(kb)?;
         if self.uvbr {
             kb.set_uvbr(true)?;
         }

@@ -25,6 +25,7 @@ mod progress;
 mod prompt;
 mod proof;
 mod run;
+mod tuning;
 mod watchdog;
 
 use std::path::{Path, PathBuf};

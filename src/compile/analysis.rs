@@ -15,7 +15,7 @@ use crate::term::Terms;
 
 /// Predicates that depend on each other, named by the first of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Component(PredicateId);
+pub(crate) struct Component(PredicateId);
 
 /// What holds of a component, or of anything that it depends on.
 #[derive(Clone, Copy)]

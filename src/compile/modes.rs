@@ -6,7 +6,7 @@ use crate::diagnostic::{Error, Result};
 use crate::term::Terms;
 
 /// Refuses a clause that leaves a procedure short of arguments whatever the question.
-pub(super) fn check(clause: &Clause, terms: &Terms) -> Result<()> {
+pub(crate) fn check(clause: &Clause, terms: &Terms) -> Result<()> {
     let (mut calls, others): (Vec<_>, Vec<_>) =
         clause.body.iter().partition(|literal| matches!(literal, Literal::Call { .. }));
     if calls.is_empty() {
@@ -26,7 +26,7 @@ pub(super) fn check(clause: &Clause, terms: &Terms) -> Result<()> {
 }
 
 /// The mode in which a call can be made, once the `bound` variables have values.
-pub(super) fn call_mode<R>(literal: &Literal<R>, bound: &Vars) -> Option<usize> {
+pub(crate) fn call_mode<R>(literal: &Literal<R>, bound: &Vars) -> Option<usize> {
     let Literal::Call { attached, args, denied, .. } = literal else { return None };
     let possible = !denied || args.iter().all(|arg| arg.is_known(bound));
     attached.signature.mode_for(|position| args[position].is_known(bound)).filter(|_| possible)
@@ -40,7 +40,7 @@ fn named(clause: &Clause, vars: &Vars, terms: &Terms) -> String {
 }
 
 /// The error for a clause with too many folds whose `groups` nothing binds.
-pub(super) fn unlisted(clause: &Clause, groups: &Vars, terms: &Terms) -> Error {
+pub(crate) fn unlisted(clause: &Clause, groups: &Vars, terms: &Terms) -> Error {
     let names = named(clause, groups, terms);
     Error::input(format!("too many folds would each have to list the values of {names}"))
         .at(clause.origin.site.clone(), "")
@@ -48,7 +48,7 @@ pub(super) fn unlisted(clause: &Clause, groups: &Vars, terms: &Terms) -> Error {
 }
 
 /// The error for a clause that can't get past `literal` or, without one, can't fill in its head.
-pub(super) fn stuck(clause: &Clause, literal: Option<&Literal>, bound: &Vars, terms: &Terms) -> Error {
+pub(crate) fn stuck(clause: &Clause, literal: Option<&Literal>, bound: &Vars, terms: &Terms) -> Error {
     let vars = literal.map_or_else(|| vars_of(&clause.head.args), Literal::vars);
     let names = named(clause, &(&vars - bound), terms);
     let error = match literal {

@@ -8,7 +8,7 @@ use crate::diagnostic::Result;
 use crate::term::{Form, TermId, Terms};
 
 /// Past this many members that have no order, trying every order costs too much.
-pub(super) const MOST_UNORDERED: usize = 4;
+pub(crate) const MOST_UNORDERED: usize = 4;
 
 /// A variable of one clause or rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -19,6 +19,7 @@ use super::statements::Statements;
 use crate::diagnostic::{Diagnostic, Error, Result, Severity, Site};
 use crate::procedure::Attached;
 use crate::term::{Form, TermId, Terms};
+use crate::tuning::{Passes, Thresholds};
 
 #[derive(Clone, Default)]
 pub(crate) struct Program {
@@ -26,6 +27,8 @@ pub(crate) struct Program {
     pub statements: Arc<Statements>,
     pub conclusions: Conclusions,
     pub(super) unique_bindings: bool,
+    pub passes: Passes,
+    pub thresholds: Thresholds,
     pub(super) templates: Vec<Template>,
     pub(super) helpers: Helpers,
     /// By the outline that their members share.
@@ -58,7 +61,12 @@ impl Program {
 
     /// A program with these settings and procedures, and nothing asserted.
     pub fn blank(&self, procedures: &[Arc<Attached>], terms: &mut Terms) -> Result<Self> {
-        let mut blank = Self { unique_bindings: self.unique_bindings, ..Self::default() };
+        let mut blank = Self {
+            unique_bindings: self.unique_bindings,
+            passes: self.passes,
+            thresholds: self.thresholds,
+            ..Self::default()
+        };
         blank.predicates.kept.clone_from(&self.predicates.kept);
         blank.predicates.flaws.clone_from(&self.predicates.flaws);
         procedures.iter().try_for_each(|attached| blank.attach(attached, terms))?;
@@ -132,6 +140,12 @@ impl Program {
 
     pub fn set_unique_bindings(&mut self, on: bool, terms: &mut Terms) -> Result<()> {
         if std::mem::replace(&mut self.unique_bindings, on) == on { Ok(()) } else { self.lower_again(terms) }
+    }
+
+    pub fn tune(&mut self, passes: Passes, thresholds: Thresholds, terms: &mut Terms) -> Result<()> {
+        self.passes = passes;
+        self.thresholds = thresholds;
+        self.lower_again(terms)
     }
 
     pub fn keep(&mut self, name: TermId, best: Best, terms: &mut Terms) -> Result<()> {

@@ -25,13 +25,13 @@ pub(crate) struct TableSpec {
     /// Rows that do not improve on the last column so far are left out.
     pub best: Option<Best>,
     /// The recursion whose answers these are.
-    pub(super) component: Option<Component>,
-    pub(super) role: Role,
+    pub component: Option<Component>,
+    pub role: Role,
 }
 
 /// What a derived table holds, for a profile.
 #[derive(Clone, Copy)]
-pub(super) enum Role {
+pub(crate) enum Role {
     Answers(PredicateId),
     Demands(PredicateId),
     /// The solutions of some of a rule's antecedents.
@@ -64,9 +64,9 @@ impl Head {
 pub(crate) struct Rule {
     pub head: Head,
     pub body: Vec<Literal<TableId>>,
-    pub(super) var_count: usize,
+    pub var_count: usize,
     /// The statement behind the rule. Rules that only copy facts have none.
-    pub(super) origin: Option<Arc<Origin>>,
+    pub origin: Option<Arc<Origin>>,
 }
 
 #[derive(Default)]
@@ -76,7 +76,7 @@ pub(crate) struct Rules {
     /// The kept tables in which a cycle that improves a value once improves it for ever.
     pub may_cycle: Vec<TableId>,
     /// The key of each predicate that has a table here.
-    pub(super) keys: HashMap<PredicateId, Key>,
+    pub keys: HashMap<PredicateId, Key>,
 }
 
 impl Rule {
@@ -84,7 +84,7 @@ impl Rule {
         self.origin.as_ref().map(|origin| &origin.site)
     }
 
-    pub(super) fn head_vars(&self) -> Vars {
+    pub fn head_vars(&self) -> Vars {
         vars_of(self.head.args())
     }
 
@@ -94,7 +94,7 @@ impl Rule {
         others.flat_map(|(_, literal)| literal.vars()).collect()
     }
 
-    pub(super) fn atoms(&self) -> impl Iterator<Item = (usize, &Atom<TableId>)> + Clone {
+    pub fn atoms(&self) -> impl Iterator<Item = (usize, &Atom<TableId>)> + Clone {
         self.body.iter().enumerate().filter_map(|(position, literal)| match literal {
             Literal::Atom(atom) => Some((position, atom)),
             _ => None,
@@ -149,25 +149,25 @@ impl Rules {
         if let TableId::Derived(number) = table { self.tables[number].best } else { None }
     }
 
-    pub(super) fn width(&self, table: TableId) -> usize {
+    pub fn width(&self, table: TableId) -> usize {
         match table {
             TableId::Facts(predicate) => self.keys[&predicate].arity.max(1),
             TableId::Derived(number) => self.tables[number].width,
         }
     }
 
-    pub(super) fn table(&mut self, arity: usize, role: Role) -> TableId {
+    pub fn table(&mut self, arity: usize, role: Role) -> TableId {
         self.tables.push(TableSpec { width: arity.max(1), best: None, component: None, role });
         TableId::Derived(self.tables.len() - 1)
     }
 
     /// Says more about the table that was added last.
-    pub(super) fn describe_last(&mut self, component: Option<Component>, best: Option<Best>) {
+    pub fn describe_last(&mut self, component: Option<Component>, best: Option<Best>) {
         self.tables.last_mut().into_iter().for_each(|table| (table.component, table.best) = (component, best));
     }
 
     /// Adds a rule of the recursion `component`, and any rules that it is split into.
-    pub(super) fn add(&mut self, mut rule: Rule, component: Component) {
+    pub fn add(&mut self, mut rule: Rule, component: Component) {
         while let Some(guard) = take_guard(&mut rule) {
             let head = Atom { relation: self.table(0, Role::Partial), args: Vec::new() };
             rule.body.push(Literal::Atom(head.clone()));

@@ -10,11 +10,11 @@ use hashbrown::{HashMap, HashSet};
 use super::analysis::Analysis;
 use super::clause::{Clause, Literal};
 use super::objection::{Scene, objections};
-use super::plan::Statistics;
 use super::predicate::{PredicateId, Predicates};
 use super::retract::Withdrawn;
 use super::sequence::{Instance, Sequence};
 use super::shape::{Shape, diagonal, specialize};
+use super::statistics::Statistics;
 use crate::term::{TermId, Terms};
 
 /// The statements that recurse in the other direction than they would by default.

@@ -4,7 +4,7 @@ use super::fault::Fault;
 use super::matching::value;
 use super::pipeline::{Buffers, CHUNK_ROWS, Chunk, Pipeline, emit};
 use super::storage::{Ordered, Range};
-use crate::compile::plan::{Action, Operand, Probe};
+use crate::eval::plan::{Action, Operand, Probe};
 use crate::term::TermId;
 
 impl Pipeline<'_> {

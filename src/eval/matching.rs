@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use crate::compile::Pattern;
-use crate::compile::plan::{Operand, Template};
 use crate::diagnostic::Result;
+use crate::eval::plan::{Operand, Template};
 use crate::limits::with_stack;
 use crate::procedure::Argument;
 use crate::term::{Form, Number, TermId, Terms};

@@ -6,9 +6,9 @@ use std::time::Duration;
 use hashbrown::HashMap;
 
 use super::pipeline::Report;
-use crate::compile::plan::{Action, Plan};
 use crate::compile::{Head, Rule, TableId};
 use crate::diagnostic::Site;
+use crate::eval::plan::{Action, Plan};
 use crate::procedure::Attached;
 
 /// The work done since profiling began, the slowest first.

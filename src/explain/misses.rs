@@ -159,7 +159,7 @@ impl Inquirer<'_> {
         let (helper, vars) = self.program.instances(predicate, number, literals);
         let known = known.iter().copied().chain(vars.iter().map(|_| None)).collect::<Vec<_>>();
         let query = Query { predicate: helper, known, columns: Vec::new() };
-        match self.engine.solve(&query, None, self.program, self.terms).and_then(|found| Ok(found.rows()?)) {
+        match self.evaluator.solve(&query, None, self.program, self.terms).and_then(|found| Ok(found.rows()?)) {
             Ok(cells) => {
                 let rows = cells.chunks_exact(query.known.len().max(1));
                 let first = rows.min_by(|left, right| {

@@ -17,7 +17,7 @@ pub use proof::{Miss, Proof, Reason, Step};
 
 use crate::compile::{Pattern, Program, Var};
 use crate::diagnostic::{Result, Site};
-use crate::eval::{Engine, Fault};
+use crate::eval::{Evaluator, Fault};
 use crate::term::{TermId, Terms};
 
 /// The rounds that a recursion which may be endless gets at first, for each step of the search.
@@ -26,7 +26,7 @@ const FIRST_PATIENCE: usize = 64;
 /// What an explanation works on.
 pub(crate) struct Inquirer<'a> {
     pub program: &'a mut Program,
-    pub engine: &'a mut Engine,
+    pub evaluator: &'a mut Evaluator,
     pub terms: &'a mut Terms,
     /// The question.
     pub site: &'a Site,

@@ -106,7 +106,7 @@ impl Inquirer<'_> {
 
     /// Fails unless the limits leave room to search the graph, and for its lists to double.
     fn make_room(&self, graph: &Graph) -> Result<()> {
-        self.engine.watch().check_room((graph.nodes.len() + graph.size) * SEARCH_BYTES)
+        self.evaluator.watch().check_room((graph.nodes.len() + graph.size) * SEARCH_BYTES)
     }
 
     pub(super) fn node_for(&mut self, formula: TermId, graph: &mut Graph) -> Result<usize> {
@@ -147,9 +147,9 @@ impl Inquirer<'_> {
         let Node { claim, predicate, .. } = graph.nodes[group[0]];
         match claim {
             Claim::Holds => {
-                self.engine.take_changes(self.program, self.terms)?;
+                self.evaluator.take_changes(self.program, self.terms)?;
                 let store = self.program.predicates.store_of(predicate);
-                let is_fact = |&number: &usize| !self.engine.facts(store, &graph.nodes[number].row).is_empty();
+                let is_fact = |&number: &usize| !self.evaluator.facts(store, &graph.nodes[number].row).is_empty();
                 let (facts, derived): (Vec<usize>, Vec<usize>) = group.iter().copied().partition(is_fact);
                 facts.into_iter().for_each(|number| graph.add_way(number, None, Premises::new()));
                 if graph.is_linkwise && self.expand_links(&derived, predicate, graph)? {
@@ -193,7 +193,7 @@ impl Inquirer<'_> {
             graph.nodes[number].row[..width].iter().copied().chain(std::iter::repeat_n(anything, arity - width))
         };
         let arguments = group.iter().flat_map(request).collect();
-        let found = self.engine.solve_all(
+        let found = self.evaluator.solve_all(
             Requests { predicate, known: &known, arguments },
             graph.patience,
             self.program,
@@ -293,7 +293,7 @@ impl Inquirer<'_> {
             let mut users = clause.body.iter().filter(|literal| literal.vars().contains(var));
             let only = users.next().filter(|_| users.next().is_none()).and_then(Literal::atom);
             clause.head.args.iter().all(|arg| arg.all_vars(&|other| other != **var))
-                && only.is_some_and(|atom| !self.engine.can_list(atom.relation, self.program, self.terms))
+                && only.is_some_and(|atom| !self.evaluator.can_list(atom.relation, self.program, self.terms))
         };
         vars.iter().enumerate().filter(is_arbitrary).map(|(column, _)| clause.head.args.len() + column).collect()
     }

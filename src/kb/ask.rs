@@ -192,7 +192,7 @@ impl KnowledgeBase {
         let (formula, site) = (asked.formula.negated_if(!holds), &asked.site);
         let attempt = |kb: &mut Self| {
             let query = kb.program.query(formula, &asked.variables, optional, site, &mut kb.terms)?;
-            kb.engine.solve(&query, enough, &mut kb.program, &mut kb.terms).map(|found| read(&found, &query))
+            kb.evaluator.solve(&query, enough, &mut kb.program, &mut kb.terms).map(|found| read(&found, &query))
         };
         match self.ground_rule(formula) {
             Some(rule) if self.follows(&rule, site)? => {
@@ -222,19 +222,19 @@ impl KnowledgeBase {
         let attempt = |kb: &mut Self| {
             kb.watch.check()?;
             work(kb).inspect_err(|_| {
-                kb.engine.reset();
+                kb.evaluator.reset();
                 kb.program.forget_questions();
             })
         };
         // The fault may lie in work that an earlier question left, which this one does not need.
-        let was_fresh = self.engine.is_fresh();
-        self.engine.equip(&self.watch, &self.states);
+        let was_fresh = self.evaluator.is_fresh();
+        self.evaluator.equip(&self.watch, &self.states, self.tuning);
         self.limited(|kb| {
             let result = kb.on_pool(|kb| {
                 attempt(kb)
                     .or_else(|fault| if was_fresh || kb.watch.check().is_err() { Err(fault) } else { attempt(kb) })
             });
-            let notes = kb.engine.take_notes();
+            let notes = kb.evaluator.take_notes();
             kb.report(summarized(notes));
             result.map_err(|fault| kb.locate(fault).or_at(site))
         })

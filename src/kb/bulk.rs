@@ -9,9 +9,9 @@ use super::script::Run;
 use super::{KnowledgeBase, Script};
 use crate::check::Checker;
 use crate::compile::{Key, Name};
+use crate::data::{Batch, Found, Interner, Seen};
 use crate::diagnostic::{Result, Site, Source, Span};
 use crate::syntax::{self, Fact, FactReader, Listener};
-use crate::table::{Batch, Found, Interner, Seen};
 use crate::term::{Form, TermId};
 
 const SPANS_PER_THREAD: usize = 4;

@@ -50,7 +50,7 @@ impl KnowledgeBase {
         }
         let wanted: Vec<_> = constants.iter().map(|constant| self.terms.find_text(constant)).collect();
         let (mut missing, mut opened): (HashSet<_>, _) = (wanted.iter().flatten().copied().collect(), HashSet::new());
-        let mut pending = self.engine.facts(id, &[]);
+        let mut pending = self.evaluator.facts(id, &[]);
         pending.extend(self.program.new_facts.get(&id).into_iter().flatten());
         while let Some(term) = pending.pop().filter(|_| !missing.is_empty()) {
             match self.terms.parts(term.unnegated()) {
@@ -278,8 +278,8 @@ impl KnowledgeBase {
         self.watch.limits.derived_facts = limits.derived_facts.min(TRIAL_ROWS);
         let trial = self.evaluate(site, |kb| {
             let query = kb.program.query(formula, &asked.variables, false, site, &mut kb.terms)?;
-            if kb.engine.may_refuse(&query, &mut kb.program, &mut kb.terms)? {
-                kb.engine.solve(&query, None, &mut kb.program, &mut kb.terms)?;
+            if kb.evaluator.may_refuse(&query, &mut kb.program, &mut kb.terms)? {
+                kb.evaluator.solve(&query, None, &mut kb.program, &mut kb.terms)?;
             }
             Ok(())
         });

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{KnowledgeBase, Outcome, Provenance};
 use crate::compile::Program;
 use crate::diagnostic::{Error, Result, Site};
-use crate::eval::Engine;
+use crate::eval::Evaluator;
 use crate::syntax::{ContextAction, Formula, Word};
 use crate::term::{TermId, Value};
 
@@ -14,7 +14,7 @@ const FIRST_CONTEXT: &str = "default-defaultct";
 /// The parts of a knowledge base that belong to one context, while another is in use.
 pub(super) struct Context {
     pub program: Program,
-    engine: Engine,
+    evaluator: Evaluator,
     pub provenance: Provenance,
     inferred: Vec<TermId>,
 }
@@ -22,7 +22,7 @@ pub(super) struct Context {
 impl Context {
     fn fork(&self) -> Self {
         let (program, provenance, inferred) = (self.program.clone(), self.provenance.clone(), self.inferred.clone());
-        Self { program, engine: self.engine.fork(), provenance, inferred }
+        Self { program, evaluator: self.evaluator.fork(), provenance, inferred }
     }
 }
 
@@ -59,10 +59,10 @@ impl Contexts {
 impl KnowledgeBase {
     fn exchange(&mut self, context: &mut Context) {
         std::mem::swap(&mut self.program, &mut context.program);
-        std::mem::swap(&mut self.engine, &mut context.engine);
+        std::mem::swap(&mut self.evaluator, &mut context.evaluator);
         std::mem::swap(&mut self.provenance, &mut context.provenance);
         std::mem::swap(&mut self.inferred, &mut context.inferred);
-        std::mem::swap(self.engine.profiler(), context.engine.profiler());
+        std::mem::swap(self.evaluator.profiler(), context.evaluator.profiler());
     }
 
     /// Does `work` with `context` in place of the current one.
@@ -98,14 +98,19 @@ impl KnowledgeBase {
 
     pub(super) fn blank_context(&mut self) -> Result<Context> {
         let program = self.program.blank(self.registry.procedures(), &mut self.terms)?;
-        Ok(Context { program, engine: Engine::default(), provenance: Provenance::default(), inferred: Vec::new() })
+        Ok(Context {
+            program,
+            evaluator: Evaluator::default(),
+            provenance: Provenance::default(),
+            inferred: Vec::new(),
+        })
     }
 
     /// A copy of the current context, to try something in.
     pub(super) fn trial_context(&mut self) -> Result<Context> {
         self.commit()?;
         let (program, provenance) = (self.program.clone(), self.provenance.clone());
-        Ok(Context { program, engine: self.engine.fork(), provenance, inferred: Vec::new() })
+        Ok(Context { program, evaluator: self.evaluator.fork(), provenance, inferred: Vec::new() })
     }
 
     /// Makes the current context an empty one. The files that it loaded stay safe from `into`.

@@ -112,11 +112,11 @@ impl KnowledgeBase {
     /// A predicate's rows, and whether they are all. A recursion that may be endless gets only so long.
     fn rows_in_reach(&mut self, predicate: PredicateId, site: &Site) -> Result<(Vec<TermId>, bool)> {
         self.commit()?;
-        if !self.engine.may_be_endless(predicate, &self.program, &self.terms) {
+        if !self.evaluator.may_be_endless(predicate, &self.program, &self.terms) {
             return Ok(self.all_rows(predicate, site)?.map_or((Vec::new(), false), |rows| (rows, true)));
         }
         let found = self.evaluate(site, |kb| {
-            let found = kb.engine.survey(predicate, &mut kb.program, &mut kb.terms)?;
+            let found = kb.evaluator.survey(predicate, &mut kb.program, &mut kb.terms)?;
             Ok((found.rows()?, !found.is_partial))
         });
         match found {
@@ -133,7 +133,7 @@ impl KnowledgeBase {
         let predicates = &self.program.predicates;
         let is_denial =
             |&id: &PredicateId| matches!(predicates[id].key.name, Name::Believed(outline) if outline.is_negated());
-        predicates.ids().filter(is_denial).flat_map(|id| self.engine.facts(id, &[])).collect()
+        predicates.ids().filter(is_denial).flat_map(|id| self.evaluator.facts(id, &[])).collect()
     }
 
     pub(super) fn describe_conflicts(&mut self, mut conflicts: Vec<TermId>, site: &Site) -> Result<Contradictions> {
@@ -155,7 +155,7 @@ impl KnowledgeBase {
     pub(super) fn unasked_side(&mut self, asked: &Asked, holds: bool) -> Result<Option<Instances>> {
         let key = split_atom(&self.terms, asked.formula.negated_if(!holds)).0;
         let defined = self.program.predicates.find(key).filter(|&id| !self.program.predicates[id].is_empty());
-        if !defined.is_some_and(|id| self.engine.is_benign(id, &self.program, &self.terms)) {
+        if !defined.is_some_and(|id| self.evaluator.is_benign(id, &self.program, &self.terms)) {
             return Ok(None);
         }
         Ok(Some(self.side(asked, holds, true, None)?.0))

@@ -33,13 +33,13 @@ impl KnowledgeBase {
         let files = self.program.predicates.flaws.files.entry(key).or_default();
         let is_another = files.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned())) && files.len() > 1;
         let across =
-            if is_another { self.on_pool(|kb| known(&cells, arity, kb.engine.stored(id))) } else { Vec::new() };
-        let expected = self.engine.fact_count(id) + cells.len() / arity;
+            if is_another { self.on_pool(|kb| known(&cells, arity, kb.evaluator.stored(id))) } else { Vec::new() };
+        let expected = self.evaluator.fact_count(id) + cells.len() / arity;
         self.queue_rows(key, cells, site)?;
         // Storing the rows shows for free whether any are equal, and mostly none are.
         let within = self.on_pool(|kb| {
-            let cells = kb.engine.take_changes_returning(Some(id), &mut kb.program, &mut kb.terms)?;
-            Ok::<_, Error>(if kb.engine.fact_count(id) < expected { repeated(&cells, arity) } else { Vec::new() })
+            let cells = kb.evaluator.take_changes_returning(Some(id), &mut kb.program, &mut kb.terms)?;
+            Ok::<_, Error>(if kb.evaluator.fact_count(id) < expected { repeated(&cells, arity) } else { Vec::new() })
         })?;
         let (path, site) = (path.display(), site.cloned());
         let distinct = "for the distinct rows alone, do that too, and derive a predicate that lacks the numbers";

@@ -6,9 +6,9 @@ use std::time::Instant;
 
 use super::KnowledgeBase;
 use crate::compile::{Key, Name, Stray};
+use crate::data::{self, Clauses, Column, Facts, read_facts, written};
 use crate::diagnostic::{Error, Result, Site};
 use crate::syntax::{self, LoadFacts};
-use crate::table::{self, Clauses, Column, Facts, read_facts, written};
 use crate::term::{TermId, Value};
 
 /// The watch is checked after this many rows.
@@ -153,7 +153,7 @@ impl KnowledgeBase {
             self.on_pool(|kb| read_facts(path, columns, clauses, &mut kb.terms, &kb.watch))?;
         self.report(warnings);
         self.provenance.read(path);
-        if let (Some(profiler), Some(site)) = (self.engine.profiler(), site) {
+        if let (Some(profiler), Some(site)) = (self.evaluator.profiler(), site) {
             profiler.statement_ran(site, cells.len() / arity.max(1), started.elapsed());
         }
         if cells.is_empty() {
@@ -165,7 +165,7 @@ impl KnowledgeBase {
             load.map_or_else(|| "`#row` as a column of `load-facts`".to_owned(), |load| with_row_numbers(load, arity));
         self.store_file_rows(key, cells, path, &numbered, site)?;
         let placed =
-            |stray: table::Stray| (stray.term, stray.argument, Stray { place: stray.place(), column: stray.column });
+            |stray: data::Stray| (stray.term, stray.argument, Stray { place: stray.place(), column: stray.column });
         self.program.add_strays(key, strays.into_iter().map(placed).collect());
         Ok(())
     }

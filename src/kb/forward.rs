@@ -34,7 +34,7 @@ impl KnowledgeBase {
         let stored = stored.filter(|&predicate| self.program.predicates[predicate].facts > 0);
         for predicate in stored.and_then(|_| self.program.affected(stored, &self.terms)).unwrap_or_default() {
             if self.whole(predicate, site, |_| Ok(()))?.is_some() {
-                self.engine.start_journal(predicate, &self.program);
+                self.evaluator.start_journal(predicate, &self.program);
             }
         }
         self.assume(formula, site)?;
@@ -45,7 +45,7 @@ impl KnowledgeBase {
         for predicate in affected {
             let key = self.program.predicates[predicate].key;
             let is_listed = self.whole(predicate, site, |_| Ok(()))?.is_some();
-            let mut rows = self.engine.take_news(predicate, &self.program);
+            let mut rows = self.evaluator.take_news(predicate, &self.program);
             if is_listed && rows.is_none() {
                 let after = self.all_rows(predicate, site)?.unwrap_or_default();
                 if without.is_none() {
@@ -81,7 +81,7 @@ impl KnowledgeBase {
     pub(super) fn defined_predicates(&mut self, site: &Site) -> Result<Vec<PredicateId>> {
         self.commit()?;
         for head in self.program.template_heads() {
-            self.evaluate(site, |kb| kb.engine.instantiate_templates(head, &mut kb.program, &mut kb.terms))?;
+            self.evaluate(site, |kb| kb.evaluator.instantiate_templates(head, &mut kb.program, &mut kb.terms))?;
         }
         Ok(self.program.predicates.defined().collect())
     }
@@ -115,7 +115,7 @@ impl KnowledgeBase {
     ) -> Result<Option<T>> {
         let query = Query { predicate, known, columns: Vec::new() };
         match self.evaluate(site, |kb| {
-            kb.engine.solve(&query, None, &mut kb.program, &mut kb.terms).and_then(|found| Ok(read(&found)?))
+            kb.evaluator.solve(&query, None, &mut kb.program, &mut kb.terms).and_then(|found| Ok(read(&found)?))
         }) {
             Err(error) if error.kind() == ErrorKind::Input => Ok(None),
             found => found.map(Some),

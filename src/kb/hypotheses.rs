@@ -75,7 +75,7 @@ impl KnowledgeBase {
         let (prefix, mut facts): (Vec<TermId>, _) = (known.iter().map_while(|&value| value).collect(), Vec::new());
         for key in keys.into_iter().flat_map(|key| [Some(key), key.implied().filter(|_| in_sets)]).flatten() {
             let Some(predicate) = self.program.predicates.find(key) else { continue };
-            for row in self.engine.facts(predicate, &prefix).chunks_exact(key.arity.max(1)) {
+            for row in self.evaluator.facts(predicate, &prefix).chunks_exact(key.arity.max(1)) {
                 let set = row.last().copied().filter(|_| matches!(key.name, Name::Implied(_)));
                 if row.iter().zip(&known).any(|(&value, known)| known.is_some_and(|known| known != value))
                     || set.is_some_and(|statement| !self.terms.has_sets(statement))

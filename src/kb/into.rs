@@ -4,10 +4,10 @@ use std::path::Path;
 
 use super::script::Run;
 use super::{Event, KnowledgeBase, Outcome, Script};
+use crate::data::{Format, write_answers};
 use crate::destination::Destination;
 use crate::diagnostic::{Error, Result, Site};
 use crate::syntax::{Question, Word};
-use crate::table::{Format, write_answers};
 
 /// A place that `into` may write to.
 pub(super) struct Target {

@@ -45,11 +45,12 @@ pub use why::Hypothesis;
 use crate::access::FileAccess;
 use crate::compile::Program;
 use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::eval::{Engine, Profile, Profiler};
+use crate::eval::{Evaluator, Profile, Profiler};
 use crate::plugins;
 use crate::procedure::{Command, IntoProcedure, Procedure, Registry, States};
 use crate::syntax::DisplayMode;
 use crate::term::{TermId, Terms};
+use crate::tuning::{Engine, Thresholds, Tuning};
 use crate::watch::{Handle, Watch};
 
 /// The most notes and warnings that wait for [`KnowledgeBase::take_diagnostics`].
@@ -70,7 +71,7 @@ pub struct KnowledgeBase {
     terms: Terms,
     registry: Registry,
     program: Program,
-    engine: Engine,
+    evaluator: Evaluator,
     provenance: Provenance,
     /// What `!` has derived. Some of it may not hold any more.
     inferred: Vec<TermId>,
@@ -81,6 +82,7 @@ pub struct KnowledgeBase {
     /// How many of a question's answers may get a label, which costs a term each.
     pub(crate) most_labels: usize,
     policy: Policy,
+    tuning: Tuning,
     file_access: FileAccess,
     diagnostics: Vec<Diagnostic>,
     /// Those among the answers to a recent question, for the prompt to offer their culprits.
@@ -102,7 +104,7 @@ impl KnowledgeBase {
             terms: Terms::default(),
             registry: Registry::default(),
             program: Program::default(),
-            engine: Engine::default(),
+            evaluator: Evaluator::default(),
             provenance: Provenance::default(),
             inferred: Vec::new(),
             contexts: Contexts::default(),
@@ -111,6 +113,7 @@ impl KnowledgeBase {
             display: DisplayMode::Unlabeled,
             most_labels: usize::MAX,
             policy: Policy::default(),
+            tuning: Tuning::default(),
             file_access: FileAccess::default(),
             diagnostics: Vec::new(),
             met_contradictions: Vec::new(),
@@ -138,7 +141,7 @@ impl KnowledgeBase {
             terms: self.terms.fork(),
             registry: self.registry.clone(),
             program: self.program.clone(),
-            engine: self.engine.fork(),
+            evaluator: self.evaluator.fork(),
             provenance: self.provenance.clone(),
             inferred: self.inferred.clone(),
             contexts: self.contexts.fork(),
@@ -230,6 +233,28 @@ impl KnowledgeBase {
         self.in_every_context(|kb| kb.program.set_unique_bindings(on, &mut kb.terms))
     }
 
+    /// Chooses what executes the rules from now on. What was derived is derived again as questions need it.
+    ///
+    /// # Errors
+    /// A limit is reached while the rules are compiled anew.
+    pub fn set_engine(&mut self, engine: Engine) -> Result<()> {
+        self.tune(Tuning { engine, ..self.tuning })
+    }
+
+    /// For belfrog's own tests: makes small inputs take the ways that are meant for large ones.
+    #[doc(hidden)]
+    pub fn lower_thresholds(&mut self) -> Result<()> {
+        self.tune(Tuning { thresholds: Thresholds::LOW, ..self.tuning })
+    }
+
+    fn tune(&mut self, tuning: Tuning) -> Result<()> {
+        if tuning == self.tuning {
+            return Ok(());
+        }
+        self.tuning = tuning;
+        self.in_every_context(|kb| kb.program.tune(tuning.passes, tuning.thresholds, &mut kb.terms))
+    }
+
     /// Forgets all facts, rules and contexts, as `clearkb` does. Procedures and settings stay.
     ///
     /// # Errors
@@ -251,17 +276,17 @@ impl KnowledgeBase {
 
     /// How many rows the rules have derived so far, those of helper tables included. It measures work.
     pub fn derived_rows(&self) -> usize {
-        self.engine.derived_rows()
+        self.evaluator.derived_rows()
     }
 
     /// Starts to record where the time goes, afresh. That slows the smallest rounds by a little.
     pub fn start_profile(&mut self) {
-        *self.engine.profiler() = Some(Profiler::default());
+        *self.evaluator.profiler() = Some(Profiler::default());
     }
 
     /// Stops recording, and returns the work done since [`start_profile`](Self::start_profile).
     pub fn take_profile(&mut self) -> Profile {
-        self.engine.profiler().take().unwrap_or_default().finish()
+        self.evaluator.profiler().take().unwrap_or_default().finish()
     }
 
     /// The notes and warnings since the last call, other than those that [`run`](Self::run) passed on.
@@ -276,8 +301,8 @@ impl KnowledgeBase {
 
     /// Has the evaluator store the latest facts, so that they can be searched and shared.
     fn commit(&mut self) -> Result<()> {
-        self.engine.equip(&self.watch, &self.states);
-        self.on_pool(|kb| kb.engine.take_changes(&mut kb.program, &mut kb.terms))
+        self.evaluator.equip(&self.watch, &self.states, self.tuning);
+        self.on_pool(|kb| kb.evaluator.take_changes(&mut kb.program, &mut kb.terms))
     }
 
     fn on_pool<T: Send>(&mut self, work: impl FnOnce(&mut Self) -> T + Send) -> T {

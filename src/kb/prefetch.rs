@@ -54,7 +54,7 @@ impl KnowledgeBase {
         for ((predicate, known), arguments) in batches {
             let prefetched = self.evaluate(&site, |kb| {
                 let requests = Requests { predicate, known: &known, arguments: arguments.clone() };
-                kb.engine.prefetch(requests, &mut kb.program, &mut kb.terms)
+                kb.evaluator.prefetch(requests, &mut kb.program, &mut kb.terms)
             });
             prefetched.or_else(|error| if error.kind() == ErrorKind::Cancelled { Err(error) } else { Ok(()) })?;
         }

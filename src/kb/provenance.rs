@@ -91,7 +91,7 @@ impl KnowledgeBase {
             let implied = key
                 .implied()
                 .and_then(|implied| predicates.find(implied))
-                .map(|implied| self.engine.facts(implied, &row));
+                .map(|implied| self.evaluator.facts(implied, &row));
             let set = implied
                 .iter()
                 .flat_map(|rows| rows.iter().skip(key.arity).step_by(key.arity + 1))
@@ -136,7 +136,7 @@ impl KnowledgeBase {
         if let Some(implied) =
             self.program.predicates[predicate].key.implied().and_then(|key| self.program.predicates.find(key))
         {
-            let rows = self.engine.facts(implied, &[]);
+            let rows = self.evaluator.facts(implied, &[]);
             let matching = rows
                 .chunks_exact(wanted.len() + 1)
                 .filter(|row| (0..wanted.len()).all(|at| fits(&Pattern::Const(row[at]), at)));

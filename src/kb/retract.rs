@@ -101,7 +101,7 @@ impl KnowledgeBase {
         self.commit()?;
         rows.iter().for_each(|(&predicate, cells)| self.provenance.forget(predicate, cells));
         withdrawn.rows.append(&mut rows);
-        self.on_pool(|kb| kb.engine.withdraw(&withdrawn, &mut kb.terms));
+        self.on_pool(|kb| kb.evaluator.withdraw(&withdrawn, &mut kb.terms));
         remainders.into_iter().try_for_each(|(formula, site)| self.assume(formula, &site))?;
         self.commit().map(|()| count)
     }

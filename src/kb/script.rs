@@ -12,12 +12,12 @@ use crate::access::FileAccess;
 use crate::check::{Checker, Purpose};
 use crate::compile::Best;
 use crate::compile::resolve::{Assertion, Resolver};
+use crate::data::Seen;
 use crate::diagnostic::{Diagnostic, Error, Result, Severity, Site, Source};
 use crate::limits::with_stack;
 use crate::plugins;
 use crate::procedure::{Effect, Invocation, Registry};
 use crate::syntax::{self, Action, FactReader, Formula, Runs, Statement, Word};
-use crate::table::Seen;
 use crate::term::{TermId, Value};
 use crate::watch::Watch;
 
@@ -38,7 +38,7 @@ impl Script {
     }
 
     pub(crate) fn read(path: &Path, watch: &Watch) -> Result<Self> {
-        let bytes = crate::table::read_bytes(path, watch)?;
+        let bytes = crate::data::read_bytes(path, watch)?;
         Ok(Self { path: Some(path.to_owned()), ..Self::bytes(&path.display().to_string(), &bytes)? })
     }
 
@@ -299,7 +299,7 @@ impl KnowledgeBase {
                 self.set_uvbr(true)?;
             }
             Action::ClearKb => self.clear()?,
-            Action::ClearInfer => self.engine.reset(),
+            Action::ClearInfer => self.evaluator.reset(),
             Action::Lisp | Action::Ignored => {}
         }
         Ok(())
@@ -350,7 +350,7 @@ impl KnowledgeBase {
             watch: self.watch.clone(),
         };
         self.in_every_context(|kb| {
-            kb.engine.reset();
+            kb.evaluator.reset();
             Ok(())
         })?;
         let result = self.on_pool(|_| Registry::guard(|| command.run(&mut invocation)));

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use super::Answers;
+use crate::data::{Format, write_answers, write_text_row};
 use crate::explain::Proof;
-use crate::table::{Format, write_answers, write_text_row};
 
 impl Answers {
     /// Writes the bindings of the true answers under a header of the variables' names, or those of

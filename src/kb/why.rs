@@ -69,7 +69,13 @@ impl KnowledgeBase {
     }
 
     fn inquirer<'a>(&'a mut self, site: &'a Site, most_premises: usize) -> Inquirer<'a> {
-        Inquirer { program: &mut self.program, engine: &mut self.engine, terms: &mut self.terms, site, most_premises }
+        Inquirer {
+            program: &mut self.program,
+            evaluator: &mut self.evaluator,
+            terms: &mut self.terms,
+            site,
+            most_premises,
+        }
     }
 
     fn misses(&mut self, formula: TermId, site: &Site) -> Result<Draft> {

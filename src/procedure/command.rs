@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::States;
+use crate::data::{Clauses, Header, Table};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::table::{Clauses, Header, Table};
 use crate::term::{Form, Value};
 use crate::watch::{Watch, check_memory};
 
@@ -96,7 +96,7 @@ impl<'a> Invocation<'a> {
     /// # Errors
     /// The statement may not use files, or it can't be read within the knowledge base's limits.
     pub fn read(&self, name: &str) -> Result<Vec<u8>> {
-        crate::table::read_bytes(&self.allowed_path(name)?, &self.watch)
+        crate::data::read_bytes(&self.allowed_path(name)?, &self.watch)
     }
 
     /// Asks for room before a large allocation.

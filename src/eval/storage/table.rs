@@ -12,9 +12,10 @@ use super::best::Leaders;
 use super::index::Index;
 use super::ordered::Ordered;
 use super::sample::fan_out;
-use crate::compile::plan::{Catalog, Statistics};
+use crate::compile::Statistics;
 use crate::compile::{Best, Node, TableId};
 use crate::diagnostic::Result;
+use crate::eval::plan::Catalog;
 use crate::term::{TermId, Terms};
 use crate::watch::Watch;
 

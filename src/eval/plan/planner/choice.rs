@@ -3,9 +3,9 @@
 use super::{Planner, RANGED_ROWS};
 use crate::compile::clause::Literal;
 use crate::compile::modes::call_mode;
-use crate::compile::outlook::best_start;
 use crate::compile::pattern::{Pattern, vars_of};
 use crate::compile::rule::{Head, Rule, TableId};
+use crate::eval::plan::outlook::best_start;
 
 /// An index of up to this many rows costs too little to plan around.
 const SMALL_INDEX: usize = 1 << 16;

@@ -4,11 +4,18 @@
 //! Each step takes rows of the variables that are bound and still needed, extends or rejects them,
 //! and passes on the variables needed after it. The last step's rows are the head's.
 
+mod describe;
+mod outlook;
+mod planner;
+
+pub(crate) use planner::plan;
+
+use crate::compile::Statistics;
 use std::ops::Bound;
 use std::sync::Arc;
 
-use super::pattern::Var;
-use super::rule::TableId;
+use crate::compile::pattern::Var;
+use crate::compile::rule::TableId;
 use crate::procedure::Attached;
 use crate::term::{Fold, Form, TermId};
 
@@ -135,12 +142,6 @@ pub(crate) struct Plan {
     pub steps: Vec<Step>,
     /// Whether a step may add terms, which only one thread at a time can do.
     pub interns: bool,
-}
-
-/// What a back end knows of its tables' contents.
-pub(crate) trait Statistics {
-    /// About how many rows agree with a random row in the `key` columns. With no key, all of them do.
-    fn fan_out(&self, table: TableId, key: &[usize]) -> usize;
 }
 
 /// What the planner needs of a back end.

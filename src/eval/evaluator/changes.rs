@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::{Engine, Known};
+use super::{Evaluator, Known};
 use crate::compile::{PredicateId, Program, TableId, Traffic, Withdrawn};
 use crate::diagnostic::Error;
 use crate::eval::lookup::Lookup;
 use crate::eval::storage::Table;
 use crate::term::{TermId, Terms};
 
-impl Engine {
+impl Evaluator {
     /// Stores the new facts, and drops what rests on a predicate with new rules, which the compiled ones don't know of.
     pub fn take_changes(&mut self, program: &mut Program, terms: &mut Terms) -> Result<(), Error> {
         self.take_changes_returning(None, program, terms).map(drop)

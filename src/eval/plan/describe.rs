@@ -1,9 +1,9 @@
 //! Plans in the user's own names, for a profile.
 
-use super::pattern::Var;
-use super::plan::{Action, Plan, Probe};
-use super::predicate::{Key, Name};
-use super::rule::{Head, Role, Rule, Rules, TableId};
+use super::{Action, Plan, Probe};
+use crate::compile::pattern::Var;
+use crate::compile::predicate::{Key, Name};
+use crate::compile::rule::{Head, Role, Rule, Rules, TableId};
 use crate::term::Terms;
 
 impl Rules {

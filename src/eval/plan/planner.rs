@@ -7,11 +7,11 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::clause::{Atom, Literal};
-use super::modes::call_mode;
-use super::pattern::{Pattern, Var, Vars, vars_of};
-use super::plan::{Action, Catalog, Invoke, Operand, Plan, Probe, Step, Template, Within};
-use super::rule::{Rule, TableId};
+use super::{Action, Catalog, Invoke, Operand, Plan, Probe, Step, Template, Within};
+use crate::compile::clause::{Atom, Literal};
+use crate::compile::modes::call_mode;
+use crate::compile::pattern::{Pattern, Var, Vars, vars_of};
+use crate::compile::rule::{Rule, TableId};
 use crate::term::TermId;
 
 /// With fewer rows than this for a key, trying them all beats searching for a range.

@@ -22,13 +22,14 @@ use crate::compile::{
 use crate::diagnostic::{Diagnostic, Error};
 use crate::procedure::{States, Subject};
 use crate::term::{TermId, Terms};
+use crate::tuning::Tuning;
 use crate::watch::Watch;
 
 /// For each argument, whether it has a value.
 type Known = SmallVec<[bool; 8]>;
 
 #[derive(Default)]
-pub(crate) struct Engine {
+pub(crate) struct Evaluator {
     fixpoint: Fixpoint,
     strategy: Strategy,
     lookups: HashMap<(PredicateId, Known, Traffic), Arc<Lookup>>,
@@ -41,7 +42,7 @@ pub(crate) struct Engine {
 
 /// A query's rows.
 pub(crate) struct Found<'a> {
-    engine: &'a Engine,
+    evaluator: &'a Evaluator,
     lookup: Arc<Lookup>,
     arguments: Vec<TermId>,
     /// Whether the work stopped short of the fixpoint.
@@ -50,15 +51,15 @@ pub(crate) struct Found<'a> {
 
 impl Found<'_> {
     pub fn count(&self) -> usize {
-        self.lookup.count(&self.arguments, &self.engine.fixpoint.tables)
+        self.lookup.count(&self.arguments, &self.evaluator.fixpoint.tables)
     }
 
     /// The rows end to end. A predicate with no arguments has one zero for a row.
     pub fn rows(&self) -> Result<Vec<TermId>, Error> {
-        let table = &self.engine.fixpoint.tables[self.lookup.answers];
+        let table = &self.evaluator.fixpoint.tables[self.lookup.answers];
         if self.arguments.iter().all(|&argument| argument == TermId::HOLE) {
             // The caller makes a copy too.
-            self.engine.watch().check_room(3 * table.bytes(table.len()))?;
+            self.evaluator.watch().check_room(3 * table.bytes(table.len()))?;
         }
         Ok(self.rows_for(&self.arguments))
     }
@@ -66,7 +67,7 @@ impl Found<'_> {
     /// The rows for one of several requests.
     pub fn rows_for(&self, request: &[TermId]) -> Vec<TermId> {
         let mut cells = Vec::new();
-        self.lookup.rows(request, &self.engine.fixpoint.tables, &mut cells);
+        self.lookup.rows(request, &self.evaluator.fixpoint.tables, &mut cells);
         cells
     }
 }
@@ -79,7 +80,7 @@ pub(crate) struct Requests<'r> {
     pub arguments: Vec<TermId>,
 }
 
-impl Engine {
+impl Evaluator {
     /// How many rows rules have derived so far, demands included.
     pub fn derived_rows(&self) -> usize {
         self.fixpoint.derived_rows
@@ -94,7 +95,7 @@ impl Engine {
     }
 
     /// Gives the evaluator what its knowledge base has for procedures and for stopping.
-    pub fn equip(&mut self, watch: &Watch, states: &States) {
+    pub fn equip(&mut self, watch: &Watch, states: &States, _tuning: Tuning) {
         (self.fixpoint.runner.watch, self.fixpoint.runner.cache.states) = (watch.clone(), states.clone());
     }
 
@@ -155,8 +156,8 @@ impl Engine {
                     && self.can_list(domain, program, terms)
                     && let Ok(found) = self.solve_first_order(domain, &[None], None, program, terms)
                 {
-                    let gained = found.engine.fixpoint.tables[found.lookup.answers].gained();
-                    let is_copied = found.engine.domains.get(&domain) == Some(&gained);
+                    let gained = found.evaluator.fixpoint.tables[found.lookup.answers].gained();
+                    let is_copied = found.evaluator.domains.get(&domain) == Some(&gained);
                     values = Some(if is_copied { Vec::new() } else { found.rows()? });
                     self.domains.insert(domain, gained);
                 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::turns::{Budget, Turns};
-use super::{Engine, Found, Known, Requests};
+use super::{Evaluator, Found, Known, Requests};
 use crate::compile::{Context, GoalId, PredicateId, Program, Schedule, Strategy, Traffic};
 use crate::diagnostic::ErrorKind;
 use crate::eval::fault::Fault;
@@ -56,7 +56,7 @@ impl Effort {
     }
 }
 
-impl Engine {
+impl Evaluator {
     pub(super) fn solve_first_order(
         &mut self,
         predicate: PredicateId,
@@ -140,7 +140,7 @@ impl Engine {
                 terms.roll_back(mark);
             }
             let limit = match attempt {
-                Ok((lookup, is_partial)) => return Ok(Found { engine: self, lookup, arguments, is_partial }),
+                Ok((lookup, is_partial)) => return Ok(Found { evaluator: self, lookup, arguments, is_partial }),
                 Err(Halt::Unprepared(service)) => {
                     self.prepare_reads(service, program, terms).inspect_err(|_| self.reset())?;
                     continue;

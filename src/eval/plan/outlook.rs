@@ -1,9 +1,9 @@
 //! Looks ahead along a join, since the smallest table is a bad start if it leads into a hub.
 
-use super::clause::Atom;
-use super::pattern::{Pattern, vars_of};
-use super::plan::Statistics;
-use super::rule::TableId;
+use crate::compile::Statistics;
+use crate::compile::clause::Atom;
+use crate::compile::pattern::{Pattern, vars_of};
+use crate::compile::rule::TableId;
 
 /// Looking ahead costs the cube of the atoms.
 const MOST_ATOMS: usize = 8;
