@@ -69,7 +69,7 @@ pub use kb::{
 };
 pub use limits::Limits;
 pub use procedure::{
-    Account, Argument, Call, Command, Failure, Invocation, Law, Mode, Procedure, Rows, Signature, Stop,
+    Account, Argument, Call, Command, Failure, Invocation, Law, Library, Mode, Procedure, Rows, Signature, Stop,
 };
 pub use procedure::{Conclusion, Definition, IntoProcedure, Parameter, Piece, Returned, Slope};
 pub use term::{Fold, Form, FromTerm, Number, Term, TermId, Value};

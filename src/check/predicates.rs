@@ -58,6 +58,8 @@ pub(crate) struct Predicates {
     readers: Vec<(String, usize)>,
     /// The names after `keep-min` and `keep-max`, of which any arity will do.
     kept: Vec<(String, Site)>,
+    /// For each predicate that a library has, the hint that names its `load`.
+    offers: HashMap<(String, usize), String>,
     excused: HashSet<String>,
     is_all_excused: bool,
     latest_fact: (String, usize, bool),
@@ -146,6 +148,10 @@ impl Predicates {
 
     pub(super) fn add_kept(&mut self, name: &str, site: Site) {
         self.kept.push((name.to_owned(), site));
+    }
+
+    pub fn offer(&mut self, name: &str, arity: usize, hint: String) {
+        self.offers.insert((name.to_owned(), arity), hint);
     }
 
     pub fn excuse(&mut self, name: &str) {
@@ -243,7 +249,7 @@ impl Predicates {
         let is_circular = arities.any(|known| known.circular_rules > 0);
         let hint = match (near, need.name.as_str()) {
             (_, "not") => "write `~F` for \"F is false\", or `unproven(F)` for \"F can't be derived\"".to_owned(),
-            (_, "Bel") if need.arity == 2 => "`load bayes` brings in the rules for `Bel`".to_owned(),
+            _ if let Some(hint) = self.offers.get(&(need.name.clone(), need.arity)) => hint.clone(),
             (Some(near), _) => format!("did you mean `{}`?", Value::from(near)),
             _ if is_circular => {
                 "each rule that concludes it needs it too, so it never gets a first instance".to_owned()

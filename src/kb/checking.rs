@@ -129,7 +129,7 @@ impl KnowledgeBase {
     /// # Errors
     /// It has a syntax error.
     pub fn format(&self, script: &Script) -> Result<String> {
-        syntax::formatted(&script.source, &|word| self.registry.command(word).is_some(), self.limits())
+        syntax::formatted(&script.source, &|word| self.registry.is_command(word), self.limits())
     }
 
     /// The words of the commands that plugins have registered.
@@ -151,6 +151,16 @@ impl KnowledgeBase {
     pub(crate) fn describe_to(&self, checker: &mut Checker) {
         for signature in self.registry.procedures().iter().map(|attached| &attached.signature) {
             checker.predicates.add_procedure(&signature.name, signature.arity(), &signature.reads);
+        }
+        for library in self.registry.libraries() {
+            for (name, arity) in &library.predicates {
+                let hint = format!("`load {}` brings in the rules for `{name}`", library.name);
+                checker.predicates.offer(name, *arity, hint);
+            }
+            for signature in library.procedures.iter().map(|attached| &attached.signature) {
+                let hint = format!("`load {}` brings in the procedure `{}`", library.name, signature.name);
+                checker.predicates.offer(&signature.name, signature.arity(), hint);
+            }
         }
         for predicate in self.program.predicates.ids().map(|id| &self.program.predicates[id]) {
             if let (Name::User(name), false) = (predicate.key.name, predicate.is_empty())

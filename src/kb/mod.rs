@@ -47,7 +47,7 @@ use crate::compile::Program;
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::eval::{Evaluator, Profile, Profiler};
 use crate::plugins;
-use crate::procedure::{Command, IntoProcedure, Procedure, Registry, States};
+use crate::procedure::{Attached, Command, IntoProcedure, Library, Procedure, Registry, States};
 use crate::syntax::DisplayMode;
 use crate::term::{TermId, Terms};
 use crate::tuning::{Engine, Thresholds, Tuning};
@@ -161,16 +161,37 @@ impl KnowledgeBase {
     /// Its signature is malformed, or facts or rules already define that predicate.
     pub fn register(&mut self, procedure: impl Procedure) -> Result<()> {
         let attached = Registry::prepare(procedure)?;
+        self.refuse_if_defined(&attached, "register procedures first, or choose another name")?;
+        self.in_every_context(|kb| kb.program.attach(&attached, &mut kb.terms))?;
+        self.registry.add(attached);
+        Ok(())
+    }
+
+    /// Puts a library's procedures and commands to use in every context, and returns its rules.
+    fn link_library(&mut self, name: &str) -> Result<Script> {
+        let library = self.registry.library(name)?;
+        if !self.registry.is_loaded(&library) {
+            let hint = format!("the library {name} has a procedure of that name; rename the predicate");
+            for attached in &library.procedures {
+                self.refuse_if_defined(attached, &hint)?;
+            }
+            for attached in &library.procedures {
+                self.in_every_context(|kb| kb.program.attach(attached, &mut kb.terms))?;
+            }
+            self.registry.load(&library);
+        }
+        Script::bytes(&format!("<library {name}>"), library.rules.as_bytes())
+    }
+
+    fn refuse_if_defined(&mut self, attached: &Attached, hint: &str) -> Result<()> {
         let (name, arity) = (&attached.signature.name, attached.signature.arity());
         let id = self.terms.text(name)?;
         if self.program.defines(id, arity)
             || self.contexts.others.values().any(|context| context.program.defines(id, arity))
         {
             return Err(Error::input(format!("{name}/{arity} already has facts or rules, so it can't be a procedure"))
-                .with_hint("register procedures first, or choose another name"));
+                .with_hint(hint));
         }
-        self.in_every_context(|kb| kb.program.attach(&attached, &mut kb.terms))?;
-        self.registry.add(attached);
         Ok(())
     }
 
@@ -192,6 +213,14 @@ impl KnowledgeBase {
     /// Adds a statement to the language, in place of any other plugin's with its word.
     pub fn register_command(&mut self, command: impl Command) {
         self.registry.add_command(command);
+    }
+
+    /// Adds a library for `load NAME`, in place of any other with its name.
+    ///
+    /// # Errors
+    /// Its name is not a plain word, or the signature of one of its procedures is malformed.
+    pub fn register_library(&mut self, library: Library) -> Result<()> {
+        self.registry.add_library(library)
     }
 
     /// Works on this many threads from now on, and not on rayon's global pool.
@@ -255,13 +284,15 @@ impl KnowledgeBase {
         self.in_every_context(|kb| kb.program.tune(tuning.passes, tuning.thresholds, &mut kb.terms))
     }
 
-    /// Forgets all facts, rules and contexts, as `clearkb` does. Procedures and settings stay.
+    /// Forgets all facts, rules, contexts and loaded libraries, as `clearkb` does. Settings and all that is
+    /// registered stay.
     ///
     /// # Errors
     /// There is no room for more terms.
     pub fn clear(&mut self) -> Result<()> {
         (self.program.predicates.kept, self.program.predicates.flaws) = Default::default();
         (self.contexts, self.states, self.wffs) = Default::default();
+        self.registry.unload_libraries();
         self.empty_context()
     }
 

@@ -15,7 +15,6 @@ use crate::compile::resolve::{Assertion, Resolver};
 use crate::data::Seen;
 use crate::diagnostic::{Diagnostic, Error, Result, Severity, Site, Source};
 use crate::limits::with_stack;
-use crate::plugins;
 use crate::procedure::{Effect, Invocation, Registry};
 use crate::syntax::{self, Action, FactReader, Formula, Runs, Statement, Word};
 use crate::term::{TermId, Value};
@@ -67,6 +66,8 @@ pub(super) struct Run<'l> {
     listener: &'l mut dyn FnMut(Event) -> ControlFlow<()>,
     /// The files that are being run, outermost first.
     open_files: Vec<PathBuf>,
+    /// The libraries whose rules are being run.
+    open_libraries: Vec<String>,
     /// The constants of the latest runs of facts, as long as only assertions stand between those.
     pub seen: Option<Seen>,
     is_silent: bool,
@@ -153,6 +154,7 @@ impl KnowledgeBase {
             checker,
             listener: &mut listener,
             open_files: Vec::new(),
+            open_libraries: Vec::new(),
             seen: None,
             is_silent: false,
             barred_by,
@@ -272,10 +274,7 @@ impl KnowledgeBase {
                 with_stack(|| self.run_script(&inner, run))?;
                 run.is_silent = was_silent;
             }
-            Action::LoadLibrary(name) => {
-                let text = plugins::library(&name.text)?;
-                self.run_script(&Script::bytes(&format!("<library {}>", name.text), text.as_bytes())?, run)?;
-            }
+            Action::LoadLibrary(name) => self.load_library(&name.text, run)?,
             Action::LoadFacts(load) => {
                 self.run_load_facts(load, run.folder(script)?, site)?;
                 self.revise(None, site)?;
@@ -305,6 +304,18 @@ impl KnowledgeBase {
         Ok(())
     }
 
+    fn load_library(&mut self, name: &str, run: &mut Run<'_>) -> Result<()> {
+        // Libraries may load each other, and then each runs once.
+        if run.open_libraries.iter().any(|open| open == name) {
+            return Ok(());
+        }
+        let rules = self.link_library(name)?;
+        run.open_libraries.push(name.to_owned());
+        let ending = self.run_script(&rules, run);
+        run.open_libraries.pop();
+        ending.map(drop)
+    }
+
     /// Makes a closed formula a hypothesis.
     pub(super) fn assume(&mut self, formula: TermId, site: &Site) -> Result<()> {
         self.assert(Resolver::assertion_of(formula, &self.terms), site)
@@ -330,11 +341,7 @@ impl KnowledgeBase {
         script: &Script,
         run: &mut Run<'_>,
     ) -> Result<()> {
-        let command = self
-            .registry
-            .command(&word.text)
-            .cloned()
-            .ok_or_else(|| Error::input(format!("there is no command `{}`", word.text)))?;
+        let command = self.registry.command(&word.text)?;
         let mut values = Vec::new();
         for argument in arguments {
             let term = self.resolver(site).constant(argument)?;

@@ -1,11 +1,10 @@
-//! The procedures and commands of one knowledge base.
+//! The procedures, commands and libraries of one knowledge base.
 
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use hashbrown::HashMap;
-
-use super::{Command, Procedure, Signature};
+use super::{Command, Library, Procedure, Signature};
 use crate::diagnostic::{Error, Result};
 
 /// A registered procedure.
@@ -14,40 +13,133 @@ pub(crate) struct Attached {
     pub procedure: Box<dyn Procedure>,
 }
 
+/// A registered library.
+pub(crate) struct Loadable {
+    pub name: String,
+    pub rules: String,
+    /// The predicates that the rules define.
+    pub predicates: Vec<(String, usize)>,
+    pub procedures: Vec<Arc<Attached>>,
+    commands: Vec<Arc<dyn Command>>,
+}
+
+impl Loadable {
+    fn command(&self, word: &str) -> Option<&Arc<dyn Command>> {
+        self.commands.iter().rfind(|command| command.word() == word)
+    }
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Registry {
-    procedures: Vec<Arc<Attached>>,
-    commands: HashMap<String, Arc<dyn Command>>,
+    /// The procedures that need no `load`.
+    permanent: Vec<Arc<Attached>>,
+    /// The permanent procedures and those of the loaded libraries, one for each name and arity.
+    in_use: Vec<Arc<Attached>>,
+    /// The commands that need no `load`.
+    commands: BTreeMap<String, Arc<dyn Command>>,
+    libraries: BTreeMap<String, Arc<Loadable>>,
+    /// In the order of loading.
+    loaded: Vec<Arc<Loadable>>,
 }
 
 impl Registry {
     pub fn prepare(procedure: impl Procedure) -> Result<Arc<Attached>> {
-        let signature = procedure.signature();
-        check(&signature).map_err(|fault| Error::input(format!("the procedure {} {fault}", signature.name)))?;
-        Ok(Arc::new(Attached { signature, procedure: Box::new(procedure) }))
+        prepare_boxed(Box::new(procedure))
     }
 
     /// Adds a procedure, in place of any with the same name and arity.
     pub fn add(&mut self, attached: Arc<Attached>) {
-        let new = &attached.signature;
-        self.procedures.retain(|old| (&old.signature.name, old.signature.arity()) != (&new.name, new.arity()));
-        self.procedures.push(attached);
+        replace(&mut self.permanent, &attached);
+        replace(&mut self.in_use, &attached);
     }
 
-    pub fn command_words(&self) -> Vec<String> {
-        self.commands.keys().cloned().collect()
+    pub fn procedures(&self) -> &[Arc<Attached>] {
+        &self.in_use
     }
 
     pub fn add_command(&mut self, command: impl Command) {
         self.commands.insert(command.word().to_owned(), Arc::new(command));
     }
 
-    pub fn procedures(&self) -> &[Arc<Attached>] {
-        &self.procedures
+    /// Every command, whether its library is loaded or not. A word may come twice, and the first one counts.
+    pub fn commands(&self) -> impl Iterator<Item = &Arc<dyn Command>> {
+        let loaded = self.loaded.iter().rev().flat_map(|library| library.commands.iter().rev());
+        let others = self.unloaded().flat_map(|library| library.commands.iter().rev());
+        loaded.chain(self.commands.values()).chain(others)
     }
 
-    pub fn command(&self, word: &str) -> Option<&Arc<dyn Command>> {
-        self.commands.get(word)
+    pub fn command_words(&self) -> Vec<String> {
+        self.commands().map(|command| command.word().to_owned()).collect()
+    }
+
+    pub fn is_command(&self, word: &str) -> bool {
+        self.commands().any(|command| command.word() == word)
+    }
+
+    /// The command to run for this word.
+    pub fn command(&self, word: &str) -> Result<Arc<dyn Command>> {
+        let loaded = self.loaded.iter().rev().find_map(|library| library.command(word));
+        if let Some(command) = loaded.or(self.commands.get(word)) {
+            return Ok(Arc::clone(command));
+        }
+        match self.unloaded().find(|library| library.command(word).is_some()) {
+            Some(library) => Err(Error::input(format!("`{word}` belongs to a library that is not loaded"))
+                .with_hint(format!("put `load {}` before this statement", library.name))),
+            None => Err(Error::input(format!("there is no command `{word}`"))),
+        }
+    }
+
+    /// Adds a library, in place of any with the same name.
+    pub fn add_library(&mut self, library: Library) -> Result<()> {
+        let Library { name, rules, predicates, procedures, commands } = library;
+        if !is_plain_word(&name) {
+            return Err(Error::input(format!("a library can't be called {name:?}"))
+                .with_hint("start the name with a letter, and go on with letters, digits, `-` and `_`"));
+        }
+        let procedures = procedures.into_iter().map(prepare_boxed).collect::<Result<_>>()?;
+        self.libraries.insert(name.clone(), Arc::new(Loadable { name, rules, predicates, procedures, commands }));
+        Ok(())
+    }
+
+    /// The library that `load NAME` means.
+    pub fn library(&self, name: &str) -> Result<Arc<Loadable>> {
+        if let Some(library) = self.libraries.get(name) {
+            return Ok(Arc::clone(library));
+        }
+        let names: Vec<&str> = self.libraries.keys().map(String::as_str).collect();
+        let known = match &names[..] {
+            [] => "there are no libraries".to_owned(),
+            [only] => format!("the one library is {only}"),
+            [others @ .., last] => format!("the libraries are {} and {last}", others.join(", ")),
+        };
+        Err(Error::input(format!("there is no rule library called {name}"))
+            .with_hint(format!("{known}; to load a file, quote its name: load \"{name}\"")))
+    }
+
+    /// Every library, in the order of their names.
+    pub fn libraries(&self) -> impl Iterator<Item = &Arc<Loadable>> {
+        self.libraries.values()
+    }
+
+    fn unloaded(&self) -> impl Iterator<Item = &Arc<Loadable>> {
+        self.libraries().filter(|library| !self.is_loaded(library))
+    }
+
+    pub fn is_loaded(&self, library: &Arc<Loadable>) -> bool {
+        self.loaded.iter().any(|loaded| Arc::ptr_eq(loaded, library))
+    }
+
+    /// Puts a library's procedures and commands to use, in place of any others of the same names.
+    pub fn load(&mut self, library: &Arc<Loadable>) {
+        for attached in &library.procedures {
+            replace(&mut self.in_use, attached);
+        }
+        self.loaded.push(Arc::clone(library));
+    }
+
+    pub fn unload_libraries(&mut self) {
+        self.in_use.clone_from(&self.permanent);
+        self.loaded.clear();
     }
 
     /// Runs a user's code, and turns a panic into its message.
@@ -58,6 +150,23 @@ impl Registry {
             format!("it panicked: {}", text.unwrap_or("no message"))
         })
     }
+}
+
+fn prepare_boxed(procedure: Box<dyn Procedure>) -> Result<Arc<Attached>> {
+    let signature = procedure.signature();
+    check(&signature).map_err(|fault| Error::input(format!("the procedure {} {fault}", signature.name)))?;
+    Ok(Arc::new(Attached { signature, procedure }))
+}
+
+/// Adds a procedure to a list, in place of any with the same name and arity.
+fn replace(procedures: &mut Vec<Arc<Attached>>, attached: &Arc<Attached>) {
+    let new = &attached.signature;
+    procedures.retain(|old| old.signature.name != new.name || old.signature.arity() != new.arity());
+    procedures.push(Arc::clone(attached));
+}
+
+fn is_plain_word(name: &str) -> bool {
+    name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || c == '-' || c == '_')
 }
 
 fn check(signature: &Signature) -> Result<(), String> {

@@ -32,6 +32,7 @@ mod library;
 #[cfg(feature = "cli")]
 mod limits;
 mod live;
+mod load_library;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod memory;
 mod naive;

@@ -32,17 +32,14 @@ mod ties;
 mod variable;
 mod walk;
 
-use crate::{Command, Procedure, Signature};
+use crate::{KnowledgeBase, Library, Result, Signature};
 
-/// The library behind `load bayes`.
-pub(crate) const RULES: &str = include_str!("rules.snlog");
-
-pub(crate) fn procedures() -> Vec<Box<dyn Procedure>> {
-    vec![Box::new(calculated::CalculatedBel), Box::new(given::BelGiven)]
-}
-
-pub(crate) fn commands() -> Vec<Box<dyn Command>> {
-    vec![Box::new(bif::LoadNetwork)]
+/// Adds the procedures, `load-network`, and the library behind `load bayes`.
+pub(crate) fn register(kb: &mut KnowledgeBase) -> Result<()> {
+    kb.register(calculated::CalculatedBel)?;
+    kb.register(given::BelGiven)?;
+    kb.register_command(bif::LoadNetwork);
+    kb.register_library(Library::new("bayes").rules(include_str!("rules.snlog")).defines("Bel", 2))
 }
 
 fn reading_networks(signature: Signature) -> Signature {
