@@ -10,9 +10,9 @@ pub(crate) struct Fault {
     /// Facts whose lines the error should show. Only the knowledge base knows those.
     pub cited: Vec<(String, Vec<Argument>)>,
     /// It is no fault, and only unwinds a run that has used up its allowance.
-    pub(super) is_cut: bool,
+    pub(crate) is_cut: bool,
     /// It is for too many rows in all, whichever rule made the last.
-    pub(super) is_for_room: bool,
+    pub(crate) is_for_room: bool,
 }
 
 impl From<Error> for Fault {
@@ -22,12 +22,12 @@ impl From<Error> for Fault {
 }
 
 impl Fault {
-    pub(super) fn cut() -> Self {
+    pub(crate) fn cut() -> Self {
         Self { is_cut: true, ..Error::cancelled().into() }
     }
 
     /// The fault for a call that stopped.
-    pub(super) fn of_call(attached: &Attached, arguments: &[TermId], stop: Stop, terms: &Terms) -> Self {
+    pub(crate) fn of_call(attached: &Attached, arguments: &[TermId], stop: Stop, terms: &Terms) -> Self {
         let Failure(details) = match stop {
             Stop::Unanswered(failure) | Stop::Ambiguous(failure) | Stop::Failed(failure) => failure,
             Stop::Waiting => Failure::new("it says that it is waiting, but none of its reads is"),
@@ -40,13 +40,13 @@ impl Fault {
         Self { cited: details.cited, ..details.hint.into_iter().fold(error, Error::with_hint).into() }
     }
 
-    pub(super) fn too_many_facts(most: usize) -> Self {
+    pub(crate) fn too_many_facts(most: usize) -> Self {
         let message = format!("there are more derived facts than the limit of {most}");
         Self { is_for_room: true, ..Error::limit(message).with_hint(raising("derived_facts")).into() }
     }
 
     /// Points at the rule that was running. A limit may be another rule's doing, and gets its place later.
-    pub(super) fn in_rule(self, site: Option<&Site>) -> Self {
+    pub(crate) fn in_rule(self, site: Option<&Site>) -> Self {
         let site = site.filter(|_| self.error.kind() != ErrorKind::Limit);
         Self { error: site.into_iter().fold(self.error, Error::or_at), ..self }
     }

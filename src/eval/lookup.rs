@@ -31,7 +31,7 @@ impl Selection {
 }
 
 /// Its methods take a value for every argument, and look only at the known ones.
-pub(super) struct Lookup {
+pub(crate) struct Lookup {
     pub goal: GoalId,
     pub answers: TableId,
     demands: Option<(TableId, Selection)>,

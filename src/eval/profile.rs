@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use hashbrown::HashMap;
 
-use super::pipeline::Report;
+use super::plan::{Action, Plan};
 use crate::compile::{Head, Rule, TableId};
 use crate::diagnostic::Site;
-use crate::eval::plan::{Action, Plan};
+use crate::eval::exec::tuned::pipeline::Report;
 use crate::procedure::Attached;
 
 /// The work done since profiling began, the slowest first.
@@ -84,7 +84,7 @@ impl Profiler {
         position
     }
 
-    pub(super) fn rule_ran(
+    pub(crate) fn rule_ran(
         &mut self,
         rule: &Rule,
         plan: &Plan,
@@ -107,7 +107,7 @@ impl Profiler {
     }
 
     /// Shares the time for storing a round's rows among the statements that made them.
-    pub(super) fn table_advanced(&mut self, table: TableId, time: Duration) {
+    pub(crate) fn table_advanced(&mut self, table: TableId, time: Duration) {
         let Some(offers) = self.offers.get_mut(&table) else { return };
         let total: usize = offers.iter().map(|&(_, rows)| rows).sum();
         for (position, rows) in offers.drain(..) {
@@ -115,7 +115,7 @@ impl Profiler {
         }
     }
 
-    pub(super) fn procedure_ran(&mut self, attached: &Attached, calls: usize, time: Duration) {
+    pub(crate) fn procedure_ran(&mut self, attached: &Attached, calls: usize, time: Duration) {
         let name = format!("{}/{}", attached.signature.name, attached.signature.arity());
         match self.profile.procedures.iter_mut().find(|procedure| procedure.name == name) {
             Some(procedure) => (procedure.calls, procedure.time) = (procedure.calls + calls, procedure.time + time),

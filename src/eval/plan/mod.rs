@@ -5,7 +5,7 @@
 //! and passes on the variables needed after it. The last step's rows are the head's.
 
 mod describe;
-mod outlook;
+mod lookahead;
 mod planner;
 
 pub(crate) use planner::plan;

@@ -1,6 +1,6 @@
 //! The join planner: a greedy order of a rule's literals, from the real sizes of its tables.
 
-mod choice;
+mod join_order;
 
 use std::ops::Bound;
 use std::sync::Arc;

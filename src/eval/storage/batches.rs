@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use datafrog::Relation;
 
+use super::dense_bitmap::Seen;
 use super::directory::{Directory, LazyDirectory};
 use super::index::{Index, Range};
 use super::merge::{absorb, gallop, subtract, take_out, union};
-use super::offered::Offered;
+use super::pending::Offered;
 use super::row::{Row, Triple};
-use super::seen::Seen;
 use crate::term::TermId;
 
 /// Up to this many rows are dealt with one by one.

@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use super::pieces;
+use super::radix_sort::keep_distinct;
 use super::row::Row;
-use super::sort::keep_distinct;
 
 /// With this many times more rows on one side, skipping ahead beats stepping.
 const SKEW: usize = 8;

@@ -1,20 +1,20 @@
 //! Tables of packed rows, and the kernels that sort, merge and search them.
 
 mod batches;
-mod best;
+mod best_per_key;
+mod dense_bitmap;
 mod directory;
 mod index;
 mod merge;
-mod offered;
-mod ordered;
+mod pending;
+mod radix_sort;
+mod range_index;
 mod row;
-mod sample;
-mod seen;
-mod sort;
+mod statistics;
 mod table;
 
 pub(super) use index::Range;
-pub(super) use ordered::Ordered;
+pub(super) use range_index::Ordered;
 pub(super) use table::{Table, Tables};
 
 /// Work on fewer rows than this stays on one thread, since waking another would cost more.

@@ -8,10 +8,10 @@ use rayon::prelude::*;
 
 use super::PARALLEL_ROWS;
 use super::batches::new_index;
-use super::best::Leaders;
+use super::best_per_key::Leaders;
 use super::index::Index;
-use super::ordered::Ordered;
-use super::sample::fan_out;
+use super::range_index::Ordered;
+use super::statistics::fan_out;
 use crate::compile::Statistics;
 use crate::compile::{Best, Node, TableId};
 use crate::diagnostic::Result;

@@ -12,7 +12,7 @@ use crate::term::{Form, Number, TermId, Terms};
 type Parts = SmallVec<[TermId; 8]>;
 
 /// A thread's hold on the terms. Shared by several threads, they can be found but not added.
-pub(super) enum Store<'a> {
+pub(crate) enum Store<'a> {
     Shared(&'a Terms),
     Exclusive(&'a mut Terms),
 }
@@ -59,7 +59,7 @@ impl Store<'_> {
 }
 
 #[inline]
-pub(super) fn value(operand: Operand, slots: &[TermId]) -> TermId {
+pub(crate) fn value(operand: Operand, slots: &[TermId]) -> TermId {
     match operand {
         Operand::Const(id) => id,
         Operand::Slot(slot, negate) => slots[slot].negated_if(negate),
@@ -78,7 +78,7 @@ enum Task<'t> {
 
 /// Calls `found` for each way in which `term` matches, with the captures in `slots`.
 #[inline]
-pub(super) fn matches(
+pub(crate) fn matches(
     template: &Template,
     term: TermId,
     slots: &mut [TermId],

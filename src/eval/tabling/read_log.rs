@@ -5,7 +5,7 @@ const SCANS_PER_SORT: usize = 16;
 
 /// A log of keys' hashes and calls. It is only appended to, until a change needs to search it.
 #[derive(Default)]
-pub(super) struct Readings {
+pub(crate) struct Readings {
     entries: Vec<(u32, u32)>,
     sorted: usize,
     scanned: usize,
@@ -46,7 +46,7 @@ impl Readings {
 
 /// The hash of a key in one channel.
 #[inline]
-pub(super) fn key_hash(channel: usize, key: impl Iterator<Item = crate::term::TermId>) -> u32 {
+pub(crate) fn key_hash(channel: usize, key: impl Iterator<Item = crate::term::TermId>) -> u32 {
     key.fold(channel as u32, |hash, id| {
         (hash.wrapping_mul(0x85EB_CA6B).rotate_left(13) ^ id.0).wrapping_mul(0x9E37_79B1)
     })

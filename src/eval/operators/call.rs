@@ -1,7 +1,7 @@
 //! From a procedure's outputs to instances of its predicate.
 
-use super::fault::Fault;
 use super::matching::Store;
+use crate::eval::fault::Fault;
 use crate::procedure::{Attached, Binding, Cache, Call, Mode, Outcome, Registry, Stop};
 use crate::term::{TermId, Terms};
 use crate::watch::Watch;
@@ -11,14 +11,14 @@ const CHECKED_ANSWERS: usize = 4096;
 
 /// Appends the arguments as `mode` sees them.
 #[inline]
-pub(super) fn mask(mode: &Mode, arguments: &[TermId], masked: &mut Vec<TermId>) {
+pub(crate) fn mask(mode: &Mode, arguments: &[TermId], masked: &mut Vec<TermId>) {
     let seen = |(binding, &argument)| if binding == Binding::Computed { TermId::HOLE } else { argument };
     masked.extend(mode.bindings().zip(arguments).map(seen));
 }
 
 /// Makes a call that reads nothing.
 #[inline]
-pub(super) fn call(
+pub(crate) fn call(
     attached: &Attached,
     mode: usize,
     masked: &[TermId],
@@ -36,7 +36,7 @@ pub(super) fn call(
 /// Appends the true instances that agree with the known `arguments`. Returns their number, and whether `arguments`,
 /// if they are all known, are a false instance.
 #[inline]
-pub(super) fn instances(
+pub(crate) fn instances(
     attached: &Attached,
     mode: usize,
     arguments: &[TermId],

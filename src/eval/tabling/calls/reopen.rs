@@ -4,13 +4,13 @@ use hashbrown::{HashMap, HashSet};
 
 use super::{Calls, Status};
 use crate::compile::{Service, TableId};
-use crate::eval::readings::{Readings, key_hash};
 use crate::eval::storage::Tables;
+use crate::eval::tabling::read_log::{Readings, key_hash};
 use crate::term::{TermId, Terms};
 
 /// What a revision needs to know of one service's calls.
 #[derive(Default)]
-pub(super) struct Record {
+pub(crate) struct Record {
     /// Whether a call may have learned from the cache what another one read.
     pub is_untraceable: bool,
     /// Calls that have read a value which has changed since.

@@ -14,7 +14,7 @@ struct Standing {
 }
 
 #[derive(Default)]
-pub(super) struct Settled {
+pub(crate) struct Settled {
     era: u64,
     goals: Vec<Standing>,
     /// The goal of each rule of a known goal.

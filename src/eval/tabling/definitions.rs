@@ -4,16 +4,16 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hashbrown::{HashMap, HashSet};
 
-use super::storage::Tables;
 use crate::compile::conclusions::Role;
 use crate::compile::{Key, Name, PredicateId, Program};
 use crate::diagnostic::Site;
+use crate::eval::storage::Tables;
 use crate::procedure::Definitions;
 use crate::term::{Form, TermId, Terms};
 
 /// What calls have seen of the definitions since the last fresh start.
 #[derive(Default)]
-pub(super) struct Consulted(Mutex<Seen>);
+pub(crate) struct Consulted(Mutex<Seen>);
 
 #[derive(Default)]
 struct Seen {
@@ -47,7 +47,7 @@ impl Consulted {
 }
 
 /// The definitions as one wave of calls sees them.
-pub(super) struct Consulting<'a> {
+pub(crate) struct Consulting<'a> {
     pub program: &'a Program,
     pub tables: &'a Tables,
     pub terms: &'a Terms,

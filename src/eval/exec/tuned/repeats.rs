@@ -12,7 +12,7 @@ const WORTHWHILE: usize = 16;
 /// Remembers the latest row for each hash. That misses some repeats, but its memory is fixed, and
 /// repeats mostly come close together because the source is sorted.
 #[derive(Default)]
-pub(super) struct Repeats {
+pub(crate) struct Repeats {
     latest: Vec<TermId>,
     rows: usize,
     dropped: usize,

@@ -4,20 +4,26 @@
 //! stage that reads such a table runs on just those. Any other rule gets them in its inbox, for when
 //! a question next needs it, so later facts and later questions cost only what they add.
 
+mod blame;
+mod dred;
+mod improving_cycle;
+mod invalidate;
+mod up_to_date;
+
 use std::time::Instant;
 
 use hashbrown::HashSet;
 
-use super::blame::{Growth, Output};
-use super::definitions::Consulted;
+use self::blame::{Growth, Output};
+use self::dred::Revision;
+use self::up_to_date::Settled;
 use super::fault::Fault;
-use super::revision::Revision;
-use super::runner::{Plans, Rows, Run, Runner};
-use super::service::{Calls, REQUESTS, Wave};
-use super::settled::Settled;
 use super::storage::{PARALLEL_ROWS, Table, Tables};
 use crate::compile::{Goals, Head, Literal, Node, PredicateId, Predicates, Program, Stage, TableId};
 use crate::diagnostic::Error;
+use crate::eval::exec::runner::{Plans, Rows, Run, Runner};
+use crate::eval::tabling::calls::{Calls, REQUESTS, Wave};
+use crate::eval::tabling::definitions::Consulted;
 use crate::limits::ROUNDS_PER_FACT;
 use crate::term::{TermId, Terms};
 
@@ -30,7 +36,7 @@ const CHECKED_ROUNDS: usize = 64;
 
 /// The tables that have rows on offer, or rows from the last round.
 #[derive(Default)]
-pub(super) struct Touched(Vec<TableId>);
+pub(crate) struct Touched(Vec<TableId>);
 
 impl Touched {
     fn add(&mut self, id: TableId, tables: &mut Tables) {
@@ -49,7 +55,7 @@ impl Touched {
 
 /// Rows for each of some positions in a rule's body.
 #[derive(Default)]
-pub(super) struct Inbox(pub Vec<(usize, Vec<TermId>)>);
+pub(crate) struct Inbox(pub Vec<(usize, Vec<TermId>)>);
 
 impl Inbox {
     pub fn at(&mut self, position: usize) -> &mut Vec<TermId> {
@@ -61,7 +67,7 @@ impl Inbox {
     }
 }
 
-pub(super) struct RuleState {
+pub(crate) struct RuleState {
     plans: Plans,
     /// The unseen rows of each atom. `None` means that the rule must run on all rows. After a
     /// revision, it also has the changed rows of complete tables and, past the body, heads to check.
@@ -81,7 +87,7 @@ impl RuleState {
 }
 
 /// Why a stage stopped early.
-pub(super) enum Halt {
+pub(crate) enum Halt {
     Fault(Fault),
     /// This service needs new kinds of read, which changes the schedule.
     Unprepared(usize),
@@ -101,7 +107,7 @@ impl From<Fault> for Halt {
 
 /// The tables, and how far each rule has got.
 #[derive(Default)]
-pub(super) struct Fixpoint {
+pub(crate) struct Fixpoint {
     pub goals: Goals,
     pub tables: Tables,
     pub touched: Touched,

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use super::merge::union;
 use super::pieces;
+use super::radix_sort::{CACHED_ROWS, sort_distinct, sorted};
 use super::row::Row;
-use super::sort::{CACHED_ROWS, sort_distinct, sorted};
 
 /// Rows are sorted whenever this many have gathered, so that repeats can't fill the memory.
 const MOST_LOOSE: usize = 1 << 19;

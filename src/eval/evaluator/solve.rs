@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::turns::{Budget, Turns};
+use super::speculation::{Budget, Turns};
 use super::{Evaluator, Found, Known, Requests};
 use crate::compile::{Context, GoalId, PredicateId, Program, Schedule, Strategy, Traffic};
 use crate::diagnostic::ErrorKind;

@@ -5,7 +5,7 @@ use crate::diagnostic::Result;
 use crate::term::{Fold, Number, Term, TermId};
 
 /// The fold of those `values` that are not missing. There is none for arithmetic on something that is not a number.
-pub(super) fn fold(fold: Fold, values: impl Iterator<Item = TermId>, store: &mut Store<'_>) -> Result<Option<TermId>> {
+pub(crate) fn fold(fold: Fold, values: impl Iterator<Item = TermId>, store: &mut Store<'_>) -> Result<Option<TermId>> {
     let terms = store.terms();
     let values = values.map(|id| terms.get(id)).filter(|value| !value.is_missing());
     let can_rank = |value: &Term<'_>| !value.leading().is_missing();

@@ -3,26 +3,28 @@
 //! Each step fills a small buffer and hands it on when it is full, so memory stays bounded however
 //! many rows a join has, and a table's row type is dispatched on once for each chunk.
 
+mod join;
+
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use hashbrown::HashMap;
 
-use super::fault::Fault;
-use super::fold::fold;
-use super::invoke;
-use super::matching::{Store, matches, value};
 use super::repeats::Repeats;
-use super::storage::{Range, Table, Tables};
 use crate::compile::Refusal;
 use crate::diagnostic::Diagnostic;
+use crate::eval::fault::Fault;
+use crate::eval::operators::call;
+use crate::eval::operators::fold::fold;
+use crate::eval::operators::matching::{Store, matches, value};
 use crate::eval::plan::{Action, Invoke, Operand, Plan, Probe, Step};
+use crate::eval::storage::{Range, Table, Tables};
 use crate::limits::with_stack;
 use crate::procedure::{Cache, Outcome, Stop};
 use crate::term::{Fold, TermId};
 use crate::watch::Watch;
 
-pub(super) const CHUNK_ROWS: usize = 1024;
+pub(crate) const CHUNK_ROWS: usize = 1024;
 /// The watch is checked after this many rows have passed through steps.
 const CHECKED_ROWS: usize = 8 * CHUNK_ROWS;
 /// A call counts as this many rows, since one on long numbers is slow.
@@ -34,14 +36,14 @@ const REMEMBERED_FOLD: usize = 16;
 
 /// Where a plan's rows go.
 #[derive(Clone, Copy)]
-pub(super) enum Sink<'a> {
+pub(crate) enum Sink<'a> {
     Table(&'a Table),
     Refusal(&'a Refusal),
 }
 
 /// One step's buffers, which are kept from round to round.
 #[derive(Default)]
-pub(super) struct Buffers {
+pub(crate) struct Buffers {
     pub output: Vec<TermId>,
     pub slots: Vec<TermId>,
     pub keys: Vec<TermId>,
@@ -61,7 +63,7 @@ pub(super) struct Buffers {
 
 /// What a run leaves besides its rows.
 #[derive(Default)]
-pub(super) struct Report {
+pub(crate) struct Report {
     pub notes: Vec<Diagnostic>,
     pub rows: usize,
     /// Whether the run used up its allowance, so that some rows may be missing.
@@ -70,7 +72,7 @@ pub(super) struct Report {
     pub calls: Vec<(usize, usize, Duration)>,
 }
 
-pub(super) struct Pipeline<'a> {
+pub(crate) struct Pipeline<'a> {
     pub plan: &'a Plan,
     pub tables: &'a Tables,
     pub cache: &'a Cache,
@@ -88,7 +90,7 @@ pub(super) struct Pipeline<'a> {
 
 /// A chunk of rows, end to end.
 #[derive(Clone, Copy)]
-pub(super) struct Chunk<'c> {
+pub(crate) struct Chunk<'c> {
     pub cells: &'c [TermId],
     pub width: usize,
 }
@@ -109,7 +111,7 @@ impl<'c> Chunk<'c> {
 }
 
 #[inline]
-pub(super) fn emit(step: &Step, slots: &[TermId], output: &mut Vec<TermId>) {
+pub(crate) fn emit(step: &Step, slots: &[TermId], output: &mut Vec<TermId>) {
     for &operand in &step.output {
         output.push(value(operand, slots));
     }
@@ -285,12 +287,12 @@ impl Pipeline<'_> {
         arguments.clear();
         arguments.extend(call.args.iter().map(|&operand| value(operand, slots)));
         cells.clear();
-        invoke::mask(&call.attached.signature.modes[call.mode], arguments, cells);
+        call::mask(&call.attached.signature.modes[call.mode], arguments, cells);
         let terms = self.store.terms();
         let fault = |stop: Stop| Fault::of_call(&call.attached, arguments, stop, terms);
         let started = self.is_timed.then(Instant::now);
         outcome.enough = self.allowance;
-        invoke::call(&call.attached, call.mode, cells, self.cache, self.watch, terms, outcome).map_err(fault)?;
+        call::call(&call.attached, call.mode, cells, self.cache, self.watch, terms, outcome).map_err(fault)?;
         // A call of the user's may take any time, so each one counts for much.
         if outcome.is_cut || !call.attached.signature.never_fails {
             self.watch.check_signals()?;
@@ -301,7 +303,7 @@ impl Pipeline<'_> {
         }
         cells.clear();
         let (instances, is_false) =
-            invoke::instances(&call.attached, call.mode, arguments, outcome, &mut self.store, self.watch, cells)?;
+            call::instances(&call.attached, call.mode, arguments, outcome, &mut self.store, self.watch, cells)?;
         self.count_work(CALL_ROWS)?;
         if call.denied {
             cells.clone_from(arguments);

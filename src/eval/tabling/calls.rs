@@ -12,24 +12,24 @@ use hashbrown::DefaultHashBuilder;
 use smallvec::SmallVec;
 
 use self::reopen::Record;
-use super::channel::{Channel, Code, ReadKind, Reads};
 use super::definitions::{Consulted, Consulting};
-use super::fault::Fault;
-use super::fixpoint::Touched;
-use super::invoke;
-use super::matching::Store;
-use super::runner::Runner;
-use super::storage::Tables;
+use super::read_plan::{Channel, Code, ReadKind, Reads};
 use super::watchers::{Watcher, Watchers};
 use crate::compile::{Program, Service, Shape, TableId};
 use crate::diagnostic::Error;
+use crate::eval::exec::runner::Runner;
+use crate::eval::fault::Fault;
+use crate::eval::fixpoint::Touched;
+use crate::eval::operators::call;
+use crate::eval::operators::matching::Store;
+use crate::eval::storage::Tables;
 use crate::procedure::{Argument, Call, Need, Outcome, Registry, Stop, Subject};
 use crate::term::{TermId, Terms};
 
 /// The most calls in one batch. What they write is still in the cache when it is recorded.
 const BATCH: usize = 1 << 11;
 /// The reader's number for the table of requests. Channels have the others.
-pub(super) const REQUESTS: usize = usize::MAX;
+pub(crate) const REQUESTS: usize = usize::MAX;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Status {
@@ -50,7 +50,7 @@ struct Progress {
 
 /// The state of one procedure's calls.
 #[derive(Default)]
-pub(super) struct Calls {
+pub(crate) struct Calls {
     /// Each call's arguments, end to end.
     arguments: Vec<TermId>,
     progress: Vec<Progress>,
@@ -73,7 +73,7 @@ pub(super) struct Calls {
 }
 
 /// What a wave works on.
-pub(super) struct Wave<'a> {
+pub(crate) struct Wave<'a> {
     pub service: &'a Service,
     pub tables: &'a mut Tables,
     pub touched: &'a mut Touched,
@@ -168,7 +168,7 @@ impl Calls {
                 let stop = Stop::failed(format!("its modes are {}", signature.describe_modes()));
                 return Err(Fault::of_call(attached, arguments, stop, terms));
             };
-            invoke::mask(&signature.modes[mode], arguments, &mut masked);
+            call::mask(&signature.modes[mode], arguments, &mut masked);
             modes.push(mode);
         }
         outcomes.resize_with(outcomes.len().max(batch.len()), Outcome::default);
@@ -251,7 +251,7 @@ impl Calls {
         if finished {
             wave.runner.notes.append(&mut outcome.notes);
             self.cells.clear();
-            let (instances, is_false) = invoke::instances(
+            let (instances, is_false) = call::instances(
                 attached,
                 mode,
                 &arguments,

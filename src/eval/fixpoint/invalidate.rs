@@ -2,9 +2,9 @@
 
 use hashbrown::HashSet;
 
-use super::fixpoint::Fixpoint;
-use super::storage::Table;
 use crate::compile::{GoalId, PredicateId, Predicates};
+use crate::eval::fixpoint::Fixpoint;
+use crate::eval::storage::Table;
 
 /// A dropped rule still takes about as much room as this many derived values.
 const VALUES_PER_RULE: usize = 64;

@@ -5,11 +5,11 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::fixpoint::{Fixpoint, Halt, Inbox};
-use super::runner::{Plans, Rows, Run, Runner};
-use super::service::{Calls, REQUESTS};
-use super::storage::{Table, Tables};
 use crate::compile::{Head, Literal, Node, Rule, Rules, TableId, Withdrawn};
+use crate::eval::exec::runner::{Plans, Rows, Run, Runner};
+use crate::eval::fixpoint::{Fixpoint, Halt, Inbox};
+use crate::eval::storage::{Table, Tables};
+use crate::eval::tabling::calls::{Calls, REQUESTS};
 use crate::term::{TermId, Terms};
 
 /// Repairs for one question may always touch this many values. Past that and a quarter of all the
@@ -20,7 +20,7 @@ const LEAST_REPAIR: usize = 1 << 12;
 type VariantKey = (usize, usize, bool);
 
 #[derive(Default)]
-pub(super) struct Revision {
+pub(crate) struct Revision {
     /// Whether a change has been made that could reach a table which was taken as complete.
     pub is_on: bool,
     /// The values that repairs have touched for this question, and since the last fresh start.

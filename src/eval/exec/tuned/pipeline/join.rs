@@ -1,10 +1,10 @@
 //! The steps of a pipeline that search tables.
 
-use super::fault::Fault;
-use super::matching::value;
-use super::pipeline::{Buffers, CHUNK_ROWS, Chunk, Pipeline, emit};
-use super::storage::{Ordered, Range};
+use crate::eval::exec::tuned::pipeline::{Buffers, CHUNK_ROWS, Chunk, Pipeline, emit};
+use crate::eval::fault::Fault;
+use crate::eval::operators::matching::value;
 use crate::eval::plan::{Action, Operand, Probe};
+use crate::eval::storage::{Ordered, Range};
 use crate::term::TermId;
 
 impl Pipeline<'_> {

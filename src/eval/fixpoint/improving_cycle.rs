@@ -2,12 +2,12 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::fault::Fault;
-use super::fixpoint::Fixpoint;
-use super::runner::{Plans, Rows, Run};
-use super::storage::Table;
 use crate::compile::{Source, TableId};
 use crate::diagnostic::{Error, Site};
+use crate::eval::exec::runner::{Plans, Rows, Run};
+use crate::eval::fault::Fault;
+use crate::eval::fixpoint::Fixpoint;
+use crate::eval::storage::Table;
 use crate::term::{TermId, Terms};
 
 /// A walk visits this many rows for each round so far, which is enough to go all the way back.

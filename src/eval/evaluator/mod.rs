@@ -1,16 +1,15 @@
 //! The evaluator as the knowledge base meets it: queries, and what they find.
 
+mod access_hint;
 mod changes;
-mod effort;
-mod traffic;
-mod turns;
+mod solve;
+mod speculation;
 
 use std::sync::Arc;
 
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use super::channel::{Channel, ReadKind};
 use super::fault::Fault;
 use super::fixpoint::Fixpoint;
 use super::lookup::Lookup;
@@ -20,6 +19,7 @@ use crate::compile::{
     Context, GoalId, Goals, Key, Name, Need, Node, PredicateId, Program, Query, Schedule, Shape, Strategy, Traffic,
 };
 use crate::diagnostic::{Diagnostic, Error};
+use crate::eval::tabling::read_plan::{Channel, ReadKind};
 use crate::procedure::{States, Subject};
 use crate::term::{TermId, Terms};
 use crate::tuning::Tuning;

@@ -5,14 +5,14 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
-use super::fault::Fault;
-use super::matching::Store;
-use super::pipeline::{Buffers, CHUNK_ROWS, Pipeline, Report, Sink};
-use super::profile::Profiler;
-use super::storage::{Table, Tables};
 use crate::compile::{Head, Literal, Rule, Rules};
 use crate::diagnostic::Diagnostic;
+use crate::eval::exec::tuned::pipeline::{Buffers, CHUNK_ROWS, Pipeline, Report, Sink};
+use crate::eval::fault::Fault;
+use crate::eval::operators::matching::Store;
 use crate::eval::plan::{Action, Plan, plan};
+use crate::eval::profile::Profiler;
+use crate::eval::storage::{Table, Tables};
 use crate::procedure::Cache;
 use crate::term::{TermId, Terms};
 use crate::watch::Watch;
@@ -25,7 +25,7 @@ const RANGED_SEARCHES: usize = 32;
 
 /// The rows that a run starts from.
 #[derive(Clone, Copy)]
-pub(super) enum Rows<'a> {
+pub(crate) enum Rows<'a> {
     All,
     /// The last round's rows of the atom at this position.
     Recent(usize),
@@ -46,7 +46,7 @@ impl Rows<'_> {
 }
 
 /// A rule's plans, by the position of their source atom. The last is for all rows.
-pub(super) struct Plans(Vec<Option<(Plan, u32)>>);
+pub(crate) struct Plans(Vec<Option<(Plan, u32)>>);
 
 impl Plans {
     pub fn new(rule: &Rule) -> Self {
@@ -55,7 +55,7 @@ impl Plans {
 }
 
 /// One run of a rule.
-pub(super) struct Run<'a> {
+pub(crate) struct Run<'a> {
     pub rule: &'a Rule,
     pub plans: &'a mut Plans,
     pub rows: Rows<'a>,
@@ -65,7 +65,7 @@ pub(super) struct Run<'a> {
 
 /// What all runs share.
 #[derive(Default)]
-pub(super) struct Runner {
+pub(crate) struct Runner {
     pub cache: Cache,
     pub notes: Vec<Diagnostic>,
     pub profiler: Option<Profiler>,

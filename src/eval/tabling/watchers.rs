@@ -6,7 +6,7 @@ const NONE: u32 = u32::MAX;
 
 /// One run of a call that read a value, or is still `awaiting` it.
 #[derive(Clone, Copy)]
-pub(super) struct Watcher {
+pub(crate) struct Watcher {
     pub call: u32,
     pub run: u32,
     pub awaiting: bool,
@@ -21,7 +21,7 @@ struct Entry {
 /// A chained hash table. Waves go through their terms in order, and a key of one term is its own
 /// hash, so neighbours share cache lines. Keys that collide only make a call run once more.
 #[derive(Default)]
-pub(super) struct Watchers {
+pub(crate) struct Watchers {
     heads: Vec<u32>,
     entries: Vec<Entry>,
 }

@@ -2,12 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use super::fault::Fault;
-use super::fixpoint::Fixpoint;
-use super::runner::{Plans, Rows, Run};
-use super::storage::Table;
 use crate::compile::{Head, Program};
 use crate::diagnostic::{ErrorKind, Site};
+use crate::eval::exec::runner::{Plans, Rows, Run};
+use crate::eval::fault::Fault;
+use crate::eval::fixpoint::Fixpoint;
+use crate::eval::storage::Table;
 use crate::term::{TermId, Terms};
 use crate::watch::Watch;
 
@@ -20,7 +20,7 @@ const LAST_LOOK: Duration = Duration::from_millis(500);
 
 /// How far the evaluation has got.
 #[derive(Default)]
-pub(super) struct Growth {
+pub(crate) struct Growth {
     pub round: usize,
     /// The round in which the stage began.
     pub start: usize,
@@ -30,7 +30,7 @@ pub(super) struct Growth {
 
 /// What one rule has made.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Output {
+pub(crate) struct Output {
     pub rows: usize,
     /// The last round in which it made any, and the atom whose new rows it then ran on.
     pub round: usize,

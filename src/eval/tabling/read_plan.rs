@@ -4,16 +4,16 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::definitions::Consulting;
-use super::lookup::Lookup;
-use super::readings::key_hash;
-use super::storage::Tables;
+use super::read_log::key_hash;
 use crate::compile::Shape;
+use crate::eval::lookup::Lookup;
+use crate::eval::storage::Tables;
 use crate::procedure::{Definitions, Reader, Reading, Subject};
 use crate::term::{TermId, Terms};
 
 /// One kind of read.
 #[derive(PartialEq, Eq)]
-pub(super) struct ReadKind {
+pub(crate) struct ReadKind {
     pub subject: Subject<String>,
     pub complete: bool,
     pub shapes: Vec<Shape>,
@@ -38,7 +38,7 @@ impl ReadKind {
 }
 
 /// The usual kind of read as a number: one with a short name, whose arguments are each known or wholly free.
-pub(super) type Code = u128;
+pub(crate) type Code = u128;
 
 #[inline]
 fn code(subject: Subject<&str>, complete: bool, are_free: impl ExactSizeIterator<Item = Option<bool>>) -> Option<Code> {
@@ -52,7 +52,7 @@ fn code(subject: Subject<&str>, complete: bool, are_free: impl ExactSizeIterator
     Some(Code::from(name) << 64 | Code::from(arguments))
 }
 
-pub(super) struct Channel {
+pub(crate) struct Channel {
     pub kind: ReadKind,
     pub lookup: Arc<Lookup>,
     /// How many columns a helper predicate has before the arguments.
@@ -74,7 +74,7 @@ impl Channel {
 }
 
 /// The tables as one wave of calls sees them.
-pub(super) struct Reads<'a> {
+pub(crate) struct Reads<'a> {
     pub channels: &'a [Channel],
     /// For each channel.
     pub codes: &'a [Option<Code>],

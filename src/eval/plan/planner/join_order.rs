@@ -5,7 +5,7 @@ use crate::compile::clause::Literal;
 use crate::compile::modes::call_mode;
 use crate::compile::pattern::{Pattern, vars_of};
 use crate::compile::rule::{Head, Rule, TableId};
-use crate::eval::plan::outlook::best_start;
+use crate::eval::plan::lookahead::best_start;
 
 /// An index of up to this many rows costs too little to plan around.
 const SMALL_INDEX: usize = 1 << 16;

@@ -1,0 +1,4 @@
+//! Runs join plans.
+
+pub(crate) mod runner;
+pub(crate) mod tuned;

@@ -1,0 +1,4 @@
+//! The tuned executor.
+
+pub(crate) mod pipeline;
+mod repeats;
