@@ -1,6 +1,6 @@
 //! Which statements may read and write files.
 
-use crate::diagnostic::Error;
+use crate::diagnostic::{Code, Error};
 
 /// Whose statements may name files, as `load`, `demo`, `load-facts`, `load-data`, `load-network` and `into` do.
 ///
@@ -34,6 +34,6 @@ impl FileAccess {
             Self::None => "files are switched off, by --no-files or `FileAccess::None`",
             _ => "for text that you trust, call `set_file_access(FileAccess::All)` first",
         };
-        Error::input("this statement may not read or write files").with_hint(hint)
+        Error::new(Code::FILE_ACCESS_DENIED, "this statement may not read or write files").with_hint(hint)
     }
 }

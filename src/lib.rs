@@ -60,7 +60,7 @@ pub mod table {
 
 pub use access::FileAccess;
 pub use check::{Checker, Faults};
-pub use diagnostic::{Diagnostic, Error, ErrorKind, Result, Severity, Site};
+pub use diagnostic::{Code, Diagnostic, Error, ErrorKind, Result, Severity, Site};
 pub use eval::{ProcedureProfile, Profile, StatementProfile};
 pub use explain::{Miss, Proof, Reason, Step};
 pub use kb::{

@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Code, Error, Result};
 
 /// The limits of one knowledge base.
 ///
@@ -81,7 +81,9 @@ impl Limits {
 
     pub(crate) fn validate(&self) -> Result<()> {
         match self.counts().into_iter().zip(Self::GREATEST.counts()).find(|(own, most)| own > most) {
-            Some((_, (name, most))) => Err(Error::input(format!("the limit `{name}` can be {most} at most"))),
+            Some((_, (name, most))) => {
+                Err(Error::new(Code::INVALID_LIMIT, format!("the limit `{name}` can be {most} at most")))
+            }
             None => Ok(()),
         }
     }

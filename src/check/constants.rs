@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::predicates::{Definition, Predicates};
 use super::survey::{Constant, Numeric, Stance, Survey};
-use crate::diagnostic::{Diagnostic, Severity, Site};
+use crate::diagnostic::{Code, Diagnostic, Site};
 
 /// Says for each of some constants whether the facts of a name and an arity have it, if facts are all that those have.
 pub(crate) type Search<'a> = &'a dyn Fn(&str, usize, &[&str]) -> Option<Vec<bool>>;
@@ -225,7 +225,7 @@ impl Suspect {
             None => format!("for a variable, put the rule inside `all({text})(...)`."),
         };
         let why = if self.in_question { "it has no `?`" } else { "no `all(...)` lists it" };
-        Diagnostic::new(Severity::Warning, format!("`{text}` is a constant here, since {why}"))
+        Diagnostic::warning(Code::CONSTANT_LIKE_VARIABLE, format!("`{text}` is a constant here, since {why}"))
             .at(self.site.clone(), "")
             .with_hint(format!("{advice} To show that you mean the constant, write \"{text}\""))
     }

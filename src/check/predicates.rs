@@ -4,7 +4,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::nearest;
 use super::survey::{Mention, Signs, Stance, Survey};
-use crate::diagnostic::{Diagnostic, Severity, Site};
+use crate::diagnostic::{Code, Diagnostic, Site};
 use crate::term::Value;
 
 /// Finding the nearest name reads every name, so warnings get no more suggestions after this many comparisons.
@@ -227,22 +227,24 @@ impl Predicates {
     /// The warning, and whether there is more to it than a definition that has not come yet.
     fn unmet(&self, need: &Need, may_suggest: bool) -> (Diagnostic, bool) {
         let name = Value::from(&need.name);
-        let warning = |message: String| Diagnostic::new(Severity::Warning, message).at(need.site.clone(), "");
+        let warning = |code, message: String| Diagnostic::warning(code, message).at(need.site.clone(), "");
         if self.get(&need.name, need.arity).is_some() {
             let warning = if need.signs.fails {
-                warning(format!("nothing can derive `~{name}`, so this never holds")).with_hint(format!(
-                    "`~` means \"known to be false\"; for \"not known to be true\", write `unproven({name}{})`",
-                    if need.arity > 0 { "(...)" } else { "" }
-                ))
+                warning(Code::NEVER_HOLDS, format!("nothing can derive `~{name}`, so this never holds")).with_hint(
+                    format!(
+                        "`~` means \"known to be false\"; for \"not known to be true\", write `unproven({name}{})`",
+                        if need.arity > 0 { "(...)" } else { "" }
+                    ),
+                )
             } else {
-                warning(format!("nothing can derive `{name}`, so this never holds"))
+                warning(Code::NEVER_HOLDS, format!("nothing can derive `{name}`, so this never holds"))
                     .with_hint(format!("only `~{name}` has facts or rules"))
             };
             return (warning, need.signs.fails);
         }
         if let Some(other) = self.defined(&need.name).min_by_key(|other| other.arity.abs_diff(need.arity)) {
             let message = format!("`{name}` has {} here, but is defined with {}", arguments(need.arity), other.arity);
-            return (beside(warning(message), other, "defined here"), true);
+            return (beside(warning(Code::WRONG_ARITY, message), other, "defined here"), true);
         }
         let near = may_suggest.then(|| nearest(&need.name, self.names())).flatten();
         let mut arities = self.by_name.get(&need.name).into_iter().flatten();
@@ -259,7 +261,7 @@ impl Predicates {
             }
             _ => "no fact, rule or procedure has this name".to_owned(),
         };
-        (warning(format!("nothing defines `{name}`")).with_hint(hint), near.is_some())
+        (warning(Code::UNKNOWN_PREDICATE, format!("nothing defines `{name}`")).with_hint(hint), near.is_some())
     }
 
     /// Warnings for the arities of `name` that nothing needs, where another is both defined and needed.
@@ -271,7 +273,7 @@ impl Predicates {
             let name = Value::from(name);
             let message =
                 format!("`{name}` has {} here, but is used only with {}", arguments(stray.arity), usual.arity);
-            let warning = Diagnostic::new(Severity::Warning, message).at(site.clone(), "");
+            let warning = Diagnostic::warning(Code::WRONG_ARITY, message).at(site.clone(), "");
             beside(warning, usual, &format!("with {}", arguments(usual.arity)))
         };
         strays.filter_map(|stray| Some((stray, stray.site.as_ref()?))).map(warning).collect()

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::diagnostic::{Diagnostic, Severity, Site, Source, Span};
+use crate::diagnostic::{Code, Diagnostic, Site, Source, Span};
 use crate::limits::with_stack;
 use crate::syntax::{Formula, Kind, Word};
 use crate::term::Fold;
@@ -320,7 +320,7 @@ impl<'a> Walk<'a> {
             && let Some(arrow) = plain_arrow(&self.source.text, last.span.end, first.span.start)
         {
             let message = "with braces before `=>`, any one antecedent is enough";
-            let slip = Diagnostic::new(Severity::Warning, message).at(self.site(arrow), "this means \"or\"");
+            let slip = Diagnostic::warning(Code::OR_ENTAILMENT, message).at(self.site(arrow), "this means \"or\"");
             self.survey.slips.push(slip.with_hint("write `&=>` if the rule needs them all, or `v=>` if one will do"));
         }
     }
@@ -332,7 +332,8 @@ impl<'a> Walk<'a> {
         self.bound.extend(names.iter().map(|name| (name, false)));
         body(self);
         for (word, _) in self.bound.split_off(outer).into_iter().filter(|(_, is_used)| !is_used) {
-            let slip = Diagnostic::new(Severity::Warning, format!("the variable `{}` is never used", word.text));
+            let slip =
+                Diagnostic::warning(Code::UNUSED_VARIABLE, format!("the variable `{}` is never used", word.text));
             self.survey.slips.push(slip.at(self.site(word.span), "").with_hint("delete it, or check its spelling"));
             self.survey.has_unused_variable = true;
         }

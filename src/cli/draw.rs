@@ -9,7 +9,7 @@ use super::{Status, console, progress};
 use crate::check::Purpose;
 use crate::destination::Destination;
 use crate::draw::{Picture, network, posterior, proof, rules};
-use crate::{Checker, Error, KnowledgeBase, Result, Script};
+use crate::{Checker, Code, Error, KnowledgeBase, Result, Script};
 
 #[derive(Subcommand)]
 pub(super) enum Subject {
@@ -86,8 +86,11 @@ fn picture_file(name: &str) -> Result<PathBuf, &'static str> {
 fn destination(name: &Path) -> Result<Destination> {
     let destination = Destination::find(name)?;
     if let Some(file) = destination.file().filter(|file| format_of(file).is_none()) {
-        return Err(Error::input(format!("{} is a link to {}, which is no picture", name.display(), file.display()))
-            .with_hint("name another .svg, .dot or .gv file"));
+        return Err(Error::new(
+            Code::WOULD_OVERWRITE,
+            format!("{} is a link to {}, which is no picture", name.display(), file.display()),
+        )
+        .with_hint("name another .svg, .dot or .gv file"));
     }
     Ok(destination)
 }

@@ -10,7 +10,7 @@ use super::inputs::{is_standard_input, read_script};
 use super::watchdog::Watchdog;
 use super::{Status, console};
 use crate::destination::Destination;
-use crate::{Error, KnowledgeBase, Limits, Result};
+use crate::{Code, Error, KnowledgeBase, Limits, Result};
 
 #[derive(Args)]
 pub(super) struct Options {
@@ -55,7 +55,8 @@ fn format_file(kb: &KnowledgeBase, path: &Path, only_checks: bool) -> Result<Sta
 
 /// Replaces a file's text, and keeps its kind of line end.
 fn rewrite(path: &Path, text: &str) -> Result<()> {
-    let refusal = |reason: &dyn Display| Error::input(format!("can't write {}: {reason}", path.display()));
+    let refusal =
+        |reason: &dyn Display| Error::new(Code::UNWRITABLE_FILE, format!("can't write {}: {reason}", path.display()));
     let destination = Destination::find(path)?;
     let Some(file) = destination.file() else {
         return Err(refusal(&"it is a device, a pipe or the output").with_hint("`fmt -` formats standard input"));

@@ -10,7 +10,7 @@ use super::limits::LimitFlags;
 use super::tuning::TuningFlags;
 use super::watchdog::Watchdog;
 use crate::watch::Watch;
-use crate::{Error, FileAccess, KnowledgeBase, Limits, Result, Script};
+use crate::{Code, Error, FileAccess, KnowledgeBase, Limits, Result, Script};
 
 #[derive(Args)]
 pub(super) struct Inputs {
@@ -83,7 +83,7 @@ fn start_threads() -> Result<()> {
     let failure = rayon::ThreadPoolBuilder::new().use_current_thread().build().map(std::mem::forget).err();
     // An error with no source only says that they have been started before.
     match failure.as_ref().and_then(std::error::Error::source) {
-        Some(cause) => Err(Error::limit(format!("can't start a thread for each core: {cause}"))
+        Some(cause) => Err(Error::new(Code::NO_THREADS, format!("can't start a thread for each core: {cause}"))
             .with_hint("ask for fewer with --threads")),
         None => Ok(()),
     }
@@ -102,12 +102,12 @@ pub(super) fn read_script(path: &Path, watch: &Watch) -> Result<Script> {
 
 fn load_folder(kb: &mut KnowledgeBase, folder: &Path) -> Result<()> {
     let entries = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> =
-        entries.map_err(|error| Error::input(format!("can't read {}: {error}", folder.display())))?;
+    let mut paths: Vec<PathBuf> = entries
+        .map_err(|error| Error::new(Code::UNREADABLE_FILE, format!("can't read {}: {error}", folder.display())))?;
     paths.retain(|path| predicate_of(path).is_some());
     paths.sort();
     if paths.is_empty() {
-        return Err(Error::input(format!("{} has no .facts file", folder.display()))
+        return Err(Error::new(Code::EMPTY_DATA, format!("{} has no .facts file", folder.display()))
             .with_hint("--facts loads each NAME.facts; load other files with `load-facts`"));
     }
     for path in paths {

@@ -12,7 +12,7 @@ use super::output::{Format, Printer};
 use super::{Status, profile, progress};
 use crate::destination::unless_closed;
 use crate::watch::Timed;
-use crate::{Checker, Diagnostic, Error, ErrorKind, Event, KnowledgeBase, Reply, Result, Script, Severity};
+use crate::{Checker, Code, Diagnostic, Error, ErrorKind, Event, KnowledgeBase, Reply, Result, Script, Severity};
 
 /// Past this many replies, a pipe or a file gets them only so often.
 const PROMPT_REPLIES: usize = 100;
@@ -72,7 +72,10 @@ fn run_scripts(kb: &mut KnowledgeBase, options: &Options) -> Result<Status> {
     console::report_unshown(warnings);
     kb.check_modes()?;
     if options.deny_warnings && warnings > 0 && status == Status::Done {
-        return Err(Error::input(format!("{}, which --deny-warnings forbids", counted(warnings, "warning"))));
+        return Err(Error::new(
+            Code::WARNINGS_DENIED,
+            format!("{}, which --deny-warnings forbids", counted(warnings, "warning")),
+        ));
     }
     Ok(status)
 }

@@ -9,7 +9,7 @@ use super::monotone::{self, Trend};
 use super::objection::{Scene, StrayColumns};
 use super::pattern::{Pattern, vars_of};
 use super::predicate::{Name, Predicate, PredicateId, Predicates};
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Code, Error, Result};
 use crate::procedure::{Binding, Signature};
 use crate::term::Terms;
 
@@ -174,10 +174,10 @@ impl Analysis {
                 Literal::Fold { fold, .. } => fold.name(),
                 _ => "unproven",
             };
-            return Err(Error::input(format!(
-                "recursion through `{through}`: {}",
-                describe_cycle(&path, predicates, terms)
-            ))
+            return Err(Error::new(
+                Code::UNSTRATIFIED,
+                format!("recursion through `{through}`: {}", describe_cycle(&path, predicates, terms)),
+            )
             .at(clause.origin.site.clone(), "")
             .with_hint(format!("what `{through}` looks at must be complete first, so it can't depend on this rule")));
         }

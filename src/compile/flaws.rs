@@ -7,7 +7,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::predicate::{Key, PredicateId};
 use super::program::Program;
-use crate::diagnostic::{Error, Site};
+use crate::diagnostic::{Code, Error, Site};
 use crate::term::{Term, TermId};
 
 /// Text in a column of numbers.
@@ -23,8 +23,11 @@ impl Stray {
     pub fn error(&self, word: Term<'_>, user: &str) -> Error {
         let Self { column, place } = self;
         let cures = "correct the cell, or empty it if its value is missing";
-        Error::input(format!("{user} meets {word}, which is text in a column of numbers: {column}, at {place}"))
-            .with_hint(format!("{cures}; to leave such rows out, ask that the value be `Different` from {word}"))
+        Error::new(
+            Code::TEXT_AMONG_NUMBERS,
+            format!("{user} meets {word}, which is text in a column of numbers: {column}, at {place}"),
+        )
+        .with_hint(format!("{cures}; to leave such rows out, ask that the value be `Different` from {word}"))
     }
 }
 

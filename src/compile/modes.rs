@@ -2,7 +2,7 @@
 
 use super::clause::{Clause, Literal};
 use super::pattern::{Vars, vars_of};
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Code, Error, Result};
 use crate::term::Terms;
 
 /// Refuses a clause that leaves a procedure short of arguments whatever the question.
@@ -42,7 +42,7 @@ fn named(clause: &Clause, vars: &Vars, terms: &Terms) -> String {
 /// The error for a clause with too many folds whose `groups` nothing binds.
 pub(crate) fn unlisted(clause: &Clause, groups: &Vars, terms: &Terms) -> Error {
     let names = named(clause, groups, terms);
-    Error::input(format!("too many folds would each have to list the values of {names}"))
+    Error::new(Code::UNBOUND_ARGUMENT, format!("too many folds would each have to list the values of {names}"))
         .at(clause.origin.site.clone(), "")
         .with_hint(format!("add an antecedent that binds {names}"))
 }
@@ -52,21 +52,26 @@ pub(crate) fn stuck(clause: &Clause, literal: Option<&Literal>, bound: &Vars, te
     let vars = literal.map_or_else(|| vars_of(&clause.head.args), Literal::vars);
     let names = named(clause, &(&vars - bound), terms);
     let error = match literal {
-        Some(Literal::Call { attached, denied: true, .. }) => {
-            Error::input(format!("~{} needs every argument known, and nothing binds {names}", attached.signature.name))
-                .with_hint("a procedure says that an instance is false only when it is given the whole instance")
-        }
+        Some(Literal::Call { attached, denied: true, .. }) => Error::new(
+            Code::UNBOUND_ARGUMENT,
+            format!("~{} needs every argument known, and nothing binds {names}", attached.signature.name),
+        )
+        .with_hint("a procedure says that an instance is false only when it is given the whole instance"),
         Some(Literal::Call { attached, .. }) => {
             let signature = &attached.signature;
-            Error::input(format!("{} needs more of its arguments known, and nothing binds {names}", signature.name))
-                .with_hint(format!(
-                    "its modes are {}, where + is an argument that must be known",
-                    signature.describe_modes()
-                ))
+            Error::new(
+                Code::UNBOUND_ARGUMENT,
+                format!("{} needs more of its arguments known, and nothing binds {names}", signature.name),
+            )
+            .with_hint(format!(
+                "its modes are {}, where + is an argument that must be known",
+                signature.describe_modes()
+            ))
         }
-        _ => Error::input(format!(
-            "the question has infinitely many answers, since this holds for every value of {names}"
-        ))
+        _ => Error::new(
+            Code::INFINITE_ANSWERS,
+            format!("the question has infinitely many answers, since this holds for every value of {names}"),
+        )
         .with_hint(format!("put a constant in the question, or add an antecedent that binds {names}")),
     };
     error.at(clause.origin.site.clone(), "")

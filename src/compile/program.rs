@@ -16,7 +16,7 @@ use super::pattern::{Pattern, Var};
 use super::predicate::{Best, Key, Name, PredicateId, Predicates};
 use super::query::Helpers;
 use super::statements::Statements;
-use crate::diagnostic::{Diagnostic, Error, Result, Severity, Site};
+use crate::diagnostic::{Code, Diagnostic, Error, Result, Site};
 use crate::procedure::Attached;
 use crate::term::{Form, TermId, Terms};
 use crate::tuning::{Passes, Thresholds};
@@ -134,7 +134,7 @@ impl Program {
         let Some(attached) = self.predicates[predicate].attached.take() else { return };
         let (name, arity) = (&attached.signature.name, attached.signature.arity());
         let message = format!("{name}/{arity} is now your own predicate, and no longer the procedure of that name");
-        let note = Diagnostic::new(Severity::Note, message);
+        let note = Diagnostic::note(Code::SHADOWED_PROCEDURE, message);
         self.notes.push(site.into_iter().fold(note, |note, site| note.at(site.clone(), "")));
     }
 
@@ -150,7 +150,7 @@ impl Program {
 
     pub fn keep(&mut self, name: TermId, best: Best, terms: &mut Terms) -> Result<()> {
         if self.predicates.kept.get(&name).is_some_and(|&other| other != best) {
-            return Err(Error::input("a predicate can't have both `keep-min` and `keep-max`")
+            return Err(Error::new(Code::INVALID_KEEP, "a predicate can't have both `keep-min` and `keep-max`")
                 .with_hint("derive a second predicate for the other one"));
         }
         self.predicates.kept.insert(name, best);

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::lower::{split_atom, unproven_part};
 use super::predicate::{Key, Name};
-use crate::diagnostic::{Error, Result, Site, Source};
+use crate::diagnostic::{Code, Error, Result, Site, Source};
 use crate::limits::{MAX_RULE_DEPTH, with_stack};
 use crate::syntax::{Formula, Kind, Word};
 use crate::term::{Form, TermId, Terms};
@@ -125,7 +125,10 @@ impl<'a> Resolver<'a> {
         for (name, _) in given {
             let variable = self.terms.variable(name)?;
             let Some(position) = free.iter().position(|&other| other == variable) else {
-                let error = Error::input(format!("the question has no variable `?{name}`, or it is given two values"));
+                let error = Error::new(
+                    Code::UNKNOWN_VARIABLE,
+                    format!("the question has no variable `?{name}`, or it is given two values"),
+                );
                 return Err(error.at(Site::new(self.source, formula.span), ""));
             };
             free.remove(position);
@@ -149,7 +152,8 @@ impl<'a> Resolver<'a> {
     fn group(&mut self, formulas: &'a [Formula<'_>], place: Place) -> Result<TermId> {
         let members = self.all(formulas, place)?;
         if members.is_empty() {
-            return Err(Error::input("there is nothing between these braces").with_hint("each side needs a formula"));
+            return Err(Error::new(Code::MISPLACED_FORM, "there is nothing between these braces")
+                .with_hint("each side needs a formula"));
         }
         self.terms.compound(Form::Group, &members)
     }
@@ -183,25 +187,31 @@ impl<'a> Resolver<'a> {
             _ => false,
         };
         if !is_data && place.depth > MAX_RULE_DEPTH {
-            return Err(Error::limit(format!(
-                "variables, sets and connectives may be nested {MAX_RULE_DEPTH} levels deep at most"
-            )));
+            return Err(Error::new(
+                Code::TERM_LIMIT,
+                format!("variables, sets and connectives may be nested {MAX_RULE_DEPTH} levels deep at most"),
+            ));
         }
         match &formula.kind {
             Kind::Name(name) | Kind::Variable(name) => self.variable(name),
             Kind::Quoted(_) | Kind::Number(_) => self.term(formula, place),
             Kind::Wildcard if place.asked => Ok(TermId::HOLE),
-            Kind::Wildcard => Err(Error::input("`_` can stand only in an antecedent or a question")
-                .with_hint("to say something of every value, name it in `all(...)`; for the symbol, write \"_\"")),
+            Kind::Wildcard => {
+                Err(Error::new(Code::MISPLACED_FORM, "`_` can stand only in an antecedent or a question")
+                    .with_hint("to say something of every value, name it in `all(...)`; for the symbol, write \"_\""))
+            }
             &Kind::Wff(number) => {
                 let named = usize::try_from(number).ok().and_then(|number| self.wffs.get(number.checked_sub(1)?));
                 named.copied().ok_or_else(|| {
-                    Error::input(format!("there is no wff{number}: so far {} formulas have a number", self.wffs.len()))
-                        .with_hint(format!("`list-wffs` shows them; for a symbol of that name, write \"wff{number}\""))
+                    Error::new(
+                        Code::UNKNOWN_WFF,
+                        format!("there is no wff{number}: so far {} formulas have a number", self.wffs.len()),
+                    )
+                    .with_hint(format!("`list-wffs` shows them; for a symbol of that name, write \"wff{number}\""))
                 })
             }
             Kind::Not(inner) if is_unproven(inner) && !place.argument => {
-                Err(Error::input("`unproven(F)` is never false")
+                Err(Error::new(Code::MISPLACED_FORM, "`unproven(F)` is never false")
                     .with_hint("to require that F is derived, write F itself"))
             }
             Kind::Not(inner) => Ok(!self.term(inner, place)?),
@@ -211,7 +221,7 @@ impl<'a> Resolver<'a> {
                 parts.extend(self.all(arguments, inside)?);
                 if arguments.is_empty() { Ok(parts[0]) } else { self.terms.compound(Form::Apply, &parts) }
             }
-            Kind::Set(_) if !place.argument => Err(Error::input("a set is not a proposition")
+            Kind::Set(_) if !place.argument => Err(Error::new(Code::MISPLACED_FORM, "a set is not a proposition")
                 .with_hint("write `and{...}` if all of its members hold, or `or{...}` if one does")),
             Kind::Set(members) => {
                 let members = self.all(members, place.inner())?;
@@ -222,10 +232,10 @@ impl<'a> Resolver<'a> {
             &Kind::Entails { needed, ref antecedents, ref consequents } => {
                 let sides = [self.group(antecedents, place.condition())?, self.group(consequents, place.inner())?];
                 if needed == 0 || needed as usize > antecedents.len() {
-                    return Err(Error::input(format!(
-                        "this rule needs {needed} of its {} antecedents",
-                        antecedents.len()
-                    ))
+                    return Err(Error::new(
+                        Code::INVALID_BOUNDS,
+                        format!("this rule needs {needed} of its {} antecedents", antecedents.len()),
+                    )
                     .with_hint(format!("the number before `=>` must be from 1 to {}", antecedents.len())));
                 }
                 self.terms.compound(Form::Entails { needed }, &sides)
@@ -235,8 +245,11 @@ impl<'a> Resolver<'a> {
             }
             &Kind::Nexists { min, max, total, ref names, ref restriction, ref counted } => {
                 if [max, total].into_iter().flatten().any(|limit| min.is_some_and(|min| min > limit)) {
-                    return Err(Error::input("no assignment can meet the bounds of this `nexists`")
-                        .with_hint("they are the fewest instances, the most, and how many candidates there are"));
+                    return Err(Error::new(
+                        Code::INVALID_BOUNDS,
+                        "no assignment can meet the bounds of this `nexists`",
+                    )
+                    .with_hint("they are the fewest instances, the most, and how many candidates there are"));
                 }
                 self.quantified(Form::Nexists { min, max, total }, names, |this| {
                     Ok(vec![this.group(restriction, place.condition())?, this.group(counted, place.inner())?])
@@ -258,7 +271,7 @@ impl<'a> Resolver<'a> {
             return Ok(variable);
         }
         let Some(free) = &mut self.free else {
-            return Err(Error::input(format!("`?{name}` is free in an assertion"))
+            return Err(Error::new(Code::FREE_VARIABLE, format!("`?{name}` is free in an assertion"))
                 .with_hint(format!("end a question with `?`, or put a rule inside `all({name})(...)`")));
         };
         if !free.contains(&variable) {
@@ -279,8 +292,11 @@ impl<'a> Resolver<'a> {
         let count = members.len() as u32;
         let never = word == "thresh" && min == 0 && max >= count;
         if min > max || min > count || count == 0 || never {
-            return Err(Error::input(format!("the bounds of `{word}({min},{max})` make no sense for {count} members"))
-                .with_hint("the bounds count true members: the lower one first, and no assignment can meet these"));
+            return Err(Error::new(
+                Code::INVALID_BOUNDS,
+                format!("the bounds of `{word}({min},{max})` make no sense for {count} members"),
+            )
+            .with_hint("the bounds count true members: the lower one first, and no assignment can meet these"));
         }
         let members = self.all(members, place.inner())?;
         self.terms.compound(Form::AndOr { min, max: max.min(count) }, &members)
@@ -295,7 +311,8 @@ impl<'a> Resolver<'a> {
         let (outer, mut parts) = (self.bound.len(), Vec::new());
         for name in names {
             if self.bound[outer..].contains(&&*name.text) {
-                let error = Error::input(format!("the variable `{}` is listed twice", name.text));
+                let error =
+                    Error::new(Code::REPEATED_VARIABLE, format!("the variable `{}` is listed twice", name.text));
                 return Err(error
                     .at(Site::new(self.source, name.span), "")
                     .with_hint("give each variable its own name"));

@@ -12,7 +12,7 @@ use super::graph;
 use super::predicate::PredicateId;
 use super::rule::{Head, TableId};
 use super::study::{Context, Strategy};
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Code, Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct GoalId(pub usize);
@@ -187,7 +187,7 @@ impl Goals {
         let path = graph::path(read, reader, |goal| self.needs(goal));
         let predicates: Vec<_> = path.iter().map(|goal| self.goals[goal.0].predicate).collect();
         let cycle = describe_cycle(&predicates, context.predicates, context.terms);
-        let error = Error::input(format!("recursion through a read of every answer: {cycle}"))
+        let error = Error::new(Code::UNSTRATIFIED, format!("recursion through a read of every answer: {cycle}"))
             .with_hint("what a procedure reads in full must be complete first, so it can't depend on that procedure");
         let rules = path.iter().flat_map(|goal| {
             let next = |table| path.iter().any(|goal| self.goals[goal.0].answers == table);

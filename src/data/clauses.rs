@@ -3,7 +3,7 @@
 use encoding_rs::Encoding;
 
 use super::Notation;
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Code, Error, Result};
 
 const LIST: &str = "the clauses are `encoding NAME`, `header` or `no-header`, `skip-first-row` or `keep-first-row`, \
     `skip-last-row` or `keep-last-row`, `quotes` or `no-quotes`, and `decimal-point` or `decimal-comma`";
@@ -54,11 +54,17 @@ impl Clauses {
                 "quotes" | "no-quotes" => clauses.has_quoting.replace(word == "quotes").is_some(),
                 "decimal-point" => clauses.notation.replace(Notation::DecimalPoint).is_some(),
                 "decimal-comma" => clauses.notation.replace(Notation::DecimalComma).is_some(),
-                _ => return Err(Error::input(format!("`{word}` says nothing about a data file")).with_hint(LIST)),
+                _ => {
+                    return Err(Error::new(Code::COMMAND_USAGE, format!("`{word}` says nothing about a data file"))
+                        .with_hint(LIST));
+                }
             };
             if was_settled {
-                return Err(Error::input(format!("`{word}` repeats or contradicts an earlier clause"))
-                    .with_hint("keep one of the two"));
+                return Err(Error::new(
+                    Code::COMMAND_USAGE,
+                    format!("`{word}` repeats or contradicts an earlier clause"),
+                )
+                .with_hint("keep one of the two"));
             }
         }
         Ok(clauses)
@@ -69,7 +75,8 @@ fn encoding(label: Option<&str>) -> Result<&'static Encoding> {
     label.and_then(|label| Encoding::for_label_no_replacement(label.as_bytes())).ok_or_else(|| {
         let message =
             label.map_or("`encoding` needs a name".to_owned(), |label| format!("there is no encoding `{label}`"));
-        Error::input(message).with_hint("name one of the web's encodings, such as windows-1252, shift_jis or utf-16le")
+        Error::new(Code::INVALID_ENCODING, message)
+            .with_hint("name one of the web's encodings, such as windows-1252, shift_jis or utf-16le")
     })
 }
 

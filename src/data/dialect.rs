@@ -8,7 +8,7 @@ use super::cell::{Fit, fit, has_decimal_comma};
 use super::notation::Marks;
 use super::records::{self, Splitter};
 use super::{Clauses, Record, header, quotes, source};
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Code, Error, Result};
 use crate::watch::Watch;
 
 const SEPARATORS: [u8; 4] = *b",\t;|";
@@ -168,6 +168,9 @@ pub(super) fn detect(clues: &Clues<'_>, text: &str, first_line: usize, watch: &W
 fn ambiguous(path: &Path, first: &Sample, second: &Sample) -> Error {
     let [one, other] = [first, second].map(|sample| sample.dialect.separator.escape_ascii());
     let place = source::place(path, first.rows.first().map_or(1, Record::line));
-    Error::input(format!("{place}: either `{one}` or `{other}` could be what separates the cells"))
-        .with_hint(format!("put the cells in quotes, or start the file with the line `sep={one}` or `sep={other}`"))
+    Error::new(
+        Code::DOUBTFUL_SEPARATOR,
+        format!("{place}: either `{one}` or `{other}` could be what separates the cells"),
+    )
+    .with_hint(format!("put the cells in quotes, or start the file with the line `sep={one}` or `sep={other}`"))
 }

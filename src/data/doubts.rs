@@ -5,7 +5,7 @@ use hashbrown::HashSet;
 use super::cell::{is_name, is_numeric, is_word, year};
 use super::clauses::either;
 use super::{Record, Table, quotes, source};
-use crate::diagnostic::{Diagnostic, Error, Result, Severity};
+use crate::diagnostic::{Code, Diagnostic, Error, Result};
 
 /// Whether more of these rows have a number in the column than a word.
 fn holds_numbers(rows: &[Record], column: usize) -> bool {
@@ -89,7 +89,7 @@ fn is_remark(row: &Record, others: &[Record]) -> bool {
 
 impl Table {
     fn refusal(&self, row: &Record, message: &str, hint: String) -> Error {
-        Error::input(format!("{}: {message}", source::place(&self.path, row.line()))).with_hint(hint)
+        Error::new(Code::DOUBTFUL_ROW, format!("{}: {message}", source::place(&self.path, row.line()))).with_hint(hint)
     }
 
     /// Refuses a header that no name vouches for, if it reads as data, and warns if only a few of its words do.
@@ -101,7 +101,7 @@ impl Table {
             return Err(self.refusal(header, &message, hint));
         }
         let message = format!("{}: {message}", source::place(&self.path, header.line()));
-        self.notes.push(Diagnostic::new(Severity::Warning, message).with_hint(hint));
+        self.notes.push(Diagnostic::warning(Code::DOUBTFUL_ROW, message).with_hint(hint));
         Ok(())
     }
 
@@ -171,7 +171,7 @@ impl Table {
 
     fn warn_of_remark(&mut self, row: &Record, end: &str) {
         let message = format!("{}: this row has only its first cell", source::place(&self.path, row.line()));
-        self.notes.push(Diagnostic::new(Severity::Warning, message).with_hint(skipping_or_keeping(end)));
+        self.notes.push(Diagnostic::warning(Code::DOUBTFUL_ROW, message).with_hint(skipping_or_keeping(end)));
     }
 
     /// Refuses a quoted cell that runs over lines which could each be a row, as between two stray quotes.

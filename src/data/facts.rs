@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::intern::{Interned, Interner, ROOM_PER_CELL, Seen};
 use super::numbers::{Numbers, Origin};
 use super::{Clauses, Header, Records, Stray, Table, souffle, source};
-use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::term::spelling::symbol_length;
 use crate::term::{TermId, Terms, Value};
 use crate::watch::Watch;
@@ -84,7 +84,8 @@ pub(crate) fn read_facts(
     let mut interned = intern_cells(&table, &positions, terms)?;
     for argument in (0..positions.len()).filter(|&argument| positions[argument].is_none()) {
         for (number, id) in (1..).zip(interned.cells.iter_mut().skip(argument).step_by(positions.len())) {
-            *id = TermId::natural(number).ok_or_else(|| Error::limit("there are too many rows to number"))?;
+            *id = TermId::natural(number)
+                .ok_or_else(|| Error::new(Code::SIZE_LIMIT, "there are too many rows to number"))?;
         }
     }
     let mut facts = with_numbers(Origin::Table(&table), interned, &numeric, terms, watch)?;

@@ -8,7 +8,7 @@ use super::dialect::Dialect;
 use super::notation::Marks;
 use super::open::line_count;
 use super::{Clauses, Records, header, records, source};
-use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::watch::Watch;
 
 /// About how much text one of [`Table::sections`] covers.
@@ -111,14 +111,19 @@ impl Table {
                 if self.names.is_empty() {
                     let hint =
                         format!("without a header, its columns are `c1` to `{}`", numbered_name(self.width.max(1) - 1));
-                    return Error::input(format!("{} has no column `{name}`", self.path.display())).with_hint(hint);
+                    return Error::new(Code::UNKNOWN_COLUMN, format!("{} has no column `{name}`", self.path.display()))
+                        .with_hint(hint);
                 }
-                Error::input(format!("{}: the header has no column `{name}`", place())).with_hint(self.nearest(name))
+                Error::new(Code::UNKNOWN_COLUMN, format!("{}: the header has no column `{name}`", place()))
+                    .with_hint(self.nearest(name))
             }),
             [first, second, ..] => {
                 let (first, second) = (first + 1, second + 1);
-                Err(Error::input(format!("{}: `{name}` names both column {first} and column {second}", place()))
-                    .with_hint("give each column a name of its own"))
+                Err(Error::new(
+                    Code::COLUMN_NAME,
+                    format!("{}: `{name}` names both column {first} and column {second}", place()),
+                )
+                .with_hint("give each column a name of its own"))
             }
         }
     }

@@ -4,7 +4,7 @@ use super::cell::{
     Fit, fit, from_decimal_comma, from_decimal_point, has_unit, is_code, is_nearly_numeric, is_placeholder,
 };
 use super::{Table, clauses};
-use crate::diagnostic::{Diagnostic, Error, Result, Severity};
+use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::limits::Limits;
 use crate::term::Number;
 
@@ -173,7 +173,7 @@ impl Table {
             return Ok(Reading { has_placeholders: false, ..survey.reading(Notation::Printed) });
         }
         let warning = |cell: &str, what: String| {
-            Diagnostic::new(Severity::Warning, format!("{}: `{cell}` {what}", self.place_of(column, cell)))
+            Diagnostic::warning(Code::DOUBTFUL_NUMBER, format!("{}: `{cell}` {what}", self.place_of(column, cell)))
         };
         if !survey.takes_other_spellings() {
             return Ok(survey.reading(Notation::Printed));
@@ -196,7 +196,9 @@ impl Table {
     }
 
     fn notation(&self, column: usize, survey: &Survey) -> Result<Notation> {
-        let fault = |cell: &str, why: &str| Error::input(format!("{}: `{cell}` {why}", self.place_of(column, cell)));
+        let fault = |cell: &str, why: &str| {
+            Error::new(Code::DOUBTFUL_NUMBER, format!("{}: `{cell}` {why}", self.place_of(column, cell)))
+        };
         let has_commas = survey.with_comma.is_some() || self.marks.comma || self.clauses.notation.is_some();
         match (&survey.needs_point, &survey.needs_comma) {
             // With no comma about, `1.234.567` may well be a version or an address.

@@ -8,7 +8,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::cell::is_placeholder;
 use super::{Notation, Reading, Survey, Table, souffle, source};
-use crate::diagnostic::{Diagnostic, Error, Result, Severity};
+use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::term::{TermId, Terms};
 use crate::watch::Watch;
 
@@ -243,7 +243,7 @@ impl Numbers<'_> {
             Ok(number) => number.map(|number| self.terms.number(&number)).transpose(),
             Err(error) => {
                 let message = format!("{}: {}", self.origin.place(cell.first_row)?, error.diagnostic().message);
-                Err(Error::limit(message).with_hint(self.origin.keeping_as_text(column)))
+                Err(Error::new(Code::TERM_LIMIT, message).with_hint(self.origin.keeping_as_text(column)))
             }
         }
     }
@@ -270,6 +270,6 @@ impl Numbers<'_> {
         let Some((row, first, second)) = merged else { return Ok(None) };
         let [first, second] = [first, second].map(|id| spelling(self.terms, id));
         let message = format!("{}: `{second}` and `{first}` are read as one number", self.origin.place(row)?);
-        Ok(Some(Diagnostic::new(Severity::Warning, message).with_hint(self.origin.keeping_as_text(column))))
+        Ok(Some(Diagnostic::warning(Code::LOOK_ALIKE_CELLS, message).with_hint(self.origin.keeping_as_text(column))))
     }
 }

@@ -9,7 +9,7 @@ use super::cell::is_numeric;
 use super::dialect::{self, Clues, Sample};
 use super::records::Splitter;
 use super::{Clauses, Header, Record, Records, Table, comments, guard, header, quotes, source, unguarded};
-use crate::diagnostic::{Diagnostic, Error, Result, Severity};
+use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::watch::Watch;
 
 pub(super) fn line_count(text: &str) -> usize {
@@ -125,7 +125,10 @@ impl Table {
         if is_misnamed && matches!(header, Header::Absent) {
             let message =
                 format!("{} has no tabs, so its cells are cut at `{}`", path.display(), char::from(dialect.separator));
-            notes.push(Diagnostic::new(Severity::Note, message).with_hint("if each row is one cell, put it in quotes"));
+            notes.push(
+                Diagnostic::note(Code::DOUBTFUL_SEPARATOR, message)
+                    .with_hint("if each row is one cell, put it in quotes"),
+            );
         }
         let table = Self {
             path: path.to_owned(),
@@ -170,7 +173,7 @@ impl Table {
         if index > 0 {
             let (place, line) = (source::place(&self.path, rows[0].line()), header.line());
             let message = format!("{place}: the header is on line {line}, and what is above it is taken as a title");
-            self.notes.push(Diagnostic::new(Severity::Note, message));
+            self.notes.push(Diagnostic::note(Code::DOUBTFUL_ROW, message));
         }
         self.is_own = self.dialect.has_quoting && guard::is_own(&header, &rows[index + 1..]);
         // Spreadsheets add empty columns at the right. One that has cells is a column without a name.
@@ -234,18 +237,19 @@ fn between_quotes(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn no_header(path: &Path) -> Error {
-    Error::input(format!("{} is empty, so it has no header", path.display()))
+    Error::new(Code::EMPTY_DATA, format!("{} is empty, so it has no header", path.display()))
 }
 
 fn only_comments(path: &Path) -> Error {
-    Error::input(format!("{}: every line starts with `#`, and some could be rows", path.display()))
+    Error::new(Code::DOUBTFUL_ROW, format!("{}: every line starts with `#`, and some could be rows", path.display()))
         .with_hint("remove the lines that are comments, or put the first cell of each row in quotes")
 }
 
 fn unclosed(path: &Path, line: usize) -> Error {
     let place = source::place(path, line);
-    Error::input(format!("{place}: a quote opens a cell here, and none closes it at a cell's end")).with_hint(
-        "close the cell, and write a quote inside it twice, as in \"a \"\"b\"\" c\"; \
+    Error::new(Code::MALFORMED_ROW, format!("{place}: a quote opens a cell here, and none closes it at a cell's end"))
+        .with_hint(
+            "close the cell, and write a quote inside it twice, as in \"a \"\"b\"\" c\"; \
          if every quote in the file is text, add `no-quotes` after the file's name",
-    )
+        )
 }

@@ -8,15 +8,16 @@ use std::ops::{Deref, DerefMut};
 use bytemuck::Pod;
 use memmap2::MmapMut;
 
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Code, Error, Result};
 
 /// A fixed number of items, all zero at first, in huge pages where the system has them.
 pub(super) struct Pages<T>(MmapMut, PhantomData<T>);
 
 impl<T: Pod> Pages<T> {
     pub fn new(len: usize) -> Result<Self> {
-        let map = MmapMut::map_anon(len * size_of::<T>())
-            .map_err(|error| Error::limit(format!("there is no memory for this file's cells: {error}")))?;
+        let map = MmapMut::map_anon(len * size_of::<T>()).map_err(|error| {
+            Error::new(Code::MEMORY_LIMIT, format!("there is no memory for this file's cells: {error}"))
+        })?;
         // Without them it is only slower.
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::dialect::Dialect;
 use super::{Table, source, unguarded};
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Code, Error, Result};
 
 /// The watch is checked after this many rows.
 const CHECKED_ROWS: usize = 4096;
@@ -125,7 +125,11 @@ impl<'a> Splitter<'a> {
     pub fn advance(&mut self) -> Result<bool> {
         loop {
             let (start, line) = (self.offset(), self.line());
-            if !self.reader.read_record(&mut self.record.fields).map_err(|error| Error::input(error.to_string()))? {
+            if !self
+                .reader
+                .read_record(&mut self.record.fields)
+                .map_err(|error| Error::new(Code::MALFORMED_ROW, error.to_string()))?
+            {
                 return Ok(false);
             }
             let span = &self.text[start..self.offset()];

@@ -7,7 +7,7 @@ use std::path::Path;
 use encoding_rs::{Encoding, UTF_8};
 use flate2::bufread::MultiGzDecoder;
 
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Code, Error, Result};
 use crate::watch::Watch;
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
@@ -53,7 +53,10 @@ pub(super) fn open(path: &Path, named: Option<&'static Encoding>, watch: &Watch)
     let (text, has_errors) = encoding.decode_without_bom_handling(&bytes);
     if has_errors {
         let line = line_at(text.as_bytes(), text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
-        return Err(Error::input(format!("{}: this line is not text in {}", place(path, line), encoding.name())));
+        return Err(Error::new(
+            Code::INVALID_ENCODING,
+            format!("{}: this line is not text in {}", place(path, line), encoding.name()),
+        ));
     }
     Ok(Box::new(Cursor::new(text.into_owned())))
 }
@@ -112,19 +115,29 @@ pub(super) fn place(path: &Path, line: usize) -> String {
 
 pub(super) fn unreadable(path: &Path, error: &io::Error) -> Error {
     let message = format!("can't read {}: {error}", path.display());
-    if error.kind() == io::ErrorKind::OutOfMemory { Error::limit(message) } else { Error::input(message) }
+    if error.kind() == io::ErrorKind::OutOfMemory {
+        Error::new(Code::MEMORY_LIMIT, message)
+    } else {
+        Error::new(Code::UNREADABLE_FILE, message)
+    }
 }
 
 pub(super) fn malformed(path: &Path, line: usize) -> Error {
-    Error::input(format!("{}: this line is not text in UTF-8, or in UTF-16 with a byte-order mark", place(path, line)))
-        .with_hint(
-            "save the file as UTF-8, or name its encoding after the file's name; \
+    Error::new(
+        Code::INVALID_ENCODING,
+        format!("{}: this line is not text in UTF-8, or in UTF-16 with a byte-order mark", place(path, line)),
+    )
+    .with_hint(
+        "save the file as UTF-8, or name its encoding after the file's name; \
              spreadsheets in Western Europe and the Americas need `encoding windows-1252`",
-        )
+    )
 }
 
 /// `model` is the row that set the width: "the header" or "the first row".
 pub(super) fn ragged(path: &Path, line: usize, found: usize, model: &str, width: usize) -> Error {
     let cells = if found == 1 { "cell" } else { "cells" };
-    Error::input(format!("{}: this row has {found} {cells}, but {model} has {width}", place(path, line)))
+    Error::new(
+        Code::MALFORMED_ROW,
+        format!("{}: this row has {found} {cells}, but {model} has {width}", place(path, line)),
+    )
 }

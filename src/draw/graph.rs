@@ -1,5 +1,6 @@
 //! Boxes and arrows, before they have places.
 
+use crate::diagnostic::Code;
 use crate::{Error, Result};
 
 /// More than these can't be read in one picture.
@@ -87,6 +88,6 @@ impl Graph {
         let message = format!(
             "this has {nodes} boxes and {edges} arrows, but a picture's limit is {MOST_NODES} and {MOST_EDGES}"
         );
-        Err(Error::limit(message).with_hint("choose a part with --of"))
+        Err(Error::new(Code::SIZE_LIMIT, message).with_hint("choose a part with --of"))
     }
 }

@@ -5,7 +5,7 @@ use petgraph::unionfind::UnionFind;
 
 use super::graph::{Edge, Graph, Line, Node, Tone};
 use crate::compile::resolve::Resolver;
-use crate::diagnostic::Source;
+use crate::diagnostic::{Code, Source};
 use crate::term::Terms;
 use crate::{Call, Error, Form, KnowledgeBase, Procedure, Result, Signature, Stop, Term, Value, syntax};
 
@@ -121,10 +121,11 @@ pub(crate) fn graph(kb: &mut KnowledgeBase, about: Option<&str>, given: Option<&
     }
     if variables.is_empty() {
         return Err(match about {
-            Some(about) if !events.all.is_empty() => Error::input(format!("no event of a network mentions {about}")),
-            _ => {
-                Error::input("there is no network to draw").with_hint("state one with P, CP and JCP, or `load-network`")
+            Some(about) if !events.all.is_empty() => {
+                Error::new(Code::NOTHING_TO_DRAW, format!("no event of a network mentions {about}"))
             }
+            _ => Error::new(Code::NOTHING_TO_DRAW, "there is no network to draw")
+                .with_hint("state one with P, CP and JCP, or `load-network`"),
         });
     }
     let owners: HashMap<usize, usize> = variables
@@ -179,7 +180,7 @@ fn beliefs<'a>(
         }
     }
     if beliefs.is_empty() {
-        Err(Error::input("no event has a belief, so there is nothing to draw"))
+        Err(Error::new(Code::NOTHING_TO_DRAW, "no event has a belief, so there is nothing to draw"))
     } else {
         Ok(beliefs)
     }

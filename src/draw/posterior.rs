@@ -6,7 +6,7 @@ use super::graph::{Graph, Node, Tone};
 use super::svg::{Canvas, FAINT_INK, Font, LINE_HEIGHT, MARGIN, at};
 use super::text::{probability, shortened};
 use super::{Picture, dot};
-use crate::diagnostic::{Site, Source};
+use crate::diagnostic::{Code, Site, Source};
 use crate::syntax::{self, Kind};
 use crate::{Answer, Error, KnowledgeBase, Number, Result};
 
@@ -40,7 +40,8 @@ pub(crate) fn chart(kb: &mut KnowledgeBase, question: &str) -> Result<Chart> {
             [0, 1, 2].map(|position| &question[arguments[position].span.start..arguments[position].span.end])
         }
         _ => {
-            let error = Error::input("this is not a posterior").at(Site::new(&source, formula.span), "");
+            let error =
+                Error::new(Code::NOTHING_TO_DRAW, "this is not a posterior").at(Site::new(&source, formula.span), "");
             return Err(error.with_hint("write `Posterior(data, conclusion, premises, ?p)`"));
         }
     };
@@ -56,7 +57,9 @@ pub(crate) fn chart(kb: &mut KnowledgeBase, question: &str) -> Result<Chart> {
         curves.push(Curve { label: label(&answer), points: Vec::new(), limit: answer.get("the-posterior")? });
     }
     if curves.is_empty() {
-        return Err(Error::input("this posterior has no answer").at(Site::new(&source, formula.span), ""));
+        return Err(
+            Error::new(Code::NOTHING_TO_DRAW, "this posterior has no answer").at(Site::new(&source, formula.span), "")
+        );
     }
     for step in 0..=STEPS {
         let answers = kb.ask(&asked(&format!("{}, ", Number::scaled(step.into(), -2))))?;

@@ -5,7 +5,7 @@ use hashbrown::{HashMap, HashSet};
 use super::graph::{Edge, Graph, Line, Node, Tone};
 use crate::check::survey::{Mention, Signs, Stance, Survey};
 use crate::check::{Checker, Predicates, nearest};
-use crate::diagnostic::Source;
+use crate::diagnostic::{Code, Source};
 use crate::syntax::{self, Action};
 use crate::{Error, KnowledgeBase, Limits, Result, Value};
 
@@ -48,7 +48,7 @@ pub(crate) fn graph(kb: &KnowledgeBase, goal: Option<&str>) -> Result<Graph> {
         }
     }
     if builder.nodes.is_empty() {
-        return Err(Error::input("there are no rules to draw"));
+        return Err(Error::new(Code::NOTHING_TO_DRAW, "there are no rules to draw"));
     }
     builder.add_reads();
     let Builder { mut nodes, mut edges, by_key, .. } = builder;
@@ -56,7 +56,7 @@ pub(crate) fn graph(kb: &KnowledgeBase, goal: Option<&str>) -> Result<Graph> {
         let roots: Vec<usize> =
             by_key.iter().filter(|(key, _)| key.0.as_deref() == Some(goal)).map(|(_, &id)| id).collect();
         if roots.is_empty() {
-            let error = Error::input(format!("no rule has the predicate `{}`", Value::from(goal)));
+            let error = Error::new(Code::NOTHING_TO_DRAW, format!("no rule has the predicate `{}`", Value::from(goal)));
             let near = nearest(goal, by_key.keys().filter_map(|key| key.0.as_deref()));
             return Err(near.into_iter().fold(error, |error, near| error.with_hint(format!("did you mean `{near}`?"))));
         }

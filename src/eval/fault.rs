@@ -1,6 +1,6 @@
 //! An error during evaluation.
 
-use crate::diagnostic::{Error, ErrorKind, Site};
+use crate::diagnostic::{Code, Error, ErrorKind, Site};
 use crate::limits::raising;
 use crate::procedure::{Argument, Attached, Failure, Stop};
 use crate::term::{TermId, Terms, Value};
@@ -30,19 +30,21 @@ impl Fault {
     pub(crate) fn of_call(attached: &Attached, arguments: &[TermId], stop: Stop, terms: &Terms) -> Self {
         let Failure(details) = match stop {
             Stop::Unanswered(failure) | Stop::Ambiguous(failure) | Stop::Failed(failure) => failure,
-            Stop::Waiting => Failure::new("it says that it is waiting, but none of its reads is"),
+            Stop::Waiting => {
+                Failure::coded(Code::PROCEDURE_CONTRACT, "it says that it is waiting, but none of its reads is")
+            }
         };
         let arguments: Vec<String> = arguments.iter().map(|&id| shortened(terms.get(id).to_string())).collect();
         let message =
             format!("{}({}) failed: {}", Value::from(&attached.signature.name), arguments.join(","), details.message);
-        let error = if details.kind == ErrorKind::Limit { Error::limit(message) } else { Error::input(message) };
+        let error = Error::new(details.code, message);
         let error = details.sites.into_iter().fold(error, |error, site| error.at(site, ""));
         Self { cited: details.cited, ..details.hint.into_iter().fold(error, Error::with_hint).into() }
     }
 
     pub(crate) fn too_many_facts(most: usize) -> Self {
         let message = format!("there are more derived facts than the limit of {most}");
-        Self { is_for_room: true, ..Error::limit(message).with_hint(raising("derived_facts")).into() }
+        Self { is_for_room: true, ..Error::new(Code::FACT_LIMIT, message).with_hint(raising("derived_facts")).into() }
     }
 
     /// Points at the rule that was running. A limit may be another rule's doing, and gets its place later.

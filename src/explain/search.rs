@@ -7,7 +7,7 @@ use super::shortest::{Chosen, shortest};
 use super::{Inquirer, filled};
 use crate::compile::resolve::Row;
 use crate::compile::{Clause, Literal, Name, PredicateId, Var};
-use crate::diagnostic::{Error, ErrorKind, Result};
+use crate::diagnostic::{Code, Error, ErrorKind, Result};
 use crate::eval::{Fault, Requests, could_match};
 use crate::term::TermId;
 
@@ -263,7 +263,11 @@ impl Inquirer<'_> {
             let rows = cells.chunks_exact((width + vars.len()).max(1));
             if may_swamp && (rows.len() > MOST_SPLITS || graph.size > MOST_TRANSITIVE_PREMISES) {
                 graph.is_linkwise = true;
-                return Err(Error::limit("a transitive rule gives too many proofs to compare them all").into());
+                return Err(Error::new(
+                    Code::SIZE_LIMIT,
+                    "a transitive rule gives too many proofs to compare them all",
+                )
+                .into());
             }
             for row in rows {
                 let value = |var: Var| vars.binary_search(&var).map_or(TermId::HOLE, |column| row[width + column]);
@@ -280,7 +284,7 @@ impl Inquirer<'_> {
                         "finding the shortest proof takes more premises than the limit of {}",
                         self.most_premises
                     );
-                    return Err(Error::limit(message).into());
+                    return Err(Error::new(Code::SIZE_LIMIT, message).into());
                 }
             }
         }

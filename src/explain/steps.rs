@@ -7,7 +7,7 @@ use super::search::{Claim, Graph, Node};
 use super::shortest::Chosen;
 use super::{Inquirer, filled};
 use crate::compile::Name;
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Code, Error, Result};
 use crate::term::TermId;
 
 /// A node's premises with the helpers' rows replaced by theirs, and any of those that a statement made.
@@ -48,10 +48,13 @@ impl Inquirer<'_> {
         roots: &[usize],
     ) -> Result<Draft> {
         if let Some((&formula, _)) = formulas.iter().zip(roots).find(|&(_, &root)| chosen[root].is_none()) {
-            return Err(Error::input(format!("{} is believed, but no proof of it was found", self.terms.get(formula)))
-                .with_hint(
-                    "it may rest on a value that `keep-min` or `keep-max` dropped, or on a procedure's faulty account",
-                ));
+            return Err(Error::new(
+                Code::NO_PROOF,
+                format!("{} is believed, but no proof of it was found", self.terms.get(formula)),
+            )
+            .with_hint(
+                "it may rest on a value that `keep-min` or `keep-max` dropped, or on a procedure's faulty account",
+            ));
         }
         let (mut used, mut pending) = (HashMap::new(), roots.to_vec());
         while let Some(number) = pending.pop() {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::{KnowledgeBase, Label};
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Code, Error, Result};
 use crate::term::{FromTerm, Term, TermId, Terms};
 use crate::watch::Watch;
 
@@ -257,9 +257,13 @@ impl Answer {
         let wanted = variable.strip_prefix('?').unwrap_or(variable);
         let Some((_, value)) = self.bindings().find(|&(name, _)| name == wanted) else {
             let names: Vec<String> = self.bindings().map(|(name, _)| format!("?{name}")).collect();
-            return Err(Error::input(format!("the question has no variable ?{wanted}; it has [{}]", names.join(", "))));
+            return Err(Error::new(
+                Code::UNKNOWN_VARIABLE,
+                format!("the question has no variable ?{wanted}; it has [{}]", names.join(", ")),
+            ));
         };
-        T::from_term(value).ok_or_else(|| Error::input(format!("?{wanted} is {value}, which is not {}", T::EXPECTED)))
+        T::from_term(value)
+            .ok_or_else(|| Error::new(Code::WRONG_TYPE, format!("?{wanted} is {value}, which is not {}", T::EXPECTED)))
     }
 }
 

@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 use super::answers::{Instances, Ranking};
 use super::{Answers, KnowledgeBase, Outcome};
 use crate::compile::Query;
-use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, Severity, Site, Source};
+use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Result, Site, Source};
 use crate::eval::{Fault, Found};
 use crate::syntax::{self, Asking, Formula, Question, StopAt};
 use crate::term::{TermId, Value};
@@ -150,7 +150,7 @@ impl KnowledgeBase {
         let by = question.order_by.as_ref().map(|(name, descending)| {
             let variable = self.terms.variable(&name.text)?;
             let unknown = || {
-                Error::input(format!("the answers have no variable `?{}`", name.text))
+                Error::new(Code::UNKNOWN_VARIABLE, format!("the answers have no variable `?{}`", name.text))
                     .at(Site::new(source, name.span), "")
             };
             Ok::<_, Error>((variables.iter().position(|&other| other == variable).ok_or_else(unknown)?, *descending))
@@ -248,7 +248,7 @@ fn summarized(mut notes: Vec<Diagnostic>) -> Vec<Diagnostic> {
     notes.sort_by(|left, right| (right.severity, &left.message).cmp(&(left.severity, &right.message)));
     if notes.len() > MOST_NOTES {
         let more = notes.drain(MOST_NOTES..).count();
-        notes.push(Diagnostic::new(Severity::Note, format!("and {more} more notes from procedures")));
+        notes.push(Diagnostic::note(Code::LEFT_OUT, format!("and {more} more notes from procedures")));
     }
     notes
 }

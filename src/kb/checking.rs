@@ -10,7 +10,7 @@ use super::script::Run;
 use super::{Ending, Event, KnowledgeBase, Script};
 use crate::check::{Checker, Faults, Purpose, sort_by_place};
 use crate::compile::{Key, Name};
-use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, Severity, Site, Source};
+use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Result, Site, Source};
 use crate::syntax::{self, Action, Asking, ContextAction, Formula, Listing, Question, Statement, Word};
 use crate::watch::Watch;
 
@@ -86,12 +86,9 @@ impl KnowledgeBase {
         let mut faults = Vec::from_iter(self.commit().err());
         faults.extend(self.program.faults(&self.terms));
         match self.contradictions() {
-            Ok(found) => faults.extend(
-                found
-                    .warnings()
-                    .into_iter()
-                    .map(|warning| warning.hint.into_iter().fold(Error::input(warning.message), Error::with_hint)),
-            ),
+            Ok(found) => faults.extend(found.warnings().into_iter().map(|warning| {
+                warning.hint.into_iter().fold(Error::new(Code::CONTRADICTION, warning.message), Error::with_hint)
+            })),
             Err(error) => faults.push(error.with_hint("this happened in the search for contradictions")),
         }
         faults
@@ -231,7 +228,7 @@ impl KnowledgeBase {
                 match checker.unwritten.iter().find(|&name| is_load && site.text().contains(name)) {
                     Some(name) => {
                         let message = format!("only a run writes {name}, so the check goes on without its rows");
-                        self.report([Diagnostic::new(Severity::Note, message).at(site.clone(), "")]);
+                        self.report([Diagnostic::note(Code::LEFT_OUT, message).at(site.clone(), "")]);
                     }
                     None => checker.errors.push(error.or_at(site)),
                 }
@@ -314,7 +311,8 @@ impl KnowledgeBase {
         verdict.inspect_err(|_| self.program.forget_questions())?;
         match order_by {
             Some(name) if !asked.variables.contains(&self.terms.variable(&name.text)?) => {
-                let error = Error::input(format!("the question has no variable `?{}`", name.text));
+                let error =
+                    Error::new(Code::UNKNOWN_VARIABLE, format!("the question has no variable `?{}`", name.text));
                 Err(error.at(Site::new(source, name.span), ""))
             }
             _ => Ok(asked),

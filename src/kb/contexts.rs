@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{KnowledgeBase, Outcome, Provenance};
 use crate::compile::Program;
-use crate::diagnostic::{Error, Result, Site};
+use crate::diagnostic::{Code, Error, Result, Site};
 use crate::eval::Evaluator;
 use crate::syntax::{ContextAction, Formula, Word};
 use crate::term::{TermId, Value};
@@ -50,7 +50,7 @@ impl Contexts {
     fn take(&mut self, name: &str) -> Result<Context> {
         self.others.remove(name).ok_or_else(|| {
             let names: Vec<&str> = self.names().collect();
-            Error::input(format!("there is no context called {}", Value::from(name)))
+            Error::new(Code::UNKNOWN_CONTEXT, format!("there is no context called {}", Value::from(name)))
                 .with_hint(format!("`set-context` defines one; so far there are: {}", names.join(", ")))
         })
     }

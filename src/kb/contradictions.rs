@@ -9,7 +9,7 @@ use super::answers::Instances;
 use super::ask::Asked;
 use super::{Hypothesis, KnowledgeBase};
 use crate::compile::{Name, PredicateId, split_atom};
-use crate::diagnostic::{Diagnostic, ErrorKind, Result, Severity, Site, Source, Span};
+use crate::diagnostic::{Code, Diagnostic, ErrorKind, Result, Site, Source, Span};
 use crate::term::{Form, TermId, Value};
 
 /// How many contradictions are described, and how many hypotheses a warning shows for each side.
@@ -55,7 +55,7 @@ impl Contradiction {
                 _ = writeln!(hint, "  and {more} more");
             }
         }
-        Diagnostic::new(Severity::Warning, format!("contradiction: both {} and {denial} are derived", self.wff))
+        Diagnostic::warning(Code::CONTRADICTION, format!("contradiction: both {} and {denial} are derived", self.wff))
             .with_hint(hint + "`remove-from-context` takes one of these back")
     }
 }
@@ -65,7 +65,7 @@ impl Contradictions {
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let total =
             || format!("there are {} contradictions, of which the first {} are shown", self.count, self.first.len());
-        let total = (self.count > self.first.len()).then(|| Diagnostic::new(Severity::Warning, total()));
+        let total = (self.count > self.first.len()).then(|| Diagnostic::warning(Code::CONTRADICTION, total()));
         self.first.iter().map(Contradiction::warning).chain(total).collect()
     }
 }
@@ -91,7 +91,7 @@ impl KnowledgeBase {
             if !is_complete {
                 let name = key.describe(&self.terms).unwrap_or_default();
                 let message = format!("{name}/{} can't be listed, so it is not checked for contradictions", key.arity);
-                self.report([Diagnostic::new(Severity::Note, message)]);
+                self.report([Diagnostic::note(Code::LEFT_OUT, message)]);
             }
             for row in rows.chunks_exact(key.arity.max(1)) {
                 self.watch.check_room(self.terms.growth())?;

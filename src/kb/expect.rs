@@ -1,7 +1,7 @@
 //! `expect`, `expect-none` and `expect-count`: tests of a knowledge base.
 
 use super::{KnowledgeBase, Outcome};
-use crate::diagnostic::{Error, ErrorKind, Result, Site};
+use crate::diagnostic::{Code, Error, Result, Site};
 use crate::syntax::{Expected, Question};
 
 impl KnowledgeBase {
@@ -25,6 +25,6 @@ impl KnowledgeBase {
             message.extend(shown.iter().map(|answer| format!("\n{answer}")));
             message.extend((found > shown.len()).then(|| format!("\nand {} more", found - shown.len())));
         }
-        Ok(Some(Error::new(ErrorKind::Expectation, message).at(site.clone(), "")))
+        Ok(Some(Error::new(Code::EXPECTATION_FAILED, message).at(site.clone(), "")))
     }
 }

@@ -7,7 +7,7 @@ use std::time::Instant;
 use super::KnowledgeBase;
 use crate::compile::{Key, Name, Stray};
 use crate::data::{self, Clauses, Column, Facts, read_facts, written};
-use crate::diagnostic::{Error, Result, Site};
+use crate::diagnostic::{Code, Error, Result, Site};
 use crate::syntax::{self, LoadFacts};
 use crate::term::{TermId, Value};
 
@@ -95,12 +95,13 @@ impl KnowledgeBase {
             }
             let (length, expected) = (cells.len() - start, *arity.get_or_insert(cells.len() - start));
             if length != expected {
-                return Err(Error::input(format!(
-                    "row {number} for {predicate} has {length} values, but the first has {expected}"
-                )));
+                return Err(Error::new(
+                    Code::MALFORMED_ROW,
+                    format!("row {number} for {predicate} has {length} values, but the first has {expected}"),
+                ));
             }
             if cells[start..].iter().any(|&value| self.terms.has_sets(value)) {
-                return Err(Error::input(format!("row {number} for {predicate} holds a set"))
+                return Err(Error::new(Code::MALFORMED_ROW, format!("row {number} for {predicate} holds a set"))
                     .with_hint("add a row for each member, or assert the fact with `tell`"));
             }
         }
@@ -201,7 +202,12 @@ impl KnowledgeBase {
                 crate::Piece::Value(value) => self.terms.value(value)?,
                 crate::Piece::Compound(form, parts) => {
                     let parts: Option<Vec<_>> = parts.iter().map(|&part| ids.get(part as usize).copied()).collect();
-                    let unknown = || Error::input(format!("a piece for {predicate} names one that is not before it"));
+                    let unknown = || {
+                        Error::new(
+                            Code::PROCEDURE_CONTRACT,
+                            format!("a piece for {predicate} names one that is not before it"),
+                        )
+                    };
                     self.terms.compound(*form, &parts.ok_or_else(unknown)?)?
                 }
             });
@@ -210,9 +216,10 @@ impl KnowledgeBase {
         match cells.iter().map(decode).collect::<Option<Vec<_>>>() {
             Some(cells) if cells.is_empty() => Ok(()),
             Some(cells) if cells.len().is_multiple_of(arity) => self.store_rows(predicate, arity, cells, Some(site)),
-            _ => {
-                Err(Error::input(format!("the rows for {predicate} must each name {arity} of the values, and no set")))
-            }
+            _ => Err(Error::new(
+                Code::PROCEDURE_CONTRACT,
+                format!("the rows for {predicate} must each name {arity} of the values, and no set"),
+            )),
         }
     }
 

@@ -5,7 +5,7 @@ use hashbrown::HashSet;
 use super::hypotheses::Sought;
 use super::{KnowledgeBase, Outcome};
 use crate::compile::{PredicateId, Query, split_atom};
-use crate::diagnostic::{Diagnostic, ErrorKind, Result, Severity, Site};
+use crate::diagnostic::{Code, Diagnostic, ErrorKind, Result, Site};
 use crate::eval::Found;
 use crate::term::TermId;
 
@@ -68,7 +68,7 @@ impl KnowledgeBase {
                     "what follows for {name}/{} can't be listed, so it is left out; ask about it instead",
                     key.arity
                 );
-                self.report([Diagnostic::new(Severity::Note, message).at(site.clone(), "")]);
+                self.report([Diagnostic::note(Code::LEFT_OUT, message).at(site.clone(), "")]);
             }
             for row in rows.unwrap_or_default().chunks_exact(key.arity.max(1)) {
                 news.push(key.fact(row, &mut self.terms)?);

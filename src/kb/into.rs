@@ -6,7 +6,7 @@ use super::script::Run;
 use super::{Event, KnowledgeBase, Outcome, Script};
 use crate::data::{Format, write_answers};
 use crate::destination::Destination;
-use crate::diagnostic::{Error, Result, Site};
+use crate::diagnostic::{Code, Error, Result, Site};
 use crate::syntax::{Question, Word};
 
 /// A place that `into` may write to.
@@ -57,7 +57,9 @@ impl KnowledgeBase {
             return Ok(Target { destination, format: Format::of(path).unwrap_or(Format::Csv) });
         };
         let name = path.display();
-        let not_data = |message: String| Error::input(message).with_hint(format!("name a {} file", Format::EXTENSIONS));
+        let not_data = |message: String| {
+            Error::new(Code::UNKNOWN_FORMAT, message).with_hint(format!("name a {} file", Format::EXTENSIONS))
+        };
         if Format::of(path).is_none() {
             return Err(not_data(format!("`into` writes only data files, and {name} is not named as one")));
         }
@@ -66,8 +68,11 @@ impl KnowledgeBase {
         };
         let provenances = self.contexts.others.values().map(|context| &context.provenance).chain([&self.provenance]);
         if provenances.flat_map(|provenance| &provenance.files).any(|loaded| destination.replaces(loaded)) {
-            return Err(Error::input(format!("{name} was loaded, and writing it would lose its contents"))
-                .with_hint("write the answers to another file"));
+            return Err(Error::new(
+                Code::WOULD_OVERWRITE,
+                format!("{name} was loaded, and writing it would lose its contents"),
+            )
+            .with_hint("write the answers to another file"));
         }
         Ok(Target { destination, format })
     }

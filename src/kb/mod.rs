@@ -44,7 +44,7 @@ pub use why::Hypothesis;
 
 use crate::access::FileAccess;
 use crate::compile::Program;
-use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::eval::{Evaluator, Profile, Profiler};
 use crate::plugins;
 use crate::procedure::{Attached, Command, IntoProcedure, Library, Procedure, Registry, States};
@@ -189,8 +189,11 @@ impl KnowledgeBase {
         if self.program.defines(id, arity)
             || self.contexts.others.values().any(|context| context.program.defines(id, arity))
         {
-            return Err(Error::input(format!("{name}/{arity} already has facts or rules, so it can't be a procedure"))
-                .with_hint(hint));
+            return Err(Error::new(
+                Code::INVALID_PROCEDURE,
+                format!("{name}/{arity} already has facts or rules, so it can't be a procedure"),
+            )
+            .with_hint(hint));
         }
         Ok(())
     }
@@ -229,8 +232,9 @@ impl KnowledgeBase {
     /// The threads can't be started.
     pub fn set_threads(&mut self, threads: std::num::NonZeroUsize) -> Result<()> {
         let pool = ThreadPoolBuilder::new().num_threads(threads.get()).build();
-        self.pool =
-            Some(Arc::new(pool.map_err(|error| Error::limit(format!("can't start {threads} threads: {error}")))?));
+        self.pool = Some(Arc::new(
+            pool.map_err(|error| Error::new(Code::NO_THREADS, format!("can't start {threads} threads: {error}")))?,
+        ));
         Ok(())
     }
 

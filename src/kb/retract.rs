@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 use super::KnowledgeBase;
 use super::hypotheses::Sought;
 use crate::compile::{PredicateId, split_atom};
-use crate::diagnostic::{Diagnostic, Result, Severity, Site, Source};
+use crate::diagnostic::{Code, Diagnostic, Result, Site, Source};
 use crate::syntax::{self, Formula};
 use crate::term::{Form, TermId, Value};
 
@@ -51,8 +51,8 @@ impl KnowledgeBase {
         let sought = patterns.iter().map(|pattern| self.sought(pattern, site)).collect::<Result<Vec<_>>>()?;
         for (pattern, sought) in patterns.iter().zip(sought) {
             if self.remove(&sought)? == 0 {
-                let warning = Diagnostic::new(
-                    Severity::Warning,
+                let warning = Diagnostic::warning(
+                    Code::NOTHING_REMOVED,
                     "no hypothesis of the context matches this, so nothing is removed",
                 );
                 self.report([warning

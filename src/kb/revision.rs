@@ -5,7 +5,7 @@ use hashbrown::{HashMap, HashSet};
 use super::KnowledgeBase;
 use super::hypotheses::Sought;
 use crate::compile::{Key, Name};
-use crate::diagnostic::{Diagnostic, Result, Severity, Site};
+use crate::diagnostic::{Code, Diagnostic, Result, Site};
 use crate::limits::MAX_PROOF_SEARCH;
 use crate::syntax::{Entrenchment, Revision};
 use crate::term::TermId;
@@ -90,7 +90,7 @@ impl KnowledgeBase {
 
     fn note_mode(&mut self, command: &str, is_automatic: bool, site: &Site) {
         let mode = if is_automatic { "auto" } else { "manual" };
-        self.report([Diagnostic::new(Severity::Note, format!("{command} is {mode}")).at(site.clone(), "")]);
+        self.report([Diagnostic::note(Code::SETTING, format!("{command} is {mode}")).at(site.clone(), "")]);
     }
 
     /// After an assertion, and if the policy says so, resolves every contradiction.
@@ -150,7 +150,7 @@ impl KnowledgeBase {
             self.assume(!culprit, site)?;
             message += &format!(", and {} is believed", self.terms.get(!culprit));
         }
-        self.report([Diagnostic::new(Severity::Note, message).at(site.clone(), "")]);
+        self.report([Diagnostic::note(Code::BELIEF_REVISED, message).at(site.clone(), "")]);
         Ok(true)
     }
 

@@ -13,7 +13,7 @@ use crate::check::{Checker, Purpose};
 use crate::compile::Best;
 use crate::compile::resolve::{Assertion, Resolver};
 use crate::data::Seen;
-use crate::diagnostic::{Diagnostic, Error, Result, Severity, Site, Source};
+use crate::diagnostic::{Code, Diagnostic, Error, Result, Site, Source};
 use crate::limits::with_stack;
 use crate::procedure::{Effect, Invocation, Registry};
 use crate::syntax::{self, Action, FactReader, Formula, Runs, Statement, Word};
@@ -180,7 +180,8 @@ impl KnowledgeBase {
         if let Some(path) = &script.path {
             let canonical = path.canonicalize().unwrap_or_else(|_| path.clone());
             if run.open_files.contains(&canonical) {
-                return Err(Error::input(format!("{} loads itself", path.display())).with_hint("remove this statement"));
+                return Err(Error::new(Code::LOAD_CYCLE, format!("{} loads itself", path.display()))
+                    .with_hint("remove this statement"));
             }
             self.provenance.read(path);
             run.open_files.push(canonical);
@@ -288,8 +289,10 @@ impl KnowledgeBase {
             Action::SetUvbr(on) => self.set_uvbr(*on)?,
             Action::SetMode => {
                 if !self.program.is_empty() {
-                    let warning =
-                        Diagnostic::new(Severity::Warning, "this empties the knowledge base, as it does in SNePS 2");
+                    let warning = Diagnostic::warning(
+                        Code::KNOWLEDGE_CLEARED,
+                        "this empties the knowledge base, as it does in SNePS 2",
+                    );
                     self.report([warning
                         .at(site.clone(), "")
                         .with_hint("to keep what was loaded before, write `set-uvbr on` instead")]);
@@ -366,7 +369,8 @@ impl KnowledgeBase {
         if !paths.is_empty() {
             invocation.folder?;
         }
-        result.unwrap_or_else(|panic| Err(Error::input(format!("`{}` failed: {panic}", word.text))))?;
+        result
+            .unwrap_or_else(|panic| Err(Error::new(Code::PLUGIN_PANIC, format!("`{}` failed: {panic}", word.text))))?;
         self.states = invocation.states;
         for path in &paths {
             self.provenance.read(path);

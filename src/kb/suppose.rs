@@ -3,7 +3,7 @@
 use super::KnowledgeBase;
 use super::contexts::Context;
 use crate::compile::{split_atom, unproven_part};
-use crate::diagnostic::{Error, Result, Site};
+use crate::diagnostic::{Code, Error, Result, Site};
 use crate::limits::{MAX_SUPPOSITIONS, with_stack};
 use crate::term::{Form, TermId};
 
@@ -41,9 +41,10 @@ impl KnowledgeBase {
             Some(choices * (count - step) / (step + 1)).filter(|&choices| choices <= MAX_SUPPOSITIONS)
         };
         if (0..needed.min(count - needed)).try_fold(1, more).is_none() {
-            return Err(Error::limit(format!(
-                "this rule has more choices of antecedents than the limit of {MAX_SUPPOSITIONS}"
-            )));
+            return Err(Error::new(
+                Code::SIZE_LIMIT,
+                format!("this rule has more choices of antecedents than the limit of {MAX_SUPPOSITIONS}"),
+            ));
         }
         let mut picked: Vec<usize> = (0..needed).collect();
         loop {

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use hashbrown::HashMap;
 
 use super::{Argument, Need, Reader, States};
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::term::{FromTerm, Term, TermId, Terms};
 use crate::watch::{Watch, check_memory};
 
@@ -168,11 +168,16 @@ impl<'a> Call<'a> {
 
     /// Tells the user something about the answers.
     pub fn note(&mut self, message: impl Into<String>) {
-        self.outcome.notes.push(Diagnostic::new(Severity::Note, message));
+        self.report(Diagnostic::note(Code::PLUGIN_MESSAGE, message));
     }
 
     /// Warns the user about the call.
     pub fn warn(&mut self, message: impl Into<String>) {
-        self.outcome.notes.push(Diagnostic::new(Severity::Warning, message));
+        self.report(Diagnostic::warning(Code::PLUGIN_MESSAGE, message));
+    }
+
+    /// Shows the user a note or a warning that has a code of its own.
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        self.outcome.notes.push(diagnostic);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Call, Stop};
 use crate::compile::conclusions::Role;
-use crate::diagnostic::Site;
+use crate::diagnostic::{Code, Site};
 use crate::term::{Term, TermId};
 
 /// The engine's side of [`Definition`]s. A predicate is a name and an arity, with either sign.
@@ -95,8 +95,9 @@ impl<'a> Call<'a> {
     /// The signature does not say that it [checks definitions](super::Signature::checks_definitions).
     pub fn definition<'c>(&'c self, name: &'c str, arity: usize) -> Result<Definition<'c, 'a>, Stop> {
         let definitions = self.reader.and_then(|reader| reader.definitions());
-        let definitions =
-            definitions.ok_or_else(|| Stop::failed("it checks definitions, but its signature does not say so"))?;
+        let definitions = definitions.ok_or_else(|| {
+            Stop::coded(Code::PROCEDURE_CONTRACT, "it checks definitions, but its signature does not say so")
+        })?;
         Ok(Definition { call: self, definitions, name, arity })
     }
 

@@ -3,6 +3,7 @@
 use std::fmt::{Display, Write};
 
 use super::{Call, Mode, Procedure, Signature, Stop};
+use crate::diagnostic::Code;
 use crate::term::{FromTerm, Number, Term, Value};
 
 /// A closure that can serve as a procedure: it takes up to six [`Parameter`]s, and gives a [`Returned`].
@@ -119,7 +120,7 @@ impl<T: Returned, E: Display> Returned for Result<T, E> {
 
     #[inline]
     fn answer(self, call: &mut Call<'_>) -> Result<(), Stop> {
-        self.map_err(Stop::failed)?.answer(call)
+        self.map_err(|error| Stop::coded(Code::PLUGIN_ERROR, error))?.answer(call)
     }
 }
 

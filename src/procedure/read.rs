@@ -5,6 +5,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::{Argument, Call, Definitions, Failure, Outcome, Stop};
+use crate::diagnostic::Code;
 use crate::term::{Term, TermId, Terms, Value};
 
 /// What a read is about.
@@ -200,10 +201,12 @@ impl<'a> Call<'a> {
         match values[..] {
             [first, second, ..] => {
                 let message = format!("{} needs one value, but has both {first} and {second}", wanted());
-                Err(Stop::Ambiguous(Failure::new(message).citing(predicate, arguments.iter().copied())))
+                Err(Stop::Ambiguous(
+                    Failure::coded(Code::AMBIGUOUS_VALUE, message).citing(predicate, arguments.iter().copied()),
+                ))
             }
             _ if self.reader.is_some_and(Reader::is_stalled) => Err(Stop::Unanswered(
-                Failure::new(format!("{} has no value", wanted()))
+                Failure::coded(Code::NO_VALUE, format!("{} has no value", wanted()))
                     .with_hint("either nothing derives it, or it depends on this same call"),
             )),
             _ => Err(Stop::Waiting),
@@ -250,9 +253,9 @@ impl<'a> Call<'a> {
     /// Leaves the rows in the outcome's buffer.
     #[inline]
     fn read(&mut self, subject: Subject<&str>, complete: bool, pattern: &Pattern) -> Result<(), Stop> {
-        let reader = self
-            .reader
-            .ok_or_else(|| Stop::failed("it reads the knowledge base, but its signature declares no read"))?;
+        let reader = self.reader.ok_or_else(|| {
+            Stop::coded(Code::PROCEDURE_CONTRACT, "it reads the knowledge base, but its signature declares no read")
+        })?;
         let (Outcome { rows, needs, patterns, keys_read, .. }, ids) = (&mut *self.outcome, &pattern.ids[..]);
         rows.clear();
         let reading = pattern.unstored.is_empty().then(|| reader.read(subject, complete, ids, rows));

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use super::{Command, Library, Procedure, Signature};
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Code, Error, Result};
 
 /// A registered procedure.
 pub(crate) struct Attached {
@@ -83,9 +83,11 @@ impl Registry {
             return Ok(Arc::clone(command));
         }
         match self.unloaded().find(|library| library.command(word).is_some()) {
-            Some(library) => Err(Error::input(format!("`{word}` belongs to a library that is not loaded"))
-                .with_hint(format!("put `load {}` before this statement", library.name))),
-            None => Err(Error::input(format!("there is no command `{word}`"))),
+            Some(library) => {
+                Err(Error::new(Code::UNKNOWN_COMMAND, format!("`{word}` belongs to a library that is not loaded"))
+                    .with_hint(format!("put `load {}` before this statement", library.name)))
+            }
+            None => Err(Error::new(Code::UNKNOWN_COMMAND, format!("there is no command `{word}`"))),
         }
     }
 
@@ -93,7 +95,7 @@ impl Registry {
     pub fn add_library(&mut self, library: Library) -> Result<()> {
         let Library { name, rules, predicates, procedures, commands } = library;
         if !is_plain_word(&name) {
-            return Err(Error::input(format!("a library can't be called {name:?}"))
+            return Err(Error::new(Code::INVALID_PROCEDURE, format!("a library can't be called {name:?}"))
                 .with_hint("start the name with a letter, and go on with letters, digits, `-` and `_`"));
         }
         let procedures = procedures.into_iter().map(prepare_boxed).collect::<Result<_>>()?;
@@ -112,7 +114,7 @@ impl Registry {
             [only] => format!("the one library is {only}"),
             [others @ .., last] => format!("the libraries are {} and {last}", others.join(", ")),
         };
-        Err(Error::input(format!("there is no rule library called {name}"))
+        Err(Error::new(Code::UNKNOWN_LIBRARY, format!("there is no rule library called {name}"))
             .with_hint(format!("{known}; to load a file, quote its name: load \"{name}\"")))
     }
 
@@ -154,7 +156,8 @@ impl Registry {
 
 fn prepare_boxed(procedure: Box<dyn Procedure>) -> Result<Arc<Attached>> {
     let signature = procedure.signature();
-    check(&signature).map_err(|fault| Error::input(format!("the procedure {} {fault}", signature.name)))?;
+    check(&signature)
+        .map_err(|fault| Error::new(Code::INVALID_PROCEDURE, format!("the procedure {} {fault}", signature.name)))?;
     Ok(Arc::new(Attached { signature, procedure }))
 }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Argument;
-use crate::diagnostic::{Error, ErrorKind, Site};
+use crate::diagnostic::{Code, Error, Site};
 
 /// Why a call did not finish.
 #[derive(Clone, Debug)]
@@ -22,9 +22,14 @@ pub enum Stop {
 }
 
 impl Stop {
-    /// A failure with this message.
+    /// A failure with this message, and no code of its own.
     pub fn failed(message: impl fmt::Display) -> Self {
-        Failure::new(message).into()
+        Self::coded(Code::PLUGIN_ERROR, message)
+    }
+
+    /// A failure with this code and message.
+    pub fn coded(code: Code, message: impl fmt::Display) -> Self {
+        Failure::coded(code, message).into()
     }
 }
 
@@ -34,7 +39,7 @@ pub struct Failure(pub(crate) Box<Details>);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Details {
-    pub kind: ErrorKind,
+    pub code: Code,
     pub message: String,
     pub hint: Option<String>,
     pub sites: Vec<Site>,
@@ -42,17 +47,19 @@ pub(crate) struct Details {
 }
 
 impl Failure {
-    /// A fault in the call's input.
-    pub fn new(message: impl fmt::Display) -> Self {
-        let (sites, cited) = Default::default();
-        Self(Box::new(Details { kind: ErrorKind::Input, message: message.to_string(), hint: None, sites, cited }))
+    /// A failure with this code and message.
+    pub fn coded(code: Code, message: impl fmt::Display) -> Self {
+        Self(Box::new(Details { code, message: message.to_string(), hint: None, sites: Vec::new(), cited: Vec::new() }))
     }
 
-    /// A refusal of work that passes a stated limit.
+    /// A fault in the call's input, with no code of its own.
+    pub fn new(message: impl fmt::Display) -> Self {
+        Self::coded(Code::PLUGIN_ERROR, message)
+    }
+
+    /// A refusal of work that passes a stated limit, with no code of its own.
     pub fn limit(message: impl fmt::Display) -> Self {
-        let mut failure = Self::new(message);
-        failure.0.kind = ErrorKind::Limit;
-        failure
+        Self::coded(Code::PLUGIN_LIMIT, message)
     }
 
     /// Says what to do about it.
@@ -87,8 +94,7 @@ impl From<Failure> for Stop {
 
 impl From<Error> for Stop {
     fn from(error: Error) -> Self {
-        let mut failure = Failure::new(&error.diagnostic().message);
-        failure.0.kind = error.kind();
+        let mut failure = Failure::coded(error.code(), &error.diagnostic().message);
         failure.0.hint.clone_from(&error.diagnostic().hint);
         failure.into()
     }

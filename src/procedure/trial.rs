@@ -16,7 +16,7 @@ pub(crate) fn outcome_of(procedure: &dyn Procedure, arguments: &str) -> String {
     let mut call =
         Call { terms: &terms, arguments: &arguments, mode, reader: None, cache, watch, outcome: &mut outcome };
     match procedure.call(&mut call) {
-        Err(Stop::Failed(failure)) => format!("{:?}: {}", failure.0.kind, failure.message()),
+        Err(Stop::Failed(failure)) => format!("{:?}: {}", failure.0.code.kind(), failure.message()),
         Err(stop) => panic!("{stop:?}"),
         Ok(()) if outcome.denied => "false".to_owned(),
         Ok(()) if outcome.answers == 0 => "none".to_owned(),

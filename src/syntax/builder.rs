@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::explain::excerpt;
 use super::token::{Lexeme, Token};
 use super::{Action, Asking, Formula, Kind, Question, StopAt, Word};
-use crate::diagnostic::{Error, Result, Site, Source, Span};
+use crate::diagnostic::{Code, Error, Result, Site, Source, Span};
 use crate::term::Number;
 use crate::term::spelling::{digit_count, unescape};
 
@@ -41,8 +41,8 @@ impl<'s> Builder<'s> {
         &self.0.text[span.start..span.end]
     }
 
-    fn error(self, span: Span, message: impl Into<String>) -> Error {
-        Error::input(message).at(Site::new(self.0, span), "")
+    fn error(self, code: Code, span: Span, message: impl Into<String>) -> Error {
+        Error::new(code, message).at(Site::new(self.0, span), "")
     }
 
     pub fn bare_word(self, span: Span) -> Word<'s> {
@@ -52,8 +52,12 @@ impl<'s> Builder<'s> {
     pub fn quoted_word(self, span: Span) -> Result<Word<'s>> {
         let start = span.start + 1;
         let text = unescape(self.text(Span { start, end: span.end - 1 })).map_err(|escape| {
-            self.error(Span { start: start + escape.start, end: start + escape.end }, "this escape names no character")
-                .with_hint("write a code point in hexadecimal, as in `\\u{e9}`, or `\\\\` for a backslash")
+            self.error(
+                Code::INVALID_LITERAL,
+                Span { start: start + escape.start, end: start + escape.end },
+                "this escape names no character",
+            )
+            .with_hint("write a code point in hexadecimal, as in `\\u{e9}`, or `\\\\` for a backslash")
         })?;
         Ok(Word { span, text })
     }
@@ -63,11 +67,14 @@ impl<'s> Builder<'s> {
         if let Ok(whole) = text.parse::<i64>() {
             return Ok(whole.into());
         }
-        let decimal = |text| Number::parse_within(text, self.1)?.ok_or_else(|| Error::input("this is not a number"));
+        let decimal = |text| {
+            Number::parse_within(text, self.1)?.ok_or_else(|| Error::new(Code::INVALID_LITERAL, "this is not a number"))
+        };
         let value = || {
             let Some((dividend, divisor)) = text.split_once('/') else { return decimal(text) };
             let quotient = decimal(dividend)?.quotient(&decimal(divisor)?).ok_or_else(|| {
-                Error::input("this fraction divides by zero").with_hint("put it in quotes if it is a name")
+                Error::new(Code::INVALID_LITERAL, "this fraction divides by zero")
+                    .with_hint("put it in quotes if it is a name")
             })?;
             quotient.check_size(self.1)?;
             Ok(quotient)
@@ -80,7 +87,7 @@ impl<'s> Builder<'s> {
         let text = self.text(span);
         text.parse().map_err(|_| {
             let fault = if digit_count(text) == text.len() { "too large a count" } else { "not a count" };
-            self.error(span, format!("`{}` is {fault}", excerpt(text)))
+            self.error(Code::INVALID_LITERAL, span, format!("`{}` is {fault}", excerpt(text)))
                 .with_hint("write a whole number, such as 0 or 3")
         })
     }
@@ -88,7 +95,8 @@ impl<'s> Builder<'s> {
     pub fn wff(self, span: Span) -> Result<Kind<'s>> {
         let text = self.text(span);
         text["wff".len()..].parse().map(Kind::Wff).map_err(|_| {
-            self.error(span, format!("there is no `{}`", excerpt(text))).with_hint("put it in quotes if it is a name")
+            self.error(Code::UNKNOWN_WFF, span, format!("there is no `{}`", excerpt(text)))
+                .with_hint("put it in quotes if it is a name")
         })
     }
 
@@ -98,6 +106,7 @@ impl<'s> Builder<'s> {
             || {
                 let names: Vec<_> = choices.iter().map(|(name, _)| format!("`{name}`")).collect();
                 self.error(
+                    Code::COMMAND_USAGE,
                     word.span,
                     format!("expected {}, found `{}`", names.join(" or "), excerpt(self.text(word.span))),
                 )
@@ -109,7 +118,7 @@ impl<'s> Builder<'s> {
         if !matches!(formula.kind, Kind::Set(_)) {
             return Ok(());
         }
-        Err(self.error(formula.span, "a set in braces is not a formula").with_hint(
+        Err(self.error(Code::MISPLACED_FORM, formula.span, "a set in braces is not a formula").with_hint(
             "say how its members are joined, as in `and{A,B}` or `or{A,B}`; \
              bare braces go around an argument or one side of an arrow",
         ))
@@ -183,7 +192,7 @@ impl<'s> Builder<'s> {
         } else {
             format!("mixing `{one}` and `{other}` needs parentheses")
         };
-        self.error(after.span, message).with_hint(format!(
+        self.error(Code::SYNTAX_ERROR, after.span, message).with_hint(format!(
             "operators have no precedence, so write one of\n\
              ({a} {one} {b}) {other} {c}{more}\n\
              {a} {one} ({b} {other} {c}{more})"
@@ -206,11 +215,15 @@ impl<'s> Builder<'s> {
             let Question { stop, order_by, limit, into, .. } = &question;
             if kind == Asking::Count && (stop.is_some() || order_by.is_some() || limit.is_some() || into.is_some()) {
                 return Err(self
-                    .error(span, format!("`askcount` takes no `{}`", excerpt(self.text(span))))
+                    .error(Code::COMMAND_USAGE, span, format!("`askcount` takes no `{}`", excerpt(self.text(span))))
                     .with_hint("it counts every instance; to rank, cut or write a count, `ask` for the fold `count`"));
             }
             if repeated {
-                return Err(self.error(span, format!("this question has a second `{}`", excerpt(self.text(span)))));
+                return Err(self.error(
+                    Code::COMMAND_USAGE,
+                    span,
+                    format!("this question has a second `{}`", excerpt(self.text(span))),
+                ));
             }
         }
         Ok(Box::new(Action::Ask(question)))
@@ -224,14 +237,14 @@ impl<'s> Builder<'s> {
             Ok(&[total]) => Ok(Some(StopAt::Total(total))),
             Ok(&[true_answers, false_answers]) => Ok(Some(StopAt::Each { true_answers, false_answers })),
             _ => Err(self
-                .error(mark, "a limit on answers is one or two whole numbers")
+                .error(Code::COMMAND_USAGE, mark, "a limit on answers is one or two whole numbers")
                 .with_hint("`? (3)` stops at 3 answers, and `? (2 1)` at 2 true and 1 false")),
         }
     }
 
     pub fn refuse_answer_limit(self, mark: Span) -> Result<()> {
         match self.answer_limit(mark)? {
-            Some(_) => Err(self.error(mark, "this command takes no limit on answers")),
+            Some(_) => Err(self.error(Code::COMMAND_USAGE, mark, "this command takes no limit on answers")),
             None => Ok(()),
         }
     }

@@ -4,7 +4,7 @@ use super::commands::{self, Command};
 use super::lexer::{Bracket, Lexer};
 use super::token::{Lexeme, Token};
 use super::{scan, slips};
-use crate::diagnostic::{Error, Span};
+use crate::diagnostic::{Code, Error, Span};
 use crate::term::spelling::is_unprintable;
 
 /// Enough of `text` to recognise it by, on one line.
@@ -62,7 +62,7 @@ impl Refusal<'_, '_> {
     }
 
     fn error(&self, message: impl Into<String>) -> Error {
-        Error::input(message).at(self.lexer.site(self.found.span), "")
+        Error::new(Code::SYNTAX_ERROR, message).at(self.lexer.site(self.found.span), "")
     }
 
     fn found(&self) -> String {
@@ -99,7 +99,7 @@ impl Refusal<'_, '_> {
                 )
             }
         };
-        Some(Error::input(message).at(site, "").with_hint(hint))
+        Some(Error::new(Code::UNKNOWN_COMMAND, message).at(site, "").with_hint(hint))
     }
 
     fn closer(&self, bracket: &Bracket) -> &'static str {
@@ -124,7 +124,7 @@ impl Refusal<'_, '_> {
                 count @ 2.. if ends => format!("{count} brackets are still open here"),
                 _ => format!("add the missing `{closer}`"),
             };
-            Error::input(format!("a `{}` is not closed before {}", self.text(bracket.span), self.found()))
+            Error::new(Code::UNCLOSED, format!("a `{}` is not closed before {}", self.text(bracket.span), self.found()))
                 .at(self.lexer.site(self.found.span), format!("expected `{closer}`"))
                 .at(self.lexer.site(bracket.span), "opened here")
                 .with_hint(hint)
@@ -137,7 +137,7 @@ impl Refusal<'_, '_> {
             return None;
         }
         let end = self.before?.span.end;
-        let error = Error::input("this formula has no terminator")
+        let error = Error::new(Code::MISSING_TERMINATOR, "this formula has no terminator")
             .at(self.lexer.site(Span { start: end, end }), "expected `.`, `?` or `!`")
             .with_hint("end a fact or a rule with `.`, and a question with `?`");
         Some(if at_end { error } else { error.at(self.lexer.site(self.found.span), "this can't continue it") })

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::commands::{self, Command, Operands};
 use super::token::{Lexeme, Token};
 use super::{scan, slips, sneps};
-use crate::diagnostic::{Error, Result, Site, Source, Span};
+use crate::diagnostic::{Code, Error, Result, Site, Source, Span};
 use crate::limits::{Limits, raising};
 use crate::term::Fold;
 use crate::term::spelling::{digit_count, is_wff, number_length, quoted_length, symbol_length, tail_length};
@@ -196,7 +196,7 @@ impl<'s> Lexer<'s> {
         }
         if self.depth > self.limits.nesting {
             let message = format!("a statement is nested deeper than the limit of {} levels", self.limits.nesting);
-            return Err(Error::limit(message).at(self.site(span), "").with_hint(raising("nesting")));
+            return Err(Error::new(Code::TERM_LIMIT, message).at(self.site(span), "").with_hint(raising("nesting")));
         }
         Ok(())
     }

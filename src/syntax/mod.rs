@@ -34,7 +34,7 @@ use self::builder::Builder;
 pub(crate) use self::bulk::{Fact, FactReader, Listener, Runs};
 pub(crate) use self::format::formatted;
 use self::lexer::Lexer;
-use crate::diagnostic::{Error, Result, Site, Source, Span};
+use crate::diagnostic::{Code, Error, Result, Site, Source, Span};
 use crate::limits::Limits;
 #[cfg(feature = "cli")]
 pub(crate) use scan::outline;
@@ -146,22 +146,26 @@ pub(crate) fn question(source: &Arc<Source>, limits: Limits) -> Result<Question<
     let mut lexer = Lexer::new(source, &|_| false, limits);
     lexer.terminator_is_optional = true;
     if !lexer.begin_statement() {
-        return Err(Error::input("the question is empty").at(lexer.site_ahead(0), ""));
+        return Err(Error::new(Code::NOT_A_QUESTION, "the question is empty").at(lexer.site_ahead(0), ""));
     }
     if let Some(command) = lexer.command {
-        return Err(Error::input(format!("expected a question, found the command `{}`", command.word))
-            .at(lexer.site_ahead(command.word.len()), "")
-            .with_hint("give the formula alone; a proposition of this name goes in double quotes"));
+        return Err(Error::new(
+            Code::NOT_A_QUESTION,
+            format!("expected a question, found the command `{}`", command.word),
+        )
+        .at(lexer.site_ahead(command.word.len()), "")
+        .with_hint("give the formula alone; a proposition of this name goes in double quotes"));
     }
     let question = match parse(&mut lexer)?.action {
         Action::Ask(question) => question,
         Action::Assert(formula) => Question::plain(formula),
         _ => {
-            return Err(Error::input("a question ends with `?`, `.` or nothing").at(lexer.site(lexer.latest.span), ""));
+            return Err(Error::new(Code::NOT_A_QUESTION, "a question ends with `?`, `.` or nothing")
+                .at(lexer.site(lexer.latest.span), ""));
         }
     };
     if lexer.begin_statement() {
-        return Err(Error::input("expected one question, found more text after it")
+        return Err(Error::new(Code::NOT_A_QUESTION, "expected one question, found more text after it")
             .at(lexer.site_ahead(scan::line_length(lexer.rest())), "")
             .with_hint("ask each question separately, or join them with `and`"));
     }
@@ -205,7 +209,7 @@ pub(crate) fn decode(name: &str, bytes: &[u8]) -> Result<Arc<Source>> {
     let source = Source::new(name, text);
     if is_malformed && let Some(start) = source.text.find(char::REPLACEMENT_CHARACTER) {
         let span = Span { start, end: start + char::REPLACEMENT_CHARACTER.len_utf8() };
-        return Err(Error::input(format!("this file is not valid {}", encoding.name()))
+        return Err(Error::new(Code::INVALID_ENCODING, format!("this file is not valid {}", encoding.name()))
             .at(Site::new(&source, span), "")
             .with_hint("save it as UTF-8"));
     }

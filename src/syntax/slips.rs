@@ -3,7 +3,7 @@
 use super::lexer::Lexer;
 use super::scan::line_length;
 use super::token::Token;
-use crate::diagnostic::{Error, Span};
+use crate::diagnostic::{Code, Error, Span};
 use crate::term::spelling::is_unprintable;
 
 /// Marks from other notations, each with what to write instead. A longer mark comes before its prefixes.
@@ -47,14 +47,14 @@ const SLIPS: &[(&[&str], &str)] = &[
 pub(super) fn unreadable(lexer: &Lexer<'_>) -> Error {
     let rest = lexer.rest();
     if rest.starts_with('"') {
-        return Error::input("this quoted text is never closed").at(lexer.site_ahead(line_length(rest)), "").with_hint(
-            if rest[..line_length(rest)].contains(['“', '”']) {
+        return Error::new(Code::UNCLOSED, "this quoted text is never closed")
+            .at(lexer.site_ahead(line_length(rest)), "")
+            .with_hint(if rest[..line_length(rest)].contains(['“', '”']) {
                 "a curly quote does not close it: use a straight `\"`"
             } else {
                 "end it with `\"` on the same line; inside it, write `\\\"` for a quote, `\\\\` for a backslash \
                  and `\\n` for a line break"
-            },
-        );
+            });
     }
     let first = rest.chars().next().unwrap_or_default();
     let known =
@@ -68,12 +68,12 @@ pub(super) fn unreadable(lexer: &Lexer<'_>) -> Error {
         true => format!("unexpected invisible character U+{:04X}", u32::from(first)),
         false => format!("unexpected `{mark}`"),
     };
-    Error::input(message).at(lexer.site_ahead(mark.len()), "").with_hint(hint)
+    Error::new(Code::SYNTAX_ERROR, message).at(lexer.site_ahead(mark.len()), "").with_hint(hint)
 }
 
 pub(super) fn unclosed_in_free_text(lexer: &Lexer<'_>, start: usize) -> Error {
     let site = lexer.site(Span { start, end: start + 1 });
-    Error::input(format!("this `{}` is never closed", site.text())).at(site, "")
+    Error::new(Code::UNCLOSED, format!("this `{}` is never closed", site.text())).at(site, "")
 }
 
 /// What to write for a word from another notation, which was read as a name. `next` is the token after it.

@@ -3,7 +3,7 @@
 use super::commands::{self, Command};
 use super::lexer::Lexer;
 use super::scan::{skip_blanks, starts_infix};
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Code, Error, Result};
 use crate::term::spelling::{digit_count, symbol_length};
 
 const SUPPORTED: &[&str] = &[
@@ -108,7 +108,9 @@ pub(super) fn command_in_any_case(lexer: &Lexer<'_>) -> Option<&'static Command>
 /// Refuses a statement of SNePS 2 that starts with none of belfrog's commands.
 pub(super) fn refuse_unsupported(lexer: &Lexer<'_>) -> Result<()> {
     let refusal = |length, message: &str, hint: &str| {
-        Err(Error::input(message.to_owned()).at(lexer.site_ahead(length), "").with_hint(hint.to_owned()))
+        Err(Error::new(Code::UNSUPPORTED_SNEPS, message.to_owned())
+            .at(lexer.site_ahead(length), "")
+            .with_hint(hint.to_owned()))
     };
     match lexer.rest().as_bytes() {
         [b'^', b'^', ..] => return refusal(2, "the Lisp loop (`^^`) is not supported", "delete the line"),
@@ -151,5 +153,5 @@ pub(super) fn refuse_operands(lexer: &Lexer<'_>, command: &Command) -> Result<()
         _ => return Ok(()),
     };
     let message = format!("the SNePS command `{}` is not supported {how}", command.word);
-    Err(Error::input(message).at(lexer.site_ahead(command.word.len()), "").with_hint(hint))
+    Err(Error::new(Code::UNSUPPORTED_SNEPS, message).at(lexer.site_ahead(command.word.len()), "").with_hint(hint))
 }

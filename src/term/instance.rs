@@ -1,7 +1,7 @@
 //! Formulas with variables, and their instances.
 
 use super::{Form, TermId, Terms};
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Code, Error, Result};
 use crate::limits::{MAX_SET_FACTS, with_stack};
 
 impl Terms {
@@ -139,7 +139,10 @@ impl Terms {
 pub(crate) fn combinations<T: Clone>(choices: &[Vec<T>]) -> Result<impl ExactSizeIterator<Item = Vec<T>>> {
     let count = choices.iter().fold(1usize, |count, choice| count.saturating_mul(choice.len()));
     if count > MAX_SET_FACTS {
-        return Err(Error::limit(format!("these sets stand for more facts than the limit of {MAX_SET_FACTS}")));
+        return Err(Error::new(
+            Code::SIZE_LIMIT,
+            format!("these sets stand for more facts than the limit of {MAX_SET_FACTS}"),
+        ));
     }
     Ok((0..count).map(move |mut number| {
         let pick = |choice: &Vec<T>| {

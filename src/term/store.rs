@@ -10,7 +10,7 @@ use super::id::Tag;
 use super::layers::{Intake, Layers, Mark, in_runs};
 use super::symbols::widen;
 use super::{Form, Number, Term, TermId, Value};
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Code, Error, Result};
 use crate::limits::{Limits, raising, with_stack};
 use crate::watch::check_memory;
 
@@ -46,7 +46,7 @@ pub(super) fn checked_id(tag: Tag, payload: usize) -> Result<TermId> {
     if payload < TermId::PAYLOADS {
         Ok(TermId::new(tag, payload))
     } else {
-        Err(Error::limit("the knowledge base has no room for more distinct terms"))
+        Err(Error::new(Code::SIZE_LIMIT, "the knowledge base has no room for more distinct terms"))
     }
 }
 
@@ -179,13 +179,13 @@ impl Terms {
         let Limits { term_depth, term_size, .. } = self.limits;
         if depth > term_depth {
             let message = format!("a term is nested deeper than the limit of {term_depth} levels");
-            return Err(Error::limit(message).with_hint(raising("term_depth")));
+            return Err(Error::new(Code::TERM_LIMIT, message).with_hint(raising("term_depth")));
         }
         // Parts are shared, so a small term may be endless to print, to compare or to copy out.
         let size = parts.iter().fold(0usize, |size, &part| size.saturating_add(self.size(part))).max(1);
         if size > term_size {
             let message = format!("a term, written out in full, has more symbols than the limit of {term_size}");
-            return Err(Error::limit(message).with_hint(raising("term_size")));
+            return Err(Error::new(Code::TERM_LIMIT, message).with_hint(raising("term_size")));
         }
         let inherited = parts.iter().fold(0, |flags, &part| flags | self.depth_word(part) & FLAGS);
         let flags = match form {

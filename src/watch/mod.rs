@@ -17,7 +17,7 @@ pub(crate) use streams::Timed;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 pub(crate) use ulimit::Ulimit;
 
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Code, Error, Result};
 use crate::limits::{Limits, raising};
 
 /// Room for fewer bytes than this can wait for the next reading of the memory.
@@ -202,8 +202,9 @@ impl Watch {
     #[cold]
     pub fn out_of_time(&self) -> Error {
         match self.limits.time.map(humantime::format_duration) {
-            Some(time) => Error::limit(format!("the time has run out; the limit is {time}")).with_hint(raising("time")),
-            None => Error::limit("the time for this work has run out"),
+            Some(time) => Error::new(Code::TIME_LIMIT, format!("the time has run out; the limit is {time}"))
+                .with_hint(raising("time")),
+            None => Error::new(Code::TIME_LIMIT, "the time for this work has run out"),
         }
     }
 }

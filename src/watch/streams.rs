@@ -3,7 +3,7 @@
 use std::io::{self, Read, Write};
 
 use super::Watch;
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Code, Error, Result};
 
 /// This many bytes are read or written without a check.
 const UNCHECKED_BYTES: usize = 1 << 20;
@@ -22,7 +22,8 @@ impl Watch {
             self.check_room(wanted + bytes.len()).map_err(|error| error.prefixed(format!("can't read {name}")))?;
             bytes.reserve_exact(wanted);
             let read = reader.by_ref().take(wanted as u64).read_to_end(&mut bytes);
-            if read.map_err(|error| Error::input(format!("can't read {name}: {error}")))? < wanted {
+            if read.map_err(|error| Error::new(Code::UNREADABLE_FILE, format!("can't read {name}: {error}")))? < wanted
+            {
                 bytes.shrink_to_fit();
                 return Ok(bytes);
             }
@@ -35,7 +36,8 @@ impl Watch {
         let mut bytes = Vec::new();
         loop {
             let read = io::BufRead::read_until(&mut reader.by_ref().take(UNCHECKED_BYTES as u64), b'\n', &mut bytes);
-            let read = read.map_err(|error| Error::input(format!("can't read {name}: {error}")))?;
+            let read =
+                read.map_err(|error| Error::new(Code::UNREADABLE_FILE, format!("can't read {name}: {error}")))?;
             if read < UNCHECKED_BYTES || bytes.ends_with(b"\n") {
                 return Ok(bytes);
             }
@@ -80,9 +82,9 @@ impl Error {
         match error.downcast::<Self>() {
             Ok(error) => error.prefixed(format!("{what} is cut short")),
             Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
-                Self::limit(format!("can't write {what}: {error}"))
+                Self::new(Code::SIZE_LIMIT, format!("can't write {what}: {error}"))
             }
-            Err(error) => Self::input(format!("can't write {what}: {error}")),
+            Err(error) => Self::new(Code::UNWRITABLE_FILE, format!("can't write {what}: {error}")),
         }
     }
 }

@@ -6,7 +6,7 @@ use hashbrown::HashSet;
 
 use super::reader::{Reader, Typed};
 use crate::cli::console;
-use crate::{Contradiction, Diagnostic, Hypothesis, KnowledgeBase, Result, Severity, Value};
+use crate::{Code, Contradiction, Diagnostic, Hypothesis, KnowledgeBase, Result, Value};
 
 /// How long the search after an entry may take.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -46,8 +46,8 @@ impl Referee {
         self.kept.retain(|_| self.count > 0 || self.is_weary);
         let new = found.into_iter().find(|contradiction| !self.kept.contains(&contradiction.wff));
         if new.is_none() && self.count > before {
-            console::report(&Diagnostic::new(
-                Severity::Warning,
+            console::report(&Diagnostic::warning(
+                Code::CONTRADICTION,
                 format!("there are now {} contradictions", self.count),
             ));
         }
@@ -67,7 +67,7 @@ impl Referee {
         kb.take_diagnostics();
         let found = found.unwrap_or_else(|_| {
             let note = "looking for contradictions after each entry takes too long, so only questions will find them";
-            console::report(&Diagnostic::new(Severity::Note, note));
+            console::report(&Diagnostic::note(Code::LEFT_OUT, note));
             self.is_weary = true;
             Default::default()
         });
@@ -80,8 +80,8 @@ impl Referee {
 fn choose<'c>(contradiction: &'c Contradiction, count: usize, reader: &mut Reader) -> Option<&'c Hypothesis> {
     let (wff, denial) = (&contradiction.wff, !contradiction.wff.clone());
     let among = if count > 1 { format!(" (one of {count})") } else { String::new() };
-    console::report(&Diagnostic::new(
-        Severity::Warning,
+    console::report(&Diagnostic::warning(
+        Code::CONTRADICTION,
         format!("contradiction{among}: both {wff} and {denial} are derived"),
     ));
     let mut choices = Vec::new();

@@ -14,7 +14,7 @@ use super::{Request, parts};
 use crate::cli::Status;
 use crate::cli::console::{self, Palette};
 use crate::watch::Watch;
-use crate::{Checker, Error, FileAccess, KnowledgeBase, Result, Script, syntax};
+use crate::{Checker, Code, Error, FileAccess, KnowledgeBase, Result, Script, syntax};
 
 const HISTORY_ENTRIES: usize = 2000;
 /// An entry of up to this many bytes is parsed after each line, so that an error shows at once.
@@ -64,7 +64,7 @@ impl Reader {
             .max_history_size(HISTORY_ENTRIES);
         let mut editor = config
             .and_then(|config| Editor::with_config(config.build()))
-            .map_err(|error| Error::input(format!("can't use the terminal: {error}")))?;
+            .map_err(|error| Error::new(Code::UNREADABLE_FILE, format!("can't use the terminal: {error}")))?;
         editor.set_helper(Some(Assistant::new(palette, access)));
         // There is no history on the first day, and the prompt works without it.
         history.iter().for_each(|path| _ = editor.load_history(path));
@@ -127,7 +127,7 @@ impl Reader {
                 Ok(line) => return Typed::Line(line),
                 Err(ReadlineError::Eof) => return Typed::End,
                 Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => {
-                    Error::input("what was typed is not valid UTF-8")
+                    Error::new(Code::INVALID_ENCODING, "what was typed is not valid UTF-8")
                 }
                 Err(ReadlineError::Interrupted | ReadlineError::Signal(_)) => return Typed::Interrupt,
                 Err(_) => return Typed::End,

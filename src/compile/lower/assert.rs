@@ -3,7 +3,7 @@
 use super::{Body, Lowering, joined, unproven_part};
 use crate::compile::clause::{Atom, Literal};
 use crate::compile::pattern::{Vars, as_patterns};
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Code, Error, Result};
 use crate::limits::with_stack;
 use crate::term::{Form, TermId};
 
@@ -20,8 +20,11 @@ impl Lowering<'_> {
             if !outright {
                 return Ok(());
             }
-            return Err(Error::input("`unproven` and folds can be asked and be antecedents, but can't be asserted")
-                .with_hint("to say that something is false, put `~` before it"));
+            return Err(Error::new(
+                Code::MISPLACED_FORM,
+                "`unproven` and folds can be asked and be antecedents, but can't be asserted",
+            )
+            .with_hint("to say that something is false, put `~` before it"));
         }
         let Some((form, parts)) = opened.filter(|_| !self.is_atomic(formula)) else {
             return self.assert_atom(formula, conditions, outright);

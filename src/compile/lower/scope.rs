@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::unproven_part;
 use crate::compile::clause::{Atom, Literal};
 use crate::compile::pattern::{Pattern, Var, Vars, vars_of};
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Code, Error, Result};
 use crate::term::{Form, TermId, Terms};
 
 pub(super) struct Scope {
@@ -73,7 +73,7 @@ impl Scope {
         let mut variables = group.iter().map(|var| &self.vars[var.0]);
         if let Some(variable) = variables.find(|other| other.uses.outside_folds == 0 && !other.is_wildcard) {
             let name = terms.get(variable.name);
-            return Err(Error::input(format!("`{name}` occurs in two folds, and nowhere else")).with_hint(format!(
+            return Err(Error::new(Code::REPEATED_VARIABLE, format!("`{name}` occurs in two folds, and nowhere else")).with_hint(format!(
                 "to fold for each `{name}`, bind it in another antecedent; to fold over all, give it another name in each fold"
             )));
         }

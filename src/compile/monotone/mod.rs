@@ -19,7 +19,7 @@ use super::flow::{Computation, computations};
 use super::objection::{Objection, Scene, check};
 use super::pattern::{Pattern, Vars, vars_of};
 use super::predicate::{Best, PredicateId};
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Code, Error, Result};
 use crate::procedure::Law;
 use crate::term::{Number, Term};
 
@@ -87,7 +87,8 @@ impl Reviewer<'_> {
     }
 
     fn refuse<T>(&self, cause: &str, cure: &str) -> Result<T> {
-        let error = Error::input(format!("{} {cause}", self.heading())).at(self.clause.origin.site.clone(), "");
+        let error = Error::new(Code::INVALID_KEEP, format!("{} {cause}", self.heading()))
+            .at(self.clause.origin.site.clone(), "");
         Err(error.with_hint(format!("{ONLY_THE_BEST}; {cure}")))
     }
 
@@ -101,7 +102,7 @@ impl Reviewer<'_> {
         let (heading, site) = (self.heading(), self.clause.origin.site.clone());
         let describe = move |witness: &[Term<'_>]| {
             let values: Vec<String> = witness.iter().map(Term::to_string).collect();
-            Error::input(format!("{heading} {}", cause(values.join(","))))
+            Error::new(Code::INVALID_KEEP, format!("{heading} {}", cause(values.join(","))))
                 .at(site.clone(), "")
                 .with_hint(format!("{ONLY_THE_BEST}; derive every value, and take the best with `min` or `max`"))
         };

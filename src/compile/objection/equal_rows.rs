@@ -8,7 +8,7 @@ use crate::compile::flow::computed_from;
 use crate::compile::graph;
 use crate::compile::pattern::{Pattern, Vars, vars_of};
 use crate::compile::predicate::PredicateId;
-use crate::diagnostic::Error;
+use crate::diagnostic::{Code, Error};
 use crate::term::{Fold, Number, Term, TermId};
 
 /// The most copies of one fold's clause in which views are looked into.
@@ -109,7 +109,8 @@ impl Folding {
             let (merger, cause) = (merged.find(&ids(row)), format!("they are all the one fact {name}({values})"));
             let files = merger.map_or("a file", |merger| &merger.files);
             let mut error =
-                Error::input(format!("`{fold}` would count equal rows of {files} once: {cause}")).at(site.clone(), "");
+                Error::new(Code::EQUAL_ROWS, format!("`{fold}` would count equal rows of {files} once: {cause}"))
+                    .at(site.clone(), "");
             if let Some(load) = merger.and_then(|merger| merger.site.clone()) {
                 error = error.at(load, "the rows are loaded here");
             }

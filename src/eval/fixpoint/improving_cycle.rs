@@ -3,7 +3,7 @@
 use hashbrown::{HashMap, HashSet};
 
 use crate::compile::{Source, TableId};
-use crate::diagnostic::{Error, Site};
+use crate::diagnostic::{Code, Error, Site};
 use crate::eval::exec::runner::{Plans, Rows, Run};
 use crate::eval::fault::Fault;
 use crate::eval::fixpoint::Fixpoint;
@@ -152,8 +152,13 @@ impl Fixpoint {
                 facts.push(format!("({} more)", kept.len() - MOST_SHOWN));
             }
         }
-        let error = Error::limit(format!("a cycle improves a kept value for ever: {}", facts.join(" gives ")))
-            .with_hint("there is no best value, since each turn gives a better one; correct the numbers on the cycle, or break it");
+        let error = Error::new(
+            Code::ENDLESS_RECURSION,
+            format!("a cycle improves a kept value for ever: {}", facts.join(" gives ")),
+        )
+        .with_hint(
+            "there is no best value, since each turn gives a better one; correct the numbers on the cycle, or break it",
+        );
         Ok(path[1..].iter().filter_map(|step| step.site.as_ref()).fold(error, Error::or_at))
     }
 }

@@ -20,7 +20,7 @@ use self::up_to_date::Settled;
 use super::fault::Fault;
 use super::storage::{PARALLEL_ROWS, Table, Tables};
 use crate::compile::{Goals, Head, Literal, Node, PredicateId, Predicates, Program, Stage, TableId};
-use crate::diagnostic::Error;
+use crate::diagnostic::{Code, Error};
 use crate::eval::exec::runner::{Plans, Rows, Run, Runner};
 use crate::eval::tabling::calls::{Calls, REQUESTS, Wave};
 use crate::eval::tabling::definitions::Consulted;
@@ -258,7 +258,7 @@ impl Fixpoint {
         } else {
             "if the answers are infinite, bound the rule, or ask for a few with `? (n)`; if not, raise --max-rounds"
         };
-        Err(Error::limit(message).with_hint(hint).into())
+        Err(Error::new(Code::ENDLESS_RECURSION, message).with_hint(hint).into())
     }
 
     /// Stores the offered rows while no rule is running, which only fills inboxes and can't fail.

@@ -1,6 +1,7 @@
 //! From a procedure's outputs to instances of its predicate.
 
 use super::matching::Store;
+use crate::diagnostic::Code;
 use crate::eval::fault::Fault;
 use crate::procedure::{Attached, Binding, Cache, Call, Mode, Outcome, Registry, Stop};
 use crate::term::{TermId, Terms};
@@ -29,8 +30,13 @@ pub(crate) fn call(
 ) -> Result<(), Stop> {
     outcome.clear();
     let mut call = Call { terms, arguments: masked, mode, reader: None, cache, watch, outcome };
-    Registry::guard(|| attached.procedure.call(&mut call)).unwrap_or_else(|panic| Err(Stop::failed(panic)))?;
-    if outcome.needs.is_empty() { Ok(()) } else { Err(Stop::failed("it refines a call, but has no mode with a `?`")) }
+    Registry::guard(|| attached.procedure.call(&mut call))
+        .unwrap_or_else(|panic| Err(Stop::coded(Code::PLUGIN_PANIC, panic)))?;
+    if outcome.needs.is_empty() {
+        Ok(())
+    } else {
+        Err(Stop::coded(Code::PROCEDURE_CONTRACT, "it refines a call, but has no mode with a `?`"))
+    }
 }
 
 /// Appends the true instances that agree with the known `arguments`. Returns their number, and whether `arguments`,
@@ -50,7 +56,7 @@ pub(crate) fn instances(
     let width = mode.bindings().filter(|&binding| binding != Binding::Known).count();
     if outcome.outputs.len() != outcome.answers * width {
         let message = format!("in the mode \"{}\", each answer must give {width} values", mode.spelling);
-        return Err(fault(Stop::failed(message), store));
+        return Err(fault(Stop::coded(Code::PROCEDURE_CONTRACT, message), store));
     }
     let mut agreeing = 0;
     'answers: for answer in 0..outcome.answers {
@@ -69,7 +75,7 @@ pub(crate) fn instances(
             };
             match value {
                 Some(value) if store.terms().has_holes(value) => {
-                    return Err(fault(Stop::failed("an answer has a hole in it"), store));
+                    return Err(fault(Stop::coded(Code::PROCEDURE_CONTRACT, "an answer has a hole in it"), store));
                 }
                 Some(value) => cells.push(value),
                 None => {

@@ -16,7 +16,7 @@ use super::definitions::{Consulted, Consulting};
 use super::read_plan::{Channel, Code, ReadKind, Reads};
 use super::watchers::{Watcher, Watchers};
 use crate::compile::{Program, Service, Shape, TableId};
-use crate::diagnostic::Error;
+use crate::diagnostic::{self, Error};
 use crate::eval::exec::runner::Runner;
 use crate::eval::fault::Fault;
 use crate::eval::fixpoint::Touched;
@@ -165,7 +165,10 @@ impl Calls {
         for &call in batch {
             let arguments = self.arguments(call, arity);
             let Some(mode) = signature.mode_for(|position| !terms.has_holes(arguments[position])) else {
-                let stop = Stop::failed(format!("its modes are {}", signature.describe_modes()));
+                let stop = Stop::coded(
+                    diagnostic::Code::UNBOUND_ARGUMENT,
+                    format!("its modes are {}", signature.describe_modes()),
+                );
                 return Err(Fault::of_call(attached, arguments, stop, terms));
             };
             call::mask(&signature.modes[mode], arguments, &mut masked);
@@ -189,14 +192,24 @@ impl Calls {
         let started = wave.runner.profiler.is_some().then(Instant::now);
         let results = match Registry::guard(|| attached.procedure.call_batch(&mut calls)) {
             Ok(results) if results.len() == calls.len() => results,
-            Ok(_) => vec![Err(Stop::failed("`call_batch` must give one result for each call"))],
+            Ok(_) => {
+                vec![Err(Stop::coded(
+                    diagnostic::Code::PROCEDURE_CONTRACT,
+                    "`call_batch` must give one result for each call",
+                ))]
+            }
             // Running the calls singly finds the one to blame.
             Err(panic) => {
                 let panics = |call: &mut Call<'_>| {
                     Registry::guard(|| attached.procedure.call_batch(std::slice::from_mut(call))).is_err()
                 };
                 let culprit = batch[calls.iter_mut().position(panics).unwrap_or(0)];
-                return Err(Fault::of_call(attached, self.arguments(culprit, arity), Stop::failed(panic), terms));
+                return Err(Fault::of_call(
+                    attached,
+                    self.arguments(culprit, arity),
+                    Stop::coded(diagnostic::Code::PLUGIN_PANIC, panic),
+                    terms,
+                ));
             }
         };
         drop(calls);
@@ -263,7 +276,13 @@ impl Calls {
             let rows = self.cells.chunks(arguments.len().max(1)).map(|row| self.hasher.hash_one(row));
             let fingerprint = rows.fold(instances as u64 * 2 + u64::from(is_false), u64::wrapping_add);
             if ![0, fingerprint].contains(&progress.answered) {
-                return Err(fault(Stop::failed("a value that it read has changed since it answered"), wave.terms));
+                return Err(fault(
+                    Stop::coded(
+                        diagnostic::Code::PROCEDURE_CONTRACT,
+                        "a value that it read has changed since it answered",
+                    ),
+                    wave.terms,
+                ));
             }
             (progress.status, progress.answered) = (Status::Done, fingerprint);
             if instances > 0 {
@@ -292,7 +311,10 @@ impl Calls {
         };
         let (number, pattern, found) = match need {
             Need::Refine(arguments) if arguments.len() != signature.arity() => {
-                return Err(Stop::failed("a refined call must have every argument"));
+                return Err(Stop::coded(
+                    diagnostic::Code::PROCEDURE_CONTRACT,
+                    "a refined call must have every argument",
+                ));
             }
             Need::Refine(arguments) => {
                 let request = intern(&arguments)?;
@@ -303,12 +325,17 @@ impl Calls {
             Need::Prepare { subject, complete, arguments } => {
                 let subject = *subject;
                 if !signature.declares(subject.as_ref().map(String::as_str), arguments.len()) {
-                    return Err(Stop::failed(match subject {
-                        Subject::Predicate(name) | Subject::Negation(name) => {
-                            format!("it reads {name}/{}, but its signature does not say so", arguments.len())
-                        }
-                        Subject::Alternatives => "it reads alternatives, but its signature does not say so".to_owned(),
-                    }));
+                    return Err(Stop::coded(
+                        diagnostic::Code::PROCEDURE_CONTRACT,
+                        match subject {
+                            Subject::Predicate(name) | Subject::Negation(name) => {
+                                format!("it reads {name}/{}, but its signature does not say so", arguments.len())
+                            }
+                            Subject::Alternatives => {
+                                "it reads alternatives, but its signature does not say so".to_owned()
+                            }
+                        },
+                    ));
                 }
                 let shapes =
                     intern(&arguments)?.into_iter().map(|term| Shape::of_term(term, wave.terms, &mut Vec::new()));

@@ -1,6 +1,6 @@
 //! Ranges of whole numbers.
 
-use crate::{Call, Failure, Law, Mode, Number, Procedure, Signature, Stop};
+use crate::{Call, Code, Failure, Law, Mode, Number, Procedure, Signature, Stop};
 
 /// The most numbers that one call lists.
 const MAX_RANGE: i64 = 100_000_000;
@@ -35,7 +35,8 @@ fn list(first: &Number, last: &Number, call: &mut Call<'_>) -> Result<(), Stop> 
         return Ok(());
     }
     let Some(steps) = (last - first).to_i64().filter(|&steps| steps < MAX_RANGE) else {
-        let failure = Failure::limit(format!("the range has more numbers than the limit of {MAX_RANGE}"));
+        let failure =
+            Failure::coded(Code::SIZE_LIMIT, format!("the range has more numbers than the limit of {MAX_RANGE}"));
         return Err(failure.with_hint("narrow it, or give the last argument its value in another antecedent").into());
     };
     for step in 0..=steps {

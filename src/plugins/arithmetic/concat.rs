@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::ANY_TWO;
-use crate::{Call, Failure, Mode, Procedure, Signature, Stop, Term};
+use crate::{Call, Code, Failure, Mode, Procedure, Signature, Stop, Term};
 
 /// The longest text that a call builds, so that a rule which keeps doubling one stops.
 const MAX_JOINED_BYTES: usize = 10_000_000;
@@ -34,7 +34,7 @@ impl Procedure for Concat {
             }
             (2, Some(start), Some(end), _) if start.len() + end.len() > MAX_JOINED_BYTES => {
                 let message = format!("the joined text is longer than the limit of {MAX_JOINED_BYTES} bytes");
-                return Err(Failure::limit(message).into());
+                return Err(Failure::coded(Code::TERM_LIMIT, message).into());
             }
             (_, Some(start), Some(end), _) if start.len() + end.len() > LONG_BYTES && call.should_stop() => {}
             (2, Some(start), Some(end), _) => call.answer([[start, end].concat()]),

@@ -1,7 +1,7 @@
 //! The four operations, solved for any one argument.
 
 use super::ANY_TWO;
-use crate::{Call, Failure, Law, Mode, Number, Procedure, Signature, Slope, Stop};
+use crate::{Call, Code, Failure, Law, Mode, Number, Procedure, Signature, Slope, Stop};
 
 /// `a op b = c`.
 #[derive(Clone, Copy)]
@@ -45,7 +45,8 @@ impl Equation {
 /// The number that gives `product` when multiplied by `known`.
 fn factor(product: &Number, known: &Number) -> Result<Option<Number>, Stop> {
     if *product == Number::ZERO && *known == Number::ZERO {
-        let failure = Failure::new("it has infinitely many answers, since any number times 0 is 0");
+        let failure =
+            Failure::coded(Code::INFINITE_ANSWERS, "it has infinitely many answers, since any number times 0 is 0");
         return Err(failure.with_hint("give the unknown argument its value in another antecedent").into());
     }
     Ok(product.quotient(known))

@@ -3,10 +3,11 @@
 use hashbrown::HashMap;
 
 use super::atoms::sources;
+use super::codes;
 use super::formula::is_connective;
 use super::pending::Pending;
 use crate::limits::MAX_RULE_DEPTH;
-use crate::{Argument, Call, Form, Stop, Term, TermId};
+use crate::{Argument, Call, Diagnostic, Form, Stop, Term, TermId};
 
 /// About what one member of a set takes while the set is taken apart.
 const MEMBER_BYTES: usize = 256;
@@ -137,8 +138,11 @@ impl CaseNames {
         let case = call.term(case);
         let message = format!("there is no Observed({case},...), so evidenceOf({case}) is empty");
         match self.nearest(call, case)? {
-            Some(near) => call.warn(format!("{message}; did you mean {}?", call.term(near))),
-            None => call.note(message),
+            Some(near) => call.report(Diagnostic::warning(
+                codes::IGNORED_EVIDENCE,
+                format!("{message}; did you mean {}?", call.term(near)),
+            )),
+            None => call.report(Diagnostic::note(codes::IGNORED_EVIDENCE, message)),
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
 
+use super::codes;
 use super::diagram::{Entry, Fault, Layout};
 use super::facts::{Row, cite_rows, rests_on_beliefs};
 use super::formula::{Formula, Literal};
@@ -166,15 +167,21 @@ impl Origin<'_, '_> {
         match fault {
             Fault::Gap { subject, case } => {
                 let event = self.call.term(self.events[subject]);
-                let failure = Failure::new(format!("{event} has no row for the case {}", self.describe(&case)));
+                let failure = Failure::coded(
+                    codes::INVALID_ROWS,
+                    format!("{event} has no row for the case {}", self.describe(&case)),
+                );
                 cite_rows(failure.with_hint("the conditions of an event's rows must cover every case"), event.id())
             }
             Fault::Overlap { subject, case, conditions } => {
                 let event = self.call.term(self.events[subject]);
-                let failure = Failure::new(format!("rows for {event} overlap in the case {}", self.describe(&case)))
-                    .with_hint(
-                        "conditions must exclude each other; give several parents together, as in CP(x, (a and ~b), p)",
-                    );
+                let failure = Failure::coded(
+                    codes::INVALID_ROWS,
+                    format!("rows for {event} overlap in the case {}", self.describe(&case)),
+                )
+                .with_hint(
+                    "conditions must exclude each other; give several parents together, as in CP(x, (a and ~b), p)",
+                );
                 self.rows(&conditions)
                     .filter(|row| row.event == event.id())
                     .fold(failure, |failure, row| row.cite(failure))
@@ -186,7 +193,7 @@ impl Origin<'_, '_> {
             Fault::TooManyCases(limit) => {
                 let event = self.call.term(self.events[0]);
                 let message = format!("the conditions of {event} split into more cases than the limit of {limit}");
-                cite_rows(Failure::limit(message), event.id())
+                cite_rows(Failure::coded(codes::NETWORK_LIMIT, message), event.id())
             }
         }
     }

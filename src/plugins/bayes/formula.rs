@@ -1,7 +1,8 @@
 //! Conditions, evidence and questions as formulas over the states of variables.
 
+use super::codes;
 use crate::limits::MAX_RULE_DEPTH;
-use crate::{Failure, Form, Stop, Term};
+use crate::{Code, Failure, Form, Stop, Term};
 
 /// That a variable is in one state, or is not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -65,7 +66,11 @@ impl Formula {
             return locate(term).map(|(variable, literal)| Self::Event(variable, literal));
         }
         if depth > MAX_RULE_DEPTH {
-            return Err(Failure::limit(format!("a formula is nested deeper than the limit of {MAX_RULE_DEPTH}")).into());
+            return Err(Failure::coded(
+                Code::TERM_LIMIT,
+                format!("a formula is nested deeper than the limit of {MAX_RULE_DEPTH}"),
+            )
+            .into());
         }
         let (plain, negated) = (term.unnegated(), term.is_negated());
         let mut read_parts = |whole: Term<'a>| {
@@ -93,7 +98,7 @@ impl Formula {
                 let unmet = Self::Count { min: needed as usize, max: parts.len(), negated: true, parts };
                 Ok(Self::Count { min: 1, max: 2, negated, parts: vec![unmet, Self::all(read_parts(consequents)?)] })
             }
-            _ => Err(Failure::new(format!("{term} has no probability in a network"))
+            _ => Err(Failure::coded(codes::NOT_AN_EVENT, format!("{term} has no probability in a network"))
                 .with_hint("write events, joined by connectives such as and, or and ~")
                 .into()),
         }

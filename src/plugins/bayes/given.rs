@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
+use super::codes;
 use super::conflict::smallest_conflict;
 use super::distribution::Distribution;
 use super::evidence::{CaseNames, without_sets};
@@ -20,7 +21,7 @@ use super::ties::{Given, Ties};
 use super::walk::Walk;
 use super::{account, listing, reading_networks};
 use crate::plugins::interrupt::{Interrupt, poll};
-use crate::{Account, Argument, Call, Failure, Number, Procedure, Signature, Stop, Term, TermId};
+use crate::{Account, Argument, Call, Code, Diagnostic, Failure, Number, Procedure, Signature, Stop, Term, TermId};
 
 /// Fewer cases than this are not worth waking another thread for.
 const PARALLEL_CASES: usize = 16;
@@ -142,7 +143,9 @@ impl Shared {
     fn gather<'a>(&mut self, calls: &mut [&mut Call<'a>]) -> Result<Question<'a>, Stop> {
         let (mut asked, is_shared) = (SmallVec::<[Target<'a>; 4]>::new(), calls.len() > 1);
         let waiting_apart = |stop| match stop {
-            Stop::Waiting if is_shared => Stop::failed("each call must wait for the reads that it needs"),
+            Stop::Waiting if is_shared => {
+                Stop::coded(Code::PROCEDURE_CONTRACT, "each call must wait for the reads that it needs")
+            }
             stop => stop,
         };
         for call in calls.iter_mut() {
@@ -196,10 +199,10 @@ fn check_no_prior(call: &mut Call<'_>, network: &mut Network, index: usize) -> R
         let variable = network.variable(index);
         let has_rows = network.family(index).is_some_and(|family| family.table.has_rows[fact.literal.state as usize]);
         if has_rows || variable.states() == 2 {
-            let failure = Failure::new(format!(
-                "{} has two beliefs: a prior, and one from rows",
-                call.term(fact.event)
-            ))
+            let failure = Failure::coded(
+                codes::INVALID_PROBABILITY,
+                format!("{} has two beliefs: a prior, and one from rows", call.term(fact.event)),
+            )
             .with_hint(
                 "only an event without parents has a prior; to say that it was observed, put it in the evidence",
             );
@@ -301,7 +304,7 @@ fn pose<'a>(
     let mut observed = Vec::with_capacity(evidence.len());
     for &formula in &evidence {
         let formula = read(formula)?.map_err(|event| {
-            Failure::new(format!("the evidence mentions {event}, which has no belief"))
+            Failure::coded(codes::NO_BELIEF, format!("the evidence mentions {event}, which has no belief"))
                 .with_hint("check its spelling: an event of a network has a prior or CP rows")
                 .citing("Observed", [Argument::ANY, formula.into()])
         })?;
@@ -322,7 +325,8 @@ fn pose<'a>(
         for (position, target) in asked.iter().enumerate() {
             match read(target.formula)? {
                 Ok(formula) => targets.push((position, target.written, net.indicator(&formula).map_err(too_wide)?)),
-                Err(event) => call.note(format!("{event} has no prior, no belief and no rows")),
+                Err(event) => call
+                    .report(Diagnostic::note(codes::NO_BELIEF, format!("{event} has no prior, no belief and no rows"))),
             }
         }
     }
@@ -339,7 +343,10 @@ impl<'a> Question<'a> {
         let Some(marginals) = marginals else {
             let conflict = smallest_conflict(&self.net, &self.observed, &Interrupt::of(call))?;
             let formulas: Vec<_> = conflict.into_iter().map(|at| self.evidence[at].to_string()).collect();
-            call.warn(format!("the evidence is impossible: {{{}}} has probability 0", formulas.join(",")));
+            call.report(Diagnostic::warning(
+                codes::IMPOSSIBLE_EVIDENCE,
+                format!("the evidence is impossible: {{{}}} has probability 0", formulas.join(",")),
+            ));
             return Ok(Vec::new());
         };
         let mut probabilities = Vec::with_capacity(self.targets.len());

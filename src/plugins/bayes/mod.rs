@@ -9,6 +9,7 @@ mod atoms;
 mod belief;
 mod bif;
 mod calculated;
+mod codes;
 mod conflict;
 mod diagram;
 mod distribution;

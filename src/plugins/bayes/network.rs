@@ -2,6 +2,7 @@
 
 use hashbrown::HashMap;
 
+use super::codes;
 use super::facts::{Facts, cite_rows};
 use super::family::Family;
 use super::formula::Literal;
@@ -174,11 +175,14 @@ impl Network {
         if events.len() > SHOWN {
             names.push(format!("{} more events", events.len() - SHOWN));
         }
-        let failure = Failure::new(format!(
-            "the network has a cycle: {} depends on {}",
-            names[0],
-            [&names[1..], &names[..1]].concat().join(", which depends on ")
-        ));
+        let failure = Failure::coded(
+            codes::NETWORK_STRUCTURE,
+            format!(
+                "the network has a cycle: {} depends on {}",
+                names[0],
+                [&names[1..], &names[..1]].concat().join(", which depends on ")
+            ),
+        );
         let failure =
             failure.with_hint("no event may be its own ancestor; give one of these a prior in place of its rows");
         events.iter().take(SHOWN).fold(failure, |failure, event| cite_rows(failure, event.id())).into()
@@ -188,7 +192,7 @@ impl Network {
     pub fn unbelieved(&self, call: &Call<'_>, child: usize, parent: usize, state: usize) -> Stop {
         let event = call.term(self.variable(parent).names[state]);
         let child = self.variable(child).rows.iter().map(|row| call.term(row.event)).min().unwrap_or(event);
-        let failure = Failure::new(format!("{child} depends on {event}, which has no belief")).with_hint(format!(
+        let failure = Failure::coded(codes::NO_BELIEF, format!("{child} depends on {event}, which has no belief")).with_hint(format!(
             "check its spelling, state P({event}, ...) or give it CP rows; Bel follows from them by the rules of `load bayes`"
         ));
         cite_rows(failure, child.id()).into()

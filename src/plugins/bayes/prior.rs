@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::codes;
 use super::distribution::{Distribution, Imbalance, is_probability};
 use super::facts::cite_rows;
 use super::formula::Literal;
@@ -21,7 +22,10 @@ pub(super) struct Stated {
 pub(super) fn probability(call: &Call<'_>, event: TermId, value: TermId) -> Result<Number, Failure> {
     let (event, value) = (call.term(event), call.term(value));
     value.as_number().filter(is_probability).ok_or_else(|| {
-        Failure::new(format!("{event} is given the probability {value}, which is not a number from 0 to 1"))
+        Failure::coded(
+            codes::INVALID_PROBABILITY,
+            format!("{event} is given the probability {value}, which is not a number from 0 to 1"),
+        )
     })
 }
 
@@ -33,12 +37,17 @@ pub(super) fn cite_priors(failure: Failure, variable: &Variable) -> Failure {
 
 /// The error for probabilities that are no distribution, in the circumstance that `when` names.
 pub(super) fn imbalance(call: &Call<'_>, variable: &Variable, fault: Imbalance, when: &str) -> Failure {
-    Failure::new(match fault {
-        Imbalance::TwoValues(state, one, other) => {
-            format!("{} has two probabilities{when}, {one} and {other}", call.term(variable.names[state]))
-        }
-        Imbalance::Sum(sum) => format!("the probabilities of {} sum to {sum}{when}, not to 1", variable.describe(call)),
-    })
+    Failure::coded(
+        codes::INVALID_PROBABILITY,
+        match fault {
+            Imbalance::TwoValues(state, one, other) => {
+                format!("{} has two probabilities{when}, {one} and {other}", call.term(variable.names[state]))
+            }
+            Imbalance::Sum(sum) => {
+                format!("the probabilities of {} sum to {sum}{when}, not to 1", variable.describe(call))
+            }
+        },
+    )
 }
 
 /// The distribution that these facts state.
@@ -68,7 +77,10 @@ pub(super) fn believed(
             Err(Stop::Ambiguous(failure)) => {
                 let hint = "an event has one prior or one table, and the priors of a variable's states sum to 1";
                 // The user's own lines come before the rules for `Bel`.
-                let failure = cite_priors(Failure::new(failure.message()).with_hint(hint), variable);
+                let failure = cite_priors(
+                    Failure::coded(codes::INVALID_PROBABILITY, failure.message()).with_hint(hint),
+                    variable,
+                );
                 return Err(cite_rows(failure, event).citing("Bel", [event.into(), Argument::ANY]).into());
             }
             Err(stop) => return Err(stop),

@@ -1,8 +1,9 @@
 //! How many digits a probability keeps.
 
+use super::codes;
 use super::distribution::{Shares, total};
 use crate::limits::MAX_DIGITS;
-use crate::{Call, Number};
+use crate::{Call, Diagnostic, Number};
 
 /// The significant digits of an answer.
 const DIGITS: usize = 12;
@@ -45,7 +46,10 @@ pub(super) fn are_neighbours(one: &Number, other: &Number) -> bool {
 /// Says so if a probability that is not 0 is given as 0.
 pub(super) fn note_if_lost(call: &mut Call<'_>, probability: &Number, places: usize) {
     if is_below(probability, places) {
-        call.note(format!("a probability below 1e-{places} is given as 0"));
+        call.report(Diagnostic::note(
+            codes::PROBABILITY_UNDERFLOW,
+            format!("a probability below 1e-{places} is given as 0"),
+        ));
     }
 }
 

@@ -3,6 +3,7 @@
 use hashbrown::{HashMap, HashSet};
 use smallvec::{SmallVec, smallvec};
 
+use super::codes;
 use super::facts::{Facts, Row};
 use super::formula::Literal;
 use super::pending::Pending;
@@ -140,7 +141,9 @@ fn name_states<'a>(
         [group] => group.parts().collect(),
         [one, other, ..] => {
             let message = format!("{one} and {other} share a state, so they are not two variables");
-            return Err(Failure::new(message).with_hint("list all of a variable's states in one andor(1,1)").into());
+            return Err(Failure::coded(codes::INVALID_STATES, message)
+                .with_hint("list all of a variable's states in one andor(1,1)")
+                .into());
         }
     };
     names.sort_unstable();
@@ -150,7 +153,10 @@ fn name_states<'a>(
         for (event, literal) in [(event, literal), (!event, literal.opposite(states))] {
             if *literals.entry(event).or_insert(literal) != literal {
                 let event = event.unnegated();
-                return Err(Stop::failed(format!("the andor(1,1)s that hold {event} make it two different states")));
+                return Err(Stop::coded(
+                    codes::INVALID_STATES,
+                    format!("the andor(1,1)s that hold {event} make it two different states"),
+                ));
             }
         }
         Ok(())

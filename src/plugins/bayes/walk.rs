@@ -2,6 +2,7 @@
 
 use hashbrown::HashSet;
 
+use super::codes;
 use super::evidence::Evidence;
 use super::formula::{events_in, is_connective};
 use super::listing;
@@ -34,7 +35,10 @@ impl Walk {
         let mut unlocated = Vec::new();
         if target.has_holes() {
             if is_connective(target) {
-                let failure = Failure::new(format!("{target} holds a variable, but only single events can be listed"));
+                let failure = Failure::coded(
+                    codes::NOT_AN_EVENT,
+                    format!("{target} holds a variable, but only single events can be listed"),
+                );
                 return Err(failure.with_hint("bind the variable with another antecedent first").into());
             }
             let candidates = if target.is_hole() {

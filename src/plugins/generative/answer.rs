@@ -3,13 +3,14 @@
 use hashbrown::HashMap;
 
 use super::classes::Classes;
+use super::codes;
 use super::inference::Kind;
 use super::pose::Posed;
 use super::regime::{Profile, Regime};
 use super::scan::{self, Circuit, Question, Tally, Weights, add_to};
 use crate::limits::MAX_FORMULA_INSTANCES;
 use crate::plugins::interrupt::{Interrupt, Interrupted};
-use crate::{Argument, Call, Failure, Number, Stop, Value};
+use crate::{Argument, Call, Code, Diagnostic, Failure, Number, Stop, Value};
 
 /// A call that waits for a pass over the data.
 pub struct Job {
@@ -95,23 +96,27 @@ impl Job {
         let (data, count) = (call.argument(0), self.premise_count());
         match tally.left_out {
             0 => {}
-            1 => call.note(format!("1 row of {data} is left out: it is missing a cell that the question mentions")),
-            rows => call.note(format!(
-                "{rows} rows of {data} are left out: they are missing a cell that the question mentions"
+            1 => call.report(Diagnostic::note(
+                codes::ROWS_LEFT_OUT,
+                format!("1 row of {data} is left out: it is missing a cell that the question mentions"),
+            )),
+            rows => call.report(Diagnostic::note(
+                codes::ROWS_LEFT_OUT,
+                format!("{rows} rows of {data} are left out: they are missing a cell that the question mentions"),
             )),
         }
         match tally.lowest {
             _ if matches!(self.kind, Kind::Support) => {}
             None if self.regime.is_strict() && self.regime.is_inverted => {
-                call.note(format!("no datum of {data} fails every premise, so mu = 0 gives no answer"));
+                call.report(Diagnostic::note(codes::UNMET_PREMISES, format!("no datum of {data} fails every premise, so mu = 0 gives no answer")));
             }
-            None if self.regime.is_strict() => call.note(format!(
+            None if self.regime.is_strict() => call.report(Diagnostic::note(codes::UNMET_PREMISES, format!(
                 "no datum of {data} satisfies every premise, so mu = 1 gives no answer; leave mu out to use those that come closest"
-            )),
-            None => call.note(format!("no row of {data} is left for the question, so there is no answer")),
-            Some(failed @ 1..) if self.regime.is_limit && self.kind != Kind::BestSubset => call.note(format!(
+            ))),
+            None => call.report(Diagnostic::note(codes::UNMET_PREMISES, format!("no row of {data} is left for the question, so there is no answer"))),
+            Some(failed @ 1..) if self.regime.is_limit && self.kind != Kind::BestSubset => call.report(Diagnostic::note(codes::UNMET_PREMISES, format!(
                 "no datum of {data} satisfies every premise, so the limit had to give up premises: {failed} of {count}"
-            )),
+            ))),
             Some(_) => {}
         }
     }
@@ -162,9 +167,10 @@ impl Job {
 
     fn subsets(&self, call: &mut Call<'_>, tally: &Tally) -> Result<(), Stop> {
         if tally.failed.len() > MAX_FORMULA_INSTANCES {
-            return Err(Failure::limit(format!(
-                "there are more best subsets than the limit of {MAX_FORMULA_INSTANCES}"
-            ))
+            return Err(Failure::coded(
+                Code::SIZE_LIMIT,
+                format!("there are more best subsets than the limit of {MAX_FORMULA_INSTANCES}"),
+            )
             .into());
         }
         for failed in &tally.failed {

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::atoms::{Atoms, Comparison};
+use super::codes;
 use super::ground::{self, for_each_choice, is_atom};
 use super::scan::{Circuit, Literal};
 use crate::limits::MAX_FORMULA_INSTANCES;
 use crate::plugins::interrupt::poll;
-use crate::{Call, Failure, Form, Stop, Term, Value};
+use crate::{Call, Diagnostic, Failure, Form, Stop, Term, Value};
 
 /// Runs `work` with enough stack for one more level of a formula.
 pub fn deeper<T>(work: impl FnOnce() -> T) -> T {
@@ -76,7 +77,10 @@ impl<'a, 'w> Compiler<'a, 'w> {
         let mut unseen: Vec<_> = self.is_seen.into_iter().filter(|&(_, is_seen)| !is_seen).collect();
         unseen.sort_unstable();
         for (atom, _) in unseen {
-            self.call.note(format!("{atom} is never seen in {data}, so it is false in every datum"));
+            self.call.report(Diagnostic::note(
+                codes::UNSEEN_IN_DATA,
+                format!("{atom} is never seen in {data}, so it is false in every datum"),
+            ));
         }
         Ok(literals)
     }
@@ -120,9 +124,12 @@ impl<'a, 'w> Compiler<'a, 'w> {
                 let cases = self.cases(formula, |this| this.conjunction(last()))?;
                 Ok(self.circuit.between(min.unwrap_or(0) as usize, max.map_or(usize::MAX, |max| max as usize), cases))
             }
-            _ => Err(Failure::new(format!("{formula} is a fold, which is neither true nor false in a datum"))
-                .with_hint("count with nexists or andor, or let a rule derive the result as a column or a TrueIn fact")
-                .into()),
+            _ => Err(Failure::coded(
+                codes::INVALID_QUERY,
+                format!("{formula} is a fold, which is neither true nor false in a datum"),
+            )
+            .with_hint("count with nexists or andor, or let a rule derive the result as a column or a TrueIn fact")
+            .into()),
         }
     }
 
@@ -142,7 +149,10 @@ impl<'a, 'w> Compiler<'a, 'w> {
             self.constants = self.atoms.constants(self.call, formula)?;
             let count = self.constants.len();
             if count == 0 {
-                self.call.note(format!("the data have no constant for {formula} to range over, so it has no instance"));
+                self.call.report(Diagnostic::note(
+                    codes::UNSEEN_IN_DATA,
+                    format!("the data have no constant for {formula} to range over, so it has no instance"),
+                ));
             }
             self.instances = self.instances.saturating_add(instances(formula, count, &mut HashMap::new()));
             if self.instances > MAX_FORMULA_INSTANCES {

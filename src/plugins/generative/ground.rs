@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::formula::deeper;
 use crate::limits::{MAX_FORMULA_INSTANCES, MAX_RULE_DEPTH};
-use crate::{Failure, Form, Stop, Term, Value};
+use crate::{Code, Failure, Form, Stop, Term, Value};
 
 /// The values of the variables in scope, the innermost last.
 pub type Scope<'a> = [(Term<'a>, Value)];
@@ -28,7 +28,7 @@ fn fill<'a>(term: Term<'a>, scope: &Scope<'a>, depth: usize, parts_left: &mut us
     }
     if depth == MAX_RULE_DEPTH || *parts_left < term.parts().len() {
         let limits = format!("{MAX_RULE_DEPTH} levels and {MAX_FORMULA_INSTANCES} parts");
-        return Err(Failure::limit(format!("an atom or a cell may have {limits} at most")).into());
+        return Err(Failure::coded(Code::TERM_LIMIT, format!("an atom or a cell may have {limits} at most")).into());
     }
     *parts_left -= term.parts().len();
     let mut parts: Vec<_> = term.parts().collect();
@@ -109,5 +109,8 @@ pub fn without_sets(atom: &Value) -> Result<Option<Vec<Value>>, Stop> {
 }
 
 pub fn too_many_instances() -> Failure {
-    Failure::limit(format!("the formulas have more instances than the limit of {MAX_FORMULA_INSTANCES}"))
+    Failure::coded(
+        Code::SIZE_LIMIT,
+        format!("the formulas have more instances than the limit of {MAX_FORMULA_INSTANCES}"),
+    )
 }

@@ -10,6 +10,7 @@ mod answer;
 mod atoms;
 mod cell;
 mod classes;
+mod codes;
 mod data;
 mod formula;
 mod ground;

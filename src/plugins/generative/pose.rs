@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use super::atoms::{Atoms, Bindings, FactAtoms, ModelAtoms, TableAtoms};
 use super::classes::Classes;
+use super::codes;
 use super::data::{Catalog, Data, Facts, View, name_of};
 use super::formula::Compiler;
 use super::ground::value_of;
 use super::pattern;
 use super::scan::{Circuit, Literal, Question, Weights, bits};
 use super::strays::{self, Probe};
-use crate::{Argument, Call, Failure, Stop, Term, Value};
+use crate::{Argument, Call, Code, Diagnostic, Failure, Stop, Term, Value};
 
 /// About how many bytes one of a column's values takes in the tallies and the answers.
 const ROOM_PER_CLASS: usize = 400;
@@ -68,9 +69,10 @@ impl<'a> Premises<'a> {
             match (parts.first().and_then(|head| head.as_symbol()), &parts[..]) {
                 (Some("evidenceOf"), &[_, case]) if is_written => {
                     match call.all("Observed", [case.into(), Argument::ANY]) {
-                        Ok(found) if found.is_empty() => {
-                            call.note(format!("there is no Observed({case},...), so {premise} is empty"))
-                        }
+                        Ok(found) if found.is_empty() => call.report(Diagnostic::note(
+                            codes::UNSEEN_IN_DATA,
+                            format!("there is no Observed({case},...), so {premise} is empty"),
+                        )),
                         Ok(found) => pending.extend(found.iter().map(|row| (row[1], false))),
                         Err(stop) => waiting = Err(stop),
                     }
@@ -87,7 +89,7 @@ impl<'a> Premises<'a> {
         if self.rows.is_empty() {
             Ok(())
         } else {
-            Err(Stop::failed(format!("rowOf is evidence for a table, but {data} is none")))
+            Err(Stop::coded(codes::INVALID_QUERY, format!("rowOf is evidence for a table, but {data} is none")))
         }
     }
 }
@@ -103,7 +105,7 @@ fn find_row(
     let row = number.as_number().and_then(|number| usize::try_from(number.to_i64()?).ok()?.checked_sub(1));
     match row.filter(|&row| row < view.rows() && kept.is_none_or(|kept| bits::get(kept, row))) {
         Some(row) => Ok((view, row)),
-        None => Err(Failure::new(format!("{table} has no row {number}"))
+        None => Err(Failure::coded(codes::INVALID_QUERY, format!("{table} has no row {number}"))
             .with_hint(format!("rows count from 1 to {}, and keep their numbers in a part of a table", view.rows()))
             .into()),
     }
@@ -124,7 +126,7 @@ fn question(premises: Vec<Literal>, class: Vec<Literal>) -> Question {
 }
 
 fn no_column(call: &Call<'_>, name: &Value) -> Stop {
-    Stop::failed(format!("{} has no column {name}: no atom is {name}(value)", call.argument(0)))
+    Stop::coded(Code::UNKNOWN_COLUMN, format!("{} has no column {name}: no atom is {name}(value)", call.argument(0)))
 }
 
 impl Workbench {
@@ -163,7 +165,7 @@ impl Workbench {
                 (self.on_table(call, view, request, &premises, &mut named, &mut probes)?, Arc::clone(view.weights()))
             }
             Data::Facts(facts) => {
-                facts.note.iter().for_each(|note| call.note(note));
+                facts.note.iter().for_each(|note| call.report(Diagnostic::note(codes::UNSEEN_IN_DATA, note)));
                 (self.on_facts(call, facts, request.subject, &premises)?, Arc::clone(&facts.weights))
             }
             Data::AllModels => {

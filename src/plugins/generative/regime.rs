@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use hashbrown::HashMap;
 
 use super::classes::Classes;
+use super::codes;
 use super::scan::{Tally, add_to};
 use crate::{Failure, Number, Stop, Term};
 
@@ -44,7 +45,9 @@ impl Regime {
         let Some(mu) = mu.as_number().filter(|mu| (Number::ZERO..=Number::ONE).contains(mu)) else {
             let hint =
                 "mu is the probability that a formula is read correctly; leave it out for the limit as it nears 1";
-            return Err(Failure::new(format!("mu must be a number from 0 to 1, but is {mu}")).with_hint(hint).into());
+            return Err(Failure::coded(codes::INVALID_QUERY, format!("mu must be a number from 0 to 1, but is {mu}"))
+                .with_hint(hint)
+                .into());
         };
         let rest = &Number::ONE - &mu;
         let is_inverted = mu < rest;

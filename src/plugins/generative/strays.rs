@@ -9,7 +9,7 @@ use super::pose::Posed;
 use super::regime::Regime;
 use super::scan::{self, Circuit, Literal, Question};
 use crate::plugins::interrupt::Interrupt;
-use crate::{Call, Failure, Stop, Term, Value};
+use crate::{Call, Code, Failure, Stop, Term, Value};
 
 /// With more undecided comparisons than this, every formula is taken to depend on them.
 const MOST_TRIED: usize = 6;
@@ -87,7 +87,7 @@ pub fn refuse(call: &mut Call<'_>, circuit: &Circuit, regime: &Regime, posed: &P
         let counted = tally.cells.keys().filter(|&&(_, level)| level <= highest_level);
         if let Some(code) = counted.map(|&(code, _)| code).min() {
             let (data, name, value) = (call.argument(0), Value::from(name), &column.values[code]);
-            return Err(Failure::new(format!(
+            return Err(Failure::coded(Code::TEXT_AMONG_NUMBERS, format!(
                 "the answer depends on a row of {data} whose {name} is {value}, which can't be compared as the others are"
             ))
             .with_hint("correct that cell, or empty it, so that its row is left out")

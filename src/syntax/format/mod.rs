@@ -9,7 +9,7 @@ use super::lexer::Lexer;
 use super::scan::line_length;
 use super::statements;
 use super::token::{Lexeme, Token};
-use crate::diagnostic::{Error, Result, Site, Source, Span};
+use crate::diagnostic::{Code, Error, Result, Site, Source, Span};
 use crate::limits::Limits;
 
 /// What stands between two tokens, other than spaces.
@@ -40,9 +40,11 @@ pub(crate) fn formatted(
     let lexer = |source| Lexer::new(source, is_plugin_command, limits);
     let after = Source::new("", laid_out(lexer(source))?);
     match first_change(lexer(source), lexer(&after))? {
-        Some(span) => Err(Error::input("the standard layout would change what this statement means")
-            .at(Site::new(source, span), "")
-            .with_hint("put its comments before it")),
+        Some(span) => {
+            Err(Error::new(Code::UNFORMATTABLE, "the standard layout would change what this statement means")
+                .at(Site::new(source, span), "")
+                .with_hint("put its comments before it"))
+        }
         None => Ok(after.text.clone()),
     }
 }

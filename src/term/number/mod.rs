@@ -9,7 +9,7 @@ mod text;
 use dashu_int::ops::BitTest;
 use dashu_int::{IBig, UBig};
 
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Code, Error, Result};
 use crate::limits::raising;
 
 /// An exact decimal: a whole mantissa times a power of ten.
@@ -35,7 +35,8 @@ fn digit_count(whole: &IBig) -> usize {
 }
 
 fn too_many_digits(most: usize) -> Error {
-    Error::limit(format!("a number has more digits than the limit of {most}")).with_hint(raising("digits"))
+    Error::new(Code::TERM_LIMIT, format!("a number has more digits than the limit of {most}"))
+        .with_hint(raising("digits"))
 }
 
 impl Number {

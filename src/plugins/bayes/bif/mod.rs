@@ -7,8 +7,9 @@ mod syntax;
 mod tests;
 mod verbatim;
 
+use super::codes;
 use super::facts::PREDICATES;
-use crate::{Command, Error, Invocation, Result, Value};
+use crate::{Code, Command, Error, Invocation, Result, Value};
 
 pub(super) struct LoadNetwork;
 
@@ -30,7 +31,11 @@ impl Fault {
         let line = 1 + before.matches('\n').count() + before.matches('\r').count() - before.matches("\r\n").count();
         let column = 1 + before.chars().rev().take_while(|c| !matches!(c, '\n' | '\r')).count();
         let message = format!("{file}:{line}:{column}: {}", self.message);
-        if self.is_limit { Error::limit(message) } else { Error::input(message) }
+        if self.is_limit {
+            Error::new(codes::NETWORK_LIMIT, message)
+        } else {
+            Error::new(codes::MALFORMED_NETWORK, message)
+        }
     }
 }
 
@@ -41,7 +46,8 @@ impl Command for LoadNetwork {
 
     fn run(&self, invocation: &mut Invocation<'_>) -> Result<()> {
         let [Value::Text(file)] = invocation.arguments() else {
-            return Err(Error::input("load-network takes one file name").with_hint("write load-network \"asia.bif\""));
+            return Err(Error::new(Code::COMMAND_USAGE, "load-network takes one file name")
+                .with_hint("write load-network \"asia.bif\""));
         };
         let bytes = invocation.read(file)?;
         let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);

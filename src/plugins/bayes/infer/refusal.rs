@@ -2,9 +2,10 @@
 
 use bytesize::ByteSize;
 
+use super::super::codes;
 use crate::limits::MAX_NETWORK_CELLS;
 use crate::plugins::interrupt::{Interrupt, Interrupted};
-use crate::{Error, Failure, Stop, Term};
+use crate::{Code, Error, Failure, Stop, Term};
 
 const FEWER: &str =
     "only the ancestors of the question and the evidence count, so ask about fewer events, or remove links";
@@ -36,18 +37,24 @@ impl Refusal {
         let start = format!("the network{around} is too wide: exact inference needs tables of at least");
         let gibibytes = |cells: f64| cells * size_of::<f64>() as f64 / f64::from(1 << 30);
         match self {
-            Self::TooWide(cells) => Failure::limit(format!(
-                "{start} {cells:.0} cells ({:.1} GiB), and the limit is {MAX_NETWORK_CELLS} cells ({} GiB)",
-                gibibytes(cells),
-                gibibytes(MAX_NETWORK_CELLS as f64),
-            ))
+            Self::TooWide(cells) => Failure::coded(
+                codes::NETWORK_LIMIT,
+                format!(
+                    "{start} {cells:.0} cells ({:.1} GiB), and the limit is {MAX_NETWORK_CELLS} cells ({} GiB)",
+                    gibibytes(cells),
+                    gibibytes(MAX_NETWORK_CELLS as f64),
+                ),
+            )
             .with_hint(FEWER)
             .into(),
             Self::NoRoom(bytes, error) => {
                 let shortage = error.diagnostic();
-                Failure::limit(format!("{start} {}, so {}", ByteSize(bytes as u64), shortage.message))
-                    .with_hint(shortage.hint.as_deref().unwrap_or(FEWER))
-                    .into()
+                Failure::coded(
+                    Code::MEMORY_LIMIT,
+                    format!("{start} {}, so {}", ByteSize(bytes as u64), shortage.message),
+                )
+                .with_hint(shortage.hint.as_deref().unwrap_or(FEWER))
+                .into()
             }
             Self::Interrupted => Interrupted.into(),
         }

@@ -1,6 +1,7 @@
 //! The ways in which one statement may conclude an atom, and what it may conclude from one.
 
 use super::super::atoms::{atoms_in, is_atom, is_variable, open};
+use super::super::codes;
 use super::catalog::Catalog;
 use super::pattern::{Bindings, DEPTH, Pattern};
 use crate::plugins::interrupt::poll;
@@ -140,7 +141,7 @@ impl<'d, 'a> Descent<'d, 'a> {
         if *self.steps_taken > MOST_STEPS {
             let message =
                 format!("telling whether rules tie events together takes more steps than the limit of {MOST_STEPS}");
-            return Err(Failure::limit(message).into());
+            return Err(Failure::coded(codes::NETWORK_LIMIT, message).into());
         }
         if is_atom(formula) {
             return self.visit_atom(formula);

@@ -18,12 +18,13 @@ use self::effects::Effects;
 use self::pattern::Pattern;
 use self::search::{Scope, Search, Tie};
 use super::atoms::{atoms_in, predicate_of};
+use super::codes;
 use super::facts::cite_rows;
 use super::formula::{Literal, is_connective};
 use super::pending::Pending;
 use super::prior::cite_priors;
 use super::variable::Variable;
-use crate::{Argument, Call, Definition, Failure, Form, Stop, Term, TermId};
+use crate::{Argument, Call, Definition, Diagnostic, Failure, Form, Stop, Term, TermId};
 
 /// What may be wrong with the events of one predicate.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -164,7 +165,10 @@ impl Ties {
                 if let Some(tie) = pending.ready(self.joint_claim(call, event))?.flatten() {
                     return Err(tied(call, variable, event.unnegated(), &tie).into());
                 }
-                call.note(format!("{event} is believed, but it is no evidence unless BelGiven is given it"));
+                call.report(Diagnostic::note(
+                    codes::IGNORED_EVIDENCE,
+                    format!("{event} is believed, but it is no evidence unless BelGiven is given it"),
+                ));
             }
             if risks.has_effects {
                 causes.push(event);
@@ -241,8 +245,11 @@ fn is_believed<'a>(call: &mut Call<'a>, event: Term<'a>) -> Result<bool, Stop> {
 
 fn rated_formula(formula: Term<'_>) -> Failure {
     let formula = formula.unnegated();
-    let failure = Failure::new(format!("{formula} is a formula, so it can't have a prior or rows of its own"))
-        .with_hint("its probability follows from its events: give one of them CP rows over the others");
+    let failure = Failure::coded(
+        codes::NOT_AN_EVENT,
+        format!("{formula} is a formula, so it can't have a prior or rows of its own"),
+    )
+    .with_hint("its probability follows from its events: give one of them CP rows over the others");
     [formula, !formula]
         .into_iter()
         .fold(failure, |failure, signed| cite_rows(failure.citing("P", [signed.into(), Argument::ANY]), signed.id()))
@@ -252,7 +259,7 @@ fn tied(call: &Call<'_>, variable: &Variable, event: Term<'_>, tie: &Tie) -> Fai
     let statement = call.term(tie.statement);
     let other = tie.other.describe(call);
     let child = if tie.concludes_other { other.clone() } else { event.to_string() };
-    let failure = Failure::new(format!("{statement} ties {event} to {other}, and a network can't honour that"))
+    let failure = Failure::coded(codes::NETWORK_STRUCTURE, format!("{statement} ties {event} to {other}, and a network can't honour that"))
         .with_hint(format!(
             "say it in the network instead: give {child} CP rows over what it depends on, or make events that exclude each other the states of one xor"
         ));

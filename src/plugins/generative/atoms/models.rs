@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
+use super::super::codes;
 use super::super::data::column::order;
 use super::super::data::constants_of;
 use super::super::ground::{atoms_in, split, too_many_instances, value_of, without_sets};
 use super::super::scan::Weights;
 use super::{Atoms, Circuit, Comparison, Literal};
 use crate::limits::{MAX_FORMULA_INSTANCES, MAX_MODEL_ATOMS};
-use crate::{Call, Failure, Form, Stop, Term, Value};
+use crate::{Call, Code, Failure, Form, Stop, Term, Value};
 
 pub struct ModelAtoms {
     /// The question's atoms, as they are written.
@@ -56,7 +57,9 @@ impl Atoms for ModelAtoms {
         let bit = *self.bits.entry(atom.clone()).or_insert(next);
         if bit >= MAX_MODEL_ATOMS {
             let message = format!("the question has more atoms than the limit of {MAX_MODEL_ATOMS} for allModels");
-            return Err(Failure::limit(message).with_hint("each atom doubles the number of valuations").into());
+            return Err(Failure::coded(Code::SIZE_LIMIT, message)
+                .with_hint("each atom doubles the number of valuations")
+                .into());
         }
         Ok(Some(circuit.number_bit(bit)))
     }
@@ -70,7 +73,7 @@ impl Atoms for ModelAtoms {
         let constants: Arc<[Value]> =
             constants_of(self.written.iter()).iter().filter(|constant| is_ground(constant)).cloned().collect();
         if constants.is_empty() {
-            return Err(Failure::new(format!("{formula} has no constant to range over"))
+            return Err(Failure::coded(codes::INVALID_QUERY, format!("{formula} has no constant to range over"))
                 .with_hint("on allModels a quantifier ranges over the constants in the question, so name at least one")
                 .into());
         }

@@ -1,5 +1,6 @@
 //! The sides of a comparison over a table: which are columns, and which are values.
 
+use super::super::codes;
 use super::super::data::{View, name_of};
 use super::super::ground::split;
 use crate::{Failure, Stop, Value};
@@ -44,10 +45,10 @@ impl Side {
             return Self::column(view, side);
         }
         if named(view, side).is_some() {
-            return Err(Failure::new(format!(
-                "{side} could be a number, or the column of {} with that name",
-                view.name
-            ))
+            return Err(Failure::coded(
+                codes::INVALID_QUERY,
+                format!("{side} could be a number, or the column of {} with that name", view.name),
+            )
             .with_hint(format!("write `column({side})` or `number({side})`"))
             .into());
         }

@@ -7,13 +7,14 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
+use super::super::codes;
 use super::super::data::column::{Column, kind, order, truth};
 use super::super::data::{Source, View, name_of};
 use super::super::ground::{atoms_in, split, value_of};
 use super::comparison::Comparison;
 use super::sides::Side;
 use super::{Atoms, Circuit, Literal};
-use crate::{Call, Failure, Stop, Term, Value};
+use crate::{Call, Code, Diagnostic, Failure, Stop, Term, Value};
 
 /// A column as inputs of a circuit.
 pub struct Bound {
@@ -84,7 +85,10 @@ impl<'a> TableAtoms<'a> {
             && let (name, Source::Predicate(predicate)) = &self.view.columns()[position]
             && self.view.column(call, position)?.values.is_empty()
         {
-            call.note(format!("the column {name} is empty: no row i has {predicate}(i,value)"));
+            call.report(Diagnostic::note(
+                codes::UNSEEN_IN_DATA,
+                format!("the column {name} is empty: no row i has {predicate}(i,value)"),
+            ));
         }
         self.bind(call, circuit, position)
     }
@@ -117,7 +121,10 @@ impl<'a> TableAtoms<'a> {
             pairs.filter(|&(there, here)| !source.is_weight(there) && !view.is_weight(here)).collect()
         }));
         if pairs.is_empty() {
-            call.note(format!("{} and {} have no column in common", source.name, view.name));
+            call.report(Diagnostic::note(
+                codes::UNSEEN_IN_DATA,
+                format!("{} and {} have no column in common", source.name, view.name),
+            ));
         }
         for &(there, here) in pairs.iter().filter(|(_, here)| !skipped.contains(here)) {
             let column = source.column(call, there)?;
@@ -153,9 +160,12 @@ impl<'a> TableAtoms<'a> {
             let example = values.iter().find(|value| truth(value).is_none()).unwrap_or(&values[0]);
             let comparing =
                 if kind(example) == 0 { format!(", or compare it, as in Greater({name},0)") } else { String::new() };
-            return Err(Failure::new(format!("{name} is not a yes/no column: it has the value {example}"))
-                .with_hint(format!("name a value, as in {name}({example}){comparing}"))
-                .into());
+            return Err(Failure::coded(
+                codes::INVALID_QUERY,
+                format!("{name} is not a yes/no column: it has the value {example}"),
+            )
+            .with_hint(format!("name a value, as in {name}({example}){comparing}"))
+            .into());
         }
         Ok(bound.column.find_truth(true).map_or(Literal::FALSE, |code| circuit.equal(&bound.planes, code)))
     }
@@ -220,7 +230,9 @@ impl<'a> TableAtoms<'a> {
         if is_misfit {
             let name = Value::from(&self.view.columns()[position].0);
             let message = format!("{value} can't be compared with the cells of {name}, such as {}", column.values[0]);
-            return Err(Failure::new(message).with_hint("two numbers have an order, and so have two symbols").into());
+            return Err(Failure::coded(codes::INVALID_QUERY, message)
+                .with_hint("two numbers have an order, and so have two symbols")
+                .into());
         }
         let is_upward = comparison.accepts(Ordering::Greater);
         let cut = column.values.partition_point(|other| comparison.accepts(order(other, &value)) != is_upward);
@@ -307,11 +319,12 @@ impl Atoms for TableAtoms<'_> {
             ([], _) => self.says_yes(call, circuit, head).map(Some),
             ([value], _) => self.has_value(call, circuit, self.require(head)?, value),
             (_, Ok(arguments)) if *head == "Between".into() => self.between(call, circuit, arguments).map(Some),
-            _ => Err(Failure::new(format!("{atom} is not an atom of the table {}", self.view.name))
-                .with_hint(
-                    "write column(value), the name of a yes/no column, or a comparison such as Greater(column,60)",
-                )
-                .into()),
+            _ => Err(Failure::coded(
+                codes::INVALID_QUERY,
+                format!("{atom} is not an atom of the table {}", self.view.name),
+            )
+            .with_hint("write column(value), the name of a yes/no column, or a comparison such as Greater(column,60)")
+            .into()),
         }
     }
 
@@ -338,10 +351,10 @@ impl Atoms for TableAtoms<'_> {
     fn values(&mut self, call: &mut Call<'_>, atom: &Value, _: usize) -> Result<Vec<Value>, Stop> {
         match self.subjects(atom)?[..] {
             [position, ..] => self.seen_values(call, position),
-            [] => Err(Stop::failed(format!(
-                "a variable takes its values from a column, but this {} names none",
-                split(atom).0
-            ))),
+            [] => Err(Stop::coded(
+                Code::UNKNOWN_COLUMN,
+                format!("a variable takes its values from a column, but this {} names none", split(atom).0),
+            )),
         }
     }
 

@@ -4,10 +4,11 @@ use std::sync::{Arc, LazyLock};
 
 use hashbrown::HashMap;
 
+use super::super::codes;
 use super::load::{self, Loaded, Stored, Stray};
 use super::{ALL_MODELS, suggestion};
 use crate::table::{Clauses, Header};
-use crate::{Call, Command, Error, Form, Invocation, Result, Value};
+use crate::{Call, Code, Command, Error, Form, Invocation, Result, Value};
 
 #[derive(Clone)]
 enum Origin {
@@ -44,7 +45,7 @@ pub struct Layout {
 
 pub fn unknown_column<'a>(table: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Error {
     let message = format!("{} has no column {}", Value::from(table), Value::from(name));
-    Error::input(message).with_hint(suggestion(name, "columns", known))
+    Error::new(Code::UNKNOWN_COLUMN, message).with_hint(suggestion(name, "columns", known))
 }
 
 /// One knowledge base's tables, by name.
@@ -81,7 +82,8 @@ impl Catalog {
             } else {
                 suggestion(name, "tables", self.names())
             };
-            return Err(Error::input(format!("there is no table called {}", Value::from(name))).with_hint(hint));
+            return Err(Error::new(codes::UNKNOWN_TABLE, format!("there is no table called {}", Value::from(name)))
+                .with_hint(hint));
         };
         let columns = stored.columns.iter().enumerate().map(|(at, (name, _))| (name.clone(), Source::Stored(at)));
         let mut layout = Layout { stored: Arc::clone(stored), filters: Vec::new(), columns: columns.collect() };
@@ -143,7 +145,7 @@ impl Command for DataCommand {
     fn run(&self, invocation: &mut Invocation<'_>) -> Result<()> {
         let mut catalog = invocation.state::<Catalog>().cloned().unwrap_or_default();
         (self.action)(&mut catalog, invocation).unwrap_or_else(|| {
-            Err(Error::input(format!("this is not how `{}` is written", self.word))
+            Err(Error::new(Code::COMMAND_USAGE, format!("this is not how `{}` is written", self.word))
                 .with_hint(format!("write `{} {}`", self.word, self.usage)))
         })?;
         invocation.set_state(catalog);
@@ -164,7 +166,10 @@ fn check_free(name: &str) -> Result<()> {
     if name != ALL_MODELS {
         return Ok(());
     }
-    Err(Error::input(format!("{ALL_MODELS} stands for every valuation, so a table can't have that name")))
+    Err(Error::new(
+        codes::INVALID_TABLE,
+        format!("{ALL_MODELS} stands for every valuation, so a table can't have that name"),
+    ))
 }
 
 fn load_data(catalog: &mut Catalog, invocation: &mut Invocation<'_>) -> Option<Result<()>> {
@@ -217,7 +222,7 @@ impl Catalog {
         check_free(&name)?;
         self.layout(&parent)?.keep(&parent, columns.as_deref().unwrap_or_default())?;
         if self.lineage(&parent).any(|(ancestor, _)| *ancestor == name) {
-            return Err(Error::input(format!("{} can't be a part of itself", Value::from(name)))
+            return Err(Error::new(codes::INVALID_TABLE, format!("{} can't be a part of itself", Value::from(name)))
                 .with_hint("give the part a name of its own"));
         }
         self.0.insert(name, Entry { origin: Origin::Part { parent, rows, columns }, derived: Vec::new() });
@@ -227,8 +232,11 @@ impl Catalog {
     fn derive(&mut self, table: &str, column: String, predicate: String) -> Result<()> {
         let columns = self.layout(table)?.columns;
         if columns.iter().any(|(name, source)| *name == column && matches!(source, Source::Stored(_))) {
-            return Err(Error::input(format!("{} already has a column {}", Value::from(table), Value::from(column)))
-                .with_hint("give each column a name of its own"));
+            return Err(Error::new(
+                Code::COLUMN_NAME,
+                format!("{} already has a column {}", Value::from(table), Value::from(column)),
+            )
+            .with_hint("give each column a name of its own"));
         }
         if let Some(entry) = self.0.get_mut(table) {
             entry.derived.push((column, predicate));

@@ -5,12 +5,13 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use hashbrown::{HashMap, HashSet};
 
+use super::super::codes;
 use super::super::ground::value_of;
 use super::super::scan::Weights;
 use super::attribute::Attribute;
 use super::column::order;
 use super::locked;
-use crate::{Argument, Call, Failure, Form, Number, Rows, Stop, Term, TermId, Value};
+use crate::{Argument, Call, Code, Failure, Form, Number, Rows, Stop, Term, TermId, Value};
 
 pub struct Facts {
     pub weights: Arc<Weights>,
@@ -54,7 +55,7 @@ fn weigh<'a>(name: Term<'a>, plain: &Rows<'a>, weighted: &Rows<'a>) -> Result<BT
                 continue;
             }
         };
-        let failure = Failure::new(format!("the datum {datum} of {name} has {fault}"));
+        let failure = Failure::coded(codes::INVALID_DATUM, format!("the datum {datum} of {name} has {fault}"));
         return Err(failure.citing("Datum", [name.into(), datum.into(), Argument::ANY]).into());
     }
     Ok(weights)
@@ -79,7 +80,7 @@ impl Facts {
             names.extend(counts.then_some(datum.id()));
         }
         if weights.is_empty() {
-            return Err(Stop::failed(format!("{name} has no rows: the weight of every datum is 0")));
+            return Err(Stop::coded(Code::EMPTY_DATA, format!("{name} has no rows: the weight of every datum is 0")));
         }
         let mut literals: HashMap<Term<'_>, Vec<u32>> = HashMap::new();
         let mut stray: Option<Term<'_>> = None;
@@ -92,8 +93,8 @@ impl Facts {
         }
         literals.values_mut().for_each(|data| data.sort_unstable());
         let fault = |literal: Term<'_>, message: String| {
-            let failure =
-                Failure::new(message).with_hint("TrueIn lists a datum's true atoms; every other atom is false in it");
+            let failure = Failure::coded(codes::INVALID_DATUM, message)
+                .with_hint("TrueIn lists a datum's true atoms; every other atom is false in it");
             Stop::from(failure.citing("TrueIn", [name.into(), Argument::ANY, literal.into()]))
         };
         let mut atoms = HashMap::new();

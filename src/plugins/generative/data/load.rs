@@ -5,12 +5,13 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 
+use super::super::codes;
 use super::super::scan::Weights;
 use super::super::scan::bits::{self, Bitmap};
 use super::column::{self, Codes, Column};
 use super::spelling;
 use crate::table::{Notation, Records, Survey, Table, is_placeholder};
-use crate::{Diagnostic, Error, Number, Result, Severity, Value};
+use crate::{Code, Diagnostic, Error, Number, Result, Value};
 
 /// A cell of one byte is its own token, and an empty one is 0. Longer cells are numbered from here.
 const FIRST_LONG: u32 = 128;
@@ -194,7 +195,7 @@ impl Draft {
                     "in the column `{}`, `{first}` and `{second}` are read as one number",
                     table.name(position)
                 );
-                Diagnostic::new(Severity::Warning, message)
+                Diagnostic::warning(Code::LOOK_ALIKE_CELLS, message)
                     .with_hint("to keep such cells apart as text, put a letter in them")
             }));
         }
@@ -203,7 +204,7 @@ impl Draft {
         warnings.extend(spelling::look_alikes(symbols).map(|(first, second)| {
             let name = table.name(position);
             let message = format!("in the column `{name}`, `{first}` and `{second}` are read as two values");
-            Diagnostic::new(Severity::Warning, message).with_hint("if they are one, spell them alike")
+            Diagnostic::warning(Code::LOOK_ALIKE_CELLS, message).with_hint("if they are one, spell them alike")
         }));
         Ok(Finished { column, words, warnings })
     }
@@ -220,7 +221,7 @@ fn read_cells(table: &Table) -> Result<(Vec<Draft>, usize)> {
         let more_rows = wave.iter().map(|section| section.rows).sum();
         rows += more_rows;
         if u32::try_from(rows).is_err() {
-            return Err(Error::limit(format!("a table may have {} rows at most", u32::MAX)));
+            return Err(Error::new(Code::SIZE_LIMIT, format!("a table may have {} rows at most", u32::MAX)));
         }
         let spellings =
             wave.iter().map(|section| section.long_text.len() + section.long_ends.len() * ROOM_PER_SPELLING);
@@ -254,9 +255,8 @@ fn weigh(column: &Column, rows: usize, place: impl Fn(usize) -> String) -> Resul
             Some(code) => format!("the weight {} is not a number", column.values[code]),
             None => "the weight is missing".to_owned(),
         };
-        return Err(
-            Error::input(format!("{}: {fault}", place(row))).with_hint("a weight counts a row: it is 0 or more")
-        );
+        return Err(Error::new(codes::INVALID_DATUM, format!("{}: {fault}", place(row)))
+            .with_hint("a weight counts a row: it is 0 or more"));
     }
     let numbers: Vec<_> = numbers.into_iter().flatten().collect();
     let weighty = (numbers[0] == Number::ZERO).then(|| bits::pack(&codes, |&code| code > 0));
@@ -279,17 +279,17 @@ pub fn load(table: &Table, weight: Option<&str>) -> Result<Loaded> {
     table.check_room(4 * size_of::<&String>() * table.width())?;
     let mut names = HashSet::new();
     if let Some(repeated) = table.names().iter().find(|name| !name.is_empty() && !names.insert(*name)) {
-        return Err(Error::input(format!(
-            "{}: the column name `{repeated}` is repeated in the header",
-            path.display()
-        ))
+        return Err(Error::new(
+            Code::COLUMN_NAME,
+            format!("{}: the column name `{repeated}` is repeated in the header", path.display()),
+        )
         .with_hint("give each column a name of its own"));
     }
     let weight = weight.map(|name| table.column(name)).transpose()?;
     let (drafts, rows) = if table.width() == 0 { Default::default() } else { read_cells(table)? };
     if rows == 0 {
         let header = if table.names().is_empty() { "" } else { "a header, but " };
-        return Err(Error::input(format!("{} has {header}no rows", path.display())));
+        return Err(Error::new(Code::EMPTY_DATA, format!("{} has {header}no rows", path.display())));
     }
     table.check_room(drafts.iter().map(|draft| ROOM_PER_COLUMN + draft.finishing_room()).sum())?;
     let finished: Vec<_> = drafts.into_par_iter().enumerate().map(|(at, draft)| draft.finish(table, at)).collect();
@@ -304,7 +304,7 @@ pub fn load(table: &Table, weight: Option<&str>) -> Result<Loaded> {
         }
         if name.is_empty() {
             let message = format!("{}: column {} has no name, and is left out", path.display(), position + 1);
-            diagnostics.push(Diagnostic::new(Severity::Note, message));
+            diagnostics.push(Diagnostic::note(Code::COLUMN_NAME, message));
         } else {
             diagnostics.extend(warnings);
             let shared: Arc<str> = name.as_str().into();

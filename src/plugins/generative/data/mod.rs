@@ -17,6 +17,7 @@ pub use catalog::{Catalog, Source, commands, name_of};
 pub use facts::{Facts, constants_of};
 pub use view::View;
 
+use super::codes;
 use crate::{Call, Failure, Stop, Term, TermId, Value};
 
 const ALL_MODELS: &str = "allModels";
@@ -67,9 +68,10 @@ impl Catalog {
         }
         let Some(facts) = Facts::read(call, name)? else {
             let guess = nearest(&text, self.names().chain([ALL_MODELS])).unwrap_or_default();
-            return Err(Failure::new(format!(
-                "there is no table called {name}, and no Datum({name},...), so it has no rows"
-            ))
+            return Err(Failure::coded(
+                codes::UNKNOWN_TABLE,
+                format!("there is no table called {name}, and no Datum({name},...), so it has no rows"),
+            )
             .with_hint(format!("{guess}`load-data` loads a table; `Datum` and `TrueIn` facts state data"))
             .into());
         };

@@ -5,13 +5,14 @@ use std::sync::{Arc, Mutex, OnceLock};
 use hashbrown::HashMap;
 
 use super::super::atoms::Comparison;
+use super::super::codes;
 use super::super::ground::value_of;
 use super::super::scan::Weights;
 use super::super::scan::bits::{self, Bitmap};
 use super::catalog::{Layout, Source, unknown_column};
 use super::column::{Codes, Column, is_missing};
 use super::locked;
-use crate::{Argument, Call, Failure, Rows, Stop, TermId};
+use crate::{Argument, Call, Code, Failure, Rows, Stop, TermId};
 
 /// About how many bytes the read of one row takes, with what is made of it.
 const ROOM_PER_ROW: usize = 200;
@@ -174,10 +175,10 @@ impl View {
         if is_empty(kept) {
             let filters: Vec<_> = self.filters().iter().map(|predicate| format!("{predicate}(i)")).collect();
             let hint = format!("it keeps the rows i with {}, and rows count from 1", filters.join(" and "));
-            return Err(Failure::new(format!("{} has no rows", self.name)).with_hint(hint).into());
+            return Err(Failure::coded(Code::EMPTY_DATA, format!("{} has no rows", self.name)).with_hint(hint).into());
         }
         if is_empty(members.as_ref()) {
-            return Err(Stop::failed(format!("{} has no rows with a weight above 0", self.name)));
+            return Err(Stop::coded(Code::EMPTY_DATA, format!("{} has no rows with a weight above 0", self.name)));
         }
         Ok(self.members.get_or_init(|| members).as_ref())
     }
@@ -216,7 +217,9 @@ impl View {
                         let message = format!(
                             "the column {column} needs one value in row {row}, but has both {first} and {second}"
                         );
-                        return Err(Failure::new(message).citing(predicate, [row.into(), Argument::ANY]).into());
+                        return Err(Failure::coded(codes::INVALID_DATUM, message)
+                            .citing(predicate, [row.into(), Argument::ANY])
+                            .into());
                     }
                     codes[row] = *known.entry(values[0].id()).or_insert(cells.len() as u32);
                     if codes[row] as usize == cells.len() {

@@ -1,10 +1,15 @@
 //! Errors, warnings and notes as plain data, with the places in rule files that they point at.
 
+mod code;
+mod codes;
+
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+pub use code::{Code, ErrorKind};
 
 /// The text of one rule file or statement, under the name that messages use for it.
 #[derive(Debug)]
@@ -106,6 +111,8 @@ pub enum Severity {
 pub struct Diagnostic {
     /// How much it matters.
     pub severity: Severity,
+    /// The kind of cause, under a stable name.
+    pub code: Code,
     /// What happened, in one sentence.
     pub message: String,
     /// The places concerned, the main one first, each with a label that may be empty.
@@ -115,9 +122,23 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    /// A message that points nowhere yet.
+    /// A plugin's message with no code of its own.
     pub fn new(severity: Severity, message: impl Into<String>) -> Self {
-        Self { severity, message: message.into(), sites: Vec::new(), hint: None }
+        Self::coded(severity, Code::PLUGIN_MESSAGE, message)
+    }
+
+    /// A note that points nowhere yet.
+    pub fn note(code: Code, message: impl Into<String>) -> Self {
+        Self::coded(Severity::Note, code, message)
+    }
+
+    /// A warning that points nowhere yet.
+    pub fn warning(code: Code, message: impl Into<String>) -> Self {
+        Self::coded(Severity::Warning, code, message)
+    }
+
+    fn coded(severity: Severity, code: Code, message: impl Into<String>) -> Self {
+        Self { severity, code, message: message.into(), sites: Vec::new(), hint: None }
     }
 
     /// Points at one more place.
@@ -164,25 +185,10 @@ impl fmt::Display for Diagnostic {
     }
 }
 
-/// The kinds of [`Error`] that a caller may treat differently.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ErrorKind {
-    /// A fault in a file, a statement or a procedure call.
-    Input,
-    /// The work passed one of belfrog's stated limits.
-    Limit,
-    /// [`Handle::cancel`](crate::Handle::cancel) stopped the work.
-    Cancelled,
-    /// An `expect`, `expect-none` or `expect-count` statement does not hold.
-    Expectation,
-}
-
 /// Why a statement or a library call failed. The knowledge base stays usable after it.
 #[derive(Clone, thiserror::Error)]
 #[error("{diagnostic}")]
 pub struct Error {
-    kind: ErrorKind,
     is_shortage: bool,
     diagnostic: Box<Diagnostic>,
 }
@@ -191,19 +197,24 @@ pub struct Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
-    /// A fault in the input.
-    pub fn input(message: impl Into<String>) -> Self {
-        Self::new(ErrorKind::Input, message)
+    /// An error that points nowhere yet. Its [kind](Self::kind) is that of the code.
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        Self { is_shortage: false, diagnostic: Box::new(Diagnostic::coded(Severity::Error, code, message)) }
     }
 
-    /// A limit that was reached.
+    /// A fault in a plugin's input, with no code of its own.
+    pub fn input(message: impl Into<String>) -> Self {
+        Self::new(Code::PLUGIN_ERROR, message)
+    }
+
+    /// A limit that a plugin reached, with no code of its own.
     pub fn limit(message: impl Into<String>) -> Self {
-        Self::new(ErrorKind::Limit, message)
+        Self::new(Code::PLUGIN_LIMIT, message)
     }
 
     /// A lack of memory. Unlike the other limits, it says nothing about whether the work has an end.
     pub(crate) fn shortage(message: impl Into<String>) -> Self {
-        Self { is_shortage: true, ..Self::limit(message) }
+        Self { is_shortage: true, ..Self::new(Code::MEMORY_LIMIT, message) }
     }
 
     pub(crate) fn is_shortage(&self) -> bool {
@@ -211,11 +222,7 @@ impl Error {
     }
 
     pub(crate) fn cancelled() -> Self {
-        Self::new(ErrorKind::Cancelled, "the work was cancelled")
-    }
-
-    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, is_shortage: false, diagnostic: Box::new(Diagnostic::new(Severity::Error, message)) }
+        Self::new(Code::CANCELLED, "the work was cancelled")
     }
 
     /// Points at one more place.
@@ -243,7 +250,12 @@ impl Error {
 
     /// Whether the input was at fault or a limit was reached.
     pub fn kind(&self) -> ErrorKind {
-        self.kind
+        self.code().kind()
+    }
+
+    /// The kind of cause, under a stable name.
+    pub fn code(&self) -> Code {
+        self.diagnostic.code
     }
 
     /// The message, its places and its hint.
