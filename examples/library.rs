@@ -14,6 +14,14 @@ impl Command for Course {
         "course"
     }
 
+    fn usage(&self) -> &str {
+        "SOURCE ... MOUTH"
+    }
+
+    fn summary(&self) -> &str {
+        "says that each water flows into the next"
+    }
+
     fn run(&self, invocation: &mut Invocation<'_>) -> Result<()> {
         let waters = invocation.arguments();
         if waters.len() < 2 {

@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use crate::diagnostic::{Diagnostic, Error, Site, Source};
 use crate::limits::with_stack;
+use crate::procedure::Registry;
 use crate::syntax::{Action, Asking, ContextAction, Formula, Kind, Question, Statement};
 use constants::{Constants, Search};
 pub(crate) use predicates::Predicates;
@@ -76,6 +77,7 @@ impl Checker {
         &mut self,
         statement: &Statement<'_>,
         source: &Arc<Source>,
+        registry: &Registry,
         is_known: &dyn Fn(&str) -> bool,
     ) -> Vec<Diagnostic> {
         self.unrun.clear();
@@ -113,7 +115,7 @@ impl Checker {
         self.was_asked |= stance != Stance::TOLD;
         let (mut slips, is_users) = (Vec::new(), self.built_in_depth == 0);
         for formula in formulas {
-            let mut survey = Survey::of(formula, stance, source);
+            let mut survey = Survey::of(formula, stance, source, registry);
             self.predicates.add(&survey, is_users);
             self.constants.add(&survey, is_users, is_known);
             slips.extend(std::mem::take(&mut survey.slips).into_iter().filter(|_| is_users));

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::diagnostic::{Code, Diagnostic, Site, Source, Span};
 use crate::limits::with_stack;
+use crate::procedure::Registry;
 use crate::syntax::{Formula, Kind, Word};
 use crate::term::Fold;
 
@@ -104,14 +105,12 @@ pub(crate) enum Numeric {
     FoldResult,
 }
 
-/// Whether a built-in procedure has no answer if one of these arguments is a symbol.
-fn needs_numbers(name: &str, arguments: &[Formula<'_>]) -> bool {
-    match (name, arguments.len()) {
-        ("Sum" | "Diff" | "Product" | "Quotient" | "Between", 3) => true,
-        ("Less" | "LessOrEqual" | "Greater" | "GreaterOrEqual", 2) => {
-            arguments.iter().any(|argument| matches!(argument.kind, Kind::Number(_)))
-        }
-        _ => false,
+/// The positions at which a procedure has no answer for a symbol.
+fn numeric_positions<'r>(registry: &'r Registry, name: &str, arguments: &[Formula<'_>]) -> &'r [usize] {
+    let has_number = || arguments.iter().any(|argument| matches!(argument.kind, Kind::Number(_)));
+    match registry.signature(name, arguments.len()) {
+        Some(signature) if !signature.accepts_text || has_number() => &signature.numeric,
+        _ => &[],
     }
 }
 
@@ -131,9 +130,9 @@ pub(crate) struct Survey {
 }
 
 impl Survey {
-    pub fn of(formula: &Formula<'_>, stance: Stance, source: &Arc<Source>) -> Self {
+    pub fn of(formula: &Formula<'_>, stance: Stance, source: &Arc<Source>, registry: &Registry) -> Self {
         let survey = Self { is_question: matches!(stance, Stance::Asked(_)), ..Self::default() };
-        let mut walk = Walk { survey, source, bound: Vec::new() };
+        let mut walk = Walk { survey, source, registry, bound: Vec::new() };
         walk.formula(formula, Place { stance, is_closed: false, scope: None, atom: 0 });
         walk.survey
     }
@@ -156,6 +155,7 @@ impl Place {
 struct Walk<'a> {
     survey: Survey,
     source: &'a Arc<Source>,
+    registry: &'a Registry,
     /// The variables in scope, and whether each has been used.
     bound: Vec<(&'a Word<'a>, bool)>,
 }
@@ -252,10 +252,19 @@ impl<'a> Walk<'a> {
             is_circular: false,
             scope: place.scope,
         });
-        let (arguments, first) = (arguments.unwrap_or_default(), self.survey.constants.len());
-        self.each(arguments, Place { stance: Stance::Data, atom, ..place });
-        if let (Some(name), Stance::Asked(_)) = (name.filter(|name| needs_numbers(name, arguments)), place.stance) {
-            self.mark_numeric(first, &Numeric::Argument(name.to_owned(), arguments.len()));
+        let arguments = arguments.unwrap_or_default();
+        let numeric = match (name, place.stance) {
+            (Some(name), Stance::Asked(_)) => numeric_positions(self.registry, name, arguments),
+            _ => &[],
+        };
+        for (position, argument) in arguments.iter().enumerate() {
+            let first = self.survey.constants.len();
+            self.formula(argument, Place { stance: Stance::Data, atom, ..place });
+            if let Some(name) = name
+                && numeric.contains(&position)
+            {
+                self.mark_numeric(first, &Numeric::Argument(name.to_owned(), arguments.len()));
+            }
         }
     }
 

@@ -42,9 +42,9 @@ pub(crate) fn graph(kb: &KnowledgeBase, goal: Option<&str>) -> Result<Graph> {
         edges: Vec::new(),
         has_edge: HashSet::new(),
     };
-    for statement in syntax::statements(&source, &|_| false, Limits::GREATEST) {
+    for statement in syntax::statements(&source, &[], Limits::GREATEST) {
         if let Action::Assert(formula) = &statement?.action {
-            builder.add(&Survey::of(formula, Stance::TOLD, &source));
+            builder.add(&Survey::of(formula, Stance::TOLD, &source, &Default::default()));
         }
     }
     if builder.nodes.is_empty() {

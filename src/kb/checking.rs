@@ -126,22 +126,13 @@ impl KnowledgeBase {
     /// # Errors
     /// It has a syntax error.
     pub fn format(&self, script: &Script) -> Result<String> {
-        syntax::formatted(&script.source, &|word| self.registry.is_command(word), self.limits())
+        syntax::formatted(&script.source, &self.registry.command_syntax(), self.limits())
     }
 
-    /// The words of the commands that plugins have registered.
+    /// The procedures, commands and libraries.
     #[cfg(feature = "cli")]
-    pub(crate) fn command_words(&self) -> Vec<String> {
-        self.registry.command_words()
-    }
-
-    /// The modes of each procedure, by its name.
-    #[cfg(feature = "cli")]
-    pub(crate) fn procedure_modes(&self) -> impl Iterator<Item = (&str, String)> {
-        self.registry
-            .procedures()
-            .iter()
-            .map(|attached| (&*attached.signature.name, attached.signature.describe_modes()))
+    pub(crate) fn registry(&self) -> &crate::procedure::Registry {
+        &self.registry
     }
 
     /// Tells `checker` of the procedures, and of the predicates that no statement that it saw has defined.
@@ -188,7 +179,8 @@ impl KnowledgeBase {
             checker.unrun.clear();
             return self.run_facts(spans, script, run);
         }
-        let slips = checker.observe(statement, &site.source, &|name| self.terms.find_text(name).is_some());
+        let slips =
+            checker.observe(statement, &site.source, &self.registry, &|name| self.terms.find_text(name).is_some());
         if !slips.is_empty() {
             self.report(slips);
         }

@@ -168,13 +168,12 @@ impl KnowledgeBase {
     }
 
     fn run_script(&mut self, script: &Script, run: &mut Run<'_>) -> Result<Ending> {
-        let commands = self.registry.command_words();
-        let is_command = |word: &str| commands.iter().any(|command| command == word);
+        let commands = self.registry.command_syntax();
         let (source, limits, mut runs) = (&script.source, self.limits(), Runs::default());
         if Runs::are_worth_guessing(&source.text) {
             runs = self.on_pool(|kb| Runs::guess(FactReader::new(source, limits), || kb.watch.check_signals().is_ok()));
         }
-        let statements = || syntax::statements_in_bulk(source, &is_command, limits, &runs);
+        let statements = || syntax::statements_in_bulk(source, &commands, limits, &runs);
         run.read_through(statements(), source, &self.watch)?;
         let outer = run.open_files.len();
         if let Some(path) = &script.path {

@@ -77,11 +77,10 @@ impl KnowledgeBase {
         if self.wffs.unread.is_empty() {
             return;
         }
-        let commands = self.registry.command_words();
-        let is_command = |word: &str| commands.iter().any(|command| command == word);
+        let commands = self.registry.command_syntax();
         for site in std::mem::take(&mut self.wffs.unread).iter() {
             let source = Source::new(site.file(), site.text());
-            for statement in syntax::reread(&source, &is_command) {
+            for statement in syntax::reread(&source, &commands) {
                 if let Action::Assert(formula) | Action::AssertAndInfer(formula) = &statement.action {
                     self.number_parts(formula, &source);
                 }

@@ -19,6 +19,16 @@ pub trait Command: Send + Sync + 'static {
     /// The word that starts the statement.
     fn word(&self) -> &str;
 
+    /// What follows the word, as hints and the prompt's `help` show it.
+    fn usage(&self) -> &str {
+        "TERM..."
+    }
+
+    /// What the statement does, in a few words, for the prompt's `help`.
+    fn summary(&self) -> &str {
+        "added by this program"
+    }
+
     /// Carries out one statement. Afterwards the engine forgets what procedures have answered, so a
     /// command may change data that they share with it.
     ///
@@ -30,6 +40,14 @@ pub trait Command: Send + Sync + 'static {
 impl Command for Box<dyn Command> {
     fn word(&self) -> &str {
         (**self).word()
+    }
+
+    fn usage(&self) -> &str {
+        (**self).usage()
+    }
+
+    fn summary(&self) -> &str {
+        (**self).summary()
     }
 
     fn run(&self, invocation: &mut Invocation<'_>) -> Result<()> {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::{Command, Library, Procedure, Signature};
 use crate::diagnostic::{Code, Error, Result};
+use crate::syntax::PluginCommand;
 
 /// A registered procedure.
 pub(crate) struct Attached {
@@ -57,6 +58,11 @@ impl Registry {
         &self.in_use
     }
 
+    pub fn signature(&self, name: &str, arity: usize) -> Option<&Signature> {
+        let mut signatures = self.in_use.iter().map(|attached| &attached.signature);
+        signatures.find(|signature| signature.name == name && signature.arity() == arity)
+    }
+
     pub fn add_command(&mut self, command: impl Command) {
         self.commands.insert(command.word().to_owned(), Arc::new(command));
     }
@@ -68,12 +74,13 @@ impl Registry {
         loaded.chain(self.commands.values()).chain(others)
     }
 
-    pub fn command_words(&self) -> Vec<String> {
-        self.commands().map(|command| command.word().to_owned()).collect()
-    }
-
-    pub fn is_command(&self, word: &str) -> bool {
-        self.commands().any(|command| command.word() == word)
+    /// What the parser must know of the commands.
+    pub fn command_syntax(&self) -> Vec<PluginCommand> {
+        let syntax = |command: &Arc<dyn Command>| PluginCommand {
+            word: command.word().to_owned(),
+            usage: command.usage().to_owned(),
+        };
+        self.commands().map(syntax).collect()
     }
 
     /// The command to run for this word.

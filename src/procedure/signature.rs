@@ -113,12 +113,15 @@ impl Slope {
 pub struct Signature {
     pub(crate) name: String,
     pub(crate) modes: Vec<Mode>,
+    /// An instance with its arguments named, and when it holds.
+    pub(crate) help: Option<(String, String)>,
     pub(crate) whole: Vec<usize>,
     /// The positions of a lower and an upper argument, and whether the two always differ.
     pub(crate) ascending: Vec<([usize; 2], bool)>,
     pub(crate) law: Option<Law>,
     pub(crate) slopes: Vec<(usize, Slope)>,
     pub(crate) numeric: Vec<usize>,
+    pub(crate) accepts_text: bool,
     pub(crate) cells: Vec<usize>,
     pub(crate) reads: Vec<(String, usize)>,
     pub(crate) reads_alternatives: bool,
@@ -139,11 +142,13 @@ impl Signature {
         Self {
             name: name.to_owned(),
             modes: modes.into_iter().map(Into::into).collect(),
+            help: None,
             whole: Vec::new(),
             ascending: Vec::new(),
             law: None,
             slopes: Vec::new(),
             numeric: Vec::new(),
+            accepts_text: false,
             cells: Vec::new(),
             reads: Vec::new(),
             reads_alternatives: false,
@@ -153,6 +158,12 @@ impl Signature {
             costly: false,
             never_fails: false,
         }
+    }
+
+    /// Gives the prompt's `help` an instance with its arguments named, as in `Sum(a,b,c)`, and when it holds.
+    pub fn help(mut self, usage: &str, meaning: &str) -> Self {
+        self.help = Some((usage.to_owned(), meaning.to_owned()));
+        self
     }
 
     /// Takes or gives a set at this position, counted from 0, as one term with its repeats.
@@ -188,9 +199,17 @@ impl Signature {
     }
 
     /// Says that the arguments at these positions are used as numbers. Text that was loaded from a
-    /// column of numbers is then an error there, where an answer depends on it.
+    /// column of numbers is then an error there, where an answer depends on it, and a bare name
+    /// there in a rule gets a warning.
     pub fn numeric(mut self, positions: impl IntoIterator<Item = usize>) -> Self {
         self.numeric.extend(positions);
+        self
+    }
+
+    /// Says that the [numeric](Self::numeric) arguments may all be text instead, as those of `Less` may. A bare name
+    /// then gets a warning only beside a number.
+    pub fn or_text(mut self) -> Self {
+        self.accepts_text = true;
         self
     }
 

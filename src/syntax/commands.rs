@@ -29,7 +29,15 @@ const fn command(word: &'static str, token: Token, operands: Operands, usage: &'
 }
 
 /// Stands for any command that a plugin has registered.
-pub(super) static PLUGIN: Command = command("", Token::Plugin, Operands::Formulas, "TERM...");
+pub(super) static PLUGIN: Command = command("", Token::Plugin, Operands::Formulas, "");
+
+/// What the parser knows of a command that a plugin has registered.
+#[derive(Clone, Debug)]
+pub(crate) struct PluginCommand {
+    pub word: String,
+    /// What follows the word, as hints show it.
+    pub usage: String,
+}
 
 pub(super) static COMMANDS: &[Command] = {
     use Operands::{Formulas, Text, WordThenFormulas, Words};
@@ -52,10 +60,6 @@ pub(super) static COMMANDS: &[Command] = {
             Words,
             "PREDICATE[(column, column:text, #row, ...)] \"file\" [CLAUSE...]",
         ),
-        command("load-data", Token::Plugin, Formulas, "NAME \"file.csv\" [weight COLUMN] [CLAUSE...]"),
-        command("define-data", Token::Plugin, Formulas, "NAME TABLE [rows PREDICATE] [columns(a, b)]"),
-        command("derive-column", Token::Plugin, Formulas, "TABLE COLUMN PREDICATE"),
-        command("load-network", Token::Plugin, Formulas, "\"file.bif\""),
         command("keep-min", Token::Keep(false), Words, "PREDICATE"),
         command("keep-max", Token::Keep(true), Words, "PREDICATE"),
         command("set-uvbr", Token::SetUvbr, Words, "on|off"),
@@ -91,15 +95,26 @@ pub(super) fn find(word: &str) -> Option<&'static Command> {
     COMMANDS.iter().find(|command| command.word == word)
 }
 
-/// The command that `word` is most likely a misspelling of.
-pub(super) fn nearest(word: &str) -> Option<&'static Command> {
+/// Each command's word, and what follows it. The language's own come first.
+pub(crate) fn command_usages(plugins: &[PluginCommand]) -> impl Iterator<Item = (&str, &str)> {
+    let own = COMMANDS.iter().map(|command| (command.word, command.usage));
+    own.chain(plugins.iter().map(|command| (&*command.word, &*command.usage)))
+}
+
+/// What follows the command with this word.
+pub(crate) fn usage_of<'p>(word: &str, plugins: &'p [PluginCommand]) -> Option<&'p str> {
+    command_usages(plugins).find(|&(other, _)| other == word).map(|(_, usage)| usage)
+}
+
+/// The word and the usage of the command that `word` is most likely a misspelling of.
+pub(super) fn nearest<'p>(word: &str, plugins: &'p [PluginCommand]) -> Option<(&'p str, &'p str)> {
     let word = word.to_lowercase();
-    let candidates = COMMANDS.iter().filter(|command| command.word.len().abs_diff(word.len()) <= 4);
+    let candidates = command_usages(plugins).filter(|(other, _)| other.len().abs_diff(word.len()) <= 4);
     candidates
-        .map(|command| (strsim::osa_distance(&word, command.word), command))
-        .filter(|(distance, command)| *distance <= (command.word.len() / 3).max(1))
-        .min_by_key(|&(distance, _)| distance)
-        .map(|(_, command)| command)
+        .map(|(other, usage)| (strsim::osa_distance(&word, other), other, usage))
+        .filter(|&(distance, other, _)| distance <= (other.len() / 3).max(1))
+        .min_by_key(|&(distance, ..)| distance)
+        .map(|(_, other, usage)| (other, usage))
 }
 
 /// The token for a word that starts a clause of `ask`.

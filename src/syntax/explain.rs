@@ -1,6 +1,6 @@
 //! Says in the user's terms why the grammar refused a token.
 
-use super::commands::{self, Command};
+use super::commands;
 use super::lexer::{Bracket, Lexer};
 use super::token::{Lexeme, Token};
 use super::{scan, slips};
@@ -26,8 +26,8 @@ pub(super) fn refusal(lexer: &Lexer<'_>, expected: &[String]) -> Error {
         .unwrap_or_else(|| refusal.wrong_token())
 }
 
-fn usage(word: &str, command: &Command) -> String {
-    format!("`{}`", format!("{word} {}", command.usage).trim_end())
+fn usage(word: &str, operands: &str) -> String {
+    format!("`{}`", format!("{word} {operands}").trim_end())
 }
 
 fn construct_usage(keyword: Token) -> String {
@@ -90,13 +90,10 @@ impl Refusal<'_, '_> {
                 "put it on the line of its `ask FORMULA`, or end that line with `\\`".to_owned(),
             ),
             _ => {
-                let command = commands::nearest(word)?;
+                let (near, operands) = commands::nearest(word, lexer.plugins)?;
                 let alone = self.starts_line() || self.found.token == Token::EndOfText;
                 let or_fact = if alone { " If it is a fact, end it with `.`" } else { "" };
-                (
-                    format!("there is no command `{word}`"),
-                    format!("did you mean {}?{or_fact}", usage(command.word, command)),
-                )
+                (format!("there is no command `{word}`"), format!("did you mean {}?{or_fact}", usage(near, operands)))
             }
         };
         Some(Error::new(Code::UNKNOWN_COMMAND, message).at(site, "").with_hint(hint))
@@ -205,7 +202,8 @@ impl Refusal<'_, '_> {
         let word = lexer.first_word();
         match lexer.command {
             Some(command) => {
-                let mut hint = format!("write {}", usage(word, command));
+                let operands = commands::usage_of(word, lexer.plugins).unwrap_or(command.usage);
+                let mut hint = format!("write {}", usage(word, operands));
                 if found.is_empty() && lexer.count > 2 {
                     hint.push_str("; a command ends with its line, unless that ends with `\\`");
                 } else if lexer.count == 2 && self.found.token.ends_statement() && !found.is_empty() {

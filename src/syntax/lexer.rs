@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::commands::{self, Command, Operands};
+use super::commands::{self, Command, Operands, PluginCommand};
 use super::token::{Lexeme, Token};
 use super::{scan, slips, sneps};
 use crate::diagnostic::{Code, Error, Result, Site, Source, Span};
@@ -26,7 +26,7 @@ pub(super) struct Lexer<'s> {
     pub source: &'s Arc<Source>,
     text: &'s str,
     position: usize,
-    is_plugin_command: &'s dyn Fn(&str) -> bool,
+    pub plugins: &'s [PluginCommand],
     pub limits: Limits,
     /// Whether the end of the text ends a formula, as `.` does.
     pub terminator_is_optional: bool,
@@ -51,13 +51,13 @@ pub(super) struct Lexer<'s> {
 }
 
 impl<'s> Lexer<'s> {
-    pub fn new(source: &'s Arc<Source>, is_plugin_command: &'s dyn Fn(&str) -> bool, limits: Limits) -> Self {
+    pub fn new(source: &'s Arc<Source>, plugins: &'s [PluginCommand], limits: Limits) -> Self {
         let nothing = Lexeme { token: Token::End, span: Span::default() };
         Self {
             source,
             text: &source.text,
             position: 0,
-            is_plugin_command,
+            plugins,
             limits,
             terminator_is_optional: false,
             is_rereading: false,
@@ -78,7 +78,7 @@ impl<'s> Lexer<'s> {
         (self.start, self.count, self.construct, self.depth) = (self.position, 0, None, 0);
         self.command = self.command_word().and_then(|word| {
             commands::find(word)
-                .or_else(|| (self.is_plugin_command)(word).then_some(&commands::PLUGIN))
+                .or_else(|| self.plugins.iter().any(|plugin| plugin.word == word).then_some(&commands::PLUGIN))
                 .or_else(|| sneps::command_in_any_case(self))
         });
         self.position < self.text.len()
@@ -86,7 +86,7 @@ impl<'s> Lexer<'s> {
 
     /// Another lexer, at the start of the same statement.
     pub fn restarted(&self) -> Self {
-        let mut lexer = Self::new(self.source, self.is_plugin_command, self.limits);
+        let mut lexer = Self::new(self.source, self.plugins, self.limits);
         lexer.position = self.start;
         lexer.begin_statement();
         lexer

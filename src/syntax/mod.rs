@@ -32,6 +32,9 @@ use lalrpop_util::ParseError;
 pub(crate) use self::ast::*;
 use self::builder::Builder;
 pub(crate) use self::bulk::{Fact, FactReader, Listener, Runs};
+pub(crate) use self::commands::PluginCommand;
+#[cfg(feature = "cli")]
+pub(crate) use self::commands::{command_usages, usage_of};
 pub(crate) use self::format::formatted;
 use self::lexer::Lexer;
 use crate::diagnostic::{Code, Error, Result, Site, Source, Span};
@@ -42,18 +45,15 @@ pub(crate) use scan::outline;
 /// Yields the statements of `source` one at a time, and an error for each faulty one. It ends after `lisp`.
 pub(crate) fn statements<'s>(
     source: &'s Arc<Source>,
-    is_plugin_command: &'s dyn Fn(&str) -> bool,
+    plugins: &'s [PluginCommand],
     limits: Limits,
 ) -> impl Iterator<Item = Result<Statement<'s>>> {
-    read(Lexer::new(source, is_plugin_command, limits), None)
+    read(Lexer::new(source, plugins, limits), None)
 }
 
 /// The statements of a text that has been run.
-pub(crate) fn reread<'s>(
-    source: &'s Arc<Source>,
-    is_plugin_command: &'s dyn Fn(&str) -> bool,
-) -> impl Iterator<Item = Statement<'s>> {
-    let mut lexer = Lexer::new(source, is_plugin_command, Limits::GREATEST);
+pub(crate) fn reread<'s>(source: &'s Arc<Source>, plugins: &'s [PluginCommand]) -> impl Iterator<Item = Statement<'s>> {
+    let mut lexer = Lexer::new(source, plugins, Limits::GREATEST);
     lexer.is_rereading = true;
     read(lexer, None).flatten()
 }
@@ -61,16 +61,16 @@ pub(crate) fn reread<'s>(
 /// Like [`statements`], but a long run of plain facts comes as one [`Action::Facts`].
 pub(crate) fn statements_in_bulk<'s>(
     source: &'s Arc<Source>,
-    is_plugin_command: &'s dyn Fn(&str) -> bool,
+    plugins: &'s [PluginCommand],
     limits: Limits,
     runs: &'s Runs,
 ) -> impl Iterator<Item = Result<Statement<'s>>> {
-    read(Lexer::new(source, is_plugin_command, limits), Some(runs))
+    read(Lexer::new(source, plugins, limits), Some(runs))
 }
 
 /// The facts in one span of an [`Action::Facts`], one at a time.
 pub(crate) fn facts_within(source: &Arc<Source>, span: Span, limits: Limits) -> impl Iterator<Item = Statement<'_>> {
-    let mut lexer = Lexer::new(source, &|_| false, limits);
+    let mut lexer = Lexer::new(source, &[], limits);
     lexer.is_rereading = true;
     lexer.skip_to(span.start);
     let (mut facts, mut end) = (read(lexer, None), span.start);
@@ -108,12 +108,12 @@ fn read<'s>(mut lexer: Lexer<'s>, runs: Option<&'s Runs>) -> impl Iterator<Item 
 
 /// Whether `text` stops inside a statement that another line could complete.
 #[cfg(feature = "cli")]
-pub(crate) fn is_unfinished(text: &str, is_plugin_command: &dyn Fn(&str) -> bool) -> bool {
+pub(crate) fn is_unfinished(text: &str, plugins: &[PluginCommand]) -> bool {
     use self::commands::Operands;
     use crate::term::spelling::quoted_length;
 
     let source = Source::new("", text);
-    let mut lexer = Lexer::new(&source, is_plugin_command, Limits::DEFAULT);
+    let mut lexer = Lexer::new(&source, plugins, Limits::DEFAULT);
     let mut fault = None;
     while fault.is_none() && lexer.begin_statement() {
         fault = parse(&mut lexer).err();
@@ -127,23 +127,19 @@ pub(crate) fn is_unfinished(text: &str, is_plugin_command: &dyn Fn(&str) -> bool
     }
     match lexer.latest.token {
         // A word alone that is nearly a command is better refused at once.
-        token::Token::EndOfText => lexer.count > 2 || lexer.command_word().and_then(commands::nearest).is_none(),
+        token::Token::EndOfText => {
+            lexer.count > 2 || lexer.command_word().and_then(|word| commands::nearest(word, plugins)).is_none()
+        }
         // A command that reached the end of the text had its line continued.
         token::Token::End => lexer.latest.span.start == lexer.latest.span.end && scan::ends_in_continuation(text),
         _ => false,
     }
 }
 
-/// Each built-in command's word, and what follows it.
-#[cfg(feature = "cli")]
-pub(crate) fn command_usages() -> impl Iterator<Item = (&'static str, &'static str)> {
-    commands::COMMANDS.iter().map(|command| (command.word, command.usage))
-}
-
 /// Reads exactly one formula as a question. With `?` it asks for both kinds of answer, and with `.` or no
 /// terminator for the true ones.
 pub(crate) fn question(source: &Arc<Source>, limits: Limits) -> Result<Question<'_>> {
-    let mut lexer = Lexer::new(source, &|_| false, limits);
+    let mut lexer = Lexer::new(source, &[], limits);
     lexer.terminator_is_optional = true;
     if !lexer.begin_statement() {
         return Err(Error::new(Code::NOT_A_QUESTION, "the question is empty").at(lexer.site_ahead(0), ""));

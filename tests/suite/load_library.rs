@@ -97,6 +97,19 @@ fn check_names_the_missing_load() {
 }
 
 #[test]
+fn check_knows_where_its_procedures_take_numbers() {
+    let hints = hints("load rivers\nDepth(cam,feet).\nall(x,m)({Depth(x,_), Metres(feet,m)} &=> Deep(x,m)).");
+    assert_mentions(hints.concat(), &["add `feet` to `all(...)`"]);
+}
+
+#[test]
+fn a_syntax_error_shows_the_usage_of_its_statement() {
+    let mut kb = with_rivers("load rivers");
+    assert_mentions(kb.tell("cours a b").unwrap_err(), &["did you mean `course SOURCE ... MOUTH`?"]);
+    assert_mentions(kb.tell("course , b").unwrap_err(), &["write `course SOURCE ... MOUTH`"]);
+}
+
+#[test]
 fn fmt_knows_its_statements() {
     let formatted = with_rivers("").format(&script("load   rivers\ncourse  a   b")).unwrap();
     assert_eq!(formatted, "load rivers\ncourse a b\n");

@@ -10,6 +10,7 @@ use rustyline::{Context, Helper};
 
 use super::{Request, help};
 use crate::cli::console::Palette;
+use crate::procedure::Registry;
 use crate::term::spelling::{quoted_length, reads_bare};
 use crate::{FileAccess, Fold, syntax};
 
@@ -22,6 +23,8 @@ pub(super) struct Assistant {
     /// Each completion, with the space or the bracket that follows it.
     commands: Vec<String>,
     predicates: Vec<String>,
+    libraries: Vec<String>,
+    plugins: Vec<syntax::PluginCommand>,
     /// There is none if statements may not use files.
     files: Option<FilenameCompleter>,
     brackets: MatchingBracketHighlighter,
@@ -32,10 +35,12 @@ impl Assistant {
         Self { palette, files: (access != FileAccess::None).then(FilenameCompleter::new), ..Self::default() }
     }
 
-    pub fn learn<'a>(&mut self, plugin_commands: &[String], predicates: impl Iterator<Item = (&'a str, bool)>) {
-        let built_in =
-            syntax::command_usages().map(|(word, usage)| [word, if usage.is_empty() { "" } else { " " }].concat());
-        self.commands = built_in.chain(plugin_commands.iter().map(|word| format!("{word} "))).collect();
+    pub fn learn<'a>(&mut self, registry: &Registry, predicates: impl Iterator<Item = (&'a str, bool)>) {
+        self.plugins = registry.command_syntax();
+        self.libraries = registry.libraries().map(|library| library.name.clone()).collect();
+        self.commands = syntax::command_usages(&self.plugins)
+            .map(|(word, usage)| [word, if usage.is_empty() { "" } else { " " }].concat())
+            .collect();
         self.commands.extend(Request::WORDS.map(str::to_owned));
         let bare = predicates.filter(|&(name, has_arguments)| reads_bare(name, has_arguments));
         self.predicates =
@@ -52,6 +57,7 @@ impl Assistant {
         };
         let mut words: Vec<String> = match before.trim() {
             "help" => help::TOPICS.map(str::to_owned).into_iter().chain(self.commands.iter().cloned()).collect(),
+            "load" => self.libraries.clone(),
             _ if before.ends_with('?') => Vec::new(),
             start if start.is_empty() || start.ends_with(['.', '?', '!']) => {
                 formulas().chain(self.commands.iter().cloned()).collect()
@@ -95,11 +101,11 @@ impl Completer for Assistant {
 }
 
 /// A command's usage, which is shown but never inserted.
-pub(super) struct Usage(&'static str);
+pub(super) struct Usage(String);
 
 impl Hint for Usage {
     fn display(&self) -> &str {
-        self.0
+        &self.0
     }
 
     fn completion(&self) -> Option<&str> {
@@ -113,7 +119,7 @@ impl Hinter for Assistant {
     fn hint(&self, line: &str, position: usize, _: &Context<'_>) -> Option<Usage> {
         // Without colour, a hint would look like typed text.
         let word = line.strip_suffix(' ').filter(|_| position == line.len() && !self.palette.faint.is_plain())?;
-        syntax::command_usages().find(|&(command, _)| command == word).map(|(_, usage)| Usage(usage))
+        syntax::usage_of(word, &self.plugins).map(|usage| Usage(usage.to_owned()))
     }
 }
 
@@ -146,18 +152,21 @@ mod tests {
     #[test]
     fn a_word_completes_to_what_fits_its_place() {
         let mut assistant = Assistant::default();
-        assistant
-            .learn(&["greet".to_owned()], [("Grandparent", true), ("grey", false), ("Ancestor", true)].into_iter());
+        assistant.learn(
+            crate::KnowledgeBase::new().registry(),
+            [("Grandparent", true), ("derby", false), ("Ancestor", true)].into_iter(),
+        );
         for (line, start, expected) in [
-            ("gre", 0, &["greet ", "grey"][..]),
-            ("A(b). gre", 6, &["greet ", "grey"]),
-            ("ask gre", 4, &["grey"]),
+            ("der", 0, &["derby", "derive-column "][..]),
+            ("A(b). der", 6, &["derby", "derive-column "]),
+            ("ask der", 4, &["derby"]),
+            ("load b", 5, &["bayes"]),
             ("all(x)({Gr", 8, &["Grandparent("]),
             ("ask anc", 4, &["Ancestor("]),
             ("ask unp", 4, &["unproven("]),
             ("expect-", 0, &["expect-count ", "expect-none "]),
             ("help proc", 5, &["procedures"]),
-            ("A(?gre", 3, &[]),
+            ("A(?der", 3, &[]),
         ] {
             let (found_start, words) = assistant.words(line);
             assert_eq!((found_start, words.iter().map(String::as_str).collect::<Vec<_>>()), (start, expected.to_vec()));

@@ -1,6 +1,7 @@
 //! The prompt's `help`.
 
 use crate::check::nearest;
+use crate::procedure::{Registry, Signature};
 use crate::{KnowledgeBase, syntax};
 
 pub(super) const TOPICS: [&str; 4] = ["rules", "commands", "procedures", "keys"];
@@ -49,9 +50,6 @@ const COMMANDS: &[(&[&str], &str)] = &[
     (&["expect", "expect-none", "expect-count"], "tests for an instance, for none, or for N"),
     (&["load", "demo"], "runs a rule file, silently or with its answers"),
     (&["load-facts"], "asserts each row of a CSV or TSV file"),
-    (&["load-network"], "asserts a Bayesian network from a BIF file"),
-    (&["load-data"], "reads a table for Posterior and its kin"),
-    (&["define-data", "derive-column"], "names a part of a table, or adds a column"),
     (&["keep-min", "keep-max"], "keeps only a predicate's best last argument"),
     (&["list-asserted-wffs", "list-wffs"], "lists the beliefs, or all labelled formulas"),
     (&["beliefs-about"], "lists the beliefs that mention a term"),
@@ -72,68 +70,61 @@ const COMMANDS: &[(&[&str], &str)] = &[
     (&["quit", "exit", "lisp"], "leaves"),
 ];
 
-/// Each built-in procedure with its arguments, and when it holds.
-const PROCEDURES: &[(&str, &str)] = &[
-    ("Sum(a,b,c)", "a + b is c"),
-    ("Diff(a,b,c)", "a - b is c"),
-    ("Product(a,b,c)", "a * b is c"),
-    ("Quotient(a,b,c)", "a / b is c"),
-    ("Less(a,b)", "a < b, as numbers or as text"),
-    ("LessOrEqual(a,b)", "a <= b, as numbers or as text"),
-    ("Greater(a,b)", "a > b, as numbers or as text"),
-    ("GreaterOrEqual(a,b)", "a >= b, as numbers or as text"),
-    ("Different(a,b)", "the terms differ"),
-    ("Equal(a,b)", "the terms are the same"),
-    ("Between(low,high,x)", "x is a whole number from low to high"),
-    ("Concat(a,b,c)", "the text of c is that of a and then b"),
-    ("calculatedBel(event,p)", "the event's CP or JCP rows give it the belief p; Bel calls this"),
-    ("BelGiven(formula,evidence,p)", "p is the formula's probability in the network, given the evidence"),
-    ("Posterior(data,a,premises,[mu,]p)", "p is the probability of a in the data, given the premises"),
-    ("MostLikely(data,column,premises,[mu,]value)", "no value of the column is more probable, given the premises"),
-    ("Entails(data,premises,a)", "a is true in all the data that come closest to the premises"),
-    ("BestSubset(data,premises,s)", "s is a largest subset of the premises that some datum satisfies"),
-    ("Support(data,premises,n)", "n is the weight of the data that satisfy every premise"),
-    ("Cell(table,row,column,value)", "the table has this cell; rows count from 1"),
-];
+/// The language's own groups of commands, and then each command of a plugin, with what it does.
+fn command_groups(registry: &Registry) -> Vec<(Vec<&str>, &str)> {
+    let mut groups: Vec<(Vec<&str>, &str)> = COMMANDS.iter().map(|&(words, effect)| (words.to_vec(), effect)).collect();
+    for command in registry.commands() {
+        if !groups.iter().any(|(words, _)| words.contains(&command.word())) {
+            groups.push((vec![command.word()], command.summary()));
+        }
+    }
+    groups
+}
 
-fn meaning_of(name: &str) -> Option<String> {
-    let (usage, meaning) = PROCEDURES.iter().find(|(usage, _)| usage.split('(').next() == Some(name))?;
-    Some(format!("{usage}\n    {meaning}\n\n"))
+fn on_commands(words: &[&str], effect: &str, registry: &Registry) -> String {
+    let plugins = registry.command_syntax();
+    let mut text = String::new();
+    for word in words {
+        let usage = syntax::usage_of(word, &plugins).unwrap_or_default();
+        text.push_str(format!("{word} {usage}").trim_end());
+        text.push('\n');
+    }
+    format!("{text}    {effect}")
+}
+
+fn modes(signatures: &[&Signature]) -> String {
+    let mut lines: Vec<String> = signatures.iter().map(|signature| signature.describe_modes()).collect();
+    lines.sort();
+    lines.join("\n") + "\n\n+ is an argument that must be known, - is computed, and ? may be partly known."
+}
+
+/// The help on the procedures of one name.
+fn on_procedures(signatures: &[&Signature]) -> String {
+    let mut meanings = Vec::new();
+    for (usage, meaning) in signatures.iter().filter_map(|signature| signature.help.as_ref()) {
+        meanings.push(format!("{usage}\n    {meaning}\n\n"));
+    }
+    meanings.dedup();
+    meanings.concat() + &modes(signatures)
 }
 
 pub(super) fn on(topic: &str, kb: &KnowledgeBase) -> String {
-    let modes = |wanted: &dyn Fn(&str) -> bool| {
-        let mut lines: Vec<String> =
-            kb.procedure_modes().filter(|(name, _)| wanted(name)).map(|(_, modes)| modes).collect();
-        lines.sort();
-        lines.join("\n") + "\n\n+ is an argument that must be known, - is computed, and ? may be partly known."
-    };
-    let mut added = kb.command_words();
-    added.retain(|word| syntax::command_usages().all(|(built_in, _)| built_in != word));
-    added.sort();
-    match (topic, COMMANDS.iter().find(|(words, _)| words.contains(&topic))) {
+    let registry = kb.registry();
+    let groups = command_groups(registry);
+    let signatures: Vec<&Signature> = registry.procedures().iter().map(|attached| &attached.signature).collect();
+    let named: Vec<&Signature> = signatures.iter().copied().filter(|signature| signature.name == topic).collect();
+    match (topic, groups.iter().find(|(words, _)| words.contains(&topic))) {
         ("", _) => OVERVIEW.to_owned(),
         ("rules", _) => RULES.to_owned(),
         ("keys", _) => KEYS.to_owned(),
-        ("procedures", _) => modes(&|_| true),
-        ("commands", _) => {
-            let lines = COMMANDS.iter().map(|(words, effect)| format!("{:36} {effect}\n", words.join(", ")));
-            lines.chain(added.iter().map(|word| format!("{word:36} added by this program\n"))).collect()
-        }
-        (_, Some((words, effect))) => {
-            let usage =
-                |word| syntax::command_usages().find(|&(other, _)| other == word).map_or("", |(_, usage)| usage);
-            let lines: String =
-                words.iter().map(|&word| format!("{word} {}", usage(word)).trim_end().to_owned() + "\n").collect();
-            format!("{lines}    {effect}")
-        }
-        _ if kb.procedure_modes().any(|(name, _)| name == topic) => {
-            meaning_of(topic).unwrap_or_default() + &modes(&|name| name == topic)
-        }
-        _ if added.iter().any(|word| word == topic) => format!("{topic} TERM...\n    added by this program"),
+        ("procedures", _) => modes(&signatures),
+        ("commands", _) => groups.iter().map(|(words, effect)| format!("{:36} {effect}\n", words.join(", "))).collect(),
+        (_, Some((words, effect))) => on_commands(words, effect, registry),
+        _ if !named.is_empty() => on_procedures(&named),
         _ => {
-            let commands = COMMANDS.iter().flat_map(|(words, _)| words.iter().copied());
-            match nearest(topic, commands.chain(TOPICS).chain(kb.procedure_modes().map(|(name, _)| name))) {
+            let commands = groups.iter().flat_map(|(words, _)| words.iter().copied());
+            let procedures = signatures.iter().map(|signature| &*signature.name);
+            match nearest(topic, commands.chain(TOPICS).chain(procedures)) {
                 Some(near) => format!("There is no help on {topic}. Did you mean `help {near}`?"),
                 None => format!("There is no help on {topic}. The topics are {}.", TOPICS.join(", ")),
             }
@@ -143,14 +134,14 @@ pub(super) fn on(topic: &str, kb: &KnowledgeBase) -> String {
 
 #[test]
 fn every_command_has_help() {
-    for (word, _) in syntax::command_usages() {
+    for (word, _) in syntax::command_usages(&[]) {
         assert!(COMMANDS.iter().any(|(words, _)| words.contains(&word)), "{word}");
     }
 }
 
 #[test]
 fn every_procedure_has_help() {
-    for (name, _) in KnowledgeBase::new().procedure_modes() {
-        assert!(meaning_of(name).is_some(), "{name}");
+    for attached in KnowledgeBase::new().registry().procedures() {
+        assert!(attached.signature.help.is_some(), "{}", attached.signature.name);
     }
 }

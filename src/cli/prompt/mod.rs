@@ -51,11 +51,10 @@ impl<'a> Request<'a> {
 }
 
 /// Cuts a pasted block into the requests that stand on lines of their own, and the statements between them.
-fn parts<'a>(entry: &'a str, commands: &[String]) -> Vec<&'a str> {
-    let is_command = |word: &str| commands.iter().any(|command| command == word);
+fn parts<'a>(entry: &'a str, commands: &[syntax::PluginCommand]) -> Vec<&'a str> {
     let (mut parts, mut start, mut end) = (Vec::new(), 0, 0);
     for line in entry.split_inclusive('\n') {
-        if Request::of(line).is_some() && !syntax::is_unfinished(&entry[start..end], &is_command) {
+        if Request::of(line).is_some() && !syntax::is_unfinished(&entry[start..end], commands) {
             parts.extend([&entry[start..end], line]);
             start = end + line.len();
         }
@@ -139,7 +138,7 @@ impl Session<'_> {
     }
 
     fn enter(&mut self, entry: &str) -> io::Result<Ending> {
-        for part in parts(entry, &self.kb.command_words()) {
+        for part in parts(entry, &self.kb.registry().command_syntax()) {
             let ending = match Request::of(part) {
                 Some(Request::Quit) => Ending::Stopped,
                 Some(request) => unless_closed(self.screen.serve(&request, self.kb)).map(|()| Ending::Finished)?,

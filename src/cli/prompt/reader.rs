@@ -85,9 +85,9 @@ impl Reader {
     /// Lines up to the end of a statement, or `None` at the end of the input. On a terminal, an empty line gives an
     /// unfinished statement up, so that its error shows, and Ctrl-C drops it.
     pub fn entry(&mut self, kb: &KnowledgeBase, checker: &Checker) -> Option<String> {
-        let (commands, mut entry) = (kb.command_words(), String::new());
+        let (commands, mut entry) = (kb.registry().command_syntax(), String::new());
         if let Some(assistant) = self.editor.as_mut().and_then(Editor::helper_mut) {
-            assistant.learn(&commands, checker.predicates.signatures());
+            assistant.learn(kb.registry(), checker.predicates.signatures());
         }
         let (mut depth, mut parsed) = (0, 0);
         loop {
@@ -106,9 +106,8 @@ impl Reader {
                         continue;
                     }
                     parsed = entry.len();
-                    let is_command = |word: &str| commands.iter().any(|command| command == word);
                     let last = parts(&entry, &commands).pop().unwrap_or_default();
-                    if Request::of(last).is_some() || !syntax::is_unfinished(last, &is_command) {
+                    if Request::of(last).is_some() || !syntax::is_unfinished(last, &commands) {
                         break;
                     }
                 }

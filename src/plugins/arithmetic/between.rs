@@ -11,6 +11,7 @@ pub(super) struct Between;
 impl Procedure for Between {
     fn signature(&self) -> Signature {
         Signature::new("Between", [Mode::new("++-"), Mode::new("+++").single()])
+            .help("Between(low,high,x)", "x is a whole number from low to high")
             .never_fails()
             .ascending(0, 2)
             .ascending(2, 1)

@@ -7,13 +7,18 @@ use crate::{Call, Law, Mode, Procedure, Signature, Slope, Stop};
 /// Compares two numbers by value, or two symbols by text.
 pub(super) struct Comparison {
     pub name: &'static str,
+    pub operator: &'static str,
     pub accepts: fn(Ordering) -> bool,
 }
 
 impl Procedure for Comparison {
     fn signature(&self) -> Signature {
-        let signature =
-            Signature::new(self.name, [Mode::new("++").single()]).never_fails().numeric(0..2).obeys(Law::Order);
+        let signature = Signature::new(self.name, [Mode::new("++").single()])
+            .help(&format!("{}(a,b)", self.name), &format!("a {} b, as numbers or as text", self.operator))
+            .never_fails()
+            .numeric(0..2)
+            .or_text()
+            .obeys(Law::Order);
         let (lower, upper) = if (self.accepts)(Ordering::Less) { (0, 1) } else { (1, 0) };
         if (self.accepts)(Ordering::Equal) {
             signature.ascending(lower, upper)
@@ -40,7 +45,10 @@ pub(super) struct Different;
 
 impl Procedure for Different {
     fn signature(&self) -> Signature {
-        Signature::new("Different", [Mode::new("++").single()]).never_fails().obeys(Law::Inequality)
+        Signature::new("Different", [Mode::new("++").single()])
+            .help("Different(a,b)", "the terms differ")
+            .never_fails()
+            .obeys(Law::Inequality)
     }
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {
@@ -55,7 +63,11 @@ pub(super) struct Equal;
 impl Procedure for Equal {
     fn signature(&self) -> Signature {
         let modes = ["+-", "-+", "++"].map(|spelling| Mode::new(spelling).single());
-        Signature::new("Equal", modes).never_fails().slope(0, Slope::rising().strictly()).obeys(Law::Equality)
+        Signature::new("Equal", modes)
+            .help("Equal(a,b)", "the terms are the same")
+            .never_fails()
+            .slope(0, Slope::rising().strictly())
+            .obeys(Law::Equality)
     }
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {

@@ -20,7 +20,9 @@ fn text(term: Term<'_>) -> Option<Cow<'_, str>> {
 
 impl Procedure for Concat {
     fn signature(&self) -> Signature {
-        Signature::new("Concat", ANY_TWO.map(|spelling| Mode::new(spelling).single())).never_fails()
+        Signature::new("Concat", ANY_TWO.map(|spelling| Mode::new(spelling).single()))
+            .help("Concat(a,b,c)", "the text of c is that of a and then b")
+            .never_fails()
     }
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {

@@ -54,12 +54,13 @@ fn factor(product: &Number, known: &Number) -> Result<Option<Number>, Stop> {
 
 impl Procedure for Equation {
     fn signature(&self) -> Signature {
-        let (name, inverses_are_exact) = match self {
-            Self::Sum => ("Sum", true),
-            Self::Diff => ("Diff", true),
-            Self::Product => ("Product", false),
-            Self::Quotient => ("Quotient", false),
+        let (name, operator) = match self {
+            Self::Sum => ("Sum", '+'),
+            Self::Diff => ("Diff", '-'),
+            Self::Product => ("Product", '*'),
+            Self::Quotient => ("Quotient", '/'),
         };
+        let inverses_are_exact = matches!(self, Self::Sum | Self::Diff);
         let modes = ANY_TWO.map(|spelling| {
             let mode = Mode::new(spelling).single();
             if inverses_are_exact || spelling.starts_with("++") { mode } else { mode.last_resort() }
@@ -74,7 +75,12 @@ impl Procedure for Equation {
                 [Slope::rising().unless_negative(1), Slope::falling().unless_negative(0).unless_negative(1)]
             }
         };
-        let signature = Signature::new(name, modes).never_fails().numeric(0..3).slope(0, left).slope(1, right);
+        let signature = Signature::new(name, modes)
+            .help(&format!("{name}(a,b,c)"), &format!("a {operator} b is c"))
+            .never_fails()
+            .numeric(0..3)
+            .slope(0, left)
+            .slope(1, right);
         if matches!(self, Self::Sum | Self::Product) { signature.obeys(Law::Accumulation) } else { signature }
     }
 

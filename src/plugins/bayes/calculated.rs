@@ -35,7 +35,9 @@ pub(super) struct CalculatedBel;
 
 impl Procedure for CalculatedBel {
     fn signature(&self) -> Signature {
-        reading_networks(Signature::new("calculatedBel", ["?-"])).reads_for_itself()
+        reading_networks(Signature::new("calculatedBel", ["?-"]))
+            .reads_for_itself()
+            .help("calculatedBel(event,p)", "the event's CP or JCP rows give it the belief p; Bel calls this")
     }
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {

@@ -64,6 +64,7 @@ struct Question<'a> {
 impl Procedure for BelGiven {
     fn signature(&self) -> Signature {
         reading_networks(Signature::new("BelGiven", ["?+-"]).whole(0).whole(1).reads("Observed", 2))
+            .help("BelGiven(formula,evidence,p)", "p is the formula's probability in the network, given the evidence")
     }
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {

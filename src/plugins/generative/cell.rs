@@ -17,7 +17,10 @@ pub struct Cell;
 
 impl Procedure for Cell {
     fn signature(&self) -> Signature {
-        Signature::new("Cell", ["+???"]).reads_any().gives_cells(3)
+        Signature::new("Cell", ["+???"])
+            .reads_any()
+            .gives_cells(3)
+            .help("Cell(table,row,column,value)", "the table has this cell; rows count from 1")
     }
 
     fn explain(&self, call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {

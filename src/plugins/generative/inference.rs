@@ -54,11 +54,20 @@ impl Procedure for Inference {
     fn signature(&self) -> Signature {
         let mu = |has_mu| if has_mu { "+" } else { "" };
         let signature = match self.kind {
-            Kind::Posterior { has_mu } => Signature::new("Posterior", [&*format!("+?+{}-", mu(has_mu))]).whole(1),
-            Kind::MostLikely { has_mu } => Signature::new("MostLikely", [&*format!("+++{}-", mu(has_mu))]),
-            Kind::Entails => Signature::new("Entails", [Mode::new("+++").single()]),
-            Kind::BestSubset => Signature::new("BestSubset", ["++-"]).whole(2),
-            Kind::Support => Signature::new("Support", [Mode::new("++-").single()]),
+            Kind::Posterior { has_mu } => Signature::new("Posterior", [&*format!("+?+{}-", mu(has_mu))])
+                .whole(1)
+                .help("Posterior(data,a,premises,[mu,]p)", "p is the probability of a in the data, given the premises"),
+            Kind::MostLikely { has_mu } => Signature::new("MostLikely", [&*format!("+++{}-", mu(has_mu))]).help(
+                "MostLikely(data,column,premises,[mu,]value)",
+                "no value of the column is more probable, given the premises",
+            ),
+            Kind::Entails => Signature::new("Entails", [Mode::new("+++").single()])
+                .help("Entails(data,premises,a)", "a is true in all the data that come closest to the premises"),
+            Kind::BestSubset => Signature::new("BestSubset", ["++-"])
+                .whole(2)
+                .help("BestSubset(data,premises,s)", "s is a largest subset of the premises that some datum satisfies"),
+            Kind::Support => Signature::new("Support", [Mode::new("++-").single()])
+                .help("Support(data,premises,n)", "n is the weight of the data that satisfy every premise"),
         };
         signature.whole(self.kind.premises()).reads_any().costly()
     }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use super::lexer::Lexer;
 use super::scan::line_length;
-use super::statements;
 use super::token::{Lexeme, Token};
+use super::{PluginCommand, statements};
 use crate::diagnostic::{Code, Error, Result, Site, Source, Span};
 use crate::limits::Limits;
 
@@ -31,13 +31,9 @@ fn blanks(gap: &str) -> impl Iterator<Item = Blank<'_>> {
 }
 
 /// The text of `source` in the standard layout.
-pub(crate) fn formatted(
-    source: &Arc<Source>,
-    is_plugin_command: &dyn Fn(&str) -> bool,
-    limits: Limits,
-) -> Result<String> {
-    statements(source, is_plugin_command, limits).try_for_each(|statement| statement.map(drop))?;
-    let lexer = |source| Lexer::new(source, is_plugin_command, limits);
+pub(crate) fn formatted(source: &Arc<Source>, plugins: &[PluginCommand], limits: Limits) -> Result<String> {
+    statements(source, plugins, limits).try_for_each(|statement| statement.map(drop))?;
+    let lexer = |source| Lexer::new(source, plugins, limits);
     let after = Source::new("", laid_out(lexer(source))?);
     match first_change(lexer(source), lexer(&after))? {
         Some(span) => {

@@ -125,7 +125,7 @@ fn files_as_people_save_them() {
 fn spans_cover_what_was_written() {
     let source = Source::new("a", " ~P(a, (b or c)) ? (2) ; note\nkeep-min Cost ; note\ntrace  a (b\n c) \n");
     let text = |span: Span| &source.text[span.start..span.end];
-    let all: Vec<_> = statements(&source, &|_| false, Default::default()).map(Result::unwrap).collect();
+    let all: Vec<_> = statements(&source, &[], Default::default()).map(Result::unwrap).collect();
     let texts: Vec<_> = all.iter().map(|statement| text(statement.span)).collect();
     assert_eq!(texts, ["~P(a, (b or c)) ? (2)", "keep-min Cost", "trace  a (b\n c)"]);
     let Action::Ask(Question { formula, .. }) = &all[0].action else { panic!("{all:?}") };
@@ -161,11 +161,12 @@ fn the_short_cut_for_facts_agrees_with_the_grammar() {
     let mut random = fastrand::Rng::with_seed(4);
     let mut some =
         |most| -> String { (0..random.usize(1..=most)).map(|_| pieces[random.usize(..pieces.len())]).collect() };
+    let commands = ["a", "e", "wff", "all"].map(|word| PluginCommand { word: word.to_owned(), usage: String::new() });
     let mut taken = 0;
     for round in 0..50_000 {
         let source = Source::new("a", format!("{}({}){}{}", some(2), some(4), [".", "?\n"][round % 2], some(1)));
         let Some(fact) = flat::fact(Builder(&source, crate::limits::MAX_DIGITS), 0) else { continue };
-        let mut lexer = Lexer::new(&source, &|_| true, Default::default());
+        let mut lexer = Lexer::new(&source, &commands, Default::default());
         lexer.begin_statement();
         assert_eq!(format!("{fact:?}"), format!("{:?}", parse(&mut lexer).unwrap()), "{}", source.text);
         taken += 1;

@@ -90,11 +90,15 @@ fn show(action: &Action<'_>) -> String {
     }
 }
 
-/// The statements of `text`, joined by ` | `. `greet` is a plugin's command.
+fn plugins() -> [PluginCommand; 3] {
+    ["greet", "load-data", "define-data"].map(|word| PluginCommand { word: word.into(), usage: "TERM...".into() })
+}
+
+/// The statements of `text`, joined by ` | `.
 fn parsed(text: &str) -> Result<String> {
+    let plugins = plugins();
     let source = Source::new("test.snlog", text);
-    let shown =
-        statements(&source, &|word| word == "greet", Default::default()).map(|statement| Ok(show(&statement?.action)));
+    let shown = statements(&source, &plugins, Default::default()).map(|statement| Ok(show(&statement?.action)));
     Ok(shown.collect::<Result<Vec<_>>>()?.join(" | "))
 }
 

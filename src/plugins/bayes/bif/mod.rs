@@ -44,6 +44,14 @@ impl Command for LoadNetwork {
         "load-network"
     }
 
+    fn usage(&self) -> &str {
+        "\"file.bif\""
+    }
+
+    fn summary(&self) -> &str {
+        "asserts a Bayesian network from a BIF file"
+    }
+
     fn run(&self, invocation: &mut Invocation<'_>) -> Result<()> {
         let [Value::Text(file)] = invocation.arguments() else {
             return Err(Error::new(Code::COMMAND_USAGE, "load-network takes one file name")

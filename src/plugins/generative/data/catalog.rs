@@ -120,11 +120,25 @@ impl Layout {
 
 /// The commands that write the catalog.
 pub fn commands() -> Vec<Box<dyn Command>> {
-    let command = |word, usage, action| Box::new(DataCommand { word, usage, action }) as _;
     vec![
-        command("load-data", "NAME \"file.csv\" [weight COLUMN] [CLAUSE...]", load_data as Action),
-        command("define-data", "NAME TABLE [rows PREDICATE] [columns(a, b)]", define_data),
-        command("derive-column", "TABLE COLUMN PREDICATE", derive_column),
+        Box::new(DataCommand {
+            word: "load-data",
+            usage: "NAME \"file.csv\" [weight COLUMN] [CLAUSE...]",
+            summary: "reads a table for Posterior and its kin",
+            action: load_data,
+        }),
+        Box::new(DataCommand {
+            word: "define-data",
+            usage: "NAME TABLE [rows PREDICATE] [columns(a, b)]",
+            summary: "names a part of a table",
+            action: define_data,
+        }),
+        Box::new(DataCommand {
+            word: "derive-column",
+            usage: "TABLE COLUMN PREDICATE",
+            summary: "adds a column that a predicate fills",
+            action: derive_column,
+        }),
     ]
 }
 
@@ -134,12 +148,21 @@ type Action = fn(&mut Catalog, &mut Invocation<'_>) -> Option<Result<()>>;
 struct DataCommand {
     word: &'static str,
     usage: &'static str,
+    summary: &'static str,
     action: Action,
 }
 
 impl Command for DataCommand {
     fn word(&self) -> &str {
         self.word
+    }
+
+    fn usage(&self) -> &str {
+        self.usage
+    }
+
+    fn summary(&self) -> &str {
+        self.summary
     }
 
     fn run(&self, invocation: &mut Invocation<'_>) -> Result<()> {
