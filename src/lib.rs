@@ -32,18 +32,17 @@
 //! feature `cli` adds `belfrog::cli::main`, which is the whole command line. The manual, with the rule
 //! language, is in the repository's `docs/` folder.
 
-mod access;
 mod check;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod compile;
 mod data;
-mod destination;
 mod diagnostic;
 #[cfg(feature = "cli")]
 mod draw;
 mod eval;
 mod explain;
+pub mod host;
 mod kb;
 pub mod limits;
 mod plugins;
@@ -58,11 +57,11 @@ pub mod table {
     pub use crate::data::{Clauses, Header, Notation, Reading, Record, Records, Survey, Table, is_placeholder};
 }
 
-pub use access::FileAccess;
 pub use check::{Checker, Faults};
 pub use diagnostic::{Code, Diagnostic, Error, ErrorKind, Result, Severity, Site};
 pub use eval::{ProcedureProfile, Profile, StatementProfile};
 pub use explain::{Miss, Proof, Reason, Step};
+pub use host::{FileAccess, Host};
 pub use kb::{
     Answer, AnswerIter, Answers, Contradiction, Contradictions, Ending, Event, Hypothesis, IntoRow, KnowledgeBase,
     Label, Outcome, Reply, Script,

@@ -37,11 +37,24 @@ pub struct Limits {
     pub derived_facts: usize,
     /// The most rounds of one recursion, besides [`ROUNDS_PER_FACT`] for each fact.
     pub rounds: usize,
-    /// The most bytes that the whole process may hold. `None` is three quarters of what the machine and the
-    /// process's control group can give it. Work also stops short of `ulimit -v` and `ulimit -d`.
+    /// The most bytes that may be held. `None` is three quarters of what the machine and the process's control group
+    /// can give. Work also stops short of `ulimit -v` and `ulimit -d`.
     pub memory: Option<u64>,
+    /// Whose bytes count against `memory`.
+    pub memory_scope: MemoryScope,
     /// The most time that one call of the library may take, such as one `ask` or one `load`.
     pub time: Option<Duration>,
+}
+
+/// Whose bytes count against [`Limits::memory`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MemoryScope {
+    /// All that the process holds, as the host's gauge tells it.
+    Process,
+    /// An estimate of this knowledge base's terms, its stored and derived tables, the data that plugins have loaded,
+    /// and the room that the work in hand asks for. The rest of the process does not count.
+    KnowledgeBase,
 }
 
 impl Limits {
@@ -54,6 +67,7 @@ impl Limits {
         derived_facts: 500_000_000,
         rounds: 5_000_000,
         memory: None,
+        memory_scope: MemoryScope::Process,
         time: None,
     };
 

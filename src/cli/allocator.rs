@@ -73,7 +73,7 @@ pub(super) fn halt(message: &str, hint: Option<&str>) -> ! {
 /// Runs `work` so that it gets the most from any `ulimit -v` or `ulimit -d`, and no stack fails unannounced.
 #[cfg(target_os = "linux")]
 pub(super) fn within_ulimits<T>(work: impl FnOnce() -> T) -> T {
-    use crate::watch::Ulimit;
+    use crate::host::system::Ulimit;
 
     const STACK_BYTES: usize = 8 << 20;
 

@@ -8,7 +8,7 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 
 use super::{Status, progress};
-use crate::destination::unless_closed;
+use crate::host::system::unless_closed;
 use crate::{Diagnostic, Error, Result};
 
 /// The most errors that are shown in full, and the most warnings.
@@ -89,7 +89,7 @@ pub(super) fn print(text: impl AsRef<[u8]>) -> Result<Status> {
 
 /// The error for a failure to write standard output.
 pub(super) fn unwritten(error: io::Error) -> Error {
-    Error::of_writing(&"the output", error)
+    crate::host::write_error(&"the output", error)
 }
 
 /// A count and its noun, as in "1 error" and "12,000 errors".

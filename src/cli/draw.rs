@@ -7,8 +7,8 @@ use clap::{Args, Subcommand, ValueEnum};
 use super::inputs::Inputs;
 use super::{Status, console, progress};
 use crate::check::Purpose;
-use crate::destination::Destination;
 use crate::draw::{Picture, network, posterior, proof, rules};
+use crate::host::Destination;
 use crate::{Checker, Code, Error, KnowledgeBase, Result, Script};
 
 #[derive(Subcommand)]
@@ -84,7 +84,7 @@ fn picture_file(name: &str) -> Result<PathBuf, &'static str> {
 }
 
 fn destination(name: &Path) -> Result<Destination> {
-    let destination = Destination::find(name)?;
+    let destination = Destination::find(name, &Default::default())?;
     if let Some(file) = destination.file().filter(|file| format_of(file).is_none()) {
         return Err(Error::new(
             Code::WOULD_OVERWRITE,

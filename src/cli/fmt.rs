@@ -9,7 +9,7 @@ use clap::Args;
 use super::inputs::{is_standard_input, read_script};
 use super::watchdog::Watchdog;
 use super::{Status, console};
-use crate::destination::Destination;
+use crate::host::Destination;
 use crate::{Code, Error, KnowledgeBase, Limits, Result};
 
 #[derive(Args)]
@@ -57,7 +57,7 @@ fn format_file(kb: &KnowledgeBase, path: &Path, only_checks: bool) -> Result<Sta
 fn rewrite(path: &Path, text: &str) -> Result<()> {
     let refusal =
         |reason: &dyn Display| Error::new(Code::UNWRITABLE_FILE, format!("can't write {}: {reason}", path.display()));
-    let destination = Destination::find(path)?;
+    let destination = Destination::find(path, &Default::default())?;
     let Some(file) = destination.file() else {
         return Err(refusal(&"it is a device, a pipe or the output").with_hint("`fmt -` formats standard input"));
     };

@@ -60,7 +60,7 @@ fn size(text: &str) -> Result<u64, &'static str> {
 impl LimitFlags {
     /// For reading the rule files, which comes before the clock starts.
     pub fn reading_watch(&self) -> Watch {
-        Watch { limits: Limits { memory: self.max_memory, ..Limits::DEFAULT }, ..Watch::default() }
+        Watch::new(Limits { memory: self.max_memory, ..Limits::DEFAULT }, Default::default())
     }
 
     /// Changes the limits that have a flag. The time counts from now, for the whole command.
@@ -81,6 +81,7 @@ impl LimitFlags {
             derived_facts: self.max_derived_facts.unwrap_or(old.derived_facts),
             rounds: self.max_rounds.unwrap_or(old.rounds),
             memory: self.max_memory.or(old.memory),
+            memory_scope: old.memory_scope,
             time: self.max_time.or(old.time),
         }
     }

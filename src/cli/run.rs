@@ -10,7 +10,7 @@ use super::console::{self, MOST_SHOWN, Output, Palette, counted};
 use super::inputs::Inputs;
 use super::output::{Format, Printer};
 use super::{Status, profile, progress};
-use crate::destination::unless_closed;
+use crate::host::system::unless_closed;
 use crate::watch::Timed;
 use crate::{Checker, Code, Diagnostic, Error, ErrorKind, Event, KnowledgeBase, Reply, Result, Script, Severity};
 

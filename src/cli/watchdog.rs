@@ -6,8 +6,9 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use super::allocator::halt;
-use crate::destination;
-use crate::watch::{Watch, memory_past_limit};
+use crate::host::SharedHost;
+use crate::host::system::hold_copying;
+use crate::watch::Watch;
 use crate::{Limits, Result};
 
 const INTERVAL: Duration = Duration::from_millis(20);
@@ -28,7 +29,7 @@ impl Watchdog {
         let watch = move || {
             while dropped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
                 if let Err(error) = check(limits, started.elapsed()) {
-                    let _whole = destination::hold_copying();
+                    let _whole = hold_copying();
                     halt(&error.diagnostic().message, error.diagnostic().hint.as_deref());
                 }
             }
@@ -40,10 +41,11 @@ impl Watchdog {
 }
 
 fn check(limits: Limits, elapsed: Duration) -> Result<()> {
+    let watch = Watch::new(limits, SharedHost::default());
     if limits.time.is_some_and(|time| elapsed.saturating_sub(time) > time / 4 + SPARE_TIME) {
-        return Err(Watch { limits, ..Watch::default() }.out_of_time());
+        return Err(watch.out_of_time());
     }
-    match memory_past_limit(limits.memory) {
+    match watch.memory_excess() {
         Some(excess) if excess.bytes > excess.limit / 4 + SPARE_BYTES => Err(excess.error),
         _ => Ok(()),
     }

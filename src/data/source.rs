@@ -1,6 +1,5 @@
 //! From a path to text, and the errors that point into it.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::Path;
 
@@ -27,21 +26,21 @@ pub(super) fn is_named_for_tabs(path: &Path) -> bool {
     matches!(extension(path).as_str(), "tsv" | "tab")
 }
 
-fn unzipped(path: &Path) -> Result<Box<dyn BufRead + Send>> {
+fn unzipped(path: &Path, watch: &Watch) -> Result<Box<dyn BufRead + Send>> {
     let failed = |error| unreadable(path, &error);
-    let mut reader = BufReader::new(File::open(path).map_err(failed)?);
+    let mut reader = BufReader::new(watch.host().open(path).map_err(failed)?);
     let is_zipped = reader.fill_buf().map_err(failed)?.starts_with(&GZIP_MAGIC);
     Ok(if is_zipped { Box::new(BufReader::new(MultiGzDecoder::new(reader))) } else { Box::new(reader) })
 }
 
 /// The file's bytes, unzipped.
 pub(crate) fn read_bytes(path: &Path, watch: &Watch) -> Result<Vec<u8>> {
-    watch.read_all(unzipped(path)?, &path.display())
+    watch.read_all(unzipped(path, watch)?, &path.display())
 }
 
 /// The file's bytes in UTF-8: unzipped, without a byte-order mark, and recoded from what that mark or a clause says.
 pub(super) fn open(path: &Path, named: Option<&'static Encoding>, watch: &Watch) -> Result<Box<dyn BufRead + Send>> {
-    let (failed, mut reader) = (|error| unreadable(path, &error), unzipped(path)?);
+    let (failed, mut reader) = (|error| unreadable(path, &error), unzipped(path, watch)?);
     let (encoding, mark) = Encoding::for_bom(reader.fill_buf().map_err(failed)?).unwrap_or((named.unwrap_or(UTF_8), 0));
     reader.consume(mark);
     if encoding == UTF_8 {

@@ -99,7 +99,7 @@ fn contains(whole: &Value, part: &Value) -> bool {
 /// The term that an option's text stands for. Several, with commas between them, are a set.
 fn term(option: &str, text: &str) -> Result<Value> {
     let (source, mut terms) = (Source::new(option, format!("terms({text})")), Terms::default());
-    let question = syntax::question(&source, Default::default())?;
+    let question = syntax::question(&source, &Default::default())?;
     let listed = Resolver::new(&mut terms, &source).constant(&question.formula)?;
     let mut members: Vec<Value> = terms.get(listed).parts().skip(1).map(Value::from).collect();
     Ok(if members.len() == 1 { members.remove(0) } else { Value::set(members) })

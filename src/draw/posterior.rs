@@ -32,7 +32,7 @@ pub(crate) struct Chart {
 /// The chart for a question such as `Posterior(days, wet, rain, ?p)`.
 pub(crate) fn chart(kb: &mut KnowledgeBase, question: &str) -> Result<Chart> {
     let source = Source::new("--of", question);
-    let formula = syntax::question(&source, Default::default())?.formula;
+    let formula = syntax::question(&source, &Default::default())?.formula;
     let [data, conclusion, premises] = match &formula.kind {
         Kind::Apply(head, arguments)
             if matches!(head.kind, Kind::Name("Posterior")) && (3..=5).contains(&arguments.len()) =>

@@ -42,7 +42,7 @@ pub(crate) fn graph(kb: &KnowledgeBase, goal: Option<&str>) -> Result<Graph> {
         edges: Vec::new(),
         has_edge: HashSet::new(),
     };
-    for statement in syntax::statements(&source, &[], Limits::GREATEST) {
+    for statement in syntax::statements(&source, &[], &kb.watch().fork(Limits::GREATEST)) {
         if let Action::Assert(formula) = &statement?.action {
             builder.add(&Survey::of(formula, Stance::TOLD, &source, &Default::default()));
         }

@@ -113,7 +113,7 @@ impl Draft {
         let site = |cited: Option<TermId>| sites.get(&cited?).cloned();
         let step_sites = self.steps.iter().map(|step| site(step.cited())).collect();
         let miss_sites = self.misses.iter().map(|miss| site(miss.statement)).collect();
-        let (mut terms, mut copied) = (Terms::unlimited(), HashMap::new());
+        let (mut terms, mut copied) = (from.for_copies(), HashMap::new());
         let steps = self
             .steps
             .iter_mut()

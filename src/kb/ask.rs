@@ -46,7 +46,7 @@ impl KnowledgeBase {
             |(name, value): (&str, V)| Ok((name.trim_start_matches('?').to_owned(), self.terms.value(&value.into())?));
         let given: Vec<(String, TermId)> = values.into_iter().map(given).collect::<Result<_>>()?;
         let source = Source::new("<question>", question);
-        let question = syntax::question(&source, self.limits())?;
+        let question = syntax::question(&source, &self.watch)?;
         let asked = self.asked(&question.formula, &source, &given)?;
         self.limited(|kb| kb.answers(&asked, &question, &source))
     }
@@ -57,7 +57,7 @@ impl KnowledgeBase {
     /// As for [`ask`](Self::ask).
     pub fn count(&mut self, question: &str) -> Result<usize> {
         let source = Source::new("<question>", question);
-        let asked = self.asked(&syntax::question(&source, self.limits())?.formula, &source, &[])?;
+        let asked = self.asked(&syntax::question(&source, &self.watch)?.formula, &source, &[])?;
         self.limited(|kb| kb.count_true(&asked))
     }
 

@@ -126,7 +126,7 @@ impl KnowledgeBase {
     /// # Errors
     /// It has a syntax error.
     pub fn format(&self, script: &Script) -> Result<String> {
-        syntax::formatted(&script.source, &self.registry.command_syntax(), self.limits())
+        syntax::formatted(&script.source, &self.registry.command_syntax(), &self.watch)
     }
 
     /// The procedures, commands and libraries.
@@ -250,7 +250,7 @@ impl KnowledgeBase {
     fn check_question(&mut self, question: &Question<'_>, script: &Script, run: &mut Run<'_>) -> Result<()> {
         if let Some(name) = &question.into
             && let Ok(folder) = run.folder(script)
-            && !folder.join(&*name.text).exists()
+            && self.watch.host().canonicalize(&folder.join(&*name.text)).is_err()
             && let Some(checker) = run.checker.as_deref_mut()
         {
             checker.unwritten.push(script.source.text[name.span.start..name.span.end].to_owned());

@@ -31,7 +31,8 @@ impl KnowledgeBase {
         let (id, arity) = (self.program.predicates.id(key), key.arity);
         self.commit()?;
         let files = self.program.predicates.flaws.files.entry(key).or_default();
-        let is_another = files.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned())) && files.len() > 1;
+        let is_another =
+            files.insert(self.watch.host().canonicalize(path).unwrap_or_else(|_| path.to_owned())) && files.len() > 1;
         let across =
             if is_another { self.on_pool(|kb| known(&cells, arity, kb.evaluator.stored(id))) } else { Vec::new() };
         let expected = self.evaluator.fact_count(id) + cells.len() / arity;

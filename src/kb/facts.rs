@@ -2,7 +2,6 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Instant;
 
 use super::KnowledgeBase;
 use crate::compile::{Key, Name, Stray};
@@ -149,13 +148,13 @@ impl KnowledgeBase {
         clauses: &Clauses,
         statement: Option<(&LoadFacts<'_>, &Site)>,
     ) -> Result<()> {
-        let (started, (load, site)) = (Instant::now(), statement.unzip());
+        let (started, (load, site)) = (self.watch.now(), statement.unzip());
         let Facts { arity, cells, strays, warnings } =
             self.on_pool(|kb| read_facts(path, columns, clauses, &mut kb.terms, &kb.watch))?;
         self.report(warnings);
-        self.provenance.read(path);
+        self.provenance.read(path, self.watch.host());
         if let (Some(profiler), Some(site)) = (self.evaluator.profiler(), site) {
-            profiler.statement_ran(site, cells.len() / arity.max(1), started.elapsed());
+            profiler.statement_ran(site, cells.len() / arity.max(1), self.watch.since(started));
         }
         if cells.is_empty() {
             self.provenance.rowless.insert(predicate.to_owned());

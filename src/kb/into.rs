@@ -5,8 +5,8 @@ use std::path::Path;
 use super::script::Run;
 use super::{Event, KnowledgeBase, Outcome, Script};
 use crate::data::{Format, write_answers};
-use crate::destination::Destination;
 use crate::diagnostic::{Code, Error, Result, Site};
+use crate::host::Destination;
 use crate::syntax::{Question, Word};
 
 /// A place that `into` may write to.
@@ -42,7 +42,10 @@ impl KnowledgeBase {
     /// Keeps `into` from writing over these scripts, though their turn has not come yet.
     #[cfg(feature = "cli")]
     pub(crate) fn protect(&mut self, scripts: &[Script]) {
-        scripts.iter().filter_map(|script| script.path.as_deref()).for_each(|path| self.provenance.read(path));
+        scripts
+            .iter()
+            .filter_map(|script| script.path.as_deref())
+            .for_each(|path| self.provenance.read(path, self.watch.host()));
     }
 
     /// Fails unless `name` means a device, a pipe, or a data file that has not been loaded.
@@ -52,7 +55,7 @@ impl KnowledgeBase {
     }
 
     fn target_at(&self, path: &Path) -> Result<Target> {
-        let destination = Destination::find(path)?;
+        let destination = Destination::find(path, self.watch.host())?;
         let Some(file) = destination.file() else {
             return Ok(Target { destination, format: Format::of(path).unwrap_or(Format::Csv) });
         };

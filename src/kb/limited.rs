@@ -1,9 +1,12 @@
 //! Running work within the knowledge base's limits.
 
-use super::KnowledgeBase;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{KnowledgeBase, Script};
 use crate::diagnostic::{ErrorKind, Result};
+use crate::host::{Host, SharedHost};
 use crate::limits::Limits;
-use crate::watch::check_mapping;
 
 impl KnowledgeBase {
     /// The limits in force.
@@ -17,8 +20,24 @@ impl KnowledgeBase {
     /// A limit is above [`Limits::GREATEST`].
     pub fn set_limits(&mut self, limits: Limits) -> Result<()> {
         limits.validate()?;
-        (self.watch.limits, self.terms.limits) = (limits, limits);
+        self.watch.limits = limits;
+        self.terms.set_watch(&self.watch);
         Ok(())
+    }
+
+    /// Takes files, the time and the use of memory from this host from now on, here and in later forks.
+    /// [`set_file_access`](Self::set_file_access) still says whose statements may name files.
+    pub fn set_host(&mut self, host: Arc<dyn Host>) {
+        self.watch.set_host(SharedHost::new(host));
+        self.terms.set_watch(&self.watch);
+    }
+
+    /// Reads a rule file from the host, for [`run`](Self::run), [`check`](Self::check) or [`format`](Self::format).
+    ///
+    /// # Errors
+    /// It can't be read within the limits, or is not text.
+    pub fn read_script(&mut self, path: impl AsRef<Path>) -> Result<Script> {
+        self.limited(|kb| Script::read(path.as_ref(), &kb.watch))
     }
 
     #[cfg(feature = "cli")]
@@ -30,7 +49,9 @@ impl KnowledgeBase {
     pub(super) fn limited<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let Some(_call) = self.watch.begin() else { return work(self) };
         if let Some(bytes) = self.limits().stack_bytes() {
-            check_mapping(bytes).map_err(|error| error.prefixed("there is no room for a stack for such deep terms"))?;
+            self.watch
+                .check_mapping(bytes)
+                .map_err(|error| error.prefixed("there is no room for a stack for such deep terms"))?;
         }
         let result = self.limits().with_stack(|| work(self));
         if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Cancelled) {

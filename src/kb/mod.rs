@@ -42,10 +42,10 @@ pub use script::{Ending, Script};
 use wffs::Wffs;
 pub use why::Hypothesis;
 
-use crate::access::FileAccess;
 use crate::compile::Program;
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::eval::{Evaluator, Profile, Profiler};
+use crate::host::FileAccess;
 use crate::plugins;
 use crate::procedure::{Attached, Command, IntoProcedure, Library, Procedure, Registry, States};
 use crate::syntax::DisplayMode;
@@ -120,11 +120,12 @@ impl KnowledgeBase {
             pool: None,
             watch: Watch::default(),
         };
+        kb.terms.set_watch(&kb.watch);
         plugins::register(&mut kb).expect("the built-in procedures have valid signatures");
         kb
     }
 
-    /// A knowledge base of its own with the same hypotheses, procedures, settings and limits, for one thread
+    /// A knowledge base of its own with the same hypotheses, procedures, settings, limits and host, for one thread
     /// or one what-if. It shares the facts and the terms until either side changes them, has derived
     /// nothing, and has its own [`handle`](Self::handle) and no deadline. Dropping it frees its work.
     ///
@@ -137,8 +138,11 @@ impl KnowledgeBase {
     /// # Ok::<(), belfrog::Error>(())
     /// ```
     pub fn fork(&self) -> Self {
+        let watch = self.watch.fork(self.limits());
+        let mut terms = self.terms.fork();
+        terms.set_watch(&watch);
         Self {
-            terms: self.terms.fork(),
+            terms,
             registry: self.registry.clone(),
             program: self.program.clone(),
             evaluator: self.evaluator.fork(),
@@ -150,7 +154,7 @@ impl KnowledgeBase {
             diagnostics: Vec::new(),
             met_contradictions: Vec::new(),
             pool: self.pool.clone(),
-            watch: Watch { limits: self.limits(), ..Watch::default() },
+            watch,
             ..*self
         }
     }

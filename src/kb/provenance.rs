@@ -9,6 +9,7 @@ use super::KnowledgeBase;
 use crate::compile::{Key, Name, Pattern, PredicateId, split_atom};
 use crate::diagnostic::{Error, Site};
 use crate::eval::{Fault, could_match};
+use crate::host::SharedHost;
 use crate::procedure::Argument;
 use crate::term::TermId;
 
@@ -35,8 +36,8 @@ struct Stated {
 }
 
 impl Provenance {
-    pub fn read(&mut self, file: &Path) {
-        self.files.extend(file.canonicalize());
+    pub fn read(&mut self, file: &Path, host: &SharedHost) {
+        self.files.extend(host.canonicalize(file));
     }
 
     /// Notes rows, which lie end to end, and the place of each.

@@ -33,7 +33,7 @@ impl KnowledgeBase {
     /// The text is not one formula, or a limit is reached.
     pub fn retract(&mut self, pattern: &str) -> Result<usize> {
         let source = Source::new("<pattern>", pattern);
-        let formula = syntax::question(&source, self.limits())?.formula;
+        let formula = syntax::question(&source, &self.watch)?.formula;
         let sought = self.sought(&formula, &Site::new(&source, formula.span))?;
         self.limited(|kb| kb.remove(&sought))
     }

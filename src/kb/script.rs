@@ -8,12 +8,12 @@ use std::sync::Arc;
 use super::prefetch::read_ahead;
 use super::reply::one_line;
 use super::{Event, KnowledgeBase, Outcome, Reply};
-use crate::access::FileAccess;
 use crate::check::{Checker, Purpose};
 use crate::compile::Best;
 use crate::compile::resolve::{Assertion, Resolver};
 use crate::data::Seen;
 use crate::diagnostic::{Code, Diagnostic, Error, Result, Site, Source};
+use crate::host::FileAccess;
 use crate::limits::with_stack;
 use crate::procedure::{Effect, Invocation, Registry};
 use crate::syntax::{self, Action, FactReader, Formula, Runs, Statement, Word};
@@ -28,7 +28,7 @@ pub struct Script {
 }
 
 impl Script {
-    /// Reads a rule file.
+    /// Reads a rule file from the disk. [`KnowledgeBase::read_script`] reads one from a [`Host`](crate::Host).
     ///
     /// # Errors
     /// It can't be read, or is not text.
@@ -173,16 +173,17 @@ impl KnowledgeBase {
         if Runs::are_worth_guessing(&source.text) {
             runs = self.on_pool(|kb| Runs::guess(FactReader::new(source, limits), || kb.watch.check_signals().is_ok()));
         }
-        let statements = || syntax::statements_in_bulk(source, &commands, limits, &runs);
+        let watch = self.watch.clone();
+        let statements = || syntax::statements_in_bulk(source, &commands, &watch, &runs);
         run.read_through(statements(), source, &self.watch)?;
         let outer = run.open_files.len();
         if let Some(path) = &script.path {
-            let canonical = path.canonicalize().unwrap_or_else(|_| path.clone());
+            let canonical = self.watch.host().canonicalize(path).unwrap_or_else(|_| path.clone());
             if run.open_files.contains(&canonical) {
                 return Err(Error::new(Code::LOAD_CYCLE, format!("{} loads itself", path.display()))
                     .with_hint("remove this statement"));
             }
-            self.provenance.read(path);
+            self.provenance.read(path, self.watch.host());
             run.open_files.push(canonical);
         }
         let (mut statements, mut queue, mut fault) = (statements(), VecDeque::new(), None);
@@ -372,7 +373,7 @@ impl KnowledgeBase {
             .unwrap_or_else(|panic| Err(Error::new(Code::PLUGIN_PANIC, format!("`{}` failed: {panic}", word.text))))?;
         self.states = invocation.states;
         for path in &paths {
-            self.provenance.read(path);
+            self.provenance.read(path, self.watch.host());
         }
         self.add_strays_of_command(invocation.strays)?;
         for effect in invocation.effects {

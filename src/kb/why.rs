@@ -48,7 +48,7 @@ impl KnowledgeBase {
     /// As for [`ask`](Self::ask).
     pub fn why(&mut self, question: &str) -> Result<Proof> {
         let source = Source::new("<question>", question);
-        let asked = self.asked(&syntax::question(&source, self.limits())?.formula, &source, &[])?;
+        let asked = self.asked(&syntax::question(&source, &self.watch)?.formula, &source, &[])?;
         self.limited(|kb| kb.explain(&asked))
     }
 

@@ -9,7 +9,7 @@ use hashbrown::HashMap;
 use super::{Argument, Need, Reader, States};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::term::{FromTerm, Term, TermId, Terms};
-use crate::watch::{Watch, check_memory};
+use crate::watch::Watch;
 
 /// What procedures keep between calls, one value for each type.
 #[derive(Default)]
@@ -163,7 +163,7 @@ impl<'a> Call<'a> {
     /// # Errors
     /// This many more bytes would pass the limit on memory.
     pub fn check_memory(&self, bytes: usize) -> crate::Result<()> {
-        check_memory(bytes, self.watch.limits.memory)
+        self.watch.check_memory(bytes)
     }
 
     /// Tells the user something about the answers.

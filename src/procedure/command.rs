@@ -9,7 +9,7 @@ use super::States;
 use crate::data::{Clauses, Header, Table};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::term::{Form, Value};
-use crate::watch::{Watch, check_memory};
+use crate::watch::Watch;
 
 /// No system allows a zero byte in a path.
 const NO_PATH: &str = "\0";
@@ -93,6 +93,7 @@ impl<'a> Invocation<'a> {
 
     /// The file that `name` means in this statement's rule file. `into` will refuse to overwrite it.
     ///
+    /// Opening it yourself goes round the [`Host`](crate::Host); [`Self::read`] and [`Self::table`] go through it.
     /// If the statement [may not use files](crate::FileAccess), this is a path that can't be opened, and the
     /// statement fails whatever the command returns.
     pub fn path(&self, name: &str) -> PathBuf {
@@ -122,7 +123,7 @@ impl<'a> Invocation<'a> {
     /// # Errors
     /// This many more bytes would pass the limit on memory.
     pub fn check_memory(&self, bytes: usize) -> Result<()> {
-        check_memory(bytes, self.watch.limits.memory)
+        self.watch.check_memory(bytes)
     }
 
     /// Opens the data file that `name` means. Reading its rows fails once a limit is reached.
@@ -149,7 +150,13 @@ impl<'a> Invocation<'a> {
     /// Leaves a value for later commands, and for procedures to find with [`Call::state`](super::Call::state).
     /// It belongs to this knowledge base: a fork starts with the same value, and `clearkb` drops it.
     pub fn set_state<T: Any + Send + Sync>(&mut self, value: T) {
-        self.states.set(value);
+        self.set_sized_state(value, 0);
+    }
+
+    /// Like [`Self::set_state`], for a value that takes about this many bytes. They count against a limit on
+    /// [one knowledge base's memory](crate::limits::MemoryScope::KnowledgeBase).
+    pub fn set_sized_state<T: Any + Send + Sync>(&mut self, value: T, bytes: usize) {
+        self.states.set(value, bytes);
     }
 
     /// Asserts a formula that has no free variables.

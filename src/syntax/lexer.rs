@@ -9,7 +9,7 @@ use crate::diagnostic::{Code, Error, Result, Site, Source, Span};
 use crate::limits::{Limits, raising};
 use crate::term::Fold;
 use crate::term::spelling::{digit_count, is_wff, number_length, quoted_length, symbol_length, tail_length};
-use crate::watch::check_memory_at;
+use crate::watch::Watch;
 
 /// A bracket that is still open.
 #[derive(Clone, Copy)]
@@ -30,8 +30,8 @@ pub(super) struct Lexer<'s> {
     pub limits: Limits,
     /// Whether the end of the text ends a formula, as `.` does.
     pub terminator_is_optional: bool,
-    /// Whether the text has been parsed before, and so must not be refused now.
-    pub is_rereading: bool,
+    /// What refuses a statement that has no room. A text that has been parsed before has none.
+    watch: Option<Watch>,
 
     /// The command being read, unless the statement is a formula.
     pub command: Option<&'static Command>,
@@ -60,7 +60,7 @@ impl<'s> Lexer<'s> {
             plugins,
             limits,
             terminator_is_optional: false,
-            is_rereading: false,
+            watch: None,
             command: None,
             start: 0,
             count: 0,
@@ -70,6 +70,11 @@ impl<'s> Lexer<'s> {
             construct: None,
             depth: 0,
         }
+    }
+
+    /// A lexer that keeps to the watch's limits, the one on memory included.
+    pub fn watched(source: &'s Arc<Source>, plugins: &'s [PluginCommand], watch: &Watch) -> Self {
+        Self { watch: Some(watch.clone()), ..Self::new(source, plugins, watch.limits) }
     }
 
     /// Moves to the next statement, and says whether there is one.
@@ -102,10 +107,8 @@ impl<'s> Lexer<'s> {
     #[inline]
     pub fn check_memory(&self) -> Result<()> {
         const TOKEN_BYTES: usize = 96;
-        if self.is_rereading {
-            return Ok(());
-        }
-        check_memory_at(self.count, self.count * TOKEN_BYTES, self.limits.memory).map_err(|error| {
+        let Some(watch) = &self.watch else { return Ok(()) };
+        watch.check_memory_at(self.count, self.count * TOKEN_BYTES).map_err(|error| {
             let span = Span { start: self.start, end: self.start + self.first_word().len() };
             error.at(self.site(span), "this statement is too long")
         })

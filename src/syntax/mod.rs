@@ -39,6 +39,7 @@ pub(crate) use self::format::formatted;
 use self::lexer::Lexer;
 use crate::diagnostic::{Code, Error, Result, Site, Source, Span};
 use crate::limits::Limits;
+use crate::watch::Watch;
 #[cfg(feature = "cli")]
 pub(crate) use scan::outline;
 
@@ -46,32 +47,29 @@ pub(crate) use scan::outline;
 pub(crate) fn statements<'s>(
     source: &'s Arc<Source>,
     plugins: &'s [PluginCommand],
-    limits: Limits,
-) -> impl Iterator<Item = Result<Statement<'s>>> {
-    read(Lexer::new(source, plugins, limits), None)
+    watch: &Watch,
+) -> impl Iterator<Item = Result<Statement<'s>>> + use<'s> {
+    read(Lexer::watched(source, plugins, watch), None)
 }
 
 /// The statements of a text that has been run.
 pub(crate) fn reread<'s>(source: &'s Arc<Source>, plugins: &'s [PluginCommand]) -> impl Iterator<Item = Statement<'s>> {
-    let mut lexer = Lexer::new(source, plugins, Limits::GREATEST);
-    lexer.is_rereading = true;
-    read(lexer, None).flatten()
+    read(Lexer::new(source, plugins, Limits::GREATEST), None).flatten()
 }
 
 /// Like [`statements`], but a long run of plain facts comes as one [`Action::Facts`].
 pub(crate) fn statements_in_bulk<'s>(
     source: &'s Arc<Source>,
     plugins: &'s [PluginCommand],
-    limits: Limits,
+    watch: &Watch,
     runs: &'s Runs,
-) -> impl Iterator<Item = Result<Statement<'s>>> {
-    read(Lexer::new(source, plugins, limits), Some(runs))
+) -> impl Iterator<Item = Result<Statement<'s>>> + use<'s> {
+    read(Lexer::watched(source, plugins, watch), Some(runs))
 }
 
 /// The facts in one span of an [`Action::Facts`], one at a time.
 pub(crate) fn facts_within(source: &Arc<Source>, span: Span, limits: Limits) -> impl Iterator<Item = Statement<'_>> {
     let mut lexer = Lexer::new(source, &[], limits);
-    lexer.is_rereading = true;
     lexer.skip_to(span.start);
     let (mut facts, mut end) = (read(lexer, None), span.start);
     std::iter::from_fn(move || (end < span.end).then(|| facts.next()?.ok())?.inspect(|fact| end = fact.span.end))
@@ -138,8 +136,8 @@ pub(crate) fn is_unfinished(text: &str, plugins: &[PluginCommand]) -> bool {
 
 /// Reads exactly one formula as a question. With `?` it asks for both kinds of answer, and with `.` or no
 /// terminator for the true ones.
-pub(crate) fn question(source: &Arc<Source>, limits: Limits) -> Result<Question<'_>> {
-    let mut lexer = Lexer::new(source, &[], limits);
+pub(crate) fn question<'s>(source: &'s Arc<Source>, watch: &Watch) -> Result<Question<'s>> {
+    let mut lexer = Lexer::watched(source, &[], watch);
     lexer.terminator_is_optional = true;
     if !lexer.begin_statement() {
         return Err(Error::new(Code::NOT_A_QUESTION, "the question is empty").at(lexer.site_ahead(0), ""));

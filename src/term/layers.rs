@@ -26,6 +26,8 @@ pub(super) struct Layer {
     pub first_word: usize,
     pub symbols: Symbols,
     pub numbers: Vec<Number>,
+    /// What the long numbers take besides.
+    pub digit_bytes: usize,
     pub number_table: HashTable<(u32, u32)>,
     pub words: Vec<TermId>,
     pub compound_table: HashTable<(u32, u32)>,
@@ -51,6 +53,11 @@ impl Layer {
         self.compound_table.insert_unique(in_runs(hash), (hash, id), |&(kept, _)| in_runs(kept));
     }
 
+    fn bytes(&self) -> usize {
+        let numbers = size_of_val(&self.numbers[..]) + self.digit_bytes + self.number_table.allocation_size();
+        self.symbols.bytes() + numbers + size_of_val(&self.words[..]) + self.compound_table.allocation_size()
+    }
+
     fn next(&self) -> Self {
         Self {
             first_symbol: self.first_symbol + self.symbols.len(),
@@ -63,6 +70,7 @@ impl Layer {
     fn absorb(&mut self, above: &Self) {
         (0..above.symbols.len()).for_each(|index| _ = self.symbols.intern(above.symbols.get(index)));
         self.numbers.extend_from_slice(&above.numbers);
+        self.digit_bytes += above.digit_bytes;
         self.words.extend_from_slice(&above.words);
         above.number_table.iter().for_each(|&(hash, payload)| self.index_number(hash, payload));
         above.compound_table.iter().for_each(|&(hash, id)| self.index_compound(hash, id));
@@ -108,6 +116,11 @@ impl Layers {
         Self { top: Arc::clone(&self.top), below: self.below.clone(), started: 0 }
     }
 
+    /// About how many bytes the terms take, those that forks share included.
+    pub fn bytes(&self) -> usize {
+        self.top.bytes() + self.below.iter().map(|layer| layer.bytes()).sum::<usize>()
+    }
+
     pub fn growth(&self) -> usize {
         let Layer { symbols, numbers, number_table, words, compound_table, .. } = &*self.top;
         symbols.growth()
@@ -139,6 +152,7 @@ impl Layers {
         }
         let (Mark([symbols, numbers, words]), top) = (mark, self.growing());
         top.symbols.truncate(symbols - top.first_symbol);
+        top.digit_bytes -= top.numbers[numbers - top.first_number..].iter().map(Number::heap_bytes).sum::<usize>();
         top.numbers.truncate(numbers - top.first_number);
         top.numbers.shrink_to_fit();
         top.words.truncate(words - top.first_word);

@@ -12,7 +12,7 @@ use super::symbols::widen;
 use super::{Form, Number, Term, TermId, Value};
 use crate::diagnostic::{Code, Error, Result};
 use crate::limits::{Limits, raising, with_stack};
-use crate::watch::check_memory;
+use crate::watch::Watch;
 
 /// A compound is four header words (form, depth, number of parts, size), then its parts.
 const HEADER: usize = 4;
@@ -40,6 +40,8 @@ pub(crate) struct Terms {
     form_codes: HashMap<Form, u32>,
     hasher: DefaultHashBuilder,
     pub limits: Limits,
+    /// That of the knowledge base, if the store has one.
+    watch: Option<Watch>,
 }
 
 pub(super) fn checked_id(tag: Tag, payload: usize) -> Result<TermId> {
@@ -59,7 +61,37 @@ impl Terms {
             form_codes: self.form_codes.clone(),
             hasher: self.hasher.clone(),
             limits: self.limits,
+            watch: None,
         }
+    }
+
+    /// Keeps to this watch's limits from now on, and keeps its ledger up to date.
+    pub fn set_watch(&mut self, watch: &Watch) {
+        self.limits = watch.limits;
+        self.watch = Some(watch.clone());
+        self.report_bytes();
+    }
+
+    fn report_bytes(&self) {
+        if let Some(ledger) = self.watch.as_ref().and_then(Watch::ledger) {
+            ledger.set_terms(self.layers.bytes());
+        }
+    }
+
+    /// As [`Watch::check_memory`], for work that has only the store at hand.
+    pub fn check_memory(&self, bytes: usize) -> Result<()> {
+        self.watch.as_ref().map_or(Ok(()), |watch| watch.check_memory(bytes))
+    }
+
+    /// Likewise, as [`Watch::check_memory_at`].
+    #[inline]
+    pub fn check_memory_at(&self, step: usize, bytes: usize) -> Result<()> {
+        self.watch.as_ref().map_or(Ok(()), |watch| watch.check_memory_at(step, bytes))
+    }
+
+    /// An [unlimited](Self::unlimited) store for copies of this one's terms, which stops short of the machine's memory.
+    pub fn for_copies(&self) -> Self {
+        Self { watch: self.watch.as_ref().map(|watch| watch.fork(Limits::GREATEST)), ..Self::unlimited() }
     }
 
     /// A store for copies of terms that have passed another store's limits.
@@ -67,8 +99,10 @@ impl Terms {
         Self { limits: Limits::GREATEST, ..Self::default() }
     }
 
-    /// The bytes that the next few thousand terms may take all at once.
+    /// The bytes that the next few thousand terms may take all at once. It is asked just before room is checked,
+    /// so it also tells the ledger what the terms take now.
     pub fn growth(&self) -> usize {
+        self.report_bytes();
         self.layers.growth()
     }
 
@@ -88,6 +122,7 @@ impl Terms {
     /// Frees the terms that were added since the mark, which nothing may hold. There must have been no fork since.
     pub fn roll_back(&mut self, mark: Mark) {
         self.layers.roll_back(mark);
+        self.report_bytes();
     }
 
     #[inline]
@@ -121,6 +156,7 @@ impl Terms {
         let top = self.layers.growing();
         let id = checked_id(Tag::Number, top.first_number + top.numbers.len())?;
         top.numbers.push(number.clone());
+        top.digit_bytes += number.heap_bytes();
         top.index_number(self.hasher.hash_one(number) as u32, id.payload() as u32);
         Ok(id)
     }
@@ -196,7 +232,7 @@ impl Terms {
             _ => inherited & !HAS_SETS,
         };
         if self.layers.growing().compound_table.len().is_multiple_of(CHECKED_COMPOUNDS) {
-            check_memory(self.growth(), self.limits.memory)?;
+            self.check_memory(self.growth())?;
         }
         let top = self.layers.growing();
         let id = checked_id(Tag::Compound, top.first_word + top.words.len())?;

@@ -35,6 +35,10 @@ pub(super) fn table_growth<T>(table: &HashTable<T>) -> usize {
 }
 
 impl Symbols {
+    pub fn bytes(&self) -> usize {
+        self.text.len() + size_of_val(&self.ends[..]) + self.table.allocation_size() + size_of_val(&self.unindexed[..])
+    }
+
     pub fn growth(&self) -> usize {
         let text = if self.text.len() > self.text.capacity() / 16 * 15 { self.text.len() } else { 0 };
         // Indexing copies the entries, and their table may be twice as large as they are.

@@ -1,118 +1,52 @@
-//! Stopping work, from outside or at a limit of time or memory, and seeing how far it has got.
+//! The resource guard: what long work checks as it goes, to stop when it is cancelled or out of time or memory.
 
+mod handle;
+mod ledger;
 mod memory;
 mod sort;
 mod streams;
-mod ulimit;
 
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::cell::Cell;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
 
-pub(crate) use memory::check_mapping;
-#[cfg(feature = "cli")]
-pub(crate) use memory::memory_past_limit;
+pub use handle::Handle;
+use ledger::Ledger;
+pub(crate) use ledger::TableEntry;
+use memory::Usage;
 #[cfg(feature = "cli")]
 pub(crate) use streams::Timed;
-#[cfg(all(feature = "cli", target_os = "linux"))]
-pub(crate) use ulimit::Ulimit;
 
 use crate::diagnostic::{Code, Error, Result};
-use crate::limits::{Limits, raising};
+use crate::host::{MemoryUse, SharedHost};
+use crate::limits::{Limits, MemoryScope, raising};
 
+/// How long a reading of the memory gauge stands. Work can't fill much memory in this time.
+const READING_LIFE: Duration = Duration::from_millis(5);
+/// A reading also stands for no more than this many checks on one thread, since a host's clock may stand still.
+const READING_CHECKS: u32 = 1024;
 /// Room for fewer bytes than this can wait for the next reading of the memory.
 const SMALL_BYTES: usize = 4 << 20;
 /// Work of fewer small steps than this never reads the memory.
 pub(crate) const UNCHECKED_STEPS: usize = 4096;
 
-/// A hold on one knowledge base's work, for another thread or a signal handler.
-///
-/// ```
-/// let mut kb = belfrog::KnowledgeBase::new();
-/// kb.tell("Count(0).  all(n,m)({Count(n), Sum(n,1,m)} &=> Count(m)).")?;
-/// let handle = kb.handle();
-/// std::thread::spawn(move || handle.cancel());
-/// assert_eq!(kb.ask("Count(?n)").unwrap_err().kind(), belfrog::ErrorKind::Cancelled);
-/// assert_eq!(kb.count("Count(3)")?, 1);
-/// # Ok::<(), belfrog::Error>(())
-/// ```
-#[derive(Clone, Debug, Default)]
-pub struct Handle(Arc<Signals>);
-
-#[derive(Debug)]
-struct Signals {
-    is_cancelled: AtomicBool,
-    rows: AtomicUsize,
-    /// The times below are in nanoseconds since this.
-    origin: Instant,
-    /// When the call in hand must end, or else 0.
-    ends: AtomicU64,
-    next_reading: AtomicU64,
-    is_in_call: AtomicBool,
-    /// A lack of memory stands until the work has unwound, so that all who ask hear the same.
-    is_short: AtomicBool,
-    shortage: Mutex<Option<Error>>,
-}
-
-impl Default for Signals {
-    fn default() -> Self {
-        let (is_cancelled, rows, ends, is_in_call, is_short, shortage) = Default::default();
-        let (origin, next_reading) = (Instant::now(), AtomicU64::new(memory::READING_LIFE.as_nanos() as u64));
-        Self { is_cancelled, rows, origin, ends, next_reading, is_in_call, is_short, shortage }
-    }
-}
-
-impl Signals {
-    fn clock(&self, time: Instant) -> u64 {
-        u64::try_from(time.duration_since(self.origin).as_nanos()).unwrap_or(u64::MAX)
-    }
-
-    fn shortage(&self) -> MutexGuard<'_, Option<Error>> {
-        self.shortage.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn clear_shortage(&self) {
-        if self.is_short.swap(false, Ordering::Relaxed) {
-            *self.shortage() = None;
-            memory::forget_reading();
-        }
-    }
-}
-
-impl Handle {
-    /// Makes the work in hand, or else the next work, fail with [`Cancelled`](crate::ErrorKind::Cancelled).
-    pub fn cancel(&self) {
-        self.0.is_cancelled.store(true, Ordering::Relaxed);
-    }
-
-    /// Takes back a cancellation that has not yet stopped any work, and returns whether there was one.
-    pub fn resume(&self) -> bool {
-        self.0.is_cancelled.swap(false, Ordering::Relaxed)
-    }
-
-    /// How many rows the rules have made so far, repeats included. It grows while they work.
-    pub fn progress(&self) -> usize {
-        self.0.rows.load(Ordering::Relaxed)
-    }
-}
-
-/// Fails if the process can't take this many more bytes. It is for a large allocation in work that has no [`Watch`].
-pub(crate) fn check_memory(bytes: usize, limit: Option<u64>) -> Result<()> {
-    if bytes < SMALL_BYTES { Ok(()) } else { memory::check(bytes, limit, Instant::now()) }
-}
-
-/// Like [`check_memory`], for step number `step` of work that takes a little at each. It looks only now and then.
-#[inline]
-pub(crate) fn check_memory_at(step: usize, bytes: usize, limit: Option<u64>) -> Result<()> {
-    if step > 0 && step.is_multiple_of(UNCHECKED_STEPS) { memory::check(bytes, limit, Instant::now()) } else { Ok(()) }
-}
-
-/// What all long work checks as it goes.
-#[derive(Clone, Default)]
+/// One knowledge base's limits and host. Its clones share their signals and their ledger.
+#[derive(Clone)]
 pub(crate) struct Watch {
     pub handle: Handle,
     pub deadline: Option<Instant>,
     pub limits: Limits,
+    host: SharedHost,
+    /// The times in the signals count from this, on the host's clock.
+    origin: Instant,
+    ledger: Arc<Ledger>,
+}
+
+impl Default for Watch {
+    fn default() -> Self {
+        Self::new(Limits::DEFAULT, SharedHost::default())
+    }
 }
 
 /// While this lives, one call of the library is going on.
@@ -128,19 +62,58 @@ impl Drop for InCall {
 }
 
 impl Watch {
+    pub fn new(limits: Limits, host: SharedHost) -> Self {
+        Self { handle: Handle::default(), deadline: None, limits, origin: host.now(), host, ledger: Arc::default() }
+    }
+
+    /// A watch for other work, with the same host, a handle of its own and no deadline.
+    pub fn fork(&self, limits: Limits) -> Self {
+        Self::new(limits, self.host.clone())
+    }
+
+    pub fn host(&self) -> &SharedHost {
+        &self.host
+    }
+
+    pub fn set_host(&mut self, host: SharedHost) {
+        self.origin = host.now();
+        self.host = host;
+        self.handle.0.gauge_read_at.store(0, Ordering::Relaxed);
+    }
+
+    #[inline]
+    pub fn now(&self) -> Instant {
+        self.host.now()
+    }
+
+    pub fn since(&self, started: Instant) -> Duration {
+        self.now().duration_since(started)
+    }
+
+    /// A time as the signals keep it.
+    fn stamp(&self, time: Instant) -> u64 {
+        u64::try_from(time.duration_since(self.origin).as_nanos()).unwrap_or(u64::MAX)
+    }
+
     /// Starts the clock for a call of the library, unless one is going on.
     pub fn begin(&self) -> Option<InCall> {
         let signals = &self.handle.0;
         if signals.is_in_call.swap(true, Ordering::Relaxed) {
             return None;
         }
-        let ends = self.limits.time.and_then(|time| Instant::now().checked_add(time));
-        signals.ends.store(ends.map_or(0, |ends| signals.clock(ends).max(1)), Ordering::Relaxed);
+        let ends = self.limits.time.and_then(|time| self.now().checked_add(time));
+        signals.ends.store(ends.map_or(0, |ends| self.stamp(ends).max(1)), Ordering::Relaxed);
         Some(InCall(self.handle.clone()))
     }
 
     pub fn add_progress(&self, rows: usize) {
         self.handle.0.rows.fetch_add(rows, Ordering::Relaxed);
+    }
+
+    /// The ledger, if the limit on memory counts this knowledge base alone. Otherwise nobody need keep it.
+    #[inline]
+    pub fn ledger(&self) -> Option<&Arc<Ledger>> {
+        (self.limits.memory_scope == MemoryScope::KnowledgeBase).then_some(&self.ledger)
     }
 
     /// Whether the work in hand has run out of memory.
@@ -161,15 +134,72 @@ impl Watch {
     /// Like [`Self::check`], before work that takes this many more bytes with no check between.
     pub fn check_room(&self, bytes: usize) -> Result<()> {
         self.check_signals()?;
-        let (signals, now) = (&self.handle.0, Instant::now());
-        if bytes < SMALL_BYTES && signals.clock(now) < signals.next_reading.load(Ordering::Relaxed) {
+        let checked = if self.is_reading_due() || bytes >= SMALL_BYTES {
+            self.check_gauge(bytes)
+        } else {
+            self.check_ledger(bytes)
+        };
+        checked.inspect_err(|error| self.handle.0.set_shortage(error))
+    }
+
+    /// Fails if there is no room for this many more bytes. Unlike [`Self::check_room`], it stops no other work.
+    pub fn check_memory(&self, bytes: usize) -> Result<()> {
+        if bytes >= SMALL_BYTES { self.check_gauge(bytes) } else { self.check_ledger(bytes) }
+    }
+
+    /// Like [`Self::check_memory`], for step number `step` of work that takes a little at each. It looks only now and then.
+    #[inline]
+    pub fn check_memory_at(&self, step: usize, bytes: usize) -> Result<()> {
+        if step > 0 && step.is_multiple_of(UNCHECKED_STEPS) { self.check_gauge(bytes) } else { Ok(()) }
+    }
+
+    /// Fails if the process can't map this many bytes, of which it may never touch most.
+    pub fn check_mapping(&self, bytes: usize) -> Result<()> {
+        self.judge_reading(|usage| usage.check_caps(bytes as u64))
+    }
+
+    /// How far the memory is past its limit, if it is.
+    #[cfg(feature = "cli")]
+    pub fn memory_excess(&self) -> Option<memory::Excess> {
+        self.usage(self.host.memory(READING_LIFE)).excess(0, self.limits.memory)
+    }
+
+    /// Whether it is time to read the gauge. If so, the next reading is counted from now.
+    fn is_reading_due(&self) -> bool {
+        thread_local!(static CHECKS: Cell<u32> = const { Cell::new(0) });
+
+        let checks = (CHECKS.get() + 1) % READING_CHECKS;
+        CHECKS.set(checks);
+        let now = self.stamp(self.now());
+        let read_at = &self.handle.0.gauge_read_at;
+        let age = Duration::from_nanos(now.saturating_sub(read_at.load(Ordering::Relaxed)));
+        let is_due = checks == 0 || age >= READING_LIFE;
+        if is_due {
+            read_at.store(now, Ordering::Relaxed);
+        }
+        is_due
+    }
+
+    fn usage(&self, process: MemoryUse) -> Usage {
+        Usage::new(process, self.ledger().map(|ledger| ledger.total()))
+    }
+
+    /// The ledger is cheap to read, so a limit on one knowledge base is held between readings of the gauge too.
+    fn check_ledger(&self, bytes: usize) -> Result<()> {
+        if self.ledger().is_none() {
             return Ok(());
         }
-        signals.next_reading.store(signals.clock(now + memory::READING_LIFE), Ordering::Relaxed);
-        memory::check(bytes, self.limits.memory, now).inspect_err(|error| {
-            *signals.shortage() = Some(error.clone());
-            signals.is_short.store(true, Ordering::Relaxed);
-        })
+        self.usage(MemoryUse::default()).check(bytes as u64, self.limits.memory)
+    }
+
+    fn check_gauge(&self, bytes: usize) -> Result<()> {
+        self.judge_reading(|usage| usage.check(bytes as u64, self.limits.memory))
+    }
+
+    /// Work is refused only on a fresh reading, since much may have been freed after the last.
+    fn judge_reading(&self, judge: impl Fn(Usage) -> Result<()>) -> Result<()> {
+        let judge_reading = |max_age| judge(self.usage(self.host.memory(max_age)));
+        judge_reading(READING_LIFE).or_else(|_| judge_reading(Duration::ZERO))
     }
 
     /// Like [`Self::check`], but it does not look at the memory anew, and so is cheap enough for every row.
@@ -190,12 +220,12 @@ impl Watch {
 
     #[inline]
     fn check_time(&self) -> Result<()> {
-        let (signals, ends) = (&self.handle.0, self.handle.0.ends.load(Ordering::Relaxed));
+        let ends = self.handle.0.ends.load(Ordering::Relaxed);
         if ends == 0 && self.deadline.is_none() {
             return Ok(());
         }
-        let now = Instant::now();
-        let is_late = self.deadline.is_some_and(|deadline| now >= deadline) || ends > 0 && signals.clock(now) >= ends;
+        let now = self.now();
+        let is_late = self.deadline.is_some_and(|deadline| now >= deadline) || ends > 0 && self.stamp(now) >= ends;
         if is_late { Err(self.out_of_time()) } else { Ok(()) }
     }
 

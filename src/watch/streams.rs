@@ -1,5 +1,6 @@
 //! Reading and writing within the limits.
 
+use std::fmt::Display;
 use std::io::{self, Read, Write};
 
 use super::Watch;
@@ -14,7 +15,7 @@ const LATE_BYTES: usize = 64 << 10;
 
 impl Watch {
     /// Reads to the end, which a device or a compressed file may not have within the memory.
-    pub fn read_all(&self, mut reader: impl Read, name: &dyn std::fmt::Display) -> Result<Vec<u8>> {
+    pub fn read_all(&self, mut reader: impl Read, name: &dyn Display) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         loop {
             let wanted = if bytes.is_empty() { FIRST_BYTES } else { UNCHECKED_BYTES.max(bytes.len() / 4) };
@@ -22,8 +23,7 @@ impl Watch {
             self.check_room(wanted + bytes.len()).map_err(|error| error.prefixed(format!("can't read {name}")))?;
             bytes.reserve_exact(wanted);
             let read = reader.by_ref().take(wanted as u64).read_to_end(&mut bytes);
-            if read.map_err(|error| Error::new(Code::UNREADABLE_FILE, format!("can't read {name}: {error}")))? < wanted
-            {
+            if read.map_err(|error| read_error(name, &error))? < wanted {
                 bytes.shrink_to_fit();
                 return Ok(bytes);
             }
@@ -32,12 +32,11 @@ impl Watch {
 
     /// Reads up to and with the next line break. It gives nothing only at the end.
     #[cfg(feature = "cli")]
-    pub fn read_line(&self, mut reader: impl io::BufRead, name: &dyn std::fmt::Display) -> Result<Vec<u8>> {
+    pub fn read_line(&self, mut reader: impl io::BufRead, name: &dyn Display) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         loop {
             let read = io::BufRead::read_until(&mut reader.by_ref().take(UNCHECKED_BYTES as u64), b'\n', &mut bytes);
-            let read =
-                read.map_err(|error| Error::new(Code::UNREADABLE_FILE, format!("can't read {name}: {error}")))?;
+            let read = read.map_err(|error| read_error(name, &error))?;
             if read < UNCHECKED_BYTES || bytes.ends_with(b"\n") {
                 return Ok(bytes);
             }
@@ -46,11 +45,14 @@ impl Watch {
         }
     }
 
-    /// A writer that fails once the time has run out or the work is cancelled. [`Error::of_writing`] gives that
-    /// error back.
+    /// A writer that fails once the time has run out or the work is cancelled. Its `io::Error` holds that error.
     pub fn timed<W: Write>(&self, out: W) -> Timed<W> {
         Timed { out, watch: self.clone(), late_bytes: 0 }
     }
+}
+
+fn read_error(name: &dyn Display, error: &io::Error) -> Error {
+    Error::new(Code::UNREADABLE_FILE, format!("can't read {name}: {error}"))
 }
 
 pub(crate) struct Timed<W> {
@@ -73,18 +75,5 @@ impl<W: Write> Write for Timed<W> {
 
     fn flush(&mut self) -> io::Result<()> {
         self.out.flush()
-    }
-}
-
-impl Error {
-    /// The error for a failure to write `what`.
-    pub(crate) fn of_writing(what: &dyn std::fmt::Display, error: io::Error) -> Self {
-        match error.downcast::<Self>() {
-            Ok(error) => error.prefixed(format!("{what} is cut short")),
-            Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
-                Self::new(Code::SIZE_LIMIT, format!("can't write {what}: {error}"))
-            }
-            Err(error) => Self::new(Code::UNWRITABLE_FILE, format!("can't write {what}: {error}")),
-        }
     }
 }

@@ -14,7 +14,7 @@ use super::console::{self, Output, Palette};
 use super::inputs::Settings;
 use super::output::{Format, Printer, Remainder};
 use super::{Status, progress};
-use crate::destination::unless_closed;
+use crate::host::system::unless_closed;
 use crate::{Checker, Ending, ErrorKind, Event, KnowledgeBase, Reply, Result, Script, syntax};
 use culprit::Referee;
 use reader::Reader;

@@ -40,7 +40,7 @@ pub(super) enum Typed {
 
 impl Reader {
     pub fn new(palette: Palette, kb: &KnowledgeBase) -> Result<Self> {
-        let (access, watch) = (kb.file_access(), Watch { limits: kb.limits(), ..Watch::default() });
+        let (access, watch) = (kb.file_access(), kb.watch().fork(kb.limits()));
         if !io::stdin().is_terminal() {
             return Ok(Self {
                 editor: None,

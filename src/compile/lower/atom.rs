@@ -10,7 +10,6 @@ use crate::compile::predicate::{Key, Name};
 use crate::diagnostic::Result;
 use crate::procedure::Binding;
 use crate::term::{Form, TermId, Terms, combinations};
-use crate::watch::check_memory;
 
 /// The predicate and the arguments of an atomic formula.
 pub(crate) fn split_atom(terms: &Terms, formula: TermId) -> (Key, Vec<TermId>) {
@@ -56,12 +55,12 @@ impl Lowering<'_> {
         let computed_sets = self.take_computed_sets_apart(&written, &mut body);
         let choices = written
             .iter()
-            .map(|arg| expansions(&arg.substituted(&computed_sets), self.terms.limits.memory))
+            .map(|arg| expansions(&arg.substituted(&computed_sets), self.terms))
             .collect::<Result<Vec<_>>>()?;
         let rows = combinations(&choices)?;
         // Each row goes to two tables: as values if it is a fact, and else as a rule.
         let row_bytes = if body.is_empty() { 4 * (1 + choices.len()) * size_of::<TermId>() } else { RULE_BYTES };
-        check_memory(2 * rows.len() * row_bytes, self.terms.limits.memory)?;
+        self.terms.check_memory(2 * rows.len() * row_bytes)?;
         // Each instance of the formula is one set fact, so the formula and its variables name it.
         let set = key.of_sets().filter(|_| rows.len() > 1 || !computed_sets.is_empty()).map(|key| {
             let parts = [Pattern::Const(formula)].into_iter().chain(as_patterns(&vars_of(&written))).collect();
@@ -114,12 +113,12 @@ impl Lowering<'_> {
                 choices.push(vec![if pattern.is_ground() { Pattern::Const(argument) } else { pattern }]);
             } else {
                 separate_members(&pattern, &mut body);
-                choices.push(expansions(&pattern, self.terms.limits.memory)?);
+                choices.push(expansions(&pattern, self.terms)?);
             }
         }
         let longest = choices.iter().map(Vec::len).max().unwrap_or(1);
         let literals = if procedure.is_some() { combinations(&choices)?.len() } else { longest };
-        check_memory(literals * RULE_BYTES, self.terms.limits.memory)?;
+        self.terms.check_memory(literals * RULE_BYTES)?;
         match (procedure, key.of_sets()) {
             (Some((predicate, attached)), _) => body.extend(combinations(&choices)?.map(|args| Literal::Call {
                 predicate,

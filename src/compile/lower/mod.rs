@@ -18,7 +18,6 @@ use super::predicate::{Meaning, Name, PredicateId, Predicates};
 use super::query::parameter;
 use crate::diagnostic::{Result, Site};
 use crate::term::{Form, TermId, Terms};
-use crate::watch::check_memory_at;
 pub(crate) use atom::{split_atom, unproven_part};
 pub(super) use coincide::may_coincide;
 use scope::Scope;
@@ -118,7 +117,7 @@ impl<'a> Lowering<'a> {
     /// Fails if a long statement's clauses have no room to be finished and stored.
     fn step(&mut self) -> Result<()> {
         self.steps += 1;
-        check_memory_at(self.steps, self.drafts.len() * atom::RULE_BYTES / 2, self.terms.limits.memory)
+        self.terms.check_memory_at(self.steps, self.drafts.len() * atom::RULE_BYTES / 2)
     }
 
     fn emit(&mut self, head: Atom, body: Body, optional: bool) -> Result<()> {

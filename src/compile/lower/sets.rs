@@ -9,34 +9,33 @@ use crate::compile::pattern::Pattern;
 use crate::diagnostic::Result;
 use crate::procedure::{Attached, Call, Procedure, Signature, Stop};
 use crate::term::{Form, Term, TermId, Terms, combinations};
-use crate::watch::check_memory;
 
 /// A member is held as it was written, in a list that doubles, and in a table of those seen.
 const MEMBER_BYTES: usize = 5 * size_of::<Pattern>();
 
 /// Fails if there is no room to take the sets in an atomic formula apart.
 pub(super) fn check_room_for_sets(formula: TermId, terms: &Terms) -> Result<()> {
-    if terms.has_sets(formula) { check_memory(terms.size(formula) * MEMBER_BYTES, terms.limits.memory) } else { Ok(()) }
+    if terms.has_sets(formula) { terms.check_memory(terms.size(formula) * MEMBER_BYTES) } else { Ok(()) }
 }
 
-/// The distinct set-free patterns that `pattern` stands for, if they fit in the limit on `memory`.
-pub(super) fn expansions(pattern: &Pattern, memory: Option<u64>) -> Result<Vec<Pattern>> {
+/// The distinct set-free patterns that `pattern` stands for, if they fit in the limit on memory.
+pub(super) fn expansions(pattern: &Pattern, terms: &Terms) -> Result<Vec<Pattern>> {
     match pattern {
         Pattern::Compound(Form::Set, members, negated) if !members.is_empty() => {
             let (mut all, mut seen) = (Vec::new(), HashSet::new());
             for member in members {
-                let found = expansions(member, memory)?;
+                let found = expansions(member, terms)?;
                 if found.len() > 1 {
-                    check_memory((all.len() + found.len()) * MEMBER_BYTES, memory)?;
+                    terms.check_memory((all.len() + found.len()) * MEMBER_BYTES)?;
                 }
                 all.extend(found.into_iter().filter(|expansion| seen.insert(expansion.clone())));
             }
             Ok(all.into_iter().map(|expansion| expansion.negated_if(*negated)).collect())
         }
         Pattern::Compound(Form::Apply, parts, negated) => {
-            let choices = parts.iter().map(|part| expansions(part, memory)).collect::<Result<Vec<_>>>()?;
+            let choices = parts.iter().map(|part| expansions(part, terms)).collect::<Result<Vec<_>>>()?;
             let all = combinations(&choices)?;
-            check_memory(all.len() * (1 + parts.len()) * size_of::<Pattern>(), memory)?;
+            terms.check_memory(all.len() * (1 + parts.len()) * size_of::<Pattern>())?;
             Ok(all.map(|parts| Pattern::Compound(Form::Apply, parts, *negated)).collect())
         }
         _ => Ok(vec![pattern.clone()]),

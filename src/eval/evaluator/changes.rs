@@ -58,6 +58,7 @@ impl Evaluator {
             }
         }
         self.fixpoint.deliver_all(terms);
+        self.fixpoint.report_bytes();
         Ok(returned)
     }
 

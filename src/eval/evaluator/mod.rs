@@ -96,6 +96,7 @@ impl Evaluator {
 
     /// Gives the evaluator what its knowledge base has for procedures and for stopping.
     pub fn equip(&mut self, watch: &Watch, states: &States, _tuning: Tuning) {
+        states.report_bytes(watch);
         (self.fixpoint.runner.watch, self.fixpoint.runner.cache.states) = (watch.clone(), states.clone());
     }
 

@@ -1,7 +1,6 @@
 //! Runs one rule on one source of rows, on all threads if the rows are many.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Instant;
 
 use rayon::prelude::*;
 
@@ -104,7 +103,7 @@ impl Runner {
             sources = if delta == Some(position) { len } else { sources };
         }
         let rows = if let Rows::Foreign(position, cells) = rows { Rows::Listed(position, cells) } else { rows };
-        let started = self.profiler.is_some().then(Instant::now);
+        let started = self.profiler.is_some().then(|| self.watch.now());
         let slot = &mut plans.0[delta.unwrap_or(rule.body.len())];
         slot.take_if(|(_, planned_at)| magnitude > *planned_at + REPLAN_DOUBLINGS);
         let is_new = slot.is_none();
@@ -120,7 +119,7 @@ impl Runner {
         self.notes.append(&mut report.notes);
         if let (Some(profiler), Some(started)) = (&mut self.profiler, started) {
             let description = is_new.then(|| rules.describe(rule, plan, delta.is_some(), terms));
-            profiler.rule_ran(rule, plan, description, &report, started.elapsed());
+            profiler.rule_ran(rule, plan, description, &report, self.watch.since(started));
         }
         Ok((report.rows, report.is_cut))
     }

@@ -1,6 +1,6 @@
 //! Which rule a limit is blamed on.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::compile::{Head, Program};
 use crate::diagnostic::{ErrorKind, Site};
@@ -8,8 +8,8 @@ use crate::eval::exec::runner::{Plans, Rows, Run};
 use crate::eval::fault::Fault;
 use crate::eval::fixpoint::Fixpoint;
 use crate::eval::storage::Table;
+use crate::limits::Limits;
 use crate::term::{TermId, Terms};
-use crate::watch::Watch;
 
 /// A stage that has run this many rounds is a long recursion, and the rules that made rows in as many are its own.
 const RECENT_ROUNDS: usize = 64;
@@ -85,7 +85,8 @@ impl Fixpoint {
         let rule = self.goals.program.rules[number].for_members()?;
         let delta = self.rules[number].output.delta;
         // The limit has been met, so this last look has a short time of its own.
-        let last_look = Watch { deadline: Some(Instant::now() + LAST_LOOK), ..Watch::default() };
+        let mut last_look = self.runner.watch.fork(Limits::DEFAULT);
+        last_look.deadline = Some(last_look.now() + LAST_LOOK);
         let watch = std::mem::replace(&mut self.runner.watch, last_look);
         if let Some(source) = delta.and_then(|position| rule.body[position].atom()) {
             for _ in 0..RECENT_ROUNDS {

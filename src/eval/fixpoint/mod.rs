@@ -10,8 +10,6 @@ mod improving_cycle;
 mod invalidate;
 mod up_to_date;
 
-use std::time::Instant;
-
 use hashbrown::HashSet;
 
 use self::blame::{Growth, Output};
@@ -26,6 +24,7 @@ use crate::eval::tabling::calls::{Calls, REQUESTS, Wave};
 use crate::eval::tabling::definitions::Consulted;
 use crate::limits::ROUNDS_PER_FACT;
 use crate::term::{TermId, Terms};
+use crate::watch::TableEntry;
 
 /// An inbox may always hold this many cells. Past that and an eighth of its table, running the rule
 /// afresh is cheap enough.
@@ -117,6 +116,9 @@ pub(crate) struct Fixpoint {
     /// The predicates whose new facts could make a derived row wrong.
     pub sensitive: HashSet<PredicateId>,
     pub derived_rows: usize,
+    /// What the watch counts for the tables, and how many derived rows make a new count due.
+    ledger_entry: Option<TableEntry>,
+    next_report: usize,
     pub derived_values: usize,
     pub discarded_rules: usize,
     pub growth: Growth,
@@ -237,7 +239,19 @@ impl Fixpoint {
         Ok(())
     }
 
-    fn check_limits(&self, rounds: usize) -> Result<(), Fault> {
+    /// Tells the watch what the tables take, if it counts that.
+    pub fn report_bytes(&mut self) {
+        let Some(ledger) = self.runner.watch.ledger() else { return };
+        let bytes = self.tables.facts.iter().chain(&self.tables.derived).map(Table::held_bytes).sum();
+        self.ledger_entry = Some(ledger.enter_tables(bytes));
+        // A report visits every table, so the next waits for as many new rows.
+        self.next_report = self.derived_rows + self.tables.facts.len() + self.tables.derived.len();
+    }
+
+    fn check_limits(&mut self, rounds: usize) -> Result<(), Fault> {
+        if self.derived_rows >= self.next_report {
+            self.report_bytes();
+        }
         let watch = &self.runner.watch;
         if self.runner.kept_rows > watch.limits.derived_facts {
             return Err(Fault::too_many_facts(watch.limits.derived_facts));
@@ -273,10 +287,10 @@ impl Fixpoint {
         changed.clear();
         self.touched.0.retain(|&id| {
             let table = &mut self.tables[id];
-            let started = self.runner.profiler.is_some().then(Instant::now);
+            let started = self.runner.profiler.is_some().then(|| self.runner.watch.now());
             let added = table.advance();
             if let (Some(profiler), Some(started)) = (&mut self.runner.profiler, started) {
-                profiler.table_advanced(id, started.elapsed());
+                profiler.table_advanced(id, self.runner.watch.since(started));
             }
             if let TableId::Derived(_) = id {
                 self.derived_rows += added;

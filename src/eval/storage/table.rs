@@ -209,6 +209,11 @@ impl Table {
         }
     }
 
+    /// About how many bytes the rows take in all indexes.
+    pub fn held_bytes(&self) -> usize {
+        self.bytes(self.len * (self.indexes.len() + self.ordered.len()))
+    }
+
     /// About how many more bytes the end of the round takes, and the fewest rows that it adds.
     pub fn prospect(&self) -> (usize, usize) {
         let (rows, distinct) = self.index(0).on_offer();

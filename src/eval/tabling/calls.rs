@@ -6,7 +6,6 @@
 mod reopen;
 
 use std::hash::BuildHasher;
-use std::time::Instant;
 
 use hashbrown::DefaultHashBuilder;
 use smallvec::SmallVec;
@@ -189,7 +188,7 @@ impl Calls {
             Call { terms, arguments, mode, reader: Some(&reads), cache, watch, outcome }
         });
         let mut calls: SmallVec<[Call<'_>; 4]> = prepared.collect();
-        let started = wave.runner.profiler.is_some().then(Instant::now);
+        let started = wave.runner.profiler.is_some().then(|| wave.runner.watch.now());
         let results = match Registry::guard(|| attached.procedure.call_batch(&mut calls)) {
             Ok(results) if results.len() == calls.len() => results,
             Ok(_) => {
@@ -216,7 +215,7 @@ impl Calls {
         wave.runner.watch.check_room(wave.terms.growth())?;
         self.record.is_untraceable |= wave.runner.cache.take_use() && !signature.reads_for_itself;
         if let (Some(profiler), Some(started)) = (&mut wave.runner.profiler, started) {
-            profiler.procedure_ran(attached, batch.len(), started.elapsed());
+            profiler.procedure_ran(attached, batch.len(), wave.runner.watch.since(started));
         }
         for (((&call, result), outcome), &mode) in batch.iter().zip(results).zip(&mut outcomes).zip(&modes) {
             // Whatever a call makes of a read that had to wait, it has not seen all that it asked for.

@@ -10,7 +10,7 @@ use super::scan::line_length;
 use super::token::{Lexeme, Token};
 use super::{PluginCommand, statements};
 use crate::diagnostic::{Code, Error, Result, Site, Source, Span};
-use crate::limits::Limits;
+use crate::watch::Watch;
 
 /// What stands between two tokens, other than spaces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,9 +31,9 @@ fn blanks(gap: &str) -> impl Iterator<Item = Blank<'_>> {
 }
 
 /// The text of `source` in the standard layout.
-pub(crate) fn formatted(source: &Arc<Source>, plugins: &[PluginCommand], limits: Limits) -> Result<String> {
-    statements(source, plugins, limits).try_for_each(|statement| statement.map(drop))?;
-    let lexer = |source| Lexer::new(source, plugins, limits);
+pub(crate) fn formatted(source: &Arc<Source>, plugins: &[PluginCommand], watch: &Watch) -> Result<String> {
+    statements(source, plugins, watch).try_for_each(|statement| statement.map(drop))?;
+    let lexer = |source| Lexer::watched(source, plugins, watch);
     let after = Source::new("", laid_out(lexer(source))?);
     match first_change(lexer(source), lexer(&after))? {
         Some(span) => {

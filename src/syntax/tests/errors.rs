@@ -132,7 +132,7 @@ fn commands() {
 fn statements_go_on_after_an_error() {
     let source = Source::new("a", "a. b c. d.");
     assert_eq!(
-        statements(&source, &[], Default::default()).map(|result| result.is_ok()).collect::<Vec<_>>(),
+        statements(&source, &[], &Default::default()).map(|result| result.is_ok()).collect::<Vec<_>>(),
         [true, false, true]
     );
 }

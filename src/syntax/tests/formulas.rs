@@ -125,7 +125,7 @@ fn files_as_people_save_them() {
 fn spans_cover_what_was_written() {
     let source = Source::new("a", " ~P(a, (b or c)) ? (2) ; note\nkeep-min Cost ; note\ntrace  a (b\n c) \n");
     let text = |span: Span| &source.text[span.start..span.end];
-    let all: Vec<_> = statements(&source, &[], Default::default()).map(Result::unwrap).collect();
+    let all: Vec<_> = statements(&source, &[], &Default::default()).map(Result::unwrap).collect();
     let texts: Vec<_> = all.iter().map(|statement| text(statement.span)).collect();
     assert_eq!(texts, ["~P(a, (b or c)) ? (2)", "keep-min Cost", "trace  a (b\n c)"]);
     let Action::Ask(Question { formula, .. }) = &all[0].action else { panic!("{all:?}") };
@@ -138,7 +138,7 @@ fn spans_cover_what_was_written() {
 #[test]
 fn a_question_is_one_formula() {
     let asked = |text: &str| {
-        question(&Source::new("question", text), Default::default()).map(|question| show_question(&question))
+        question(&Source::new("question", text), &Default::default()).map(|question| show_question(&question))
     };
     assert_eq!(asked("P(?x)").unwrap(), "True P[?x]");
     assert_eq!(asked(" a and\n b. ; note").unwrap(), "True (andor 2 2 [a b])");

@@ -6,7 +6,7 @@ use crate::limits::MAX_TERM_DEPTH;
 fn outcome(text: String) -> Result<usize, ErrorKind> {
     let work = move || {
         let source = Source::new("deep.snlog", text);
-        let outcome = statements(&source, &plugins(), Default::default())
+        let outcome = statements(&source, &plugins(), &Default::default())
             .try_fold(0, |count, statement| statement.map(|_| count + 1));
         outcome.map_err(|error| {
             assert!(error.to_string().len() < 2000, "a long line should be cut");

@@ -98,7 +98,7 @@ fn plugins() -> [PluginCommand; 3] {
 fn parsed(text: &str) -> Result<String> {
     let plugins = plugins();
     let source = Source::new("test.snlog", text);
-    let shown = statements(&source, &plugins, Default::default()).map(|statement| Ok(show(&statement?.action)));
+    let shown = statements(&source, &plugins, &Default::default()).map(|statement| Ok(show(&statement?.action)));
     Ok(shown.collect::<Result<Vec<_>>>()?.join(" | "))
 }
 

@@ -99,7 +99,7 @@ fn printed_terms_read_back() {
         let printed = terms.get(term).to_string();
         assert!(!printed.contains(is_unprintable), "{printed:?}");
         let source = Source::new("printed", format!("{printed}."));
-        let read = intern(&mut terms, &question(&source, Default::default()).unwrap().formula);
+        let read = intern(&mut terms, &question(&source, &Default::default()).unwrap().formula);
         assert!(read == term, "{printed} was read as {}", terms.get(read));
     }
 }
@@ -112,10 +112,11 @@ fn quotes_are_needed_wherever_they_are_printed() {
         for (is_head, arguments) in [(false, ""), (true, "(a)")] {
             let source = Source::new("bare", format!("{text}{arguments}"));
             let is_name = |formula: &Formula<'_>| matches!(formula.kind, Kind::Name(name) if name == text);
-            let reads_back = question(&source, Default::default()).is_ok_and(|question| match &question.formula.kind {
-                Kind::Apply(head, _) => is_name(head),
-                _ => is_name(&question.formula),
-            });
+            let reads_back =
+                question(&source, &Default::default()).is_ok_and(|question| match &question.formula.kind {
+                    Kind::Apply(head, _) => is_name(head),
+                    _ => is_name(&question.formula),
+                });
             assert_eq!(reads_bare(&text, is_head), reads_back, "{text:?}{arguments}");
         }
     }

@@ -40,6 +40,15 @@ fn too_many_digits(most: usize) -> Error {
 }
 
 impl Number {
+    /// The bytes that a long number takes outside itself.
+    #[inline]
+    pub(crate) fn heap_bytes(&self) -> usize {
+        match &self.0 {
+            Repr::Small(..) => 0,
+            Repr::Big(big) => size_of_val(&**big) + size_of_val(big.0.as_sign_words().1),
+        }
+    }
+
     /// The number 0.
     pub const ZERO: Self = Self(Repr::Small(0, 0));
     /// The number 1.

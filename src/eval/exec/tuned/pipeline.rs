@@ -6,7 +6,7 @@
 mod join;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use hashbrown::HashMap;
 
@@ -290,7 +290,7 @@ impl Pipeline<'_> {
         call::mask(&call.attached.signature.modes[call.mode], arguments, cells);
         let terms = self.store.terms();
         let fault = |stop: Stop| Fault::of_call(&call.attached, arguments, stop, terms);
-        let started = self.is_timed.then(Instant::now);
+        let started = self.is_timed.then(|| self.watch.now());
         outcome.enough = self.allowance;
         call::call(&call.attached, call.mode, cells, self.cache, self.watch, terms, outcome).map_err(fault)?;
         // A call of the user's may take any time, so each one counts for much.
@@ -299,7 +299,7 @@ impl Pipeline<'_> {
             self.report.is_cut |= outcome.is_cut;
         }
         if let Some(started) = started {
-            (*calls, *call_time) = (*calls + 1, *call_time + started.elapsed());
+            (*calls, *call_time) = (*calls + 1, *call_time + self.watch.since(started));
         }
         cells.clear();
         let (instances, is_false) =

@@ -62,6 +62,15 @@ impl Catalog {
         self.0.keys().map(String::as_str)
     }
 
+    /// About how many bytes the loaded files take.
+    fn bytes(&self) -> usize {
+        let bytes = |entry: &Entry| match &entry.origin {
+            Origin::File(stored) => stored.bytes(),
+            Origin::Part { .. } => 0,
+        };
+        self.0.values().map(bytes).sum()
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.0.contains_key(name)
     }
@@ -171,7 +180,8 @@ impl Command for DataCommand {
             Err(Error::new(Code::COMMAND_USAGE, format!("this is not how `{}` is written", self.word))
                 .with_hint(format!("write `{} {}`", self.word, self.usage)))
         })?;
-        invocation.set_state(catalog);
+        let bytes = catalog.bytes();
+        invocation.set_sized_state(catalog, bytes);
         Ok(())
     }
 }

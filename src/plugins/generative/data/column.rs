@@ -126,6 +126,12 @@ pub struct Column {
 }
 
 impl Column {
+    /// About how many bytes its values and its bitmaps take.
+    pub fn bytes(&self) -> usize {
+        let bitmaps = self.planes.len() + usize::from(self.present.is_some());
+        size_of_val(&self.values[..]) + self.text_bytes + bitmaps * self.rows.div_ceil(8)
+    }
+
     /// `codes` are positions in `cells`, which may hold repeats, and `None` for what is missing.
     pub fn new(mut cells: Vec<Option<Value>>, codes: &Codes) -> Self {
         let is_yes_no = are_yes_no(cells.iter().flatten());

@@ -33,6 +33,13 @@ pub struct Stored {
     pub weighty: Option<Bitmap>,
 }
 
+impl Stored {
+    /// About how many bytes its columns take.
+    pub fn bytes(&self) -> usize {
+        self.columns.iter().map(|(_, column)| column.bytes()).sum()
+    }
+}
+
 /// A word in a column of numbers, at the first row that has it there.
 pub struct Stray {
     pub word: String,

@@ -3,9 +3,7 @@
 //! They are read only on Linux. macOS gives each process a virtual size of hundreds of gigabytes, which says nothing
 //! about its room.
 
-use bytesize::ByteSize;
-
-use crate::diagnostic::Error;
+use crate::host::memory_use::Cap;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Ulimit {
@@ -13,14 +11,6 @@ pub(crate) enum Ulimit {
     AddressSpace,
     /// `ulimit -d` counts only the private mappings that can be written.
     Data,
-}
-
-/// A cap that is in force, in bytes.
-#[derive(Clone, Copy)]
-pub(super) struct Cap {
-    pub kind: Ulimit,
-    pub allowed: u64,
-    pub used: u64,
 }
 
 impl Ulimit {
@@ -43,27 +33,13 @@ impl Ulimit {
     /// sysinfo has no figure for data, so both come from the counts that the kernel itself compares.
     pub(super) fn read(self) -> Option<Cap> {
         let allowed = self.allowed()?;
-        let field = match self {
-            Self::AddressSpace => "VmSize:",
-            Self::Data => "VmData:",
+        let (field, counts, flag) = match self {
+            Self::AddressSpace => ("VmSize:", "address space", "-v"),
+            Self::Data => ("VmData:", "data", "-d"),
         };
         let status = std::fs::read_to_string("/proc/self/status").ok()?;
         let value = status.lines().find_map(|line| line.strip_prefix(field))?;
         let kibibytes: u64 = value.split_whitespace().next()?.parse().ok()?;
-        Some(Cap { kind: self, allowed, used: kibibytes << 10 })
-    }
-}
-
-impl Cap {
-    pub fn refusal(self) -> Error {
-        let (what, flag) = match self.kind {
-            Ulimit::AddressSpace => ("address space", "-v"),
-            Ulimit::Data => ("data", "-d"),
-        };
-        let allowed = ByteSize(self.allowed);
-        Error::shortage(format!(
-            "the work needs more memory than fits in the {allowed} of {what} that the process may use"
-        ))
-        .with_hint(format!("if the work is finite, raise `ulimit {flag}`"))
+        Some(Cap { counts, flag, allowed, used: kibibytes << 10 })
     }
 }

@@ -1,0 +1,33 @@
+//! A knowledge base's hold on its host.
+
+use std::ops::Deref;
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::{Host, SystemHost};
+
+/// `None` is the system's, whose clock is then read with no dynamic call.
+#[derive(Clone, Default)]
+pub(crate) struct SharedHost(Option<Arc<dyn Host>>);
+
+impl SharedHost {
+    pub fn new(host: Arc<dyn Host>) -> Self {
+        Self(Some(host))
+    }
+
+    #[inline]
+    pub fn now(&self) -> Instant {
+        match &self.0 {
+            Some(host) => host.now(),
+            None => SystemHost.now(),
+        }
+    }
+}
+
+impl Deref for SharedHost {
+    type Target = dyn Host;
+
+    fn deref(&self) -> &dyn Host {
+        self.0.as_deref().unwrap_or(&SystemHost)
+    }
+}
