@@ -15,12 +15,12 @@ use crate::term::Terms;
 
 /// Predicates that depend on each other, named by the first of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Component(PredicateId);
+pub(crate) struct Scc(PredicateId);
 
 /// What holds of a component, or of anything that it depends on.
 #[derive(Clone, Copy)]
 pub(super) struct Traits {
-    pub component: Component,
+    pub component: Scc,
     /// A procedure call or a value may be an error, so none may be tried that the question does not need.
     pub may_fail: bool,
     /// Some consequent has a term that no fact has.
@@ -40,7 +40,7 @@ pub(super) struct Traits {
 
 impl Traits {
     /// Whether it is harmless to derive rows that the question does not need.
-    pub fn is_tame(self) -> bool {
+    pub fn is_finite_and_total(self) -> bool {
         !self.may_fail && !self.unbounded
     }
 }
@@ -125,7 +125,7 @@ impl Analysis {
     }
 
     fn summarize(&self, members: &[PredicateId], predicates: &Predicates) -> Traits {
-        let component = Component(members.iter().copied().fold(members[0], Ord::min));
+        let component = Scc(members.iter().copied().fold(members[0], Ord::min));
         let mut traits = Traits {
             component,
             kept: members.iter().copied().filter(|&member| predicates.best(member).is_some()).min(),

@@ -12,8 +12,8 @@ use super::composition::{Composition, distinct, held_apart};
 use super::pattern::{Pattern, Var};
 use super::predicate::{Key, Name, PredicateId, Predicates};
 use super::retract::Withdrawn;
-use super::shape::Shape;
-use super::study::GoalKey;
+use super::shape::Adornment;
+use super::study::AdornedPredicate;
 
 /// What a predicate has once a clause has made it transitive.
 #[derive(Clone)]
@@ -89,14 +89,22 @@ impl Predicates {
     }
 
     /// The clauses to evaluate for a goal.
-    pub(super) fn clauses_for(&self, key: &GoalKey, analysis: &Analysis) -> Cow<'_, [Clause]> {
-        let (predicate, is_tame) = (&self[key.predicate], |links| analysis.of(links).is_tame());
+    pub(super) fn clauses_for(
+        &self,
+        key: &AdornedPredicate,
+        analysis: &Analysis,
+        passes: crate::tuning::Passes,
+    ) -> Cow<'_, [Clause]> {
+        let (predicate, is_finite_and_total) = (&self[key.predicate], |links| analysis.of(links).is_finite_and_total());
         let rewritten = if let Some(Transitivity { links, rule: Some((rule, shape)) }) = &predicate.transitivity {
             // One relation among many in a table of triples is not worth a copy of them all.
             let is_worthwhile = !key.is_open() || !rule.head.args.iter().any(Pattern::is_ground);
-            (is_tame(*links) && is_worthwhile).then(|| through_links(rule, shape, *links, key))
+            (is_finite_and_total(*links) && is_worthwhile && passes.contains(crate::Pass::TransitiveClosure))
+                .then(|| through_links(rule, shape, *links, key))
         } else {
-            let linear = self.linear(key.predicate).filter(|linear| is_tame(linear.link.relation));
+            let linear = self.linear(key.predicate).filter(|linear| {
+                passes.contains(crate::Pass::LinearClosure) && is_finite_and_total(linear.link.relation)
+            });
             linear.and_then(|linear| linear.recursing_on(known_leg(&linear.shape, key)?))
         };
         rewritten.map_or(Cow::Borrowed(&predicate.clauses), |clauses| Cow::Owned(clauses.into()))
@@ -171,15 +179,16 @@ fn with_link(clause: &Clause, position: usize, links: PredicateId) -> Clause {
 }
 
 /// The leg with the one end that a goal knows, or with its steady end.
-fn known_leg(shape: &Composition, key: &GoalKey) -> Option<usize> {
-    let knows =
-        |column: usize| key.shapes[column].count(&Shape::Bound) > 0 && key.steady.is_none_or(|steady| steady == column);
+fn known_leg(shape: &Composition, key: &AdornedPredicate) -> Option<usize> {
+    let knows = |column: usize| {
+        key.shapes[column].count(&Adornment::Bound) > 0 && key.steady.is_none_or(|steady| steady == column)
+    };
     (knows(shape.from) != knows(shape.to)).then(|| usize::from(knows(shape.to)))
 }
 
 /// `T :- Links` and `T :- T, Links`. With both ends known alike, the search goes forwards.
-fn through_links(rule: &Clause, shape: &Composition, links: PredicateId, key: &GoalKey) -> [Clause; 2] {
-    let recursive = known_leg(shape, key).unwrap_or(usize::from(key.shapes[shape.to] == Shape::Bound));
+fn through_links(rule: &Clause, shape: &Composition, links: PredicateId, key: &AdornedPredicate) -> [Clause; 2] {
+    let recursive = known_leg(shape, key).unwrap_or(usize::from(key.shapes[shape.to] == Adornment::Bound));
     let [link, path] = [1 - recursive, recursive].map(|leg| shape.legs[leg]);
     let mut step = with_link(rule, link, links);
     // Where both legs know an end, the first one written is the first one taken.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::analysis::Component;
+use super::analysis::Scc;
 use super::clause::{Atom, Literal, Origin};
 use super::goals::{Goals, Need, Purpose};
 use super::objection::{check, stray_in_facts};
@@ -14,17 +14,17 @@ use super::refusal::Refusal;
 use super::rule::{Head, Role, Rule, TableId};
 use super::schedule::GoalId;
 use super::sequence::{Ending, Sequence, Step};
-use super::shape::{Leaves, Shape};
-use super::study::{Context, GoalKey};
+use super::shape::{Adornment, Leaves};
+use super::study::{AdornedPredicate, Environment};
 use crate::diagnostic::Site;
 use crate::term::{Fold, TermId};
 
 /// For each goal of a factored recursion, a table of the demands and the values that each has led to.
-type Reached = HashMap<GoalKey, TableId>;
+type Reached = HashMap<AdornedPredicate, TableId>;
 
 impl Goals {
-    pub(super) fn write(&mut self, goal: GoalId, purpose: &Purpose, context: Context<'_>) {
-        let first = self.program.rules.len();
+    pub(super) fn write(&mut self, goal: GoalId, purpose: &Purpose, context: Environment<'_>) {
+        let first = self.logical.rules.len();
         match purpose {
             Purpose::Facts(_) | Purpose::Calls(..) => {}
             Purpose::Kept(key) => self.write_kept(goal, key, context),
@@ -34,13 +34,14 @@ impl Goals {
             }
             Purpose::Factored(key) => self.write_factored(goal, key, context),
         }
-        self.goals[goal.0].rules = first..self.program.rules.len();
+        self.goals[goal.0].rules = first..self.logical.rules.len();
     }
 
-    fn write_factored(&mut self, goal: GoalId, key: &GoalKey, context: Context<'_>) {
-        let (members, width) = (self.tail_recursion(key, context).unwrap_or_default(), key.count(&Shape::Bound));
-        let table =
-            |member: &GoalKey| (member.clone(), self.program.table(width + member.count(&Shape::Bound), Role::Partial));
+    fn write_factored(&mut self, goal: GoalId, key: &AdornedPredicate, context: Environment<'_>) {
+        let (members, width) = (self.tail_recursion(key, context).unwrap_or_default(), key.count(&Adornment::Bound));
+        let table = |member: &AdornedPredicate| {
+            (member.clone(), self.logical.table(width + member.count(&Adornment::Bound), Role::Supplementary))
+        };
         let reached: Reached = members.iter().map(table).collect();
         // reached(d, d) :- demand(d)
         let mut writer = Writer::for_shapes(self, goal, key, None, context);
@@ -50,7 +51,7 @@ impl Goals {
     }
 
     /// A factored goal starts each clause from what a demand has `reached`, and answers that demand.
-    fn write_clauses(&mut self, goal: GoalId, key: &GoalKey, reached: &Reached, context: Context<'_>) {
+    fn write_clauses(&mut self, goal: GoalId, key: &AdornedPredicate, reached: &Reached, context: Environment<'_>) {
         let start = reached.get(key).copied();
         if context.predicates[key.predicate].facts > 0 {
             let mut writer = Writer::for_shapes(self, goal, key, start, context);
@@ -76,7 +77,14 @@ impl Goals {
     }
 
     /// `threshold(key, more) :- rows(key, _), at least at_least + more of rows(key, _)`
-    fn write_threshold(&mut self, goal: GoalId, rows: GoalId, key_width: usize, at_least: usize, context: Context<'_>) {
+    fn write_threshold(
+        &mut self,
+        goal: GoalId,
+        rows: GoalId,
+        key_width: usize,
+        at_least: usize,
+        context: Environment<'_>,
+    ) {
         self.goals[goal.0].needs.push((rows, Need::Rows));
         let (relation, width) =
             (self.goals[rows.0].answers, context.predicates[self.goals[rows.0].predicate].key.arity);
@@ -93,7 +101,7 @@ impl Goals {
     }
 
     /// `final(key, v) :- all(key, _), v = the best of all(key, _)`
-    fn write_kept(&mut self, goal: GoalId, key: &GoalKey, context: Context<'_>) {
+    fn write_kept(&mut self, goal: GoalId, key: &AdornedPredicate, context: Environment<'_>) {
         let all = self.goal(Purpose::Clauses(key.clone()), context);
         let mut writer = Writer::for_shapes(self, goal, key, None, context);
         writer.ask(all, writer.leaves.bound.clone(), Need::Complete, &Vars::new());
@@ -111,7 +119,7 @@ impl Goals {
 /// Writes the rules for one clause of a goal.
 struct Writer<'w, 'a> {
     goals: &'w mut Goals,
-    context: Context<'a>,
+    context: Environment<'a>,
     goal: GoalId,
     leaves: Leaves,
     /// The head's arguments.
@@ -128,12 +136,12 @@ impl<'w, 'a> Writer<'w, 'a> {
         leaves: Leaves,
         mut var_count: usize,
         reached: Option<TableId>,
-        context: Context<'a>,
+        context: Environment<'a>,
     ) -> Self {
         let mut leaves = goals.arranged(goal, leaves);
         let mut start = goals.demands(goal).map(|relation| Atom { relation, args: leaves.bound.clone() });
         if let Some(relation) = reached {
-            let width = goals.program.width(relation) - leaves.bound.len();
+            let width = goals.logical.width(relation) - leaves.bound.len();
             let demand: Vec<Pattern> = (var_count..).take(width).map(|number| Var(number).into()).collect();
             var_count += demand.len();
             start = Some(Atom { relation, args: [&demand[..], &leaves.bound[..]].concat() });
@@ -147,9 +155,9 @@ impl<'w, 'a> Writer<'w, 'a> {
     fn for_shapes(
         goals: &'w mut Goals,
         goal: GoalId,
-        key: &GoalKey,
+        key: &AdornedPredicate,
         reached: Option<TableId>,
-        context: Context<'a>,
+        context: Environment<'a>,
     ) -> Self {
         let (mut var_count, mut leaves) = (0, Leaves::default());
         let written = key.shapes.iter().map(|shape| shape.pattern(&mut var_count, &mut leaves)).collect();
@@ -268,7 +276,7 @@ impl<'w, 'a> Writer<'w, 'a> {
         Var(self.var_count - 1).into()
     }
 
-    fn component(&self) -> Component {
+    fn component(&self) -> Scc {
         self.goals.studies.analysis.of(self.goals.goals[self.goal.0].predicate).component
     }
 
@@ -290,7 +298,7 @@ impl<'w, 'a> Writer<'w, 'a> {
             let bound: Vars = self.body.iter().flat_map(Literal::vars).filter(|var| later.contains(var)).collect();
             let keys = vars_of(&args);
             let columns = as_patterns(bound.intersection(&keys).chain(bound.difference(&keys)));
-            let kept = Atom { relation: self.goals.program.table(columns.len(), Role::Partial), args: columns };
+            let kept = Atom { relation: self.goals.logical.table(columns.len(), Role::Supplementary), args: columns };
             self.add(Head::Table(kept.clone()));
             self.body = vec![Literal::Atom(kept)];
         }
@@ -308,7 +316,7 @@ impl<'w, 'a> Writer<'w, 'a> {
     fn add(&mut self, head: Head) {
         let rule = Rule { head, body: self.body.clone(), var_count: self.var_count, origin: self.origin.clone() };
         let component = self.component();
-        self.goals.program.add(rule, component);
+        self.goals.logical.add(rule, component, self.context.passes);
     }
 }
 

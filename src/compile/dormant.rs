@@ -30,7 +30,7 @@ impl Program {
         if min as usize == members.len() || !members.iter().all(is_simple) || !keys.iter().all(is_untouched) {
             return Ok(None);
         }
-        if may_coincide(terms, formula) {
+        if !self.passes.contains(crate::Pass::DormantChoices) || may_coincide(terms, formula) {
             return Ok(None);
         }
         keys.dedup();

@@ -7,8 +7,8 @@ use super::goals::Goals;
 use super::pattern::{Pattern, Vars, vars_of};
 use super::rule::TableId;
 use super::sequence::{Ending, Sequence, Step};
-use super::shape::{Leaves, Shape};
-use super::study::{Context, GoalKey};
+use super::shape::{Adornment, Leaves};
+use super::study::{AdornedPredicate, Environment};
 use super::subgoal::Subgoal;
 
 impl Sequence {
@@ -27,7 +27,7 @@ impl Sequence {
     }
 
     /// The most rows for one binding that any of the steps finds among the facts.
-    fn fan_out(&self, context: Context<'_>) -> usize {
+    fn fan_out(&self, context: Environment<'_>) -> usize {
         let (mut bound, mut widest) = (vars_of(&self.leaves.bound), 1);
         for step in &self.steps {
             if let Literal::Atom(atom) = step.literal() {
@@ -43,9 +43,9 @@ impl Sequence {
 
 impl Goals {
     /// The goal's sequences that use its own recursion, each with the subgoals that do.
-    fn recursions(&mut self, key: &GoalKey, context: Context<'_>) -> Vec<(Sequence, Vec<Subgoal>)> {
+    fn recursions(&mut self, key: &AdornedPredicate, context: Environment<'_>) -> Vec<(Sequence, Vec<Subgoal>)> {
         let sequences = self.studies.sequences(key, context);
-        let component = |key: &GoalKey| self.studies.analysis.of(key.predicate).component;
+        let component = |key: &AdornedPredicate| self.studies.analysis.of(key.predicate).component;
         let with_subgoals = |sequence: Sequence| {
             let own: Vec<_> =
                 sequence.subgoals().filter(|subgoal| component(&subgoal.key) == component(key)).cloned().collect();
@@ -56,8 +56,12 @@ impl Goals {
 
     /// The goals of a recursion that has only tail calls, `key` first. It then needs no answers for
     /// the values that it passes through, only the list of those values for each demand.
-    pub(super) fn tail_recursion(&mut self, key: &GoalKey, context: Context<'_>) -> Option<Vec<GoalKey>> {
-        if key.count(&Shape::Bound) == 0 || key.count(&Shape::Free) == 0 {
+    pub(super) fn tail_recursion(
+        &mut self,
+        key: &AdornedPredicate,
+        context: Environment<'_>,
+    ) -> Option<Vec<AdornedPredicate>> {
+        if key.count(&Adornment::Bound) == 0 || key.count(&Adornment::Free) == 0 {
             return None;
         }
         let (mut members, mut seen) = (vec![key.clone()], HashSet::<_>::from([key.clone()]));
@@ -77,11 +81,11 @@ impl Goals {
 
     /// The subgoal with one argument left open, where that lets its recursion run the narrower way.
     /// To see whether a is under b in a hierarchy, it is better to climb from a than to descend from b.
-    pub(super) fn narrowed(&mut self, subgoal: Subgoal, args: &[Pattern], context: Context<'_>) -> Subgoal {
+    pub(super) fn narrowed(&mut self, subgoal: Subgoal, args: &[Pattern], context: Environment<'_>) -> Subgoal {
         let key = &subgoal.key;
         if args.len() < 2
-            || key.shapes.iter().any(|shape| *shape != Shape::Bound)
-            || !self.studies.is_benign(key.predicate, context)
+            || key.shapes.iter().any(|shape| *shape != Adornment::Bound)
+            || !self.studies.is_materializable(key.predicate, context)
         {
             return subgoal;
         }
@@ -90,8 +94,8 @@ impl Goals {
         let Some(mut narrowest) = fan_out(&self.recursions(key, context)) else { return subgoal };
         let mut chosen = None;
         for position in (0..args.len()).filter(|&position| key.steady != Some(position)) {
-            let mut relaxed = GoalKey { steady: None, ..key.clone() };
-            relaxed.shapes[position] = Shape::Free;
+            let mut relaxed = AdornedPredicate { steady: None, ..key.clone() };
+            relaxed.shapes[position] = Adornment::Free;
             let recursions = self.recursions(&relaxed, context);
             let asks_nothing_new = |(sequence, own): &(Sequence, Vec<Subgoal>)| {
                 own.iter().all(|subgoal| subgoal.key == relaxed && subgoal.leaves.bound == sequence.leaves.bound)

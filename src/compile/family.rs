@@ -27,7 +27,9 @@ pub(super) enum Family {
 impl Program {
     pub(super) fn lower(&mut self, formula: TermId, site: &Site, terms: &mut Terms) -> Result<Lowered> {
         let mut constants = Vec::new();
-        let may_join = terms.depth(formula) <= crate::limits::MAX_RULE_DEPTH && !may_coincide(terms, formula);
+        let may_join = self.passes.contains(crate::Pass::Families)
+            && terms.depth(formula) <= crate::limits::MAX_RULE_DEPTH
+            && !may_coincide(terms, formula);
         let outline = if may_join { parameterized(formula, false, None, &mut constants, terms)? } else { formula };
         let mut lowering = Lowering::new(&mut self.predicates, terms, formula, self.unique_bindings);
         let (table, mut lowered) = match self.families.get(&outline).copied() {

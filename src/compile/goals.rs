@@ -8,15 +8,15 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::analysis::Component;
+use super::analysis::Scc;
 use super::clause::{Atom, Literal};
 use super::pattern::{Pattern, Var, vars_of};
 use super::predicate::{Name, PredicateId};
 use super::retract::Withdrawn;
-use super::rule::{Role, Rules, TableId};
+use super::rule::{LogicalProgram, Role, TableId};
 use super::schedule::GoalId;
-use super::shape::{Leaves, Shape};
-use super::study::{Context, GoalKey, Strategy, Studies};
+use super::shape::{Adornment, Leaves};
+use super::study::{AdornedPredicate, Environment, Reversals, Studies};
 use super::subgoal::{Subgoal, shaped_subgoal};
 use crate::diagnostic::{Result, Site};
 use crate::procedure::Attached;
@@ -37,11 +37,11 @@ pub(crate) enum Need {
 pub(super) enum Purpose {
     Facts(PredicateId),
     /// Every row that the clauses give. A kept predicate's recursion sees these.
-    Clauses(GoalKey),
+    Clauses(AdornedPredicate),
     /// The final rows of a kept predicate.
-    Kept(GoalKey),
+    Kept(AdornedPredicate),
     /// The rows of another predicate in a kept one's recursion, as the final values alone give them.
-    Final(GoalKey),
+    Final(AdornedPredicate),
     /// The keys, of this many columns, that have so many rows of a goal. A key gets a second row when
     /// it has one more, so that what leaves one row out of the count runs just twice for each key.
     Threshold {
@@ -50,11 +50,11 @@ pub(super) enum Purpose {
         at_least: usize,
     },
     /// The rows of a tail recursion through any number of goals, for a few demands.
-    Factored(GoalKey),
+    Factored(AdornedPredicate),
     /// A procedure's calls of one kind. Calls with holes are kept apart by their shapes, since their
     /// answers need not include every instance that a call without holes would affirm. The calls
     /// of one that reads are kept apart by their constants too, so that one may rest on another.
-    Calls(PredicateId, Vec<Shape>),
+    Calls(PredicateId, Vec<Adornment>),
 }
 
 pub(super) struct Goal {
@@ -65,7 +65,7 @@ pub(super) struct Goal {
     pub service: Option<usize>,
     pub needs: Vec<(GoalId, Need)>,
     /// The statements that have guessed at a direction in asking for it.
-    pub gambles: Strategy,
+    pub gambles: Reversals,
     /// Whether its rules see their own recursion as outsiders do.
     pub is_final: bool,
     /// The free leaf for each of the answers' free columns, where they are not in order.
@@ -73,7 +73,7 @@ pub(super) struct Goal {
 }
 
 /// A procedure whose calls and answers are kept in tables.
-pub(crate) struct Service {
+pub(crate) struct TabledProcedure {
     pub goal: GoalId,
     pub attached: Arc<Attached>,
     /// The calls, with holes for what they do not know.
@@ -86,7 +86,7 @@ pub(crate) struct Service {
 
 /// What is known of the lookups that are to come.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Traffic {
+pub(crate) struct AccessHint {
     /// Whether they come a few at a time.
     pub rare: bool,
     /// For lookups that know every argument, the one in which they mostly differ.
@@ -110,8 +110,8 @@ pub(crate) struct Goals {
     pub(super) by_purpose: HashMap<Purpose, GoalId>,
     pub(super) goals: Vec<Goal>,
     unwritten: Vec<(GoalId, Purpose)>,
-    pub program: Rules,
-    pub services: Vec<Service>,
+    pub logical: LogicalProgram,
+    pub procedures: Vec<TabledProcedure>,
 }
 
 impl Goals {
@@ -121,14 +121,14 @@ impl Goals {
     }
 
     /// Whether all of a predicate's rows can be listed without an error or an endless search.
-    pub fn can_list(&mut self, predicate: PredicateId, context: Context<'_>) -> Result<bool> {
+    pub fn can_list(&mut self, predicate: PredicateId, context: Environment<'_>) -> Result<bool> {
         self.studies.analysis.extend(predicate, context.predicates, context.terms)?;
-        Ok(self.studies.is_feasible(&GoalKey::open(predicate, context.predicates), context))
+        Ok(self.studies.is_safe(&AdornedPredicate::open(predicate, context.predicates), context))
     }
 
     /// Whether all of a predicate's rows can be derived, at a cost that the facts bound.
-    pub fn is_benign(&mut self, predicate: PredicateId, context: Context<'_>) -> Result<bool> {
-        Ok(self.can_list(predicate, context)? && self.studies.is_benign(predicate, context))
+    pub fn is_materializable(&mut self, predicate: PredicateId, context: Environment<'_>) -> Result<bool> {
+        Ok(self.can_list(predicate, context)? && self.studies.is_materializable(predicate, context))
     }
 
     /// Whether deriving a predicate might never end, though no call could fail on the way.
@@ -142,18 +142,21 @@ impl Goals {
         &mut self,
         predicate: PredicateId,
         known: &[bool],
-        Traffic { rare, varying }: Traffic,
-        context: Context<'_>,
+        AccessHint { rare, varying }: AccessHint,
+        context: Environment<'_>,
     ) -> Result<Access> {
         self.studies.analysis.extend(predicate, context.predicates, context.terms)?;
         let atom = Atom { relation: predicate, args: (0..known.len()).map(|position| Var(position).into()).collect() };
-        let classify = |arg: &Pattern, _| if arg.all_vars(&|var| known[var.0]) { Shape::Bound } else { Shape::Free };
+        let classify =
+            |arg: &Pattern, _| if arg.all_vars(&|var| known[var.0]) { Adornment::Bound } else { Adornment::Free };
         let subgoal = shaped_subgoal(&atom, 0, context.predicates.best(predicate).is_some(), &classify);
-        let ends = varying.and_then(|_| context.predicates.ends(predicate));
+        let ends = varying
+            .filter(|_| context.passes.contains(crate::Pass::SteadyEnd))
+            .and_then(|_| context.predicates.ends(predicate));
         let steady = ends
             .filter(|ends| ends.iter().any(|&end| Some(end) == varying))
             .and_then(|ends| ends.into_iter().find(|&end| Some(end) != varying));
-        let key = GoalKey { steady, ..subgoal.key };
+        let key = AdornedPredicate { steady, ..subgoal.key };
         let (goal, leaves) = self.resolve(&atom, Subgoal { key, rare, ..subgoal }, None, context);
         while let Some((goal, purpose)) = self.unwritten.pop() {
             self.write(goal, &purpose, context);
@@ -172,8 +175,8 @@ impl Goals {
     pub fn forget(&mut self, withdrawn: &Withdrawn) -> Vec<usize> {
         self.studies.forget(withdrawn);
         let is_gone =
-            |&rule: &usize| self.program.rules[rule].origin.as_ref().is_some_and(|origin| withdrawn.covers(origin));
-        (0..self.program.rules.len()).filter(is_gone).collect()
+            |&rule: &usize| self.logical.rules[rule].origin.as_ref().is_some_and(|origin| withdrawn.covers(origin));
+        (0..self.logical.rules.len()).filter(is_gone).collect()
     }
 
     pub fn rules_of(&self, goal: GoalId) -> Range<usize> {
@@ -182,7 +185,7 @@ impl Goals {
 
     /// Records that a procedure reads a goal.
     pub fn add_read(&mut self, service: usize, read: GoalId, need: Need) {
-        self.goals[self.services[service].goal.0].needs.push((read, need));
+        self.goals[self.procedures[service].goal.0].needs.push((read, need));
     }
 
     pub(super) fn demands(&self, goal: GoalId) -> Option<TableId> {
@@ -194,8 +197,8 @@ impl Goals {
         &mut self,
         atom: &Atom,
         mut subgoal: Subgoal,
-        caller: Option<Component>,
-        context: Context<'_>,
+        caller: Option<Scc>,
+        context: Environment<'_>,
     ) -> (GoalId, Leaves) {
         let predicate = atom.relation;
         let as_written = Leaves { bound: Vec::new(), free: atom.args.clone() };
@@ -204,16 +207,25 @@ impl Goals {
         if context.predicates[predicate].clauses.is_empty() && !is_kept {
             return (self.goal(Purpose::Facts(predicate), context), as_written);
         }
-        let open = GoalKey::open(predicate, context.predicates);
-        if self.by_purpose.contains_key(&Purpose::Clauses(open.clone())) && self.studies.is_benign(predicate, context) {
+        let open = AdornedPredicate::open(predicate, context.predicates);
+        if (!context.passes.contains(crate::Pass::Demand)
+            || self.by_purpose.contains_key(&Purpose::Clauses(open.clone())))
+            && self.studies.is_materializable(predicate, context)
+        {
             subgoal = Subgoal { key: open, leaves: as_written, gamble: None, rare: false };
-        } else if is_outside {
+        } else if is_outside && context.passes.contains(crate::Pass::Narrowing) {
             subgoal = self.narrowed(subgoal, &atom.args, context);
         }
         let purpose = match subgoal.key {
             key if is_outside && is_kept => Purpose::Kept(key),
             key if is_outside && self.studies.analysis.of(predicate).kept.is_some() => Purpose::Final(key),
-            key if is_outside && subgoal.rare && self.tail_recursion(&key, context).is_some() => Purpose::Factored(key),
+            key if is_outside
+                && subgoal.rare
+                && context.passes.contains(crate::Pass::Factoring)
+                && self.tail_recursion(&key, context).is_some() =>
+            {
+                Purpose::Factored(key)
+            }
             key => Purpose::Clauses(key),
         };
         let goal = self.goal(purpose, context);
@@ -229,7 +241,7 @@ impl Goals {
         }
     }
 
-    pub(super) fn goal(&mut self, purpose: Purpose, context: Context<'_>) -> GoalId {
+    pub(super) fn goal(&mut self, purpose: Purpose, context: Environment<'_>) -> GoalId {
         if let Some(&goal) = self.by_purpose.get(&purpose) {
             return goal;
         }
@@ -240,29 +252,32 @@ impl Goals {
             }
             Purpose::Calls(predicate, _) => {
                 let arity = context.predicates[*predicate].key.arity;
-                let answers = self.program.table(arity, Role::Answers(*predicate));
-                (*predicate, answers, Some(self.program.table(arity, Role::Demands(*predicate))))
+                let answers = self.logical.table(arity, Role::Answers(*predicate));
+                (*predicate, answers, Some(self.logical.table(arity, Role::Magic(*predicate))))
             }
             Purpose::Threshold { rows, key_width, .. } => {
-                (self.goals[rows.0].predicate, self.program.table(key_width + 1, Role::Partial), None)
+                (self.goals[rows.0].predicate, self.logical.table(key_width + 1, Role::Supplementary), None)
             }
             Purpose::Clauses(key) | Purpose::Kept(key) | Purpose::Final(key) | Purpose::Factored(key) => {
-                let (bound, component) = (key.count(&Shape::Bound), self.studies.analysis.of(key.predicate).component);
+                let (bound, component) =
+                    (key.count(&Adornment::Bound), self.studies.analysis.of(key.predicate).component);
                 let best = context.predicates.best(key.predicate).filter(|_| matches!(purpose, Purpose::Clauses(_)));
-                let answers = self.program.table(bound + key.count(&Shape::Free), Role::Answers(key.predicate));
-                self.program.describe_last(Some(component), best);
+                let answers = self.logical.table(bound + key.count(&Adornment::Free), Role::Answers(key.predicate));
+                self.logical.describe_last(Some(component), best);
                 if best.is_some() && self.studies.analysis.of(key.predicate).cycles_are_endless {
-                    self.program.may_cycle.push(answers);
+                    self.logical.may_cycle.push(answers);
                 }
-                let on_demand = bound > 0 || !self.studies.is_benign(key.predicate, context);
-                (key.predicate, answers, on_demand.then(|| self.program.table(bound, Role::Demands(key.predicate))))
+                let on_demand = bound > 0 || !self.studies.is_materializable(key.predicate, context);
+                (key.predicate, answers, on_demand.then(|| self.logical.table(bound, Role::Magic(key.predicate))))
             }
         };
         let order = match &purpose {
-            Purpose::Clauses(key) if key.is_open() => joined_columns_first(key.predicate, context),
+            Purpose::Clauses(key) if key.is_open() && context.passes.contains(crate::Pass::ColumnOrder) => {
+                joined_columns_first(key.predicate, context)
+            }
             _ => None,
         };
-        self.program.keys.insert(predicate, context.predicates[predicate].key);
+        self.logical.keys.insert(predicate, context.predicates[predicate].key);
         let goal = GoalId(self.goals.len());
         self.goals.push(Goal {
             predicate,
@@ -271,7 +286,7 @@ impl Goals {
             rules: 0..0,
             service: None,
             needs: Vec::new(),
-            gambles: Strategy::new(),
+            gambles: Reversals::new(),
             is_final: matches!(purpose, Purpose::Final(_)),
             order,
         });
@@ -286,33 +301,33 @@ impl Goals {
         attached: &Arc<Attached>,
         request: &[Pattern],
         site: &Site,
-        context: Context<'_>,
-    ) -> &Service {
+        context: Environment<'_>,
+    ) -> &TabledProcedure {
         let kind = |(position, arg): (usize, &Pattern)| match arg {
             _ if attached.signature.takes_pattern(position) && arg.has_holes(context.terms) => {
-                Shape::of_request(arg, context.terms)
+                Adornment::of_request(arg, context.terms)
             }
             Pattern::Const(constant) if attached.signature.is_reading() && *constant != TermId::HOLE => {
-                Shape::Head(*constant)
+                Adornment::Head(*constant)
             }
-            _ => Shape::Bound,
+            _ => Adornment::Bound,
         };
         let goal = self.goal(Purpose::Calls(predicate, request.iter().enumerate().map(kind).collect()), context);
         let Goal { answers: affirmed, demands, service, .. } = &mut self.goals[goal.0];
         let service = *service.get_or_insert_with(|| {
             let (denied, attached) =
-                (self.program.table(attached.signature.arity(), Role::Answers(predicate)), Arc::clone(attached));
+                (self.logical.table(attached.signature.arity(), Role::Answers(predicate)), Arc::clone(attached));
             let (requests, site) = (demands.unwrap_or(denied), site.clone());
-            self.services.push(Service { goal, attached, requests, affirmed: *affirmed, denied, site });
-            self.services.len() - 1
+            self.procedures.push(TabledProcedure { goal, attached, requests, affirmed: *affirmed, denied, site });
+            self.procedures.len() - 1
         });
-        &self.services[service]
+        &self.procedures[service]
     }
 }
 
 /// An order for a recursive predicate's columns that starts with those its own clauses join on, so
 /// that one index serves both to store its rows and to join them with facts that come later.
-fn joined_columns_first(id: PredicateId, context: Context<'_>) -> Option<Vec<usize>> {
+fn joined_columns_first(id: PredicateId, context: Environment<'_>) -> Option<Vec<usize>> {
     let predicate = &context.predicates[id];
     // Folds and counts need their keys first, and they look only at helpers and kept predicates.
     if !matches!(predicate.key.name, Name::User(_)) || context.predicates.best(id).is_some() {

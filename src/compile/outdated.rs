@@ -40,8 +40,8 @@ impl Goals {
             .collect();
         let mut rules: Vec<usize> = goals.iter().flat_map(|&goal| self.rules_of(goal)).collect();
         rules.sort_unstable();
-        let heads = rules.iter().filter_map(|&rule| match &self.program.rules[rule].head {
-            Head::Table(head) if !self.program.is_demand(head.relation) => Some(head.relation),
+        let heads = rules.iter().filter_map(|&rule| match &self.logical.rules[rule].head {
+            Head::Table(head) if !self.logical.is_magic(head.relation) => Some(head.relation),
             _ => None,
         });
         let tables = heads.chain(goals.iter().filter_map(|&goal| self.demands(goal))).collect();

@@ -73,6 +73,16 @@ impl Program {
         Ok(blank)
     }
 
+    /// What the goals of this program are written from.
+    pub fn environment<'a>(
+        &'a self,
+        terms: &'a Terms,
+        strategy: &'a super::Reversals,
+        statistics: &'a dyn super::Statistics,
+    ) -> super::Environment<'a> {
+        super::Environment { predicates: &self.predicates, terms, strategy, statistics, passes: self.passes }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.predicates.ids().all(|id| self.predicates[id].is_empty())
     }

@@ -13,7 +13,7 @@ use super::lower::{Lowering, split_atom, unproven_part};
 use super::pattern::{Pattern, Var};
 use super::predicate::{Key, Name, PredicateId};
 use super::program::Program;
-use super::shape::{Leaves, Shape};
+use super::shape::{Adornment, Leaves};
 use crate::diagnostic::{Result, Site};
 use crate::term::{Form, Number, TermId, Terms};
 
@@ -33,7 +33,7 @@ type Outline = (TermId, Vec<TermId>, bool);
 pub(super) struct Helpers {
     pub inquiries: HashMap<Inquiry, PredicateId>,
     questions: HashMap<Outline, (PredicateId, Vec<Option<usize>>)>,
-    reads: HashMap<(Key, Vec<Shape>), PredicateId>,
+    reads: HashMap<(Key, Vec<Adornment>), PredicateId>,
 }
 
 impl Program {
@@ -109,9 +109,9 @@ impl Program {
 
     /// The predicate for a read, which has the bound leaves of `shapes` in extra columns at the
     /// front if it is a helper.
-    pub fn reader(&mut self, key: Key, shapes: &[Shape], site: &Site) -> PredicateId {
+    pub fn reader(&mut self, key: Key, shapes: &[Adornment], site: &Site) -> PredicateId {
         let procedure = self.predicates.procedure(key).map(|(predicate, attached)| (predicate, Arc::clone(attached)));
-        if procedure.is_none() && shapes.iter().all(Shape::is_leaf) {
+        if procedure.is_none() && shapes.iter().all(Adornment::is_leaf) {
             return self.predicates.id(key);
         }
         if let Some(&helper) = self.helpers.reads.get(&(key, shapes.to_vec())) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::analysis::Component;
+use super::analysis::Scc;
 use super::clause::{Atom, Literal, Origin};
 use super::pattern::{Pattern, Var, Vars, as_patterns, vars_of};
 use super::predicate::{Best, Key, PredicateId};
@@ -25,7 +25,7 @@ pub(crate) struct TableSpec {
     /// Rows that do not improve on the last column so far are left out.
     pub best: Option<Best>,
     /// The recursion whose answers these are.
-    pub component: Option<Component>,
+    pub component: Option<Scc>,
     pub role: Role,
 }
 
@@ -33,9 +33,9 @@ pub(crate) struct TableSpec {
 #[derive(Clone, Copy)]
 pub(crate) enum Role {
     Answers(PredicateId),
-    Demands(PredicateId),
+    Magic(PredicateId),
     /// The solutions of some of a rule's antecedents.
-    Partial,
+    Supplementary,
 }
 
 #[derive(Clone)]
@@ -70,7 +70,7 @@ pub(crate) struct Rule {
 }
 
 #[derive(Default)]
-pub(crate) struct Rules {
+pub(crate) struct LogicalProgram {
     pub tables: Vec<TableSpec>,
     pub rules: Vec<Rule>,
     /// The kept tables in which a cycle that improves a value once improves it for ever.
@@ -133,10 +133,10 @@ impl Rule {
     }
 }
 
-impl Rules {
+impl LogicalProgram {
     /// Whether a table holds demands. Those are never taken back, since a spare one does no harm.
-    pub fn is_demand(&self, table: TableId) -> bool {
-        matches!(table, TableId::Derived(number) if matches!(self.tables[number].role, Role::Demands(_)))
+    pub fn is_magic(&self, table: TableId) -> bool {
+        matches!(table, TableId::Derived(number) if matches!(self.tables[number].role, Role::Magic(_)))
     }
 
     /// Whether a table keeps only the rows that improve on their last column.
@@ -162,31 +162,39 @@ impl Rules {
     }
 
     /// Says more about the table that was added last.
-    pub fn describe_last(&mut self, component: Option<Component>, best: Option<Best>) {
+    pub fn describe_last(&mut self, component: Option<Scc>, best: Option<Best>) {
         self.tables.last_mut().into_iter().for_each(|table| (table.component, table.best) = (component, best));
     }
 
     /// Adds a rule of the recursion `component`, and any rules that it is split into.
-    pub fn add(&mut self, mut rule: Rule, component: Component) {
-        while let Some(guard) = take_guard(&mut rule) {
-            let head = Atom { relation: self.table(0, Role::Partial), args: Vec::new() };
+    pub fn add(&mut self, mut rule: Rule, component: Scc, passes: crate::tuning::Passes) {
+        use crate::Pass;
+        while passes.contains(Pass::Guards)
+            && let Some(guard) = take_guard(&mut rule)
+        {
+            let head = Atom { relation: self.table(0, Role::Supplementary), args: Vec::new() };
             rule.body.push(Literal::Atom(head.clone()));
             self.add(
                 Rule { head: Head::Table(head), body: guard, var_count: rule.var_count, origin: rule.origin.clone() },
                 component,
+                passes,
             );
         }
-        if let Some((atom, test)) = suspects(&rule) {
+        if passes.contains(Pass::Suspects)
+            && let Some((atom, test)) = suspects(&rule)
+        {
             let columns = as_patterns(&rule.body[atom].vars());
-            let head = Atom { relation: self.table(columns.len(), Role::Partial), args: columns };
+            let head = Atom { relation: self.table(columns.len(), Role::Supplementary), args: columns };
             let atom = std::mem::replace(&mut rule.body[atom], Literal::Atom(head.clone()));
             let body = vec![atom, rule.body.remove(test)];
             self.push(Rule { head: Head::Table(head), body, var_count: rule.var_count, origin: rule.origin.clone() });
         }
-        while let Some((positions, columns)) =
-            hidden_join(&rule).or_else(|| idle_columns(&rule)).or_else(|| self.recursive_pair(&rule, component))
+        while let Some((positions, columns)) = hidden_join(&rule)
+            .filter(|_| passes.contains(Pass::HiddenJoins))
+            .or_else(|| idle_columns(&rule).filter(|_| passes.contains(Pass::IdleColumns)))
+            .or_else(|| self.recursive_pair(&rule, component).filter(|_| passes.contains(Pass::RecursivePairs)))
         {
-            let head = Atom { relation: self.table(columns.len(), Role::Partial), args: as_patterns(&columns) };
+            let head = Atom { relation: self.table(columns.len(), Role::Supplementary), args: as_patterns(&columns) };
             self.describe_last((positions.len() > 1).then_some(component), None);
             let mut body = vec![std::mem::replace(&mut rule.body[positions[0]], Literal::Atom(head.clone()))];
             body.extend(positions.get(1).map(|&position| rule.body.remove(position)));
@@ -202,7 +210,7 @@ impl Rules {
 
     /// A fixed atom that joins only with one of several recursive atoms. Keeping their join in a
     /// table spares the others' new rows from going through the large recursive table to reach it.
-    fn recursive_pair(&self, rule: &Rule, component: Component) -> Option<(Vec<usize>, Vec<Var>)> {
+    fn recursive_pair(&self, rule: &Rule, component: Scc) -> Option<(Vec<usize>, Vec<Var>)> {
         let is_recursive = |atom: &Atom<TableId>| matches!(atom.relation, TableId::Derived(table) if self.tables[table].component == Some(component));
         let recursive = rule.atoms().filter(|(_, atom)| is_recursive(atom));
         if recursive.clone().count() < 2 {

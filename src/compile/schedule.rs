@@ -11,25 +11,25 @@ use super::goals::{Goals, Need};
 use super::graph;
 use super::predicate::PredicateId;
 use super::rule::{Head, TableId};
-use super::study::{Context, Strategy};
+use super::study::{Environment, Reversals};
 use crate::diagnostic::{Code, Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct GoalId(pub usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Node {
+pub(crate) enum Task {
     Rule(usize),
-    Service(usize),
+    Calls(usize),
 }
 
 #[derive(Default)]
 pub(crate) struct Stage {
-    pub eager: Vec<usize>,
+    pub monotone: Vec<usize>,
     /// By stratum, the lowest first.
-    pub patient: Vec<Vec<Node>>,
+    pub non_monotone: Vec<Vec<Task>>,
     /// The statements in this stage whose recursion may end only in the other direction.
-    pub gambles: Strategy,
+    pub speculative: Reversals,
     /// Whether something relies on this stage's having reached its fixpoint.
     pub must_finish: bool,
 }
@@ -46,20 +46,25 @@ pub(crate) struct Schedule {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Vertex {
-    Node(Node),
+    Node(Task),
     Table(TableId),
 }
 
 impl Goals {
     /// A schedule that leaves out the goals that are `settled`, where that is safe.
-    pub fn schedule(&self, root: GoalId, settled: impl Fn(GoalId) -> bool, context: Context<'_>) -> Result<Schedule> {
+    pub fn schedule(
+        &self,
+        root: GoalId,
+        settled: impl Fn(GoalId) -> bool,
+        context: Environment<'_>,
+    ) -> Result<Schedule> {
         let assumed = self.assumable(root, settled);
         let (order, strata) = self.strata(root, &assumed, context)?;
         let (mut owners, mut nodes) = (HashMap::new(), Vec::new());
         let mut inputs: HashMap<Vertex, Vec<Vertex>> = HashMap::new();
         for &id in &order {
             let goal = &self.goals[id.0];
-            for node in goal.rules.clone().map(Node::Rule).chain(goal.service.map(Node::Service)) {
+            for node in goal.rules.clone().map(Task::Rule).chain(goal.service.map(Task::Calls)) {
                 let (read, written) = self.tables_of(node);
                 inputs.insert(Vertex::Node(node), read.into_iter().map(Vertex::Table).collect());
                 written
@@ -76,23 +81,23 @@ impl Goals {
             let (mut stage, mut patient) = (Stage::default(), Vec::new());
             for member in members {
                 let Vertex::Node(node) = member else { continue };
-                stage.gambles.extend(&self.goals[owners[&node].0].gambles);
+                stage.speculative.extend(&self.goals[owners[&node].0].gambles);
                 stage.must_finish |= sensitive.contains(&owners[&node])
                     || self.tables_of(node).1.iter().any(|table| awaited.contains(table));
                 match node {
-                    Node::Rule(rule)
+                    Task::Rule(rule)
                         if !self.complete_tables(rule).any(|table| inside.contains(&Vertex::Table(table))) =>
                     {
-                        stage.eager.push(rule);
+                        stage.monotone.push(rule);
                     }
                     _ => patient.push((strata[&owners[&node]], node)),
                 }
             }
-            stage.eager.sort_unstable();
+            stage.monotone.sort_unstable();
             patient.sort_unstable();
             let levels = patient.chunk_by(|left, right| left.0 == right.0);
-            stage.patient = levels.map(|level| level.iter().map(|&(_, node)| node).collect()).collect();
-            if !stage.eager.is_empty() || !stage.patient.is_empty() {
+            stage.non_monotone = levels.map(|level| level.iter().map(|&(_, node)| node).collect()).collect();
+            if !stage.monotone.is_empty() || !stage.non_monotone.is_empty() {
                 stages.push(stage);
             }
         }
@@ -119,28 +124,28 @@ impl Goals {
     }
 
     pub fn has_refusal(&self, schedule: &Schedule) -> bool {
-        let refuses = |rule: usize| matches!(self.program.rules[rule].head, Head::Refusal(_));
+        let refuses = |rule: usize| matches!(self.logical.rules[rule].head, Head::Refusal(_));
         schedule.stages.iter().any(|stage| {
-            stage.eager.iter().any(|&rule| refuses(rule))
-                || stage.patient.iter().flatten().any(|&node| matches!(node, Node::Rule(rule) if refuses(rule)))
+            stage.monotone.iter().any(|&rule| refuses(rule))
+                || stage.non_monotone.iter().flatten().any(|&node| matches!(node, Task::Rule(rule) if refuses(rule)))
         })
     }
 
     fn complete_tables(&self, rule: usize) -> impl Iterator<Item = TableId> {
-        let complete = self.program.rules[rule].body.iter().filter(|literal| literal.needs_complete());
+        let complete = self.logical.rules[rule].body.iter().filter(|literal| literal.needs_complete());
         complete.filter_map(|literal| Some(literal.atom()?.relation))
     }
 
     /// The tables that a node reads, and those that it writes.
-    fn tables_of(&self, node: Node) -> (Vec<TableId>, Vec<TableId>) {
+    fn tables_of(&self, node: Task) -> (Vec<TableId>, Vec<TableId>) {
         match node {
-            Node::Rule(rule) => {
-                let rule = &self.program.rules[rule];
+            Task::Rule(rule) => {
+                let rule = &self.logical.rules[rule];
                 let written = if let Head::Table(head) = &rule.head { vec![head.relation] } else { Vec::new() };
                 (rule.body.iter().filter_map(|literal| Some(literal.atom()?.relation)).collect(), written)
             }
-            Node::Service(service) => {
-                let service = &self.services[service];
+            Task::Calls(service) => {
+                let service = &self.procedures[service];
                 let reads = self.needs(service.goal);
                 let read = reads.clone().map(|goal| self.goals[goal.0].answers).chain([service.requests]);
                 let written = reads.filter_map(|goal| self.demands(goal)).chain([
@@ -162,7 +167,7 @@ impl Goals {
         &self,
         root: GoalId,
         assumed: &HashSet<GoalId>,
-        context: Context<'_>,
+        context: Environment<'_>,
     ) -> Result<(Vec<GoalId>, HashMap<GoalId, usize>)> {
         let components = graph::components([root], |goal| self.needs(goal).filter(|other| !assumed.contains(other)));
         let mut strata: HashMap<GoalId, usize> = assumed.iter().map(|&goal| (goal, 0)).collect();
@@ -183,7 +188,7 @@ impl Goals {
     }
 
     /// The analysis has refused every other such cycle, so this one passes through a procedure's read.
-    fn unstratified(&self, reader: GoalId, read: GoalId, context: Context<'_>) -> Error {
+    fn unstratified(&self, reader: GoalId, read: GoalId, context: Environment<'_>) -> Error {
         let path = graph::path(read, reader, |goal| self.needs(goal));
         let predicates: Vec<_> = path.iter().map(|goal| self.goals[goal.0].predicate).collect();
         let cycle = describe_cycle(&predicates, context.predicates, context.terms);
@@ -191,7 +196,7 @@ impl Goals {
             .with_hint("what a procedure reads in full must be complete first, so it can't depend on that procedure");
         let rules = path.iter().flat_map(|goal| {
             let next = |table| path.iter().any(|goal| self.goals[goal.0].answers == table);
-            let rules = &self.program.rules[self.goals[goal.0].rules.clone()];
+            let rules = &self.logical.rules[self.goals[goal.0].rules.clone()];
             rules.iter().filter(move |rule| {
                 rule.body.iter().filter_map(|literal| literal.atom()).any(|atom| next(atom.relation))
             })

@@ -13,8 +13,8 @@ use super::objection::Objection;
 use super::pattern::{Pattern, Var, Vars, vars_of};
 use super::predicate::Name;
 use super::refusal::Refusal;
-use super::shape::{Leaves, Shape};
-use super::study::{GoalKey, Oracle, Safety};
+use super::shape::{Adornment, Leaves};
+use super::study::{AdornedPredicate, Oracle, Safety};
 use super::subgoal::{Known, Source, Subgoal};
 use crate::procedure::Binding;
 use crate::term::TermId;
@@ -81,7 +81,7 @@ enum Rank {
 pub(super) struct Instance<'g> {
     pub clause: Clause,
     pub leaves: Leaves,
-    pub goal: &'g GoalKey,
+    pub goal: &'g AdornedPredicate,
     /// How many levels deep its antecedents were written.
     pub written: usize,
 }
@@ -146,7 +146,7 @@ impl<'s, 'a> Sequencer<'s, 'a> {
                 }
             });
         }
-        let depth_limit = goal.shapes.iter().map(Shape::depth).fold(written, usize::max);
+        let depth_limit = goal.shapes.iter().map(Adornment::depth).fold(written, usize::max);
         let is_few = oracle.context.predicates[goal.predicate].is_question
             || bound.iter().all(|&var| clause.origin.is_parameter(var))
                 && leaves.bound.iter().all(|leaf| !leaf.is_ground());
@@ -212,7 +212,7 @@ impl<'s, 'a> Sequencer<'s, 'a> {
             else {
                 continue;
             };
-            if let Some(step) = self.step(position, &Vars::new()).filter(|step| self.is_feasible(step)) {
+            if let Some(step) = self.step(position, &Vars::new()).filter(|step| self.is_safe(step)) {
                 best = Some((rank, position, step));
                 if rank.0 == Rank::Filter {
                     break;
@@ -233,7 +233,7 @@ impl<'s, 'a> Sequencer<'s, 'a> {
         let ignored: Vars = uses.into_iter().filter(|&(_, count)| count == 1).map(|(var, _)| var).collect();
         let found = (0..self.draft.rest.len()).find_map(|position| {
             let is_atom = matches!(self.draft.rest[position], Literal::Atom(_));
-            Some(position).zip(is_atom.then(|| self.step(position, &ignored))?.filter(|step| self.is_feasible(step)))
+            Some(position).zip(is_atom.then(|| self.step(position, &ignored))?.filter(|step| self.is_safe(step)))
         });
         found.map(|(position, step)| self.place(position, step)).is_some()
     }
@@ -249,7 +249,7 @@ impl<'s, 'a> Sequencer<'s, 'a> {
             let Step::Derived(literal, mut subgoal) = self.step(position, &Vars::new())? else { return None };
             subgoal.key.equal = equal;
             let is_kept = self.oracle.context.predicates.best(subgoal.key.predicate).is_some();
-            (!is_kept && self.oracle.is_feasible(&subgoal.key)).then_some((position, Step::Derived(literal, subgoal)))
+            (!is_kept && self.oracle.is_safe(&subgoal.key)).then_some((position, Step::Derived(literal, subgoal)))
         });
         found.map(|(position, step)| self.place(position, step)).is_some()
     }
@@ -263,9 +263,9 @@ impl<'s, 'a> Sequencer<'s, 'a> {
         atom
     }
 
-    fn is_feasible(&mut self, step: &Step) -> bool {
+    fn is_safe(&mut self, step: &Step) -> bool {
         match step {
-            Step::Derived(_, subgoal) => self.oracle.is_feasible(&subgoal.key),
+            Step::Derived(_, subgoal) => self.oracle.is_safe(&subgoal.key),
             Step::Direct(_) | Step::Requested(..) => true,
         }
     }
@@ -300,7 +300,7 @@ impl<'s, 'a> Sequencer<'s, 'a> {
             } else {
                 Rank::UnlinkedFacts
             }
-        } else if self.oracle.is_benign(atom.relation) {
+        } else if self.oracle.is_materializable(atom.relation) {
             if narrowed { Rank::Benign } else { Rank::UnlinkedBenign }
         } else {
             let inputs = atom.args[..atom.args.len().saturating_sub(1)].to_vec();
@@ -341,7 +341,7 @@ impl<'s, 'a> Sequencer<'s, 'a> {
         let unbound: Vars = vars_of(patterns).difference(&self.known.bound).copied().collect();
         self.draft.rest.iter().enumerate().any(|(other, literal)| match literal {
             Literal::Atom(atom) if other != position => {
-                !vars_of(&atom.args).is_disjoint(&unbound) && self.oracle.is_benign(atom.relation)
+                !vars_of(&atom.args).is_disjoint(&unbound) && self.oracle.is_materializable(atom.relation)
             }
             _ => false,
         })
@@ -402,7 +402,7 @@ impl<'s, 'a> Sequencer<'s, 'a> {
             Some((id, traits)) if is_atom => {
                 let is_record = matches!(self.oracle.context.predicates[id].key.name, Name::Believed(_));
                 let recursive = traits.component == own;
-                (!recursive && (is_record || self.oracle.is_benign(id)), recursive)
+                (!recursive && (is_record || self.oracle.is_materializable(id)), recursive)
             }
             _ => (false, false),
         };

@@ -8,7 +8,7 @@ use super::unify::unify;
 use crate::term::{Form, TermId, Terms};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Shape {
+pub(crate) enum Adornment {
     /// A leaf whose value comes with the demand.
     Bound,
     /// A leaf whose values are the answers.
@@ -17,7 +17,7 @@ pub(crate) enum Shape {
     Ignored,
     /// A constant, such as the head of an application.
     Head(TermId),
-    Compound(Form, Vec<Shape>, bool),
+    Compound(Form, Vec<Adornment>, bool),
 }
 
 /// The patterns at a goal's leaves. Its table has the bound ones first.
@@ -34,9 +34,9 @@ impl Leaves {
 }
 
 /// Decides the leaf for a pattern that lies inside this many compounds.
-pub(super) type Classify<'a> = &'a dyn Fn(&Pattern, usize) -> Shape;
+pub(super) type Classify<'a> = &'a dyn Fn(&Pattern, usize) -> Adornment;
 
-impl Shape {
+impl Adornment {
     pub fn is_leaf(&self) -> bool {
         !matches!(self, Self::Compound(..))
     }
@@ -144,11 +144,11 @@ struct Fit<'s> {
     var_count: usize,
     leaves: Leaves,
     /// What is still to fit, the next pair last.
-    pending: Vec<(&'s Shape, Pattern)>,
+    pending: Vec<(&'s Adornment, Pattern)>,
 }
 
 /// The instances of `clause` whose heads have these shapes, each with the patterns at the leaves.
-pub(super) fn specialize(clause: &Clause, shapes: &[Shape], terms: &Terms) -> Vec<(Clause, Leaves)> {
+pub(super) fn specialize(clause: &Clause, shapes: &[Adornment], terms: &Terms) -> Vec<(Clause, Leaves)> {
     let pending = shapes.iter().zip(clause.head.args.iter().cloned()).rev().collect();
     let mut fits = vec![Fit {
         substitution: Substitution::new(),
@@ -166,7 +166,7 @@ pub(super) fn specialize(clause: &Clause, shapes: &[Shape], terms: &Terms) -> Ve
             continue;
         };
         match (shape, pattern.substituted(&fit.substitution)) {
-            (Shape::Bound | Shape::Free | Shape::Ignored, pattern) => {
+            (Adornment::Bound | Adornment::Free | Adornment::Ignored, pattern) => {
                 shape.collect(&pattern, &mut fit.leaves);
                 fits.push(fit);
             }
@@ -174,8 +174,8 @@ pub(super) fn specialize(clause: &Clause, shapes: &[Shape], terms: &Terms) -> Ve
                 fit.substitution.insert(var, shape.pattern(&mut fit.var_count, &mut fit.leaves).negated_if(negated));
                 fits.push(fit);
             }
-            (Shape::Head(head), pattern) => fits.extend((pattern == Pattern::Const(*head)).then_some(fit)),
-            (Shape::Compound(form, shapes, negated), pattern) => {
+            (Adornment::Head(head), pattern) => fits.extend((pattern == Pattern::Const(*head)).then_some(fit)),
+            (Adornment::Compound(form, shapes, negated), pattern) => {
                 let Some((_, parts, _)) = pattern.opened(terms).filter(|(own, parts, own_negated)| {
                     (own, parts.len(), own_negated) == (form, shapes.len(), negated)
                 }) else {

@@ -13,12 +13,12 @@ use super::objection::{Scene, objections};
 use super::predicate::{PredicateId, Predicates};
 use super::retract::Withdrawn;
 use super::sequence::{Instance, Sequence};
-use super::shape::{Shape, diagonal, specialize};
+use super::shape::{Adornment, diagonal, specialize};
 use super::statistics::Statistics;
 use crate::term::{TermId, Terms};
 
 /// The statements that recurse in the other direction than they would by default.
-pub(crate) type Strategy = BTreeSet<TermId>;
+pub(crate) type Reversals = BTreeSet<TermId>;
 
 /// How far a goal's answers can be trusted to be all of them, best first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,34 +36,40 @@ pub(super) enum Safety {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Context<'a> {
+pub(crate) struct Environment<'a> {
     pub predicates: &'a Predicates,
     pub terms: &'a Terms,
-    pub strategy: &'a Strategy,
+    pub strategy: &'a Reversals,
     pub statistics: &'a dyn Statistics,
+    pub passes: crate::tuning::Passes,
 }
 
 /// A predicate, and what is given and asked of its arguments.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct GoalKey {
+pub(super) struct AdornedPredicate {
     pub predicate: PredicateId,
-    pub shapes: Vec<Shape>,
+    pub shapes: Vec<Adornment>,
     /// Pairs of arguments that are equal in the rows that are wanted. Other rows may come too.
     pub equal: Vec<[usize; 2]>,
     /// Of a closure's two known ends, the one that takes fewer values.
     pub steady: Option<usize>,
 }
 
-impl GoalKey {
+impl AdornedPredicate {
     pub fn open(predicate: PredicateId, predicates: &Predicates) -> Self {
-        Self { predicate, shapes: vec![Shape::Free; predicates[predicate].key.arity], equal: Vec::new(), steady: None }
+        Self {
+            predicate,
+            shapes: vec![Adornment::Free; predicates[predicate].key.arity],
+            equal: Vec::new(),
+            steady: None,
+        }
     }
 
     pub fn is_open(&self) -> bool {
-        self.equal.is_empty() && self.shapes.iter().all(|shape| *shape == Shape::Free)
+        self.equal.is_empty() && self.shapes.iter().all(|shape| *shape == Adornment::Free)
     }
 
-    pub fn count(&self, leaf: &Shape) -> usize {
+    pub fn count(&self, leaf: &Adornment) -> usize {
         self.shapes.iter().map(|shape| shape.count(leaf)).sum()
     }
 }
@@ -73,21 +79,21 @@ struct Study {
     safety: Safety,
     sequences: Vec<Sequence>,
     /// The goals whose sequences rest on this one's safety.
-    dependents: Vec<GoalKey>,
+    dependents: Vec<AdornedPredicate>,
 }
 
 #[derive(Default)]
 pub(super) struct Studies {
     pub analysis: Analysis,
-    studies: HashMap<GoalKey, Study>,
+    studies: HashMap<AdornedPredicate, Study>,
 }
 
 /// Answers a sequencer's questions about other goals, and notes what it took on trust.
 pub(super) struct Oracle<'a> {
-    pub context: Context<'a>,
+    pub context: Environment<'a>,
     pub analysis: &'a Analysis,
-    studies: &'a HashMap<GoalKey, Study>,
-    trusted: HashSet<GoalKey>,
+    studies: &'a HashMap<AdornedPredicate, Study>,
+    trusted: HashSet<AdornedPredicate>,
 }
 
 impl<'a> Oracle<'a> {
@@ -95,12 +101,12 @@ impl<'a> Oracle<'a> {
         Scene { predicates: self.context.predicates, analysis: self.analysis, terms: self.context.terms }
     }
 
-    pub fn is_feasible(&mut self, key: &GoalKey) -> bool {
+    pub fn is_safe(&mut self, key: &AdornedPredicate) -> bool {
         self.studies.get(key).is_none_or(|study| study.safety == Safety::Complete)
             && self.safety(key) == Safety::Complete
     }
 
-    pub fn safety(&mut self, key: &GoalKey) -> Safety {
+    pub fn safety(&mut self, key: &AdornedPredicate) -> Safety {
         if !self.trusted.contains(key) {
             self.trusted.insert(key.clone());
         }
@@ -108,23 +114,24 @@ impl<'a> Oracle<'a> {
     }
 
     /// Whether all of a predicate can be derived, at a cost that the facts bound.
-    pub fn is_benign(&mut self, predicate: PredicateId) -> bool {
-        self.analysis.of(predicate).is_tame() && self.is_feasible(&GoalKey::open(predicate, self.context.predicates))
+    pub fn is_materializable(&mut self, predicate: PredicateId) -> bool {
+        self.analysis.of(predicate).is_finite_and_total()
+            && self.is_safe(&AdornedPredicate::open(predicate, self.context.predicates))
     }
 }
 
 impl Studies {
-    pub fn is_feasible(&mut self, key: &GoalKey, context: Context<'_>) -> bool {
+    pub fn is_safe(&mut self, key: &AdornedPredicate, context: Environment<'_>) -> bool {
         self.settle(key, context);
         self.studies[key].safety == Safety::Complete
     }
 
-    pub fn is_benign(&mut self, predicate: PredicateId, context: Context<'_>) -> bool {
-        self.analysis.of(predicate).is_tame()
-            && self.is_feasible(&GoalKey::open(predicate, context.predicates), context)
+    pub fn is_materializable(&mut self, predicate: PredicateId, context: Environment<'_>) -> bool {
+        self.analysis.of(predicate).is_finite_and_total()
+            && self.is_safe(&AdornedPredicate::open(predicate, context.predicates), context)
     }
 
-    pub fn sequences(&mut self, key: &GoalKey, context: Context<'_>) -> Vec<Sequence> {
+    pub fn sequences(&mut self, key: &AdornedPredicate, context: Environment<'_>) -> Vec<Sequence> {
         self.settle(key, context);
         self.studies[key].sequences.clone()
     }
@@ -141,7 +148,7 @@ impl Studies {
         self.studies.retain(|key, _| !predicates.contains(&key.predicate));
     }
 
-    fn settle(&mut self, root: &GoalKey, context: Context<'_>) {
+    fn settle(&mut self, root: &AdornedPredicate, context: Environment<'_>) {
         if self.studies.contains_key(root) {
             return;
         }
@@ -180,15 +187,15 @@ fn safety_of(sequences: &[Sequence], has_facts: bool) -> Safety {
     }
 }
 
-fn sequences_of(key: &GoalKey, oracle: &mut Oracle<'_>) -> Vec<Sequence> {
-    let (Context { predicates, terms, .. }, analysis) = (oracle.context, oracle.analysis);
+fn sequences_of(key: &AdornedPredicate, oracle: &mut Oracle<'_>) -> Vec<Sequence> {
+    let (Environment { predicates, terms, .. }, analysis) = (oracle.context, oracle.analysis);
     let instances = |clause: &Clause| {
         let written = clause.body.iter().flat_map(Literal::patterns).map(|pattern| pattern.depth()).max().unwrap_or(0);
         let clause = diagonal(clause, &key.equal, terms).filter(|clause| !predicates.never_fires(clause));
         let instances = clause.map_or(Vec::new(), |clause| specialize(&clause, &key.shapes, terms));
         instances.into_iter().map(move |(clause, leaves)| Instance { clause, leaves, goal: key, written })
     };
-    let (clauses, mut sequences) = (predicates.clauses_for(key, analysis), Vec::new());
+    let (clauses, mut sequences) = (predicates.clauses_for(key, analysis, oracle.context.passes), Vec::new());
     for instance in clauses.iter().flat_map(instances) {
         sequences.extend(instance.sequences(oracle));
     }

@@ -9,8 +9,8 @@ use hashbrown::HashMap;
 
 use super::clause::Atom;
 use super::pattern::{Pattern, Var, Vars};
-use super::shape::{Classify, Leaves, Shape};
-use super::study::{GoalKey, Oracle};
+use super::shape::{Adornment, Classify, Leaves};
+use super::study::{AdornedPredicate, Oracle};
 use crate::term::TermId;
 
 /// How deep a goal's shape follows an argument, outside a recursion.
@@ -20,7 +20,7 @@ const WORTH_DEMANDING: usize = 8;
 
 #[derive(Clone)]
 pub(super) struct Subgoal {
-    pub key: GoalKey,
+    pub key: AdornedPredicate,
     pub leaves: Leaves,
     /// The statement whose direction this is a guess at.
     pub gamble: Option<TermId>,
@@ -42,7 +42,7 @@ pub(super) enum Source {
 /// What is known at one point of a clause.
 #[derive(Clone)]
 pub(super) struct Known<'k> {
-    pub goal: &'k GoalKey,
+    pub goal: &'k AdornedPredicate,
     pub statement: TermId,
     pub bound: Vars,
     /// The variables that stand for a question's constants, those that come with the demand, and
@@ -85,25 +85,25 @@ impl Known<'_> {
         };
         let shaped = |is_given: &dyn Fn(&Pattern, usize) -> bool| {
             let classify = |pattern: &Pattern, depth| match pattern {
-                _ if is_given(pattern, depth) => Shape::Bound,
-                Pattern::Var(var, _) if ignored.contains(var) && !kept => Shape::Ignored,
-                _ => Shape::Free,
+                _ if is_given(pattern, depth) => Adornment::Bound,
+                Pattern::Var(var, _) if ignored.contains(var) && !kept => Adornment::Ignored,
+                _ => Adornment::Free,
             };
             shaped_subgoal(atom, limit, kept, &classify)
         };
-        let open = || shaped_subgoal(atom, 0, false, &|_, _| Shape::Free);
+        let open = || shaped_subgoal(atom, 0, false, &|_, _| Adornment::Free);
         let given = shaped(&|pattern, _| pattern.is_known(&self.bound));
 
-        let benign = oracle.is_benign(atom.relation);
+        let benign = oracle.is_materializable(atom.relation);
         let everything_is_wanted = self.goal.is_open() && (benign && recursive || atom.relation == self.goal.predicate);
-        if everything_is_wanted && oracle.is_feasible(&open().key) {
+        if everything_is_wanted && oracle.is_safe(&open().key) {
             return open();
         }
         let chosen = if benign && self.rows > 1 && self.rows * WORTH_DEMANDING > traits.facts {
             shaped(&|pattern, _| pattern.is_ground())
         } else if recursive {
             let forwards = shaped(&|pattern, depth| pattern.is_known(&self.bound) && !self.is_invented(pattern, depth));
-            if forwards.key == given.key || !oracle.is_feasible(&forwards.key) {
+            if forwards.key == given.key || !oracle.is_safe(&forwards.key) {
                 given
             } else if benign {
                 forwards
@@ -118,13 +118,16 @@ impl Known<'_> {
         if benign && chosen.leaves.bound.is_empty() {
             return open();
         }
-        let steady = predicates.ends(atom.relation).and_then(|ends| self.steady(atom, ends, &chosen.key));
-        Subgoal { rare, key: GoalKey { steady, ..chosen.key }, ..chosen }
+        let steady = predicates
+            .ends(atom.relation)
+            .filter(|_| oracle.context.passes.contains(crate::Pass::SteadyEnd))
+            .and_then(|ends| self.steady(atom, ends, &chosen.key));
+        Subgoal { rare, key: AdornedPredicate { steady, ..chosen.key }, ..chosen }
     }
 
     /// The end of a closure's atom that clearly takes fewer values than the other, if both are known.
-    fn steady(&self, atom: &Atom, ends: [usize; 2], key: &GoalKey) -> Option<usize> {
-        if ends.iter().any(|&end| key.shapes[end] != Shape::Bound) {
+    fn steady(&self, atom: &Atom, ends: [usize; 2], key: &AdornedPredicate) -> Option<usize> {
+        if ends.iter().any(|&end| key.shapes[end] != Adornment::Bound) {
             return None;
         }
         if atom.relation == self.goal.predicate {
@@ -147,11 +150,11 @@ pub(super) fn shaped_subgoal(atom: &Atom, limit: usize, kept: bool, classify: Cl
     let mut leaves = Leaves::default();
     let shape = |(position, arg)| {
         let is_ranked = kept && position + 1 == atom.args.len();
-        Shape::of(arg, 0, limit, if is_ranked { &|_, _| Shape::Free } else { classify }, &mut leaves)
+        Adornment::of(arg, 0, limit, if is_ranked { &|_, _| Adornment::Free } else { classify }, &mut leaves)
     };
     let shapes = atom.args.iter().enumerate().map(shape).collect();
     Subgoal {
-        key: GoalKey { predicate: atom.relation, shapes, equal: Vec::new(), steady: None },
+        key: AdornedPredicate { predicate: atom.relation, shapes, equal: Vec::new(), steady: None },
         leaves,
         gamble: None,
         rare: false,

@@ -5,14 +5,14 @@ use super::flow::computed_from;
 use super::goals::{Goals, Purpose};
 use super::pattern::{Vars, as_patterns, vars_of};
 use super::predicate::Key;
-use super::rule::{Head, Role, Rule, Rules, TableId};
-use super::shape::Shape;
+use super::rule::{Head, LogicalProgram, Role, Rule, TableId};
+use super::shape::Adornment;
 use crate::diagnostic::Result;
 use crate::term::{TermId, Terms};
 
 /// A rule that starts from listed rows of another's head, which are its last atom. It gives the rows
 /// of `table` whose value in `column` they were computed from.
-pub(crate) struct Source {
+pub(crate) struct Backtrace {
     pub rule: Rule,
     pub table: TableId,
     pub column: usize,
@@ -60,23 +60,23 @@ impl Rule {
     }
 }
 
-impl Rules {
+impl LogicalProgram {
     /// Where within its recursion a rule takes the value in this column of its head from.
-    pub fn sources(&self, rule: &Rule, column: usize, kept: TableId) -> Vec<Source> {
+    pub fn sources(&self, rule: &Rule, column: usize, kept: TableId) -> Vec<Backtrace> {
         let Head::Table(head) = &rule.head else { return Vec::new() };
         let wanted = computed_from(&rule.body, vars_of([&head.args[column]]));
         let spec = |table| if let TableId::Derived(number) = table { self.tables.get(number) } else { None };
         let mut sources = Vec::new();
         for (_, atom) in rule.atoms() {
             let (Some(own), Some(kept)) = (spec(atom.relation), spec(kept)) else { continue };
-            if own.component != kept.component && !matches!(own.role, Role::Partial) {
+            if own.component != kept.component && !matches!(own.role, Role::Supplementary) {
                 continue;
             }
             let first = if own.best.is_some() { own.width - 1 } else { 0 };
             for column in (first..own.width).filter(|&column| !vars_of([&atom.args[column]]).is_disjoint(&wanted)) {
                 let body = rule.body.iter().cloned().chain([Literal::Atom(head.clone())]).collect();
                 let rule = Rule { head: Head::Table(atom.clone()), body, origin: rule.origin.clone(), ..*rule };
-                sources.push(Source { rule, table: atom.relation, column });
+                sources.push(Backtrace { rule, table: atom.relation, column });
             }
         }
         sources
@@ -89,8 +89,8 @@ impl Goals {
         self.by_purpose.iter().find_map(|(purpose, goal)| match purpose {
             Purpose::Clauses(key) if self.goals[goal.0].answers == table => {
                 let mut arguments: Vec<usize> = (0..key.shapes.len()).collect();
-                arguments.sort_by_key(|&position| key.shapes[position] != Shape::Bound);
-                Some(Layout { key: self.program.keys[&key.predicate], arguments })
+                arguments.sort_by_key(|&position| key.shapes[position] != Adornment::Bound);
+                Some(Layout { key: self.logical.keys[&key.predicate], arguments })
             }
             _ => None,
         })

@@ -5,25 +5,25 @@
 use super::clause::{Atom, Literal};
 use super::modes::call_mode;
 use super::pattern::{Pattern, Var, Vars, vars_of};
-use super::rule::{Head, Rule, Rules, TableId};
+use super::rule::{Head, LogicalProgram, Rule, TableId};
 
 impl Rule {
     /// Gives every row of the head that may rest on the listed rows of the literal at `position`,
     /// which are `width` wide. It skips the tests that look at what is absent, since that may have changed too.
-    pub fn doubting(&self, position: usize, width: usize) -> Option<Self> {
+    pub fn overdeleting(&self, position: usize, width: usize) -> Option<Self> {
         let mut var_count = self.var_count;
         let source = self.widened(position, width, &mut var_count)?;
-        let body = self.doubting_body(Some(position), vars_of(&source.args))?;
+        let body = self.overdeleting_body(Some(position), vars_of(&source.args))?;
         Some(self.with(body, source, var_count))
     }
 
     /// Gives every row of the head that may rest on the rule at all. It has no source.
-    pub fn doubting_all(&self) -> Option<Self> {
+    pub fn overdeleting_all(&self) -> Option<Self> {
         let (head, origin) = (self.head.clone(), self.origin.clone());
-        Some(Self { head, body: self.doubting_body(None, Vars::new())?, origin, ..*self })
+        Some(Self { head, body: self.overdeleting_body(None, Vars::new())?, origin, ..*self })
     }
 
-    fn doubting_body(&self, except: Option<usize>, given: Vars) -> Option<Vec<Literal<TableId>>> {
+    fn overdeleting_body(&self, except: Option<usize>, given: Vars) -> Option<Vec<Literal<TableId>>> {
         let Head::Table(head) = &self.head else { return None };
         let is_kept = |&(position, literal): &(usize, &Literal<TableId>)| {
             Some(position) != except && !literal.needs_complete() && !matches!(literal, Literal::Tally { .. })
@@ -46,7 +46,7 @@ impl Rule {
     }
 
     /// Gives those of the listed rows of the head that still follow, and any that they had beaten.
-    pub fn for_heads(&self, rules: &Rules) -> Option<Self> {
+    pub fn rederiving(&self, rules: &LogicalProgram) -> Option<Self> {
         let Head::Table(head) = &self.head else { return None };
         let (mut source, mut var_count) = (head.clone(), self.var_count);
         if rules.is_selective(head.relation) {

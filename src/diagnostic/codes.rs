@@ -34,6 +34,8 @@ impl Code {
     pub const UNKNOWN_CONTEXT: Code = Code::new("unknown-context");
     /// No rule library has this name.
     pub const UNKNOWN_LIBRARY: Code = Code::new("unknown-library");
+    /// No pass has this name.
+    pub const UNKNOWN_PASS: Code = Code::new("unknown-pass");
     /// A set, `_`, `unproven` or a fold stands where it can't.
     pub const MISPLACED_FORM: Code = Code::new("misplaced-form");
     /// The bounds of a connective or a quantifier can't be met.

@@ -4,7 +4,7 @@ use hashbrown::{HashMap, HashSet};
 use petgraph::unionfind::UnionFind;
 
 use super::graph::{Edge, Graph, Line, Node, Tone};
-use crate::compile::resolve::Resolver;
+use crate::compile::Resolver;
 use crate::diagnostic::{Code, Source};
 use crate::term::Terms;
 use crate::{Call, Error, Form, KnowledgeBase, Procedure, Result, Signature, Stop, Term, Value, syntax};

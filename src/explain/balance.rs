@@ -5,8 +5,7 @@ use hashbrown::HashSet;
 use super::Inquirer;
 use super::search::{Claim, Graph, Premises};
 use super::shortest::{Chosen, shortest};
-use crate::compile::resolve::Row;
-use crate::compile::{Clause, Composition, Literal, Pattern};
+use crate::compile::{Clause, Composition, Literal, Pattern, Row};
 use crate::diagnostic::Result;
 use crate::term::TermId;
 

@@ -5,8 +5,7 @@ use smallvec::SmallVec;
 
 use super::shortest::{Chosen, shortest};
 use super::{Inquirer, filled};
-use crate::compile::resolve::Row;
-use crate::compile::{Clause, Literal, Name, PredicateId, Var};
+use crate::compile::{Clause, Literal, Name, PredicateId, Row, Var};
 use crate::diagnostic::{Code, Error, ErrorKind, Result};
 use crate::eval::{Fault, Requests, could_match};
 use crate::term::TermId;

@@ -155,7 +155,7 @@ impl KnowledgeBase {
     pub(super) fn unasked_side(&mut self, asked: &Asked, holds: bool) -> Result<Option<Instances>> {
         let key = split_atom(&self.terms, asked.formula.negated_if(!holds)).0;
         let defined = self.program.predicates.find(key).filter(|&id| !self.program.predicates[id].is_empty());
-        if !defined.is_some_and(|id| self.evaluator.is_benign(id, &self.program, &self.terms)) {
+        if !defined.is_some_and(|id| self.evaluator.is_materializable(id, &self.program, &self.terms)) {
             return Ok(None);
         }
         Ok(Some(self.side(asked, holds, true, None)?.0))

@@ -2,8 +2,7 @@
 
 use super::answers::{Instances, Ranking};
 use super::{KnowledgeBase, Outcome};
-use crate::compile::resolve::Row;
-use crate::compile::{Key, Name, PredicateId, split_atom};
+use crate::compile::{Key, Name, PredicateId, Row, split_atom};
 use crate::diagnostic::{Result, Site};
 use crate::syntax::{Formula, Listing};
 use crate::term::{Form, TermId};

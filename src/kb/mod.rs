@@ -50,7 +50,7 @@ use crate::plugins;
 use crate::procedure::{Attached, Command, IntoProcedure, Library, Procedure, Registry, States};
 use crate::syntax::DisplayMode;
 use crate::term::{TermId, Terms};
-use crate::tuning::{Engine, Thresholds, Tuning};
+use crate::tuning::{Engine, Pass, Thresholds, Tuning};
 use crate::watch::{Handle, Watch};
 
 /// The most notes and warnings that wait for [`KnowledgeBase::take_diagnostics`].
@@ -276,6 +276,22 @@ impl KnowledgeBase {
     /// A limit is reached while the rules are compiled anew.
     pub fn set_engine(&mut self, engine: Engine) -> Result<()> {
         self.tune(Tuning { engine, ..self.tuning })
+    }
+
+    /// Switches off an optional rewrite of the rules. The answers stay the same.
+    ///
+    /// # Errors
+    /// A limit is reached while the rules are compiled anew.
+    pub fn disable_pass(&mut self, pass: Pass) -> Result<()> {
+        self.tune(Tuning { passes: self.tuning.passes.without(pass), ..self.tuning })
+    }
+
+    /// Switches a rewrite on again. All are on at first.
+    ///
+    /// # Errors
+    /// A limit is reached while the rules are compiled anew.
+    pub fn enable_pass(&mut self, pass: Pass) -> Result<()> {
+        self.tune(Tuning { passes: self.tuning.passes.with(pass), ..self.tuning })
     }
 
     /// For belfrog's own tests: makes small inputs take the ways that are meant for large ones.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::KnowledgeBase;
-use crate::compile::resolve::Resolver;
+use crate::compile::Resolver;
 use crate::diagnostic::{Site, Source};
 use crate::syntax::{self, Action, Formula};
 use crate::term::TermId;

@@ -8,7 +8,7 @@ use crate::compile::clause::Literal;
 use crate::compile::modes;
 use crate::compile::objection::Scene;
 use crate::compile::pattern::{Pattern, Substitution, Var, Vars, vars_of};
-use crate::compile::shape::Shape;
+use crate::compile::shape::Adornment;
 use crate::compile::study::Safety;
 use crate::compile::subgoal::Subgoal;
 use crate::procedure::Law;
@@ -133,9 +133,11 @@ impl Sequencer<'_, '_> {
             && self.oracle.context.predicates.best(atom.relation).is_none()
         {
             for position in (0..atom.args.len()).filter(|&position| atom.args[position] == ZERO) {
-                if key.shapes[position] == Shape::Bound {
-                    leaves.bound.remove(key.shapes[..position].iter().map(|shape| shape.count(&Shape::Bound)).sum());
-                    key.shapes[position] = Shape::Head(TermId(0));
+                if key.shapes[position] == Adornment::Bound {
+                    leaves
+                        .bound
+                        .remove(key.shapes[..position].iter().map(|shape| shape.count(&Adornment::Bound)).sum());
+                    key.shapes[position] = Adornment::Head(TermId(0));
                 }
             }
         }

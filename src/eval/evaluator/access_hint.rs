@@ -1,14 +1,15 @@
 //! Notices yes-or-no questions that differ in one argument, so that a closure can share their work.
 
 use super::{Evaluator, Known, Requests};
-use crate::compile::{Program, Traffic};
+use crate::compile::{AccessHint, Program};
 
 /// An argument varies if it changes this many times more often than all the others.
 const CLEAR_LEAD: usize = 4;
 
 impl Evaluator {
-    pub(super) fn traffic(&mut self, requests: &Requests<'_>, program: &Program) -> Traffic {
-        let (&Requests { predicate, known, ref arguments }, plain) = (requests, Traffic { rare: true, varying: None });
+    pub(super) fn traffic(&mut self, requests: &Requests<'_>, program: &Program) -> AccessHint {
+        let (&Requests { predicate, known, ref arguments }, plain) =
+            (requests, AccessHint { rare: true, varying: None });
         if known.len() < 2 || known.contains(&false) || program.predicates[predicate].clauses.is_empty() {
             return plain;
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::{Evaluator, Known};
-use crate::compile::{PredicateId, Program, TableId, Traffic, Withdrawn};
+use crate::compile::{AccessHint, PredicateId, Program, TableId, Withdrawn};
 use crate::diagnostic::Error;
 use crate::eval::lookup::Lookup;
 use crate::eval::storage::Table;
@@ -78,7 +78,7 @@ impl Evaluator {
 
     fn whole(&self, predicate: PredicateId, program: &Program) -> Option<Arc<Lookup>> {
         let known = Known::from_elem(false, program.predicates[predicate].key.arity);
-        self.lookups.get(&(predicate, known, Traffic { rare: true, varying: None })).cloned()
+        self.lookups.get(&(predicate, known, AccessHint { rare: true, varying: None })).cloned()
     }
 
     /// Starts to record the changes to a predicate that has just been asked for in full.

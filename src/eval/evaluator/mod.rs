@@ -16,7 +16,8 @@ use super::lookup::Lookup;
 use super::profile::Profiler;
 use super::storage::Table;
 use crate::compile::{
-    Context, GoalId, Goals, Key, Name, Need, Node, PredicateId, Program, Query, Schedule, Shape, Strategy, Traffic,
+    AccessHint, Adornment, Environment, GoalId, Goals, Key, Name, Need, PredicateId, Program, Query, Reversals,
+    Schedule, Task,
 };
 use crate::diagnostic::{Diagnostic, Error};
 use crate::eval::tabling::read_plan::{Channel, ReadKind};
@@ -31,10 +32,10 @@ type Known = SmallVec<[bool; 8]>;
 #[derive(Default)]
 pub(crate) struct Evaluator {
     fixpoint: Fixpoint,
-    strategy: Strategy,
-    lookups: HashMap<(PredicateId, Known, Traffic), Arc<Lookup>>,
+    strategy: Reversals,
+    lookups: HashMap<(PredicateId, Known, AccessHint), Arc<Lookup>>,
     /// The last question that knew all of a predicate's arguments, and how it was looked up.
-    last_tests: HashMap<PredicateId, (Vec<TermId>, Traffic)>,
+    last_tests: HashMap<PredicateId, (Vec<TermId>, AccessHint)>,
     schedules: HashMap<GoalId, Arc<Schedule>>,
     /// For each template's domain, how many rows its table had gained when the template was last copied.
     domains: HashMap<PredicateId, usize>,
@@ -134,7 +135,7 @@ impl Evaluator {
         self.instantiate_templates(query.predicate, program, terms)?;
         self.take_changes(program, terms)?;
         let known: Known = query.known.iter().map(Option::is_some).collect();
-        let goal = self.lookup(query.predicate, &known, Traffic { rare: true, varying: None }, program, terms)?.goal;
+        let goal = self.lookup(query.predicate, &known, AccessHint { rare: true, varying: None }, program, terms)?.goal;
         let schedule = self.schedule(goal, program, terms)?;
         Ok(self.fixpoint.goals.has_refusal(&schedule))
     }
@@ -176,14 +177,14 @@ impl Evaluator {
     }
 
     /// Whether all of a predicate can be derived, at a cost that the facts bound.
-    pub fn is_benign(&mut self, predicate: PredicateId, program: &Program, terms: &Terms) -> bool {
-        self.judge(predicate, program, terms, Goals::is_benign)
+    pub fn is_materializable(&mut self, predicate: PredicateId, program: &Program, terms: &Terms) -> bool {
+        self.judge(predicate, program, terms, Goals::is_materializable)
     }
 
     /// Whether listing all of a predicate's rows may never end.
     pub fn may_be_endless(&mut self, predicate: PredicateId, program: &Program, terms: &Terms) -> bool {
         self.judge(predicate, program, terms, |goals, predicate, context| {
-            Ok(!goals.is_benign(predicate, context)? && goals.may_be_endless(predicate))
+            Ok(!goals.is_materializable(predicate, context)? && goals.may_be_endless(predicate))
         })
     }
 
@@ -192,14 +193,9 @@ impl Evaluator {
         predicate: PredicateId,
         program: &Program,
         terms: &Terms,
-        test: fn(&mut Goals, PredicateId, Context<'_>) -> Result<bool, Error>,
+        test: fn(&mut Goals, PredicateId, Environment<'_>) -> Result<bool, Error>,
     ) -> bool {
-        let context = Context {
-            predicates: &program.predicates,
-            terms,
-            strategy: &self.strategy,
-            statistics: &self.fixpoint.tables,
-        };
+        let context = program.environment(terms, &self.strategy, &self.fixpoint.tables);
         test(&mut self.fixpoint.goals, predicate, context).inspect_err(|_| self.reset()).unwrap_or(false)
     }
 
@@ -236,7 +232,7 @@ impl Evaluator {
         &mut self,
         predicate: PredicateId,
         known: &[bool],
-        traffic: Traffic,
+        traffic: AccessHint,
         program: &Program,
         terms: &Terms,
     ) -> Result<Arc<Lookup>, Fault> {
@@ -245,12 +241,7 @@ impl Evaluator {
             return Ok(Arc::clone(lookup));
         }
         self.fixpoint.catch_up_with(&program.predicates);
-        let context = Context {
-            predicates: &program.predicates,
-            terms,
-            strategy: &self.strategy,
-            statistics: &self.fixpoint.tables,
-        };
+        let context = program.environment(terms, &self.strategy, &self.fixpoint.tables);
         let access = self.fixpoint.goals.access(predicate, known, traffic, context)?;
         self.fixpoint.catch_up_with(&program.predicates);
         let lookup = Arc::new(Lookup::new(access, known, &mut self.fixpoint.tables));
@@ -268,20 +259,20 @@ impl Evaluator {
                 Subject::Alternatives => Name::Alternatives,
             };
             let key = Key { name, arity: shapes.len(), negated: matches!(subject, Subject::Negation(_)) };
-            let predicate = program.reader(key, shapes, &self.fixpoint.goals.services[service].site);
+            let predicate = program.reader(key, shapes, &self.fixpoint.goals.procedures[service].site);
             let key = program.predicates[predicate].key;
             let extra = (key.name == Name::Helper).then_some(key.arity - shapes.len());
             let known: Vec<bool> = match extra {
                 Some(extra) => (0..key.arity).map(|position| position < extra).collect(),
-                None => shapes.iter().map(|shape| *shape == Shape::Bound).collect(),
+                None => shapes.iter().map(|shape| *shape == Adornment::Bound).collect(),
             };
-            let lookup = self.lookup(predicate, &known, Traffic::default(), program, terms)?;
+            let lookup = self.lookup(predicate, &known, AccessHint::default(), program, terms)?;
             let Fixpoint { goals, tables, services, .. } = &mut self.fixpoint;
             goals.add_read(service, lookup.goal, if *complete { Need::Complete } else { Need::Value });
             let (answers, is_complete) = (lookup.answers, *complete);
             let channel = services[service].add_channel(Channel { kind, lookup, extra: extra.unwrap_or(0) });
             let Table { readers, wary, .. } = &mut tables[answers];
-            if is_complete { wary } else { readers }.push((Node::Service(service), channel));
+            if is_complete { wary } else { readers }.push((Task::Calls(service), channel));
         }
         Ok(())
     }

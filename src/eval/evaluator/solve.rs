@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::speculation::{Budget, Turns};
 use super::{Evaluator, Found, Known, Requests};
-use crate::compile::{Context, GoalId, PredicateId, Program, Schedule, Strategy, Traffic};
+use crate::compile::{AccessHint, GoalId, PredicateId, Program, Reversals, Schedule};
 use crate::diagnostic::ErrorKind;
 use crate::eval::fault::Fault;
 use crate::eval::fixpoint::{Fixpoint, Halt};
@@ -43,7 +43,7 @@ struct Effort {
 
 impl Effort {
     /// Starts on a stage with these gambles, and returns how far it may go.
-    fn begin(&mut self, gambles: &Strategy, strategy: &Strategy) -> Budget {
+    fn begin(&mut self, gambles: &Reversals, strategy: &Reversals) -> Budget {
         self.running = None;
         if gambles.is_empty() {
             return Budget::UNLIMITED;
@@ -101,7 +101,7 @@ impl Evaluator {
     pub fn prefetch(&mut self, requests: Requests<'_>, program: &mut Program, terms: &mut Terms) -> Result<(), Fault> {
         self.instantiate_templates(requests.predicate, program, terms)?;
         self.take_changes(program, terms)?;
-        if self.is_benign(requests.predicate, program, terms) {
+        if self.is_materializable(requests.predicate, program, terms) {
             self.work(requests, Effort { is_question: true, ..Effort::default() }, program, terms)?;
         }
         Ok(())
@@ -115,7 +115,7 @@ impl Evaluator {
         terms: &mut Terms,
     ) -> Result<Found<'_>, Fault> {
         self.take_changes(program, terms)?;
-        let traffic = if effort.is_question { self.traffic(&requests, program) } else { Traffic::default() };
+        let traffic = if effort.is_question { self.traffic(&requests, program) } else { AccessHint::default() };
         let Requests { predicate, known, arguments } = requests;
         loop {
             effort.running = None;
@@ -221,7 +221,7 @@ impl Evaluator {
         loop {
             let (mut is_complete, mut is_cut) = (true, false);
             for stage in &schedule.stages {
-                let budget = effort.begin(&stage.gambles, &self.strategy);
+                let budget = effort.begin(&stage.speculative, &self.strategy);
                 let rounds = if stage.must_finish { budget.rounds } else { budget.rounds.min(slice) };
                 let wanted = (effort.enough.is_some() && !stage.must_finish).then_some(allowance);
                 let rows = wanted.into_iter().chain(budget.rows).min();
@@ -258,12 +258,7 @@ impl Evaluator {
                 return Ok(Arc::clone(schedule));
             }
         }
-        let context = Context {
-            predicates: &program.predicates,
-            terms,
-            strategy: &self.strategy,
-            statistics: &self.fixpoint.tables,
-        };
+        let context = program.environment(terms, &self.strategy, &self.fixpoint.tables);
         let schedule =
             Arc::new(self.fixpoint.goals.schedule(goal, |other| may_assume && settled.has(other), context)?);
         self.fixpoint.sensitive.extend(&schedule.sensitive);

@@ -2,7 +2,7 @@
 //!
 //! The two pure turns are the compiler's guess and its reverse. In a mixed one, only some statements are reversed.
 
-use crate::compile::Strategy;
+use crate::compile::Reversals;
 use crate::eval::fault::Fault;
 
 /// The rounds that a pure turn gets at first, and their growth when every turn has had its try.
@@ -31,11 +31,11 @@ impl Budget {
 
 /// The turns of statements that recurse together. A turn is the set of those that it reverses.
 pub(super) struct Turns {
-    pub statements: Strategy,
+    pub statements: Reversals,
     rounds: usize,
     /// Those that have run out of their present budget, and those that have met a limit.
-    tried: Vec<Strategy>,
-    lost: Vec<Strategy>,
+    tried: Vec<Reversals>,
+    lost: Vec<Reversals>,
     /// The first limit is the one that stopped the likeliest turn.
     pub first_limit: Option<Fault>,
 }
@@ -43,7 +43,7 @@ pub(super) struct Turns {
 impl Turns {
     pub fn new() -> Self {
         Self {
-            statements: Strategy::new(),
+            statements: Reversals::new(),
             rounds: FIRST_ROUNDS,
             tried: Vec::new(),
             lost: Vec::new(),
@@ -51,14 +51,14 @@ impl Turns {
         }
     }
 
-    fn is_pure(&self, turn: &Strategy) -> bool {
+    fn is_pure(&self, turn: &Reversals) -> bool {
         turn.is_empty() || *turn == self.statements
     }
 
-    fn mixed(&self) -> Vec<Strategy> {
+    fn mixed(&self) -> Vec<Reversals> {
         let statements: Vec<_> = self.statements.iter().copied().collect();
         if statements.len() > MOST_MIXED {
-            let alone = statements.iter().map(|&statement| Strategy::from([statement]));
+            let alone = statements.iter().map(|&statement| Reversals::from([statement]));
             return alone.flat_map(|alone| [&self.statements - &alone, alone]).collect();
         }
         let chosen =
@@ -67,13 +67,13 @@ impl Turns {
     }
 
     /// The turns that may still end, the likeliest first.
-    fn open(&self) -> Vec<Strategy> {
+    fn open(&self) -> Vec<Reversals> {
         let mixed = if 2 * self.rounds > MOST_MIXED_ROUNDS { Vec::new() } else { self.mixed() };
-        let all = [Strategy::new(), self.statements.clone()].into_iter().chain(mixed);
+        let all = [Reversals::new(), self.statements.clone()].into_iter().chain(mixed);
         all.filter(|turn| !self.lost.contains(turn)).collect()
     }
 
-    pub fn budget(&self, strategy: &Strategy) -> Budget {
+    pub fn budget(&self, strategy: &Reversals) -> Budget {
         let turn = strategy & &self.statements;
         if self.is_pure(&turn) {
             let is_last = !self.lost.is_empty() && self.open().len() == 1;
@@ -87,7 +87,7 @@ impl Turns {
     }
 
     /// Ends the present turn, for good if it has met a `limit`, and puts the next into `strategy`. Returns whether there is one.
-    pub fn pass(&mut self, strategy: &mut Strategy, limit: Option<Fault>) -> bool {
+    pub fn pass(&mut self, strategy: &mut Reversals, limit: Option<Fault>) -> bool {
         if limit.is_some() { &mut self.lost } else { &mut self.tried }.push(&*strategy & &self.statements);
         self.first_limit = self.first_limit.take().or(limit);
         if self.open().iter().all(|turn| self.tried.contains(turn)) {

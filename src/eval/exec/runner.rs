@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use crate::compile::{Head, Literal, Rule, Rules};
+use crate::compile::{Head, Literal, LogicalProgram, Rule};
 use crate::diagnostic::Diagnostic;
 use crate::eval::exec::tuned::pipeline::{Buffers, CHUNK_ROWS, Pipeline, Report, Sink};
 use crate::eval::fault::Fault;
@@ -84,7 +84,7 @@ impl Runner {
     /// Returns how many rows the rule made, repeats included, and whether its allowance cut it short.
     pub fn run(
         &mut self,
-        rules: &Rules,
+        rules: &LogicalProgram,
         run: Run<'_>,
         tables: &mut Tables,
         terms: &mut Terms,

@@ -45,7 +45,7 @@ impl Fixpoint {
         }
         let Some(number) = self.culprit(fault.is_for_room || self.runner.watch.is_short()) else { return fault };
         let member = self.member(number, program, terms);
-        let rule = &self.goals.program.rules[number];
+        let rule = &self.goals.logical.rules[number];
         let label = match member {
             None if rule.is_of_family() => "this rule was growing, or one that differs from it only in its constants",
             _ => "this rule was growing",
@@ -56,7 +56,7 @@ impl Fixpoint {
 
     fn culprit(&self, lacks_room: bool) -> Option<usize> {
         let Growth { round, start, failed } = self.growth;
-        let rules = &self.goals.program.rules;
+        let rules = &self.goals.logical.rules;
         let is_suspect = |&number: &usize| {
             rules[number].site().is_some() && (self.rules[number].output.rows > 0 || failed == Some(number))
         };
@@ -82,7 +82,7 @@ impl Fixpoint {
 
     /// The place of the member that a family's rule is making rows for.
     fn member(&mut self, number: usize, program: &Program, terms: &mut Terms) -> Option<Site> {
-        let rule = self.goals.program.rules[number].for_members()?;
+        let rule = self.goals.logical.rules[number].for_members()?;
         let delta = self.rules[number].output.delta;
         // The limit has been met, so this last look has a short time of its own.
         let mut last_look = self.runner.watch.fork(Limits::DEFAULT);
@@ -102,7 +102,7 @@ impl Fixpoint {
             (Table::new(rule.head.args().len(), None), self.runner.allowance.replace(SAMPLE_ROWS));
         let rows = delta.map_or(Rows::All, Rows::Recent);
         let run = Run { rule: &rule, plans: &mut Plans::new(&rule), rows, sink: Some(&members) };
-        let result = self.runner.run(&self.goals.program, run, &mut self.tables, terms);
+        let result = self.runner.run(&self.goals.logical, run, &mut self.tables, terms);
         (self.runner.watch, self.runner.allowance) = (watch, allowance);
         result.ok()?;
         let rows = members.take_new_rows();

@@ -5,7 +5,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::compile::{Head, Literal, Node, Rule, Rules, TableId, Withdrawn};
+use crate::compile::{Head, Literal, LogicalProgram, Rule, TableId, Task, Withdrawn};
 use crate::eval::exec::runner::{Plans, Rows, Run, Runner};
 use crate::eval::fixpoint::{Fixpoint, Halt, Inbox};
 use crate::eval::storage::{Table, Tables};
@@ -34,7 +34,7 @@ pub(crate) struct Revision {
 impl Revision {
     fn variant<'a>(
         &'a mut self,
-        rules: &Rules,
+        rules: &LogicalProgram,
         key: VariantKey,
         cells: &'a [TermId],
         tables: &Tables,
@@ -45,9 +45,9 @@ impl Revision {
             .or_insert_with(|| {
                 let (rule, position) = (&rules.rules[key.0], key.1);
                 let variant = match rule.body.get(position).and_then(|literal| literal.atom()) {
-                    Some(atom) if key.2 => rule.doubting(position, tables[atom.relation].width()),
+                    Some(atom) if key.2 => rule.overdeleting(position, tables[atom.relation].width()),
                     Some(atom) => rule.for_keys(position, tables[atom.relation].width()),
-                    None => rule.for_heads(rules),
+                    None => rule.rederiving(rules),
                 };
                 variant.map(|rule| (Plans::new(&rule), rule))
             })
@@ -58,7 +58,7 @@ impl Revision {
     /// The run for rows that a revision left in a rule's inbox.
     pub fn rederiving<'a>(
         &'a mut self,
-        rules: &Rules,
+        rules: &LogicalProgram,
         rule: usize,
         position: usize,
         cells: &'a [TermId],
@@ -92,7 +92,7 @@ impl Doubts {
         &mut self,
         head: TableId,
         run: Run<'_>,
-        rules: &Rules,
+        rules: &LogicalProgram,
         runner: &mut Runner,
         tables: &mut Tables,
         terms: &mut Terms,
@@ -151,10 +151,10 @@ impl Fixpoint {
 
     /// Doubts all that a rule has given, and cuts it off from the tables.
     fn retire(&mut self, number: usize, doubts: &mut Doubts, terms: &mut Terms) -> Result<(), Halt> {
-        let (rules, state) = (&self.goals.program, &self.rules[number]);
+        let (rules, state) = (&self.goals.logical, &self.rules[number]);
         let rule = &rules.rules[number];
         if let Head::Table(head) = &rule.head
-            && let Some(variant) = rule.doubting_all().filter(|_| state.has_run && !rules.is_demand(head.relation))
+            && let Some(variant) = rule.overdeleting_all().filter(|_| state.has_run && !rules.is_magic(head.relation))
         {
             let run = Run { rule: &variant, plans: &mut Plans::new(&variant), rows: Rows::All, sink: None };
             doubts.gather(head.relation, run, rules, &mut self.runner, &mut self.tables, terms)?;
@@ -167,17 +167,17 @@ impl Fixpoint {
     pub fn cut_off(&mut self, numbers: &[usize]) {
         let mut tables = HashSet::new();
         for &number in numbers {
-            let (rule, state) = (&self.goals.program.rules[number], &mut self.rules[number]);
+            let (rule, state) = (&self.goals.logical.rules[number], &mut self.rules[number]);
             let head = if let Head::Table(head) = &rule.head { Some(head) } else { None };
             tables.extend(rule.body.iter().filter_map(Literal::atom).chain(head).map(|atom| atom.relation));
             (state.inbox, state.has_run) = (Some(Inbox::default()), false);
             self.revision.late.remove(&number);
         }
-        let stays = |node: Node| !matches!(node, Node::Rule(rule) if numbers.binary_search(&rule).is_ok());
+        let stays = |node: Task| !matches!(node, Task::Rule(rule) if numbers.binary_search(&rule).is_ok());
         for id in tables {
             let Table { readers, wary, writers, .. } = &mut self.tables[id];
             [readers, wary].into_iter().for_each(|nodes| nodes.retain(|&(node, _)| stays(node)));
-            writers.retain(|&rule| stays(Node::Rule(rule)));
+            writers.retain(|&rule| stays(Task::Rule(rule)));
         }
     }
 
@@ -196,9 +196,9 @@ impl Fixpoint {
         self.revision.churn += cells.len();
         for &(node, position) in &table.wary {
             match node {
-                Node::Rule(rule) if !self.rules[rule].has_run => {}
-                Node::Rule(rule) => self.revision.late.entry(rule).or_default().at(position).extend(&cells),
-                Node::Service(service) => self.services[service].note_change(position, &cells, table.width()),
+                Task::Rule(rule) if !self.rules[rule].has_run => {}
+                Task::Rule(rule) => self.revision.late.entry(rule).or_default().at(position).extend(&cells),
+                Task::Calls(service) => self.services[service].note_change(position, &cells, table.width()),
             }
         }
     }
@@ -206,20 +206,20 @@ impl Fixpoint {
     /// Takes out what these nodes derived from the lack of rows that have come since, and halts if
     /// there were any such rows. No table may have rows on offer.
     #[inline]
-    pub fn heed_late_rows(&mut self, nodes: impl Iterator<Item = Node>, terms: &mut Terms) -> Result<(), Halt> {
+    pub fn heed_late_rows(&mut self, nodes: impl Iterator<Item = Task>, terms: &mut Terms) -> Result<(), Halt> {
         if !self.revision.is_on {
             return Ok(());
         }
         let (mut doubts, mut is_any) = (self.no_doubts(), false);
         for node in nodes {
             match node {
-                Node::Rule(rule) => {
+                Task::Rule(rule) => {
                     for (position, cells) in self.revision.late.remove(&rule).unwrap_or_default().0 {
                         self.doubt_heads(rule, position, &cells, &mut doubts, terms)?;
                         is_any = true;
                     }
                 }
-                Node::Service(service) => {
+                Task::Calls(service) => {
                     let calls = self.services[service].take_suspects();
                     is_any |= !calls.is_empty();
                     self.doubt_calls(service, calls, &mut doubts, terms)?;
@@ -243,7 +243,7 @@ impl Fixpoint {
         doubts: &mut Doubts,
         terms: &mut Terms,
     ) -> Result<(), Halt> {
-        let (rules, state) = (&self.goals.program, &mut self.rules[rule]);
+        let (rules, state) = (&self.goals.logical, &mut self.rules[rule]);
         if !state.has_run {
             return Ok(());
         }
@@ -252,7 +252,7 @@ impl Fixpoint {
             state.room(position, cells.len() / table.width(), table).into_iter().for_each(|room| room.extend(cells));
         }
         if let Head::Table(head) = &rules.rules[rule].head
-            && !rules.is_demand(head.relation)
+            && !rules.is_magic(head.relation)
             && let Some(run) = self.revision.variant(rules, (rule, position, true), cells, &self.tables)
         {
             doubts.gather(head.relation, run, rules, &mut self.runner, &mut self.tables, terms)?;
@@ -273,7 +273,7 @@ impl Fixpoint {
         }
         self.spend(calls.len())?;
         self.runner.cache.clear();
-        let spec = &self.goals.services[service];
+        let spec = &self.goals.procedures[service];
         for (table, cells) in self.services[service].reopen(&calls, spec, &mut self.tables, terms) {
             doubts.sink(table, &self.tables).offer(&cells, terms);
         }
@@ -293,9 +293,9 @@ impl Fixpoint {
             let width = table.width();
             for (node, position) in [&table.readers[..], &table.wary[..]].concat() {
                 match node {
-                    Node::Rule(rule) => self.doubt_heads(rule, position, &cells, &mut doubts, terms)?,
-                    Node::Service(_) if position == REQUESTS => {}
-                    Node::Service(service) => {
+                    Task::Rule(rule) => self.doubt_heads(rule, position, &cells, &mut doubts, terms)?,
+                    Task::Calls(_) if position == REQUESTS => {}
+                    Task::Calls(service) => {
                         self.services[service].note_change(position, &cells, width);
                         let calls = self.services[service].take_suspects();
                         self.doubt_calls(service, calls, &mut doubts, terms)?;
@@ -318,7 +318,7 @@ impl Fixpoint {
         }
         let table = &self.tables[id];
         for &(node, position) in &table.readers {
-            let Node::Rule(rule) = node else { continue };
+            let Task::Rule(rule) = node else { continue };
             let unseen =
                 self.rules[rule].inbox.iter_mut().flat_map(|inbox| &mut inbox.0).find(|mail| mail.0 == position);
             if let Some((_, unseen)) = unseen {
@@ -331,13 +331,13 @@ impl Fixpoint {
             }
         }
         for &rule in &table.writers {
-            let past_body = self.goals.program.rules[rule].body.len();
+            let past_body = self.goals.logical.rules[rule].body.len();
             self.rules[rule]
                 .room(past_body, cells.len() / table.width(), table)
                 .into_iter()
                 .for_each(|room| room.extend(cells));
         }
-        for (calls, service) in self.services.iter_mut().zip(&self.goals.services) {
+        for (calls, service) in self.services.iter_mut().zip(&self.goals.procedures) {
             if service.affirmed == id {
                 calls.repeat_those_giving(cells, table.width(), terms);
             }

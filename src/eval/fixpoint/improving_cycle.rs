@@ -2,7 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::compile::{Source, TableId};
+use crate::compile::{Backtrace, TableId};
 use crate::diagnostic::{Code, Error, Site};
 use crate::eval::exec::runner::{Plans, Rows, Run};
 use crate::eval::fault::Fault;
@@ -38,7 +38,7 @@ struct Walk {
     path: Vec<Step>,
     /// The last step that has each key.
     keys: HashMap<(TableId, Vec<TermId>), usize>,
-    sources: HashMap<(TableId, usize), Vec<(Source, Plans)>>,
+    sources: HashMap<(TableId, usize), Vec<(Backtrace, Plans)>>,
 }
 
 impl Cell {
@@ -62,8 +62,8 @@ impl Fixpoint {
     /// Fails if a kept table has been improved far more often than it has keys, and a cycle is the cause.
     #[inline]
     pub fn look_for_cycles(&mut self, terms: &mut Terms) -> Result<(), Fault> {
-        for number in 0..self.goals.program.may_cycle.len() {
-            let table = self.goals.program.may_cycle[number];
+        for number in 0..self.goals.logical.may_cycle.len() {
+            let table = self.goals.logical.may_cycle[number];
             if let Some(row) = self.tables[table].leaders().and_then(|leaders| leaders.suspect()) {
                 self.walk_back(Cell { table, column: row.len() - 1, row }, terms)?;
             }
@@ -85,7 +85,7 @@ impl Fixpoint {
             }
             walk.back_up_to(depth);
             let mut step = Step { cell: cell.clone(), site, earlier: None, gains: 0 };
-            if let Some(best) = self.goals.program.best(cell.table) {
+            if let Some(best) = self.goals.logical.best(cell.table) {
                 step.earlier = walk.keys.insert(cell.key(), depth);
                 let value = |cell: &Cell| terms.get(cell.row[cell.column]);
                 let later = step.earlier.map(|earlier| &walk.path[earlier]);
@@ -113,17 +113,17 @@ impl Fixpoint {
         walk: &mut Walk,
         terms: &mut Terms,
     ) -> Result<Vec<(Cell, Option<Site>)>, Fault> {
-        let (rules, mut causes) = (&self.goals.program, Vec::new());
+        let (rules, mut causes) = (&self.goals.logical, Vec::new());
         let sources = walk.sources.entry((cell.table, cell.column)).or_insert_with(|| {
             let writers = self.tables[cell.table].writers.iter().map(|&writer| &rules.rules[writer]);
             let sources = writers.flat_map(|writer| rules.sources(writer, cell.column, kept));
-            let with_plans = |source: Source| {
+            let with_plans = |source: Backtrace| {
                 let plans = Plans::new(&source.rule);
                 (source, plans)
             };
             sources.map(with_plans).collect()
         });
-        for (Source { rule, table, column }, plans) in sources {
+        for (Backtrace { rule, table, column }, plans) in sources {
             let mut found = Table::new(self.tables[*table].width(), None);
             let run = Run { rule, plans, rows: Rows::Foreign(rule.body.len() - 1, &cell.row), sink: Some(&found) };
             self.runner.run(rules, run, &mut self.tables, terms)?;
@@ -140,7 +140,7 @@ impl Fixpoint {
             .iter()
             .rev()
             .map(|step| &step.cell)
-            .filter(|cell| self.goals.program.is_selective(cell.table))
+            .filter(|cell| self.goals.logical.is_selective(cell.table))
             .collect();
         let (mut facts, ends) = (Vec::new(), MOST_SHOWN / 2);
         for (number, cell) in kept.iter().enumerate() {

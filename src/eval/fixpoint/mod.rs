@@ -17,7 +17,7 @@ use self::dred::Revision;
 use self::up_to_date::Settled;
 use super::fault::Fault;
 use super::storage::{PARALLEL_ROWS, Table, Tables};
-use crate::compile::{Goals, Head, Literal, Node, PredicateId, Predicates, Program, Stage, TableId};
+use crate::compile::{Goals, Head, Literal, PredicateId, Predicates, Program, Stage, TableId, Task};
 use crate::diagnostic::{Code, Error};
 use crate::eval::exec::runner::{Plans, Rows, Run, Runner};
 use crate::eval::tabling::calls::{Calls, REQUESTS, Wave};
@@ -151,10 +151,10 @@ impl Fixpoint {
         let Tables { facts, derived } = &mut self.tables;
         let unseen = predicates.ids().skip(facts.len());
         facts.extend(unseen.map(|id| Table::new(predicates[id].key.arity.max(1), None)));
-        derived.extend(self.goals.program.tables[derived.len()..].iter().map(|spec| Table::new(spec.width, spec.best)));
-        for (number, rule) in self.goals.program.rules.iter().enumerate().skip(self.rules.len()) {
+        derived.extend(self.goals.logical.tables[derived.len()..].iter().map(|spec| Table::new(spec.width, spec.best)));
+        for (number, rule) in self.goals.logical.rules.iter().enumerate().skip(self.rules.len()) {
             for (position, literal) in rule.body.iter().enumerate() {
-                let reader = (Node::Rule(number), position);
+                let reader = (Task::Rule(number), position);
                 match literal {
                     Literal::Atom(atom) => self.tables[atom.relation].readers.push(reader),
                     Literal::Absent(key) | Literal::Fold { key, .. } => self.tables[key.relation].wary.push(reader),
@@ -167,8 +167,8 @@ impl Fixpoint {
             let (plans, output) = (Plans::new(rule), Output::default());
             self.rules.push(RuleState { plans, inbox: None, has_run: false, output, is_running: false });
         }
-        for (number, service) in self.goals.services.iter().enumerate().skip(self.services.len()) {
-            self.tables[service.requests].readers.push((Node::Service(number), REQUESTS));
+        for (number, service) in self.goals.procedures.iter().enumerate().skip(self.services.len()) {
+            self.tables[service.requests].readers.push((Task::Calls(number), REQUESTS));
             self.services.push(Calls::default());
         }
     }
@@ -176,13 +176,13 @@ impl Fixpoint {
     /// Runs a stage for at most this many `rounds`, and returns whether it has reached its fixpoint.
     /// If not, the next run goes on from there.
     pub fn run(&mut self, stage: &Stage, rounds: usize, program: &Program, terms: &mut Terms) -> Result<bool, Halt> {
-        stage.eager.iter().for_each(|&rule| self.rules[rule].is_running = true);
+        stage.monotone.iter().for_each(|&rule| self.rules[rule].is_running = true);
         self.growth.start = self.growth.round;
         let result = self.run_rounds(stage, rounds, program, terms).map_err(|halt| match halt {
             Halt::Fault(fault) => self.blame(fault, program, terms).into(),
             other => other,
         });
-        stage.eager.iter().for_each(|&rule| self.rules[rule].is_running = false);
+        stage.monotone.iter().for_each(|&rule| self.rules[rule].is_running = false);
         if matches!(result, Ok(false)) {
             self.deliver_all(terms);
         }
@@ -193,8 +193,8 @@ impl Fixpoint {
         let (mut done, rows_before) = (0, self.derived_rows);
         let is_unhurried = rounds == usize::MAX && self.runner.allowance.is_none();
         self.is_cut = false;
-        self.heed_late_rows(stage.eager.iter().map(|&rule| Node::Rule(rule)), terms)?;
-        stage.eager.iter().try_for_each(|&rule| self.empty_inbox(rule, terms))?;
+        self.heed_late_rows(stage.monotone.iter().map(|&rule| Task::Rule(rule)), terms)?;
+        stage.monotone.iter().try_for_each(|&rule| self.empty_inbox(rule, terms))?;
         loop {
             while self.round(terms)? {
                 done += 1;
@@ -267,7 +267,7 @@ impl Fixpoint {
             return Ok(());
         }
         let message = format!("a recursion is still growing after the limit of {} rounds", allowed());
-        let hint = if self.changed.iter().any(|&id| self.goals.program.is_selective(id)) {
+        let hint = if self.changed.iter().any(|&id| self.goals.logical.is_selective(id)) {
             "a kept value can improve for ever, as on a cycle of negative cost"
         } else {
             "if the answers are infinite, bound the rule, or ask for a few with `? (n)`; if not, raise --max-rounds"
@@ -307,7 +307,7 @@ impl Fixpoint {
             }
             for reader in 0..self.tables[id].readers.len() {
                 match self.tables[id].readers[reader] {
-                    (Node::Rule(rule), position) if self.rules[rule].is_running => {
+                    (Task::Rule(rule), position) if self.rules[rule].is_running => {
                         self.run_rule(rule, Rows::Recent(position), terms)?
                     }
                     (node, number) => self.deliver(id, node, number),
@@ -318,16 +318,16 @@ impl Fixpoint {
         Ok(!self.changed.is_empty())
     }
 
-    fn deliver(&mut self, id: TableId, node: Node, number: usize) {
+    fn deliver(&mut self, id: TableId, node: Task, number: usize) {
         let table = &self.tables[id];
         let (batch, rows) = table.recent();
         match node {
-            Node::Service(service) => {
+            Task::Calls(service) => {
                 self.cells.clear();
                 table.index(0).unpack(batch, 0..rows, &mut self.cells);
                 self.services[service].receive(number, &self.cells, table.width(), self.revision.is_on);
             }
-            Node::Rule(rule) => {
+            Task::Rule(rule) => {
                 self.settled.stir(rule);
                 if let Some(cells) = self.rules[rule].room(number, rows, table) {
                     table.index(0).unpack(batch, 0..rows, cells);
@@ -346,7 +346,7 @@ impl Fixpoint {
     }
 
     fn run_rule(&mut self, number: usize, rows: Rows<'_>, terms: &mut Terms) -> Result<(), Fault> {
-        let (rules, state) = (&self.goals.program, &mut self.rules[number]);
+        let (rules, state) = (&self.goals.logical, &mut self.rules[number]);
         state.has_run = true;
         let run = match rows {
             Rows::Listed(position, cells)
@@ -382,17 +382,17 @@ impl Fixpoint {
 
     /// Runs the lowest patient node that has work, and returns whether there was one.
     fn run_patient(&mut self, stage: &Stage, program: &Program, terms: &mut Terms) -> Result<bool, Halt> {
-        for stratum in &stage.patient {
+        for stratum in &stage.non_monotone {
             self.heed_late_rows(stratum.iter().copied(), terms)?;
             for &node in stratum {
                 match node {
-                    Node::Rule(rule) if self.rules[rule].inbox.as_ref().is_none_or(|inbox| !inbox.0.is_empty()) => {
+                    Task::Rule(rule) if self.rules[rule].inbox.as_ref().is_none_or(|inbox| !inbox.0.is_empty()) => {
                         self.empty_inbox(rule, terms)?;
                     }
-                    Node::Service(service) if !self.services[service].unprepared.is_empty() => {
+                    Task::Calls(service) if !self.services[service].unprepared.is_empty() => {
                         return Err(Halt::Unprepared(service));
                     }
-                    Node::Service(service) if self.services[service].has_ready() => {
+                    Task::Calls(service) if self.services[service].has_ready() => {
                         self.serve(service, program, terms, Calls::run_ready)?
                     }
                     _ => continue,
@@ -400,7 +400,7 @@ impl Fixpoint {
                 return Ok(true);
             }
             for &node in stratum {
-                if let Node::Service(service) = node
+                if let Task::Calls(service) = node
                     && self.serve(service, program, terms, Calls::run_stalled)?
                 {
                     return Ok(true);
@@ -420,7 +420,7 @@ impl Fixpoint {
         let Self { goals, tables, touched, runner, services, consulted, .. } = self;
         work(
             &mut services[number],
-            &mut Wave { service: &goals.services[number], tables, touched, runner, program, consulted, terms },
+            &mut Wave { service: &goals.procedures[number], tables, touched, runner, program, consulted, terms },
         )
     }
 }

@@ -40,7 +40,7 @@ impl Settled {
         self.standing(goal).era = Some(self.era);
         if !std::mem::replace(&mut self.standing(goal).is_known, true) {
             goals.needs(goal).for_each(|needed| self.standing(needed).users.push(goal));
-            self.owners.resize(goals.program.rules.len(), None);
+            self.owners.resize(goals.logical.rules.len(), None);
             self.owners[goals.rules_of(goal)].fill(Some(goal));
         }
     }

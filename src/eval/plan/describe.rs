@@ -1,12 +1,10 @@
 //! Plans in the user's own names, for a profile.
 
 use super::{Action, Plan, Probe};
-use crate::compile::pattern::Var;
-use crate::compile::predicate::{Key, Name};
-use crate::compile::rule::{Head, Role, Rule, Rules, TableId};
+use crate::compile::{Head, Key, LogicalProgram, Name, Role, Rule, TableId, Var};
 use crate::term::Terms;
 
-impl Rules {
+impl LogicalProgram {
     /// A plan as in `path <- new path, edge by y`.
     pub fn describe(&self, rule: &Rule, plan: &Plan, is_delta: bool, terms: &Terms) -> String {
         let name = |key: Key| {
@@ -17,8 +15,8 @@ impl Rules {
             TableId::Facts(predicate) => name(self.keys[&predicate]),
             TableId::Derived(number) => match self.tables[number].role {
                 Role::Answers(predicate) => name(self.keys[&predicate]),
-                Role::Demands(predicate) => format!("(demand for {})", name(self.keys[&predicate])),
-                Role::Partial => "(partial join)".to_owned(),
+                Role::Magic(predicate) => format!("(demand for {})", name(self.keys[&predicate])),
+                Role::Supplementary => "(partial join)".to_owned(),
             },
         };
         let named = |var: &Var| terms.get(*rule.origin.as_ref()?.names.get(var.0)?).as_symbol();

@@ -1,9 +1,6 @@
 //! Looks ahead along a join, since the smallest table is a bad start if it leads into a hub.
 
-use crate::compile::Statistics;
-use crate::compile::clause::Atom;
-use crate::compile::pattern::{Pattern, vars_of};
-use crate::compile::rule::TableId;
+use crate::compile::{Atom, Pattern, Statistics, TableId, vars_of};
 
 /// Looking ahead costs the cube of the atoms.
 const MOST_ATOMS: usize = 8;

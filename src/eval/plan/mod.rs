@@ -10,12 +10,10 @@ mod planner;
 
 pub(crate) use planner::plan;
 
-use crate::compile::Statistics;
+use crate::compile::{Statistics, TableId, Var};
 use std::ops::Bound;
 use std::sync::Arc;
 
-use crate::compile::pattern::Var;
-use crate::compile::rule::TableId;
 use crate::procedure::Attached;
 use crate::term::{Fold, Form, TermId};
 

@@ -8,10 +8,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::{Action, Catalog, Invoke, Operand, Plan, Probe, Step, Template, Within};
-use crate::compile::clause::{Atom, Literal};
-use crate::compile::modes::call_mode;
-use crate::compile::pattern::{Pattern, Var, Vars, vars_of};
-use crate::compile::rule::{Rule, TableId};
+use crate::compile::{Atom, Literal, Pattern, Rule, TableId, Var, Vars, call_mode, vars_of};
 use crate::term::TermId;
 
 /// With fewer rows than this for a key, trying them all beats searching for a range.

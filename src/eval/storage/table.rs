@@ -13,7 +13,7 @@ use super::index::Index;
 use super::range_index::Ordered;
 use super::statistics::fan_out;
 use crate::compile::Statistics;
-use crate::compile::{Best, Node, TableId};
+use crate::compile::{Best, TableId, Task};
 use crate::diagnostic::Result;
 use crate::eval::plan::Catalog;
 use crate::term::{TermId, Terms};
@@ -36,9 +36,9 @@ pub(crate) struct Table {
     /// While one is kept: each row that has come or gone, and whether it came first.
     pub journal: Option<HashMap<Vec<TermId>, bool>>,
     /// Who wants to hear of new rows, each with a number of its own choosing.
-    pub readers: Vec<(Node, usize)>,
+    pub readers: Vec<(Task, usize)>,
     /// Those that take the table as complete, and so must hear of rows that come late.
-    pub wary: Vec<(Node, usize)>,
+    pub wary: Vec<(Task, usize)>,
     /// The rules that give it rows.
     pub writers: Vec<usize>,
     /// Whether the table is on the list of those to advance.

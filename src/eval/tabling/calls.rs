@@ -14,7 +14,7 @@ use self::reopen::Record;
 use super::definitions::{Consulted, Consulting};
 use super::read_plan::{Channel, Code, ReadKind, Reads};
 use super::watchers::{Watcher, Watchers};
-use crate::compile::{Program, Service, Shape, TableId};
+use crate::compile::{Adornment, Program, TableId, TabledProcedure};
 use crate::diagnostic::{self, Error};
 use crate::eval::exec::runner::Runner;
 use crate::eval::fault::Fault;
@@ -73,7 +73,7 @@ pub(crate) struct Calls {
 
 /// What a wave works on.
 pub(crate) struct Wave<'a> {
-    pub service: &'a Service,
+    pub service: &'a TabledProcedure,
     pub tables: &'a mut Tables,
     pub touched: &'a mut Touched,
     pub runner: &'a mut Runner,
@@ -337,7 +337,7 @@ impl Calls {
                     ));
                 }
                 let shapes =
-                    intern(&arguments)?.into_iter().map(|term| Shape::of_term(term, wave.terms, &mut Vec::new()));
+                    intern(&arguments)?.into_iter().map(|term| Adornment::of_term(term, wave.terms, &mut Vec::new()));
                 let kind = ReadKind { subject, complete, shapes: shapes.collect() };
                 if !self
                     .channels

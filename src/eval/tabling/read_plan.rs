@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::definitions::Consulting;
 use super::read_log::key_hash;
-use crate::compile::Shape;
+use crate::compile::Adornment;
 use crate::eval::lookup::Lookup;
 use crate::eval::storage::Tables;
 use crate::procedure::{Definitions, Reader, Reading, Subject};
@@ -16,15 +16,15 @@ use crate::term::{TermId, Terms};
 pub(crate) struct ReadKind {
     pub subject: Subject<String>,
     pub complete: bool,
-    pub shapes: Vec<Shape>,
+    pub shapes: Vec<Adornment>,
 }
 
 impl ReadKind {
     fn fits(&self, subject: Subject<&str>, complete: bool, pattern: &[TermId], terms: &Terms) -> bool {
-        let has_shape = |(&term, shape): (&TermId, &Shape)| match shape {
-            Shape::Free => term.unnegated() == TermId::HOLE,
-            Shape::Bound => !terms.has_holes(term),
-            _ => Shape::of_term(term, terms, &mut Vec::new()) == *shape,
+        let has_shape = |(&term, shape): (&TermId, &Adornment)| match shape {
+            Adornment::Free => term.unnegated() == TermId::HOLE,
+            Adornment::Bound => !terms.has_holes(term),
+            _ => Adornment::of_term(term, terms, &mut Vec::new()) == *shape,
         };
         (self.complete, self.shapes.len()) == (complete, pattern.len())
             && self.subject.as_ref().map(String::as_str) == subject
@@ -32,7 +32,9 @@ impl ReadKind {
     }
 
     pub fn code(&self) -> Option<Code> {
-        let is_free = |shape: &Shape| matches!(shape, Shape::Free | Shape::Bound).then_some(*shape == Shape::Free);
+        let is_free = |shape: &Adornment| {
+            matches!(shape, Adornment::Free | Adornment::Bound).then_some(*shape == Adornment::Free)
+        };
         code(self.subject.as_ref().map(String::as_str), self.complete, self.shapes.iter().map(is_free))
     }
 }
@@ -67,7 +69,7 @@ impl Channel {
             return Cow::Borrowed(pattern);
         }
         let mut arguments = Vec::new();
-        pattern.iter().for_each(|&term| _ = Shape::of_term(term, terms, &mut arguments));
+        pattern.iter().for_each(|&term| _ = Adornment::of_term(term, terms, &mut arguments));
         arguments.extend_from_slice(pattern);
         Cow::Owned(arguments)
     }

@@ -1,10 +1,7 @@
 //! Which literal a plan starts from, and which it places next.
 
 use super::{Planner, RANGED_ROWS};
-use crate::compile::clause::Literal;
-use crate::compile::modes::call_mode;
-use crate::compile::pattern::{Pattern, vars_of};
-use crate::compile::rule::{Head, Rule, TableId};
+use crate::compile::{Head, Literal, Pattern, Rule, TableId, call_mode, vars_of};
 use crate::eval::plan::lookahead::best_start;
 
 /// An index of up to this many rows costs too little to plan around.

@@ -3,7 +3,7 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::{Calls, Status};
-use crate::compile::{Service, TableId};
+use crate::compile::{TableId, TabledProcedure};
 use crate::eval::storage::Tables;
 use crate::eval::tabling::read_log::{Readings, key_hash};
 use crate::term::{TermId, Terms};
@@ -89,7 +89,7 @@ impl Calls {
     pub fn reopen(
         &mut self,
         calls: &[u32],
-        service: &Service,
+        service: &TabledProcedure,
         tables: &mut Tables,
         terms: &Terms,
     ) -> [(TableId, Vec<TermId>); 2] {
