@@ -21,16 +21,24 @@
 //! |---|---|
 //! | assert facts and rules | [`KnowledgeBase::tell`], [`KnowledgeBase::load`], [`KnowledgeBase::add_facts`] |
 //! | ask | [`KnowledgeBase::ask`], [`KnowledgeBase::ask_with`], [`Answers`] |
-//! | attach code | [`KnowledgeBase::register_fn`], [`Procedure`], [`Command`] |
+//! | run statements, and get each answer | [`KnowledgeBase::run`], [`Script`], [`Event`] |
+//! | explain an answer | [`KnowledgeBase::why`], [`Proof`], [`results`] |
+//! | attach code | [`KnowledgeBase::register_fn`], [`Procedure`], [`procedure`] |
+//! | add a statement, or a library for `load NAME` | [`Command`], [`Library`] |
+//! | read a data file in a statement of your own | [`table`] |
 //! | pass terms in and out | [`Value`], [`Term`], [`Number`] |
 //! | check and format rule files | [`KnowledgeBase::check`], [`Checker`], [`KnowledgeBase::format`] |
 //! | bound or stop the work | [`Limits`], [`limits`], [`Handle`] |
+//! | choose how rules are run | [`Engine`], [`Pass`] |
 //! | let text use files | [`KnowledgeBase::set_file_access`] |
-//! | report a fault | [`Error`], [`Diagnostic`] |
+//! | report a fault | [`Error`], [`Diagnostic`], [`Code`] |
 //!
 //! The library never prints or exits, and a knowledge base stays usable after any error. The default
 //! feature `cli` adds `belfrog::cli::main`, which is the whole command line. The manual, with the rule
 //! language, is in the repository's `docs/` folder.
+
+// The plugins name the crate as any other user of it does.
+extern crate self as belfrog;
 
 mod check;
 #[cfg(feature = "cli")]
@@ -46,7 +54,7 @@ pub mod host;
 mod kb;
 pub mod limits;
 mod plugins;
-mod procedure;
+pub mod procedure;
 mod syntax;
 mod term;
 mod tuning;
@@ -57,21 +65,23 @@ pub mod table {
     pub use crate::data::{Clauses, Header, Notation, Reading, Record, Records, Survey, Table, is_placeholder};
 }
 
-pub use check::{Checker, Faults};
-pub use diagnostic::{Code, Diagnostic, Error, ErrorKind, Result, Severity, Site};
-pub use eval::{ProcedureProfile, Profile, StatementProfile};
-pub use explain::{Miss, Proof, Reason, Step};
+/// The parts of what a [`KnowledgeBase`] returns: of answers, proofs, contradictions, checks and profiles.
+pub mod results {
+    pub use crate::check::Faults;
+    pub use crate::diagnostic::Site;
+    pub use crate::eval::{ProcedureProfile, Profile, StatementProfile};
+    pub use crate::explain::{Miss, Reason, Step};
+    pub use crate::kb::{AnswerIter, Contradiction, Hypothesis, Label};
+}
+
+pub use check::Checker;
+pub use diagnostic::{Code, Diagnostic, Error, ErrorKind, Result, Severity};
+pub use explain::Proof;
 pub use host::{FileAccess, Host};
-pub use kb::{
-    Answer, AnswerIter, Answers, Contradiction, Contradictions, Ending, Event, Hypothesis, IntoRow, KnowledgeBase,
-    Label, Outcome, Reply, Script,
-};
+pub use kb::{Answer, Answers, Contradictions, Ending, Event, IntoRow, KnowledgeBase, Outcome, Reply, Script};
 pub use limits::Limits;
-pub use procedure::{
-    Account, Argument, Call, Command, Failure, Invocation, Law, Library, Mode, Procedure, Rows, Signature, Stop,
-};
-pub use procedure::{Conclusion, Definition, IntoProcedure, Parameter, Piece, Returned, Slope};
-pub use term::{Fold, Form, FromTerm, Number, Term, TermId, Value};
+pub use procedure::{Account, Argument, Call, Command, Invocation, Law, Library, Mode, Procedure, Signature, Stop};
+pub use term::{Fold, Form, FromTerm, Number, Term, Value};
 pub use tuning::{Engine, Pass};
 pub use watch::Handle;
 

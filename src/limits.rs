@@ -141,12 +141,6 @@ pub const MAX_RULE_DEPTH: usize = 200;
 /// The most facts that the sets in one fact or consequent may stand for.
 pub const MAX_SET_FACTS: usize = 10_000_000;
 
-/// The most cells, of 8 bytes each, that exact inference on a Bayesian network may hold at once.
-pub const MAX_NETWORK_CELLS: usize = 1 << 28;
-
-/// The most probabilities that the tables of one network file may stand for.
-pub const MAX_NETWORK_FILE_CELLS: usize = 4_000_000;
-
 /// How much each fact adds to [`Limits::rounds`], so that a walk along any chain of facts fits.
 pub const ROUNDS_PER_FACT: usize = 100;
 
@@ -155,13 +149,6 @@ pub const MAX_PROOF_SEARCH: usize = 20_000_000;
 
 /// The most choices of antecedents that a rule may have, when it is asked as a question.
 pub const MAX_SUPPOSITIONS: usize = 10_000;
-
-/// The most atoms that a question on `allModels` may mention.
-pub const MAX_MODEL_ATOMS: usize = 28;
-
-/// The most atoms that the quantifiers in the formulas of one posterior may stand for, and the most
-/// answers of `BestSubset`.
-pub const MAX_FORMULA_INSTANCES: usize = 1_000_000;
 
 /// Runs `work` with enough stack for one more level of a recursion over terms.
 pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {

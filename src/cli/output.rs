@@ -6,7 +6,8 @@ use std::io::{self, Write};
 use clap::ValueEnum;
 
 use super::console::{Palette, counted};
-use crate::{Answer, AnswerIter, Outcome, Reply};
+use crate::kb::AnswerIter;
+use crate::{Answer, Outcome, Reply};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(super) enum Format {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde_json::json;
 
 use super::output::Format;
-use crate::Profile;
+use crate::eval::Profile;
 
 pub(super) fn write(profile: &Profile, format: Format, mut out: impl Write) -> io::Result<()> {
     if let Format::Json = format {

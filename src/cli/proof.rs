@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use crate::{Miss, Proof, Step};
+use crate::Proof;
+use crate::explain::{Miss, Step};
 
 /// Writes the members of a reply's object that follow its question.
 pub(super) fn write_json(proof: &Proof, out: &mut impl Write) -> io::Result<()> {

@@ -3,7 +3,9 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::graph::{Edge, Graph, Line, Node, Tone};
-use crate::{Miss, Proof, Reason, Site, Step, Term};
+use crate::diagnostic::Site;
+use crate::explain::{Miss, Reason, Step};
+use crate::{Proof, Term};
 
 /// A larger proof is drawn from its conclusions as far as this many steps reach.
 const MOST_STEPS: usize = 200;

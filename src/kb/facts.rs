@@ -191,15 +191,15 @@ impl KnowledgeBase {
         &mut self,
         predicate: &str,
         arity: usize,
-        pieces: &[crate::Piece],
+        pieces: &[crate::procedure::Piece],
         cells: &[u32],
         site: &Site,
     ) -> Result<()> {
         let mut ids: Vec<TermId> = Vec::with_capacity(pieces.len());
         for piece in pieces {
             ids.push(match piece {
-                crate::Piece::Value(value) => self.terms.value(value)?,
-                crate::Piece::Compound(form, parts) => {
+                crate::procedure::Piece::Value(value) => self.terms.value(value)?,
+                crate::procedure::Piece::Compound(form, parts) => {
                     let parts: Option<Vec<_>> = parts.iter().map(|&part| ids.get(part as usize).copied()).collect();
                     let unknown = || {
                         Error::new(

@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::{Call, Error, Stop};
+use belfrog::{Call, Error, Stop};
 
 /// The work was given up, because its call should stop.
 #[derive(Clone, Copy, Debug)]

@@ -1,16 +1,18 @@
-//! The built-in procedures. They use only the public API, as a user's crate would.
+//! The built-in procedures, commands and libraries.
+//!
+//! They are written against `belfrog::`, as a user's crate would be. `tests/outside_plugins.rs` compiles this folder in
+//! a crate of its own, so nothing private can be used here.
 
 mod arithmetic;
 mod bayes;
+mod comparison;
 mod generative;
 mod interrupt;
 
-use crate::{KnowledgeBase, Result};
+use belfrog::{KnowledgeBase, Result};
 
 pub(crate) fn register(kb: &mut KnowledgeBase) -> Result<()> {
     generative::register(kb)?;
-    for procedure in arithmetic::procedures() {
-        kb.register(procedure)?;
-    }
+    arithmetic::register(kb)?;
     bayes::register(kb)
 }

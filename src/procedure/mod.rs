@@ -1,4 +1,18 @@
-//! Attached procedures: Rust code that rules use as if it were a relation.
+//! All that a plugin is made of: procedures, which rules use as if they were relations, commands and libraries.
+//!
+//! The items that most plugins need are at the crate's root too. The built-in arithmetic, Bayesian networks and
+//! generative logic use nothing that is not public.
+//!
+//! | to | use |
+//! |---|---|
+//! | attach a closure | [`IntoProcedure`], [`Parameter`], [`Returned`] |
+//! | declare modes, reads and laws | [`Procedure`], [`Signature`], [`Mode`], [`Law`], [`Slope`] |
+//! | answer a call, and read the knowledge base | [`Call`], [`Argument`], [`Rows`], [`TermId`] |
+//! | fail a call | [`Stop`], [`Failure`] |
+//! | take part in `why` | [`Account`] |
+//! | look at what was said about a predicate | [`Definition`], [`Conclusion`] |
+//! | add a statement | [`Command`], [`Invocation`], [`Piece`] |
+//! | add a library for `load NAME` | [`Library`] |
 
 mod account;
 mod argument;
@@ -35,6 +49,8 @@ pub(crate) use signature::Binding;
 pub use signature::{Law, Mode, Signature, Slope};
 pub(crate) use state::States;
 pub use stop::{Failure, Stop};
+
+pub use crate::term::TermId;
 
 /// Fewer calls than this are not worth waking another thread for.
 const PARALLEL_CALLS: usize = 64;

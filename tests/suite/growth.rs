@@ -1,6 +1,7 @@
 //! Programs whose plain evaluation is quadratic or worse. The rows that are derived measure the work.
 
-use belfrog::{KnowledgeBase, Step};
+use belfrog::KnowledgeBase;
+use belfrog::results::Step;
 
 use crate::library::{answers, told};
 

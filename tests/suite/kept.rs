@@ -1,6 +1,7 @@
 //! `keep-min` and `keep-max`: what is monotone gets its answers, and the rest is refused.
 
-use belfrog::{Call, ErrorKind, KnowledgeBase, Mode, Number, Procedure, Signature, Slope, Stop};
+use belfrog::procedure::Slope;
+use belfrog::{Call, ErrorKind, KnowledgeBase, Mode, Number, Procedure, Signature, Stop};
 
 use crate::library::{answers, assert_mentions, refusal, told};
 

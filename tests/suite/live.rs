@@ -2,9 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use belfrog::{
-    Account, Argument, Call, ErrorKind, KnowledgeBase, Number, Procedure, Reason, Signature, Step, Stop, Value,
-};
+use belfrog::results::{Reason, Step};
+use belfrog::{Account, Argument, Call, ErrorKind, KnowledgeBase, Number, Procedure, Signature, Stop, Value};
 
 use crate::library::{answers, assert_mentions, told};
 

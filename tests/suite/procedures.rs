@@ -9,8 +9,9 @@ mod modes;
 
 use std::sync::{Arc, Mutex};
 
+use belfrog::procedure::Failure;
 use belfrog::{
-    Argument, Call, Command, Error, ErrorKind, Failure, Invocation, KnowledgeBase, Procedure, Signature, Stop, Value,
+    Argument, Call, Command, Error, ErrorKind, Invocation, KnowledgeBase, Procedure, Signature, Stop, Value,
 };
 
 use crate::library::{answers, assert_mentions, told};

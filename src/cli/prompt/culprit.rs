@@ -6,7 +6,8 @@ use hashbrown::HashSet;
 
 use super::reader::{Reader, Typed};
 use crate::cli::console;
-use crate::{Code, Contradiction, Diagnostic, Hypothesis, KnowledgeBase, Result, Value};
+use crate::kb::{Contradiction, Hypothesis};
+use crate::{Code, Diagnostic, KnowledgeBase, Result, Value};
 
 /// How long the search after an entry may take.
 const PATIENCE: Duration = Duration::from_secs(1);

@@ -1,6 +1,7 @@
 //! Ranges of whole numbers.
 
-use crate::{Call, Code, Failure, Law, Mode, Number, Procedure, Signature, Stop};
+use belfrog::procedure::Failure;
+use belfrog::{Call, Code, Law, Mode, Number, Procedure, Signature, Stop};
 
 /// The most numbers that one call lists.
 const MAX_RANGE: i64 = 100_000_000;

@@ -1,26 +1,28 @@
-//! Order and identity.
+//! The comparisons as procedures: `Less` and its kin, `Different` and `Equal`.
 
 use std::cmp::Ordering;
 
-use crate::{Call, Law, Mode, Procedure, Signature, Slope, Stop};
+use belfrog::procedure::Slope;
+use belfrog::{Call, Law, Mode, Procedure, Signature, Stop};
 
-/// Compares two numbers by value, or two symbols by text.
-pub(super) struct Comparison {
-    pub name: &'static str,
-    pub operator: &'static str,
-    pub accepts: fn(Ordering) -> bool,
-}
+use crate::plugins::comparison::Comparison;
 
-impl Procedure for Comparison {
+/// `Less` or one of its kin.
+pub(super) struct OrderTest(pub Comparison);
+
+impl Procedure for OrderTest {
     fn signature(&self) -> Signature {
-        let signature = Signature::new(self.name, [Mode::new("++").single()])
-            .help(&format!("{}(a,b)", self.name), &format!("a {} b, as numbers or as text", self.operator))
+        let comparison = self.0;
+        let usage = format!("{}(a,b)", comparison.name());
+        let meaning = format!("a {} b, as numbers or as text", comparison.operator());
+        let signature = Signature::new(comparison.name(), [Mode::new("++").single()])
+            .help(&usage, &meaning)
             .never_fails()
             .numeric(0..2)
             .or_text()
             .obeys(Law::Order);
-        let (lower, upper) = if (self.accepts)(Ordering::Less) { (0, 1) } else { (1, 0) };
-        if (self.accepts)(Ordering::Equal) {
+        let (lower, upper) = if comparison.accepts(Ordering::Less) { (0, 1) } else { (1, 0) };
+        if comparison.accepts(Ordering::Equal) {
             signature.ascending(lower, upper)
         } else {
             signature.strictly_ascending(lower, upper)
@@ -28,13 +30,8 @@ impl Procedure for Comparison {
     }
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {
-        let (left, right) = (call.argument(0), call.argument(1));
-        if let (Some(left), Some(right)) = (left.as_number(), right.as_number()) {
-            call.decide((self.accepts)(left.cmp(&right)));
-        } else if left.is_missing() || right.is_missing() {
-            // A missing value is neither above nor below any other.
-        } else if let (Some(left), Some(right)) = (left.as_symbol(), right.as_symbol()) {
-            call.decide((self.accepts)(left.cmp(right)));
+        if let Some(holds) = self.0.test(call.argument(0), call.argument(1)) {
+            call.decide(holds);
         }
         Ok(())
     }
@@ -45,7 +42,7 @@ pub(super) struct Different;
 
 impl Procedure for Different {
     fn signature(&self) -> Signature {
-        Signature::new("Different", [Mode::new("++").single()])
+        Signature::new(Comparison::Different.name(), [Mode::new("++").single()])
             .help("Different(a,b)", "the terms differ")
             .never_fails()
             .obeys(Law::Inequality)
@@ -63,7 +60,7 @@ pub(super) struct Equal;
 impl Procedure for Equal {
     fn signature(&self) -> Signature {
         let modes = ["+-", "-+", "++"].map(|spelling| Mode::new(spelling).single());
-        Signature::new("Equal", modes)
+        Signature::new(Comparison::Equal.name(), modes)
             .help("Equal(a,b)", "the terms are the same")
             .never_fails()
             .slope(0, Slope::rising().strictly())

@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 
+use belfrog::procedure::Failure;
+use belfrog::{Call, Code, Mode, Procedure, Signature, Stop, Term};
+
 use super::ANY_TWO;
-use crate::{Call, Code, Failure, Mode, Procedure, Signature, Stop, Term};
 
 /// The longest text that a call builds, so that a rule which keeps doubling one stops.
 const MAX_JOINED_BYTES: usize = 10_000_000;

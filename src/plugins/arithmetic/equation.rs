@@ -1,7 +1,9 @@
 //! The four operations, solved for any one argument.
 
+use belfrog::procedure::{Failure, Slope};
+use belfrog::{Call, Code, Law, Mode, Number, Procedure, Signature, Stop};
+
 use super::ANY_TWO;
-use crate::{Call, Code, Failure, Law, Mode, Number, Procedure, Signature, Slope, Stop};
 
 /// `a op b = c`.
 #[derive(Clone, Copy)]

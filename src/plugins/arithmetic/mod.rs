@@ -7,30 +7,28 @@ mod equation;
 #[cfg(test)]
 mod tests;
 
-use std::cmp::Ordering;
+use belfrog::{KnowledgeBase, Result};
 
-use crate::Procedure;
-use between::Between;
-use compare::{Comparison, Different, Equal};
-use concat::Concat;
-use equation::Equation;
+use self::between::Between;
+use self::compare::{Different, Equal, OrderTest};
+use self::concat::Concat;
+use self::equation::Equation;
+use super::comparison::Comparison;
 
-/// Every procedure of this plugin.
-pub(crate) fn procedures() -> Vec<Box<dyn Procedure>> {
-    vec![
-        Box::new(Equation::Sum),
-        Box::new(Equation::Diff),
-        Box::new(Equation::Product),
-        Box::new(Equation::Quotient),
-        Box::new(Comparison { name: "Less", operator: "<", accepts: Ordering::is_lt }),
-        Box::new(Comparison { name: "LessOrEqual", operator: "<=", accepts: Ordering::is_le }),
-        Box::new(Comparison { name: "Greater", operator: ">", accepts: Ordering::is_gt }),
-        Box::new(Comparison { name: "GreaterOrEqual", operator: ">=", accepts: Ordering::is_ge }),
-        Box::new(Different),
-        Box::new(Equal),
-        Box::new(Between),
-        Box::new(Concat),
-    ]
+/// Adds the procedures.
+pub(super) fn register(kb: &mut KnowledgeBase) -> Result<()> {
+    for equation in [Equation::Sum, Equation::Diff, Equation::Product, Equation::Quotient] {
+        kb.register(equation)?;
+    }
+    for comparison in Comparison::ALL {
+        match comparison {
+            Comparison::Equal => kb.register(Equal)?,
+            Comparison::Different => kb.register(Different)?,
+            ordering => kb.register(OrderTest(ordering))?,
+        }
+    }
+    kb.register(Between)?;
+    kb.register(Concat)
 }
 
 /// The modes of a relation in which any two of three arguments give the third. Mode `i` computes

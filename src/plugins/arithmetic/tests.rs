@@ -1,10 +1,25 @@
-use super::procedures;
-use crate::procedure::trial::outcome_of;
+//! Tests of each procedure's modes and domain.
 
+use belfrog::{KnowledgeBase, Value};
+
+/// Asks about a name and its arguments between spaces, with `_` for an unknown one. Gives the values of that, or
+/// `true`, `false`, `none`, or an error's kind and message.
 fn ask(call: &str) -> String {
+    let mut kb = KnowledgeBase::new();
+    super::register(&mut kb).unwrap();
     let (name, arguments) = call.split_once(' ').unwrap();
-    let procedure = procedures().into_iter().find(|procedure| procedure.signature().name == name).unwrap();
-    outcome_of(&procedure, arguments)
+    let answers = match kb.ask(&format!("{name}({})?", arguments.replace(' ', ",").replace('_', "?x"))) {
+        Ok(answers) => answers,
+        Err(error) => return format!("{:?}: {}", error.kind(), error.diagnostic().message),
+    };
+    if answers.is_empty() {
+        return "none".to_owned();
+    }
+    if !arguments.contains('_') {
+        return (!answers.to_string().starts_with('~')).to_string();
+    }
+    let values: Vec<_> = answers.iter().map(|answer| answer.get::<Value>("x").unwrap().to_string()).collect();
+    values.join(" ")
 }
 
 fn check(cases: &[(&str, &str)]) {
@@ -47,7 +62,8 @@ fn zero_has_no_inverse() {
         check(&[(call, "none")]);
     }
     for call in ["Product 0 _ 0", "Product _ 0 0", "Quotient 0 _ 0"] {
-        assert!(ask(call).starts_with("Input: it has infinitely many answers"), "{call}");
+        let outcome = ask(call);
+        assert!(outcome.starts_with("Input") && outcome.contains("infinitely many answers"), "{call}: {outcome}");
     }
 }
 

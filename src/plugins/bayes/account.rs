@@ -1,11 +1,12 @@
 //! What `why` says about a belief.
 
+use belfrog::{Account, Call, Stop, Term, Value};
+
 use super::evidence::Evidence;
 use super::facts::{Facts, Row};
 use super::formula::{events_in, is_connective};
 use super::network::Network;
 use super::pending::Pending;
-use crate::{Account, Call, Stop, Term, Value};
 
 const MOST_NAMES: usize = 12;
 

@@ -1,8 +1,8 @@
 //! The atoms of statements, and the terms that can reach a predicate's argument through them.
 
+use belfrog::procedure::Definition;
+use belfrog::{Call, Form, Stop, Term};
 use hashbrown::HashSet;
-
-use crate::{Call, Definition, Form, Stop, Term};
 
 pub(super) fn is_variable(term: Term<'_>) -> bool {
     term.unnegated().form() == Some(Form::Variable)

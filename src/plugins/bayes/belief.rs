@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use belfrog::procedure::TermId;
 use smallvec::SmallVec;
 
 use super::distribution::{Distribution, Shares};
 use super::roots::Roots;
 use super::table::Table;
-use crate::TermId;
 
 /// What is believed about one variable.
 pub(super) struct Belief {

@@ -2,6 +2,8 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use belfrog::procedure::TermId;
+use belfrog::{Account, Argument, Call, Number, Procedure, Signature, Stop, Term};
 use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 use smallvec::SmallVec;
@@ -22,7 +24,6 @@ use super::rounding::{self, BELIEF_PLACES};
 use super::ties::{Given, Ties};
 use super::{account, listing, reading_networks};
 use crate::plugins::interrupt::{Interrupt, Interrupted};
-use crate::{Account, Argument, Call, Number, Procedure, Signature, Stop, Term, TermId};
 
 /// Fewer calls than this are not worth waking another thread for.
 const PARALLEL_CALLS: usize = 512;

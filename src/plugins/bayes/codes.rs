@@ -1,6 +1,6 @@
 //! The codes of this plugin's errors, warnings and notes. `docs/codes.md` says what each means.
 
-use crate::Code;
+use belfrog::Code;
 
 pub const MALFORMED_NETWORK: Code = Code::new("malformed-network");
 pub const INVALID_PROBABILITY: Code = Code::new("invalid-probability");

@@ -6,13 +6,13 @@
 
 use std::cmp::Reverse;
 
+use belfrog::Number;
 use hashbrown::HashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::distribution::{Distribution, Imbalance, Shares};
 use super::formula::{Formula, Literal};
 use super::progress::{Conditions, Runs};
-use crate::Number;
 
 /// How many nodes a diagram may have, besides two for each condition and each parent.
 const MAX_EXTRA_NODES: usize = 1 << 18;

@@ -1,10 +1,10 @@
 //! A variable's probabilities, completed from those that were stated.
 
+use belfrog::Number;
 use smallvec::{SmallVec, smallvec};
 
 use super::formula::Literal;
 use super::rounding::WORKING_DIGITS;
-use crate::Number;
 
 pub(super) type Shares = SmallVec<[Number; 2]>;
 

@@ -1,13 +1,14 @@
 //! The formulas that the evidence of a `BelGiven` question stands for.
 
+use belfrog::limits::MAX_RULE_DEPTH;
+use belfrog::procedure::TermId;
+use belfrog::{Argument, Call, Diagnostic, Form, Stop, Term};
 use hashbrown::HashMap;
 
 use super::atoms::sources;
 use super::codes;
 use super::formula::is_connective;
 use super::pending::Pending;
-use crate::limits::MAX_RULE_DEPTH;
-use crate::{Argument, Call, Diagnostic, Form, Stop, Term, TermId};
 
 /// About what one member of a set takes while the set is taken apart.
 const MEMBER_BYTES: usize = 256;

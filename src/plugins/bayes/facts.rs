@@ -1,9 +1,10 @@
 //! Reading the `P`, `CP` and `JCP` facts about events.
 
+use belfrog::procedure::{Failure, TermId};
+use belfrog::{Argument, Call, Stop, Term};
 use smallvec::SmallVec;
 
 use super::pending::Pending;
-use crate::{Argument, Call, Failure, Stop, Term, TermId};
 
 /// The predicates for no condition, for one and for two, with their arities.
 pub(super) const PREDICATES: [(&str, usize); 3] = [("P", 2), ("CP", 3), ("JCP", 4)];

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use belfrog::procedure::{Failure, TermId};
+use belfrog::{Call, Stop};
 use smallvec::{SmallVec, smallvec};
 
 use super::codes;
@@ -12,7 +14,6 @@ use super::network::Network;
 use super::pending::Pending;
 use super::prior::{believed, cite_priors, imbalance, probability};
 use super::table::Table;
-use crate::{Call, Failure, Stop, TermId};
 
 #[derive(Clone)]
 pub(super) struct Family {

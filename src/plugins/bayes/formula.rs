@@ -1,8 +1,10 @@
 //! Conditions, evidence and questions as formulas over the states of variables.
 
+use belfrog::limits::MAX_RULE_DEPTH;
+use belfrog::procedure::Failure;
+use belfrog::{Code, Form, Stop, Term};
+
 use super::codes;
-use crate::limits::MAX_RULE_DEPTH;
-use crate::{Code, Failure, Form, Stop, Term};
 
 /// That a variable is in one state, or is not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -2,6 +2,8 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use belfrog::procedure::{Failure, TermId};
+use belfrog::{Account, Argument, Call, Code, Diagnostic, Number, Procedure, Signature, Stop, Term};
 use hashbrown::HashMap;
 use rayon::prelude::*;
 use smallvec::SmallVec;
@@ -21,7 +23,6 @@ use super::ties::{Given, Ties};
 use super::walk::Walk;
 use super::{account, listing, reading_networks};
 use crate::plugins::interrupt::{Interrupt, poll};
-use crate::{Account, Argument, Call, Code, Diagnostic, Failure, Number, Procedure, Signature, Stop, Term, TermId};
 
 /// Fewer cases than this are not worth waking another thread for.
 const PARALLEL_CASES: usize = 16;

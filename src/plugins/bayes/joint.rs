@@ -5,13 +5,13 @@
 //! joint makes a long, narrow network cost linear time. Where groups grow wide, general inference
 //! over all the ancestors takes over.
 
+use belfrog::Call;
 use hashbrown::{HashMap, HashSet};
 use smallvec::{SmallVec, smallvec};
 
 use super::belief::Belief;
 use super::infer::{Net, Refusal, Threads, View, Wide, contract, normalize};
 use super::table::Table;
-use crate::Call;
 use crate::plugins::interrupt::{Interrupt, poll};
 
 /// The most cells that one step may visit.

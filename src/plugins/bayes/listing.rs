@@ -1,8 +1,9 @@
 //! Finding the events that match a pattern with holes.
 
+use belfrog::{Argument, Call, Form, Stop, Term};
+
 use super::facts::{Facts, matching_priors};
 use super::pending::Pending;
-use crate::{Argument, Call, Form, Stop, Term};
 
 /// Whether `event` may match. The engine has the last word, on repeated variables for one.
 pub(super) fn matches(pattern: Term<'_>, event: Term<'_>) -> bool {

@@ -20,6 +20,7 @@ mod formula;
 mod given;
 mod infer;
 mod joint;
+mod limits;
 mod listing;
 mod network;
 mod pending;
@@ -33,7 +34,7 @@ mod ties;
 mod variable;
 mod walk;
 
-use crate::{KnowledgeBase, Library, Result, Signature};
+use belfrog::{KnowledgeBase, Library, Result, Signature};
 
 /// Adds the procedures, `load-network`, and the library behind `load bayes`.
 pub(crate) fn register(kb: &mut KnowledgeBase) -> Result<()> {

@@ -1,5 +1,7 @@
 //! The part of the knowledge base's networks that calls have read so far.
 
+use belfrog::procedure::{Failure, TermId};
+use belfrog::{Call, Stop, Term};
 use hashbrown::HashMap;
 
 use super::codes;
@@ -11,7 +13,6 @@ use super::places::{Place, Places};
 use super::prior::Stated;
 use super::table::Tables;
 use super::variable::Variable;
-use crate::{Call, Failure, Stop, Term, TermId};
 
 /// Variables are numbered in the order in which they were read, so no answer may depend on the numbers.
 #[derive(Default)]

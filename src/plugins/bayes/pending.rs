@@ -1,6 +1,6 @@
 //! Making many reads before waiting once.
 
-use crate::Stop;
+use belfrog::Stop;
 
 /// Remembers whether any read of a series had to wait.
 #[derive(Default)]

@@ -3,10 +3,10 @@
 //! Calls come in the order of their ids. So pages of neighbouring ids stay in the cache, where a
 //! hash table would miss it for every event.
 
+use belfrog::procedure::TermId;
 use hashbrown::HashMap;
 
 use super::formula::Literal;
-use crate::TermId;
 
 const PAGE: u32 = 256;
 

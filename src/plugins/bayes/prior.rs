@@ -1,5 +1,7 @@
 //! The probabilities that `P` and `Bel` state outright.
 
+use belfrog::procedure::{Failure, TermId};
+use belfrog::{Argument, Call, Number, Stop};
 use smallvec::SmallVec;
 
 use super::codes;
@@ -8,7 +10,6 @@ use super::facts::cite_rows;
 use super::formula::Literal;
 use super::pending::Pending;
 use super::variable::Variable;
-use crate::{Argument, Call, Failure, Number, Stop, TermId};
 
 /// One `P` or `Bel` fact.
 #[derive(Clone, Copy)]

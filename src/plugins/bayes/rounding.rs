@@ -1,9 +1,9 @@
 //! How many digits a probability keeps.
 
+use belfrog::{Call, Diagnostic, Limits, Number};
+
 use super::codes;
 use super::distribution::{Shares, total};
-use crate::limits::MAX_DIGITS;
-use crate::{Call, Diagnostic, Number};
 
 /// The significant digits of an answer.
 const DIGITS: usize = 12;
@@ -16,7 +16,7 @@ pub(super) const WORKING_DIGITS: usize = 24;
 pub(super) const BELIEF_PLACES: usize = 1000;
 
 /// Posteriors below ten to the minus this are 0, since no number is that long.
-pub(super) const POSTERIOR_PLACES: usize = MAX_DIGITS - 2 * DIGITS;
+pub(super) const POSTERIOR_PLACES: usize = Limits::DEFAULT.digits - 2 * DIGITS;
 
 fn is_below(probability: &Number, places: usize) -> bool {
     probability.decimal_places() > places && *probability < Number::scaled(1, -(places as i32))

@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
 
+use belfrog::Number;
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use smallvec::{SmallVec, smallvec};
 
@@ -10,7 +11,6 @@ use super::diagram::{Diagram, Fault, Layout, Node};
 use super::distribution::Shares;
 use super::infer::{Net, Refusal, Wide, cell_count};
 use super::rounding::WORKING_DIGITS;
-use crate::Number;
 
 /// Products over more parents than this are rounded on the way.
 const EXACT_PARENTS: usize = 8;

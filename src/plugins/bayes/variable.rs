@@ -1,5 +1,7 @@
 //! A random variable: the events that name its states, and the rows about them.
 
+use belfrog::procedure::{Failure, TermId};
+use belfrog::{Call, Stop, Term};
 use hashbrown::{HashMap, HashSet};
 use smallvec::{SmallVec, smallvec};
 
@@ -7,7 +9,6 @@ use super::codes;
 use super::facts::{Facts, Row};
 use super::formula::Literal;
 use super::pending::Pending;
-use crate::{Call, Failure, Stop, Term, TermId};
 
 /// With more events than this, a call for each that read about all would cost too much.
 const MOST_REREAD: usize = 64;

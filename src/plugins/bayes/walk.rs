@@ -1,5 +1,7 @@
 //! Gathering the variables that a `BelGiven` question touches, over as many waves as that takes.
 
+use belfrog::procedure::{Failure, TermId};
+use belfrog::{Call, Stop, Term};
 use hashbrown::HashSet;
 
 use super::codes;
@@ -9,7 +11,6 @@ use super::listing;
 use super::network::Network;
 use super::pending::Pending;
 use crate::plugins::interrupt::poll;
-use crate::{Call, Failure, Stop, Term, TermId};
 
 const FEW_EVENTS: usize = 16;
 

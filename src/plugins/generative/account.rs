@@ -1,5 +1,7 @@
 //! What `why` says about an answer: the data that come closest to the premises, and what they say.
 
+use belfrog::{Account, Call, Number, Stop};
+
 use super::answer::Job;
 use super::data::{Catalog, Data};
 use super::ground::value_of;
@@ -8,7 +10,6 @@ use super::inference::Kind;
 use super::pose::{Posed, Request, Subject, Workbench};
 use super::scan::{self, Question, Tally};
 use crate::plugins::interrupt::Interrupt;
-use crate::{Account, Call, Number, Stop};
 
 /// The most premises, and the most choices of premises, that are written out.
 const SHOWN: usize = 8;

@@ -1,5 +1,7 @@
 //! From tallies to a call's answers and notes.
 
+use belfrog::procedure::Failure;
+use belfrog::{Argument, Call, Code, Diagnostic, Number, Stop, Value};
 use hashbrown::HashMap;
 
 use super::classes::Classes;
@@ -8,9 +10,8 @@ use super::inference::Kind;
 use super::pose::Posed;
 use super::regime::{Profile, Regime};
 use super::scan::{self, Circuit, Question, Tally, Weights, add_to};
-use crate::limits::MAX_FORMULA_INSTANCES;
+use crate::plugins::generative::limits::MAX_FORMULA_INSTANCES;
 use crate::plugins::interrupt::{Interrupt, Interrupted};
-use crate::{Argument, Call, Code, Diagnostic, Failure, Number, Stop, Value};
 
 /// A call that waits for a pass over the data.
 pub struct Job {

@@ -3,10 +3,11 @@
 //! The rules behind a part or a derived column usually use `Cell` themselves. So those are read a row at
 //! a time, in the way that allows recursion, and never in full.
 
+use belfrog::{Account, Argument, Call, Procedure, Signature, Stop, Value};
+
 use super::data::column::Column;
 use super::data::{Catalog, Source, View};
 use super::ground::value_of;
-use crate::{Account, Argument, Call, Procedure, Signature, Stop, Value};
 
 /// A call asks whether to stop after this many cells.
 const CHECKED_CELLS: usize = 1024;

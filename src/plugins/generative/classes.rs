@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use belfrog::Value;
+
 use super::data::Attribute;
 use super::data::column::Column;
-use crate::Value;
 
 /// In all but the first, a class gives a datum some of a column's values, which go by their positions.
 pub enum Classes {

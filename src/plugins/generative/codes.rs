@@ -1,6 +1,6 @@
 //! The codes of this plugin's errors, warnings and notes. `docs/codes.md` says what each means.
 
-use crate::Code;
+use belfrog::Code;
 
 pub const UNKNOWN_TABLE: Code = Code::new("unknown-table");
 pub const INVALID_TABLE: Code = Code::new("invalid-table");

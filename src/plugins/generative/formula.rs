@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
+use belfrog::procedure::Failure;
+use belfrog::{Call, Diagnostic, Form, Stop, Term, Value};
 use hashbrown::HashMap;
 
-use super::atoms::{Atoms, Comparison};
+use super::atoms::Atoms;
 use super::codes;
 use super::ground::{self, for_each_choice, is_atom};
 use super::scan::{Circuit, Literal};
-use crate::limits::MAX_FORMULA_INSTANCES;
+use crate::plugins::generative::limits::MAX_FORMULA_INSTANCES;
 use crate::plugins::interrupt::poll;
-use crate::{Call, Diagnostic, Failure, Form, Stop, Term, Value};
 
 /// Runs `work` with enough stack for one more level of a formula.
 pub fn deeper<T>(work: impl FnOnce() -> T) -> T {
@@ -185,7 +186,7 @@ impl<'a, 'w> Compiler<'a, 'w> {
         }
         let is_bound =
             [1, 2].map(|side| written.parts().nth(side).is_some_and(|side| side.form() == Some(Form::Variable)));
-        let literal = match Comparison::of(atom) {
+        let literal = match ground::as_comparison(atom) {
             Some((comparison, left, right)) if is_bound.contains(&true) && !self.atoms.claims(atom, is_bound) => {
                 comparison.test(left, right).map(Literal::constant)
             }

@@ -1,10 +1,13 @@
 //! Atoms as values, with their quantified variables filled in.
 
+use belfrog::limits::MAX_RULE_DEPTH;
+use belfrog::procedure::Failure;
+use belfrog::{Code, Form, Stop, Term, Value};
 use smallvec::SmallVec;
 
 use super::formula::deeper;
-use crate::limits::{MAX_FORMULA_INSTANCES, MAX_RULE_DEPTH};
-use crate::{Code, Failure, Form, Stop, Term, Value};
+use crate::plugins::comparison::Comparison;
+use crate::plugins::generative::limits::MAX_FORMULA_INSTANCES;
 
 /// The values of the variables in scope, the innermost last.
 pub type Scope<'a> = [(Term<'a>, Value)];
@@ -45,6 +48,12 @@ pub fn split(atom: &Value) -> (&Value, &[Value]) {
         Value::Compound(Form::Apply, parts) => (&parts[0], &parts[1..]),
         _ => (atom, &[]),
     }
+}
+
+/// The comparison that an atom makes, and its two sides.
+pub fn as_comparison(atom: &Value) -> Option<(Comparison, &Value, &Value)> {
+    let (Value::Text(name), [left, right]) = split(atom) else { return None };
+    Some((Comparison::named(name)?, left, right))
 }
 
 pub fn is_atom(term: Term<'_>) -> bool {

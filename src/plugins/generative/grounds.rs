@@ -1,11 +1,11 @@
 //! The beliefs that an answer rests on: observations, stated data, and what makes a part or a derived column.
 
+use belfrog::{Account, Argument, Call, Form, Stop, Term, Value};
 use hashbrown::HashSet;
 
 use super::data::{Catalog, Data, Facts, View};
 use super::ground::value_of;
 use super::pose::{Premises, Request, Subject};
-use crate::{Account, Argument, Call, Form, Stop, Term, Value};
 
 /// The symbols and numbers in a question. An atom whose head is not among them has no bearing on it.
 struct Vocabulary<'a> {

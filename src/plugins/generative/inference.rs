@@ -1,5 +1,6 @@
 //! The procedures that reason from premises. A batch of calls shares its passes over the data.
 
+use belfrog::{Account, Call, Mode, Procedure, Signature, Stop, Term};
 use rayon::prelude::*;
 
 use super::answer::Job;
@@ -10,7 +11,6 @@ use super::regime::Regime;
 use super::scan::{self, Circuit};
 use super::strays;
 use crate::plugins::interrupt::Interrupt;
-use crate::{Account, Call, Mode, Procedure, Signature, Stop, Term};
 
 /// The most calls that share a pass. More would only push each other's premises out of the cache.
 const CALLS_PER_PASS: usize = 128;
@@ -148,7 +148,7 @@ impl Inference {
                     _ => {
                         for instance in bench.instances(call, Catalog::of(call), data, conclusion, premises)? {
                             let rest = (2..4 + usize::from(has_mu)).map(|position| call.argument(position).into());
-                            let arguments: Vec<crate::Argument> =
+                            let arguments: Vec<belfrog::Argument> =
                                 [call.argument(0).into(), instance.into()].into_iter().chain(rest).collect();
                             call.refine(arguments);
                         }

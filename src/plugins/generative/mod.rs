@@ -16,15 +16,16 @@ mod formula;
 mod ground;
 mod grounds;
 mod inference;
+mod limits;
 mod pattern;
 mod pose;
 mod regime;
 mod scan;
 mod strays;
 
-use inference::{Inference, Kind};
+use belfrog::{KnowledgeBase, Result};
 
-use crate::{KnowledgeBase, Result};
+use inference::{Inference, Kind};
 
 /// Adds the procedures and the commands.
 pub(crate) fn register(kb: &mut KnowledgeBase) -> Result<()> {

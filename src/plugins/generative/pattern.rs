@@ -1,9 +1,10 @@
 //! The instances of a conclusion that has variables in it.
 
+use belfrog::{Call, Form, Stop, Term, Value};
+
 use super::atoms::Atoms;
 use super::formula::deeper;
 use super::ground::{is_atom, product, value_of};
-use crate::{Call, Form, Stop, Term, Value};
 
 fn matches(pattern: Term<'_>, value: &Value) -> bool {
     match value {

@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use belfrog::procedure::Failure;
+use belfrog::{Argument, Call, Code, Diagnostic, Stop, Term, Value};
+
 use super::atoms::{Atoms, Bindings, FactAtoms, ModelAtoms, TableAtoms};
 use super::classes::Classes;
 use super::codes;
@@ -11,7 +14,6 @@ use super::ground::value_of;
 use super::pattern;
 use super::scan::{Circuit, Literal, Question, Weights, bits};
 use super::strays::{self, Probe};
-use crate::{Argument, Call, Code, Diagnostic, Failure, Stop, Term, Value};
 
 /// About how many bytes one of a column's values takes in the tallies and the answers.
 const ROOM_PER_CLASS: usize = 400;

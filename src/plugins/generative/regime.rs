@@ -3,12 +3,13 @@
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
+use belfrog::procedure::Failure;
+use belfrog::{Number, Stop, Term};
 use hashbrown::HashMap;
 
 use super::classes::Classes;
 use super::codes;
 use super::scan::{Tally, add_to};
-use crate::{Failure, Number, Stop, Term};
 
 /// The significant digits of a probability that can't be given exactly.
 const DIGITS: usize = 12;

@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use belfrog::procedure::Failure;
+use belfrog::{Call, Code, Stop, Term, Value};
+
 use super::atoms::TableAtoms;
 use super::data::column::Column;
 use super::formula::Compiler;
@@ -9,7 +12,6 @@ use super::pose::Posed;
 use super::regime::Regime;
 use super::scan::{self, Circuit, Literal, Question};
 use crate::plugins::interrupt::Interrupt;
-use crate::{Call, Code, Failure, Stop, Term, Value};
 
 /// With more undecided comparisons than this, every formula is taken to depend on them.
 const MOST_TRIED: usize = 6;

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use belfrog::{Answer, Form, KnowledgeBase, Reason, Step};
+use belfrog::results::{Reason, Step};
+use belfrog::{Answer, Form, KnowledgeBase};
 
 use super::check::{ask, fresh};
 use super::generate::{Feature, Generator};

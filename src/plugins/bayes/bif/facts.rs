@@ -1,5 +1,7 @@
 //! Checking a BIF network, and stating it as facts.
 
+use belfrog::procedure::Piece;
+use belfrog::{Form, Number, Value};
 use hashbrown::HashMap;
 use petgraph::algo::toposort;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -9,8 +11,7 @@ use super::super::distribution::total;
 use super::Fault;
 use super::scan::Word;
 use super::syntax::{Block, Entry, Kind, Network, Values};
-use crate::limits::MAX_NETWORK_FILE_CELLS;
-use crate::{Form, Number, Piece, Value};
+use crate::plugins::bayes::limits::MAX_NETWORK_FILE_CELLS;
 
 /// The significant digits of a probability that was divided by its row's sum.
 const DIGITS: usize = 15;
@@ -76,7 +77,7 @@ pub(super) struct Facts<'t> {
 /// `check_memory` fails if there is no room for that many bytes.
 pub(super) fn state<'t>(
     network: &Network<'t>,
-    check_memory: &dyn Fn(usize) -> crate::Result<()>,
+    check_memory: &dyn Fn(usize) -> belfrog::Result<()>,
 ) -> Result<Facts<'t>, Fault> {
     let ask_for = |bytes: usize| {
         check_memory(bytes).map_err(|error| Fault { is_limit: true, ..Fault::new(0, &error.diagnostic().message) })

@@ -7,9 +7,10 @@ mod syntax;
 mod tests;
 mod verbatim;
 
+use belfrog::{Code, Command, Error, Invocation, Result, Value};
+
 use super::codes;
 use super::facts::PREDICATES;
-use crate::{Code, Command, Error, Invocation, Result, Value};
 
 pub(super) struct LoadNetwork;
 

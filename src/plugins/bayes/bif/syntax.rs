@@ -1,12 +1,12 @@
 //! The blocks of a BIF file.
 
+use belfrog::Number;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::Fault;
 use super::scan::{Scanner, Word};
 use super::verbatim::{self, Names};
-use crate::Number;
 
 pub(super) type Values = SmallVec<[Number; 4]>;
 

@@ -1,5 +1,6 @@
+use belfrog::procedure::Piece;
+
 use super::*;
-use crate::Piece;
 
 const PLAIN: &str = "network n {
 }

@@ -16,6 +16,7 @@ mod wide;
 
 use std::sync::Arc;
 
+use belfrog::Number;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
@@ -27,8 +28,7 @@ use self::support::Factor;
 use self::tree::Tree;
 pub use self::wide::{Wide, normalize};
 use super::formula::Literal;
-use crate::Number;
-use crate::limits::MAX_NETWORK_CELLS;
+use crate::plugins::bayes::limits::MAX_NETWORK_CELLS;
 use crate::plugins::interrupt::Interrupt;
 
 /// Something that is said of a node.

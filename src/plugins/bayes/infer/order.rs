@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use smallvec::SmallVec;
 
 use super::Refusal;
-use crate::limits::MAX_NETWORK_CELLS;
+use crate::plugins::bayes::limits::MAX_NETWORK_CELLS;
 use crate::plugins::interrupt::{Interrupt, Interrupted};
 
 /// A variable with more neighbours than this can't be next, so its score is not worth computing.

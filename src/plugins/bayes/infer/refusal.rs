@@ -1,11 +1,12 @@
 //! Why inference gives no answer.
 
+use belfrog::procedure::Failure;
+use belfrog::{Code, Error, Stop, Term};
 use bytesize::ByteSize;
 
 use super::super::codes;
-use crate::limits::MAX_NETWORK_CELLS;
+use crate::plugins::bayes::limits::MAX_NETWORK_CELLS;
 use crate::plugins::interrupt::{Interrupt, Interrupted};
-use crate::{Code, Error, Failure, Stop, Term};
 
 const FEWER: &str =
     "only the ancestors of the question and the evidence count, so ask about fewer events, or remove links";

@@ -3,8 +3,7 @@
 use std::cmp::Ordering;
 use std::ops::{Add, Div, Mul};
 
-use crate::Number;
-use crate::limits::MAX_DIGITS;
+use belfrog::{Limits, Number};
 
 const STEP: f64 = 1e100;
 const STEP_DIGITS: i32 = 100;
@@ -95,7 +94,7 @@ impl From<Wide> for Number {
         if wide == Wide::ZERO {
             return Self::ZERO;
         }
-        let steps = wide.steps.max(-(MAX_DIGITS as i64) / i64::from(STEP_DIGITS) - 1) as i32;
+        let steps = wide.steps.max(-(Limits::DEFAULT.digits as i64) / i64::from(STEP_DIGITS) - 1) as i32;
         let places = 14 - wide.fraction.log10().floor() as i32;
         Self::scaled((wide.fraction * 10f64.powi(places)).round() as i128, steps * STEP_DIGITS - places)
     }

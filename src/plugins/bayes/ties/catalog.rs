@@ -1,12 +1,13 @@
 //! What has been said about each predicate, arranged for finding what bears on one atom.
 
+use belfrog::procedure::{Conclusion, TermId};
+use belfrog::{Argument, Call, Stop, Term};
 use hashbrown::{HashMap, HashSet};
 
 use super::super::atoms::{atoms_in, columns_of, formulas_in, is_variable, predicate_of};
 use super::super::facts::{PREDICATES, rests_on_beliefs};
 use super::super::pending::Pending;
 use super::pattern::{Bindings, Pattern};
-use crate::{Argument, Call, Conclusion, Stop, Term, TermId};
 
 /// Formulas by the atoms in them.
 #[derive(Default)]

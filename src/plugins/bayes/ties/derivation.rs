@@ -1,11 +1,13 @@
 //! The ways in which one statement may conclude an atom, and what it may conclude from one.
 
+use belfrog::procedure::{Failure, TermId};
+use belfrog::{Call, Form, Stop, Term};
+
 use super::super::atoms::{atoms_in, is_atom, is_variable, open};
 use super::super::codes;
 use super::catalog::Catalog;
 use super::pattern::{Bindings, DEPTH, Pattern};
 use crate::plugins::interrupt::poll;
-use crate::{Call, Failure, Form, Stop, Term, TermId};
 
 /// The most parts of statements that are looked at for one event.
 const MOST_STEPS: usize = 10_000_000;

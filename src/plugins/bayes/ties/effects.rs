@@ -1,5 +1,7 @@
 //! Following statements forwards from an event, to another event or to something that is denied.
 
+use belfrog::procedure::TermId;
+use belfrog::{Call, Stop};
 use hashbrown::HashSet;
 
 use super::super::pending::Pending;
@@ -7,7 +9,6 @@ use super::catalog::Catalog;
 use super::derivation::{Condition, Descent, Goal, Premise, is_choice_of_atoms};
 use super::pattern::{Bindings, Pattern};
 use super::search::{Scope, Search, Tie, is_about_events};
-use crate::{Call, Stop, TermId};
 
 /// What a statement concludes, if a condition holds.
 struct Effect {

@@ -10,6 +10,8 @@ mod effects;
 mod pattern;
 mod search;
 
+use belfrog::procedure::{Definition, Failure, TermId};
+use belfrog::{Argument, Call, Diagnostic, Form, Stop, Term};
 use hashbrown::HashMap;
 
 use self::catalog::Catalog;
@@ -24,7 +26,6 @@ use super::formula::{Literal, is_connective};
 use super::pending::Pending;
 use super::prior::cite_priors;
 use super::variable::Variable;
-use crate::{Argument, Call, Definition, Diagnostic, Failure, Form, Stop, Term, TermId};
 
 /// What may be wrong with the events of one predicate.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 //! Atoms with unknown parts, and matching them against the atoms of statements.
 
-use crate::{Argument, Call, Form, Stop, Term, TermId};
+use belfrog::procedure::TermId;
+use belfrog::{Argument, Call, Form, Stop, Term};
 
 /// Parts below this depth are left unknown, so that rules which build terms give finitely many patterns.
 pub(super) const DEPTH: usize = 8;

@@ -1,5 +1,7 @@
 //! Following statements backwards from an event, to see whether its truth turns on another one's.
 
+use belfrog::procedure::TermId;
+use belfrog::{Call, Stop, Term};
 use hashbrown::{HashMap, HashSet};
 
 use super::super::facts::PREDICATES;
@@ -8,7 +10,6 @@ use super::super::pending::Pending;
 use super::catalog::Catalog;
 use super::derivation::{Condition, Descent, Goal, is_choice_of_atoms};
 use super::pattern::{Bindings, Pattern};
-use crate::{Call, Stop, Term, TermId};
 
 /// What a search is about.
 #[derive(Clone, Copy)]

@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
+use belfrog::{Call, Stop, Term, Value};
 use hashbrown::HashSet;
 
 use super::super::data::Facts;
-use super::super::ground::split;
-use super::comparison::Comparison;
+use super::super::ground::{as_comparison, split};
 use super::{Atoms, Circuit, Literal};
-use crate::{Call, Stop, Term, Value};
 
 pub struct FactAtoms<'a>(pub &'a Facts);
 
@@ -17,7 +16,7 @@ impl Atoms for FactAtoms<'_> {
         if let Some(data) = self.0.atoms.get(atom) {
             return Ok(Some(circuit.sparse(data)));
         }
-        let comparison = Comparison::of(atom).filter(|_| !self.claims(atom, [false; 2]));
+        let comparison = as_comparison(atom).filter(|_| !self.claims(atom, [false; 2]));
         Ok(comparison.and_then(|(comparison, left, right)| comparison.test(left, right)).map(Literal::constant))
     }
 

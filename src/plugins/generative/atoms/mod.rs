@@ -1,6 +1,5 @@
 //! What an atom means in each kind of data.
 
-mod comparison;
 mod facts;
 mod models;
 mod sides;
@@ -8,13 +7,12 @@ mod table;
 
 use std::sync::Arc;
 
-pub use comparison::Comparison;
+use belfrog::{Call, Stop, Term, Value};
+
+use super::scan::{Circuit, Literal};
 pub use facts::FactAtoms;
 pub use models::ModelAtoms;
 pub use table::{Bindings, TableAtoms};
-
-use super::scan::{Circuit, Literal};
-use crate::{Call, Stop, Term, Value};
 
 /// One question's view of the data.
 pub trait Atoms {

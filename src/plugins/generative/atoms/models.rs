@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
+use belfrog::procedure::Failure;
+use belfrog::{Call, Code, Form, Stop, Term, Value};
 use hashbrown::HashMap;
 
 use super::super::codes;
 use super::super::data::column::order;
 use super::super::data::constants_of;
-use super::super::ground::{atoms_in, split, too_many_instances, value_of, without_sets};
+use super::super::ground::{as_comparison, atoms_in, split, too_many_instances, value_of, without_sets};
 use super::super::scan::Weights;
-use super::{Atoms, Circuit, Comparison, Literal};
-use crate::limits::{MAX_FORMULA_INSTANCES, MAX_MODEL_ATOMS};
-use crate::{Call, Code, Failure, Form, Stop, Term, Value};
+use super::{Atoms, Circuit, Literal};
+use crate::plugins::generative::limits::{MAX_FORMULA_INSTANCES, MAX_MODEL_ATOMS};
 
 pub struct ModelAtoms {
     /// The question's atoms, as they are written.
@@ -48,7 +49,7 @@ impl ModelAtoms {
 
 impl Atoms for ModelAtoms {
     fn atom(&mut self, _: &mut Call<'_>, circuit: &mut Circuit, atom: &Value) -> Result<Option<Literal>, Stop> {
-        if let Some((comparison, left, right)) = Comparison::of(atom)
+        if let Some((comparison, left, right)) = as_comparison(atom)
             && (left == right || matches!((left, right), (Value::Number(_), Value::Number(_))))
         {
             return Ok(Some(Literal::constant(comparison.accepts(order(left, right)))));
@@ -66,7 +67,7 @@ impl Atoms for ModelAtoms {
 
     /// Different names are different things, but their order is open.
     fn claims(&self, comparison: &Value, _: [bool; 2]) -> bool {
-        Comparison::of(comparison).is_some_and(|(comparison, ..)| comparison.is_ordering())
+        as_comparison(comparison).is_some_and(|(comparison, ..)| comparison.is_ordering())
     }
 
     fn constants(&mut self, _: &mut Call<'_>, formula: Term<'_>) -> Result<Arc<[Value]>, Stop> {

@@ -1,9 +1,11 @@
 //! The sides of a comparison over a table: which are columns, and which are values.
 
+use belfrog::procedure::Failure;
+use belfrog::{Stop, Value};
+
 use super::super::codes;
 use super::super::data::{View, name_of};
 use super::super::ground::split;
-use crate::{Failure, Stop, Value};
 
 #[derive(Clone, PartialEq)]
 pub enum Side {

@@ -4,17 +4,18 @@ use std::cmp::Ordering;
 use std::ops::Range;
 use std::sync::Arc;
 
+use belfrog::procedure::Failure;
+use belfrog::{Call, Code, Diagnostic, Stop, Term, Value};
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::super::codes;
 use super::super::data::column::{Column, kind, order, truth};
 use super::super::data::{Source, View, name_of};
-use super::super::ground::{atoms_in, split, value_of};
-use super::comparison::Comparison;
+use super::super::ground::{as_comparison, atoms_in, split, value_of};
 use super::sides::Side;
 use super::{Atoms, Circuit, Literal};
-use crate::{Call, Code, Diagnostic, Failure, Stop, Term, Value};
+use crate::plugins::comparison::Comparison;
 
 /// A column as inputs of a circuit.
 pub struct Bound {
@@ -288,7 +289,7 @@ impl<'a> TableAtoms<'a> {
         for sides in
             [[Side::beside_column(self.view, low)?, column.clone()], [column, Side::beside_column(self.view, high)?]]
         {
-            conditions.push(self.compare(call, circuit, Comparison::AT_MOST, sides)?.unwrap_or(Literal::FALSE));
+            conditions.push(self.compare(call, circuit, Comparison::LessOrEqual, sides)?.unwrap_or(Literal::FALSE));
         }
         Ok(circuit.all(conditions))
     }
@@ -311,7 +312,7 @@ impl<'a> TableAtoms<'a> {
 
 impl Atoms for TableAtoms<'_> {
     fn atom(&mut self, call: &mut Call<'_>, circuit: &mut Circuit, atom: &Value) -> Result<Option<Literal>, Stop> {
-        if let Some((comparison, left, right)) = Comparison::of(atom) {
+        if let Some((comparison, left, right)) = as_comparison(atom) {
             return self.compare(call, circuit, comparison, Side::of(self.view, [left, right])?);
         }
         let (head, arguments) = split(atom);

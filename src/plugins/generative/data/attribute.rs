@@ -1,9 +1,9 @@
 //! A predicate of one argument over stated data, as a column in which a datum may have any number of values.
 
+use belfrog::Value;
 use hashbrown::HashMap;
 
 use super::super::scan::bits::{self, Bitmap};
-use crate::Value;
 
 /// A datum's code stands for the set of its values.
 pub struct Attribute {

@@ -2,13 +2,13 @@
 
 use std::sync::{Arc, LazyLock};
 
+use belfrog::table::{Clauses, Header};
+use belfrog::{Call, Code, Command, Error, Form, Invocation, Result, Value};
 use hashbrown::HashMap;
 
 use super::super::codes;
 use super::load::{self, Loaded, Stored, Stray};
 use super::{ALL_MODELS, suggestion};
-use crate::table::{Clauses, Header};
-use crate::{Call, Code, Command, Error, Form, Invocation, Result, Value};
 
 #[derive(Clone)]
 enum Origin {

@@ -6,8 +6,9 @@
 use std::cmp::Ordering;
 use std::sync::OnceLock;
 
+use belfrog::{Number, Value};
+
 use super::super::scan::bits::{self, Bitmap};
-use crate::{Number, Value};
 
 /// Each row's position in a list of cells, a byte each while the list is short.
 pub enum Codes {

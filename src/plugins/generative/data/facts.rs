@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
+use belfrog::procedure::{Failure, Rows, TermId};
+use belfrog::{Argument, Call, Code, Form, Number, Stop, Term, Value};
 use hashbrown::{HashMap, HashSet};
 
 use super::super::codes;
@@ -11,7 +13,6 @@ use super::super::scan::Weights;
 use super::attribute::Attribute;
 use super::column::order;
 use super::locked;
-use crate::{Argument, Call, Code, Failure, Form, Number, Rows, Stop, Term, TermId, Value};
 
 pub struct Facts {
     pub weights: Arc<Weights>,

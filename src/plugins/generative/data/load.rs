@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use belfrog::table::{Notation, Records, Survey, Table, is_placeholder};
+use belfrog::{Code, Diagnostic, Error, Number, Result, Value};
 use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 
@@ -10,8 +12,6 @@ use super::super::scan::Weights;
 use super::super::scan::bits::{self, Bitmap};
 use super::column::{self, Codes, Column};
 use super::spelling;
-use crate::table::{Notation, Records, Survey, Table, is_placeholder};
-use crate::{Code, Diagnostic, Error, Number, Result, Value};
 
 /// A cell of one byte is its own token, and an empty one is 0. Longer cells are numbered from here.
 const FIRST_LONG: u32 = 128;

@@ -10,15 +10,15 @@ mod view;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use belfrog::procedure::{Failure, TermId};
+use belfrog::{Call, Stop, Term, Value};
 use hashbrown::HashMap;
 
+use super::codes;
 pub use attribute::Attribute;
 pub use catalog::{Catalog, Source, commands, name_of};
 pub use facts::{Facts, constants_of};
 pub use view::View;
-
-use super::codes;
-use crate::{Call, Failure, Stop, Term, TermId, Value};
 
 const ALL_MODELS: &str = "allModels";
 

@@ -2,9 +2,10 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
+use belfrog::procedure::{Failure, Rows, TermId};
+use belfrog::{Argument, Call, Code, Stop};
 use hashbrown::HashMap;
 
-use super::super::atoms::Comparison;
 use super::super::codes;
 use super::super::ground::value_of;
 use super::super::scan::Weights;
@@ -12,7 +13,7 @@ use super::super::scan::bits::{self, Bitmap};
 use super::catalog::{Layout, Source, unknown_column};
 use super::column::{Codes, Column, is_missing};
 use super::locked;
-use crate::{Argument, Call, Code, Failure, Rows, Stop, TermId};
+use crate::plugins::comparison::Comparison;
 
 /// About how many bytes the read of one row takes, with what is made of it.
 const ROOM_PER_ROW: usize = 200;

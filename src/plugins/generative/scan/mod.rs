@@ -14,13 +14,12 @@ mod weights;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use crate::plugins::interrupt::{Interrupt, Interrupted};
 use bits::{Line, Strip};
 pub use circuit::{Circuit, Literal};
 use tally::Workspace;
 pub use tally::{Tally, add_to};
 pub use weights::Weights;
-
-use crate::plugins::interrupt::{Interrupt, Interrupted};
 
 /// How many lines of all nodes together a block should have, to stay in the second-level cache.
 const CACHED_LINES: usize = 8192;

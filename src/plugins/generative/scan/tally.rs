@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::hash::Hash;
 
+use belfrog::Number;
 use bytemuck::Zeroable;
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
@@ -11,8 +12,7 @@ use super::bits::{self, Line, Strip};
 use super::census::{Census, Room};
 use super::circuit::{Literal, Signals};
 use super::{Question, Weights, kernel};
-use crate::Number;
-use crate::limits::MAX_FORMULA_INSTANCES;
+use crate::plugins::generative::limits::MAX_FORMULA_INSTANCES;
 
 const EXAMPLES: usize = 5;
 

@@ -1,6 +1,6 @@
 //! How much each datum counts, exactly.
 
-use crate::Number;
+use belfrog::Number;
 
 enum Units {
     One,
