@@ -8,10 +8,11 @@ mod bayes;
 mod comparison;
 mod generative;
 mod interrupt;
+mod pending;
 
 use belfrog::{KnowledgeBase, Result};
 
-pub(crate) fn register(kb: &mut KnowledgeBase) -> Result<()> {
+pub fn register(kb: &mut KnowledgeBase) -> Result<()> {
     generative::register(kb)?;
     arithmetic::register(kb)?;
     bayes::register(kb)

@@ -7,7 +7,7 @@ use belfrog::{Call, Code, Law, Mode, Number, Procedure, Signature, Stop};
 const MAX_RANGE: i64 = 100_000_000;
 
 /// `Between(low,high,x)`: `x` is whole, and neither below `low` nor above `high`.
-pub(super) struct Between;
+pub struct Between;
 
 impl Procedure for Between {
     fn signature(&self) -> Signature {

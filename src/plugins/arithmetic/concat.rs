@@ -14,7 +14,7 @@ const MAX_JOINED_BYTES: usize = 10_000_000;
 const LONG_BYTES: usize = 4096;
 
 /// `Concat(a,b,c)`: the text of `c` is that of `a` and then `b`. A number's text is how it prints.
-pub(super) struct Concat;
+pub struct Concat;
 
 fn text(term: Term<'_>) -> Option<Cow<'_, str>> {
     term.as_symbol().map(Cow::from).or_else(|| Some(term.as_number()?.to_string().into()))

@@ -1,22 +1,22 @@
 //! Arithmetic, comparisons, ranges and joined text.
 
 mod between;
-mod compare;
+mod comparisons;
 mod concat;
-mod equation;
+mod operations;
 #[cfg(test)]
 mod tests;
 
 use belfrog::{KnowledgeBase, Result};
 
 use self::between::Between;
-use self::compare::{Different, Equal, OrderTest};
+use self::comparisons::{Different, Equal, OrderTest};
 use self::concat::Concat;
-use self::equation::Equation;
+use self::operations::Equation;
 use super::comparison::Comparison;
 
 /// Adds the procedures.
-pub(super) fn register(kb: &mut KnowledgeBase) -> Result<()> {
+pub fn register(kb: &mut KnowledgeBase) -> Result<()> {
     for equation in [Equation::Sum, Equation::Diff, Equation::Product, Equation::Quotient] {
         kb.register(equation)?;
     }

@@ -6,11 +6,11 @@ use smallvec::{SmallVec, smallvec};
 use super::formula::Literal;
 use super::rounding::WORKING_DIGITS;
 
-pub(super) type Shares = SmallVec<[Number; 2]>;
+pub type Shares = SmallVec<[Number; 2]>;
 
 /// A probability for each state.
 #[derive(Clone, Debug)]
-pub(super) struct Distribution {
+pub struct Distribution {
     pub shares: Shares,
     /// The states that nothing was stated about, if there are several. Only their total is known,
     /// and the first of them holds it.
@@ -19,16 +19,16 @@ pub(super) struct Distribution {
 
 /// Why stated probabilities are no distribution.
 #[derive(Debug, PartialEq)]
-pub(super) enum Imbalance {
+pub enum Imbalance {
     TwoValues(usize, Number, Number),
     Sum(Number),
 }
 
-pub(super) fn is_probability(number: &Number) -> bool {
+pub fn is_probability(number: &Number) -> bool {
     (Number::ZERO..=Number::ONE).contains(number)
 }
 
-pub(super) fn total<'n>(numbers: impl IntoIterator<Item = &'n Number>) -> Number {
+pub fn total<'n>(numbers: impl IntoIterator<Item = &'n Number>) -> Number {
     numbers.into_iter().fold(Number::ZERO, |sum, number| &sum + number)
 }
 

@@ -8,7 +8,7 @@ use super::codes;
 
 /// That a variable is in one state, or is not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Literal {
+pub struct Literal {
     pub state: u32,
     pub negated: bool,
 }
@@ -34,7 +34,7 @@ impl Literal {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Formula {
+pub enum Formula {
     Event(usize, Literal),
     /// From `min` to `max` of the parts are true, or, if `negated`, some other number of them is.
     Count {
@@ -46,7 +46,7 @@ pub(super) enum Formula {
 }
 
 /// Whether the term is built from events, and is not one itself.
-pub(super) fn is_connective(term: Term<'_>) -> bool {
+pub fn is_connective(term: Term<'_>) -> bool {
     !matches!(term.unnegated().form(), None | Some(Form::Apply))
 }
 
@@ -141,7 +141,7 @@ fn is_side(term: Term<'_>) -> bool {
 }
 
 /// The unnegated events that a formula mentions.
-pub(super) fn events_in(formula: Term<'_>) -> Result<Vec<Term<'_>>, Stop> {
+pub fn events_in(formula: Term<'_>) -> Result<Vec<Term<'_>>, Stop> {
     let mut events = Vec::new();
     Formula::read(formula, &mut |event| {
         events.push(event.unnegated());

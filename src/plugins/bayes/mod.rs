@@ -4,42 +4,27 @@
 //! the parents' beliefs, `given` conditions on evidence, and `infer` does the sums that a product
 //! of beliefs can't. `ties` refuses what is believed about events, but is no part of a network.
 
-mod account;
-mod atoms;
-mod belief;
+mod bel_given;
 mod bif;
-mod calculated;
+mod calculated_bel;
+mod citations;
 mod codes;
-mod conflict;
-mod diagram;
+mod cpt;
 mod distribution;
-mod evidence;
-mod facts;
-mod family;
 mod formula;
-mod given;
-mod infer;
-mod joint;
+mod inference;
 mod limits;
-mod listing;
 mod network;
-mod pending;
-mod places;
-mod prior;
-mod progress;
-mod roots;
 mod rounding;
-mod table;
+mod statement_atoms;
 mod ties;
-mod variable;
-mod walk;
 
 use belfrog::{KnowledgeBase, Library, Result, Signature};
 
 /// Adds the procedures, `load-network`, and the library behind `load bayes`.
-pub(crate) fn register(kb: &mut KnowledgeBase) -> Result<()> {
-    kb.register(calculated::CalculatedBel)?;
-    kb.register(given::BelGiven)?;
+pub fn register(kb: &mut KnowledgeBase) -> Result<()> {
+    kb.register(calculated_bel::CalculatedBel)?;
+    kb.register(bel_given::BelGiven)?;
     kb.register_command(bif::LoadNetwork);
     kb.register_library(Library::new("bayes").rules(include_str!("rules.snlog")).defines("Bel", 2))
 }

@@ -9,14 +9,14 @@ use super::distribution::{Shares, total};
 const DIGITS: usize = 12;
 
 /// The significant digits that pass from a parent to its child, so that no error builds up along a chain.
-pub(super) const WORKING_DIGITS: usize = 24;
+pub const WORKING_DIGITS: usize = 24;
 
 /// Beliefs below ten to the minus this are 0. The rules write out 1 minus each belief, so without a
 /// floor a fading chain would cost quadratic time and memory.
-pub(super) const BELIEF_PLACES: usize = 1000;
+pub const BELIEF_PLACES: usize = 1000;
 
 /// Posteriors below ten to the minus this are 0, since no number is that long.
-pub(super) const POSTERIOR_PLACES: usize = Limits::DEFAULT.digits - 2 * DIGITS;
+pub const POSTERIOR_PLACES: usize = Limits::DEFAULT.digits - 2 * DIGITS;
 
 fn is_below(probability: &Number, places: usize) -> bool {
     probability.decimal_places() > places && *probability < Number::scaled(1, -(places as i32))
@@ -27,24 +27,24 @@ fn to_digits(probability: &Number, digits: usize) -> Number {
 }
 
 /// A belief as its children get it. One that is too small to give stays just under the floor.
-pub(super) fn for_working(belief: &Number) -> Number {
+pub fn for_working(belief: &Number) -> Number {
     let places = BELIEF_PLACES + WORKING_DIGITS;
     if is_below(belief, places) { Number::scaled(1, -(places as i32)) } else { to_digits(belief, WORKING_DIGITS) }
 }
 
 /// A probability as an answer.
-pub(super) fn for_answer(probability: &Number, places: usize) -> Number {
+pub fn for_answer(probability: &Number, places: usize) -> Number {
     if is_below(probability, places) { Number::ZERO } else { to_digits(probability, DIGITS) }
 }
 
 /// Whether two answers differ in the rounding of their last digit at most.
-pub(super) fn are_neighbours(one: &Number, other: &Number) -> bool {
+pub fn are_neighbours(one: &Number, other: &Number) -> bool {
     let (low, high) = (one.min(other), one.max(other));
     low == high || high - low <= high * &Number::scaled(1, 1 - DIGITS as i32)
 }
 
 /// Says so if a probability that is not 0 is given as 0.
-pub(super) fn note_if_lost(call: &mut Call<'_>, probability: &Number, places: usize) {
+pub fn note_if_lost(call: &mut Call<'_>, probability: &Number, places: usize) {
     if is_below(probability, places) {
         call.report(Diagnostic::note(
             codes::PROBABILITY_UNDERFLOW,
@@ -55,7 +55,7 @@ pub(super) fn note_if_lost(call: &mut Call<'_>, probability: &Number, places: us
 
 /// The beliefs to give for each state. The rules will derive 1 minus each, so a belief close to 1
 /// is 1 minus its rounded opposite, and the two states of a pair sum to exactly 1.
-pub(super) fn beliefs(shares: &[Number], has_rows: impl Fn(usize) -> bool) -> Shares {
+pub fn beliefs(shares: &[Number], has_rows: impl Fn(usize) -> bool) -> Shares {
     let round = |share: &Number| for_answer(share, BELIEF_PLACES);
     let belief = |state: usize| {
         if shares[state] > Number::scaled(999, -3) {

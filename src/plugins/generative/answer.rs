@@ -6,11 +6,11 @@ use hashbrown::HashMap;
 
 use super::classes::Classes;
 use super::codes;
-use super::inference::Kind;
-use super::pose::Posed;
-use super::regime::{Profile, Regime};
+use super::limits::MAX_FORMULA_INSTANCES;
+use super::mu::{Profile, Regime};
+use super::procedures::Kind;
+use super::questions::Posed;
 use super::scan::{self, Circuit, Question, Tally, Weights, add_to};
-use crate::plugins::generative::limits::MAX_FORMULA_INSTANCES;
 use crate::plugins::interrupt::{Interrupt, Interrupted};
 
 /// A call that waits for a pass over the data.

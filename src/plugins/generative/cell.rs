@@ -7,7 +7,7 @@ use belfrog::{Account, Argument, Call, Procedure, Signature, Stop, Value};
 
 use super::data::column::Column;
 use super::data::{Catalog, Source, View};
-use super::ground::value_of;
+use super::ground_atoms::value_of;
 
 /// A call asks whether to stop after this many cells.
 const CHECKED_CELLS: usize = 1024;

@@ -5,30 +5,29 @@
 //! for the connectives and `atoms` for their leaves. `scan` tallies the data by how many premises they fail,
 //! and `regime` and `answer` turn a tally into answers.
 
-mod account;
 mod answer;
 mod atoms;
 mod cell;
 mod classes;
 mod codes;
+mod conclusion_instances;
 mod data;
-mod formula;
-mod ground;
-mod grounds;
-mod inference;
+mod formula_to_circuit;
+mod ground_atoms;
 mod limits;
-mod pattern;
-mod pose;
-mod regime;
+mod mu;
+mod procedures;
+mod questions;
 mod scan;
-mod strays;
+mod text_among_numbers;
+mod why;
 
 use belfrog::{KnowledgeBase, Result};
 
-use inference::{Inference, Kind};
+use self::procedures::{Inference, Kind};
 
 /// Adds the procedures and the commands.
-pub(crate) fn register(kb: &mut KnowledgeBase) -> Result<()> {
+pub fn register(kb: &mut KnowledgeBase) -> Result<()> {
     data::commands().into_iter().for_each(|command| kb.register_command(command));
     let with_mu =
         [false, true].into_iter().flat_map(|has_mu| [Kind::Posterior { has_mu }, Kind::MostLikely { has_mu }]);

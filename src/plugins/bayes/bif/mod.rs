@@ -1,18 +1,18 @@
 //! `load-network "file.bif"`: the Bayesian Interchange Format, as facts over events `variable(state)`.
 
-mod facts;
-mod scan;
-mod syntax;
+mod parser;
+mod scanner;
 #[cfg(test)]
 mod tests;
-mod verbatim;
+mod to_facts;
+mod unquoted_names;
 
 use belfrog::{Code, Command, Error, Invocation, Result, Value};
 
 use super::codes;
-use super::facts::PREDICATES;
+use super::network::facts::PREDICATES;
 
-pub(super) struct LoadNetwork;
+pub struct LoadNetwork;
 
 /// A fault at a byte of the file.
 #[derive(Debug)]
@@ -64,8 +64,8 @@ impl Command for LoadNetwork {
             let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
             Err(Fault::new(at, format!("this is not {} text; save the file as UTF-8", encoding.name())))
         } else {
-            invocation.check_memory(syntax::bytes_needed(&text))?;
-            syntax::parse(&text).and_then(|network| facts::state(&network, &|bytes| invocation.check_memory(bytes)))
+            invocation.check_memory(parser::bytes_needed(&text))?;
+            parser::parse(&text).and_then(|network| to_facts::state(&network, &|bytes| invocation.check_memory(bytes)))
         };
         let facts = facts.map_err(|fault| fault.into_error(file, &text))?;
         facts.variables.into_iter().for_each(|variable| invocation.assert(variable));

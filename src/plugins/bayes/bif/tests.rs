@@ -27,7 +27,7 @@ fn value(pieces: &[Piece], at: u32) -> Value {
 }
 
 fn read(text: &str) -> Result<Vec<String>> {
-    let facts = syntax::parse(text).and_then(|network| facts::state(&network, &|_| Ok(())));
+    let facts = parser::parse(text).and_then(|network| to_facts::state(&network, &|_| Ok(())));
     let facts = facts.map_err(|fault| fault.into_error("net.bif", text))?;
     let mut all = facts.variables;
     for ((predicate, arity), rows) in PREDICATES.into_iter().zip(facts.rows) {

@@ -3,27 +3,27 @@
 use belfrog::procedure::{Failure, TermId};
 use belfrog::{Call, Form, Stop, Term};
 
-use super::super::atoms::{atoms_in, is_atom, is_variable, open};
-use super::super::codes;
-use super::catalog::Catalog;
 use super::pattern::{Bindings, DEPTH, Pattern};
+use super::statement_index::Catalog;
+use crate::plugins::bayes::codes;
+use crate::plugins::bayes::statement_atoms::{atoms_in, is_atom, is_variable, open};
 use crate::plugins::interrupt::poll;
 
 /// The most parts of statements that are looked at for one event.
 const MOST_STEPS: usize = 10_000_000;
 
 /// One instance of a connective.
-pub(super) type Instance = (TermId, Bindings);
+pub type Instance = (TermId, Bindings);
 
 /// An atom, with its sign, that a conclusion needs.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Goal {
+pub struct Goal {
     pub atom: Pattern,
     /// The connective that it is needed as a member of, which can't also be what concludes it.
     pub within: Option<Instance>,
 }
 
-pub(super) enum Condition<G> {
+pub enum Condition<G> {
     Holds(G),
     AtLeast(usize, Vec<Self>),
     /// Something that may hold, and whose truth turns on these.
@@ -52,7 +52,7 @@ impl Condition<Goal> {
     }
 }
 
-pub(super) struct Derivation {
+pub struct Derivation {
     pub conclusion: Pattern,
     /// What the statement needs before the innermost connective or rule is believed.
     pub outer: Vec<Condition<Goal>>,
@@ -77,7 +77,7 @@ enum Step<'a> {
 }
 
 /// An atom that a statement may conclude something from.
-pub(super) struct Premise<'p> {
+pub struct Premise<'p> {
     pub atom: &'p Pattern,
     /// What makes one of the statement's atoms this one.
     pub bindings: Bindings,
@@ -86,7 +86,7 @@ pub(super) struct Premise<'p> {
 }
 
 /// A descent through a statement to the atoms that match a goal.
-pub(super) struct Descent<'d, 'a> {
+pub struct Descent<'d, 'a> {
     call: &'d mut Call<'a>,
     catalog: &'d mut Catalog,
     steps_taken: &'d mut usize,
@@ -263,7 +263,7 @@ impl<'d, 'a> Descent<'d, 'a> {
     }
 }
 
-pub(super) fn is_choice_of_atoms(connective: Term<'_>) -> bool {
+pub fn is_choice_of_atoms(connective: Term<'_>) -> bool {
     connective.form() == Some(Form::AndOr { min: 1, max: 1 }) && connective.parts().all(is_atom)
 }
 

@@ -4,28 +4,28 @@
 //! connective that concludes one event from another or a contradiction from several, and a prior on a formula.
 //! Most predicates of events have none of those, which is found out once, with nothing derived.
 
-mod catalog;
+mod backward;
 mod derivation;
-mod effects;
+mod forward;
 mod pattern;
-mod search;
+mod statement_index;
 
 use belfrog::procedure::{Definition, Failure, TermId};
 use belfrog::{Argument, Call, Diagnostic, Form, Stop, Term};
 use hashbrown::HashMap;
 
-use self::catalog::Catalog;
+use self::backward::{Scope, Search, Tie};
 use self::derivation::is_choice_of_atoms;
-use self::effects::Effects;
+use self::forward::Effects;
 use self::pattern::Pattern;
-use self::search::{Scope, Search, Tie};
-use super::atoms::{atoms_in, predicate_of};
+use self::statement_index::Catalog;
 use super::codes;
-use super::facts::cite_rows;
 use super::formula::{Literal, is_connective};
-use super::pending::Pending;
-use super::prior::cite_priors;
-use super::variable::Variable;
+use super::network::facts::cite_rows;
+use super::network::prior::cite_priors;
+use super::network::variable::Variable;
+use super::statement_atoms::{atoms_in, predicate_of};
+use crate::plugins::pending::Pending;
 
 /// What may be wrong with the events of one predicate.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -43,7 +43,7 @@ struct Risks {
 }
 
 #[derive(Default)]
-pub(super) struct Ties {
+pub struct Ties {
     catalog: Catalog,
     risks: HashMap<(TermId, usize), Risks>,
     /// For a predicate, an atom that the search for its risks has waited for. Other calls need only wait for that.
@@ -52,7 +52,7 @@ pub(super) struct Ties {
 
 /// What a question takes as given.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Given<'g> {
+pub struct Given<'g> {
     pub formulas: &'g [TermId],
     /// What those of them that are events say about the variable in hand.
     pub literals: &'g [Literal],

@@ -4,10 +4,10 @@ use belfrog::procedure::TermId;
 use belfrog::{Argument, Call, Form, Stop, Term};
 
 /// Parts below this depth are left unknown, so that rules which build terms give finitely many patterns.
-pub(super) const DEPTH: usize = 8;
+pub const DEPTH: usize = 8;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum Pattern {
+pub enum Pattern {
     Any,
     /// Any ground term but an application.
     Term(TermId),
@@ -131,7 +131,7 @@ impl Pattern {
 
 /// What is known of a statement's variables.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub(super) struct Bindings(Vec<(TermId, Pattern)>);
+pub struct Bindings(Vec<(TermId, Pattern)>);
 
 impl Bindings {
     /// The bindings under which a term of a statement may be an instance of the pattern.

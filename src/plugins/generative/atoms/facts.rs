@@ -5,9 +5,9 @@ use std::sync::Arc;
 use belfrog::{Call, Stop, Term, Value};
 use hashbrown::HashSet;
 
-use super::super::data::Facts;
-use super::super::ground::{as_comparison, split};
 use super::{Atoms, Circuit, Literal};
+use crate::plugins::generative::data::Facts;
+use crate::plugins::generative::ground_atoms::{as_comparison, split};
 
 pub struct FactAtoms<'a>(pub &'a Facts);
 

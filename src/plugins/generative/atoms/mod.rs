@@ -1,18 +1,18 @@
 //! What an atom means in each kind of data.
 
+mod all_models;
+mod comparison_sides;
 mod facts;
-mod models;
-mod sides;
 mod table;
 
 use std::sync::Arc;
 
 use belfrog::{Call, Stop, Term, Value};
 
+pub use self::all_models::ModelAtoms;
+pub use self::facts::FactAtoms;
+pub use self::table::{Bindings, TableAtoms};
 use super::scan::{Circuit, Literal};
-pub use facts::FactAtoms;
-pub use models::ModelAtoms;
-pub use table::{Bindings, TableAtoms};
 
 /// One question's view of the data.
 pub trait Atoms {

@@ -9,13 +9,13 @@ use belfrog::{Call, Code, Diagnostic, Stop, Term, Value};
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
-use super::super::codes;
-use super::super::data::column::{Column, kind, order, truth};
-use super::super::data::{Source, View, name_of};
-use super::super::ground::{as_comparison, atoms_in, split, value_of};
-use super::sides::Side;
+use super::comparison_sides::Side;
 use super::{Atoms, Circuit, Literal};
 use crate::plugins::comparison::Comparison;
+use crate::plugins::generative::codes;
+use crate::plugins::generative::data::column::{Column, kind, order, truth};
+use crate::plugins::generative::data::{Source, View, name_of};
+use crate::plugins::generative::ground_atoms::{as_comparison, atoms_in, split, value_of};
 
 /// A column as inputs of a circuit.
 pub struct Bound {

@@ -3,7 +3,7 @@
 use belfrog::Value;
 use hashbrown::HashMap;
 
-use super::super::scan::bits::{self, Bitmap};
+use crate::plugins::generative::scan::bits::{self, Bitmap};
 
 /// A datum's code stands for the set of its values.
 pub struct Attribute {

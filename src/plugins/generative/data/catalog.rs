@@ -6,9 +6,9 @@ use belfrog::table::{Clauses, Header};
 use belfrog::{Call, Code, Command, Error, Form, Invocation, Result, Value};
 use hashbrown::HashMap;
 
-use super::super::codes;
 use super::load::{self, Loaded, Stored, Stray};
 use super::{ALL_MODELS, suggestion};
+use crate::plugins::generative::codes;
 
 #[derive(Clone)]
 enum Origin {

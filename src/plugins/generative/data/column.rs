@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 
 use belfrog::{Number, Value};
 
-use super::super::scan::bits::{self, Bitmap};
+use crate::plugins::generative::scan::bits::{self, Bitmap};
 
 /// Each row's position in a list of cells, a byte each while the list is short.
 pub enum Codes {

@@ -7,12 +7,12 @@ use belfrog::procedure::{Failure, Rows, TermId};
 use belfrog::{Argument, Call, Code, Form, Number, Stop, Term, Value};
 use hashbrown::{HashMap, HashSet};
 
-use super::super::codes;
-use super::super::ground::value_of;
-use super::super::scan::Weights;
 use super::attribute::Attribute;
 use super::column::order;
 use super::locked;
+use crate::plugins::generative::codes;
+use crate::plugins::generative::ground_atoms::value_of;
+use crate::plugins::generative::scan::Weights;
 
 pub struct Facts {
     pub weights: Arc<Weights>,
@@ -64,7 +64,7 @@ fn weigh<'a>(name: Term<'a>, plain: &Rows<'a>, weighted: &Rows<'a>) -> Result<BT
 
 impl Facts {
     /// The data with this name, if any datum has it.
-    pub(super) fn read(call: &mut Call<'_>, name: Term<'_>) -> Result<Option<Self>, Stop> {
+    pub fn read(call: &mut Call<'_>, name: Term<'_>) -> Result<Option<Self>, Stop> {
         let name = call.term(name.id());
         let mut read =
             |predicate, arity| call.all(predicate, [name.into(), Argument::ANY, Argument::ANY].into_iter().take(arity));

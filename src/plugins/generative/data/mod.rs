@@ -14,11 +14,11 @@ use belfrog::procedure::{Failure, TermId};
 use belfrog::{Call, Stop, Term, Value};
 use hashbrown::HashMap;
 
+pub use self::attribute::Attribute;
+pub use self::catalog::{Catalog, Source, commands, name_of};
+pub use self::facts::{Facts, constants_of};
+pub use self::view::View;
 use super::codes;
-pub use attribute::Attribute;
-pub use catalog::{Catalog, Source, commands, name_of};
-pub use facts::{Facts, constants_of};
-pub use view::View;
 
 const ALL_MODELS: &str = "allModels";
 

@@ -6,14 +6,14 @@ use belfrog::procedure::{Failure, Rows, TermId};
 use belfrog::{Argument, Call, Code, Stop};
 use hashbrown::HashMap;
 
-use super::super::codes;
-use super::super::ground::value_of;
-use super::super::scan::Weights;
-use super::super::scan::bits::{self, Bitmap};
 use super::catalog::{Layout, Source, unknown_column};
 use super::column::{Codes, Column, is_missing};
 use super::locked;
 use crate::plugins::comparison::Comparison;
+use crate::plugins::generative::codes;
+use crate::plugins::generative::ground_atoms::value_of;
+use crate::plugins::generative::scan::Weights;
+use crate::plugins::generative::scan::bits::{self, Bitmap};
 
 /// About how many bytes the read of one row takes, with what is made of it.
 const ROOM_PER_ROW: usize = 200;
@@ -95,7 +95,7 @@ pub struct View {
 }
 
 impl View {
-    pub(super) fn new(name: String, layout: Layout) -> Self {
+    pub fn new(name: String, layout: Layout) -> Self {
         Self {
             name,
             positions: layout.columns.iter().enumerate().map(|(at, (name, _))| (name.clone(), at)).collect(),

@@ -5,8 +5,8 @@
 //! block at a time, so that all questions find the block in the processor's cache.
 
 pub mod bits;
-mod census;
 mod circuit;
+mod histogram;
 mod kernel;
 mod tally;
 mod weights;
@@ -14,12 +14,12 @@ mod weights;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use self::bits::{Line, Strip};
+pub use self::circuit::{Circuit, Literal};
+use self::tally::Workspace;
+pub use self::tally::{Tally, add_to};
+pub use self::weights::Weights;
 use crate::plugins::interrupt::{Interrupt, Interrupted};
-use bits::{Line, Strip};
-pub use circuit::{Circuit, Literal};
-use tally::Workspace;
-pub use tally::{Tally, add_to};
-pub use weights::Weights;
 
 /// How many lines of all nodes together a block should have, to stay in the second-level cache.
 const CACHED_LINES: usize = 8192;

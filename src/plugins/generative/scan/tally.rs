@@ -9,8 +9,8 @@ use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::bits::{self, Line, Strip};
-use super::census::{Census, Room};
 use super::circuit::{Literal, Signals};
+use super::histogram::{Census, Room};
 use super::{Question, Weights, kernel};
 use crate::plugins::generative::limits::MAX_FORMULA_INSTANCES;
 
@@ -34,7 +34,7 @@ pub struct Tally {
 }
 
 #[derive(Default)]
-pub(super) struct Workspace {
+pub struct Workspace {
     /// Whether `levels` is of this block and these premises.
     pub has_levels: bool,
     levels: Vec<Line>,
@@ -105,7 +105,7 @@ fn lower(mask: &[Line], levels: &[Line], so_far: Option<usize>, spare: &mut [Lin
 }
 
 impl Tally {
-    pub(super) fn add_block(
+    pub fn add_block(
         &mut self,
         question: &Question,
         signals: &Signals<'_>,
@@ -178,7 +178,7 @@ impl Tally {
     }
 
     /// Moves the census into the cells. The next one counts fewer levels, if this one has found a lower one.
-    pub(super) fn settle(&mut self, question: &Question) {
+    pub fn settle(&mut self, question: &Question) {
         for (cell @ (_, level), count) in self.census.take().into_iter().flat_map(|census| census.cells(question)) {
             self.lowest = Some(self.lowest.map_or(level, |lowest| lowest.min(level)));
             add_to(&mut self.cells, cell, count.into());
@@ -237,7 +237,7 @@ impl Tally {
         self.examples.truncate(EXAMPLES);
     }
 
-    pub(super) fn merge(mut self, other: Self) -> Self {
+    pub fn merge(mut self, other: Self) -> Self {
         match self.lowest.unwrap_or(usize::MAX).cmp(&other.lowest.unwrap_or(usize::MAX)) {
             Ordering::Less => {}
             Ordering::Equal => {
@@ -256,7 +256,7 @@ impl Tally {
     }
 
     /// Drops the levels past the window, which are counted only in part.
-    pub(super) fn trim(&mut self, window: usize) {
+    pub fn trim(&mut self, window: usize) {
         let lowest = self.lowest.unwrap_or(0);
         self.cells.retain(|&(_, level), _| level - lowest <= window);
     }

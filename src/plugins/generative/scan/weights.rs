@@ -48,7 +48,7 @@ impl Weights {
         self.count
     }
 
-    pub(super) fn are_equal(&self) -> bool {
+    pub fn are_equal(&self) -> bool {
         matches!(self.units, Units::One)
     }
 
@@ -62,7 +62,7 @@ impl Weights {
     }
 
     /// The units of these `count` data.
-    pub(super) fn sum(&self, count: usize, rows: impl Iterator<Item = usize>) -> Number {
+    pub fn sum(&self, count: usize, rows: impl Iterator<Item = usize>) -> Number {
         match &self.units {
             Units::One => count.into(),
             Units::Whole(units) => rows.map(|row| u128::from(units[row])).sum::<u128>().into(),

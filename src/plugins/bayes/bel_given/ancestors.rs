@@ -1,0 +1,123 @@
+//! Gathering the variables that a `BelGiven` question touches, over as many waves as that takes.
+
+use belfrog::procedure::{Failure, TermId};
+use belfrog::{Call, Stop, Term};
+use hashbrown::HashSet;
+
+use super::evidence::Evidence;
+use crate::plugins::bayes::codes;
+use crate::plugins::bayes::formula::{events_in, is_connective};
+use crate::plugins::bayes::network::{Network, matching_events};
+use crate::plugins::interrupt::poll;
+use crate::plugins::pending::Pending;
+
+const FEW_EVENTS: usize = 16;
+
+/// The progress up the network of a call, or of several with the same evidence. It is kept while they wait.
+#[derive(Default)]
+pub struct Walk {
+    /// The formulas that are given, in the order of terms.
+    pub evidence: Vec<TermId>,
+    /// Each `c` whose `evidenceOf(c)` is empty.
+    pub unobserved: Vec<TermId>,
+    /// Events whose variables are unread, each with whether it counts only if its variable matches.
+    unlocated: Vec<(TermId, bool)>,
+    /// Variables whose priors or parents are unread.
+    unread: Vec<usize>,
+    seen: HashSet<usize>,
+    has_begun: bool,
+}
+
+impl Walk {
+    pub fn start(call: &mut Call<'_>, network: &mut Network) -> Result<Self, Stop> {
+        let (target, mut pending) = (call.argument(0), Pending::default());
+        let evidence = pending.ready(Evidence::read(call))?;
+        let mut unlocated = Vec::new();
+        if target.has_holes() {
+            if is_connective(target) {
+                let failure = Failure::coded(
+                    codes::NOT_AN_EVENT,
+                    format!("{target} holds a variable, but only single events can be listed"),
+                );
+                return Err(failure.with_hint("bind the variable with another antecedent first").into());
+            }
+            let candidates = if target.is_hole() {
+                network.facts.hold_all(call, target.unnegated())
+            } else {
+                matching_events::candidates(call, target)
+            };
+            let candidates = pending.ready(candidates)?;
+            unlocated.extend(candidates.into_iter().flatten().map(|event| (event.id(), true)));
+        }
+        pending.finish()?;
+        let Evidence { formulas, cases } = evidence.ok_or(Stop::Waiting)?;
+        for &formula in &formulas {
+            unlocated.extend(events_in(formula)?.into_iter().map(|event| (event.id(), false)));
+        }
+        let unobserved = cases.iter().filter(|(_, observed)| observed.is_empty()).map(|(case, _)| case.id()).collect();
+        Ok(Self { evidence: formulas.into_iter().map(Term::id).collect(), unobserved, unlocated, ..Self::default() })
+    }
+
+    /// Adds a formula that is asked about. The events of a pattern are there from the start.
+    pub fn include(&mut self, target: Term<'_>) -> Result<(), Stop> {
+        if !target.has_holes() {
+            self.unlocated.extend(events_in(target)?.into_iter().map(|event| (event.id(), false)));
+        }
+        Ok(())
+    }
+
+    /// Has one more call wait for what the last advance asked for.
+    pub fn wait(&self, call: &mut Call<'_>, network: &mut Network) -> Result<(), Stop> {
+        if let Some(&(event, _)) = self.unlocated.last() {
+            network.locate(call, call.term(event))?;
+        } else if let Some(&index) = self.unread.last() {
+            network.priors(call, index)?;
+            network.read_family(call, index)?;
+        }
+        Ok(())
+    }
+
+    /// Reads as far up as it can.
+    pub fn advance(&mut self, call: &mut Call<'_>, network: &mut Network) -> Result<(), Stop> {
+        let (pattern, mut pending) = (call.argument(0).unnegated(), Pending::default());
+        // If the engine has yet to prepare for these reads, one of them tells it as well as all.
+        if let Some(&(event, _)) =
+            self.unlocated.last().filter(|_| !self.has_begun && self.unlocated.len() > FEW_EVENTS)
+        {
+            self.has_begun = true;
+            network.locate(call, call.term(event))?;
+        }
+        for (step, (event, must_match)) in std::mem::take(&mut self.unlocated).into_iter().enumerate() {
+            poll(call, step)?;
+            let Some((index, _)) = pending.ready(network.locate(call, call.term(event)))? else {
+                self.unlocated.push((event, must_match));
+                continue;
+            };
+            let matches = |&(event, _): &(TermId, _)| matching_events::matches(pattern, call.term(event));
+            if (!must_match || network.variable(index).events.iter().any(matches)) && self.seen.insert(index) {
+                self.unread.push(index);
+            }
+        }
+        let mut ready = std::mem::take(&mut self.unread);
+        for step in 0.. {
+            let Some(index) = ready.pop() else { break };
+            poll(call, step)?;
+            let mut is_read = pending.ready(network.priors(call, index))?.is_some();
+            if !network.variable(index).rows.is_empty() {
+                let family = pending.ready(network.read_family(call, index))?;
+                is_read &= family.is_some();
+                ready.extend(
+                    family.iter().flat_map(|family| &family.parents).filter(|&&parent| self.seen.insert(parent)),
+                );
+            }
+            if !is_read {
+                self.unread.push(index);
+            }
+        }
+        pending.finish()
+    }
+
+    pub fn variables(&self) -> Vec<usize> {
+        self.seen.iter().copied().collect()
+    }
+}

@@ -1,0 +1,281 @@
+//! Checking a BIF network, and stating it as facts.
+
+use belfrog::procedure::Piece;
+use belfrog::{Form, Number, Value};
+use hashbrown::HashMap;
+use petgraph::algo::toposort;
+use petgraph::graph::{DiGraph, NodeIndex};
+use smallvec::{SmallVec, smallvec};
+
+use super::Fault;
+use super::parser::{Block, Entry, Kind, Network, Values};
+use super::scanner::Word;
+use crate::plugins::bayes::distribution::total;
+use crate::plugins::bayes::limits::MAX_NETWORK_FILE_CELLS;
+
+/// The significant digits of a probability that was divided by its row's sum.
+const DIGITS: usize = 15;
+
+/// About what a state, and a row of a table, take until they are asserted.
+const STATE_BYTES: usize = 400;
+const ROW_BYTES: usize = 200;
+
+struct Declared<'t> {
+    name: &'t str,
+    states: Vec<&'t str>,
+    state_numbers: HashMap<&'t str, usize>,
+}
+
+impl Declared<'_> {
+    fn events(&self) -> impl Iterator<Item = Value> {
+        self.states.iter().map(|&state| Value::apply(self.name, [state]))
+    }
+}
+
+/// The facts of one predicate, with each distinct argument held once.
+#[derive(Default)]
+pub struct Rows<'t> {
+    pub values: Vec<Piece>,
+    /// Positions in `values`, fact after fact.
+    pub cells: Vec<u32>,
+    numbers: HashMap<Number, u32>,
+    /// The position of each variable's first event.
+    events: HashMap<&'t str, u32>,
+}
+
+impl<'t> Rows<'t> {
+    fn add(&mut self, piece: Piece) -> u32 {
+        self.values.push(piece);
+        self.values.len() as u32 - 1
+    }
+
+    /// The position of a variable's first event, which the others follow.
+    fn first_event(&mut self, variable: &Declared<'t>) -> u32 {
+        *self.events.entry(variable.name).or_insert_with(|| {
+            self.values.extend(variable.events().map(Piece::Value));
+            (self.values.len() - variable.states.len()) as u32
+        })
+    }
+
+    fn push(&mut self, event: u32, given: &[u32], probability: Number) {
+        let number = self.numbers.get(&probability).copied().unwrap_or_else(|| {
+            self.numbers.insert(probability.clone(), self.values.len() as u32);
+            self.add(Piece::Value(probability.into()))
+        });
+        self.cells.extend([event].iter().chain(given).chain([&number]));
+    }
+}
+
+#[derive(Default)]
+pub struct Facts<'t> {
+    /// An `andor(1,1)` for each variable.
+    pub variables: Vec<Value>,
+    /// The facts of each of `P`, `CP` and `JCP`.
+    pub rows: [Rows<'t>; 3],
+}
+
+/// `check_memory` fails if there is no room for that many bytes.
+pub fn state<'t>(
+    network: &Network<'t>,
+    check_memory: &dyn Fn(usize) -> belfrog::Result<()>,
+) -> Result<Facts<'t>, Fault> {
+    let ask_for = |bytes: usize| {
+        check_memory(bytes).map_err(|error| Fault { is_limit: true, ..Fault::new(0, &error.diagnostic().message) })
+    };
+    let state_bytes = STATE_BYTES * network.variables.iter().map(|variable| variable.states.len()).sum::<usize>();
+    ask_for(state_bytes)?;
+    let (mut numbers, mut variables) = (HashMap::new(), Vec::new());
+    for variable in &network.variables {
+        let name = variable.name.text;
+        if numbers.insert(name, variables.len()).is_some() {
+            return Err(Fault::new(variable.name.at, format!("{name} is declared twice")));
+        }
+        let mut state_numbers = HashMap::new();
+        for (number, state) in variable.states.iter().enumerate() {
+            if state_numbers.insert(state.text, number).is_some() {
+                return Err(Fault::new(state.at, format!("{name} has the state {} twice", state.text)));
+            }
+        }
+        let states: Vec<_> = variable.states.iter().map(|state| state.text).collect();
+        variables.push(Declared { name, states, state_numbers });
+    }
+    let families = check_structure(network, &numbers, &variables)?;
+    let rows = |parents: &[usize]| parents.iter().map(|&parent| variables[parent].states.len()).product::<usize>();
+    let row_bytes = families.iter().map(|(_, parents)| rows(parents) * (ROW_BYTES + 4 * parents.len()));
+    ask_for(state_bytes + row_bytes.sum::<usize>())?;
+    let mut facts = Facts::default();
+    for (block, (child, parents)) in network.blocks.iter().zip(families) {
+        let parents: Vec<_> = parents.into_iter().map(|parent| &variables[parent]).collect();
+        let table = Table { block, child: &variables[child], parents };
+        table.state(table.rows()?, &mut facts);
+    }
+    Ok(facts)
+}
+
+/// The child and the parents of each block, once every variable has one block and none is its own ancestor.
+fn check_structure(
+    network: &Network<'_>,
+    numbers: &HashMap<&str, usize>,
+    variables: &[Declared<'_>],
+) -> Result<Vec<(usize, Vec<usize>)>, Fault> {
+    let number = |name: &Word<'_>| {
+        numbers
+            .get(name.text)
+            .copied()
+            .ok_or_else(|| Fault::new(name.at, format!("no variable is named {}", name.text)))
+    };
+    let mut graph = DiGraph::<Option<Word<'_>>, ()>::new();
+    variables.iter().for_each(|_| _ = graph.add_node(None));
+    let (mut families, mut cells) = (Vec::new(), 0.0);
+    for Block { child: name, parents: names, .. } in &network.blocks {
+        let (child, parents) = (number(name)?, names.iter().map(number).collect::<Result<Vec<_>, _>>()?);
+        if graph[NodeIndex::new(child)].replace(*name).is_some() {
+            return Err(Fault::new(name.at, format!("{} has a second probability block", name.text)));
+        }
+        for (&parent, word) in parents.iter().zip(names) {
+            if graph.contains_edge(NodeIndex::new(child), NodeIndex::new(parent)) {
+                return Err(Fault::new(word.at, format!("{} has the parent {} twice", name.text, word.text)));
+            }
+            graph.add_edge(NodeIndex::new(child), NodeIndex::new(parent), ());
+        }
+        cells += parents.iter().chain([&child]).map(|&member| variables[member].states.len() as f64).product::<f64>();
+        if cells > MAX_NETWORK_FILE_CELLS as f64 {
+            let message = format!(
+                "with that of {}, the tables have {cells:.0} cells, and the limit is {MAX_NETWORK_FILE_CELLS}",
+                name.text
+            );
+            return Err(Fault { is_limit: true, ..Fault::new(name.at, message) });
+        }
+        families.push((child, parents));
+    }
+    if let Some(missing) = graph.node_weights().position(Option::is_none) {
+        let name = network.variables[missing].name;
+        return Err(Fault::new(name.at, format!("{} has no probability block", name.text)));
+    }
+    let cycles = toposort(&graph, None).err().map(|_| petgraph::algo::kosaraju_scc(&graph));
+    let is_cycle = |members: &Vec<NodeIndex>| members.len() > 1 || graph.contains_edge(members[0], members[0]);
+    match cycles.into_iter().flatten().find(is_cycle).and_then(|members| graph[members[0]]) {
+        Some(name) => Err(Fault::new(name.at, format!("the network has a cycle: {} is its own ancestor", name.text))),
+        None => Ok(families),
+    }
+}
+
+struct Table<'n, 't> {
+    block: &'n Block<'t>,
+    child: &'n Declared<'t>,
+    parents: Vec<&'n Declared<'t>>,
+}
+
+impl<'t> Table<'_, 't> {
+    /// Each parent with its state in a row. The last parent changes fastest.
+    fn case(&self, mut row: usize) -> SmallVec<[(&Declared<'_>, usize); 4]> {
+        let mut case = SmallVec::new();
+        for &parent in self.parents.iter().rev() {
+            case.push((parent, row % parent.states.len()));
+            row /= parent.states.len();
+        }
+        case.reverse();
+        case
+    }
+
+    fn describe(&self, row: usize) -> String {
+        let states: Vec<_> = self.case(row).into_iter().map(|(parent, state)| parent.states[state]).collect();
+        if states.is_empty() { String::new() } else { format!(" for ({})", states.join(", ")) }
+    }
+
+    fn row_number(&self, at: usize, states: &[Word<'_>]) -> Result<usize, Fault> {
+        if states.len() != self.parents.len() {
+            let (name, parents) = (self.child.name, self.parents.len());
+            return Err(Fault::new(
+                at,
+                format!("{name} has {parents} parents, but this row names {} states", states.len()),
+            ));
+        }
+        self.parents.iter().zip(states).try_fold(0, |row, (parent, state)| match parent.state_numbers.get(state.text) {
+            Some(number) => Ok(row * parent.states.len() + number),
+            None => Err(Fault::new(state.at, format!("{} has no state {}", parent.name, state.text))),
+        })
+    }
+
+    fn rows(&self) -> Result<Vec<Values>, Fault> {
+        let (name, width) = (self.child.name, self.child.states.len());
+        let count: usize = self.parents.iter().map(|parent| parent.states.len()).product();
+        let (mut rows, mut default) = (vec![None; count], None);
+        for Entry { at, kind, values } in &self.block.entries {
+            let needed = if matches!(kind, Kind::Table) { width * count } else { width };
+            if values.len() != needed {
+                return Err(Fault::new(
+                    *at,
+                    format!("{name} needs {needed} probabilities here, but has {}", values.len()),
+                ));
+            }
+            let fill = |slot: &mut Option<Values>, values: Values, row: Option<usize>| {
+                let which = || row.map_or_else(|| " by default".to_owned(), |row| self.describe(row));
+                let values = balanced(values).map_err(|sum| {
+                    Fault::new(*at, format!("the probabilities of {name}{} sum to {sum}, not to 1", which()))
+                })?;
+                match slot.replace(values) {
+                    Some(_) => Err(Fault::new(*at, format!("{name} has a second row{}", which()))),
+                    None => Ok(()),
+                }
+            };
+            match kind {
+                Kind::Default => fill(&mut default, values.clone(), None)?,
+                Kind::Row(states) => {
+                    let row = self.row_number(*at, states)?;
+                    fill(&mut rows[row], values.clone(), Some(row))?;
+                }
+                Kind::Table => {
+                    for (row, slot) in rows.iter_mut().enumerate() {
+                        fill(slot, values[row..].iter().step_by(count).cloned().collect(), Some(row))?;
+                    }
+                }
+            }
+        }
+        let missing = |row| Fault::new(self.block.child.at, format!("{name} has no row{}", self.describe(row)));
+        rows.into_iter()
+            .enumerate()
+            .map(|(at, row)| row.or_else(|| default.clone()).ok_or_else(|| missing(at)))
+            .collect()
+    }
+
+    /// A variable with one state is certain, so it needs no `andor(1,1)`, and is no condition.
+    fn state(&self, table: Vec<Values>, facts: &mut Facts<'t>) {
+        let is_uncertain = |variable: &Declared<'_>| variable.states.len() > 1;
+        let parents: Vec<_> =
+            self.parents.iter().filter(|parent| is_uncertain(self.child) && is_uncertain(parent)).collect();
+        facts.variables.extend(is_uncertain(self.child).then(|| Value::andor(1, 1, self.child.events())));
+        let is_conjunction = parents.len() > 2;
+        let rows = &mut facts.rows[if is_conjunction { 1 } else { parents.len() }];
+        let first_event = rows.first_event(self.child);
+        let firsts: Vec<u32> = parents.iter().map(|parent| rows.first_event(parent)).collect();
+        for (row, probabilities) in table.into_iter().enumerate() {
+            let case = self.case(row).into_iter().filter(|(parent, _)| is_uncertain(parent));
+            let events = case.zip(&firsts).map(|((_, state), first)| first + state as u32);
+            let given: SmallVec<[u32; 2]> = if is_conjunction {
+                let count = parents.len() as u32;
+                smallvec![rows.add(Piece::Compound(Form::AndOr { min: count, max: count }, events.collect()))]
+            } else {
+                events.collect()
+            };
+            (first_event..).zip(probabilities).for_each(|(event, probability)| rows.push(event, &given, probability));
+        }
+    }
+}
+
+/// A row divided by its sum, so that it sums to exactly 1; or else the sum, if that is further from 1 than pgmpy allows.
+fn balanced(mut row: Values) -> Result<Values, Number> {
+    let sum = total(&row);
+    if sum == Number::ONE {
+        return Ok(row);
+    }
+    if !(Number::scaled(99, -2)..=Number::scaled(101, -2)).contains(&sum) {
+        return Err(sum);
+    }
+    row.iter_mut().for_each(|value| *value = value.rounded_quotient(&sum, DIGITS).unwrap_or(Number::ZERO));
+    let left_over = &Number::ONE - &total(&row);
+    if let Some(greatest) = row.iter_mut().max() {
+        *greatest = &*greatest + &left_over;
+    }
+    Ok(row)
+}

@@ -1,0 +1,227 @@
+//! From a variable's rows to a decision diagram over its parents.
+//!
+//! The diagram asks only what the rows tell apart, and paths that leave the same to decide meet
+//! again. So 40 parents with 41 rows cost 41 cases, and "any 20 of 40" costs counting. Growing the
+//! diagram is also what finds gaps and overlaps.
+
+use std::cmp::Reverse;
+
+use belfrog::Number;
+use hashbrown::HashMap;
+use smallvec::{SmallVec, smallvec};
+
+use super::conditions::{Conditions, Runs};
+use crate::plugins::bayes::distribution::{Distribution, Imbalance, Shares};
+use crate::plugins::bayes::formula::{Formula, Literal};
+
+/// How many nodes a diagram may have, besides two for each condition and each parent.
+const MAX_EXTRA_NODES: usize = 1 << 18;
+
+/// A variable's rows, without the names of events.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Layout {
+    pub states: usize,
+    /// How many states each parent has.
+    pub parents: SmallVec<[usize; 4]>,
+    /// The events that have rows.
+    pub subjects: SmallVec<[Literal; 2]>,
+    pub conditions: Vec<(Formula, SmallVec<[Entry; 1]>)>,
+    pub priors: Vec<(Literal, Number)>,
+}
+
+/// The probability of one subject under a condition.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Entry {
+    pub subject: usize,
+    pub value: Number,
+}
+
+/// Some parents, each with a state.
+pub type Case = Vec<(usize, u32)>;
+
+#[derive(Debug)]
+pub enum Fault {
+    Gap { subject: usize, case: Case },
+    Overlap { subject: usize, case: Case, conditions: Vec<usize> },
+    Imbalance { fault: Imbalance, case: Case, conditions: Vec<usize> },
+    TooManyCases(usize),
+}
+
+pub enum Node {
+    /// The node that follows for each of a parent's states.
+    Ask {
+        parent: usize,
+        next: SmallVec<[u32; 4]>,
+    },
+    Leaf(Shares),
+}
+
+/// Node 0 is the start.
+pub struct Diagram {
+    pub nodes: Vec<Node>,
+    /// The nodes that ask, each before those that follow it, and those for one parent together.
+    pub asking: Vec<u32>,
+    /// The most nodes that the answers about some of the parents lead to.
+    pub width: usize,
+    /// As in a [`Distribution`].
+    pub vague: Box<[u32]>,
+}
+
+/// What a path leaves: the conditions that it has made true, and what remains of those that are open.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct Branch {
+    met: SmallVec<[u32; 2]>,
+    open: Runs,
+}
+
+/// A node that asks, and one of its answers.
+type Step = (u32, u32);
+
+struct Builder<'l> {
+    layout: &'l Layout,
+    conditions: Conditions,
+    diagram: Diagram,
+    /// For each node, the step that first led to it.
+    trail: Vec<Option<Step>>,
+    /// For each place in the order of asking, the nodes that are yet to ask about that parent.
+    levels: Vec<Vec<(u32, Branch)>>,
+    /// For each of those and then for leaves, the nodes by what is left to decide. Empty where no paths can meet.
+    known: Vec<HashMap<Branch, u32>>,
+}
+
+impl Diagram {
+    pub fn new(layout: &Layout) -> Result<Self, Fault> {
+        let count = layout.parents.len();
+        let mut mentions = vec![0; count];
+        layout
+            .conditions
+            .iter()
+            .for_each(|(formula, _)| formula.for_each_event(&mut |parent, _| mentions[parent] += 1));
+        let mut order: Vec<usize> = (0..count).collect();
+        order.sort_by_key(|&parent| Reverse(mentions[parent]));
+        let mut ranks: Vec<usize> = (0..count).collect();
+        ranks.sort_unstable_by_key(|&rank| order[rank]);
+        let is_full =
+            layout.parents.iter().map(|&states| states as f64).product::<f64>() <= layout.conditions.len() as f64;
+        let (mut conditions, mut start) = (Conditions::default(), Branch::default());
+        for (number, (formula, _)) in (0..).zip(&layout.conditions) {
+            start.met.extend((conditions.add(formula, &ranks, &mut start.open) == Some(true)).then_some(number));
+        }
+        let expected = layout.conditions.len() + count;
+        let mut builder = Builder {
+            layout,
+            conditions,
+            diagram: Self { nodes: Vec::with_capacity(expected), asking: Vec::new(), width: 1, vague: Box::default() },
+            trail: Vec::with_capacity(expected),
+            levels: order.iter().map(|_| Vec::new()).collect(),
+            known: vec![HashMap::new(); if is_full { 0 } else { count + 1 }],
+        };
+        builder.node_for(start, None)?;
+        for (rank, &parent) in order.iter().enumerate() {
+            builder.known.get_mut(rank).map(std::mem::take);
+            for (node, branch) in std::mem::take(&mut builder.levels[rank]) {
+                // A fault further on finds its case through this node.
+                builder.diagram.nodes[node as usize] = Node::Ask { parent, next: SmallVec::new() };
+                let next = builder.split(node, &branch, rank, layout.parents[parent])?;
+                builder.diagram.nodes[node as usize] = Node::Ask { parent, next };
+                builder.diagram.asking.push(node);
+            }
+            let diagram = &mut builder.diagram;
+            diagram.width = diagram.width.max(diagram.nodes.len() - diagram.asking.len());
+        }
+        Ok(builder.diagram)
+    }
+}
+
+impl Builder<'_> {
+    /// The node for each state of a parent. The states that no open condition names share one.
+    fn split(&mut self, node: u32, branch: &Branch, rank: usize, states: usize) -> Result<SmallVec<[u32; 4]>, Fault> {
+        let mut is_named: SmallVec<[bool; 16]> = smallvec![false; states];
+        // A condition that needs one state is not looked at for the others, of which there may be thousands.
+        let (mut general, mut needing) = (SmallVec::<[_; 4]>::new(), SmallVec::<[_; 16]>::new());
+        for run in self.conditions.each(&branch.open) {
+            self.conditions.named(run, rank).for_each(|state| is_named[state as usize] = true);
+            match self.conditions.required(run, rank) {
+                Some(state) => needing.push((state, run)),
+                None => general.push(run),
+            }
+        }
+        needing.sort_unstable_by_key(|&(state, run)| (state, run[0]));
+        let (mut next, mut for_others, mut needing) =
+            (SmallVec::with_capacity(states), None, needing.iter().peekable());
+        for (state, is_named) in (0..).zip(is_named) {
+            if let Some(node) = for_others.filter(|_| !is_named) {
+                next.push(node);
+                continue;
+            }
+            let mut left = SmallVec::<[_; 16]>::from_slice(&general);
+            left.extend(std::iter::from_fn(|| needing.next_if(|need| need.0 == state)).map(|need| need.1));
+            left.sort_unstable_by_key(|run| run[0]);
+            let mut further = Branch { met: SmallVec::from_slice(&branch.met), open: Runs::new() };
+            for run in left {
+                if self.conditions.answer(run, rank, state, &mut further.open) == Some(true) {
+                    further.met.push(run[0]);
+                }
+            }
+            let node = self.node_for(further, Some((node, state)))?;
+            for_others = if is_named { for_others } else { Some(node) };
+            next.push(node);
+        }
+        Ok(next)
+    }
+
+    /// The answers on the way to a step.
+    fn case(&self, last: Option<Step>) -> Case {
+        let steps = std::iter::successors(last, |&(node, _)| self.trail[node as usize]);
+        let test = |(node, state): Step| match self.diagram.nodes[node as usize] {
+            Node::Ask { parent, .. } => Some((parent, state)),
+            Node::Leaf(_) => None,
+        };
+        let mut case: Case = steps.filter_map(test).collect();
+        case.reverse();
+        case
+    }
+
+    fn node_for(&mut self, branch: Branch, step: Option<Step>) -> Result<u32, Fault> {
+        let rank = self.conditions.each(&branch.open).map(|run| self.conditions.next_rank(run)).min();
+        let node = self.diagram.nodes.len() as u32;
+        if let Some(known) = self.known.get_mut(rank.unwrap_or(self.levels.len())) {
+            let alike = *known.entry(branch.clone()).or_insert(node);
+            if alike != node {
+                return Ok(alike);
+            }
+        }
+        let limit = 2 * (self.layout.conditions.len() + self.levels.len()) + MAX_EXTRA_NODES;
+        if self.diagram.nodes.len() == limit {
+            return Err(Fault::TooManyCases(limit));
+        }
+        let shares = if let Some(rank) = rank {
+            self.levels[rank].push((node, branch));
+            Shares::new()
+        } else {
+            let distribution = distribution(self.layout, &branch.met, || self.case(step))?;
+            self.diagram.vague = distribution.vague;
+            distribution.shares
+        };
+        self.diagram.nodes.push(Node::Leaf(shares));
+        self.trail.push(step);
+        Ok(node)
+    }
+}
+
+/// The distribution where these conditions hold. Each subject needs exactly one row.
+fn distribution(layout: &Layout, met: &[u32], case: impl Fn() -> Case) -> Result<Distribution, Fault> {
+    let conditions = || met.iter().map(|&condition| condition as usize).collect();
+    let mut values: SmallVec<[Option<&Number>; 8]> = smallvec![None; layout.subjects.len()];
+    for Entry { subject, value } in met.iter().flat_map(|&condition| &layout.conditions[condition as usize].1) {
+        if values[*subject].replace(value).is_some() {
+            return Err(Fault::Overlap { subject: *subject, case: case(), conditions: conditions() });
+        }
+    }
+    if let Some(subject) = values.iter().position(Option::is_none) {
+        return Err(Fault::Gap { subject, case: case() });
+    }
+    let stated = layout.subjects.iter().copied().zip(values.into_iter().flatten().cloned());
+    Distribution::complete(layout.states, stated.chain(layout.priors.iter().cloned()))
+        .map_err(|fault| Fault::Imbalance { fault, case: case(), conditions: conditions() })
+}

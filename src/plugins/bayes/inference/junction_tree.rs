@@ -1,0 +1,227 @@
+//! Message passing on the junction tree of an elimination order.
+//!
+//! Each step of the order is a clique, or else is part of an earlier one that contains it. A clique's
+//! message goes up to the one that sums out the next of its variables. On the way down, a clique's
+//! product is summed onto each child's separator and divided by what that child sent.
+
+use smallvec::SmallVec;
+
+use super::Refusal;
+use super::elimination_order::{self, Effort, Order, Scope};
+use super::prune_states::Factor;
+use super::refusal::reserve;
+use super::sum_product::{Threads, View, add_up_slices, contract};
+use super::wide_float::{Cell, Wide, fold_lanes, normalize, total};
+use crate::plugins::interrupt::Interrupt;
+
+/// Products of `f64`s are trusted only where none can come below this.
+const LEAST_PRODUCT: f64 = 1e-280;
+/// The joint of a variable with more states than this could dwarf the messages, which are what the plan counts.
+const MOST_JOINED_STATES: usize = 4;
+
+/// The distributions of some of the net's nodes.
+type Marginals = Vec<(usize, Vec<Wide>)>;
+
+/// Some of a net's factors, over variables that are numbered afresh.
+pub struct Tree<'f> {
+    /// The net's number for each variable, in rising order.
+    variables: Vec<usize>,
+    sizes: Vec<usize>,
+    scopes: Vec<Scope>,
+    tables: Vec<&'f [Wide]>,
+    pub order: Order,
+}
+
+/// Why passing messages ended early.
+enum Halt {
+    Impossible,
+    Underflow,
+    Refused(Refusal),
+}
+
+impl From<Refusal> for Halt {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(refusal)
+    }
+}
+
+#[derive(Clone)]
+struct Clique<'s> {
+    /// The variables that it sums out, then its separator.
+    scope: &'s [usize],
+    summed: usize,
+    children: SmallVec<[usize; 2]>,
+}
+
+impl<'s> Clique<'s> {
+    fn separator(&self) -> &'s [usize] {
+        &self.scope[self.summed..]
+    }
+}
+
+/// A table that is scaled to have 1 as its greatest cell.
+struct Message<T> {
+    cells: Vec<T>,
+    /// The least cell above 0, where that can lead to underflow.
+    least: f64,
+}
+
+impl<T: Cell> Message<T> {
+    fn new(mut cells: Vec<T>) -> Result<Self, Halt> {
+        let greater = |one: T, other: T| if one > other { one } else { other };
+        let greatest = fold_lanes(&cells, T::ZERO, greater);
+        if greatest == T::ZERO {
+            return Err(Halt::Impossible);
+        }
+        let lesser = |least: T, cell: T| if cell > T::ZERO && cell < least { cell } else { least };
+        let (least, scale) = (fold_lanes(&cells, greatest, lesser), T::ONE / greatest);
+        if least.hazard() < LEAST_PRODUCT {
+            return Err(Halt::Underflow);
+        }
+        cells.iter_mut().for_each(|cell| *cell = *cell * scale);
+        Ok(Self { cells, least: (least * scale).hazard() })
+    }
+}
+
+impl<'f> Tree<'f> {
+    /// Plans for the factors of `members`, which are in rising order and include their own ancestors.
+    pub fn plan(
+        factors: &'f [Factor],
+        members: &[usize],
+        effort: Effort,
+        interrupt: &Interrupt<'_>,
+    ) -> Result<Self, Refusal> {
+        let variables: Vec<usize> = members.iter().copied().filter(|&member| factors[member].is_free()).collect();
+        let sizes: Vec<usize> = variables.iter().map(|&variable| factors[variable].states.len()).collect();
+        let used = || members.iter().map(|&member| &factors[member]).filter(|factor| !factor.scope.is_empty());
+        let local = |&variable: &usize| variables.partition_point(|&other| other < variable);
+        let scopes: Vec<Scope> = used().map(|factor| factor.scope.iter().map(local).collect()).collect();
+        let order = elimination_order::find(&sizes, &scopes, effort, interrupt)?;
+        Ok(Self { variables, sizes, scopes, tables: used().map(|factor| &factor.cells[..]).collect(), order })
+    }
+
+    /// The marginal of each wanted variable, or `None` if the factors' product is 0 everywhere.
+    pub fn marginals(
+        &self,
+        wanted: &[usize],
+        threads: Threads,
+        interrupt: &Interrupt<'_>,
+    ) -> Result<Option<Marginals>, Refusal> {
+        let mut result = self.propagate::<f64>(wanted, threads, interrupt);
+        if matches!(result, Err(Halt::Underflow)) {
+            reserve::<Wide>(self.order.memory as usize, interrupt)?;
+            result = self.propagate::<Wide>(wanted, threads, interrupt);
+        }
+        match result {
+            Err(Halt::Refused(refusal)) => Err(refusal),
+            result => Ok(result.ok()),
+        }
+    }
+
+    /// The maximal cliques with children first, and the clique that sums out each variable.
+    fn cliques<'s>(&'s self) -> (Vec<Clique<'s>>, Vec<usize>) {
+        let Order { cliques: scopes, steps, .. } = &self.order;
+        let (mut cliques, mut homes) = (Vec::<Clique<'_>>::new(), vec![0; scopes.len()]);
+        // For each step, the cliques so far whose separators start with its variable.
+        let mut arrivals = vec![Vec::<Clique<'_>>::new(); scopes.len()];
+        let mut finish = |clique: Clique<'s>| {
+            clique.scope[..clique.summed].iter().for_each(|&variable| homes[variable] = cliques.len());
+            cliques.push(clique);
+            cliques.len() - 1
+        };
+        for (step, scope) in scopes.iter().enumerate() {
+            let mut below = std::mem::take(&mut arrivals[step]);
+            let mut clique = match below.iter().position(|child| child.separator().len() == scope.len()) {
+                Some(container) => below.swap_remove(container),
+                None => Clique { scope, summed: 0, children: SmallVec::new() },
+            };
+            clique.summed += 1;
+            clique.children.extend(below.into_iter().map(&mut finish));
+            match scope.get(1) {
+                Some(&next) => arrivals[steps[next]].push(clique),
+                None => _ = finish(clique),
+            }
+        }
+        (cliques, homes)
+    }
+
+    fn propagate<T: Cell>(
+        &self,
+        wanted: &[usize],
+        threads: Threads,
+        interrupt: &Interrupt<'_>,
+    ) -> Result<Marginals, Halt> {
+        let (cliques, homes) = self.cliques();
+        let convert = |cells: &&[Wide]| Message::new(cells.iter().map(|&cell| T::from_wide(cell)).collect());
+        let tables: Vec<Message<T>> = self.tables.iter().map(convert).collect::<Result<_, _>>()?;
+        let mut own = vec![SmallVec::<[usize; 2]>::new(); cliques.len()];
+        for (table, scope) in self.scopes.iter().enumerate() {
+            let first = scope.iter().min_by_key(|&&variable| self.order.steps[variable]);
+            own[first.map_or(0, |&variable| homes[variable])].push(table);
+        }
+        // A clique's message is first the one that it sends up, and then the one that it gets back.
+        let mut messages: Vec<Message<T>> = Vec::with_capacity(cliques.len());
+        let sum = |messages: &[Message<T>], at: usize, scope: &[usize], outputs: &[&[usize]]| {
+            interrupt.check_at(at).map_err(Refusal::from)?;
+            let tables = own[at].iter().map(|&table| (&self.scopes[table][..], &tables[table]));
+            let senders = cliques[at].children.iter().copied().chain((at < messages.len()).then_some(at));
+            let inputs = tables.chain(senders.map(|sender| (cliques[sender].separator(), &messages[sender])));
+            if inputs.clone().map(|(_, message)| message.least).product::<f64>() < LEAST_PRODUCT {
+                return Err(Halt::Underflow);
+            }
+            let views: SmallVec<[_; 4]> =
+                inputs.map(|(scope, message)| View { scope, cells: &message.cells }).collect();
+            Ok(contract(&self.sizes, scope, &views, outputs, threads, interrupt)?)
+        };
+
+        let mut is_wanted = vec![false; homes.len()];
+        wanted.iter().for_each(|&node| is_wanted[self.variables.partition_point(|&other| other < node)] = true);
+        let mut leads_to_wanted: Vec<bool> = Vec::with_capacity(cliques.len());
+        for (at, clique) in cliques.iter().enumerate() {
+            let holds_wanted = clique.scope[..clique.summed].iter().any(|&variable| is_wanted[variable]);
+            leads_to_wanted.push(holds_wanted || clique.children.iter().any(|&child| leads_to_wanted[child]));
+            // With the separator's first variable outermost, threads write apart.
+            let mut scope = Scope::from(clique.scope);
+            if !clique.separator().is_empty() {
+                scope[..=clique.summed].rotate_right(1);
+            }
+            let message = sum(&messages, at, &scope, &[clique.separator()])?.swap_remove(0);
+            messages.push(Message::new(message)?);
+        }
+        let mut marginals = Vec::with_capacity(wanted.len());
+        for (at, clique) in cliques.iter().enumerate().rev().filter(|&(at, _)| leads_to_wanted[at]) {
+            let receivers = || clique.children.iter().copied().filter(|&child| leads_to_wanted[child]);
+            let summed = &clique.scope[..clique.summed];
+            let mut outputs: SmallVec<[&[usize]; 4]> = receivers().map(|child| cliques[child].separator()).collect();
+            let (apart, joined) =
+                summed.split_at(usize::from(summed.len() > 1 && self.sizes[summed[0]] > MOST_JOINED_STATES));
+            let groups =
+                || [apart, joined].into_iter().filter(|group| group.iter().any(|&variable| is_wanted[variable]));
+            outputs.extend(groups());
+            let mut sums = sum(&messages, at, clique.scope, &outputs)?;
+            messages[at].cells = Vec::new();
+            for (group, mut joint) in groups().zip(sums.drain(receivers().count()..)) {
+                for &variable in group {
+                    let marginal = sum_out_first(&mut joint, self.sizes[variable]);
+                    marginals.extend(is_wanted[variable].then(|| (self.variables[variable], marginal)));
+                }
+            }
+            for (child, mut cells) in receivers().zip(sums) {
+                for (cell, &sent) in cells.iter_mut().zip(&messages[child].cells) {
+                    *cell = *cell / if sent > T::ZERO { sent } else { T::ONE };
+                }
+                messages[child] = Message::new(cells)?;
+            }
+        }
+        Ok(marginals)
+    }
+}
+
+/// Sums a joint's slowest variable out of it, and gives that variable's marginal.
+fn sum_out_first<T: Cell>(joint: &mut Vec<T>, states: usize) -> Vec<Wide> {
+    let length = joint.len() / states;
+    let mut marginal: Vec<Wide> = joint.chunks(length).map(|cells| total(cells).to_wide()).collect();
+    normalize(&mut marginal);
+    add_up_slices(joint, length);
+    marginal
+}

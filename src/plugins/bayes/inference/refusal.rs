@@ -1,0 +1,63 @@
+//! Why inference gives no answer.
+
+use belfrog::procedure::Failure;
+use belfrog::{Code, Error, Stop, Term};
+use bytesize::ByteSize;
+
+use crate::plugins::bayes::codes;
+use crate::plugins::bayes::limits::MAX_NETWORK_CELLS;
+use crate::plugins::interrupt::{Interrupt, Interrupted};
+
+const FEWER: &str =
+    "only the ancestors of the question and the evidence count, so ask about fewer events, or remove links";
+
+#[derive(Debug)]
+pub enum Refusal {
+    /// It would need at least this many cells, which is past the limit.
+    TooWide(f64),
+    /// It would need this many bytes, and the memory limit does not leave them.
+    NoRoom(usize, Box<Error>),
+    Interrupted,
+}
+
+impl From<Interrupted> for Refusal {
+    fn from(_: Interrupted) -> Self {
+        Self::Interrupted
+    }
+}
+
+/// Asks for room for this many more cells of type `T`.
+pub fn reserve<T>(cells: usize, interrupt: &Interrupt<'_>) -> Result<(), Refusal> {
+    let bytes = cells.saturating_mul(size_of::<T>());
+    interrupt.check_memory(bytes).map_err(|error| Refusal::NoRoom(bytes, error.into()))
+}
+
+impl Refusal {
+    pub fn about(self, subject: Term<'_>) -> Stop {
+        let around = if subject.has_holes() { String::new() } else { format!(" around {subject}") };
+        let start = format!("the network{around} is too wide: exact inference needs tables of at least");
+        let gibibytes = |cells: f64| cells * size_of::<f64>() as f64 / f64::from(1 << 30);
+        match self {
+            Self::TooWide(cells) => Failure::coded(
+                codes::NETWORK_LIMIT,
+                format!(
+                    "{start} {cells:.0} cells ({:.1} GiB), and the limit is {MAX_NETWORK_CELLS} cells ({} GiB)",
+                    gibibytes(cells),
+                    gibibytes(MAX_NETWORK_CELLS as f64),
+                ),
+            )
+            .with_hint(FEWER)
+            .into(),
+            Self::NoRoom(bytes, error) => {
+                let shortage = error.diagnostic();
+                Failure::coded(
+                    Code::MEMORY_LIMIT,
+                    format!("{start} {}, so {}", ByteSize(bytes as u64), shortage.message),
+                )
+                .with_hint(shortage.hint.as_deref().unwrap_or(FEWER))
+                .into()
+            }
+            Self::Interrupted => Interrupted.into(),
+        }
+    }
+}

@@ -1,0 +1,309 @@
+//! The one kernel of inference: multiply tables, and sum the product into smaller ones.
+//!
+//! The product is never stored. It is made a block at a time, small enough for the first-level
+//! cache, over the variables that change fastest.
+
+use rayon::prelude::*;
+use smallvec::{SmallVec, smallvec};
+
+use super::refusal::{Refusal, reserve};
+use super::wide_float::{Cell, total};
+use crate::plugins::interrupt::{Interrupt, Interrupted};
+
+/// A block has at least this many cells, where the product has them.
+const BLOCK: usize = 128;
+/// The fewest cells that are worth more than one thread.
+const PARALLEL: usize = 1 << 17;
+/// The most parts that threads share. Each needs its own copy of some outputs.
+const MAX_PARTS: usize = 8;
+/// The cells that are visited between two checks for an interrupt.
+const UNCHECKED_CELLS: usize = 1 << 16;
+
+/// Whether work may be spread over rayon's threads. The result is the same either way.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Threads {
+    One,
+    All,
+}
+
+/// A table over some variables, of which the last changes fastest.
+pub struct View<'t, T> {
+    pub scope: &'t [usize],
+    pub cells: &'t [T],
+}
+
+/// Where the cells of a block lie in one table.
+enum Spread {
+    Single,
+    Adjacent,
+    Scattered(Vec<u32>),
+}
+
+/// How a table is walked as the product's variables change.
+struct Access {
+    /// The stride of each variable outside the block.
+    strides: SmallVec<[usize; 8]>,
+    spread: Spread,
+}
+
+impl Access {
+    fn new(sizes: &[usize], scope: &[usize], outer: usize, table: &[usize]) -> Self {
+        let mut strides: SmallVec<[usize; 8]> = smallvec![0; scope.len()];
+        let mut stride = 1;
+        for variable in table.iter().rev() {
+            if let Some(at) = scope.iter().position(|other| other == variable) {
+                strides[at] = stride;
+            }
+            stride *= sizes[*variable];
+        }
+        let spread = if strides[outer..].iter().all(|&stride| stride == 0) {
+            Spread::Single
+        } else if table.ends_with(&scope[outer..]) {
+            Spread::Adjacent
+        } else {
+            let mut offsets = Vec::with_capacity(scope[outer..].iter().map(|&variable| sizes[variable]).product());
+            offsets.push(0);
+            for at in (outer..scope.len()).rev() {
+                let length = offsets.len();
+                for state in 1..sizes[scope[at]] {
+                    offsets.extend_from_within(..length);
+                    offsets[state * length..].iter_mut().for_each(|offset| *offset += (state * strides[at]) as u32);
+                }
+            }
+            Spread::Scattered(offsets)
+        };
+        strides.truncate(outer);
+        Self { strides, spread }
+    }
+
+    fn start(&self, states: &[usize]) -> usize {
+        self.strides.iter().zip(states).map(|(stride, state)| stride * state).sum()
+    }
+}
+
+struct Product<'p, 'i, T> {
+    inputs: &'p [View<'p, T>],
+    reads: Vec<Access>,
+    writes: Vec<Access>,
+    /// The sizes of the variables outside the block.
+    outer: SmallVec<[usize; 8]>,
+    block: usize,
+    interrupt: &'p Interrupt<'i>,
+}
+
+/// The cells of a scattered table for one block, side by side. They serve until the block's place in
+/// that table moves, and only then are they gathered or scattered.
+struct Staged<T> {
+    start: Option<usize>,
+    cells: Vec<T>,
+}
+
+impl<T: Cell> Staged<T> {
+    fn gather(&mut self, start: usize, offsets: &[u32], table: &[T]) -> &[T] {
+        if self.start.replace(start) != Some(start) {
+            let table = &table[start..];
+            self.cells.clear();
+            self.cells.extend(offsets.iter().map(|&offset| table[offset as usize]));
+        }
+        &self.cells
+    }
+
+    fn add(&mut self, start: usize, block: &[T], spread: &Spread, sums: &mut [T]) {
+        if self.start == Some(start) {
+            return add_block(block, &Spread::Adjacent, &mut self.cells);
+        }
+        self.scatter(spread, sums);
+        self.start = Some(start);
+        self.cells.clear();
+        self.cells.extend_from_slice(block);
+    }
+
+    fn scatter(&self, spread: &Spread, sums: &mut [T]) {
+        if let Some(start) = self.start {
+            add_block(&self.cells, spread, &mut sums[start..]);
+        }
+    }
+}
+
+impl<T: Cell> Product<'_, '_, T> {
+    /// Fills `block` with the product at these outer states, and says whether it may be above 0.
+    fn multiply(&self, states: &[usize], block: &mut [T], staged: &mut [Staged<T>]) -> bool {
+        let tables = || self.inputs.iter().zip(&self.reads);
+        let singles = tables().filter(|(_, access)| matches!(access.spread, Spread::Single));
+        let common = singles.fold(T::ONE, |product, (input, access)| product * input.cells[access.start(states)]);
+        if common == T::ZERO {
+            return false;
+        }
+        block.fill(common);
+        for ((input, access), staged) in tables().zip(staged) {
+            let factors = match &access.spread {
+                Spread::Single => continue,
+                Spread::Adjacent => &input.cells[access.start(states)..],
+                Spread::Scattered(offsets) => staged.gather(access.start(states), offsets, input.cells),
+            };
+            block.iter_mut().zip(factors).for_each(|(cell, &factor)| *cell = *cell * factor);
+        }
+        true
+    }
+
+    /// Sums the whole product, or else the part in which the first variable has state `first`, whose
+    /// outputs then start at that state.
+    fn sum_into(&self, first: Option<usize>, outputs: &mut [&mut [T]]) -> Result<(), Interrupted> {
+        let mut block = vec![T::ZERO; self.block];
+        let mut states: SmallVec<[usize; 8]> = smallvec![0; self.outer.len()];
+        let fixed = usize::from(first.is_some());
+        states[..fixed].fill(first.unwrap_or(0));
+        let origins: SmallVec<[usize; 4]> = self.writes.iter().map(|access| access.start(&states)).collect();
+        let accesses = || self.reads.iter().chain(&self.writes);
+        let mut staged: SmallVec<[_; 8]> = accesses().map(|_| Staged { start: None, cells: Vec::new() }).collect();
+        let (gathered, unscattered) = staged.split_at_mut(self.reads.len());
+        // The outer variable that moves the fewest scattered tables changes fastest.
+        let mut digits: SmallVec<[usize; 8]> = (fixed..states.len()).rev().collect();
+        digits.sort_by_cached_key(|&at| {
+            accesses().filter(|access| matches!(access.spread, Spread::Scattered(_)) && access.strides[at] > 0).count()
+        });
+        let mut unchecked = 0;
+        loop {
+            unchecked += self.block * (self.reads.len() + self.writes.len());
+            if unchecked >= UNCHECKED_CELLS {
+                unchecked = 0;
+                self.interrupt.check()?;
+            }
+            if self.multiply(&states, &mut block, gathered) {
+                for (at, (output, access)) in outputs.iter_mut().zip(&self.writes).enumerate() {
+                    let start = access.start(&states) - origins[at];
+                    match &access.spread {
+                        spread @ Spread::Scattered(_) if !digits.is_empty() => {
+                            unscattered[at].add(start, &block, spread, output)
+                        }
+                        spread => add_block(&block, spread, &mut output[start..]),
+                    }
+                }
+            }
+            let Some(moved) = digits.iter().position(|&at| states[at] + 1 < self.outer[at]) else { break };
+            states[digits[moved]] += 1;
+            digits[..moved].iter().for_each(|&at| states[at] = 0);
+        }
+        for ((staged, access), output) in unscattered.iter().zip(&self.writes).zip(outputs) {
+            staged.scatter(&access.spread, output);
+        }
+        Ok(())
+    }
+}
+
+fn add_block<T: Cell>(block: &[T], spread: &Spread, sums: &mut [T]) {
+    match spread {
+        Spread::Single => sums[0] = sums[0] + total(block),
+        Spread::Adjacent => sums.iter_mut().zip(block).for_each(|(sum, &cell)| *sum = *sum + cell),
+        Spread::Scattered(offsets) => {
+            block.iter().zip(offsets).for_each(|(&cell, &offset)| sums[offset as usize] = sums[offset as usize] + cell);
+        }
+    }
+}
+
+/// The product of `inputs` over `scope`, summed onto each of the scopes in `outputs`. Threads share
+/// out the states of the scope's first variable, which suits outputs that start with it.
+pub fn contract<T: Cell>(
+    sizes: &[usize],
+    scope: &[usize],
+    inputs: &[View<'_, T>],
+    outputs: &[&[usize]],
+    threads: Threads,
+    interrupt: &Interrupt<'_>,
+) -> Result<Vec<Vec<T>>, Refusal> {
+    let cells = |scope: &[usize]| scope.iter().map(|&variable| sizes[variable]).product::<usize>();
+    let outer = (0..scope.len()).rfind(|&at| cells(&scope[at..]) >= BLOCK).unwrap_or(0);
+    let product = Product {
+        inputs,
+        reads: inputs.iter().map(|input| Access::new(sizes, scope, outer, input.scope)).collect(),
+        writes: outputs.iter().map(|output| Access::new(sizes, scope, outer, output)).collect(),
+        outer: scope[..outer].iter().map(|&variable| sizes[variable]).collect(),
+        block: cells(&scope[outer..]),
+        interrupt,
+    };
+    let is_large = cells(scope) >= PARALLEL;
+    let zeros = |copies: &dyn Fn(&[usize]) -> usize| {
+        let lengths = outputs.iter().map(|output| copies(output) * cells(output));
+        if is_large {
+            reserve::<T>(lengths.clone().sum(), interrupt)?;
+        }
+        Ok::<Vec<Vec<T>>, Refusal>(lengths.map(|length| vec![T::ZERO; length]).collect())
+    };
+    if outer == 0 || !is_large || outputs.iter().any(|output| output.iter().skip(1).any(|&other| other == scope[0])) {
+        let mut sums = zeros(&|_| 1)?;
+        product.sum_into(None, &mut sums.iter_mut().map(Vec::as_mut_slice).collect::<SmallVec<[_; 4]>>())?;
+        return Ok(sums);
+    }
+    // Each part writes its own slice of an output that starts with the first variable, and its own copy of any other.
+    let (states, is_sliced) = (product.outer[0], |output: &[usize]| output.first() == scope.first());
+    let part_states = states.div_ceil(MAX_PARTS);
+    let mut parts: Vec<Vec<&mut [T]>> = (0..states.div_ceil(part_states)).map(|_| Vec::new()).collect();
+    let count = parts.len();
+    let mut sums = zeros(&|output| if is_sliced(output) { 1 } else { count })?;
+    let stride = |output: &[usize]| if is_sliced(output) { cells(output) / states } else { 0 };
+    for (sum, output) in sums.iter_mut().zip(outputs) {
+        let length = if is_sliced(output) { part_states * stride(output) } else { cells(output) };
+        parts.iter_mut().zip(sum.chunks_mut(length)).for_each(|(part, slice)| part.push(slice));
+    }
+    let sum_part = |(number, part): (usize, &mut Vec<&mut [T]>)| {
+        (number * part_states..states).take(part_states).enumerate().try_for_each(|(offset, state)| {
+            interrupt.check()?;
+            let slices = part.iter_mut().zip(outputs).map(|(slice, output)| &mut slice[offset * stride(output)..]);
+            product.sum_into(Some(state), &mut slices.collect::<SmallVec<[_; 4]>>())
+        })
+    };
+    match threads {
+        Threads::One => parts.iter_mut().enumerate().try_for_each(sum_part)?,
+        Threads::All => parts.par_iter_mut().enumerate().try_for_each(sum_part)?,
+    }
+    for (sum, output) in sums.iter_mut().zip(outputs) {
+        add_up_slices(sum, cells(output));
+        sum.shrink_to_fit();
+    }
+    Ok(sums)
+}
+
+/// Replaces cells by the sum of their slices of this length.
+pub fn add_up_slices<T: Cell>(cells: &mut Vec<T>, length: usize) {
+    let (kept, rest) = cells.split_at_mut(length);
+    rest.chunks(length).for_each(|slice| add_block(slice, &Spread::Adjacent, kept));
+    cells.truncate(length);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_layout_agrees_with_a_sum_cell_by_cell() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for (variables, first) in [(1, 2), (3, 2), (5, 2), (7, 2), (12, 2), (10, 19)] {
+            let sizes: Vec<usize> = (0..variables).map(|at| if at == 0 { first } else { 2 + at % 3 }).collect();
+            let scope: Vec<usize> = (0..variables).collect();
+            let cells = |scope: &[usize]| scope.iter().map(|&variable| sizes[variable]).product::<usize>();
+            let mut pick = |from: usize| {
+                let mut picked: Vec<usize> = (from..variables).filter(|_| random.bool()).collect();
+                random.shuffle(&mut picked);
+                picked
+            };
+            let scopes = [pick(0), pick(0), vec![0], scope[variables / 2..].to_vec()];
+            let outputs = [[vec![0], pick(1)].concat(), pick(1), vec![0], scope.clone()];
+            let tables =
+                scopes.each_ref().map(|scope| (0..cells(scope)).map(|_| random.u8(..5).into()).collect::<Vec<f64>>());
+            let mut expected = outputs.each_ref().map(|output| vec![0.0; cells(output)]);
+            for cell in 0..cells(&scope) {
+                let state = |variable: usize| cell / cells(&scope[variable + 1..]) % sizes[variable];
+                let at = |scope: &[usize]| scope.iter().fold(0, |at, &variable| at * sizes[variable] + state(variable));
+                let product: f64 = scopes.iter().zip(&tables).map(|(scope, table)| table[at(scope)]).product();
+                outputs.iter().zip(&mut expected).for_each(|(output, sums)| sums[at(output)] += product);
+            }
+            let inputs: Vec<_> = scopes.iter().zip(&tables).map(|(scope, cells)| View { scope, cells }).collect();
+            for threads in [Threads::One, Threads::All] {
+                let outputs = outputs.each_ref().map(Vec::as_slice);
+                assert!(
+                    contract(&sizes, &scope, &inputs, &outputs, threads, &Interrupt::default()).unwrap() == expected
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! The atoms of statements, and the terms that can reach a predicate's argument through them.
+
+use belfrog::procedure::Definition;
+use belfrog::{Call, Form, Stop, Term};
+use hashbrown::HashSet;
+
+pub fn is_variable(term: Term<'_>) -> bool {
+    term.unnegated().form() == Some(Form::Variable)
+}
+
+/// The `F` of `unproven(F)`.
+pub fn unproven_part(term: Term<'_>) -> Option<Term<'_>> {
+    let (head, mut arguments) = term.unnegated().as_application()?;
+    arguments.next().filter(|_| head.as_symbol() == Some("unproven") && arguments.len() == 0)
+}
+
+/// Whether the term is an event, or a variable that may be one.
+pub fn is_atom(term: Term<'_>) -> bool {
+    matches!(term.unnegated().form(), None | Some(Form::Apply | Form::Variable)) && unproven_part(term).is_none()
+}
+
+/// The variables that a quantifier or a fold binds, and the formulas that any compound is made of.
+pub fn open(formula: Term<'_>) -> (Vec<Term<'_>>, Vec<Term<'_>>) {
+    if let Some(part) = unproven_part(formula) {
+        return (Vec::new(), vec![part]);
+    }
+    let mut variables: Vec<_> = formula.unnegated().parts().collect();
+    let count = variables.len();
+    let formulas = match formula.unnegated().form() {
+        Some(Form::All) => variables.split_off(count - 1),
+        Some(Form::Nexists { .. }) => variables.split_off(count - 2),
+        // The last part is the result.
+        Some(Form::Fold(_)) => variables.split_off(count - 2)[..1].to_vec(),
+        _ => std::mem::take(&mut variables),
+    };
+    (variables, formulas)
+}
+
+/// The unnegated atoms that a formula is made of.
+pub fn atoms_in(formula: Term<'_>) -> Vec<Term<'_>> {
+    let (mut atoms, mut pending) = (Vec::new(), vec![formula]);
+    while let Some(formula) = pending.pop() {
+        if is_atom(formula) {
+            atoms.push(formula.unnegated());
+        } else {
+            pending.extend(open(formula).1);
+        }
+    }
+    atoms
+}
+
+/// The name and the arity of an atom's predicate, unless a variable stands for it.
+#[inline]
+pub fn predicate_of(atom: Term<'_>) -> Option<(Term<'_>, usize)> {
+    let atom = atom.unnegated();
+    let (name, arity) = atom.as_application().map_or((atom, 0), |(name, arguments)| (name, arguments.len()));
+    (name.form().is_none() && !name.is_hole()).then_some((name, arity))
+}
+
+/// An argument of a predicate: its name, its arity, and the position.
+pub type Column<'a> = (&'a str, usize, usize);
+
+/// Where a variable is an argument of a statement's atoms.
+pub fn columns_of<'a>(variable: Term<'a>, statement: Term<'a>) -> Vec<Column<'a>> {
+    let mut columns = Vec::new();
+    for atom in atoms_in(statement) {
+        let Some((name, arity)) = predicate_of(atom) else { continue };
+        for (position, argument) in atom.parts().skip(1).enumerate() {
+            if argument.unnegated() == variable.unnegated() {
+                columns.extend(name.as_symbol().map(|name| (name, arity, position)));
+            }
+        }
+    }
+    columns
+}
+
+/// The terms that rules write in these columns, and those that `stated` picks from the facts in them.
+/// A variable is followed to the columns that it may take its value from. Nothing is derived, so not
+/// all of these terms need get there, and some hold variables.
+pub fn sources<'a>(
+    call: &Call<'a>,
+    mut columns: Vec<Column<'a>>,
+    stated: impl Fn(Definition<'_, 'a>, usize) -> Vec<Term<'a>>,
+) -> Result<Vec<Term<'a>>, Stop> {
+    let (mut terms, mut seen) = (Vec::new(), HashSet::new());
+    while let Some(column @ (name, arity, position)) = columns.pop() {
+        if !seen.insert(column) {
+            continue;
+        }
+        let definition = call.definition(name, arity)?;
+        terms.extend(stated(definition, position));
+        for conclusion in definition.conclusions() {
+            if predicate_of(conclusion.atom).is_none() {
+                continue;
+            }
+            for argument in conclusion.atom.parts().nth(position + 1).into_iter().flat_map(Term::members) {
+                if is_variable(argument) {
+                    columns.extend(columns_of(argument, conclusion.statement));
+                } else {
+                    terms.push(argument);
+                }
+            }
+        }
+    }
+    terms.sort_unstable();
+    terms.dedup();
+    Ok(terms)
+}
+
+/// The connectives and rules, unnegated, that may get to these columns.
+pub fn formulas_in<'a>(call: &Call<'a>, columns: Vec<Column<'a>>) -> Result<Vec<Term<'a>>, Stop> {
+    let terms = sources(call, columns, |definition, position| definition.formulas(position))?;
+    Ok(terms.into_iter().filter(|&term| !is_atom(term)).map(Term::unnegated).collect())
+}

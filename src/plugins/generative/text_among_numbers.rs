@@ -1,0 +1,100 @@
+//! Rows in which a comparison meets a word among numbers. They are an error if they could change the answer.
+
+use std::sync::Arc;
+
+use belfrog::procedure::Failure;
+use belfrog::{Call, Code, Stop, Term, Value};
+
+use super::atoms::TableAtoms;
+use super::data::column::Column;
+use super::formula_to_circuit::Compiler;
+use super::mu::Regime;
+use super::questions::Posed;
+use super::scan::{self, Circuit, Literal, Question};
+use crate::plugins::interrupt::Interrupt;
+
+/// With more undecided comparisons than this, every formula is taken to depend on them.
+const MOST_TRIED: usize = 6;
+
+/// The rows that are set aside for one column's sake.
+pub struct Probe {
+    name: String,
+    column: Arc<Column>,
+    /// Its premises hold wherever they could, and its classes are the column's codes.
+    question: Question,
+}
+
+/// Takes out of the question the rows in which a formula's truth rests on an undecided comparison.
+/// `premises` are the first of the question's, and `conclusion` is its class, if that is a formula.
+pub fn set_aside<'a>(
+    call: &mut Call<'a>,
+    circuit: &mut Circuit,
+    atoms: &mut TableAtoms<'_>,
+    (conclusion, premises): (Option<Term<'a>>, &[Term<'a>]),
+    question: &mut Question,
+) -> Result<Vec<Probe>, Stop> {
+    let blamed: Vec<_> = atoms.undecided.iter().flat_map(|undecided| undecided.rows.clone()).collect();
+    if blamed.is_empty() {
+        return Ok(Vec::new());
+    }
+    let formulas: Vec<_> = premises.iter().copied().chain(conclusion).collect();
+    let (mut hopeful, mut varying) = (question.premises.clone(), Vec::new());
+    if atoms.undecided.len() > MOST_TRIED {
+        hopeful[..premises.len()].fill(Literal::TRUE);
+        varying.extend(blamed.iter().map(|&(_, rows)| rows));
+    } else {
+        let (data, first) = (call.argument(0), [&question.premises[..premises.len()], &question.class].concat());
+        for assumed in 1..1 << atoms.undecided.len() {
+            atoms.assumed = assumed;
+            let others = Compiler::new(call, circuit, atoms).compile(&formulas, data)?;
+            for (&one, &other) in first.iter().zip(&others) {
+                varying.push(circuit.between(1, 1, vec![one, other]));
+            }
+            for (hope, &other) in hopeful.iter_mut().zip(&others[..premises.len()]) {
+                *hope = circuit.any([*hope, other]);
+            }
+        }
+    }
+    let varies = circuit.any(varying);
+    let mut columns: Vec<_> = blamed.iter().map(|&(position, _)| position).collect();
+    columns.sort_unstable();
+    columns.dedup();
+    let mut probes = Vec::new();
+    for position in columns {
+        let rows = circuit.any(blamed.iter().filter(|&&(other, _)| other == position).map(|&(_, rows)| rows));
+        let (name, column, class) = atoms.cells(call, circuit, position)?;
+        let members = circuit.all([question.members, varies, rows]);
+        let question = Question { premises: hopeful.clone(), class, members, ..question.clone() };
+        probes.push(Probe { name, column, question });
+    }
+    // A row that lacks a cell is left out whatever else it holds, and is counted as such.
+    let aside = circuit.all([varies, question.complete]);
+    question.members = circuit.all([question.members, !aside]);
+    Ok(probes)
+}
+
+/// Fails if a row that was set aside could be among the data that count.
+pub fn refuse(call: &mut Call<'_>, circuit: &Circuit, regime: &Regime, posed: &Posed) -> Result<(), Stop> {
+    if posed.probes.is_empty() {
+        return Ok(());
+    }
+    let questions: Vec<_> = posed.probes.iter().map(|probe| &probe.question).chain(&posed.questions).collect();
+    let tallies = scan::run(circuit, &posed.weights, &questions, &Interrupt::of(call))?;
+    let highest_level = match tallies[posed.probes.len()].lowest {
+        _ if regime.is_strict() && !regime.is_inverted => 0,
+        Some(lowest) if regime.is_limit => lowest,
+        _ => usize::MAX,
+    };
+    for (Probe { name, column, .. }, tally) in posed.probes.iter().zip(&tallies) {
+        let counted = tally.cells.keys().filter(|&&(_, level)| level <= highest_level);
+        if let Some(code) = counted.map(|&(code, _)| code).min() {
+            let (data, name, value) = (call.argument(0), Value::from(name), &column.values[code]);
+            return Err(Failure::coded(Code::TEXT_AMONG_NUMBERS, format!(
+                "the answer depends on a row of {data} whose {name} is {value}, which can't be compared as the others are"
+            ))
+            .with_hint("correct that cell, or empty it, so that its row is left out")
+            .into());
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,122 @@
+//! The beliefs that an answer rests on: observations, stated data, and what makes a part or a derived column.
+
+use belfrog::{Account, Argument, Call, Form, Stop, Term, Value};
+use hashbrown::HashSet;
+
+use crate::plugins::generative::data::{Catalog, Data, Facts, View};
+use crate::plugins::generative::ground_atoms::value_of;
+use crate::plugins::generative::questions::{Premises, Request, Subject};
+
+/// The symbols and numbers in a question. An atom whose head is not among them has no bearing on it.
+struct Vocabulary<'a> {
+    words: HashSet<Term<'a>>,
+    /// A quantifier ranges over the arguments of all atoms.
+    has_variable: bool,
+}
+
+impl<'a> Vocabulary<'a> {
+    fn of(mut pending: Vec<Term<'a>>) -> Self {
+        let (mut words, mut has_variable) = (HashSet::new(), false);
+        while let Some(term) = pending.pop().map(Term::unnegated) {
+            has_variable |= term.form() == Some(Form::Variable);
+            if words.insert(term) {
+                pending.extend(term.parts());
+            }
+        }
+        words.retain(|term| term.form().is_none());
+        Self { words, has_variable }
+    }
+
+    fn may_read(&self, mut atom: Term<'a>) -> bool {
+        while let Some(head) = atom.parts().next() {
+            atom = head;
+        }
+        self.has_variable || self.words.contains(&atom)
+    }
+}
+
+/// The request must have been posed, so that the columns which it needs are derived.
+pub fn cite<'a>(call: &mut Call<'a>, data: &Data, request: &Request<'a>, account: &mut Account) -> Result<(), Stop> {
+    for member in request.premises.members() {
+        if let [head, case] = member.parts().collect::<Vec<_>>()[..]
+            && member.as_application().is_some()
+            && head.as_symbol() == Some("evidenceOf")
+        {
+            cite_all(call, "Observed", [case.into(), Argument::ANY], |_| true, account)?;
+        }
+    }
+    let Premises { mut formulas, rows } = Premises::gather(call, Catalog::of(call), request.premises)?;
+    if let Subject::Formula(term) | Subject::Column(term) = request.subject {
+        formulas.push(term);
+    }
+    let vocabulary = Vocabulary::of(formulas);
+    match data {
+        Data::Facts(facts) => cite_data(call, facts, &vocabulary, account),
+        Data::Table(view) => {
+            let names =
+                vocabulary.words.iter().map(|word| word.as_symbol().map_or_else(|| word.to_string(), str::to_owned));
+            let named: HashSet<usize> = names.filter_map(|name| view.position(&name)).collect();
+            let kept = view.list(view.kept(call)?);
+            let is_read = |position| vocabulary.has_variable || !rows.is_empty() || named.contains(&position);
+            cite_rows(call, view, &kept, is_read, account)?;
+            rows.iter().try_for_each(|(source, row)| cite_rows(call, source, &[*row], |_| true, account))
+        }
+        Data::AllModels => Ok(()),
+    }
+}
+
+fn cite_all<'a>(
+    call: &mut Call<'a>,
+    predicate: &str,
+    arguments: impl IntoIterator<Item = Argument>,
+    is_wanted: impl Fn(&[Term<'a>]) -> bool,
+    account: &mut Account,
+) -> Result<(), Stop> {
+    let found = call.all(predicate, arguments)?;
+    let mut rows: Vec<_> = found.iter().filter(|row| is_wanted(row)).collect();
+    rows.sort_unstable();
+    for row in rows {
+        let arguments = row.iter().map(|&term| value_of(term)).collect::<Result<Vec<_>, _>>()?;
+        account.because(Value::apply(predicate, arguments));
+    }
+    Ok(())
+}
+
+fn cite_data<'a>(
+    call: &mut Call<'a>,
+    facts: &Facts,
+    vocabulary: &Vocabulary<'a>,
+    account: &mut Account,
+) -> Result<(), Stop> {
+    let (name, counted) = (call.argument(0), HashSet::<_>::from_iter(facts.names.iter().copied()));
+    let pattern = |arity| [name.into(), Argument::ANY, Argument::ANY].into_iter().take(arity);
+    cite_all(call, "Datum", pattern(2), |row| counted.contains(&row[1].id()), account)?;
+    cite_all(call, "Datum", pattern(3), |_| true, account)?;
+    let is_read =
+        |row: &[Term<'a>]| counted.contains(&row[1].id()) && !row[2].is_negated() && vocabulary.may_read(row[2]);
+    cite_all(call, "TrueIn", pattern(3), is_read, account)
+}
+
+/// Cites what puts these rows in a part, and their cells in the derived columns.
+fn cite_rows(
+    call: &mut Call<'_>,
+    view: &View,
+    rows: &[usize],
+    is_read: impl Fn(usize) -> bool,
+    account: &mut Account,
+) -> Result<(), Stop> {
+    for predicate in view.filters() {
+        rows.iter().for_each(|row| account.because(Value::apply(predicate, [row + 1])));
+    }
+    let mut outcome = Ok(());
+    for predicate in (0..view.columns().len()).filter(|&at| is_read(at)).filter_map(|at| view.used_predicate(at)) {
+        for row in rows {
+            // All the reads are made before the call waits, or it would run once for each.
+            match cite_all(call, predicate, [(row + 1).into(), Argument::ANY], |_| true, account) {
+                Err(Stop::Waiting) => outcome = Err(Stop::Waiting),
+                other => other?,
+            }
+        }
+    }
+    outcome
+}

@@ -1,0 +1,106 @@
+//! What `why` says about an answer: the data that come closest to the premises, and what they say.
+
+mod citations;
+
+use belfrog::{Account, Call, Number, Stop};
+
+use super::answer::Job;
+use super::data::{Catalog, Data};
+use super::ground_atoms::value_of;
+use super::procedures::Kind;
+use super::questions::{Posed, Request, Subject, Workbench};
+use super::scan::{self, Question, Tally};
+use crate::plugins::interrupt::Interrupt;
+
+/// The most premises, and the most choices of premises, that are written out.
+const SHOWN: usize = 8;
+
+fn listed(items: impl ExactSizeIterator<Item = impl ToString>) -> String {
+    let more = items.len().checked_sub(SHOWN).filter(|&more| more > 0).map(|more| format!("{more} more"));
+    items.take(SHOWN).map(|item| item.to_string()).chain(more).collect::<Vec<_>>().join(", ")
+}
+
+pub fn give(kind: Kind, holds: bool, call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {
+    let (catalog, name, premises) = (Catalog::of(call), call.argument(0), call.argument(kind.premises()));
+    let data = catalog.data(call, name)?;
+    let subject = match kind {
+        Kind::Posterior { .. } => Subject::Formula(call.argument(1)),
+        Kind::Entails => Subject::Formula(call.argument(2)),
+        Kind::MostLikely { .. } => Subject::Column(call.argument(1)),
+        Kind::BestSubset | Kind::Support => Subject::Nothing,
+    };
+    let mut bench = Workbench::default();
+    let request = Request { subject, premises, names_premises: true };
+    let posed = bench.pose(call, catalog, &data, &request)?;
+    citations::cite(call, &data, &request, account)?;
+    if !holds {
+        let job = Job::new(kind, kind.regime(call)?, bench.pose(call, catalog, &data, &request)?);
+        job.finding(&bench.circuit, &Interrupt::of(call))?.into_iter().for_each(|finding| account.remark(finding));
+    }
+
+    let has_mu = matches!(kind, Kind::Posterior { has_mu: true } | Kind::MostLikely { has_mu: true });
+    let value = value_of(call.argument(if kind.premises() == 2 { 3 + usize::from(has_mu) } else { 2 }))?;
+    let (number, value_position) = posed.classes.find(&value);
+    let question = &posed.questions[number];
+    let listing = Question { lists_subsets: true, ..question.clone() };
+    let tallies = scan::run(&bench.circuit, &posed.weights, &[question, &listing], &Interrupt::of(call))?;
+    let [counts, closest] = &tallies[..] else { return Ok(()) };
+    let Some(failed) = counts.lowest else { return Ok(()) };
+    let weight = |value: Option<usize>| {
+        let has_value = |class| value.is_none_or(|value| posed.classes.members(number, class).any(|at| at == value));
+        let cells = counts.cells.iter().filter(|((class, _), _)| has_value(*class));
+        posed.weights.of_units(&cells.fold(Number::ZERO, |sum, (_, units)| &sum + units))
+    };
+    let (count, total) = (posed.premises.len(), weight(None));
+    account.remark(match failed {
+        _ if count == 0 => format!("with no premises, all data of {name} count: they weigh {total}"),
+        0 => format!("the data of {name} that satisfy every premise weigh {total}"),
+        _ => format!("no datum of {name} satisfies all {count} premises; those that fail only {failed} weigh {total}"),
+    });
+    let share = if value_position.is_some() { weight(value_position) } else { Number::ZERO };
+    match subject {
+        Subject::Formula(formula) => account.remark(format!("{formula} is true in {share} of that")),
+        Subject::Column(column) => account.remark(format!("{column} is {value} in {share} of that")),
+        Subject::Nothing => {}
+    }
+    if kind != Kind::Support {
+        remark_on_premises(&posed, closest, account);
+    }
+    match &data {
+        Data::Table(_) => {
+            account.remark(format!("rows among them: {}", listed(closest.examples.iter().map(|row| row + 1))))
+        }
+        Data::Facts(facts) => {
+            let names = closest.examples.iter().map(|&datum| call.term(facts.names[datum]));
+            account.remark(format!("data among them: {}", listed(names)));
+        }
+        Data::AllModels => {}
+    }
+    if counts.left_out > 0 {
+        account.remark(format!("rows left out for a missing cell: {}", counts.left_out));
+    }
+    if let Some(mu) = call.argument(3).as_number().filter(|mu| has_mu && *mu != Number::ONE) {
+        account.remark(format!(
+            "the other data count too: each premise multiplies a datum's weight by {mu} if it holds and by {} if not, \
+             and the conclusion is read with the same noise",
+            &Number::ONE - &mu
+        ));
+    }
+    Ok(())
+}
+
+fn remark_on_premises(posed: &Posed, closest: &Tally, account: &mut Account) {
+    let premises = |positions: &[u32]| listed(positions.iter().map(|&at| &posed.premises[at as usize]));
+    let mut choices: Vec<_> = closest.failed.iter().filter(|failed| !failed.is_empty()).collect();
+    choices.sort_unstable();
+    let mut is_kept = vec![true; posed.premises.len()];
+    choices.iter().flat_map(|failed| failed.iter()).for_each(|&at| is_kept[at as usize] = false);
+    let kept: Vec<u32> = (0..).zip(is_kept).filter_map(|(at, is_kept)| is_kept.then_some(at)).collect();
+    if !kept.is_empty() {
+        account.remark(format!("premises that all of them keep: {}", premises(&kept)));
+    }
+    if !choices.is_empty() {
+        let choices = listed(choices.iter().map(|failed| format!("{{{}}}", premises(failed))));
+        account.remark(format!("each gives up one of: {choices}"));
+    }
+}
