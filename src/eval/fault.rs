@@ -1,5 +1,6 @@
 //! An error during evaluation.
 
+use crate::compile::Refusal;
 use crate::diagnostic::{Code, Error, ErrorKind, Site};
 use crate::limits::raising;
 use crate::procedure::{Argument, Attached, Failure, Stop};
@@ -37,9 +38,20 @@ impl Fault {
         let arguments: Vec<String> = arguments.iter().map(|&id| shortened(terms.get(id).to_string())).collect();
         let message =
             format!("{}({}) failed: {}", Value::from(&attached.signature.name), arguments.join(","), details.message);
-        let error = Error::new(details.code, message);
-        let error = details.sites.into_iter().fold(error, |error, site| error.at(site, ""));
-        Self { cited: details.cited, ..details.hint.into_iter().fold(error, Error::with_hint).into() }
+        let mut error = Error::new(details.code, message);
+        for site in details.sites {
+            error = error.at(site, "");
+        }
+        if let Some(hint) = details.hint {
+            error = error.with_hint(hint);
+        }
+        Self { cited: details.cited, ..error.into() }
+    }
+
+    /// The fault for a row that has reached a head which is an error.
+    pub(crate) fn of_refusal(refusal: &Refusal, row: &[TermId], terms: &Terms) -> Self {
+        let values: Vec<_> = row.iter().map(|&id| terms.get(id)).collect();
+        refusal.error(&values).into()
     }
 
     pub(crate) fn too_many_facts(most: usize) -> Self {
@@ -49,8 +61,10 @@ impl Fault {
 
     /// Points at the rule that was running. A limit may be another rule's doing, and gets its place later.
     pub(crate) fn in_rule(self, site: Option<&Site>) -> Self {
-        let site = site.filter(|_| self.error.kind() != ErrorKind::Limit);
-        Self { error: site.into_iter().fold(self.error, Error::or_at), ..self }
+        match site {
+            Some(site) if self.error.kind() != ErrorKind::Limit => Self { error: self.error.or_at(site), ..self },
+            _ => self,
+        }
     }
 }
 

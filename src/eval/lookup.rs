@@ -47,7 +47,8 @@ impl Lookup {
     pub fn new(access: Access, known: &[bool], tables: &mut Tables) -> Self {
         let Access { goal, answers, demands, columns } = access;
         let key: Vec<usize> = (0..columns.len()).filter(|&column| known[columns[column]]).collect();
-        let (index, order) = tables[answers].index_on(&key);
+        let index = tables[answers].index_on(&key);
+        let order = tables[answers].column_order(index);
         let layout: Vec<usize> = order.iter().filter_map(|&column| columns.get(column).copied()).collect();
         Self {
             goal,
@@ -68,7 +69,7 @@ impl Lookup {
 
     #[inline]
     pub fn is_asked(&self, arguments: &[TermId], tables: &Tables) -> bool {
-        self.demand(arguments).is_none_or(|(table, row)| tables[table].index(0).contains(&row))
+        self.demand(arguments).is_none_or(|(table, row)| tables[table].contains(&row))
     }
 
     pub fn key<'a>(&'a self, arguments: &'a [TermId]) -> impl Iterator<Item = TermId> + 'a {
@@ -94,7 +95,9 @@ impl Lookup {
         if !self.layout.is_prefix {
             for row in cells.chunks_exact_mut(width) {
                 let stored = SmallVec::<[TermId; 8]>::from_slice(row);
-                self.layout.positions.iter().zip(stored).for_each(|(&position, value)| row[position] = value);
+                for (&position, value) in self.layout.positions.iter().zip(stored) {
+                    row[position] = value;
+                }
             }
         }
     }

@@ -13,6 +13,6 @@ mod tabling;
 
 pub(crate) use evaluator::{Evaluator, Found, Requests};
 pub(crate) use fault::Fault;
-pub(crate) use operators::matching::could_match;
+pub(crate) use operators::could_match;
 pub(crate) use profile::Profiler;
 pub use profile::{ProcedureProfile, Profile, StatementProfile};

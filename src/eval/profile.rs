@@ -5,10 +5,8 @@ use std::time::Duration;
 
 use hashbrown::HashMap;
 
-use super::plan::{Action, Plan};
 use crate::compile::{Head, Rule, TableId};
 use crate::diagnostic::Site;
-use crate::eval::exec::tuned::pipeline::Report;
 use crate::procedure::Attached;
 
 /// The work done since profiling began, the slowest first.
@@ -79,35 +77,26 @@ impl Profiler {
             statements.len() - 1
         });
         let statement = &mut statements[position];
-        (statement.time, statement.rounds, statement.rows) =
-            (statement.time + time, statement.rounds + 1, statement.rows + rows);
+        statement.time += time;
+        statement.rounds += 1;
+        statement.rows += rows;
         position
     }
 
-    pub(crate) fn rule_ran(
-        &mut self,
-        rule: &Rule,
-        plan: &Plan,
-        description: Option<String>,
-        report: &Report,
-        time: Duration,
-    ) {
-        for &(step, calls, time) in &report.calls {
-            if let Action::Call { call, .. } = &plan.steps[step].action {
-                self.procedure_ran(&call.attached, calls, time);
-            }
-        }
+    pub fn rule_ran(&mut self, rule: &Rule, new_plan: Option<String>, rows: usize, time: Duration) {
         let Some(site) = rule.site() else { return };
-        let position = self.statement_ran(site, report.rows, time);
+        let position = self.statement_ran(site, rows, time);
         let plans = &mut self.profile.statements[position].plans;
-        plans.extend(description.filter(|description| !plans.contains(description)));
-        if let (Head::Table(head), 1..) = (&rule.head, report.rows) {
-            self.offers.entry(head.relation).or_default().push((position, report.rows));
+        if let Some(plan) = new_plan.filter(|plan| !plans.contains(plan)) {
+            plans.push(plan);
+        }
+        if let (Head::Table(head), 1..) = (&rule.head, rows) {
+            self.offers.entry(head.relation).or_default().push((position, rows));
         }
     }
 
     /// Shares the time for storing a round's rows among the statements that made them.
-    pub(crate) fn table_advanced(&mut self, table: TableId, time: Duration) {
+    pub fn table_advanced(&mut self, table: TableId, time: Duration) {
         let Some(offers) = self.offers.get_mut(&table) else { return };
         let total: usize = offers.iter().map(|&(_, rows)| rows).sum();
         for (position, rows) in offers.drain(..) {
@@ -115,10 +104,13 @@ impl Profiler {
         }
     }
 
-    pub(crate) fn procedure_ran(&mut self, attached: &Attached, calls: usize, time: Duration) {
+    pub fn procedure_ran(&mut self, attached: &Attached, calls: usize, time: Duration) {
         let name = format!("{}/{}", attached.signature.name, attached.signature.arity());
         match self.profile.procedures.iter_mut().find(|procedure| procedure.name == name) {
-            Some(procedure) => (procedure.calls, procedure.time) = (procedure.calls + calls, procedure.time + time),
+            Some(procedure) => {
+                procedure.calls += calls;
+                procedure.time += time;
+            }
             None => self.profile.procedures.push(ProcedureProfile { name, calls, time }),
         }
     }

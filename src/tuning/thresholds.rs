@@ -5,6 +5,42 @@ pub(crate) struct Thresholds {
     // In the compiler.
 
     // In the evaluator.
+    /// With this many rows for a key, a range search or a semijoin beats trying them all.
+    pub many_matches: usize,
+    /// An index of up to this many rows costs too little to plan around.
+    pub free_index_rows: usize,
+    /// A plan is taken to see this many times the source rows that it was made for.
+    pub index_reuse: usize,
+    /// Estimates are rough, so a start other than the smallest table must promise this many times less work.
+    pub lookahead_gain: usize,
+    /// A plan is made again when its tables have doubled this often, all told.
+    pub replan_doublings: u32,
+    /// Sorting a table by its terms pays from this many searches on.
+    pub range_searches: usize,
+    /// A thread takes this many source rows at a time.
+    pub morsel_rows: usize,
+    /// A join of fewer source rows than this stays on one thread.
+    pub parallel_join_rows: usize,
+    /// A fold over fewer rows than this is done again sooner than it is looked up.
+    pub remembered_fold_rows: usize,
+    /// A binary search in fewer rows than this needs no directory.
+    pub directory_rows: usize,
+    /// A bitmap is built for no fewer rows than this.
+    pub bitmap_rows: usize,
+    /// Nor for a table that gets its rows in fewer rounds than this.
+    pub bitmap_rounds: usize,
+    /// A kept table goes on best first when this many rows for each key have been the best.
+    pub queue_rows_per_key: usize,
+    /// And this many more.
+    pub queue_rows: usize,
+    /// Past this many unseen cells and an eighth of their table, a rule is run afresh.
+    pub inbox_cells: usize,
+    /// Past this many overdeleted cells and a quarter of all derived ones, everything is derived afresh.
+    pub dred_cells: usize,
+    /// This many outdated rules may stay behind before a fresh start is weighed.
+    pub free_dropped_rules: usize,
+    /// The most calls of a tabled procedure in one batch. What they write is still in the cache when it is recorded.
+    pub call_batch: usize,
 }
 
 impl Thresholds {
@@ -13,6 +49,24 @@ impl Thresholds {
         // In the compiler.
 
         // In the evaluator.
+        many_matches: 32,
+        free_index_rows: 1 << 16,
+        index_reuse: 16,
+        lookahead_gain: 8,
+        replan_doublings: 6,
+        range_searches: 32,
+        morsel_rows: 1024,
+        parallel_join_rows: 4096,
+        remembered_fold_rows: 16,
+        directory_rows: 128,
+        bitmap_rows: 1024,
+        bitmap_rounds: 3,
+        queue_rows_per_key: 2,
+        queue_rows: 64,
+        inbox_cells: 4096,
+        dred_cells: 4096,
+        free_dropped_rules: 256,
+        call_batch: 2048,
     };
 
     /// Sizes that a few rows cross, so that small tests take the ways meant for large inputs.
@@ -20,6 +74,24 @@ impl Thresholds {
         // In the compiler.
 
         // In the evaluator.
+        many_matches: 1,
+        free_index_rows: 0,
+        index_reuse: 1,
+        lookahead_gain: 1,
+        replan_doublings: 1,
+        range_searches: 1,
+        morsel_rows: 2,
+        parallel_join_rows: 3,
+        remembered_fold_rows: 1,
+        directory_rows: 2,
+        bitmap_rows: 2,
+        bitmap_rounds: 1,
+        queue_rows_per_key: 1,
+        queue_rows: 0,
+        inbox_cells: 4,
+        dred_cells: 16,
+        free_dropped_rules: 2,
+        call_batch: 2,
     };
 }
 

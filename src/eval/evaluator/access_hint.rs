@@ -7,29 +7,28 @@ use crate::compile::{AccessHint, Program};
 const CLEAR_LEAD: usize = 4;
 
 impl Evaluator {
-    pub(super) fn traffic(&mut self, requests: &Requests<'_>, program: &Program) -> AccessHint {
-        let (&Requests { predicate, known, ref arguments }, plain) =
-            (requests, AccessHint { rare: true, varying: None });
+    pub(super) fn access_hint(&mut self, requests: &Requests<'_>, program: &Program) -> AccessHint {
+        let &Requests { predicate, known, ref arguments } = requests;
+        let plain = AccessHint { rare: true, varying: None };
         if known.len() < 2 || known.contains(&false) || program.predicates[predicate].clauses.is_empty() {
             return plain;
         }
-        let (last, traffic) = self.last_tests.entry(predicate).or_insert_with(|| (Vec::new(), plain));
-        let lookup = self.lookups.get(&(predicate, Known::from_slice(known), *traffic));
+        let (last, hint) = self.last_tests.entry(predicate).or_insert_with(|| (Vec::new(), plain));
+        let lookup = self.lookups.get(&(predicate, Known::from_slice(known), *hint));
         if arguments.len() == known.len()
             && lookup.is_some_and(|lookup| lookup.is_asked(arguments, &self.fixpoint.tables))
         {
-            return *traffic;
+            return *hint;
         }
         let mut changes = vec![0; known.len()];
         for request in arguments.chunks_exact(known.len()) {
-            changes
-                .iter_mut()
-                .zip(last.iter().zip(request))
-                .for_each(|(count, (old, new))| *count += usize::from(old != new));
+            for (count, (old, new)) in changes.iter_mut().zip(last.iter().zip(request)) {
+                *count += usize::from(old != new);
+            }
             request.clone_into(last);
         }
         let all: usize = changes.iter().sum();
-        traffic.varying = changes.iter().position(|&count| count > CLEAR_LEAD * (all - count));
-        *traffic
+        hint.varying = changes.iter().position(|&count| count > CLEAR_LEAD * (all - count));
+        *hint
     }
 }

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use hashbrown::HashMap;
-
 use super::{Evaluator, Known};
 use crate::compile::{AccessHint, PredicateId, Program, TableId, Withdrawn};
 use crate::diagnostic::Error;
@@ -32,7 +30,7 @@ impl Evaluator {
         if is_outdated || !program.emptied.is_empty() || self.fixpoint.is_worn() {
             self.reset();
         } else if !redefined.is_empty() {
-            match self.fixpoint.discard(&redefined, &program.predicates) {
+            match self.fixpoint.invalidate(&redefined, &program.predicates) {
                 Some(goals) => self.lookups.retain(|_, lookup| !goals.contains(&lookup.goal)),
                 None => self.reset(),
             }
@@ -42,22 +40,22 @@ impl Evaluator {
         self.fixpoint.catch_up_with(&program.predicates);
         for predicate in program.emptied.drain(..) {
             let table = &mut self.fixpoint.tables[TableId::Facts(predicate)];
-            *table = Table::new(table.width(), None);
+            *table = Table::new(table.width());
         }
-        self.fixpoint.revision.spent = 0;
+        self.fixpoint.dred.spent = 0;
         if program.new_facts.keys().any(|predicate| self.fixpoint.sensitive.contains(predicate))
-            && self.fixpoint.begin_revision(terms).is_err()
+            && self.fixpoint.expect_late_rows(terms).is_err()
         {
             self.reset();
         }
         let mut returned = Vec::new();
         for (predicate, cells) in program.new_facts.drain().filter(|(_, cells)| !cells.is_empty()) {
-            self.fixpoint.touched.offer(TableId::Facts(predicate), &cells, &mut self.fixpoint.tables, terms);
+            self.fixpoint.tables.offer(TableId::Facts(predicate), &cells, terms);
             if wanted == Some(predicate) {
                 returned = cells;
             }
         }
-        self.fixpoint.deliver_all(terms);
+        self.fixpoint.deliver_all();
         self.fixpoint.report_bytes();
         Ok(returned)
     }
@@ -67,11 +65,11 @@ impl Evaluator {
         let sensitive = &self.fixpoint.sensitive;
         let is_sensitive = withdrawn.rows.keys().any(|predicate| sensitive.contains(predicate))
             || withdrawn.has_clauses() && !sensitive.is_empty();
-        let begun = if is_sensitive { self.fixpoint.begin_revision(terms) } else { Ok(()) };
+        let begun = if is_sensitive { self.fixpoint.expect_late_rows(terms) } else { Ok(()) };
         if begun.and_then(|()| self.fixpoint.withdraw(withdrawn, terms)).is_err() {
             self.reset();
             for (&predicate, cells) in &withdrawn.rows {
-                self.fixpoint.tables[TableId::Facts(predicate)].remove_any(cells);
+                self.fixpoint.tables[TableId::Facts(predicate)].remove_any(cells, terms);
             }
         }
     }
@@ -84,7 +82,7 @@ impl Evaluator {
     /// Starts to record the changes to a predicate that has just been asked for in full.
     pub fn start_journal(&mut self, predicate: PredicateId, program: &Program) {
         if let Some(lookup) = self.whole(predicate, program) {
-            self.fixpoint.tables[lookup.answers].journal = Some(HashMap::new());
+            self.fixpoint.tables[lookup.answers].start_journal();
         }
     }
 

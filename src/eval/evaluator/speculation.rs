@@ -20,12 +20,12 @@ const LEAST_MIXED_ROUNDS: usize = 64;
 
 /// How far a stage may go in one turn.
 #[derive(Clone, Copy)]
-pub(super) struct Budget {
+pub(super) struct TurnLength {
     pub rounds: usize,
     pub rows: Option<usize>,
 }
 
-impl Budget {
+impl TurnLength {
     pub const UNLIMITED: Self = Self { rounds: usize::MAX, rows: None };
 }
 
@@ -33,7 +33,7 @@ impl Budget {
 pub(super) struct Turns {
     pub statements: Reversals,
     rounds: usize,
-    /// Those that have run out of their present budget, and those that have met a limit.
+    /// Those that have run out of their present length, and those that have met a limit.
     tried: Vec<Reversals>,
     lost: Vec<Reversals>,
     /// The first limit is the one that stopped the likeliest turn.
@@ -73,29 +73,35 @@ impl Turns {
         all.filter(|turn| !self.lost.contains(turn)).collect()
     }
 
-    pub fn budget(&self, strategy: &Reversals) -> Budget {
-        let turn = strategy & &self.statements;
+    pub fn length(&self, reversals: &Reversals) -> TurnLength {
+        let turn = reversals & &self.statements;
         if self.is_pure(&turn) {
             let is_last = !self.lost.is_empty() && self.open().len() == 1;
             // The wrong direction may double its rows in each round. The compiler's own guess is trusted not to.
             let rows = (!turn.is_empty()).then(|| self.rounds.saturating_mul(ROWS_PER_ROUND));
-            return if is_last { Budget::UNLIMITED } else { Budget { rounds: self.rounds, rows } };
+            return if is_last { TurnLength::UNLIMITED } else { TurnLength { rounds: self.rounds, rows } };
         }
-        let (shared, turns) = (2 * self.rounds, self.mixed().len());
+        let shared = 2 * self.rounds;
+        let turns = self.mixed().len();
         let rows = shared.saturating_mul(ROWS_PER_ROUND).min(MOST_MIXED_ROWS) / turns;
-        Budget { rounds: (shared / turns).max(LEAST_MIXED_ROUNDS), rows: Some(rows) }
+        TurnLength { rounds: (shared / turns).max(LEAST_MIXED_ROUNDS), rows: Some(rows) }
     }
 
-    /// Ends the present turn, for good if it has met a `limit`, and puts the next into `strategy`. Returns whether there is one.
-    pub fn pass(&mut self, strategy: &mut Reversals, limit: Option<Fault>) -> bool {
-        if limit.is_some() { &mut self.lost } else { &mut self.tried }.push(&*strategy & &self.statements);
+    /// Ends the present turn, for good if it has met a `limit`, and puts the next into `reversals`. Returns whether there is one.
+    pub fn pass(&mut self, reversals: &mut Reversals, limit: Option<Fault>) -> bool {
+        let turn = &*reversals & &self.statements;
+        if limit.is_some() {
+            self.lost.push(turn);
+        } else {
+            self.tried.push(turn);
+        }
         self.first_limit = self.first_limit.take().or(limit);
         if self.open().iter().all(|turn| self.tried.contains(turn)) {
             self.rounds = self.rounds.saturating_mul(GROWTH);
             self.tried.clear();
         }
         let Some(next) = self.open().into_iter().find(|turn| !self.tried.contains(turn)) else { return false };
-        *strategy = &(&*strategy - &self.statements) | &next;
+        *reversals = &(&*reversals - &self.statements) | &next;
         true
     }
 }

@@ -1,4 +1,10 @@
-//! Runs join plans.
+//! Runs rules: plans each one, and gives the plan to one of the two executors.
 
-pub(crate) mod runner;
-pub(crate) mod tuned;
+mod datafrog;
+mod job;
+mod runner;
+mod tuned;
+
+pub(super) use self::datafrog::{Datafrog, Derived, Leeway};
+pub(super) use job::Source;
+pub(super) use runner::{Plans, Run, Runner};

@@ -2,11 +2,11 @@
 
 use hashbrown::{HashMap, HashSet};
 
+use super::Fixpoint;
 use crate::compile::{Backtrace, TableId};
 use crate::diagnostic::{Code, Error, Site};
-use crate::eval::exec::runner::{Plans, Rows, Run};
+use crate::eval::exec::{Plans, Run, Source};
 use crate::eval::fault::Fault;
-use crate::eval::fixpoint::Fixpoint;
 use crate::eval::storage::Table;
 use crate::term::{TermId, Terms};
 
@@ -23,20 +23,20 @@ struct Cell {
     row: Vec<TermId>,
 }
 
-/// One step back from the row that the walk began at.
-struct Step {
+/// One link back from the row that the walk began at.
+struct Link {
     cell: Cell,
-    /// The rule that takes its value on to the step before.
+    /// The rule that takes its value on to the link before.
     site: Option<Site>,
-    /// For a kept row, the step before that has its key, and how often in a row that key has got better.
+    /// For a kept row, the link before that has its key, and how often in a row that key has got better.
     earlier: Option<usize>,
     gains: usize,
 }
 
 #[derive(Default)]
 struct Walk {
-    path: Vec<Step>,
-    /// The last step that has each key.
+    path: Vec<Link>,
+    /// The last link that has each key.
     keys: HashMap<(TableId, Vec<TermId>), usize>,
     sources: HashMap<(TableId, usize), Vec<(Backtrace, Plans)>>,
 }
@@ -49,10 +49,10 @@ impl Cell {
 
 impl Walk {
     fn back_up_to(&mut self, depth: usize) {
-        for step in self.path.drain(depth..).rev() {
-            match step.earlier {
-                Some(earlier) => _ = self.keys.insert(step.cell.key(), earlier),
-                None => _ = self.keys.remove(&step.cell.key()),
+        for link in self.path.drain(depth..).rev() {
+            match link.earlier {
+                Some(earlier) => _ = self.keys.insert(link.cell.key(), earlier),
+                None => _ = self.keys.remove(&link.cell.key()),
             }
         }
     }
@@ -61,10 +61,10 @@ impl Walk {
 impl Fixpoint {
     /// Fails if a kept table has been improved far more often than it has keys, and a cycle is the cause.
     #[inline]
-    pub fn look_for_cycles(&mut self, terms: &mut Terms) -> Result<(), Fault> {
+    pub(super) fn look_for_cycles(&mut self, terms: &mut Terms) -> Result<(), Fault> {
         for number in 0..self.goals.logical.may_cycle.len() {
             let table = self.goals.logical.may_cycle[number];
-            if let Some(row) = self.tables[table].leaders().and_then(|leaders| leaders.suspect()) {
+            if let Some(row) = self.tables[table].best_per_key().and_then(|best| best.suspect()) {
                 self.walk_back(Cell { table, column: row.len() - 1, row }, terms)?;
             }
         }
@@ -77,30 +77,30 @@ impl Fixpoint {
         let (mut pending, mut cycle) = (vec![(0, start, None)], None);
         while let Some((depth, cell, site)) = pending.pop() {
             // Once there is a cycle, the walk goes on to its first turn, which has the plainest values.
-            if seen.len() >= VISITS_PER_ROUND * self.growth.round || cycle.is_some() && depth < walk.path.len() {
+            if seen.len() >= VISITS_PER_ROUND * self.round || cycle.is_some() && depth < walk.path.len() {
                 break;
             }
             if !seen.insert(cell.clone()) {
                 continue;
             }
             walk.back_up_to(depth);
-            let mut step = Step { cell: cell.clone(), site, earlier: None, gains: 0 };
+            let mut link = Link { cell: cell.clone(), site, earlier: None, gains: 0 };
             if let Some(best) = self.goals.logical.best(cell.table) {
-                step.earlier = walk.keys.insert(cell.key(), depth);
+                link.earlier = walk.keys.insert(cell.key(), depth);
                 let value = |cell: &Cell| terms.get(cell.row[cell.column]);
-                let later = step.earlier.map(|earlier| &walk.path[earlier]);
+                let later = link.earlier.map(|earlier| &walk.path[earlier]);
                 let better = later.filter(|later| best.beats(value(&later.cell), value(&cell)));
-                step.gains = better.map_or(0, |later| later.gains + 1);
+                link.gains = better.map_or(0, |later| later.gains + 1);
             }
             // A factor of 0 improves a value just once.
-            cycle = step.earlier.filter(|_| step.gains > 1).map(|start| start..=depth).or(cycle);
-            walk.path.push(step);
+            cycle = link.earlier.filter(|_| link.gains > 1).map(|start| start..=depth).or(cycle);
+            walk.path.push(link);
             let mut causes = self.causes(&cell, kept, &mut walk, terms)?;
             causes.sort_by_cached_key(|(cause, _)| walk.keys.contains_key(&cause.key()));
             pending.extend(causes.into_iter().map(|(cause, site)| (depth + 1, cause, site)));
         }
         match cycle {
-            Some(steps) => Err(self.endless(&walk.path[steps], terms)?.into()),
+            Some(links) => Err(self.endless(&walk.path[links], terms)?.into()),
             None => Ok(()),
         }
     }
@@ -115,7 +115,7 @@ impl Fixpoint {
     ) -> Result<Vec<(Cell, Option<Site>)>, Fault> {
         let (rules, mut causes) = (&self.goals.logical, Vec::new());
         let sources = walk.sources.entry((cell.table, cell.column)).or_insert_with(|| {
-            let writers = self.tables[cell.table].writers.iter().map(|&writer| &rules.rules[writer]);
+            let writers = self.tables[cell.table].subscribers.writers.iter().map(|&writer| &rules.rules[writer]);
             let sources = writers.flat_map(|writer| rules.sources(writer, cell.column, kept));
             let with_plans = |source: Backtrace| {
                 let plans = Plans::new(&source.rule);
@@ -124,8 +124,8 @@ impl Fixpoint {
             sources.map(with_plans).collect()
         });
         for (Backtrace { rule, table, column }, plans) in sources {
-            let mut found = Table::new(self.tables[*table].width(), None);
-            let run = Run { rule, plans, rows: Rows::Foreign(rule.body.len() - 1, &cell.row), sink: Some(&found) };
+            let mut found = Table::new(self.tables[*table].width());
+            let run = Run { rule, plans, source: Source::Foreign(rule.body.len() - 1, &cell.row), sink: Some(&found) };
             self.runner.run(rules, run, &mut self.tables, terms)?;
             let cause =
                 |row: &[TermId]| (Cell { table: *table, column: *column, row: row.to_vec() }, rule.site().cloned());
@@ -135,13 +135,9 @@ impl Fixpoint {
     }
 
     /// The error for a path that leads back from a row to a worse one with the same key.
-    fn endless(&self, path: &[Step], terms: &mut Terms) -> Result<Error, Error> {
-        let kept: Vec<&Cell> = path
-            .iter()
-            .rev()
-            .map(|step| &step.cell)
-            .filter(|cell| self.goals.logical.is_selective(cell.table))
-            .collect();
+    fn endless(&self, path: &[Link], terms: &mut Terms) -> Result<Error, Error> {
+        let kept: Vec<&Cell> =
+            path.iter().rev().map(|link| &link.cell).filter(|cell| self.tables[cell.table].is_subsumptive()).collect();
         let (mut facts, ends) = (Vec::new(), MOST_SHOWN / 2);
         for (number, cell) in kept.iter().enumerate() {
             if number < ends || number + ends >= kept.len() {
@@ -159,6 +155,6 @@ impl Fixpoint {
         .with_hint(
             "there is no best value, since each turn gives a better one; correct the numbers on the cycle, or break it",
         );
-        Ok(path[1..].iter().filter_map(|step| step.site.as_ref()).fold(error, Error::or_at))
+        Ok(path[1..].iter().filter_map(|link| link.site.as_ref()).fold(error, Error::or_at))
     }
 }

@@ -6,7 +6,7 @@ use crate::compile::{GoalId, Goals};
 
 #[derive(Default)]
 struct Standing {
-    /// The last era in which it was settled.
+    /// The last era in which it was up to date.
     era: Option<u64>,
     is_known: bool,
     /// The known goals that need it.
@@ -14,14 +14,14 @@ struct Standing {
 }
 
 #[derive(Default)]
-pub(crate) struct Settled {
+pub(crate) struct UpToDate {
     era: u64,
     goals: Vec<Standing>,
     /// The goal of each rule of a known goal.
     owners: Vec<Option<GoalId>>,
 }
 
-impl Settled {
+impl UpToDate {
     #[inline]
     pub fn has(&self, goal: GoalId) -> bool {
         self.goals.get(goal.0).is_some_and(|standing| standing.era == Some(self.era))
@@ -39,7 +39,9 @@ impl Settled {
     pub fn add(&mut self, goal: GoalId, goals: &Goals) {
         self.standing(goal).era = Some(self.era);
         if !std::mem::replace(&mut self.standing(goal).is_known, true) {
-            goals.needs(goal).for_each(|needed| self.standing(needed).users.push(goal));
+            for needed in goals.needs(goal) {
+                self.standing(needed).users.push(goal);
+            }
             self.owners.resize(goals.logical.rules.len(), None);
             self.owners[goals.rules_of(goal)].fill(Some(goal));
         }
@@ -47,9 +49,10 @@ impl Settled {
 
     /// Notes that a rule has got work.
     #[inline]
-    pub fn stir(&mut self, rule: usize) {
+    pub fn note_work(&mut self, rule: usize) {
         let Some(owner) = self.owners.get(rule).copied().flatten().filter(|&owner| self.has(owner)) else { return };
-        let (mut next, mut pending) = (Some(owner), Vec::new());
+        let mut next = Some(owner);
+        let mut pending = Vec::new();
         while let Some(standing) = next.map(|goal| &mut self.goals[goal.0]) {
             if standing.era.take() == Some(self.era) {
                 pending.extend(&standing.users);

@@ -1,6 +1,6 @@
 //! The six folds.
 
-use super::matching::Store;
+use super::worker::Store;
 use crate::diagnostic::Result;
 use crate::term::{Fold, Number, Term, TermId};
 
@@ -12,7 +12,7 @@ pub(crate) fn fold(fold: Fold, values: impl Iterator<Item = TermId>, store: &mut
     let mut total = match fold {
         Fold::Count => {
             let count = values.count();
-            return store.number(count.into());
+            return store.id_of(&Number::from(count).into());
         }
         Fold::Min => return Ok(values.filter(can_rank).min().map(|term| term.id())),
         Fold::Max => return Ok(values.filter(can_rank).max().map(|term| term.id())),
@@ -29,5 +29,8 @@ pub(crate) fn fold(fold: Fold, values: impl Iterator<Item = TermId>, store: &mut
         total.check_size(terms.limits.digits)?;
     }
     let result = if fold == Fold::Mean { total.quotient(&count) } else { Some(total) };
-    result.map_or(Ok(None), |result| store.number(result))
+    match result {
+        Some(result) => store.id_of(&result.into()),
+        None => Ok(None),
+    }
 }

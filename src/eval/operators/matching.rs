@@ -2,68 +2,32 @@
 
 use smallvec::SmallVec;
 
+use super::worker::Store;
 use crate::compile::Pattern;
 use crate::diagnostic::Result;
-use crate::eval::plan::{Operand, Template};
+use crate::eval::plan::Template;
 use crate::limits::with_stack;
-use crate::procedure::Argument;
-use crate::term::{Form, Number, TermId, Terms};
+use crate::term::{Form, TermId, Terms};
 
 type Parts = SmallVec<[TermId; 8]>;
 
-/// A thread's hold on the terms. Shared by several threads, they can be found but not added.
-pub(crate) enum Store<'a> {
-    Shared(&'a Terms),
-    Exclusive(&'a mut Terms),
-}
-
-impl Store<'_> {
-    #[inline]
-    pub fn terms(&self) -> &Terms {
-        match self {
-            Self::Shared(terms) => terms,
-            Self::Exclusive(terms) => terms,
-        }
+/// The term for a template with no captures.
+pub(super) fn build(template: &Template, slots: &[TermId], store: &mut Store<'_>) -> Result<Option<TermId>> {
+    let (form, templates, negated) = match template {
+        Template::Known(operand) => return Ok(Some(operand.value(slots))),
+        Template::Capture(..) => return Ok(None),
+        Template::Compound(form, templates, negated) => (*form, templates, *negated),
+    };
+    let mut parts = Parts::new();
+    for template in templates {
+        let Some(part) = build(template, slots, store)? else { return Ok(None) };
+        parts.push(part);
     }
-
-    #[inline]
-    pub fn argument(&mut self, argument: &Argument) -> Result<Option<TermId>> {
-        match self {
-            Self::Shared(terms) => Ok(argument.find(terms)),
-            Self::Exclusive(terms) => argument.intern(terms).map(Some),
-        }
-    }
-
-    pub fn number(&mut self, number: Number) -> Result<Option<TermId>> {
-        self.argument(&number.into())
-    }
-
-    /// The term for a template with no captures.
-    pub fn build(&mut self, template: &Template, slots: &[TermId]) -> Result<Option<TermId>> {
-        let (form, templates, negated) = match template {
-            Template::Known(operand) => return Ok(Some(value(*operand, slots))),
-            Template::Capture(..) => return Ok(None),
-            Template::Compound(form, templates, negated) => (*form, templates, *negated),
-        };
-        let mut parts = Parts::new();
-        for template in templates {
-            let Some(part) = self.build(template, slots)? else { return Ok(None) };
-            parts.push(part);
-        }
-        let id = match self {
-            Self::Shared(terms) => terms.find_compound(form, &parts),
-            Self::Exclusive(terms) => Some(terms.compound(form, &parts)?),
-        };
-        Ok(id.map(|id| id.negated_if(negated)))
-    }
-}
-
-#[inline]
-pub(crate) fn value(operand: Operand, slots: &[TermId]) -> TermId {
-    match operand {
-        Operand::Const(id) => id,
-        Operand::Slot(slot, negate) => slots[slot].negated_if(negate),
-    }
+    let id = match store {
+        Store::Shared(terms) => terms.find_compound(form, &parts),
+        Store::Exclusive(terms) => Some(terms.compound(form, &parts)?),
+    };
+    Ok(id.map(|id| id.negated_if(negated)))
 }
 
 /// Members that are still to be paired with templates, in any order.
@@ -78,7 +42,7 @@ enum Task<'t> {
 
 /// Calls `found` for each way in which `term` matches, with the captures in `slots`.
 #[inline]
-pub(crate) fn matches(
+pub(super) fn each_match(
     template: &Template,
     term: TermId,
     slots: &mut [TermId],
@@ -88,7 +52,7 @@ pub(crate) fn matches(
     match matches_in_order(template, term, slots, terms) {
         Some(true) => found(slots),
         Some(false) => {}
-        None => finish(&mut SmallVec::from_elem(Task::Pair(template, term), 1), slots, terms, found),
+        None => search(&mut SmallVec::from_elem(Task::Pair(template, term), 1), slots, terms, found),
     }
 }
 
@@ -101,7 +65,7 @@ fn parts_for<'t>(form: Form, templates: &[Template], term: TermId, terms: &'t Te
 /// Whether `term` matches, or `None` if that takes a search among the orders of some members.
 fn matches_in_order(template: &Template, term: TermId, slots: &mut [TermId], terms: &Terms) -> Option<bool> {
     match *template {
-        Template::Known(operand) => return Some(value(operand, slots) == term),
+        Template::Known(operand) => return Some(operand.value(slots) == term),
         Template::Capture(slot, negate) => slots[slot] = term.negated_if(negate),
         Template::Compound(form, ref templates, negated) => {
             let Some(parts) = parts_for(form, templates, term.negated_if(negated), terms) else { return Some(false) };
@@ -118,10 +82,11 @@ fn matches_in_order(template: &Template, term: TermId, slots: &mut [TermId], ter
     Some(true)
 }
 
-fn finish(tasks: &mut SmallVec<[Task<'_>; 8]>, slots: &mut [TermId], terms: &Terms, found: &mut dyn FnMut(&[TermId])) {
+/// Does the tasks, and tries each pairing of unordered members.
+fn search(tasks: &mut SmallVec<[Task<'_>; 8]>, slots: &mut [TermId], terms: &Terms, found: &mut dyn FnMut(&[TermId])) {
     while let Some(task) = tasks.pop() {
         match task {
-            Task::Pair(Template::Known(operand), term) if value(*operand, slots) == term => {}
+            Task::Pair(Template::Known(operand), term) if operand.value(slots) == term => {}
             Task::Pair(Template::Known(_), _) => return,
             Task::Pair(&Template::Capture(slot, negate), term) => slots[slot] = term.negated_if(negate),
             Task::Pair(Template::Compound(form, templates, negated), term) => {
@@ -136,13 +101,14 @@ fn finish(tasks: &mut SmallVec<[Task<'_>; 8]>, slots: &mut [TermId], terms: &Ter
                 let Unordered(templates, members) = *unordered;
                 // Members are sorted, so equal ones are neighbours and one of them is enough.
                 for position in (0..members.len()).filter(|&at| at == 0 || members[at] != members[at - 1]) {
-                    let (mut tasks, mut others) = (tasks.clone(), members.clone());
+                    let mut tasks = tasks.clone();
+                    let mut others = members.clone();
                     let member = others.remove(position);
-                    tasks.extend(
-                        (!others.is_empty()).then(|| Task::Members(Box::new(Unordered(&templates[1..], others)))),
-                    );
+                    if !others.is_empty() {
+                        tasks.push(Task::Members(Box::new(Unordered(&templates[1..], others))));
+                    }
                     tasks.push(Task::Pair(&templates[0], member));
-                    with_stack(|| finish(&mut tasks, slots, terms, found));
+                    with_stack(|| search(&mut tasks, slots, terms, found));
                 }
                 return;
             }
@@ -156,13 +122,14 @@ pub(crate) fn could_match(pattern: &Pattern, term: TermId, terms: &Terms) -> boo
     if term.unnegated() == TermId::HOLE || matches!(pattern, Pattern::Var(..)) || *pattern == Pattern::Const(term) {
         return true;
     }
-    let (Some((form, patterns, negated)), Some((own, parts))) = (pattern.opened(terms), terms.parts(term.unnegated()))
-    else {
-        return false;
-    };
-    let fits = |position: usize, pattern: &Pattern| match form.is_unordered() {
-        true => parts.iter().any(|&part| could_match(pattern, part, terms)),
-        false => could_match(pattern, parts[position], terms),
+    let Some((form, patterns, negated)) = pattern.opened(terms) else { return false };
+    let Some((own, parts)) = terms.parts(term.unnegated()) else { return false };
+    let fits = |position: usize, pattern: &Pattern| {
+        if form.is_unordered() {
+            parts.iter().any(|&part| could_match(pattern, part, terms))
+        } else {
+            could_match(pattern, parts[position], terms)
+        }
     };
     (form, patterns.len(), negated) == (own, parts.len(), term.is_negated())
         && with_stack(|| patterns.iter().enumerate().all(|(position, pattern)| fits(position, pattern)))

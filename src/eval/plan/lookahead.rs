@@ -4,25 +4,24 @@ use crate::compile::{Atom, Pattern, Statistics, TableId, vars_of};
 
 /// Looking ahead costs the cube of the atoms.
 const MOST_ATOMS: usize = 8;
-/// Estimates are rough, so another start must promise this many times less work.
-const CLEAR_GAIN: usize = 8;
 
 /// An atom with its position in a body.
 type Placed<'a> = (usize, &'a Atom<TableId>);
 
-/// The position to start from: the `smallest` atom's, unless one of the other `starts` is clearly better.
+/// The position to start from: the `smallest` atom's, unless one of the other `starts` promises `gain` times less work.
 pub(super) fn best_start(
     atoms: &[Placed<'_>],
     smallest: usize,
     starts: &[usize],
     statistics: &dyn Statistics,
+    gain: usize,
 ) -> usize {
     if !(3..=MOST_ATOMS).contains(&atoms.len())
         || atoms.iter().any(|(_, atom)| atom.args.iter().any(Pattern::is_ground))
     {
         return smallest;
     }
-    let usual = work(atoms, smallest, statistics) / CLEAR_GAIN;
+    let usual = work(atoms, smallest, statistics) / gain;
     if usual <= atoms.iter().map(|(_, atom)| statistics.fan_out(atom.relation, &[])).sum() {
         return smallest;
     }
@@ -32,8 +31,10 @@ pub(super) fn best_start(
 
 /// About how many rows a greedy join makes before its last atom. That one's are the same in any order.
 fn work(atoms: &[Placed<'_>], start: usize, statistics: &dyn Statistics) -> usize {
-    let (mut rest, mut bound) = (atoms.to_vec(), vars_of([]));
-    let (mut rows, mut work) = (1_usize, 0_usize);
+    let mut rest = atoms.to_vec();
+    let mut bound = vars_of([]);
+    let mut rows = 1_usize;
+    let mut work = 0_usize;
     while rest.len() > 1 {
         let fan_out = |&(position, atom): &Placed<'_>| {
             let key: Vec<usize> = (0..atom.args.len()).filter(|&column| atom.args[column].is_known(&bound)).collect();

@@ -1,21 +1,19 @@
-//! A set of rows in one column order, as datafrog holds it: sorted batches of falling size, and the
-//! batch that the last round added.
+//! A set of rows in one column order: sorted batches of falling size, and the batch that the last round added.
 
 use std::sync::Arc;
 
-use datafrog::Relation;
-
-use super::dense_bitmap::Seen;
+use super::dense_bitmap::LazyBitmap;
 use super::directory::{Directory, LazyDirectory};
-use super::index::{Index, Range};
-use super::merge::{absorb, gallop, subtract, take_out, union};
-use super::pending::Offered;
+use super::index::{Index, Novelty, PendingCount, Range};
+use super::merge::{absorb, absorb_few, gallop, merge_shortest_first, subtract, take_out, union};
+use super::pending::Pending;
 use super::row::{Row, Triple};
 use crate::term::TermId;
+use crate::tuning::Thresholds;
 
 /// Up to this many rows are dealt with one by one.
 const FEW_ROWS: usize = 64;
-/// From this many rows on, our own merge is worth its set-up.
+/// From this many rows on, a batch is worth the set-up of a large merge, and is given no spare room.
 const MANY_ROWS: usize = 256;
 /// Where a bitmap tells new rows from old, a batch of this many rows and a sixteenth of all is not merged again.
 const SEALED_ROWS: usize = 1 << 18;
@@ -32,16 +30,19 @@ pub(super) fn new_index(width: usize) -> Arc<dyn Index> {
 }
 
 /// The batches are numbered in the order of these fields.
+#[derive(Default)]
 struct Batches<R: Row> {
-    sealed: Vec<Relation<R>>,
-    stable: Vec<Relation<R>>,
-    recent: Relation<R>,
+    sealed: Vec<Vec<R>>,
+    stable: Vec<Vec<R>>,
+    recent: Vec<R>,
     /// One for each batch.
     directories: Vec<LazyDirectory>,
+    /// The fewest rows of a batch that gets one.
+    directory_rows: usize,
     width: usize,
     len: usize,
-    offered: Offered<R>,
-    seen: Seen,
+    pending: Pending<R>,
+    dense: LazyBitmap,
 }
 
 /// The rows among `near` that lie from `low` to `high`.
@@ -53,9 +54,7 @@ fn narrowed<R: Row>(batch: &[R], near: std::ops::Range<usize>, low: &R, high: &R
 
 impl<R: Row> Batches<R> {
     fn empty(width: usize) -> Arc<dyn Index> {
-        let (recent, directories) = (Relation { elements: Vec::new() }, vec![LazyDirectory::default()]);
-        let (offered, seen) = Default::default();
-        Arc::new(Self { sealed: Vec::new(), stable: Vec::new(), recent, directories, width, len: 0, offered, seen })
+        Arc::new(Self { directories: vec![LazyDirectory::default()], width, ..Self::default() })
     }
 
     #[inline]
@@ -63,31 +62,50 @@ impl<R: Row> Batches<R> {
         self.sealed.get(batch).or_else(|| self.stable.get(batch - self.sealed.len())).unwrap_or(&self.recent)
     }
 
+    /// A batch's directory, if it is worth having one after this many more searches.
+    #[inline]
+    fn directory(&self, batch: usize, rows: &[R], searches: usize) -> Option<&Directory> {
+        if rows.len() < self.directory_rows {
+            return None;
+        }
+        self.directories[batch].for_searches(rows, searches)
+    }
+
     /// Visits, in each batch, the rows among which those from `low` to `high` lie, until `visit` says true.
     #[inline]
     fn any_near(&self, low: &R, high: &R, mut visit: impl FnMut(&[R]) -> bool) -> bool {
-        self.directories.iter().enumerate().rev().any(|(batch, directory)| {
+        (0..self.directories.len()).rev().any(|batch| {
             let rows = self.batch(batch);
             let is_spanned = rows.last().is_some_and(|last| low <= last && rows[0] <= *high);
-            is_spanned
-                && visit(directory.for_searches(rows, 1).map_or(rows, |directory| &rows[directory.near(low.column(0))]))
+            if !is_spanned {
+                return false;
+            }
+            match self.directory(batch, rows, 1) {
+                Some(directory) => visit(&rows[directory.near(low.column(0))]),
+                None => visit(rows),
+            }
         })
     }
 
+    #[inline]
+    fn search(&self, row: &R) -> bool {
+        self.any_near(row, row, |rows| rows.binary_search(row).is_ok())
+    }
+
     fn has(&self, row: &R) -> bool {
-        self.seen
-            .bitmap
-            .as_ref()
-            .and_then(|bitmap| bitmap.has(row))
-            .unwrap_or_else(|| self.any_near(row, row, |rows| rows.binary_search(row).is_ok()))
+        let known = self.dense.bitmap.as_ref().and_then(|bitmap| bitmap.has(row));
+        known.unwrap_or_else(|| self.search(row))
     }
 
     #[inline]
     fn unpack_rows(&self, rows: &[R], cells: &mut Vec<TermId>) {
-        let (first, width) = (cells.len(), if R::NARROW_WIDTH > 0 { R::NARROW_WIDTH } else { self.width });
+        let width = if R::NARROW_WIDTH > 0 { R::NARROW_WIDTH } else { self.width };
+        let first = cells.len();
         cells.resize(first + rows.len() * width, TermId::default());
         for (target, row) in cells[first..].chunks_exact_mut(width).zip(rows) {
-            (0..width).for_each(|column| target[column] = TermId(row.column(column)));
+            for (column, cell) in target.iter_mut().enumerate() {
+                *cell = TermId(row.column(column));
+            }
         }
     }
 
@@ -95,7 +113,8 @@ impl<R: Row> Batches<R> {
     fn find_by_directory(rows: &[R], directory: &Directory, keys: &[TermId], key_width: usize, found: &mut Vec<Range>) {
         let first = found.len();
         found.resize(first + keys.len() / key_width, Range::default());
-        let (ranges, mut count) = (&mut found[first..], 0);
+        let ranges = &mut found[first..];
+        let mut count = 0;
         for (number, key) in keys.iter().step_by(key_width).enumerate() {
             let near = directory.near(key.0);
             ranges[count] = Range { key: number as u32, start: near.start as u32, end: near.end as u32 };
@@ -113,31 +132,22 @@ impl<R: Row> Batches<R> {
         found.truncate(first + count);
     }
 
-    /// Has datafrog end the round: it moves the recent rows among the stable ones, and `fresh` in their place.
+    /// Moves the recent rows among the stable ones, and `fresh` in their place.
     fn rotate(&mut self, fresh: Vec<R>) {
-        let merges = !self.recent.is_empty();
-        // datafrog would do the large merges too, but on one thread and with a branch for each row.
-        let size = self
-            .stable
-            .iter()
-            .rev()
-            .fold(self.recent.len(), |size, last| size + if last.len() <= 2 * size { last.len() } else { 0 });
-        while size >= MANY_ROWS
-            && let Some(last) = self.stable.pop_if(|last| last.len() <= 2 * self.recent.elements.len())
-        {
-            self.recent.elements = absorb(last.elements, std::mem::take(&mut self.recent.elements));
+        let mut merged = std::mem::replace(&mut self.recent, fresh);
+        let merges = !merged.is_empty();
+        if merges {
+            // Each batch stays more than twice as large as the next, so there are few, and each row is merged seldom.
+            while let Some(last) = self.stable.pop_if(|last| last.len() <= 2 * merged.len()) {
+                merged = if last.len() + merged.len() < MANY_ROWS {
+                    absorb_few(last, &merged)
+                } else {
+                    absorb(last, merged)
+                };
+            }
+            self.stable.push(merged);
         }
-        R::with_variable(|iteration, variable| {
-            let mut exchange = || {
-                std::mem::swap(&mut *variable.stable.borrow_mut(), &mut self.stable);
-                std::mem::swap(&mut *variable.recent.borrow_mut(), &mut self.recent);
-            };
-            exchange();
-            variable.insert(Relation { elements: fresh });
-            iteration.changed();
-            exchange();
-        });
-        if self.seen.bitmap.is_some()
+        if self.dense.bitmap.is_some()
             && self.stable.first().is_some_and(|first| first.len() >= SEALED_ROWS.max(self.len / 16))
         {
             self.sealed.push(self.stable.remove(0));
@@ -164,20 +174,25 @@ impl<R: Row> Index for Batches<R> {
         if !keys.iter().step_by(key_width).any(|key| span.contains(&key.0)) {
             return;
         }
-        if let Some(directory) = self.directories[batch].for_searches(rows, keys.len() / key_width) {
+        if let Some(directory) = self.directory(batch, rows, keys.len() / key_width) {
             return Self::find_by_directory(rows, directory, keys, key_width, found);
         }
         for (number, key) in keys.chunks_exact(key_width).enumerate() {
             let (low, high) = (R::pack(key, 0), R::pack(key, u32::MAX));
             let start = rows.partition_point(|row| *row < low);
             let end = start + gallop(&rows[start..], |row| *row <= high);
-            found.extend((start < end).then_some(Range { key: number as u32, start: start as u32, end: end as u32 }));
+            if start < end {
+                found.push(Range { key: number as u32, start: start as u32, end: end as u32 });
+            }
         }
     }
 
     fn collect(&self, key: &[TermId], cells: &mut Vec<TermId>) {
         if key.is_empty() {
-            return (0..self.batches()).for_each(|batch| self.unpack_rows(self.batch(batch), cells));
+            for batch in 0..self.batches() {
+                self.unpack_rows(self.batch(batch), cells);
+            }
+            return;
         }
         let (low, high) = (R::pack(key, 0), R::pack(key, u32::MAX));
         self.any_near(&low, &high, |rows| {
@@ -192,7 +207,7 @@ impl<R: Row> Index for Batches<R> {
     }
 
     fn has_bitmap(&self) -> bool {
-        self.seen.bitmap.is_some()
+        self.dense.bitmap.is_some()
     }
 
     fn gather(&self, batch: usize, column: usize, negate: bool, rows: &[u32], cells: &mut [TermId], stride: usize) {
@@ -217,7 +232,8 @@ impl<R: Row> Index for Batches<R> {
         // Several binary searches go in step, so that each one's wait for memory overlaps the others'.
         for group in values.chunks(LANES).filter(|_| !rows.is_empty()) {
             let wanted: [u32; LANES] = std::array::from_fn(|lane| group[lane.min(group.len() - 1)].0);
-            let (mut bases, mut size) = ([0; LANES], rows.len());
+            let mut bases = [0; LANES];
+            let mut size = rows.len();
             while size > 1 {
                 let half = size / 2;
                 for (base, wanted) in bases.iter_mut().zip(wanted) {
@@ -229,43 +245,43 @@ impl<R: Row> Index for Batches<R> {
                 }
                 size -= half;
             }
-            common.extend(
-                group
-                    .iter()
-                    .zip(bases)
-                    .filter(|(value, base)| rows[*base].column(column) == value.0)
-                    .map(|(&value, _)| value),
-            );
+            for (&value, base) in group.iter().zip(bases) {
+                if rows[base].column(column) == value.0 {
+                    common.push(value);
+                }
+            }
         }
     }
 
     fn offer(&self, cells: &[TermId]) {
         if cells.len() <= FEW_ROWS {
-            return self.offered.add(|loose| R::pack_all(cells, self.width, loose));
+            return self.pending.add(|loose| R::pack_all(cells, self.width, loose));
         }
         let mut rows = Vec::new();
         R::pack_all(cells, self.width, &mut rows);
-        if let Some(bitmap) = &self.seen.bitmap {
+        if let Some(bitmap) = &self.dense.bitmap {
             bitmap.sift(&mut rows);
             bitmap.mark(&mut rows);
         }
-        self.offered.add(|loose| loose.append(&mut rows));
+        self.pending.add(|loose| loose.append(&mut rows));
     }
 
-    fn on_offer(&self) -> (usize, usize) {
-        let (rows, distinct) = self.offered.counts();
-        (rows + self.seen.bitmap.as_ref().map_or(0, |bitmap| bitmap.marked()), distinct)
+    fn pending(&self) -> PendingCount {
+        let mut count = self.pending.count();
+        count.rows += self.dense.bitmap.as_ref().map_or(0, |bitmap| bitmap.marked());
+        count
     }
 
-    fn advance(&mut self, all_new: bool) {
-        let mut fresh = self.offered.take();
-        if let Some(bitmap) = self.seen.bitmap.as_mut().filter(|bitmap| bitmap.marked() > 0) {
+    fn advance(&mut self, novelty: Novelty, thresholds: &Thresholds) {
+        self.directory_rows = thresholds.directory_rows;
+        let mut fresh = self.pending.take();
+        if let Some(bitmap) = self.dense.bitmap.as_mut().filter(|bitmap| bitmap.marked() > 0) {
             let marked = bitmap.take_marked();
             fresh = if fresh.is_empty() { marked } else { union(&fresh, &marked) };
         }
-        let needs_search = !all_new && !fresh.is_empty() && !self.seen.admit(&mut fresh);
+        let needs_search = novelty == Novelty::Unknown && !fresh.is_empty() && !self.dense.admit(&mut fresh);
         if needs_search && fresh.len() <= FEW_ROWS {
-            fresh.retain(|row| !self.any_near(row, row, |rows| rows.binary_search(row).is_ok()));
+            fresh.retain(|row| !self.search(row));
         } else if needs_search && self.len > 0 {
             subtract(&mut fresh, &(0..self.batches()).map(|batch| self.batch(batch)).collect::<Vec<_>>());
         }
@@ -276,12 +292,14 @@ impl<R: Row> Index for Batches<R> {
         if !fresh.is_empty() || !self.recent.is_empty() {
             self.rotate(fresh);
         }
-        if needs_search && self.seen.is_due::<R>(self.len) {
+        if needs_search && self.dense.is_due::<R>(self.len, thresholds) {
             let batches: Vec<&[R]> =
                 self.sealed.iter().chain(&self.stable).chain([&self.recent]).map(|batch| &batch[..]).collect();
-            self.seen.rebuild(&batches, self.len);
+            self.dense.rebuild(&batches, self.len);
         }
-        self.seen.bitmap.iter_mut().for_each(|bitmap| bitmap.expect(self.recent.len()));
+        if let Some(bitmap) = &mut self.dense.bitmap {
+            bitmap.expect(self.recent.len(), thresholds);
+        }
     }
 
     fn remove(&mut self, cells: &[TermId]) {
@@ -289,31 +307,32 @@ impl<R: Row> Index for Batches<R> {
         R::pack_all(cells, self.width, &mut rows);
         rows.sort_unstable();
         self.len -= rows.len();
-        self.seen.bitmap.iter_mut().for_each(|bitmap| bitmap.forget(&rows));
+        if let Some(bitmap) = &mut self.dense.bitmap {
+            bitmap.forget(&rows);
+        }
         for (batch, directory) in self.sealed.iter_mut().chain(&mut self.stable).zip(&mut self.directories) {
-            if take_out(&mut batch.elements, &rows) {
+            if take_out(batch, &rows) {
                 *directory = LazyDirectory::default();
             }
         }
     }
 
     fn duplicate(&self) -> Arc<dyn Index> {
-        let (sealed, stable, recent) = (self.sealed.clone(), self.stable.clone(), self.recent.clone());
-        let directories = self.directories.iter().map(|_| LazyDirectory::default()).collect();
-        let (offered, seen) = Default::default();
-        Arc::new(Self { sealed, stable, recent, directories, width: self.width, len: self.len, offered, seen })
+        Arc::new(Self {
+            sealed: self.sealed.clone(),
+            stable: self.stable.clone(),
+            recent: self.recent.clone(),
+            directories: self.directories.iter().map(|_| LazyDirectory::default()).collect(),
+            directory_rows: self.directory_rows,
+            width: self.width,
+            len: self.len,
+            ..Self::default()
+        })
     }
 
     fn compact(&mut self) {
-        let mut batches: Vec<Vec<R>> =
-            self.sealed.drain(..).chain(self.stable.drain(..)).map(|batch| batch.elements).collect();
-        loop {
-            batches.sort_unstable_by_key(|batch| std::cmp::Reverse(batch.len()));
-            match (batches.pop(), batches.pop()) {
-                (Some(small), Some(large)) => batches.push(absorb(large, small)),
-                (only, _) => break self.stable.extend(only.map(|elements| Relation { elements })),
-            }
-        }
+        let batches = self.sealed.drain(..).chain(self.stable.drain(..)).collect();
+        self.stable.extend(merge_shortest_first(batches, absorb));
         self.directories = (0..=self.stable.len()).map(|_| LazyDirectory::default()).collect();
     }
 }

@@ -9,11 +9,7 @@ use hashbrown::HashMap;
 
 use crate::compile::Best;
 use crate::term::{Number, TermId, Terms};
-
-/// The queue starts when this many times more rows have taken the lead than there are keys.
-const FIRST_PATIENCE: usize = 2;
-/// Fewer rows than this are never worth a queue.
-const LEAST_WASTE: usize = 64;
+use crate::tuning::Thresholds;
 
 /// A cycle is first looked for when this many rows have taken the lead, and this many more for each key.
 const FIRST_SUSPICION: usize = 1024;
@@ -21,7 +17,7 @@ const SUSPICION_PER_KEY: usize = 4;
 
 /// A value, in the order of terms.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Rank {
+enum Priority {
     Number(Number),
     Symbol(String),
 }
@@ -29,14 +25,15 @@ enum Rank {
 #[derive(Default)]
 struct Queue {
     /// The rows with each value, end to end.
-    rows: BTreeMap<Rank, Vec<TermId>>,
+    rows: BTreeMap<Priority, Vec<TermId>>,
     /// The value whose rows went on last.
     current: Option<TermId>,
 }
 
 /// The best last column so far for each value of the others.
-pub(crate) struct Leaders {
+pub(crate) struct BestPerKey {
     best: Best,
+    width: usize,
     /// Each best value, and the number of its row among all that have taken the lead.
     values: HashMap<[u32; 2], (TermId, u32)>,
     /// A number for each key of more than two columns.
@@ -49,25 +46,26 @@ pub(crate) struct Leaders {
     released: Vec<TermId>,
     /// The number of the first row since there last was a queue.
     unqueued: u32,
+    /// It doubles whenever a queue has saved no work.
     patience: usize,
     /// The last row that has gone on, and how many had taken the lead when a cycle was last looked for.
     latest: Vec<TermId>,
     suspected: usize,
 }
 
-impl Leaders {
-    pub fn new(best: Best) -> Self {
-        let (values, long_keys, improved, released) = Default::default();
+impl BestPerKey {
+    pub fn new(best: Best, width: usize) -> Self {
         Self {
             best,
-            values,
-            long_keys,
-            improved,
+            width,
+            values: HashMap::new(),
+            long_keys: HashMap::new(),
+            improved: Vec::new(),
             first: 0,
             queue: None,
-            released,
+            released: Vec::new(),
             unqueued: 0,
-            patience: FIRST_PATIENCE,
+            patience: 1,
             latest: Vec::new(),
             suspected: 0,
         }
@@ -86,7 +84,9 @@ impl Leaders {
         }
     }
 
-    pub fn consider(&mut self, cells: &[TermId], width: usize, terms: &Terms) {
+    /// Takes those of these rows that beat the best so far for their keys.
+    pub fn consider(&mut self, cells: &[TermId], terms: &Terms) {
+        let width = self.width;
         for row in cells.chunks_exact(width).filter(|row| !terms.get(row[width - 1]).leading().is_missing()) {
             let (key, value) = (self.packed(&row[..width - 1]), row[width - 1]);
             let next = self.first + (self.improved.len() / width) as u32;
@@ -106,7 +106,8 @@ impl Leaders {
     }
 
     /// The rows to pass on in this round, end to end.
-    pub fn take_improved(&mut self, width: usize) -> Vec<TermId> {
+    pub fn take_improved(&mut self) -> Vec<TermId> {
+        let width = self.width;
         self.first += (self.improved.len() / width) as u32;
         self.improved.append(&mut self.released);
         if let Some(last) = self.improved.rchunks_exact(width).next() {
@@ -126,7 +127,8 @@ impl Leaders {
     }
 
     /// Lets any value lead for these rows' keys again.
-    pub fn forget(&mut self, cells: &[TermId], width: usize) {
+    pub fn forget(&mut self, cells: &[TermId]) {
+        let width = self.width;
         for row in cells.chunks_exact(width) {
             let key = self.packed(&row[..width - 1]);
             self.values.remove(&key);
@@ -134,8 +136,9 @@ impl Leaders {
     }
 
     /// Starts a queue if too many rows have been beaten, and returns whether it did.
-    pub fn start_queue(&mut self) -> bool {
-        let allowed = self.patience.saturating_mul(self.values.len()).saturating_add(LEAST_WASTE);
+    pub fn start_queue(&mut self, thresholds: &Thresholds) -> bool {
+        let per_key = self.patience.saturating_mul(thresholds.queue_rows_per_key);
+        let allowed = per_key.saturating_mul(self.values.len()).saturating_add(thresholds.queue_rows);
         let starts = self.queue.is_none() && (self.first - self.unqueued) as usize > allowed;
         if starts {
             self.queue = Some(Queue::default());
@@ -145,7 +148,8 @@ impl Leaders {
 
     /// Queues this round's rows, but for those whose turn it is. A value that beats the current one
     /// shows that the rules can improve on what they read, and then no order saves work: that ends the queue.
-    pub fn hold_back(&mut self, width: usize, terms: &Terms) -> bool {
+    pub fn hold_back(&mut self, terms: &Terms) -> bool {
+        let width = self.width;
         let Some(queue) = &mut self.queue else { return false };
         self.first += (self.improved.len() / width) as u32;
         let mut is_orderly = true;
@@ -155,7 +159,8 @@ impl Leaders {
                 self.released.extend(row);
                 continue;
             }
-            let rank = term.as_number().map(Rank::Number).or_else(|| Some(Rank::Symbol(term.as_symbol()?.to_owned())));
+            let rank =
+                term.as_number().map(Priority::Number).or_else(|| Some(Priority::Symbol(term.as_symbol()?.to_owned())));
             match rank.filter(|_| queue.current.is_none_or(|current| self.best.beats(terms.get(current), term))) {
                 Some(rank) => queue.rows.entry(rank).or_default().extend(row),
                 None => {
@@ -167,13 +172,14 @@ impl Leaders {
         self.improved.clear();
         if !is_orderly {
             self.patience = self.patience.saturating_mul(2);
-            while self.release(width) {}
+            while self.release() {}
         }
         is_orderly
     }
 
     /// Passes on the best queued rows that still lead. With none left, it ends the queue and returns `false`.
-    pub fn release(&mut self, width: usize) -> bool {
+    pub fn release(&mut self) -> bool {
+        let width = self.width;
         let before = self.released.len();
         while let Some(queue) = self.queue.as_mut().filter(|_| self.released.len() == before) {
             let best = if self.best == Best::Least { queue.rows.pop_first() } else { queue.rows.pop_last() };

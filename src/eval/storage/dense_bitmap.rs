@@ -4,12 +4,9 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 use super::row::Row;
 use crate::term::TermId;
+use crate::tuning::Thresholds;
 
-/// A bitmap is built for no fewer rows than this.
-const LEAST_ROWS: usize = 1024;
-/// Nor for a table that gets its rows in fewer rounds than this.
-const LEAST_ROUNDS: usize = 3;
-/// Nor before one row in this many has needed a search, so that a small change never pays for one.
+/// No bitmap is built before one row in this many has needed a search, so that a small change never pays for one.
 const ROWS_PER_SEARCH: usize = 256;
 /// It may have this many bits for each row, up to [`SMALL_BITS`].
 const SPARSE_BITS_PER_ROW: usize = 1024;
@@ -152,8 +149,8 @@ impl Bitmap {
     }
 
     /// Decides whether the next round's rows are marked, from how many this round has added.
-    pub fn expect(&mut self, rows: usize) {
-        if rows < LEAST_ROWS || rows * WORDS_PER_MARKED_ROW < self.words.len() {
+    pub fn expect(&mut self, rows: usize, thresholds: &Thresholds) {
+        if rows < thresholds.bitmap_rows || rows * WORDS_PER_MARKED_ROW < self.words.len() {
             self.marks = Vec::new();
         } else {
             self.marks.resize_with(self.words.len(), AtomicU64::default);
@@ -177,7 +174,7 @@ impl Bitmap {
 
 /// A table's bitmap, for as long as the table is dense enough for one.
 #[derive(Default)]
-pub(super) struct Seen {
+pub(super) struct LazyBitmap {
     pub bitmap: Option<Bitmap>,
     rounds: usize,
     rows_when_built: usize,
@@ -185,7 +182,7 @@ pub(super) struct Seen {
     searched: usize,
 }
 
-impl Seen {
+impl LazyBitmap {
     /// Drops old rows from a round's distinct rows, and returns whether the rest are surely new.
     #[inline]
     pub fn admit<R: Row>(&mut self, rows: &mut Vec<R>) -> bool {
@@ -197,17 +194,20 @@ impl Seen {
 
     /// Whether a table of this many rows, some of which have no place, has grown enough to try again.
     #[inline]
-    pub fn is_due<R: Row>(&self, rows: usize) -> bool {
+    pub fn is_due<R: Row>(&self, rows: usize, thresholds: &Thresholds) -> bool {
         let growth = if self.bitmap.is_some() { self.rows_when_built / 4 } else { self.rows_when_built };
         R::NARROW_WIDTH > 0
             && self.searched * ROWS_PER_SEARCH >= rows
-            && self.rounds >= LEAST_ROUNDS
-            && rows >= LEAST_ROWS.max(self.rows_when_built + growth)
+            && self.rounds >= thresholds.bitmap_rounds
+            && rows >= thresholds.bitmap_rows.max(self.rows_when_built + growth)
     }
 
     pub fn rebuild<R: Row>(&mut self, batches: &[&[R]], rows: usize) {
+        // The old one's memory is freed first.
         self.bitmap = None;
-        (self.bitmap, self.rows_when_built, self.searched) = (Bitmap::new(batches, rows), rows, 0);
+        self.bitmap = Bitmap::new(batches, rows);
+        self.rows_when_built = rows;
+        self.searched = 0;
     }
 }
 
@@ -227,8 +227,8 @@ mod tests {
             rows
         };
         let (old, offered) = (rows(7, 11), rows(3000, 13));
-        let mut bitmap = Bitmap::new(&[&old], LEAST_ROWS).unwrap();
-        bitmap.expect(offered.len());
+        let mut bitmap = Bitmap::new(&[&old], Thresholds::TUNED.bitmap_rows).unwrap();
+        bitmap.expect(offered.len(), &Thresholds::TUNED);
         let mut left = offered.clone();
         bitmap.sift(&mut left);
         bitmap.mark(&mut left);

@@ -6,8 +6,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::row::Row;
 
-/// A binary search in fewer rows than this is quick enough.
-const LEAST_ROWS: usize = 128;
 /// A directory is built once the batch has had one search for this many rows.
 const ROWS_PER_SEARCH: usize = 32;
 
@@ -33,7 +31,9 @@ impl Directory {
         let shift =
             if is_exact { finest } else { (1..31).find(|&shift| slices(shift) <= rows.len() / 2).unwrap_or(31) };
         let mut starts = vec![0; ((greatest - least) >> shift) as usize + 2];
-        rows.iter().for_each(|row| starts[((row.column(0) - least) >> shift) as usize + 1] += 1);
+        for row in rows {
+            starts[((row.column(0) - least) >> shift) as usize + 1] += 1;
+        }
         let mut total = 0;
         for start in &mut starts {
             total += *start;
@@ -63,9 +63,6 @@ pub(super) struct LazyDirectory {
 impl LazyDirectory {
     #[inline]
     pub fn for_searches<R: Row>(&self, rows: &[R], searches: usize) -> Option<&Directory> {
-        if rows.len() < LEAST_ROWS {
-            return None;
-        }
         self.built.get().or_else(|| {
             let total = self.searches.fetch_add(searches, Ordering::Relaxed) + searches;
             (total * ROWS_PER_SEARCH >= rows.len()).then(|| self.built.get_or_init(|| Directory::new(rows)))

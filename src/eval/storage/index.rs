@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::term::TermId;
+use crate::tuning::Thresholds;
 
 /// The rows of a batch that match one key.
 #[derive(Clone, Copy, Default)]
@@ -16,6 +17,21 @@ impl Range {
     pub fn rows(self) -> std::ops::Range<usize> {
         self.start as usize..self.end as usize
     }
+}
+
+/// What is known of a round's rows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Novelty {
+    Unknown,
+    /// The index has none of them, so they need no check.
+    AllNew,
+}
+
+/// The rows that wait for the end of the round.
+pub(crate) struct PendingCount {
+    pub rows: usize,
+    /// How many of them are surely distinct.
+    pub distinct: usize,
 }
 
 /// The row type is hidden here, and each call does a whole batch's work.
@@ -51,11 +67,10 @@ pub(crate) trait Index: Send + Sync {
     /// Takes rows for the next round, from any thread.
     fn offer(&self, cells: &[TermId]);
 
-    /// How many rows are on offer, and how many of them are surely distinct.
-    fn on_offer(&self) -> (usize, usize);
+    fn pending(&self) -> PendingCount;
 
-    /// Ends a round: the offered rows become the last batch. Those that are `all_new` need no check.
-    fn advance(&mut self, all_new: bool);
+    /// Ends a round: the new ones among the offered rows become the last batch.
+    fn advance(&mut self, novelty: Novelty, thresholds: &Thresholds);
 
     /// Takes these rows out, between rounds. It must have them all.
     fn remove(&mut self, cells: &[TermId]);

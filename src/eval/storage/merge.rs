@@ -2,9 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::pieces;
-use super::radix_sort::keep_distinct;
 use super::row::Row;
+use super::threads::pieces;
 
 /// With this many times more rows on one side, skipping ahead beats stepping.
 const SKEW: usize = 8;
@@ -74,6 +73,20 @@ fn keep_unknown<R: Row>(rows: &mut [R], known: &[R]) -> usize {
     kept + rows.len() - read
 }
 
+/// Moves one of each of the sorted rows to the front, and returns how many those are.
+pub(super) fn keep_distinct<R: Row>(rows: &mut [R]) -> usize {
+    let Some(first) = rows.windows(2).position(|pair| pair[0] == pair[1]) else { return rows.len() };
+    let (mut previous, mut kept) = (rows[first].clone(), first + 1);
+    for position in first + 2..rows.len() {
+        // Writing first and counting after leaves no branch to mispredict.
+        let row = rows[position].clone();
+        rows[kept].clone_from(&row);
+        kept += usize::from(row != previous);
+        previous = row;
+    }
+    kept
+}
+
 /// Runs `work` on each piece, in parallel if there are several.
 fn each<T: Send, U: Send>(pieces: Vec<T>, work: impl Fn(T) -> U + Send + Sync) -> Vec<U> {
     if pieces.len() > 1 { pieces.into_par_iter().map(work).collect() } else { pieces.into_iter().map(work).collect() }
@@ -132,6 +145,17 @@ pub(super) fn absorb<R: Row>(left: Vec<R>, right: Vec<R>) -> Vec<R> {
     rows
 }
 
+/// Like [`absorb`], with no set-up for threads.
+#[inline]
+pub(super) fn absorb_few<R: Row>(mut rows: Vec<R>, others: &[R]) -> Vec<R> {
+    let are_later = rows.last() < others.first();
+    rows.extend_from_slice(others);
+    if !are_later {
+        merge_backwards(&mut rows, others);
+    }
+    rows
+}
+
 /// Merges `others` into `rows`, which has room for them at its end.
 fn merge_backwards<R: Row>(rows: &mut [R], others: &[R]) {
     let (mut own, mut rest) = (rows.len() - others.len(), others.len());
@@ -143,6 +167,20 @@ fn merge_backwards<R: Row>(rows: &mut [R], others: &[R]) {
         rest -= usize::from(!takes_own);
     }
     rows[..rest].clone_from_slice(&others[..rest]);
+}
+
+/// Merges runs into one, always the two shortest next, so that the fewest rows are moved.
+pub(super) fn merge_shortest_first<R>(
+    mut runs: Vec<Vec<R>>,
+    merge: impl Fn(Vec<R>, Vec<R>) -> Vec<R>,
+) -> Option<Vec<R>> {
+    loop {
+        runs.sort_unstable_by_key(|run| std::cmp::Reverse(run.len()));
+        match (runs.pop(), runs.pop()) {
+            (Some(shorter), Some(longer)) => runs.push(merge(longer, shorter)),
+            (only, _) => return only,
+        }
+    }
 }
 
 /// Drops the rows that any of the `known` batches has.
@@ -186,6 +224,7 @@ mod tests {
             subtract(&mut rows, &[&others]);
             assert_eq!(shortened, rows);
             assert!(rows.iter().eq(left.difference(&right)));
+            assert!(absorb_few(rows.clone(), &others).iter().eq(left.union(&right)));
             assert!(absorb(rows, others).iter().eq(left.union(&right)));
         }
     }

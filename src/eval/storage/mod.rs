@@ -12,15 +12,11 @@ mod range_index;
 mod row;
 mod statistics;
 mod table;
+mod tables;
+mod threads;
 
-pub(super) use index::Range;
-pub(super) use range_index::Ordered;
-pub(super) use table::{Table, Tables};
-
-/// Work on fewer rows than this stays on one thread, since waking another would cost more.
-pub(super) const PARALLEL_ROWS: usize = 1 << 13;
-
-/// How many pieces to cut this many rows into: one for each thread, unless they are few.
-fn pieces(rows: usize) -> usize {
-    if rows < 2 * PARALLEL_ROWS { 1 } else { rayon::current_num_threads().min(rows / PARALLEL_ROWS) }
-}
+pub(super) use index::{Index, Range};
+pub(super) use range_index::{RangeIndex, RangeOrder};
+pub(super) use table::{Subscriber, Table};
+pub(super) use tables::Tables;
+pub(super) use threads::PARALLEL_ROWS;

@@ -1,14 +1,14 @@
 //! The rows that rules make during a round.
 
-use std::cmp::Reverse;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 
-use super::merge::union;
-use super::pieces;
+use super::index::PendingCount;
+use super::merge::{merge_shortest_first, union};
 use super::radix_sort::{CACHED_ROWS, sort_distinct, sorted};
 use super::row::Row;
+use super::threads::pieces;
 
 /// Rows are sorted whenever this many have gathered, so that repeats can't fill the memory.
 const MOST_LOOSE: usize = 1 << 19;
@@ -16,7 +16,7 @@ const MOST_LOOSE: usize = 1 << 19;
 const MOST_UNREPEATED: usize = 1 << 25;
 
 #[derive(Default)]
-pub(super) struct Offered<R>(Mutex<Runs<R>>);
+pub(super) struct Pending<R>(Mutex<Runs<R>>);
 
 #[derive(Default)]
 struct Runs<R> {
@@ -28,7 +28,7 @@ struct Runs<R> {
     room: usize,
 }
 
-impl<R: Row> Offered<R> {
+impl<R: Row> Pending<R> {
     fn runs(&self) -> MutexGuard<'_, Runs<R>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -45,15 +45,15 @@ impl<R: Row> Offered<R> {
         }
     }
 
-    /// How many rows there are, and how many of them are surely distinct.
-    pub fn counts(&self) -> (usize, usize) {
+    pub fn count(&self) -> PendingCount {
         let runs = self.runs();
         let lengths = runs.sorted.iter().map(Vec::len);
-        (runs.loose.len() + lengths.clone().sum::<usize>(), lengths.max().unwrap_or(0))
+        PendingCount { rows: runs.loose.len() + lengths.clone().sum::<usize>(), distinct: lengths.max().unwrap_or(0) }
     }
 
     fn add_run(&self, loose: Vec<R>) {
-        let (mut rows, mut run) = (loose.len(), sorted(loose));
+        let mut rows = loose.len();
+        let mut run = sorted(loose);
         run.shrink_to_fit();
         loop {
             let mut runs = self.runs();
@@ -91,12 +91,6 @@ impl<R: Row> Offered<R> {
                 drop(loose);
             }
         }
-        loop {
-            runs.sort_unstable_by_key(|run| Reverse(run.len()));
-            match (runs.pop(), runs.pop()) {
-                (Some(left), Some(right)) => runs.push(union(&left, &right)),
-                (only, _) => return only.unwrap_or_default(),
-            }
-        }
+        merge_shortest_first(runs, |longer, shorter| union(&longer, &shorter)).unwrap_or_default()
     }
 }

@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::merge::close_gaps;
-use super::pieces;
+use super::merge::{close_gaps, keep_distinct};
 use super::row::Row;
+use super::threads::pieces;
 
 const MOST_DIGIT_BITS: u32 = 12;
 /// Past this many passes, comparing is faster.
@@ -91,20 +91,6 @@ fn radix_sort<R: Row>(rows: &mut [R], digits: &[Digit]) {
             None => rows.clone_from_slice(&spare),
         }
     }
-}
-
-/// Moves one of each of the sorted rows to the front, and returns how many those are.
-pub(super) fn keep_distinct<R: Row>(rows: &mut [R]) -> usize {
-    let Some(first) = rows.windows(2).position(|pair| pair[0] == pair[1]) else { return rows.len() };
-    let (mut previous, mut kept) = (rows[first].clone(), first + 1);
-    for position in first + 2..rows.len() {
-        // Writing first and counting after leaves no branch to mispredict.
-        let row = rows[position].clone();
-        rows[kept].clone_from(&row);
-        kept += usize::from(row != previous);
-        previous = row;
-    }
-    kept
 }
 
 /// Digits that cover every bit which varies, the least significant first.

@@ -8,22 +8,26 @@ use crate::diagnostic::Result;
 use crate::term::{TermId, Terms};
 use crate::watch::Watch;
 
-/// Rows in order of their first `key_width` ids, and then of the term in `column`.
-pub(crate) struct Ordered {
-    pub(super) index: usize,
-    pub(super) key_width: usize,
-    pub(super) column: usize,
+/// The order of an index's rows by their first `key_width` ids, and then by the term in `column`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct RangeOrder {
+    pub index: usize,
+    pub key_width: usize,
+    pub column: usize,
+}
+
+pub(crate) struct RangeIndex {
+    order: RangeOrder,
     width: usize,
     cells: Vec<TermId>,
+    /// Where each row starts among the cells, in that order.
     starts: Vec<usize>,
 }
 
-impl Ordered {
+impl RangeIndex {
     pub(super) fn new(
         source: &dyn Index,
-        index: usize,
-        key_width: usize,
-        column: usize,
+        order: RangeOrder,
         width: usize,
         terms: &Terms,
         watch: &Watch,
@@ -31,9 +35,13 @@ impl Ordered {
         let mut cells = Vec::new();
         source.collect(&[], &mut cells);
         let mut starts: Vec<usize> = (0..cells.len()).step_by(width).collect();
-        watch
-            .sort_by_key(&mut starts, &|&start| (&cells[start..start + key_width], terms.get(cells[start + column])))?;
-        Ok(Self { index, key_width, column, width, cells, starts })
+        let key = |&start: &usize| (&cells[start..start + order.key_width], terms.get(cells[start + order.column]));
+        watch.sort_by_key(&mut starts, &key)?;
+        Ok(Self { order, width, cells, starts })
+    }
+
+    pub(super) fn order(&self) -> RangeOrder {
+        self.order
     }
 
     pub(super) fn len(&self) -> usize {
@@ -49,8 +57,8 @@ impl Ordered {
     ) -> impl Iterator<Item = &[TermId]> + use<'_> {
         // A row on an excluded bound counts as lying `beyond` it.
         let compare = |start: usize, bound: Bound<TermId>, beyond: Ordering| {
-            let against = |bound| terms.get(self.cells[start + self.column]).cmp(&terms.get(bound));
-            self.cells[start..start + self.key_width].cmp(key).then_with(|| match bound {
+            let against = |bound| terms.get(self.cells[start + self.order.column]).cmp(&terms.get(bound));
+            self.cells[start..start + self.order.key_width].cmp(key).then_with(|| match bound {
                 Bound::Included(bound) => against(bound),
                 Bound::Excluded(bound) => against(bound).then(beyond),
                 Bound::Unbounded => Ordering::Equal,

@@ -1,10 +1,7 @@
 //! Rows packed so that their natural order is the order of their columns.
 
-use std::cell::RefCell;
 use std::cmp::Ordering;
 use std::ops::Range;
-
-use datafrog::{Iteration, Variable};
 
 use crate::term::TermId;
 
@@ -17,9 +14,6 @@ pub(super) trait Row: Ord + Clone + Default + Send + Sync + 'static {
 
     fn column(&self, column: usize) -> u32;
 
-    /// Lends this thread's datafrog variable for the row type, which is empty between loans.
-    fn with_variable(work: impl FnOnce(&mut Iteration, &Variable<Self>));
-
     /// Moves some rows to start at `target`. What they leave behind is unspecified.
     fn move_within(rows: &mut [Self], source: Range<usize>, target: usize);
 
@@ -29,31 +23,13 @@ pub(super) trait Row: Ord + Clone + Default + Send + Sync + 'static {
     }
 }
 
-// A `Variable` can't cross threads and a knowledge base must, so variables belong to the threads.
-macro_rules! thread_variable {
-    ($row:ty) => {
-        fn with_variable(work: impl FnOnce(&mut Iteration, &Variable<Self>)) {
-            thread_local! {
-                static VARIABLE: RefCell<(Iteration, Variable<$row>)> = {
-                    let mut iteration = Iteration::new();
-                    let variable = iteration.variable_indistinct("rows");
-                    RefCell::new((iteration, variable))
-                };
-            }
-            VARIABLE.with_borrow_mut(|(iteration, variable)| work(iteration, variable));
-        }
-    };
-}
-
 macro_rules! plain_row {
-    ($row:ty) => {
+    () => {
         fn move_within(rows: &mut [Self], source: Range<usize>, target: usize) {
             if source.start != target {
                 rows.copy_within(source, target);
             }
         }
-
-        thread_variable!($row);
     };
 }
 
@@ -81,7 +57,7 @@ macro_rules! word_rows {
                 rows.extend(cells.as_chunks::<$width>().0.iter().map(|row| Self::pack(row, 0)));
             }
 
-            plain_row!($word);
+            plain_row!();
         }
     )*};
 }
@@ -121,7 +97,7 @@ impl Row for Triple {
         self.0[column]
     }
 
-    plain_row!(Triple);
+    plain_row!();
 }
 
 impl Row for [u32; 8] {
@@ -135,7 +111,7 @@ impl Row for [u32; 8] {
         self[column]
     }
 
-    plain_row!([u32; 8]);
+    plain_row!();
 }
 
 /// The general form, for any width.
@@ -155,6 +131,4 @@ impl Row for Box<[u32]> {
             None => rows[target..source.end].rotate_left(source.start - target),
         }
     }
-
-    thread_variable!(Box<[u32]>);
 }

@@ -23,7 +23,8 @@ pub(super) fn fan_out(table: &Table, key: &[usize]) -> usize {
     let (index, mut cells, mut batch, mut first) = (table.index(0), Vec::new(), 0, 0);
     for &pick in &picks {
         while pick >= first + index.batch_len(batch) {
-            (first, batch) = (first + index.batch_len(batch), batch + 1);
+            first += index.batch_len(batch);
+            batch += 1;
         }
         index.unpack(batch, pick - first..pick - first + 1, &mut cells);
     }
@@ -48,11 +49,11 @@ mod tests {
 
     #[test]
     fn a_hub_counts_by_its_size() {
-        let mut table = Table::new(2, None);
+        let mut table = Table::new(2);
         let cells: Vec<TermId> =
             (0..40_000).flat_map(|child| [TermId(child), TermId(if child < 4_000 { 0 } else { child })]).collect();
         table.offer(&cells, &Terms::default());
-        table.advance();
+        table.take_new_rows();
         assert_eq!((fan_out(&table, &[]), fan_out(&table, &[0])), (40_000, 1));
         assert!((250..600).contains(&fan_out(&table, &[1])), "a tenth of the rows have 4,000 matches each");
     }

@@ -1,11 +1,10 @@
-//! The engine's side of the definitions that procedures check, and the record of what they have seen.
+//! The evaluator's side of the definitions that procedures check, and the record of what they have seen.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::compile::conclusions::Role;
-use crate::compile::{Key, Name, PredicateId, Program};
+use crate::compile::{Key, Name, PredicateId, Program, conclusions::Role};
 use crate::diagnostic::Site;
 use crate::eval::storage::Tables;
 use crate::procedure::Definitions;
@@ -46,7 +45,7 @@ impl Consulted {
     }
 }
 
-/// The definitions as one wave of calls sees them.
+/// The definitions as one batch of calls sees them.
 pub(crate) struct Consulting<'a> {
     pub program: &'a Program,
     pub tables: &'a Tables,
@@ -71,8 +70,7 @@ impl Consulting<'_> {
     /// The distinct arguments at a position of a predicate's facts that pass `test`.
     fn arguments(&self, store: PredicateId, position: usize, test: impl Fn(TermId) -> bool) -> Vec<TermId> {
         let Some(table) = self.tables.facts.get(store.0) else { return Vec::new() };
-        let mut cells = Vec::new();
-        table.index(0).collect(&[], &mut cells);
+        let cells = table.all_rows();
         let mut arguments: Vec<TermId> = column(&cells, table.width(), position).filter(|&term| test(term)).collect();
         arguments.sort_unstable();
         arguments.dedup();

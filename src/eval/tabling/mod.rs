@@ -1,7 +1,11 @@
-//! Tabled procedures.
+//! Tabled procedures: those whose calls go through a table, since they are costly, take patterns or read the knowledge base.
 
-pub(crate) mod calls;
-pub(crate) mod definitions;
+mod calls;
+mod definitions;
 mod read_log;
-pub(crate) mod read_plan;
+mod read_plan;
 mod watchers;
+
+pub(super) use calls::{CallBatch, Calls, REQUESTS};
+pub(super) use definitions::Consulted;
+pub(super) use read_plan::{ReadKind, ReadPlan};

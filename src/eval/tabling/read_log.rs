@@ -5,13 +5,13 @@ const SCANS_PER_SORT: usize = 16;
 
 /// A log of keys' hashes and calls. It is only appended to, until a change needs to search it.
 #[derive(Default)]
-pub(crate) struct Readings {
+pub(crate) struct ReadLog {
     entries: Vec<(u32, u32)>,
     sorted: usize,
     scanned: usize,
 }
 
-impl Readings {
+impl ReadLog {
     #[inline]
     pub fn add(&mut self, keys: impl Iterator<Item = u32>, call: u32) {
         self.entries.extend(keys.map(|key| (key, call)));
@@ -26,7 +26,8 @@ impl Readings {
         if self.scanned > SCANS_PER_SORT * self.entries.len() {
             self.entries.sort_unstable();
             self.entries.dedup();
-            (self.sorted, self.scanned) = (self.entries.len(), 0);
+            self.sorted = self.entries.len();
+            self.scanned = 0;
         }
         keys.sort_unstable();
         keys.dedup();
@@ -37,17 +38,19 @@ impl Readings {
         }
         // Nearly every entry is turned away by this filter, without a search.
         let mut may_be_wanted = [false; 1 << 12];
-        keys.iter().for_each(|&key| may_be_wanted[key as usize >> 20] = true);
+        for &key in &keys {
+            may_be_wanted[key as usize >> 20] = true;
+        }
         let is_wanted =
             |&&(key, _): &&(u32, u32)| may_be_wanted[key as usize >> 20] && keys.binary_search(&key).is_ok();
         calls.extend(tail.iter().filter(is_wanted).map(|&(_, call)| call));
     }
 }
 
-/// The hash of a key in one channel.
+/// The hash of a key in one read plan.
 #[inline]
-pub(crate) fn key_hash(channel: usize, key: impl Iterator<Item = crate::term::TermId>) -> u32 {
-    key.fold(channel as u32, |hash, id| {
+pub(crate) fn key_hash(read_plan: usize, key: impl Iterator<Item = crate::term::TermId>) -> u32 {
+    key.fold(read_plan as u32, |hash, id| {
         (hash.wrapping_mul(0x85EB_CA6B).rotate_left(13) ^ id.0).wrapping_mul(0x9E37_79B1)
     })
 }

@@ -1,4 +1,4 @@
-//! The engine's side of procedures' reads.
+//! The evaluator's side of procedures' reads.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -16,34 +16,38 @@ use crate::term::{TermId, Terms};
 pub(crate) struct ReadKind {
     pub subject: Subject<String>,
     pub complete: bool,
-    pub shapes: Vec<Adornment>,
+    pub adornments: Vec<Adornment>,
 }
 
 impl ReadKind {
     fn fits(&self, subject: Subject<&str>, complete: bool, pattern: &[TermId], terms: &Terms) -> bool {
-        let has_shape = |(&term, shape): (&TermId, &Adornment)| match shape {
+        let fits = |(&term, adornment): (&TermId, &Adornment)| match adornment {
             Adornment::Free => term.unnegated() == TermId::HOLE,
             Adornment::Bound => !terms.has_holes(term),
-            _ => Adornment::of_term(term, terms, &mut Vec::new()) == *shape,
+            _ => Adornment::of_term(term, terms, &mut Vec::new()) == *adornment,
         };
-        (self.complete, self.shapes.len()) == (complete, pattern.len())
+        (self.complete, self.adornments.len()) == (complete, pattern.len())
             && self.subject.as_ref().map(String::as_str) == subject
-            && pattern.iter().zip(&self.shapes).all(has_shape)
+            && pattern.iter().zip(&self.adornments).all(fits)
     }
 
-    pub fn code(&self) -> Option<Code> {
-        let is_free = |shape: &Adornment| {
-            matches!(shape, Adornment::Free | Adornment::Bound).then_some(*shape == Adornment::Free)
+    pub fn code(&self) -> Option<ReadCode> {
+        let is_free = |adornment: &Adornment| {
+            matches!(adornment, Adornment::Free | Adornment::Bound).then_some(*adornment == Adornment::Free)
         };
-        code(self.subject.as_ref().map(String::as_str), self.complete, self.shapes.iter().map(is_free))
+        code(self.subject.as_ref().map(String::as_str), self.complete, self.adornments.iter().map(is_free))
     }
 }
 
 /// The usual kind of read as a number: one with a short name, whose arguments are each known or wholly free.
-pub(crate) type Code = u128;
+pub(crate) type ReadCode = u128;
 
 #[inline]
-fn code(subject: Subject<&str>, complete: bool, are_free: impl ExactSizeIterator<Item = Option<bool>>) -> Option<Code> {
+fn code(
+    subject: Subject<&str>,
+    complete: bool,
+    are_free: impl ExactSizeIterator<Item = Option<bool>>,
+) -> Option<ReadCode> {
     let name = match subject {
         Subject::Predicate(name) if name.len() < 8 => name.bytes().fold(1, |code, byte| code << 8 | u64::from(byte)),
         Subject::Predicate(_) | Subject::Negation(_) => return None,
@@ -51,35 +55,38 @@ fn code(subject: Subject<&str>, complete: bool, are_free: impl ExactSizeIterator
     };
     let start = (are_free.len() < 62).then_some(2 | u64::from(complete))?;
     let arguments = { are_free }.try_fold(start, |code, is_free| Some(code << 1 | u64::from(is_free?)))?;
-    Some(Code::from(name) << 64 | Code::from(arguments))
+    Some(ReadCode::from(name) << 64 | ReadCode::from(arguments))
 }
 
-pub(crate) struct Channel {
+/// How one kind of read is answered.
+pub(crate) struct ReadPlan {
     pub kind: ReadKind,
     pub lookup: Arc<Lookup>,
     /// How many columns a helper predicate has before the arguments.
     pub extra: usize,
 }
 
-impl Channel {
-    /// The arguments of the channel's lookup for a read.
+impl ReadPlan {
+    /// The arguments of the read plan's lookup for a read.
     #[inline]
     pub fn arguments<'p>(&self, pattern: &'p [TermId], terms: &Terms) -> Cow<'p, [TermId]> {
         if self.extra == 0 {
             return Cow::Borrowed(pattern);
         }
         let mut arguments = Vec::new();
-        pattern.iter().for_each(|&term| _ = Adornment::of_term(term, terms, &mut arguments));
+        for &term in pattern {
+            Adornment::of_term(term, terms, &mut arguments);
+        }
         arguments.extend_from_slice(pattern);
         Cow::Owned(arguments)
     }
 }
 
-/// The tables as one wave of calls sees them.
+/// The tables as one batch of calls sees them.
 pub(crate) struct Reads<'a> {
-    pub channels: &'a [Channel],
-    /// For each channel.
-    pub codes: &'a [Option<Code>],
+    pub read_plans: &'a [ReadPlan],
+    /// For each read plan.
+    pub codes: &'a [Option<ReadCode>],
     pub tables: &'a Tables,
     pub terms: &'a Terms,
     pub stalled: bool,
@@ -93,20 +100,20 @@ impl Reader for Reads<'_> {
             _ => (!self.terms.has_holes(term)).then_some(false),
         };
         let number = match code(subject, complete, pattern.iter().map(is_free)) {
-            None => self.channels.iter().position(|channel| channel.kind.fits(subject, complete, pattern, self.terms)),
+            None => self.read_plans.iter().position(|plan| plan.kind.fits(subject, complete, pattern, self.terms)),
             code => self.codes.iter().position(|&other| other == code),
         };
         let Some(number) = number else { return Reading::Unprepared };
-        let channel = &self.channels[number];
-        let arguments = channel.arguments(pattern, self.terms);
-        let asked = !complete || channel.lookup.is_asked(&arguments, self.tables);
+        let plan = &self.read_plans[number];
+        let arguments = plan.arguments(pattern, self.terms);
+        let asked = !complete || plan.lookup.is_asked(&arguments, self.tables);
         if asked {
-            channel.lookup.rows(&arguments, self.tables, rows);
+            plan.lookup.rows(&arguments, self.tables, rows);
         }
-        if channel.extra > 0 {
-            *rows = rows.chunks_exact(arguments.len()).flat_map(|row| &row[channel.extra..]).copied().collect();
+        if plan.extra > 0 {
+            *rows = rows.chunks_exact(arguments.len()).flat_map(|row| &row[plan.extra..]).copied().collect();
         }
-        Reading::Served { channel: number, asked, key: key_hash(number, channel.lookup.key(&arguments)) }
+        Reading::Served { channel: number, asked, key: key_hash(number, plan.lookup.key(&arguments)) }
     }
 
     fn definitions(&self) -> Option<&dyn Definitions> {

@@ -18,7 +18,7 @@ struct Entry {
     watcher: Watcher,
 }
 
-/// A chained hash table. Waves go through their terms in order, and a key of one term is its own
+/// A chained hash table. Batches go through their terms in order, and a key of one term is its own
 /// hash, so neighbours share cache lines. Keys that collide only make a call run once more.
 #[derive(Default)]
 pub(crate) struct Watchers {
@@ -40,7 +40,8 @@ impl Watchers {
         self.entries.push(Entry { key: hash(key), next: NONE, watcher });
         let mut first_unlinked = self.entries.len() - 1;
         if self.entries.len() > self.heads.len() {
-            (self.heads, first_unlinked) = (vec![NONE; (3 * self.entries.len() + 64) | 1], 0);
+            self.heads = vec![NONE; (3 * self.entries.len() + 64) | 1];
+            first_unlinked = 0;
         }
         for position in first_unlinked..self.entries.len() {
             let chain = self.chain(self.entries[position].key);

@@ -12,7 +12,7 @@ const WORTHWHILE: usize = 16;
 /// Remembers the latest row for each hash. That misses some repeats, but its memory is fixed, and
 /// repeats mostly come close together because the source is sorted.
 #[derive(Default)]
-pub(crate) struct Repeats {
+pub(super) struct Repeats {
     latest: Vec<TermId>,
     rows: usize,
     dropped: usize,
@@ -20,7 +20,7 @@ pub(crate) struct Repeats {
 
 impl Repeats {
     pub fn drop_from(&mut self, cells: &mut Vec<TermId>, width: usize) {
-        let (before, mut kept) = (cells.len() / width, 0);
+        let before = cells.len() / width;
         if before <= 1 || self.rows >= TRIAL_ROWS && self.dropped * WORTHWHILE < self.rows {
             return;
         }
@@ -28,21 +28,32 @@ impl Repeats {
             // No row starts with this id, so every slot begins empty.
             self.latest = vec![TermId(u32::MAX); SLOTS * width];
         }
+        let mut kept = 0;
         for start in (0..cells.len()).step_by(width) {
             let row = &cells[start..start + width];
             let hash = row.iter().fold(0u32, |hash, id| (hash.rotate_left(11) ^ id.0).wrapping_mul(0x9E37_79B1));
             let slot = (hash >> (32 - SLOTS.ilog2())) as usize * width;
             let is_repeat = match self.latest.get_mut(slot..slot + width) {
-                Some(latest) => latest
-                    .iter_mut()
-                    .zip(row)
-                    .fold(true, |same, (old, &new)| same & (std::mem::replace(old, new) == new)),
+                Some(latest) => replace_row(latest, row),
                 None => kept > 0 && *row == cells[kept - width..kept],
             };
-            (0..width).for_each(|column| cells[kept + column] = cells[start + column]);
+            for column in 0..width {
+                cells[kept + column] = cells[start + column];
+            }
             kept += if is_repeat { 0 } else { width };
         }
         cells.truncate(kept);
-        (self.rows, self.dropped) = (self.rows + before, self.dropped + before - kept / width);
+        self.rows += before;
+        self.dropped += before - kept / width;
     }
+}
+
+/// Returns whether the rows were equal. It has no branch to mispredict.
+#[inline]
+fn replace_row(old: &mut [TermId], new: &[TermId]) -> bool {
+    let mut is_same = true;
+    for (old, &new) in old.iter_mut().zip(new) {
+        is_same &= std::mem::replace(old, new) == new;
+    }
+    is_same
 }

@@ -1,14 +1,10 @@
 //! Which literal a plan starts from, and which it places next.
 
-use super::{Planner, RANGED_ROWS};
+use std::ops::Bound;
+
+use super::Planner;
 use crate::compile::{Head, Literal, Pattern, Rule, TableId, call_mode, vars_of};
 use crate::eval::plan::lookahead::best_start;
-
-/// An index of up to this many rows costs too little to plan around.
-const SMALL_INDEX: usize = 1 << 16;
-
-/// A plan is likely to see this many times the source rows that it was made for.
-const INDEX_REUSE: usize = 16;
 
 /// What to place next, best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,33 +37,34 @@ impl Planner<'_> {
         // An atom that others bound on both sides is better found by range, after them.
         let is_ranged = |&position: &usize| {
             let args = self.atom(position).map_or(&[][..], |atom| &atom.args);
-            args.iter().any(|arg| {
-                self.bounds(arg, |bound| !bound.is_ground() && !args.contains(bound)).iter().all(Option::is_some)
-            })
+            let is_foreign = |end: &Pattern| !end.is_ground() && !args.contains(end);
+            args.iter().any(|arg| !self.bounds(arg, is_foreign).contains(&Bound::Unbounded))
         };
         let (ranged, others): (Vec<_>, _) =
             (0..self.rest.len()).filter(|&position| self.atom(position).is_some()).partition(is_ranged);
         let mut starts = if others.is_empty() { ranged } else { others };
-        let leading: Vec<usize> = starts.iter().copied().filter(|&position| !self.is_witness(position, rule)).collect();
+        let leading: Vec<usize> =
+            starts.iter().copied().filter(|&position| !self.suits_semijoin(position, rule)).collect();
         if !leading.is_empty() {
             starts = leading;
         }
         let smallest = self.narrowest(starts.clone())?;
         let atoms: Vec<_> =
             (0..self.rest.len()).filter_map(|position| Some((position, self.atom(position)?))).collect();
-        let position = best_start(&atoms, smallest, &starts, self.catalog);
+        let position = best_start(&atoms, smallest, &starts, self.catalog, self.thresholds.lookahead_gain);
         (!self.atom(position)?.args.iter().any(Pattern::is_ground)).then_some(position)
     }
 
     /// Whether an atom has many rows, and neither the head nor another atom takes a value from it.
     /// If it comes last, its first row that passes the tests is enough.
-    fn is_witness(&self, position: usize, rule: &Rule) -> bool {
+    fn suits_semijoin(&self, position: usize, rule: &Rule) -> bool {
         let Some(atom) = self.atom(position) else { return false };
         let others = (0..self.rest.len()).filter(|&other| other != position).filter_map(|other| self.atom(other));
-        let (own, joined) = (vars_of(&atom.args), vars_of(others.flat_map(|other| &other.args)));
+        let joined = vars_of(others.flat_map(|other| &other.args));
+        let own = vars_of(&atom.args);
         own.is_disjoint(&joined)
             && own.is_disjoint(&rule.head_vars())
-            && self.catalog.fan_out(atom.relation, &[]) >= RANGED_ROWS
+            && self.catalog.fan_out(atom.relation, &[]) >= self.thresholds.many_matches
     }
 
     /// The candidate that has the fewest rows for each binding so far.
@@ -78,22 +75,26 @@ impl Planner<'_> {
         candidates.into_iter().min_by_key(|&position| {
             let key = self.atom(position).map(|atom| (atom.relation, self.key_of(atom)))?;
             let share = self.index_share(key.0, &key.1);
-            Some(share + *self.costs.entry(key).or_insert_with_key(|(table, key)| self.catalog.fan_out(*table, key)))
+            Some(share + *self.fan_outs.entry(key).or_insert_with_key(|(table, key)| self.catalog.fan_out(*table, key)))
         })
     }
 
     /// What building an index would cost each source row, in rows joined. Few rows should not sort a large table.
     pub(super) fn index_share(&self, table: TableId, key: &[usize]) -> usize {
         let rows = if self.catalog.has_index(table, key) { 0 } else { self.catalog.fan_out(table, &[]) };
-        rows.saturating_sub(SMALL_INDEX) / self.sources.max(1) / INDEX_REUSE
+        rows.saturating_sub(self.thresholds.free_index_rows) / self.source_rows.max(1) / self.thresholds.index_reuse
     }
 
     pub(super) fn best(&mut self) -> Option<usize> {
-        let (mut best, mut candidates) = (Rank::Head, Vec::new());
+        let mut best = Rank::Head;
+        let mut candidates = Vec::new();
         for position in 0..self.rest.len() {
             match self.rank(position) {
                 Some(Rank::Filter) => return Some(position),
-                Some(rank) if rank < best => (best, candidates) = (rank, vec![position]),
+                Some(rank) if rank < best => {
+                    best = rank;
+                    candidates = vec![position];
+                }
                 Some(rank) if rank == best => candidates.push(position),
                 _ => {}
             }
@@ -102,7 +103,7 @@ impl Planner<'_> {
     }
 
     fn rank(&self, position: usize) -> Option<Rank> {
-        let literal = &self.rest[position].0;
+        let literal = &self.rest[position].literal;
         let is_known = |pattern: &Pattern| pattern.is_known(&self.bound);
         let is_test = literal.patterns().into_iter().all(is_known);
         let rank = match literal {
@@ -112,7 +113,7 @@ impl Planner<'_> {
             }
             Literal::Unify(var, _) if is_test && self.is_joined(*var) => Rank::Lookup,
             Literal::Unify(var, _) if is_test => {
-                let is_used = self.rest.iter().filter(|(other, _)| other.vars().contains(var)).count() > 1;
+                let is_used = self.literals().filter(|other| other.vars().contains(var)).count() > 1;
                 if is_used { Rank::Intern } else { Rank::Head }
             }
             Literal::Call { attached, args, .. } => {

@@ -5,17 +5,17 @@ use hashbrown::{HashMap, HashSet};
 use super::{Calls, Status};
 use crate::compile::{TableId, TabledProcedure};
 use crate::eval::storage::Tables;
-use crate::eval::tabling::read_log::{Readings, key_hash};
+use crate::eval::tabling::read_log::{ReadLog, key_hash};
 use crate::term::{TermId, Terms};
 
-/// What a revision needs to know of one service's calls.
+/// What a repair needs to know of one procedure's calls.
 #[derive(Default)]
 pub(crate) struct Record {
     /// Whether a call may have learned from the cache what another one read.
     pub is_untraceable: bool,
     /// Calls that have read a value which has changed since.
     pub suspects: Vec<u32>,
-    readings: Readings,
+    read_log: ReadLog,
     changed_keys: Vec<u32>,
     /// A bit for each unknown argument of the calls that have answered.
     unknowns: Option<u64>,
@@ -26,7 +26,7 @@ pub(crate) struct Record {
 impl Record {
     #[inline]
     pub fn note_reads(&mut self, keys: &mut Vec<u32>, call: u32) {
-        self.readings.add(keys.drain(..).filter(|_| !self.is_untraceable), call);
+        self.read_log.add(keys.drain(..).filter(|_| !self.is_untraceable), call);
     }
 
     #[inline]
@@ -47,7 +47,7 @@ fn picked(row: &[TermId], positions: &[usize]) -> Vec<TermId> {
 
 impl Calls {
     pub fn has_read(&self) -> bool {
-        !self.channels.is_empty()
+        !self.read_plans.is_empty()
     }
 
     /// The calls that any change may have made wrong.
@@ -56,16 +56,17 @@ impl Calls {
         calls.filter(|(_, progress)| progress.runs > progress.void_runs).map(|(call, _)| call).collect()
     }
 
-    /// Takes in rows of a channel's answers that have gone, or that came after they were read in full.
+    /// Takes in rows of a read plan's answers that have gone, or that came after they were read in full.
     pub fn note_change(&mut self, number: usize, cells: &[TermId], width: usize) {
-        let channel = &self.channels[number];
-        for key in cells.chunks_exact(width).map(|row| channel.lookup.key_of_row(row)) {
-            if channel.kind.complete {
+        let plan = &self.read_plans[number];
+        for key in cells.chunks_exact(width).map(|row| plan.lookup.key_of_row(row)) {
+            if plan.kind.complete {
                 self.record.changed_keys.push(key_hash(number, key));
             } else {
                 self.watchers[number].visit(key, |watcher| {
-                    let counts = watcher.run > self.progress[watcher.call as usize].void_runs;
-                    self.record.suspects.extend(counts.then_some(watcher.call));
+                    if watcher.run > self.progress[watcher.call as usize].void_runs {
+                        self.record.suspects.push(watcher.call);
+                    }
                 });
             }
         }
@@ -74,7 +75,7 @@ impl Calls {
     /// The calls that have read what has changed.
     pub fn take_suspects(&mut self) -> Vec<u32> {
         let mut calls = std::mem::take(&mut self.record.suspects);
-        self.record.readings.find(std::mem::take(&mut self.record.changed_keys), &mut calls);
+        self.record.read_log.find(std::mem::take(&mut self.record.changed_keys), &mut calls);
         calls.retain(|&call| self.progress[call as usize].runs > self.progress[call as usize].void_runs);
         calls
     }
@@ -89,12 +90,12 @@ impl Calls {
     pub fn reopen(
         &mut self,
         calls: &[u32],
-        service: &TabledProcedure,
+        procedure: &TabledProcedure,
         tables: &mut Tables,
         terms: &Terms,
     ) -> [(TableId, Vec<TermId>); 2] {
         let (mut affirmed, mut denied, mut found) = (Vec::new(), Vec::new(), Vec::new());
-        let table = &mut tables[service.affirmed];
+        let table = &mut tables[procedure.affirmed];
         for &call in calls {
             self.make_ready(call);
             let progress = &mut self.progress[call as usize];
@@ -105,22 +106,28 @@ impl Calls {
             let arguments = self.arguments(call, table.width());
             denied.extend(arguments);
             let known = known_positions(arguments, terms);
-            let (index, order) = table.index_on(&known);
+            let index = table.index_on(&known);
+            let order = table.column_order(index);
             found.clear();
             table.index(index).collect(&picked(arguments, &order[..known.len()]), &mut found);
             for row in found.chunks_exact(order.len()) {
                 let first = affirmed.len();
                 affirmed.extend(row);
-                order.iter().zip(row).for_each(|(&column, &value)| affirmed[first + column] = value);
+                for (&column, &value) in order.iter().zip(row) {
+                    affirmed[first + column] = value;
+                }
             }
         }
-        [(service.affirmed, affirmed), (service.denied, denied)]
+        [(procedure.affirmed, affirmed), (procedure.denied, denied)]
     }
 
     /// Has any call that may have given one of these withdrawn instances give its answers again.
     pub fn repeat_those_giving(&mut self, cells: &[TermId], width: usize, terms: &Terms) {
+        if !self.record.may_overlap {
+            return;
+        }
         let mut keys: HashMap<Vec<usize>, HashSet<Vec<TermId>>> = HashMap::new();
-        for call in 0..if self.record.may_overlap { self.progress.len() as u32 } else { 0 } {
+        for call in 0..self.progress.len() as u32 {
             let arguments = self.arguments(call, width);
             let known = known_positions(arguments, terms);
             let key = picked(arguments, &known);

@@ -1,0 +1,189 @@
+//! Each step of a plan as one of datafrog's joins. In the rules above them, `row` has the bindings so far.
+
+use datafrog::{Relation, RelationLeaper};
+use hashbrown::HashSet;
+use typed_arena::Arena;
+
+use super::leapers::{AllOf, Brake, Computed};
+use super::row::Row;
+use super::variables::Variables;
+use crate::eval::exec::job::Report;
+use crate::eval::fault::Fault;
+use crate::eval::operators::{Caller, Worker, extend, fold};
+use crate::eval::plan::{Action, Operand, Plan, PlanStep, Probe};
+use crate::eval::storage::Tables;
+use crate::term::TermId;
+
+/// One run of a plan.
+pub(super) struct Joins<'a> {
+    tables: &'a Tables,
+    variables: &'a mut Variables,
+    worker: Worker<'a>,
+    report: Report,
+}
+
+impl<'a> Joins<'a> {
+    pub fn new(tables: &'a Tables, variables: &'a mut Variables, worker: Worker<'a>) -> Self {
+        Self { tables, variables, worker, report: Report::default() }
+    }
+
+    pub fn into_report(self) -> Report {
+        self.report
+    }
+
+    /// The head's rows for those of the source.
+    pub fn run(&mut self, plan: &Plan, source: &Relation<Row>) -> Result<Relation<Row>, Fault> {
+        let mut rows: Option<Relation<Row>> = None;
+        for (number, step) in plan.steps.iter().enumerate() {
+            let brake = Brake::new(self.worker.runtime);
+            rows = Some(self.apply(number, step, rows.as_ref().unwrap_or(source), &brake)?);
+            let (made, is_cut) = brake.release()?;
+            self.report.rows = made;
+            self.report.is_cut |= is_cut;
+        }
+        Ok(rows.unwrap_or_else(|| source.clone()))
+    }
+
+    fn apply(
+        &mut self,
+        number: usize,
+        step: &PlanStep,
+        rows: &Relation<Row>,
+        brake: &Brake<'_>,
+    ) -> Result<Relation<Row>, Fault> {
+        // What the step passes on, for a row and the values of its slots from `first` on.
+        let output = |row: &Row, first: usize, added: &Row| {
+            brake.count_row();
+            Row::new(step.output.iter().map(|&operand| match operand {
+                Operand::Slot(slot, negate) if slot >= first => added.columns()[slot - first].negated_if(negate),
+                _ => operand.value(row.columns()),
+            }))
+        };
+        let pass = |row: &Row| output(row, step.slots, row);
+        let extended = |row: &Row, added: &Row| output(row, step.inputs, added);
+        Ok(match &step.action {
+            // out(..) :- row(..).
+            Action::Copy => Relation::from_map(rows, pass),
+
+            // out(.., rest) :- row(.., key), table(key, rest).
+            Action::Join { probe, .. } => {
+                let matches = self.matches(probe, &keys(probe, rows));
+                let leapers = (matches.extend_with(|row| pick(&probe.key, row)), brake);
+                Relation::from_leapjoin(rows, leapers, |row, rest| output(row, step.inputs + probe.key.len(), rest))
+            }
+
+            // out(.., x) :- row(.., a, b), first(a, x), second(b, x).
+            Action::Intersect(probes) => {
+                let matches: Vec<_> = probes.iter().map(|probe| self.matches(probe, &keys(probe, rows))).collect();
+                let mut leapers = AllOf(vec![Box::new(brake)]);
+                for (probe, matches) in probes.iter().zip(&matches) {
+                    leapers.0.push(Box::new(matches.extend_with(|row| pick(&probe.key, row))));
+                }
+                Relation::from_leapjoin(rows, leapers, extended)
+            }
+
+            // out(..) :- row(.., key), table(key, _).
+            Action::Exists { probe, wanted: true } => {
+                Relation::from_join(&by_key(probe, rows), &self.found_keys(probe, rows), |_, row, ()| pass(row))
+            }
+
+            // out(..) :- row(.., key), !table(key, _).
+            Action::Exists { probe, wanted: false } => {
+                let found = self.found_keys(probe, rows);
+                let leaper = found.filter_anti(|row| (pick(&probe.key, row), ()));
+                Relation::from_leapjoin(rows, leaper, |row, ()| pass(row))
+            }
+
+            // out(..) :- row(.., key, except), at_least <= count { table(key, rest), rest != except }.
+            Action::Tally { probe, at_least, except } => {
+                let matches = self.matches(probe, &keys(probe, rows));
+                let has_enough = |row: &&Row| {
+                    let group = group(&matches, &pick(&probe.key, row));
+                    let except = except.as_ref().map(|except| pick(except, row));
+                    let is_counted =
+                        except.is_some_and(|except| group.binary_search_by(|(_, rest)| rest.cmp(&except)).is_ok());
+                    group.len() >= at_least + usize::from(is_counted)
+                };
+                rows.iter().filter(has_enough).map(pass).collect()
+            }
+
+            // out(.., result) :- row(.., key), result = fold { value : table(key, .., value) }.
+            Action::Fold { probe, fold: kind } => {
+                let keys = keys(probe, rows);
+                let matches = self.matches(probe, &keys);
+                let last = self.tables[probe.table].width() - probe.key.len() - 1;
+                let mut results = Vec::new();
+                for (key, ()) in keys.elements {
+                    let values = group(&matches, &key).iter().map(|(_, rest)| rest.columns()[last]);
+                    if let Some(result) = fold(*kind, values, &mut self.worker.store)? {
+                        results.push((key, Row::new([result])));
+                    }
+                }
+                Relation::from_join(&by_key(probe, rows), &results.into(), |_, row, result| extended(row, result))
+            }
+
+            // out(.., outputs) :- row(.., inputs), procedure(inputs, outputs).
+            Action::Call { .. } | Action::Match(..) | Action::Build { .. } | Action::Differ(..) => {
+                let (arena, mut caller) = (Arena::new(), Caller::default());
+                let mut slots = vec![TermId::default(); step.slots];
+                let computed = Computed::new(&arena, brake, |row, extensions| {
+                    slots[..step.inputs].copy_from_slice(&row.columns()[..step.inputs]);
+                    let found = |slots: &[TermId]| extensions.push(Row::copied(&slots[step.inputs..]));
+                    extend(step, &mut slots, &mut caller, &mut self.worker, found)
+                });
+                let rows = Relation::from_leapjoin(rows, (computed, brake), extended);
+                self.report.add_calls(number, caller.take_log());
+                rows
+            }
+        })
+    }
+
+    /// Those of the rows' keys that the probe's table has.
+    fn found_keys(&mut self, probe: &Probe, rows: &[Row]) -> Relation<(Row, ())> {
+        Relation::from_map(&self.matches(probe, &keys(probe, rows)), |(key, _)| (key.clone(), ()))
+    }
+
+    /// The rows of a probe's table that have one of these keys, whether stored or in a variable.
+    fn matches(&mut self, probe: &Probe, keys: &Relation<(Row, ())>) -> Relation<(Row, Row)> {
+        let table = &self.tables[probe.table];
+        let (mut stored, mut cells) = (Vec::new(), Vec::new());
+        for (key, ()) in keys.iter() {
+            cells.clear();
+            table.index(probe.index).collect(&key.columns()[..probe.key.len()], &mut cells);
+            for row in cells.chunks_exact(table.width()) {
+                stored.push((key.clone(), Row::copied(&row[probe.key.len()..])));
+            }
+        }
+        let mut matches = Relation::from_vec(stored);
+        if let Some(pairs) = self.variables.arranged(probe, table.column_order(probe.index)) {
+            for batch in pairs.stable.borrow().iter().rev().chain([&*pairs.recent.borrow()]) {
+                matches = matches.merge(Relation::from_join(keys, batch, |key, (), rest| (key.clone(), rest.clone())));
+            }
+        }
+        matches
+    }
+}
+
+#[inline]
+fn pick(operands: &[Operand], row: &Row) -> Row {
+    Row::new(operands.iter().map(|operand| operand.value(row.columns())))
+}
+
+/// The keys that these rows probe with.
+fn keys(probe: &Probe, rows: &[Row]) -> Relation<(Row, ())> {
+    let mut distinct = HashSet::new();
+    for row in rows {
+        distinct.insert(pick(&probe.key, row));
+    }
+    distinct.into_iter().map(|key| (key, ())).collect()
+}
+
+fn by_key(probe: &Probe, rows: &Relation<Row>) -> Relation<(Row, Row)> {
+    Relation::from_map(rows, |row| (pick(&probe.key, row), row.clone()))
+}
+
+/// The pairs that have this key.
+fn group<'a>(pairs: &'a [(Row, Row)], key: &Row) -> &'a [(Row, Row)] {
+    let rest = &pairs[pairs.partition_point(|(other, _)| other < key)..];
+    &rest[..rest.partition_point(|(other, _)| other == key)]
+}

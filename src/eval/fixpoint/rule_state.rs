@@ -1,0 +1,96 @@
+//! How far one rule has got: its plans, the rows that it has not seen, and what it has made.
+
+use crate::compile::Rule;
+use crate::eval::exec::Plans;
+use crate::eval::storage::Table;
+use crate::term::TermId;
+use crate::tuning::Thresholds;
+
+/// Rows for each of some positions in a rule's body, end to end.
+#[derive(Default)]
+pub(super) struct Inbox(pub Vec<(usize, Vec<TermId>)>);
+
+impl Inbox {
+    pub fn at(&mut self, position: usize) -> &mut Vec<TermId> {
+        let slot = self.0.iter().position(|&(other, _)| other == position).unwrap_or_else(|| {
+            self.0.push((position, Vec::new()));
+            self.0.len() - 1
+        });
+        &mut self.0[slot].1
+    }
+}
+
+/// What a rule has made.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Output {
+    pub rows: usize,
+    /// The last round in which it made any, and the atom whose new rows it then ran on.
+    pub round: usize,
+    pub delta: Option<usize>,
+}
+
+pub(super) struct RuleState {
+    pub plans: Plans,
+    /// The unseen rows of each atom. `None` means that the rule must run on all rows. After rows were
+    /// overdeleted, it also has the changed rows of complete tables and, past the body, heads to rederive.
+    pub inbox: Option<Inbox>,
+    /// The rows that have come to its complete tables since it ran.
+    pub late: Inbox,
+    pub has_run: bool,
+    /// Whether it belongs to the running stage.
+    pub is_running: bool,
+    pub output: Output,
+}
+
+impl RuleState {
+    pub fn new(rule: &Rule) -> Self {
+        Self {
+            plans: Plans::new(rule),
+            inbox: None,
+            late: Inbox::default(),
+            has_run: false,
+            is_running: false,
+            output: Output::default(),
+        }
+    }
+
+    pub fn has_work(&self) -> bool {
+        self.inbox.as_ref().is_none_or(|inbox| !inbox.0.is_empty())
+    }
+
+    /// Where to put this many more rows of a table, unless running the rule afresh is the cheaper way.
+    pub fn room(
+        &mut self,
+        position: usize,
+        rows: usize,
+        table: &Table,
+        thresholds: &Thresholds,
+    ) -> Option<&mut Vec<TermId>> {
+        let most = thresholds.inbox_cells.max(table.len() * table.width() / 8);
+        self.inbox.take_if(|inbox| inbox.at(position).len() + rows * table.width() > most);
+        Some(self.inbox.as_mut()?.at(position))
+    }
+
+    /// Puts rows of a table in the inbox, on the same terms.
+    pub fn post(&mut self, position: usize, cells: &[TermId], table: &Table, thresholds: &Thresholds) {
+        if let Some(room) = self.room(position, cells.len() / table.width(), table, thresholds) {
+            room.extend(cells);
+        }
+    }
+
+    /// Drops the unseen rows of an atom that its table no longer has.
+    pub fn drop_missing(&mut self, position: usize, table: &Table) {
+        let Some(Inbox(inbox)) = &mut self.inbox else { return };
+        if let Some((_, unseen)) = inbox.iter_mut().find(|(own, _)| *own == position) {
+            let present = unseen.chunks_exact(table.width()).filter(|row| table.contains(row));
+            *unseen = present.flatten().copied().collect();
+        }
+    }
+
+    /// Leaves it with no work, and nothing to answer for.
+    pub fn retire(&mut self) {
+        self.inbox = Some(Inbox::default());
+        self.late = Inbox::default();
+        self.has_run = false;
+    }
+}

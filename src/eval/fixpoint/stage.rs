@@ -1,0 +1,174 @@
+//! Runs one stage of a schedule: rounds until all is quiet, and then whatever had to wait for that.
+
+use super::Fixpoint;
+use super::halt::Halt;
+use super::round::CHECKED_ROUNDS;
+use crate::compile::{Program, Stage, Task};
+use crate::diagnostic::{Code, Error};
+use crate::eval::exec::Leeway;
+use crate::eval::fault::Fault;
+use crate::eval::storage::Table;
+use crate::eval::tabling::{CallBatch, Calls};
+use crate::limits::ROUNDS_PER_FACT;
+use crate::term::Terms;
+use crate::tuning::Engine;
+
+/// How a run of a stage has ended. Short of the fixpoint, the next run goes on from there.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum StageEnd {
+    Fixpoint,
+    OutOfRounds,
+    /// The runner's allowance is used up.
+    OutOfRows,
+}
+
+impl Fixpoint {
+    /// Runs a stage for at most this many `rounds`.
+    pub fn run(
+        &mut self,
+        stage: &Stage,
+        rounds: usize,
+        program: &Program,
+        terms: &mut Terms,
+    ) -> Result<StageEnd, Halt> {
+        for &rule in &stage.monotone {
+            self.rules[rule].is_running = true;
+        }
+        self.first_round = self.round;
+        self.is_cut = false;
+        let result = match self.run_rounds(stage, rounds, program, terms) {
+            Err(Halt::Fault(fault)) => Err(self.blame(fault, program, terms).into()),
+            other => other,
+        };
+        for &rule in &stage.monotone {
+            self.rules[rule].is_running = false;
+        }
+        if matches!(result, Ok(StageEnd::OutOfRounds | StageEnd::OutOfRows)) {
+            self.deliver_all();
+        }
+        result
+    }
+
+    fn run_rounds(
+        &mut self,
+        stage: &Stage,
+        rounds: usize,
+        program: &Program,
+        terms: &mut Terms,
+    ) -> Result<StageEnd, Halt> {
+        let is_unhurried = rounds == usize::MAX && self.runner.allowance.is_none();
+        let most_rows =
+            self.runner.allowance.map_or(usize::MAX, |allowance| self.derived_rows.saturating_add(allowance));
+        self.heed_late_rows(stage.monotone.iter().map(|&rule| Task::Rule(rule)), terms)?;
+        for &rule in &stage.monotone {
+            self.empty_inbox(rule, terms)?;
+        }
+        let mut done = 0;
+        loop {
+            let more = match self.runner.engine {
+                Engine::Tuned => usize::from(self.round(terms)?),
+                Engine::Datafrog => self.iterate(self.leeway(done, rounds, most_rows), terms)?,
+            };
+            if more > 0 {
+                self.check_limits(done, done + more)?;
+                self.look_for_cycles(terms)?;
+                done += more;
+                self.is_cut |= self.derived_rows > most_rows;
+            }
+            if self.is_cut {
+                return Ok(StageEnd::OutOfRows);
+            }
+            if more == 0 {
+                if !self.run_non_monotone(stage, program, terms)? {
+                    return Ok(StageEnd::Fixpoint);
+                }
+            } else if done == rounds {
+                return Ok(StageEnd::OutOfRounds);
+            } else if is_unhurried && self.start_queues() {
+                self.run_queues(terms)?;
+            }
+        }
+    }
+
+    /// How far datafrog may go by itself, before a budget or a limit could be passed.
+    fn leeway(&self, done: usize, most_rounds: usize, most_rows: usize) -> Leeway {
+        let limits = &self.runner.watch.limits;
+        let next_check = limits.rounds.max(done).next_multiple_of(CHECKED_ROUNDS) + 1;
+        let room = limits.derived_facts.saturating_sub(self.runner.kept_rows);
+        Leeway {
+            rounds: most_rounds.min(next_check) - done,
+            rows: most_rows.saturating_sub(self.derived_rows).min(room),
+            growth: 1 << self.runner.thresholds.replan_doublings,
+        }
+    }
+
+    /// Checks the limits, now that the number of a recursion's rounds has gone from `before` to `rounds`.
+    #[inline]
+    fn check_limits(&mut self, before: usize, rounds: usize) -> Result<(), Fault> {
+        self.check_derived_facts()?;
+        // Nothing else is checked but in the first round, and in each one that is a whole period later.
+        let last_checked = rounds - (rounds - 1) % CHECKED_ROUNDS;
+        if last_checked <= before {
+            return Ok(());
+        }
+        self.runner.watch.add_progress(rounds.min(CHECKED_ROUNDS));
+        self.runner.watch.check()?;
+        if last_checked > self.runner.watch.limits.rounds { self.check_rounds(last_checked) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn check_rounds(&self, rounds: usize) -> Result<(), Fault> {
+        let facts: usize = self.tables.facts.iter().map(Table::len).sum();
+        let allowed = self.runner.watch.limits.rounds + ROUNDS_PER_FACT * facts;
+        if rounds <= allowed {
+            return Ok(());
+        }
+        let message = format!("a recursion is still growing after the limit of {allowed} rounds");
+        let hint = if self.changed.iter().any(|&id| self.tables[id].is_subsumptive()) {
+            "a kept value can improve for ever, as on a cycle of negative cost"
+        } else {
+            "if the answers are infinite, bound the rule, or ask for a few with `? (n)`; if not, raise --max-rounds"
+        };
+        Err(Error::new(Code::ENDLESS_RECURSION, message).with_hint(hint).into())
+    }
+
+    /// Of what waits for all below it to be quiet, runs the lowest that has work. Returns whether there was any.
+    fn run_non_monotone(&mut self, stage: &Stage, program: &Program, terms: &mut Terms) -> Result<bool, Halt> {
+        for stratum in &stage.non_monotone {
+            self.heed_late_rows(stratum.iter().copied(), terms)?;
+            for &task in stratum {
+                match task {
+                    Task::Rule(rule) if self.rules[rule].has_work() => self.empty_inbox(rule, terms)?,
+                    Task::Calls(procedure) if !self.calls[procedure].unprepared.is_empty() => {
+                        return Err(Halt::Unprepared(procedure));
+                    }
+                    Task::Calls(procedure) if self.calls[procedure].has_ready() => {
+                        self.make_calls(procedure, program, terms, Calls::run_ready)?;
+                    }
+                    _ => continue,
+                }
+                return Ok(true);
+            }
+            for &task in stratum {
+                if let Task::Calls(procedure) = task
+                    && self.make_calls(procedure, program, terms, Calls::run_stalled)?
+                {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
+    fn make_calls<T>(
+        &mut self,
+        number: usize,
+        program: &Program,
+        terms: &mut Terms,
+        work: fn(&mut Calls, &mut CallBatch<'_>) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        let Self { goals, tables, runner, calls, consulted, .. } = self;
+        let mut batch = CallBatch { procedure: &goals.procedures[number], tables, runner, program, consulted, terms };
+        work(&mut calls[number], &mut batch)
+    }
+}

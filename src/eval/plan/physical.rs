@@ -1,0 +1,162 @@
+//! What a plan is.
+//!
+//! A plan is a pipeline for one rule and one source of rows: the new rows of one atom, or everything.
+//! Each step takes rows of the variables that are bound and still needed, extends or rejects them,
+//! and passes on the variables needed after it. The last step's rows are the head's.
+
+use std::ops::Bound;
+use std::sync::Arc;
+
+use crate::compile::{TableId, Var};
+use crate::eval::storage::RangeOrder;
+use crate::procedure::Attached;
+use crate::term::{Fold, Form, TermId};
+
+/// A value in a step. The slots are the input row's, then those that the step produces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operand {
+    Const(TermId),
+    /// A slot, and whether to negate it.
+    Slot(usize, bool),
+}
+
+impl Operand {
+    #[inline]
+    pub fn value(self, slots: &[TermId]) -> TermId {
+        match self {
+            Self::Const(id) => id,
+            Self::Slot(slot, negate) => slots[slot].negated_if(negate),
+        }
+    }
+}
+
+/// A pattern to match or to build.
+#[derive(Debug)]
+pub(crate) enum Template {
+    Known(Operand),
+    /// Writes the slot, negated or not.
+    Capture(usize, bool),
+    Compound(Form, Vec<Template>, bool),
+}
+
+/// The rows of an index that start with a key.
+#[derive(Debug)]
+pub(crate) struct Probe {
+    pub table: TableId,
+    pub index: usize,
+    pub key: Vec<Operand>,
+    /// Whether the last round's rows may be left out, because the plan for that atom covers them.
+    pub skips_recent: bool,
+}
+
+/// The range that later comparisons allow for one of an index's columns.
+pub(crate) struct Within {
+    pub column: usize,
+    /// The lower and the upper one.
+    pub bounds: [Bound<Operand>; 2],
+}
+
+impl Within {
+    /// The order that the probed rows must be in, for a search of the range.
+    pub fn order(&self, probe: &Probe) -> RangeOrder {
+        RangeOrder { index: probe.index, key_width: probe.key.len(), column: self.column }
+    }
+}
+
+/// A call of a procedure in one of its modes.
+pub(crate) struct Invoke {
+    pub attached: Arc<Attached>,
+    pub mode: usize,
+    /// With a hole for each unknown argument.
+    pub args: Vec<Operand>,
+    pub denied: bool,
+}
+
+impl Invoke {
+    /// Whether the call computes something in a mode that may round.
+    #[inline]
+    pub fn is_last_resort(&self) -> bool {
+        self.attached.signature.modes[self.mode].last_resort && self.args.contains(&Operand::Const(TermId::HOLE))
+    }
+}
+
+pub(crate) enum Action {
+    /// Only drops columns.
+    Copy,
+    /// Produces the index's columns.
+    Join {
+        probe: Probe,
+        within: Option<Within>,
+    },
+    /// Produces the values that all of the probes have in their last column, at a cost that the
+    /// fewest matches bound. That makes a cyclic body's join worst-case optimal.
+    Intersect(Vec<Probe>),
+    /// Keeps the rows that have a match or, if none is `wanted`, those that have none.
+    Exists {
+        probe: Probe,
+        wanted: bool,
+    },
+    /// Keeps the rows that have so many matches, not counting the one that goes on with `except`.
+    Tally {
+        probe: Probe,
+        at_least: usize,
+        except: Option<Vec<Operand>>,
+    },
+    /// Produces the result.
+    Fold {
+        probe: Probe,
+        fold: Fold,
+    },
+    Differ(Operand, Operand),
+    /// Produces the captures.
+    Match(Operand, Template),
+    /// Produces the term. Unless it is to be `interned`, a term that is not stored yet rejects the row.
+    Build {
+        template: Template,
+        interned: bool,
+    },
+    /// Produces the instance's arguments. A failure counts only if none of the `guards` rejects the row.
+    Call {
+        call: Invoke,
+        guards: Vec<Invoke>,
+    },
+}
+
+impl Action {
+    pub fn probes(&self) -> &[Probe] {
+        match self {
+            Self::Join { probe, .. }
+            | Self::Exists { probe, .. }
+            | Self::Tally { probe, .. }
+            | Self::Fold { probe, .. } => std::slice::from_ref(probe),
+            Self::Intersect(probes) => probes,
+            _ => &[],
+        }
+    }
+}
+
+pub(crate) struct PlanStep {
+    pub action: Action,
+    /// How many of the slots are the input row's, and how many there are in all.
+    pub inputs: usize,
+    pub slots: usize,
+    pub output: Vec<Operand>,
+    /// The variables that the step looks up by, for a profile.
+    pub given: Vec<Var>,
+    /// Whether the step drops a variable, so that its rows may repeat, and a later step would pay for that.
+    pub repeats: bool,
+    /// For a join whose many matches only feed tests, the last of those steps. One match that passes is enough.
+    pub semijoin_end: Option<usize>,
+}
+
+pub(crate) struct Plan {
+    /// The table whose rows enter the pipeline. Without one, a single zero does.
+    pub source: Option<TableId>,
+    /// Whether only its new rows do.
+    pub is_delta: bool,
+    /// The constants that its rows must start with.
+    pub prefix: Vec<TermId>,
+    pub steps: Vec<PlanStep>,
+    /// Whether a step may add terms, which only one thread at a time can do.
+    pub interns: bool,
+}

@@ -1,0 +1,107 @@
+//! How an atom is joined: by its key, by a range, or by an intersection with others.
+
+use std::ops::Bound;
+
+use super::{Planner, Search};
+use crate::compile::{Atom, Literal, Pattern, TableId, Vars, vars_of};
+use crate::eval::plan::physical::{Action, Probe, Within};
+
+impl Planner<'_> {
+    pub(super) fn join(&mut self, atom: &Atom<TableId>, skips_recent: bool) -> Action {
+        if let Some(intersection) = self.intersect(atom, skips_recent) {
+            return intersection;
+        }
+        let key = self.key_of(atom);
+        let (probe, order) = self.probe(atom, skips_recent);
+        let within = self.within(atom, &order, key.len());
+        self.slots.extend(key.iter().map(|_| None));
+        let first = self.slots.len();
+        for &column in &order[key.len()..] {
+            self.produce(&atom.args[column]);
+        }
+        let produced: Vars = self.slots[first..].iter().flatten().map(|&(var, _)| var).collect();
+        if !produced.iter().any(|&var| self.is_needed(var)) {
+            return Action::Exists { probe, wanted: true };
+        }
+        if vars_of(&self.head).is_disjoint(&produced) {
+            self.searches.push(Search { step: self.steps.len(), produced, table: atom.relation, key });
+        }
+        Action::Join { probe, within }
+    }
+
+    /// The probe for a table's first columns.
+    pub(super) fn prefix_probe(&self, key: &Atom<TableId>) -> Probe {
+        Probe { table: key.relation, index: 0, key: self.operands(&key.args), skips_recent: false }
+    }
+
+    /// The probe for an atom's known arguments, and the atom's column for each of the index's.
+    fn probe(&mut self, atom: &Atom<TableId>, skips_recent: bool) -> (Probe, Vec<usize>) {
+        let key = self.key_of(atom);
+        let (index, order) = self.catalog.index(atom.relation, &key);
+        let key = order[..key.len()].iter().map(|&column| self.operand(&atom.args[column])).collect();
+        (Probe { table: atom.relation, index, key, skips_recent }, order)
+    }
+
+    /// An atom's one unknown argument, if some variable among the others links it to the rows so far.
+    fn last_unknown<'a>(&self, atom: &'a Atom<TableId>) -> Option<&'a Pattern> {
+        let mut unknown = atom.args.iter().filter(|arg| !arg.is_known(&self.bound));
+        let is_linked = !vars_of(&atom.args).is_disjoint(&self.bound);
+        unknown.next().filter(|_| is_linked && unknown.next().is_none())
+    }
+
+    /// Whether the literal at `position` is an atom that lacks only `shared`, and needs no costly index.
+    fn lacks_only(&self, position: usize, shared: &Pattern) -> bool {
+        let Some(atom) = self.atom(position) else { return false };
+        self.last_unknown(atom) == Some(shared) && self.index_share(atom.relation, &self.key_of(atom)) == 0
+    }
+
+    /// Takes the other atoms that lack only what `atom` lacks, if there are any.
+    fn intersect(&mut self, atom: &Atom<TableId>, skips_recent: bool) -> Option<Action> {
+        let shared = self.last_unknown(atom)?;
+        let mut probes = Vec::new();
+        while let Some(position) = (0..self.rest.len()).find(|&position| self.lacks_only(position, shared)) {
+            let other = self.take(position);
+            probes.push(self.probe(other.literal.atom()?, other.follows_delta).0);
+        }
+        if probes.is_empty() {
+            return None;
+        }
+        probes.push(self.probe(atom, skips_recent).0);
+        self.produce(shared);
+        Some(Action::Intersect(probes))
+    }
+
+    /// What the remaining comparisons put below and above `pattern`, among the patterns that pass `test`.
+    pub(super) fn bounds(&self, pattern: &Pattern, test: impl Fn(&Pattern) -> bool) -> [Bound<&Pattern>; 2] {
+        let mut bounds = [Bound::Unbounded; 2];
+        for literal in self.literals() {
+            let Literal::Call { attached, args, denied: false, .. } = literal else { continue };
+            for &(pair, is_strict) in &attached.signature.ascending {
+                for (side, bound) in bounds.iter_mut().enumerate() {
+                    let other = &args[pair[side]];
+                    if *bound == Bound::Unbounded && args[pair[1 - side]] == *pattern && test(other) {
+                        *bound = if is_strict { Bound::Excluded(other) } else { Bound::Included(other) };
+                    }
+                }
+            }
+        }
+        bounds
+    }
+
+    /// The best bounded column of an atom that has many rows for its key, if it depends on the rows so far.
+    fn within(&self, atom: &Atom<TableId>, order: &[usize], key_width: usize) -> Option<Within> {
+        let bounds = |column: usize| self.bounds(&atom.args[order[column]], |bound| bound.is_known(&self.bound));
+        let ends = |column: usize| bounds(column).into_iter().filter_map(end);
+        let column = (key_width..order.len()).max_by_key(|&column| ends(column).count())?;
+        let is_worthwhile = ends(column).any(|end| !end.is_ground())
+            && self.catalog.fan_out(atom.relation, &order[..key_width]) >= self.thresholds.many_matches;
+        is_worthwhile.then(|| Within { column, bounds: bounds(column).map(|bound| bound.map(|end| self.operand(end))) })
+    }
+}
+
+fn end(bound: Bound<&Pattern>) -> Option<&Pattern> {
+    match bound {
+        Bound::Included(pattern) | Bound::Excluded(pattern) => Some(pattern),
+        Bound::Unbounded => None,
+    }
+}

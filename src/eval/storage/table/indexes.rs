@@ -1,0 +1,145 @@
+//! Building a table's indexes, and sharing them with forks.
+
+use std::sync::{Arc, PoisonError};
+
+use rayon::prelude::*;
+
+use super::Table;
+use crate::diagnostic::Result;
+use crate::eval::storage::batches::new_index;
+use crate::eval::storage::index::{Index, Novelty};
+use crate::eval::storage::range_index::{RangeIndex, RangeOrder};
+use crate::eval::storage::threads::PARALLEL_ROWS;
+use crate::term::{TermId, Terms};
+use crate::tuning::Thresholds;
+use crate::watch::Watch;
+
+/// A table's rows in one column order. Forks share them until they change them.
+#[derive(Clone)]
+pub(super) struct Arranged {
+    /// The table's column for each of the index's.
+    order: Vec<usize>,
+    pub rows: Arc<dyn Index>,
+}
+
+impl Arranged {
+    pub fn new(order: Vec<usize>) -> Self {
+        Self { rows: new_index(order.len()), order }
+    }
+
+    /// Rows of the table, with their columns in this order.
+    pub fn reorder(&self, cells: &[TermId]) -> Vec<TermId> {
+        let width = self.order.len();
+        let mut reordered = vec![TermId::default(); cells.len()];
+        for (target, &source) in self.order.iter().enumerate() {
+            for (to, from) in reordered.chunks_exact_mut(width).zip(cells.chunks_exact(width)) {
+                to[target] = from[source];
+            }
+        }
+        reordered
+    }
+
+    fn starts_with(&self, key: &[usize]) -> bool {
+        self.order[..key.len()].iter().all(|column| key.contains(column))
+    }
+}
+
+impl Table {
+    /// The table's column for each of an index's.
+    pub fn column_order(&self, index: usize) -> &[usize] {
+        &self.indexes[index].order
+    }
+
+    pub fn has_index_on(&self, key: &[usize]) -> bool {
+        self.indexes.iter().any(|index| index.starts_with(key))
+    }
+
+    /// The number of an index that starts with the `key` columns, in any order.
+    pub fn index_on(&mut self, key: &[usize]) -> usize {
+        if let Some(index) = self.indexes.iter().position(|index| index.starts_with(key)) {
+            return index;
+        }
+        let pooled = self.pooled.get().cloned().unwrap_or_default();
+        let pool = || pooled.lock().unwrap_or_else(PoisonError::into_inner);
+        let built_by_a_fork = pool().iter().find(|index| index.starts_with(key)).cloned();
+        match built_by_a_fork {
+            Some(index) => self.indexes.push(index),
+            None => {
+                self.build_index(key);
+                pool().extend(self.indexes.last().cloned());
+            }
+        }
+        self.indexes.len() - 1
+    }
+
+    fn build_index(&mut self, key: &[usize]) {
+        let rest = (0..self.width).filter(|column| !key.contains(column));
+        self.indexes.push(Arranged::new(key.iter().copied().chain(rest).collect()));
+        let index = self.indexes.len() - 1;
+        let recent = self.recent_batch();
+        // Two rounds, so that its recent rows are the first index's.
+        for batches in [0..recent, recent..recent + 1] {
+            for batch in batches {
+                self.copy_batch(batch, index);
+            }
+            self.change(index, |index| index.advance(Novelty::AllNew, &Thresholds::TUNED));
+        }
+    }
+
+    /// Offers one of the first index's batches to another index.
+    pub(super) fn copy_batch(&self, batch: usize, index: usize) {
+        let rows = self.index(0).batch_len(batch);
+        let copy = |start: usize| {
+            let mut cells = Vec::new();
+            self.index(0).unpack(batch, start..rows.min(start + PARALLEL_ROWS), &mut cells);
+            self.index(index).offer(&self.indexes[index].reorder(&cells));
+        };
+        match rows {
+            0 => {}
+            1..=PARALLEL_ROWS => copy(0),
+            _ => (0..rows).into_par_iter().step_by(PARALLEL_ROWS).for_each(copy),
+        }
+    }
+
+    /// Stops sharing with forks, as the table must before its rows change.
+    pub fn unshare(&mut self) {
+        if self.pooled.take().is_none() {
+            return;
+        }
+        for index in &mut self.indexes {
+            if Arc::strong_count(&index.rows) > 1 {
+                index.rows = index.rows.duplicate();
+            }
+        }
+    }
+
+    /// Changes an index, unless it is shared.
+    #[inline]
+    pub(super) fn change(&mut self, index: usize, change: impl FnOnce(&mut dyn Index)) {
+        if let Some(index) = Arc::get_mut(&mut self.indexes[index].rows) {
+            change(index);
+        }
+    }
+
+    /// Merges an index's batches if this many searches would otherwise cost more.
+    pub fn prepare_for(&mut self, index: usize, searches: usize) {
+        let spare_batches = self.index(index).batches().saturating_sub(2);
+        if searches * spare_batches * 4 > self.len {
+            self.change(index, |index| index.compact());
+        }
+    }
+
+    /// The rows in the order of one column's terms, if that copy is up to date.
+    pub fn range_index(&self, order: RangeOrder) -> Option<&RangeIndex> {
+        self.range_indexes.iter().find(|index| index.order() == order && index.len() == self.len)
+    }
+
+    pub fn build_range_index(&mut self, order: RangeOrder, terms: &Terms, watch: &Watch) -> Result<()> {
+        if self.range_index(order).is_none() {
+            self.range_indexes.retain(|index| index.len() == self.len);
+            watch.check_room(self.bytes(self.len) + self.len * size_of::<usize>())?;
+            self.range_indexes.push(RangeIndex::new(self.index(order.index), order, self.width, terms, watch)?);
+        }
+        Ok(())
+    }
+}
