@@ -31,11 +31,13 @@
 //! | bound or stop the work | [`Limits`], [`limits`], [`Handle`] |
 //! | choose how rules are run | [`Engine`], [`Pass`] |
 //! | let text use files | [`KnowledgeBase::set_file_access`] |
+//! | replace the disk, the clock or the memory gauge | [`Host`], [`KnowledgeBase::set_host`] |
 //! | report a fault | [`Error`], [`Diagnostic`], [`Code`] |
 //!
 //! The library never prints or exits, and a knowledge base stays usable after any error. The default
 //! feature `cli` adds `belfrog::cli::main`, which is the whole command line. The manual, with the rule
 //! language, is in the repository's `docs/` folder.
+#![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
 
 // The plugins name the crate as any other user of it does.
 extern crate self as belfrog;
@@ -89,4 +91,7 @@ pub use watch::Handle;
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/procedures.md")]
+#[doc = include_str!("../docs/host.md")]
+#[doc = include_str!("../docs/limits.md")]
+#[doc = include_str!("../docs/codes.md")]
 struct Manual;

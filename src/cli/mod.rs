@@ -10,6 +10,7 @@
 //!     Ok(belfrog::cli::main(kb))
 //! }
 //! ```
+#![allow(clippy::disallowed_methods, clippy::disallowed_types, reason = "the command line runs on the system itself")]
 
 mod allocator;
 mod check;

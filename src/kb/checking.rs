@@ -326,7 +326,7 @@ impl KnowledgeBase {
 impl Script {
     /// Statements that were typed.
     pub(crate) fn text(name: &str, text: &str) -> Self {
-        Self { source: Source::new(name, text.replace("\r\n", "\n").replace('\r', "\n")), path: None }
+        Self { source: Source::typed(name, text), path: None }
     }
 }
 

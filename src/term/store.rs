@@ -72,7 +72,9 @@ impl Terms {
         self.report_bytes();
     }
 
-    fn report_bytes(&self) {
+    /// Tells the watch what the terms take, if it counts that.
+    #[inline]
+    pub fn report_bytes(&self) {
         if let Some(ledger) = self.watch.as_ref().and_then(Watch::ledger) {
             ledger.set_terms(self.layers.bytes());
         }

@@ -12,6 +12,7 @@ mod bulk;
 #[cfg(feature = "cli")]
 mod check;
 mod cli;
+mod codes;
 #[cfg(all(feature = "cli", unix))]
 mod docs;
 #[cfg(feature = "cli")]
@@ -27,6 +28,7 @@ mod generative_random;
 mod groups;
 mod growth;
 mod history;
+mod host;
 mod kept;
 mod library;
 #[cfg(feature = "cli")]

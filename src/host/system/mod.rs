@@ -1,5 +1,5 @@
 //! The operating system as a host. Nothing else in the library touches the disk, the clock or the process.
-#![expect(clippy::disallowed_methods, clippy::disallowed_types, reason = "this is the host that they stand behind")]
+#![allow(clippy::disallowed_methods, clippy::disallowed_types, reason = "this is the host that they stand behind")]
 
 mod draft;
 mod gauge;

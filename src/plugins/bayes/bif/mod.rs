@@ -19,12 +19,12 @@ pub struct LoadNetwork;
 struct Fault {
     at: usize,
     message: String,
-    is_limit: bool,
+    code: Code,
 }
 
 impl Fault {
     fn new(at: usize, message: impl Into<String>) -> Self {
-        Self { at, message: message.into(), is_limit: false }
+        Self { at, message: message.into(), code: codes::MALFORMED_NETWORK }
     }
 
     fn into_error(self, file: &str, text: &str) -> Error {
@@ -32,11 +32,7 @@ impl Fault {
         let line = 1 + before.matches('\n').count() + before.matches('\r').count() - before.matches("\r\n").count();
         let column = 1 + before.chars().rev().take_while(|c| !matches!(c, '\n' | '\r')).count();
         let message = format!("{file}:{line}:{column}: {}", self.message);
-        if self.is_limit {
-            Error::new(codes::NETWORK_LIMIT, message)
-        } else {
-            Error::new(codes::MALFORMED_NETWORK, message)
-        }
+        Error::new(self.code, message)
     }
 }
 

@@ -200,7 +200,7 @@ fn probabilities(scanner: &mut Scanner<'_>, entry: usize) -> Result<Values, Faul
     while let Some(Word { text, at, .. }) = scanner.word()? {
         let value = match Number::from_printed(text) {
             None => Number::parse(text)
-                .map_err(|error| Fault { is_limit: true, ..Fault::new(at, &error.diagnostic().message) })?,
+                .map_err(|error| Fault { code: error.code(), ..Fault::new(at, &error.diagnostic().message) })?,
             printed => printed,
         };
         let value = value.filter(|value| *value >= Number::ZERO);

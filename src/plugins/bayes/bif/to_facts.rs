@@ -80,7 +80,7 @@ pub fn state<'t>(
     check_memory: &dyn Fn(usize) -> belfrog::Result<()>,
 ) -> Result<Facts<'t>, Fault> {
     let ask_for = |bytes: usize| {
-        check_memory(bytes).map_err(|error| Fault { is_limit: true, ..Fault::new(0, &error.diagnostic().message) })
+        check_memory(bytes).map_err(|error| Fault { code: error.code(), ..Fault::new(0, &error.diagnostic().message) })
     };
     let state_bytes = STATE_BYTES * network.variables.iter().map(|variable| variable.states.len()).sum::<usize>();
     ask_for(state_bytes)?;
@@ -144,7 +144,7 @@ fn check_structure(
                 "with that of {}, the tables have {cells:.0} cells, and the limit is {MAX_NETWORK_FILE_CELLS}",
                 name.text
             );
-            return Err(Fault { is_limit: true, ..Fault::new(name.at, message) });
+            return Err(Fault { code: super::codes::NETWORK_LIMIT, ..Fault::new(name.at, message) });
         }
         families.push((child, parents));
     }
