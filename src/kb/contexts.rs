@@ -14,7 +14,7 @@ const FIRST_CONTEXT: &str = "default-defaultct";
 /// The parts of a knowledge base that belong to one context, while another is in use.
 pub(super) struct Context {
     pub program: Program,
-    evaluator: Evaluator,
+    pub evaluator: Evaluator,
     pub provenance: Provenance,
     inferred: Vec<TermId>,
 }

@@ -21,7 +21,7 @@ impl KnowledgeBase {
     pub fn set_limits(&mut self, limits: Limits) -> Result<()> {
         limits.validate()?;
         self.watch.limits = limits;
-        self.terms.set_watch(&self.watch);
+        self.share_watch();
         Ok(())
     }
 
@@ -29,7 +29,7 @@ impl KnowledgeBase {
     /// [`set_file_access`](Self::set_file_access) still says whose statements may name files.
     pub fn set_host(&mut self, host: Arc<dyn Host>) {
         self.watch.set_host(SharedHost::new(host));
-        self.terms.set_watch(&self.watch);
+        self.share_watch();
     }
 
     /// Reads a rule file from the host, for [`run`](Self::run), [`check`](Self::check) or [`format`](Self::format).
@@ -43,6 +43,16 @@ impl KnowledgeBase {
     #[cfg(feature = "cli")]
     pub(crate) fn watch(&self) -> &crate::watch::Watch {
         &self.watch
+    }
+
+    /// Gives the watch to all that keeps a copy of it, and has its ledger count afresh.
+    pub(super) fn share_watch(&mut self) {
+        self.terms.set_watch(&self.watch);
+        self.states.report_bytes(&self.watch);
+        self.evaluator.report_bytes(&self.watch);
+        for context in self.contexts.others.values_mut() {
+            context.evaluator.report_bytes(&self.watch);
+        }
     }
 
     /// Runs one call of the library, or a part of one that has begun. The time limit is for the whole call.

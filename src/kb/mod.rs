@@ -120,7 +120,7 @@ impl KnowledgeBase {
             pool: None,
             watch: Watch::default(),
         };
-        kb.terms.set_watch(&kb.watch);
+        kb.share_watch();
         plugins::register(&mut kb).expect("the built-in procedures have valid signatures");
         kb
     }
@@ -138,11 +138,8 @@ impl KnowledgeBase {
     /// # Ok::<(), belfrog::Error>(())
     /// ```
     pub fn fork(&self) -> Self {
-        let watch = self.watch.fork(self.limits());
-        let mut terms = self.terms.fork();
-        terms.set_watch(&watch);
-        Self {
-            terms,
+        let mut fork = Self {
+            terms: self.terms.fork(),
             registry: self.registry.clone(),
             program: self.program.clone(),
             evaluator: self.evaluator.fork(),
@@ -154,9 +151,11 @@ impl KnowledgeBase {
             diagnostics: Vec::new(),
             met_contradictions: Vec::new(),
             pool: self.pool.clone(),
-            watch,
+            watch: self.watch.fork(self.limits()),
             ..*self
-        }
+        };
+        fork.share_watch();
+        fork
     }
 
     /// Attaches a procedure, in place of any other with its name and arity.
@@ -317,6 +316,7 @@ impl KnowledgeBase {
         (self.program.predicates.kept, self.program.predicates.flaws) = Default::default();
         (self.contexts, self.states, self.wffs) = Default::default();
         self.registry.unload_libraries();
+        self.share_watch();
         self.empty_context()
     }
 

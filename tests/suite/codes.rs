@@ -61,7 +61,8 @@ fn the_manual_lists_each_code_once_and_no_published_name_is_lost() {
 #[test]
 fn each_cause_has_its_code() {
     for (text, code) in [
-        ("P(a) P(b).", "missing-terminator"),
+        ("P(a) P(b).", "syntax-error"),
+        ("P(a)", "missing-terminator"),
         ("P(\"a).", "unclosed"),
         ("P(1/0).", "invalid-literal"),
         ("P(?x).", "free-variable"),
@@ -71,7 +72,7 @@ fn each_cause_has_its_code() {
         ("Sum(?a,?b,?c)?", "unbound-argument"),
         ("Q(a).  all(x)({Q(x), unproven(R(x))} &=> R(x)).  R(?x)?", "unstratified"),
         ("Between(1,1000000000,?n)?", "size-limit"),
-        ("load bayes\nP(rain,2).  Bel(rain,?p)?", "invalid-probability"),
+        ("load bayes\nP(rain,2).  BelGiven(rain,{},?p)?", "invalid-probability"),
         ("Posterior(days,wet,rain,?p)?", "unknown-table"),
     ] {
         let error = KnowledgeBase::new().tell(text).unwrap_err();
@@ -108,7 +109,8 @@ fn a_procedure_gives_its_own_codes_or_gets_general_ones() {
     let error = kb.ask("Visit(moon)").unwrap_err();
     assert_eq!((error.code(), error.kind()), (FAR, ErrorKind::Limit));
     assert_eq!(kb.ask("Visit(atlantis)").unwrap_err().code(), Code::PLUGIN_ERROR);
-    kb.tell("Visit(home)?  Visit(rome)?").unwrap();
+    assert_eq!(kb.count("Visit(home)").unwrap(), 1);
+    assert_eq!(kb.count("Visit(rome)").unwrap(), 1);
     let codes: Vec<Code> = kb.take_diagnostics().iter().map(|diagnostic| diagnostic.code).collect();
     assert_eq!(codes, [NEAR, Code::PLUGIN_MESSAGE]);
 }
@@ -125,14 +127,14 @@ fn a_range_indexes_the_bytes_as_they_were_saved() {
     {
         for end in ["\n", "\r\n", "\r"] {
             let before = format!("{mark}P(\"é🐸\").\r\n\n; é{end}");
-            let statement = format!("expect Q(\"🐸\",{end} b)");
-            let bytes = encode(&format!("{before}{statement}{end}P(c).{end}"));
+            let statement = format!("Sum(?a,\"🐸\",{end} ?b)");
+            let bytes = encode(&format!("{before}{statement}?{end}P(c).{end}"));
             let script = Script::bytes("pond", &bytes).unwrap();
             let error = KnowledgeBase::new().run(&script, |_| std::ops::ControlFlow::Continue(())).unwrap_err();
             let site = error.diagnostic().site().unwrap();
             assert_eq!(site.range().start, encode(&before).len());
             assert_eq!(bytes[site.range()], encode(&statement));
-            assert_eq!((site.line(), site.column(), site.end_line(), site.end_column()), (4, 1, 5, 4));
+            assert_eq!((site.line(), site.column(), site.end_line(), site.end_column()), (4, 1, 5, 5));
         }
     }
     let error = Script::bytes("pond", b"P(a).\r\n\xff").unwrap_err();

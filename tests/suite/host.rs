@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use belfrog::host::{Fill, MemoryUse, OutputPath};
 use belfrog::limits::MemoryScope;
-use belfrog::{Code, FileAccess, Host, KnowledgeBase};
+use belfrog::{Code, Engine, FileAccess, Host, KnowledgeBase};
 
 const MIB: u64 = 1 << 20;
 
@@ -185,12 +185,15 @@ fn runaways_of_rows_and_of_terms_stop_and_free_their_room() {
         ),
         ("all(n,m)({Between(1,5000,n), Sum(n,1e2000,m)} &=> Long(m)).", "Long(?m)"),
     ] {
-        let (mut kb, _) = hosted();
-        limit_memory(&mut kb, MIB, MemoryScope::KnowledgeBase);
-        kb.tell(rules).unwrap();
-        let error = kb.count(question).unwrap_err();
-        assert_eq!(error.code(), Code::MEMORY_LIMIT, "{error}");
-        assert_eq!(kb.count("Between(1,20000,?n)").unwrap(), 20_000, "{question}");
+        for engine in [Engine::Tuned, Engine::Datafrog] {
+            let (mut kb, _) = hosted();
+            kb.set_engine(engine).unwrap();
+            limit_memory(&mut kb, MIB, MemoryScope::KnowledgeBase);
+            kb.tell(rules).unwrap();
+            let error = kb.count(question).expect_err(&format!("{question} on {engine:?}"));
+            assert_eq!(error.code(), Code::MEMORY_LIMIT, "{error}");
+            assert_eq!(kb.count("Between(1,20000,?n)").unwrap(), 20_000, "{question}");
+        }
     }
 }
 
@@ -200,7 +203,7 @@ fn loaded_data_and_other_contexts_count_until_they_are_cleared() {
     let numbers: String = (0..200_000).map(|number| format!("{number}\t{number}\n")).collect();
     for statements in [
         "load-data ids \"ids.csv\" header",
-        "load-facts Same \"numbers.facts\"\nset-context other ()\nset-default-context other",
+        "load-facts Same \"numbers.facts\"\nset-context other\nset-default-context other",
     ] {
         let (mut kb, host) = hosted();
         host.put("ids.csv", &format!("id\n{ids}"));

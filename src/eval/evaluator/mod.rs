@@ -78,6 +78,12 @@ impl Evaluator {
         }
     }
 
+    /// Tells a new or changed watch what the tables take.
+    pub fn report_bytes(&mut self, watch: &Watch) {
+        self.fixpoint.runner.watch = watch.clone();
+        self.fixpoint.report_bytes();
+    }
+
     pub fn take_notes(&mut self) -> Vec<Diagnostic> {
         std::mem::take(&mut self.fixpoint.runner.notes)
     }

@@ -70,6 +70,7 @@ impl Fixpoint {
                 Engine::Datafrog => self.iterate(self.leeway(done, rounds, most_rows), terms)?,
             };
             if more > 0 {
+                terms.report_bytes();
                 self.check_limits(done, done + more)?;
                 self.look_for_cycles(terms)?;
                 done += more;
