@@ -7,7 +7,7 @@ use std::path::Path;
 use super::cell::{Fit, fit, has_decimal_comma};
 use super::notation::Marks;
 use super::records::{self, Splitter};
-use super::{Clauses, Record, header, quotes, source};
+use super::{Clauses, Record, errors, extension, header, quotes};
 use crate::diagnostic::{Code, Error, Result};
 use crate::watch::Watch;
 
@@ -103,7 +103,7 @@ impl Sample {
 /// The separator that a first line such as `sep=;` names. Excel writes and obeys it.
 pub(super) fn stated_separator(path: &Path, text: &str) -> Option<u8> {
     match *text.as_bytes() {
-        [b's', b'e', b'p', b'=', separator, b'\n', ..] if separator != b'"' && !source::is_verbatim(path) => {
+        [b's', b'e', b'p', b'=', separator, b'\n', ..] if separator != b'"' && !extension::is_verbatim(path) => {
             Some(separator)
         }
         _ => None,
@@ -122,13 +122,13 @@ pub(super) struct Clues<'a> {
 /// The sample of the dialect that fits text which starts on this line of its file.
 pub(super) fn detect(clues: &Clues<'_>, text: &str, first_line: usize, watch: &Watch) -> Result<Sample> {
     let &Clues { path, names, .. } = clues;
-    let verbatim = source::is_verbatim(path);
+    let verbatim = extension::is_verbatim(path);
     let has_quoting = !verbatim && clues.clauses.has_quoting != Some(false);
     let sample = |separator| Sample::new(text, Dialect { separator, has_quoting, verbatim }, first_line, watch);
     if let Some(separator) = clues.separator.or(verbatim.then_some(b'\t')) {
         return sample(separator);
     }
-    let usual = if source::is_named_for_tabs(path) { b'\t' } else { b',' };
+    let usual = if extension::is_named_for_tabs(path) { b'\t' } else { b',' };
     let mut samples = vec![sample(usual)?];
     if samples[0].has_no_rival() {
         return Ok(samples.remove(0));
@@ -167,7 +167,7 @@ pub(super) fn detect(clues: &Clues<'_>, text: &str, first_line: usize, watch: &W
 
 fn ambiguous(path: &Path, first: &Sample, second: &Sample) -> Error {
     let [one, other] = [first, second].map(|sample| sample.dialect.separator.escape_ascii());
-    let place = source::place(path, first.rows.first().map_or(1, Record::line));
+    let place = errors::place(path, first.rows.first().map_or(1, Record::line));
     Error::new(
         Code::DOUBTFUL_SEPARATOR,
         format!("{place}: either `{one}` or `{other}` could be what separates the cells"),

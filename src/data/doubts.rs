@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 
 use super::cell::{is_name, is_numeric, is_word, year};
 use super::clauses::either;
-use super::{Record, Table, quotes, source};
+use super::{Record, Table, errors, quotes};
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 
 /// Whether more of these rows have a number in the column than a word.
@@ -89,7 +89,7 @@ fn is_remark(row: &Record, others: &[Record]) -> bool {
 
 impl Table {
     fn refusal(&self, row: &Record, message: &str, hint: String) -> Error {
-        Error::new(Code::DOUBTFUL_ROW, format!("{}: {message}", source::place(&self.path, row.line()))).with_hint(hint)
+        Error::new(Code::DOUBTFUL_ROW, format!("{}: {message}", errors::place(&self.path, row.line()))).with_hint(hint)
     }
 
     /// Refuses a header that no name vouches for, if it reads as data, and warns if only a few of its words do.
@@ -100,7 +100,7 @@ impl Table {
         if is_telling {
             return Err(self.refusal(header, &message, hint));
         }
-        let message = format!("{}: {message}", source::place(&self.path, header.line()));
+        let message = format!("{}: {message}", errors::place(&self.path, header.line()));
         self.notes.push(Diagnostic::warning(Code::DOUBTFUL_ROW, message).with_hint(hint));
         Ok(())
     }
@@ -170,7 +170,7 @@ impl Table {
     }
 
     fn warn_of_remark(&mut self, row: &Record, end: &str) {
-        let message = format!("{}: this row has only its first cell", source::place(&self.path, row.line()));
+        let message = format!("{}: this row has only its first cell", errors::place(&self.path, row.line()));
         self.notes.push(Diagnostic::warning(Code::DOUBTFUL_ROW, message).with_hint(skipping_or_keeping(end)));
     }
 

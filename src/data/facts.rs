@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::intern::{Interned, Interner, ROOM_PER_CELL, Seen};
 use super::numbers::{Numbers, Origin};
-use super::{Clauses, Header, Records, Stray, Table, souffle, source};
+use super::{Clauses, Header, Records, Stray, Table, decode, errors, extension, souffle};
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::term::spelling::symbol_length;
 use crate::term::{TermId, Terms, Value};
@@ -51,9 +51,9 @@ pub(crate) fn read_facts(
     terms: &mut Terms,
     watch: &Watch,
 ) -> Result<Facts> {
-    let mut reader = source::open(path, clauses.encoding, watch)?;
-    let may_have_comments = reader.fill_buf().map_err(|error| source::unreadable(path, &error))?.starts_with(b"#");
-    if source::is_verbatim(path) && columns.is_none() && *clauses == Clauses::default() && !may_have_comments {
+    let mut reader = decode::open(path, clauses.encoding, watch)?;
+    let may_have_comments = reader.fill_buf().map_err(|error| errors::unreadable(path, &error))?.starts_with(b"#");
+    if extension::is_verbatim(path) && columns.is_none() && *clauses == Clauses::default() && !may_have_comments {
         let souffle::Rows { arity, interned, gaps } = souffle::read(path, reader, terms, watch)?;
         let numeric: Vec<_> = (0..arity).map(Some).collect();
         return with_numbers(Origin::Stream(path, &gaps), interned, &numeric, terms, watch);

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::dialect::Dialect;
 use super::notation::Marks;
 use super::open::line_count;
-use super::{Clauses, Records, header, records, source};
+use super::{Clauses, Records, errors, header, records};
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::watch::Watch;
 
@@ -104,7 +104,7 @@ impl Table {
             (0..self.names.len()).filter(|&column| same(&self.names[column], name)).collect()
         };
         let exact = matching(|left, right| left == right);
-        let place = || source::place(&self.path, self.header_line);
+        let place = || errors::place(&self.path, self.header_line);
         match if exact.is_empty() { matching(header::same_but_for_case) } else { exact }[..] {
             [column] => Ok(column),
             [] => self.numbered_column(name).ok_or_else(|| {
@@ -222,7 +222,7 @@ impl Table {
         let mut records = self.records();
         while let Ok(Some(record)) = records.read() {
             if record.cell(column) == cell {
-                return source::place(&self.path, record.line());
+                return errors::place(&self.path, record.line());
             }
         }
         self.path.display().to_string()

@@ -22,8 +22,11 @@
 mod cell;
 mod clauses;
 mod comments;
+mod decode;
 mod dialect;
 mod doubts;
+mod errors;
+mod extension;
 mod facts;
 mod file;
 mod guard;
@@ -36,7 +39,6 @@ mod pages;
 mod quotes;
 mod records;
 mod souffle;
-mod source;
 #[cfg(test)]
 mod tests;
 mod totals;
@@ -44,6 +46,7 @@ mod write;
 
 pub use cell::is_placeholder;
 pub use clauses::Clauses;
+pub(crate) use decode::read_bytes;
 pub(crate) use facts::{Column, Facts, read_facts, written};
 pub use file::{Header, Table};
 use guard::unguarded;
@@ -51,5 +54,4 @@ pub(crate) use intern::{Batch, Found, Interner, Seen};
 pub use notation::{Notation, Reading, Survey};
 pub(crate) use numbers::Stray;
 pub use records::{Record, Records};
-pub(crate) use source::read_bytes;
 pub(crate) use write::{Format, write_answers, write_text_row};

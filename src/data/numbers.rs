@@ -7,7 +7,7 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 
 use super::cell::is_placeholder;
-use super::{Notation, Reading, Survey, Table, souffle, source};
+use super::{Notation, Reading, Survey, Table, errors, souffle};
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::term::{TermId, Terms};
 use crate::watch::Watch;
@@ -29,7 +29,7 @@ pub(crate) struct Stray {
 impl Stray {
     /// As in `pay.csv:3`.
     pub fn place(&self) -> String {
-        source::place(&self.file, self.line)
+        errors::place(&self.file, self.line)
     }
 }
 
@@ -64,7 +64,7 @@ impl Origin<'_> {
     }
 
     fn place(&self, row: usize) -> Result<String> {
-        Ok(source::place(self.path(), self.lines_of([row].into_iter())?[0]))
+        Ok(errors::place(self.path(), self.lines_of([row].into_iter())?[0]))
     }
 
     fn reading(&self, column: usize, survey: &Survey) -> Result<Reading> {

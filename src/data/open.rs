@@ -8,7 +8,9 @@ use std::path::Path;
 use super::cell::is_numeric;
 use super::dialect::{self, Clues, Sample};
 use super::records::Splitter;
-use super::{Clauses, Header, Record, Records, Table, comments, guard, header, quotes, source, unguarded};
+use super::{
+    Clauses, Header, Record, Records, Table, comments, decode, errors, extension, guard, header, quotes, unguarded,
+};
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::watch::Watch;
 
@@ -35,7 +37,7 @@ impl Table {
     }
 
     pub(crate) fn open_watched(path: &Path, header: Header<'_>, clauses: &Clauses, watch: &Watch) -> Result<Self> {
-        Self::read(path, source::open(path, clauses.encoding, watch)?, header, &[], clauses, watch)
+        Self::read(path, decode::open(path, clauses.encoding, watch)?, header, &[], clauses, watch)
     }
 
     /// `texts` names the columns that are loaded as text.
@@ -52,7 +54,7 @@ impl Table {
             (Some(true), Header::Absent) => Header::Naming(&[]),
             _ => header,
         };
-        let (mut table, sample) = Self::split(path, source::read_text(path, reader, watch)?, header, clauses, watch)?;
+        let (mut table, sample) = Self::split(path, decode::read_text(path, reader, watch)?, header, clauses, watch)?;
         let (mut rows, mut header_row) = (&sample.rows[..], None);
         if let Header::Naming(names) = header {
             let index = header::find_named(&sample, names).unwrap_or_else(|| header::find(&sample));
@@ -121,7 +123,7 @@ impl Table {
             }
         }
         let mut notes = Vec::new();
-        let is_misnamed = clues.separator.is_none() && dialect.separator != b'\t' && source::is_named_for_tabs(path);
+        let is_misnamed = clues.separator.is_none() && dialect.separator != b'\t' && extension::is_named_for_tabs(path);
         if is_misnamed && matches!(header, Header::Absent) {
             let message =
                 format!("{} has no tabs, so its cells are cut at `{}`", path.display(), char::from(dialect.separator));
@@ -171,7 +173,7 @@ impl Table {
         let header = self.pass_rows(index + 1)?;
         self.header_line = header.line();
         if index > 0 {
-            let (place, line) = (source::place(&self.path, rows[0].line()), header.line());
+            let (place, line) = (errors::place(&self.path, rows[0].line()), header.line());
             let message = format!("{place}: the header is on line {line}, and what is above it is taken as a title");
             self.notes.push(Diagnostic::note(Code::DOUBTFUL_ROW, message));
         }
@@ -246,7 +248,7 @@ fn only_comments(path: &Path) -> Error {
 }
 
 fn unclosed(path: &Path, line: usize) -> Error {
-    let place = source::place(path, line);
+    let place = errors::place(path, line);
     Error::new(Code::MALFORMED_ROW, format!("{place}: a quote opens a cell here, and none closes it at a cell's end"))
         .with_hint(
             "close the cell, and write a quote inside it twice, as in \"a \"\"b\"\" c\"; \

@@ -1,4 +1,4 @@
-//! Memory for a table that is searched at random.
+//! Huge pages of memory, for a hash table that is searched at random.
 //!
 //! With ordinary pages, each search of a large table also waits for its address to be translated.
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::dialect::Dialect;
-use super::{Table, source, unguarded};
+use super::{Table, errors, unguarded};
 use crate::diagnostic::{Code, Error, Result};
 
 /// The watch is checked after this many rows.
@@ -263,6 +263,6 @@ impl Table {
         if self.last_line == Some(record.line) {
             hint.push_str("; if it is not data, add `skip-last-row` after the file's name");
         }
-        source::ragged(&self.path, record.line, record.len(), model, self.width()).with_hint(hint)
+        errors::ragged(&self.path, record.line, record.len(), model, self.width()).with_hint(hint)
     }
 }

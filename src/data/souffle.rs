@@ -6,7 +6,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::intern::{Found, Interned, Interner, ROOM_PER_CELL, Seen};
-use super::source;
+use super::{decode, errors};
 use crate::diagnostic::Result;
 use crate::term::{TermId, Terms};
 use crate::watch::Watch;
@@ -64,7 +64,7 @@ fn read_blocks(path: &Path, mut reader: impl Read + Send, mut interner: Interner
         watch.check_room(wanted + block.len())?;
         block.reserve(wanted);
         let read = reader.by_ref().take(wanted as u64).read_to_end(block);
-        let goes_on = read.map_err(|error| source::unreadable(path, &error))? == wanted;
+        let goes_on = read.map_err(|error| errors::unreadable(path, &error))? == wanted;
         if goes_on {
             *rest = block.split_off(last_line_end(block));
         }
@@ -91,9 +91,9 @@ fn read_blocks(path: &Path, mut reader: impl Read + Send, mut interner: Interner
         for piece in scanned {
             let lines_before = rows_before + empty_before;
             let Scanned { found, rows, empty_lines } = piece.map_err(|fault| match fault {
-                Fault::Malformed { line } => source::malformed(path, lines_before + line),
+                Fault::Malformed { line } => errors::malformed(path, lines_before + line),
                 Fault::Ragged { line, cells } => {
-                    source::ragged(path, lines_before + line, cells, "the first row", arity)
+                    errors::ragged(path, lines_before + line, cells, "the first row", arity)
                         .with_hint("a .facts file has one tab between cells, and no quoting")
                 }
             })?;
@@ -195,7 +195,7 @@ fn scan(bytes: &[u8], arity: usize, interner: &Interner<'_>) -> Result<Scanned, 
     if let Some(ids) = scan_naturals(bytes, arity) {
         return Ok(Scanned { rows: ids.len() / arity, found: ids.into(), empty_lines: Vec::new() });
     }
-    let text = source::as_text(bytes).map_err(|line| Fault::Malformed { line })?;
+    let text = decode::as_text(bytes).map_err(|line| Fault::Malformed { line })?;
     let (mut batch, mut start, mut cells) = (interner.batch(), 0, 0);
     let (mut rows, mut empty_lines) = (0, Vec::new());
     for_each_control(bytes, |end, byte| {

@@ -1,6 +1,7 @@
 //! A knowledge base's hold on its host.
 
 use std::ops::Deref;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -31,3 +32,7 @@ impl Deref for SharedHost {
         self.0.as_deref().unwrap_or(&SystemHost)
     }
 }
+
+// A knowledge base keeps nothing of a host's own state, so terms and answers may still cross a `catch_unwind`.
+impl UnwindSafe for SharedHost {}
+impl RefUnwindSafe for SharedHost {}

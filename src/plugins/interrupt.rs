@@ -12,7 +12,7 @@ pub struct Interrupted;
 /// The engine knows the cause, and reports that.
 impl From<Interrupted> for Stop {
     fn from(_: Interrupted) -> Self {
-        Self::failed("it was interrupted")
+        Self::coded(belfrog::Code::CANCELLED, "it was interrupted")
     }
 }
 

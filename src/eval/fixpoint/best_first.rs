@@ -32,6 +32,7 @@ impl Fixpoint {
             self.check_derived_facts()?;
             if rounds % CHECKED_ROUNDS == 0 {
                 self.runner.watch.add_progress(CHECKED_ROUNDS);
+                terms.report_bytes();
                 self.runner.watch.check()?;
             }
             rounds += 1;

@@ -36,6 +36,7 @@ impl Fixpoint {
         let rounds = datafrog.iterate(&self.changed.clone(), leeway, |changed, datafrog| {
             if self.round.is_multiple_of(CHECKED_ROUNDS) {
                 self.runner.watch.add_progress(CHECKED_ROUNDS);
+                terms.report_bytes();
                 self.runner.watch.check_room(datafrog.bytes())?;
             }
             self.run_readers(changed, Some(datafrog), terms)

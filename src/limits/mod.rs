@@ -2,7 +2,13 @@
 //!
 //! Those in [`Limits`] can be changed, and the constants are fixed.
 
+mod fixed;
+mod stack;
+
 use std::time::Duration;
+
+pub use fixed::{MAX_PROOF_SEARCH, MAX_RULE_DEPTH, MAX_SET_FACTS, MAX_SUPPOSITIONS, ROUNDS_PER_FACT};
+pub(crate) use stack::with_stack;
 
 use crate::diagnostic::{Code, Error, Result};
 
@@ -101,21 +107,6 @@ impl Limits {
             None => Ok(()),
         }
     }
-
-    /// Runs `work` with enough stack to copy and drop the deepest [`Value`](crate::Value), which is a recursion
-    /// that can't grow the stack as it goes.
-    pub(crate) fn with_stack<T>(&self, work: impl FnOnce() -> T) -> T {
-        match self.stack_bytes() {
-            Some(bytes) => stacker::maybe_grow(bytes - SPARE_STACK_BYTES, bytes, work),
-            None => work(),
-        }
-    }
-
-    /// The size of that stack, unless any thread's will do.
-    pub(crate) fn stack_bytes(&self) -> Option<usize> {
-        const LEVEL_BYTES: usize = 512;
-        (self.term_depth > MAX_TERM_DEPTH).then(|| self.term_depth * LEVEL_BYTES + SPARE_STACK_BYTES)
-    }
 }
 
 impl Default for Limits {
@@ -129,28 +120,6 @@ pub(crate) fn raising(field: &str) -> String {
     format!("if that is meant, raise the limit with --max-{} or `Limits::{field}`", field.replace('_', "-"))
 }
 
-const SPARE_STACK_BYTES: usize = 8 << 20;
-
 pub(crate) const MAX_DIGITS: usize = 10_000;
 
 pub(crate) const MAX_TERM_DEPTH: usize = 10_000;
-
-/// The deepest that a variable or a connective may be nested in one statement.
-pub const MAX_RULE_DEPTH: usize = 200;
-
-/// The most facts that the sets in one fact or consequent may stand for.
-pub const MAX_SET_FACTS: usize = 10_000_000;
-
-/// How much each fact adds to [`Limits::rounds`], so that a walk along any chain of facts fits.
-pub const ROUNDS_PER_FACT: usize = 100;
-
-/// The most premises, over all rule instances, that the search for a shortest proof may look at.
-pub const MAX_PROOF_SEARCH: usize = 20_000_000;
-
-/// The most choices of antecedents that a rule may have, when it is asked as a question.
-pub const MAX_SUPPOSITIONS: usize = 10_000;
-
-/// Runs `work` with enough stack for one more level of a recursion over terms.
-pub(crate) fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(128 << 10, 4 << 20, work)
-}

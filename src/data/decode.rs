@@ -1,0 +1,116 @@
+//! From a path to text: unzipping, encodings, byte-order marks and line ends.
+
+use std::io::{BufRead, BufReader, Cursor, Read};
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_8};
+use flate2::bufread::MultiGzDecoder;
+
+use super::errors::{malformed, place, unreadable};
+use super::extension::is_verbatim;
+use crate::diagnostic::{Code, Error, Result};
+use crate::watch::Watch;
+
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+
+fn unzipped(path: &Path, watch: &Watch) -> Result<Box<dyn BufRead + Send>> {
+    let failed = |error| unreadable(path, &error);
+    let mut reader = BufReader::new(watch.host().open(path).map_err(failed)?);
+    let is_zipped = reader.fill_buf().map_err(failed)?.starts_with(&GZIP_MAGIC);
+    Ok(if is_zipped { Box::new(BufReader::new(MultiGzDecoder::new(reader))) } else { Box::new(reader) })
+}
+
+/// The file's bytes, unzipped.
+pub(crate) fn read_bytes(path: &Path, watch: &Watch) -> Result<Vec<u8>> {
+    watch.read_all(unzipped(path, watch)?, &path.display())
+}
+
+/// The file's bytes in UTF-8: unzipped, without a byte-order mark, and recoded from what that mark or a clause says.
+pub(super) fn open(path: &Path, named: Option<&'static Encoding>, watch: &Watch) -> Result<Box<dyn BufRead + Send>> {
+    let mut reader = unzipped(path, watch)?;
+    let start = reader.fill_buf().map_err(|error| unreadable(path, &error))?;
+    let (encoding, mark) = Encoding::for_bom(start).unwrap_or((named.unwrap_or(UTF_8), 0));
+    reader.consume(mark);
+    if encoding == UTF_8 {
+        return Ok(reader);
+    }
+    let bytes = watch.read_all(reader, &path.display())?;
+    // A byte becomes three at most, and the decoder rounds its room up.
+    watch.check_room(4 * bytes.len())?;
+    let (text, has_errors) = encoding.decode_without_bom_handling(&bytes);
+    if has_errors {
+        let line = line_at(text.as_bytes(), text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
+        return Err(Error::new(
+            Code::INVALID_ENCODING,
+            format!("{}: this line is not text in {}", place(path, line), encoding.name()),
+        ));
+    }
+    Ok(Box::new(Cursor::new(text.into_owned())))
+}
+
+/// The rest of a file, with every line ending as `\n`.
+pub(super) fn read_text(path: &Path, reader: impl Read, watch: &Watch) -> Result<String> {
+    let mut bytes = watch.read_all(reader, &path.display())?;
+    let has_quoting = !is_verbatim(path);
+    if has_bare_mark(&bytes, b"\0", has_quoting) {
+        as_text(&bytes).map_err(|line| malformed(path, line))?;
+    }
+    if has_returns_as_line_ends(&bytes, has_quoting) {
+        unify_line_ends(&mut bytes);
+    }
+    let text = String::from_utf8(bytes)
+        .map_err(|error| malformed(path, line_at(error.as_bytes(), error.utf8_error().valid_up_to())))?;
+    // Files that were joined end to end keep their byte-order marks.
+    if !has_bare_mark(text.as_bytes(), "\n\u{feff}".as_bytes(), has_quoting) {
+        return Ok(text);
+    }
+    watch.check_room(2 * text.len())?;
+    Ok(text.replace("\n\u{feff}", "\n"))
+}
+
+/// Whether `mark` occurs other than as part of a cell's text. belfrog writes such text between quotes, in a file
+/// whose lines end in `\n`.
+fn has_bare_mark(bytes: &[u8], mark: &[u8], has_quoting: bool) -> bool {
+    let may_be_quoted = has_quoting && bytes.ends_with(b"\n") && !bytes.ends_with(b"\r\n");
+    let mut quotes = 0;
+    let mut counted_to = 0;
+    for at in memchr::memmem::find_iter(bytes, mark) {
+        quotes += memchr::memchr_iter(b'"', &bytes[counted_to..at]).count();
+        counted_to = at;
+        if !may_be_quoted || quotes % 2 == 0 {
+            return true;
+        }
+    }
+    false
+}
+
+fn has_returns_as_line_ends(bytes: &[u8], has_quoting: bool) -> bool {
+    let Some(first_return) = memchr::memchr(b'\r', bytes) else { return false };
+    let is_in_first_line = memchr::memchr(b'\n', &bytes[..first_return]).is_none();
+    is_in_first_line || has_bare_mark(bytes, b"\r", has_quoting)
+}
+
+/// Turns `\r\n` and a lone `\r` into `\n`.
+fn unify_line_ends(bytes: &mut Vec<u8>) {
+    let mut follows_return = false;
+    bytes.retain_mut(|byte| {
+        let is_second_half = follows_return && *byte == b'\n';
+        follows_return = *byte == b'\r';
+        if follows_return {
+            *byte = b'\n';
+        }
+        !is_second_half
+    });
+}
+
+/// The bytes as text, or the first line that is none. A zero byte is UTF-16 without its mark, or binary data.
+pub(super) fn as_text(bytes: &[u8]) -> Result<&str, usize> {
+    let text = str::from_utf8(bytes).map_err(|error| line_at(bytes, error.valid_up_to()))?;
+    memchr::memchr(0, bytes).map_or(Ok(text), |offset| Err(line_at(bytes, offset)))
+}
+
+/// The line that holds this offset, counted from 1.
+pub(super) fn line_at(bytes: &[u8], offset: usize) -> usize {
+    let ends = memchr::memchr2_iter(b'\n', b'\r', &bytes[..offset]);
+    1 + ends.filter(|&at| !bytes[at..].starts_with(b"\r\n")).count()
+}
