@@ -42,10 +42,13 @@
 // The plugins name the crate as any other user of it does.
 extern crate self as belfrog;
 
+mod answers;
+mod builtins;
 mod check;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod compile;
+mod context;
 mod data;
 mod diagnostic;
 #[cfg(feature = "cli")]
@@ -57,6 +60,7 @@ mod kb;
 pub mod limits;
 mod plugins;
 pub mod procedure;
+mod script;
 mod syntax;
 mod term;
 mod tuning;
@@ -69,20 +73,22 @@ pub mod table {
 
 /// The parts of what a [`KnowledgeBase`] returns: of answers, proofs, contradictions, checks and profiles.
 pub mod results {
+    pub use crate::answers::{AnswerIter, Contradiction, Hypothesis, Label};
     pub use crate::check::Faults;
     pub use crate::diagnostic::Site;
     pub use crate::eval::{ProcedureProfile, Profile, StatementProfile};
     pub use crate::explain::{Miss, Reason, Step};
-    pub use crate::kb::{AnswerIter, Contradiction, Hypothesis, Label};
 }
 
+pub use answers::{Answer, Answers, Contradictions};
 pub use check::Checker;
 pub use diagnostic::{Code, Diagnostic, Error, ErrorKind, Result, Severity};
 pub use explain::Proof;
 pub use host::{FileAccess, Host};
-pub use kb::{Answer, Answers, Contradictions, Ending, Event, IntoRow, KnowledgeBase, Outcome, Reply, Script};
+pub use kb::{IntoRow, KnowledgeBase};
 pub use limits::Limits;
 pub use procedure::{Account, Argument, Call, Command, Invocation, Law, Library, Mode, Procedure, Signature, Stop};
+pub use script::{Ending, Event, Outcome, Reply, Script};
 pub use term::{Fold, Form, FromTerm, Number, Term, Value};
 pub use tuning::{Engine, Pass};
 pub use watch::Handle;

@@ -151,7 +151,7 @@ impl Constants {
         }
     }
 
-    pub fn settle(&mut self, is_final: bool, predicates: &Predicates) -> Vec<Diagnostic> {
+    pub fn due_warnings(&mut self, is_final: bool, predicates: &Predicates) -> Vec<Diagnostic> {
         let mut warnings = Vec::new();
         for suspect in std::mem::take(&mut self.suspects) {
             let name = &self.names[suspect.site.text()];

@@ -105,6 +105,11 @@ impl Predicates {
         }
     }
 
+    /// Notes the head of an argument of a fact.
+    pub(super) fn add_functor(&mut self, name: &str, arity: usize) {
+        self.entry(name, arity).is_data = true;
+    }
+
     pub(super) fn add(&mut self, survey: &Survey, is_users: bool) {
         for mention in &survey.mentions {
             let (Some(name), Some(arity)) = (&mention.name, mention.arity) else {
@@ -168,7 +173,7 @@ impl Predicates {
         self.needs.last().is_some_and(|need| is_final || !need.is_waiting) || is_final && !self.kept.is_empty()
     }
 
-    pub(super) fn settle(&mut self, is_final: bool) -> Vec<Diagnostic> {
+    pub(super) fn due_warnings(&mut self, is_final: bool) -> Vec<Diagnostic> {
         let (mut warnings, mut warned) = (Vec::new(), HashSet::new());
         for need in std::mem::take(&mut self.needs) {
             if need.is_waiting && !is_final {

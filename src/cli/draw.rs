@@ -6,7 +6,6 @@ use clap::{Args, Subcommand, ValueEnum};
 
 use super::inputs::Inputs;
 use super::{Status, console, progress};
-use crate::check::Purpose;
 use crate::draw::{Picture, network, posterior, proof, rules};
 use crate::host::Destination;
 use crate::{Checker, Code, Error, KnowledgeBase, Result, Script};
@@ -106,7 +105,7 @@ pub(super) fn run(kb: &mut KnowledgeBase, subject: &Subject) -> Result<Status> {
     let _working = progress::start(kb);
     options.inputs.settings.apply(kb)?;
     let mut checker = Checker::default();
-    let faults = kb.rehearse(&scripts, &mut checker, Purpose::Load);
+    let faults = kb.load_without_questions(&scripts, &mut checker);
     console::report_all(&faults.warnings);
     faults.errors.into_iter().next().map_or(Ok(()), Err)?;
 
@@ -120,7 +119,7 @@ pub(super) fn run(kb: &mut KnowledgeBase, subject: &Subject) -> Result<Status> {
     };
     if let (Subject::Proof { of, .. }, Ok(_)) = (subject, &text) {
         let question = Script::text("--of", &format!("why {of}"));
-        console::report_all(&kb.rehearse(&[question], &mut checker, Purpose::Load).warnings);
+        console::report_all(&kb.load_without_questions(&[question], &mut checker).warnings);
     }
     // A picture takes many questions, which may all have the same note.
     let (mut notes, mut seen) = (kb.take_diagnostics(), hashbrown::HashSet::new());

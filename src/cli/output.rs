@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use clap::ValueEnum;
 
 use super::console::{Palette, counted};
-use crate::kb::AnswerIter;
+use crate::answers::AnswerIter;
 use crate::{Answer, Outcome, Reply};
 
 #[derive(Clone, Copy, ValueEnum)]

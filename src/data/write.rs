@@ -11,7 +11,7 @@ use super::doubts::may_pass_for_units;
 use super::guard::{guarded, is_marked_as_text, is_quoted_name};
 use super::totals::{Sum, is_total};
 use super::{Notation, Survey};
-use crate::kb::{Answer, Answers};
+use crate::answers::{Answer, Answers};
 use crate::term::{Number, Term, Value};
 
 /// A kind of data file that `into` writes.

@@ -5,6 +5,7 @@
 //! them, `steps` leaves the helper predicates out of it, and `misses` looks at what is unknown.
 
 mod balance;
+mod csv;
 mod misses;
 mod print;
 mod proof;

@@ -1,60 +1,26 @@
-//! The library's face: a knowledge base to tell things to and ask things of.
+//! [`KnowledgeBase`], the library's facade. Each method hands its work to the type that owns the state.
+//!
+//! This file has what users tell and ask, and `settings` how they set a knowledge base up.
 
-mod answers;
-mod ask;
-mod bulk;
-mod checking;
-mod contexts;
-mod contradictions;
-mod equal_rows;
-mod expect;
-mod facts;
-mod forward;
-mod hypotheses;
-mod into;
-mod labels;
-mod limited;
-mod prefetch;
-mod provenance;
-mod reply;
-mod retract;
-mod revision;
-mod script;
-mod spreadsheet;
-mod suppose;
-mod wffs;
-mod why;
+#[cfg(feature = "cli")]
+mod for_cli;
+mod into_row;
+mod settings;
 
-use std::sync::Arc;
-use std::time::Instant;
+use std::ops::ControlFlow;
+use std::path::Path;
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+pub use into_row::IntoRow;
 
-pub use answers::{Answer, AnswerIter, Answers};
-use contexts::Contexts;
-pub use contradictions::{Contradiction, Contradictions};
-pub use facts::IntoRow;
-pub use labels::Label;
-use provenance::Provenance;
-pub use reply::{Event, Outcome, Reply};
-use revision::Policy;
-pub use script::{Ending, Script};
-use wffs::Wffs;
-pub use why::Hypothesis;
-
-use crate::compile::Program;
-use crate::diagnostic::{Code, Diagnostic, Error, Result};
-use crate::eval::{Evaluator, Profile, Profiler};
-use crate::host::FileAccess;
-use crate::plugins;
-use crate::procedure::{Attached, Command, IntoProcedure, Library, Procedure, Registry, States};
-use crate::syntax::DisplayMode;
-use crate::term::{TermId, Terms};
-use crate::tuning::{Engine, Pass, Thresholds, Tuning};
-use crate::watch::{Handle, Watch};
-
-/// The most notes and warnings that wait for [`KnowledgeBase::take_diagnostics`].
-const MOST_DIAGNOSTICS: usize = 1000;
+use crate::answers::{Answers, Contradictions};
+use crate::check::{self, Checker, CheckingDriver, Faults, Purpose};
+use crate::context::{Contexts, Environment, FactFile, Sought};
+use crate::data::Clauses;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::explain::Proof;
+use crate::script::{Direct, Ending, Event, Interpreter, Script};
+use crate::syntax;
+use crate::term::Value;
 
 /// Facts, rules and procedures, and all that has been derived from them so far.
 ///
@@ -68,61 +34,20 @@ const MOST_DIAGNOSTICS: usize = 1000;
 /// # Ok::<(), belfrog::Error>(())
 /// ```
 pub struct KnowledgeBase {
-    terms: Terms,
-    registry: Registry,
-    program: Program,
-    evaluator: Evaluator,
-    provenance: Provenance,
-    /// What `!` has derived. Some of it may not hold any more.
-    inferred: Vec<TermId>,
+    env: Environment,
     contexts: Contexts,
-    states: States,
-    wffs: Wffs,
-    display: DisplayMode,
-    /// How many of a question's answers may get a label, which costs a term each.
-    pub(crate) most_labels: usize,
-    policy: Policy,
-    tuning: Tuning,
-    file_access: FileAccess,
-    diagnostics: Vec<Diagnostic>,
-    /// Those among the answers to a recent question, for the prompt to offer their culprits.
-    met_contradictions: Vec<Contradiction>,
-    pool: Option<Arc<ThreadPool>>,
-    watch: Watch,
-}
-
-impl Default for KnowledgeBase {
-    fn default() -> Self {
-        Self::new()
-    }
+    interpreter: Interpreter,
 }
 
 impl KnowledgeBase {
-    /// An empty knowledge base, with the built-in procedures.
-    pub fn new() -> Self {
-        let mut kb = Self {
-            terms: Terms::default(),
-            registry: Registry::default(),
-            program: Program::default(),
-            evaluator: Evaluator::default(),
-            provenance: Provenance::default(),
-            inferred: Vec::new(),
-            contexts: Contexts::default(),
-            states: States::default(),
-            wffs: Wffs::default(),
-            display: DisplayMode::Unlabeled,
-            most_labels: usize::MAX,
-            policy: Policy::default(),
-            tuning: Tuning::default(),
-            file_access: FileAccess::default(),
-            diagnostics: Vec::new(),
-            met_contradictions: Vec::new(),
-            pool: None,
-            watch: Watch::default(),
-        };
-        kb.share_watch();
-        plugins::register(&mut kb).expect("the built-in procedures have valid signatures");
-        kb
+    /// An empty knowledge base, without even the built-in procedures.
+    pub(crate) fn bare() -> Self {
+        Self::from_parts(Environment::default(), Contexts::default(), Interpreter::default())
+    }
+
+    fn from_parts(mut env: Environment, mut contexts: Contexts, interpreter: Interpreter) -> Self {
+        contexts.share_watch(&mut env);
+        Self { env, contexts, interpreter }
     }
 
     /// A knowledge base of its own with the same hypotheses, procedures, settings, limits and host, for one thread
@@ -138,173 +63,7 @@ impl KnowledgeBase {
     /// # Ok::<(), belfrog::Error>(())
     /// ```
     pub fn fork(&self) -> Self {
-        let mut fork = Self {
-            terms: self.terms.fork(),
-            registry: self.registry.clone(),
-            program: self.program.clone(),
-            evaluator: self.evaluator.fork(),
-            provenance: self.provenance.clone(),
-            inferred: self.inferred.clone(),
-            contexts: self.contexts.fork(),
-            states: self.states.clone(),
-            wffs: self.wffs.clone(),
-            diagnostics: Vec::new(),
-            met_contradictions: Vec::new(),
-            pool: self.pool.clone(),
-            watch: self.watch.fork(self.limits()),
-            ..*self
-        };
-        fork.share_watch();
-        fork
-    }
-
-    /// Attaches a procedure, in place of any other with its name and arity.
-    ///
-    /// # Errors
-    /// Its signature is malformed, or facts or rules already define that predicate.
-    pub fn register(&mut self, procedure: impl Procedure) -> Result<()> {
-        let attached = Registry::prepare(procedure)?;
-        self.refuse_if_defined(&attached, "register procedures first, or choose another name")?;
-        self.in_every_context(|kb| kb.program.attach(&attached, &mut kb.terms))?;
-        self.registry.add(attached);
-        Ok(())
-    }
-
-    /// Puts a library's procedures and commands to use in every context, and returns its rules.
-    fn link_library(&mut self, name: &str) -> Result<Script> {
-        let library = self.registry.library(name)?;
-        if !self.registry.is_loaded(&library) {
-            let hint = format!("the library {name} has a procedure of that name; rename the predicate");
-            for attached in &library.procedures {
-                self.refuse_if_defined(attached, &hint)?;
-            }
-            for attached in &library.procedures {
-                self.in_every_context(|kb| kb.program.attach(attached, &mut kb.terms))?;
-            }
-            self.registry.load(&library);
-        }
-        Script::bytes(&format!("<library {name}>"), library.rules.as_bytes())
-    }
-
-    fn refuse_if_defined(&mut self, attached: &Attached, hint: &str) -> Result<()> {
-        let (name, arity) = (&attached.signature.name, attached.signature.arity());
-        let id = self.terms.text(name)?;
-        if self.program.defines(id, arity)
-            || self.contexts.others.values().any(|context| context.program.defines(id, arity))
-        {
-            return Err(Error::new(
-                Code::INVALID_PROCEDURE,
-                format!("{name}/{arity} already has facts or rules, so it can't be a procedure"),
-            )
-            .with_hint(hint));
-        }
-        Ok(())
-    }
-
-    /// Attaches a closure as a procedure. Its result is the predicate's last argument, unless it is a `bool`.
-    ///
-    /// ```
-    /// let mut kb = belfrog::KnowledgeBase::new();
-    /// kb.register_fn("Upper", |text: &str| text.to_uppercase())?;
-    /// assert_eq!(kb.ask("Upper(frog,?loud)")?.to_string(), "Upper(frog,FROG)\n");
-    /// # Ok::<(), belfrog::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// As for [`register`](Self::register).
-    pub fn register_fn<Marker>(&mut self, name: &str, function: impl IntoProcedure<Marker>) -> Result<()> {
-        self.register(function.into_procedure(name))
-    }
-
-    /// Adds a statement to the language, in place of any other plugin's with its word.
-    pub fn register_command(&mut self, command: impl Command) {
-        self.registry.add_command(command);
-    }
-
-    /// Adds a library for `load NAME`, in place of any other with its name.
-    ///
-    /// # Errors
-    /// Its name is not a plain word, or the signature of one of its procedures is malformed.
-    pub fn register_library(&mut self, library: Library) -> Result<()> {
-        self.registry.add_library(library)
-    }
-
-    /// Works on this many threads from now on, and not on rayon's global pool.
-    ///
-    /// # Errors
-    /// The threads can't be started.
-    pub fn set_threads(&mut self, threads: std::num::NonZeroUsize) -> Result<()> {
-        let pool = ThreadPoolBuilder::new().num_threads(threads.get()).build();
-        self.pool = Some(Arc::new(
-            pool.map_err(|error| Error::new(Code::NO_THREADS, format!("can't start {threads} threads: {error}")))?,
-        ));
-        Ok(())
-    }
-
-    /// Whose statements may read and write files.
-    pub fn file_access(&self) -> FileAccess {
-        self.file_access
-    }
-
-    /// Says whose statements may read and write files from now on, here and in later forks.
-    pub fn set_file_access(&mut self, access: FileAccess) {
-        self.file_access = access;
-    }
-
-    /// A handle that can cancel this knowledge base's work, and shows its progress.
-    pub fn handle(&self) -> Handle {
-        self.watch.handle.clone()
-    }
-
-    /// Makes any work that is still going on at `deadline` fail with [`Limit`](crate::ErrorKind::Limit).
-    pub fn set_deadline(&mut self, deadline: Option<Instant>) {
-        self.watch.deadline = deadline;
-    }
-
-    /// Switches the unique variable binding rule, as `set-uvbr` does.
-    ///
-    /// # Errors
-    /// A limit is reached while the rules are compiled anew.
-    pub fn set_uvbr(&mut self, on: bool) -> Result<()> {
-        self.in_every_context(|kb| kb.program.set_unique_bindings(on, &mut kb.terms))
-    }
-
-    /// Chooses what executes the rules from now on. What was derived is derived again as questions need it.
-    ///
-    /// # Errors
-    /// A limit is reached while the rules are compiled anew.
-    pub fn set_engine(&mut self, engine: Engine) -> Result<()> {
-        self.tune(Tuning { engine, ..self.tuning })
-    }
-
-    /// Switches off an optional rewrite of the rules. The answers stay the same.
-    ///
-    /// # Errors
-    /// A limit is reached while the rules are compiled anew.
-    pub fn disable_pass(&mut self, pass: Pass) -> Result<()> {
-        self.tune(Tuning { passes: self.tuning.passes.without(pass), ..self.tuning })
-    }
-
-    /// Switches a rewrite on again. All are on at first.
-    ///
-    /// # Errors
-    /// A limit is reached while the rules are compiled anew.
-    pub fn enable_pass(&mut self, pass: Pass) -> Result<()> {
-        self.tune(Tuning { passes: self.tuning.passes.with(pass), ..self.tuning })
-    }
-
-    /// For belfrog's own tests: makes small inputs take the ways that are meant for large ones.
-    #[doc(hidden)]
-    pub fn lower_thresholds(&mut self) -> Result<()> {
-        self.tune(Tuning { thresholds: Thresholds::LOW, ..self.tuning })
-    }
-
-    fn tune(&mut self, tuning: Tuning) -> Result<()> {
-        if tuning == self.tuning {
-            return Ok(());
-        }
-        self.tuning = tuning;
-        self.in_every_context(|kb| kb.program.tune(tuning.passes, tuning.thresholds, &mut kb.terms))
+        Self::from_parts(self.env.fork(), self.contexts.fork(), self.interpreter.fork())
     }
 
     /// Forgets all facts, rules, contexts and loaded libraries, as `clearkb` does. Settings and all that is
@@ -313,11 +72,79 @@ impl KnowledgeBase {
     /// # Errors
     /// There is no room for more terms.
     pub fn clear(&mut self) -> Result<()> {
-        (self.program.predicates.kept, self.program.predicates.flaws) = Default::default();
-        (self.contexts, self.states, self.wffs) = Default::default();
-        self.registry.unload_libraries();
-        self.share_watch();
-        self.empty_context()
+        self.interpreter.clear(&mut self.contexts, &mut self.env)
+    }
+
+    /// The notes and warnings since the last call, other than those that [`run`](Self::run) passed on.
+    pub fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
+        self.env.take_diagnostics()
+    }
+}
+
+/// # Statements
+impl KnowledgeBase {
+    /// Runs statements, and drops the answers to any questions among them. They may use files only with
+    /// [`FileAccess::All`](crate::FileAccess::All).
+    ///
+    /// # Errors
+    /// After a syntax error, nothing has run, and after a failed expectation, everything. After any other error, the
+    /// statements before it have.
+    pub fn tell(&mut self, statements: &str) -> Result<()> {
+        let script = Script::bytes("<statements>", statements.as_bytes())?;
+        self.interpreter.run_quietly(&script, &mut Direct, &mut self.contexts, &mut self.env)
+    }
+
+    /// Runs a rule file, and drops the answers to its questions.
+    ///
+    /// # Errors
+    /// The file can't be read, or as for [`tell`](Self::tell).
+    pub fn load(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        self.env.limited(|env| {
+            let script = Script::read(path.as_ref(), &env.watch)?;
+            self.interpreter.run_quietly(&script, &mut Direct, &mut self.contexts, env)
+        })
+    }
+
+    /// Reads a rule file from the host, for [`run`](Self::run), [`check`](Self::check) or [`format`](Self::format).
+    ///
+    /// # Errors
+    /// It can't be read within the limits, or is not text.
+    pub fn read_script(&mut self, path: impl AsRef<Path>) -> Result<Script> {
+        self.env.limited(|env| Script::read(path.as_ref(), &env.watch))
+    }
+
+    /// Runs a script, and passes each reply, note and warning to `listener`, which may stop the run.
+    ///
+    /// # Errors
+    /// As for [`tell`](Self::tell), except that a failed expectation goes to the listener.
+    pub fn run(&mut self, script: &Script, mut listener: impl FnMut(Event) -> ControlFlow<()>) -> Result<Ending> {
+        self.interpreter.run(script, &mut Direct, &mut self.contexts, &mut self.env, &mut listener)
+    }
+
+    /// Like [`run`](Self::run), and also warns about the slips within each statement. Call
+    /// [`last_warnings`](Self::last_warnings) for the others.
+    ///
+    /// # Errors
+    /// As for `run`.
+    pub fn run_checked(
+        &mut self,
+        script: &Script,
+        checker: &mut Checker,
+        mut listener: impl FnMut(Event) -> ControlFlow<()>,
+    ) -> Result<Ending> {
+        let mut driver = CheckingDriver::new(checker, Purpose::Answer);
+        self.interpreter.run(script, &mut driver, &mut self.contexts, &mut self.env, &mut listener)
+    }
+
+    /// The warnings that had to wait for the end of the input, such as that nothing defines a predicate.
+    pub fn last_warnings(&self, checker: &mut Checker) -> Vec<Diagnostic> {
+        checker.last_warnings(self.contexts.current(), &self.env)
+    }
+
+    /// Runs scripts without answering their questions, and goes on after each error. It tests their expectations,
+    /// and counts a contradiction in the current context as an error.
+    pub fn check(&mut self, scripts: &[Script], checker: &mut Checker) -> Faults {
+        check::check(scripts, checker, &mut self.interpreter, &mut self.contexts, &mut self.env)
     }
 
     /// Looks for a rule that can never give a procedure enough of its arguments. A question reports
@@ -326,44 +153,141 @@ impl KnowledgeBase {
     /// # Errors
     /// The first such rule.
     pub fn check_modes(&self) -> Result<()> {
-        self.program.check_modes(&self.terms)
+        self.contexts.current().program().check_modes(&self.env.terms)
     }
 
-    /// How many rows the rules have derived so far, those of helper tables included. It measures work.
-    pub fn derived_rows(&self) -> usize {
-        self.evaluator.derived_rows()
+    /// A script's text in the standard layout, with its comments and its meaning.
+    ///
+    /// # Errors
+    /// It has a syntax error.
+    pub fn format(&self, script: &Script) -> Result<String> {
+        syntax::formatted(&script.source, &self.env.registry.command_syntax(), &self.env.watch)
+    }
+}
+
+/// # Facts
+impl KnowledgeBase {
+    /// Asserts a fact for each row. Nothing is parsed, so any text is safe as a value.
+    ///
+    /// # Errors
+    /// The rows differ in length, a value holds a set, or a limit is reached. No row is added then.
+    pub fn add_facts(&mut self, predicate: &str, rows: impl IntoIterator<Item = impl IntoRow>) -> Result<()> {
+        let rows = rows.into_iter().map(IntoRow::into_values);
+        self.env.limited(|env| self.contexts.current_mut().add_value_rows(predicate, rows, env))
     }
 
-    /// Starts to record where the time goes, afresh. That slows the smallest rounds by a little.
-    pub fn start_profile(&mut self) {
-        *self.evaluator.profiler() = Some(Profiler::default());
+    /// Asserts a fact for each row of a file with no header, as `load-facts` does.
+    ///
+    /// # Errors
+    /// The file can't be read, or is not a table. No row is added then.
+    pub fn load_facts(&mut self, predicate: &str, path: impl AsRef<Path>) -> Result<()> {
+        self.load_facts_with(predicate, path, &Clauses::default())
     }
 
-    /// Stops recording, and returns the work done since [`start_profile`](Self::start_profile).
-    pub fn take_profile(&mut self) -> Profile {
-        self.evaluator.profiler().take().unwrap_or_default().finish()
+    /// Like [`Self::load_facts`], with the clauses that would follow the file's name.
+    ///
+    /// # Errors
+    /// As for `load_facts`.
+    pub fn load_facts_with(&mut self, predicate: &str, path: impl AsRef<Path>, clauses: &Clauses) -> Result<()> {
+        let file = FactFile::whole(predicate, path.as_ref(), clauses);
+        self.env.limited(|env| self.contexts.current_mut().load_facts(&file, env))
     }
 
-    /// The notes and warnings since the last call, other than those that [`run`](Self::run) passed on.
-    pub fn take_diagnostics(&mut self) -> Vec<Diagnostic> {
-        std::mem::take(&mut self.diagnostics)
+    /// Removes the hypotheses that match a pattern, such as `Edge(a,?y)` or `wff3`, as
+    /// `remove-from-context` does, and returns how many there were. What rested only on them is gone too.
+    ///
+    /// ```
+    /// let mut kb = belfrog::KnowledgeBase::new();
+    /// kb.tell("all(x)(Frog(x) => Swims(x)).  Frog({fay, tim}).")?;
+    /// assert_eq!(kb.retract("Frog(tim)")?, 1);
+    /// assert_eq!(kb.ask("Swims(?x)")?.to_string(), "Swims(fay)\n");
+    /// # Ok::<(), belfrog::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// The text is not one formula, or a limit is reached.
+    pub fn retract(&mut self, pattern: &str) -> Result<usize> {
+        let context = self.contexts.current_mut();
+        let pattern = self.interpreter.asker(context, &mut self.env).resolve_text("<pattern>", pattern)?;
+        self.env.limited(|env| context.retract(&Sought::from(pattern), env))
     }
 
-    fn report(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
-        let room = MOST_DIAGNOSTICS.saturating_sub(self.diagnostics.len());
-        self.diagnostics.extend(diagnostics.into_iter().take(room));
+    /// Removes one hypothesis, and returns whether it was there. A value is never parsed.
+    ///
+    /// # Errors
+    /// A limit is reached.
+    pub fn retract_value(&mut self, hypothesis: &Value) -> Result<bool> {
+        let sought = Sought::exactly(self.env.terms.value(hypothesis)?);
+        let count = self.env.limited(|env| self.contexts.current_mut().retract(&sought, env))?;
+        Ok(count > 0)
+    }
+}
+
+/// # Questions
+impl KnowledgeBase {
+    /// Answers one question, such as `Reach(a,?y)`. It gives the true instances, as `ask` does in a
+    /// rule file. With a `?` at its end, it gives the false ones too.
+    ///
+    /// # Errors
+    /// The text is not one question, the answers are infinite, a procedure call that they depend on
+    /// fails, or a limit is reached.
+    pub fn ask(&mut self, question: &str) -> Result<Answers> {
+        self.ask_with::<Value>(question, [])
     }
 
-    /// Has the evaluator store the latest facts, so that they can be searched and shared.
-    fn commit(&mut self) -> Result<()> {
-        self.evaluator.equip(&self.watch, &self.states, self.tuning);
-        self.on_pool(|kb| kb.evaluator.take_changes(&mut kb.program, &mut kb.terms))
+    /// Like [`ask`](Self::ask), with values in place of some of the variables. A value is never parsed.
+    ///
+    /// # Errors
+    /// As for `ask`, or the question lacks one of these variables.
+    pub fn ask_with<'n, V: Into<Value>>(
+        &mut self,
+        question: &str,
+        values: impl IntoIterator<Item = (&'n str, V)>,
+    ) -> Result<Answers> {
+        let values = values.into_iter().map(|(name, value)| (name, value.into()));
+        self.env.limited(|env| self.interpreter.asker(self.contexts.current_mut(), env).ask_text(question, values))
     }
 
-    fn on_pool<T: Send>(&mut self, work: impl FnOnce(&mut Self) -> T + Send) -> T {
-        match self.pool.clone() {
-            Some(pool) => pool.install(|| self.limits().with_stack(|| work(self))),
-            None => work(self),
-        }
+    /// Counts a question's true instances without listing them, as `askcount` does.
+    ///
+    /// # Errors
+    /// As for [`ask`](Self::ask).
+    pub fn count(&mut self, question: &str) -> Result<usize> {
+        self.env.limited(|env| {
+            let mut asker = self.interpreter.asker(self.contexts.current_mut(), env);
+            let asked = asker.resolve_text("<question>", question)?;
+            asker.count(&asked)
+        })
+    }
+
+    /// A shortest proof of each true and each false instance of a question, as `why` gives. For an
+    /// unknown fact, it says where each rule that could give it fails.
+    ///
+    /// ```
+    /// let mut kb = belfrog::KnowledgeBase::new();
+    /// kb.tell("all(x)(Frog(x) => Swims(x)).  Frog(fay).")?;
+    /// let proof = kb.why("Swims(fay)")?;
+    /// let premises: Vec<_> = proof.roots().flat_map(|root| root.premises()).map(|step| step.wff().to_string()).collect();
+    /// assert_eq!(premises, ["Frog(fay)"]);
+    /// # Ok::<(), belfrog::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`ask`](Self::ask).
+    pub fn why(&mut self, question: &str) -> Result<Proof> {
+        self.env.limited(|env| {
+            let mut asker = self.interpreter.asker(self.contexts.current_mut(), env);
+            let asked = asker.resolve_text("<question>", question)?;
+            asker.why(&asked)
+        })
+    }
+
+    /// Derives every fact that both holds and is false, in the current context. A question warns only
+    /// of those among its own answers.
+    ///
+    /// # Errors
+    /// A limit is reached.
+    pub fn contradictions(&mut self) -> Result<Contradictions> {
+        self.env.limited(|env| self.contexts.current_mut().contradictions(env))
     }
 }

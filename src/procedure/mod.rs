@@ -44,7 +44,7 @@ pub use function::{IntoProcedure, Parameter, Returned};
 pub use library::Library;
 pub use read::Rows;
 pub(crate) use read::{Need, Reader, Reading, Subject};
-pub(crate) use registry::{Attached, Registry};
+pub(crate) use registry::{Attached, Loadable, Registry};
 pub(crate) use signature::Binding;
 pub use signature::{Law, Mode, Signature, Slope};
 pub(crate) use state::States;

@@ -37,6 +37,7 @@ pub(crate) use self::commands::PluginCommand;
 pub(crate) use self::commands::{command_usages, usage_of};
 pub(crate) use self::format::formatted;
 use self::lexer::Lexer;
+pub(crate) use self::scan::one_line;
 use crate::diagnostic::{Code, Error, Result, Site, Source, Span};
 use crate::limits::Limits;
 use crate::watch::Watch;

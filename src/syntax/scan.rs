@@ -77,6 +77,27 @@ pub(super) fn item_length(text: &str) -> usize {
     }
 }
 
+/// A statement on one line, without its comments.
+pub(crate) fn one_line(statement: &str) -> String {
+    let mut line = String::with_capacity(statement.len());
+    let mut rest = statement;
+    while !rest.is_empty() {
+        let (item, after) = rest.split_at(item_length(rest));
+        for character in item.chars() {
+            if character.is_control() {
+                line.extend(character.escape_default());
+            } else {
+                line.push(character);
+            }
+        }
+        rest = skip_blanks(after, false);
+        if rest.len() < after.len() && !rest.is_empty() {
+            line.push(' ');
+        }
+    }
+    line
+}
+
 /// Whether `text` starts with a pair of brackets with none inside, and a second `(` directly follows.
 pub(super) fn starts_fold(text: &str) -> bool {
     let Some(mut rest) = text.strip_prefix('(') else { return false };

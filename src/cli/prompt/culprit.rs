@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use hashbrown::HashSet;
 
 use super::reader::{Reader, Typed};
+use crate::answers::{Contradiction, Hypothesis};
 use crate::cli::console;
-use crate::kb::{Contradiction, Hypothesis};
 use crate::{Code, Diagnostic, KnowledgeBase, Result, Value};
 
 /// How long the search after an entry may take.
@@ -25,7 +25,7 @@ pub(super) struct Referee {
 
 impl Referee {
     pub fn settle(&mut self, kb: &mut KnowledgeBase, reader: &mut Reader) -> Result<()> {
-        let mut found = kb.take_met_contradictions();
+        let mut found = std::mem::take(&mut kb.prompt_state().met_contradictions);
         loop {
             found.retain(|contradiction| !self.kept.contains(&contradiction.wff));
             let Some(contradiction) = found.pop().or_else(|| self.search(kb)) else { return Ok(()) };

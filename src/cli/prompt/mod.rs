@@ -95,7 +95,7 @@ pub(super) fn run(kb: &mut KnowledgeBase, files: &[PathBuf], settings: &Settings
     interrupt::cancel_on_interrupt(kb.handle(), reader.is_terminal());
     let is_paged = reader.is_terminal() && io::stdout().is_terminal();
     if is_paged {
-        kb.most_labels = MOST_LABELS;
+        kb.prompt_state().most_labels = MOST_LABELS;
     }
     let screen = Screen {
         printer: Printer::new(Format::Text, palette, BufWriter::new(console::output())),
@@ -183,7 +183,7 @@ impl Session<'_> {
         if reader.is_terminal() || self.checker.has_doubts() {
             self.kb.describe_to(&mut self.checker);
         }
-        console::report_all(&self.kb.settle(&mut self.checker, true));
+        console::report_all(&self.kb.warnings_so_far(&mut self.checker));
         if reader.is_terminal()
             && let Err(error) = self.referee.settle(self.kb, reader)
         {

@@ -1,0 +1,306 @@
+//! Running scripts under the eye of a [`Checker`]: for their answers, for their faults, or for their rules alone.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use hashbrown::HashSet;
+
+use super::checker::{Author, Checker, Pending};
+use super::sort_by_place;
+use crate::answers::Truth;
+use crate::context::{Asked, Context, Contexts, Environment};
+use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Result, Site, Source};
+use crate::script::{self, Driver, Event, FactObserver, Interpreter, Run, Script, Target};
+use crate::syntax::{Action, Asking, ContextAction, Formula, Listing, Question, Statement};
+use crate::watch::Watch;
+
+/// What [`KnowledgeBase::check`](crate::KnowledgeBase::check) found.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Faults {
+    /// Each error, failed expectation and contradiction.
+    pub errors: Vec<Error>,
+    /// Each warning and note.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Why statements are being run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// To answer their questions.
+    Answer,
+    /// To find their faults. Questions are only compiled, and an error stops nothing.
+    Check,
+    /// For their facts and rules alone. Questions and expectations are skipped, and an error stops nothing.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only pictures need it"))]
+    Load,
+}
+
+/// Shows each statement to a checker, and then does as much of it as the purpose needs.
+pub(crate) struct CheckingDriver<'c> {
+    checker: &'c mut Checker,
+    purpose: Purpose,
+    /// Whose statements are running.
+    author: Author,
+    /// The errors that were passed over so far.
+    errors: Vec<Error>,
+    /// The names, as written, of the files that are not there, but that an `into` would have written.
+    unwritten: Vec<String>,
+}
+
+/// Runs scripts for their faults: those of each statement, and those of the knowledge base that they leave.
+pub(crate) fn check(
+    scripts: &[Script],
+    checker: &mut Checker,
+    interpreter: &mut Interpreter,
+    contexts: &mut Contexts,
+    env: &mut Environment,
+) -> Faults {
+    let _call = env.watch.begin();
+    let mut faults = CheckingDriver::new(checker, Purpose::Check).run_all(scripts, interpreter, contexts, env);
+    faults.errors.extend(standing_faults(contexts.current_mut(), env));
+    faults.warnings.extend(env.take_diagnostics());
+    // Each question that needs a faulty rule has met it too.
+    let mut seen = HashSet::new();
+    faults.errors.retain(|error| seen.insert((error.diagnostic().message.clone(), error.diagnostic().sites.clone())));
+    // An expectation may have met one of the contradictions already.
+    let messages: HashSet<&String> = faults.errors.iter().map(|error| &error.diagnostic().message).collect();
+    faults.warnings.retain(|warning| !messages.contains(&warning.message));
+    drop(messages);
+    sort_by_place(&mut faults.errors, Error::diagnostic);
+    sort_by_place(&mut faults.warnings, |warning| warning);
+    faults
+}
+
+/// The faults of the rules taken together, and the contradictions.
+fn standing_faults(context: &mut Context, env: &mut Environment) -> Vec<Error> {
+    let mut faults = Vec::from_iter(context.commit(env).err());
+    faults.extend(context.program().faults(&env.terms));
+    match env.limited(|env| context.contradictions(env)) {
+        Ok(found) => faults.extend(found.warnings().into_iter().map(contradiction_error)),
+        Err(error) => faults.push(error.with_hint("this happened in the search for contradictions")),
+    }
+    faults
+}
+
+fn contradiction_error(warning: Diagnostic) -> Error {
+    let error = Error::new(Code::CONTRADICTION, warning.message);
+    match warning.hint {
+        Some(hint) => error.with_hint(hint),
+        None => error,
+    }
+}
+
+impl<'c> CheckingDriver<'c> {
+    pub fn new(checker: &'c mut Checker, purpose: Purpose) -> Self {
+        Self { checker, purpose, author: Author::User, errors: Vec::new(), unwritten: Vec::new() }
+    }
+
+    /// Runs scripts one after another, and gathers their errors and warnings.
+    pub fn run_all(
+        mut self,
+        scripts: &[Script],
+        interpreter: &mut Interpreter,
+        contexts: &mut Contexts,
+        env: &mut Environment,
+    ) -> Faults {
+        let mut faults = Faults::default();
+        for script in scripts {
+            let ending = interpreter.run(script, &mut self, contexts, env, &mut |event| {
+                match event {
+                    Event::Diagnostic(warning) => faults.warnings.push(warning),
+                    Event::Unmet(error) => faults.errors.push(error),
+                    _ => {}
+                }
+                ControlFlow::Continue(())
+            });
+            faults.errors.append(&mut self.errors);
+            faults.errors.extend(ending.err());
+        }
+        faults.warnings.extend(self.checker.last_warnings(contexts.current(), env));
+        faults
+    }
+
+    /// Lets the checker see what a statement is about to take out of sight.
+    fn before_forgetting(&mut self, action: &Action<'_>, context: &mut Context, env: &mut Environment) {
+        match action {
+            Action::Context(ContextAction::Remove { .. } | ContextAction::SetDefault(_)) => {
+                self.checker.learn_definitions(context, env);
+            }
+            Action::ClearKb | Action::SetMode => {
+                self.checker.learn_definitions(context, env);
+                env.report(self.checker.due_warnings(Pending::Report, context, &env.terms));
+                self.checker.clear();
+                if self.purpose == Purpose::Check {
+                    self.errors.extend(standing_faults(context, env));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Does as much of a statement as the purpose needs.
+    fn carry_out(&mut self, action: &Action<'_>, site: &Site, script: &Script, run: &mut Run<'_>) -> Result<()> {
+        match (self.purpose, action) {
+            (Purpose::Answer, _) => script::execute(action, site, script, run, self),
+            (Purpose::Check, Action::Ask(question)) => self.check_question(question, script, run),
+            (Purpose::Check, Action::Why(formula)) => compile_question(formula, &site.source, run).map(drop),
+            (Purpose::Check, Action::Lookup(formula)) => run.asker().resolve(formula, &site.source).map(drop),
+            (Purpose::Check, Action::Listing(Listing::Asserted(name))) => {
+                run.contexts.named(name.as_ref().map(|name| &*name.text)).map(drop)
+            }
+            (Purpose::Check, Action::Listing(Listing::BeliefsAbout(subjects))) => {
+                run.asker().resolve_constants(subjects, site).map(drop)
+            }
+            (Purpose::Load, Action::Expect { .. }) => Ok(()),
+            (_, Action::Ask(_) | Action::Why(_) | Action::Lookup(_) | Action::Listing(_)) => Ok(()),
+            (_, Action::AssertAndInfer(formula)) => script::assert_without_inferring(formula, site, run),
+            _ => script::execute(action, site, script, run, self),
+        }
+    }
+
+    /// Finds the faults of a question that don't depend on its answers.
+    fn check_question(&mut self, question: &Question<'_>, script: &Script, run: &mut Run<'_>) -> Result<()> {
+        let source = &script.source;
+        if let Some(name) = &question.into
+            && let Ok(folder) = run.folder(script)
+            && run.env.watch.host().canonicalize(&folder.join(&*name.text)).is_err()
+        {
+            self.unwritten.push(source.text[name.span.start..name.span.end].to_owned());
+        }
+        let asked = compile_question(&question.formula, source, run)?;
+        if let Some((name, _)) = &question.order_by
+            && !asked.variables.contains(&run.env.terms.variable(&name.text)?)
+        {
+            let error = Error::new(Code::UNKNOWN_VARIABLE, format!("the question has no variable `?{}`", name.text));
+            return Err(error.at(Site::new(source, name.span), ""));
+        }
+        if let Some(name) = &question.into {
+            Target::named(name, script, run)?;
+        }
+        // One that stops early may never get to the fault.
+        if question.stop.is_some() {
+            return Ok(());
+        }
+        let truth =
+            if matches!(question.kind, Asking::False | Asking::FalseBindings) { Truth::False } else { Truth::True };
+        run.contexts.current_mut().try_refusals(&asked, truth, run.env)
+    }
+
+    /// Notes a statement's error, and excuses the names that the statement might have defined.
+    fn pass_over(&mut self, error: Error, action: &Action<'_>, site: &Site, env: &mut Environment) {
+        let loads_rows = matches!(action, Action::LoadFacts(_) | Action::Plugin { .. });
+        if loads_rows && let Some(name) = self.unwritten.iter().find(|&name| site.text().contains(name)) {
+            let message = format!("only a run writes {name}, so the check goes on without its rows");
+            env.report([Diagnostic::note(Code::LEFT_OUT, message).at(site.clone(), "")]);
+        } else {
+            self.errors.push(error.or_at(site));
+        }
+        match action {
+            Action::Load { .. } | Action::LoadLibrary(_) | Action::Plugin { .. } => self.checker.excuse_all(),
+            _ => self.checker.excuse(site.text()),
+        }
+    }
+}
+
+fn compile_question(formula: &Formula<'_>, source: &Arc<Source>, run: &mut Run<'_>) -> Result<Asked> {
+    let asked = run.asker().resolve(formula, source)?;
+    run.contexts.current_mut().compile_question(&asked, &mut run.env.terms)?;
+    Ok(asked)
+}
+
+impl Driver for CheckingDriver<'_> {
+    fn statement(&mut self, statement: &Statement<'_>, site: &Site, script: &Script, run: &mut Run<'_>) -> Result<()> {
+        let action = &statement.action;
+        let warnings = self.checker.observe(action, self.author, &site.source, run.env);
+        if let Action::Facts(_) = action {
+            // Any fact with an error comes back as a statement of its own.
+            return script::execute(action, site, script, run, self);
+        }
+        if !warnings.is_empty() {
+            run.env.report(warnings);
+        }
+        self.before_forgetting(action, run.contexts.current_mut(), run.env);
+
+        let outer_author = self.author;
+        if let Action::LoadLibrary(_) | Action::Plugin { .. } = action {
+            self.author = Author::Plugin;
+        }
+        let result = self.carry_out(action, site, script, run);
+        self.author = outer_author;
+
+        let Err(error) = result else { return Ok(()) };
+        if self.purpose == Purpose::Answer {
+            self.checker.note_failure(site);
+            return Err(error);
+        }
+        self.pass_over(error, action, site, run.env);
+        Ok(())
+    }
+
+    fn answers_questions(&self) -> bool {
+        self.purpose == Purpose::Answer
+    }
+
+    /// Unless questions are to be answered, it notes each syntax error, and goes on.
+    fn read_through<'s>(
+        &mut self,
+        statements: impl Iterator<Item = Result<Statement<'s>>>,
+        source: &Source,
+        watch: &Watch,
+    ) -> Result<()> {
+        if self.purpose == Purpose::Answer {
+            return script::refuse_syntax_errors(statements, watch);
+        }
+        let mut read_to = 0;
+        let mut is_skipping = false;
+        for statement in statements {
+            match statement {
+                Ok(statement) => {
+                    if is_skipping {
+                        self.checker.excuse(&source.text[read_to..statement.span.start]);
+                    }
+                    is_skipping = false;
+                    read_to = statement.span.end;
+                }
+                Err(error) => {
+                    self.errors.push(error);
+                    is_skipping = true;
+                }
+            }
+        }
+        if is_skipping {
+            self.checker.excuse(&source.text[read_to..]);
+        }
+        Ok(())
+    }
+
+    fn unreadable(&mut self, error: Error) -> Result<()> {
+        if self.purpose == Purpose::Answer {
+            return Err(error);
+        }
+        if error.kind() == ErrorKind::Limit {
+            self.errors.push(error);
+        }
+        Ok(())
+    }
+}
+
+impl FactObserver for CheckingDriver<'_> {
+    #[inline]
+    fn wants_constant(&self, text: &str) -> bool {
+        self.checker.constants.is_doubted(text)
+    }
+
+    fn constant(&mut self, text: &str) {
+        self.checker.constants.saw_as_data(text);
+    }
+
+    fn functor(&mut self, name: &str, arity: usize) {
+        self.checker.predicates.add_functor(name, arity);
+    }
+
+    fn predicate(&mut self, name: &str, arity: usize, negated: bool, site: impl FnOnce() -> Site) {
+        self.checker.predicates.add_fact(name, arity, negated, site);
+    }
+}

@@ -1,0 +1,181 @@
+//! Finding hypotheses as they were written, without inference.
+
+use super::Context;
+use super::environment::Environment;
+use super::solve::Asked;
+use crate::answers::{Bindings, Instances};
+use crate::compile::{Key, Name, PredicateId, Row, split_atom};
+use crate::diagnostic::{Result, Site};
+use crate::term::{Form, TermId, Terms};
+
+/// A formula with variables, to match hypotheses against.
+pub(crate) struct Sought {
+    pub pattern: TermId,
+    pub variables: Vec<TermId>,
+}
+
+impl Sought {
+    const ANYTHING: Self = Self::exactly(TermId::HOLE);
+
+    pub const fn exactly(formula: TermId) -> Self {
+        Self { pattern: formula, variables: Vec::new() }
+    }
+
+    fn fits(&self, formula: TermId, terms: &Terms) -> bool {
+        !terms.matches(self.pattern, formula, &self.variables).is_empty()
+    }
+
+    fn is_bare_variable(&self) -> bool {
+        let pattern = self.pattern.unnegated();
+        pattern == TermId::HOLE || self.variables.contains(&pattern)
+    }
+}
+
+impl From<Asked> for Sought {
+    fn from(asked: Asked) -> Self {
+        Self { pattern: asked.formula, variables: asked.variables }
+    }
+}
+
+/// Whether `Frog(fay)` is found in `Frog({fay, tim})`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum SetMembers {
+    Included,
+    Excluded,
+}
+
+/// A fact that is a hypothesis, alone or as a member of a set.
+pub(super) struct StoredFact {
+    pub formula: TermId,
+    pub predicate: PredicateId,
+    pub row: Row,
+    pub set: Option<TermId>,
+}
+
+impl Context {
+    /// The statement that a quantified formula is but for the names of its variables, or else the formula.
+    pub fn as_stated(&self, formula: TermId, terms: &Terms) -> TermId {
+        let statements = &self.program.statements;
+        let is_quantified = matches!(terms.get(formula).form(), Some(Form::All | Form::Nexists { .. }));
+        if !is_quantified || statements.contains(formula) {
+            return formula;
+        }
+        statements.formulas().find(|&statement| terms.is_renaming(formula, statement)).unwrap_or(formula)
+    }
+
+    /// The matching hypotheses that are more than one plain fact.
+    pub(super) fn statements_like(&self, sought: &Sought, terms: &Terms) -> Vec<TermId> {
+        let statements = &self.program.statements;
+        if sought.variables.is_empty() && statements.contains(sought.pattern) {
+            vec![sought.pattern]
+        } else if terms.is_plain(sought.pattern) {
+            Vec::new()
+        } else {
+            statements.formulas().filter(|&statement| sought.fits(statement, terms)).collect()
+        }
+    }
+
+    /// The matching facts.
+    pub(super) fn facts_like(
+        &mut self,
+        sought: &Sought,
+        members: SetMembers,
+        env: &mut Environment,
+    ) -> Result<Vec<StoredFact>> {
+        self.commit(env)?;
+        let terms = &mut env.terms;
+        let (wanted, arguments) = split_atom(terms, sought.pattern);
+        let is_named = matches!(wanted.name, Name::User(_));
+        let known: Vec<Option<TermId>> =
+            arguments.iter().map(|&value| (is_named && terms.is_plain(value)).then_some(value)).collect();
+        let prefix: Vec<TermId> = known.iter().map_while(|&value| value).collect();
+        let mut facts = Vec::new();
+        for key in self.keys_like(wanted, sought, members) {
+            let Some(predicate) = self.program.predicates.find(key) else { continue };
+            let is_implied = matches!(key.name, Name::Implied(_));
+            for row in self.evaluator.facts(predicate, &prefix).chunks_exact(key.arity.max(1)) {
+                let set = row.last().copied().filter(|_| is_implied);
+                let differs = row.iter().zip(&known).any(|(&value, known)| known.is_some_and(|known| known != value));
+                if differs || set.is_some_and(|statement| !terms.has_sets(statement)) {
+                    continue;
+                }
+                let formula = key.fact(row, terms)?;
+                if sought.fits(formula, terms) {
+                    facts.push(StoredFact { formula, predicate, row: row.into(), set });
+                }
+            }
+        }
+        Ok(facts)
+    }
+
+    /// The predicates whose facts could match a pattern with this key.
+    fn keys_like(&self, wanted: Key, sought: &Sought, members: SetMembers) -> Vec<Key> {
+        let predicates = &self.program.predicates;
+        let own: Vec<Key> = match wanted.name {
+            Name::User(_) => vec![wanted],
+            Name::AnyProposition if !sought.is_bare_variable() => Vec::new(),
+            _ => predicates.defined().map(|id| predicates[id].key).collect(),
+        };
+        match members {
+            SetMembers::Excluded => own,
+            SetMembers::Included => own.into_iter().flat_map(|key| [Some(key), key.implied()]).flatten().collect(),
+        }
+    }
+
+    /// `F??`: the hypotheses, and the results of `!` that still hold, which match as written.
+    pub fn look_up(&mut self, sought: Sought, site: &Site, env: &mut Environment) -> Result<Instances> {
+        let mut found = self.statements_like(&sought, &env.terms);
+        if !env.terms.has_sets(sought.pattern) {
+            found.retain(|&statement| !env.terms.has_sets(statement));
+        }
+        found.extend(self.facts_like(&sought, SetMembers::Included, env)?.iter().map(|fact| fact.formula));
+        let inferred = self.inferred.iter().copied().filter(|&belief| sought.fits(belief, &env.terms)).collect();
+        found.extend(self.believed_among(inferred, site, env)?);
+        let mut rows: Vec<_> =
+            found.into_iter().flat_map(|one| env.terms.matches(sought.pattern, one, &sought.variables)).collect();
+        rows.sort_unstable();
+        rows.dedup();
+        Ok(Instances::all_true(sought.pattern, sought.variables, Bindings { count: rows.len(), cells: rows.concat() }))
+    }
+
+    /// Every hypothesis, with each set fact as one.
+    pub fn hypotheses(&mut self, env: &mut Environment) -> Result<Vec<TermId>> {
+        let facts = self.facts_like(&Sought::ANYTHING, SetMembers::Excluded, env)?;
+        Ok(facts.iter().map(|fact| fact.formula).chain(self.program.statements.formulas()).collect())
+    }
+
+    /// Every fact that was asserted, alone or as a member of a set.
+    pub fn asserted_facts(&mut self, env: &mut Environment) -> Result<Vec<TermId>> {
+        Ok(self.facts_like(&Sought::ANYTHING, SetMembers::Included, env)?.iter().map(|fact| fact.formula).collect())
+    }
+
+    /// The hypotheses, and the results of `!` that still hold, among those that pass `test`.
+    pub fn beliefs(
+        &mut self,
+        site: &Site,
+        env: &mut Environment,
+        test: impl Fn(TermId, &Terms) -> bool,
+    ) -> Result<Vec<TermId>> {
+        let inferred = self.inferred.iter().copied().filter(|&belief| test(belief, &env.terms)).collect();
+        let mut beliefs = self.hypotheses(env)?;
+        beliefs.retain(|&belief| test(belief, &env.terms));
+        beliefs.extend(self.believed_among(inferred, site, env)?);
+        Ok(beliefs)
+    }
+
+    /// The statements other than facts, as they print.
+    #[cfg(feature = "cli")]
+    pub fn printed_rules(&self, terms: &Terms) -> String {
+        let statements = self.program.statements.formulas().map(|formula| terms.get(formula));
+        statements.filter(|term| term.form() != Some(Form::Apply)).map(|rule| format!("{rule}.\n")).collect()
+    }
+
+    /// The arguments of a predicate's plain facts, end to end, whether or not they have been committed.
+    pub fn fact_cells(&self, predicate: PredicateId) -> Vec<TermId> {
+        let mut cells = self.evaluator.facts(predicate, &[]);
+        if let Some(new) = self.program.new_facts.get(&predicate) {
+            cells.extend(new);
+        }
+        cells
+    }
+}

@@ -1,0 +1,99 @@
+//! Asserting the rows of a data file, and recording the flaws in them that only some questions mind.
+
+use std::path::Path;
+
+use super::Context;
+use super::environment::Environment;
+use super::equal_rows;
+use super::facts::user_key;
+use crate::compile::{Key, Merger, Stray};
+use crate::data::{self, Clauses, Column, Facts, read_facts};
+use crate::diagnostic::{Error, Result, Site};
+use crate::term::TermId;
+
+/// A data file, and how to take facts from it.
+pub(crate) struct FactFile<'a> {
+    pub predicate: &'a str,
+    pub path: &'a Path,
+    pub columns: Option<&'a [Column<'a>]>,
+    pub clauses: &'a Clauses,
+    /// The statement that loads it, if one does.
+    pub site: Option<&'a Site>,
+    /// How to load this many columns with their rows' numbers, for a hint.
+    pub with_row_numbers: &'a (dyn Fn(usize) -> String + Sync),
+}
+
+impl<'a> FactFile<'a> {
+    /// All the columns of a file that no statement names.
+    pub fn whole(predicate: &'a str, path: &'a Path, clauses: &'a Clauses) -> Self {
+        let with_row_numbers = &|_| "`#row` as a column of `load-facts`".to_owned();
+        Self { predicate, path, columns: None, clauses, site: None, with_row_numbers }
+    }
+}
+
+impl Context {
+    pub fn load_facts(&mut self, file: &FactFile<'_>, env: &mut Environment) -> Result<()> {
+        let started = env.watch.now();
+        let Facts { arity, cells, strays, warnings } =
+            env.on_pool(|env| read_facts(file.path, file.columns, file.clauses, &mut env.terms, &env.watch))?;
+        env.report(warnings);
+        self.source_map.add_file(file.path, env.watch.host());
+        let time = env.watch.since(started);
+        if let (Some(profiler), Some(site)) = (env.profiler(), file.site) {
+            profiler.statement_ran(site, cells.len() / arity.max(1), time);
+        }
+        if cells.is_empty() {
+            self.source_map.add_rowless(file.predicate);
+            return Ok(());
+        }
+        let key = user_key(file.predicate, arity, &mut env.terms)?;
+        self.store_file_rows(key, cells, file, env)?;
+        let placed =
+            |stray: data::Stray| (stray.term, stray.argument, Stray { place: stray.place(), column: stray.column });
+        self.program.add_strays(key, strays.into_iter().map(placed).collect());
+        Ok(())
+    }
+
+    /// Asserts a file's rows, and records those that merge: with each other, or with another file's.
+    fn store_file_rows(
+        &mut self,
+        key: Key,
+        cells: Vec<TermId>,
+        file: &FactFile<'_>,
+        env: &mut Environment,
+    ) -> Result<()> {
+        let id = self.program.predicates.id(key);
+        self.commit(env)?;
+        let files = self.program.predicates.flaws.files.entry(key).or_default();
+        let is_new = files.insert(env.watch.host().canonicalize(file.path).unwrap_or_else(|_| file.path.to_owned()));
+        let mut across = Vec::new();
+        if is_new && files.len() > 1 {
+            across = env
+                .drive(&mut self.evaluator, |evaluator, _| equal_rows::known(&cells, key.arity, evaluator.stored(id)));
+        }
+        let expected = self.evaluator.fact_count(id) + cells.len() / key.arity;
+        self.queue_rows(key, cells, file.site, env)?;
+        // Storing the rows shows for free whether any are equal, and mostly none are.
+        let within = env.drive(&mut self.evaluator, |evaluator, env| {
+            let cells = evaluator.take_changes_returning(Some(id), &mut self.program, &mut env.terms)?;
+            let has_equal_rows = evaluator.fact_count(id) < expected;
+            Ok::<_, Error>(if has_equal_rows { equal_rows::repeated(&cells, key.arity) } else { Vec::new() })
+        })?;
+        self.program.add_merger(key, merger_within(file, key.arity, within));
+        self.program.add_merger(key, merger_across(file, across));
+        Ok(())
+    }
+}
+
+fn merger_within(file: &FactFile<'_>, arity: usize, facts: Vec<TermId>) -> Merger {
+    let numbered = (file.with_row_numbers)(arity);
+    let distinct = "for the distinct rows alone, do that too, and derive a predicate that lacks the numbers";
+    let cure = format!("keep the rows apart by their numbers, with\n  {numbered}\n{distinct}");
+    Merger { facts, files: file.path.display().to_string(), site: file.site.cloned(), cure }
+}
+
+fn merger_across(file: &FactFile<'_>, facts: Vec<TermId>) -> Merger {
+    let files = format!("{} and an earlier file", file.path.display());
+    let cure = "load each file under a name of its own, with `#row`, and derive one predicate that tells them apart";
+    Merger { facts, files, site: file.site.cloned(), cure: cure.to_owned() }
+}

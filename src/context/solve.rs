@@ -1,0 +1,166 @@
+//! Deriving the true or the false instances of a question.
+
+use super::Context;
+use super::environment::Environment;
+use super::suppose::GroundRule;
+use crate::answers::{Bindings, Instances, Ranking, Sides, Truth};
+use crate::compile::{PredicateId, Program, Query};
+use crate::diagnostic::{ErrorKind, Result, Site};
+use crate::eval::{Evaluator, Found, Requests};
+use crate::term::{TermId, Terms};
+
+/// A question's formula and variables.
+pub(crate) struct Asked {
+    pub formula: TermId,
+    pub variables: Vec<TermId>,
+    pub site: Site,
+}
+
+impl Asked {
+    /// No instances so far.
+    pub fn no_instances(&self) -> Instances {
+        Instances { formula: self.formula, variables: self.variables.clone(), sides: Sides::default() }
+    }
+}
+
+/// Which of a question's instances to derive.
+#[derive(Clone, Copy)]
+pub(crate) struct Wanted {
+    pub truth: Truth,
+    /// Whether instances that can't be listed are left out, where they would be an error.
+    pub is_optional: bool,
+    /// The work may stop once it has this many.
+    pub enough: Option<usize>,
+}
+
+impl Wanted {
+    pub const TRUE: Self = Self { truth: Truth::True, is_optional: false, enough: None };
+
+    pub const fn optional(truth: Truth) -> Self {
+        Self { truth, is_optional: true, enough: None }
+    }
+}
+
+impl Context {
+    pub fn believes(&mut self, formula: TermId, site: &Site, env: &mut Environment) -> Result<bool> {
+        let asked = Asked { formula, variables: Vec::new(), site: site.clone() };
+        Ok(self.count(&asked, Wanted::optional(Truth::True), env)? > 0)
+    }
+
+    /// Those of these formulas that are believed.
+    pub fn believed_among(&mut self, formulas: Vec<TermId>, site: &Site, env: &mut Environment) -> Result<Vec<TermId>> {
+        let mut believed = Vec::new();
+        for formula in formulas {
+            if self.believes(formula, site, env)? {
+                believed.push(formula);
+            }
+        }
+        Ok(believed)
+    }
+
+    pub fn count(&mut self, asked: &Asked, wanted: Wanted, env: &mut Environment) -> Result<usize> {
+        self.solve(asked, wanted, env, |found, _| found.count())
+    }
+
+    /// Derives one side of `instances`, and leaves it just the variables that get values.
+    pub fn find(
+        &mut self,
+        asked: &Asked,
+        wanted: Wanted,
+        instances: &mut Instances,
+        env: &mut Environment,
+    ) -> Result<()> {
+        let (variables, side) = self.solve(asked, wanted, env, |found, query| bindings(found, query, asked))??;
+        instances.variables = variables;
+        instances.sides[wanted.truth] = side;
+        Ok(())
+    }
+
+    /// Derives the wanted instances, and has `read` look at them.
+    fn solve<T: Send>(
+        &mut self,
+        asked: &Asked,
+        wanted: Wanted,
+        env: &mut Environment,
+        read: impl Fn(&Found<'_>, &Query) -> T + Sync,
+    ) -> Result<T> {
+        let formula = wanted.truth.of(asked.formula);
+        let site = &asked.site;
+        let attempt = |evaluator: &mut Evaluator, program: &mut Program, terms: &mut Terms| {
+            let query = program.query(formula, &asked.variables, wanted.is_optional, site, terms)?;
+            let found = evaluator.solve(&query, wanted.enough, program, terms)?;
+            Ok(read(&found, &query))
+        };
+        if let Some(rule) = GroundRule::of(formula, &env.terms)
+            && self.follows(&rule, site, env)?
+        {
+            return self.supposing(&[formula], site, env)?.evaluate(site, env, attempt);
+        }
+        let had_copies = self.program.has_copies();
+        match self.evaluate(site, env, attempt) {
+            // A rule's copy for a predicate that its variable no longer takes may be all that is at fault.
+            Err(error) if had_copies && error.kind() == ErrorKind::Input => {
+                self.program.lower_again(&mut env.terms)?;
+                self.evaluate(site, env, attempt)
+            }
+            result => result,
+        }
+    }
+
+    /// Whether every choice of enough antecedents gives all the consequents.
+    fn follows(&mut self, rule: &GroundRule, site: &Site, env: &mut Environment) -> Result<bool> {
+        self.all_suppositions(rule, site, env, |case, env| case.context.believes(case.consequent, site, env))
+    }
+
+    /// The query for a formula that is just a lookup in one predicate, if it is one.
+    pub fn plain_query(&mut self, formula: TermId, variables: &[TermId], terms: &Terms) -> Option<Query> {
+        self.program.plain_query(formula, variables, terms)
+    }
+
+    /// Derives at once what many lookups in one predicate will need. Their `arguments` lie end to end.
+    pub fn prefetch(
+        &mut self,
+        predicate: PredicateId,
+        known: &[bool],
+        arguments: &[TermId],
+        site: &Site,
+        env: &mut Environment,
+    ) -> Result<()> {
+        self.evaluate(site, env, |evaluator, program, terms| {
+            evaluator.prefetch(Requests { predicate, known, arguments: arguments.to_vec() }, program, terms)
+        })
+    }
+
+    /// Refuses to pick the first few by a column of numbers in which some text could belong anywhere.
+    pub fn check_ranking(&self, ranking: Ranking, instances: &Instances, terms: &Terms) -> Result<()> {
+        let flaws = &self.program.predicates.flaws;
+        let Some(by) = ranking.by.filter(|_| flaws.has_strays()) else { return Ok(()) };
+        for truth in Truth::BOTH {
+            let values = || instances.rows(truth).map(|row| terms.get(row[by.column]).leading());
+            let drops_some = ranking.most[truth].is_some_and(|most| most < instances.sides[truth].count);
+            if drops_some
+                && values().any(|value| value.as_number().is_some())
+                && let Some((word, stray)) = values().find_map(|value| Some((value, flaws.stray(value.id())?)))
+            {
+                return Err(stray.error(word, "`order-by`"));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The variables that a query's rows give values to, and those values.
+fn bindings(found: &Found<'_>, query: &Query, asked: &Asked) -> Result<(Vec<TermId>, Bindings)> {
+    let mut variables = Vec::new();
+    let mut columns = Vec::new();
+    for (&variable, &column) in asked.variables.iter().zip(&query.columns) {
+        if let Some(column) = column {
+            variables.push(variable);
+            columns.push(column);
+        }
+    }
+    let rows = found.rows()?;
+    let width = query.known.len().max(1);
+    let cells = rows.chunks_exact(width).flat_map(|row| columns.iter().map(|&column| row[column])).collect();
+    Ok((variables, Bindings { cells, count: rows.len() / width }))
+}

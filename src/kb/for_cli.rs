@@ -1,0 +1,51 @@
+//! What the command line, its prompt and its pictures need of a knowledge base beyond the public methods.
+
+use super::KnowledgeBase;
+use crate::check::{Checker, CheckingDriver, Faults, Pending, Purpose};
+use crate::diagnostic::Diagnostic;
+use crate::procedure::Registry;
+use crate::script::{PromptState, Script};
+use crate::watch::Watch;
+
+impl KnowledgeBase {
+    pub(crate) fn watch(&self) -> &Watch {
+        &self.env.watch
+    }
+
+    /// The procedures, commands and libraries.
+    pub(crate) fn registry(&self) -> &Registry {
+        &self.env.registry
+    }
+
+    pub(crate) fn prompt_state(&mut self) -> &mut PromptState {
+        &mut self.interpreter.prompt
+    }
+
+    /// Keeps `into` from writing over these scripts, though their turn has not come yet.
+    pub(crate) fn protect(&mut self, scripts: &[Script]) {
+        for path in scripts.iter().filter_map(|script| script.path.as_deref()) {
+            self.contexts.current_mut().protect_file(path, &self.env);
+        }
+    }
+
+    /// Runs scripts for their facts and rules alone, and goes on after each error.
+    pub(crate) fn load_without_questions(&mut self, scripts: &[Script], checker: &mut Checker) -> Faults {
+        let driver = CheckingDriver::new(checker, Purpose::Load);
+        driver.run_all(scripts, &mut self.interpreter, &mut self.contexts, &mut self.env)
+    }
+
+    /// Tells `checker` of the procedures, and of the predicates that no statement that it saw has defined.
+    pub(crate) fn describe_to(&self, checker: &mut Checker) {
+        checker.learn_definitions(self.contexts.current(), &self.env);
+    }
+
+    /// The warnings that need no more input, once `checker` has been told what is defined.
+    pub(crate) fn warnings_so_far(&self, checker: &mut Checker) -> Vec<Diagnostic> {
+        checker.due_warnings(Pending::Keep, self.contexts.current(), &self.env.terms)
+    }
+
+    /// The current context's statements other than facts, as they print.
+    pub(crate) fn printed_rules(&self) -> String {
+        self.contexts.current().printed_rules(&self.env.terms)
+    }
+}
