@@ -84,7 +84,8 @@ impl Lookup {
     /// Appends the arguments of each matching row, or one zero if the predicate has none.
     #[inline]
     pub fn rows(&self, arguments: &[TermId], tables: &Tables, cells: &mut Vec<TermId>) {
-        let (first, table) = (cells.len(), &tables[self.answers]);
+        let first = cells.len();
+        let table = &tables[self.answers];
         table.index(self.index).collect(&self.key.of(arguments), cells);
         self.rearrange(&mut cells[first..], table.width());
     }
@@ -103,7 +104,8 @@ impl Lookup {
     }
 
     pub fn count(&self, arguments: &[TermId], tables: &Tables) -> usize {
-        let (table, mut cells) = (&tables[self.answers], Vec::new());
+        let table = &tables[self.answers];
+        let mut cells = Vec::new();
         if self.key.positions.is_empty() {
             return table.len();
         }

@@ -4,6 +4,7 @@ mod access_hint;
 mod budget;
 mod changes;
 mod found;
+mod queries;
 mod read_plans;
 mod solve;
 mod speculation;
@@ -101,28 +102,6 @@ impl Evaluator {
         self.lookups.is_empty()
     }
 
-    /// Derives a query's rows, or at least `enough` of them. After a fault, all that was derived is forgotten.
-    pub fn solve(
-        &mut self,
-        query: &Query,
-        enough: Option<usize>,
-        program: &mut Program,
-        terms: &mut Terms,
-    ) -> Result<Found<'_>, Fault> {
-        self.instantiate_templates(query.predicate, program, terms)?;
-        self.solve_first_order(query.predicate, &query.known, enough, program, terms)
-    }
-
-    /// Whether a query's plan has a rule that fails once any row gets to its end.
-    pub fn may_refuse(&mut self, query: &Query, program: &mut Program, terms: &mut Terms) -> Result<bool, Fault> {
-        self.instantiate_templates(query.predicate, program, terms)?;
-        self.take_changes(program, terms)?;
-        let known: Known = query.known.iter().map(Option::is_some).collect();
-        let goal = self.lookup(query.predicate, &known, AccessHint { rare: true, varying: None }, program, terms)?.goal;
-        let schedule = self.schedule(goal, program, terms)?;
-        Ok(self.fixpoint.goals.has_refusal(&schedule))
-    }
-
     /// Whether all of a predicate's rows can be listed without an error or an endless search.
     pub fn can_list(&mut self, predicate: PredicateId, program: &Program, terms: &Terms) -> bool {
         self.judge(predicate, program, terms, Goals::can_list)
@@ -170,7 +149,7 @@ impl Evaluator {
         move |row| table.is_some_and(|table| table.contains(row))
     }
 
-    /// An engine that shares the stored facts, and has derived nothing.
+    /// An evaluator that shares the stored facts, and has derived nothing.
     pub fn fork(&self) -> Self {
         let mut fork = Self::default();
         fork.fixpoint.tables.facts = self.fixpoint.tables.facts.iter().map(Table::fork).collect();

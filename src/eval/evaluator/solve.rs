@@ -18,9 +18,8 @@ const FIRST_ALLOWANCE: usize = 1 << 16;
 /// The first slice of rounds for a proof's requests, in which most recursions that do end will.
 const PATIENT_SLICE: usize = 64;
 
-/// The longest slice of rounds, and the most rows in one, for a listing that may be endless.
-const SURVEY_ROUNDS: usize = 1 << 13;
-const SURVEY_ROWS: usize = 1 << 20;
+/// The most rows in one slice, for a listing that may be endless.
+const LISTING_ROWS: usize = 1 << 20;
 
 /// About how many stages the schedules that are kept for later questions may have in all.
 const MOST_KEPT_STAGES: usize = 1 << 17;
@@ -40,43 +39,8 @@ impl Evaluator {
         self.work(Requests { predicate, known: &known, arguments }, budget, program, terms)
     }
 
-    /// Derives the rows for many requests at once, in a predicate that a question has already needed
-    /// the rules for. A recursion that may be endless is left when each request has a row, or after about `patience` rounds.
-    pub fn solve_all(
-        &mut self,
-        requests: Requests<'_>,
-        patience: usize,
-        program: &mut Program,
-        terms: &mut Terms,
-    ) -> Result<Found<'_>, Fault> {
-        self.work(requests, Budget { patience: Some(patience), ..Budget::default() }, program, terms)
-    }
-
-    /// Derives those rows of a predicate that bounded work finds.
-    pub fn survey(
-        &mut self,
-        predicate: PredicateId,
-        program: &mut Program,
-        terms: &mut Terms,
-    ) -> Result<Found<'_>, Fault> {
-        self.instantiate_templates(predicate, program, terms)?;
-        let arity = program.predicates[predicate].key.arity;
-        let requests = Requests { predicate, known: &vec![false; arity], arguments: vec![TermId::HOLE; arity] };
-        let budget = Budget { patience: Some(SURVEY_ROUNDS), wants_all: true, is_question: true, ..Budget::default() };
-        self.work(requests, budget, program, terms)
-    }
-
-    /// Derives the rows for questions that are about to be asked, if that is harmless.
-    pub fn prefetch(&mut self, requests: Requests<'_>, program: &mut Program, terms: &mut Terms) -> Result<(), Fault> {
-        self.instantiate_templates(requests.predicate, program, terms)?;
-        self.take_changes(program, terms)?;
-        if self.is_materializable(requests.predicate, program, terms) {
-            self.work(requests, Budget { is_question: true, ..Budget::default() }, program, terms)?;
-        }
-        Ok(())
-    }
-
-    fn work(
+    /// Derives what the requests need, within the budget. After a fault, all that was derived is forgotten.
+    pub(super) fn work(
         &mut self,
         requests: Requests<'_>,
         mut budget: Budget,
@@ -219,7 +183,7 @@ impl Evaluator {
             if is_complete
                 || budget.enough.is_some_and(|enough| has(enough, &self.fixpoint.tables))
                 || budget.patience.is_some_and(|patience| slice >= patience)
-                || budget.wants_all && is_cut && allowance >= SURVEY_ROWS
+                || budget.wants_all && is_cut && allowance >= LISTING_ROWS
             {
                 return Ok(is_complete);
             }

@@ -73,8 +73,11 @@ impl Fixpoint {
 
     #[cold]
     fn walk_back(&mut self, start: Cell, terms: &mut Terms) -> Result<(), Fault> {
-        let (kept, mut walk, mut seen) = (start.table, Walk::default(), HashSet::new());
-        let (mut pending, mut cycle) = (vec![(0, start, None)], None);
+        let kept = start.table;
+        let mut walk = Walk::default();
+        let mut seen = HashSet::new();
+        let mut pending = vec![(0, start, None)];
+        let mut cycle = None;
         while let Some((depth, cell, site)) = pending.pop() {
             // Once there is a cycle, the walk goes on to its first turn, which has the plainest values.
             if seen.len() >= VISITS_PER_ROUND * self.round || cycle.is_some() && depth < walk.path.len() {
@@ -113,7 +116,8 @@ impl Fixpoint {
         walk: &mut Walk,
         terms: &mut Terms,
     ) -> Result<Vec<(Cell, Option<Site>)>, Fault> {
-        let (rules, mut causes) = (&self.goals.logical, Vec::new());
+        let rules = &self.goals.logical;
+        let mut causes = Vec::new();
         let sources = walk.sources.entry((cell.table, cell.column)).or_insert_with(|| {
             let writers = self.tables[cell.table].subscribers.writers.iter().map(|&writer| &rules.rules[writer]);
             let sources = writers.flat_map(|writer| rules.sources(writer, cell.column, kept));
@@ -138,7 +142,8 @@ impl Fixpoint {
     fn endless(&self, path: &[Link], terms: &mut Terms) -> Result<Error, Error> {
         let kept: Vec<&Cell> =
             path.iter().rev().map(|link| &link.cell).filter(|cell| self.tables[cell.table].is_subsumptive()).collect();
-        let (mut facts, ends) = (Vec::new(), MOST_SHOWN / 2);
+        let mut facts = Vec::new();
+        let ends = MOST_SHOWN / 2;
         for (number, cell) in kept.iter().enumerate() {
             if number < ends || number + ends >= kept.len() {
                 let Some(layout) = self.goals.layout(cell.table) else { continue };

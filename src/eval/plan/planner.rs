@@ -2,6 +2,7 @@
 
 mod join_order;
 mod probes;
+mod ranges;
 mod slots;
 
 use std::sync::Arc;

@@ -178,7 +178,8 @@ impl<R: Row> Index for Batches<R> {
             return Self::find_by_directory(rows, directory, keys, key_width, found);
         }
         for (number, key) in keys.chunks_exact(key_width).enumerate() {
-            let (low, high) = (R::pack(key, 0), R::pack(key, u32::MAX));
+            let low = R::pack(key, 0);
+            let high = R::pack(key, u32::MAX);
             let start = rows.partition_point(|row| *row < low);
             let end = start + gallop(&rows[start..], |row| *row <= high);
             if start < end {
@@ -194,7 +195,8 @@ impl<R: Row> Index for Batches<R> {
             }
             return;
         }
-        let (low, high) = (R::pack(key, 0), R::pack(key, u32::MAX));
+        let low = R::pack(key, 0);
+        let high = R::pack(key, u32::MAX);
         self.any_near(&low, &high, |rows| {
             let rest = &rows[rows.partition_point(|row| *row < low)..];
             self.unpack_rows(&rest[..gallop(rest, |row| *row <= high)], cells);

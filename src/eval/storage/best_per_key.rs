@@ -88,7 +88,8 @@ impl BestPerKey {
     pub fn consider(&mut self, cells: &[TermId], terms: &Terms) {
         let width = self.width;
         for row in cells.chunks_exact(width).filter(|row| !terms.get(row[width - 1]).leading().is_missing()) {
-            let (key, value) = (self.packed(&row[..width - 1]), row[width - 1]);
+            let key = self.packed(&row[..width - 1]);
+            let value = row[width - 1];
             let next = self.first + (self.improved.len() / width) as u32;
             let (leader, number) = self.values.entry(key).or_insert((value, next));
             if *number != next && !self.best.beats(terms.get(value), terms.get(*leader)) {
@@ -118,7 +119,8 @@ impl BestPerKey {
 
     /// The latest row, if so few keys have been improved so often that it may come from a cycle.
     pub fn suspect(&mut self) -> Option<Vec<TermId>> {
-        let (leaders, usual) = (self.first as usize, FIRST_SUSPICION + SUSPICION_PER_KEY * self.values.len());
+        let leaders = self.first as usize;
+        let usual = FIRST_SUSPICION + SUSPICION_PER_KEY * self.values.len();
         if leaders <= usual.max(2 * self.suspected) {
             return None;
         }
@@ -154,7 +156,8 @@ impl BestPerKey {
         self.first += (self.improved.len() / width) as u32;
         let mut is_orderly = true;
         for row in self.improved.chunks_exact(width) {
-            let (value, term) = (row[width - 1], terms.get(row[width - 1]));
+            let value = row[width - 1];
+            let term = terms.get(row[width - 1]);
             if queue.current == Some(value) {
                 self.released.extend(row);
                 continue;
@@ -184,7 +187,8 @@ impl BestPerKey {
         while let Some(queue) = self.queue.as_mut().filter(|_| self.released.len() == before) {
             let best = if self.best == Best::Least { queue.rows.pop_first() } else { queue.rows.pop_last() };
             let Some((_, cells)) = best else {
-                (self.queue, self.unqueued) = (None, self.first);
+                self.queue = None;
+                self.unqueued = self.first;
                 break;
             };
             queue.current = cells.last().copied();

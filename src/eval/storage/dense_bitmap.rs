@@ -37,14 +37,16 @@ pub(super) struct Bitmap {
 
 impl Bitmap {
     fn new<R: Row>(batches: &[&[R]], rows: usize) -> Option<Self> {
-        let (mut axes, mut bits) = ([Axis::default(); 4], 1usize);
+        let mut axes = [Axis::default(); 4];
+        let mut bits = 1usize;
         for (column, axis) in axes.iter_mut().enumerate().take(R::NARROW_WIDTH) {
             let values = batches.iter().flat_map(|batch| batch.iter().map(|row| row.column(column)));
             let (least, greatest, any) = values.fold((u32::MAX, 0, 0), |(least, greatest, any), value| {
                 (value.min(least), value.max(greatest), any | value)
             });
             // Some slack spares a rebuild for each new extreme. It is even, as the last bit is negation.
-            let (slack, shift) = (((greatest - least) / 32) & !1, !any & 1);
+            let slack = ((greatest - least) / 32) & !1;
+            let shift = !any & 1;
             let least = least.saturating_sub(slack);
             *axis = Axis { least, shift, count: ((greatest.saturating_add(slack) - least) >> shift).checked_add(1)? };
             bits = bits.checked_mul(axis.count as usize)?;
@@ -66,7 +68,8 @@ impl Bitmap {
 
     #[inline]
     fn place<R: Row>(&self, row: &R) -> usize {
-        let (mut bit, mut is_inside) = (0usize, true);
+        let mut bit = 0usize;
+        let mut is_inside = true;
         for (column, axis) in self.axes.iter().enumerate().take(R::NARROW_WIDTH) {
             // Rotating sends a value that lies between two places far out of range.
             let offset = row.column(column).wrapping_sub(axis.least).rotate_right(axis.shift);
@@ -106,7 +109,8 @@ impl Bitmap {
         if self.marks.is_empty() {
             return;
         }
-        let (nowhere, mut marked) = (self.nowhere(), 0);
+        let nowhere = self.nowhere();
+        let mut marked = 0;
         rows.retain(|row| {
             let bit = self.place(row);
             if bit != nowhere {
@@ -128,7 +132,9 @@ impl Bitmap {
         let Some((last, earlier)) = self.axes[..R::NARROW_WIDTH].split_last() else { return rows };
         let value = |axis: &Axis, offset: usize| TermId(axis.least + ((offset as u32) << axis.shift));
         // The bits from `start` to `end` differ only in the last column.
-        let (mut cells, mut start, mut end) = ([TermId::default(); 4], 0, 0);
+        let mut cells = [TermId::default(); 4];
+        let mut start = 0;
+        let mut end = 0;
         for (number, word) in self.marks.iter_mut().enumerate() {
             let mut word = std::mem::take(word.get_mut());
             while word != 0 {
@@ -136,9 +142,11 @@ impl Bitmap {
                 word &= word - 1;
                 if bit >= end {
                     let mut rest = bit / last.count as usize;
-                    (start, end) = (rest * last.count as usize, (rest + 1) * last.count as usize);
+                    start = rest * last.count as usize;
+                    end = (rest + 1) * last.count as usize;
                     for (cell, axis) in cells.iter_mut().zip(earlier).rev() {
-                        (*cell, rest) = (value(axis, rest % axis.count as usize), rest / axis.count as usize);
+                        *cell = value(axis, rest % axis.count as usize);
+                        rest = rest / axis.count as usize;
                     }
                 }
                 cells[earlier.len()] = value(last, bit - start);
@@ -159,7 +167,9 @@ impl Bitmap {
 
     /// Like [`Self::sift`], but notes the rest as seen. Returns whether they all had a place, and so are new.
     fn admit<R: Row>(&mut self, rows: &mut Vec<R>) -> bool {
-        let (mut kept, mut all_inside, nowhere) = (0, true, self.nowhere());
+        let mut kept = 0;
+        let mut all_inside = true;
+        let nowhere = self.nowhere();
         for position in 0..rows.len() {
             let bit = self.place(&rows[position]);
             rows[kept] = rows[position].clone();
@@ -226,7 +236,8 @@ mod tests {
             R::pack_all(&(0..count * R::NARROW_WIDTH).map(cell).collect::<Vec<_>>(), R::NARROW_WIDTH, &mut rows);
             rows
         };
-        let (old, offered) = (rows(7, 11), rows(3000, 13));
+        let old = rows(7, 11);
+        let offered = rows(3000, 13);
         let mut bitmap = Bitmap::new(&[&old], Thresholds::TUNED.bitmap_rows).unwrap();
         bitmap.expect(offered.len(), &Thresholds::TUNED);
         let mut left = offered.clone();

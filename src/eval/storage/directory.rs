@@ -23,7 +23,8 @@ pub(super) struct Directory {
 
 impl Directory {
     fn new<R: Row>(rows: &[R]) -> Self {
-        let (least, greatest) = (rows[0].column(0), rows[rows.len() - 1].column(0));
+        let least = rows[0].column(0);
+        let greatest = rows[rows.len() - 1].column(0);
         let has_negations = rows.iter().fold(0, |any, row| any | row.column(0)) & 1;
         let slices = |shift: u32| ((greatest - least) >> shift) as usize;
         let finest = 1 - has_negations;

@@ -11,7 +11,8 @@ const SKEW: usize = 8;
 /// How many rows at the front pass `test`, found in time logarithmic in that number.
 #[inline]
 pub(super) fn gallop<R>(rows: &[R], test: impl Fn(&R) -> bool) -> usize {
-    let (mut passed, mut step) = (0, 1);
+    let mut passed = 0;
+    let mut step = 1;
     while rows.get(passed + step - 1).is_some_and(&test) {
         passed += step;
         step *= 2;
@@ -21,8 +22,10 @@ pub(super) fn gallop<R>(rows: &[R], test: impl Fn(&R) -> bool) -> usize {
 
 /// Writes the rows of both sides, in order, to `out`, which has just room for them.
 fn merge_into<R: Row>(left: &[R], right: &[R], out: &mut [R]) {
-    let (mut from_left, mut from_right) = (0, 0);
-    let (mut left_end, mut right_end) = (left.len(), right.len());
+    let mut from_left = 0;
+    let mut from_right = 0;
+    let mut left_end = left.len();
+    let mut right_end = right.len();
     // Working from both ends gives the processor two independent chains of comparisons.
     while from_left + 1 < left_end && from_right + 1 < right_end {
         let takes_left = left[from_left] <= right[from_right];
@@ -35,14 +38,16 @@ fn merge_into<R: Row>(left: &[R], right: &[R], out: &mut [R]) {
         left_end -= usize::from(takes_left);
         right_end -= usize::from(!takes_left);
     }
-    let (left, right) = (&left[from_left..left_end], &right[from_right..right_end]);
+    let left = &left[from_left..left_end];
+    let right = &right[from_right..right_end];
     let (few, mut many) = if left.len() < right.len() { (left, right) } else { (right, left) };
     let mut written = from_left + from_right;
     for row in few {
         let (before, after) = many.split_at(many.partition_point(|other| other < row));
         out[written..written + before.len()].clone_from_slice(before);
         out[written + before.len()].clone_from(row);
-        (written, many) = (written + before.len() + 1, after);
+        written = written + before.len() + 1;
+        many = after;
     }
     out[written..written + many.len()].clone_from_slice(many);
 }
@@ -51,19 +56,24 @@ fn merge_into<R: Row>(left: &[R], right: &[R], out: &mut [R]) {
 fn keep_unknown<R: Row>(rows: &mut [R], known: &[R]) -> usize {
     let (Some(first), Some(last)) = (rows.first(), rows.last()) else { return 0 };
     let known = &known[known.partition_point(|row| row < first)..known.partition_point(|row| row <= last)];
-    let (mut read, mut kept, mut passed) = (0, 0, 0);
+    let mut read = 0;
+    let mut kept = 0;
+    let mut passed = 0;
     if known.len() > SKEW * rows.len() {
         while read < rows.len() && passed < known.len() {
             let row = rows[read].clone();
             passed += gallop(&known[passed..], |other| *other < row);
             let is_new = known.get(passed) != Some(&row);
             rows[kept] = row;
-            (read, kept) = (read + 1, kept + usize::from(is_new));
+            read = read + 1;
+            kept = kept + usize::from(is_new);
         }
     }
     while read < rows.len() && passed < known.len() {
-        let (row, other) = (rows[read].clone(), &known[passed]);
-        let (is_new, is_behind) = (row < *other, *other < row);
+        let row = rows[read].clone();
+        let other = &known[passed];
+        let is_new = row < *other;
+        let is_behind = *other < row;
         rows[kept] = row;
         kept += usize::from(is_new);
         read += usize::from(!is_behind);
@@ -76,7 +86,8 @@ fn keep_unknown<R: Row>(rows: &mut [R], known: &[R]) -> usize {
 /// Moves one of each of the sorted rows to the front, and returns how many those are.
 pub(super) fn keep_distinct<R: Row>(rows: &mut [R]) -> usize {
     let Some(first) = rows.windows(2).position(|pair| pair[0] == pair[1]) else { return rows.len() };
-    let (mut previous, mut kept) = (rows[first].clone(), first + 1);
+    let mut previous = rows[first].clone();
+    let mut kept = first + 1;
     for position in first + 2..rows.len() {
         // Writing first and counting after leaves no branch to mispredict.
         let row = rows[position].clone();
@@ -94,12 +105,14 @@ fn each<T: Send, U: Send>(pieces: Vec<T>, work: impl Fn(T) -> U + Send + Sync) -
 
 /// Closes the gaps in pieces of these lengths, of which only the first rows are `kept`.
 pub(super) fn close_gaps<R: Row>(rows: &mut Vec<R>, pieces: Vec<(usize, usize)>) {
-    let (mut start, mut end) = (0, 0);
+    let mut start = 0;
+    let mut end = 0;
     for (length, kept) in pieces {
         if start > end {
             R::move_within(rows, start..start + kept, end);
         }
-        (start, end) = (start + length, end + kept);
+        start = start + length;
+        end = end + kept;
     }
     rows.truncate(end);
 }
@@ -108,14 +121,17 @@ pub(super) fn close_gaps<R: Row>(rows: &mut Vec<R>, pieces: Vec<(usize, usize)>)
 pub(super) fn union<R: Row>(left: &[R], right: &[R]) -> Vec<R> {
     let (mut long, mut short) = if left.len() < right.len() { (right, left) } else { (left, right) };
     let mut rows = vec![R::default(); left.len() + right.len()];
-    let (mut rest, mut tasks) = (&mut rows[..], Vec::new());
+    let mut rest = &mut rows[..];
+    let mut tasks = Vec::new();
     for remaining in (1..=pieces(left.len() + right.len())).rev() {
         let (from_long, later_long) = long.split_at(long.len() / remaining);
         let cut = later_long.first().map_or(short.len(), |next| short.partition_point(|row| row < next));
         let (from_short, later_short) = short.split_at(cut);
         let (out, later) = rest.split_at_mut(from_long.len() + from_short.len());
         tasks.push((from_long, from_short, out));
-        (long, short, rest) = (later_long, later_short, later);
+        long = later_long;
+        short = later_short;
+        rest = later;
     }
     let pieces = each(tasks, |(long, short, out)| {
         merge_into(long, short, out);
@@ -128,7 +144,9 @@ pub(super) fn union<R: Row>(left: &[R], right: &[R]) -> Vec<R> {
 /// The rows of two sides that have none in common. It works inside the longer side's memory.
 pub(super) fn absorb<R: Row>(left: Vec<R>, right: Vec<R>) -> Vec<R> {
     let (mut rows, short) = if left.len() < right.len() { (right, left) } else { (left, right) };
-    let (mut own, mut others, mut tasks) = (rows.len(), &short[..], Vec::new());
+    let mut own = rows.len();
+    let mut others = &short[..];
+    let mut tasks = Vec::new();
     rows.reserve_exact(short.len());
     rows.resize(own + short.len(), R::default());
     let mut rest = &mut rows[..];
@@ -139,7 +157,9 @@ pub(super) fn absorb<R: Row>(left: Vec<R>, right: Vec<R>) -> Vec<R> {
         R::move_within(rest, start..own, start + cut);
         let (before, piece) = rest.split_at_mut(start + cut);
         tasks.push((piece, &others[cut..]));
-        (rest, own, others) = (before, start, &others[..cut]);
+        rest = before;
+        own = start;
+        others = &others[..cut];
     }
     each(tasks, |(piece, others)| merge_backwards(piece, others));
     rows
@@ -158,9 +178,11 @@ pub(super) fn absorb_few<R: Row>(mut rows: Vec<R>, others: &[R]) -> Vec<R> {
 
 /// Merges `others` into `rows`, which has room for them at its end.
 fn merge_backwards<R: Row>(rows: &mut [R], others: &[R]) {
-    let (mut own, mut rest) = (rows.len() - others.len(), others.len());
+    let mut own = rows.len() - others.len();
+    let mut rest = others.len();
     while own > 0 && rest > 0 {
-        let (left, right) = (rows[own - 1].clone(), others[rest - 1].clone());
+        let left = rows[own - 1].clone();
+        let right = others[rest - 1].clone();
         let takes_own = left > right;
         rows[own + rest - 1] = std::hint::select_unpredictable(takes_own, left, right);
         own -= usize::from(takes_own);

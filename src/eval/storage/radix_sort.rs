@@ -62,10 +62,12 @@ fn sort_in_parts<R: Row>(rows: &mut [R]) -> Vec<(usize, usize)> {
     let Some(Digit { column, shift, mask }) = highest else { return vec![(rows.len(), sort_distinct(rows))] };
     let lower = mask.count_ones().saturating_sub(SPLIT_BITS);
     let digit = Digit { column, shift: shift + lower, mask: mask >> lower };
-    let (length, mut spare) = (rows.len().div_ceil(pieces(rows.len())), vec![R::default(); rows.len()]);
+    let length = rows.len().div_ceil(pieces(rows.len()));
+    let mut spare = vec![R::default(); rows.len()];
     let split = rows.par_chunks(length).zip(spare.par_chunks_mut(length));
     let ends: Vec<_> = split.map(|(from, to)| scatter(from, to, digit)[..=digit.mask as usize].to_vec()).collect();
-    let (mut rest, mut parts) = (rows, Vec::new());
+    let mut rest = rows;
+    let mut parts = Vec::new();
     for value in 0..=digit.mask as usize {
         let within =
             |ends: &Vec<u32>| value.checked_sub(1).map_or(0, |below| ends[below] as usize)..ends[value] as usize;
@@ -115,7 +117,9 @@ fn digits<R: Row>(rows: &[R]) -> Vec<Digit> {
 /// Returns where the rows with each value of the digit end.
 fn scatter<R: Row>(from: &[R], to: &mut [R], digit: Digit) -> [u32; 1 << MOST_DIGIT_BITS] {
     let mut next = [0u32; 1 << MOST_DIGIT_BITS];
-    from.iter().for_each(|row| next[digit.of(row)] += 1);
+    for row in from {
+        next[digit.of(row)] += 1;
+    }
     let mut start = 0;
     for count in &mut next[..=digit.mask as usize] {
         start += std::mem::replace(count, start);

@@ -20,7 +20,10 @@ pub(super) fn fan_out(table: &Table, key: &[usize]) -> usize {
         (0..SAMPLE_FACTOR * rows.isqrt()).map(|draw| scrambled(draw as u64) as usize % rows).collect();
     picks.sort_unstable();
     picks.dedup();
-    let (index, mut cells, mut batch, mut first) = (table.index(0), Vec::new(), 0, 0);
+    let index = table.index(0);
+    let mut cells = Vec::new();
+    let mut batch = 0;
+    let mut first = 0;
     for &pick in &picks {
         while pick >= first + index.batch_len(batch) {
             first += index.batch_len(batch);

@@ -124,7 +124,8 @@ impl<'a> Joins<'a> {
 
             // out(.., outputs) :- row(.., inputs), procedure(inputs, outputs).
             Action::Call { .. } | Action::Match(..) | Action::Build { .. } | Action::Differ(..) => {
-                let (arena, mut caller) = (Arena::new(), Caller::default());
+                let arena = Arena::new();
+                let mut caller = Caller::default();
                 let mut slots = vec![TermId::default(); step.slots];
                 let computed = Computed::new(&arena, brake, |row, extensions| {
                     slots[..step.inputs].copy_from_slice(&row.columns()[..step.inputs]);
@@ -146,7 +147,8 @@ impl<'a> Joins<'a> {
     /// The rows of a probe's table that have one of these keys, whether stored or in a variable.
     fn matches(&mut self, probe: &Probe, keys: &Relation<(Row, ())>) -> Relation<(Row, Row)> {
         let table = &self.tables[probe.table];
-        let (mut stored, mut cells) = (Vec::new(), Vec::new());
+        let mut stored = Vec::new();
+        let mut cells = Vec::new();
         for (key, ()) in keys.iter() {
             cells.clear();
             table.index(probe.index).collect(&key.columns()[..probe.key.len()], &mut cells);

@@ -94,7 +94,9 @@ impl Calls {
         tables: &mut Tables,
         terms: &Terms,
     ) -> [(TableId, Vec<TermId>); 2] {
-        let (mut affirmed, mut denied, mut found) = (Vec::new(), Vec::new(), Vec::new());
+        let mut affirmed = Vec::new();
+        let mut denied = Vec::new();
+        let mut found = Vec::new();
         let table = &mut tables[procedure.affirmed];
         for &call in calls {
             self.make_ready(call);

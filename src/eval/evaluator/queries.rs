@@ -1,0 +1,70 @@
+//! The ways to ask the evaluator for rows.
+
+use super::budget::Budget;
+use super::{Evaluator, Found, Known, Requests};
+use crate::compile::{AccessHint, PredicateId, Program, Query};
+use crate::eval::fault::Fault;
+use crate::term::{TermId, Terms};
+
+/// The longest slice of rounds, for a listing that may be endless.
+const LISTING_ROUNDS: usize = 1 << 13;
+
+impl Evaluator {
+    /// Derives a query's rows, or at least `enough` of them. After a fault, all that was derived is forgotten.
+    pub fn solve(
+        &mut self,
+        query: &Query,
+        enough: Option<usize>,
+        program: &mut Program,
+        terms: &mut Terms,
+    ) -> Result<Found<'_>, Fault> {
+        self.instantiate_templates(query.predicate, program, terms)?;
+        self.solve_first_order(query.predicate, &query.known, enough, program, terms)
+    }
+
+    /// Whether a query's plan has a rule that fails once any row gets to its end.
+    pub fn may_refuse(&mut self, query: &Query, program: &mut Program, terms: &mut Terms) -> Result<bool, Fault> {
+        self.instantiate_templates(query.predicate, program, terms)?;
+        self.take_changes(program, terms)?;
+        let known: Known = query.known.iter().map(Option::is_some).collect();
+        let goal = self.lookup(query.predicate, &known, AccessHint { rare: true, varying: None }, program, terms)?.goal;
+        let schedule = self.schedule(goal, program, terms)?;
+        Ok(self.fixpoint.goals.has_refusal(&schedule))
+    }
+
+    /// Derives the rows for many requests at once, in a predicate that a question has already needed
+    /// the rules for. A recursion that may be endless is left when each request has a row, or after about `patience` rounds.
+    pub fn solve_all(
+        &mut self,
+        requests: Requests<'_>,
+        patience: usize,
+        program: &mut Program,
+        terms: &mut Terms,
+    ) -> Result<Found<'_>, Fault> {
+        self.work(requests, Budget { patience: Some(patience), ..Budget::default() }, program, terms)
+    }
+
+    /// Derives those rows of a predicate that bounded work finds.
+    pub fn survey(
+        &mut self,
+        predicate: PredicateId,
+        program: &mut Program,
+        terms: &mut Terms,
+    ) -> Result<Found<'_>, Fault> {
+        self.instantiate_templates(predicate, program, terms)?;
+        let arity = program.predicates[predicate].key.arity;
+        let requests = Requests { predicate, known: &vec![false; arity], arguments: vec![TermId::HOLE; arity] };
+        let budget = Budget { patience: Some(LISTING_ROUNDS), wants_all: true, is_question: true, ..Budget::default() };
+        self.work(requests, budget, program, terms)
+    }
+
+    /// Derives the rows for questions that are about to be asked, if that is harmless.
+    pub fn prefetch(&mut self, requests: Requests<'_>, program: &mut Program, terms: &mut Terms) -> Result<(), Fault> {
+        self.instantiate_templates(requests.predicate, program, terms)?;
+        self.take_changes(program, terms)?;
+        if self.is_materializable(requests.predicate, program, terms) {
+            self.work(requests, Budget { is_question: true, ..Budget::default() }, program, terms)?;
+        }
+        Ok(())
+    }
+}
