@@ -1,8 +1,8 @@
 //! Exact beliefs in Bayesian networks that `P`, `CP`, `JCP` and `andor(1,1)` facts state.
 //!
-//! `network` reads variables and their tables as questions need them. `calculated` predicts from
-//! the parents' beliefs, `given` conditions on evidence, and `infer` does the sums that a product
-//! of beliefs can't. `ties` refuses what is believed about events, but is no part of a network.
+//! `network` reads variables as questions need them, and `cpt` makes their rows into tables. `calculated_bel` predicts
+//! from the parents' beliefs, `bel_given` conditions on evidence, and `inference` does the sums that a product of beliefs
+//! can't. `ties` refuses what is believed about events, but is no part of a network. `bif` is `load-network`.
 
 mod bel_given;
 mod bif;

@@ -20,12 +20,20 @@ pub struct Walk {
     pub evidence: Vec<TermId>,
     /// Each `c` whose `evidenceOf(c)` is empty.
     pub unobserved: Vec<TermId>,
-    /// Events whose variables are unread, each with whether it counts only if its variable matches.
-    unlocated: Vec<(TermId, bool)>,
+    /// Events whose variables are unread.
+    unlocated: Vec<(TermId, Counts)>,
     /// Variables whose priors or parents are unread.
     unread: Vec<usize>,
     seen: HashSet<usize>,
     has_begun: bool,
+}
+
+/// When an event's variable is a part of the question.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Counts {
+    Always,
+    /// If one of its events matches the pattern that is asked about.
+    IfItMatches,
 }
 
 impl Walk {
@@ -47,12 +55,12 @@ impl Walk {
                 matching_events::candidates(call, target)
             };
             let candidates = pending.ready(candidates)?;
-            unlocated.extend(candidates.into_iter().flatten().map(|event| (event.id(), true)));
+            unlocated.extend(candidates.into_iter().flatten().map(|event| (event.id(), Counts::IfItMatches)));
         }
         pending.finish()?;
         let Evidence { formulas, cases } = evidence.ok_or(Stop::Waiting)?;
         for &formula in &formulas {
-            unlocated.extend(events_in(formula)?.into_iter().map(|event| (event.id(), false)));
+            unlocated.extend(events_in(formula)?.into_iter().map(|event| (event.id(), Counts::Always)));
         }
         let unobserved = cases.iter().filter(|(_, observed)| observed.is_empty()).map(|(case, _)| case.id()).collect();
         Ok(Self { evidence: formulas.into_iter().map(Term::id).collect(), unobserved, unlocated, ..Self::default() })
@@ -61,7 +69,7 @@ impl Walk {
     /// Adds a formula that is asked about. The events of a pattern are there from the start.
     pub fn include(&mut self, target: Term<'_>) -> Result<(), Stop> {
         if !target.has_holes() {
-            self.unlocated.extend(events_in(target)?.into_iter().map(|event| (event.id(), false)));
+            self.unlocated.extend(events_in(target)?.into_iter().map(|event| (event.id(), Counts::Always)));
         }
         Ok(())
     }
@@ -81,20 +89,23 @@ impl Walk {
     pub fn advance(&mut self, call: &mut Call<'_>, network: &mut Network) -> Result<(), Stop> {
         let (pattern, mut pending) = (call.argument(0).unnegated(), Pending::default());
         // If the engine has yet to prepare for these reads, one of them tells it as well as all.
-        if let Some(&(event, _)) =
-            self.unlocated.last().filter(|_| !self.has_begun && self.unlocated.len() > FEW_EVENTS)
+        if !self.has_begun
+            && self.unlocated.len() > FEW_EVENTS
+            && let Some(&(event, _)) = self.unlocated.last()
         {
             self.has_begun = true;
             network.locate(call, call.term(event))?;
         }
-        for (step, (event, must_match)) in std::mem::take(&mut self.unlocated).into_iter().enumerate() {
+        for (step, (event, counts)) in std::mem::take(&mut self.unlocated).into_iter().enumerate() {
             poll(call, step)?;
             let Some((index, _)) = pending.ready(network.locate(call, call.term(event)))? else {
-                self.unlocated.push((event, must_match));
+                self.unlocated.push((event, counts));
                 continue;
             };
             let matches = |&(event, _): &(TermId, _)| matching_events::matches(pattern, call.term(event));
-            if (!must_match || network.variable(index).events.iter().any(matches)) && self.seen.insert(index) {
+            if (counts == Counts::Always || network.variable(index).events.iter().any(matches))
+                && self.seen.insert(index)
+            {
                 self.unread.push(index);
             }
         }
@@ -104,11 +115,10 @@ impl Walk {
             poll(call, step)?;
             let mut is_read = pending.ready(network.priors(call, index))?.is_some();
             if !network.variable(index).rows.is_empty() {
-                let family = pending.ready(network.read_family(call, index))?;
-                is_read &= family.is_some();
-                ready.extend(
-                    family.iter().flat_map(|family| &family.parents).filter(|&&parent| self.seen.insert(parent)),
-                );
+                match pending.ready(network.read_family(call, index))? {
+                    Some(family) => ready.extend(family.parents.iter().filter(|&&parent| self.seen.insert(parent))),
+                    None => is_read = false,
+                }
             }
             if !is_read {
                 self.unread.push(index);

@@ -2,6 +2,7 @@
 
 mod parser;
 mod scanner;
+mod structure;
 #[cfg(test)]
 mod tests;
 mod to_facts;

@@ -150,7 +150,8 @@ impl<'t> Scanner<'t> {
 
     /// Takes names. Commas part them, and so do spaces, unless the names that have those spaces in them `fit`.
     pub fn names(&mut self, fit: impl FnOnce(&[Word<'t>]) -> bool) -> Result<Vec<Word<'t>>, Fault> {
-        let (mut words, mut phrases): (Vec<Word<'t>>, SmallVec<[Word<'t>; 8]>) = Default::default();
+        let mut words = Vec::new();
+        let mut phrases = SmallVec::<[Word<'t>; 8]>::new();
         let mut is_parted = true;
         while let Some(word) = self.name()? {
             words.push(word);

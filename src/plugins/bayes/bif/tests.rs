@@ -1,3 +1,4 @@
+//! Tests of reading BIF files.
 use belfrog::procedure::Piece;
 
 use super::*;

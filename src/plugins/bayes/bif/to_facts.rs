@@ -1,17 +1,15 @@
-//! Checking a BIF network, and stating it as facts.
+//! A file's tables, checked and stated as facts.
 
 use belfrog::procedure::Piece;
 use belfrog::{Form, Number, Value};
 use hashbrown::HashMap;
-use petgraph::algo::toposort;
-use petgraph::graph::{DiGraph, NodeIndex};
 use smallvec::{SmallVec, smallvec};
 
 use super::Fault;
 use super::parser::{Block, Entry, Kind, Network, Values};
 use super::scanner::Word;
+use super::structure::{Declared, check_structure};
 use crate::plugins::bayes::distribution::total;
-use crate::plugins::bayes::limits::MAX_NETWORK_FILE_CELLS;
 
 /// The significant digits of a probability that was divided by its row's sum.
 const DIGITS: usize = 15;
@@ -19,18 +17,6 @@ const DIGITS: usize = 15;
 /// About what a state, and a row of a table, take until they are asserted.
 const STATE_BYTES: usize = 400;
 const ROW_BYTES: usize = 200;
-
-struct Declared<'t> {
-    name: &'t str,
-    states: Vec<&'t str>,
-    state_numbers: HashMap<&'t str, usize>,
-}
-
-impl Declared<'_> {
-    fn events(&self) -> impl Iterator<Item = Value> {
-        self.states.iter().map(|&state| Value::apply(self.name, [state]))
-    }
-}
 
 /// The facts of one predicate, with each distinct argument held once.
 #[derive(Default)]
@@ -110,54 +96,6 @@ pub fn state<'t>(
         table.state(table.rows()?, &mut facts);
     }
     Ok(facts)
-}
-
-/// The child and the parents of each block, once every variable has one block and none is its own ancestor.
-fn check_structure(
-    network: &Network<'_>,
-    numbers: &HashMap<&str, usize>,
-    variables: &[Declared<'_>],
-) -> Result<Vec<(usize, Vec<usize>)>, Fault> {
-    let number = |name: &Word<'_>| {
-        numbers
-            .get(name.text)
-            .copied()
-            .ok_or_else(|| Fault::new(name.at, format!("no variable is named {}", name.text)))
-    };
-    let mut graph = DiGraph::<Option<Word<'_>>, ()>::new();
-    variables.iter().for_each(|_| _ = graph.add_node(None));
-    let (mut families, mut cells) = (Vec::new(), 0.0);
-    for Block { child: name, parents: names, .. } in &network.blocks {
-        let (child, parents) = (number(name)?, names.iter().map(number).collect::<Result<Vec<_>, _>>()?);
-        if graph[NodeIndex::new(child)].replace(*name).is_some() {
-            return Err(Fault::new(name.at, format!("{} has a second probability block", name.text)));
-        }
-        for (&parent, word) in parents.iter().zip(names) {
-            if graph.contains_edge(NodeIndex::new(child), NodeIndex::new(parent)) {
-                return Err(Fault::new(word.at, format!("{} has the parent {} twice", name.text, word.text)));
-            }
-            graph.add_edge(NodeIndex::new(child), NodeIndex::new(parent), ());
-        }
-        cells += parents.iter().chain([&child]).map(|&member| variables[member].states.len() as f64).product::<f64>();
-        if cells > MAX_NETWORK_FILE_CELLS as f64 {
-            let message = format!(
-                "with that of {}, the tables have {cells:.0} cells, and the limit is {MAX_NETWORK_FILE_CELLS}",
-                name.text
-            );
-            return Err(Fault { code: super::codes::NETWORK_LIMIT, ..Fault::new(name.at, message) });
-        }
-        families.push((child, parents));
-    }
-    if let Some(missing) = graph.node_weights().position(Option::is_none) {
-        let name = network.variables[missing].name;
-        return Err(Fault::new(name.at, format!("{} has no probability block", name.text)));
-    }
-    let cycles = toposort(&graph, None).err().map(|_| petgraph::algo::kosaraju_scc(&graph));
-    let is_cycle = |members: &Vec<NodeIndex>| members.len() > 1 || graph.contains_edge(members[0], members[0]);
-    match cycles.into_iter().flatten().find(is_cycle).and_then(|members| graph[members[0]]) {
-        Some(name) => Err(Fault::new(name.at, format!("the network has a cycle: {} is its own ancestor", name.text))),
-        None => Ok(families),
-    }
 }
 
 struct Table<'n, 't> {

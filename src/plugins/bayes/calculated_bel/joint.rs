@@ -11,7 +11,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::belief::Belief;
 use crate::plugins::bayes::cpt::Table;
-use crate::plugins::bayes::inference::{Net, Refusal, Threads, View, Wide, contract, normalize};
+use crate::plugins::bayes::inference::{Net, Refusal, TableRef, Threads, Wide, contract, normalize};
 use crate::plugins::interrupt::{Interrupt, poll};
 
 /// The most cells that one step may visit.
@@ -95,7 +95,8 @@ impl Joints {
         table: &Table,
     ) -> Result<Vec<Wide>, Refusal> {
         if self.cells > REMEMBERED {
-            (self.known, self.cells) = Default::default();
+            self.known = HashMap::new();
+            self.cells = 0;
         }
         if table.cells() <= NARROW {
             let groups = ancestry.independent_groups(parents);
@@ -111,11 +112,14 @@ impl Joints {
     /// Finds the joint of each group, unless that takes a wide step.
     fn learn(&mut self, ancestry: &mut Ancestry<'_, '_>, mut wanted: Vec<Group>) -> Result<bool, Refusal> {
         while let Some(group) = wanted.pop() {
-            let Some((&deepest, others)) = group.split_last().filter(|_| !self.known.contains_key(&group)) else {
+            if self.known.contains_key(&group) {
                 continue;
-            };
+            }
+            let Some((&deepest, others)) = group.split_last() else { continue };
             let belief = &ancestry.beliefs[deepest];
-            let joint = if let Some(table) = belief.table.as_ref().filter(|_| !others.is_empty()) {
+            let joint = if let Some(table) = &belief.table
+                && !others.is_empty()
+            {
                 let mut above = Group::from(others);
                 above.extend(belief.parents.iter().copied().filter(|parent| !others.contains(parent)));
                 if ancestry.cells(&above) * belief.states() as f64 > NARROW {
@@ -157,8 +161,9 @@ impl Joints {
         let mut family = local(parents);
         family.push(scope.len() - 1);
         let scopes: Vec<Group> = above.iter().map(|group| local(group)).collect();
-        let mut inputs: SmallVec<[View<'_, Wide>; 4]> = smallvec![View { scope: &family, cells: table.dense() }];
-        inputs.extend(above.iter().zip(&scopes).map(|(group, scope)| View { scope, cells: &self.known[group] }));
+        let mut inputs: SmallVec<[TableRef<'_, Wide>; 4]> =
+            smallvec![TableRef { scope: &family, cells: table.dense() }];
+        inputs.extend(above.iter().zip(&scopes).map(|(group, scope)| TableRef { scope, cells: &self.known[group] }));
         let mut joint =
             contract(&sizes, &local(&scope), &inputs, &[&local(kept)], Threads::One, &Interrupt::default())?
                 .swap_remove(0);

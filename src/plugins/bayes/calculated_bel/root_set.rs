@@ -8,23 +8,23 @@ use std::sync::Arc;
 
 /// A set of numbers that is never empty.
 #[derive(Clone)]
-pub enum Roots {
+pub enum RootSet {
     /// The members from `64 * block` on, a bit each.
     Leaf { block: u32, bits: u64 },
     /// Blocks that agree with `prefix` above the single bit `fork`, split by that bit.
-    Branch { prefix: u32, fork: u32, halves: Arc<[Roots; 2]> },
+    Branch { prefix: u32, fork: u32, halves: Arc<[RootSet; 2]> },
 }
 
 /// How the ranges of two tries lie.
 enum Meeting<'r> {
     Leaves(u32, u64, u64),
-    Branches(&'r [Roots; 2], &'r [Roots; 2]),
+    Branches(&'r [RootSet; 2], &'r [RootSet; 2]),
     /// The second lies within this half of the first.
-    Within(&'r [Roots; 2], usize),
+    Within(&'r [RootSet; 2], usize),
     Apart,
 }
 
-impl Roots {
+impl RootSet {
     pub fn only(root: usize) -> Self {
         Self::Leaf { block: (root / 64) as u32, bits: 1 << (root % 64) }
     }
@@ -117,7 +117,7 @@ mod tests {
     fn overlap_agrees_with_plain_sets() {
         let mut random = fastrand::Rng::with_seed(1);
         let mut sets: Vec<_> =
-            (0..300).map(|_| random.usize(..5000)).map(|root| (Roots::only(root), BTreeSet::from([root]))).collect();
+            (0..300).map(|_| random.usize(..5000)).map(|root| (RootSet::only(root), BTreeSet::from([root]))).collect();
         for _ in 0..3000 {
             let (one, other) = (&sets[random.usize(..sets.len())], &sets[random.usize(..sets.len())]);
             assert_eq!(one.0.overlaps(&other.0), !one.1.is_disjoint(&other.1));

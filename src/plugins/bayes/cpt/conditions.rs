@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use crate::plugins::bayes::formula::{Formula, Literal};
 
 /// In place of both counts of a connective whose parts no longer matter.
-const SETTLED: u32 = u32::MAX;
+const DECIDED: u32 = u32::MAX;
 const HEADER: usize = 2;
 
 /// The runs of some conditions, end to end.
@@ -56,7 +56,7 @@ impl Conditions {
         self.bounds.push((first, self.tests.len()));
         let gates = &self.gates[first..];
         runs.resize(runs.len() + 2 * gates.len(), 0);
-        let value = (0..gates.len()).rev().find_map(|gate| settle(gates, &mut runs[start + HEADER..], gate));
+        let value = (0..gates.len()).rev().find_map(|gate| propagate(gates, &mut runs[start + HEADER..], gate));
         self.finish(runs, start, value)
     }
 
@@ -123,10 +123,10 @@ impl Conditions {
         let value = self.tests(run, rank).find_map(|test| {
             runs[start + 1] += 1;
             let (counts, gate) = (&mut runs[start + HEADER..], test.gate as usize);
-            if counts[2 * gate] != SETTLED {
+            if counts[2 * gate] != DECIDED {
                 counts[2 * gate + usize::from(!test.literal.holds_in(state as usize))] += 1;
             }
-            settle(self.gates(run), counts, gate)
+            propagate(self.gates(run), counts, gate)
         });
         self.finish(runs, start, value)
     }
@@ -138,7 +138,7 @@ impl Conditions {
             return value;
         }
         let run = &mut runs[start..];
-        while run[HEADER + 2 * self.tests[run[1] as usize].gate as usize] == SETTLED {
+        while run[HEADER + 2 * self.tests[run[1] as usize].gate as usize] == DECIDED {
             run[1] += 1;
         }
         None
@@ -146,8 +146,8 @@ impl Conditions {
 }
 
 /// Passes a connective's value outwards, if it now has one. Gives that of the whole condition.
-fn settle(gates: &[Gate], counts: &mut [u32], mut at: usize) -> Option<bool> {
-    while counts[2 * at] != SETTLED {
+fn propagate(gates: &[Gate], counts: &mut [u32], mut at: usize) -> Option<bool> {
+    while counts[2 * at] != DECIDED {
         let gate = &gates[at];
         let (least, most) = (counts[2 * at], gate.parts - counts[2 * at + 1]);
         let is_within = least >= gate.min && most <= gate.max;
@@ -158,7 +158,7 @@ fn settle(gates: &[Gate], counts: &mut [u32], mut at: usize) -> Option<bool> {
         if at == 0 {
             return Some(value);
         }
-        counts[2 * at..2 * gate.end as usize].fill(SETTLED);
+        counts[2 * at..2 * gate.end as usize].fill(DECIDED);
         at = gate.outer as usize;
         counts[2 * at + usize::from(!value)] += 1;
     }

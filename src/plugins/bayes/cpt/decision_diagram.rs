@@ -29,6 +29,17 @@ pub struct Layout {
     pub priors: Vec<(Literal, Number)>,
 }
 
+impl Layout {
+    /// For each state, whether an event that names it has rows.
+    pub fn has_rows(&self) -> SmallVec<[bool; 16]> {
+        let mut has_rows = smallvec![false; self.states];
+        for subject in &self.subjects {
+            has_rows[subject.state as usize] = true;
+        }
+        has_rows
+    }
+}
+
 /// The probability of one subject under a condition.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Entry {
@@ -75,14 +86,14 @@ struct Branch {
 }
 
 /// A node that asks, and one of its answers.
-type Step = (u32, u32);
+type Edge = (u32, u32);
 
 struct Builder<'l> {
     layout: &'l Layout,
     conditions: Conditions,
     diagram: Diagram,
-    /// For each node, the step that first led to it.
-    trail: Vec<Option<Step>>,
+    /// For each node, the edge that first led to it.
+    trail: Vec<Option<Edge>>,
     /// For each place in the order of asking, the nodes that are yet to ask about that parent.
     levels: Vec<Vec<(u32, Branch)>>,
     /// For each of those and then for leaves, the nodes by what is left to decide. Empty where no paths can meet.
@@ -92,13 +103,7 @@ struct Builder<'l> {
 impl Diagram {
     pub fn new(layout: &Layout) -> Result<Self, Fault> {
         let count = layout.parents.len();
-        let mut mentions = vec![0; count];
-        layout
-            .conditions
-            .iter()
-            .for_each(|(formula, _)| formula.for_each_event(&mut |parent, _| mentions[parent] += 1));
-        let mut order: Vec<usize> = (0..count).collect();
-        order.sort_by_key(|&parent| Reverse(mentions[parent]));
+        let order = asking_order(layout);
         let mut ranks: Vec<usize> = (0..count).collect();
         ranks.sort_unstable_by_key(|&rank| order[rank]);
         let is_full =
@@ -118,7 +123,9 @@ impl Diagram {
         };
         builder.node_for(start, None)?;
         for (rank, &parent) in order.iter().enumerate() {
-            builder.known.get_mut(rank).map(std::mem::take);
+            if let Some(known) = builder.known.get_mut(rank) {
+                *known = HashMap::new();
+            }
             for (node, branch) in std::mem::take(&mut builder.levels[rank]) {
                 // A fault further on finds its case through this node.
                 builder.diagram.nodes[node as usize] = Node::Ask { parent, next: SmallVec::new() };
@@ -131,6 +138,17 @@ impl Diagram {
         }
         Ok(builder.diagram)
     }
+}
+
+/// The parents, with those that the conditions mention most first.
+fn asking_order(layout: &Layout) -> Vec<usize> {
+    let mut mentions = vec![0; layout.parents.len()];
+    for (formula, _) in &layout.conditions {
+        formula.for_each_event(&mut |parent, _| mentions[parent] += 1);
+    }
+    let mut order: Vec<usize> = (0..layout.parents.len()).collect();
+    order.sort_by_key(|&parent| Reverse(mentions[parent]));
+    order
 }
 
 impl Builder<'_> {
@@ -150,12 +168,14 @@ impl Builder<'_> {
         let (mut next, mut for_others, mut needing) =
             (SmallVec::with_capacity(states), None, needing.iter().peekable());
         for (state, is_named) in (0..).zip(is_named) {
-            if let Some(node) = for_others.filter(|_| !is_named) {
+            if !is_named && let Some(node) = for_others {
                 next.push(node);
                 continue;
             }
             let mut left = SmallVec::<[_; 16]>::from_slice(&general);
-            left.extend(std::iter::from_fn(|| needing.next_if(|need| need.0 == state)).map(|need| need.1));
+            while let Some(&(_, run)) = needing.next_if(|need| need.0 == state) {
+                left.push(run);
+            }
             left.sort_unstable_by_key(|run| run[0]);
             let mut further = Branch { met: SmallVec::from_slice(&branch.met), open: Runs::new() };
             for run in left {
@@ -164,25 +184,27 @@ impl Builder<'_> {
                 }
             }
             let node = self.node_for(further, Some((node, state)))?;
-            for_others = if is_named { for_others } else { Some(node) };
+            if !is_named {
+                for_others = Some(node);
+            }
             next.push(node);
         }
         Ok(next)
     }
 
-    /// The answers on the way to a step.
-    fn case(&self, last: Option<Step>) -> Case {
-        let steps = std::iter::successors(last, |&(node, _)| self.trail[node as usize]);
-        let test = |(node, state): Step| match self.diagram.nodes[node as usize] {
+    /// The answers on the way to an edge.
+    fn case(&self, last: Option<Edge>) -> Case {
+        let edges = std::iter::successors(last, |&(node, _)| self.trail[node as usize]);
+        let test = |(node, state): Edge| match self.diagram.nodes[node as usize] {
             Node::Ask { parent, .. } => Some((parent, state)),
             Node::Leaf(_) => None,
         };
-        let mut case: Case = steps.filter_map(test).collect();
+        let mut case: Case = edges.filter_map(test).collect();
         case.reverse();
         case
     }
 
-    fn node_for(&mut self, branch: Branch, step: Option<Step>) -> Result<u32, Fault> {
+    fn node_for(&mut self, branch: Branch, edge: Option<Edge>) -> Result<u32, Fault> {
         let rank = self.conditions.each(&branch.open).map(|run| self.conditions.next_rank(run)).min();
         let node = self.diagram.nodes.len() as u32;
         if let Some(known) = self.known.get_mut(rank.unwrap_or(self.levels.len())) {
@@ -199,12 +221,12 @@ impl Builder<'_> {
             self.levels[rank].push((node, branch));
             Shares::new()
         } else {
-            let distribution = distribution(self.layout, &branch.met, || self.case(step))?;
+            let distribution = distribution(self.layout, &branch.met, || self.case(edge))?;
             self.diagram.vague = distribution.vague;
             distribution.shares
         };
         self.diagram.nodes.push(Node::Leaf(shares));
-        self.trail.push(step);
+        self.trail.push(edge);
         Ok(node)
     }
 }

@@ -30,16 +30,19 @@ pub struct Table {
 
 /// Tables by their layouts, each with its hash, which takes long to find again.
 #[derive(Default)]
-pub struct Tables(HashTable<(u64, Layout, Arc<Table>)>, DefaultHashBuilder);
+pub struct Tables {
+    known: HashTable<(u64, Layout, Arc<Table>)>,
+    hasher: DefaultHashBuilder,
+}
 
 impl Tables {
     pub fn of(&mut self, layout: Layout) -> Result<Arc<Table>, Fault> {
-        let hash = self.1.hash_one(&layout);
-        if let Some((.., table)) = self.0.find(hash, |(_, other, _)| *other == layout) {
+        let hash = self.hasher.hash_one(&layout);
+        if let Some((.., table)) = self.known.find(hash, |(_, other, _)| *other == layout) {
             return Ok(Arc::clone(table));
         }
         let table = Arc::new(Table::new(&layout)?);
-        self.0.insert_unique(hash, (hash, layout, Arc::clone(&table)), |&(hash, ..)| hash);
+        self.known.insert_unique(hash, (hash, layout, Arc::clone(&table)), |&(hash, ..)| hash);
         Ok(table)
     }
 }
@@ -55,8 +58,7 @@ impl Table {
         for (parent, states) in is_named.iter().enumerate() {
             mentioned.extend((0..).zip(states).filter(|(_, is_named)| **is_named).map(|(state, _)| (parent, state)));
         }
-        let mut has_rows = vec![false; layout.states];
-        layout.subjects.iter().for_each(|subject| has_rows[subject.state as usize] = true);
+        let has_rows = layout.has_rows().into_vec();
         let (parents, diagram) = (layout.parents.clone(), Diagram::new(layout)?);
         Ok(Self { parents, diagram, mentioned, has_rows, dense: OnceLock::new() })
     }

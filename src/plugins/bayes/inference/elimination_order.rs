@@ -60,7 +60,32 @@ fn edge(one: u32, other: u32) -> (u32, u32) {
     (one.min(other), one.max(other))
 }
 
-impl Graph<'_> {
+impl<'g> Graph<'g> {
+    fn new(sizes: &'g [usize], scopes: &[Scope]) -> Self {
+        let count = sizes.len();
+        let mut graph = Self {
+            sizes,
+            neighbours: vec![SmallVec::new(); count],
+            heights: vec![0; count],
+            degrees: vec![0; count],
+            is_gone: vec![false; count],
+            edges: hashbrown::HashSet::with_capacity(4 * count),
+        };
+        for scope in scopes.iter().rev() {
+            if let Some((&child, parents)) = scope.split_last() {
+                for &parent in parents {
+                    graph.heights[parent] = graph.heights[parent].max(graph.heights[child] + 1);
+                }
+            }
+            for (at, &one) in scope.iter().enumerate() {
+                for &other in &scope[..at] {
+                    graph.connect(one as u32, other as u32);
+                }
+            }
+        }
+        graph
+    }
+
     fn connect(&mut self, one: u32, other: u32) -> bool {
         let is_new = self.edges.insert(edge(one, other));
         if is_new {
@@ -170,7 +195,7 @@ impl Graph<'_> {
 
 /// How hard to look for a good order.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Effort {
+pub enum Search {
     /// One try, to learn the rough cost.
     Estimate,
     /// More tries, for as long as they cost little beside the work that they may save.
@@ -178,41 +203,23 @@ pub enum Effort {
 }
 
 /// An order for variables of these sizes, numbered with parents first, that share tables with these scopes.
-pub fn find(sizes: &[usize], scopes: &[Scope], effort: Effort, interrupt: &Interrupt<'_>) -> Result<Order, Refusal> {
+pub fn find(sizes: &[usize], scopes: &[Scope], search: Search, interrupt: &Interrupt<'_>) -> Result<Order, Refusal> {
     let count = sizes.len();
-    let mut graph = Graph {
-        sizes,
-        neighbours: vec![SmallVec::new(); count],
-        heights: vec![0; count],
-        degrees: vec![0; count],
-        is_gone: vec![false; count],
-        edges: hashbrown::HashSet::with_capacity(4 * count),
-    };
-    for scope in scopes.iter().rev() {
-        if let Some((&child, parents)) = scope.split_last() {
-            parents
-                .iter()
-                .for_each(|&parent| graph.heights[parent] = graph.heights[parent].max(graph.heights[child] + 1));
-        }
-        for (at, &one) in scope.iter().enumerate() {
-            scope[..at].iter().for_each(|&other| _ = graph.connect(one as u32, other as u32));
-        }
-    }
+    let graph = Graph::new(sizes, scopes);
     // Orders are followed past the limit, so that a refusal can say how far past it the network is.
     let room = MAX_NETWORK_CELLS as f64;
     let attempt = |heuristic, best: Option<&Order>| {
-        let most = if effort == Effort::Estimate { room } else { MOST_COUNTED };
-        graph.clone().order(
-            heuristic,
-            most,
-            best.filter(|best| best.memory <= room).map_or(f64::INFINITY, |best| best.work),
-            interrupt,
-        )
+        let most = if search == Search::Estimate { room } else { MOST_COUNTED };
+        let rival = best.filter(|best| best.memory <= room).map_or(f64::INFINITY, |best| best.work);
+        graph.clone().order(heuristic, most, rival, interrupt)
     };
     let mut best = attempt(Heuristic::WeightedFill(0), None)?;
     let plain = [Heuristic::SmallestClique, Heuristic::Sweep, Heuristic::Fill];
     let others = plain.into_iter().chain((1..MAX_TRIES).map(Heuristic::WeightedFill));
-    for (tries, heuristic) in others.enumerate().filter(|_| effort == Effort::Thorough) {
+    for (tries, heuristic) in others.enumerate() {
+        if search == Search::Estimate {
+            break;
+        }
         let spent = PLANNING_CELLS * (count * (tries + 2)) as f64;
         let is_hopeless = best.memory > room && (best.memory > NEAR_MISS * room || spent > room / NEAR_MISS);
         if best.memory <= room && best.work < spent || is_hopeless && tries >= plain.len() {

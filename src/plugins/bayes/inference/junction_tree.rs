@@ -7,11 +7,11 @@
 use smallvec::SmallVec;
 
 use super::Refusal;
-use super::elimination_order::{self, Effort, Order, Scope};
+use super::elimination_order::{self, Order, Scope, Search};
 use super::prune_states::Factor;
 use super::refusal::reserve;
-use super::sum_product::{Threads, View, add_up_slices, contract};
-use super::wide_float::{Cell, Wide, fold_lanes, normalize, total};
+use super::sum_product::{TableRef, Threads, add_up_slices, contract};
+use super::wide_float::{Real, Wide, fold_lanes, normalize, total};
 use crate::plugins::interrupt::Interrupt;
 
 /// Products of `f64`s are trusted only where none can come below this.
@@ -20,7 +20,7 @@ const LEAST_PRODUCT: f64 = 1e-280;
 const MOST_JOINED_STATES: usize = 4;
 
 /// The distributions of some of the net's nodes.
-type Marginals = Vec<(usize, Vec<Wide>)>;
+pub type Marginals = Vec<(usize, Vec<Wide>)>;
 
 /// Some of a net's factors, over variables that are numbered afresh.
 pub struct Tree<'f> {
@@ -66,7 +66,7 @@ struct Message<T> {
     least: f64,
 }
 
-impl<T: Cell> Message<T> {
+impl<T: Real> Message<T> {
     fn new(mut cells: Vec<T>) -> Result<Self, Halt> {
         let greater = |one: T, other: T| if one > other { one } else { other };
         let greatest = fold_lanes(&cells, T::ZERO, greater);
@@ -88,7 +88,7 @@ impl<'f> Tree<'f> {
     pub fn plan(
         factors: &'f [Factor],
         members: &[usize],
-        effort: Effort,
+        search: Search,
         interrupt: &Interrupt<'_>,
     ) -> Result<Self, Refusal> {
         let variables: Vec<usize> = members.iter().copied().filter(|&member| factors[member].is_free()).collect();
@@ -96,7 +96,7 @@ impl<'f> Tree<'f> {
         let used = || members.iter().map(|&member| &factors[member]).filter(|factor| !factor.scope.is_empty());
         let local = |&variable: &usize| variables.partition_point(|&other| other < variable);
         let scopes: Vec<Scope> = used().map(|factor| factor.scope.iter().map(local).collect()).collect();
-        let order = elimination_order::find(&sizes, &scopes, effort, interrupt)?;
+        let order = elimination_order::find(&sizes, &scopes, search, interrupt)?;
         Ok(Self { variables, sizes, scopes, tables: used().map(|factor| &factor.cells[..]).collect(), order })
     }
 
@@ -145,7 +145,17 @@ impl<'f> Tree<'f> {
         (cliques, homes)
     }
 
-    fn propagate<T: Cell>(
+    /// For each clique, the tables that it multiplies: those of which it sums out the first variable.
+    fn tables_of_cliques(&self, cliques: usize, homes: &[usize]) -> Vec<SmallVec<[usize; 2]>> {
+        let mut own = vec![SmallVec::new(); cliques];
+        for (table, scope) in self.scopes.iter().enumerate() {
+            let first = scope.iter().min_by_key(|&&variable| self.order.steps[variable]);
+            own[first.map_or(0, |&variable| homes[variable])].push(table);
+        }
+        own
+    }
+
+    fn propagate<T: Real>(
         &self,
         wanted: &[usize],
         threads: Threads,
@@ -154,11 +164,7 @@ impl<'f> Tree<'f> {
         let (cliques, homes) = self.cliques();
         let convert = |cells: &&[Wide]| Message::new(cells.iter().map(|&cell| T::from_wide(cell)).collect());
         let tables: Vec<Message<T>> = self.tables.iter().map(convert).collect::<Result<_, _>>()?;
-        let mut own = vec![SmallVec::<[usize; 2]>::new(); cliques.len()];
-        for (table, scope) in self.scopes.iter().enumerate() {
-            let first = scope.iter().min_by_key(|&&variable| self.order.steps[variable]);
-            own[first.map_or(0, |&variable| homes[variable])].push(table);
-        }
+        let own = self.tables_of_cliques(cliques.len(), &homes);
         // A clique's message is first the one that it sends up, and then the one that it gets back.
         let mut messages: Vec<Message<T>> = Vec::with_capacity(cliques.len());
         let sum = |messages: &[Message<T>], at: usize, scope: &[usize], outputs: &[&[usize]]| {
@@ -170,12 +176,14 @@ impl<'f> Tree<'f> {
                 return Err(Halt::Underflow);
             }
             let views: SmallVec<[_; 4]> =
-                inputs.map(|(scope, message)| View { scope, cells: &message.cells }).collect();
+                inputs.map(|(scope, message)| TableRef { scope, cells: &message.cells }).collect();
             Ok(contract(&self.sizes, scope, &views, outputs, threads, interrupt)?)
         };
 
         let mut is_wanted = vec![false; homes.len()];
         wanted.iter().for_each(|&node| is_wanted[self.variables.partition_point(|&other| other < node)] = true);
+
+        // Up, from the leaves to the roots.
         let mut leads_to_wanted: Vec<bool> = Vec::with_capacity(cliques.len());
         for (at, clique) in cliques.iter().enumerate() {
             let holds_wanted = clique.scope[..clique.summed].iter().any(|&variable| is_wanted[variable]);
@@ -188,13 +196,15 @@ impl<'f> Tree<'f> {
             let message = sum(&messages, at, &scope, &[clique.separator()])?.swap_remove(0);
             messages.push(Message::new(message)?);
         }
+
+        // Down again, as far as the wanted variables.
         let mut marginals = Vec::with_capacity(wanted.len());
         for (at, clique) in cliques.iter().enumerate().rev().filter(|&(at, _)| leads_to_wanted[at]) {
             let receivers = || clique.children.iter().copied().filter(|&child| leads_to_wanted[child]);
             let summed = &clique.scope[..clique.summed];
             let mut outputs: SmallVec<[&[usize]; 4]> = receivers().map(|child| cliques[child].separator()).collect();
-            let (apart, joined) =
-                summed.split_at(usize::from(summed.len() > 1 && self.sizes[summed[0]] > MOST_JOINED_STATES));
+            let is_first_apart = summed.len() > 1 && self.sizes[summed[0]] > MOST_JOINED_STATES;
+            let (apart, joined) = summed.split_at(usize::from(is_first_apart));
             let groups =
                 || [apart, joined].into_iter().filter(|group| group.iter().any(|&variable| is_wanted[variable]));
             outputs.extend(groups());
@@ -218,7 +228,7 @@ impl<'f> Tree<'f> {
 }
 
 /// Sums a joint's slowest variable out of it, and gives that variable's marginal.
-fn sum_out_first<T: Cell>(joint: &mut Vec<T>, states: usize) -> Vec<Wide> {
+fn sum_out_first<T: Real>(joint: &mut Vec<T>, states: usize) -> Vec<Wide> {
     let length = joint.len() / states;
     let mut marginal: Vec<Wide> = joint.chunks(length).map(|cells| total(cells).to_wide()).collect();
     normalize(&mut marginal);

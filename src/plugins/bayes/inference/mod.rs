@@ -9,9 +9,10 @@ mod formula_nodes;
 mod junction_tree;
 mod prune_states;
 mod refusal;
-pub mod sum_product;
+mod sum_product;
 #[cfg(test)]
 mod tests;
+mod tree_choice;
 mod wide_float;
 
 use std::sync::Arc;
@@ -20,12 +21,11 @@ use belfrog::Number;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use self::elimination_order::{Effort, PLANNING_CELLS};
-use self::junction_tree::Tree;
 use self::prune_states::Factor;
 pub use self::refusal::Refusal;
 use self::refusal::reserve;
-pub use self::sum_product::{Threads, View, contract};
+pub use self::sum_product::{TableRef, Threads, contract};
+use self::tree_choice::{ancestors, plan, run};
 pub use self::wide_float::{Wide, normalize};
 use super::formula::Literal;
 use super::limits::MAX_NETWORK_CELLS;
@@ -53,9 +53,6 @@ pub struct Net {
     /// The cells of the tables that were made for this net alone.
     own_cells: f64,
 }
-
-/// A tree, and the nodes whose marginals it is to give.
-type Job<'f> = (Tree<'f>, Vec<usize>);
 
 impl Net {
     pub fn add(&mut self, states: usize, parents: &[usize], table: Arc<[Wide]>) -> usize {
@@ -113,47 +110,15 @@ impl Net {
         members.sort_unstable();
         let Some(factors) = prune_states::restrict(&self.nodes, &members, observed) else { return Ok(None) };
 
-        // A node with no evidence below it and at most one free parent follows from that parent.
-        let mut is_wanted = vec![false; count];
-        wanted.iter().for_each(|&node| is_wanted[node] = true);
-        let (mut followers, mut sought) = (Vec::new(), Vec::new());
-        for &node in members.iter().rev() {
-            let factor = &factors[node];
-            if !is_wanted[node] || !factor.is_free() {
-                continue;
-            }
-            if is_evidential[node] || factor.scope.len() > 2 {
-                sought.push(node);
-            } else {
-                is_wanted[factor.scope[0]] = true;
-                followers.push(node);
-            }
-        }
-
+        let (sought, followers) = sought_and_followers(&factors, &members, wanted, &is_evidential);
         let jobs = plan(&factors, &evidential, &is_evidential, &sought, interrupt)?;
-        let memories = || jobs.iter().map(|(tree, _)| tree.order.memory as usize);
-        reserve::<f64>(memories().max().unwrap_or(0), interrupt)?;
-        let run = |(tree, wanted): &Job<'_>| tree.marginals(wanted, threads, interrupt);
-        let fit_together = |cells: usize| cells <= MAX_NETWORK_CELLS && reserve::<f64>(cells, interrupt).is_ok();
-        let found: Option<Vec<_>> = if threads == Threads::All && jobs.len() > 1 && fit_together(memories().sum()) {
-            jobs.par_iter().with_max_len(1).map(run).collect::<Result<_, _>>()?
-        } else {
-            jobs.iter().map(run).collect::<Result<_, _>>()?
-        };
-        let Some(found) = found else { return Ok(None) };
+        let Some(found) = run(&jobs, threads, interrupt)? else { return Ok(None) };
         let mut marginals = vec![Vec::new(); count];
-        found.into_iter().flatten().for_each(|(node, marginal)| marginals[node] = marginal);
+        for (node, marginal) in found.into_iter().flatten() {
+            marginals[node] = marginal;
+        }
         for &node in followers.iter().rev() {
-            let Factor { states, scope, cells } = &factors[node];
-            let weights = if scope.len() == 2 { &marginals[scope[0]][..] } else { &[Wide::ONE] };
-            let share = |state| {
-                cells
-                    .chunks(states.len())
-                    .zip(weights)
-                    .fold(Wide::ZERO, |sum, (row, &weight)| sum + row[state] * weight)
-            };
-            marginals[node] = (0..states.len()).map(share).collect();
-            normalize(&mut marginals[node]);
+            marginals[node] = from_parent(&factors[node], &marginals);
         }
         let over_all_states = |&node: &usize| {
             let mut shares = vec![Wide::ZERO; self.nodes[node].states];
@@ -166,70 +131,45 @@ impl Net {
     }
 }
 
-/// Marks and gives the nodes in `start` and their ancestors, as far as they are unmarked.
-fn ancestors<'p>(
-    start: impl IntoIterator<Item = usize>,
-    is_marked: &mut [bool],
-    parents: impl Fn(usize) -> &'p [usize],
-) -> Vec<usize> {
-    let mut is_new = |node: &usize| !std::mem::replace(&mut is_marked[*node], true);
-    let mut found: Vec<usize> = start.into_iter().filter(&mut is_new).collect();
-    let mut next = 0;
-    while let Some(&node) = found.get(next) {
-        found.extend(parents(node).iter().copied().filter(&mut is_new));
-        next += 1;
+/// The nodes whose marginals need a tree, and those that follow from a parent's, both with children first. A node
+/// follows if it has no evidence below it and at most one free parent.
+fn sought_and_followers(
+    factors: &[Factor],
+    members: &[usize],
+    wanted: &[usize],
+    is_evidential: &[bool],
+) -> (Vec<usize>, Vec<usize>) {
+    let mut is_wanted = vec![false; factors.len()];
+    for &node in wanted {
+        is_wanted[node] = true;
     }
-    found
+    let mut sought = Vec::new();
+    let mut followers = Vec::new();
+    for &node in members.iter().rev() {
+        let factor = &factors[node];
+        if !is_wanted[node] || !factor.is_free() {
+            continue;
+        }
+        if is_evidential[node] || factor.scope.len() > 2 {
+            sought.push(node);
+        } else {
+            is_wanted[factor.scope[0]] = true;
+            followers.push(node);
+        }
+    }
+    (sought, followers)
 }
 
-/// Trees that between them hold the `sought` nodes, which come children first.
-fn plan<'f>(
-    factors: &'f [Factor],
-    evidential: &[usize],
-    is_evidential: &[bool],
-    sought: &[usize],
-    interrupt: &Interrupt<'_>,
-) -> Result<Vec<Job<'f>>, Refusal> {
-    let mut is_marked = is_evidential.to_vec();
-    let mut members_for = |nodes: &[usize]| {
-        let mut members = ancestors(nodes.iter().copied(), &mut is_marked, |node| &factors[node].scope);
-        members.iter().for_each(|&member| is_marked[member] = false);
-        members.extend(evidential);
-        members.sort_unstable();
-        members
-    };
-    let everything = members_for(sought);
-    let estimate = Tree::plan(factors, &everything, Effort::Estimate, interrupt);
-    let whole_work = estimate.as_ref().map_or(f64::INFINITY, |tree| tree.order.work);
-    if whole_work <= PLANNING_CELLS * everything.len() as f64 {
-        return Ok(vec![(estimate?, sought.to_vec())]);
-    }
-
-    let mut is_open = vec![false; factors.len()];
-    sought.iter().for_each(|&node| is_open[node] = true);
-    let (mut parts, mut planning) = (Vec::new(), 0.0);
-    for &node in sought.iter().filter(|&&node| !is_evidential[node]) {
-        if is_open[node] && planning < whole_work {
-            interrupt.check()?;
-            let members = members_for(&[node]);
-            let wanted: Vec<usize> =
-                members.iter().copied().filter(|&member| std::mem::take(&mut is_open[member])).collect();
-            planning += PLANNING_CELLS * members.len() as f64;
-            parts.push((members, wanted));
+/// The marginal of a follower, once that of its free parent is known.
+fn from_parent(factor: &Factor, marginals: &[Vec<Wide>]) -> Vec<Wide> {
+    let Factor { states, scope, cells } = factor;
+    let weights = if scope.len() == 2 { &marginals[scope[0]][..] } else { &[Wide::ONE] };
+    let mut marginal = vec![Wide::ZERO; states.len()];
+    for (row, &weight) in cells.chunks(states.len()).zip(weights) {
+        for (share, &cell) in marginal.iter_mut().zip(row) {
+            *share = *share + cell * weight;
         }
     }
-    let whole = || Ok(vec![(Tree::plan(factors, &everything, Effort::Thorough, interrupt)?, sought.to_vec())]);
-    if parts.len() < 2 || planning >= whole_work {
-        return whole();
-    }
-    let (mut jobs, mut work) = (Vec::new(), 0.0);
-    for (members, wanted) in parts {
-        let Ok(tree) = Tree::plan(factors, &members, Effort::Thorough, interrupt) else { return whole() };
-        work += tree.order.work;
-        if work >= whole_work {
-            return whole();
-        }
-        jobs.push((tree, wanted));
-    }
-    Ok(jobs)
+    normalize(&mut marginal);
+    marginal
 }

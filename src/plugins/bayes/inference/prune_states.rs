@@ -65,7 +65,9 @@ pub fn restrict(nodes: &[Node], members: &[usize], observed: &[Observation]) -> 
         let family = family(nodes, node);
         let cells = possible_cells(nodes, &possible, &family);
         let mut run = cells.len();
-        for &member in family.iter().filter(|_| cells.contains(&Wide::ZERO)) {
+        // Only a zero can rule a state out.
+        let prunable = if cells.contains(&Wide::ZERO) { &family[..] } else { &[] };
+        for &member in prunable {
             let count = possible[member].len();
             run /= count;
             let mut is_supported: SmallVec<[bool; 16]> = smallvec![false; count];

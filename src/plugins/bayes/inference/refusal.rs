@@ -38,24 +38,16 @@ impl Refusal {
         let start = format!("the network{around} is too wide: exact inference needs tables of at least");
         let gibibytes = |cells: f64| cells * size_of::<f64>() as f64 / f64::from(1 << 30);
         match self {
-            Self::TooWide(cells) => Failure::coded(
-                codes::NETWORK_LIMIT,
-                format!(
-                    "{start} {cells:.0} cells ({:.1} GiB), and the limit is {MAX_NETWORK_CELLS} cells ({} GiB)",
-                    gibibytes(cells),
-                    gibibytes(MAX_NETWORK_CELLS as f64),
-                ),
-            )
-            .with_hint(FEWER)
-            .into(),
+            Self::TooWide(cells) => {
+                let needed = format!("{cells:.0} cells ({:.1} GiB)", gibibytes(cells));
+                let limit = format!("{MAX_NETWORK_CELLS} cells ({} GiB)", gibibytes(MAX_NETWORK_CELLS as f64));
+                let message = format!("{start} {needed}, and the limit is {limit}");
+                Failure::coded(codes::NETWORK_LIMIT, message).with_hint(FEWER).into()
+            }
             Self::NoRoom(bytes, error) => {
                 let shortage = error.diagnostic();
-                Failure::coded(
-                    Code::MEMORY_LIMIT,
-                    format!("{start} {}, so {}", ByteSize(bytes as u64), shortage.message),
-                )
-                .with_hint(shortage.hint.as_deref().unwrap_or(FEWER))
-                .into()
+                let message = format!("{start} {}, so {}", ByteSize(bytes as u64), shortage.message);
+                Failure::coded(Code::MEMORY_LIMIT, message).with_hint(shortage.hint.as_deref().unwrap_or(FEWER)).into()
             }
             Self::Interrupted => Interrupted.into(),
         }

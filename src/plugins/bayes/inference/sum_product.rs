@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use smallvec::{SmallVec, smallvec};
 
 use super::refusal::{Refusal, reserve};
-use super::wide_float::{Cell, total};
+use super::wide_float::{Real, total};
 use crate::plugins::interrupt::{Interrupt, Interrupted};
 
 /// A block has at least this many cells, where the product has them.
@@ -27,7 +27,7 @@ pub enum Threads {
 }
 
 /// A table over some variables, of which the last changes fastest.
-pub struct View<'t, T> {
+pub struct TableRef<'t, T> {
     pub scope: &'t [usize],
     pub cells: &'t [T],
 }
@@ -82,7 +82,7 @@ impl Access {
 }
 
 struct Product<'p, 'i, T> {
-    inputs: &'p [View<'p, T>],
+    inputs: &'p [TableRef<'p, T>],
     reads: Vec<Access>,
     writes: Vec<Access>,
     /// The sizes of the variables outside the block.
@@ -98,7 +98,7 @@ struct Staged<T> {
     cells: Vec<T>,
 }
 
-impl<T: Cell> Staged<T> {
+impl<T: Real> Staged<T> {
     fn gather(&mut self, start: usize, offsets: &[u32], table: &[T]) -> &[T] {
         if self.start.replace(start) != Some(start) {
             let table = &table[start..];
@@ -125,7 +125,7 @@ impl<T: Cell> Staged<T> {
     }
 }
 
-impl<T: Cell> Product<'_, '_, T> {
+impl<T: Real> Product<'_, '_, T> {
     /// Fills `block` with the product at these outer states, and says whether it may be above 0.
     fn multiply(&self, states: &[usize], block: &mut [T], staged: &mut [Staged<T>]) -> bool {
         let tables = || self.inputs.iter().zip(&self.reads);
@@ -191,7 +191,7 @@ impl<T: Cell> Product<'_, '_, T> {
     }
 }
 
-fn add_block<T: Cell>(block: &[T], spread: &Spread, sums: &mut [T]) {
+fn add_block<T: Real>(block: &[T], spread: &Spread, sums: &mut [T]) {
     match spread {
         Spread::Single => sums[0] = sums[0] + total(block),
         Spread::Adjacent => sums.iter_mut().zip(block).for_each(|(sum, &cell)| *sum = *sum + cell),
@@ -203,10 +203,10 @@ fn add_block<T: Cell>(block: &[T], spread: &Spread, sums: &mut [T]) {
 
 /// The product of `inputs` over `scope`, summed onto each of the scopes in `outputs`. Threads share
 /// out the states of the scope's first variable, which suits outputs that start with it.
-pub fn contract<T: Cell>(
+pub fn contract<T: Real>(
     sizes: &[usize],
     scope: &[usize],
-    inputs: &[View<'_, T>],
+    inputs: &[TableRef<'_, T>],
     outputs: &[&[usize]],
     threads: Threads,
     interrupt: &Interrupt<'_>,
@@ -264,46 +264,8 @@ pub fn contract<T: Cell>(
 }
 
 /// Replaces cells by the sum of their slices of this length.
-pub fn add_up_slices<T: Cell>(cells: &mut Vec<T>, length: usize) {
+pub fn add_up_slices<T: Real>(cells: &mut Vec<T>, length: usize) {
     let (kept, rest) = cells.split_at_mut(length);
     rest.chunks(length).for_each(|slice| add_block(slice, &Spread::Adjacent, kept));
     cells.truncate(length);
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_layout_agrees_with_a_sum_cell_by_cell() {
-        let mut random = fastrand::Rng::with_seed(2);
-        for (variables, first) in [(1, 2), (3, 2), (5, 2), (7, 2), (12, 2), (10, 19)] {
-            let sizes: Vec<usize> = (0..variables).map(|at| if at == 0 { first } else { 2 + at % 3 }).collect();
-            let scope: Vec<usize> = (0..variables).collect();
-            let cells = |scope: &[usize]| scope.iter().map(|&variable| sizes[variable]).product::<usize>();
-            let mut pick = |from: usize| {
-                let mut picked: Vec<usize> = (from..variables).filter(|_| random.bool()).collect();
-                random.shuffle(&mut picked);
-                picked
-            };
-            let scopes = [pick(0), pick(0), vec![0], scope[variables / 2..].to_vec()];
-            let outputs = [[vec![0], pick(1)].concat(), pick(1), vec![0], scope.clone()];
-            let tables =
-                scopes.each_ref().map(|scope| (0..cells(scope)).map(|_| random.u8(..5).into()).collect::<Vec<f64>>());
-            let mut expected = outputs.each_ref().map(|output| vec![0.0; cells(output)]);
-            for cell in 0..cells(&scope) {
-                let state = |variable: usize| cell / cells(&scope[variable + 1..]) % sizes[variable];
-                let at = |scope: &[usize]| scope.iter().fold(0, |at, &variable| at * sizes[variable] + state(variable));
-                let product: f64 = scopes.iter().zip(&tables).map(|(scope, table)| table[at(scope)]).product();
-                outputs.iter().zip(&mut expected).for_each(|(output, sums)| sums[at(output)] += product);
-            }
-            let inputs: Vec<_> = scopes.iter().zip(&tables).map(|(scope, cells)| View { scope, cells }).collect();
-            for threads in [Threads::One, Threads::All] {
-                let outputs = outputs.each_ref().map(Vec::as_slice);
-                assert!(
-                    contract(&sizes, &scope, &inputs, &outputs, threads, &Interrupt::default()).unwrap() == expected
-                );
-            }
-        }
-    }
 }

@@ -1,3 +1,4 @@
+//! Tests of inference against sums over every state.
 use super::*;
 
 fn random_node(net: &mut Net, random: &mut fastrand::Rng, states: usize, parents: &[usize], zeros: f64) -> usize {
@@ -108,4 +109,35 @@ fn opposed_evidence_cancels_however_strong_it_is() {
         |observed| net.marginals(observed, &[cause], Threads::One, &Interrupt::default()).unwrap().unwrap().remove(0);
     assert_eq!(Number::from(posterior(&observed)[0]).rounded(12), tenths(3));
     assert!((Number::scaled(1, -1909)..Number::scaled(1, -1908)).contains(&posterior(&observed[..2000])[1].into()));
+}
+
+#[test]
+fn every_layout_agrees_with_a_sum_cell_by_cell() {
+    let mut random = fastrand::Rng::with_seed(2);
+    for (variables, first) in [(1, 2), (3, 2), (5, 2), (7, 2), (12, 2), (10, 19)] {
+        let sizes: Vec<usize> = (0..variables).map(|at| if at == 0 { first } else { 2 + at % 3 }).collect();
+        let scope: Vec<usize> = (0..variables).collect();
+        let cells = |scope: &[usize]| scope.iter().map(|&variable| sizes[variable]).product::<usize>();
+        let mut pick = |from: usize| {
+            let mut picked: Vec<usize> = (from..variables).filter(|_| random.bool()).collect();
+            random.shuffle(&mut picked);
+            picked
+        };
+        let scopes = [pick(0), pick(0), vec![0], scope[variables / 2..].to_vec()];
+        let outputs = [[vec![0], pick(1)].concat(), pick(1), vec![0], scope.clone()];
+        let tables =
+            scopes.each_ref().map(|scope| (0..cells(scope)).map(|_| random.u8(..5).into()).collect::<Vec<f64>>());
+        let mut expected = outputs.each_ref().map(|output| vec![0.0; cells(output)]);
+        for cell in 0..cells(&scope) {
+            let state = |variable: usize| cell / cells(&scope[variable + 1..]) % sizes[variable];
+            let at = |scope: &[usize]| scope.iter().fold(0, |at, &variable| at * sizes[variable] + state(variable));
+            let product: f64 = scopes.iter().zip(&tables).map(|(scope, table)| table[at(scope)]).product();
+            outputs.iter().zip(&mut expected).for_each(|(output, sums)| sums[at(output)] += product);
+        }
+        let inputs: Vec<_> = scopes.iter().zip(&tables).map(|(scope, cells)| TableRef { scope, cells }).collect();
+        for threads in [Threads::One, Threads::All] {
+            let outputs = outputs.each_ref().map(Vec::as_slice);
+            assert!(contract(&sizes, &scope, &inputs, &outputs, threads, &Interrupt::default()).unwrap() == expected);
+        }
+    }
 }

@@ -100,8 +100,8 @@ impl From<Wide> for Number {
     }
 }
 
-/// What a table's cells are.
-pub trait Cell: Copy + Send + Sync + PartialOrd + Add<Output = Self> + Mul<Output = Self> + Div<Output = Self> {
+/// What a table's cells are: `f64` or [`Wide`].
+pub trait Real: Copy + Send + Sync + PartialOrd + Add<Output = Self> + Mul<Output = Self> + Div<Output = Self> {
     const ZERO: Self;
     const ONE: Self;
 
@@ -114,7 +114,7 @@ pub trait Cell: Copy + Send + Sync + PartialOrd + Add<Output = Self> + Mul<Outpu
     fn hazard(self) -> f64;
 }
 
-impl Cell for f64 {
+impl Real for f64 {
     const ZERO: Self = 0.0;
     const ONE: Self = 1.0;
 
@@ -136,7 +136,7 @@ impl Cell for f64 {
     }
 }
 
-impl Cell for Wide {
+impl Real for Wide {
     const ZERO: Self = Self::ZERO;
     const ONE: Self = Self::ONE;
 
@@ -155,19 +155,19 @@ impl Cell for Wide {
 
 /// A fold in independent lanes, which vector instructions can run.
 #[inline]
-pub fn fold_lanes<T: Cell>(cells: &[T], start: T, combine: impl Fn(T, T) -> T) -> T {
+pub fn fold_lanes<T: Real>(cells: &[T], start: T, combine: impl Fn(T, T) -> T) -> T {
     let (chunks, rest) = cells.as_chunks::<8>();
     let lanes = chunks.iter().fold([start; 8], |lanes, chunk| std::array::from_fn(|at| combine(lanes[at], chunk[at])));
     lanes.iter().chain(rest).fold(start, |result, &cell| combine(result, cell))
 }
 
 #[inline]
-pub fn total<T: Cell>(cells: &[T]) -> T {
+pub fn total<T: Real>(cells: &[T]) -> T {
     fold_lanes(cells, T::ZERO, T::add)
 }
 
 /// Scales cells to sum to 1, and says whether any is above 0.
-pub fn normalize<T: Cell>(cells: &mut [T]) -> bool {
+pub fn normalize<T: Real>(cells: &mut [T]) -> bool {
     let sum = total(cells);
     if sum > T::ZERO {
         cells.iter_mut().for_each(|cell| *cell = *cell / sum);

@@ -20,7 +20,7 @@ pub enum Place {
 
 /// An event and its negation have one place.
 #[derive(Default)]
-pub struct Places {
+pub struct EventIndex {
     /// Positions in `places`, counted from 1.
     pages: HashMap<u32, Box<[u32; PAGE as usize]>>,
     places: Vec<Place>,
@@ -31,7 +31,7 @@ fn page_and_slot(event: TermId) -> (u32, usize) {
     (number / PAGE, (number % PAGE) as usize)
 }
 
-impl Places {
+impl EventIndex {
     #[inline]
     pub fn get(&self, event: TermId) -> Option<Place> {
         let (page, slot) = page_and_slot(event);

@@ -50,14 +50,15 @@ pub fn matching_priors(
     priors: &mut Vec<Prior>,
     pending: &mut Pending,
 ) -> Result<(), Stop> {
-    let found = pending.ready(call.all("P", [pattern.into(), Argument::ANY]))?;
-    priors.extend(found.iter().flat_map(|found| found.iter()).map(|fact| (fact[0].id(), fact[1].id())));
+    if let Some(found) = pending.ready(call.all("P", [pattern.into(), Argument::ANY]))? {
+        priors.extend(found.iter().map(|fact| (fact[0].id(), fact[1].id())));
+    }
     Ok(())
 }
 
 /// Where facts come from.
 #[derive(Default)]
-pub enum Facts {
+pub enum FactSource {
     /// A read for each event.
     #[default]
     Asked,
@@ -69,7 +70,7 @@ fn about<T>(facts: &[T], event: TermId, key: impl Fn(&T) -> TermId) -> impl Iter
     facts[facts.partition_point(|fact| key(fact) < event)..].iter().take_while(move |fact| key(fact) == event)
 }
 
-impl Facts {
+impl FactSource {
     /// Appends the rows about the events that match.
     pub fn rows(
         &self,
@@ -78,7 +79,9 @@ impl Facts {
         rows: &mut Vec<Row>,
         pending: &mut Pending,
     ) -> Result<(), Stop> {
-        if let (Self::Held(held, _), false) = (self, event.has_holes()) {
+        if let Self::Held(held, _) = self
+            && !event.has_holes()
+        {
             rows.extend(about(held, event.id(), |row| row.event));
             return Ok(());
         }

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use belfrog::procedure::{Failure, TermId};
+use belfrog::procedure::TermId;
 use belfrog::{Call, Stop};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Network;
-use super::facts::{Row, cite_rows, rests_on_beliefs};
-use super::prior::{believed, cite_priors, imbalance, probability};
-use crate::plugins::bayes::codes;
+use super::facts::{Row, rests_on_beliefs};
+use super::prior::{Stated, believed, cite_priors, probability};
+use super::row_errors::RowErrors;
+use super::variable::Variable;
 use crate::plugins::bayes::cpt::Table;
 use crate::plugins::bayes::cpt::decision_diagram::{Entry, Fault, Layout};
 use crate::plugins::bayes::formula::{Formula, Literal};
@@ -40,17 +41,7 @@ impl Family {
         }
         pending.finish()?;
 
-        let mut by_number: SmallVec<[usize; 32]> = SmallVec::new();
-        conditions.iter().for_each(|(formula, _)| formula.for_each_event(&mut |parent, _| by_number.push(parent)));
-        by_number.sort_unstable();
-        by_number.dedup();
-        let mut parents: SmallVec<[usize; 2]> = by_number.iter().copied().collect();
-        parents.sort_unstable_by_key(|&parent| network.name(call, parent));
-        let mut slots: SmallVec<[usize; 8]> = (0..parents.len()).collect();
-        slots.sort_unstable_by_key(|&slot| parents[slot]);
-        for (formula, _) in &mut conditions {
-            formula.renumber(&|parent| slots[by_number.partition_point(|&other| other < parent)]);
-        }
+        let parents = number_parents(call, network, &mut conditions);
         conditions.sort_by(|one, other| one.0.cmp(&other.0));
 
         // The rows were read event by event.
@@ -70,31 +61,62 @@ impl Family {
         };
         let mut sources = Vec::with_capacity(conditions.len());
         for (formula, alike) in conditions {
-            let mut entries = SmallVec::<[Entry; 1]>::with_capacity(alike.len());
-            for row in alike {
-                let value = probability(call, row.event, row.probability).map_err(|failure| row.cite(failure))?;
-                entries.push(Entry { subject: events.partition_point(|&event| event < row.event), value });
-            }
-            entries.sort_unstable();
-            layout.conditions.push((formula, entries));
+            layout.conditions.push((formula, entries(call, alike, &events)?));
             sources.push(alike);
         }
-        let mut has_rows: SmallVec<[bool; 16]> = smallvec![false; layout.states];
-        layout.subjects.iter().for_each(|subject| has_rows[subject.state as usize] = true);
-        for fact in priors.iter().flatten() {
-            if !has_rows[fact.literal.state as usize] {
-                let value = probability(call, fact.event, fact.value).map_err(|fault| cite_priors(fault, variable))?;
-                layout.priors.push((fact.literal, value));
-            }
+        if let Some(priors) = &priors {
+            add_priors(call, variable, priors, &mut layout)?;
         }
 
         let table = network.tables.of(layout);
         if matches!(table, Err(Fault::Gap { .. } | Fault::Overlap { .. })) {
             check_spelling(call, network, index, &parents)?;
         }
-        let origin = Origin { call, network, index, parents: &parents, events: &events, sources: &sources };
+        let origin = RowErrors { call, network, index, parents: &parents, events: &events, sources: &sources };
         Ok(Self { table: table.map_err(|fault| origin.explain(fault))?, parents })
     }
+}
+
+/// The variables that the conditions mention, in the order of their names. Each condition then refers to them by
+/// their positions in that order.
+fn number_parents(call: &Call<'_>, network: &Network, conditions: &mut [(Formula, &[Row])]) -> SmallVec<[usize; 2]> {
+    let mut by_number: SmallVec<[usize; 32]> = SmallVec::new();
+    for (formula, _) in conditions.iter() {
+        formula.for_each_event(&mut |parent, _| by_number.push(parent));
+    }
+    by_number.sort_unstable();
+    by_number.dedup();
+    let mut parents: SmallVec<[usize; 2]> = by_number.iter().copied().collect();
+    parents.sort_unstable_by_key(|&parent| network.name(call, parent));
+    let mut slots: SmallVec<[usize; 8]> = (0..parents.len()).collect();
+    slots.sort_unstable_by_key(|&slot| parents[slot]);
+    for (formula, _) in conditions {
+        formula.renumber(&|parent| slots[by_number.partition_point(|&other| other < parent)]);
+    }
+    parents
+}
+
+/// The probabilities in rows that have one condition. `events` are those with rows, in order.
+fn entries(call: &Call<'_>, rows: &[Row], events: &[TermId]) -> Result<SmallVec<[Entry; 1]>, Stop> {
+    let mut entries = SmallVec::<[Entry; 1]>::with_capacity(rows.len());
+    for row in rows {
+        let value = probability(call, row.event, row.probability).map_err(|failure| row.cite(failure))?;
+        entries.push(Entry { subject: events.partition_point(|&event| event < row.event), value });
+    }
+    entries.sort_unstable();
+    Ok(entries)
+}
+
+/// Adds the priors of the states that have no rows.
+fn add_priors(call: &Call<'_>, variable: &Variable, priors: &[Stated], layout: &mut Layout) -> Result<(), Stop> {
+    let has_rows = layout.has_rows();
+    for fact in priors {
+        if !has_rows[fact.literal.state as usize] {
+            let value = probability(call, fact.event, fact.value).map_err(|fault| cite_priors(fault, variable))?;
+            layout.priors.push((fact.literal, value));
+        }
+    }
+    Ok(())
 }
 
 /// Refuses a parent that nothing is said about. A misspelt one makes the rows seem to overlap or to leave gaps.
@@ -140,62 +162,5 @@ fn read_condition(
     match row.given {
         (only, None) => read(only),
         (first, Some(second)) => Ok(Formula::all(vec![read(first)?, read(second)?])),
-    }
-}
-
-/// What the numbers in a [`Layout`] stand for.
-struct Origin<'o, 'a> {
-    call: &'o Call<'a>,
-    network: &'o Network,
-    index: usize,
-    parents: &'o [usize],
-    events: &'o [TermId],
-    sources: &'o [&'o [Row]],
-}
-
-impl Origin<'_, '_> {
-    fn describe(&self, case: &[(usize, u32)]) -> String {
-        let name = |&(slot, state): &(usize, u32)| self.network.variable(self.parents[slot]).names[state as usize];
-        case.iter().map(|test| self.call.term(name(test)).to_string()).collect::<Vec<_>>().join(" and ")
-    }
-
-    fn rows<'s>(&'s self, conditions: &'s [usize]) -> impl Iterator<Item = &'s Row> {
-        conditions.iter().flat_map(|&condition| self.sources[condition])
-    }
-
-    fn explain(&self, fault: Fault) -> Failure {
-        let variable = self.network.variable(self.index);
-        match fault {
-            Fault::Gap { subject, case } => {
-                let event = self.call.term(self.events[subject]);
-                let failure = Failure::coded(
-                    codes::INVALID_ROWS,
-                    format!("{event} has no row for the case {}", self.describe(&case)),
-                );
-                cite_rows(failure.with_hint("the conditions of an event's rows must cover every case"), event.id())
-            }
-            Fault::Overlap { subject, case, conditions } => {
-                let event = self.call.term(self.events[subject]);
-                let failure = Failure::coded(
-                    codes::INVALID_ROWS,
-                    format!("rows for {event} overlap in the case {}", self.describe(&case)),
-                )
-                .with_hint(
-                    "conditions must exclude each other; give several parents together, as in CP(x, (a and ~b), p)",
-                );
-                self.rows(&conditions)
-                    .filter(|row| row.event == event.id())
-                    .fold(failure, |failure, row| row.cite(failure))
-            }
-            Fault::Imbalance { fault, case, conditions } => {
-                let failure = imbalance(self.call, variable, fault, &format!(" in the case {}", self.describe(&case)));
-                cite_priors(self.rows(&conditions).fold(failure, |failure, row| row.cite(failure)), variable)
-            }
-            Fault::TooManyCases(limit) => {
-                let event = self.call.term(self.events[0]);
-                let message = format!("the conditions of {event} split into more cases than the limit of {limit}");
-                cite_rows(Failure::coded(codes::NETWORK_LIMIT, message), event.id())
-            }
-        }
     }
 }

@@ -2,7 +2,7 @@
 
 use belfrog::{Argument, Call, Form, Stop, Term};
 
-use super::facts::{Facts, matching_priors};
+use super::facts::{FactSource, matching_priors};
 use crate::plugins::pending::Pending;
 
 /// Whether `event` may match. The engine has the last word, on repeated variables for one.
@@ -31,7 +31,7 @@ fn with_facts<'a>(
 ) -> Result<Vec<Term<'a>>, Stop> {
     let (mut rows, mut priors) = (Vec::new(), Vec::new());
     for pattern in patterns.into_iter().flat_map(both_signs) {
-        Facts::Asked.rows(call, pattern, &mut rows, pending)?;
+        FactSource::Asked.rows(call, pattern, &mut rows, pending)?;
         matching_priors(call, pattern, &mut priors, pending)?;
     }
     let events = rows.iter().map(|row| row.event).chain(priors.iter().map(|prior| prior.0));
@@ -53,7 +53,7 @@ pub fn calculable<'a>(call: &mut Call<'a>, pattern: Term<'a>) -> Result<Vec<Term
     let pattern = if pattern.is_hole() { pattern.unnegated() } else { pattern };
     let is_wide = |group: &Term<'_>| group.parts().len() > 2;
     let (mut rows, mut pending) = (Vec::new(), Pending::default());
-    Facts::Asked.rows(call, pattern, &mut rows, &mut pending)?;
+    FactSource::Asked.rows(call, pattern, &mut rows, &mut pending)?;
     let groups = pending.ready(call.alternatives(pattern))?.into_iter().flatten().filter(is_wide);
     let (universal, mut groups): (Vec<_>, Vec<_>) = groups.partition(|group| group.has_holes());
     for state in with_facts(call, universal.into_iter().flat_map(Term::parts), &mut pending)? {

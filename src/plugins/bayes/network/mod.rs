@@ -5,14 +5,15 @@ pub mod facts;
 pub mod family;
 pub mod matching_events;
 pub mod prior;
+mod row_errors;
 pub mod variable;
 
 use belfrog::procedure::{Failure, TermId};
 use belfrog::{Call, Stop, Term};
 use hashbrown::HashMap;
 
-use self::event_index::{Place, Places};
-use self::facts::{Facts, cite_rows};
+use self::event_index::{EventIndex, Place};
+use self::facts::{FactSource, cite_rows};
 use self::family::Family;
 use self::prior::Stated;
 use self::variable::Variable;
@@ -24,8 +25,8 @@ use crate::plugins::pending::Pending;
 /// Variables are numbered in the order in which they were read, so no answer may depend on the numbers.
 #[derive(Default)]
 pub struct Network {
-    pub facts: Facts,
-    places: Places,
+    pub facts: FactSource,
+    places: EventIndex,
     entries: Vec<Entry>,
     /// The variables that one rule makes have one table.
     pub tables: Tables,
@@ -183,16 +184,10 @@ impl Network {
         if events.len() > SHOWN {
             names.push(format!("{} more events", events.len() - SHOWN));
         }
-        let failure = Failure::coded(
-            codes::NETWORK_STRUCTURE,
-            format!(
-                "the network has a cycle: {} depends on {}",
-                names[0],
-                [&names[1..], &names[..1]].concat().join(", which depends on ")
-            ),
-        );
-        let failure =
-            failure.with_hint("no event may be its own ancestor; give one of these a prior in place of its rows");
+        let chain = [&names[1..], &names[..1]].concat().join(", which depends on ");
+        let message = format!("the network has a cycle: {} depends on {chain}", names[0]);
+        let failure = Failure::coded(codes::NETWORK_STRUCTURE, message)
+            .with_hint("no event may be its own ancestor; give one of these a prior in place of its rows");
         events.iter().take(SHOWN).fold(failure, |failure, event| cite_rows(failure, event.id())).into()
     }
 
@@ -200,9 +195,11 @@ impl Network {
     pub fn unbelieved(&self, call: &Call<'_>, child: usize, parent: usize, state: usize) -> Stop {
         let event = call.term(self.variable(parent).names[state]);
         let child = self.variable(child).rows.iter().map(|row| call.term(row.event)).min().unwrap_or(event);
-        let failure = Failure::coded(codes::NO_BELIEF, format!("{child} depends on {event}, which has no belief")).with_hint(format!(
+        let message = format!("{child} depends on {event}, which has no belief");
+        let hint = format!(
             "check its spelling, state P({event}, ...) or give it CP rows; Bel follows from them by the rules of `load bayes`"
-        ));
+        );
+        let failure = Failure::coded(codes::NO_BELIEF, message).with_hint(hint);
         cite_rows(failure, child.id()).into()
     }
 }

@@ -21,12 +21,11 @@ pub struct Stated {
 
 /// `value` as a probability of `event`.
 pub fn probability(call: &Call<'_>, event: TermId, value: TermId) -> Result<Number, Failure> {
-    let (event, value) = (call.term(event), call.term(value));
+    let value = call.term(value);
     value.as_number().filter(is_probability).ok_or_else(|| {
-        Failure::coded(
-            codes::INVALID_PROBABILITY,
-            format!("{event} is given the probability {value}, which is not a number from 0 to 1"),
-        )
+        let event = call.term(event);
+        let message = format!("{event} is given the probability {value}, which is not a number from 0 to 1");
+        Failure::coded(codes::INVALID_PROBABILITY, message)
     })
 }
 
@@ -38,17 +37,15 @@ pub fn cite_priors(failure: Failure, variable: &Variable) -> Failure {
 
 /// The error for probabilities that are no distribution, in the circumstance that `when` names.
 pub fn imbalance(call: &Call<'_>, variable: &Variable, fault: Imbalance, when: &str) -> Failure {
-    Failure::coded(
-        codes::INVALID_PROBABILITY,
-        match fault {
-            Imbalance::TwoValues(state, one, other) => {
-                format!("{} has two probabilities{when}, {one} and {other}", call.term(variable.names[state]))
-            }
-            Imbalance::Sum(sum) => {
-                format!("the probabilities of {} sum to {sum}{when}, not to 1", variable.describe(call))
-            }
-        },
-    )
+    let message = match fault {
+        Imbalance::TwoValues(state, one, other) => {
+            format!("{} has two probabilities{when}, {one} and {other}", call.term(variable.names[state]))
+        }
+        Imbalance::Sum(sum) => {
+            format!("the probabilities of {} sum to {sum}{when}, not to 1", variable.describe(call))
+        }
+    };
+    Failure::coded(codes::INVALID_PROBABILITY, message)
 }
 
 /// The distribution that these facts state.

@@ -5,7 +5,7 @@ use belfrog::{Call, Stop, Term};
 use hashbrown::{HashMap, HashSet};
 use smallvec::{SmallVec, smallvec};
 
-use super::facts::{Facts, Row};
+use super::facts::{FactSource, Row};
 use crate::plugins::bayes::codes;
 use crate::plugins::bayes::formula::Literal;
 use crate::plugins::pending::Pending;
@@ -25,12 +25,19 @@ pub struct Variable {
     reader: u64,
 }
 
+/// Which facts [`Variable::reread`] reads.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reread {
+    RowsAndAlternatives,
+    WithPriors,
+}
+
 impl Variable {
     /// Reads the variable of an event. If it must wait, it tells `blocked` of each of the variable's
     /// events so far, with one whose rows or alternatives are not ready.
     pub fn read<'a>(
         call: &mut Call<'a>,
-        facts: &Facts,
+        facts: &FactSource,
         event: Term<'a>,
         mut blocked: impl FnMut(TermId, TermId),
     ) -> Result<Self, Stop> {
@@ -84,15 +91,18 @@ impl Variable {
             });
         }
         let (mut names, literals) = name_states(events[0], groups)?;
-        if let [_, second] = &mut names[..] {
-            *second = events.iter().copied().find(|event| literals[event] == Literal::is(1)).unwrap_or(*second);
+        // An event of its own is a better name for the second of two states than a negation.
+        if let [_, second] = &mut names[..]
+            && let Some(&event) = events.iter().find(|&event| literals[event] == Literal::is(1))
+        {
+            *second = event;
         }
         let events = events.iter().map(|event| (event.id(), literals[event])).collect();
         Ok(Self { events, names: names.into_iter().map(Term::id).collect(), rows, reader })
     }
 
     /// Has a call make the reads behind the variable itself, so that it is made again when one of them changes.
-    pub fn reread(&self, call: &mut Call<'_>, with_priors: bool) -> Result<(), Stop> {
+    pub fn reread(&self, call: &mut Call<'_>, facts: Reread) -> Result<(), Stop> {
         if self.is_read_once() {
             call.rely_on_cache();
             return Ok(());
@@ -104,7 +114,7 @@ impl Variable {
                 call.all("JCP", [event, any, any, any])?;
                 call.alternatives(event)?;
             }
-            if with_priors && self.states() > 2 {
+            if facts == Reread::WithPriors && self.states() > 2 {
                 call.all("P", [event, any])?;
             }
         }

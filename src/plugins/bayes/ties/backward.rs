@@ -4,40 +4,12 @@ use belfrog::procedure::TermId;
 use belfrog::{Call, Stop, Term};
 use hashbrown::{HashMap, HashSet};
 
-use super::derivation::{Condition, Descent, Goal, is_choice_of_atoms};
+use super::condition::{Condition, Goal};
+use super::derivation::{Descent, is_choice_of_atoms};
 use super::pattern::{Bindings, Pattern};
-use super::statement_index::Catalog;
-use crate::plugins::bayes::formula::Literal;
-use crate::plugins::bayes::network::facts::PREDICATES;
+use super::statement_index::StatementIndex;
+use super::tie::{Scope, Tie, is_about_events};
 use crate::plugins::pending::Pending;
-
-/// What a search is about.
-#[derive(Clone, Copy)]
-pub enum Scope<'s> {
-    /// All events of a predicate at once. It may find ties that none of them has, and misses none.
-    Predicate,
-    /// An event that says `literal` about its variable.
-    Event {
-        /// `None` where every state of the variable counts as an event.
-        literal: Option<Literal>,
-        /// What each of the variable's events says, in both signs.
-        states: &'s HashMap<Pattern, Literal>,
-        /// Formulas that the question takes as given, so that it honours them.
-        evidence: &'s [TermId],
-    },
-}
-
-/// A statement that ties an event to another one.
-pub struct Tie {
-    pub statement: TermId,
-    pub other: Pattern,
-    /// Whether it is the other event that is concluded.
-    pub concludes_other: bool,
-}
-
-pub fn is_about_events(name: &str, arity: usize) -> bool {
-    PREDICATES.contains(&(name, arity)) || (name, arity) == ("Bel", 2)
-}
 
 struct Node {
     goal: Goal,
@@ -51,9 +23,9 @@ struct Node {
     may_hold: Option<bool>,
 }
 
-pub struct Search<'s, 'a> {
+pub struct Backward<'s, 'a> {
     call: &'s mut Call<'a>,
-    catalog: &'s mut Catalog,
+    index: &'s mut StatementIndex,
     scope: Scope<'s>,
     /// The first is the event that the search is about.
     nodes: Vec<Node>,
@@ -66,10 +38,12 @@ pub struct Search<'s, 'a> {
     pub blocker: Option<Pattern>,
 }
 
-impl<'s, 'a> Search<'s, 'a> {
-    pub fn new(call: &'s mut Call<'a>, catalog: &'s mut Catalog, scope: Scope<'s>) -> Self {
-        let (nodes, numbers, pending) = Default::default();
-        Self { call, catalog, scope, nodes, numbers, steps_taken: 0, pending, is_concluded: false, blocker: None }
+impl<'s, 'a> Backward<'s, 'a> {
+    pub fn new(call: &'s mut Call<'a>, index: &'s mut StatementIndex, scope: Scope<'s>) -> Self {
+        let nodes = Vec::new();
+        let numbers = HashMap::new();
+        let pending = Pending::default();
+        Self { call, index, scope, nodes, numbers, steps_taken: 0, pending, is_concluded: false, blocker: None }
     }
 
     pub fn run(&mut self, event: Pattern) -> Result<Option<Tie>, Stop> {
@@ -167,8 +141,7 @@ impl<'s, 'a> Search<'s, 'a> {
             self.nodes[number].event = Some(number);
             return Ok(());
         };
-        if is_about_events(name, arguments.len()) || self.catalog.entry(self.call, name, arguments.len())?.is_procedure
-        {
+        if is_about_events(name, arguments.len()) || self.index.entry(self.call, name, arguments.len())?.is_procedure {
             return Ok(());
         }
         let is_event = self.is_event(&atom);
@@ -182,21 +155,21 @@ impl<'s, 'a> Search<'s, 'a> {
 
     /// Whether an event with a prior, rows or a belief may match the atom.
     pub fn is_event(&mut self, atom: &Pattern) -> Result<bool, Stop> {
-        let has_own_beliefs = self.catalog.has_own_beliefs(self.call)?;
-        let priors_rest_on_beliefs = self.catalog.rests_on_beliefs(self.call, "P", 2)?;
+        let has_own_beliefs = self.index.has_own_beliefs(self.call)?;
+        let priors_rest_on_beliefs = self.index.rests_on_beliefs(self.call, "P", 2)?;
         // What arrives late would not reach all of the calls that share this result.
         if matches!(self.scope, Scope::Predicate) && (has_own_beliefs || priors_rest_on_beliefs) {
             return Ok(true);
         }
         // A rule may give infinitely many events, which no read could list.
         if !atom.is_ground()
-            && (self.catalog.with_events.contains(atom) || self.catalog.is_written_as_event(self.call, atom)?)
+            && (self.index.with_events.contains(atom) || self.index.is_written_as_event(self.call, atom)?)
         {
             return Ok(true);
         }
-        let is_event = self.catalog.has_belief(self.call, &atom.argument())?;
+        let is_event = self.index.has_belief(self.call, &atom.argument())?;
         if is_event && !atom.is_ground() {
-            self.catalog.with_events.insert(atom.clone());
+            self.index.with_events.insert(atom.clone());
         }
         Ok(is_event)
     }
@@ -204,7 +177,7 @@ impl<'s, 'a> Search<'s, 'a> {
     fn expand(&mut self, number: usize) -> Result<(), Stop> {
         let goal = self.nodes[number].goal.clone();
         let Some((name, arguments)) = goal.atom.split(self.call) else { return Ok(()) };
-        let matches = self.catalog.entry(self.call, name, arguments.len())?.statements.matching(self.call, &goal.atom);
+        let matches = self.index.entry(self.call, name, arguments.len())?.statements.matching(self.call, &goal.atom);
         let mut statements: Vec<Term<'a>> = matches.iter().map(|&(statement, _)| self.call.term(statement)).collect();
         statements.sort_unstable();
         statements.dedup();
@@ -212,7 +185,7 @@ impl<'s, 'a> Search<'s, 'a> {
             statements.retain(|statement| !evidence.contains(&statement.id()));
         }
         for statement in statements {
-            for derivation in Descent::derivations(self.call, self.catalog, &mut self.steps_taken, statement, &goal)? {
+            for derivation in Descent::derivations(self.call, self.index, &mut self.steps_taken, statement, &goal)? {
                 let mut conditions = derivation.outer;
                 if number > 0 || !derivation.is_variable {
                     conditions.extend(derivation.inner);
@@ -304,12 +277,12 @@ impl<'s, 'a> Search<'s, 'a> {
     /// Where the engine can't be asked, it may be.
     fn may_be_derived(&mut self, atom: &Pattern) -> Result<bool, Stop> {
         let Some((name, arguments)) = atom.split(self.call) else { return Ok(true) };
-        let entry = self.catalog.entry(self.call, name, arguments.len())?;
+        let entry = self.index.entry(self.call, name, arguments.len())?;
         // A rule or a procedure may need the arguments that are unknown here.
         let may_need_more = !atom.is_ground() && (entry.is_procedure || !entry.statements.is_empty());
         if matches!(self.scope, Scope::Predicate)
             || may_need_more
-            || self.catalog.rests_on_beliefs(self.call, name, arguments.len())?
+            || self.index.rests_on_beliefs(self.call, name, arguments.len())?
         {
             return Ok(true);
         }

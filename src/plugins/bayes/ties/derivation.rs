@@ -1,56 +1,17 @@
 //! The ways in which one statement may conclude an atom, and what it may conclude from one.
 
-use belfrog::procedure::{Failure, TermId};
+use belfrog::procedure::Failure;
 use belfrog::{Call, Form, Stop, Term};
 
+use super::condition::{Condition, Goal, condition, instance, turning_on};
 use super::pattern::{Bindings, DEPTH, Pattern};
-use super::statement_index::Catalog;
+use super::statement_index::StatementIndex;
 use crate::plugins::bayes::codes;
 use crate::plugins::bayes::statement_atoms::{atoms_in, is_atom, is_variable, open};
 use crate::plugins::interrupt::poll;
 
 /// The most parts of statements that are looked at for one event.
 const MOST_STEPS: usize = 10_000_000;
-
-/// One instance of a connective.
-pub type Instance = (TermId, Bindings);
-
-/// An atom, with its sign, that a conclusion needs.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Goal {
-    pub atom: Pattern,
-    /// The connective that it is needed as a member of, which can't also be what concludes it.
-    pub within: Option<Instance>,
-}
-
-pub enum Condition<G> {
-    Holds(G),
-    AtLeast(usize, Vec<Self>),
-    /// Something that may hold, and whose truth turns on these.
-    TurnsOn(Vec<G>),
-}
-
-impl Condition<Goal> {
-    /// A goal of the condition that may be this atom.
-    pub fn goal_like(&self, atom: &Pattern) -> Option<&Goal> {
-        match self {
-            Self::Holds(goal) => goal.atom.overlaps(atom).then_some(goal),
-            Self::AtLeast(_, parts) => parts.iter().find_map(|part| part.goal_like(atom)),
-            Self::TurnsOn(goals) => goals.iter().find(|goal| goal.atom.overlaps(atom)),
-        }
-    }
-
-    /// The condition with a number for each goal.
-    pub fn numbered(self, number: &mut impl FnMut(Goal) -> usize) -> Condition<usize> {
-        match self {
-            Self::Holds(goal) => Condition::Holds(number(goal)),
-            Self::AtLeast(needed, parts) => {
-                Condition::AtLeast(needed, parts.into_iter().map(|part| part.numbered(number)).collect())
-            }
-            Self::TurnsOn(goals) => Condition::TurnsOn(goals.into_iter().map(number).collect()),
-        }
-    }
-}
 
 pub struct Derivation {
     pub conclusion: Pattern,
@@ -63,7 +24,7 @@ pub struct Derivation {
 }
 
 /// Something that lies between a statement and an atom in it.
-enum Step<'a> {
+enum Link<'a> {
     /// This many of the formulas must hold.
     Antecedents(usize, Vec<Term<'a>>),
     /// Of the connective's members but the one at `position`, this many must be true and this many false.
@@ -88,38 +49,46 @@ pub struct Premise<'p> {
 /// A descent through a statement to the atoms that match a goal.
 pub struct Descent<'d, 'a> {
     call: &'d mut Call<'a>,
-    catalog: &'d mut Catalog,
+    index: &'d mut StatementIndex,
     steps_taken: &'d mut usize,
     statement: Term<'a>,
     goal: &'d Goal,
     premise: Option<&'d Premise<'d>>,
-    path: Vec<Step<'a>>,
+    path: Vec<Link<'a>>,
     found: Vec<Derivation>,
 }
 
 impl<'d, 'a> Descent<'d, 'a> {
     pub fn derivations(
         call: &'d mut Call<'a>,
-        catalog: &'d mut Catalog,
+        index: &'d mut StatementIndex,
         steps_taken: &'d mut usize,
         statement: Term<'a>,
         goal: &'d Goal,
     ) -> Result<Vec<Derivation>, Stop> {
-        let (path, found) = Default::default();
-        Self { call, catalog, steps_taken, statement, goal, premise: None, path, found }.run()
+        Self { call, index, steps_taken, statement, goal, premise: None, path: Vec::new(), found: Vec::new() }.run()
     }
 
     /// All that the statement may conclude under the premise's bindings.
     pub fn consequences(
         call: &'d mut Call<'a>,
-        catalog: &'d mut Catalog,
+        index: &'d mut StatementIndex,
         steps_taken: &'d mut usize,
         statement: Term<'a>,
         premise: &'d Premise<'d>,
     ) -> Result<Vec<Derivation>, Stop> {
         static ANYTHING: Goal = Goal { atom: Pattern::Any, within: None };
-        let (path, found) = Default::default();
-        Self { call, catalog, steps_taken, statement, goal: &ANYTHING, premise: Some(premise), path, found }.run()
+        Self {
+            call,
+            index,
+            steps_taken,
+            statement,
+            goal: &ANYTHING,
+            premise: Some(premise),
+            path: Vec::new(),
+            found: Vec::new(),
+        }
+        .run()
     }
 
     fn run(mut self) -> Result<Vec<Derivation>, Stop> {
@@ -127,8 +96,8 @@ impl<'d, 'a> Descent<'d, 'a> {
         Ok(self.found)
     }
 
-    fn beyond(&mut self, step: Step<'a>, formulas: impl IntoIterator<Item = Term<'a>>) -> Result<(), Stop> {
-        self.path.push(step);
+    fn beyond(&mut self, link: Link<'a>, formulas: impl IntoIterator<Item = Term<'a>>) -> Result<(), Stop> {
+        self.path.push(link);
         for formula in formulas {
             self.visit(formula)?;
         }
@@ -151,21 +120,21 @@ impl<'d, 'a> Descent<'d, 'a> {
         let (variables, parts) = open(formula);
         match (formula.unnegated().form(), formula.is_negated(), &parts[..]) {
             (Some(Form::AndOr { min, max }), ..) => self.visit_members(formula, min as usize, max as usize),
-            (Some(Form::All), false, _) => self.beyond(Step::Binds(variables), parts),
+            (Some(Form::All), false, _) => self.beyond(Link::Binds(variables), parts),
             (Some(Form::Entails { needed }), false, &[antecedents, consequents]) => {
-                self.beyond(Step::Antecedents(needed as usize, antecedents.parts().collect()), consequents.parts())
+                self.beyond(Link::Antecedents(needed as usize, antecedents.parts().collect()), consequents.parts())
             }
             (Some(Form::Nexists { .. }), false, &[restriction, counted]) => {
                 // One instance turns on the others, so it is outside the variables' scope that they are needed.
-                self.path.push(Step::Involves(vec![formula]));
-                self.path.push(Step::Binds(variables));
+                self.path.push(Link::Involves(vec![formula]));
+                self.path.push(Link::Binds(variables));
                 let restriction: Vec<_> = restriction.parts().collect();
-                self.beyond(Step::Antecedents(restriction.len(), restriction), in_both_signs(counted))?;
+                self.beyond(Link::Antecedents(restriction.len(), restriction), in_both_signs(counted))?;
                 self.path.truncate(self.path.len() - 2);
                 Ok(())
             }
             (Some(Form::All | Form::Entails { .. } | Form::Nexists { .. }), true, _) => {
-                self.beyond(Step::Involves(vec![formula]), in_both_signs(formula))
+                self.beyond(Link::Involves(vec![formula]), in_both_signs(formula))
             }
             _ => Ok(()),
         }
@@ -191,7 +160,7 @@ impl<'d, 'a> Descent<'d, 'a> {
         for (position, member) in connective.unnegated().parts().enumerate() {
             for (conclusion, needed) in [(member, to_affirm), (!member, to_deny)] {
                 if needed[0].max(needed[1]) < count {
-                    self.beyond(Step::Members { connective, position, needed }, [conclusion])?;
+                    self.beyond(Link::Members { connective, position, needed }, [conclusion])?;
                 }
             }
         }
@@ -206,10 +175,10 @@ impl<'d, 'a> Descent<'d, 'a> {
         if let Some(bindings) = bindings {
             self.found.extend(self.derivation(atom, bindings));
         }
-        if is_variable(atom) && !self.path.iter().any(|step| matches!(step, Step::Carries(..))) {
-            for formula in self.catalog.carried(self.call, atom.unnegated(), self.statement)? {
-                self.beyond(Step::Carries(atom, formula), [formula])?;
-                self.beyond(Step::Carries(atom, !formula), [!formula])?;
+        if is_variable(atom) && !self.path.iter().any(|link| matches!(link, Link::Carries(..))) {
+            for formula in self.index.carried(self.call, atom.unnegated(), self.statement)? {
+                self.beyond(Link::Carries(atom, formula), [formula])?;
+                self.beyond(Link::Carries(atom, !formula), [!formula])?;
             }
         }
         Ok(())
@@ -219,14 +188,14 @@ impl<'d, 'a> Descent<'d, 'a> {
     fn derivation(&self, atom: Term<'a>, mut bindings: Bindings) -> Option<Derivation> {
         let conclusion = bindings.instance(atom, DEPTH);
         let mut derivation = Derivation { conclusion, outer: Vec::new(), inner: Vec::new(), is_variable: false };
-        for (distance, step) in self.path.iter().rev().enumerate() {
+        for (distance, link) in self.path.iter().rev().enumerate() {
             let conditions = if distance == 0 { &mut derivation.inner } else { &mut derivation.outer };
-            match step {
-                Step::Antecedents(needed, formulas) => {
+            match link {
+                Link::Antecedents(needed, formulas) => {
                     let parts = formulas.iter().map(|&formula| condition(formula, &bindings, None));
                     conditions.push(Condition::AtLeast(*needed, parts.collect()));
                 }
-                &Step::Members { connective, position, needed } => {
+                &Link::Members { connective, position, needed } => {
                     derivation.is_variable |= distance == 0 && is_choice_of_atoms(connective);
                     if needed == [0, 0] {
                         continue;
@@ -245,15 +214,15 @@ impl<'d, 'a> Descent<'d, 'a> {
                         }
                     }
                 }
-                Step::Involves(formulas) => {
+                Link::Involves(formulas) => {
                     conditions.extend(formulas.iter().map(|&formula| turning_on(formula, &bindings, None)));
                 }
-                Step::Binds(variables) => {
+                Link::Binds(variables) => {
                     for &variable in variables {
                         bindings.forget(variable);
                     }
                 }
-                &Step::Carries(variable, formula) => {
+                &Link::Carries(variable, formula) => {
                     bindings = Bindings::default();
                     bindings.bind(variable, Pattern::Term(formula.id()));
                 }
@@ -269,48 +238,4 @@ pub fn is_choice_of_atoms(connective: Term<'_>) -> bool {
 
 fn in_both_signs(formula: Term<'_>) -> Vec<Term<'_>> {
     atoms_in(formula).into_iter().flat_map(|atom| [atom, !atom]).collect()
-}
-
-/// The instance of a connective, if the bindings single one out.
-fn instance(connective: Term<'_>, bindings: &Bindings) -> Option<Instance> {
-    let (mut own, mut pending) = (Bindings::default(), vec![connective]);
-    while let Some(term) = pending.pop() {
-        if is_variable(term) || term.is_hole() {
-            let value = Some(bindings.value(term)).filter(Pattern::is_ground)?;
-            own.bind(term, value);
-        } else if !term.is_ground() {
-            pending.extend(term.unnegated().parts());
-        }
-    }
-    Some((connective.id(), own))
-}
-
-fn condition(formula: Term<'_>, bindings: &Bindings, within: Option<&Instance>) -> Condition<Goal> {
-    match formula.form() {
-        _ if is_atom(formula) => {
-            Condition::Holds(Goal { atom: bindings.instance(formula, DEPTH), within: within.cloned() })
-        }
-        Some(Form::AndOr { min, .. }) if min as usize == formula.parts().len() => {
-            Condition::AtLeast(min as usize, formula.parts().map(|part| condition(part, bindings, within)).collect())
-        }
-        _ => turning_on(formula, bindings, within),
-    }
-}
-
-fn turning_on(formula: Term<'_>, bindings: &Bindings, within: Option<&Instance>) -> Condition<Goal> {
-    let (mut goals, mut pending) = (Vec::new(), vec![(formula, bindings.clone())]);
-    while let Some((formula, mut bindings)) = pending.pop() {
-        if is_atom(formula) {
-            for atom in [formula, !formula] {
-                goals.push(Goal { atom: bindings.instance(atom, DEPTH), within: within.cloned() });
-            }
-            continue;
-        }
-        let (variables, parts) = open(formula);
-        for variable in variables {
-            bindings.forget(variable);
-        }
-        pending.extend(parts.into_iter().map(|part| (part, bindings.clone())));
-    }
-    Condition::TurnsOn(goals)
 }

@@ -4,10 +4,12 @@ use belfrog::procedure::TermId;
 use belfrog::{Call, Stop};
 use hashbrown::HashSet;
 
-use super::backward::{Scope, Search, Tie, is_about_events};
-use super::derivation::{Condition, Descent, Goal, Premise, is_choice_of_atoms};
+use super::backward::Backward;
+use super::condition::{Condition, Goal};
+use super::derivation::{Descent, Premise, is_choice_of_atoms};
 use super::pattern::{Bindings, Pattern};
-use super::statement_index::Catalog;
+use super::statement_index::StatementIndex;
+use super::tie::{Scope, Tie, is_about_events};
 use crate::plugins::pending::Pending;
 
 /// What a statement concludes, if a condition holds.
@@ -18,9 +20,9 @@ struct Effect {
     condition: Condition<Goal>,
 }
 
-pub struct Effects<'s, 'a> {
+pub struct Forward<'s, 'a> {
     call: &'s mut Call<'a>,
-    catalog: &'s mut Catalog,
+    index: &'s mut StatementIndex,
     scope: Scope<'s>,
     steps_taken: usize,
     pending: Pending,
@@ -29,9 +31,9 @@ pub struct Effects<'s, 'a> {
     pub blocker: Option<Pattern>,
 }
 
-impl<'s, 'a> Effects<'s, 'a> {
-    pub fn new(call: &'s mut Call<'a>, catalog: &'s mut Catalog, scope: Scope<'s>) -> Self {
-        Self { call, catalog, scope, steps_taken: 0, pending: Pending::default(), has_read: false, blocker: None }
+impl<'s, 'a> Forward<'s, 'a> {
+    pub fn new(call: &'s mut Call<'a>, index: &'s mut StatementIndex, scope: Scope<'s>) -> Self {
+        Self { call, index, scope, steps_taken: 0, pending: Pending::default(), has_read: false, blocker: None }
     }
 
     pub fn run(&mut self, events: Vec<Pattern>) -> Result<Option<Tie>, Stop> {
@@ -49,7 +51,7 @@ impl<'s, 'a> Effects<'s, 'a> {
                 }
                 let is_event = match atom.split(self.call) {
                     Some((name, arguments)) if is_about_events(name, arguments.len()) => continue,
-                    Some(_) => Search::new(self.call, self.catalog, self.scope).is_event(&atom),
+                    Some(_) => Backward::new(self.call, self.index, self.scope).is_event(&atom),
                     None => Ok(true),
                 };
                 self.has_read = true;
@@ -77,7 +79,7 @@ impl<'s, 'a> Effects<'s, 'a> {
     fn effects_of(&mut self, atom: &Pattern, is_state: bool) -> Result<Vec<Effect>, Stop> {
         let Some((name, arguments)) = atom.split(self.call) else { return Ok(Vec::new()) };
         let mut effects = if is_state { Vec::new() } else { self.effects_on_alternatives(atom)? };
-        let mut uses = self.catalog.entry(self.call, name, arguments.len())?.uses.matching(self.call, atom);
+        let mut uses = self.index.entry(self.call, name, arguments.len())?.uses.matching(self.call, atom);
         // A statement can hold many atoms that match.
         uses.dedup();
         for (statement, bindings) in uses {
@@ -85,7 +87,7 @@ impl<'s, 'a> Effects<'s, 'a> {
                 continue;
             }
             let (term, premise) = (self.call.term(statement), Premise { atom, bindings, is_state });
-            for derivation in Descent::consequences(self.call, self.catalog, &mut self.steps_taken, term, &premise)? {
+            for derivation in Descent::consequences(self.call, self.index, &mut self.steps_taken, term, &premise)? {
                 let conditions: Vec<_> = derivation.inner.into_iter().chain(derivation.outer).collect();
                 let condition = Condition::AtLeast(conditions.len(), conditions);
                 if let Some(goal) = condition.goal_like(atom) {
@@ -129,13 +131,14 @@ impl<'s, 'a> Effects<'s, 'a> {
         if !is_event {
             condition = Condition::AtLeast(2, vec![condition, Condition::Holds(opposite)]);
         }
-        let events = Search::new(self.call, self.catalog, self.scope).events_behind(statement, condition)?;
+        let events = Backward::new(self.call, self.index, self.scope).events_behind(statement, condition)?;
         if !events.iter().any(|event| states.keys().any(|state| state.overlaps(event))) {
             return Ok(None);
         }
-        let other = match is_event {
-            true => Some(conclusion.atom.unnegated()),
-            false => events.into_iter().find(|event| !states.contains_key(event)),
+        let other = if is_event {
+            Some(conclusion.atom.unnegated())
+        } else {
+            events.into_iter().find(|event| !states.contains_key(event))
         };
         Ok(other.map(|other| Tie { statement, other, concludes_other: is_event }))
     }
@@ -147,10 +150,10 @@ impl<'s, 'a> Effects<'s, 'a> {
         if self.is_concluded(atom.outline(), name, arguments.len())? {
             return Ok(true);
         }
-        let has_facts = self.catalog.entry(self.call, name, arguments.len())?.has_facts;
+        let has_facts = self.index.entry(self.call, name, arguments.len())?.has_facts;
         if !has_facts
             || matches!(self.scope, Scope::Predicate)
-            || self.catalog.rests_on_beliefs(self.call, name, arguments.len())?
+            || self.index.rests_on_beliefs(self.call, name, arguments.len())?
         {
             return Ok(has_facts);
         }
@@ -158,18 +161,20 @@ impl<'s, 'a> Effects<'s, 'a> {
     }
 
     fn is_concluded(&mut self, outline: Pattern, name: &str, arity: usize) -> Result<bool, Stop> {
-        if let Some(&is_concluded) = self.catalog.is_concluded.get(&outline) {
+        if let Some(&is_concluded) = self.index.is_concluded.get(&outline) {
             return Ok(is_concluded);
         }
-        let mut statements = self.catalog.entry(self.call, name, arity)?.statements.matching(self.call, &outline);
+        let mut statements = self.index.entry(self.call, name, arity)?.statements.matching(self.call, &outline);
         statements.dedup_by_key(|&mut (statement, _)| statement);
         let (goal, mut is_concluded) = (Goal { atom: outline, within: None }, false);
         for (statement, _) in statements {
             let statement = self.call.term(statement);
-            is_concluded = is_concluded
-                || !Descent::derivations(self.call, self.catalog, &mut self.steps_taken, statement, &goal)?.is_empty();
+            if !Descent::derivations(self.call, self.index, &mut self.steps_taken, statement, &goal)?.is_empty() {
+                is_concluded = true;
+                break;
+            }
         }
-        self.catalog.is_concluded.insert(goal.atom, is_concluded);
+        self.index.is_concluded.insert(goal.atom, is_concluded);
         Ok(is_concluded)
     }
 }

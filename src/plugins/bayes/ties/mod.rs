@@ -5,24 +5,27 @@
 //! Most predicates of events have none of those, which is found out once, with nothing derived.
 
 mod backward;
+mod condition;
 mod derivation;
+mod errors;
 mod forward;
 mod pattern;
 mod statement_index;
+mod tie;
 
-use belfrog::procedure::{Definition, Failure, TermId};
+use belfrog::procedure::{Definition, TermId};
 use belfrog::{Argument, Call, Diagnostic, Form, Stop, Term};
 use hashbrown::HashMap;
 
-use self::backward::{Scope, Search, Tie};
+use self::backward::Backward;
 use self::derivation::is_choice_of_atoms;
-use self::forward::Effects;
+use self::errors::{rated_formula, tied};
+use self::forward::Forward;
 use self::pattern::Pattern;
-use self::statement_index::Catalog;
+use self::statement_index::StatementIndex;
+use self::tie::{Scope, Tie};
 use super::codes;
 use super::formula::{Literal, is_connective};
-use super::network::facts::cite_rows;
-use super::network::prior::cite_priors;
 use super::network::variable::Variable;
 use super::statement_atoms::{atoms_in, predicate_of};
 use crate::plugins::pending::Pending;
@@ -31,7 +34,7 @@ use crate::plugins::pending::Pending;
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 struct Risks {
     /// One may be believed outright.
-    is_settled: bool,
+    may_be_believed: bool,
     /// One may be concluded from another event.
     is_tied: bool,
     /// Another event, or something that is denied, may be concluded from one.
@@ -44,7 +47,7 @@ struct Risks {
 
 #[derive(Default)]
 pub struct Ties {
-    catalog: Catalog,
+    index: StatementIndex,
     risks: HashMap<(TermId, usize), Risks>,
     /// For a predicate, an atom that the search for its risks has waited for. Other calls need only wait for that.
     blockers: HashMap<(TermId, usize), Pattern>,
@@ -63,7 +66,7 @@ impl Ties {
     #[inline]
     pub fn is_safe<'a>(&mut self, call: &mut Call<'a>, event: Term<'a>) -> Result<bool, Stop> {
         let risks = self.risks(call, event)?;
-        Ok(!risks.is_settled && !risks.is_tied && !risks.has_effects && !risks.is_rated)
+        Ok(!risks.may_be_believed && !risks.is_tied && !risks.has_effects && !risks.is_rated)
     }
 
     /// Whether none of a variable's events needs a check.
@@ -99,33 +102,39 @@ impl Ties {
         arity: usize,
     ) -> Result<Risks, Stop> {
         if let Some(blocker) = self.blockers.get(&(name.id(), arity)) {
-            self.catalog.wait_for(call, blocker)?;
+            self.index.wait_for(call, blocker)?;
         }
-        let is_rated = !self.catalog.rated(call, (name.id(), arity))?.is_empty();
+        let is_rated = !self.index.rated(call, (name.id(), arity))?.is_empty();
         let mut risks = Risks { is_rated, ..Risks::default() };
         if let Some(text) = name.as_symbol()
             && is_spoken_of(call.definition(text, arity)?)
         {
-            let entry = self.catalog.entry(call, text, arity)?;
+            let entry = self.index.entry(call, text, arity)?;
             let is_used = !entry.uses.is_empty();
-            (risks.is_settled, risks.has_read) = (entry.has_facts, !entry.statements.is_empty());
-            for signed in [event, !event].into_iter().filter(|_| risks.has_read) {
-                let mut search = Search::new(call, &mut self.catalog, Scope::Predicate);
-                let tie = search.run(Pattern::of(signed).outline());
-                self.blockers.extend(search.blocker.take().map(|blocker| ((name.id(), arity), blocker)));
-                risks.is_tied |= tie?.is_some();
-                risks.is_settled |= search.is_concluded;
+            (risks.may_be_believed, risks.has_read) = (entry.has_facts, !entry.statements.is_empty());
+            if risks.has_read {
+                for signed in [event, !event] {
+                    let mut search = Backward::new(call, &mut self.index, Scope::Predicate);
+                    let tie = search.run(Pattern::of(signed).outline());
+                    if let Some(blocker) = search.blocker.take() {
+                        self.blockers.insert((name.id(), arity), blocker);
+                    }
+                    risks.is_tied |= tie?.is_some();
+                    risks.may_be_believed |= search.is_concluded;
+                }
             }
             risks.has_effects = is_used;
             if is_used && !risks.is_tied {
-                let mut effects = Effects::new(call, &mut self.catalog, Scope::Predicate);
+                let mut effects = Forward::new(call, &mut self.index, Scope::Predicate);
                 let tie = effects.run([event, !event].map(|signed| Pattern::of(signed).outline()).to_vec());
-                self.blockers.extend(effects.blocker.take().map(|blocker| ((name.id(), arity), blocker)));
+                if let Some(blocker) = effects.blocker.take() {
+                    self.blockers.insert((name.id(), arity), blocker);
+                }
                 risks.has_effects = tie?.is_some();
                 risks.has_read |= effects.has_read;
             }
             // What rules conclude from a network's answers is a verdict on them, and no input.
-            risks.is_settled = risks.is_settled && !self.catalog.rests_on_beliefs(call, text, arity)?;
+            risks.may_be_believed = risks.may_be_believed && !self.index.rests_on_beliefs(call, text, arity)?;
         }
         self.risks.insert((name.id(), arity), risks);
         Ok(risks)
@@ -141,12 +150,12 @@ impl Ties {
             }
             let mut formulas = vec![Argument::from(event)];
             if let Some((name, arity)) = predicate_of(event) {
-                let rated = self.catalog.rated(call, (name.id(), arity))?;
+                let rated = self.index.rated(call, (name.id(), arity))?;
                 let matches = rated.into_iter().flat_map(|rated| rated.matching(call, &Pattern::of(event)));
                 formulas = matches.map(|(formula, bindings)| bindings.formula(call.term(formula))).collect();
             }
             for formula in formulas {
-                if let Some(formula) = pending.ready(self.catalog.with_facts(call, &formula))?.flatten() {
+                if let Some(formula) = pending.ready(self.index.with_facts(call, &formula))?.flatten() {
                     return Err(rated_formula(formula).into());
                 }
             }
@@ -162,7 +171,7 @@ impl Ties {
             let event = call.term(event);
             let risks = self.risks(call, event)?;
             let is_given = given.literals.iter().any(|observed| observed.entails(literal));
-            if risks.is_settled && !is_given && pending.ready(is_believed(call, event))? == Some(true) {
+            if risks.may_be_believed && !is_given && pending.ready(is_believed(call, event))? == Some(true) {
                 if let Some(tie) = pending.ready(self.joint_claim(call, event))?.flatten() {
                     return Err(tied(call, variable, event.unnegated(), &tie).into());
                 }
@@ -182,7 +191,7 @@ impl Ties {
                 continue;
             }
             let scope = Scope::Event { literal: Some(literal), states: &states, evidence: given.formulas };
-            let tie = Search::new(call, &mut self.catalog, scope).run(Pattern::of(event));
+            let tie = Backward::new(call, &mut self.index, scope).run(Pattern::of(event));
             if let Some(tie) = pending.ready(tie)?.flatten() {
                 return Err(tied(call, variable, event.unnegated(), &tie).into());
             }
@@ -191,7 +200,7 @@ impl Ties {
         let mut pending = Pending::default();
         for event in causes {
             let scope = Scope::Event { literal: None, states: &states, evidence: given.formulas };
-            let tie = Effects::new(call, &mut self.catalog, scope).run(vec![Pattern::of(event)]);
+            let tie = Forward::new(call, &mut self.index, scope).run(vec![Pattern::of(event)]);
             if let Some(tie) = pending.ready(tie)?.flatten() {
                 return Err(tied(call, variable, event.unnegated(), &tie).into());
             }
@@ -203,7 +212,7 @@ impl Ties {
     pub fn is_in_network(&mut self, call: &mut Call<'_>, variable: &Variable) -> Result<bool, Stop> {
         let (mut pending, mut is_in_network) = (Pending::default(), false);
         for &(event, _) in &variable.events {
-            let is_event = self.catalog.has_belief(call, &event.into());
+            let is_event = self.index.has_belief(call, &event.into());
             is_in_network |= pending.ready(is_event)? == Some(true);
         }
         pending.finish().map(|()| is_in_network)
@@ -213,7 +222,7 @@ impl Ties {
     fn joint_claim<'a>(&mut self, call: &mut Call<'a>, event: Term<'a>) -> Result<Option<Tie>, Stop> {
         let pattern = Pattern::of(event);
         let Some((name, arguments)) = pattern.split(call) else { return Ok(None) };
-        for (statement, _) in self.catalog.entry(call, name, arguments.len())?.statements.matching(call, &pattern) {
+        for (statement, _) in self.index.entry(call, name, arguments.len())?.statements.matching(call, &pattern) {
             let connective = call.term(statement);
             let is_connective = matches!(connective.unnegated().form(), Some(Form::AndOr { .. }));
             if !is_connective || is_choice_of_atoms(connective) {
@@ -223,7 +232,7 @@ impl Ties {
                 let other = Pattern::of(other);
                 if other != pattern.unnegated()
                     && other.is_ground()
-                    && self.catalog.has_belief(call, &other.argument())?
+                    && self.index.has_belief(call, &other.argument())?
                 {
                     return Ok(Some(Tie { statement, other, concludes_other: false }));
                 }
@@ -242,28 +251,4 @@ fn is_believed<'a>(call: &mut Call<'a>, event: Term<'a>) -> Result<bool, Stop> {
     let arguments = event.unnegated().parts().skip(1);
     let rows = if event.is_negated() { call.all_false(name, arguments) } else { call.all(name, arguments) };
     Ok(!rows?.is_empty())
-}
-
-fn rated_formula(formula: Term<'_>) -> Failure {
-    let formula = formula.unnegated();
-    let failure = Failure::coded(
-        codes::NOT_AN_EVENT,
-        format!("{formula} is a formula, so it can't have a prior or rows of its own"),
-    )
-    .with_hint("its probability follows from its events: give one of them CP rows over the others");
-    [formula, !formula]
-        .into_iter()
-        .fold(failure, |failure, signed| cite_rows(failure.citing("P", [signed.into(), Argument::ANY]), signed.id()))
-}
-
-fn tied(call: &Call<'_>, variable: &Variable, event: Term<'_>, tie: &Tie) -> Failure {
-    let statement = call.term(tie.statement);
-    let other = tie.other.describe(call);
-    let child = if tie.concludes_other { other.clone() } else { event.to_string() };
-    let failure = Failure::coded(codes::NETWORK_STRUCTURE, format!("{statement} ties {event} to {other}, and a network can't honour that"))
-        .with_hint(format!(
-            "say it in the network instead: give {child} CP rows over what it depends on, or make events that exclude each other the states of one xor"
-        ));
-    let failure = call.site(statement).into_iter().fold(failure, Failure::at);
-    cite_rows(cite_priors(failure, variable), event.id())
 }

@@ -57,7 +57,7 @@ pub struct Entry {
 }
 
 #[derive(Default)]
-pub struct Catalog {
+pub struct StatementIndex {
     entries: HashMap<String, HashMap<usize, Entry>>,
     /// For a variable that a statement concludes, the formulas that it may stand for.
     carried: HashMap<[TermId; 2], Vec<TermId>>,
@@ -70,7 +70,7 @@ pub struct Catalog {
     pub is_concluded: HashMap<Pattern, bool>,
 }
 
-impl Catalog {
+impl StatementIndex {
     pub fn entry(&mut self, call: &Call<'_>, name: &str, arity: usize) -> Result<&mut Entry, Stop> {
         Ok(match self.entries.entry_ref(name).or_default().entry(arity) {
             hashbrown::hash_map::Entry::Occupied(known) => known.into_mut(),
