@@ -6,6 +6,7 @@
 mod arithmetic;
 mod bayes;
 mod comparison;
+mod evidence_of;
 mod generative;
 mod interrupt;
 mod pending;

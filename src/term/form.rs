@@ -49,7 +49,7 @@ impl Form {
     }
 
     /// How many of `count` parts are variables that the form binds. They come first.
-    pub(crate) fn bound_variables(self, count: usize) -> usize {
+    pub fn bound_variables(self, count: usize) -> usize {
         match self {
             Self::All => count.saturating_sub(1),
             Self::Nexists { .. } | Self::Fold(_) => count.saturating_sub(2),

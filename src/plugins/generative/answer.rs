@@ -7,33 +7,33 @@ use hashbrown::HashMap;
 use super::classes::Classes;
 use super::codes;
 use super::limits::MAX_FORMULA_INSTANCES;
-use super::mu::{Profile, Regime};
-use super::procedures::Kind;
+use super::mu::{LevelWeights, Mu};
 use super::questions::Posed;
 use super::scan::{self, Circuit, Question, Tally, Weights, add_to};
+use super::signatures::Kind;
 use crate::plugins::interrupt::{Interrupt, Interrupted};
 
 /// A call that waits for a pass over the data.
 pub struct Job {
     kind: Kind,
-    regime: Regime,
+    mu: Mu,
     posed: Posed,
 }
 
 impl Job {
-    pub fn new(kind: Kind, regime: Regime, mut posed: Posed) -> Self {
+    pub fn new(kind: Kind, mu: Mu, mut posed: Posed) -> Self {
         let spread = posed.weights.spread();
         for question in &mut posed.questions {
             let count = question.premises.len();
-            question.premises.iter_mut().for_each(|premise| *premise = premise.negated_if(regime.is_inverted));
-            question.is_strict = regime.is_strict();
+            question.premises.iter_mut().for_each(|premise| *premise = premise.negated_if(mu.is_inverted));
+            question.is_strict = mu.is_strict();
             question.lists_subsets = kind == Kind::BestSubset;
             question.window = match kind {
-                Kind::MostLikely { .. } => regime.leader_window(count, spread),
-                _ => regime.posterior_window(count, spread),
+                Kind::MostLikely { .. } => mu.leader_window(count, spread),
+                _ => mu.posterior_window(count, spread),
             };
         }
-        Self { kind, regime, posed }
+        Self { kind, mu, posed }
     }
 
     pub fn questions(&self) -> &[Question] {
@@ -68,7 +68,7 @@ impl Job {
                 values.into_iter().for_each(|value| call.answer([value.clone()]));
             }
         }
-        self.explain(call, tally);
+        self.add_notes(call, tally);
         Ok(true)
     }
 
@@ -82,7 +82,7 @@ impl Job {
             _ if tallies[0].lowest.is_none() => None,
             Kind::Posterior { .. } => Some(format!(
                 "the probability is {}",
-                self.regime.posteriors(&tallies[0], &self.posed.classes, self.premise_count())(1, false)
+                self.mu.posteriors(&tallies[0], &self.posed.classes, self.premise_count())(1, false)
             )),
             Kind::MostLikely { .. } => self.leaders(&tallies).map(|values| {
                 let mut values: Vec<_> = values.iter().map(ToString::to_string).collect();
@@ -93,38 +93,39 @@ impl Job {
         })
     }
 
-    fn explain(&self, call: &mut Call<'_>, tally: &Tally) {
-        let (data, count) = (call.argument(0), self.premise_count());
-        match tally.left_out {
-            0 => {}
-            1 => call.report(Diagnostic::note(
-                codes::ROWS_LEFT_OUT,
-                format!("1 row of {data} is left out: it is missing a cell that the question mentions"),
-            )),
-            rows => call.report(Diagnostic::note(
-                codes::ROWS_LEFT_OUT,
-                format!("{rows} rows of {data} are left out: they are missing a cell that the question mentions"),
-            )),
+    /// Tells the user of the rows and the premises that the answer leaves out.
+    fn add_notes(&self, call: &mut Call<'_>, tally: &Tally) {
+        let data = call.argument(0);
+        if tally.left_out > 0 {
+            let message = match tally.left_out {
+                1 => format!("1 row of {data} is left out: it is missing a cell that the question mentions"),
+                rows => {
+                    format!("{rows} rows of {data} are left out: they are missing a cell that the question mentions")
+                }
+            };
+            call.report(Diagnostic::note(codes::ROWS_LEFT_OUT, message));
         }
-        match tally.lowest {
-            _ if matches!(self.kind, Kind::Support) => {}
-            None if self.regime.is_strict() && self.regime.is_inverted => {
-                call.report(Diagnostic::note(codes::UNMET_PREMISES, format!("no datum of {data} fails every premise, so mu = 0 gives no answer")));
+        let count = self.premise_count();
+        let message = match tally.lowest {
+            _ if self.kind == Kind::Support => return,
+            None if self.mu.is_strict() && self.mu.is_inverted => {
+                format!("no datum of {data} fails every premise, so mu = 0 gives no answer")
             }
-            None if self.regime.is_strict() => call.report(Diagnostic::note(codes::UNMET_PREMISES, format!(
+            None if self.mu.is_strict() => format!(
                 "no datum of {data} satisfies every premise, so mu = 1 gives no answer; leave mu out to use those that come closest"
-            ))),
-            None => call.report(Diagnostic::note(codes::UNMET_PREMISES, format!("no row of {data} is left for the question, so there is no answer"))),
-            Some(failed @ 1..) if self.regime.is_limit && self.kind != Kind::BestSubset => call.report(Diagnostic::note(codes::UNMET_PREMISES, format!(
+            ),
+            None => format!("no row of {data} is left for the question, so there is no answer"),
+            Some(failed @ 1..) if self.mu.is_limit && self.kind != Kind::BestSubset => format!(
                 "no datum of {data} satisfies every premise, so the limit had to give up premises: {failed} of {count}"
-            ))),
-            Some(_) => {}
-        }
+            ),
+            Some(_) => return,
+        };
+        call.report(Diagnostic::note(codes::UNMET_PREMISES, message));
     }
 
     fn posteriors(&self, call: &mut Call<'_>, tally: &Tally) {
         let (conclusion, classes) = (call.argument(1), &self.posed.classes);
-        let posterior = self.regime.posteriors(tally, classes, self.premise_count());
+        let posterior = self.mu.posteriors(tally, classes, self.premise_count());
         if matches!(classes, Classes::Truth) {
             return call.answer([conclusion.into(), Argument::from(posterior(1, false))]);
         }
@@ -146,18 +147,21 @@ impl Job {
         }
         let mut cells = Vec::from_iter(cells);
         cells.sort_unstable_by_key(|&(cell, _)| cell);
-        let (present, mut profiles): (Vec<usize>, Vec<Profile>) = cells
-            .chunk_by(|one, other| one.0.0 == other.0.0)
-            .map(|alike| {
-                (alike[0].0.0, alike.iter().map(|((_, level), units)| (level - lowest, units.clone())).collect())
-            })
-            .unzip();
+        let mut present = Vec::new();
+        let mut profiles: Vec<LevelWeights> = Vec::new();
+        for of_one_value in cells.chunk_by(|((one, _), _), ((other, _), _)| one == other) {
+            let ((value, _), _) = of_one_value[0];
+            present.push(value);
+            profiles.push(of_one_value.iter().map(|((_, level), units)| (level - lowest, units.clone())).collect());
+        }
         // The values that no datum in the tally has are all alike, so one profile stands for them.
         let absent = || classes.seen().filter(|value| present.binary_search(value).is_err());
-        profiles.extend(absent().next().map(|_| Profile::new()));
+        if absent().next().is_some() {
+            profiles.push(LevelWeights::new());
+        }
         let is_cut = self.posed.questions[0].window < self.premise_count() - lowest;
         let mut leaders = Vec::new();
-        for at in self.regime.leaders(&profiles, is_cut.then_some(&tallies[0]))? {
+        for at in self.mu.leaders(&profiles, is_cut.then_some(&tallies[0]))? {
             match present.get(at) {
                 Some(&value) => leaders.push(value),
                 None => leaders.extend(absent()),

@@ -3,6 +3,8 @@
 //! The rules behind a part or a derived column usually use `Cell` themselves. So those are read a row at
 //! a time, in the way that allows recursion, and never in full.
 
+use std::ops::ControlFlow;
+
 use belfrog::{Account, Argument, Call, Procedure, Signature, Stop, Value};
 
 use super::data::column::Column;
@@ -37,7 +39,8 @@ impl Procedure for Cell {
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {
         let view = Catalog::of(call).table(call, call.argument(0))?;
-        let [data, number, name, value] = [0, 1, 2, 3].map(|position| call.argument(position));
+        let number = call.argument(1);
+        let name = call.argument(2);
         let positions = if name.has_holes() {
             0..view.columns().len()
         } else {
@@ -55,56 +58,86 @@ impl Procedure for Cell {
                 }
             }
         }
-        let mut steps = 0usize;
-        // Once it is true, the engine knows that the answers are cut short.
-        let mut should_stop = |call: &mut Call<'_>| {
-            steps += 1;
-            steps.is_multiple_of(CHECKED_CELLS) && call.should_stop()
-        };
+        let mut answered = 0;
         for position in positions {
             let (column, source) = &view.columns()[position];
             let column = if name.has_holes() { Argument::from(column.as_str()) } else { name.into() };
-            let refine = |call: &mut Call<'_>, row: usize| {
-                call.refine([data.into(), (row + 1).into(), column.clone(), value.into()])
-            };
-            match (source, row) {
-                (Source::Predicate(predicate), Some(row)) if !name.has_holes() => {
-                    match call.one(predicate, [row + 1]) {
-                        Ok(value) => call.answer([number.into(), column, value.into()]),
-                        Err(Stop::Unanswered(_)) => {}
-                        Err(stop) => return Err(stop),
-                    }
-                }
-                (Source::Predicate(_), _) => {
-                    let rows = row.map_or(0..view.rows(), |row| row..row + 1);
-                    call.check_memory(rows.len() * ROOM_PER_REFINEMENT)?;
-                    rows.for_each(|row| refine(call, row))
-                }
-                (Source::Stored(_), _) => {
-                    let cells = view.column(call, position)?;
-                    let is_key = row.is_none() && !value.has_holes();
-                    let wanted = if is_key { Some(cells.find(&value_of(value)?)) } else { None };
-                    if row.is_none() && !(is_key && cells.is_indexed()) {
-                        call.check_memory(view.rows() * 4 * size_of::<usize>())?;
-                    }
-                    let found = matching(&view, cells, row, wanted);
-                    let is_refined = row.is_none() && !view.filters().is_empty();
-                    call.check_memory(if is_refined { found.len() * ROOM_PER_REFINEMENT } else { 0 })?;
-                    for (found, code) in found {
-                        if should_stop(call) {
-                            return Ok(());
-                        }
-                        if is_refined {
-                            refine(call, found);
-                        } else {
-                            call.answer([(found + 1).into(), column.clone(), argument(cells, code)]);
-                        }
+            match source {
+                Source::Predicate(predicate) => derived_cells(call, &view, predicate, column, row)?,
+                Source::Stored(_) => {
+                    if stored_cells(call, &view, position, column, row, &mut answered)?.is_break() {
+                        break;
                     }
                 }
             }
         }
         Ok(())
     }
+}
+
+/// Hands one row of a column to a call of its own.
+fn refine(call: &mut Call<'_>, row: usize, column: &Argument) {
+    call.refine([call.argument(0).into(), (row + 1).into(), column.clone(), call.argument(3).into()]);
+}
+
+/// Answers for a derived column, in one row or in all.
+fn derived_cells(
+    call: &mut Call<'_>,
+    view: &View,
+    predicate: &str,
+    column: Argument,
+    row: Option<usize>,
+) -> Result<(), Stop> {
+    if let Some(row) = row
+        && !call.argument(2).has_holes()
+    {
+        match call.one(predicate, [row + 1]) {
+            Ok(value) => call.answer([call.argument(1).into(), column, value.into()]),
+            Err(Stop::Unanswered(_)) => {}
+            Err(stop) => return Err(stop),
+        }
+        return Ok(());
+    }
+    let rows = row.map_or(0..view.rows(), |row| row..row + 1);
+    call.check_memory(rows.len() * ROOM_PER_REFINEMENT)?;
+    for row in rows {
+        refine(call, row, &column);
+    }
+    Ok(())
+}
+
+/// Answers for a column of the file, in one row or in all. It breaks if the call should stop, and the engine then
+/// knows that the answers are cut short.
+fn stored_cells(
+    call: &mut Call<'_>,
+    view: &View,
+    position: usize,
+    column: Argument,
+    row: Option<usize>,
+    answered: &mut usize,
+) -> Result<ControlFlow<()>, Stop> {
+    let cells = view.column(call, position)?;
+    let value = call.argument(3);
+    let is_key = row.is_none() && !value.has_holes();
+    let wanted = if is_key { Some(cells.find(&value_of(value)?)) } else { None };
+    if row.is_none() && !(is_key && cells.is_indexed()) {
+        call.check_memory(view.rows() * 4 * size_of::<usize>())?;
+    }
+    let found = matching(view, cells, row, wanted);
+    let is_refined = row.is_none() && !view.filters().is_empty();
+    call.check_memory(if is_refined { found.len() * ROOM_PER_REFINEMENT } else { 0 })?;
+    for (row, code) in found {
+        *answered += 1;
+        if answered.is_multiple_of(CHECKED_CELLS) && call.should_stop() {
+            return Ok(ControlFlow::Break(()));
+        }
+        if is_refined {
+            refine(call, row, &column);
+        } else {
+            call.answer([(row + 1).into(), column.clone(), argument(cells, code)]);
+        }
+    }
+    Ok(ControlFlow::Continue(()))
 }
 
 fn argument(column: &Column, code: usize) -> Argument {

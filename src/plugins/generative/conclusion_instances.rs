@@ -3,8 +3,7 @@
 use belfrog::{Call, Form, Stop, Term, Value};
 
 use super::atoms::Atoms;
-use super::formula_to_circuit::deeper;
-use super::ground_atoms::{is_atom, product, value_of};
+use super::ground_atoms::{deeper, is_atom, product, value_of};
 
 fn matches(pattern: Term<'_>, value: &Value) -> bool {
     match value {
@@ -26,9 +25,8 @@ pub fn instances(call: &mut Call<'_>, atoms: &mut dyn Atoms, pattern: Term<'_>) 
     if pattern.is_negated() {
         return Ok(instances(call, atoms, !pattern)?.into_iter().map(|instance| !instance).collect());
     }
-    let Some(form) =
-        pattern.form().filter(|&form| form != Form::Apply || pattern.parts().take(1).all(|head| !head.has_holes()))
-    else {
+    let has_open_head = pattern.as_application().is_some_and(|(head, _)| head.has_holes());
+    let Some(form) = pattern.form().filter(|_| !has_open_head) else {
         return Ok(atoms.vocabulary(call)?.into_iter().filter(|atom| matches(pattern, atom)).collect());
     };
     let mut options = Vec::new();

@@ -8,18 +8,13 @@ use hashbrown::HashMap;
 
 use super::atoms::Atoms;
 use super::codes;
-use super::ground_atoms::{self, for_each_choice, is_atom};
+use super::ground_atoms::{self, deeper, for_each_choice, is_atom};
 use super::limits::MAX_FORMULA_INSTANCES;
 use super::scan::{Circuit, Literal};
 use crate::plugins::interrupt::poll;
 
-/// Runs `work` with enough stack for one more level of a formula.
-pub fn deeper<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(512 << 10, 4 << 20, work)
-}
-
 /// Compiles the formulas of one question.
-pub struct Compiler<'a, 'w> {
+pub struct CircuitBuilder<'a, 'w> {
     call: &'w mut Call<'a>,
     circuit: &'w mut Circuit,
     atoms: &'w mut dyn Atoms,
@@ -36,17 +31,16 @@ pub struct Compiler<'a, 'w> {
 
 /// How many variables a formula binds.
 fn variables(formula: Term<'_>) -> usize {
-    match formula.form() {
-        Some(Form::All) => formula.parts().len() - 1,
-        Some(Form::Nexists { .. }) => formula.parts().len() - 2,
-        _ => 0,
-    }
+    formula.form().map_or(0, |form| form.bound_variables(formula.parts().len()))
 }
 
 /// How many atoms a formula has once its quantifiers are written out.
 fn instances<'a>(formula: Term<'a>, constants: usize, known: &mut HashMap<Term<'a>, usize>) -> usize {
     let formula = formula.unnegated();
-    if let Some(&count) = known.get(&formula).or(is_atom(formula).then_some(&1)) {
+    if is_atom(formula) {
+        return 1;
+    }
+    if let Some(&count) = known.get(&formula) {
         return count;
     }
     let parts = formula.parts().skip(variables(formula));
@@ -56,17 +50,16 @@ fn instances<'a>(formula: Term<'a>, constants: usize, known: &mut HashMap<Term<'
     count
 }
 
-impl<'a, 'w> Compiler<'a, 'w> {
+impl<'a, 'w> CircuitBuilder<'a, 'w> {
     pub fn new(call: &'w mut Call<'a>, circuit: &'w mut Circuit, atoms: &'w mut dyn Atoms) -> Self {
-        let (compiled, is_seen) = Default::default();
         Self {
             call,
             circuit,
             atoms,
             scope: Vec::new(),
             constants: Arc::default(),
-            compiled,
-            is_seen,
+            compiled: HashMap::new(),
+            is_seen: HashMap::new(),
             instances: 0,
             steps: 0,
         }
@@ -92,9 +85,9 @@ impl<'a, 'w> Compiler<'a, 'w> {
 
     fn formula(&mut self, formula: Term<'a>) -> Result<Literal, Stop> {
         let (plain, is_closed) = (formula.unnegated(), self.scope.is_empty());
-        let literal = match self.compiled.get(&plain).filter(|_| is_closed) {
-            Some(&literal) => literal,
-            None => deeper(|| self.unnegated(plain))?,
+        let literal = match self.compiled.get(&plain) {
+            Some(&literal) if is_closed => literal,
+            _ => deeper(|| self.unnegated(plain))?,
         };
         if is_closed {
             self.compiled.insert(plain, literal);

@@ -5,7 +5,6 @@ use belfrog::procedure::Failure;
 use belfrog::{Code, Form, Stop, Term, Value};
 use smallvec::SmallVec;
 
-use super::formula_to_circuit::deeper;
 use super::limits::MAX_FORMULA_INSTANCES;
 use crate::plugins::comparison::Comparison;
 
@@ -65,10 +64,13 @@ pub fn atoms_in<'a>(formulas: impl IntoIterator<Item = Term<'a>>) -> Vec<Term<'a
     let mut pending: Vec<_> = formulas.into_iter().map(Term::unnegated).collect();
     let (mut visited, mut atoms) = (hashbrown::HashSet::new(), Vec::new());
     while let Some(formula) = pending.pop() {
-        match visited.insert(formula) {
-            true if is_atom(formula) => atoms.push(formula),
-            true => pending.extend(formula.parts().map(Term::unnegated)),
-            false => {}
+        if !visited.insert(formula) {
+            continue;
+        }
+        if is_atom(formula) {
+            atoms.push(formula);
+        } else {
+            pending.extend(formula.parts().map(Term::unnegated));
         }
     }
     atoms
@@ -122,4 +124,9 @@ pub fn too_many_instances() -> Failure {
         Code::SIZE_LIMIT,
         format!("the formulas have more instances than the limit of {MAX_FORMULA_INSTANCES}"),
     )
+}
+
+/// Runs `work` with enough stack for one more level of a formula.
+pub fn deeper<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(512 << 10, 4 << 20, work)
 }

@@ -25,10 +25,10 @@ const FIRST_LOOK: f64 = 1e-3;
 const ROUNDING: f64 = 1e-7;
 
 /// A class's units of weight at each level above the lowest.
-pub type Profile = Vec<(usize, Number)>;
+pub type LevelWeights = Vec<(usize, Number)>;
 
-/// How reliably formulas are read.
-pub struct Regime {
+/// How reliably formulas are read: a fixed mu, or the limit as it nears 1.
+pub struct Mu {
     /// The greater of mu and 1 - mu, and the lesser.
     right: Number,
     wrong: Number,
@@ -38,7 +38,7 @@ pub struct Regime {
     pub is_limit: bool,
 }
 
-impl Regime {
+impl Mu {
     pub const CERTAIN: Self = Self { right: Number::ONE, wrong: Number::ZERO, is_inverted: false, is_limit: false };
     pub const LIMIT: Self = Self { right: Number::ONE, wrong: Number::ZERO, is_inverted: false, is_limit: true };
 
@@ -77,10 +77,12 @@ impl Regime {
     /// A number of levels past which all data together count for less than `share` of those at the lowest.
     fn window(&self, spread: f64, share: f64) -> usize {
         let fading = -self.odds().max(f64::MIN_POSITIVE).ln();
-        match self.is_noisy() {
-            true if fading > 0.0 => ((spread - share.ln()) / fading).ceil() as usize,
-            true => usize::MAX,
-            false => 0,
+        if !self.is_noisy() {
+            0
+        } else if fading > 0.0 {
+            ((spread - share.ln()) / fading).ceil() as usize
+        } else {
+            usize::MAX
         }
     }
 
@@ -93,7 +95,7 @@ impl Regime {
         }
     }
 
-    /// The levels that usually settle [`Self::leaders`].
+    /// The levels that usually flush_histogram [`Self::leaders`].
     pub fn leader_window(&self, premises: usize, spread: f64) -> usize {
         if self.is_noisy() && self.is_inverted { premises } else { self.window(spread, FIRST_LOOK) }
     }
@@ -129,21 +131,25 @@ impl Regime {
             let outside = &total - inside;
             let (agreeing, other) = if negated == self.is_inverted { (inside, &outside) } else { (&outside, inside) };
             let mass = &(agreeing * &self.right) + &(other * &self.wrong);
-            let exact = is_exact.then(|| mass.exact_quotient(&total)).flatten();
-            let short = exact.filter(|exact| exact.rounded(WORKING_DIGITS) == *exact);
-            short.or_else(|| mass.rounded_quotient(&total, DIGITS)).unwrap_or(Number::ZERO)
+            if is_exact
+                && let Some(exact) = mass.exact_quotient(&total)
+                && exact.rounded(WORKING_DIGITS) == exact
+            {
+                return exact;
+            }
+            mass.rounded_quotient(&total, DIGITS).unwrap_or(Number::ZERO)
         }
     }
 
     /// The positions of the most probable profiles. Where levels are missing from them, `everything` is the
     /// tally that they came from, and the answer is `None` unless one is far enough ahead.
-    pub fn leaders(&self, profiles: &[Profile], everything: Option<&Tally>) -> Option<Vec<usize>> {
+    pub fn leaders(&self, profiles: &[LevelWeights], everything: Option<&Tally>) -> Option<Vec<usize>> {
         if self.right == self.wrong {
             return Some((0..profiles.len()).collect());
         }
         let odds = self.odds();
         let term = |level: usize, units: &Number| units.to_f64() * odds.powi(level.min(i32::MAX as usize) as i32);
-        let score = |profile: &Profile| profile.iter().map(|(level, units)| term(*level, units)).sum::<f64>();
+        let score = |profile: &LevelWeights| profile.iter().map(|(level, units)| term(*level, units)).sum::<f64>();
         let scores: Vec<_> = profiles.iter().map(score).collect();
         let pick = if self.is_inverted { f64::min } else { f64::max };
         let best = scores.iter().copied().reduce(pick).unwrap_or(0.0);
@@ -172,7 +178,7 @@ impl Regime {
     }
 
     /// Which profile weighs more, exactly.
-    fn compare(&self, left: &Profile, right: &Profile) -> Ordering {
+    fn compare(&self, left: &LevelWeights, right: &LevelWeights) -> Ordering {
         let mut differences: BTreeMap<usize, Number> = left.iter().cloned().collect();
         for (level, units) in right {
             let difference = differences.entry(*level).or_insert(Number::ZERO);

@@ -1,30 +1,22 @@
-//! The procedures that reason from premises. A batch of calls shares its passes over the data.
+//! Running `Posterior` and its kin. A batch of calls shares its passes over the data.
 
-use belfrog::{Account, Call, Mode, Procedure, Signature, Stop, Term};
+use belfrog::{Account, Argument, Call, Procedure, Signature, Stop, Term};
 use rayon::prelude::*;
 
 use super::answer::Job;
 use super::data::{Catalog, Data};
 use super::ground_atoms::value_of;
-use super::mu::Regime;
 use super::questions::{Request, Subject, Workbench};
 use super::scan::{self, Circuit};
-use super::{text_among_numbers, why};
+use super::signatures::Kind;
+use super::text_among_numbers;
+use super::why::{self, Verdict};
 use crate::plugins::interrupt::Interrupt;
 
 /// The most calls that share a pass. More would only push each other's premises out of the cache.
 const CALLS_PER_PASS: usize = 128;
 /// A circuit of this size takes no more calls.
 const FULL_CIRCUIT: usize = 1 << 14;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
-    Posterior { has_mu: bool },
-    MostLikely { has_mu: bool },
-    Entails,
-    BestSubset,
-    Support,
-}
 
 pub struct Inference {
     pub kind: Kind,
@@ -33,43 +25,9 @@ pub struct Inference {
 /// A call, and the place for its result.
 type Slot<'s, 'a> = (&'s mut Call<'a>, &'s mut Result<(), Stop>);
 
-impl Kind {
-    pub fn premises(self) -> usize {
-        match self {
-            Self::Posterior { .. } | Self::MostLikely { .. } => 2,
-            _ => 1,
-        }
-    }
-
-    pub fn regime(self, call: &Call<'_>) -> Result<Regime, Stop> {
-        match self {
-            Self::Posterior { has_mu: true } | Self::MostLikely { has_mu: true } => Regime::fixed(call.argument(3)),
-            Self::Support => Ok(Regime::CERTAIN),
-            _ => Ok(Regime::LIMIT),
-        }
-    }
-}
-
 impl Procedure for Inference {
     fn signature(&self) -> Signature {
-        let mu = |has_mu| if has_mu { "+" } else { "" };
-        let signature = match self.kind {
-            Kind::Posterior { has_mu } => Signature::new("Posterior", [&*format!("+?+{}-", mu(has_mu))])
-                .whole(1)
-                .help("Posterior(data,a,premises,[mu,]p)", "p is the probability of a in the data, given the premises"),
-            Kind::MostLikely { has_mu } => Signature::new("MostLikely", [&*format!("+++{}-", mu(has_mu))]).help(
-                "MostLikely(data,column,premises,[mu,]value)",
-                "no value of the column is more probable, given the premises",
-            ),
-            Kind::Entails => Signature::new("Entails", [Mode::new("+++").single()])
-                .help("Entails(data,premises,a)", "a is true in all the data that come closest to the premises"),
-            Kind::BestSubset => Signature::new("BestSubset", ["++-"])
-                .whole(2)
-                .help("BestSubset(data,premises,s)", "s is a largest subset of the premises that some datum satisfies"),
-            Kind::Support => Signature::new("Support", [Mode::new("++-").single()])
-                .help("Support(data,premises,n)", "n is the weight of the data that satisfy every premise"),
-        };
-        signature.whole(self.kind.premises()).reads_any().costly()
+        self.kind.signature()
     }
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {
@@ -79,11 +37,11 @@ impl Procedure for Inference {
     }
 
     fn explain(&self, call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {
-        why::give(self.kind, true, call, account)
+        why::give(self.kind, Verdict::True, call, account)
     }
 
     fn explain_false(&self, call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {
-        why::give(self.kind, false, call, account)
+        why::give(self.kind, Verdict::False, call, account)
     }
 
     fn call_batch(&self, calls: &mut [Call<'_>]) -> Vec<Result<(), Stop>> {
@@ -114,7 +72,9 @@ impl Inference {
             let mut is_due = at + 1 == slots.len() || bench.circuit.size() > FULL_CIRCUIT;
             match prepared {
                 Ok((job, is_alone)) => {
-                    jobs.extend(job.map(|job| (at, job)));
+                    if let Some(job) = job {
+                        jobs.push((at, job));
+                    }
                     is_due |= is_alone;
                 }
                 Err(stop) => *slots[at].1 = Err(stop),
@@ -130,48 +90,56 @@ impl Inference {
         if call.should_stop() {
             return Ok(None);
         }
-        let (regime, premises) = (self.kind.regime(call)?, call.argument(self.kind.premises()));
+        let (mu, premises) = (self.kind.mu(call)?, call.argument(self.kind.premises()));
         let subject = match self.kind {
-            Kind::Posterior { has_mu } => {
-                let conclusion = call.argument(1);
-                match conclusion.unnegated().parts().collect::<Vec<_>>()[..] {
-                    _ if !conclusion.has_holes() => Subject::Formula(conclusion),
-                    [name, value]
-                        if conclusion.unnegated().as_application().is_some()
-                            && value.is_hole()
-                            && !value.is_negated()
-                            && !name.has_holes()
-                            && is_column(data, name)? =>
-                    {
-                        Subject::Column(name)
-                    }
-                    _ => {
-                        for instance in bench.instances(call, Catalog::of(call), data, conclusion, premises)? {
-                            let rest = (2..4 + usize::from(has_mu)).map(|position| call.argument(position).into());
-                            let arguments: Vec<belfrog::Argument> =
-                                [call.argument(0).into(), instance.into()].into_iter().chain(rest).collect();
-                            call.refine(arguments);
-                        }
-                        return Ok(None);
-                    }
-                }
-            }
+            Kind::Posterior { has_mu } => match conclusion_as_subject(data, call.argument(1))? {
+                Some(subject) => subject,
+                None => return refine_to_instances(call, data, bench, has_mu).map(|()| None),
+            },
             Kind::MostLikely { .. } => Subject::Column(call.argument(1)),
             Kind::Entails => Subject::Formula(call.argument(2)),
             Kind::BestSubset | Kind::Support => Subject::Nothing,
         };
         let request = Request { subject, premises, names_premises: self.kind == Kind::BestSubset };
         let posed = bench.pose(call, Catalog::of(call), data, &request)?;
-        text_among_numbers::refuse(call, &bench.circuit, &regime, &posed)?;
-        Ok(Some(Job::new(self.kind, regime, posed)))
+        text_among_numbers::refuse(call, &bench.circuit, &mu, &posed.probes, &posed.questions, &posed.weights)?;
+        Ok(Some(Job::new(self.kind, mu, posed)))
     }
+}
+
+/// What one question can tell about a conclusion: a formula with no holes, or every value of `name(_)`.
+fn conclusion_as_subject<'a>(data: &Data, conclusion: Term<'a>) -> Result<Option<Subject<'a>>, Stop> {
+    if !conclusion.has_holes() {
+        return Ok(Some(Subject::Formula(conclusion)));
+    }
+    if let Some((name, mut arguments)) = conclusion.unnegated().as_application()
+        && let (Some(value), None) = (arguments.next(), arguments.next())
+        && value.is_hole()
+        && !value.is_negated()
+        && !name.has_holes()
+        && is_column(data, name)?
+    {
+        return Ok(Some(Subject::Column(name)));
+    }
+    Ok(None)
+}
+
+/// Hands each instance of `Posterior`'s conclusion to a call of its own.
+fn refine_to_instances(call: &mut Call<'_>, data: &Data, bench: &mut Workbench, has_mu: bool) -> Result<(), Stop> {
+    let arity = 4 + usize::from(has_mu);
+    for instance in bench.instances(call, Catalog::of(call), data, call.argument(1), call.argument(2))? {
+        let mut arguments: Vec<Argument> = (0..arity).map(|position| call.argument(position).into()).collect();
+        arguments[1] = instance.into();
+        call.refine(arguments);
+    }
+    Ok(())
 }
 
 /// Whether one question can tell about every `name(value)`.
 fn is_column(data: &Data, name: Term<'_>) -> Result<bool, Stop> {
     Ok(match data {
         Data::Table(_) => true,
-        Data::Facts(facts) => !facts.attribute(&value_of(name)?).values.is_empty(),
+        Data::Stated(facts) => !facts.attribute(&value_of(name)?).values.is_empty(),
         Data::AllModels => false,
     })
 }
@@ -183,15 +151,23 @@ fn finish(circuit: &Circuit, mut jobs: Vec<(usize, Job)>, slots: &mut [Slot<'_, 
         let tallies = scan::run(circuit, first.weights(), &questions, &Interrupt::of(slots[*at].0));
         let mut tallies = match tallies {
             Ok(tallies) => tallies.into_iter(),
-            Err(interrupted) => return jobs.iter().for_each(|(at, _)| *slots[*at].1 = Err(interrupted.into())),
+            Err(interrupted) => {
+                for (at, _) in &jobs {
+                    *slots[*at].1 = Err(interrupted.into());
+                }
+                return;
+            }
         };
         jobs.retain_mut(|(at, job)| {
             let (call, result) = &mut slots[*at];
             let tallies: Vec<_> = tallies.by_ref().take(job.questions().len()).collect();
-            !job.answer(call, &tallies).unwrap_or_else(|stop| {
-                **result = Err(stop);
-                true
-            })
+            match job.answer(call, &tallies) {
+                Ok(is_done) => !is_done,
+                Err(stop) => {
+                    **result = Err(stop);
+                    false
+                }
+            }
         });
     }
 }

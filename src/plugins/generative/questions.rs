@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use belfrog::procedure::Failure;
-use belfrog::{Argument, Call, Code, Diagnostic, Stop, Term, Value};
+use belfrog::{Call, Code, Diagnostic, Stop, Term, Value};
 
-use super::atoms::{Atoms, Bindings, FactAtoms, ModelAtoms, TableAtoms};
+use super::atoms::{Atoms, BoundColumns, FactAtoms, ModelAtoms, TableAtoms};
 use super::classes::Classes;
-use super::data::{Catalog, Data, Facts, View, name_of};
-use super::formula_to_circuit::Compiler;
+use super::data::{Catalog, Data, StatedData, View, name_of};
+use super::formula_to_circuit::CircuitBuilder;
 use super::ground_atoms::value_of;
-use super::scan::{Circuit, Literal, Question, Weights, bits};
+use super::premises::Premises;
+use super::scan::{Circuit, Literal, Question, Weights};
 use super::text_among_numbers::{self, Probe};
 use super::{codes, conclusion_instances};
 
@@ -51,74 +51,15 @@ pub struct Posed {
 #[derive(Default)]
 pub struct Workbench {
     pub circuit: Circuit,
-    bindings: Bindings,
-}
-
-/// The premises, with `evidenceOf` written out.
-#[derive(Default)]
-pub struct Premises<'a> {
-    pub formulas: Vec<Term<'a>>,
-    pub rows: Vec<(Arc<View>, usize)>,
-}
-
-impl<'a> Premises<'a> {
-    pub fn gather(call: &mut Call<'a>, catalog: &Catalog, given: Term<'a>) -> Result<Self, Stop> {
-        let (mut premises, mut waiting) = (Self::default(), Ok(()));
-        let mut pending: Vec<_> = given.members().into_iter().map(|member| (member, true)).collect();
-        while let Some((premise, is_written)) = pending.pop() {
-            let parts: Vec<_> = premise.as_application().map_or(Vec::new(), |_| premise.parts().collect());
-            match (parts.first().and_then(|head| head.as_symbol()), &parts[..]) {
-                (Some("evidenceOf"), &[_, case]) if is_written => {
-                    match call.all("Observed", [case.into(), Argument::ANY]) {
-                        Ok(found) if found.is_empty() => call.report(Diagnostic::note(
-                            codes::UNSEEN_IN_DATA,
-                            format!("there is no Observed({case},...), so {premise} is empty"),
-                        )),
-                        Ok(found) => pending.extend(found.iter().map(|row| (row[1], false))),
-                        Err(stop) => waiting = Err(stop),
-                    }
-                }
-                (Some("rowOf"), &[_, table, row]) => premises.rows.push(find_row(call, catalog, table, row)?),
-                _ => premises.formulas.push(premise),
-            }
-        }
-        premises.formulas.sort_unstable();
-        waiting.map(|()| premises)
-    }
-
-    fn refuse_rows(&self, data: Term<'_>) -> Result<(), Stop> {
-        if self.rows.is_empty() {
-            Ok(())
-        } else {
-            Err(Stop::coded(codes::INVALID_QUERY, format!("rowOf is evidence for a table, but {data} is none")))
-        }
-    }
-}
-
-fn find_row(
-    call: &mut Call<'_>,
-    catalog: &Catalog,
-    table: Term<'_>,
-    number: Term<'_>,
-) -> Result<(Arc<View>, usize), Stop> {
-    let view = catalog.table(call, table)?;
-    let kept = view.kept(call)?;
-    let row = number.as_number().and_then(|number| usize::try_from(number.to_i64()?).ok()?.checked_sub(1));
-    match row.filter(|&row| row < view.rows() && kept.is_none_or(|kept| bits::get(kept, row))) {
-        Some(row) => Ok((view, row)),
-        None => Err(Failure::coded(codes::INVALID_QUERY, format!("{table} has no row {number}"))
-            .with_hint(format!("rows count from 1 to {}, and keep their numbers in a part of a table", view.rows()))
-            .into()),
-    }
+    bindings: BoundColumns,
 }
 
 fn question(premises: Vec<Literal>, class: Vec<Literal>) -> Question {
-    let (members, complete) = (Literal::TRUE, Literal::TRUE);
     Question {
         premises,
         class,
-        members,
-        complete,
+        members: Literal::TRUE,
+        complete: Literal::TRUE,
         excluded: Vec::new(),
         is_strict: false,
         window: 0,
@@ -144,7 +85,7 @@ impl Workbench {
             Data::Table(view) => {
                 conclusion_instances::instances(call, &mut TableAtoms::new(view, &mut self.bindings), pattern)
             }
-            Data::Facts(facts) => conclusion_instances::instances(call, &mut FactAtoms(facts), pattern),
+            Data::Stated(facts) => conclusion_instances::instances(call, &mut FactAtoms(facts), pattern),
             Data::AllModels => {
                 let formulas = Premises::gather(call, catalog, premises)?.formulas;
                 conclusion_instances::instances(
@@ -164,15 +105,21 @@ impl Workbench {
         request: &Request<'a>,
     ) -> Result<Posed, Stop> {
         let premises = Premises::gather(call, catalog, request.premises)?;
-        let named = premises.formulas.iter().filter(|_| request.names_premises).map(|&formula| value_of(formula));
-        let mut named = named.collect::<Result<Vec<_>, _>>()?;
+        let mut named = Vec::new();
+        if request.names_premises {
+            for &formula in &premises.formulas {
+                named.push(value_of(formula)?);
+            }
+        }
         let mut probes = Vec::new();
         let ((questions, classes), weights) = match data {
             Data::Table(view) => {
                 (self.on_table(call, view, request, &premises, &mut named, &mut probes)?, Arc::clone(view.weights()))
             }
-            Data::Facts(facts) => {
-                facts.note.iter().for_each(|note| call.report(Diagnostic::note(codes::UNSEEN_IN_DATA, note)));
+            Data::Stated(facts) => {
+                if let Some(note) = &facts.note {
+                    call.report(Diagnostic::note(codes::UNSEEN_IN_DATA, note));
+                }
                 (self.on_facts(call, facts, request.subject, &premises)?, Arc::clone(&facts.weights))
             }
             Data::AllModels => {
@@ -190,7 +137,7 @@ impl Workbench {
         formulas: &[Term<'a>],
     ) -> Result<Vec<Literal>, Stop> {
         let data = call.argument(0);
-        Compiler::new(call, &mut self.circuit, atoms).compile(formulas, data)
+        CircuitBuilder::new(call, &mut self.circuit, atoms).compile(formulas, data)
     }
 
     fn on_atoms<'a>(
@@ -224,7 +171,7 @@ impl Workbench {
     fn on_facts<'a>(
         &mut self,
         call: &mut Call<'a>,
-        facts: &Facts,
+        facts: &StatedData,
         subject: Subject<'a>,
         premises: &Premises<'a>,
     ) -> Result<(Vec<Question>, Classes), Stop> {
@@ -256,7 +203,7 @@ impl Workbench {
         let (class, classes) = match request.subject {
             Subject::Nothing => (Vec::new(), Classes::Truth),
             Subject::Formula(formula) => {
-                (Compiler::new(call, circuit, &mut atoms).compile(&[formula], data)?, Classes::Truth)
+                (CircuitBuilder::new(call, circuit, &mut atoms).compile(&[formula], data)?, Classes::Truth)
             }
             Subject::Column(name) => {
                 let position = view.require(&name_of(&value_of(name)?).unwrap_or_else(|| name.to_string()))?;
@@ -267,7 +214,7 @@ impl Workbench {
             }
         };
         let concluded: Vec<_> = atoms.mentioned.iter().copied().collect();
-        let mut literals = Compiler::new(call, circuit, &mut atoms).compile(&premises.formulas, data)?;
+        let mut literals = CircuitBuilder::new(call, circuit, &mut atoms).compile(&premises.formulas, data)?;
         let mut excluded = Vec::new();
         for (source, row) in &premises.rows {
             atoms.row(call, circuit, (source, *row), &concluded, |literal, column, value| {

@@ -7,10 +7,9 @@ use belfrog::{Call, Code, Stop, Term, Value};
 
 use super::atoms::TableAtoms;
 use super::data::column::Column;
-use super::formula_to_circuit::Compiler;
-use super::mu::Regime;
-use super::questions::Posed;
-use super::scan::{self, Circuit, Literal, Question};
+use super::formula_to_circuit::CircuitBuilder;
+use super::mu::Mu;
+use super::scan::{self, Circuit, Literal, Question, Weights};
 use crate::plugins::interrupt::Interrupt;
 
 /// With more undecided comparisons than this, every formula is taken to depend on them.
@@ -46,7 +45,7 @@ pub fn set_aside<'a>(
         let (data, first) = (call.argument(0), [&question.premises[..premises.len()], &question.class].concat());
         for assumed in 1..1 << atoms.undecided.len() {
             atoms.assumed = assumed;
-            let others = Compiler::new(call, circuit, atoms).compile(&formulas, data)?;
+            let others = CircuitBuilder::new(call, circuit, atoms).compile(&formulas, data)?;
             for (&one, &other) in first.iter().zip(&others) {
                 varying.push(circuit.between(1, 1, vec![one, other]));
             }
@@ -74,26 +73,33 @@ pub fn set_aside<'a>(
 }
 
 /// Fails if a row that was set aside could be among the data that count.
-pub fn refuse(call: &mut Call<'_>, circuit: &Circuit, regime: &Regime, posed: &Posed) -> Result<(), Stop> {
-    if posed.probes.is_empty() {
+pub fn refuse(
+    call: &mut Call<'_>,
+    circuit: &Circuit,
+    mu: &Mu,
+    probes: &[Probe],
+    questions: &[Question],
+    weights: &Weights,
+) -> Result<(), Stop> {
+    if probes.is_empty() {
         return Ok(());
     }
-    let questions: Vec<_> = posed.probes.iter().map(|probe| &probe.question).chain(&posed.questions).collect();
-    let tallies = scan::run(circuit, &posed.weights, &questions, &Interrupt::of(call))?;
-    let highest_level = match tallies[posed.probes.len()].lowest {
-        _ if regime.is_strict() && !regime.is_inverted => 0,
-        Some(lowest) if regime.is_limit => lowest,
+    let questions: Vec<_> = probes.iter().map(|probe| &probe.question).chain(questions).collect();
+    let tallies = scan::run(circuit, weights, &questions, &Interrupt::of(call))?;
+    let highest_level = match tallies[probes.len()].lowest {
+        _ if mu.is_strict() && !mu.is_inverted => 0,
+        Some(lowest) if mu.is_limit => lowest,
         _ => usize::MAX,
     };
-    for (Probe { name, column, .. }, tally) in posed.probes.iter().zip(&tallies) {
+    for (Probe { name, column, .. }, tally) in probes.iter().zip(&tallies) {
         let counted = tally.cells.keys().filter(|&&(_, level)| level <= highest_level);
         if let Some(code) = counted.map(|&(code, _)| code).min() {
             let (data, name, value) = (call.argument(0), Value::from(name), &column.values[code]);
-            return Err(Failure::coded(Code::TEXT_AMONG_NUMBERS, format!(
+            let message = format!(
                 "the answer depends on a row of {data} whose {name} is {value}, which can't be compared as the others are"
-            ))
-            .with_hint("correct that cell, or empty it, so that its row is left out")
-            .into());
+            );
+            let hint = "correct that cell, or empty it, so that its row is left out";
+            return Err(Failure::coded(Code::TEXT_AMONG_NUMBERS, message).with_hint(hint).into());
         }
     }
     Ok(())

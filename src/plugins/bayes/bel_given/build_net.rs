@@ -3,7 +3,6 @@
 use belfrog::procedure::Failure;
 use belfrog::{Call, Stop};
 use hashbrown::HashMap;
-use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use crate::plugins::bayes::codes;

@@ -3,6 +3,7 @@
 use belfrog::{Argument, Call, Stop, Term};
 
 use super::sets_in_events::{members, without_sets};
+use crate::plugins::evidence_of::evidence_case;
 use crate::plugins::pending::Pending;
 
 pub struct Evidence<'a> {
@@ -35,10 +36,4 @@ impl<'a> Evidence<'a> {
         formulas.dedup();
         Ok(Self { formulas, cases })
     }
-}
-
-/// The `c` of `evidenceOf(c)`.
-fn evidence_case(term: Term<'_>) -> Option<Term<'_>> {
-    let (head, mut arguments) = term.as_application()?;
-    arguments.next().filter(|_| head.as_symbol() == Some("evidenceOf") && arguments.len() == 0)
 }

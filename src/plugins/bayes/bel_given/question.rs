@@ -3,7 +3,6 @@
 use belfrog::procedure::{Failure, TermId};
 use belfrog::{Argument, Call, Diagnostic, Number, Stop, Term};
 use hashbrown::HashMap;
-use rayon::prelude::*;
 
 use super::ancestors::Walk;
 use super::build_net::{Nodes, build};

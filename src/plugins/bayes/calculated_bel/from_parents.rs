@@ -2,7 +2,6 @@
 
 use belfrog::{Call, Number, Stop};
 use hashbrown::{HashMap, HashSet};
-use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use super::belief::{Belief, answers};

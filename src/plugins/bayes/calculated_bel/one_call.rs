@@ -3,7 +3,6 @@
 use belfrog::procedure::TermId;
 use belfrog::{Argument, Call, Number, Stop, Term};
 use hashbrown::HashMap;
-use rayon::prelude::*;
 
 use super::from_parents::Calculator;
 use crate::plugins::bayes::formula::Literal;

@@ -18,7 +18,6 @@ mod wide_float;
 use std::sync::Arc;
 
 use belfrog::Number;
-use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use self::prune_states::Factor;

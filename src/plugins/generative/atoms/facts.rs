@@ -6,10 +6,10 @@ use belfrog::{Call, Stop, Term, Value};
 use hashbrown::HashSet;
 
 use super::{Atoms, Circuit, Literal};
-use crate::plugins::generative::data::Facts;
+use crate::plugins::generative::data::StatedData;
 use crate::plugins::generative::ground_atoms::{as_comparison, split};
 
-pub struct FactAtoms<'a>(pub &'a Facts);
+pub struct FactAtoms<'a>(pub &'a StatedData);
 
 impl Atoms for FactAtoms<'_> {
     fn atom(&mut self, _: &mut Call<'_>, circuit: &mut Circuit, atom: &Value) -> Result<Option<Literal>, Stop> {

@@ -4,6 +4,8 @@ mod all_models;
 mod comparison_sides;
 mod facts;
 mod table;
+mod table_columns;
+mod table_comparisons;
 
 use std::sync::Arc;
 
@@ -11,7 +13,7 @@ use belfrog::{Call, Stop, Term, Value};
 
 pub use self::all_models::ModelAtoms;
 pub use self::facts::FactAtoms;
-pub use self::table::{Bindings, TableAtoms};
+pub use self::table_columns::{BoundColumns, TableAtoms};
 use super::scan::{Circuit, Literal};
 
 /// One question's view of the data.

@@ -1,12 +1,11 @@
-//! The tables that commands have named, and those commands.
+//! The tables and parts that commands have named.
 
 use std::sync::{Arc, LazyLock};
 
-use belfrog::table::{Clauses, Header};
-use belfrog::{Call, Code, Command, Error, Form, Invocation, Result, Value};
+use belfrog::{Call, Code, Error, Result, Value};
 use hashbrown::HashMap;
 
-use super::load::{self, Loaded, Stored, Stray};
+use super::load::Stored;
 use super::{ALL_MODELS, suggestion};
 use crate::plugins::generative::codes;
 
@@ -63,7 +62,7 @@ impl Catalog {
     }
 
     /// About how many bytes the loaded files take.
-    fn bytes(&self) -> usize {
+    pub fn bytes(&self) -> usize {
         let bytes = |entry: &Entry| match &entry.origin {
             Origin::File(stored) => stored.bytes(),
             Origin::Part { .. } => 0,
@@ -99,7 +98,9 @@ impl Catalog {
         for (_, entry) in lineage.into_iter().rev() {
             if let Origin::Part { parent, rows, columns } = &entry.origin {
                 layout.filters.extend(rows.clone());
-                columns.as_ref().map_or(Ok(()), |names| layout.keep(parent, names))?;
+                if let Some(names) = columns {
+                    layout.keep(parent, names)?;
+                }
             }
             for (column, predicate) in &entry.derived {
                 layout.columns.retain(|(other, _)| other != column);
@@ -127,65 +128,6 @@ impl Layout {
     }
 }
 
-/// The commands that write the catalog.
-pub fn commands() -> Vec<Box<dyn Command>> {
-    vec![
-        Box::new(DataCommand {
-            word: "load-data",
-            usage: "NAME \"file.csv\" [weight COLUMN] [CLAUSE...]",
-            summary: "reads a table for Posterior and its kin",
-            action: load_data,
-        }),
-        Box::new(DataCommand {
-            word: "define-data",
-            usage: "NAME TABLE [rows PREDICATE] [columns(a, b)]",
-            summary: "names a part of a table",
-            action: define_data,
-        }),
-        Box::new(DataCommand {
-            word: "derive-column",
-            usage: "TABLE COLUMN PREDICATE",
-            summary: "adds a column that a predicate fills",
-            action: derive_column,
-        }),
-    ]
-}
-
-/// Gives `None` where the statement does not fit the command's usage.
-type Action = fn(&mut Catalog, &mut Invocation<'_>) -> Option<Result<()>>;
-
-struct DataCommand {
-    word: &'static str,
-    usage: &'static str,
-    summary: &'static str,
-    action: Action,
-}
-
-impl Command for DataCommand {
-    fn word(&self) -> &str {
-        self.word
-    }
-
-    fn usage(&self) -> &str {
-        self.usage
-    }
-
-    fn summary(&self) -> &str {
-        self.summary
-    }
-
-    fn run(&self, invocation: &mut Invocation<'_>) -> Result<()> {
-        let mut catalog = invocation.state::<Catalog>().cloned().unwrap_or_default();
-        (self.action)(&mut catalog, invocation).unwrap_or_else(|| {
-            Err(Error::new(Code::COMMAND_USAGE, format!("this is not how `{}` is written", self.word))
-                .with_hint(format!("write `{} {}`", self.word, self.usage)))
-        })?;
-        let bytes = catalog.bytes();
-        invocation.set_sized_state(catalog, bytes);
-        Ok(())
-    }
-}
-
 /// A symbol's text, or a number as it prints.
 pub fn name_of(value: &Value) -> Option<String> {
     match value {
@@ -195,7 +137,7 @@ pub fn name_of(value: &Value) -> Option<String> {
     }
 }
 
-fn check_free(name: &str) -> Result<()> {
+pub fn check_free(name: &str) -> Result<()> {
     if name != ALL_MODELS {
         return Ok(());
     }
@@ -205,47 +147,12 @@ fn check_free(name: &str) -> Result<()> {
     ))
 }
 
-fn load_data(catalog: &mut Catalog, invocation: &mut Invocation<'_>) -> Option<Result<()>> {
-    let [name, Value::Text(file), rest @ ..] = invocation.arguments() else { return None };
-    let (name, mut words) = (name_of(name)?, rest.iter().map(name_of).collect::<Option<Vec<_>>>()?);
-    let weight = match words.iter().position(|word| word == "weight") {
-        Some(at) if at + 1 < words.len() => words.drain(at..at + 2).next_back(),
-        Some(_) => return None,
-        None => None,
-    };
-    let loaded = check_free(&name).and_then(|()| {
-        let clauses = Clauses::parse(words.iter().map(String::as_str))?;
-        load::load(&invocation.table_with(file, Header::Naming(&[]), &clauses)?, weight.as_deref())
-    });
-    Some(loaded.map(|Loaded { stored, strays, diagnostics }| {
-        strays.into_iter().for_each(|Stray { word, column, place }| invocation.note_stray(word, column, place));
-        diagnostics.into_iter().for_each(|diagnostic| invocation.report(diagnostic));
-        catalog.0.insert(name, Entry { origin: Origin::File(Arc::new(stored)), derived: Vec::new() });
-    }))
-}
-
-fn define_data(catalog: &mut Catalog, invocation: &mut Invocation<'_>) -> Option<Result<()>> {
-    let [name, parent, clauses @ ..] = invocation.arguments() else { return None };
-    let (mut clauses, mut rows, mut columns) = (clauses.iter(), None, None);
-    while let Some(clause) = clauses.next() {
-        match clause {
-            Value::Text(word) if word == "rows" && rows.is_none() => rows = Some(name_of(clauses.next()?)?),
-            Value::Compound(Form::Apply, parts) if parts[0] == "columns".into() && columns.is_none() => {
-                columns = Some(parts[1..].iter().map(name_of).collect::<Option<_>>()?);
-            }
-            _ => return None,
-        }
-    }
-    Some(catalog.define(name_of(name)?, name_of(parent)?, rows, columns))
-}
-
-fn derive_column(catalog: &mut Catalog, invocation: &mut Invocation<'_>) -> Option<Result<()>> {
-    let [table, column, predicate] = invocation.arguments() else { return None };
-    Some(catalog.derive(&name_of(table)?, name_of(column)?, name_of(predicate)?))
-}
-
 impl Catalog {
-    fn define(
+    pub fn add_file(&mut self, name: String, stored: Stored) {
+        self.0.insert(name, Entry { origin: Origin::File(Arc::new(stored)), derived: Vec::new() });
+    }
+
+    pub fn define(
         &mut self,
         name: String,
         parent: String,
@@ -262,7 +169,7 @@ impl Catalog {
         Ok(())
     }
 
-    fn derive(&mut self, table: &str, column: String, predicate: String) -> Result<()> {
+    pub fn derive(&mut self, table: &str, column: String, predicate: String) -> Result<()> {
         let columns = self.layout(table)?.columns;
         if columns.iter().any(|(name, source)| *name == column && matches!(source, Source::Stored(_))) {
             return Err(Error::new(

@@ -66,11 +66,18 @@ pub fn order(left: &Value, right: &Value) -> Ordering {
 }
 
 /// Values of one kind are together in [`order`].
-pub fn kind(value: &Value) -> u8 {
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ValueKind {
+    Number,
+    Text,
+    Other,
+}
+
+pub fn kind(value: &Value) -> ValueKind {
     match value {
-        Value::Number(_) => 0,
-        Value::Text(_) => 1,
-        _ => 2,
+        Value::Number(_) => ValueKind::Number,
+        Value::Text(_) => ValueKind::Text,
+        _ => ValueKind::Other,
     }
 }
 

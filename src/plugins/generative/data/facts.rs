@@ -14,7 +14,7 @@ use crate::plugins::generative::codes;
 use crate::plugins::generative::ground_atoms::value_of;
 use crate::plugins::generative::scan::Weights;
 
-pub struct Facts {
+pub struct StatedData {
     pub weights: Arc<Weights>,
     /// Each datum's name.
     pub names: Vec<TermId>,
@@ -62,7 +62,28 @@ fn weigh<'a>(name: Term<'a>, plain: &Rows<'a>, weighted: &Rows<'a>) -> Result<BT
     Ok(weights)
 }
 
-impl Facts {
+/// The data in which each atom is true, from those in which each literal is stated.
+fn true_atoms(name: Term<'_>, literals: &HashMap<Term<'_>, Vec<u32>>) -> Result<HashMap<Value, Arc<[u32]>>, Stop> {
+    let fault = |literal: Term<'_>, message: String| {
+        let failure = Failure::coded(codes::INVALID_DATUM, message)
+            .with_hint("TrueIn lists a datum's true atoms; every other atom is false in it");
+        Stop::from(failure.citing("TrueIn", [name.into(), Argument::ANY, literal.into()]))
+    };
+    let mut atoms = HashMap::new();
+    for (&literal, data) in literals {
+        if literal.unnegated().form().is_some_and(|form| form != Form::Apply) {
+            return Err(fault(literal, format!("TrueIn needs an atom, but {name} has {literal}")));
+        }
+        if !literal.is_negated() {
+            atoms.insert(value_of(literal)?, data[..].into());
+        } else if literals.get(&!literal).is_some_and(|other| data.iter().any(|at| other.binary_search(at).is_ok())) {
+            return Err(fault(literal, format!("a datum of {name} has both {} and {literal}", !literal)));
+        }
+    }
+    Ok(atoms)
+}
+
+impl StatedData {
     /// The data with this name, if any datum has it.
     pub fn read(call: &mut Call<'_>, name: Term<'_>) -> Result<Option<Self>, Stop> {
         let name = call.term(name.id());
@@ -75,10 +96,13 @@ impl Facts {
         }
         let (mut numbers, mut weights, mut names) = (HashMap::new(), Vec::new(), Vec::new());
         for (datum, weight) in stated {
-            let counts = weight != Number::ZERO;
-            numbers.insert(datum, counts.then_some(weights.len() as u32));
-            weights.extend(counts.then_some(weight));
-            names.extend(counts.then_some(datum.id()));
+            if weight == Number::ZERO {
+                numbers.insert(datum, None);
+                continue;
+            }
+            numbers.insert(datum, Some(weights.len() as u32));
+            weights.push(weight);
+            names.push(datum.id());
         }
         if weights.is_empty() {
             return Err(Stop::coded(Code::EMPTY_DATA, format!("{name} has no rows: the weight of every datum is 0")));
@@ -93,23 +117,7 @@ impl Facts {
             }
         }
         literals.values_mut().for_each(|data| data.sort_unstable());
-        let fault = |literal: Term<'_>, message: String| {
-            let failure = Failure::coded(codes::INVALID_DATUM, message)
-                .with_hint("TrueIn lists a datum's true atoms; every other atom is false in it");
-            Stop::from(failure.citing("TrueIn", [name.into(), Argument::ANY, literal.into()]))
-        };
-        let mut atoms = HashMap::new();
-        for (&literal, data) in &literals {
-            if literal.unnegated().form().is_some_and(|form| form != Form::Apply) {
-                return Err(fault(literal, format!("TrueIn needs an atom, but {name} has {literal}")));
-            }
-            if !literal.is_negated() {
-                atoms.insert(value_of(literal)?, data[..].into());
-            } else if literals.get(&!literal).is_some_and(|other| data.iter().any(|at| other.binary_search(at).is_ok()))
-            {
-                return Err(fault(literal, format!("a datum of {name} has both {} and {literal}", !literal)));
-            }
-        }
+        let atoms = true_atoms(name, &literals)?;
         Ok(Some(Self {
             weights: Arc::new(Weights::new(&weights, 0..weights.len())),
             names,

@@ -3,6 +3,8 @@
 mod attribute;
 mod catalog;
 pub mod column;
+pub mod commands;
+mod derived;
 mod facts;
 mod load;
 mod spelling;
@@ -15,8 +17,8 @@ use belfrog::{Call, Stop, Term, Value};
 use hashbrown::HashMap;
 
 pub use self::attribute::Attribute;
-pub use self::catalog::{Catalog, Source, commands, name_of};
-pub use self::facts::{Facts, constants_of};
+pub use self::catalog::{Catalog, Source, name_of};
+pub use self::facts::{StatedData, constants_of};
 pub use self::view::View;
 use super::codes;
 
@@ -26,7 +28,7 @@ const ALL_MODELS: &str = "allModels";
 #[derive(Clone)]
 pub enum Data {
     Table(Arc<View>),
-    Facts(Arc<Facts>),
+    Stated(Arc<StatedData>),
     AllModels,
 }
 
@@ -66,7 +68,7 @@ impl Catalog {
         if let Some(data) = opened.get(&name.id()) {
             return Ok(data.clone());
         }
-        let Some(facts) = Facts::read(call, name)? else {
+        let Some(facts) = StatedData::read(call, name)? else {
             let guess = nearest(&text, self.names().chain([ALL_MODELS])).unwrap_or_default();
             return Err(Failure::coded(
                 codes::UNKNOWN_TABLE,
@@ -75,7 +77,7 @@ impl Catalog {
             .with_hint(format!("{guess}`load-data` loads a table; `Datum` and `TrueIn` facts state data"))
             .into());
         };
-        Ok(opened.entry(name.id()).or_insert(Data::Facts(Arc::new(facts))).clone())
+        Ok(opened.entry(name.id()).or_insert(Data::Stated(Arc::new(facts))).clone())
     }
 }
 

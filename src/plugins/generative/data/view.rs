@@ -8,69 +8,13 @@ use hashbrown::HashMap;
 
 use super::catalog::{Layout, Source, unknown_column};
 use super::column::{Codes, Column, is_missing};
+use super::derived::Derived;
 use super::locked;
 use crate::plugins::comparison::Comparison;
 use crate::plugins::generative::codes;
 use crate::plugins::generative::ground_atoms::value_of;
 use crate::plugins::generative::scan::Weights;
 use crate::plugins::generative::scan::bits::{self, Bitmap};
-
-/// About how many bytes the read of one row takes, with what is made of it.
-const ROOM_PER_ROW: usize = 200;
-
-/// Something made from a predicate's answers for each row.
-struct Derived<T> {
-    value: OnceLock<T>,
-    /// The row whose read was the last to wait. Other calls wait for that one alone.
-    blocked: Mutex<Option<usize>>,
-}
-
-impl<T> Default for Derived<T> {
-    fn default() -> Self {
-        Self { value: OnceLock::new(), blocked: Mutex::default() }
-    }
-}
-
-impl<T> Derived<T> {
-    /// Rows are read one by one, since a rule such as `Less(i,100) => Early(i)` can't list its own.
-    fn get<'a>(
-        &self,
-        call: &mut Call<'a>,
-        (predicate, arity): (&str, usize),
-        table_rows: usize,
-        rows: impl FnOnce() -> Vec<usize>,
-        build: impl FnOnce(Vec<(usize, Rows<'a>)>) -> Result<T, Stop>,
-    ) -> Result<&T, Stop> {
-        let mut blocked = locked(&self.blocked);
-        if let Some(value) = self.value.get() {
-            return Ok(value);
-        }
-        let read = |call: &mut Call<'a>, row: usize| {
-            call.all(predicate, [Argument::from(row + 1), Argument::ANY].into_iter().take(arity))
-        };
-        if let Some(row) = *blocked {
-            read(call, row)?;
-        }
-        let (mut found, was_blocked) = (Vec::new(), blocked.take().is_some());
-        call.check_memory(table_rows * ROOM_PER_ROW)?;
-        for row in rows() {
-            match read(call, row) {
-                Ok(answers) => found.extend((blocked.is_none() && !answers.is_empty()).then_some((row, answers))),
-                Err(Stop::Waiting) => *blocked = Some(row),
-                Err(stop) => return Err(stop),
-            }
-            // The first read only has the engine prepare for the rest.
-            if blocked.is_some() && !was_blocked {
-                break;
-            }
-        }
-        if blocked.is_some() {
-            return Err(Stop::Waiting);
-        }
-        let value = build(found)?;
-        Ok(self.value.get_or_init(|| value))
-    }
-}
 
 #[derive(Default)]
 struct Slot {
@@ -202,34 +146,37 @@ impl View {
 
     fn derive(&self, call: &mut Call<'_>, position: usize, predicate: &str) -> Result<&Arc<Column>, Stop> {
         let kept = self.kept(call)?;
-        self.slots[position].derived.get(
-            call,
-            (predicate, 2),
-            self.rows(),
-            || self.list(kept),
-            |found| {
-                let (mut cells, mut codes) = (vec![None], vec![0; self.rows()]);
-                let mut known: HashMap<TermId, u32> = HashMap::new();
-                for (row, answers) in found {
-                    let mut values: Vec<_> = answers.iter().map(|answer| answer[1]).collect();
-                    values.sort_unstable();
-                    if let [first, second, ..] = values[..] {
-                        let (column, row) = (&self.layout.columns[position].0, row + 1);
-                        let message = format!(
-                            "the column {column} needs one value in row {row}, but has both {first} and {second}"
-                        );
-                        return Err(Failure::coded(codes::INVALID_DATUM, message)
-                            .citing(predicate, [row.into(), Argument::ANY])
-                            .into());
-                    }
-                    codes[row] = *known.entry(values[0].id()).or_insert(cells.len() as u32);
-                    if codes[row] as usize == cells.len() {
-                        cells.push(Some(value_of(values[0])?).filter(|value| !is_missing(value)));
-                    }
-                }
-                Ok(Arc::new(Column::new(cells, &Codes::Wide(codes))))
-            },
-        )
+        let build = |found| self.derived_column(position, predicate, found);
+        self.slots[position].derived.get(call, (predicate, 2), self.rows(), || self.list(kept), build)
+    }
+
+    /// A column from its predicate's answers for each row that has any.
+    fn derived_column(
+        &self,
+        position: usize,
+        predicate: &str,
+        found: Vec<(usize, Rows<'_>)>,
+    ) -> Result<Arc<Column>, Stop> {
+        let mut cells = vec![None];
+        let mut row_codes = vec![0; self.rows()];
+        let mut known: HashMap<TermId, u32> = HashMap::new();
+        for (row, answers) in found {
+            let mut values: Vec<_> = answers.iter().map(|answer| answer[1]).collect();
+            values.sort_unstable();
+            if let [first, second, ..] = values[..] {
+                let column = &self.layout.columns[position].0;
+                let row = row + 1;
+                let message =
+                    format!("the column {column} needs one value in row {row}, but has both {first} and {second}");
+                let failure = Failure::coded(codes::INVALID_DATUM, message);
+                return Err(failure.citing(predicate, [row.into(), Argument::ANY]).into());
+            }
+            row_codes[row] = *known.entry(values[0].id()).or_insert(cells.len() as u32);
+            if row_codes[row] as usize == cells.len() {
+                cells.push(Some(value_of(values[0])?).filter(|value| !is_missing(value)));
+            }
+        }
+        Ok(Arc::new(Column::new(cells, &Codes::Wide(row_codes))))
     }
 
     /// Tries a test on each row, unless that has been done.

@@ -6,61 +6,8 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::bits::{self, Bitmap, Line};
-use super::{MAX_BLOCK_LINES, kernel};
-
-static TRUTH: [Line; MAX_BLOCK_LINES] = [Line::ONES; _];
-
-/// A node of a [`Circuit`], or its negation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Literal(u32);
-
-impl Literal {
-    pub const TRUE: Self = Self(0);
-    pub const FALSE: Self = Self(1);
-
-    #[inline(always)]
-    pub fn is_negated(self) -> bool {
-        self.0 & 1 == 1
-    }
-
-    #[inline]
-    pub fn negated_if(self, negated: bool) -> Self {
-        Self(self.0 ^ u32::from(negated))
-    }
-
-    pub fn constant(holds: bool) -> Self {
-        Self::FALSE.negated_if(holds)
-    }
-}
-
-impl Not for Literal {
-    type Output = Self;
-
-    fn not(self) -> Self {
-        self.negated_if(true)
-    }
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-enum Gate {
-    All(Box<[Literal]>),
-    /// From `least` to `most` of the inputs fail.
-    Failing {
-        inputs: Box<[Literal]>,
-        least: usize,
-        most: usize,
-    },
-    /// This bit of the datum's own number.
-    NumberBit(usize),
-}
-
-enum Node {
-    Truth,
-    Dense(Bitmap),
-    /// The data in which it holds, in order.
-    Sparse(Arc<[u32]>),
-    Gate(Gate),
-}
+use super::kernel;
+use super::signals::{Gate, Literal, Node, Signals};
 
 /// Nodes that each read only earlier ones.
 pub struct Circuit {
@@ -89,7 +36,7 @@ impl Circuit {
 
     fn push(nodes: &mut Vec<Node>, node: Node) -> Literal {
         nodes.push(node);
-        Literal((nodes.len() as u32 - 1) << 1)
+        Literal::of_node(nodes.len() - 1)
     }
 
     pub fn dense(&mut self, bitmap: &Bitmap) -> Literal {
@@ -177,8 +124,8 @@ impl Circuit {
         let mut planes = Vec::new();
         for (index, node) in self.nodes.iter().enumerate() {
             let (earlier, rest) = scratch.split_at_mut(index * length);
-            let (signals, out) =
-                (Signals { nodes: &self.nodes, computed: earlier, start, length }, &mut rest[..length]);
+            let signals = Signals { nodes: &self.nodes, computed: earlier, start, length };
+            let out = &mut rest[..length];
             match node {
                 Node::Truth | Node::Dense(_) => {}
                 Node::Sparse(rows) => {
@@ -216,37 +163,5 @@ fn number_bit(line: usize, bit: usize) -> Line {
         // Runs of 2^bit zeros and ones, in turn.
         ..6 => Line([!(u64::MAX / ((1 << (1 << bit)) + 1)); 8]),
         _ => Line(std::array::from_fn(|word| (((line * 8 + word) >> (bit - 6)) as u64 & 1).wrapping_neg())),
-    }
-}
-
-/// A circuit's bits in one block of lines.
-pub struct Signals<'a> {
-    nodes: &'a [Node],
-    computed: &'a [Line],
-    start: usize,
-    length: usize,
-}
-
-impl<'a> Signals<'a> {
-    #[inline(always)]
-    pub fn length(&self) -> usize {
-        self.length
-    }
-
-    #[inline(always)]
-    pub fn truth(&self) -> &'a [Line] {
-        self.lines(Literal::TRUE)
-    }
-
-    /// The bits of a literal's node, which its negation does not change.
-    #[inline(always)]
-    pub fn lines(&self, literal: Literal) -> &'a [Line] {
-        let index = literal.0 as usize >> 1;
-        let rest = match &self.nodes[index] {
-            Node::Truth => &TRUTH,
-            Node::Dense(bitmap) => &bitmap[self.start..],
-            _ => &self.computed[index * self.length..],
-        };
-        &rest[..self.length]
     }
 }

@@ -7,10 +7,10 @@
 use bytemuck::Zeroable;
 use smallvec::SmallVec;
 
-use super::Question;
 use super::bits::{self, Line, Strip};
-use super::circuit::Signals;
-use super::kernel::{self, Counter, GROUP_INPUTS, Levels, STRIP_PLANES};
+use super::loops::{Counter, GROUP_INPUTS, Levels, STRIP_PLANES};
+use super::signals::Signals;
+use super::{Question, kernel};
 
 const MAX_PREMISES: usize = (1 << STRIP_PLANES) - 1;
 /// A key's bits are split in two halves, each with at most this many values.
@@ -20,14 +20,14 @@ const MAX_KEYS: usize = HALF * HALF;
 /// The data of a strip that are in a set, unless all are.
 type Part<'s> = Option<&'s Strip>;
 
-pub struct Census {
+pub struct Histogram {
     /// The bits of the levels that are counted. Data at a level that needs more are left out.
     level_bits: usize,
     class_bits: usize,
     counters: Vec<Counter>,
 }
 
-/// The strips that a census works in.
+/// The strips that a histogram works in.
 #[derive(Clone, Copy, Zeroable)]
 pub struct Room {
     levels: Levels,
@@ -50,8 +50,8 @@ fn intersect<'s>(parts: &mut [Part<'s>], whole: Part<'s>, planes: impl Fn(usize)
     }
 }
 
-impl Census {
-    /// A census of every level up to `ceiling`, if that is the quicker way to tally them.
+impl Histogram {
+    /// A histogram of every level up to `ceiling`, if that is the quicker way to tally them.
     pub fn new(question: &Question, ceiling: usize) -> Option<Self> {
         let (premises, class_bits) = (question.premises.len(), question.class.len());
         if question.lists_subsets || premises > MAX_PREMISES || class_bits >= bits::width(MAX_KEYS) {

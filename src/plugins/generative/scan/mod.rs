@@ -5,9 +5,12 @@
 //! block at a time, so that all questions find the block in the processor's cache.
 
 pub mod bits;
+mod cells;
 mod circuit;
 mod histogram;
 mod kernel;
+mod loops;
+mod signals;
 mod tally;
 mod weights;
 
@@ -15,9 +18,11 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use self::bits::{Line, Strip};
-pub use self::circuit::{Circuit, Literal};
+pub use self::cells::add_to;
+pub use self::circuit::Circuit;
+pub use self::signals::Literal;
+pub use self::tally::Tally;
 use self::tally::Workspace;
-pub use self::tally::{Tally, add_to};
 pub use self::weights::Weights;
 use crate::plugins::interrupt::{Interrupt, Interrupted};
 
@@ -70,6 +75,76 @@ impl Share {
     }
 }
 
+/// One pass, cut into blocks.
+struct Scan<'p> {
+    circuit: &'p Circuit,
+    weights: &'p Weights,
+    questions: &'p [&'p Question],
+    /// For each question, whether it has the premises of the one before it.
+    repeats: Vec<bool>,
+    lines: usize,
+    block_lines: usize,
+    /// How many blocks go between two checks for an interrupt.
+    unchecked_blocks: usize,
+    /// One for each thread that takes part.
+    shares: Vec<Share>,
+}
+
+impl<'p> Scan<'p> {
+    fn new(circuit: &'p Circuit, weights: &'p Weights, questions: &'p [&'p Question]) -> Self {
+        let lines = weights.count().div_ceil(Line::BITS);
+        let mut block_lines = (CACHED_LINES / circuit.nodes()).clamp(1, MAX_BLOCK_LINES);
+        if block_lines > 2 * Strip::LINES {
+            block_lines -= block_lines % Strip::LINES;
+        }
+        let repeats = |at: usize| at > 0 && questions[at - 1].premises == questions[at].premises;
+        let line_work = circuit.size() + questions.iter().map(|question| question.premises.len() + 4).sum::<usize>();
+        let blocks = lines.div_ceil(block_lines);
+        let tasks = match (lines * line_work / TASK_WORK).min(blocks) {
+            ..2 => 1,
+            tasks => tasks.min(rayon::current_num_threads()),
+        };
+        let share = |task: usize| Share { next: (blocks * task / tasks).into(), end: blocks * (task + 1) / tasks };
+        Self {
+            circuit,
+            weights,
+            questions,
+            repeats: (0..questions.len()).map(repeats).collect(),
+            lines,
+            block_lines,
+            unchecked_blocks: UNCHECKED_WORK.div_ceil(block_lines * line_work),
+            shares: (0..tasks).map(share).collect(),
+        }
+    }
+
+    /// Tallies one thread's share, and then helps with the others', so that none waits for a thread that woke late.
+    fn tally(&self, task: usize, interrupt: &Interrupt<'_>) -> Vec<Tally> {
+        let mut tallies: Vec<_> = self.questions.iter().map(|_| Tally::default()).collect();
+        let mut scratch = Vec::new();
+        let mut workspace = Workspace::default();
+        let shares = self.shares[task..].iter().chain(&self.shares[..task]);
+        let blocks = shares.flat_map(|share| std::iter::from_fn(|| share.take()));
+        for (done, block) in (1usize..).zip(blocks) {
+            let start = block * self.block_lines;
+            let signals = self.circuit.evaluate(start..self.lines.min(start + self.block_lines), &mut scratch);
+            for ((tally, question), &repeats) in tallies.iter_mut().zip(self.questions).zip(&self.repeats) {
+                workspace.has_levels &= repeats;
+                tally.add_block(question, &signals, start * Line::BITS, self.weights, &mut workspace);
+                if done.is_power_of_two() {
+                    tally.flush_histogram(question);
+                }
+            }
+            if done.is_multiple_of(self.unchecked_blocks) && interrupt.check().is_err() {
+                break;
+            }
+        }
+        for (tally, question) in tallies.iter_mut().zip(self.questions) {
+            tally.flush_histogram(question);
+        }
+        tallies
+    }
+}
+
 /// A tally for each question. It does not depend on the number of threads.
 pub fn run(
     circuit: &Circuit,
@@ -77,53 +152,24 @@ pub fn run(
     questions: &[&Question],
     interrupt: &Interrupt<'_>,
 ) -> Result<Vec<Tally>, Interrupted> {
-    let lines = weights.count().div_ceil(Line::BITS);
-    let mut block = (CACHED_LINES / circuit.nodes()).clamp(1, MAX_BLOCK_LINES);
-    if block > 2 * Strip::LINES {
-        block -= block % Strip::LINES;
-    }
-    let repeats: Vec<_> =
-        (0..questions.len()).map(|at| at > 0 && questions[at - 1].premises == questions[at].premises).collect();
-    let line_work = circuit.size() + questions.iter().map(|question| question.premises.len() + 4).sum::<usize>();
-    let (blocks, unchecked) = (lines.div_ceil(block), UNCHECKED_WORK.div_ceil(block * line_work));
-    let tasks = match (lines * line_work / TASK_WORK).min(blocks) {
-        ..2 => 1,
-        tasks => tasks.min(rayon::current_num_threads()),
-    };
-    let share = |task: usize| Share { next: (blocks * task / tasks).into(), end: blocks * (task + 1) / tasks };
-    let shares: Vec<_> = (0..tasks).map(share).collect();
-    // A thread that is done with its share helps with the others', so none waits for one that woke late.
-    let scan = |task: usize| {
-        let mut tallies: Vec<_> = questions.iter().map(|_| Tally::default()).collect();
-        let (mut scratch, mut workspace) = (Vec::new(), Workspace::default());
-        let taken = shares[task..].iter().chain(&shares[..task]).flat_map(|share| std::iter::from_fn(|| share.take()));
-        for (done, start) in (1usize..).zip(taken.map(|number| number * block)) {
-            let signals = circuit.evaluate(start..lines.min(start + block), &mut scratch);
-            for ((tally, question), &repeats) in tallies.iter_mut().zip(questions).zip(&repeats) {
-                workspace.has_levels &= repeats;
-                tally.add_block(question, &signals, start * Line::BITS, weights, &mut workspace);
-                if done.is_power_of_two() {
-                    tally.settle(question);
-                }
+    let scan = &Scan::new(circuit, weights, questions);
+    let mut helped: Vec<_> = (1..scan.shares.len()).map(|_| Vec::new()).collect();
+    let mut tallies = if helped.is_empty() {
+        scan.tally(0, interrupt)
+    } else {
+        rayon::in_place_scope(|scope| {
+            for (task, tallies) in (1..).zip(&mut helped) {
+                scope.spawn(move |_| *tallies = scan.tally(task, interrupt));
             }
-            if done.is_multiple_of(unchecked) && interrupt.check().is_err() {
-                break;
-            }
-        }
-        tallies.iter_mut().zip(questions).for_each(|(tally, question)| tally.settle(question));
-        tallies
-    };
-    let mut helped: Vec<_> = (1..tasks).map(|_| Vec::new()).collect();
-    let own = match tasks {
-        1 => scan(0),
-        _ => rayon::in_place_scope(|scope| {
-            (1..).zip(&mut helped).for_each(|(task, tallies)| scope.spawn(move |_| *tallies = scan(task)));
-            scan(0)
-        }),
+            scan.tally(0, interrupt)
+        })
     };
     interrupt.so_far()?;
-    let merge = |left: Vec<Tally>, right| left.into_iter().zip(right).map(|(a, b)| a.merge(b)).collect();
-    let mut tallies = helped.into_iter().fold(own, merge);
-    tallies.iter_mut().zip(questions).for_each(|(tally, question)| tally.trim(question.window));
+    for others in helped {
+        tallies = tallies.into_iter().zip(others).map(|(own, other)| own.merge(other)).collect();
+    }
+    for (tally, question) in tallies.iter_mut().zip(questions) {
+        tally.trim(question.window);
+    }
     Ok(tallies)
 }

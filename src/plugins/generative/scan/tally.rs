@@ -1,7 +1,6 @@
 //! The weight of the data at each level and in each class.
 
 use std::cmp::Ordering;
-use std::hash::Hash;
 
 use belfrog::Number;
 use bytemuck::Zeroable;
@@ -9,8 +8,9 @@ use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::bits::{self, Line, Strip};
-use super::circuit::{Literal, Signals};
-use super::histogram::{Census, Room};
+use super::cells::{Plane, Sorter, add_to};
+use super::histogram::{Histogram, Room};
+use super::signals::{Literal, Signals};
 use super::{Question, Weights, kernel};
 use crate::plugins::generative::limits::MAX_FORMULA_INSTANCES;
 
@@ -30,7 +30,7 @@ pub struct Tally {
     /// The first few data at the lowest level, where subsets are listed.
     pub examples: Vec<usize>,
     /// Counts that are not yet among the cells.
-    census: Option<Census>,
+    histogram: Option<Histogram>,
 }
 
 #[derive(Default)]
@@ -40,49 +40,6 @@ pub struct Workspace {
     levels: Vec<Line>,
     masks: Vec<Line>,
     room: Option<Box<Room>>,
-}
-
-/// One bit of a level or a class for each datum, and whether it is stored negated.
-type Plane<'a> = (&'a [Line], bool);
-
-pub fn add_to<K: Eq + Hash>(sums: &mut HashMap<K, Number>, key: K, units: Number) {
-    sums.entry(key).and_modify(|sum| *sum = &*sum + &units).or_insert(units);
-}
-
-/// Sorts the data of one block into cells.
-struct Sorter<'a> {
-    cells: &'a mut HashMap<(usize, usize), Number>,
-    weights: &'a Weights,
-    first_row: usize,
-    class_bits: usize,
-}
-
-impl Sorter<'_> {
-    fn add(&mut self, key: usize, count: usize, rows: impl Iterator<Item = usize>) {
-        let units = self.weights.sum(count, rows.map(|row| self.first_row + row));
-        let cell = (key & ((1 << self.class_bits) - 1), key >> self.class_bits);
-        add_to(self.cells, cell, units);
-    }
-
-    /// Halves the `count` data in `mask` by each plane in turn, until so few are left that they go singly.
-    fn sort(&mut self, mask: &mut [Line], count: usize, key: usize, planes: &[Plane<'_>], spare: &mut [Line]) {
-        match planes {
-            _ if count == 0 => {}
-            [] => self.add(key, count, bits::rows(mask)),
-            _ if planes.len() > 3 && count <= mask.len() => {
-                for row in bits::rows(mask) {
-                    let bit = |&(lines, negated): &Plane<'_>| usize::from(bits::get(lines, row) != negated);
-                    self.add(planes.iter().fold(key, |key, plane| key << 1 | bit(plane)), 1, std::iter::once(row));
-                }
-            }
-            [(lines, negated), rest @ ..] => {
-                let (moved, spare) = spare.split_at_mut(mask.len());
-                let ones = kernel::split(mask, moved, lines, *negated);
-                self.sort(moved, ones, key << 1 | 1, rest, spare);
-                self.sort(mask, count - ones, key << 1, rest, spare);
-            }
-        }
-    }
 }
 
 /// The lowest level of the data in `mask`, if it is below the lowest so far.
@@ -123,17 +80,17 @@ impl Tally {
             Some(lowest) => lowest.saturating_add(question.window),
         };
         let has_strips = weights.are_equal() && length.is_multiple_of(Strip::LINES);
-        if has_strips && self.census.is_none() {
-            self.census = Census::new(question, ceiling(self.lowest));
+        if has_strips && self.histogram.is_none() {
+            self.histogram = Histogram::new(question, ceiling(self.lowest));
         }
-        let has_census = has_strips && self.census.is_some();
-        let takes_all = has_census && question.takes_all(first_row..first_row + length * Line::BITS, weights);
+        let has_histogram = has_strips && self.histogram.is_some();
+        let takes_all = has_histogram && question.takes_all(first_row..first_row + length * Line::BITS, weights);
         if !takes_all {
             self.select(question, signals, first_row, weights, mask, &mut spare[..length]);
         }
-        if let Some(census) = self.census.as_mut().filter(|_| has_census) {
+        if has_strips && let Some(histogram) = &mut self.histogram {
             let room = room.get_or_insert_with(|| Box::new(Room::zeroed()));
-            return census.add_block(question, signals, (!takes_all).then_some(mask), room);
+            return histogram.add_block(question, signals, (!takes_all).then_some(mask), room);
         }
 
         let needs_levels = ceiling(self.lowest) > 0;
@@ -177,9 +134,10 @@ impl Tally {
         sorter.sort(mask, count, key, &planes, spare);
     }
 
-    /// Moves the census into the cells. The next one counts fewer levels, if this one has found a lower one.
-    pub fn settle(&mut self, question: &Question) {
-        for (cell @ (_, level), count) in self.census.take().into_iter().flat_map(|census| census.cells(question)) {
+    /// Moves the histogram into the cells. The next one counts fewer levels, if this one has found a lower one.
+    pub fn flush_histogram(&mut self, question: &Question) {
+        let Some(histogram) = self.histogram.take() else { return };
+        for (cell @ (_, level), count) in histogram.cells(question) {
             self.lowest = Some(self.lowest.map_or(level, |lowest| lowest.min(level)));
             add_to(&mut self.cells, cell, count.into());
         }

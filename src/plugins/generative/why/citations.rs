@@ -3,9 +3,12 @@
 use belfrog::{Account, Argument, Call, Form, Stop, Term, Value};
 use hashbrown::HashSet;
 
-use crate::plugins::generative::data::{Catalog, Data, Facts, View};
+use crate::plugins::evidence_of::evidence_case;
+use crate::plugins::generative::data::{Catalog, Data, StatedData, View};
 use crate::plugins::generative::ground_atoms::value_of;
-use crate::plugins::generative::questions::{Premises, Request, Subject};
+use crate::plugins::generative::premises::Premises;
+use crate::plugins::generative::questions::{Request, Subject};
+use crate::plugins::pending::Pending;
 
 /// The symbols and numbers in a question. An atom whose head is not among them has no bearing on it.
 struct Vocabulary<'a> {
@@ -38,10 +41,7 @@ impl<'a> Vocabulary<'a> {
 /// The request must have been posed, so that the columns which it needs are derived.
 pub fn cite<'a>(call: &mut Call<'a>, data: &Data, request: &Request<'a>, account: &mut Account) -> Result<(), Stop> {
     for member in request.premises.members() {
-        if let [head, case] = member.parts().collect::<Vec<_>>()[..]
-            && member.as_application().is_some()
-            && head.as_symbol() == Some("evidenceOf")
-        {
+        if let Some(case) = evidence_case(member) {
             cite_all(call, "Observed", [case.into(), Argument::ANY], |_| true, account)?;
         }
     }
@@ -51,7 +51,7 @@ pub fn cite<'a>(call: &mut Call<'a>, data: &Data, request: &Request<'a>, account
     }
     let vocabulary = Vocabulary::of(formulas);
     match data {
-        Data::Facts(facts) => cite_data(call, facts, &vocabulary, account),
+        Data::Stated(facts) => cite_data(call, facts, &vocabulary, account),
         Data::Table(view) => {
             let names =
                 vocabulary.words.iter().map(|word| word.as_symbol().map_or_else(|| word.to_string(), str::to_owned));
@@ -59,7 +59,10 @@ pub fn cite<'a>(call: &mut Call<'a>, data: &Data, request: &Request<'a>, account
             let kept = view.list(view.kept(call)?);
             let is_read = |position| vocabulary.has_variable || !rows.is_empty() || named.contains(&position);
             cite_rows(call, view, &kept, is_read, account)?;
-            rows.iter().try_for_each(|(source, row)| cite_rows(call, source, &[*row], |_| true, account))
+            for (source, row) in &rows {
+                cite_rows(call, source, &[*row], |_| true, account)?;
+            }
+            Ok(())
         }
         Data::AllModels => Ok(()),
     }
@@ -84,7 +87,7 @@ fn cite_all<'a>(
 
 fn cite_data<'a>(
     call: &mut Call<'a>,
-    facts: &Facts,
+    facts: &StatedData,
     vocabulary: &Vocabulary<'a>,
     account: &mut Account,
 ) -> Result<(), Stop> {
@@ -108,15 +111,11 @@ fn cite_rows(
     for predicate in view.filters() {
         rows.iter().for_each(|row| account.because(Value::apply(predicate, [row + 1])));
     }
-    let mut outcome = Ok(());
+    let mut pending = Pending::default();
     for predicate in (0..view.columns().len()).filter(|&at| is_read(at)).filter_map(|at| view.used_predicate(at)) {
         for row in rows {
-            // All the reads are made before the call waits, or it would run once for each.
-            match cite_all(call, predicate, [(row + 1).into(), Argument::ANY], |_| true, account) {
-                Err(Stop::Waiting) => outcome = Err(Stop::Waiting),
-                other => other?,
-            }
+            pending.ready(cite_all(call, predicate, [(row + 1).into(), Argument::ANY], |_| true, account))?;
         }
     }
-    outcome
+    pending.finish()
 }

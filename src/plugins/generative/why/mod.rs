@@ -7,20 +7,31 @@ use belfrog::{Account, Call, Number, Stop};
 use super::answer::Job;
 use super::data::{Catalog, Data};
 use super::ground_atoms::value_of;
-use super::procedures::Kind;
 use super::questions::{Posed, Request, Subject, Workbench};
 use super::scan::{self, Question, Tally};
+use super::signatures::Kind;
 use crate::plugins::interrupt::Interrupt;
 
 /// The most premises, and the most choices of premises, that are written out.
 const SHOWN: usize = 8;
 
 fn listed(items: impl ExactSizeIterator<Item = impl ToString>) -> String {
-    let more = items.len().checked_sub(SHOWN).filter(|&more| more > 0).map(|more| format!("{more} more"));
-    items.take(SHOWN).map(|item| item.to_string()).chain(more).collect::<Vec<_>>().join(", ")
+    let count = items.len();
+    let mut texts: Vec<_> = items.take(SHOWN).map(|item| item.to_string()).collect();
+    if count > SHOWN {
+        texts.push(format!("{} more", count - SHOWN));
+    }
+    texts.join(", ")
 }
 
-pub fn give(kind: Kind, holds: bool, call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {
+/// Whether the instance to account for is true or false.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    True,
+    False,
+}
+
+pub fn give(kind: Kind, verdict: Verdict, call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {
     let (catalog, name, premises) = (Catalog::of(call), call.argument(0), call.argument(kind.premises()));
     let data = catalog.data(call, name)?;
     let subject = match kind {
@@ -33,9 +44,11 @@ pub fn give(kind: Kind, holds: bool, call: &mut Call<'_>, account: &mut Account)
     let request = Request { subject, premises, names_premises: true };
     let posed = bench.pose(call, catalog, &data, &request)?;
     citations::cite(call, &data, &request, account)?;
-    if !holds {
-        let job = Job::new(kind, kind.regime(call)?, bench.pose(call, catalog, &data, &request)?);
-        job.finding(&bench.circuit, &Interrupt::of(call))?.into_iter().for_each(|finding| account.remark(finding));
+    if verdict == Verdict::False {
+        let job = Job::new(kind, kind.mu(call)?, bench.pose(call, catalog, &data, &request)?);
+        if let Some(finding) = job.finding(&bench.circuit, &Interrupt::of(call))? {
+            account.remark(finding);
+        }
     }
 
     let has_mu = matches!(kind, Kind::Posterior { has_mu: true } | Kind::MostLikely { has_mu: true });
@@ -66,16 +79,7 @@ pub fn give(kind: Kind, holds: bool, call: &mut Call<'_>, account: &mut Account)
     if kind != Kind::Support {
         remark_on_premises(&posed, closest, account);
     }
-    match &data {
-        Data::Table(_) => {
-            account.remark(format!("rows among them: {}", listed(closest.examples.iter().map(|row| row + 1))))
-        }
-        Data::Facts(facts) => {
-            let names = closest.examples.iter().map(|&datum| call.term(facts.names[datum]));
-            account.remark(format!("data among them: {}", listed(names)));
-        }
-        Data::AllModels => {}
-    }
+    remark_on_examples(call, &data, closest, account);
     if counts.left_out > 0 {
         account.remark(format!("rows left out for a missing cell: {}", counts.left_out));
     }
@@ -89,13 +93,27 @@ pub fn give(kind: Kind, holds: bool, call: &mut Call<'_>, account: &mut Account)
     Ok(())
 }
 
+fn remark_on_examples(call: &Call<'_>, data: &Data, closest: &Tally, account: &mut Account) {
+    match data {
+        Data::Table(_) => {
+            let rows = closest.examples.iter().map(|row| row + 1);
+            account.remark(format!("rows among them: {}", listed(rows)));
+        }
+        Data::Stated(facts) => {
+            let names = closest.examples.iter().map(|&datum| call.term(facts.names[datum]));
+            account.remark(format!("data among them: {}", listed(names)));
+        }
+        Data::AllModels => {}
+    }
+}
+
 fn remark_on_premises(posed: &Posed, closest: &Tally, account: &mut Account) {
     let premises = |positions: &[u32]| listed(positions.iter().map(|&at| &posed.premises[at as usize]));
     let mut choices: Vec<_> = closest.failed.iter().filter(|failed| !failed.is_empty()).collect();
     choices.sort_unstable();
     let mut is_kept = vec![true; posed.premises.len()];
     choices.iter().flat_map(|failed| failed.iter()).for_each(|&at| is_kept[at as usize] = false);
-    let kept: Vec<u32> = (0..).zip(is_kept).filter_map(|(at, is_kept)| is_kept.then_some(at)).collect();
+    let kept: Vec<u32> = (0..is_kept.len() as u32).filter(|&at| is_kept[at as usize]).collect();
     if !kept.is_empty() {
         account.remark(format!("premises that all of them keep: {}", premises(&kept)));
     }

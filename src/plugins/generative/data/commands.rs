@@ -1,0 +1,103 @@
+//! The statements `load-data`, `define-data` and `derive-column`.
+
+use belfrog::table::{Clauses, Header};
+use belfrog::{Code, Command, Error, Form, Invocation, Result, Value};
+
+use super::catalog::{Catalog, check_free, name_of};
+use super::load::{self, Loaded, Stray};
+
+/// The commands that write the catalog.
+pub const ALL: [DataCommand; 3] = [
+    DataCommand {
+        word: "load-data",
+        usage: "NAME \"file.csv\" [weight COLUMN] [CLAUSE...]",
+        summary: "reads a table for Posterior and its kin",
+        action: load_data,
+    },
+    DataCommand {
+        word: "define-data",
+        usage: "NAME TABLE [rows PREDICATE] [columns(a, b)]",
+        summary: "names a part of a table",
+        action: define_data,
+    },
+    DataCommand {
+        word: "derive-column",
+        usage: "TABLE COLUMN PREDICATE",
+        summary: "adds a column that a predicate fills",
+        action: derive_column,
+    },
+];
+
+/// Gives `None` where the statement does not fit the command's usage.
+type Action = fn(&mut Catalog, &mut Invocation<'_>) -> Option<Result<()>>;
+
+pub struct DataCommand {
+    word: &'static str,
+    usage: &'static str,
+    summary: &'static str,
+    action: Action,
+}
+
+impl Command for DataCommand {
+    fn word(&self) -> &str {
+        self.word
+    }
+
+    fn usage(&self) -> &str {
+        self.usage
+    }
+
+    fn summary(&self) -> &str {
+        self.summary
+    }
+
+    fn run(&self, invocation: &mut Invocation<'_>) -> Result<()> {
+        let mut catalog = invocation.state::<Catalog>().cloned().unwrap_or_default();
+        (self.action)(&mut catalog, invocation).unwrap_or_else(|| {
+            Err(Error::new(Code::COMMAND_USAGE, format!("this is not how `{}` is written", self.word))
+                .with_hint(format!("write `{} {}`", self.word, self.usage)))
+        })?;
+        let bytes = catalog.bytes();
+        invocation.set_sized_state(catalog, bytes);
+        Ok(())
+    }
+}
+
+fn load_data(catalog: &mut Catalog, invocation: &mut Invocation<'_>) -> Option<Result<()>> {
+    let [name, Value::Text(file), rest @ ..] = invocation.arguments() else { return None };
+    let (name, mut words) = (name_of(name)?, rest.iter().map(name_of).collect::<Option<Vec<_>>>()?);
+    let weight = match words.iter().position(|word| word == "weight") {
+        Some(at) if at + 1 < words.len() => words.drain(at..at + 2).next_back(),
+        Some(_) => return None,
+        None => None,
+    };
+    let loaded = check_free(&name).and_then(|()| {
+        let clauses = Clauses::parse(words.iter().map(String::as_str))?;
+        load::load(&invocation.table_with(file, Header::Naming(&[]), &clauses)?, weight.as_deref())
+    });
+    Some(loaded.map(|Loaded { stored, strays, diagnostics }| {
+        strays.into_iter().for_each(|Stray { word, column, place }| invocation.note_stray(word, column, place));
+        diagnostics.into_iter().for_each(|diagnostic| invocation.report(diagnostic));
+        catalog.add_file(name, stored);
+    }))
+}
+
+fn define_data(catalog: &mut Catalog, invocation: &mut Invocation<'_>) -> Option<Result<()>> {
+    let [name, parent, clauses @ ..] = invocation.arguments() else { return None };
+    let (mut clauses, mut rows, mut columns) = (clauses.iter(), None, None);
+    while let Some(clause) = clauses.next() {
+        match clause {
+            Value::Text(word) if word == "rows" && rows.is_none() => rows = Some(name_of(clauses.next()?)?),
+            Value::Compound(Form::Apply, parts) if parts[0] == "columns".into() && columns.is_none() => {
+                columns = Some(parts[1..].iter().map(name_of).collect::<Option<_>>()?);
+            }
+            _ => return None,
+        }
+    }
+    Some(catalog.define(name_of(name)?, name_of(parent)?, rows, columns))
+}
+
+fn derive_column(catalog: &mut Catalog, invocation: &mut Invocation<'_>) -> Option<Result<()>> {
+    let [table, column, predicate] = invocation.arguments() else { return None };
+    Some(catalog.derive(&name_of(table)?, name_of(column)?, name_of(predicate)?))
+}
