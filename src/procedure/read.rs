@@ -187,7 +187,8 @@ impl<'a> Call<'a> {
         pattern.extend(key, self.terms);
         pattern.ids.push(TermId::HOLE);
         self.read(Subject::Predicate(predicate), false, &pattern)?;
-        let (arguments, rows) = (&pattern.ids[..], &self.outcome.rows);
+        let arguments = &pattern.ids[..];
+        let rows = &self.outcome.rows;
         if let (Some(&value), true) = (rows.last(), rows.len() == arguments.len()) {
             return Ok(self.term(value));
         }
@@ -256,7 +257,8 @@ impl<'a> Call<'a> {
         let reader = self.reader.ok_or_else(|| {
             Stop::coded(Code::PROCEDURE_CONTRACT, "it reads the knowledge base, but its signature declares no read")
         })?;
-        let (Outcome { rows, needs, patterns, keys_read, .. }, ids) = (&mut *self.outcome, &pattern.ids[..]);
+        let Outcome { rows, needs, patterns, keys_read, .. } = &mut *self.outcome;
+        let ids = &pattern.ids[..];
         rows.clear();
         let reading = pattern.unstored.is_empty().then(|| reader.read(subject, complete, ids, rows));
         let Some(Reading::Served { channel, asked, key }) = reading else {
@@ -301,7 +303,9 @@ impl Pattern {
 
     fn arguments(&self) -> Vec<Argument> {
         let mut arguments: Vec<_> = self.ids.iter().map(|&id| Argument::from(id)).collect();
-        self.unstored.iter().for_each(|(position, argument)| arguments[*position] = argument.clone());
+        for (position, argument) in self.unstored.iter() {
+            arguments[*position] = argument.clone();
+        }
         arguments
     }
 }

@@ -281,7 +281,8 @@ impl Signature {
             None if position + 1 == self.arity() && !self.slopes.is_empty() => Some(Slope::falling().strictly()),
             found => found.map(|(_, slope)| slope.clone()),
         };
-        let (from, to) = (push(input)?, push(output).filter(|slope| slope.is_strict)?);
+        let from = push(input)?;
+        let to = push(output).filter(|slope| slope.is_strict)?;
         Some(Slope {
             rises: from.rises != to.rises,
             is_strict: from.is_strict,

@@ -12,7 +12,9 @@ pub(crate) fn outcome_of(procedure: &dyn Procedure, arguments: &str) -> String {
     let signature = procedure.signature();
     assert_eq!(signature.arity(), arguments.len());
     let mode = signature.mode_for(|position| arguments[position] != TermId::HOLE).expect("no mode fits");
-    let (cache, watch, mut outcome) = (&Cache::default(), &Default::default(), Outcome::default());
+    let cache = &Cache::default();
+    let watch = &Default::default();
+    let mut outcome = Outcome::default();
     let mut call =
         Call { terms: &terms, arguments: &arguments, mode, reader: None, cache, watch, outcome: &mut outcome };
     match procedure.call(&mut call) {

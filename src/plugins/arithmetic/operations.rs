@@ -67,7 +67,8 @@ impl Procedure for Equation {
             let mode = Mode::new(spelling).single();
             if inverses_are_exact || spelling.starts_with("++") { mode } else { mode.last_resort() }
         });
-        let (rising, falling) = (Slope::rising().strictly(), Slope::falling().strictly());
+        let rising = Slope::rising().strictly();
+        let falling = Slope::falling().strictly();
         let [left, right] = match self {
             Self::Sum => [rising.clone(), rising],
             Self::Diff => [rising, falling],

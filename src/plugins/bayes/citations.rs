@@ -31,12 +31,15 @@ pub fn cite_beliefs<'a>(call: &mut Call<'a>, mut events: Vec<Term<'a>>, account:
 
 /// Cites the `andor(1,1)`s that make these events states of their variables.
 pub fn cite_alternatives<'a>(call: &mut Call<'a>, events: Vec<Term<'a>>, account: &mut Account) -> Result<(), Stop> {
-    let (mut groups, mut pending) = (Vec::new(), Pending::default());
+    let mut groups = Vec::new();
+    let mut pending = Pending::default();
     for event in events.into_iter().flat_map(|event| [event, !event]) {
         groups.extend(pending.ready(call.alternatives(event))?.into_iter().flatten());
     }
     groups.sort_unstable();
     groups.dedup();
-    groups.into_iter().for_each(|group| account.because(group));
+    for group in groups {
+        account.because(group);
+    }
     pending.finish()
 }

@@ -44,8 +44,9 @@ impl Distribution {
             }
             known[state] = Some(share);
         }
-        let (mut shares, mut missing, mut sum) =
-            (Shares::with_capacity(states), SmallVec::<[u32; 2]>::new(), Number::ZERO);
+        let mut shares = Shares::with_capacity(states);
+        let mut missing = SmallVec::<[u32; 2]>::new();
+        let mut sum = Number::ZERO;
         for (state, share) in (0..).zip(&mut known) {
             match share {
                 Some(share) => sum = &sum + &*share,

@@ -74,7 +74,8 @@ impl Formula {
             )
             .into());
         }
-        let (plain, negated) = (term.unnegated(), term.is_negated());
+        let plain = term.unnegated();
+        let negated = term.is_negated();
         let mut read_parts = |whole: Term<'a>| {
             if !is_side(whole) && whole != plain {
                 return Ok(vec![Self::read_at(whole, locate, depth + 1)?]);
@@ -129,7 +130,9 @@ impl Formula {
         match self {
             Self::Event(variable, _) => *variable = new(*variable),
             Self::Count { parts, .. } => {
-                parts.iter_mut().for_each(|part| part.renumber(new));
+                for part in parts.iter_mut() {
+                    part.renumber(new);
+                }
                 parts.sort_unstable();
             }
         }

@@ -38,7 +38,8 @@ pub fn for_answer(probability: &Number, places: usize) -> Number {
 
 /// Whether two answers differ in the rounding of their last digit at most.
 pub fn are_neighbours(one: &Number, other: &Number) -> bool {
-    let (low, high) = (one.min(other), one.max(other));
+    let low = one.min(other);
+    let high = one.max(other);
     low == high || high - low <= high * &Number::scaled(1, 1 - DIGITS as i32)
 }
 

@@ -38,7 +38,8 @@ pub fn open(formula: Term<'_>) -> (Vec<Term<'_>>, Vec<Term<'_>>) {
 
 /// The unnegated atoms that a formula is made of.
 pub fn atoms_in(formula: Term<'_>) -> Vec<Term<'_>> {
-    let (mut atoms, mut pending) = (Vec::new(), vec![formula]);
+    let mut atoms = Vec::new();
+    let mut pending = vec![formula];
     while let Some(formula) = pending.pop() {
         if is_atom(formula) {
             atoms.push(formula.unnegated());
@@ -82,7 +83,8 @@ pub fn sources<'a>(
     mut columns: Vec<Column<'a>>,
     stated: impl Fn(Definition<'_, 'a>, usize) -> Vec<Term<'a>>,
 ) -> Result<Vec<Term<'a>>, Stop> {
-    let (mut terms, mut seen) = (Vec::new(), HashSet::new());
+    let mut terms = Vec::new();
+    let mut seen = HashSet::new();
     while let Some(column @ (name, arity, position)) = columns.pop() {
         if !seen.insert(column) {
             continue;

@@ -25,7 +25,9 @@ impl Job {
         let spread = posed.weights.spread();
         for question in &mut posed.questions {
             let count = question.premises.len();
-            question.premises.iter_mut().for_each(|premise| *premise = premise.negated_if(mu.is_inverted));
+            for premise in question.premises.iter_mut() {
+                *premise = premise.negated_if(mu.is_inverted);
+            }
             question.is_strict = mu.is_strict();
             question.lists_subsets = kind == Kind::BestSubset;
             question.window = match kind {
@@ -62,10 +64,14 @@ impl Job {
             Kind::BestSubset => self.subsets(call, tally)?,
             Kind::MostLikely { .. } => {
                 let Some(values) = self.leaders(tallies) else {
-                    self.posed.questions.iter_mut().for_each(|question| question.window = usize::MAX);
+                    for question in self.posed.questions.iter_mut() {
+                        question.window = usize::MAX;
+                    }
                     return Ok(false);
                 };
-                values.into_iter().for_each(|value| call.answer([value.clone()]));
+                for value in values {
+                    call.answer([value.clone()]);
+                }
             }
         }
         self.add_notes(call, tally);
@@ -75,7 +81,9 @@ impl Job {
     /// The probability or the likeliest values, in words. The other kinds' answers show in their counts.
     pub fn finding(mut self, circuit: &Circuit, interrupt: &Interrupt<'_>) -> Result<Option<String>, Interrupted> {
         if matches!(self.kind, Kind::MostLikely { .. }) {
-            self.posed.questions.iter_mut().for_each(|question| question.window = usize::MAX);
+            for question in self.posed.questions.iter_mut() {
+                question.window = usize::MAX;
+            }
         }
         let tallies = scan::run(circuit, self.weights(), &Vec::from_iter(self.questions()), interrupt)?;
         Ok(match self.kind {
@@ -124,7 +132,8 @@ impl Job {
     }
 
     fn posteriors(&self, call: &mut Call<'_>, tally: &Tally) {
-        let (conclusion, classes) = (call.argument(1), &self.posed.classes);
+        let conclusion = call.argument(1);
+        let classes = &self.posed.classes;
         let posterior = self.mu.posteriors(tally, classes, self.premise_count());
         if matches!(classes, Classes::Truth) {
             return call.answer([conclusion.into(), Argument::from(posterior(1, false))]);
@@ -139,10 +148,14 @@ impl Job {
     }
 
     fn leaders(&self, tallies: &[Tally]) -> Option<Vec<&Value>> {
-        let (classes, lowest, mut cells) = (&self.posed.classes, tallies[0].lowest.unwrap_or(0), HashMap::new());
+        let classes = &self.posed.classes;
+        let lowest = tallies[0].lowest.unwrap_or(0);
+        let mut cells = HashMap::new();
         for (question, tally) in tallies.iter().enumerate() {
             for (&(class, level), units) in &tally.cells {
-                classes.members(question, class).for_each(|value| add_to(&mut cells, (value, level), units.clone()));
+                for value in classes.members(question, class) {
+                    add_to(&mut cells, (value, level), units.clone());
+                }
             }
         }
         let mut cells = Vec::from_iter(cells);

@@ -28,8 +28,11 @@ impl Procedure for Cell {
 
     fn explain(&self, call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {
         let view = Catalog::of(call).table(call, call.argument(0))?;
-        let (row, name) = (value_of(call.argument(1))?, call.argument(2));
-        view.filters().iter().for_each(|predicate| account.because(Value::apply(predicate, [&row])));
+        let row = value_of(call.argument(1))?;
+        let name = call.argument(2);
+        for predicate in view.filters().iter() {
+            account.because(Value::apply(predicate, [&row]));
+        }
         let position = view.position(&call.get(2).unwrap_or_else(|| name.to_string()));
         if let Some((_, Source::Predicate(predicate))) = position.map(|position| &view.columns()[position]) {
             account.because(Value::apply(predicate, [row, value_of(call.argument(3))?]));

@@ -84,7 +84,8 @@ impl<'a, 'w> CircuitBuilder<'a, 'w> {
     }
 
     fn formula(&mut self, formula: Term<'a>) -> Result<Literal, Stop> {
-        let (plain, is_closed) = (formula.unnegated(), self.scope.is_empty());
+        let plain = formula.unnegated();
+        let is_closed = self.scope.is_empty();
         let literal = match self.compiled.get(&plain) {
             Some(&literal) if is_closed => literal,
             _ => deeper(|| self.unnegated(plain))?,
@@ -156,7 +157,8 @@ impl<'a, 'w> CircuitBuilder<'a, 'w> {
                 return Err(ground_atoms::too_many_instances().with_hint(hint).into());
             }
         }
-        let (constants, mut cases) = (Arc::clone(&self.constants), Vec::new());
+        let constants = Arc::clone(&self.constants);
+        let mut cases = Vec::new();
         for_each_choice(&vec![constants.len(); variables(formula)], |choice| {
             self.steps += 1;
             poll(self.call, self.steps)?;

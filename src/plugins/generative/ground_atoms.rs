@@ -62,7 +62,8 @@ pub fn is_atom(term: Term<'_>) -> bool {
 /// The different atoms in these formulas, as they are written.
 pub fn atoms_in<'a>(formulas: impl IntoIterator<Item = Term<'a>>) -> Vec<Term<'a>> {
     let mut pending: Vec<_> = formulas.into_iter().map(Term::unnegated).collect();
-    let (mut visited, mut atoms) = (hashbrown::HashSet::new(), Vec::new());
+    let mut visited = hashbrown::HashSet::new();
+    let mut atoms = Vec::new();
     while let Some(formula) = pending.pop() {
         if !visited.insert(formula) {
             continue;

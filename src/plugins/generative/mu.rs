@@ -120,11 +120,14 @@ impl Mu {
         let span = tally.cells.keys().map(|&(_, level)| level - lowest).max().unwrap_or(0);
         let is_exact = self.is_exact(premises) || self.right == self.wrong;
         let factors = self.factors(span, self.is_exact(premises));
-        let (mut masses, mut total) = (HashMap::new(), Number::ZERO);
+        let mut masses = HashMap::new();
+        let mut total = Number::ZERO;
         for (&(class, level), units) in &tally.cells {
             let mass = units * &factors[level - lowest];
             total = &total + &mass;
-            classes.members(0, class).for_each(|value| add_to(&mut masses, value, mass.clone()));
+            for value in classes.members(0, class) {
+                add_to(&mut masses, value, mass.clone());
+            }
         }
         move |value, negated| {
             let inside = masses.get(&value).unwrap_or(&Number::ZERO);
@@ -187,18 +190,24 @@ impl Mu {
         let size = |number: &Number| number.clone().max(-number);
         let mut remaining = differences.values().fold(Number::ZERO, |sum, difference| &sum + &size(difference));
         // The sum so far, and the factor of the current level, both scaled so that nothing is divided.
-        let (mut sum, mut factor, mut reached) = (Number::ZERO, Number::ONE, 0);
+        let mut sum = Number::ZERO;
+        let mut factor = Number::ONE;
+        let mut reached = 0;
         for (level, difference) in differences {
             while reached < level && sum != Number::ZERO {
                 if size(&sum) > &remaining * &factor {
                     return sum.cmp(&Number::ZERO);
                 }
-                (sum, factor, reached) = (&sum * &self.right, &factor * &self.wrong, reached + 1);
+                sum = &sum * &self.right;
+                factor = &factor * &self.wrong;
+                reached = reached + 1;
             }
             if sum == Number::ZERO {
-                (factor, reached) = (Number::ONE, level);
+                factor = Number::ONE;
+                reached = level;
             }
-            (sum, remaining) = (&sum + &(&difference * &factor), &remaining - &size(&difference));
+            sum = &sum + &(&difference * &factor);
+            remaining = &remaining - &size(&difference);
         }
         sum.cmp(&Number::ZERO)
     }

@@ -61,7 +61,8 @@ impl Procedure for Inference {
 impl Inference {
     /// Answers calls on one data set.
     fn answer_together(&self, slots: &mut [Slot<'_, '_>]) {
-        let (mut bench, mut jobs) = (Workbench::default(), Vec::new());
+        let mut bench = Workbench::default();
+        let mut jobs = Vec::new();
         for at in 0..slots.len() {
             let call = &mut *slots[at].0;
             let prepared = Catalog::of(call).data(call, call.argument(0)).and_then(|data| {
@@ -90,7 +91,8 @@ impl Inference {
         if call.should_stop() {
             return Ok(None);
         }
-        let (mu, premises) = (self.kind.mu(call)?, call.argument(self.kind.premises()));
+        let mu = self.kind.mu(call)?;
+        let premises = call.argument(self.kind.premises());
         let subject = match self.kind {
             Kind::Posterior { has_mu } => match conclusion_as_subject(data, call.argument(1))? {
                 Some(subject) => subject,

@@ -197,7 +197,8 @@ impl Workbench {
         named: &mut Vec<Value>,
         probes: &mut Vec<Probe>,
     ) -> Result<(Vec<Question>, Classes), Stop> {
-        let (data, circuit) = (call.argument(0), &mut self.circuit);
+        let data = call.argument(0);
+        let circuit = &mut self.circuit;
         let members = view.members(call)?.map_or(Literal::TRUE, |members| circuit.dense(members));
         let mut atoms = TableAtoms::new(view, &mut self.bindings);
         let (class, classes) = match request.subject {
@@ -219,9 +220,13 @@ impl Workbench {
         for (source, row) in &premises.rows {
             atoms.row(call, circuit, (source, *row), &concluded, |literal, column, value| {
                 literals.push(literal);
-                named.extend(request.names_premises.then(|| Value::apply(column, [value])));
+                if request.names_premises {
+                    named.push(Value::apply(column, [value]));
+                }
             })?;
-            excluded.extend(source.shares_rows_with(view).then_some(*row));
+            if source.shares_rows_with(view) {
+                excluded.push(*row);
+            }
         }
         let complete = circuit.all(std::mem::take(&mut atoms.needed));
         let mut question = Question { members, complete, excluded, ..question(literals, class) };

@@ -37,12 +37,14 @@ pub fn set_aside<'a>(
         return Ok(Vec::new());
     }
     let formulas: Vec<_> = premises.iter().copied().chain(conclusion).collect();
-    let (mut hopeful, mut varying) = (question.premises.clone(), Vec::new());
+    let mut hopeful = question.premises.clone();
+    let mut varying = Vec::new();
     if atoms.undecided.len() > MOST_TRIED {
         hopeful[..premises.len()].fill(Literal::TRUE);
         varying.extend(blamed.iter().map(|&(_, rows)| rows));
     } else {
-        let (data, first) = (call.argument(0), [&question.premises[..premises.len()], &question.class].concat());
+        let data = call.argument(0);
+        let first = [&question.premises[..premises.len()], &question.class].concat();
         for assumed in 1..1 << atoms.undecided.len() {
             atoms.assumed = assumed;
             let others = CircuitBuilder::new(call, circuit, atoms).compile(&formulas, data)?;
@@ -94,7 +96,9 @@ pub fn refuse(
     for (Probe { name, column, .. }, tally) in probes.iter().zip(&tallies) {
         let counted = tally.cells.keys().filter(|&&(_, level)| level <= highest_level);
         if let Some(code) = counted.map(|&(code, _)| code).min() {
-            let (data, name, value) = (call.argument(0), Value::from(name), &column.values[code]);
+            let data = call.argument(0);
+            let name = Value::from(name);
+            let value = &column.values[code];
             let message = format!(
                 "the answer depends on a row of {data} whose {name} is {value}, which can't be compared as the others are"
             );

@@ -38,7 +38,8 @@ enum Counts {
 
 impl Walk {
     pub fn start(call: &mut Call<'_>, network: &mut Network) -> Result<Self, Stop> {
-        let (target, mut pending) = (call.argument(0), Pending::default());
+        let target = call.argument(0);
+        let mut pending = Pending::default();
         let evidence = pending.ready(Evidence::read(call))?;
         let mut unlocated = Vec::new();
         if target.has_holes() {
@@ -87,7 +88,8 @@ impl Walk {
 
     /// Reads as far up as it can.
     pub fn advance(&mut self, call: &mut Call<'_>, network: &mut Network) -> Result<(), Stop> {
-        let (pattern, mut pending) = (call.argument(0).unnegated(), Pending::default());
+        let pattern = call.argument(0).unnegated();
+        let mut pending = Pending::default();
         // If the engine has yet to prepare for these reads, one of them tells it as well as all.
         if !self.has_begun
             && self.unlocated.len() > FEW_EVENTS

@@ -45,7 +45,8 @@ fn check_no_prior(call: &mut Call<'_>, network: &mut Network, index: usize) -> R
 pub type Nodes = HashMap<usize, (usize, Box<[u32]>)>;
 
 pub fn build(call: &mut Call<'_>, network: &mut Network, variables: &[usize]) -> Result<(Net, Nodes), Stop> {
-    let (mut net, mut nodes) = (Net::default(), Nodes::with_capacity(variables.len()));
+    let mut net = Net::default();
+    let mut nodes = Nodes::with_capacity(variables.len());
     let mut pending = Pending::default();
     for (step, &index) in variables.iter().enumerate() {
         poll(call, step)?;

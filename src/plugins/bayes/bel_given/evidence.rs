@@ -15,7 +15,9 @@ pub struct Evidence<'a> {
 
 impl<'a> Evidence<'a> {
     pub fn read(call: &mut Call<'a>) -> Result<Self, Stop> {
-        let (mut formulas, mut cases, mut pending) = (Vec::new(), Vec::new(), Pending::default());
+        let mut formulas = Vec::new();
+        let mut cases = Vec::new();
+        let mut pending = Pending::default();
         for member in members(call, call.argument(1))? {
             let Some(case) = evidence_case(member) else {
                 formulas.push(member);

@@ -129,7 +129,8 @@ fn answer(calls: &mut [&mut Call<'_>]) -> Result<(), Stop> {
 impl Shared {
     /// If this waits, each of the calls has made a read that does. Several calls that fail may succeed apart.
     fn gather<'a>(&mut self, calls: &mut [&mut Call<'a>]) -> Result<Question<'a>, Stop> {
-        let (mut asked, is_shared) = (SmallVec::<[Target<'a>; 4]>::new(), calls.len() > 1);
+        let mut asked = SmallVec::<[Target<'a>; 4]>::new();
+        let is_shared = calls.len() > 1;
         let waiting_apart = |stop| match stop {
             Stop::Waiting if is_shared => {
                 Stop::coded(Code::PROCEDURE_CONTRACT, "each call must wait for the reads that it needs")
@@ -144,7 +145,8 @@ impl Shared {
         }
         let key = (calls[0].argument(1).id(), (!is_shared).then(|| asked[0].written.id()));
         let (first, others) = calls.split_at_mut(1);
-        let (call, network) = (&mut *first[0], &mut self.network);
+        let call = &mut *first[0];
+        let network = &mut self.network;
         let mut walk = match self.walks.remove(&key) {
             Some(walk) => walk,
             None => match Walk::start(call, network) {

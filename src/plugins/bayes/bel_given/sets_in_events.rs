@@ -11,7 +11,8 @@ const MEMBER_BYTES: usize = 256;
 
 /// The terms that one with sets stands for. The empty set stands for none.
 pub fn members<'a>(call: &mut Call<'a>, term: Term<'a>) -> Result<Vec<Term<'a>>, Stop> {
-    let (mut members, mut pending) = (Vec::new(), Pending::default());
+    let mut members = Vec::new();
+    let mut pending = Pending::default();
     for member in term.members() {
         for instance in instances(call, member)? {
             members.extend(pending.ready(call.term_for(instance))?);

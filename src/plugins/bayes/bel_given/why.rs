@@ -42,7 +42,9 @@ pub fn of_diagnosis(
         }
         let mut rows = variable.rows.to_vec();
         rows.sort_by_key(|row| (call.term(row.event), call.term(row.given.0), row.given.1.map(|id| call.term(id))));
-        rows.iter().for_each(|row| account.because(stated(call, row)));
+        for row in rows.iter() {
+            account.because(stated(call, row));
+        }
         if rows.is_empty() && priors.len() + 1 < variable.states() {
             let is_open = |state: &usize| priors.iter().all(|prior| prior.literal.state as usize != *state);
             believed.extend((0..variable.states()).filter(is_open).map(|state| call.term(variable.names[state])));

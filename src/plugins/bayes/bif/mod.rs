@@ -65,7 +65,9 @@ impl Command for LoadNetwork {
             parser::parse(&text).and_then(|network| to_facts::state(&network, &|bytes| invocation.check_memory(bytes)))
         };
         let facts = facts.map_err(|fault| fault.into_error(file, &text))?;
-        facts.variables.into_iter().for_each(|variable| invocation.assert(variable));
+        for variable in facts.variables {
+            invocation.assert(variable);
+        }
         for ((predicate, arity), rows) in PREDICATES.into_iter().zip(facts.rows) {
             invocation.assert_rows(predicate, arity, rows.values, rows.cells);
         }

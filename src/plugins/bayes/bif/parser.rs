@@ -58,7 +58,8 @@ pub fn bytes_needed(text: &str) -> usize {
 }
 
 pub fn parse(text: &str) -> Result<Network<'_>, Fault> {
-    let (mut scanner, mut network) = (Scanner::new(text), Network::default());
+    let mut scanner = Scanner::new(text);
+    let mut network = Network::default();
     if text.trim_start().starts_with('<') {
         return Err(Fault::new(scanner.skip()?, "this is XML; save the network as plain BIF, not as XMLBIF"));
     }
@@ -110,7 +111,8 @@ fn variable<'t>(scanner: &mut Scanner<'t>) -> Result<Variable<'t>, Fault> {
         Some(name) => vec![name],
         None => scanner.names(|phrases| phrases.len() == 1)?,
     };
-    let (name, mut states) = (first(scanner, &names, Some('{'))?, Vec::new());
+    let name = first(scanner, &names, Some('{'))?;
+    let mut states = Vec::new();
     scanner.expect('{')?;
     while !scanner.take('}')? {
         let at = scanner.skip()?;

@@ -168,7 +168,9 @@ impl<'t> Scanner<'t> {
 
     /// Skips the free text of a property, through its `;`.
     pub fn skip_property(&mut self) -> Result<(), Fault> {
-        let (rest, mut from, mut depth) = (self.rest(), 0, 0);
+        let rest = self.rest();
+        let mut from = 0;
+        let mut depth = 0;
         while let Some(at) = rest[from..].find([';', '"', '{', '}']).map(|offset| from + offset) {
             from = at + 1;
             match rest.as_bytes()[at] {

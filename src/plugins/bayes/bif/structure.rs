@@ -39,9 +39,11 @@ pub fn check_structure(
     for _ in variables {
         graph.add_node(None);
     }
-    let (mut families, mut cells) = (Vec::new(), 0.0);
+    let mut families = Vec::new();
+    let mut cells = 0.0;
     for Block { child: name, parents: names, .. } in &network.blocks {
-        let (child, parents) = (number(name)?, names.iter().map(number).collect::<Result<Vec<_>, _>>()?);
+        let child = number(name)?;
+        let parents = names.iter().map(number).collect::<Result<Vec<_>, _>>()?;
         if graph[NodeIndex::new(child)].replace(*name).is_some() {
             return Err(Fault::new(name.at, format!("{} has a second probability block", name.text)));
         }

@@ -70,7 +70,8 @@ pub fn state<'t>(
     };
     let state_bytes = STATE_BYTES * network.variables.iter().map(|variable| variable.states.len()).sum::<usize>();
     ask_for(state_bytes)?;
-    let (mut numbers, mut variables) = (HashMap::new(), Vec::new());
+    let mut numbers = HashMap::new();
+    let mut variables = Vec::new();
     for variable in &network.variables {
         let name = variable.name.text;
         if numbers.insert(name, variables.len()).is_some() {
@@ -123,7 +124,8 @@ impl<'t> Table<'_, 't> {
 
     fn row_number(&self, at: usize, states: &[Word<'_>]) -> Result<usize, Fault> {
         if states.len() != self.parents.len() {
-            let (name, parents) = (self.child.name, self.parents.len());
+            let name = self.child.name;
+            let parents = self.parents.len();
             return Err(Fault::new(
                 at,
                 format!("{name} has {parents} parents, but this row names {} states", states.len()),
@@ -136,9 +138,11 @@ impl<'t> Table<'_, 't> {
     }
 
     fn rows(&self) -> Result<Vec<Values>, Fault> {
-        let (name, width) = (self.child.name, self.child.states.len());
+        let name = self.child.name;
+        let width = self.child.states.len();
         let count: usize = self.parents.iter().map(|parent| parent.states.len()).product();
-        let (mut rows, mut default) = (vec![None; count], None);
+        let mut rows = vec![None; count];
+        let mut default = None;
         for Entry { at, kind, values } in &self.block.entries {
             let needed = if matches!(kind, Kind::Table) { width * count } else { width };
             if values.len() != needed {
@@ -182,7 +186,9 @@ impl<'t> Table<'_, 't> {
         let is_uncertain = |variable: &Declared<'_>| variable.states.len() > 1;
         let parents: Vec<_> =
             self.parents.iter().filter(|parent| is_uncertain(self.child) && is_uncertain(parent)).collect();
-        facts.variables.extend(is_uncertain(self.child).then(|| Value::andor(1, 1, self.child.events())));
+        if is_uncertain(self.child) {
+            facts.variables.push(Value::andor(1, 1, self.child.events()));
+        }
         let is_conjunction = parents.len() > 2;
         let rows = &mut facts.rows[if is_conjunction { 1 } else { parents.len() }];
         let first_event = rows.first_event(self.child);
@@ -196,7 +202,9 @@ impl<'t> Table<'_, 't> {
             } else {
                 events.collect()
             };
-            (first_event..).zip(probabilities).for_each(|(event, probability)| rows.push(event, &given, probability));
+            for (event, probability) in (first_event..).zip(probabilities) {
+                rows.push(event, &given, probability);
+            }
         }
     }
 }
@@ -210,7 +218,9 @@ fn balanced(mut row: Values) -> Result<Values, Number> {
     if !(Number::scaled(99, -2)..=Number::scaled(101, -2)).contains(&sum) {
         return Err(sum);
     }
-    row.iter_mut().for_each(|value| *value = value.rounded_quotient(&sum, DIGITS).unwrap_or(Number::ZERO));
+    for value in row.iter_mut() {
+        *value = value.rounded_quotient(&sum, DIGITS).unwrap_or(Number::ZERO);
+    }
     let left_over = &Number::ONE - &total(&row);
     if let Some(greatest) = row.iter_mut().max() {
         *greatest = &*greatest + &left_over;

@@ -87,7 +87,8 @@ fn list_in(text: &str) -> Option<&str> {
 
 /// The name at this part of what is left, unless it is in quotes or has a comment.
 fn bare<'t>(scanner: &Scanner<'t>, start: usize, part: &str) -> Option<Word<'t>> {
-    let (name, start) = (part.trim(), start + indent(part));
+    let name = part.trim();
+    let start = start + indent(part);
     let has_comment = name.contains("/*") && name.contains("*/")
         || name.starts_with("//")
         || name.contains(" //")
@@ -110,7 +111,8 @@ pub fn title<'t>(scanner: &mut Scanner<'t>) -> Option<Word<'t>> {
 pub fn states<'t>(scanner: &mut Scanner<'t>, count: usize) -> Option<Vec<Word<'t>>> {
     let line = list_in(scanner.rest())?;
     let separator = [",", ", "].into_iter().find(|separator| line.split(separator).count() == count)?;
-    let (mut states, mut start) = (Vec::new(), 0);
+    let mut states = Vec::new();
+    let mut start = 0;
     for part in line.split(separator) {
         states.push(bare(scanner, start, part)?);
         start += part.len() + separator.len();
@@ -124,7 +126,8 @@ pub fn family<'t>(scanner: &mut Scanner<'t>, variables: &Names<'_>) -> Option<(W
     if !variables.have_marks {
         return None;
     }
-    let (mut ahead, mut parents) = (scanner.clone(), Vec::new());
+    let mut ahead = scanner.clone();
+    let mut parents = Vec::new();
     let (child, mut mark) = variables.take(&mut ahead, &['|', ')'])?;
     while mark != ')' {
         let parent;
@@ -140,7 +143,8 @@ pub fn case<'t>(scanner: &mut Scanner<'t>, parents: &[Option<&Names<'_>>]) -> Op
     if parents.iter().all(Option::is_none) {
         return None;
     }
-    let (mut ahead, mut case) = (scanner.clone(), Vec::new());
+    let mut ahead = scanner.clone();
+    let mut case = Vec::new();
     for (position, &states) in parents.iter().enumerate() {
         let mark = if position + 1 == parents.len() { ')' } else { ',' };
         case.push(match states {

@@ -85,7 +85,8 @@ impl Calculator {
     fn advance(&mut self, call: &mut Call<'_>, network: &mut Network, index: usize) -> Result<Outlook, Stop> {
         let family = network.read_family(call, index)?;
         self.known.resize(network.variable_count(), Known::default());
-        let (mut parents, mut needed) = (SmallVec::<[usize; 2]>::new(), None);
+        let mut parents = SmallVec::<[usize; 2]>::new();
+        let mut needed = None;
         let mut pending = Pending::default();
         for &parent in &family.parents {
             match pending.ready(self.believe(call, network, parent))? {
@@ -134,7 +135,8 @@ impl Calculator {
             let belief = &self.beliefs[number];
             // A state without rows may have a prior, which is believed with all of its digits.
             let agrees = |fact: &Stated| {
-                let (state, value) = (fact.literal.state as usize, call.term(fact.value).as_number());
+                let state = fact.literal.state as usize;
+                let value = call.term(fact.value).as_number();
                 value.is_some_and(|value| {
                     value == belief.answers[state]
                         || rounding::for_answer(&value, BELIEF_PLACES)
@@ -160,7 +162,9 @@ impl Calculator {
 
     /// Refuses the deepest waiting variable now if it is too wide, and not after its ever wider ancestors.
     fn look_ahead(&self, call: &mut Call<'_>, network: &Network) -> Result<(), Stop> {
-        let (mut net, mut nodes, mut deepest) = (Net::default(), HashMap::new(), None);
+        let mut net = Net::default();
+        let mut nodes = HashMap::new();
+        let mut deepest = None;
         for index in network.sorted(call, (0..self.known.len()).collect()).unwrap_or_default() {
             let known = self.known.get(index).copied().unwrap_or_default();
             if let Some(number) = known.stated {

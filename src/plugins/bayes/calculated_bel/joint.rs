@@ -60,14 +60,16 @@ impl Ancestry<'_, '_> {
 
     /// The distribution of a child of these parents, by inference over all their ancestors.
     fn infer(&mut self, parents: &[usize], table: &Table) -> Result<Vec<Wide>, Refusal> {
-        let (mut ancestors, mut seen) = (parents.to_vec(), parents.iter().copied().collect::<HashSet<_>>());
+        let mut ancestors = parents.to_vec();
+        let mut seen = parents.iter().copied().collect::<HashSet<_>>();
         let mut next = 0;
         while let Some(&member) = ancestors.get(next) {
             ancestors.extend(self.beliefs[member].parents.iter().filter(|&&parent| seen.insert(parent)));
             next += 1;
         }
         self.sort(&mut ancestors);
-        let (mut net, mut nodes) = (Net::default(), HashMap::new());
+        let mut net = Net::default();
+        let mut nodes = HashMap::new();
         let nodes_of = |nodes: &HashMap<usize, usize>, parents: &[usize]| -> Group {
             parents.iter().map(|parent| nodes[parent]).collect()
         };

@@ -37,7 +37,8 @@ impl Predictor {
             }
             return self.refine_to_roots(call, event);
         }
-        let (event, any) = (event.id(), TermId::ANY);
+        let event = event.id();
+        let any = TermId::ANY;
         let single = call.all("CP", [event, any, any]);
         let double = call.all("JCP", [event, any, any, any]);
         let groups = call.alternatives(event)?;
@@ -129,7 +130,9 @@ impl Predictor {
         let (index, literal) = self.network.locate(call, event)?;
         let number = self.calculator.calculate(call, &mut self.network, index)?;
         let belief = &self.calculator.beliefs[number];
-        belief.distribution.shares.iter().for_each(|share| rounding::note_if_lost(call, share, BELIEF_PLACES));
+        for share in belief.distribution.shares.iter() {
+            rounding::note_if_lost(call, share, BELIEF_PLACES);
+        }
         let answer = &belief.answers[literal.state as usize];
         let answer = if literal.negated { &Number::ONE - answer } else { answer.clone() };
         call.answer([event.into(), Argument::from(answer)]);

@@ -119,7 +119,8 @@ mod tests {
         let mut sets: Vec<_> =
             (0..300).map(|_| random.usize(..5000)).map(|root| (RootSet::only(root), BTreeSet::from([root]))).collect();
         for _ in 0..3000 {
-            let (one, other) = (&sets[random.usize(..sets.len())], &sets[random.usize(..sets.len())]);
+            let one = &sets[random.usize(..sets.len())];
+            let other = &sets[random.usize(..sets.len())];
             assert_eq!(one.0.overlaps(&other.0), !one.1.is_disjoint(&other.1));
             sets.push((one.0.union(&other.0), &one.1 | &other.1));
         }

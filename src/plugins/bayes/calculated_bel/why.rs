@@ -8,7 +8,9 @@ use crate::plugins::bayes::network::facts::FactSource;
 use crate::plugins::pending::Pending;
 
 pub fn of_prediction(call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {
-    let (event, mut rows, mut pending) = (call.argument(0), Vec::new(), Pending::default());
+    let event = call.argument(0);
+    let mut rows = Vec::new();
+    let mut pending = Pending::default();
     FactSource::Asked.rows(call, event, &mut rows, &mut pending)?;
     pending.finish()?;
     if rows.is_empty() {

@@ -46,7 +46,9 @@ impl Conditions {
     /// Adds a condition, given each parent's place in the order of asking. Gives its value if that needs no
     /// answer, and otherwise appends its run.
     pub fn add(&mut self, formula: &Formula, ranks: &[usize], runs: &mut Runs) -> Option<bool> {
-        let (first, first_test, start) = (self.gates.len(), self.tests.len(), runs.len());
+        let first = self.gates.len();
+        let first_test = self.tests.len();
+        let start = runs.len();
         if matches!(formula, Formula::Event(..)) {
             self.gates.push(Gate { min: 1, max: 1, parts: 1, negated: false, outer: 0, end: 1 });
         }
@@ -75,7 +77,9 @@ impl Conditions {
                     outer,
                     end: 0,
                 });
-                parts.iter().for_each(|part| self.flatten(part, ranks, first, (at - first) as u32));
+                for part in parts.iter() {
+                    self.flatten(part, ranks, first, (at - first) as u32);
+                }
                 self.gates[at].end = (self.gates.len() - first) as u32;
             }
         }
@@ -122,7 +126,8 @@ impl Conditions {
         runs.extend_from_slice(run);
         let value = self.tests(run, rank).find_map(|test| {
             runs[start + 1] += 1;
-            let (counts, gate) = (&mut runs[start + HEADER..], test.gate as usize);
+            let counts = &mut runs[start + HEADER..];
+            let gate = test.gate as usize;
             if counts[2 * gate] != DECIDED {
                 counts[2 * gate + usize::from(!test.literal.holds_in(state as usize))] += 1;
             }
@@ -149,7 +154,8 @@ impl Conditions {
 fn propagate(gates: &[Gate], counts: &mut [u32], mut at: usize) -> Option<bool> {
     while counts[2 * at] != DECIDED {
         let gate = &gates[at];
-        let (least, most) = (counts[2 * at], gate.parts - counts[2 * at + 1]);
+        let least = counts[2 * at];
+        let most = gate.parts - counts[2 * at + 1];
         let is_within = least >= gate.min && most <= gate.max;
         if !is_within && most >= gate.min && least <= gate.max {
             break;

@@ -108,9 +108,12 @@ impl Diagram {
         ranks.sort_unstable_by_key(|&rank| order[rank]);
         let is_full =
             layout.parents.iter().map(|&states| states as f64).product::<f64>() <= layout.conditions.len() as f64;
-        let (mut conditions, mut start) = (Conditions::default(), Branch::default());
+        let mut conditions = Conditions::default();
+        let mut start = Branch::default();
         for (number, (formula, _)) in (0..).zip(&layout.conditions) {
-            start.met.extend((conditions.add(formula, &ranks, &mut start.open) == Some(true)).then_some(number));
+            if conditions.add(formula, &ranks, &mut start.open) == Some(true) {
+                start.met.push(number);
+            }
         }
         let expected = layout.conditions.len() + count;
         let mut builder = Builder {
@@ -156,17 +159,21 @@ impl Builder<'_> {
     fn split(&mut self, node: u32, branch: &Branch, rank: usize, states: usize) -> Result<SmallVec<[u32; 4]>, Fault> {
         let mut is_named: SmallVec<[bool; 16]> = smallvec![false; states];
         // A condition that needs one state is not looked at for the others, of which there may be thousands.
-        let (mut general, mut needing) = (SmallVec::<[_; 4]>::new(), SmallVec::<[_; 16]>::new());
+        let mut general = SmallVec::<[_; 4]>::new();
+        let mut needing = SmallVec::<[_; 16]>::new();
         for run in self.conditions.each(&branch.open) {
-            self.conditions.named(run, rank).for_each(|state| is_named[state as usize] = true);
+            for state in self.conditions.named(run, rank) {
+                is_named[state as usize] = true;
+            }
             match self.conditions.required(run, rank) {
                 Some(state) => needing.push((state, run)),
                 None => general.push(run),
             }
         }
         needing.sort_unstable_by_key(|&(state, run)| (state, run[0]));
-        let (mut next, mut for_others, mut needing) =
-            (SmallVec::with_capacity(states), None, needing.iter().peekable());
+        let mut next = SmallVec::with_capacity(states);
+        let mut for_others = None;
+        let mut needing = needing.iter().peekable();
         for (state, is_named) in (0..).zip(is_named) {
             if !is_named && let Some(node) = for_others {
                 next.push(node);

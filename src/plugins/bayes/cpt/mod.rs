@@ -59,7 +59,8 @@ impl Table {
             mentioned.extend((0..).zip(states).filter(|(_, is_named)| **is_named).map(|(state, _)| (parent, state)));
         }
         let has_rows = layout.has_rows().into_vec();
-        let (parents, diagram) = (layout.parents.clone(), Diagram::new(layout)?);
+        let parents = layout.parents.clone();
+        let diagram = Diagram::new(layout)?;
         Ok(Self { parents, diagram, mentioned, has_rows, dense: OnceLock::new() })
     }
 
@@ -88,7 +89,9 @@ impl Table {
         let mut sums: Shares = smallvec![Number::ZERO; self.states()];
         for (node, weight) in self.diagram.nodes.iter().zip(&reaching) {
             if let Node::Leaf(shares) = node {
-                sums.iter_mut().zip(shares).for_each(|(sum, share)| add(sum, weight * share));
+                for (sum, share) in sums.iter_mut().zip(shares) {
+                    add(sum, weight * share);
+                }
             }
         }
         sums
@@ -133,9 +136,11 @@ impl Table {
         let asked = |&node: &u32| if let Node::Ask { parent, .. } = nodes[node as usize] { Some(parent) } else { None };
         let mut order: Vec<usize> = asking.iter().filter_map(asked).collect();
         order.dedup();
-        let (mut selector, mut reached) = (net.add(1, &[], [Wide::ONE].into()), vec![0]);
+        let mut selector = net.add(1, &[], [Wide::ONE].into());
+        let mut reached = vec![0];
         for parent in order {
-            let (mut numbers, mut outcomes) = (HashMap::new(), Vec::new());
+            let mut numbers = HashMap::new();
+            let mut outcomes = Vec::new();
             for node in std::mem::take(&mut reached) {
                 for state in 0..self.parents[parent] {
                     let next = match &nodes[node as usize] {

@@ -108,7 +108,8 @@ impl<'g> Graph<'g> {
             return (u64::MAX, u64::MAX);
         }
         self.tidy(variable);
-        let (around, size) = (&self.neighbours[variable], |other: u32| self.sizes[other as usize] as u64);
+        let around = &self.neighbours[variable];
+        let size = |other: u32| self.sizes[other as usize] as u64;
         let cells = around.iter().fold(size(variable as u32), |cells, &other| cells.saturating_mul(size(other)));
         match heuristic {
             Heuristic::SmallestClique => return (cells, 0),
@@ -188,7 +189,9 @@ impl<'g> Graph<'g> {
                 }
             }
         }
-        order.cliques.iter_mut().for_each(|clique| clique.sort_unstable_by_key(|&variable| order.steps[variable]));
+        for clique in order.cliques.iter_mut() {
+            clique.sort_unstable_by_key(|&variable| order.steps[variable]);
+        }
         Ok(order)
     }
 }

@@ -29,7 +29,8 @@ impl Net {
         let mut counter = self.add_function(1, &[], |_| 0)?;
         for part in parts {
             let (node, literal) = self.indicator(part)?;
-            let (states, highest) = (self.nodes[node].states, self.nodes[counter].states.min(top((min, max))));
+            let states = self.nodes[node].states;
+            let highest = self.nodes[counter].states.min(top((min, max)));
             counter = self.add_function(highest + 1, &[counter, node], |row| {
                 (row / states + usize::from(literal.holds_in(row % states) == counts_true)).min(highest)
             })?;

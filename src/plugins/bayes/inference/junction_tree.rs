@@ -74,11 +74,14 @@ impl<T: Real> Message<T> {
             return Err(Halt::Impossible);
         }
         let lesser = |least: T, cell: T| if cell > T::ZERO && cell < least { cell } else { least };
-        let (least, scale) = (fold_lanes(&cells, greatest, lesser), T::ONE / greatest);
+        let least = fold_lanes(&cells, greatest, lesser);
+        let scale = T::ONE / greatest;
         if least.hazard() < LEAST_PRODUCT {
             return Err(Halt::Underflow);
         }
-        cells.iter_mut().for_each(|cell| *cell = *cell * scale);
+        for cell in cells.iter_mut() {
+            *cell = *cell * scale;
+        }
         Ok(Self { cells, least: (least * scale).hazard() })
     }
 }
@@ -121,11 +124,14 @@ impl<'f> Tree<'f> {
     /// The maximal cliques with children first, and the clique that sums out each variable.
     fn cliques<'s>(&'s self) -> (Vec<Clique<'s>>, Vec<usize>) {
         let Order { cliques: scopes, steps, .. } = &self.order;
-        let (mut cliques, mut homes) = (Vec::<Clique<'_>>::new(), vec![0; scopes.len()]);
+        let mut cliques = Vec::<Clique<'_>>::new();
+        let mut homes = vec![0; scopes.len()];
         // For each step, the cliques so far whose separators start with its variable.
         let mut arrivals = vec![Vec::<Clique<'_>>::new(); scopes.len()];
         let mut finish = |clique: Clique<'s>| {
-            clique.scope[..clique.summed].iter().for_each(|&variable| homes[variable] = cliques.len());
+            for &variable in clique.scope[..clique.summed].iter() {
+                homes[variable] = cliques.len();
+            }
             cliques.push(clique);
             cliques.len() - 1
         };
@@ -181,7 +187,9 @@ impl<'f> Tree<'f> {
         };
 
         let mut is_wanted = vec![false; homes.len()];
-        wanted.iter().for_each(|&node| is_wanted[self.variables.partition_point(|&other| other < node)] = true);
+        for &node in wanted.iter() {
+            is_wanted[self.variables.partition_point(|&other| other < node)] = true;
+        }
 
         // Up, from the leaves to the roots.
         let mut leads_to_wanted: Vec<bool> = Vec::with_capacity(cliques.len());
@@ -213,7 +221,9 @@ impl<'f> Tree<'f> {
             for (group, mut joint) in groups().zip(sums.drain(receivers().count()..)) {
                 for &variable in group {
                     let marginal = sum_out_first(&mut joint, self.sizes[variable]);
-                    marginals.extend(is_wanted[variable].then(|| (self.variables[variable], marginal)));
+                    if is_wanted[variable] {
+                        marginals.push((self.variables[variable], marginal));
+                    }
                 }
             }
             for (child, mut cells) in receivers().zip(sums) {

@@ -74,7 +74,9 @@ impl Net {
         self.own_cells += rows as f64 * states as f64;
         cell_count(self.own_cells)?;
         let mut table = vec![Wide::ZERO; rows * states];
-        (0..rows).for_each(|row| table[row * states + state_in(row)] = Wide::ONE);
+        for row in (0..rows) {
+            table[row * states + state_in(row)] = Wide::ONE;
+        }
         Ok(self.add(states, parents, table.into()))
     }
 

@@ -36,7 +36,8 @@ fn possible_cells(nodes: &[Node], possible: &[States], family: &[usize]) -> Vec<
         return table.to_vec();
     }
     let offsets = family.iter().fold(vec![0], |offsets, &member| {
-        let (size, states) = (nodes[member].states, &possible[member]);
+        let size = nodes[member].states;
+        let states = &possible[member];
         offsets.iter().flat_map(|offset| states.iter().map(move |&state| offset * size + state as usize)).collect()
     });
     offsets.into_iter().map(|offset| table[offset]).collect()
@@ -49,7 +50,9 @@ pub fn restrict(nodes: &[Node], members: &[usize], observed: &[Observation]) -> 
     let mut children: Vec<SmallVec<[u32; 4]>> = vec![SmallVec::new(); nodes.len()];
     for &member in members {
         possible[member].extend(0..nodes[member].states as u32);
-        nodes[member].parents.iter().for_each(|&parent| children[parent].push(member as u32));
+        for &parent in nodes[member].parents.iter() {
+            children[parent].push(member as u32);
+        }
     }
     for &(node, literal) in observed {
         possible[node].retain(|state| literal.holds_in(*state as usize));

@@ -67,7 +67,9 @@ impl Access {
                 let length = offsets.len();
                 for state in 1..sizes[scope[at]] {
                     offsets.extend_from_within(..length);
-                    offsets[state * length..].iter_mut().for_each(|offset| *offset += (state * strides[at]) as u32);
+                    for offset in offsets[state * length..].iter_mut() {
+                        *offset += (state * strides[at]) as u32;
+                    }
                 }
             }
             Spread::Scattered(offsets)
@@ -141,7 +143,9 @@ impl<T: Real> Product<'_, '_, T> {
                 Spread::Adjacent => &input.cells[access.start(states)..],
                 Spread::Scattered(offsets) => staged.gather(access.start(states), offsets, input.cells),
             };
-            block.iter_mut().zip(factors).for_each(|(cell, &factor)| *cell = *cell * factor);
+            for (cell, &factor) in block.iter_mut().zip(factors) {
+                *cell = *cell * factor;
+            }
         }
         true
     }
@@ -182,7 +186,9 @@ impl<T: Real> Product<'_, '_, T> {
             }
             let Some(moved) = digits.iter().position(|&at| states[at] + 1 < self.outer[at]) else { break };
             states[digits[moved]] += 1;
-            digits[..moved].iter().for_each(|&at| states[at] = 0);
+            for &at in digits[..moved].iter() {
+                states[at] = 0;
+            }
         }
         for ((staged, access), output) in unscattered.iter().zip(&self.writes).zip(outputs) {
             staged.scatter(&access.spread, output);
@@ -196,7 +202,9 @@ fn add_block<T: Real>(block: &[T], spread: &Spread, sums: &mut [T]) {
         Spread::Single => sums[0] = sums[0] + total(block),
         Spread::Adjacent => sums.iter_mut().zip(block).for_each(|(sum, &cell)| *sum = *sum + cell),
         Spread::Scattered(offsets) => {
-            block.iter().zip(offsets).for_each(|(&cell, &offset)| sums[offset as usize] = sums[offset as usize] + cell);
+            for (&cell, &offset) in block.iter().zip(offsets) {
+                sums[offset as usize] = sums[offset as usize] + cell;
+            }
         }
     }
 }
@@ -235,7 +243,8 @@ pub fn contract<T: Real>(
         return Ok(sums);
     }
     // Each part writes its own slice of an output that starts with the first variable, and its own copy of any other.
-    let (states, is_sliced) = (product.outer[0], |output: &[usize]| output.first() == scope.first());
+    let states = product.outer[0];
+    let is_sliced = |output: &[usize]| output.first() == scope.first();
     let part_states = states.div_ceil(MAX_PARTS);
     let mut parts: Vec<Vec<&mut [T]>> = (0..states.div_ceil(part_states)).map(|_| Vec::new()).collect();
     let count = parts.len();
@@ -243,7 +252,9 @@ pub fn contract<T: Real>(
     let stride = |output: &[usize]| if is_sliced(output) { cells(output) / states } else { 0 };
     for (sum, output) in sums.iter_mut().zip(outputs) {
         let length = if is_sliced(output) { part_states * stride(output) } else { cells(output) };
-        parts.iter_mut().zip(sum.chunks_mut(length)).for_each(|(part, slice)| part.push(slice));
+        for (part, slice) in parts.iter_mut().zip(sum.chunks_mut(length)) {
+            part.push(slice);
+        }
     }
     let sum_part = |(number, part): (usize, &mut Vec<&mut [T]>)| {
         (number * part_states..states).take(part_states).enumerate().try_for_each(|(offset, state)| {
@@ -266,6 +277,8 @@ pub fn contract<T: Real>(
 /// Replaces cells by the sum of their slices of this length.
 pub fn add_up_slices<T: Real>(cells: &mut Vec<T>, length: usize) {
     let (kept, rest) = cells.split_at_mut(length);
-    rest.chunks(length).for_each(|slice| add_block(slice, &Spread::Adjacent, kept));
+    for slice in rest.chunks(length) {
+        add_block(slice, &Spread::Adjacent, kept);
+    }
     cells.truncate(length);
 }

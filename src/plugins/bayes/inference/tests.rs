@@ -22,7 +22,8 @@ fn to_f64(wide: Wide) -> f64 {
 fn enumerate(net: &Net, observed: &[Observation]) -> Option<Vec<Vec<Wide>>> {
     let mut marginals: Vec<_> = net.nodes.iter().map(|node| vec![Wide::ZERO; node.states]).collect();
     for mut world in 0..net.nodes.iter().map(|node| node.states).product() {
-        let (mut states, mut weight) = (Vec::new(), Wide::ONE);
+        let mut states = Vec::new();
+        let mut weight = Wide::ONE;
         for node in &net.nodes {
             let row = node.parents.iter().fold(0, |row, &parent| row * net.nodes[parent].states + states[parent]);
             states.push(world % node.states);
@@ -30,7 +31,9 @@ fn enumerate(net: &Net, observed: &[Observation]) -> Option<Vec<Vec<Wide>>> {
             world /= node.states;
         }
         if observed.iter().all(|&(node, literal)| literal.holds_in(states[node])) {
-            marginals.iter_mut().zip(states).for_each(|(marginal, state)| marginal[state] = marginal[state] + weight);
+            for (marginal, state) in marginals.iter_mut().zip(states) {
+                marginal[state] = marginal[state] + weight;
+            }
         }
     }
     marginals.iter_mut().all(|marginal| normalize(marginal)).then_some(marginals)
@@ -46,7 +49,8 @@ fn assert_close(found: &[Wide], expected: &[Wide]) {
 #[test]
 fn marginals_agree_with_enumeration() {
     for seed in 0..400 {
-        let (mut random, mut net) = (fastrand::Rng::with_seed(seed), Net::default());
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut net = Net::default();
         let count = random.usize(1..9);
         for node in 0..count {
             let parents: Vec<_> = (0..node).filter(|_| random.f64() < 0.4).collect();
@@ -57,10 +61,8 @@ fn marginals_agree_with_enumeration() {
             .map(|_| (random.usize(..count), Literal { state: random.u32(..2), negated: random.bool() }))
             .collect();
         let wanted: Vec<_> = (0..count).filter(|_| random.bool()).collect();
-        let (found, expected) = (
-            net.marginals(&observed, &wanted, Threads::One, &Interrupt::default()).unwrap(),
-            enumerate(&net, &observed),
-        );
+        let found = net.marginals(&observed, &wanted, Threads::One, &Interrupt::default()).unwrap();
+        let expected = enumerate(&net, &observed);
         assert_eq!(found.is_some(), expected.is_some(), "seed {seed}");
         for (found, &node) in found.iter().flatten().zip(&wanted) {
             assert_close(found, &expected.as_ref().unwrap()[node]);
@@ -70,17 +72,23 @@ fn marginals_agree_with_enumeration() {
 
 /// Forty causes, and an effect of each pair of them.
 fn pairs() -> Net {
-    let (mut random, mut net) = (fastrand::Rng::with_seed(1), Net::default());
-    (0..40).for_each(|_| _ = random_node(&mut net, &mut random, 2, &[], 0.0));
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut net = Net::default();
+    for _ in (0..40) {
+        random_node(&mut net, &mut random, 2, &[], 0.0);
+    }
     for one in 0..40 {
-        (0..one).for_each(|other| _ = random_node(&mut net, &mut random, 2, &[one, other], 0.0));
+        for other in (0..one) {
+            random_node(&mut net, &mut random, 2, &[one, other], 0.0);
+        }
     }
     net
 }
 
 #[test]
 fn unobserved_effects_do_not_widen_each_other() {
-    let (net, observed) = (pairs(), [(40, Literal::is(0)), (41, Literal::is(1))]);
+    let net = pairs();
+    let observed = [(40, Literal::is(0)), (41, Literal::is(1))];
     let nodes: Vec<_> = (0..net.nodes.len()).collect();
     let together = net.marginals(&observed, &nodes, Threads::All, &Interrupt::default()).unwrap().unwrap();
     for node in nodes {
@@ -101,7 +109,8 @@ fn a_wide_net_is_refused() {
 
 #[test]
 fn opposed_evidence_cancels_however_strong_it_is() {
-    let (mut net, tenths) = (Net::default(), |tenths| Number::scaled(tenths, -1));
+    let mut net = Net::default();
+    let tenths = |tenths| Number::scaled(tenths, -1);
     let cause = net.add_root(&[tenths(3), tenths(7)]);
     let table: Arc<[Wide]> = [9, 1, 1, 9].iter().map(|&cell| Wide::from(&tenths(cell))).collect();
     let observed: Vec<_> = (0..4000).map(|at| (net.add(2, &[cause], table.clone()), Literal::is(at / 2000))).collect();
@@ -132,7 +141,9 @@ fn every_layout_agrees_with_a_sum_cell_by_cell() {
             let state = |variable: usize| cell / cells(&scope[variable + 1..]) % sizes[variable];
             let at = |scope: &[usize]| scope.iter().fold(0, |at, &variable| at * sizes[variable] + state(variable));
             let product: f64 = scopes.iter().zip(&tables).map(|(scope, table)| table[at(scope)]).product();
-            outputs.iter().zip(&mut expected).for_each(|(output, sums)| sums[at(output)] += product);
+            for (output, sums) in outputs.iter().zip(&mut expected) {
+                sums[at(output)] += product;
+            }
         }
         let inputs: Vec<_> = scopes.iter().zip(&tables).map(|(scope, cells)| TableRef { scope, cells }).collect();
         for threads in [Threads::One, Threads::All] {

@@ -53,7 +53,9 @@ pub fn plan<'f>(
     let mut is_marked = is_evidential.to_vec();
     let mut members_for = |nodes: &[usize]| {
         let mut members = ancestors(nodes.iter().copied(), &mut is_marked, |node| &factors[node].scope);
-        members.iter().for_each(|&member| is_marked[member] = false);
+        for &member in members.iter() {
+            is_marked[member] = false;
+        }
         members.extend(evidential);
         members.sort_unstable();
         members
@@ -66,8 +68,11 @@ pub fn plan<'f>(
     }
 
     let mut is_open = vec![false; factors.len()];
-    sought.iter().for_each(|&node| is_open[node] = true);
-    let (mut parts, mut planning) = (Vec::new(), 0.0);
+    for &node in sought.iter() {
+        is_open[node] = true;
+    }
+    let mut parts = Vec::new();
+    let mut planning = 0.0;
     for &node in sought.iter().filter(|&&node| !is_evidential[node]) {
         if is_open[node] && planning < whole_work {
             interrupt.check()?;
@@ -82,7 +87,8 @@ pub fn plan<'f>(
     if parts.len() < 2 || planning >= whole_work {
         return whole();
     }
-    let (mut jobs, mut work) = (Vec::new(), 0.0);
+    let mut jobs = Vec::new();
+    let mut work = 0.0;
     for (members, wanted) in parts {
         let Ok(tree) = Tree::plan(factors, &members, Search::Thorough, interrupt) else { return whole() };
         work += tree.order.work;

@@ -28,10 +28,12 @@ impl Wide {
             return Self::ZERO;
         }
         while fraction < LEAST_FRACTION {
-            (fraction, steps) = (fraction * STEP, steps - 1);
+            fraction = fraction * STEP;
+            steps = steps - 1;
         }
         if fraction >= LEAST_FRACTION * STEP {
-            (fraction, steps) = (fraction / STEP, steps + 1);
+            fraction = fraction / STEP;
+            steps = steps + 1;
         }
         Self { fraction, steps }
     }
@@ -170,7 +172,9 @@ pub fn total<T: Real>(cells: &[T]) -> T {
 pub fn normalize<T: Real>(cells: &mut [T]) -> bool {
     let sum = total(cells);
     if sum > T::ZERO {
-        cells.iter_mut().for_each(|cell| *cell = *cell / sum);
+        for cell in cells.iter_mut() {
+            *cell = *cell / sum;
+        }
     }
     sum > T::ZERO
 }

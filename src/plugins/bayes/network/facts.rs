@@ -85,7 +85,8 @@ impl FactSource {
             rows.extend(about(held, event.id(), |row| row.event));
             return Ok(());
         }
-        let (event, any) = (event.id(), TermId::ANY);
+        let event = event.id();
+        let any = TermId::ANY;
         let single = pending.ready(call.all("CP", [event, any, any]))?;
         let double = pending.ready(call.all("JCP", [event, any, any, any]))?;
         rows.extend(single.iter().chain(&double).flat_map(|found| found.iter()).map(|row| Row {
@@ -106,7 +107,9 @@ impl FactSource {
 
     /// Reads and holds every fact, and gives the events that they are about.
     pub fn hold_all<'a>(&mut self, call: &mut Call<'a>, hole: Term<'a>) -> Result<Vec<Term<'a>>, Stop> {
-        let (mut rows, mut priors, mut pending) = (Vec::new(), Vec::new(), Pending::default());
+        let mut rows = Vec::new();
+        let mut priors = Vec::new();
+        let mut pending = Pending::default();
         self.rows(call, hole, &mut rows, &mut pending)?;
         matching_priors(call, hole, &mut priors, &mut pending)?;
         pending.finish()?;

@@ -27,7 +27,8 @@ impl Family {
     pub fn read(call: &mut Call<'_>, network: &mut Network, index: usize) -> Result<Self, Stop> {
         let mut rows = SmallVec::<[Row; 8]>::from_slice(&network.variable(index).rows);
         rows.sort_unstable_by_key(|row| row.given);
-        let (mut pending, mut unlocated) = (Pending::default(), None);
+        let mut pending = Pending::default();
+        let mut unlocated = None;
         let mut conditions = Vec::new();
         for alike in rows.chunk_by(|one, other| one.given == other.given) {
             conditions.push((read_condition(call, network, &alike[0], &mut unlocated)?, alike));

@@ -29,7 +29,8 @@ fn with_facts<'a>(
     patterns: impl IntoIterator<Item = Term<'a>>,
     pending: &mut Pending,
 ) -> Result<Vec<Term<'a>>, Stop> {
-    let (mut rows, mut priors) = (Vec::new(), Vec::new());
+    let mut rows = Vec::new();
+    let mut priors = Vec::new();
     for pattern in patterns.into_iter().flat_map(both_signs) {
         FactSource::Asked.rows(call, pattern, &mut rows, pending)?;
         matching_priors(call, pattern, &mut priors, pending)?;
@@ -52,7 +53,8 @@ fn distinct(mut events: Vec<Term<'_>>) -> Vec<Term<'_>> {
 pub fn calculable<'a>(call: &mut Call<'a>, pattern: Term<'a>) -> Result<Vec<Term<'a>>, Stop> {
     let pattern = if pattern.is_hole() { pattern.unnegated() } else { pattern };
     let is_wide = |group: &Term<'_>| group.parts().len() > 2;
-    let (mut rows, mut pending) = (Vec::new(), Pending::default());
+    let mut rows = Vec::new();
+    let mut pending = Pending::default();
     FactSource::Asked.rows(call, pattern, &mut rows, &mut pending)?;
     let groups = pending.ready(call.alternatives(pattern))?.into_iter().flatten().filter(is_wide);
     let (universal, mut groups): (Vec<_>, Vec<_>) = groups.partition(|group| group.has_holes());
@@ -67,7 +69,8 @@ pub fn calculable<'a>(call: &mut Call<'a>, pattern: Term<'a>) -> Result<Vec<Term
 /// An event of each variable that may have a matching state.
 pub fn candidates<'a>(call: &mut Call<'a>, pattern: Term<'a>) -> Result<Vec<Term<'a>>, Stop> {
     let mut pending = Pending::default();
-    let (mut patterns, mut events) = (vec![pattern], Vec::new());
+    let mut patterns = vec![pattern];
+    let mut events = Vec::new();
     for signed in both_signs(pattern) {
         patterns.extend(pending.ready(call.alternatives(signed))?.into_iter().flatten().flat_map(Term::parts));
         // A root whose prior is a `Bel` shows only as a condition.

@@ -62,7 +62,9 @@ impl Network {
             self.places.insert(event, Place::Blocked(blocker))
         })?;
         let index = self.entries.len() as u32;
-        variable.events.iter().for_each(|&(event, literal)| self.places.insert(event, Place::Known(index, literal)));
+        for &(event, literal) in variable.events.iter() {
+            self.places.insert(event, Place::Known(index, literal));
+        }
         self.entries.push(Entry { variable, priors: Part::Unread, family: Part::Unread });
         self.locate(call, event)
     }
@@ -95,7 +97,8 @@ impl Network {
             self.facts.priors_of(call, event)?;
         }
         if !matches!(priors, Part::Read(_)) {
-            let (mut stated, mut pending) = (Vec::new(), Pending::default());
+            let mut stated = Vec::new();
+            let mut pending = Pending::default();
             for (event, literal) in variable.signed_events() {
                 match pending.ready(self.facts.priors_of(call, event))? {
                     Some(found) => stated.extend(found.into_iter().map(|value| Stated { event, literal, value })),

@@ -66,7 +66,8 @@ pub fn believed(
     variable: &Variable,
     states: impl Iterator<Item = usize>,
 ) -> Result<SmallVec<[Stated; 2]>, Stop> {
-    let (mut stated, mut pending) = (SmallVec::new(), Pending::default());
+    let mut stated = SmallVec::new();
+    let mut pending = Pending::default();
     for state in states {
         let event = variable.names[state];
         match pending.ready(call.one("Bel", [event])) {

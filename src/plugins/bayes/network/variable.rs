@@ -42,8 +42,11 @@ impl Variable {
         mut blocked: impl FnMut(TermId, TermId),
     ) -> Result<Self, Stop> {
         let mut events: SmallVec<[Term<'a>; 4]> = smallvec![event.unnegated()];
-        let (mut seen, mut groups, mut rows) = (HashSet::new(), Vec::new(), Vec::new());
-        let (mut blocker, mut next) = (None, 0);
+        let mut seen = HashSet::new();
+        let mut groups = Vec::new();
+        let mut rows = Vec::new();
+        let mut blocker = None;
+        let mut next = 0;
         while let Some(&member) = events.get(next) {
             next += 1;
             for signed in [member, !member] {
@@ -63,10 +66,13 @@ impl Variable {
             }
         }
         if let Some(blocker) = blocker {
-            events.iter().for_each(|event| blocked(event.id(), blocker.id()));
+            for event in events.iter() {
+                blocked(event.id(), blocker.id());
+            }
             return Err(Stop::Waiting);
         }
-        let (rows, reader) = (rows.into_boxed_slice(), call.ticket());
+        let rows = rows.into_boxed_slice();
+        let reader = call.ticket();
         if groups.is_empty() {
             let event = events[0].id();
             return Ok(Self {
@@ -107,7 +113,8 @@ impl Variable {
             call.rely_on_cache();
             return Ok(());
         }
-        let (own, any) = (call.argument(0).id(), TermId::ANY);
+        let own = call.argument(0).id();
+        let any = TermId::ANY;
         for event in self.events.iter().flat_map(|&(event, _)| [event, !event]) {
             if event != own && self.reader != call.ticket() {
                 call.all("CP", [event, any, any])?;

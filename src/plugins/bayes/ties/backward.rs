@@ -60,7 +60,9 @@ impl<'s, 'a> Backward<'s, 'a> {
         let ways = std::mem::take(&mut self.nodes[0].ways);
         self.explore()?;
         self.nodes[0].ways = ways;
-        let (mut events, mut seen, mut unvisited) = (Vec::new(), HashSet::new(), vec![0]);
+        let mut events = Vec::new();
+        let mut seen = HashSet::new();
+        let mut unvisited = vec![0];
         while let Some(node) = unvisited.pop() {
             if !seen.insert(node) {
                 continue;
@@ -88,7 +90,8 @@ impl<'s, 'a> Backward<'s, 'a> {
     }
 
     fn explore(&mut self) -> Result<Option<Tie>, Stop> {
-        let (mut next, mut reached) = (1, Vec::new());
+        let mut next = 1;
+        let mut reached = Vec::new();
         while next < self.nodes.len() {
             self.classify(next)?;
             if self.blocker.is_none() && self.pending.is_waiting() {

@@ -48,7 +48,8 @@ impl Condition<Goal> {
 
 /// The instance of a connective, if the bindings single one out.
 pub fn instance(connective: Term<'_>, bindings: &Bindings) -> Option<Instance> {
-    let (mut own, mut pending) = (Bindings::default(), vec![connective]);
+    let mut own = Bindings::default();
+    let mut pending = vec![connective];
     while let Some(term) = pending.pop() {
         if is_variable(term) || term.is_hole() {
             let value = Some(bindings.value(term)).filter(Pattern::is_ground)?;
@@ -73,7 +74,8 @@ pub fn condition(formula: Term<'_>, bindings: &Bindings, within: Option<&Instanc
 }
 
 pub fn turning_on(formula: Term<'_>, bindings: &Bindings, within: Option<&Instance>) -> Condition<Goal> {
-    let (mut goals, mut pending) = (Vec::new(), vec![(formula, bindings.clone())]);
+    let mut goals = Vec::new();
+    let mut pending = vec![(formula, bindings.clone())];
     while let Some((formula, mut bindings)) = pending.pop() {
         if is_atom(formula) {
             for atom in [formula, !formula] {

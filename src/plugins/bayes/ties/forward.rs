@@ -86,7 +86,8 @@ impl<'s, 'a> Forward<'s, 'a> {
             if matches!(self.scope, Scope::Event { evidence, .. } if evidence.contains(&statement)) {
                 continue;
             }
-            let (term, premise) = (self.call.term(statement), Premise { atom, bindings, is_state });
+            let term = self.call.term(statement);
+            let premise = Premise { atom, bindings, is_state };
             for derivation in Descent::consequences(self.call, self.index, &mut self.steps_taken, term, &premise)? {
                 let conditions: Vec<_> = derivation.inner.into_iter().chain(derivation.outer).collect();
                 let condition = Condition::AtLeast(conditions.len(), conditions);
@@ -166,7 +167,8 @@ impl<'s, 'a> Forward<'s, 'a> {
         }
         let mut statements = self.index.entry(self.call, name, arity)?.statements.matching(self.call, &outline);
         statements.dedup_by_key(|&mut (statement, _)| statement);
-        let (goal, mut is_concluded) = (Goal { atom: outline, within: None }, false);
+        let goal = Goal { atom: outline, within: None };
+        let mut is_concluded = false;
         for (statement, _) in statements {
             let statement = self.call.term(statement);
             if !Descent::derivations(self.call, self.index, &mut self.steps_taken, statement, &goal)?.is_empty() {

@@ -111,7 +111,8 @@ impl Ties {
         {
             let entry = self.index.entry(call, text, arity)?;
             let is_used = !entry.uses.is_empty();
-            (risks.may_be_believed, risks.has_read) = (entry.has_facts, !entry.statements.is_empty());
+            risks.may_be_believed = entry.has_facts;
+            risks.has_read = !entry.statements.is_empty();
             if risks.has_read {
                 for signed in [event, !event] {
                     let mut search = Backward::new(call, &mut self.index, Scope::Predicate);
@@ -165,7 +166,8 @@ impl Ties {
 
     /// Refuses whatever ties one of the variable's events to another event.
     pub fn check_events(&mut self, call: &mut Call<'_>, variable: &Variable, given: Given<'_>) -> Result<(), Stop> {
-        let (mut pending, mut states) = (Pending::default(), HashMap::new());
+        let mut pending = Pending::default();
+        let mut states = HashMap::new();
         let mut causes = Vec::new();
         for (event, literal) in variable.signed_events() {
             let event = call.term(event);
@@ -210,7 +212,8 @@ impl Ties {
 
     /// Whether the variable has a prior, rows or a belief of the user's own.
     pub fn is_in_network(&mut self, call: &mut Call<'_>, variable: &Variable) -> Result<bool, Stop> {
-        let (mut pending, mut is_in_network) = (Pending::default(), false);
+        let mut pending = Pending::default();
+        let mut is_in_network = false;
         for &(event, _) in &variable.events {
             let is_event = self.index.has_belief(call, &event.into());
             is_in_network |= pending.ready(is_event)? == Some(true);

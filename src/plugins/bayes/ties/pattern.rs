@@ -159,7 +159,8 @@ impl Bindings {
     }
 
     fn unify(&mut self, term: Term<'_>, pattern: &Pattern) -> bool {
-        let (plain, is_negated) = (term.unnegated(), term.is_negated());
+        let plain = term.unnegated();
+        let is_negated = term.is_negated();
         match (plain.form(), pattern) {
             (_, Pattern::Any) => true,
             _ if term.is_hole() => true,

@@ -75,7 +75,8 @@ impl StatementIndex {
         Ok(match self.entries.entry_ref(name).or_default().entry(arity) {
             hashbrown::hash_map::Entry::Occupied(known) => known.into_mut(),
             hashbrown::hash_map::Entry::Vacant(unknown) => {
-                let (definition, mut statements) = (call.definition(name, arity)?, ByAtom::default());
+                let definition = call.definition(name, arity)?;
+                let mut statements = ByAtom::default();
                 let mut conclusions = definition.conclusions();
                 // A predicate that holds formulas for a rule to conclude would otherwise nest in itself without end.
                 if conclusions.iter().any(|conclusion| takes_formulas_from(conclusion, name, arity)) {
@@ -88,7 +89,8 @@ impl StatementIndex {
                 for premise in definition.premises() {
                     uses.add(premise.atom, premise.statement);
                 }
-                let (has_facts, is_procedure) = (definition.has_facts(), definition.is_procedure());
+                let has_facts = definition.has_facts();
+                let is_procedure = definition.is_procedure();
                 unknown.insert(Entry { has_facts, is_procedure, statements, uses, rests_on_beliefs: None })
             }
         })
@@ -157,7 +159,8 @@ impl StatementIndex {
 
     /// The least matching term, in either sign, that has a prior or rows.
     pub fn with_facts<'a>(&mut self, call: &mut Call<'a>, term: &Argument) -> Result<Option<Term<'a>>, Stop> {
-        let (mut pending, mut found) = (Pending::default(), Vec::new());
+        let mut pending = Pending::default();
+        let mut found = Vec::new();
         for (name, arity) in PREDICATES {
             let is_unfinished = name == "P" && self.rests_on_beliefs(call, name, arity)?;
             for signed in [term.clone(), !term.clone()] {

@@ -14,7 +14,8 @@ use crate::plugins::generative::ground_atoms::{as_comparison, atoms_in, split, v
 
 impl TableAtoms<'_> {
     fn seen_values(&self, call: &mut Call<'_>, position: usize) -> Result<Vec<Value>, Stop> {
-        let (column, seen) = (self.view.column(call, position)?, self.view.seen(call, position)?);
+        let column = self.view.column(call, position)?;
+        let seen = self.view.seen(call, position)?;
         // The list doubles as it grows, and is sorted or built upon.
         call.check_memory(3 * column.room_for_values(0))?;
         Ok(column.values.iter().zip(seen.iter()).filter(|(_, seen)| **seen).map(|(value, _)| value.clone()).collect())

@@ -30,7 +30,9 @@ impl TableAtoms<'_> {
         let rows = circuit.any(undecided.rows.iter().map(|&(_, rows)| rows));
         let known = self.undecided.iter().take(usize::BITS as usize).position(|other| other.test == undecided.test);
         let index = known.unwrap_or(self.undecided.len());
-        self.undecided.extend(known.is_none().then_some(undecided));
+        if known.is_none() {
+            self.undecided.push(undecided);
+        }
         let is_assumed = self.assumed.checked_shr(index as u32).is_some_and(|bits| bits & 1 == 1);
         if is_assumed { circuit.any([holds, rows]) } else { circuit.all([holds, !rows]) }
     }
@@ -70,7 +72,8 @@ impl TableAtoms<'_> {
         value: Value,
     ) -> Result<Option<Literal>, Stop> {
         let bound = self.mention(call, circuit, position)?;
-        let (column, planes) = (Arc::clone(&bound.column), bound.planes.clone());
+        let column = Arc::clone(&bound.column);
+        let planes = bound.planes.clone();
         let codes = comparable(&column, &value);
         let is_misfit = codes.is_empty() && !column.values.is_empty();
         if is_misfit && kind(&value) == ValueKind::Text && column.truths.is_none() {
@@ -112,7 +115,8 @@ impl TableAtoms<'_> {
         let left = Arc::clone(&self.mention(call, circuit, left)?.column);
         let right = Arc::clone(&self.mention(call, circuit, right)?.column);
         let test = |row| {
-            let (first, second) = (left.code(row)?, right.code(row)?);
+            let first = left.code(row)?;
+            let second = right.code(row)?;
             match (&left.truths, &right.truths) {
                 (Some(left), Some(right)) => Some(comparison.accepts(left[first].cmp(&right[second]))),
                 _ => comparison.test(&left.values[first], &right.values[second]),
@@ -126,7 +130,8 @@ impl TableAtoms<'_> {
         if !comparison.is_ordering() || are_all(ValueKind::Number) || are_all(ValueKind::Text) {
             return Ok(holds);
         }
-        let (unanswered, mut rows) = (!circuit.dense(&answered), Vec::new());
+        let unanswered = !circuit.dense(&answered);
+        let mut rows = Vec::new();
         for position in positions {
             let bound = self.bind(call, circuit, position)?;
             let is_number = circuit.within(&bound.planes, comparable(&bound.column, &0.into()));
@@ -142,7 +147,8 @@ impl TableAtoms<'_> {
         circuit: &mut Circuit,
         [low, high, name]: &[Value; 3],
     ) -> Result<Literal, Stop> {
-        let (column, mut conditions) = (Side::column(self.view, name)?, Vec::new());
+        let column = Side::column(self.view, name)?;
+        let mut conditions = Vec::new();
         for sides in
             [[Side::beside_column(self.view, low)?, column.clone()], [column, Side::beside_column(self.view, high)?]]
         {

@@ -17,20 +17,25 @@ pub struct Attribute {
 impl Attribute {
     /// From each value and the data that have it, among so many.
     pub fn new<'d>(found: impl Iterator<Item = (Value, &'d [u32])>, count: usize) -> Self {
-        let (mut values, mut pairs) = (Vec::new(), Vec::new());
+        let mut values = Vec::new();
+        let mut pairs = Vec::new();
         for (position, (value, data)) in (0..).zip(found) {
             values.push(value);
             pairs.extend(data.iter().map(|&datum| (datum, position)));
         }
         pairs.sort_unstable();
-        let (mut codes, mut known) = (vec![0; count], HashMap::<Box<[u32]>, usize>::from([(Box::default(), 0)]));
+        let mut codes = vec![0; count];
+        let mut known = HashMap::<Box<[u32]>, usize>::from([(Box::default(), 0)]);
         for alike in pairs.chunk_by(|one, other| one.0 == other.0) {
             let next = known.len();
             codes[alike[0].0 as usize] = *known.entry(alike.iter().map(|pair| pair.1).collect()).or_insert(next);
         }
         let planes = (0..bits::width(known.len() - 1)).map(|bit| bits::pack(&codes, |code| code >> bit & 1 == 1));
-        let (planes, mut sets) = (planes.collect(), vec![Box::default(); known.len()]);
-        known.into_iter().for_each(|(set, code)| sets[code] = set);
+        let planes = planes.collect();
+        let mut sets = vec![Box::default(); known.len()];
+        for (set, code) in known {
+            sets[code] = set;
+        }
         Self { values, planes, sets }
     }
 }

@@ -114,7 +114,8 @@ impl Catalog {
 impl Layout {
     /// The column with this name, or else the only one that has it in another letter case.
     pub fn position(&self, name: &str) -> Option<usize> {
-        let (names, lower) = (|| self.columns.iter().map(|(name, _)| name), name.to_lowercase());
+        let names = || self.columns.iter().map(|(name, _)| name);
+        let lower = name.to_lowercase();
         let mut alike = names().enumerate().filter(|(_, other)| other.to_lowercase() == lower).map(|(at, _)| at);
         names().position(|other| other == name).or_else(|| alike.next().filter(|_| alike.next().is_none()))
     }

@@ -114,7 +114,9 @@ fn unify_spellings(cells: &mut [Option<Value>]) {
             let words =
                 spellings.iter().filter_map(|cell| if let Value::Text(text) = cell { Some(text) } else { None });
             let word = words.map(|text| text.to_lowercase()).max_by_key(String::len).unwrap_or_default();
-            spellings.iter_mut().for_each(|spelling| **spelling = Value::from(&word));
+            for spelling in spellings.iter_mut() {
+                **spelling = Value::from(&word);
+            }
         }
     }
 }
@@ -149,7 +151,8 @@ impl Column {
         let has_cell: Vec<_> = cells.iter().map(Option::is_some).collect();
         let mut sorted: Vec<_> = cells.into_iter().enumerate().filter_map(|(at, cell)| Some((cell?, at))).collect();
         sorted.sort_unstable_by(|left, right| order(&left.0, &right.0));
-        let (mut values, mut ranks) = (Vec::with_capacity(sorted.len()), vec![0; has_cell.len()]);
+        let mut values = Vec::with_capacity(sorted.len());
+        let mut ranks = vec![0; has_cell.len()];
         for (value, at) in sorted {
             if values.last() != Some(&value) {
                 values.push(value);

@@ -65,7 +65,8 @@ impl Command for DataCommand {
 
 fn load_data(catalog: &mut Catalog, invocation: &mut Invocation<'_>) -> Option<Result<()>> {
     let [name, Value::Text(file), rest @ ..] = invocation.arguments() else { return None };
-    let (name, mut words) = (name_of(name)?, rest.iter().map(name_of).collect::<Option<Vec<_>>>()?);
+    let name = name_of(name)?;
+    let mut words = rest.iter().map(name_of).collect::<Option<Vec<_>>>()?;
     let weight = match words.iter().position(|word| word == "weight") {
         Some(at) if at + 1 < words.len() => words.drain(at..at + 2).next_back(),
         Some(_) => return None,
@@ -76,15 +77,21 @@ fn load_data(catalog: &mut Catalog, invocation: &mut Invocation<'_>) -> Option<R
         load::load(&invocation.table_with(file, Header::Naming(&[]), &clauses)?, weight.as_deref())
     });
     Some(loaded.map(|Loaded { stored, strays, diagnostics }| {
-        strays.into_iter().for_each(|Stray { word, column, place }| invocation.note_stray(word, column, place));
-        diagnostics.into_iter().for_each(|diagnostic| invocation.report(diagnostic));
+        for Stray { word, column, place } in strays {
+            invocation.note_stray(word, column, place);
+        }
+        for diagnostic in diagnostics {
+            invocation.report(diagnostic);
+        }
         catalog.add_file(name, stored);
     }))
 }
 
 fn define_data(catalog: &mut Catalog, invocation: &mut Invocation<'_>) -> Option<Result<()>> {
     let [name, parent, clauses @ ..] = invocation.arguments() else { return None };
-    let (mut clauses, mut rows, mut columns) = (clauses.iter(), None, None);
+    let mut clauses = clauses.iter();
+    let mut rows = None;
+    let mut columns = None;
     while let Some(clause) = clauses.next() {
         match clause {
             Value::Text(word) if word == "rows" && rows.is_none() => rows = Some(name_of(clauses.next()?)?),

@@ -43,7 +43,8 @@ impl<T> Derived<T> {
         if let Some(row) = *blocked {
             read(call, row)?;
         }
-        let (mut found, was_blocked) = (Vec::new(), blocked.take().is_some());
+        let mut found = Vec::new();
+        let was_blocked = blocked.take().is_some();
         call.check_memory(table_rows * ROOM_PER_ROW)?;
         for row in rows() {
             match read(call, row) {

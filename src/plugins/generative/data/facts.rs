@@ -30,7 +30,8 @@ pub struct StatedData {
 
 /// The arguments of these atoms, and the arguments of those in turn, each once and in order.
 pub fn constants_of<'a>(atoms: impl Iterator<Item = &'a Value>) -> Arc<[Value]> {
-    let (mut found, mut pending) = (HashSet::new(), atoms.collect::<Vec<_>>());
+    let mut found = HashSet::new();
+    let mut pending = atoms.collect::<Vec<_>>();
     while let Some(term) = pending.pop() {
         if let Value::Compound(Form::Apply, parts) = term {
             pending.extend(parts[1..].iter().filter(|&part| found.insert(part)));
@@ -90,11 +91,14 @@ impl StatedData {
         let mut read =
             |predicate, arity| call.all(predicate, [name.into(), Argument::ANY, Argument::ANY].into_iter().take(arity));
         let reads = (read("Datum", 2), read("Datum", 3), read("TrueIn", 3));
-        let (stated, truths) = (weigh(name, &reads.0?, &reads.1?)?, reads.2?);
+        let stated = weigh(name, &reads.0?, &reads.1?)?;
+        let truths = reads.2?;
         if stated.is_empty() {
             return Ok(None);
         }
-        let (mut numbers, mut weights, mut names) = (HashMap::new(), Vec::new(), Vec::new());
+        let mut numbers = HashMap::new();
+        let mut weights = Vec::new();
+        let mut names = Vec::new();
         for (datum, weight) in stated {
             if weight == Number::ZERO {
                 numbers.insert(datum, None);
@@ -116,7 +120,9 @@ impl StatedData {
                 None => stray = Some(stray.map_or(row[1], |other| other.min(row[1]))),
             }
         }
-        literals.values_mut().for_each(|data| data.sort_unstable());
+        for data in literals.values_mut() {
+            data.sort_unstable();
+        }
         let atoms = true_atoms(name, &literals)?;
         Ok(Some(Self {
             weights: Arc::new(Weights::new(&weights, 0..weights.len())),

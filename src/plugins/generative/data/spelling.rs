@@ -15,7 +15,9 @@ pub fn unify_accents(texts: &mut [String]) {
         let known: HashSet<_> = texts.iter().collect();
         twins.retain(|(_, text)| known.contains(text));
     }
-    twins.into_iter().for_each(|(at, text)| texts[at] = text);
+    for (at, text) in twins {
+        texts[at] = text;
+    }
 }
 
 /// Two categories that differ only in letter case, letter width or a final full stop. Single letters are codes.

@@ -111,7 +111,8 @@ impl View {
         if let Some(members) = self.members.get() {
             return Ok(members.as_ref());
         }
-        let (kept, weighty) = (self.kept(call)?, self.layout.stored.weighty.as_ref());
+        let kept = self.kept(call)?;
+        let weighty = self.layout.stored.weighty.as_ref();
         let members: Option<Bitmap> = match (kept, weighty) {
             (Some(kept), Some(weighty)) => Some(kept.iter().zip(&**weighty).map(|(&a, &b)| a & b).collect()),
             _ => kept.or(weighty).cloned(),
@@ -191,9 +192,11 @@ impl View {
 
     /// For each of a column's codes, whether a datum has it.
     pub fn seen(&self, call: &mut Call<'_>, position: usize) -> Result<&Arc<[bool]>, Stop> {
-        let (column, members) = (self.column(call, position)?, self.members(call)?);
+        let column = self.column(call, position)?;
+        let members = self.members(call)?;
         Ok(self.slots[position].seen.get_or_init(|| {
-            let (mut seen, mut unseen) = (vec![members.is_none(); column.values.len()], column.values.len());
+            let mut seen = vec![members.is_none(); column.values.len()];
+            let mut unseen = column.values.len();
             for code in members.into_iter().flat_map(|rows| bits::rows(rows)).filter_map(|row| column.code(row)) {
                 unseen -= usize::from(!std::mem::replace(&mut seen[code], true));
                 if unseen == 0 {

@@ -50,7 +50,8 @@ macro_rules! bitwise {
 
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
-                let ([a, b, c, d, e, f, g, h], o) = (self.0, other.0);
+                let [a, b, c, d, e, f, g, h] = self.0;
+let o = other.0;
                 Self([
                     a $operator o[0], b $operator o[1], c $operator o[2], d $operator o[3],
                     e $operator o[4], f $operator o[5], g $operator o[6], h $operator o[7],
@@ -128,7 +129,9 @@ pub fn pack<T>(items: &[T], test: impl Fn(&T) -> bool) -> Bitmap {
 /// A bitmap over `count` rows, with these set.
 pub fn of_rows(count: usize, rows: impl IntoIterator<Item = usize>) -> Bitmap {
     let mut lines = vec![Line::ZEROS; count.div_ceil(Line::BITS)];
-    rows.into_iter().for_each(|row| set(&mut lines, row, true));
+    for row in rows {
+        set(&mut lines, row, true);
+    }
     lines.into()
 }
 

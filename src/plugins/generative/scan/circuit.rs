@@ -119,7 +119,8 @@ impl Circuit {
 
     /// Every node's bits in this block of lines.
     pub fn evaluate<'a>(&'a self, block: Range<usize>, scratch: &'a mut Vec<Line>) -> Signals<'a> {
-        let (start, length) = (block.start, block.len());
+        let start = block.start;
+        let length = block.len();
         scratch.resize(self.nodes.len() * length, Line::ZEROS);
         let mut planes = Vec::new();
         for (index, node) in self.nodes.iter().enumerate() {
@@ -133,7 +134,9 @@ impl Circuit {
                     let first = start * Line::BITS;
                     let rows = rows[rows.partition_point(|&row| (row as usize) < first)..].iter();
                     let offsets = rows.map(|&row| row as usize - first).take_while(|&row| row < length * Line::BITS);
-                    offsets.for_each(|row| bits::set(out, row, true));
+                    for row in offsets {
+                        bits::set(out, row, true);
+                    }
                 }
                 Node::Gate(Gate::All(inputs)) => {
                     out.fill(Line::ONES);
@@ -149,7 +152,9 @@ impl Circuit {
                     }
                 }
                 &Node::Gate(Gate::NumberBit(bit)) => {
-                    out.iter_mut().zip(block.clone()).for_each(|(line, number)| *line = number_bit(number, bit));
+                    for (line, number) in out.iter_mut().zip(block.clone()) {
+                        *line = number_bit(number, bit);
+                    }
                 }
             }
         }

@@ -53,7 +53,8 @@ fn intersect<'s>(parts: &mut [Part<'s>], whole: Part<'s>, planes: impl Fn(usize)
 impl Histogram {
     /// A histogram of every level up to `ceiling`, if that is the quicker way to tally them.
     pub fn new(question: &Question, ceiling: usize) -> Option<Self> {
-        let (premises, class_bits) = (question.premises.len(), question.class.len());
+        let premises = question.premises.len();
+        let class_bits = question.class.len();
         if question.lists_subsets || premises > MAX_PREMISES || class_bits >= bits::width(MAX_KEYS) {
             return None;
         }
@@ -71,7 +72,8 @@ impl Histogram {
         let (groups, _) = inputs.as_chunks();
         let class: SmallVec<[_; 6]> = question.class.iter().map(|&bit| bits::strips(signals.lines(bit))).collect();
         let class = class.as_slice();
-        let (keys, key_bits) = (self.counters.len(), self.class_bits + self.level_bits);
+        let keys = self.counters.len();
+        let key_bits = self.class_bits + self.level_bits;
         let low_bits = (key_bits / 2).max(1).min(key_bits);
         let cuts_levels = question.premises.len() >> self.level_bits > 0;
         let Room { levels, products: [low_room, high_room] } = room;

@@ -67,7 +67,9 @@ mod tests {
                 let (cells, negated): (Vec<_>, _) =
                     ((0..ROWS).map(|row| random.usize(..ROWS) < row).collect(), random.u8(..8) == 0);
                 literals.push(circuit.dense(&bits::pack(&cells, |&cell| cell)).negated_if(negated));
-                failures.iter_mut().zip(cells).for_each(|(sum, cell)| *sum += usize::from(cell == negated));
+                for (sum, cell) in failures.iter_mut().zip(cells) {
+                    *sum += usize::from(cell == negated);
+                }
             }
             let mut scratch = Vec::new();
             let signals = circuit.evaluate(0..LENGTH, &mut scratch);
@@ -107,7 +109,8 @@ mod tests {
         let group = |from: usize| std::array::from_fn(|at| (&strips[from + at..], [0, u64::MAX][at % 2]));
         macro_rules! results {
             ($kernels:ident, $width:expr) => {{
-                let (mut levels, mut common) = (Levels::zeroed(), Strip::ONES);
+                let mut levels = Levels::zeroed();
+                let mut common = Strip::ONES;
                 $kernels::count_group(&mut levels, &strips[0], &group(0), 1, $width);
                 $kernels::add_group(&mut levels, &group(8), 0, $width);
                 let kept = levels.kept;
@@ -120,6 +123,8 @@ mod tests {
             }};
         }
         use super::super::kernel as chosen;
-        (0..=STRIP_PLANES).for_each(|width| assert_eq!(results!(loops, width), results!(chosen, width)));
+        for width in (0..=STRIP_PLANES) {
+            assert_eq!(results!(loops, width), results!(chosen, width));
+        }
     }
 }

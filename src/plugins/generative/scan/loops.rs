@@ -126,7 +126,8 @@ pub fn count_failures(planes: &mut [Line], signals: &Signals<'_>, literals: &[Li
 
 #[inline(always)]
 pub fn compare(mask: &mut [Line], planes: &[Line], bound: usize, above: bool) {
-    let (length, depth) = (mask.len(), planes.len() / mask.len());
+    let length = mask.len();
+    let depth = planes.len() / mask.len();
     let bound = bound.min((1 << depth) - 1);
     for (at, kept) in mask.iter_mut().enumerate() {
         let mut is_above = Line::ZEROS;
@@ -140,11 +141,13 @@ pub fn compare(mask: &mut [Line], planes: &[Line], bound: usize, above: bool) {
 
 #[inline(always)]
 pub fn split(mask: &mut [Line], moved: &mut [Line], plane: &[Line], negated: bool) -> usize {
-    let (flip, mut count) = (u64::from(negated).wrapping_neg(), 0);
+    let flip = u64::from(negated).wrapping_neg();
+    let mut count = 0;
     let outputs = bits::words_mut(mask).iter_mut().zip(bits::words_mut(moved));
     for ((kept, moved), word) in outputs.zip(bits::words(plane)) {
         let taken = *kept & (word ^ flip);
-        (*kept, *moved) = (*kept ^ taken, taken);
+        *kept = *kept ^ taken;
+        *moved = taken;
         count += taken.count_ones() as usize;
     }
     count
@@ -159,8 +162,11 @@ pub fn popcount(mask: &[Line]) -> usize {
 #[inline(always)]
 fn sum_group<const WIDTH: usize>(levels: &mut Levels, mask: Option<&Strip>, group: &Group<'_>, at: usize) -> bool {
     let mut strips = [(&Strip::ONES, 0); GROUP_INPUTS];
-    strips.iter_mut().zip(group).for_each(|(strip, &(strips, flip))| *strip = (&strips[at], flip));
-    let (Levels { planes, kept }, mut any) = (levels, 0);
+    for (strip, &(strips, flip)) in strips.iter_mut().zip(group) {
+        *strip = (&strips[at], flip);
+    }
+    let Levels { planes, kept } = levels;
+    let mut any = 0;
     for word in 0..Strip::WORDS {
         let input = |index: usize| strips[index].0.0[word] ^ strips[index].1;
         let old = |plane: usize| if mask.is_none() && plane < WIDTH { planes[plane].0[word] } else { 0 };
@@ -171,7 +177,8 @@ fn sum_group<const WIDTH: usize>(levels: &mut Levels, mask: Option<&Strip>, grou
             add(&mut ones, input(4), input(5)),
             add(&mut ones, input(6), input(7)),
         ];
-        let (first, second) = (add(&mut twos, a, b), add(&mut twos, c, d));
+        let first = add(&mut twos, a, b);
+        let second = add(&mut twos, c, d);
         let carry = add(&mut fours, first, second);
         let sums = [ones, twos, fours, eights ^ carry];
         for plane in 0..WIDTH {
@@ -224,7 +231,8 @@ type Pair = (u64, u64);
 /// Adds four bits to `sum`, and returns two carries. In pairs that takes 8 operations, not the 10 of two adders.
 #[inline(always)]
 fn add_pairs(sum: &mut u64, (first, first_is_odd): Pair, (second, second_is_odd): Pair) -> Pair {
-    let (mixed, half) = (first_is_odd | first ^ *sum, first_is_odd ^ *sum);
+    let mixed = first_is_odd | first ^ *sum;
+    let half = first_is_odd ^ *sum;
     *sum = half ^ second_is_odd;
     (mixed ^ half, mixed ^ (second ^ half) & !second_is_odd)
 }
@@ -233,7 +241,9 @@ fn add_pairs(sum: &mut u64, (first, first_is_odd): Pair, (second, second_is_odd)
 fn count_words(counter: &mut Counter, word: impl Fn(usize) -> u64) {
     let Counter { planes: [ones, twos, fours, eights], sixteens } = counter;
     for lane in 0..LANES {
-        let (mut one, mut two, mut four) = (ones[lane], twos[lane], fours[lane]);
+        let mut one = ones[lane];
+        let mut two = twos[lane];
+        let mut four = fours[lane];
         macro_rules! add_rows {
             (2 from $row:expr) => {{
                 let first = word($row * LANES + lane);
@@ -248,7 +258,10 @@ fn count_words(counter: &mut Counter, word: impl Fn(usize) -> u64) {
         }
         let (carry, is_odd) = add_pairs(&mut four, add_rows!(8 from 0), add_rows!(8 from 8));
         sixteens[lane] += u64::from((is_odd & eights[lane] | !is_odd & carry).count_ones());
-        (ones[lane], twos[lane], fours[lane], eights[lane]) = (one, two, four, eights[lane] ^ is_odd);
+        ones[lane] = one;
+        twos[lane] = two;
+        fours[lane] = four;
+        eights[lane] = eights[lane] ^ is_odd;
     }
 }
 

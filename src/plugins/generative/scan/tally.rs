@@ -70,7 +70,8 @@ impl Tally {
         weights: &Weights,
         workspace: &mut Workspace,
     ) {
-        let (length, depth) = (signals.length(), kernel::depth(question.premises.len()));
+        let length = signals.length();
+        let depth = kernel::depth(question.premises.len());
         let Workspace { has_levels, levels, masks, room } = workspace;
         masks.resize(masks.len().max((depth + question.class.len() + 2) * length), Line::ZEROS);
         let (mask, spare) = masks.split_at_mut(length);
@@ -176,12 +177,15 @@ impl Tally {
             let mut left = line;
             while self.failed.len() <= MAX_FORMULA_INSTANCES {
                 let Some(row) = bits::rows(&[left]).next() else { break };
-                let (mut alike, mut failed) = (left, Vec::new());
+                let mut alike = left;
+                let mut failed = Vec::new();
                 for (index, &premise) in (0..).zip(premises) {
                     let line = signals.lines(premise)[at];
                     let bit = bits::get(&[line], row);
                     alike = alike & (line ^ Line::filled(!bit));
-                    failed.extend((bit == premise.is_negated()).then_some(index));
+                    if bit == premise.is_negated() {
+                        failed.push(index);
+                    }
                 }
                 left = left ^ alike;
                 self.failed.insert(failed.into());

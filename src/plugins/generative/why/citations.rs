@@ -19,7 +19,8 @@ struct Vocabulary<'a> {
 
 impl<'a> Vocabulary<'a> {
     fn of(mut pending: Vec<Term<'a>>) -> Self {
-        let (mut words, mut has_variable) = (HashSet::new(), false);
+        let mut words = HashSet::new();
+        let mut has_variable = false;
         while let Some(term) = pending.pop().map(Term::unnegated) {
             has_variable |= term.form() == Some(Form::Variable);
             if words.insert(term) {
@@ -91,7 +92,8 @@ fn cite_data<'a>(
     vocabulary: &Vocabulary<'a>,
     account: &mut Account,
 ) -> Result<(), Stop> {
-    let (name, counted) = (call.argument(0), HashSet::<_>::from_iter(facts.names.iter().copied()));
+    let name = call.argument(0);
+    let counted = HashSet::<_>::from_iter(facts.names.iter().copied());
     let pattern = |arity| [name.into(), Argument::ANY, Argument::ANY].into_iter().take(arity);
     cite_all(call, "Datum", pattern(2), |row| counted.contains(&row[1].id()), account)?;
     cite_all(call, "Datum", pattern(3), |_| true, account)?;
@@ -109,7 +111,9 @@ fn cite_rows(
     account: &mut Account,
 ) -> Result<(), Stop> {
     for predicate in view.filters() {
-        rows.iter().for_each(|row| account.because(Value::apply(predicate, [row + 1])));
+        for row in rows.iter() {
+            account.because(Value::apply(predicate, [row + 1]));
+        }
     }
     let mut pending = Pending::default();
     for predicate in (0..view.columns().len()).filter(|&at| is_read(at)).filter_map(|at| view.used_predicate(at)) {

@@ -32,7 +32,9 @@ pub enum Verdict {
 }
 
 pub fn give(kind: Kind, verdict: Verdict, call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {
-    let (catalog, name, premises) = (Catalog::of(call), call.argument(0), call.argument(kind.premises()));
+    let catalog = Catalog::of(call);
+    let name = call.argument(0);
+    let premises = call.argument(kind.premises());
     let data = catalog.data(call, name)?;
     let subject = match kind {
         Kind::Posterior { .. } => Subject::Formula(call.argument(1)),
@@ -64,7 +66,8 @@ pub fn give(kind: Kind, verdict: Verdict, call: &mut Call<'_>, account: &mut Acc
         let cells = counts.cells.iter().filter(|((class, _), _)| has_value(*class));
         posed.weights.of_units(&cells.fold(Number::ZERO, |sum, (_, units)| &sum + units))
     };
-    let (count, total) = (posed.premises.len(), weight(None));
+    let count = posed.premises.len();
+    let total = weight(None);
     account.remark(match failed {
         _ if count == 0 => format!("with no premises, all data of {name} count: they weigh {total}"),
         0 => format!("the data of {name} that satisfy every premise weigh {total}"),
@@ -112,7 +115,9 @@ fn remark_on_premises(posed: &Posed, closest: &Tally, account: &mut Account) {
     let mut choices: Vec<_> = closest.failed.iter().filter(|failed| !failed.is_empty()).collect();
     choices.sort_unstable();
     let mut is_kept = vec![true; posed.premises.len()];
-    choices.iter().flat_map(|failed| failed.iter()).for_each(|&at| is_kept[at as usize] = false);
+    for &at in choices.iter().flat_map(|failed| failed.iter()) {
+        is_kept[at as usize] = false;
+    }
     let kept: Vec<u32> = (0..is_kept.len() as u32).filter(|&at| is_kept[at as usize]).collect();
     if !kept.is_empty() {
         account.remark(format!("premises that all of them keep: {}", premises(&kept)));
