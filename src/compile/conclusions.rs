@@ -8,17 +8,11 @@ use super::analysis::dependencies;
 use super::lower::{split_atom, unproven_part};
 use super::predicate::{Name, PredicateId};
 use super::program::Program;
+use crate::procedure::Role;
 use crate::term::{Form, TermId, Terms};
 
 /// A predicate's name and arity, whatever its sign. `None` stands for any that a variable may name.
 pub(crate) type Concluded = Option<(TermId, usize)>;
-
-/// What an atom does in a statement. A member of a connective may do both.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Role {
-    Conclusion,
-    Premise,
-}
 
 /// Pairs of an unnegated atom and its statement.
 type Occurrences = HashSet<(TermId, TermId)>;

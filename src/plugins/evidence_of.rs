@@ -5,5 +5,5 @@ use belfrog::Term;
 /// The `c` of `evidenceOf(c)`.
 pub fn evidence_case(term: Term<'_>) -> Option<Term<'_>> {
     let (head, mut arguments) = term.as_application()?;
-    arguments.next().filter(|_| head.as_symbol() == Some("evidenceOf") && arguments.len() == 0)
+    if head.as_symbol() == Some("evidenceOf") && arguments.len() == 1 { arguments.next() } else { None }
 }

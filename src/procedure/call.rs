@@ -1,67 +1,15 @@
 //! One call of a procedure: its arguments, and the sink for its answers.
 
-use std::any::{Any, TypeId};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::any::Any;
+use std::sync::Arc;
 
-use hashbrown::HashMap;
-
-use super::{Argument, Need, Reader, States};
+use super::argument::Argument;
+use super::cache::Cache;
+use super::outcome::Outcome;
+use super::protocol::{Need, Reader};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::term::{FromTerm, Term, TermId, Terms};
 use crate::watch::Watch;
-
-/// What procedures keep between calls, one value for each type.
-#[derive(Default)]
-pub(crate) struct Cache {
-    values: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
-    was_used: AtomicBool,
-    pub states: States,
-}
-
-impl Cache {
-    pub fn clear(&mut self) {
-        self.values = Mutex::default();
-    }
-
-    /// Whether a call has used it since this was last asked.
-    pub fn take_use(&mut self) -> bool {
-        std::mem::take(self.was_used.get_mut())
-    }
-}
-
-/// Everything that a call wrote.
-#[derive(Default)]
-pub(crate) struct Outcome {
-    /// The outputs of every answer, end to end.
-    pub outputs: Vec<Argument>,
-    pub answers: usize,
-    pub ticket: u64,
-    pub denied: bool,
-    pub relies_on_cache: bool,
-    /// How many answers are enough for now, and whether the procedure has been told so.
-    pub enough: Option<usize>,
-    pub is_cut: bool,
-    pub needs: Vec<Need>,
-    /// The patterns of the needs, end to end.
-    pub patterns: Vec<TermId>,
-    pub notes: Vec<Diagnostic>,
-    /// A hash of the key of each complete read.
-    pub keys_read: Vec<u32>,
-    /// The rows of the latest read.
-    pub rows: Vec<TermId>,
-}
-
-impl Outcome {
-    #[inline]
-    pub fn clear(&mut self) {
-        self.outputs.clear();
-        self.patterns.clear();
-        self.answers = 0;
-        self.denied = false;
-        self.is_cut = false;
-    }
-}
 
 /// One call of a [`Procedure`](super::Procedure).
 pub struct Call<'a> {
@@ -126,10 +74,7 @@ impl<'a> Call<'a> {
     /// The one value of type `T` that this knowledge base's calls share. It starts afresh whenever
     /// something that a procedure has read may have changed.
     pub fn cache<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
-        self.cache.was_used.store(true, Ordering::Relaxed);
-        let mut values = self.cache.values.lock().unwrap_or_else(PoisonError::into_inner);
-        let value = values.entry(TypeId::of::<T>()).or_insert_with(|| Arc::new(T::default()));
-        Arc::clone(value).downcast().unwrap_or_default()
+        self.cache.get()
     }
 
     /// A number that all runs of this call have, and no other call that reads and shares its cache.

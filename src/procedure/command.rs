@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::States;
+use super::state::States;
 use crate::data::{Clauses, Header, Table};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::term::{Form, Value};

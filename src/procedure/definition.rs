@@ -1,21 +1,10 @@
 //! What has been said about a predicate, as opposed to what follows from it.
 
-use super::{Call, Stop};
-use crate::compile::conclusions::Role;
+use super::call::Call;
+use super::protocol::{Definitions, Role};
+use super::stop::Stop;
 use crate::diagnostic::{Code, Site};
-use crate::term::{Term, TermId};
-
-/// The engine's side of [`Definition`]s. A predicate is a name and an arity, with either sign.
-pub(crate) trait Definitions: Sync {
-    fn has_facts(&self, name: &str, arity: usize) -> bool;
-    fn is_procedure(&self, name: &str, arity: usize) -> bool;
-    /// Pairs of an atom and its statement. With no predicate, the atoms are those that a variable names.
-    fn occurrences(&self, role: Role, predicate: Option<(&str, usize)>) -> Vec<(TermId, TermId)>;
-    fn rests_on(&self, name: &str, arity: usize, procedures: &[&str]) -> bool;
-    fn values(&self, name: &str, arity: usize, position: usize) -> Vec<TermId>;
-    fn formulas(&self, name: &str, arity: usize, position: usize) -> Vec<TermId>;
-    fn site(&self, statement: TermId) -> Option<Site>;
-}
+use crate::term::Term;
 
 /// An atom that a rule or a connective may make true or false, or that it needs for that.
 #[derive(Clone, Copy)]

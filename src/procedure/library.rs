@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Command, IntoProcedure, Procedure};
+use super::command::Command;
+use super::{IntoProcedure, Procedure};
 
 /// Rules, procedures and commands that a program gets with `load NAME`, and keeps until `clearkb`.
 ///

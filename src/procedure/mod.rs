@@ -10,47 +10,54 @@
 //! | answer a call, and read the knowledge base | [`Call`], [`Argument`], [`Rows`], [`TermId`] |
 //! | fail a call | [`Stop`], [`Failure`] |
 //! | take part in `why` | [`Account`] |
-//! | look at what was said about a predicate | [`Definition`], [`Conclusion`] |
+//! | look at what was said about a predicate | [`Definition`], [`Conclusion`], [`Quorum`] |
 //! | add a statement | [`Command`], [`Invocation`], [`Piece`] |
 //! | add a library for `load NAME` | [`Library`] |
 
 mod account;
 mod argument;
+mod cache;
 mod call;
+mod closure;
 mod command;
 mod definition;
-mod function;
+mod explainer;
+mod laws;
 mod library;
+mod mode;
+mod outcome;
+mod protocol;
 mod read;
 mod registry;
 mod signature;
 mod state;
 mod stop;
 #[cfg(test)]
-pub(crate) mod trial;
+mod trial;
 
 use rayon::prelude::*;
 
-pub use account::Account;
-pub(crate) use account::Explainer;
-pub use argument::Argument;
-pub use call::Call;
-pub(crate) use call::{Cache, Outcome};
-pub(crate) use command::Effect;
-pub use command::{Command, Invocation, Piece};
-pub(crate) use definition::Definitions;
-pub use definition::{Conclusion, Definition};
-pub use function::{IntoProcedure, Parameter, Returned};
-pub use library::Library;
-pub use read::Rows;
-pub(crate) use read::{Need, Reader, Reading, Subject};
-pub(crate) use registry::{Attached, Loadable, Registry};
-pub(crate) use signature::Binding;
-pub use signature::{Law, Mode, Signature, Slope};
-pub(crate) use state::States;
-pub use stop::{Failure, Stop};
-
-pub use crate::term::TermId;
+pub use self::account::Account;
+pub use self::argument::Argument;
+pub(crate) use self::cache::Cache;
+pub use self::call::Call;
+pub use self::closure::{IntoProcedure, Parameter, Returned};
+pub(crate) use self::command::Effect;
+pub use self::command::{Command, Invocation, Piece};
+pub use self::definition::{Conclusion, Definition};
+pub(crate) use self::explainer::Explainer;
+pub use self::laws::{Law, Slope};
+pub use self::library::Library;
+pub(crate) use self::mode::Binding;
+pub use self::mode::Mode;
+pub(crate) use self::outcome::Outcome;
+pub(crate) use self::protocol::{Definitions, Need, Reader, Reading, Role, Subject};
+pub use self::read::Rows;
+pub(crate) use self::registry::{Attached, Loadable, Registry};
+pub use self::signature::Signature;
+pub(crate) use self::state::States;
+pub use self::stop::{Failure, Stop};
+pub use crate::term::{Quorum, TermId};
 
 /// Fewer calls than this are not worth waking another thread for.
 const PARALLEL_CALLS: usize = 64;
@@ -97,5 +104,27 @@ pub trait Procedure: Send + Sync + 'static {
     /// As for [`call`](Self::call).
     fn explain_false(&self, _call: &mut Call<'_>, _account: &mut Account) -> Result<(), Stop> {
         Ok(())
+    }
+}
+
+impl Procedure for Box<dyn Procedure> {
+    fn explain(&self, call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {
+        (**self).explain(call, account)
+    }
+
+    fn explain_false(&self, call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {
+        (**self).explain_false(call, account)
+    }
+
+    fn signature(&self) -> Signature {
+        (**self).signature()
+    }
+
+    fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {
+        (**self).call(call)
+    }
+
+    fn call_batch(&self, calls: &mut [Call<'_>]) -> Vec<Result<(), Stop>> {
+        (**self).call_batch(calls)
     }
 }

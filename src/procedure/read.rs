@@ -1,86 +1,20 @@
 //! A procedure's reads from the knowledge base.
 
-use std::ops::Range;
-
 use smallvec::SmallVec;
 
-use super::{Argument, Call, Definitions, Failure, Outcome, Stop};
+use super::argument::Argument;
+use super::call::Call;
+use super::outcome::Outcome;
+use super::protocol::{Need, Reader, Reading, Subject};
+use super::stop::{Failure, Stop};
 use crate::diagnostic::Code;
 use crate::term::{Term, TermId, Terms, Value};
 
-/// What a read is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Subject<Name> {
-    Predicate(Name),
-    /// The false instances of a predicate.
-    Negation(Name),
-    /// Pairs of a member and a believed `andor(1,1)` that holds it.
-    Alternatives,
-}
-
-impl<Name> Subject<Name> {
-    pub fn as_ref(&self) -> Subject<&Name> {
-        match self {
-            Self::Predicate(name) => Subject::Predicate(name),
-            Self::Negation(name) => Subject::Negation(name),
-            Self::Alternatives => Subject::Alternatives,
-        }
-    }
-
-    pub fn map<Other>(self, rename: impl FnOnce(Name) -> Other) -> Subject<Other> {
-        match self {
-            Self::Predicate(name) => Subject::Predicate(rename(name)),
-            Self::Negation(name) => Subject::Negation(rename(name)),
-            Self::Alternatives => Subject::Alternatives,
-        }
-    }
-}
-
-/// How the engine dealt with a read.
-pub(crate) enum Reading {
-    /// The engine knows this kind of read by `channel`. If `asked`, the matching rows so far were written.
-    /// `key` is a hash by which a later change finds the read.
-    Served { channel: usize, asked: bool, key: u32 },
-    /// The engine must prepare for this kind of read first.
-    Unprepared,
-}
-
-/// The engine's side of reads.
-pub(crate) trait Reader: Sync {
-    /// Appends the matching rows to `rows`. A `complete` read needs all of them to be derived.
-    fn read(&self, subject: Subject<&str>, complete: bool, pattern: &[TermId], rows: &mut Vec<TermId>) -> Reading;
-
-    /// The definitions, if the signature says that it checks them.
-    fn definitions(&self) -> Option<&dyn Definitions>;
-
-    /// Whether waiting for a value has become pointless.
-    fn is_stalled(&self) -> bool;
-}
-
-/// Something that the engine must do on behalf of a call.
-#[derive(Debug)]
-pub(crate) enum Need {
-    /// Intern these arguments, prepare for this kind of read, and run the call again.
-    Prepare { subject: Box<Subject<String>>, complete: bool, arguments: Vec<Argument> },
-    /// Derive the rows that match, and run the call again. The pattern is this range of the outcome's `patterns`.
-    Ask { channel: usize, pattern: Range<usize> },
-    /// Derive the rows that match, and run the call again whenever one arrives.
-    Watch { channel: usize, pattern: Range<usize>, found: usize },
-    /// Intern this term, and run the call again.
-    Intern(Argument),
-    /// Make this call too.
-    Refine(Vec<Argument>),
-}
-
-impl Outcome {
-    /// Whether any read gave [`Stop::Waiting`]. A `stalled` call is told that a value will not come.
-    pub fn has_waited(&self, stalled: bool) -> bool {
-        self.needs.iter().any(|need| match need {
-            Need::Watch { found, .. } => *found == 0 && !stalled,
-            Need::Refine(_) => false,
-            _ => true,
-        })
-    }
+/// Which of the matching instances a read needs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Extent {
+    Complete,
+    SoFar,
 }
 
 /// The true instances that a read found, in no particular order.
@@ -118,7 +52,7 @@ impl<'a> Call<'a> {
         predicate: &str,
         arguments: impl IntoIterator<Item = impl Into<Argument>>,
     ) -> Result<Rows<'a>, Stop> {
-        self.rows(Subject::Predicate(predicate), true, arguments)
+        self.rows(Subject::Predicate(predicate), Extent::Complete, arguments)
     }
 
     /// Like [`all`](Self::all), for the false instances. The signature must let the procedure read any predicate.
@@ -130,7 +64,7 @@ impl<'a> Call<'a> {
         predicate: &str,
         arguments: impl IntoIterator<Item = impl Into<Argument>>,
     ) -> Result<Rows<'a>, Stop> {
-        self.rows(Subject::Negation(predicate), true, arguments)
+        self.rows(Subject::Negation(predicate), Extent::Complete, arguments)
     }
 
     /// The matching true instances that have been derived so far. They may depend on this procedure's
@@ -144,7 +78,7 @@ impl<'a> Call<'a> {
         predicate: &str,
         arguments: impl IntoIterator<Item = impl Into<Argument>>,
     ) -> Result<Rows<'a>, Stop> {
-        self.rows(Subject::Predicate(predicate), false, arguments)
+        self.rows(Subject::Predicate(predicate), Extent::SoFar, arguments)
     }
 
     /// The knowledge base's term for an argument that the procedure has built.
@@ -163,12 +97,12 @@ impl<'a> Call<'a> {
     fn rows(
         &mut self,
         subject: Subject<&str>,
-        complete: bool,
+        extent: Extent,
         arguments: impl IntoIterator<Item = impl Into<Argument>>,
     ) -> Result<Rows<'a>, Stop> {
         let mut pattern = Pattern::default();
         pattern.extend(arguments, self.terms);
-        self.read(subject, complete, &pattern)?;
+        self.read(subject, extent, &pattern)?;
         Ok(Rows { terms: self.outcome.rows.iter().map(|&id| self.term(id)).collect(), arity: pattern.ids.len() })
     }
 
@@ -186,10 +120,12 @@ impl<'a> Call<'a> {
         let mut pattern = Pattern::default();
         pattern.extend(key, self.terms);
         pattern.ids.push(TermId::HOLE);
-        self.read(Subject::Predicate(predicate), false, &pattern)?;
+        self.read(Subject::Predicate(predicate), Extent::SoFar, &pattern)?;
         let arguments = &pattern.ids[..];
         let rows = &self.outcome.rows;
-        if let (Some(&value), true) = (rows.last(), rows.len() == arguments.len()) {
+        if rows.len() == arguments.len()
+            && let Some(&value) = rows.last()
+        {
             return Ok(self.term(value));
         }
         let wanted = || {
@@ -226,7 +162,7 @@ impl<'a> Call<'a> {
     ) -> Result<bool, Stop> {
         let mut pattern = Pattern::default();
         pattern.extend(arguments, self.terms);
-        self.read(Subject::Predicate(predicate), false, &pattern)?;
+        self.read(Subject::Predicate(predicate), Extent::SoFar, &pattern)?;
         let found = !self.outcome.rows.is_empty();
         if found || self.reader.is_some_and(Reader::is_stalled) { Ok(found) } else { Err(Stop::Waiting) }
     }
@@ -241,7 +177,7 @@ impl<'a> Call<'a> {
         let mut pattern = Pattern::default();
         pattern.extend([event], self.terms);
         pattern.ids.push(TermId::HOLE);
-        self.read(Subject::Alternatives, true, &pattern)?;
+        self.read(Subject::Alternatives, Extent::Complete, &pattern)?;
         if self.outcome.rows.is_empty() {
             return Ok(Vec::new());
         }
@@ -253,15 +189,17 @@ impl<'a> Call<'a> {
 
     /// Leaves the rows in the outcome's buffer.
     #[inline]
-    fn read(&mut self, subject: Subject<&str>, complete: bool, pattern: &Pattern) -> Result<(), Stop> {
+    fn read(&mut self, subject: Subject<&str>, extent: Extent, pattern: &Pattern) -> Result<(), Stop> {
         let reader = self.reader.ok_or_else(|| {
             Stop::coded(Code::PROCEDURE_CONTRACT, "it reads the knowledge base, but its signature declares no read")
         })?;
         let Outcome { rows, needs, patterns, keys_read, .. } = &mut *self.outcome;
+        let complete = extent == Extent::Complete;
         let ids = &pattern.ids[..];
         rows.clear();
-        let reading = pattern.unstored.is_empty().then(|| reader.read(subject, complete, ids, rows));
-        let Some(Reading::Served { channel, asked, key }) = reading else {
+        let reading =
+            if pattern.unstored.is_empty() { reader.read(subject, complete, ids, rows) } else { Reading::Unprepared };
+        let Reading::Served { channel, asked, key } = reading else {
             let subject = Box::new(subject.map(str::to_owned));
             needs.push(Need::Prepare { subject, complete, arguments: pattern.arguments() });
             return Err(Stop::Waiting);

@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use super::{Command, Library, Procedure, Signature};
+use super::Procedure;
+use super::command::Command;
+use super::library::Library;
+use super::signature::Signature;
 use crate::diagnostic::{Code, Error, Result};
 use crate::syntax::PluginCommand;
 

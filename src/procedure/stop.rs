@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Argument;
+use super::argument::Argument;
 use crate::diagnostic::{Code, Error, Site};
 
 /// Why a call did not finish.

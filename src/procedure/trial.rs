@@ -1,6 +1,10 @@
 //! One call of a procedure without the engine, for unit tests.
 
-use super::{Cache, Call, Outcome, Procedure, Stop};
+use super::Procedure;
+use super::cache::Cache;
+use super::call::Call;
+use super::outcome::Outcome;
+use super::stop::Stop;
 use crate::term::{TermId, Terms};
 
 /// Calls `procedure` on arguments between spaces, with `_` for an unknown one, and describes what it did:

@@ -93,6 +93,12 @@ impl<'a> Term<'a> {
         Some((head, parts))
     }
 
+    /// The `F` of `unproven(F)`.
+    pub fn as_unproven(self) -> Option<Term<'a>> {
+        let (head, mut arguments) = self.as_application()?;
+        if head.as_symbol() == Some("unproven") && arguments.len() == 1 { arguments.next() } else { None }
+    }
+
     /// The members of a set, repeats included. Any other term is the set of itself.
     pub fn members(self) -> Vec<Term<'a>> {
         if self.form() == Some(Form::Set) { self.parts().collect() } else { vec![self] }

@@ -4,10 +4,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::compile::{Key, Name, PredicateId, Program, conclusions::Role};
+use crate::compile::{Key, Name, PredicateId, Program};
 use crate::diagnostic::Site;
 use crate::eval::storage::Tables;
-use crate::procedure::Definitions;
+use crate::procedure::{Definitions, Role};
 use crate::term::{Form, TermId, Terms};
 
 /// What calls have seen of the definitions since the last fresh start.

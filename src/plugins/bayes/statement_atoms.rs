@@ -8,31 +8,25 @@ pub fn is_variable(term: Term<'_>) -> bool {
     term.unnegated().form() == Some(Form::Variable)
 }
 
-/// The `F` of `unproven(F)`.
-pub fn unproven_part(term: Term<'_>) -> Option<Term<'_>> {
-    let (head, mut arguments) = term.unnegated().as_application()?;
-    arguments.next().filter(|_| head.as_symbol() == Some("unproven") && arguments.len() == 0)
-}
-
 /// Whether the term is an event, or a variable that may be one.
 pub fn is_atom(term: Term<'_>) -> bool {
-    matches!(term.unnegated().form(), None | Some(Form::Apply | Form::Variable)) && unproven_part(term).is_none()
+    matches!(term.unnegated().form(), None | Some(Form::Apply | Form::Variable))
+        && term.unnegated().as_unproven().is_none()
 }
 
 /// The variables that a quantifier or a fold binds, and the formulas that any compound is made of.
 pub fn open(formula: Term<'_>) -> (Vec<Term<'_>>, Vec<Term<'_>>) {
-    if let Some(part) = unproven_part(formula) {
+    if let Some(part) = formula.unnegated().as_unproven() {
         return (Vec::new(), vec![part]);
     }
     let mut variables: Vec<_> = formula.unnegated().parts().collect();
-    let count = variables.len();
-    let formulas = match formula.unnegated().form() {
-        Some(Form::All) => variables.split_off(count - 1),
-        Some(Form::Nexists { .. }) => variables.split_off(count - 2),
+    let form = formula.unnegated().form();
+    let bound = form.map_or(0, |form| form.bound_variables(variables.len()));
+    let mut formulas = variables.split_off(bound);
+    if let Some(Form::Fold(_)) = form {
         // The last part is the result.
-        Some(Form::Fold(_)) => variables.split_off(count - 2)[..1].to_vec(),
-        _ => std::mem::take(&mut variables),
-    };
+        formulas.truncate(1);
+    }
     (variables, formulas)
 }
 

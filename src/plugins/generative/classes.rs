@@ -51,6 +51,7 @@ impl Classes {
             Self::Codes(column, _) => column.find(value),
             _ => self.values().iter().position(|other| other == value),
         };
-        (position.filter(|_| matches!(self, Self::Values(_))).unwrap_or(0), position)
+        let question = if let Self::Values(_) = self { position.unwrap_or(0) } else { 0 };
+        (question, position)
     }
 }

@@ -200,7 +200,7 @@ impl Mu {
                 }
                 sum = &sum * &self.right;
                 factor = &factor * &self.wrong;
-                reached = reached + 1;
+                reached += 1;
             }
             if sum == Number::ZERO {
                 factor = Number::ONE;

@@ -139,7 +139,7 @@ fn each_fault_is_named_with_its_line() {
 #[test]
 fn a_file_that_is_cut_short_is_never_half_read() {
     let whole = read(PLAIN).unwrap();
-    for end in (0..PLAIN.len()) {
+    for end in 0..PLAIN.len() {
         assert!(read(&PLAIN[..end]).map_or(true, |facts| facts == whole), "{end}");
     }
 }

@@ -162,7 +162,10 @@ impl Predictor {
             is_open[fact.literal.state as usize] = false;
         }
         let mut open = (0..is_open.len()).filter(|&state| is_open[state]);
-        let remainder = open.next().filter(|_| open.next().is_none()).map(Literal::is);
+        let remainder = match (open.next(), open.next()) {
+            (Some(only), None) => Some(Literal::is(only)),
+            _ => None,
+        };
         self.remainders.insert(index, remainder);
         Ok(remainder)
     }

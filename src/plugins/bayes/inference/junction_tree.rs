@@ -176,7 +176,9 @@ impl<'f> Tree<'f> {
         let sum = |messages: &[Message<T>], at: usize, scope: &[usize], outputs: &[&[usize]]| {
             interrupt.check_at(at).map_err(Refusal::from)?;
             let tables = own[at].iter().map(|&table| (&self.scopes[table][..], &tables[table]));
-            let senders = cliques[at].children.iter().copied().chain((at < messages.len()).then_some(at));
+            // On the way down, the clique also has the message that it got back.
+            let from_above = if at < messages.len() { Some(at) } else { None };
+            let senders = cliques[at].children.iter().copied().chain(from_above);
             let inputs = tables.chain(senders.map(|sender| (cliques[sender].separator(), &messages[sender])));
             if inputs.clone().map(|(_, message)| message.least).product::<f64>() < LEAST_PRODUCT {
                 return Err(Halt::Underflow);

@@ -74,7 +74,7 @@ impl Net {
         self.own_cells += rows as f64 * states as f64;
         cell_count(self.own_cells)?;
         let mut table = vec![Wide::ZERO; rows * states];
-        for row in (0..rows) {
+        for row in 0..rows {
             table[row * states + state_in(row)] = Wide::ONE;
         }
         Ok(self.add(states, parents, table.into()))
@@ -91,7 +91,10 @@ impl Net {
         members.sort_unstable();
         let Some(factors) = prune_states::restrict(&self.nodes, &members, &[]) else { return Ok(()) };
         let jobs = plan(&factors, &[], &vec![false; self.nodes.len()], &[node], interrupt)?;
-        jobs.iter().try_for_each(|(tree, _)| reserve::<f64>(tree.order.memory as usize, interrupt))
+        for (tree, _) in &jobs {
+            reserve::<f64>(tree.order.memory as usize, interrupt)?;
+        }
+        Ok(())
     }
 
     /// The distribution of each wanted node given the observations, or `None` if they are impossible.

@@ -200,7 +200,11 @@ impl<T: Real> Product<'_, '_, T> {
 fn add_block<T: Real>(block: &[T], spread: &Spread, sums: &mut [T]) {
     match spread {
         Spread::Single => sums[0] = sums[0] + total(block),
-        Spread::Adjacent => sums.iter_mut().zip(block).for_each(|(sum, &cell)| *sum = *sum + cell),
+        Spread::Adjacent => {
+            for (sum, &cell) in sums.iter_mut().zip(block) {
+                *sum = *sum + cell;
+            }
+        }
         Spread::Scattered(offsets) => {
             for (&cell, &offset) in block.iter().zip(offsets) {
                 sums[offset as usize] = sums[offset as usize] + cell;
@@ -257,11 +261,12 @@ pub fn contract<T: Real>(
         }
     }
     let sum_part = |(number, part): (usize, &mut Vec<&mut [T]>)| {
-        (number * part_states..states).take(part_states).enumerate().try_for_each(|(offset, state)| {
+        for (offset, state) in (number * part_states..states).take(part_states).enumerate() {
             interrupt.check()?;
             let slices = part.iter_mut().zip(outputs).map(|(slice, output)| &mut slice[offset * stride(output)..]);
-            product.sum_into(Some(state), &mut slices.collect::<SmallVec<[_; 4]>>())
-        })
+            product.sum_into(Some(state), &mut slices.collect::<SmallVec<[_; 4]>>())?;
+        }
+        Ok::<(), Interrupted>(())
     };
     match threads {
         Threads::One => parts.iter_mut().enumerate().try_for_each(sum_part)?,

@@ -74,11 +74,11 @@ fn marginals_agree_with_enumeration() {
 fn pairs() -> Net {
     let mut random = fastrand::Rng::with_seed(1);
     let mut net = Net::default();
-    for _ in (0..40) {
+    for _ in 0..40 {
         random_node(&mut net, &mut random, 2, &[], 0.0);
     }
     for one in 0..40 {
-        for other in (0..one) {
+        for other in 0..one {
             random_node(&mut net, &mut random, 2, &[one, other], 0.0);
         }
     }

@@ -28,12 +28,12 @@ impl Wide {
             return Self::ZERO;
         }
         while fraction < LEAST_FRACTION {
-            fraction = fraction * STEP;
-            steps = steps - 1;
+            fraction *= STEP;
+            steps -= 1;
         }
         if fraction >= LEAST_FRACTION * STEP {
-            fraction = fraction / STEP;
-            steps = steps + 1;
+            fraction /= STEP;
+            steps += 1;
         }
         Self { fraction, steps }
     }

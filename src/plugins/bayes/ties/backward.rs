@@ -83,8 +83,13 @@ impl<'s, 'a> Backward<'s, 'a> {
     fn nodes_in(&self, condition: &Condition<usize>, nodes: &mut Vec<usize>) {
         let turns_on_event = |&node: &usize| self.nodes[node].event.is_some();
         match condition {
-            Condition::Holds(node) => nodes.extend(Some(*node).filter(turns_on_event)),
-            Condition::AtLeast(_, parts) => parts.iter().for_each(|part| self.nodes_in(part, nodes)),
+            Condition::Holds(node) if turns_on_event(node) => nodes.push(*node),
+            Condition::Holds(_) => {}
+            Condition::AtLeast(_, parts) => {
+                for part in parts {
+                    self.nodes_in(part, nodes);
+                }
+            }
             Condition::TurnsOn(all) => nodes.extend(all.iter().copied().filter(turns_on_event)),
         }
     }

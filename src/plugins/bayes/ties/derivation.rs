@@ -1,6 +1,6 @@
 //! The ways in which one statement may conclude an atom, and what it may conclude from one.
 
-use belfrog::procedure::Failure;
+use belfrog::procedure::{Failure, Quorum};
 use belfrog::{Call, Form, Stop, Term};
 
 use super::condition::{Condition, Goal, condition, instance, turning_on};
@@ -27,8 +27,8 @@ pub struct Derivation {
 enum Link<'a> {
     /// This many of the formulas must hold.
     Antecedents(usize, Vec<Term<'a>>),
-    /// Of the connective's members but the one at `position`, this many must be true and this many false.
-    Members { connective: Term<'a>, position: usize, needed: [usize; 2] },
+    /// Of the connective's members but the one at `position`, a quorum must be decided.
+    Members { connective: Term<'a>, position: usize, needed: Quorum },
     /// The conclusion turns on these formulas in some way.
     Involves(Vec<Term<'a>>),
     /// From here on, these variables are new ones.
@@ -119,7 +119,7 @@ impl<'d, 'a> Descent<'d, 'a> {
         }
         let (variables, parts) = open(formula);
         match (formula.unnegated().form(), formula.is_negated(), &parts[..]) {
-            (Some(Form::AndOr { min, max }), ..) => self.visit_members(formula, min as usize, max as usize),
+            (Some(Form::AndOr { .. }), ..) => self.visit_members(formula),
             (Some(Form::All), false, _) => self.beyond(Link::Binds(variables), parts),
             (Some(Form::Entails { needed }), false, &[antecedents, consequents]) => {
                 self.beyond(Link::Antecedents(needed as usize, antecedents.parts().collect()), consequents.parts())
@@ -140,7 +140,7 @@ impl<'d, 'a> Descent<'d, 'a> {
         }
     }
 
-    fn visit_members(&mut self, connective: Term<'a>, min: usize, max: usize) -> Result<(), Stop> {
+    fn visit_members(&mut self, connective: Term<'a>) -> Result<(), Stop> {
         let own = self.goal.within.as_ref().map(|(own, _)| *own);
         if connective.is_ground() && own == Some(connective.unnegated().id()) {
             return Ok(());
@@ -152,14 +152,10 @@ impl<'d, 'a> Descent<'d, 'a> {
             return Ok(());
         }
         let count = connective.unnegated().parts().len();
-        let (to_affirm, to_deny) = match connective.is_negated() {
-            false => ([0, count.saturating_sub(min)], [max, 0]),
-            true if max >= count => ([0, count], [min.saturating_sub(1), 0]),
-            true => ([min, count - max - 1], [min.saturating_sub(1), count - max]),
-        };
+        let Some([to_affirm, to_deny]) = connective.quorums() else { return Ok(()) };
         for (position, member) in connective.unnegated().parts().enumerate() {
             for (conclusion, needed) in [(member, to_affirm), (!member, to_deny)] {
-                if needed[0].max(needed[1]) < count {
+                if needed.fits(count) {
                     self.beyond(Link::Members { connective, position, needed }, [conclusion])?;
                 }
             }
@@ -197,7 +193,7 @@ impl<'d, 'a> Descent<'d, 'a> {
                 }
                 &Link::Members { connective, position, needed } => {
                     derivation.is_variable |= distance == 0 && is_choice_of_atoms(connective);
-                    if needed == [0, 0] {
+                    if needed.is_empty() {
                         continue;
                     }
                     let instance = instance(connective.unnegated(), &bindings);
@@ -206,7 +202,7 @@ impl<'d, 'a> Descent<'d, 'a> {
                     }
                     let members = connective.unnegated().parts().enumerate();
                     let others = members.filter(|&(at, _)| at != position).map(|(_, member)| member);
-                    for (needed, negate) in [(needed[0], false), (needed[1], true)] {
+                    for (needed, negate) in [(needed.true_members, false), (needed.false_members, true)] {
                         if needed > 0 {
                             let signed = others.clone().map(|other| if negate { !other } else { other });
                             let parts = signed.map(|other| condition(other, &bindings, instance.as_ref()));

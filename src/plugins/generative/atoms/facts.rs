@@ -16,8 +16,12 @@ impl Atoms for FactAtoms<'_> {
         if let Some(data) = self.0.atoms.get(atom) {
             return Ok(Some(circuit.sparse(data)));
         }
-        let comparison = as_comparison(atom).filter(|_| !self.claims(atom, [false; 2]));
-        Ok(comparison.and_then(|(comparison, left, right)| comparison.test(left, right)).map(Literal::constant))
+        match as_comparison(atom) {
+            Some((comparison, left, right)) if !self.claims(atom, [false; 2]) => {
+                Ok(comparison.test(left, right).map(Literal::constant))
+            }
+            _ => Ok(None),
+        }
     }
 
     /// A comparison's name is the data's own if they use it.

@@ -114,10 +114,15 @@ impl Catalog {
 impl Layout {
     /// The column with this name, or else the only one that has it in another letter case.
     pub fn position(&self, name: &str) -> Option<usize> {
-        let names = || self.columns.iter().map(|(name, _)| name);
+        if let Some(exact) = self.columns.iter().position(|(other, _)| other == name) {
+            return Some(exact);
+        }
         let lower = name.to_lowercase();
-        let mut alike = names().enumerate().filter(|(_, other)| other.to_lowercase() == lower).map(|(at, _)| at);
-        names().position(|other| other == name).or_else(|| alike.next().filter(|_| alike.next().is_none()))
+        let mut alike = (0..self.columns.len()).filter(|&at| self.columns[at].0.to_lowercase() == lower);
+        match (alike.next(), alike.next()) {
+            (Some(only), None) => Some(only),
+            _ => None,
+        }
     }
 
     fn keep(&mut self, table: &str, names: &[String]) -> Result<()> {

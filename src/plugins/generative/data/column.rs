@@ -39,8 +39,16 @@ impl Codes {
     /// Visits each row's code.
     pub fn for_each(&self, mut visit: impl FnMut(usize)) {
         match self {
-            Self::Narrow(codes) => codes.iter().for_each(|&code| visit(code.into())),
-            Self::Wide(codes) => codes.iter().for_each(|&code| visit(code as usize)),
+            Self::Narrow(codes) => {
+                for &code in codes {
+                    visit(code.into());
+                }
+            }
+            Self::Wide(codes) => {
+                for &code in codes {
+                    visit(code as usize);
+                }
+            }
         }
     }
 
@@ -90,7 +98,8 @@ pub fn is_missing(value: &Value) -> bool {
 pub fn truth(value: &Value) -> Option<bool> {
     let is_among = |text: &str, words: [&str; 4]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
     match value {
-        Value::Number(number) => (*number == Number::ONE || *number == Number::ZERO).then(|| *number == Number::ONE),
+        Value::Number(number) if *number == Number::ONE => Some(true),
+        Value::Number(number) if *number == Number::ZERO => Some(false),
         Value::Text(text) if is_among(text, ["yes", "y", "true", "t"]) => Some(true),
         Value::Text(text) if is_among(text, ["no", "n", "false", "f"]) => Some(false),
         _ => None,

@@ -8,9 +8,12 @@ const MAX_CATEGORIES: usize = 1000;
 
 /// Gives one spelling to texts that Unicode holds to be the same, such as `é` and `e` with an accent after it.
 pub fn unify_accents(texts: &mut [String]) {
-    let composed =
-        |(at, text): (usize, &String)| (!text.is_ascii() && !is_nfc(text)).then(|| (at, text.nfc().collect()));
-    let mut twins: Vec<(usize, String)> = texts.iter().enumerate().filter_map(composed).collect();
+    let mut twins: Vec<(usize, String)> = Vec::new();
+    for (at, text) in texts.iter().enumerate() {
+        if !text.is_ascii() && !is_nfc(text) {
+            twins.push((at, text.nfc().collect()));
+        }
+    }
     if !twins.is_empty() {
         let known: HashSet<_> = texts.iter().collect();
         twins.retain(|(_, text)| known.contains(text));

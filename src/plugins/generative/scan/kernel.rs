@@ -123,7 +123,7 @@ mod tests {
             }};
         }
         use super::super::kernel as chosen;
-        for width in (0..=STRIP_PLANES) {
+        for width in 0..=STRIP_PLANES {
             assert_eq!(results!(loops, width), results!(chosen, width));
         }
     }

@@ -146,7 +146,7 @@ pub fn split(mask: &mut [Line], moved: &mut [Line], plane: &[Line], negated: boo
     let outputs = bits::words_mut(mask).iter_mut().zip(bits::words_mut(moved));
     for ((kept, moved), word) in outputs.zip(bits::words(plane)) {
         let taken = *kept & (word ^ flip);
-        *kept = *kept ^ taken;
+        *kept ^= taken;
         *moved = taken;
         count += taken.count_ones() as usize;
     }
@@ -261,7 +261,7 @@ fn count_words(counter: &mut Counter, word: impl Fn(usize) -> u64) {
         ones[lane] = one;
         twos[lane] = two;
         fours[lane] = four;
-        eights[lane] = eights[lane] ^ is_odd;
+        eights[lane] ^= is_odd;
     }
 }
 

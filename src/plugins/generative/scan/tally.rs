@@ -207,7 +207,9 @@ impl Tally {
                 self.note_examples(other.examples);
             }
             Ordering::Greater => {
-                (self.lowest, self.failed, self.examples) = (other.lowest, other.failed, other.examples)
+                self.lowest = other.lowest;
+                self.failed = other.failed;
+                self.examples = other.examples;
             }
         }
         for (cell, units) in other.cells {

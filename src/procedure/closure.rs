@@ -1,8 +1,12 @@
-//! Closures and boxes as procedures.
+//! Closures as procedures.
 
 use std::fmt::{Display, Write};
 
-use super::{Call, Mode, Procedure, Signature, Stop};
+use super::Procedure;
+use super::call::Call;
+use super::mode::Mode;
+use super::signature::Signature;
+use super::stop::Stop;
 use crate::diagnostic::Code;
 use crate::term::{FromTerm, Number, Term, Value};
 
@@ -146,28 +150,6 @@ impl Procedure for Function {
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {
         (self.body)(call)
-    }
-}
-
-impl Procedure for Box<dyn Procedure> {
-    fn explain(&self, call: &mut Call<'_>, account: &mut super::Account) -> Result<(), Stop> {
-        (**self).explain(call, account)
-    }
-
-    fn explain_false(&self, call: &mut Call<'_>, account: &mut super::Account) -> Result<(), Stop> {
-        (**self).explain_false(call, account)
-    }
-
-    fn signature(&self) -> Signature {
-        (**self).signature()
-    }
-
-    fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {
-        (**self).call(call)
-    }
-
-    fn call_batch(&self, calls: &mut [Call<'_>]) -> Vec<Result<(), Stop>> {
-        (**self).call_batch(calls)
     }
 }
 
