@@ -29,6 +29,8 @@ const RUN: u32 = 16;
 
 /// The memory is checked after this many new compounds.
 const CHECKED_COMPOUNDS: usize = 1024;
+/// A symbol or a number of this many bytes outweighs the row that holds it.
+const LONG_BYTES: usize = 64;
 
 type Parts = SmallVec<[TermId; 8]>;
 
@@ -77,6 +79,14 @@ impl Terms {
     pub fn report_bytes(&self) {
         if let Some(ledger) = self.watch.as_ref().and_then(Watch::ledger) {
             ledger.set_terms(self.layers.bytes());
+        }
+    }
+
+    /// Long symbols and numbers can fill the memory with few rows, so the next check must know of them.
+    #[inline]
+    fn report_if_long(&self, bytes: usize) {
+        if bytes >= LONG_BYTES {
+            self.report_bytes();
         }
     }
 
@@ -137,7 +147,11 @@ impl Terms {
     pub fn text(&mut self, text: &str) -> Result<TermId> {
         match Number::from_printed_within(text, self.limits.digits) {
             Some(number) => self.number(&number),
-            None => checked_id(Tag::Symbol, self.layers.intern_symbol(text)),
+            None => {
+                let index = self.layers.intern_symbol(text);
+                self.report_if_long(text.len());
+                checked_id(Tag::Symbol, index)
+            }
         }
     }
 
@@ -160,6 +174,7 @@ impl Terms {
         top.numbers.push(number.clone());
         top.digit_bytes += number.heap_bytes();
         top.index_number(self.hasher.hash_one(number) as u32, id.payload() as u32);
+        self.report_if_long(number.heap_bytes());
         Ok(id)
     }
 

@@ -198,6 +198,25 @@ fn runaways_of_rows_and_of_terms_stop_and_free_their_room() {
 }
 
 #[test]
+fn long_symbols_stop_a_join_before_its_end() {
+    for engine in [Engine::Tuned, Engine::Datafrog] {
+        let (mut kb, _) = hosted();
+        kb.set_engine(engine).unwrap();
+        limit_memory(&mut kb, 4 * MIB, MemoryScope::KnowledgeBase);
+        let calls = Arc::new(AtomicU64::new(0));
+        let counter = Arc::clone(&calls);
+        let long = move |number: i64| {
+            counter.fetch_add(1, Ordering::Relaxed);
+            format!("{number:x<1000}")
+        };
+        kb.register_fn("Long", long).unwrap();
+        kb.add_facts("Seed", (0..60_000).map(|number| (number,))).unwrap();
+        assert_eq!(kb.count("Seed(?n) and Long(?n,?text)").unwrap_err().code(), Code::MEMORY_LIMIT);
+        assert!(calls.load(Ordering::Relaxed) < 30_000, "{calls:?} on {engine:?}");
+    }
+}
+
+#[test]
 fn loaded_data_and_other_contexts_count_until_they_are_cleared() {
     let ids: String = (0..50_000).map(|number| format!("patient number {number} of the study\n")).collect();
     let numbers: String = (0..200_000).map(|number| format!("{number}\t{number}\n")).collect();
