@@ -8,11 +8,12 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 /// The strongly connected components that `roots` reach, each after those that it depends on.
-pub(super) fn components<V: Copy + Eq + Hash, I: IntoIterator<Item = V>>(
+pub(crate) fn sccs<V: Copy + Eq + Hash, I: IntoIterator<Item = V>>(
     roots: impl IntoIterator<Item = V>,
     mut dependencies: impl FnMut(V) -> I,
 ) -> Vec<Vec<V>> {
-    let (mut graph, mut indices) = (DiGraph::<V, ()>::new(), HashMap::new());
+    let mut graph = DiGraph::<V, ()>::new();
+    let mut indices = HashMap::new();
     let mut index =
         |graph: &mut DiGraph<V, ()>, vertex| *indices.entry(vertex).or_insert_with(|| graph.add_node(vertex));
     for root in roots {
@@ -30,13 +31,22 @@ pub(super) fn components<V: Copy + Eq + Hash, I: IntoIterator<Item = V>>(
     kosaraju_scc(&graph).into_iter().map(|members| members.into_iter().map(|member| graph[member]).collect()).collect()
 }
 
+/// The `roots`, and all that they depend on.
+pub(crate) fn reachable<V: Copy + Eq + Hash, I: IntoIterator<Item = V>>(
+    roots: impl IntoIterator<Item = V>,
+    dependencies: impl FnMut(V) -> I,
+) -> Vec<V> {
+    sccs(roots, dependencies).concat()
+}
+
 /// A shortest path from `start` to `end`, with both ends.
-pub(super) fn path<V: Copy + Eq + Hash, I: IntoIterator<Item = V>>(
+pub(crate) fn path<V: Copy + Eq + Hash, I: IntoIterator<Item = V>>(
     start: V,
     end: V,
     dependencies: impl Fn(V) -> I,
 ) -> Vec<V> {
-    let (mut came_from, mut queue) = (HashMap::<_, _>::from([(start, None)]), VecDeque::from([start]));
+    let mut came_from = HashMap::<_, _>::from([(start, None)]);
+    let mut queue = VecDeque::from([start]);
     while let Some(vertex) = queue.pop_front().filter(|&vertex| vertex != end) {
         for next in dependencies(vertex) {
             came_from.entry(next).or_insert_with(|| {

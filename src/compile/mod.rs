@@ -1,66 +1,41 @@
-//! From formulas to plans. Nothing here names a back end.
+//! From formulas to a logical program. Nothing here names an executor.
 //!
-//! The stages, in order: `resolve` turns a syntax tree into a term; `lower` turns terms into
-//! clauses; `analysis` learns how predicates depend on each other; `sequence` and `demand` rewrite
-//! clauses into rules that derive only what a question needs; `schedule` orders the rules; and
-//! `planner` chooses each rule's joins.
+//! Each folder imports only from those above it in this list.
+//!
+//! | folder | job |
+//! |---|---|
+//! | `ir` | patterns, clauses, predicates and adornments |
+//! | `lower` | a syntax tree to a term, and a term to clauses |
+//! | `analysis` | what holds of each predicate: its recursion, its modes, whether it is monotone or a closure |
+//! | `objection` | extra clauses for the faults that only the data can show |
+//! | `logical` | the output: rules over tables, and their schedule |
+//! | `rewrite` | the optional passes, and the list that runs them |
+//! | `magic` | a question to the rules that derive just what it needs |
+//! | `program` | the statements that have been asserted |
 
 mod analysis;
-mod clause;
-mod closure;
-mod composition;
-pub(crate) mod conclusions;
-mod demand;
-mod dormant;
-mod factor;
-mod family;
-mod faults;
-mod flaws;
-mod flow;
-mod goals;
+mod env;
 mod graph;
-mod higher_order;
-mod inquiry;
+mod ir;
+mod logical;
 mod lower;
-mod modes;
-mod monotone;
+mod magic;
 mod objection;
-mod outdated;
-mod pattern;
-mod predicate;
 mod program;
-mod query;
-mod refusal;
-mod resolve;
-mod retract;
-mod rule;
-mod schedule;
-mod sequence;
-mod shape;
-mod statements;
-mod statistics;
-mod study;
-mod subgoal;
-mod trace;
-mod unify;
-mod variant;
+mod rewrite;
+mod subsets;
 
-pub(crate) use clause::{Atom, Clause, Literal};
-pub(crate) use composition::Composition;
-pub(crate) use flaws::{Merger, Stray};
-pub(crate) use goals::{Access, AccessHint, Goals, Need, TabledProcedure};
-pub(crate) use lower::{split_atom, unproven_part};
-pub(crate) use modes::call_mode;
-pub(crate) use pattern::{Pattern, Var, Vars, vars_of};
-pub(crate) use predicate::{Best, Key, Name, PredicateId, Predicates};
-pub(crate) use program::Program;
-pub(crate) use query::Query;
-pub(crate) use refusal::Refusal;
-pub(crate) use resolve::{Assertion, Resolver, Row};
-pub(crate) use retract::Withdrawn;
-pub(crate) use rule::{Head, LogicalProgram, Role, Rule, TableId};
-pub(crate) use schedule::{GoalId, Schedule, Stage, Task};
-pub(crate) use shape::Adornment;
-pub(crate) use statistics::Statistics;
-pub(crate) use study::{Environment, Reversals};
-pub(crate) use trace::Backtrace;
+pub(crate) use analysis::{Composition, TransitiveRule};
+pub(crate) use env::CompileEnv;
+pub(crate) use ir::{
+    Adornment, Atom, Best, Clause, Key, Literal, Merger, Name, Pattern, PredicateId, Predicates, Refusal, Stray, Var,
+    Vars, Withdrawn, call_mode, split_atom, unproven_part, vars_of,
+};
+pub(crate) use logical::{
+    Access, AccessHint, Backtrace, GoalId, Head, LogicalProgram, Reversals, Role, Rule, Schedule, Stage, Statistics,
+    TableId, TabledProcedure, Task,
+};
+pub(crate) use lower::{Assertion, Resolver, Row};
+pub(crate) use magic::{Goals, Need};
+pub(crate) use program::{Program, Query};
+pub(crate) use subsets::proper_subsets;

@@ -5,7 +5,7 @@ use hashbrown::HashSet;
 use super::Inquirer;
 use super::search::{Claim, Graph, Premises};
 use super::shortest::{Chosen, shortest};
-use crate::compile::{Clause, Composition, Literal, Pattern, Row};
+use crate::compile::{Clause, Composition, Literal, Pattern, Row, TransitiveRule};
 use crate::diagnostic::Result;
 use crate::term::TermId;
 
@@ -49,20 +49,20 @@ impl Inquirer<'_> {
     }
 
     /// The rule and its shape, if a way is a step of a transitive rule with no cost to add up.
-    fn transitive_rule(&self, way: usize, graph: &Graph) -> Option<&(Clause, Composition)> {
+    fn transitive_rule(&self, way: usize, graph: &Graph) -> Option<&TransitiveRule> {
         let way = &graph.ways[way];
-        let rule = self.program.predicates[graph.nodes[way.node].predicate].transitivity.as_ref()?.rule()?;
-        (way.rule.is_some() && rule.1.cost.is_none()).then_some(rule)
+        let rule = self.program.transitive_rule(graph.nodes[way.node].predicate)?;
+        (way.rule.is_some() && rule.composition.cost.is_none()).then_some(rule)
     }
 
     fn legs(&self, way: usize, graph: &Graph) -> Option<[usize; 2]> {
-        let (rule, shape) = self.transitive_rule(way, graph)?;
+        let TransitiveRule { clause: rule, composition: shape, .. } = self.transitive_rule(way, graph)?;
         let premise = |leg: usize| rule.body[..leg].iter().filter_map(Literal::predicate).count();
         Some(shape.legs.map(|leg| graph.ways[way].premises[premise(leg)]))
     }
 
     fn joint(&self, way: usize, graph: &Graph) -> Option<Joint> {
-        let (rule, shape) = self.transitive_rule(way, graph)?.clone();
+        let TransitiveRule { clause: rule, composition: shape, .. } = self.transitive_rule(way, graph)?.clone();
         let mut nodes = graph.ways[way].premises.iter().copied();
         let premises = rule.body.iter().map(|literal| literal.predicate().and_then(|_| nodes.next())).collect();
         Some(Joint { rule, shape, premises })

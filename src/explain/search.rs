@@ -224,7 +224,7 @@ impl Inquirer<'_> {
 
     /// If the predicate is transitive: each of these nodes is a link, or a link and then a path.
     fn expand_links(&mut self, group: &[usize], predicate: PredicateId, graph: &mut Graph) -> Result<bool, Fault> {
-        let links = self.program.predicates[predicate].transitivity.as_ref().map(|transitivity| transitivity.links);
+        let links = self.program.predicates[predicate].links;
         let Some((links, (step, (helper, vars)))) = links.zip(self.program.step_instances(predicate)) else {
             return Ok(false);
         };
@@ -256,8 +256,7 @@ impl Inquirer<'_> {
         // The answers did not depend on a clause that fails, or they would have failed too.
         let found =
             found.or_else(|fault| if fault.error.kind() == ErrorKind::Input { Ok(Vec::new()) } else { Err(fault) })?;
-        let transitivity = self.program.predicates[clause.head.relation].transitivity.as_ref();
-        let may_swamp = !graph.is_linkwise && transitivity.is_some_and(|transitivity| transitivity.rule().is_some());
+        let may_swamp = !graph.is_linkwise && self.program.transitive_rule(clause.head.relation).is_some();
         for (&node, cells) in group.iter().zip(found) {
             let rows = cells.chunks_exact((width + vars.len()).max(1));
             if may_swamp && (rows.len() > MOST_SPLITS || graph.size > MOST_TRANSITIVE_PREMISES) {

@@ -86,6 +86,10 @@ impl Passes {
         Self(self.0 | (1 << pass as u32))
     }
 
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
     pub fn without(self, pass: Pass) -> Self {
         Self(self.0 & !(1 << pass as u32))
     }

@@ -3,6 +3,18 @@
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Thresholds {
     // In the compiler.
+    /// This many statements that differ only in constants get clauses of their own, before the rest share some.
+    pub family_loners: usize,
+    /// A statement with more constants than this would make too wide a table to share clauses.
+    pub most_family_constants: usize,
+    /// Up to this many members of a connective, a clause for each subset costs less than a count.
+    pub most_uncounted_members: usize,
+    /// Past this many pairs of alternatives, each side gets a helper predicate of its own.
+    pub most_pairs: usize,
+    /// Demand pays for itself when the predicate has this many facts for each demand.
+    pub facts_per_demand: usize,
+    /// Up to this many demands are few enough to follow a recursion for each.
+    pub few_demands: usize,
 
     // In the evaluator.
     /// With this many rows for a key, a range search or a semijoin beats trying them all.
@@ -47,6 +59,12 @@ impl Thresholds {
     /// The sizes that the benchmarks favour.
     pub const TUNED: Self = Self {
         // In the compiler.
+        family_loners: 4,
+        most_family_constants: 64,
+        most_uncounted_members: 4,
+        most_pairs: 64,
+        facts_per_demand: 8,
+        few_demands: 8,
 
         // In the evaluator.
         many_matches: 32,
@@ -72,6 +90,12 @@ impl Thresholds {
     /// Sizes that a few rows cross, so that small tests take the ways meant for large inputs.
     pub const LOW: Self = Self {
         // In the compiler.
+        family_loners: 1,
+        most_family_constants: 6,
+        most_uncounted_members: 2,
+        most_pairs: 1,
+        facts_per_demand: 1,
+        few_demands: 2,
 
         // In the evaluator.
         many_matches: 1,

@@ -1,10 +1,11 @@
 //! Formulas to clauses. Every connective and quantifier becomes plain Datalog over helper predicates.
 
-mod assert;
-mod atom;
-mod coincide;
-mod condition;
-mod count;
+mod antecedents;
+mod atoms;
+mod beliefs;
+mod consequents;
+mod parameters;
+mod resolve;
 mod scope;
 mod sets;
 
@@ -12,14 +13,18 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::clause::{Atom, Clause, Literal, Origin};
-use super::pattern::{Pattern, Var, Vars, as_patterns, vars_of};
-use super::predicate::{Meaning, Name, PredicateId, Predicates};
-use super::query::parameter;
+use crate::compile::ir::{
+    Atom, Clause, Key, Literal, Meaning, Name, Origin, Pattern, PredicateId, Predicates, Var, Vars, as_patterns,
+    vars_of,
+};
 use crate::diagnostic::{Result, Site};
 use crate::term::{Form, TermId, Terms};
-pub(crate) use atom::{split_atom, unproven_part};
-pub(super) use coincide::may_coincide;
+use crate::tuning::Thresholds;
+use atoms::RULE_BYTES;
+pub(crate) use consequents::repeated_members::may_coincide;
+pub(crate) use parameters::Parameterized;
+use parameters::parameter;
+pub(crate) use resolve::{Assertion, Resolver, Row};
 use scope::Scope;
 
 /// Literals that must all hold.
@@ -27,24 +32,57 @@ type Body = Vec<Literal>;
 
 /// What a statement comes to.
 #[derive(Default)]
-pub(super) struct Lowered {
+pub(crate) struct Lowered {
     pub clauses: Vec<Clause>,
     /// The rows of each predicate, end to end.
     pub facts: HashMap<PredicateId, Vec<TermId>>,
     /// Procedures' predicates that the statement asserts something about.
     pub claimed: Vec<PredicateId>,
+    /// If the rest of the statement is put off: the predicates, unnegated, that it waits for one of to be defined.
+    pub waits_for: Vec<Key>,
+}
+
+/// The settings that decide what a formula comes to.
+#[derive(Clone, Copy)]
+pub(crate) struct LoweringOptions {
+    pub unique_bindings: bool,
+    pub thresholds: Thresholds,
+}
+
+/// How firmly a formula is asserted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Force {
+    Outright,
+    /// As one member of a choice, which follows only given the others.
+    Member,
+}
+
+/// What a clause does where its variables can't all be bound.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum IfUnbound {
+    Refuse,
+    /// It gives nothing, and is no error.
+    Skip,
+}
+
+/// A clause whose variables are not all known yet.
+struct Draft {
+    head: Atom,
+    body: Body,
+    unbound: IfUnbound,
 }
 
 /// The state of lowering one statement.
-pub(super) struct Lowering<'a> {
+pub(crate) struct Lowering<'a> {
     predicates: &'a mut Predicates,
-    pub terms: &'a mut Terms,
+    terms: &'a mut Terms,
     /// The statement or the question.
     root: TermId,
     scope: Scope,
-    /// In a family, the variable that fixes all the others.
+    thresholds: Thresholds,
+    /// Where statements share the clauses, the variable that fixes all the others.
     statement: Option<Var>,
-    drafts: Vec<(Atom, Body, bool)>,
+    drafts: Vec<Draft>,
     /// How many atoms and clauses have been made.
     steps: usize,
     lowered: Lowered,
@@ -55,9 +93,10 @@ pub(super) struct Lowering<'a> {
 }
 
 impl<'a> Lowering<'a> {
-    pub fn new(predicates: &'a mut Predicates, terms: &'a mut Terms, root: TermId, unique_bindings: bool) -> Self {
+    pub fn new(predicates: &'a mut Predicates, terms: &'a mut Terms, root: TermId, options: LoweringOptions) -> Self {
         Self {
-            scope: Scope::new(unique_bindings),
+            scope: Scope::new(options.unique_bindings),
+            thresholds: options.thresholds,
             predicates,
             terms,
             root,
@@ -72,39 +111,55 @@ impl<'a> Lowering<'a> {
 
     pub fn finish(mut self, site: &Site) -> Lowered {
         let origin = Arc::new(Origin { site: site.clone(), formula: self.root, names: self.scope.names() });
-        for (head, mut body, optional) in self.drafts {
+        for Draft { head, mut body, unbound } in self.drafts {
             body.extend(self.scope.inequalities(&head, &body));
-            let (var_count, origin) = (origin.names.len(), Arc::clone(&origin));
-            self.lowered.clauses.push(Clause { head, body, var_count, origin, optional });
+            let clause = Clause::new(head, body, origin.names.len(), Arc::clone(&origin));
+            self.lowered.clauses.push(Clause { optional: unbound == IfUnbound::Skip, ..clause });
         }
         self.lowered
     }
 
     /// Puts a question's variables in scope, and returns those that its answers bind.
     pub fn open_question(&mut self, variables: &[TermId], parameters: &[TermId], formula: TermId) -> Vec<Option<Var>> {
-        self.scope.open(self.terms, parameters, parameters, false);
-        self.scope.open(self.terms, variables, &[formula], true);
+        self.scope.open(self.terms, parameters, parameters);
+        self.scope.open_distinct(self.terms, variables, &[formula]);
         let vars: Vec<_> = parameters.iter().chain(variables).map(|&variable| self.scope.lookup(variable)).collect();
         self.scope.share(vars.iter().flatten());
         vars
     }
 
-    /// Puts a family's parameters in scope, and returns them after a variable that stands for them all.
-    pub fn open_family(&mut self, parameters: &[TermId], outline: TermId) -> Vec<Var> {
+    /// Asserts a statement.
+    pub fn assert_statement(&mut self, formula: TermId) -> Result<()> {
+        self.assert(formula, &[], Force::Outright)
+    }
+
+    /// Asserts `outline` for each row of a new table, which has a statement and then the values of the `parameters`.
+    pub fn assert_for_rows(&mut self, outline: TermId, parameters: &[TermId]) -> Result<PredicateId> {
         let statement = self.scope.fresh();
         self.statement = Some(statement);
-        [statement].into_iter().chain(self.open_question(&[], parameters, outline).into_iter().flatten()).collect()
+        let mut vars = vec![statement];
+        vars.extend(self.open_question(&[], parameters, outline).into_iter().flatten());
+        let table = self.helper(as_patterns(&vars));
+        self.assert(outline, &[Literal::Atom(table.clone())], Force::Outright)?;
+        Ok(table.relation)
+    }
+
+    /// A new predicate of no arguments, and the clauses for what follows from `formula` once it holds.
+    pub fn assert_when_told(&mut self, formula: TermId) -> Result<Atom> {
+        let told = self.helper(Vec::new());
+        self.assert(formula, &[Literal::Atom(told.clone())], Force::Member)?;
+        Ok(told)
     }
 
     /// A new predicate over `vars` that holds where `formula` does.
-    pub fn define(&mut self, formula: TermId, vars: &[Var], optional: bool) -> Result<Atom> {
+    pub fn define(&mut self, formula: TermId, vars: &[Var], unbound: IfUnbound) -> Result<Atom> {
         let body = self.holds(formula)?;
         let head = self.helper(as_patterns(vars));
-        self.emit(head.clone(), body, optional)?;
+        self.emit(head.clone(), body, unbound)?;
         Ok(head)
     }
 
-    pub fn helper(&mut self, args: Vec<Pattern>) -> Atom {
+    fn helper(&mut self, args: Vec<Pattern>) -> Atom {
         Atom { relation: self.predicates.helper(args.len()), args }
     }
 
@@ -117,10 +172,10 @@ impl<'a> Lowering<'a> {
     /// Fails if a long statement's clauses have no room to be finished and stored.
     fn step(&mut self) -> Result<()> {
         self.steps += 1;
-        self.terms.check_memory_at(self.steps, self.drafts.len() * atom::RULE_BYTES / 2)
+        self.terms.check_memory_at(self.steps, self.drafts.len() * RULE_BYTES / 2)
     }
 
-    fn emit(&mut self, head: Atom, body: Body, optional: bool) -> Result<()> {
+    fn emit(&mut self, head: Atom, body: Body, unbound: IfUnbound) -> Result<()> {
         self.step()?;
         // A helper's rows stay clauses, so that lowering a statement again leaves no facts behind.
         let predicate = &self.predicates[head.relation];
@@ -136,39 +191,41 @@ impl<'a> Lowering<'a> {
                 rows.push(argument.intern(self.terms)?);
             }
         } else {
-            self.drafts.push((head, body, optional));
+            self.drafts.push(Draft { head, body, unbound });
         }
         Ok(())
     }
 
     /// One body that holds where any of `alternatives` does, and tells the rest of the clause `vars`.
-    fn any(&mut self, mut alternatives: Vec<Body>, vars: &Vars, optional: bool) -> Result<Body> {
-        if alternatives.len() == 1 && !optional {
+    fn any(&mut self, mut alternatives: Vec<Body>, vars: &Vars, unbound: IfUnbound) -> Result<Body> {
+        if alternatives.len() == 1 && unbound == IfUnbound::Refuse {
             return Ok(alternatives.remove(0));
         }
         let head = self.helper(as_patterns(vars));
         for body in alternatives {
-            self.emit(head.clone(), body, optional)?;
+            self.emit(head.clone(), body, unbound)?;
         }
         Ok(vec![Literal::Atom(head)])
     }
 
     /// Like [`Self::any`], but also passes on the variables that matter though nothing else has them.
     /// An alternative that lacks one gives it a value of its own, which no term equals.
-    fn any_carrying(&mut self, alternatives: Vec<Body>, vars: &Vars, optional: bool) -> Result<Body> {
+    fn any_carrying(&mut self, alternatives: Vec<Body>, vars: &Vars, unbound: IfUnbound) -> Result<Body> {
         let mut carried = &vars_of(alternatives.iter().flatten().flat_map(Literal::patterns)) - vars;
         carried.retain(|&var| self.scope.is_carried(var));
-        if carried.is_empty() || alternatives.len() == 1 && !optional {
-            return self.any(alternatives, vars, optional);
+        if carried.is_empty() || alternatives.len() == 1 && unbound == IfUnbound::Refuse {
+            return self.any(alternatives, vars, unbound);
         }
         let helper = self.helper(as_patterns(vars.iter().chain(&carried)));
         for body in alternatives {
-            let (mut head, present) = (helper.clone(), vars_of(body.iter().flat_map(Literal::patterns)));
-            for (arg, var) in head.args[vars.len()..].iter_mut().zip(&carried).filter(|(_, var)| !present.contains(var))
-            {
-                *arg = Pattern::Const(parameter(var.0, self.terms)?);
+            let mut head = helper.clone();
+            let present = vars_of(body.iter().flat_map(Literal::patterns));
+            for (arg, var) in head.args[vars.len()..].iter_mut().zip(&carried) {
+                if !present.contains(var) {
+                    *arg = Pattern::Const(parameter(var.0, self.terms)?);
+                }
             }
-            self.emit(head, body, optional)?;
+            self.emit(head, body, unbound)?;
         }
         Ok(vec![Literal::Atom(helper)])
     }
@@ -180,10 +237,6 @@ impl<'a> Lowering<'a> {
 
     fn members(&self, group: TermId) -> Vec<TermId> {
         self.open(group).map(|(_, members)| members).unwrap_or_default()
-    }
-
-    fn is_atomic(&self, formula: TermId) -> bool {
-        self.terms.parts(formula.unnegated()).is_none_or(|(form, _)| matches!(form, Form::Apply | Form::Variable))
     }
 }
 

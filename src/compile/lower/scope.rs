@@ -2,9 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::unproven_part;
-use crate::compile::clause::{Atom, Literal};
-use crate::compile::pattern::{Pattern, Var, Vars, vars_of};
+use crate::compile::ir::{Atom, Literal, Pattern, Var, Vars, unproven_part, vars_of};
 use crate::diagnostic::{Code, Error, Result};
 use crate::term::{Form, TermId, Terms};
 
@@ -17,6 +15,14 @@ pub(super) struct Scope {
     distinct: Vec<Vec<Var>>,
     /// Whether a `_` tells rows apart, as it does in a fold.
     pub counts_wildcards: bool,
+}
+
+/// What becomes of each `_` in a pattern.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Holes {
+    /// A fresh variable, as in an antecedent.
+    Match,
+    Stay,
 }
 
 struct Variable {
@@ -99,8 +105,9 @@ impl Scope {
     }
 
     /// Puts `variables` in scope for `body`. Pass the result to [`Self::close`].
-    pub(super) fn open(&mut self, terms: &Terms, variables: &[TermId], body: &[TermId], distinct: bool) -> usize {
-        let (outer, occurrences) = (self.stack.len(), self.occurrences(terms, body));
+    pub(super) fn open(&mut self, terms: &Terms, variables: &[TermId], body: &[TermId]) -> usize {
+        let outer = self.stack.len();
+        let occurrences = self.occurrences(terms, body);
         for &variable in variables {
             let var = occurrences
                 .get(&variable)
@@ -108,7 +115,13 @@ impl Scope {
                 .map(|&uses| self.add(terms.get(variable).parts().next().map_or(TermId::HOLE, |name| name.id()), uses));
             self.stack.push((variable, var));
         }
-        if distinct && self.unique_bindings {
+        outer
+    }
+
+    /// Likewise, for variables that must differ from each other if bindings are unique.
+    pub(super) fn open_distinct(&mut self, terms: &Terms, variables: &[TermId], body: &[TermId]) -> usize {
+        let outer = self.open(terms, variables, body);
+        if self.unique_bindings {
             self.distinct.push(self.stack[outer..].iter().filter_map(|&(_, var)| var).collect());
         }
         outer
@@ -116,7 +129,9 @@ impl Scope {
 
     /// Says that these variables matter beyond the places where they are written.
     pub(super) fn share<'v>(&mut self, vars: impl IntoIterator<Item = &'v Var>) {
-        vars.into_iter().for_each(|var| self.vars[var.0].uses = Uses::EVERYWHERE);
+        for var in vars {
+            self.vars[var.0].uses = Uses::EVERYWHERE;
+        }
     }
 
     /// Puts in scope the variables that belong to this `unproven` alone.
@@ -124,7 +139,7 @@ impl Scope {
         let mut own: Vec<TermId> = self.occurrences(terms, &[part]).into_keys().collect();
         own.retain(|&variable| self.lookup(variable).is_none());
         own.sort_unstable();
-        self.open(terms, &own, &[part], false)
+        self.open(terms, &own, &[part])
     }
 
     pub(super) fn close(&mut self, outer: usize) {
@@ -168,20 +183,26 @@ impl Scope {
         if unproven_part(terms, term).is_some() {
             each.outside_unproven = 0;
         }
-        let (outer, is_fold) = (hidden.len(), matches!(form, Form::Fold(_)));
+        let outer = hidden.len();
+        let is_fold = matches!(form, Form::Fold(_));
         let (variables, rest) = parts.split_at(form.bound_variables(parts.len()));
         let (rest, result) = rest.split_at(rest.len() - usize::from(is_fold));
         let inside = if is_fold { Uses { outside_folds: 0, ..each } } else { each };
         hidden.extend(variables);
-        rest.iter().for_each(|&part| self.count(terms, part, inside, hidden, found));
+        for &part in rest {
+            self.count(terms, part, inside, hidden, found);
+        }
         hidden.truncate(outer);
-        result.iter().for_each(|&part| self.count(terms, part, each, hidden, found));
+        for &part in result {
+            self.count(terms, part, each, hidden, found);
+        }
     }
 
-    /// The pattern for a term. Each `_` becomes a fresh variable if `wildcards` is set.
-    pub(super) fn pattern(&mut self, terms: &Terms, term: TermId, wildcards: bool) -> Pattern {
-        let (plain, negated) = (term.unnegated(), term.is_negated());
-        if plain == TermId::HOLE && wildcards {
+    /// The pattern for a term.
+    pub(super) fn pattern(&mut self, terms: &Terms, term: TermId, holes: Holes) -> Pattern {
+        let plain = term.unnegated();
+        let negated = term.is_negated();
+        if plain == TermId::HOLE && holes == Holes::Match {
             return Pattern::Var(self.add(TermId::HOLE, Uses::ONCE), negated);
         }
         let Some((form, parts)) = terms.parts(plain).filter(|_| !terms.is_plain(plain) || terms.has_sets(plain)) else {
@@ -192,7 +213,7 @@ impl Scope {
         }
         let outer = self.stack.len();
         self.stack.extend(parts[..form.bound_variables(parts.len())].iter().map(|&variable| (variable, None)));
-        let parts: Vec<Pattern> = parts.iter().map(|&part| self.pattern(terms, part, wildcards)).collect();
+        let parts: Vec<Pattern> = parts.iter().map(|&part| self.pattern(terms, part, holes)).collect();
         self.close(outer);
         if !terms.has_sets(plain) && parts.iter().all(Pattern::is_ground) {
             Pattern::Const(term)
@@ -210,7 +231,7 @@ impl Scope {
             .map(|&(variable, _)| (variable, None))
             .collect();
         self.stack.extend(hidden);
-        let pattern = self.pattern(terms, term, false);
+        let pattern = self.pattern(terms, term, Holes::Stay);
         self.close(outer);
         pattern
     }

@@ -4,8 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use hashbrown::HashSet;
 
-use crate::compile::clause::Literal;
-use crate::compile::pattern::Pattern;
+use crate::compile::ir::{Literal, Pattern};
 use crate::diagnostic::Result;
 use crate::procedure::{Attached, Call, Procedure, Signature, Stop};
 use crate::term::{Form, Term, TermId, Terms, combinations};
@@ -22,7 +21,8 @@ pub(super) fn check_room_for_sets(formula: TermId, terms: &Terms) -> Result<()> 
 pub(super) fn expansions(pattern: &Pattern, terms: &Terms) -> Result<Vec<Pattern>> {
     match pattern {
         Pattern::Compound(Form::Set, members, negated) if !members.is_empty() => {
-            let (mut all, mut seen) = (Vec::new(), HashSet::new());
+            let mut all = Vec::new();
+            let mut seen = HashSet::new();
             for member in members {
                 let found = expansions(member, terms)?;
                 if found.len() > 1 {
@@ -57,11 +57,11 @@ pub(super) fn separate_members(pattern: &Pattern, body: &mut Vec<Literal>) {
 
 /// Takes apart a set that a procedure computed, when a consequent has it as an argument.
 pub(super) static MEMBERS: LazyLock<Arc<Attached>> =
-    LazyLock::new(|| Arc::new(Attached { signature: Members.signature(), procedure: Box::new(Members) }));
+    LazyLock::new(|| Arc::new(Attached { signature: EachMember.signature(), procedure: Box::new(EachMember) }));
 
-struct Members;
+struct EachMember;
 
-impl Procedure for Members {
+impl Procedure for EachMember {
     fn signature(&self) -> Signature {
         Signature::new("member", ["+-"]).never_fails()
     }
@@ -72,7 +72,9 @@ impl Procedure for Members {
         if members.is_empty() {
             call.answer([set]);
         }
-        members.into_iter().for_each(|member| call.answer([member]));
+        for member in members {
+            call.answer([member]);
+        }
         Ok(())
     }
 }
@@ -82,7 +84,9 @@ pub(super) fn set_places(term: TermId, terms: &mut Terms) -> Result<TermId> {
     match terms.parts(term.unnegated()).filter(|_| terms.has_sets(term)) {
         Some((Form::Apply, parts)) => {
             let mut parts = parts.to_vec();
-            parts.iter_mut().try_for_each(|part| set_places(*part, terms).map(|places| *part = places))?;
+            for part in &mut parts {
+                *part = set_places(*part, terms)?;
+            }
             terms.compound(Form::Apply, &parts)
         }
         Some((_, &[first, .., last])) if first == last => set_places(first, terms),

@@ -2,19 +2,19 @@
 
 use std::sync::Arc;
 
-use super::{Objection, Scene, check, with_rows_of_fold};
-use crate::compile::clause::{Atom, Clause, Literal};
-use crate::compile::flow::computed_from;
+use super::with_rows_of_fold;
+use crate::compile::analysis::Scene;
 use crate::compile::graph;
-use crate::compile::pattern::{Pattern, Vars, vars_of};
-use crate::compile::predicate::PredicateId;
-use crate::diagnostic::{Code, Error};
+use crate::compile::ir::{
+    Atom, Clause, Literal, Merger, Objection, Pattern, PredicateId, Vars, computed_from, test_literal, vars_of,
+};
+use crate::diagnostic::{Code, Error, Site};
 use crate::term::{Fold, Number, Term, TermId};
 
 /// The most copies of one fold's clause in which views are looked into.
 const MOST_COPIES: usize = 64;
 
-pub(super) fn objections(clause: &Clause, scene: Scene<'_>) -> Vec<Objection> {
+pub(super) fn equal_rows_objections(clause: &Clause, scene: Scene<'_>) -> Vec<Objection> {
     let mut objections = Vec::new();
     for (position, literal) in clause.body.iter().enumerate() {
         if let Literal::Fold { key, fold, .. } = literal
@@ -40,12 +40,14 @@ impl Folding {
         // A second copy of the atom stays in place, and shows what its arguments become.
         let first = clause.body.len();
         clause.body.push(Literal::Atom(rows));
-        let (mut pending, mut objections, mut copies) = (vec![(clause, first)], Vec::new(), 0);
+        let mut pending = vec![(clause, first)];
+        let mut objections = Vec::new();
+        let mut copies = 0;
         while let Some((clause, first_unseen)) = pending.pop() {
             for (position, literal) in clause.body.iter().enumerate().skip(first_unseen) {
                 let Literal::Atom(atom) = literal else { continue };
-                let (traits, definitions) =
-                    (scene.analysis.of(atom.relation), scene.predicates[atom.relation].clauses.len());
+                let traits = scene.analysis.of(atom.relation);
+                let definitions = scene.predicates[atom.relation].clauses.len();
                 // A kept predicate has one row for a key in any case.
                 if !traits.rests_on_merged || scene.predicates.best(atom.relation).is_some() {
                     continue;
@@ -90,31 +92,26 @@ impl Folding {
     /// Objects where `atom`, which gives one of the fold's `rows`, is a merged fact.
     fn object(&self, mut clause: Clause, rows: &Atom, atom: &Atom, scene: Scene<'_>) -> Option<Objection> {
         let key = scene.predicates[atom.relation].key;
-        let (merged, name) = (Arc::clone(scene.predicates.flaws.merged.get(&key)?), key.describe(scene.terms)?);
-        let (fold, owner, value) = (self.fold, clause.head.relation, rows.args.last()?.clone());
-        let mut evidence = vec![check(owner, vec![value.clone()], move |values| matters_twice(fold, values[0]))];
+        let merged = Arc::clone(scene.predicates.flaws.merged.get(&key)?);
+        let name = key.describe(scene.terms)?;
+        let fold = self.fold;
+        let owner = clause.head.relation;
+        let value = rows.args.last()?.clone();
+        let mut evidence = vec![test_literal(owner, vec![value.clone()], move |values| matters_twice(fold, values[0]))];
         if fold == Fold::Mean {
             let mut other = Atom { relation: rows.relation, args: rows.args[..self.key_width].to_vec() };
             other.args.resize_with(rows.args.len(), || clause.fresh_var().into());
             let values: Vec<Pattern> = vec![value, other.args.last()?.clone()];
             evidence.push(Literal::Atom(other));
-            evidence.push(check(owner, values, |values| values[0] != values[1] && !values[1].is_missing()));
+            evidence.push(test_literal(owner, values, |values| values[0] != values[1] && !values[1].is_missing()));
         }
         let ids = |row: &[Term<'_>]| row.iter().map(|term| term.id()).collect::<smallvec::SmallVec<[TermId; 8]>>();
         let rows = Arc::clone(&merged);
-        evidence.push(check(owner, atom.args.clone(), move |row| rows.find(&ids(row)).is_some()));
+        evidence.push(test_literal(owner, atom.args.clone(), move |row| rows.find(&ids(row)).is_some()));
         let site = clause.origin.site.clone();
         let describe = move |row: &[Term<'_>]| {
-            let (fold, values) = (fold.name(), row.iter().map(Term::to_string).collect::<Vec<_>>().join(","));
-            let (merger, cause) = (merged.find(&ids(row)), format!("they are all the one fact {name}({values})"));
-            let files = merger.map_or("a file", |merger| &merger.files);
-            let mut error =
-                Error::new(Code::EQUAL_ROWS, format!("`{fold}` would count equal rows of {files} once: {cause}"))
-                    .at(site.clone(), "");
-            if let Some(load) = merger.and_then(|merger| merger.site.clone()) {
-                error = error.at(load, "the rows are loaded here");
-            }
-            merger.into_iter().fold(error, |error, merger| error.with_hint(&merger.cure))
+            let values: Vec<String> = row.iter().map(Term::to_string).collect();
+            equal_rows_error(fold, &format!("{name}({})", values.join(",")), merged.find(&ids(row)), &site)
         };
         Some(Objection::new(clause, evidence, Arc::new(describe)))
     }
@@ -122,7 +119,8 @@ impl Folding {
     /// Whether the fold is meant to have one of its `rows` for each of the atom's. A rule that merely drops a column
     /// has asked for distinct values, and so has a count over a single column.
     fn takes_each_row(&self, clause: &Clause, rows: &Atom, atom: &Atom) -> bool {
-        let (own, value) = (vars_of(&atom.args), vars_of(rows.args.last()));
+        let own = vars_of(&atom.args);
+        let value = vars_of(rows.args.last());
         if own.is_subset(&vars_of(&rows.args[..self.key_width])) {
             return false;
         }
@@ -134,6 +132,19 @@ impl Folding {
     }
 }
 
+fn equal_rows_error(fold: Fold, fact: &str, merger: Option<&Merger>, site: &Site) -> Error {
+    let files = merger.map_or("a file", |merger| &merger.files);
+    let message = format!("`{}` would count equal rows of {files} once: they are all the one fact {fact}", fold.name());
+    let mut error = Error::new(Code::EQUAL_ROWS, message).at(site.clone(), "");
+    if let Some(merger) = merger {
+        if let Some(load) = &merger.site {
+            error = error.at(load.clone(), "the rows are loaded here");
+        }
+        error = error.with_hint(&merger.cure);
+    }
+    error
+}
+
 /// These variables of a fold's `rows`, and those that its conditions compute them from.
 fn inputs(clause: &Clause, rows: &Atom, vars: Vars) -> Vars {
     let others: Vec<_> = clause.body.iter().filter(|literal| literal.atom() != Some(rows)).cloned().collect();
@@ -142,19 +153,19 @@ fn inputs(clause: &Clause, rows: &Atom, vars: Vars) -> Vars {
 
 /// The columns whose values rules copy into this one, however many rules that takes.
 fn copied_from(predicate: PredicateId, column: usize, scene: Scene<'_>) -> Vec<(PredicateId, usize)> {
-    let sources = |(id, column): (PredicateId, usize)| {
-        let clauses = scene.predicates[id].clauses.iter().filter(move |_| scene.predicates.best(id).is_none());
-        clauses.flat_map(move |clause| {
-            let atoms =
-                clause.body.iter().filter(|literal| matches!(literal, Literal::Atom(_))).filter_map(Literal::atom);
-            atoms.flat_map(move |atom| {
-                let is_copied =
-                    move |&at: &usize| !atom.args[at].is_ground() && atom.args[at] == clause.head.args[column];
-                (0..atom.args.len()).filter(is_copied).map(|at| (atom.relation, at))
-            })
-        })
-    };
-    graph::components([(predicate, column)], sources).concat()
+    graph::reachable([(predicate, column)], |(id, column)| {
+        let mut sources = Vec::new();
+        if scene.predicates.best(id).is_some() {
+            return sources;
+        }
+        for clause in &scene.predicates[id].clauses {
+            for (_, atom) in clause.atoms() {
+                let is_copied = |&at: &usize| !atom.args[at].is_ground() && atom.args[at] == clause.head.args[column];
+                sources.extend((0..atom.args.len()).filter(is_copied).map(|at| (atom.relation, at)));
+            }
+        }
+        sources
+    })
 }
 
 /// Whether a second row with this value could change the fold.

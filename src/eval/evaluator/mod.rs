@@ -21,7 +21,7 @@ use super::fixpoint::Fixpoint;
 use super::lookup::Lookup;
 use super::profile::Profiler;
 use super::storage::Table;
-use crate::compile::{AccessHint, Environment, GoalId, Goals, PredicateId, Program, Query, Reversals, Schedule};
+use crate::compile::{AccessHint, CompileEnv, GoalId, Goals, PredicateId, Program, Query, Reversals, Schedule};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::procedure::States;
 use crate::term::{TermId, Terms};
@@ -124,7 +124,7 @@ impl Evaluator {
         predicate: PredicateId,
         program: &Program,
         terms: &Terms,
-        test: fn(&mut Goals, PredicateId, Environment<'_>) -> Result<bool, Error>,
+        test: fn(&mut Goals, PredicateId, CompileEnv<'_>) -> Result<bool, Error>,
     ) -> bool {
         let environment = program.environment(terms, &self.reversals, &self.fixpoint.tables);
         test(&mut self.fixpoint.goals, predicate, environment).inspect_err(|_| self.reset()).unwrap_or(false)

@@ -2,7 +2,7 @@
 //!
 //! The two pure turns are the compiler's guess and its reverse. In a mixed one, only some statements are reversed.
 
-use crate::compile::Reversals;
+use crate::compile::{Reversals, proper_subsets};
 use crate::eval::fault::Fault;
 
 /// The rounds that a pure turn gets at first, and their growth when every turn has had its try.
@@ -56,14 +56,11 @@ impl Turns {
     }
 
     fn mixed(&self) -> Vec<Reversals> {
-        let statements: Vec<_> = self.statements.iter().copied().collect();
-        if statements.len() > MOST_MIXED {
-            let alone = statements.iter().map(|&statement| Reversals::from([statement]));
-            return alone.flat_map(|alone| [&self.statements - &alone, alone]).collect();
+        if self.statements.len() <= MOST_MIXED {
+            return proper_subsets(&self.statements);
         }
-        let chosen =
-            |bits: usize| (0..statements.len()).filter(|at| bits >> at & 1 == 1).map(|at| statements[at]).collect();
-        (1..(1 << statements.len()) - 1).map(chosen).collect()
+        let alone = self.statements.iter().map(|&statement| Reversals::from([statement]));
+        alone.flat_map(|alone| [&self.statements - &alone, alone]).collect()
     }
 
     /// The turns that may still end, the likeliest first.

@@ -83,8 +83,8 @@ impl Fixpoint {
         }
         for spec in &self.goals.logical.tables[derived.len()..] {
             derived.push(match spec.best {
-                Some(best) => Table::subsumptive(spec.width, best),
-                None => Table::new(spec.width),
+                Some(best) => Table::subsumptive(spec.width(), best),
+                None => Table::new(spec.width()),
             });
         }
         for number in self.rules.len()..self.goals.logical.rules.len() {

@@ -1,0 +1,105 @@
+//! What each predicate depends on, and what that means for evaluating it.
+
+mod closures;
+mod composition;
+mod modes;
+mod monotonicity;
+mod stratification;
+mod stray_columns;
+mod traits;
+mod views;
+
+use hashbrown::{HashMap, HashSet};
+
+use crate::compile::graph;
+use crate::compile::ir::{PredicateId, Predicates};
+use crate::diagnostic::Result;
+use crate::term::Terms;
+pub(crate) use closures::{Closures, LinearClosure, TransitiveRule, rearranged};
+pub(crate) use composition::Composition;
+pub(crate) use modes::{check_modes, unbound_error, unlisted_error};
+pub(crate) use monotonicity::review_monotonicity;
+use monotonicity::trend::Trend;
+use stratification::check_strata;
+pub(crate) use stratification::describe_cycle;
+use stray_columns::StrayColumns;
+pub(crate) use stray_columns::numeric_vars;
+pub(crate) use traits::Scc;
+use traits::{Traits, summarize};
+pub(crate) use views::Scene;
+
+#[derive(Default)]
+pub(crate) struct Analysis {
+    traits: HashMap<PredicateId, Traits>,
+    /// The trend of each column, for the other predicates in a kept one's recursion.
+    pub trends: HashMap<PredicateId, Vec<Trend>>,
+    pub stray_columns: StrayColumns,
+}
+
+impl Analysis {
+    pub fn covers(&self, predicate: PredicateId) -> bool {
+        self.traits.contains_key(&predicate)
+    }
+
+    /// The traits of a predicate that the analysis covers.
+    pub fn of(&self, predicate: PredicateId) -> Traits {
+        self.traits[&predicate]
+    }
+
+    /// Each predicate that is covered, with the first of its SCC.
+    pub fn members(&self) -> impl Iterator<Item = (PredicateId, PredicateId)> {
+        self.traits.iter().map(|(&id, traits)| (id, traits.scc.0))
+    }
+
+    pub fn discard(&mut self, predicates: &HashSet<PredicateId>) {
+        self.traits.retain(|id, _| !predicates.contains(id));
+        self.trends.retain(|id, _| !predicates.contains(id));
+        self.stray_columns.discard(predicates);
+    }
+
+    /// Covers `root` and all that it depends on.
+    pub fn extend(&mut self, root: PredicateId, predicates: &Predicates, terms: &Terms) -> Result<()> {
+        if self.covers(root) {
+            return Ok(());
+        }
+        let unseen = |id| predicates[id].dependencies().filter(|&used| !self.covers(used));
+        for members in graph::sccs([root], unseen) {
+            let mut traits = summarize(&members, &self.traits, predicates);
+            traits.may_fail |= self.stray_columns.extend(&members, predicates);
+            self.traits.extend(members.iter().map(|&member| (member, traits)));
+            for clause in members.iter().flat_map(|&member| &predicates[member].clauses) {
+                check_modes(clause, terms)?;
+                check_strata(clause, Scene { predicates, analysis: self, terms })?;
+            }
+            if traits.kept.is_some() && traits.is_recursive {
+                traits.cycles_are_endless = self.follow_kept_values(&members, predicates, terms)?;
+                self.traits.extend(members.iter().map(|&member| (member, traits)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Finds the trends in a recursion, refuses it if it is not monotone, and returns whether its cycles are endless.
+    fn follow_kept_values(&mut self, members: &[PredicateId], predicates: &Predicates, terms: &Terms) -> Result<bool> {
+        loop {
+            let mut is_stable = true;
+            let mut may_level = false;
+            let mut computes = false;
+            for &member in members {
+                let review =
+                    review_monotonicity(&predicates[member].clauses, Scene { predicates, analysis: self, terms })?;
+                may_level |= review.may_level;
+                computes |= review.computes;
+                let trends = self.trends.entry(member).or_default();
+                trends.resize(trends.len().max(review.columns.len()), Trend::Fixed);
+                for (trend, found) in trends.iter_mut().zip(review.columns) {
+                    is_stable &= trend.and(found) == *trend;
+                    *trend = trend.and(found);
+                }
+            }
+            if is_stable {
+                return Ok(computes && !may_level);
+            }
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! The intermediate forms that the compiler's parts hand to each other: patterns, clauses, predicates and adornments.
+
+mod adornment;
+mod clause;
+mod data_flaws;
+mod dataflow;
+mod derivation;
+mod formula;
+mod key;
+mod objection;
+mod pattern;
+mod predicates;
+mod refusal;
+mod sips;
+mod unify;
+mod withdrawn;
+
+pub(crate) use adornment::{AdornedPredicate, Adornment, Leaves};
+pub(crate) use clause::{Atom, Clause, Literal, Origin, atoms_of, vars_of_other_atoms};
+pub(crate) use data_flaws::{Merger, Stray};
+pub(crate) use dataflow::{Computation, call_mode, computations, computed_from, linked_vars, surely_bound};
+pub(crate) use derivation::{Blueprint, Derivation, Premise, Scratch};
+pub(crate) use formula::{is_atomic, is_constant, split_atom, unproven_part};
+pub(crate) use key::{Best, Key, Name, PredicateId};
+pub(crate) use objection::{Objection, test_literal};
+pub(crate) use pattern::{
+    Pattern, Substitution, Var, Vars, as_patterns, first_vars, fresh_var, substitute_all, vars_of,
+};
+pub(crate) use predicates::{Meaning, Predicate, Predicates};
+pub(crate) use refusal::{Describe, Refusal};
+pub(crate) use sips::{Ending, Safety, Sips, SipsStep, Subgoal};
+pub(crate) use unify::unify;
+pub(crate) use withdrawn::Withdrawn;

@@ -1,0 +1,42 @@
+//! The order in which a goal's rules run.
+//!
+//! Rules that feed each other form a stage, which runs to a fixpoint after the stages that feed it.
+//! Demand flows against the strata, so one stage may span several. Whatever needs a complete table of
+//! its own stage is non-monotone: it runs only when all else is quiet, the lowest stratum first.
+
+use std::collections::BTreeSet;
+
+use super::tables::GoalId;
+use crate::compile::ir::PredicateId;
+use crate::term::TermId;
+
+/// A rule or a tabled procedure, by its number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Task {
+    Rule(usize),
+    Calls(usize),
+}
+
+#[derive(Default)]
+pub(crate) struct Stage {
+    pub monotone: Vec<usize>,
+    /// By stratum, the lowest first.
+    pub non_monotone: Vec<Vec<Task>>,
+    /// The statements in this stage whose recursion may end only in the other direction.
+    pub speculative: Reversals,
+    /// Whether something relies on this stage's having reached its fixpoint.
+    pub must_finish: bool,
+}
+
+pub(crate) struct Schedule {
+    pub stages: Vec<Stage>,
+    /// The predicates whose new facts could make a derived row wrong.
+    pub sensitive: Vec<PredicateId>,
+    /// The goals that have no work left after the stages. With a procedure's calls among them, there is no telling.
+    pub settles: Vec<GoalId>,
+    /// The goals that are left out. It holds only if they have no work, before the stages and after.
+    pub assumed: Vec<GoalId>,
+}
+
+/// The statements that recurse in the other direction than they would by default.
+pub(crate) type Reversals = BTreeSet<TermId>;

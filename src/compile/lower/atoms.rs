@@ -1,0 +1,125 @@
+//! Atomic formulas, as consequents and as antecedents.
+
+use std::sync::Arc;
+
+use super::scope::Holes;
+use super::sets::{MEMBERS, SETS_AT, check_room_for_sets, expansions, separate_members, set_places};
+use super::{Body, Force, IfUnbound, Lowering};
+use crate::compile::ir::{Atom, Key, Literal, Name, Pattern, Substitution, as_patterns, split_atom, vars_of};
+use crate::diagnostic::Result;
+use crate::procedure::Binding;
+use crate::term::{Form, TermId, combinations};
+
+/// About the least memory that one rule takes.
+pub(super) const RULE_BYTES: usize = 1024;
+
+impl Lowering<'_> {
+    pub(super) fn atom(&mut self, key: Key, args: Vec<Pattern>) -> Atom {
+        Atom { relation: self.predicates.id(key), args }
+    }
+
+    /// Derives an atom. Only a statement that says so outright makes a procedure's name the user's own.
+    pub(super) fn assert_atom(&mut self, formula: TermId, conditions: &[Literal], force: Force) -> Result<()> {
+        let (key, arguments) = split_atom(self.terms, formula);
+        if let Some((predicate, _)) = self.predicates.procedure(key) {
+            if force == Force::Member {
+                return Ok(());
+            }
+            self.lowered.claimed.push(predicate);
+        }
+        check_room_for_sets(formula, self.terms)?;
+        let written: Vec<Pattern> =
+            arguments.iter().map(|&term| self.scope.pattern(self.terms, term, Holes::Stay)).collect();
+        let mut body = conditions.to_vec();
+        let computed_sets = self.take_computed_sets_apart(&written, &mut body);
+        let choices = written
+            .iter()
+            .map(|arg| expansions(&arg.substituted(&computed_sets), self.terms))
+            .collect::<Result<Vec<_>>>()?;
+        let rows = combinations(&choices)?;
+        // Each row goes to two tables: as values if it is a fact, and else as a rule.
+        let row_bytes = if body.is_empty() { 4 * (1 + choices.len()) * size_of::<TermId>() } else { RULE_BYTES };
+        self.terms.check_memory(2 * rows.len() * row_bytes)?;
+        // Each instance of the formula is one set fact, so the formula and its variables name it.
+        let set = key.of_sets().filter(|_| rows.len() > 1 || !computed_sets.is_empty()).map(|key| {
+            let parts = [Pattern::Const(formula)].into_iter().chain(as_patterns(&vars_of(&written))).collect();
+            (key, Pattern::Compound(Form::Apply, parts, false))
+        });
+        for row in rows {
+            if let Some((key, name)) = &set {
+                let head = self.atom(*key, row.iter().chain([name]).cloned().collect());
+                self.emit(head, body.clone(), IfUnbound::Refuse)?;
+            }
+            let head = self.atom(key, row);
+            self.emit(head, body.clone(), IfUnbound::Refuse)?;
+        }
+        Ok(())
+    }
+
+    /// Gives a member variable to each variable of `head` that a procedure may bind to a set.
+    fn take_computed_sets_apart(&mut self, head: &[Pattern], body: &mut Body) -> Substitution {
+        let sets = vars_of(body.iter().flat_map(computed_sets));
+        let mut members = Substitution::new();
+        for &set in sets.intersection(&vars_of(head)) {
+            let member = Pattern::from(self.scope.fresh());
+            let args = vec![Pattern::from(set), member.clone()];
+            let predicate = self.predicates.helper(2);
+            body.push(Literal::Call { predicate, attached: Arc::clone(&MEMBERS), args, denied: false });
+            members.insert(set, member);
+        }
+        members
+    }
+
+    pub(super) fn atom_holds(&mut self, formula: TermId) -> Result<Body> {
+        let (key, arguments) = split_atom(self.terms, formula);
+        let procedure = self.predicates.procedure(key).map(|(predicate, attached)| (predicate, Arc::clone(attached)));
+        self.step()?;
+        check_room_for_sets(formula, self.terms)?;
+        let mut body = Body::new();
+        let mut choices = Vec::new();
+        for (position, &argument) in arguments.iter().enumerate() {
+            let pattern = self.scope.pattern(self.terms, argument, Holes::Match);
+            if procedure.as_ref().is_some_and(|(_, attached)| attached.signature.whole.contains(&position)) {
+                choices.push(vec![if pattern.is_ground() { Pattern::Const(argument) } else { pattern }]);
+            } else {
+                separate_members(&pattern, &mut body);
+                choices.push(expansions(&pattern, self.terms)?);
+            }
+        }
+        let longest = choices.iter().map(Vec::len).max().unwrap_or(1);
+        let literals = if procedure.is_some() { combinations(&choices)?.len() } else { longest };
+        self.terms.check_memory(literals * RULE_BYTES)?;
+        match (procedure, key.of_sets()) {
+            (Some((predicate, attached)), _) => body.extend(combinations(&choices)?.map(|args| Literal::Call {
+                predicate,
+                attached: Arc::clone(&attached),
+                args,
+                denied: key.negated,
+            })),
+            // A set fact has every combination of its arguments' members, so each member is tried once.
+            (None, Some(sets)) if longest > 1 => {
+                let set = self.scope.fresh();
+                if matches!(key.name, Name::User(name) if self.predicates.kept.contains_key(&name)) {
+                    body.extend(combinations(&choices)?.map(|args| Literal::Atom(self.atom(key, args))));
+                }
+                for turn in 0..longest {
+                    let row = choices.iter().map(|choice| choice[turn % choice.len()].clone());
+                    body.push(Literal::Atom(self.atom(sets, row.chain([set.into()]).collect())));
+                }
+                let args = vec![set.into(), Pattern::Const(set_places(formula, self.terms)?)];
+                let predicate = self.predicates.helper(2);
+                body.push(Literal::Call { predicate, attached: Arc::clone(&SETS_AT), args, denied: false });
+            }
+            (None, _) => body.extend(combinations(&choices)?.map(|args| Literal::Atom(self.atom(key, args)))),
+        }
+        Ok(body)
+    }
+}
+
+/// The arguments of a call that its procedure may bind to a set.
+fn computed_sets(literal: &Literal) -> Vec<&Pattern> {
+    let Literal::Call { attached, args, .. } = literal else { return Vec::new() };
+    let signature = &attached.signature;
+    let is_computed = |at: usize| signature.modes.iter().any(|mode| mode.bindings().nth(at) == Some(Binding::Computed));
+    signature.whole.iter().filter(|&&at| is_computed(at)).map(|&at| &args[at]).collect()
+}

@@ -1,0 +1,291 @@
+//! Writes a goal's rules: those for its answers, and the magic and supplementary rules for what it asks of others.
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use super::goals::{Goal, Goals, Need, Purpose};
+use crate::compile::analysis::Scc;
+use crate::compile::env::CompileEnv;
+use crate::compile::ir::{
+    AdornedPredicate, Atom, Derivation, Ending, Leaves, Literal, Origin, Pattern, Premise, Refusal, Scratch, Sips,
+    SipsStep, Var, Vars, as_patterns, first_vars, fresh_var, test_literal, vars_of,
+};
+use crate::compile::logical::{GoalId, Head, Role, Rule, TableId, TableSpec};
+use crate::compile::objection::stray_in_facts;
+use crate::compile::rewrite::{SipsSource, rewrite_rule};
+use crate::diagnostic::Site;
+use crate::term::{Fold, TermId};
+use crate::tuning::Passes;
+
+pub(super) fn emit_rules(goals: &mut Goals, goal: GoalId, env: CompileEnv<'_>) {
+    let first = goals.logical.rules.len();
+    match goals.all[goal.0].purpose.clone() {
+        Purpose::Facts(_) | Purpose::Calls(..) => {}
+        Purpose::Kept(key) => emit_kept(goals, goal, key, env),
+        Purpose::AtLeast { rows, key_width, at_least } => emit_at_least(goals, goal, rows, key_width, at_least, env),
+        Purpose::Clauses(key) | Purpose::Final(key) | Purpose::Rewritten(key, _) => {
+            emit_derivations(goals, goal, &key, env)
+        }
+    }
+    goals.all[goal.0].rules = first..goals.logical.rules.len();
+}
+
+fn emit_derivations(goals: &mut Goals, goal: GoalId, key: &AdornedPredicate, env: CompileEnv<'_>) {
+    let mut scratch = Vec::new();
+    let derivations = match goals.all[goal.0].blueprint.take() {
+        Some(blueprint) => {
+            for arity in blueprint.scratch {
+                scratch.push(goals.logical.add_table(TableSpec::new(arity, Role::Supplementary, goal)));
+            }
+            blueprint.derivations
+        }
+        None => {
+            let from_clauses = goals.safety.sips(key, env).into_iter().map(Derivation::from_sips);
+            Derivation::from_facts(key, env.predicates).into_iter().chain(from_clauses).collect()
+        }
+    };
+    let placed = |atom: Atom<Scratch>| Atom { relation: scratch[atom.relation.0], args: atom.args };
+    for Derivation { leaves, var_count, start, premise, target } in derivations {
+        let mut writer = Writer::new(goals, goal, leaves, var_count, env);
+        if let Some(start) = start {
+            writer.body = vec![Literal::Atom(placed(start))];
+        }
+        let head = target.map_or_else(|| writer.answer(), placed);
+        match premise {
+            Premise::Nothing => writer.add(Head::Table(head)),
+            Premise::Facts(facts) => writer.write_facts(&facts, head),
+            Premise::Clause(sips) => writer.write_clause(*sips, head),
+        }
+    }
+}
+
+/// `enough(key, more) :- rows(key, _), at least at_least + more of rows(key, _)`
+fn emit_at_least(
+    goals: &mut Goals,
+    goal: GoalId,
+    rows: GoalId,
+    key_width: usize,
+    at_least: usize,
+    env: CompileEnv<'_>,
+) {
+    goals.all[goal.0].needs.push((rows, Need::Rows));
+    let Goal { answers: relation, predicate, .. } = goals.all[rows.0];
+    let args = first_vars(env.predicates[predicate].key.arity);
+    for more in [false, true] {
+        let key = Atom { relation, args: args[..key_width].to_vec() };
+        let leaves = Leaves { bound: key.args.clone(), free: vec![Pattern::Const(TermId::default().negated_if(more))] };
+        let mut writer = Writer::new(goals, goal, leaves, args.len(), env);
+        writer.body.push(Literal::Atom(Atom { relation, args: args.clone() }));
+        writer.body.push(Literal::Tally { key, at_least: at_least + usize::from(more), except: None });
+        writer.add(Head::Table(writer.answer()));
+    }
+}
+
+/// `final(key, v) :- all(key, _), v = the best of all(key, _)`
+fn emit_kept(goals: &mut Goals, goal: GoalId, key: AdornedPredicate, env: CompileEnv<'_>) {
+    let Some(best) = env.predicates.best(key.predicate) else { return };
+    let mut var_count = 0;
+    let (_, leaves) = key.general_atom(&mut var_count);
+    let all = goals.goal(Purpose::Clauses(key), env);
+    let relation = goals.all[all.0].answers;
+    let mut writer = Writer::new(goals, goal, leaves, var_count, env);
+    writer.ask(all, writer.leaves.bound.clone(), Need::Complete, &Vars::new());
+    let mut args = writer.leaves.columns();
+    let Some(result) = args.pop() else { return };
+    let any = writer.fresh();
+    writer.body.push(Literal::Atom(Atom { relation, args: args.iter().cloned().chain([any]).collect() }));
+    writer.body.push(Literal::Fold { key: Atom { relation, args }, fold: best.fold(), result });
+    writer.add(Head::Table(writer.answer()));
+}
+
+/// Writes the rules for one derivation of a goal.
+struct Writer<'w, 'a> {
+    goals: &'w mut Goals,
+    env: CompileEnv<'a>,
+    goal: GoalId,
+    leaves: Leaves,
+    body: Vec<Literal<TableId>>,
+    var_count: usize,
+    origin: Option<Arc<Origin>>,
+    passes: Passes,
+}
+
+impl<'w, 'a> Writer<'w, 'a> {
+    /// The body starts with the goal's demands.
+    fn new(goals: &'w mut Goals, goal: GoalId, leaves: Leaves, var_count: usize, env: CompileEnv<'a>) -> Self {
+        let Goal { magic, passes, .. } = goals.all[goal.0];
+        let leaves = goals.all[goal.0].arranged(leaves);
+        let body = Vec::from_iter(magic.map(|relation| Literal::Atom(Atom { relation, args: leaves.bound.clone() })));
+        Self { goals, env, goal, leaves, body, var_count, origin: None, passes }
+    }
+
+    fn write_facts(mut self, facts: &Atom, head: Atom<TableId>) {
+        let stored = self.need(Purpose::Facts(facts.relation), Need::Rows);
+        self.body.push(Literal::Atom(self.rows_of(stored, facts.args.clone())));
+        self.add(Head::Table(head));
+        if let Some((evidence, describe)) = stray_in_facts(facts, self.env.predicates) {
+            let witness = evidence.patterns().into_iter().cloned().collect();
+            self.body.push(evidence);
+            self.add(Head::Refusal(Refusal { witness, describe }));
+        }
+    }
+
+    fn write_clause(mut self, sips: Sips, head: Atom<TableId>) {
+        let Sips { clause, steps, ending, .. } = sips;
+        if matches!(ending, Ending::Drop) {
+            return;
+        }
+        let mut last_use: HashMap<Var, usize> = HashMap::new();
+        for (position, step) in steps.iter().enumerate() {
+            last_use.extend(step.literal().vars().into_iter().map(|var| (var, position)));
+        }
+        let mut wanted = vars_of(&head.args);
+        if let Ending::Refuse(refusal) | Ending::RefuseUnlessDerived(refusal) = &ending {
+            wanted.extend(vars_of(&refusal.witness));
+        }
+        // Where statements share the clause, a limit is blamed on the one that is at work.
+        wanted.extend(clause.origin.member());
+        last_use.extend(wanted.into_iter().map(|var| (var, steps.len())));
+        self.origin = Some(Arc::clone(&clause.origin));
+        self.passes = self.passes.union(clause.passes);
+        for (position, step) in steps.into_iter().enumerate() {
+            let later = || last_use.iter().filter(|&(_, &last)| last >= position).map(|(&var, _)| var).collect();
+            self.step(step, &clause.origin.site, later);
+        }
+        match ending {
+            Ending::Derive => self.add(Head::Table(head)),
+            Ending::Drop | Ending::Ask => {}
+            Ending::Refuse(refusal) => self.add(Head::Refusal(refusal)),
+            Ending::RefuseUnlessDerived(refusal) => self.refuse_unless_derived(head, refusal),
+        }
+    }
+
+    /// Refuses where the goal lacks the row `head` or, if it keeps its best rows, one that is as good.
+    fn refuse_unless_derived(&mut self, mut head: Atom<TableId>, refusal: Refusal) {
+        let predicate = self.goals.all[self.goal.0].predicate;
+        if let Some(best) = self.env.predicates.best(predicate)
+            && let Some(value) = head.args.pop()
+        {
+            let zero = Pattern::Const(TermId::default());
+            self.body.push(Literal::Fold { key: head.clone(), fold: Fold::Count, result: zero });
+            self.add(Head::Refusal(refusal.clone()));
+            self.body.pop();
+            let leader = self.fresh();
+            self.body.push(Literal::Fold { key: head, fold: best.fold(), result: leader.clone() });
+            self.body
+                .push(test_literal(predicate, vec![value, leader], move |values| best.beats(values[0], values[1])));
+        } else {
+            self.body.push(Literal::Absent(head));
+        }
+        self.add(Head::Refusal(refusal));
+    }
+
+    fn step(&mut self, step: SipsStep, site: &Site, later: impl Fn() -> Vars) {
+        match step {
+            SipsStep::Tabled(Literal::Call { predicate, attached, args, denied }, request) => {
+                let tables = self.goals.tabled_procedure(predicate, &attached, &request, site, self.env);
+                let relation = if denied { tables.denied } else { tables.affirmed };
+                let goal = tables.goal;
+                self.ask(goal, request, Need::Rows, &later());
+                self.body.push(Literal::Atom(Atom { relation, args }));
+            }
+            SipsStep::Direct(Literal::Call { predicate, attached, args, denied }) => {
+                self.body.push(Literal::Call { predicate, attached, args, denied });
+            }
+            SipsStep::Direct(Literal::Differ(left, right)) => self.body.push(Literal::Differ(left, right)),
+            SipsStep::Direct(literal) | SipsStep::Tabled(literal, _) => {
+                let Some(atom) = literal.atom() else { return };
+                let goal = self.need(Purpose::Facts(atom.relation), need_of(&literal));
+                let mut args = atom.args.clone();
+                args.resize_with(self.env.predicates[atom.relation].key.arity, || self.fresh());
+                self.read(&literal, goal, args);
+            }
+            SipsStep::Derived(literal, subgoal) => {
+                let Some(mut atom) = literal.atom().cloned() else { return };
+                atom.args.resize_with(subgoal.key.adornments.len(), || self.fresh());
+                // Final rows see their own recursion as outsiders do.
+                let is_final = matches!(self.goals.all[self.goal.0].purpose, Purpose::Final(_));
+                let caller = (!is_final).then(|| self.scc());
+                let (goal, leaves) = self.goals.resolve(&atom, subgoal, caller, self.env);
+                self.ask(goal, leaves.bound.clone(), need_of(&literal), &later());
+                self.read(&literal, goal, leaves.columns());
+            }
+        }
+    }
+
+    /// Adds a literal that looks at a goal's rows as `literal` looks at its predicate.
+    fn read(&mut self, literal: &Literal, goal: GoalId, args: Vec<Pattern>) {
+        let rows = self.rows_of(goal, args);
+        let key = |key: &Atom| Atom { relation: rows.relation, args: rows.args[..key.args.len()].to_vec() };
+        match literal {
+            Literal::Absent(_) => self.body.push(Literal::Absent(rows)),
+            Literal::Fold { key: written, fold, result } => {
+                self.body.push(Literal::Fold { key: key(written), fold: *fold, result: result.clone() });
+            }
+            &Literal::Tally { key: ref written, at_least, ref except } => {
+                let key = key(written);
+                let enough =
+                    self.need(Purpose::AtLeast { rows: goal, key_width: key.args.len(), at_least }, Need::Rows);
+                let args = key.args.iter().cloned().chain([self.fresh()]).collect();
+                self.body.push(Literal::Atom(self.rows_of(enough, args)));
+                if except.is_some() {
+                    self.body.push(Literal::Tally { key, at_least, except: except.clone() });
+                }
+            }
+            _ => self.body.push(Literal::Atom(rows)),
+        }
+    }
+
+    fn fresh(&mut self) -> Pattern {
+        fresh_var(&mut self.var_count).into()
+    }
+
+    fn scc(&self) -> Scc {
+        self.goals.safety.analysis.of(self.goals.all[self.goal.0].predicate).scc
+    }
+
+    fn need(&mut self, purpose: Purpose, need: Need) -> GoalId {
+        let other = self.goals.goal(purpose, self.env);
+        self.goals.all[self.goal.0].needs.push((other, need));
+        other
+    }
+
+    /// Demands `args` of another goal wherever the body so far holds. That body is first kept in a
+    /// supplementary table, with the variables that are used `later`, so that each answer can look up its askers.
+    fn ask(&mut self, other: GoalId, args: Vec<Pattern>, need: Need, later: &Vars) {
+        self.goals.all[self.goal.0].needs.push((other, need));
+        let Some(relation) = self.goals.all[other.0].magic else { return };
+        if other == self.goal && args == self.leaves.bound {
+            return;
+        }
+        if self.body.len() > 1 {
+            let bound: Vars = self.body.iter().flat_map(Literal::vars).filter(|var| later.contains(var)).collect();
+            let keys = vars_of(&args);
+            let columns = as_patterns(bound.intersection(&keys).chain(bound.difference(&keys)));
+            let table = self.goals.logical.add_table(TableSpec::new(columns.len(), Role::Supplementary, self.goal));
+            let supplementary = Atom { relation: table, args: columns };
+            self.add(Head::Table(supplementary.clone()));
+            self.body = vec![Literal::Atom(supplementary)];
+        }
+        self.add(Head::Table(Atom { relation, args }));
+    }
+
+    fn rows_of(&self, goal: GoalId, args: Vec<Pattern>) -> Atom<TableId> {
+        Atom { relation: self.goals.all[goal.0].answers, args }
+    }
+
+    fn answer(&self) -> Atom<TableId> {
+        self.rows_of(self.goal, self.leaves.columns())
+    }
+
+    fn add(&mut self, head: Head) {
+        let Self { var_count, passes, .. } = *self;
+        let rule = Rule { head, body: self.body.clone(), var_count, origin: self.origin.clone(), passes };
+        rewrite_rule(rule, self.goal, self.scc(), &mut self.goals.logical, self.env.passes);
+    }
+}
+
+fn need_of(literal: &Literal) -> Need {
+    if literal.needs_complete() { Need::Complete } else { Need::Rows }
+}

@@ -1,0 +1,267 @@
+//! The goals that questions have led to, and their tables.
+//!
+//! Each goal has a table of answers and, unless deriving everything is harmless and wanted, a magic table
+//! of demands. Both outlive the question, so later questions reuse them.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use super::safety::SafetyAnalysis;
+use crate::compile::analysis::Scc;
+use crate::compile::env::CompileEnv;
+use crate::compile::ir::{AdornedPredicate, Adornment, Atom, Blueprint, Leaves, Pattern, PredicateId, Subgoal};
+use crate::compile::logical::{GoalId, Layout, LogicalProgram, Reversals, Role, TableId, TableSpec, TabledProcedure};
+use crate::compile::rewrite::{GoalChoice, SipsSource, rewrite_columns, rewrite_goal};
+use crate::diagnostic::Site;
+use crate::procedure::Attached;
+use crate::term::TermId;
+use crate::tuning::{Pass, Passes};
+
+/// How a goal relies on another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Need {
+    /// More rows only add answers.
+    Rows,
+    /// It takes the one value, as soon as that arrives.
+    Value,
+    /// It takes all the rows, once there can be no more.
+    Complete,
+}
+
+/// What a goal's answers are.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Purpose {
+    Facts(PredicateId),
+    /// Every row that the clauses give. A kept predicate's recursion sees these.
+    Clauses(AdornedPredicate),
+    /// The final rows of a kept predicate.
+    Kept(AdornedPredicate),
+    /// The rows of another predicate in a kept one's recursion, as the final values alone give them.
+    Final(AdornedPredicate),
+    /// The keys, of this many columns, that have so many rows of a goal. A key gets a second row when
+    /// it has one more, so that what leaves one row out of the count runs just twice for each key.
+    AtLeast {
+        rows: GoalId,
+        key_width: usize,
+        at_least: usize,
+    },
+    /// The rows that the clauses give, derived by a pass's [`Blueprint`].
+    Rewritten(AdornedPredicate, Pass),
+    /// A procedure's calls of one kind. Calls with holes are kept apart by their adornments, since their
+    /// answers need not include every instance that a call without holes would affirm. The calls
+    /// of one that reads are kept apart by their constants too, so that one may rest on another.
+    Calls(PredicateId, Vec<Adornment>),
+}
+
+pub(super) struct Goal {
+    pub purpose: Purpose,
+    pub predicate: PredicateId,
+    pub answers: TableId,
+    pub magic: Option<TableId>,
+    pub rules: Range<usize>,
+    /// The number of its tabled procedure.
+    pub procedure: Option<usize>,
+    pub needs: Vec<(GoalId, Need)>,
+    /// The statements that have guessed at a direction in asking for it.
+    pub speculative: Reversals,
+    /// The free leaf for each of the answers' free columns, where they are not in order.
+    pub order: Option<Vec<usize>>,
+    /// The passes that have led to it.
+    pub passes: Passes,
+    /// A pass's way to derive it, until its rules are written.
+    pub blueprint: Option<Blueprint>,
+}
+
+impl Goal {
+    /// The leaves in the order of its columns.
+    pub fn arranged(&self, leaves: Leaves) -> Leaves {
+        match &self.order {
+            Some(order) => Leaves { free: order.iter().map(|&leaf| leaves.free[leaf].clone()).collect(), ..leaves },
+            None => leaves,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Goals {
+    pub(super) safety: SafetyAnalysis,
+    pub(super) by_purpose: HashMap<Purpose, GoalId>,
+    pub(super) all: Vec<Goal>,
+    /// Those that have no rules yet.
+    pub(super) unwritten: Vec<GoalId>,
+    pub logical: LogicalProgram,
+    pub procedures: Vec<TabledProcedure>,
+}
+
+impl Goals {
+    pub fn rules_of(&self, goal: GoalId) -> Range<usize> {
+        self.all[goal.0].rules.clone()
+    }
+
+    pub fn needs(&self, goal: GoalId) -> impl Iterator<Item = GoalId> + Clone {
+        self.all[goal.0].needs.iter().map(|&(other, _)| other)
+    }
+
+    /// Records that a tabled procedure reads a goal.
+    pub fn add_read(&mut self, procedure: usize, read: GoalId, need: Need) {
+        self.all[self.procedures[procedure].goal.0].needs.push((read, need));
+    }
+
+    /// The layout of a table that keeps only its best rows. The given arguments come first.
+    pub fn layout(&self, table: TableId) -> Option<Layout> {
+        let goal = &self.all[self.logical.spec(table)?.owner.0];
+        let Purpose::Clauses(key) = &goal.purpose else { return None };
+        let mut arguments: Vec<usize> = (0..key.adornments.len()).collect();
+        arguments.sort_by_key(|&position| key.adornments[position] != Adornment::Bound);
+        (goal.answers == table).then(|| Layout { key: self.logical.keys[&key.predicate], arguments })
+    }
+
+    /// The goal that serves a subgoal of the recursion `caller`, and the patterns for its columns.
+    pub(super) fn resolve(
+        &mut self,
+        atom: &Atom,
+        subgoal: Subgoal,
+        caller: Option<Scc>,
+        env: CompileEnv<'_>,
+    ) -> (GoalId, Leaves) {
+        let predicate = atom.relation;
+        if !env.predicates.is_derived(predicate) {
+            let leaves = Leaves { bound: Vec::new(), free: atom.args.clone() };
+            return (self.goal(Purpose::Facts(predicate), env), leaves);
+        }
+        let traits = self.safety.analysis.of(predicate);
+        let is_recursive = caller == Some(traits.scc);
+        let mut choice = GoalChoice { atom, subgoal, enough: None, is_recursive, blueprint: None };
+        let open = Subgoal::open(atom, env.predicates);
+        let has_open_goal = self.by_purpose.contains_key(&Purpose::Clauses(open.key.clone()));
+        if (has_open_goal || !traits.may_object) && self.safety.is_materializable(predicate, env) {
+            let enough = std::mem::replace(&mut choice.subgoal, open);
+            // Once all the rows are derived anyway, asking for fewer would derive them twice.
+            choice.enough = (!has_open_goal).then_some(enough);
+        }
+        rewrite_goal(&mut choice, &mut self.safety, env);
+
+        let GoalChoice { subgoal, blueprint, .. } = choice;
+        let purpose = match &blueprint {
+            Some(blueprint) => Purpose::Rewritten(subgoal.key, blueprint.pass),
+            None if is_recursive || traits.kept.is_none() => Purpose::Clauses(subgoal.key),
+            None if env.predicates.best(predicate).is_some() => Purpose::Kept(subgoal.key),
+            None => Purpose::Final(subgoal.key),
+        };
+        let known = self.all.len();
+        let id = self.goal(purpose, env);
+        let goal = &mut self.all[id.0];
+        if id.0 >= known {
+            goal.blueprint = blueprint;
+            goal.passes = goal.passes.union(subgoal.passes);
+        }
+        goal.speculative.extend(subgoal.speculative);
+        (id, goal.arranged(subgoal.leaves))
+    }
+
+    /// The goal with this purpose. A new one gets its tables now, and its rules later.
+    pub(super) fn goal(&mut self, purpose: Purpose, env: CompileEnv<'_>) -> GoalId {
+        if let Some(&goal) = self.by_purpose.get(&purpose) {
+            return goal;
+        }
+        let id = GoalId(self.all.len());
+        let (predicate, answers, magic) = self.add_tables(id, &purpose, env);
+        self.logical.keys.insert(predicate, env.predicates[predicate].key);
+        self.by_purpose.insert(purpose.clone(), id);
+        let mut goal = Goal {
+            purpose,
+            predicate,
+            answers,
+            magic,
+            rules: 0..0,
+            procedure: None,
+            needs: Vec::new(),
+            speculative: Reversals::new(),
+            order: None,
+            passes: Passes::NONE,
+            blueprint: None,
+        };
+        if let Purpose::Clauses(key) = &goal.purpose
+            && let Some((order, pass)) = rewrite_columns(key, env)
+        {
+            goal.order = Some(order);
+            goal.passes = goal.passes.with(pass);
+        }
+        self.all.push(goal);
+        self.unwritten.push(id);
+        id
+    }
+
+    /// A new goal's predicate, its table of answers, and its magic table.
+    fn add_tables(
+        &mut self,
+        goal: GoalId,
+        purpose: &Purpose,
+        env: CompileEnv<'_>,
+    ) -> (PredicateId, TableId, Option<TableId>) {
+        let spec = |arity, role| TableSpec::new(arity, role, goal);
+        match purpose {
+            &Purpose::Facts(predicate) => {
+                let store = env.predicates.store_of(predicate);
+                (store, TableId::Facts(store), None)
+            }
+            &Purpose::Calls(predicate, _) => {
+                let arity = env.predicates[predicate].key.arity;
+                let answers = self.logical.add_table(spec(arity, Role::Answers(predicate)));
+                (predicate, answers, Some(self.logical.add_table(spec(arity, Role::Magic(predicate)))))
+            }
+            Purpose::AtLeast { rows, key_width, .. } => {
+                (self.all[rows.0].predicate, self.logical.add_table(spec(key_width + 1, Role::Supplementary)), None)
+            }
+            Purpose::Clauses(key) | Purpose::Kept(key) | Purpose::Final(key) | Purpose::Rewritten(key, _) => {
+                let predicate = key.predicate;
+                let traits = self.safety.analysis.of(predicate);
+                let bound = key.count(&Adornment::Bound);
+                let best = env.predicates.best(predicate).filter(|_| matches!(purpose, Purpose::Clauses(_)));
+                let answers = spec(bound + key.count(&Adornment::Free), Role::Answers(predicate));
+                let answers = self.logical.add_table(TableSpec { best, scc: Some(traits.scc), ..answers });
+                if best.is_some() && traits.cycles_are_endless {
+                    self.logical.may_cycle.push(answers);
+                }
+                let is_on_demand = bound > 0 || !self.safety.is_materializable(predicate, env);
+                (predicate, answers, is_on_demand.then(|| self.logical.add_table(spec(bound, Role::Magic(predicate)))))
+            }
+        }
+    }
+
+    /// The tables for a procedure's calls that are like `request`.
+    pub(super) fn tabled_procedure(
+        &mut self,
+        predicate: PredicateId,
+        attached: &Arc<Attached>,
+        request: &[Pattern],
+        site: &Site,
+        env: CompileEnv<'_>,
+    ) -> &TabledProcedure {
+        let signature = &attached.signature;
+        let adornment = |(position, arg): (usize, &Pattern)| match arg {
+            _ if signature.takes_pattern(position) && arg.has_holes(env.terms) => Adornment::of_request(arg, env.terms),
+            Pattern::Const(constant) if signature.is_reading() && *constant != TermId::HOLE => {
+                Adornment::Head(*constant)
+            }
+            _ => Adornment::Bound,
+        };
+        let id = self.goal(Purpose::Calls(predicate, request.iter().enumerate().map(adornment).collect()), env);
+        let goal = &mut self.all[id.0];
+        let number = *goal.procedure.get_or_insert_with(|| {
+            let denied = self.logical.add_table(TableSpec::new(signature.arity(), Role::Answers(predicate), id));
+            self.procedures.push(TabledProcedure {
+                goal: id,
+                attached: Arc::clone(attached),
+                requests: goal.magic.unwrap_or(denied),
+                affirmed: goal.answers,
+                denied,
+                site: site.clone(),
+            });
+            self.procedures.len() - 1
+        });
+        &self.procedures[number]
+    }
+}

@@ -1,0 +1,18 @@
+//! From a question to the rules that derive just what it needs: the magic sets rewriting.
+//!
+//! `specialize` fits a clause to a goal, `sips` orders its antecedents, and `adorn` says what each asks of its
+//! predicate. `safety` repeats that until it knows which goals can be answered. `goals` gives those their tables,
+//! `emit` writes their rules, and `stratify` schedules the rules.
+
+mod adorn;
+mod emit;
+mod goals;
+mod invalidate;
+mod lookup;
+mod oracle;
+mod safety;
+mod sips;
+mod specialize;
+mod stratify;
+
+pub(crate) use goals::{Goals, Need};

@@ -1,0 +1,112 @@
+//! Which goals can be answered, and in what order their clauses then run.
+//!
+//! A goal is safe if each clause can bind all that it needs, given safe subgoals. Recursion
+//! makes that a greatest fixpoint: a goal counts as safe until one of its clauses says otherwise.
+
+use hashbrown::{HashMap, HashSet};
+
+use super::oracle::{Oracle, Verdict};
+use super::sips::{order_clause, order_objection};
+use super::specialize::specialize;
+use crate::compile::analysis::Analysis;
+use crate::compile::env::CompileEnv;
+use crate::compile::ir::{AdornedPredicate, Predicate, PredicateId, Safety, Sips, Withdrawn};
+use crate::compile::objection::objections_to;
+use crate::compile::rewrite::{SipsSource, rewrite_clauses};
+
+#[derive(Default)]
+pub(super) struct SafetyAnalysis {
+    pub analysis: Analysis,
+    verdicts: HashMap<AdornedPredicate, Verdict>,
+}
+
+impl SipsSource for SafetyAnalysis {
+    fn analysis(&self) -> &Analysis {
+        &self.analysis
+    }
+
+    fn sips(&mut self, key: &AdornedPredicate, env: CompileEnv<'_>) -> Vec<Sips> {
+        self.decide(key, env);
+        self.verdicts[key].sips.clone()
+    }
+
+    fn is_materializable(&mut self, predicate: PredicateId, env: CompileEnv<'_>) -> bool {
+        self.analysis.of(predicate).is_finite_and_total()
+            && self.is_safe(&AdornedPredicate::open(predicate, env.predicates), env)
+    }
+}
+
+impl SafetyAnalysis {
+    pub fn is_safe(&mut self, key: &AdornedPredicate, env: CompileEnv<'_>) -> bool {
+        self.decide(key, env);
+        self.verdicts[key].safety == Safety::Complete
+    }
+
+    /// Forgets the orders of clauses that are gone. What else was learned from them only errs on the safe side.
+    pub fn forget(&mut self, withdrawn: &Withdrawn) {
+        for verdict in self.verdicts.values_mut() {
+            verdict.sips.retain(|sips| !withdrawn.covers(&sips.clause.origin));
+        }
+    }
+
+    pub fn discard(&mut self, predicates: &HashSet<PredicateId>) {
+        self.analysis.discard(predicates);
+        self.verdicts.retain(|key, _| !predicates.contains(&key.predicate));
+    }
+
+    /// Reaches a verdict on `root`, and on every goal that it leads to.
+    fn decide(&mut self, root: &AdornedPredicate, env: CompileEnv<'_>) {
+        if self.verdicts.contains_key(root) {
+            return;
+        }
+        self.verdicts.insert(root.clone(), Verdict::default());
+        let mut pending = vec![root.clone()];
+        let mut queued = HashSet::<_>::from([root.clone()]);
+        while let Some(key) = pending.pop() {
+            queued.remove(&key);
+            let mut oracle =
+                Oracle { env, analysis: &self.analysis, verdicts: &self.verdicts, trusted: HashSet::new() };
+            let sips = sips_of(&key, &mut oracle);
+            let mut next = Vec::new();
+            for trusted in oracle.trusted {
+                let verdict = self.verdicts.entry(trusted).or_insert_with_key(|trusted| {
+                    next.push(trusted.clone());
+                    Verdict::default()
+                });
+                verdict.dependents.push(key.clone());
+            }
+            let safety = safety_of(&sips, &env.predicates[key.predicate]);
+            let verdict = self.verdicts.entry(key).or_default();
+            if safety > verdict.safety {
+                verdict.safety = safety;
+                next.append(&mut verdict.dependents);
+            }
+            verdict.sips = sips;
+            pending.extend(next.into_iter().filter(|key| queued.insert(key.clone())));
+        }
+    }
+}
+
+fn safety_of(all: &[Sips], predicate: &Predicate) -> Safety {
+    let each = all.iter().filter_map(|sips| sips.safety);
+    match each.clone().max().unwrap_or_default() {
+        Safety::Refused if predicate.facts > 0 || each.min() < Some(Safety::Refused) => Safety::Doubtful,
+        worst => worst,
+    }
+}
+
+/// The orders for a goal's clauses, and for the objections to them.
+fn sips_of(key: &AdornedPredicate, oracle: &mut Oracle<'_>) -> Vec<Sips> {
+    let env = oracle.env;
+    let clauses = rewrite_clauses(key, oracle.analysis, env);
+    let mut all = Vec::new();
+    for instance in clauses.iter().flat_map(|clause| specialize(clause, key, env)) {
+        all.extend(order_clause(instance, oracle));
+    }
+    for objection in objections_to(&clauses, oracle.scene()) {
+        for instance in specialize(&objection.clause, key, env) {
+            all.extend(order_objection(instance, &objection, oracle));
+        }
+    }
+    all
+}

@@ -1,0 +1,43 @@
+//! Recording the flaws that loading finds in data files.
+
+use std::sync::Arc;
+
+use super::Program;
+use crate::compile::ir::{Key, Merger, PredicateId, Stray};
+use crate::term::TermId;
+
+impl Program {
+    /// Records the text in a predicate's columns of numbers, each with its argument's position.
+    pub fn add_strays(&mut self, key: Key, strays: Vec<(TermId, usize, Stray)>) {
+        if strays.is_empty() {
+            return;
+        }
+        self.predicates.flaws.stray_columns.extend(strays.iter().map(|&(_, position, _)| (key, position)));
+        self.add_stray_words(strays.into_iter().map(|(word, _, stray)| (word, stray)));
+    }
+
+    /// Records text from columns of numbers, wherever it is kept.
+    pub fn add_stray_words(&mut self, strays: impl Iterator<Item = (TermId, Stray)>) {
+        let known = Arc::make_mut(&mut self.predicates.flaws.strays);
+        for (word, stray) in strays {
+            known.entry(word).or_insert(stray);
+        }
+        // A rule that takes its values from whoever asks may meet this text too.
+        self.redefined.extend(self.predicates.ids());
+    }
+
+    pub fn add_merger(&mut self, key: Key, merger: Merger) {
+        if !merger.facts.is_empty() {
+            self.predicates.flaws.add_merger(key, merger);
+            self.redefined.push(self.predicates.id(key));
+        }
+    }
+
+    /// Says that these facts, end to end, are gone. One that is asserted again stands for itself alone.
+    pub fn forget_merged(&mut self, id: PredicateId, cells: &[TermId]) {
+        let key = self.predicates[id].key;
+        if self.predicates.flaws.forget_merged(key, cells) {
+            self.redefined.push(id);
+        }
+    }
+}

@@ -1,0 +1,295 @@
+//! Everything that has been asserted, as predicates with clauses and facts.
+
+mod conclusions;
+mod dependents;
+mod higher_order;
+mod inquiry;
+mod loads;
+mod query;
+mod retract;
+mod statements;
+mod validate;
+mod waiting;
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+
+use crate::compile::analysis::{Closures, TransitiveRule};
+use crate::compile::env::CompileEnv;
+use crate::compile::ir::{
+    Atom, Best, Clause, Key, Literal, Name, Origin, Pattern, PredicateId, Predicates, first_vars,
+};
+use crate::compile::logical::{Reversals, Statistics};
+use crate::compile::lower::{Lowered, LoweringOptions};
+use crate::compile::rewrite::{Memory, Statement, Timing, rewrite_statement};
+use crate::diagnostic::{Code, Diagnostic, Error, Result, Site};
+use crate::procedure::Attached;
+use crate::term::{TermId, Terms};
+use crate::tuning::{Passes, Thresholds};
+use conclusions::Conclusions;
+use higher_order::Template;
+use inquiry::Inquiry;
+pub(crate) use query::Query;
+use query::QueryHelpers;
+use statements::{Footprint, Statements};
+use waiting::Waiting;
+
+#[derive(Clone, Default)]
+pub(crate) struct Program {
+    pub predicates: Predicates,
+    pub statements: Arc<Statements>,
+    pub conclusions: Conclusions,
+    unique_bindings: bool,
+    pub passes: Passes,
+    pub thresholds: Thresholds,
+    /// What the passes remember of the statements so far.
+    memory: Memory,
+    closures: Closures,
+    templates: Vec<Template>,
+    helpers: QueryHelpers,
+    inquiries: HashMap<Inquiry, PredicateId>,
+    waiting: Waiting,
+    /// Rows that the evaluator has not collected yet, end to end. A row of no columns is one zero.
+    pub new_facts: HashMap<PredicateId, Vec<TermId>>,
+    /// Predicates that gained clauses or their first facts since the evaluator last looked.
+    pub redefined: Vec<PredicateId>,
+    /// Predicates whose stored facts the evaluator must drop, before it collects the new ones.
+    pub emptied: Vec<PredicateId>,
+    pub notes: Vec<Diagnostic>,
+}
+
+impl Program {
+    pub fn attach(&mut self, attached: &Arc<Attached>, terms: &mut Terms) -> Result<()> {
+        let signature = &attached.signature;
+        let own = Key::positive(Name::User(terms.text(&signature.name)?), signature.arity());
+        let mut reads = Vec::new();
+        for (name, arity) in &signature.reads {
+            reads.push(self.predicates.id(Key::positive(Name::User(terms.text(name)?), *arity)));
+        }
+        if signature.reads_alternatives {
+            reads.push(self.predicates.id(Key::positive(Name::Alternatives, 2)));
+        }
+        for &read in &reads {
+            self.predicates[read].is_read = true;
+        }
+        let id = self.predicates.id(own);
+        self.predicates[id].attached = Some(Arc::clone(attached));
+        self.predicates[id].reads = reads;
+        self.lower_again(terms)
+    }
+
+    /// A program with these settings and procedures, and nothing asserted.
+    pub fn blank(&self, procedures: &[Arc<Attached>], terms: &mut Terms) -> Result<Self> {
+        let mut blank = Self {
+            unique_bindings: self.unique_bindings,
+            passes: self.passes,
+            thresholds: self.thresholds,
+            ..Self::default()
+        };
+        blank.predicates.kept.clone_from(&self.predicates.kept);
+        blank.predicates.flaws.clone_from(&self.predicates.flaws);
+        for attached in procedures {
+            blank.attach(attached, terms)?;
+        }
+        Ok(blank)
+    }
+
+    /// What the goals of this program are written from.
+    pub fn environment<'a>(
+        &'a self,
+        terms: &'a Terms,
+        reversals: &'a Reversals,
+        statistics: &'a dyn Statistics,
+    ) -> CompileEnv<'a> {
+        let Self { predicates, closures, passes, thresholds, .. } = self;
+        CompileEnv { predicates, closures, terms, reversals, statistics, passes: *passes, thresholds }
+    }
+
+    fn lowering_options(&self) -> LoweringOptions {
+        LoweringOptions { unique_bindings: self.unique_bindings, thresholds: self.thresholds }
+    }
+
+    /// The clause that makes a predicate transitive.
+    pub fn transitive_rule(&self, predicate: PredicateId) -> Option<&TransitiveRule> {
+        self.closures.transitive_rule(predicate)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.predicates.ids().all(|id| self.predicates[id].is_empty())
+    }
+
+    /// Whether facts or rules were asserted under this name, with either sign.
+    pub fn defines(&self, name: TermId, arity: usize) -> bool {
+        self.predicates.defines(name, arity)
+    }
+
+    pub fn assert(&mut self, formula: TermId, site: &Site, terms: &mut Terms) -> Result<()> {
+        if self.statements.contains(formula) {
+            return Ok(());
+        }
+        let lowered = self.lower_statement(formula, site, terms)?;
+        Arc::make_mut(&mut self.statements).add(formula, site);
+        self.conclusions.add(formula, terms);
+        if lowered.claimed.is_empty() {
+            self.install_statement(formula, lowered, site);
+        } else {
+            for &predicate in &lowered.claimed {
+                self.claim(predicate, Some(site));
+            }
+            self.lower_again(terms)?;
+        }
+        Ok(())
+    }
+
+    /// Adds the rows that `fill` appends, and returns their predicate.
+    pub fn add_facts(
+        &mut self,
+        key: Key,
+        site: Option<&Site>,
+        terms: &mut Terms,
+        fill: impl FnOnce(&mut Vec<TermId>),
+    ) -> Result<PredicateId> {
+        if let Some((predicate, _)) = self.predicates.procedure(key) {
+            self.claim(predicate, site);
+            self.lower_again(terms)?;
+        }
+        let predicate = self.predicates.id(key);
+        self.store(predicate, fill);
+        Ok(predicate)
+    }
+
+    fn store(&mut self, id: PredicateId, fill: impl FnOnce(&mut Vec<TermId>)) {
+        let rows = self.new_facts.entry(id).or_default();
+        let predicate = &mut self.predicates[id];
+        let before = rows.len();
+        fill(rows);
+        if predicate.facts == 0 {
+            self.redefined.push(id);
+        }
+        predicate.facts += (rows.len() - before) / predicate.key.arity.max(1);
+        if let Some(links) = predicate.links {
+            self.predicates[links].facts = self.predicates[id].facts;
+        }
+    }
+
+    /// Makes a procedure's predicate the user's own.
+    fn claim(&mut self, predicate: PredicateId, site: Option<&Site>) {
+        let Some(attached) = self.predicates[predicate].attached.take() else { return };
+        let name = &attached.signature.name;
+        let arity = attached.signature.arity();
+        let message = format!("{name}/{arity} is now your own predicate, and no longer the procedure of that name");
+        let note = Diagnostic::note(Code::SHADOWED_PROCEDURE, message);
+        self.notes.push(match site {
+            Some(site) => note.at(site.clone(), ""),
+            None => note,
+        });
+    }
+
+    pub fn set_unique_bindings(&mut self, on: bool, terms: &mut Terms) -> Result<()> {
+        if std::mem::replace(&mut self.unique_bindings, on) == on { Ok(()) } else { self.lower_again(terms) }
+    }
+
+    pub fn tune(&mut self, passes: Passes, thresholds: Thresholds, terms: &mut Terms) -> Result<()> {
+        self.passes = passes;
+        self.thresholds = thresholds;
+        self.lower_again(terms)
+    }
+
+    pub fn keep(&mut self, name: TermId, best: Best, terms: &mut Terms) -> Result<()> {
+        if self.predicates.kept.get(&name).is_some_and(|&other| other != best) {
+            return Err(Error::new(Code::INVALID_KEEP, "a predicate can't have both `keep-min` and `keep-max`")
+                .with_hint("derive a second predicate for the other one"));
+        }
+        self.predicates.kept.insert(name, best);
+        self.lower_again(terms)
+    }
+
+    fn lower_statement(&mut self, formula: TermId, site: &Site, terms: &mut Terms) -> Result<Lowered> {
+        self.lower(formula, site, Timing::MayWait, terms).map_err(|error| error.or_at(site))
+    }
+
+    fn lower(&mut self, formula: TermId, site: &Site, timing: Timing, terms: &mut Terms) -> Result<Lowered> {
+        let options = self.lowering_options();
+        let statement =
+            Statement { formula, site, predicates: &mut self.predicates, terms, options, timing, plain: None };
+        rewrite_statement(statement, &mut self.memory, self.passes)
+    }
+
+    /// Lowers every statement anew, after a change to what names or variables mean.
+    pub fn lower_again(&mut self, terms: &mut Terms) -> Result<()> {
+        let emptied = self.predicates.forget_lowered();
+        for predicate in &emptied {
+            self.new_facts.remove(predicate);
+        }
+        self.emptied.extend(emptied);
+        self.redefined = self.predicates.ids().collect();
+        self.memory = Memory::default();
+        self.closures = Closures::default();
+        self.templates.clear();
+        self.helpers = QueryHelpers::default();
+        self.inquiries.clear();
+        self.waiting = Waiting::default();
+        for (formula, site) in self.statements.placed() {
+            let lowered = self.lower_statement(formula, &site, terms)?;
+            self.install_statement(formula, lowered, &site);
+        }
+        Ok(())
+    }
+
+    fn install_statement(&mut self, formula: TermId, lowered: Lowered, site: &Site) {
+        self.waiting.add(formula, site, &lowered.waits_for);
+        let footprint = Footprint::of(formula, &lowered, &self.predicates);
+        Arc::make_mut(&mut self.statements).set_footprint(formula, footprint, &lowered, &self.predicates);
+        self.install(lowered, site);
+    }
+
+    /// `P(x) :- Implied(x, _)`
+    fn bridge(&mut self, implied: PredicateId, site: &Site) {
+        let Key { name: Name::Implied(name), arity, negated } = self.predicates[implied].key else { return };
+        let args = first_vars(arity);
+        let relation = self.predicates.id(Key { name: Name::User(name), arity: arity - 1, negated });
+        let head = Atom { relation, args: args[..arity - 1].to_vec() };
+        let origin = Arc::new(Origin { site: site.clone(), formula: name, names: Vec::new() });
+        let body = vec![Literal::Atom(Atom { relation: implied, args })];
+        self.add_clause(Clause::new(head, body, arity, origin));
+    }
+
+    /// Whether a clause only copies the rows that formulas state.
+    pub fn is_bridge(&self, clause: &Clause) -> bool {
+        let first = clause.body.first().and_then(Literal::predicate);
+        first.is_some_and(|id| matches!(self.predicates[id].key.name, Name::Implied(_)))
+    }
+
+    fn install(&mut self, lowered: Lowered, site: &Site) {
+        for (predicate, mut rows) in lowered.facts {
+            if self.predicates[predicate].facts == 0 {
+                self.bridge(predicate, site);
+            }
+            self.store(predicate, |all| all.append(&mut rows));
+        }
+        for clause in lowered.clauses {
+            self.add_clause(clause);
+        }
+    }
+
+    fn add_clause(&mut self, clause: Clause) {
+        if let Some(template) = Template::of(&clause, &self.predicates) {
+            self.templates.push(template);
+        } else {
+            let head = clause.head.relation;
+            self.redefined.push(head);
+            self.predicates[head].clauses.push(clause);
+            self.closures.note_last_clause(head, &mut self.predicates);
+        }
+    }
+
+    /// The places of the rules for `predicate` whose consequent passes `test`.
+    pub fn rule_sites(&self, predicate: PredicateId, test: impl Fn(&[Pattern]) -> bool) -> Vec<Site> {
+        let clauses = self.predicates[predicate].clauses.iter();
+        clauses
+            .filter(|clause| !self.is_bridge(clause) && test(&clause.head.args))
+            .map(|clause| clause.origin.site.clone())
+            .collect()
+    }
+}
