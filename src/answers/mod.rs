@@ -27,9 +27,9 @@ const CHECKED_CELLS: usize = 1 << 12;
 ///
 /// `Display` prints one a line.
 #[derive(Clone)]
-pub struct Answers(Arc<Shared>);
+pub struct Answers(Arc<AnswerData>);
 
-struct Shared {
+struct AnswerData {
     terms: Terms,
     formula: TermId,
     variables: Vec<(String, TermId)>,
@@ -68,7 +68,7 @@ impl Answers {
         let Sides { true_ones, false_ones } = &instances.sides;
         let cells = true_ones.cells.iter().chain(&false_ones.cells).map(|&cell| import(cell)).collect::<Result<_>>()?;
         let formula = import(instances.formula)?;
-        Ok(Self(Arc::new(Shared {
+        Ok(Self(Arc::new(AnswerData {
             terms,
             formula,
             variables,
@@ -121,7 +121,7 @@ impl Iterator for AnswerIter {
     type Item = Answer;
 
     fn next(&mut self) -> Option<Answer> {
-        self.rows.next().map(|row| Answer { shared: Arc::clone(&self.answers.0), row })
+        self.rows.next().map(|row| Answer { data: Arc::clone(&self.answers.0), row })
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -165,24 +165,24 @@ impl fmt::Debug for Answers {
 /// with `~` if the instance is false.
 #[derive(Clone)]
 pub struct Answer {
-    shared: Arc<Shared>,
+    data: Arc<AnswerData>,
     row: usize,
 }
 
 impl Answer {
     /// Whether the instance is true, and not false.
     pub fn holds(&self) -> bool {
-        self.row < self.shared.true_count
+        self.row < self.data.true_count
     }
 
     /// Its `wffN`, unless the knowledge base is `unlabeled`, as it is at first.
     pub fn label(&self) -> Option<&Label> {
-        self.shared.labels.get(self.row)
+        self.data.labels.get(self.row)
     }
 
     /// Each variable's name and value.
     pub fn bindings(&self) -> impl ExactSizeIterator<Item = (&str, Term<'_>)> {
-        let Shared { terms, variables, cells, .. } = &*self.shared;
+        let AnswerData { terms, variables, cells, .. } = &*self.data;
         let values = cells[self.row * variables.len()..].iter();
         variables.iter().zip(values).map(|((name, _), &value)| (name.as_str(), terms.get(value)))
     }
@@ -208,7 +208,7 @@ impl Answer {
 
 impl fmt::Display for Answer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Shared { terms, formula, variables, .. } = &*self.shared;
+        let AnswerData { terms, formula, variables, .. } = &*self.data;
         let values =
             variables.iter().zip(self.bindings()).map(|(&(_, variable), (_, value))| (terms.get(variable), value));
         terms.get(*formula).fmt_instance(self.holds(), &values.collect::<smallvec::SmallVec<[_; 4]>>(), f)

@@ -7,7 +7,7 @@ use super::environment::Environment;
 use super::suppose::GroundRule;
 use crate::answers::Hypothesis;
 use crate::diagnostic::{ErrorKind, Result, Site};
-use crate::explain::{Draft, Inquirer, Proof};
+use crate::explain::{Explainer, Proof, ProofDraft, Support};
 use crate::limits::MAX_PROOF_SEARCH;
 use crate::term::{TermId, Terms};
 
@@ -27,22 +27,22 @@ impl Context {
         self.finish(draft, &env.terms)
     }
 
-    fn finish(&self, draft: Draft, terms: &Terms) -> Result<Proof> {
+    fn finish(&self, draft: ProofDraft, terms: &Terms) -> Result<Proof> {
         let sites = self.sites_of(&draft.cited(), terms);
-        draft.finish(&sites, terms)
+        Proof::new(draft, &sites, terms)
     }
 
     fn sites_of(&self, hypotheses: &[TermId], terms: &Terms) -> HashMap<TermId, Site> {
         self.source_map.sites_of_hypotheses(hypotheses, &self.program, &self.evaluator, terms)
     }
 
-    fn misses(&mut self, formula: TermId, site: &Site, env: &mut Environment) -> Result<Draft> {
+    fn misses(&mut self, formula: TermId, site: &Site, env: &mut Environment) -> Result<ProofDraft> {
         let Some(rule) = GroundRule::of(formula, &env.terms) else {
             return self.evaluate(site, env, |evaluator, program, terms| {
-                Inquirer { program, evaluator, terms, site, most_premises: MAX_PROOF_SEARCH }.misses(formula)
+                Explainer { program, evaluator, terms, site, most_premises: MAX_PROOF_SEARCH }.misses(formula)
             });
         };
-        let mut draft = Draft::default();
+        let mut draft = ProofDraft::default();
         self.all_suppositions(&rule, site, env, |case, env| {
             let holds = case.context.believes(case.consequent, site, env)?;
             if !holds {
@@ -59,12 +59,12 @@ impl Context {
         most_premises: usize,
         site: &Site,
         env: &mut Environment,
-    ) -> Result<Draft> {
+    ) -> Result<ProofDraft> {
         if let &[formula] = formulas
             && !self.program.statements.contains(formula)
             && let Some(rule) = GroundRule::of(formula, &env.terms)
         {
-            let mut draft = Draft::default();
+            let mut draft = ProofDraft::default();
             let follows = self.all_suppositions(&rule, site, env, |case, env| {
                 let holds = case.context.believes(case.consequent, site, env)?;
                 if holds {
@@ -80,7 +80,7 @@ impl Context {
         // The procedures' notes came with the answers already.
         env.quietly(|env| {
             self.evaluate(site, env, |evaluator, program, terms| {
-                Inquirer { program, evaluator, terms, site, most_premises }.prove(formulas)
+                Explainer { program, evaluator, terms, site, most_premises }.prove(formulas)
             })
         })
     }
@@ -98,8 +98,7 @@ impl Context {
             draft => draft?,
         };
         let mut supports = Vec::new();
-        for (&formula, &root) in formulas.iter().zip(&draft.roots) {
-            let (mut hypotheses, is_monotonic) = draft.support(&[root]);
+        for (&formula, Support { mut hypotheses, is_monotonic }) in formulas.iter().zip(draft.supports()) {
             if is_monotonic && !draft.is_only && (3..=MOST_TRIALS).contains(&hypotheses.len()) {
                 let mut trial = self.blank(env)?;
                 if let Err(error) = env.quietly(|env| trial.minimize(&mut hypotheses, formula, site, env))

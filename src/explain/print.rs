@@ -4,7 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use hashbrown::HashSet;
 
-use super::{Miss, Proof, Reason, Step};
+use super::draft::Reason;
+use super::proof::{Miss, Proof, Step};
 use crate::diagnostic::Site;
 use crate::term::Term;
 
@@ -14,7 +15,7 @@ const BOTTOM_LEVELS: usize = 6;
 const MOST_PREMISES: usize = 50;
 const MOST_LINES: usize = 1000;
 
-struct Printer<'p, 'f, 'g> {
+struct TreePrinter<'p, 'f, 'g> {
     out: &'f mut Formatter<'g>,
     heights: Vec<usize>,
     shown: Vec<bool>,
@@ -27,7 +28,10 @@ struct At<'s>(Option<&'s Site>);
 
 impl Display for At<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        self.0.map_or(Ok(()), |site| write!(f, " at {}:{}", site.file(), site.line()))
+        match self.0 {
+            Some(site) => write!(f, " at {}:{}", site.file(), site.line()),
+            None => Ok(()),
+        }
     }
 }
 
@@ -42,15 +46,16 @@ impl Display for Proof {
             heights.push(1 + step.premises().map(|premise| heights[premise.number()]).max().unwrap_or(0));
         }
         let mut printer =
-            Printer { out: f, shown: vec![false; heights.len()], heights, rules: HashSet::new(), lines: 0 };
-        self.roots().try_for_each(|root| {
+            TreePrinter { out: f, shown: vec![false; heights.len()], heights, rules: HashSet::new(), lines: 0 };
+        for root in self.roots() {
             printer.lines = 0;
-            printer.tree(root, 0)
-        })
+            printer.tree(root, 0)?;
+        }
+        Ok(())
     }
 }
 
-impl<'p> Printer<'p, '_, '_> {
+impl<'p> TreePrinter<'p, '_, '_> {
     fn note(&mut self, depth: usize, text: impl Display) -> fmt::Result {
         writeln!(self.out, "{:1$}; {text}", "", 2 * depth)
     }
@@ -80,7 +85,11 @@ impl<'p> Printer<'p, '_, '_> {
             (Reason::Cases, _) => writeln!(self.out, "by supposing its antecedents"),
             (Reason::Parts, _) => writeln!(self.out, "by its parts"),
         }?;
-        step.remarks().try_for_each(|remark| remark.lines().try_for_each(|line| self.note(depth + 1, line)))?;
+        for remark in step.remarks() {
+            for line in remark.lines() {
+                self.note(depth + 1, line)?;
+            }
+        }
         for (position, premise) in step.premises().enumerate() {
             if position == MOST_PREMISES || self.lines >= MOST_LINES {
                 return self
@@ -98,10 +107,15 @@ impl Display for Miss<'_> {
             Some(rule) => writeln!(f, "; {rule}{}", At(self.site()))?,
             None => writeln!(f, "; the question")?,
         }
-        self.holding().try_for_each(|antecedent| writeln!(f, ";   has {antecedent}"))?;
-        self.failing().into_iter().try_for_each(|antecedent| writeln!(f, ";   fails at {antecedent}"))?;
-        self.shortfall()
-            .into_iter()
-            .try_for_each(|needed| writeln!(f, ";   fails, with fewer than the {needed} settled members that it needs"))
+        for antecedent in self.holding() {
+            writeln!(f, ";   has {antecedent}")?;
+        }
+        if let Some(antecedent) = self.failing() {
+            writeln!(f, ";   fails at {antecedent}")?;
+        }
+        if let Some(needed) = self.shortfall() {
+            writeln!(f, ";   fails, with fewer than the {needed} settled members that it needs")?;
+        }
+        Ok(())
     }
 }

@@ -5,164 +5,51 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
+use super::draft::{DraftMiss, DraftStep, ProofDraft, Reason};
 use crate::diagnostic::{Result, Site};
 use crate::term::{Term, TermId, Terms};
-
-/// What makes a [`Step`] hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Reason {
-    /// It was asserted, alone or as a member of a set.
-    Hypothesis,
-    /// An asserted rule or connective gives it from the premises.
-    Rule,
-    /// A procedure computed it. The premises are those that the procedure names.
-    Procedure,
-    /// It is `unproven(F)`, and `F` can't be derived.
-    Unproven,
-    /// It is a fold, and the premises are all that it ranges over.
-    Fold,
-    /// It is a question with several parts, and the premises settle it.
-    Parts,
-    /// It is an antecedent of the rule that is being proved, or what one gives from the premises.
-    Supposed,
-    /// It is a rule, and the premises are its consequents, for each choice of antecedents to suppose.
-    Cases,
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&format!("{self:?}").to_lowercase())
-    }
-}
-
-pub(crate) struct RawStep {
-    pub wff: TermId,
-    pub reason: Reason,
-    pub statement: Option<TermId>,
-    pub premises: Vec<usize>,
-    pub(super) remarks: Vec<TermId>,
-}
-
-#[derive(Clone, PartialEq)]
-pub(crate) struct RawMiss {
-    pub(super) statement: Option<TermId>,
-    pub(super) holding: Vec<TermId>,
-    pub(super) failing: Option<TermId>,
-    pub(super) shortfall: Option<usize>,
-}
-
-/// A proof in a knowledge base's own terms.
-#[derive(Default)]
-pub(crate) struct Draft {
-    pub steps: Vec<RawStep>,
-    pub roots: Vec<usize>,
-    /// Whether the search found no other way to derive any step, so that none of its hypotheses is spare.
-    pub is_only: bool,
-    pub(super) misses: Vec<RawMiss>,
-}
-
-impl Draft {
-    /// Adds the proof of a consequent from these `supposed` antecedents.
-    pub fn add_case(&mut self, case: Self, supposed: &[TermId]) {
-        let first = self.steps.len();
-        for mut step in case.steps {
-            if step.cited().is_some_and(|cited| supposed.contains(&cited)) {
-                (step.reason, step.statement) = (Reason::Supposed, None);
-            }
-            step.premises.iter_mut().for_each(|premise| *premise += first);
-            self.steps.push(step);
-        }
-        self.roots.extend(case.roots.into_iter().map(|root| root + first));
-    }
-
-    /// The proof of a rule from its cases.
-    pub fn concluding(mut self, wff: TermId) -> Self {
-        let premises = std::mem::replace(&mut self.roots, vec![self.steps.len()]);
-        self.steps.push(RawStep { wff, reason: Reason::Cases, statement: None, premises, remarks: Vec::new() });
-        self
-    }
-
-    /// The hypotheses that these steps rest on, and whether they alone would give the steps.
-    pub fn support(&self, roots: &[usize]) -> (Vec<TermId>, bool) {
-        let (mut hypotheses, mut is_monotonic) = (Vec::new(), true);
-        let (mut pending, mut seen) = (roots.to_vec(), hashbrown::HashSet::new());
-        while let Some(step) = pending.pop() {
-            let RawStep { wff, reason, statement, premises, remarks } = &self.steps[step];
-            match reason {
-                Reason::Hypothesis => hypotheses.push(*wff),
-                Reason::Rule => hypotheses.extend(statement),
-                Reason::Procedure => is_monotonic &= premises.is_empty() && remarks.is_empty(),
-                Reason::Unproven | Reason::Fold => is_monotonic = false,
-                Reason::Parts | Reason::Supposed | Reason::Cases => {}
-            }
-            pending.extend(premises.iter().rev().filter(|&&premise| seen.insert(premise)));
-        }
-        let mut listed = hashbrown::HashSet::new();
-        hypotheses.retain(|&hypothesis| listed.insert(hypothesis));
-        (hypotheses, is_monotonic)
-    }
-
-    /// The formulas whose places a finished proof shows.
-    pub fn cited(&self) -> Vec<TermId> {
-        let steps = self.steps.iter().filter_map(RawStep::cited);
-        steps.chain(self.misses.iter().filter_map(|miss| miss.statement)).collect()
-    }
-
-    pub fn finish(mut self, sites: &HashMap<TermId, Site>, from: &Terms) -> Result<Proof> {
-        let site = |cited: Option<TermId>| sites.get(&cited?).cloned();
-        let step_sites = self.steps.iter().map(|step| site(step.cited())).collect();
-        let miss_sites = self.misses.iter().map(|miss| site(miss.statement)).collect();
-        let (mut terms, mut copied) = (from.for_copies(), HashMap::new());
-        let steps = self
-            .steps
-            .iter_mut()
-            .flat_map(|step| step.statement.iter_mut().chain([&mut step.wff]).chain(&mut step.remarks));
-        let misses = self
-            .misses
-            .iter_mut()
-            .flat_map(|miss| miss.statement.iter_mut().chain(&mut miss.failing).chain(&mut miss.holding));
-        for id in steps.chain(misses) {
-            *id = terms.import(from, *id, &mut copied)?;
-        }
-        Ok(Proof(Arc::new(Shared { terms, draft: self, step_sites, miss_sites })))
-    }
-}
-
-impl RawStep {
-    fn cited(&self) -> Option<TermId> {
-        self.statement.or((self.reason == Reason::Hypothesis).then_some(self.wff))
-    }
-}
 
 /// A shortest proof of each answer to a question or, for an unknown fact, where each rule fails.
 ///
 /// The steps are numbered from 0, each after its premises, and a step that several others use is
 /// there once. `Display` prints trees, and shortens very deep or very long ones.
 #[derive(Clone)]
-pub struct Proof(Arc<Shared>);
+pub struct Proof(Arc<ProofData>);
 
-struct Shared {
+struct ProofData {
     terms: Terms,
-    draft: Draft,
+    draft: ProofDraft,
     step_sites: Vec<Option<Site>>,
     miss_sites: Vec<Option<Site>>,
 }
 
 impl Proof {
+    /// Copies a draft out of a knowledge base's terms. `sites` has the places of what it cites.
+    pub(crate) fn new(mut draft: ProofDraft, sites: &HashMap<TermId, Site>, from: &Terms) -> Result<Self> {
+        let site = |cited: Option<TermId>| sites.get(&cited?).cloned();
+        let step_sites = draft.steps.iter().map(|step| site(step.cited())).collect();
+        let miss_sites = draft.misses.iter().map(|miss| site(miss.statement)).collect();
+        let mut terms = from.for_copies();
+        let mut copied = HashMap::new();
+        for id in draft.terms_mut() {
+            *id = terms.import(from, *id, &mut copied)?;
+        }
+        Ok(Self(Arc::new(ProofData { terms, draft, step_sites, miss_sites })))
+    }
+
     /// The last step for each answer: the true ones, then the false ones.
     pub fn roots(&self) -> impl ExactSizeIterator<Item = Step<'_>> + DoubleEndedIterator {
-        self.0.draft.roots.iter().map(|&number| Step { shared: &self.0, number })
+        self.0.draft.roots.iter().map(|&number| Step { proof: &self.0, number })
     }
 
     /// Every step, in order of number.
     pub fn steps(&self) -> impl ExactSizeIterator<Item = Step<'_>> {
-        (0..self.0.draft.steps.len()).map(|number| Step { shared: &self.0, number })
+        (0..self.0.draft.steps.len()).map(|number| Step { proof: &self.0, number })
     }
 
     /// For an unknown fact, where each rule that could give it fails.
     pub fn misses(&self) -> impl ExactSizeIterator<Item = Miss<'_>> {
-        (0..self.0.draft.misses.len()).map(|number| Miss { shared: &self.0, number })
+        (0..self.0.draft.misses.len()).map(|number| Miss { proof: &self.0, number })
     }
 }
 
@@ -175,13 +62,13 @@ impl fmt::Debug for Proof {
 /// One formula of a [`Proof`], with what makes it hold.
 #[derive(Clone, Copy)]
 pub struct Step<'p> {
-    shared: &'p Shared,
+    proof: &'p ProofData,
     number: usize,
 }
 
 impl<'p> Step<'p> {
-    fn raw(self) -> &'p RawStep {
-        &self.shared.draft.steps[self.number]
+    fn draft(self) -> &'p DraftStep {
+        &self.proof.draft.steps[self.number]
     }
 
     /// Its place among the proof's steps.
@@ -191,33 +78,33 @@ impl<'p> Step<'p> {
 
     /// The formula.
     pub fn wff(self) -> Term<'p> {
-        self.shared.terms.get(self.raw().wff)
+        self.proof.terms.get(self.draft().wff)
     }
 
     /// What makes it hold.
     pub fn reason(self) -> Reason {
-        self.raw().reason
+        self.draft().reason
     }
 
     /// For a [`Reason::Rule`], the assertion that gives it.
     pub fn rule(self) -> Option<Term<'p>> {
-        self.raw().statement.filter(|_| self.reason() == Reason::Rule).map(|id| self.shared.terms.get(id))
+        self.draft().statement.filter(|_| self.reason() == Reason::Rule).map(|id| self.proof.terms.get(id))
     }
 
     /// Where the hypothesis or the rule was asserted. A fact that came in bulk has the place of the
     /// statement that loaded it, if only one did.
     pub fn site(self) -> Option<&'p Site> {
-        self.shared.step_sites[self.number].as_ref()
+        self.proof.step_sites[self.number].as_ref()
     }
 
     /// The steps that it follows from.
     pub fn premises(self) -> impl ExactSizeIterator<Item = Step<'p>> + DoubleEndedIterator {
-        self.raw().premises.iter().map(move |&number| Self { number, ..self })
+        self.draft().premises.iter().map(move |&number| Self { number, ..self })
     }
 
     /// What a procedure has to say of it, a line each.
     pub fn remarks(self) -> impl ExactSizeIterator<Item = String> + 'p {
-        let remarks = self.raw().remarks.iter().map(move |&id| self.shared.terms.get(id));
+        let remarks = self.draft().remarks.iter().map(move |&id| self.proof.terms.get(id));
         remarks.map(|remark| remark.as_symbol().map_or_else(|| remark.to_string(), str::to_owned))
     }
 }
@@ -225,37 +112,37 @@ impl<'p> Step<'p> {
 /// One way in which a rule fails to give an unknown fact.
 #[derive(Clone, Copy)]
 pub struct Miss<'p> {
-    shared: &'p Shared,
+    proof: &'p ProofData,
     number: usize,
 }
 
 impl<'p> Miss<'p> {
-    fn raw(self) -> &'p RawMiss {
-        &self.shared.draft.misses[self.number]
+    fn draft(self) -> &'p DraftMiss {
+        &self.proof.draft.misses[self.number]
     }
 
     /// The rule, unless what fails is a part of the question itself.
     pub fn rule(self) -> Option<Term<'p>> {
-        self.raw().statement.map(|id| self.shared.terms.get(id))
+        self.draft().statement.map(|id| self.proof.terms.get(id))
     }
 
     /// Where the rule was asserted.
     pub fn site(self) -> Option<&'p Site> {
-        self.shared.miss_sites[self.number].as_ref()
+        self.proof.miss_sites[self.number].as_ref()
     }
 
     /// One instance of the antecedents that hold before the one that fails.
     pub fn holding(self) -> impl ExactSizeIterator<Item = Term<'p>> {
-        self.raw().holding.iter().map(move |&id| self.shared.terms.get(id))
+        self.draft().holding.iter().map(move |&id| self.proof.terms.get(id))
     }
 
     /// The antecedent that fails in that instance, and in every other.
     pub fn failing(self) -> Option<Term<'p>> {
-        self.raw().failing.map(|id| self.shared.terms.get(id))
+        self.draft().failing.map(|id| self.proof.terms.get(id))
     }
 
-    /// Where it is a count that fails, how many settled members the rule needs.
+    /// Where it is a count that fails, how many decided members the rule needs.
     pub fn shortfall(self) -> Option<usize> {
-        self.raw().shortfall
+        self.draft().shortfall
     }
 }

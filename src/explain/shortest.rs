@@ -1,40 +1,68 @@
-//! The lowest proof of each node, by Knuth's generalization of Dijkstra's algorithm.
+//! The lowest proof of each claim, by Knuth's generalization of Dijkstra's algorithm.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::search::Graph;
+use super::graph::JustificationGraph;
 
-/// How a node is best established.
+/// How a claim is best established.
 #[derive(Clone, Copy)]
 pub(super) struct Chosen {
     /// The number of steps on the longest branch of its proof.
     pub height: usize,
-    pub way: usize,
+    pub justification: usize,
     /// Every premise that its proof uses has a lower rank.
     pub rank: usize,
 }
 
-/// Of two equally high proofs, the one with fewer steps wins. The nodes from `unexplored` on count
-/// as given, which makes each height a lower bound.
-pub(super) fn shortest(graph: &Graph, unexplored: usize) -> Vec<Option<Chosen>> {
-    let (starts, users) = users_of(graph);
-    let mut frontier = Frontier { graph, queue: BinaryHeap::new(), best: vec![(usize::MAX, 0); graph.nodes.len()] };
-    frontier.queue.extend((unexplored..graph.nodes.len()).map(|node| Reverse((0, 0, node, 0))));
-    (0..graph.ways.len()).filter(|&way| graph.ways[way].needed == 0).for_each(|way| frontier.offer(way, 0, 0));
-    // For each way, how many premises are established, and how many steps they have.
-    let mut progress = vec![(0, 0usize); graph.ways.len()];
-    let (mut chosen, mut rank) = (vec![None; graph.nodes.len()], 0);
-    while let Some(Reverse((height, size, node, way))) = frontier.queue.pop() {
-        if chosen[node].is_some() {
+/// Of two equally high proofs, the one with fewer steps costs less.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Cost {
+    height: usize,
+    steps: usize,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate {
+    cost: Cost,
+    claim: usize,
+    justification: usize,
+}
+
+/// How many of a justification's premises are established, and how many steps they have.
+#[derive(Clone, Copy, Default)]
+struct Established {
+    premises: usize,
+    steps: usize,
+}
+
+/// The claims from `unexplored` on count as given, which makes each height a lower bound.
+pub(super) fn shortest(graph: &JustificationGraph, unexplored: usize) -> Vec<Option<Chosen>> {
+    let users = Users::of(graph);
+    let unreached = Cost { height: usize::MAX, steps: 0 };
+    let mut frontier = Frontier { graph, queue: BinaryHeap::new(), best: vec![unreached; graph.claims.len()] };
+    let given = |claim| Reverse(Candidate { cost: Cost::default(), claim, justification: 0 });
+    frontier.queue.extend((unexplored..graph.claims.len()).map(given));
+    for (number, justification) in graph.justifications.iter().enumerate() {
+        if justification.needed == 0 {
+            frontier.offer(number, Cost::default());
+        }
+    }
+    let mut progress = vec![Established::default(); graph.justifications.len()];
+    let mut chosen = vec![None; graph.claims.len()];
+    let mut rank = 0;
+    while let Some(Reverse(Candidate { cost, claim, justification })) = frontier.queue.pop() {
+        if chosen[claim].is_some() {
             continue;
         }
-        (chosen[node], rank) = (Some(Chosen { height, way, rank }), rank + 1);
-        for &user in &users[starts[node]..starts[node + 1]] {
-            let (established, steps) = &mut progress[user];
-            (*established, *steps) = (*established + 1, steps.saturating_add(size));
-            if *established == graph.ways[user].needed {
-                frontier.offer(user, height, *steps);
+        chosen[claim] = Some(Chosen { height: cost.height, justification, rank });
+        rank += 1;
+        for &user in users.of_claim(claim) {
+            let established = &mut progress[user];
+            established.premises += 1;
+            established.steps = established.steps.saturating_add(cost.steps);
+            if established.premises == graph.justifications[user].needed {
+                frontier.offer(user, Cost { height: cost.height, steps: established.steps });
             }
         }
     }
@@ -42,37 +70,52 @@ pub(super) fn shortest(graph: &Graph, unexplored: usize) -> Vec<Option<Chosen>> 
 }
 
 struct Frontier<'g> {
-    graph: &'g Graph,
-    /// A height, a size, a node and its way.
-    queue: BinaryHeap<Reverse<(usize, usize, usize, usize)>>,
-    /// The least height and size so far for each node.
-    best: Vec<(usize, usize)>,
+    graph: &'g JustificationGraph,
+    queue: BinaryHeap<Reverse<Candidate>>,
+    /// The least cost so far for each claim.
+    best: Vec<Cost>,
 }
 
 impl Frontier<'_> {
-    /// Takes a way whose premises are established, with this height and size.
-    fn offer(&mut self, way: usize, height: usize, size: usize) {
-        let node = self.graph.ways[way].node;
-        let own = usize::from(self.graph.is_step[node]);
-        let cost = (height + own, size.saturating_add(own));
-        if cost < self.best[node] {
-            self.best[node] = cost;
-            self.queue.push(Reverse((cost.0, cost.1, node, way)));
+    /// Takes a justification whose premises are established at this cost.
+    fn offer(&mut self, justification: usize, premises: Cost) {
+        let claim = self.graph.justifications[justification].claim;
+        let own = usize::from(self.graph.is_step[claim]);
+        let cost = Cost { height: premises.height + own, steps: premises.steps.saturating_add(own) };
+        if cost < self.best[claim] {
+            self.best[claim] = cost;
+            self.queue.push(Reverse(Candidate { cost, claim, justification }));
         }
     }
 }
 
-/// The ways that have each node as a premise, end to end, and where each node's start.
-fn users_of(graph: &Graph) -> (Vec<usize>, Vec<usize>) {
-    let mut starts = vec![0; graph.nodes.len() + 1];
-    graph.ways.iter().flat_map(|way| &way.premises).for_each(|&premise| starts[premise] += 1);
-    (1..starts.len()).for_each(|node| starts[node] += starts[node - 1]);
-    let mut users = vec![0; starts[graph.nodes.len()]];
-    for (number, way) in graph.ways.iter().enumerate() {
-        for &premise in &way.premises {
-            starts[premise] -= 1;
-            users[starts[premise]] = number;
+/// The justifications that have each claim as a premise.
+struct Users {
+    /// Where each claim's start.
+    starts: Vec<usize>,
+    end_to_end: Vec<usize>,
+}
+
+impl Users {
+    fn of(graph: &JustificationGraph) -> Self {
+        let mut starts = vec![0; graph.claims.len() + 1];
+        for &premise in graph.justifications.iter().flat_map(|justification| &justification.premises) {
+            starts[premise] += 1;
         }
+        for claim in 1..starts.len() {
+            starts[claim] += starts[claim - 1];
+        }
+        let mut end_to_end = vec![0; starts[graph.claims.len()]];
+        for (number, justification) in graph.justifications.iter().enumerate() {
+            for &premise in &justification.premises {
+                starts[premise] -= 1;
+                end_to_end[starts[premise]] = number;
+            }
+        }
+        Self { starts, end_to_end }
     }
-    (starts, users)
+
+    fn of_claim(&self, claim: usize) -> &[usize] {
+        &self.end_to_end[self.starts[claim]..self.starts[claim + 1]]
+    }
 }

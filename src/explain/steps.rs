@@ -1,165 +1,159 @@
-//! From the chosen ways to the steps of a proof, in the user's own formulas.
+//! From the chosen justifications to the steps of a proof, with the helper predicates left out.
 
 use hashbrown::{HashMap, HashSet};
 
-use super::proof::{Draft, RawStep, Reason};
-use super::search::{Claim, Graph, Node};
+use super::Explainer;
+use super::draft::{DraftStep, ProofDraft, Reason};
+use super::graph::{Claim, ClaimKind, JustificationGraph};
 use super::shortest::Chosen;
-use super::{Inquirer, filled};
 use crate::compile::Name;
 use crate::diagnostic::{Code, Error, Result};
 use crate::term::TermId;
 
-/// A node's premises with the helpers' rows replaced by theirs, and any of those that a statement made.
+/// A claim's premises with the helpers' rows replaced by theirs, and any of those rows that a statement made.
 #[derive(Default)]
 struct Grounds {
     premises: Vec<usize>,
-    statement: Option<usize>,
+    stated: Option<usize>,
 }
 
-fn grounds(start: usize, graph: &Graph, chosen: &[Option<Chosen>]) -> Grounds {
-    let (mut grounds, mut pending, mut seen) = (Grounds::default(), vec![start], HashSet::new());
-    while let Some(number) = pending.pop() {
-        let Some(Chosen { way, .. }) = chosen[number].filter(|_| seen.insert(number)) else { continue };
-        let (way, node) = (&graph.ways[way], &graph.nodes[number]);
-        if number != start && graph.is_step[number] {
-            grounds.premises.push(number);
-            continue;
+impl Grounds {
+    fn of(start: usize, graph: &JustificationGraph, chosen: &[Option<Chosen>]) -> Self {
+        let mut grounds = Self::default();
+        let mut pending = vec![start];
+        let mut seen = HashSet::new();
+        while let Some(claim) = pending.pop() {
+            let Some(choice) = chosen[claim] else { continue };
+            if !seen.insert(claim) {
+                continue;
+            }
+            if claim != start && graph.is_step[claim] {
+                grounds.premises.push(claim);
+                continue;
+            }
+            let justification = &graph.justifications[choice.justification];
+            if !graph.is_step[claim] && graph.claims[claim].kind == ClaimKind::Holds && justification.rule.is_none() {
+                grounds.stated = Some(claim);
+            }
+            let mut premises = justification.premises.clone();
+            if justification.needed < premises.len() {
+                premises.sort_by_key(|&premise| chosen[premise].map_or(usize::MAX, |chosen| chosen.rank));
+                premises.truncate(justification.needed);
+            }
+            pending.extend(premises.into_iter().rev());
         }
-        if !graph.is_step[number] && node.claim == Claim::Holds && way.rule.is_none() {
-            grounds.statement = Some(number);
-        }
-        let mut premises = way.premises.clone();
-        if way.needed < premises.len() {
-            premises.sort_by_key(|&premise| chosen[premise].map_or(usize::MAX, |chosen| chosen.rank));
-            premises.truncate(way.needed);
-        }
-        pending.extend(premises.into_iter().rev());
+        grounds
     }
-    grounds
-}
 
-impl Inquirer<'_> {
-    pub(super) fn steps(
-        &mut self,
-        graph: &Graph,
-        chosen: &[Option<Chosen>],
-        formulas: &[TermId],
-        roots: &[usize],
-    ) -> Result<Draft> {
-        if let Some((&formula, _)) = formulas.iter().zip(roots).find(|&(_, &root)| chosen[root].is_none()) {
-            return Err(Error::new(
-                Code::NO_PROOF,
-                format!("{} is believed, but no proof of it was found", self.terms.get(formula)),
-            )
-            .with_hint(
-                "it may rest on a value that `keep-min` or `keep-max` dropped, or on a procedure's faulty account",
-            ));
-        }
-        let (mut used, mut pending) = (HashMap::new(), roots.to_vec());
-        while let Some(number) = pending.pop() {
-            used.entry(number).or_insert_with(|| {
-                let grounds = grounds(number, graph, chosen);
+    /// The grounds of each claim that the proofs of `roots` use.
+    fn of_all(roots: &[usize], graph: &JustificationGraph, chosen: &[Option<Chosen>]) -> HashMap<usize, Self> {
+        let mut used = HashMap::new();
+        let mut pending = roots.to_vec();
+        while let Some(claim) = pending.pop() {
+            used.entry(claim).or_insert_with(|| {
+                let grounds = Self::of(claim, graph, chosen);
                 pending.extend(&grounds.premises);
                 grounds
             });
         }
-        let mut order: Vec<usize> = used.keys().copied().filter(|&number| graph.is_step[number]).collect();
-        order.sort_unstable_by_key(|&number| chosen[number].map(|chosen| chosen.rank));
-        let (mut draft, mut steps, mut by_formula) = (Draft::default(), HashMap::new(), HashMap::new());
-        let premises = |number: usize, steps: &HashMap<usize, usize>| -> Vec<usize> {
-            let mut seen = HashSet::new();
-            used[&number].premises.iter().map(|premise| steps[premise]).filter(|&step| seen.insert(step)).collect()
-        };
+        used
+    }
+
+    /// The distinct steps of its premises, given the step of each claim.
+    fn steps(&self, step_of: &HashMap<usize, usize>) -> Vec<usize> {
+        let mut seen = HashSet::new();
+        self.premises.iter().map(|premise| step_of[premise]).filter(|&step| seen.insert(step)).collect()
+    }
+}
+
+impl Explainer<'_> {
+    pub(super) fn steps(
+        &mut self,
+        graph: &JustificationGraph,
+        chosen: &[Option<Chosen>],
+        formulas: &[TermId],
+        roots: &[usize],
+    ) -> Result<ProofDraft> {
+        if let Some(position) = roots.iter().position(|&root| chosen[root].is_none()) {
+            let message = format!("{} is believed, but no proof of it was found", self.terms.get(formulas[position]));
+            let hint =
+                "it may rest on a value that `keep-min` or `keep-max` dropped, or on a procedure's faulty account";
+            return Err(Error::new(Code::NO_PROOF, message).with_hint(hint));
+        }
+        let used = Grounds::of_all(roots, graph, chosen);
+        let mut order: Vec<usize> = used.keys().copied().filter(|&claim| graph.is_step[claim]).collect();
+        order.sort_unstable_by_key(|&claim| chosen[claim].map(|chosen| chosen.rank));
+
+        let mut draft = ProofDraft::default();
+        let mut step_of = HashMap::new();
+        let mut by_formula = HashMap::new();
         for number in order {
-            let node = &graph.nodes[number];
-            let (wff, premises) = (self.formula_of(node)?, premises(number, &steps));
+            let claim = &graph.claims[number];
+            let wff = self.formula_of(claim)?;
+            let premises = used[&number].steps(&step_of);
             // A path of one link is that link.
             if let [only] = premises[..]
                 && draft.steps[only].wff == wff
             {
-                steps.insert(number, only);
+                step_of.insert(number, only);
                 continue;
             }
-            let rule = chosen[number].and_then(|chosen| graph.ways[chosen.way].rule);
-            let stated = used[&number].statement.map(|row| &graph.nodes[row]);
-            let statement = self.statement_of(node, wff, rule, stated);
-            let reason = match (node.claim, statement) {
-                (Claim::Holds, Some(statement)) if statement != wff && !self.terms.has_sets(statement) => Reason::Rule,
-                (Claim::Holds | Claim::Tally { .. }, _) => Reason::Hypothesis,
-                (Claim::Call(_), _) => Reason::Procedure,
-                (Claim::Absent, _) => Reason::Unproven,
-                (Claim::Fold, _) => Reason::Fold,
-            };
-            let remarks = graph.remarks.get(&number).cloned().unwrap_or_default();
+            let rule = chosen[number].and_then(|chosen| graph.justifications[chosen.justification].rule);
+            let stated = used[&number].stated.map(|row| &graph.claims[row]);
+            let statement = self.statement_of(claim, wff, rule, stated);
+            let reason = self.reason_for(claim.kind, wff, statement);
             let step = *by_formula.entry((wff, reason)).or_insert_with(|| {
-                draft.steps.push(RawStep { wff, reason, statement, premises, remarks });
+                let remarks = graph.remarks.get(&number).cloned().unwrap_or_default();
+                draft.steps.push(DraftStep { wff, reason, statement, premises, remarks });
                 draft.steps.len() - 1
             });
-            steps.insert(number, step);
+            step_of.insert(number, step);
         }
+
         for (&wff, &root) in formulas.iter().zip(roots) {
-            let premises = if graph.is_step[root] { vec![steps[&root]] } else { premises(root, &steps) };
+            let premises = if graph.is_step[root] { vec![step_of[&root]] } else { used[&root].steps(&step_of) };
             match premises[..] {
                 [only] if draft.steps[only].wff == wff => draft.roots.push(only),
                 _ => {
                     draft.roots.push(draft.steps.len());
-                    draft.steps.push(RawStep {
-                        wff,
-                        reason: Reason::Parts,
-                        statement: None,
-                        premises,
-                        remarks: Vec::new(),
-                    });
+                    draft.steps.push(DraftStep::from_premises(wff, Reason::Parts, premises));
                 }
             }
         }
         Ok(draft)
     }
 
-    /// The statement behind a step. A row that a statement made, `stated`, names it.
-    fn statement_of(&self, node: &Node, wff: TermId, rule: Option<TermId>, stated: Option<&Node>) -> Option<TermId> {
-        let (predicate, statements) = (&self.program.predicates[node.predicate], &self.program.statements);
-        let part = match (stated, rule, predicate.key.name) {
-            _ if node.claim != Claim::Holds => return None,
-            (Some(stated), ..) if self.program.predicates[stated.predicate].key.name == Name::Helper => {
-                return stated.row.first().copied();
-            }
-            (Some(stated), ..) => return stated.row.last().copied(),
-            (_, Some(_), _) => return rule,
-            (.., Name::User(_) | Name::Links(_)) => return None,
-            (.., Name::Sets(_)) => self.terms.parts(*node.row.last()?)?.1[0],
-            _ => wff,
-        };
-        let mut holders = statements.formulas().filter(|&statement| self.terms.mentions(statement, part));
-        statements.contains(part).then_some(part).or_else(|| holders.next())
+    fn reason_for(&self, kind: ClaimKind, wff: TermId, statement: Option<TermId>) -> Reason {
+        match (kind, statement) {
+            (ClaimKind::Holds, Some(statement)) if statement != wff && !self.terms.has_sets(statement) => Reason::Rule,
+            (ClaimKind::Holds | ClaimKind::Tally { .. }, _) => Reason::Hypothesis,
+            (ClaimKind::Call { .. }, _) => Reason::Procedure,
+            (ClaimKind::Absent, _) => Reason::Unproven,
+            (ClaimKind::Fold, _) => Reason::Fold,
+        }
     }
 
-    /// The formula that a node stands for.
-    pub(super) fn formula_of(&mut self, node: &Node) -> Result<TermId> {
-        let predicate = &self.program.predicates[node.predicate];
-        let row = &node.row[..];
-        let formula = match (predicate.key.name, &predicate.meaning) {
-            // A set with no variables in it is named by the formula itself.
-            (Name::Sets(_), _) if let Some((_, &[set])) = row.last().and_then(|&name| self.terms.parts(name)) => set,
-            (Name::User(_) | Name::Sets(_) | Name::Links(_), _) => predicate.key.fact(row, self.terms)?,
-            (_, Some(meaning)) => {
-                let value = |var| meaning.columns.binary_search(&var).map_or(TermId::HOLE, |column| row[column]);
-                filled(&meaning.formula, &value, self.terms)?
-            }
-            _ => row.last().copied().unwrap_or(TermId::HOLE),
-        };
-        match (node.claim, self.terms.parts(formula)) {
-            (Claim::Call(denied), _) => Ok(formula.negated_if(denied)),
-            (Claim::Absent, _) => {
-                let unproven = self.terms.text("unproven")?;
-                self.terms.application(unproven, &[formula])
-            }
-            (Claim::Fold, Some((form, [parts @ .., _]))) => {
-                let parts = [parts, &row[row.len() - 1..]].concat();
-                self.terms.compound(form, &parts)
-            }
-            _ => Ok(formula),
+    /// The statement behind a step. A row that a statement made, `stated`, names it.
+    fn statement_of(&self, claim: &Claim, wff: TermId, rule: Option<TermId>, stated: Option<&Claim>) -> Option<TermId> {
+        if claim.kind != ClaimKind::Holds {
+            return None;
         }
+        let name_of = |claim: &Claim| self.program.predicates[claim.predicate].key.name;
+        if let Some(stated) = stated {
+            return if name_of(stated) == Name::Helper { stated.row.first() } else { stated.row.last() }.copied();
+        }
+        if rule.is_some() {
+            return rule;
+        }
+        let part = match name_of(claim) {
+            Name::User(_) | Name::Links(_) => return None,
+            Name::Sets(_) => self.terms.parts(*claim.row.last()?)?.1[0],
+            _ => wff,
+        };
+        let statements = &self.program.statements;
+        if statements.contains(part) {
+            return Some(part);
+        }
+        statements.formulas().find(|&statement| self.terms.mentions(statement, part))
     }
 }

@@ -1,0 +1,133 @@
+//! The AND/OR graph that a search for proofs builds: claims, and the justifications of each.
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use crate::compile::{Name, PredicateId, Program, Row};
+use crate::term::TermId;
+
+/// Something that is said of a predicate and a row.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Claim {
+    pub kind: ClaimKind,
+    pub predicate: PredicateId,
+    pub row: Row,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum ClaimKind {
+    Holds,
+    /// A procedure affirms or denies the row.
+    Call {
+        denied: bool,
+    },
+    Absent,
+    /// The row is a key, and then the result.
+    Fold,
+    /// The row is a key of this width, and then any row's rest that does not count.
+    Tally {
+        key_width: usize,
+        at_least: usize,
+    },
+}
+
+impl Claim {
+    pub fn holds(predicate: PredicateId, row: Row) -> Self {
+        Self { kind: ClaimKind::Holds, predicate, row }
+    }
+
+    /// Whether it stands for `unproven` or a fold, which a user wrote, though its predicate is a helper.
+    pub fn is_closed_world(&self) -> bool {
+        matches!(self.kind, ClaimKind::Absent | ClaimKind::Fold)
+    }
+}
+
+/// The numbers of some claims.
+pub(super) type Premises = SmallVec<[usize; 2]>;
+
+/// One way to establish a claim.
+pub(super) struct Justification {
+    pub claim: usize,
+    /// The statement that its clause came from, unless the claim needs none.
+    pub rule: Option<TermId>,
+    pub premises: Premises,
+    /// How many of the premises it takes.
+    pub needed: usize,
+}
+
+#[derive(Default)]
+pub(super) struct JustificationGraph {
+    pub claims: Vec<Claim>,
+    /// Whether each claim is a step of a proof, and no helper's row.
+    pub is_step: Vec<bool>,
+    pub justifications: Vec<Justification>,
+    /// What procedures have to say of some claims.
+    pub remarks: HashMap<usize, Vec<TermId>>,
+    numbers: HashMap<Claim, usize>,
+    size: usize,
+    /// The claims before this one have all their justifications.
+    pub expanded: usize,
+    /// How long to wait for a recursion that may be endless.
+    pub patience: usize,
+    /// Whether such a recursion was left unfinished.
+    pub is_partial: bool,
+    /// Whether a transitive rule adds just one link in each step, since its instances are too many to try them all.
+    pub is_linkwise: bool,
+}
+
+impl JustificationGraph {
+    pub fn new(patience: usize, is_linkwise: bool) -> Self {
+        Self { patience, is_linkwise, ..Self::default() }
+    }
+
+    /// How many justifications and premises it has.
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    pub fn is_expanded(&self) -> bool {
+        self.expanded == self.claims.len()
+    }
+
+    /// Whether the graph is complete, and no claim can be established in two ways.
+    pub fn has_no_choices(&self) -> bool {
+        if self.is_partial || self.is_linkwise || !self.is_expanded() {
+            return false;
+        }
+        let mut is_justified = vec![false; self.claims.len()];
+        for justification in &self.justifications {
+            if justification.needed != justification.premises.len() || is_justified[justification.claim] {
+                return false;
+            }
+            is_justified[justification.claim] = true;
+        }
+        true
+    }
+
+    /// The claim's number, which it is given now if it is new.
+    pub fn add(&mut self, claim: Claim, program: &Program) -> usize {
+        *self.numbers.entry(claim).or_insert_with_key(|claim| {
+            let is_helper = matches!(program.predicates[claim.predicate].key.name, Name::Helper | Name::Implied(_));
+            self.is_step.push(!is_helper || claim.is_closed_world());
+            self.claims.push(claim.clone());
+            self.claims.len() - 1
+        })
+    }
+
+    /// Says that these claims need no premises.
+    pub fn grant(&mut self, claims: &[usize]) {
+        for &claim in claims {
+            self.justify(claim, None, Premises::new());
+        }
+    }
+
+    /// Says that a claim follows from all of these premises.
+    pub fn justify(&mut self, claim: usize, rule: Option<TermId>, premises: Premises) {
+        self.push(Justification { claim, rule, needed: premises.len(), premises });
+    }
+
+    pub fn push(&mut self, justification: Justification) {
+        self.size += 1 + justification.premises.len();
+        self.justifications.push(justification);
+    }
+}

@@ -1,0 +1,195 @@
+//! Where each rule that could give an unknown fact fails.
+
+use super::Explainer;
+use super::draft::{DraftMiss, ProofDraft};
+use super::graph::{Claim, ClaimKind};
+use crate::compile::{Clause, Name, PredicateId, Query, Var};
+use crate::diagnostic::{ErrorKind, Result};
+use crate::eval::{Fault, could_match};
+use crate::limits::with_stack;
+use crate::term::{Form, TermId};
+
+/// The most failures that one explanation lists.
+const MOST_MISSES: usize = 50;
+
+/// One of a predicate's clauses, and what is known of its head's arguments.
+#[derive(Clone, Copy)]
+struct Attempt<'k> {
+    predicate: PredicateId,
+    number: usize,
+    known: &'k [Option<TermId>],
+}
+
+/// One solution of some of a clause's literals.
+#[derive(Default)]
+struct Solution {
+    vars: Vec<Var>,
+    values: Vec<TermId>,
+}
+
+impl Solution {
+    fn get(&self, var: Var) -> Option<TermId> {
+        Some(self.values[self.vars.binary_search(&var).ok()?])
+    }
+}
+
+/// Whether some of a clause's literals hold together.
+enum Solved {
+    Yes(Solution),
+    No,
+    /// They can't bind their variables.
+    NoTelling,
+}
+
+/// The positions of the literals that hold together, how they do, and the position of the one that then fails.
+struct DeadEnd {
+    held: Vec<usize>,
+    solution: Solution,
+    failing: usize,
+}
+
+impl Explainer<'_> {
+    /// The account of a closed formula that is unknown.
+    pub fn misses(&mut self, formula: TermId) -> Result<ProofDraft, Fault> {
+        let query = self.program.query(formula, &[], true, self.site, self.terms)?;
+        let mut misses = Vec::new();
+        self.follow(query.predicate, &query.known, &DraftMiss::default(), &mut misses)?;
+        Ok(ProofDraft { misses, ..ProofDraft::default() })
+    }
+
+    /// Adds the failures of a predicate's clauses, each as a continuation of `outer`.
+    fn follow(
+        &mut self,
+        predicate: PredicateId,
+        known: &[Option<TermId>],
+        outer: &DraftMiss,
+        misses: &mut Vec<DraftMiss>,
+    ) -> Result<(), Fault> {
+        for number in 0..self.program.predicates[predicate].clauses.len() {
+            let clause = &self.program.predicates[predicate].clauses[number];
+            let mut pairs = clause.head.args.iter().zip(known);
+            let fits = pairs.all(|(arg, value)| value.is_none_or(|value| could_match(arg, value, self.terms)));
+            if fits && misses.len() < MOST_MISSES && !self.program.is_bridge(clause) {
+                with_stack(|| self.follow_clause(Attempt { predicate, number, known }, outer.clone(), misses))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn follow_clause(
+        &mut self,
+        attempt: Attempt<'_>,
+        mut miss: DraftMiss,
+        misses: &mut Vec<DraftMiss>,
+    ) -> Result<(), Fault> {
+        let own = &self.program.predicates[attempt.predicate];
+        let clause = own.clauses[attempt.number].clone();
+        let is_helper = own.key.name == Name::Helper;
+        let is_question = own.is_question;
+        let Some(DeadEnd { held, solution, failing }) = self.dead_end(attempt, &clause)? else { return Ok(()) };
+        if !is_helper && !is_question {
+            miss.statement = Some(clause.origin.formula);
+        }
+        let values = self.values_or_names(&clause, &solution)?;
+        let value = |var: Var| values[var.0];
+        for position in held {
+            let Some(claim) = self.claim_of(&clause.body[position], &value)? else { continue };
+            if !self.is_hidden(&claim) {
+                miss.holding.push(self.formula_of(&claim)?);
+            } else if self.program.predicates[claim.predicate].facts > 0 {
+                miss.statement = claim.row.first().copied();
+            }
+        }
+        let Some(claim) = self.claim_of(&clause.body[failing], &value)? else {
+            let pair = self.arguments_of(&clause.body[failing], &value)?;
+            let different = self.terms.text("Different")?;
+            misses.push(DraftMiss { failing: Some(self.terms.application(different, &pair)?), ..miss });
+            return Ok(());
+        };
+        let is_believed = matches!(self.program.predicates[claim.predicate].key.name, Name::Believed(_));
+        match claim.kind {
+            ClaimKind::Tally { at_least, .. } => miss.shortfall = Some(at_least),
+            ClaimKind::Holds if self.is_hidden(&claim) => {
+                let known: Vec<_> = claim.row.iter().map(|&id| self.terms.is_plain(id).then_some(id)).collect();
+                return self.follow(claim.predicate, &known, &miss, misses);
+            }
+            _ if self.is_hidden(&claim) => return Ok(()),
+            // That a connective is not believed as such says nothing beside why its members don't decide it.
+            _ if is_helper && is_believed && !is_question && clause.body.len() == 1 => return Ok(()),
+            _ => miss.failing = Some(self.formula_of(&claim)?),
+        }
+        if !misses.contains(&miss) {
+            misses.push(miss);
+        }
+        Ok(())
+    }
+
+    /// Takes on a clause's literals one by one, until one fails.
+    fn dead_end(&mut self, attempt: Attempt<'_>, clause: &Clause) -> Result<Option<DeadEnd>, Fault> {
+        let mut held = Vec::new();
+        let mut rest: Vec<usize> = (0..clause.body.len()).collect();
+        let mut solution = match self.solve(attempt, &held)? {
+            Solved::Yes(solution) => solution,
+            Solved::No => return Ok(None),
+            Solved::NoTelling => Solution::default(),
+        };
+        'longer: loop {
+            // An antecedent that shares a variable with those so far says more than one that does not.
+            // Facts go first, since they are quick to search.
+            rest.sort_by_key(|&position| {
+                let literal = &clause.body[position];
+                let is_linked = literal.vars().iter().any(|&var| solution.get(var).is_some());
+                let is_derived =
+                    literal.atom().is_some_and(|atom| !self.program.predicates[atom.relation].clauses.is_empty());
+                (!is_linked, is_derived)
+            });
+            for turn in 0..rest.len() {
+                let next = rest[turn];
+                match self.solve(attempt, &[&held[..], &[next]].concat())? {
+                    Solved::Yes(longer) => {
+                        solution = longer;
+                        held.push(rest.remove(turn));
+                        continue 'longer;
+                    }
+                    Solved::No => return Ok(Some(DeadEnd { held, solution, failing: next })),
+                    Solved::NoTelling => {}
+                }
+            }
+            return Ok(None);
+        }
+    }
+
+    fn is_hidden(&self, claim: &Claim) -> bool {
+        self.program.predicates[claim.predicate].key.name == Name::Helper && !claim.is_closed_world()
+    }
+
+    /// Each variable's value or, where it has none yet, its name.
+    fn values_or_names(&mut self, clause: &Clause, solution: &Solution) -> Result<Vec<TermId>> {
+        let mut shown = |var: Var| match (solution.get(var), clause.origin.names.get(var.0)) {
+            (Some(value), _) => Ok(value),
+            (None, Some(&name)) if self.terms.symbol_text(name).is_some() => {
+                self.terms.compound(Form::Variable, &[name])
+            }
+            _ => Ok(TermId::HOLE),
+        };
+        (0..clause.var_count).map(|number| shown(Var(number))).collect()
+    }
+
+    /// Solves the literals at these positions. Of several solutions, it gives the first in the order of terms.
+    fn solve(&mut self, attempt: Attempt<'_>, literals: &[usize]) -> Result<Solved, Fault> {
+        let (helper, vars) = self.program.instances(attempt.predicate, attempt.number, literals);
+        let known = attempt.known.iter().copied().chain(vars.iter().map(|_| None)).collect();
+        let query = Query { predicate: helper, known, columns: Vec::new() };
+        let cells =
+            match self.evaluator.solve(&query, None, self.program, self.terms).and_then(|found| Ok(found.rows()?)) {
+                Err(fault) if fault.error.kind() == ErrorKind::Input => return Ok(Solved::NoTelling),
+                cells => cells?,
+            };
+        let term = |id: &TermId| self.terms.get(*id);
+        let rows = cells.chunks_exact(query.known.len().max(1));
+        Ok(match rows.min_by(|left, right| left.iter().map(term).cmp(right.iter().map(term))) {
+            Some(row) => Solved::Yes(Solution { values: row[row.len() - vars.len()..].to_vec(), vars }),
+            None => Solved::No,
+        })
+    }
+}
