@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use hashbrown::HashSet;
 
-use super::constants::Constants;
-use super::predicates::Predicates;
+use super::definitions::Definitions;
+use super::lints::constants::ConstantLint;
+use super::lints::predicates::PredicateLint;
 use super::sort_by_place;
-use super::survey::{Signs, Stance, Survey};
+use super::summary::{Signs, Stance};
+use super::visitor::summarize;
 use crate::compile::{Key, Name};
 use crate::context::{Context, Environment};
 use crate::diagnostic::{Diagnostic, Site, Source};
@@ -31,8 +33,9 @@ use crate::term::Terms;
 /// ```
 #[derive(Default)]
 pub struct Checker {
-    pub(crate) predicates: Predicates,
-    pub(super) constants: Constants,
+    definitions: Definitions,
+    predicates: PredicateLint,
+    constants: ConstantLint,
     /// Whether a question came since warnings were last given.
     was_asked: bool,
     /// The latest statement, if it failed, and each `load` around it. Nothing after them has run.
@@ -48,7 +51,7 @@ pub(super) enum Author {
 
 /// What becomes of the warnings that a later definition would probably make needless.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Pending {
+pub(crate) enum Deferred {
     /// They are given, since no more statements come.
     Report,
     /// They wait, unless something has been asked.
@@ -57,6 +60,32 @@ pub(crate) enum Pending {
 }
 
 impl Checker {
+    #[cfg(feature = "cli")]
+    pub(crate) fn definitions(&self) -> &Definitions {
+        &self.definitions
+    }
+
+    /// Whether [`Self::observe_constant`] would learn anything.
+    #[inline]
+    pub(super) fn doubts_constant(&self, text: &str) -> bool {
+        self.constants.is_doubted(text)
+    }
+
+    /// Notes a constant in a fact.
+    pub(super) fn observe_constant(&mut self, text: &str) {
+        self.constants.saw_as_data(text);
+    }
+
+    /// Notes the head of an argument of a fact.
+    pub(super) fn observe_functor(&mut self, name: &str, arity: usize) {
+        self.definitions.add_functor(name, arity);
+    }
+
+    /// Notes that a predicate has a fact.
+    pub(super) fn observe_predicate(&mut self, name: &str, arity: usize, negated: bool, site: impl FnOnce() -> Site) {
+        self.definitions.add_fact(name, arity, negated, site);
+    }
+
     /// Looks at a statement before it runs, and returns the warnings that it gives by itself.
     pub(super) fn observe(
         &mut self,
@@ -80,11 +109,12 @@ impl Checker {
         self.was_asked |= stance != Stance::TOLD;
         let mut warnings = Vec::new();
         for formula in formulas {
-            let survey = Survey::of(formula, stance, source, &env.registry);
-            self.predicates.add(&survey, is_users);
-            self.constants.add(&survey, is_users, &|name| env.terms.find_text(name).is_some());
+            let summary = summarize(formula, stance, source, &env.registry);
+            self.predicates.add(&summary, is_users, &self.definitions);
+            self.definitions.add_formula(&summary, is_users);
+            self.constants.add(&summary, is_users, &|name| env.terms.find_text(name).is_some());
             if is_users {
-                warnings.extend(survey.slips);
+                warnings.extend(summary.warnings);
             }
         }
         warnings
@@ -94,7 +124,7 @@ impl Checker {
     fn observe_fact(&mut self, formula: &Formula<'_>, source: &Arc<Source>) -> bool {
         let Kind::Apply(head, arguments) = &formula.kind else { return false };
         let Kind::Name(name) = head.kind else { return false };
-        self.predicates.add_fact(name, arguments.len(), false, || Site::new(source, head.span));
+        self.definitions.add_fact(name, arguments.len(), false, || Site::new(source, head.span));
         arguments.iter().all(|argument| self.observe_data(argument))
     }
 
@@ -107,7 +137,7 @@ impl Checker {
             Kind::Not(inner) => return with_stack(|| self.observe_data(inner)),
             Kind::Set(members) => return with_stack(|| members.iter().all(|member| self.observe_data(member))),
             Kind::Apply(head, arguments) if let Kind::Name(name) = head.kind => {
-                self.predicates.add_functor(name, arguments.len());
+                self.definitions.add_functor(name, arguments.len());
                 return with_stack(|| arguments.iter().all(|argument| self.observe_data(argument)));
             }
             _ => return false,
@@ -118,7 +148,7 @@ impl Checker {
     /// Learns of the procedures, and of the predicates that no statement that it saw has defined.
     pub(crate) fn learn_definitions(&mut self, context: &Context, env: &Environment) {
         for signature in env.registry.procedures().iter().map(|attached| &attached.signature) {
-            self.predicates.add_procedure(&signature.name, signature.arity(), &signature.reads);
+            self.definitions.add_procedure(&signature.name, signature.arity(), &signature.reads);
         }
         for library in env.registry.libraries() {
             for (name, arity) in &library.predicates {
@@ -136,11 +166,11 @@ impl Checker {
                 && !predicate.is_empty()
                 && let Some(name) = env.terms.symbol_text(name)
             {
-                let definition = self.predicates.entry(name, predicate.key.arity);
+                let known = self.definitions.entry(name, predicate.key.arity);
                 if predicate.key.negated {
-                    definition.signs.fails = true;
-                } else if predicate.facts > 0 || predicate.clauses.len() > definition.circular_rules {
-                    definition.signs.holds = true;
+                    known.signs.fails = true;
+                } else if predicate.facts > 0 || predicate.clauses.len() > known.circular_rules {
+                    known.signs.holds = true;
                 }
             }
         }
@@ -187,7 +217,8 @@ impl Checker {
     /// Forgets what was defined, as the knowledge base is about to.
     pub(super) fn clear(&mut self) {
         self.predicates.clear();
-        self.constants = Constants::default();
+        self.definitions = Definitions::default();
+        self.constants = ConstantLint::default();
     }
 
     /// Whether [`due_warnings`](Self::due_warnings) would need to know what the knowledge base defines.
@@ -199,18 +230,18 @@ impl Checker {
     /// The warnings that had to wait for the end of the input.
     pub(crate) fn last_warnings(&mut self, context: &Context, env: &Environment) -> Vec<Diagnostic> {
         self.learn_definitions(context, env);
-        self.due_warnings(Pending::Report, context, &env.terms)
+        self.due_warnings(Deferred::Report, context, &env.terms)
     }
 
     /// The warnings that are due, in the order of the text, once the checker has learned what is defined.
-    pub(crate) fn due_warnings(&mut self, pending: Pending, context: &Context, terms: &Terms) -> Vec<Diagnostic> {
-        let is_final = std::mem::take(&mut self.was_asked) || pending == Pending::Report;
+    pub(crate) fn due_warnings(&mut self, deferred: Deferred, context: &Context, terms: &Terms) -> Vec<Diagnostic> {
+        let is_final = std::mem::take(&mut self.was_asked) || deferred == Deferred::Report;
         if is_final {
             let search = |name: &str, arity, constants: &[&str]| search_facts(name, arity, constants, context, terms);
-            self.constants.consult(&self.predicates, &search);
+            self.constants.consult(&self.definitions, &search);
         }
-        let mut warnings = self.predicates.due_warnings(is_final);
-        warnings.extend(self.constants.due_warnings(is_final, &self.predicates));
+        let mut warnings = self.predicates.due_warnings(is_final, &mut self.definitions);
+        warnings.extend(self.constants.due_warnings(is_final, &self.definitions));
         sort_by_place(&mut warnings, |warning| warning);
         warnings
     }

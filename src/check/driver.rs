@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use hashbrown::HashSet;
 
-use super::checker::{Author, Checker, Pending};
+use super::checker::{Author, Checker, Deferred};
 use super::sort_by_place;
 use crate::answers::Truth;
 use crate::context::{Asked, Context, Contexts, Environment};
@@ -129,7 +129,7 @@ impl<'c> CheckingDriver<'c> {
             }
             Action::ClearKb | Action::SetMode => {
                 self.checker.learn_definitions(context, env);
-                env.report(self.checker.due_warnings(Pending::Report, context, &env.terms));
+                env.report(self.checker.due_warnings(Deferred::Report, context, &env.terms));
                 self.checker.clear();
                 if self.purpose == Purpose::Check {
                     self.errors.extend(standing_faults(context, env));
@@ -289,18 +289,18 @@ impl Driver for CheckingDriver<'_> {
 impl FactObserver for CheckingDriver<'_> {
     #[inline]
     fn wants_constant(&self, text: &str) -> bool {
-        self.checker.constants.is_doubted(text)
+        self.checker.doubts_constant(text)
     }
 
     fn constant(&mut self, text: &str) {
-        self.checker.constants.saw_as_data(text);
+        self.checker.observe_constant(text);
     }
 
     fn functor(&mut self, name: &str, arity: usize) {
-        self.checker.predicates.add_functor(name, arity);
+        self.checker.observe_functor(name, arity);
     }
 
     fn predicate(&mut self, name: &str, arity: usize, negated: bool, site: impl FnOnce() -> Site) {
-        self.checker.predicates.add_fact(name, arity, negated, site);
+        self.checker.observe_predicate(name, arity, negated, site);
     }
 }

@@ -1,148 +1,30 @@
-//! One walk over a formula, which notes what it defines, what it needs, and the slips within it.
+//! One walk over a formula's syntax tree, which makes its [`Summary`].
 
 use std::sync::Arc;
 
-use crate::diagnostic::{Code, Diagnostic, Site, Source, Span};
+use super::lints::{or_entailment, unused_variable};
+use super::spelling::nearest;
+use super::summary::{Constant, Mention, Numeric, Scope, Signs, Stance, Summary};
+use crate::diagnostic::{Site, Source, Span};
 use crate::limits::with_stack;
 use crate::procedure::Registry;
 use crate::syntax::{Formula, Kind, Word};
 use crate::term::Fold;
 
-/// Some of a proposition's two truth values.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Signs {
-    pub holds: bool,
-    pub fails: bool,
+pub(crate) fn summarize(formula: &Formula<'_>, stance: Stance, source: &Arc<Source>, registry: &Registry) -> Summary {
+    let summary = Summary { is_question: matches!(stance, Stance::Asked(_)), ..Summary::default() };
+    let mut visitor = Visitor { summary, source, registry, bound: Vec::new() };
+    visitor.formula(formula, Place { stance, is_closed: false, scope: None, atom: 0 });
+    visitor.summary
 }
 
-impl Signs {
-    pub const TRUE: Self = Self { holds: true, fails: false };
-    pub const FALSE: Self = Self { holds: false, fails: true };
-    pub const BOTH: Self = Self { holds: true, fails: true };
-
-    pub fn union(self, other: Self) -> Self {
-        Self { holds: self.holds || other.holds, fails: self.fails || other.fails }
-    }
-
-    pub fn meets(self, other: Self) -> bool {
-        self.holds && other.holds || self.fails && other.fails
-    }
-
-    fn flipped(self) -> Self {
-        Self { holds: self.fails, fails: self.holds }
-    }
-
-    /// The values of its members that bear on these values of `andor(min,max)`.
-    fn of_members(self, min: usize, max: usize, count: usize) -> Self {
-        let if_true = Self { holds: min > 0, fails: max < count };
-        let choose = |wanted: bool, signs| if wanted { signs } else { Self::default() };
-        choose(self.holds, if_true).union(choose(self.fails, if_true.flipped()))
-    }
-}
-
-/// How a statement uses a formula.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Stance {
-    /// It may be derived with these values.
-    Told(Signs),
-    /// It is looked up with these values.
-    Asked(Signs),
-    /// It is an argument.
-    Data,
-}
-
-impl Stance {
-    pub const TOLD: Self = Self::Told(Signs::TRUE);
-
-    fn map(self, change: impl Fn(Signs) -> Signs) -> Self {
-        match self {
-            Self::Told(signs) => Self::Told(change(signs)),
-            Self::Asked(signs) => Self::Asked(change(signs)),
-            Self::Data => Self::Data,
-        }
-    }
-}
-
-/// An atomic formula.
-pub(crate) struct Mention {
-    /// `None` is a variable.
-    pub name: Option<String>,
-    /// `None` is a variable for a whole proposition.
-    pub arity: Option<usize>,
-    pub site: Site,
-    pub stance: Stance,
-    /// It is under `unproven` or a fold, so that having no instance counts too.
-    pub is_closed: bool,
-    /// It is concluded by a rule that needs the same predicate, and so can't give it a first instance.
-    pub is_circular: bool,
-    /// The innermost rule or choice that it belongs to.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only pictures read it"))]
-    pub scope: Option<usize>,
-}
-
-/// A rule, whose antecedents bear on all that it concludes, or a connective whose members decide each other.
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only pictures read it"))]
-pub(crate) struct Scope {
-    pub outer: Option<usize>,
-    pub choice: Option<String>,
-}
-
-/// A bare name as an argument, which no quantifier binds.
-pub(crate) struct Constant {
-    pub site: Site,
-    /// The mention that it is an argument of.
-    pub atom: usize,
-    /// The variable in scope that it is nearly spelled as.
-    pub near: Option<String>,
-    pub numeric: Option<Numeric>,
-}
-
-/// Why only a number can stand in some place.
-#[derive(Clone)]
-pub(crate) enum Numeric {
-    /// It is an argument of the procedure with this name and arity, unless the user has taken that name.
-    Argument(String, usize),
-    FoldResult,
-}
-
-/// The positions at which a procedure has no answer for a symbol.
-fn numeric_positions<'r>(registry: &'r Registry, name: &str, arguments: &[Formula<'_>]) -> &'r [usize] {
-    let has_number = || arguments.iter().any(|argument| matches!(argument.kind, Kind::Number(_)));
-    match registry.signature(name, arguments.len()) {
-        Some(signature) if !signature.accepts_text || has_number() => &signature.numeric,
-        _ => &[],
-    }
-}
-
-#[derive(Default)]
-pub(crate) struct Survey {
-    pub is_question: bool,
-    pub is_quantified: bool,
-    pub has_unused_variable: bool,
-    pub mentions: Vec<Mention>,
-    pub scopes: Vec<Scope>,
-    pub variables: Vec<String>,
-    /// Each place where a quantified variable stands.
-    pub uses: Vec<Site>,
-    pub constants: Vec<Constant>,
-    pub quoted: Vec<String>,
-    pub slips: Vec<Diagnostic>,
-}
-
-impl Survey {
-    pub fn of(formula: &Formula<'_>, stance: Stance, source: &Arc<Source>, registry: &Registry) -> Self {
-        let survey = Self { is_question: matches!(stance, Stance::Asked(_)), ..Self::default() };
-        let mut walk = Walk { survey, source, registry, bound: Vec::new() };
-        walk.formula(formula, Place { stance, is_closed: false, scope: None, atom: 0 });
-        walk.survey
-    }
-}
-
+/// Where a formula stands.
 #[derive(Clone, Copy)]
 struct Place {
     stance: Stance,
     is_closed: bool,
     scope: Option<usize>,
+    /// The mention that it is an argument of.
     atom: usize,
 }
 
@@ -152,21 +34,28 @@ impl Place {
     }
 }
 
-struct Walk<'a> {
-    survey: Survey,
+struct Visitor<'a> {
+    summary: Summary,
     source: &'a Arc<Source>,
     registry: &'a Registry,
-    /// The variables in scope, and whether each has been used.
-    bound: Vec<(&'a Word<'a>, bool)>,
+    /// The variables in scope.
+    bound: Vec<Bound<'a>>,
 }
 
-impl<'a> Walk<'a> {
+struct Bound<'a> {
+    name: &'a Word<'a>,
+    is_used: bool,
+}
+
+impl<'a> Visitor<'a> {
     fn site(&self, span: Span) -> Site {
         Site::new(self.source, span)
     }
 
     fn each(&mut self, formulas: &'a [Formula<'a>], place: Place) {
-        formulas.iter().for_each(|formula| self.formula(formula, place));
+        for formula in formulas {
+            self.formula(formula, place);
+        }
     }
 
     fn formula(&mut self, formula: &'a Formula<'a>, place: Place) {
@@ -188,8 +77,8 @@ impl<'a> Walk<'a> {
                 this.each(counted, place.with(place.stance.map(|_| Signs { holds: min.is_some(), fails: true })));
             }),
             Kind::Fold { fold, names, conditions, result } => {
-                let first = self.survey.constants.len();
-                self.formula(result, Place { stance: Stance::Data, atom: self.survey.mentions.len(), ..place });
+                let first = self.summary.constants.len();
+                self.formula(result, Place { stance: Stance::Data, atom: self.summary.mentions.len(), ..place });
                 if !matches!(fold, Fold::Min | Fold::Max) && place.stance != Stance::Data {
                     self.mark_numeric(first, &Numeric::FoldResult);
                 }
@@ -209,13 +98,13 @@ impl<'a> Walk<'a> {
                 _ => None,
             };
         };
-        match self.bound.iter_mut().rev().find(|(word, _)| word.text == name) {
-            Some((_, is_used)) => {
-                *is_used = true;
-                self.survey.uses.push(Site::new(self.source, head.span));
+        match self.bound.iter_mut().rev().find(|bound| bound.name.text == name) {
+            Some(bound) => {
+                bound.is_used = true;
+                self.summary.uses.push(Site::new(self.source, head.span));
             }
             None if matches!(head.kind, Kind::Name(_)) => return Some(name),
-            None => self.survey.variables.push(name.to_owned()),
+            None => self.summary.variables.push(name.to_owned()),
         }
         None
     }
@@ -227,9 +116,9 @@ impl<'a> Walk<'a> {
                 return self.formula(inner, Place { is_closed: true, ..place.with(Stance::Asked(Signs::TRUE)) });
             }
             (Some(name), None, Stance::Data) if matches!(head.kind, Kind::Name(_)) => {
-                let variables = self.bound.iter().map(|(word, _)| &*word.text);
-                let near = super::nearest(name, variables).map(str::to_owned);
-                return self.survey.constants.push(Constant {
+                let variables = self.bound.iter().map(|bound| &*bound.name.text);
+                let near = nearest(name, variables).map(str::to_owned);
+                return self.summary.constants.push(Constant {
                     site: self.site(head.span),
                     atom: place.atom,
                     near,
@@ -237,13 +126,13 @@ impl<'a> Walk<'a> {
                 });
             }
             (Some(text), None, Stance::Data) if matches!(head.kind, Kind::Quoted(_)) => {
-                return self.survey.quoted.push(text.to_owned());
+                return self.summary.quoted.push(text.to_owned());
             }
             (_, None, Stance::Data) => return,
             _ => {}
         }
-        let atom = if place.stance == Stance::Data { place.atom } else { self.survey.mentions.len() };
-        self.survey.mentions.push(Mention {
+        let atom = if place.stance == Stance::Data { place.atom } else { self.summary.mentions.len() };
+        self.summary.mentions.push(Mention {
             name: name.map(str::to_owned),
             arity: arguments.map(<[_]>::len).or(name.map(|_| 0)),
             site: self.site(head.span),
@@ -258,7 +147,7 @@ impl<'a> Walk<'a> {
             _ => &[],
         };
         for (position, argument) in arguments.iter().enumerate() {
-            let first = self.survey.constants.len();
+            let first = self.summary.constants.len();
             self.formula(argument, Place { stance: Stance::Data, atom, ..place });
             if let Some(name) = name
                 && numeric.contains(&position)
@@ -270,26 +159,30 @@ impl<'a> Walk<'a> {
 
     /// Marks the constants from the `first` on.
     fn mark_numeric(&mut self, first: usize, why: &Numeric) {
-        self.survey.constants[first..].iter_mut().for_each(|constant| constant.numeric = Some(why.clone()));
+        for constant in &mut self.summary.constants[first..] {
+            constant.numeric = Some(why.clone());
+        }
     }
 
     fn enter(&mut self, choice: Option<String>, place: Place) -> Place {
         if place.stance == Stance::Data {
             return place;
         }
-        self.survey.scopes.push(Scope { outer: place.scope, choice });
-        Place { scope: Some(self.survey.scopes.len() - 1), ..place }
+        self.summary.scopes.push(Scope { outer: place.scope, choice });
+        Place { scope: Some(self.summary.scopes.len() - 1), ..place }
     }
 
     fn connective(&mut self, formula: &Formula<'_>, min: u32, max: u32, members: &'a [Formula<'a>], mut place: Place) {
-        let (min, max, count) = (min as usize, max as usize, members.len());
+        let min = min as usize;
+        let max = max as usize;
+        let count = members.len();
         // With a bare variable in it, it is matched as data against the believed connectives.
         let is_variable = |member: &Formula<'_>| match member.kind {
-            Kind::Name(name) => self.bound.iter().any(|(word, _)| word.text == name),
+            Kind::Name(name) => self.bound.iter().any(|bound| bound.name.text == name),
             _ => matches!(member.kind, Kind::Variable(_) | Kind::Wildcard),
         };
         if matches!(place.stance, Stance::Asked(_)) && members.iter().any(is_variable) {
-            place = Place { stance: Stance::Data, atom: self.survey.mentions.len(), ..place };
+            place = Place { stance: Stance::Data, atom: self.summary.mentions.len(), ..place };
         }
         let is_outright = match place.stance {
             Stance::Told(Signs::TRUE) => min == count || max == 0,
@@ -297,15 +190,7 @@ impl<'a> Walk<'a> {
             _ => false,
         };
         if matches!(place.stance, Stance::Told(_)) && !is_outright {
-            let word = match formula.kind {
-                Kind::Thresh { .. } if (min, max + 1) == (1, count) => "iff".to_owned(),
-                Kind::Thresh { .. } => format!("thresh({min},{max})"),
-                _ if (min, max) == (1, count) => "or".to_owned(),
-                _ if (min, max) == (1, 1) => "xor".to_owned(),
-                _ if (min, max + 1) == (0, count) => "nand".to_owned(),
-                _ => format!("andor({min},{max})"),
-            };
-            place = self.enter(Some(word), place);
+            place = self.enter(Some(connective_word(formula, min, max, count)), place);
         }
         self.each(members, place.with(place.stance.map(|signs| signs.of_members(min, max, count))));
     }
@@ -316,36 +201,53 @@ impl<'a> Walk<'a> {
         let is_told = matches!(place.stance, Stance::Told(_));
         self.each(antecedents, place.with(if is_told { Stance::Asked(Signs::TRUE) } else { Stance::TOLD }));
         for consequent in consequents {
-            let first = self.survey.mentions.len();
+            let first = self.summary.mentions.len();
             self.formula(consequent, place);
             let is_alike = |antecedent| signature(antecedent).is_some_and(|own| Some(own) == signature(consequent));
             let others = antecedents.iter().filter(|&antecedent| !is_alike(antecedent)).count();
-            if let Some(mention) = self.survey.mentions.get_mut(first).filter(|mention| mention.stance == Stance::TOLD)
+            if let Some(mention) = self.summary.mentions.get_mut(first).filter(|mention| mention.stance == Stance::TOLD)
             {
                 mention.is_circular = is_told && others < antecedents.len() && others < needed as usize;
             }
         }
-        if let ([_, .., last], [first, ..], 1, true) = (antecedents, consequents, needed, is_told)
-            && let Some(arrow) = plain_arrow(&self.source.text, last.span.end, first.span.start)
-        {
-            let message = "with braces before `=>`, any one antecedent is enough";
-            let slip = Diagnostic::warning(Code::OR_ENTAILMENT, message).at(self.site(arrow), "this means \"or\"");
-            self.survey.slips.push(slip.with_hint("write `&=>` if the rule needs them all, or `v=>` if one will do"));
+        if is_told {
+            self.summary.warnings.extend(or_entailment::check(needed, antecedents, consequents, self.source));
         }
     }
 
     fn quantified(&mut self, names: &'a [Word<'a>], body: impl FnOnce(&mut Self)) {
         let outer = self.bound.len();
-        self.survey.is_quantified = true;
-        self.survey.variables.extend(names.iter().map(|name| name.text.to_string()));
-        self.bound.extend(names.iter().map(|name| (name, false)));
+        self.summary.is_quantified = true;
+        self.summary.variables.extend(names.iter().map(|name| name.text.to_string()));
+        self.bound.extend(names.iter().map(|name| Bound { name, is_used: false }));
         body(self);
-        for (word, _) in self.bound.split_off(outer).into_iter().filter(|(_, is_used)| !is_used) {
-            let slip =
-                Diagnostic::warning(Code::UNUSED_VARIABLE, format!("the variable `{}` is never used", word.text));
-            self.survey.slips.push(slip.at(self.site(word.span), "").with_hint("delete it, or check its spelling"));
-            self.survey.has_unused_variable = true;
+        for bound in self.bound.split_off(outer) {
+            if !bound.is_used {
+                self.summary.warnings.push(unused_variable::warning(bound.name, self.source));
+                self.summary.has_unused_variable = true;
+            }
         }
+    }
+}
+
+/// What a picture calls a connective.
+fn connective_word(formula: &Formula<'_>, min: usize, max: usize, count: usize) -> String {
+    match formula.kind {
+        Kind::Thresh { .. } if min == 1 && max + 1 == count => "iff".to_owned(),
+        Kind::Thresh { .. } => format!("thresh({min},{max})"),
+        _ if min == 1 && max == count => "or".to_owned(),
+        _ if min == 1 && max == 1 => "xor".to_owned(),
+        _ if min == 0 && max + 1 == count => "nand".to_owned(),
+        _ => format!("andor({min},{max})"),
+    }
+}
+
+/// The positions at which a procedure has no answer for a symbol.
+fn numeric_positions<'r>(registry: &'r Registry, name: &str, arguments: &[Formula<'_>]) -> &'r [usize] {
+    let has_number = || arguments.iter().any(|argument| matches!(argument.kind, Kind::Number(_)));
+    match registry.signature(name, arguments.len()) {
+        Some(signature) if !signature.accepts_text || has_number() => &signature.numeric,
+        _ => &[],
     }
 }
 
@@ -355,17 +257,4 @@ fn signature<'a>(formula: &Formula<'a>) -> Option<(&'a str, usize)> {
         Kind::Apply(head, arguments) if let Kind::Name(name) = head.kind => Some((name, arguments.len())),
         _ => None,
     }
-}
-
-/// The place of the arrow between `start` and `end`, if it is `=>` with nothing in front.
-fn plain_arrow(text: &str, mut start: usize, end: usize) -> Option<Span> {
-    for line in text[start..end].split_inclusive('\n') {
-        let code = line.split(';').next().unwrap_or_default();
-        if let Some(at) = code.find("=>") {
-            let is_plain = !code[..at].ends_with(|c: char| c.is_alphanumeric() || c == '&');
-            return is_plain.then_some(Span { start: start + at, end: start + at + 2 });
-        }
-        start += line.len();
-    }
-    None
 }

@@ -3,8 +3,8 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::graph::{Edge, Graph, Line, Node, Tone};
-use crate::check::survey::{Mention, Signs, Stance, Survey};
-use crate::check::{Checker, Predicates, nearest};
+use crate::check::summary::{Mention, Signs, Stance, Summary};
+use crate::check::{Checker, Definitions, nearest, summarize};
 use crate::diagnostic::{Code, Source};
 use crate::syntax::{self, Action};
 use crate::{Error, KnowledgeBase, Limits, Result, Value};
@@ -22,7 +22,7 @@ static MEMBER: Line = Line { colour: "#b26f00", is_dashed: true, meaning: "membe
 type Key = (Option<String>, Option<usize>);
 
 struct Builder<'a> {
-    predicates: &'a Predicates,
+    predicates: &'a Definitions,
     nodes: Vec<Node>,
     by_key: HashMap<Key, usize>,
     choices: HashMap<(String, Vec<usize>), usize>,
@@ -35,7 +35,7 @@ pub(crate) fn graph(kb: &KnowledgeBase, goal: Option<&str>) -> Result<Graph> {
     let (source, mut checker) = (Source::new("<rules>", kb.printed_rules()), Checker::default());
     kb.describe_to(&mut checker);
     let mut builder = Builder {
-        predicates: &checker.predicates,
+        predicates: checker.definitions(),
         nodes: Vec::new(),
         by_key: HashMap::new(),
         choices: HashMap::new(),
@@ -44,7 +44,7 @@ pub(crate) fn graph(kb: &KnowledgeBase, goal: Option<&str>) -> Result<Graph> {
     };
     for statement in syntax::statements(&source, &[], &kb.watch().fork(Limits::GREATEST)) {
         if let Action::Assert(formula) = &statement?.action {
-            builder.add(&Survey::of(formula, Stance::TOLD, &source, &Default::default()));
+            builder.add(&summarize(formula, Stance::TOLD, &source, &Default::default()));
         }
     }
     if builder.nodes.is_empty() {
@@ -117,7 +117,7 @@ impl Builder<'_> {
         }
     }
 
-    fn add(&mut self, rule: &Survey) {
+    fn add(&mut self, rule: &Summary) {
         let mut in_scope = vec![[Vec::new(), Vec::new()]; rule.scopes.len()];
         for mention in rule.mentions.iter().filter(|mention| mention.stance != Stance::Data) {
             if let Some(scope) = mention.scope {

@@ -1,7 +1,7 @@
 //! What the command line, its prompt and its pictures need of a knowledge base beyond the public methods.
 
 use super::KnowledgeBase;
-use crate::check::{Checker, CheckingDriver, Faults, Pending, Purpose};
+use crate::check::{Checker, CheckingDriver, Deferred, Faults, Purpose};
 use crate::diagnostic::Diagnostic;
 use crate::procedure::Registry;
 use crate::script::{PromptState, Script};
@@ -41,7 +41,7 @@ impl KnowledgeBase {
 
     /// The warnings that need no more input, once `checker` has been told what is defined.
     pub(crate) fn warnings_so_far(&self, checker: &mut Checker) -> Vec<Diagnostic> {
-        checker.due_warnings(Pending::Keep, self.contexts.current(), &self.env.terms)
+        checker.due_warnings(Deferred::Keep, self.contexts.current(), &self.env.terms)
     }
 
     /// The current context's statements other than facts, as they print.

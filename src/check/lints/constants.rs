@@ -2,8 +2,8 @@
 
 use hashbrown::HashMap;
 
-use super::predicates::{Definition, Predicates};
-use super::survey::{Constant, Numeric, Stance, Survey};
+use crate::check::definitions::{Definitions, Known};
+use crate::check::summary::{Constant, Numeric, Stance, Summary};
 use crate::diagnostic::{Code, Diagnostic, Site};
 
 /// Says for each of some constants whether the facts of a name and an arity have it, if facts are all that those have.
@@ -11,13 +11,14 @@ pub(crate) type Search<'a> = &'a dyn Fn(&str, usize, &[&str]) -> Option<Vec<bool
 
 /// What is known of a name that a rule or a question has.
 #[derive(Default)]
-struct Name {
+struct Spelling {
     is_data: bool,
     is_variable: bool,
     /// How many data files came before it. Those that come later are not searched.
     loads_before: usize,
 }
 
+/// A constant in one rule or question, which may be a slip.
 struct Suspect {
     site: Site,
     in_question: bool,
@@ -39,8 +40,8 @@ struct Suspect {
 }
 
 #[derive(Default)]
-pub(super) struct Constants {
-    names: HashMap<String, Name>,
+pub(crate) struct ConstantLint {
+    names: HashMap<String, Spelling>,
     suspects: Vec<Suspect>,
     loads: usize,
     /// A plugin keeps its data to itself.
@@ -55,7 +56,7 @@ fn is_short(name: &str) -> bool {
     matches!(name.as_bytes(), [letter] | [letter, b'0'..=b'9'] if letter.is_ascii_alphabetic())
 }
 
-impl Constants {
+impl ConstantLint {
     #[inline]
     pub fn saw_as_data(&mut self, text: &str) {
         if let Some(name) = self.names.get_mut(text) {
@@ -81,49 +82,49 @@ impl Constants {
         self.has_hidden_data = true;
     }
 
-    fn name(&mut self, text: &str, is_known: &dyn Fn(&str) -> bool) -> &mut Name {
+    fn name(&mut self, text: &str, is_known: &dyn Fn(&str) -> bool) -> &mut Spelling {
         let loads_before = self.loads;
-        self.names.entry_ref(text).or_insert_with(|| Name { is_data: is_known(text), is_variable: false, loads_before })
+        self.names.entry_ref(text).or_insert_with(|| Spelling {
+            is_data: is_known(text),
+            is_variable: false,
+            loads_before,
+        })
     }
 
-    pub fn add(&mut self, survey: &Survey, is_users: bool, is_known: &dyn Fn(&str) -> bool) {
-        survey.variables.iter().for_each(|variable| self.name(variable, is_known).is_variable = true);
-        survey.quoted.iter().for_each(|text| self.saw_as_data(text));
-        let propositions = survey.mentions.iter().filter(|mention| mention.arity == Some(0) && !survey.is_question);
-        propositions.filter_map(|mention| mention.name.as_deref()).for_each(|name| self.saw_as_data(name));
-        let mut uses: HashMap<&str, usize> = HashMap::new();
-        survey.uses.iter().for_each(|site| *uses.entry(site.text()).or_default() += 1);
-        let beside_wordy_variable = survey.variables.iter().any(|variable| !is_short(variable));
-        let is_rule = survey.is_quantified && !survey.scopes.is_empty()
-            || survey.scopes.iter().any(|scope| scope.choice.is_none());
-        let mut places: HashMap<&str, Vec<&Constant>> = HashMap::new();
-        for constant in &survey.constants {
-            let text = constant.site.text();
-            let is_suspect = match survey.is_question {
-                true => UNKNOWNS.iter().any(|unknown| unknown.eq_ignore_ascii_case(text)),
-                false => is_rule,
-            };
-            if is_suspect && is_users { places.entry(text).or_default().push(constant) } else { self.saw_as_data(text) }
+    /// `is_known` says whether the knowledge base has met a symbol.
+    pub fn add(&mut self, summary: &Summary, is_users: bool, is_known: &dyn Fn(&str) -> bool) {
+        for variable in &summary.variables {
+            self.name(variable, is_known).is_variable = true;
         }
-        for (text, places) in places {
-            let atoms = places.iter().filter_map(|constant| survey.mentions.get(constant.atom));
-            let mut conditions = atoms.filter(|atom| matches!(atom.stance, Stance::Asked(_)));
-            let numeric = places.iter().find_map(|constant| constant.numeric.clone());
-            let condition = conditions.next();
-            let suspect = Suspect {
-                site: places[0].site.clone(),
-                in_question: survey.is_question,
-                is_quantified: survey.is_quantified,
-                is_repeated: places.len() > 1,
-                condition: condition.and_then(|atom| atom.name.clone().zip(atom.arity)),
-                near: places[0].near.clone(),
-                beside_unused_variable: survey.has_unused_variable,
-                is_near_lone_variable: places[0].near.as_deref().is_some_and(|near| uses.get(near) == Some(&1)),
-                beside_wordy_variable,
-                is_link: conditions.next().is_some(),
-                numeric: numeric.filter(|_| survey.is_quantified && !survey.is_question),
-                is_in_facts: None,
+        for text in &summary.quoted {
+            self.saw_as_data(text);
+        }
+        for mention in &summary.mentions {
+            if let (Some(proposition), Some(0)) = (&mention.name, mention.arity)
+                && !summary.is_question
+            {
+                self.saw_as_data(proposition);
+            }
+        }
+        let is_rule = summary.is_quantified && !summary.scopes.is_empty()
+            || summary.scopes.iter().any(|scope| scope.choice.is_none());
+        let mut places: HashMap<&str, Vec<&Constant>> = HashMap::new();
+        for constant in &summary.constants {
+            let text = constant.site.text();
+            let is_suspect = if summary.is_question {
+                UNKNOWNS.iter().any(|unknown| unknown.eq_ignore_ascii_case(text))
+            } else {
+                is_rule
             };
+            if is_suspect && is_users {
+                places.entry(text).or_default().push(constant);
+            } else {
+                self.saw_as_data(text);
+            }
+        }
+        let variables = VariableUse::of(summary);
+        for (text, places) in places {
+            let suspect = Suspect::new(&places, summary, &variables);
             let name = self.name(text, is_known);
             // What a rule only concludes is as good as a fact.
             name.is_data |= suspect.condition.is_none() && suspect.near.is_none() && !suspect.is_plain(name);
@@ -133,35 +134,37 @@ impl Constants {
         }
     }
 
+    /// Whether some fact may have the name, though none was seen to.
+    fn may_be_data(&self, name: &Spelling) -> bool {
+        name.is_data || self.has_hidden_data || self.loads > name.loads_before
+    }
+
     /// Searches the facts of each predicate once, for the constants whose doubts that would decide.
-    pub fn consult(&mut self, predicates: &Predicates, search: Search<'_>) {
-        let mut open: HashMap<(String, usize), Vec<&mut Suspect>> = HashMap::new();
-        for suspect in self.suspects.iter_mut().filter(|suspect| suspect.is_likely(predicates)) {
-            let name = &self.names[suspect.site.text()];
-            let may_be_data = name.is_data || self.has_hidden_data || self.loads > name.loads_before;
-            if let Some(condition) = suspect.condition.clone().filter(|_| may_be_data) {
-                open.entry(condition).or_default().push(suspect);
+    pub fn consult(&mut self, definitions: &Definitions, search: Search<'_>) {
+        let mut open: HashMap<(String, usize), Vec<usize>> = HashMap::new();
+        for (position, suspect) in self.suspects.iter().enumerate() {
+            if let Some(condition) = &suspect.condition
+                && suspect.is_likely(definitions)
+                && self.may_be_data(&self.names[suspect.site.text()])
+            {
+                open.entry(condition.clone()).or_default().push(position);
             }
         }
-        for ((name, arity), suspects) in open {
-            let found = search(&name, arity, &suspects.iter().map(|suspect| suspect.site.text()).collect::<Vec<_>>());
-            for (position, suspect) in suspects.into_iter().enumerate() {
-                suspect.is_in_facts = found.as_ref().map(|found| found[position]);
+        for ((name, arity), positions) in open {
+            let constants: Vec<&str> = positions.iter().map(|&position| self.suspects[position].site.text()).collect();
+            let found = search(&name, arity, &constants);
+            for (number, position) in positions.into_iter().enumerate() {
+                self.suspects[position].is_in_facts = found.as_ref().map(|found| found[number]);
             }
         }
     }
 
-    pub fn due_warnings(&mut self, is_final: bool, predicates: &Predicates) -> Vec<Diagnostic> {
+    /// Unless this `is_final`, it keeps back what a later fact could clear.
+    pub fn due_warnings(&mut self, is_final: bool, definitions: &Definitions) -> Vec<Diagnostic> {
         let mut warnings = Vec::new();
         for suspect in std::mem::take(&mut self.suspects) {
             let name = &self.names[suspect.site.text()];
-            let needs_number = suspect.numeric.as_ref().is_some_and(|numeric| match numeric {
-                Numeric::Argument(name, arity) => {
-                    predicates.get(name, *arity).is_some_and(Definition::is_only_computed)
-                }
-                Numeric::FoldResult => true,
-            });
-            if needs_number {
+            if suspect.needs_number(definitions) {
                 warnings.push(suspect.warning());
                 continue;
             }
@@ -169,9 +172,8 @@ impl Constants {
             if is_meant && (is_final || suspect.numeric.is_none()) {
                 continue;
             }
-            let may_be_data = name.is_data || self.has_hidden_data || self.loads > name.loads_before;
-            let is_absent = !may_be_data || suspect.is_in_facts == Some(false);
-            if !name.is_data && suspect.is_plain(name) || is_final && is_absent && suspect.is_likely(predicates) {
+            let is_absent = !self.may_be_data(name) || suspect.is_in_facts == Some(false);
+            if !name.is_data && suspect.is_plain(name) || is_final && is_absent && suspect.is_likely(definitions) {
                 warnings.push(suspect.warning());
             } else if !is_final {
                 self.suspects.push(suspect);
@@ -181,28 +183,76 @@ impl Constants {
     }
 }
 
+/// How a formula uses its variables.
+struct VariableUse<'s> {
+    counts: HashMap<&'s str, usize>,
+    /// Whether it spells some variable as a word.
+    has_wordy_one: bool,
+}
+
+impl<'s> VariableUse<'s> {
+    fn of(summary: &'s Summary) -> Self {
+        let mut counts = HashMap::new();
+        for site in &summary.uses {
+            *counts.entry(site.text()).or_default() += 1;
+        }
+        Self { counts, has_wordy_one: summary.variables.iter().any(|variable| !is_short(variable)) }
+    }
+}
+
 impl Suspect {
+    /// A constant that stands in these places of one formula.
+    fn new(places: &[&Constant], summary: &Summary, variables: &VariableUse<'_>) -> Self {
+        let atoms = places.iter().filter_map(|constant| summary.mentions.get(constant.atom));
+        let conditions: Vec<_> = atoms.filter(|atom| matches!(atom.stance, Stance::Asked(_))).collect();
+        let numeric = places.iter().find_map(|constant| constant.numeric.clone());
+        let near = &places[0].near;
+        Self {
+            site: places[0].site.clone(),
+            in_question: summary.is_question,
+            is_quantified: summary.is_quantified,
+            is_repeated: places.len() > 1,
+            condition: conditions.first().and_then(|atom| atom.name.clone().zip(atom.arity)),
+            near: near.clone(),
+            beside_unused_variable: summary.has_unused_variable,
+            is_near_lone_variable: near.as_deref().is_some_and(|near| variables.counts.get(near) == Some(&1)),
+            beside_wordy_variable: variables.has_wordy_one,
+            is_link: conditions.len() > 1,
+            numeric: numeric.filter(|_| summary.is_quantified && !summary.is_question),
+            is_in_facts: None,
+        }
+    }
+
+    /// Whether only a number can stand where it does.
+    fn needs_number(&self, definitions: &Definitions) -> bool {
+        match &self.numeric {
+            Some(Numeric::Argument(name, arity)) => definitions.get(name, *arity).is_some_and(Known::is_only_computed),
+            Some(Numeric::FoldResult) => true,
+            None => false,
+        }
+    }
+
     /// Whether the rule itself shows the slip, whatever the facts turn out to be.
-    fn is_plain(&self, name: &Name) -> bool {
+    fn is_plain(&self, name: &Spelling) -> bool {
         let text = self.site.text();
         !self.in_question
             && (self.beside_unused_variable && (self.near.is_some() || is_short(text))
                 || self.is_like_variable(name) && (self.is_repeated || self.is_quantified))
     }
 
-    fn is_like_variable(&self, name: &Name) -> bool {
+    fn is_like_variable(&self, name: &Spelling) -> bool {
         is_short(self.site.text()) && (name.is_variable || self.site.text().to_lowercase().as_str() >= "u")
     }
 
     /// Whether it is so like a variable that only the facts of its own antecedent can clear it.
-    fn is_stray(&self, name: &Name) -> bool {
+    fn is_stray(&self, name: &Spelling) -> bool {
         self.is_like_variable(name) && self.is_quantified && self.is_repeated && self.condition.is_some()
     }
 
     /// Whether it is a slip, given that no fact has the name.
-    fn is_likely(&self, predicates: &Predicates) -> bool {
-        let condition = self.condition.as_ref().and_then(|(name, arity)| predicates.get(name, *arity));
-        let matches_no_fact = condition.is_some_and(|definition| definition.reads.is_none());
+    fn is_likely(&self, definitions: &Definitions) -> bool {
+        let condition = self.condition.as_ref().and_then(|(name, arity)| definitions.get(name, *arity));
+        let matches_no_fact = condition.is_some_and(|known| known.reads.is_none());
         if self.in_question {
             matches_no_fact
         } else if is_short(self.site.text()) {

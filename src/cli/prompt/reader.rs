@@ -87,7 +87,7 @@ impl Reader {
     pub fn entry(&mut self, kb: &KnowledgeBase, checker: &Checker) -> Option<String> {
         let (commands, mut entry) = (kb.registry().command_syntax(), String::new());
         if let Some(assistant) = self.editor.as_mut().and_then(Editor::helper_mut) {
-            assistant.learn(kb.registry(), checker.predicates.signatures());
+            assistant.learn(kb.registry(), checker.definitions().signatures());
         }
         let (mut depth, mut parsed) = (0, 0);
         loop {
