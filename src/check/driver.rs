@@ -10,7 +10,7 @@ use super::sort_by_place;
 use crate::answers::Truth;
 use crate::context::{Asked, Context, Contexts, Environment};
 use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Result, Site, Source};
-use crate::script::{self, Driver, Event, FactObserver, Interpreter, Run, Script, Target};
+use crate::script::{self, Driver, Event, FactObserver, Interpreter, IntoTarget, Script, ScriptRun};
 use crate::syntax::{Action, Asking, ContextAction, Formula, Listing, Question, Statement};
 use crate::watch::Watch;
 
@@ -26,20 +26,20 @@ pub struct Faults {
 
 /// Why statements are being run.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Purpose {
+pub(crate) enum RunFor {
     /// To answer their questions.
-    Answer,
+    Answers,
     /// To find their faults. Questions are only compiled, and an error stops nothing.
-    Check,
+    Faults,
     /// For their facts and rules alone. Questions and expectations are skipped, and an error stops nothing.
     #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only pictures need it"))]
-    Load,
+    Rules,
 }
 
 /// Shows each statement to a checker, and then does as much of it as the purpose needs.
 pub(crate) struct CheckingDriver<'c> {
     checker: &'c mut Checker,
-    purpose: Purpose,
+    purpose: RunFor,
     /// Whose statements are running.
     author: Author,
     /// The errors that were passed over so far.
@@ -57,7 +57,7 @@ pub(crate) fn check(
     env: &mut Environment,
 ) -> Faults {
     let _call = env.watch.begin();
-    let mut faults = CheckingDriver::new(checker, Purpose::Check).run_all(scripts, interpreter, contexts, env);
+    let mut faults = CheckingDriver::new(checker, RunFor::Faults).run_all(scripts, interpreter, contexts, env);
     faults.errors.extend(standing_faults(contexts.current_mut(), env));
     faults.warnings.extend(env.take_diagnostics());
     // Each question that needs a faulty rule has met it too.
@@ -92,7 +92,7 @@ fn contradiction_error(warning: Diagnostic) -> Error {
 }
 
 impl<'c> CheckingDriver<'c> {
-    pub fn new(checker: &'c mut Checker, purpose: Purpose) -> Self {
+    pub fn new(checker: &'c mut Checker, purpose: RunFor) -> Self {
         Self { checker, purpose, author: Author::User, errors: Vec::new(), unwritten: Vec::new() }
     }
 
@@ -131,7 +131,7 @@ impl<'c> CheckingDriver<'c> {
                 self.checker.learn_definitions(context, env);
                 env.report(self.checker.due_warnings(Deferred::Report, context, &env.terms));
                 self.checker.clear();
-                if self.purpose == Purpose::Check {
+                if self.purpose == RunFor::Faults {
                     self.errors.extend(standing_faults(context, env));
                 }
             }
@@ -140,19 +140,19 @@ impl<'c> CheckingDriver<'c> {
     }
 
     /// Does as much of a statement as the purpose needs.
-    fn carry_out(&mut self, action: &Action<'_>, site: &Site, script: &Script, run: &mut Run<'_>) -> Result<()> {
+    fn carry_out(&mut self, action: &Action<'_>, site: &Site, script: &Script, run: &mut ScriptRun<'_>) -> Result<()> {
         match (self.purpose, action) {
-            (Purpose::Answer, _) => script::execute(action, site, script, run, self),
-            (Purpose::Check, Action::Ask(question)) => self.check_question(question, script, run),
-            (Purpose::Check, Action::Why(formula)) => compile_question(formula, &site.source, run).map(drop),
-            (Purpose::Check, Action::Lookup(formula)) => run.asker().resolve(formula, &site.source).map(drop),
-            (Purpose::Check, Action::Listing(Listing::Asserted(name))) => {
+            (RunFor::Answers, _) => script::execute(action, site, script, run, self),
+            (RunFor::Faults, Action::Ask(question)) => self.check_question(question, script, run),
+            (RunFor::Faults, Action::Why(formula)) => compile_question(formula, &site.source, run).map(drop),
+            (RunFor::Faults, Action::Lookup(formula)) => run.asker().resolve(formula, &site.source).map(drop),
+            (RunFor::Faults, Action::Listing(Listing::Asserted(name))) => {
                 run.contexts.named(name.as_ref().map(|name| &*name.text)).map(drop)
             }
-            (Purpose::Check, Action::Listing(Listing::BeliefsAbout(subjects))) => {
+            (RunFor::Faults, Action::Listing(Listing::BeliefsAbout(subjects))) => {
                 run.asker().resolve_constants(subjects, site).map(drop)
             }
-            (Purpose::Load, Action::Expect { .. }) => Ok(()),
+            (RunFor::Rules, Action::Expect { .. }) => Ok(()),
             (_, Action::Ask(_) | Action::Why(_) | Action::Lookup(_) | Action::Listing(_)) => Ok(()),
             (_, Action::AssertAndInfer(formula)) => script::assert_without_inferring(formula, site, run),
             _ => script::execute(action, site, script, run, self),
@@ -160,7 +160,7 @@ impl<'c> CheckingDriver<'c> {
     }
 
     /// Finds the faults of a question that don't depend on its answers.
-    fn check_question(&mut self, question: &Question<'_>, script: &Script, run: &mut Run<'_>) -> Result<()> {
+    fn check_question(&mut self, question: &Question<'_>, script: &Script, run: &mut ScriptRun<'_>) -> Result<()> {
         let source = &script.source;
         if let Some(name) = &question.into
             && let Ok(folder) = run.folder(script)
@@ -176,7 +176,7 @@ impl<'c> CheckingDriver<'c> {
             return Err(error.at(Site::new(source, name.span), ""));
         }
         if let Some(name) = &question.into {
-            Target::named(name, script, run)?;
+            IntoTarget::named(name, script, run)?;
         }
         // One that stops early may never get to the fault.
         if question.stop.is_some() {
@@ -203,14 +203,20 @@ impl<'c> CheckingDriver<'c> {
     }
 }
 
-fn compile_question(formula: &Formula<'_>, source: &Arc<Source>, run: &mut Run<'_>) -> Result<Asked> {
+fn compile_question(formula: &Formula<'_>, source: &Arc<Source>, run: &mut ScriptRun<'_>) -> Result<Asked> {
     let asked = run.asker().resolve(formula, source)?;
     run.contexts.current_mut().compile_question(&asked, &mut run.env.terms)?;
     Ok(asked)
 }
 
 impl Driver for CheckingDriver<'_> {
-    fn statement(&mut self, statement: &Statement<'_>, site: &Site, script: &Script, run: &mut Run<'_>) -> Result<()> {
+    fn statement(
+        &mut self,
+        statement: &Statement<'_>,
+        site: &Site,
+        script: &Script,
+        run: &mut ScriptRun<'_>,
+    ) -> Result<()> {
         let action = &statement.action;
         let warnings = self.checker.observe(action, self.author, &site.source, run.env);
         if let Action::Facts(_) = action {
@@ -230,7 +236,7 @@ impl Driver for CheckingDriver<'_> {
         self.author = outer_author;
 
         let Err(error) = result else { return Ok(()) };
-        if self.purpose == Purpose::Answer {
+        if self.purpose == RunFor::Answers {
             self.checker.note_failure(site);
             return Err(error);
         }
@@ -239,7 +245,7 @@ impl Driver for CheckingDriver<'_> {
     }
 
     fn answers_questions(&self) -> bool {
-        self.purpose == Purpose::Answer
+        self.purpose == RunFor::Answers
     }
 
     /// Unless questions are to be answered, it notes each syntax error, and goes on.
@@ -249,7 +255,7 @@ impl Driver for CheckingDriver<'_> {
         source: &Source,
         watch: &Watch,
     ) -> Result<()> {
-        if self.purpose == Purpose::Answer {
+        if self.purpose == RunFor::Answers {
             return script::refuse_syntax_errors(statements, watch);
         }
         let mut read_to = 0;
@@ -276,7 +282,7 @@ impl Driver for CheckingDriver<'_> {
     }
 
     fn unreadable(&mut self, error: Error) -> Result<()> {
-        if self.purpose == Purpose::Answer {
+        if self.purpose == RunFor::Answers {
             return Err(error);
         }
         if error.kind() == ErrorKind::Limit {

@@ -5,9 +5,9 @@
 
 mod checker;
 mod definitions;
+mod did_you_mean;
 mod driver;
 mod lints;
-mod spelling;
 pub(crate) mod summary;
 mod visitor;
 
@@ -15,9 +15,9 @@ use std::sync::Arc;
 
 pub use checker::Checker;
 pub use driver::Faults;
-pub(crate) use driver::{CheckingDriver, Purpose, check};
+pub(crate) use driver::{CheckingDriver, RunFor, check};
 #[cfg(feature = "cli")]
-pub(crate) use {checker::Deferred, definitions::Definitions, spelling::nearest, visitor::summarize};
+pub(crate) use {checker::Deferred, definitions::Definitions, did_you_mean::nearest, visitor::summarize};
 
 use crate::diagnostic::Diagnostic;
 

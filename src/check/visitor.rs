@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use super::did_you_mean::nearest;
 use super::lints::{or_entailment, unused_variable};
-use super::spelling::nearest;
 use super::summary::{Constant, Mention, Numeric, Scope, Signs, Stance, Summary};
 use crate::diagnostic::{Site, Source, Span};
 use crate::limits::with_stack;

@@ -25,7 +25,7 @@ mod program;
 mod rewrite;
 mod subsets;
 
-pub(crate) use analysis::{Composition, TransitiveRule};
+pub(crate) use analysis::TransitiveRule;
 pub(crate) use env::CompileEnv;
 pub(crate) use ir::{
     Adornment, Atom, Best, Clause, Key, Literal, Merger, Name, Pattern, PredicateId, Predicates, Refusal, Stray, Var,

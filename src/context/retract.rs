@@ -17,9 +17,9 @@ const MOST_SUBSETS: usize = 64;
 /// A set fact, as the values for each of its arguments.
 type SetFact = Vec<BTreeSet<TermId>>;
 
-/// The hypotheses that a pattern matches.
+/// The hypotheses that a pattern retraction.
 #[derive(Default)]
-struct Matches {
+struct Retraction {
     count: usize,
     statements: HashSet<TermId>,
     /// The plain facts of each predicate, end to end.
@@ -32,39 +32,39 @@ impl Context {
     /// Removes what matches, from sets too, and counts it. A pattern with sets that is no statement stands for each
     /// of its members.
     pub fn retract(&mut self, sought: &Sought, env: &mut Environment) -> Result<usize> {
-        let matches = self.matches(sought, SetMembers::Included, env)?;
-        self.remove(matches, env)
+        let retraction = self.plan_retraction(sought, SetMembers::Included, env)?;
+        self.remove(retraction, env)
     }
 
     /// Undoes one assertion, and leaves any set that has the fact too.
     pub(super) fn unassume(&mut self, formula: TermId, env: &mut Environment) -> Result<()> {
-        let matches = self.matches(&Sought::exactly(formula), SetMembers::Excluded, env)?;
-        self.remove(matches, env).map(drop)
+        let retraction = self.plan_retraction(&Sought::exactly(formula), SetMembers::Excluded, env)?;
+        self.remove(retraction, env).map(drop)
     }
 
-    fn matches(&mut self, sought: &Sought, members: SetMembers, env: &mut Environment) -> Result<Matches> {
+    fn plan_retraction(&mut self, sought: &Sought, members: SetMembers, env: &mut Environment) -> Result<Retraction> {
         self.commit(env)?;
         let statements: HashSet<TermId> = self.statements_like(sought, &env.terms).into_iter().collect();
-        let mut matches = Matches { count: statements.len(), statements, ..Matches::default() };
-        if env.terms.has_sets(sought.pattern) && matches.count > 0 {
-            return Ok(matches);
+        let mut retraction = Retraction { count: statements.len(), statements, ..Retraction::default() };
+        if env.terms.has_sets(sought.pattern) && retraction.count > 0 {
+            return Ok(retraction);
         }
         for pattern in env.terms.members(sought.pattern)? {
             let member = Sought { pattern, variables: sought.variables.clone() };
             for fact in self.facts_like(&member, members, env)? {
                 match fact.set {
-                    Some(set) if matches.statements.contains(&set) => continue,
-                    Some(set) => matches.members.entry(set).or_default().push(fact.formula),
-                    None => matches.rows.entry(fact.predicate).or_default().extend(fact.row),
+                    Some(set) if retraction.statements.contains(&set) => continue,
+                    Some(set) => retraction.members.entry(set).or_default().push(fact.formula),
+                    None => retraction.rows.entry(fact.predicate).or_default().extend(fact.row),
                 }
-                matches.count += 1;
+                retraction.count += 1;
             }
         }
-        Ok(matches)
+        Ok(retraction)
     }
 
-    fn remove(&mut self, matches: Matches, env: &mut Environment) -> Result<usize> {
-        let Matches { count, mut statements, mut rows, members } = matches;
+    fn remove(&mut self, retraction: Retraction, env: &mut Environment) -> Result<usize> {
+        let Retraction { count, mut statements, mut rows, members } = retraction;
         // A set that loses members goes as a whole, and what is left of it is asserted anew.
         let mut remainders = Vec::new();
         for (set, removed) in members {

@@ -50,11 +50,7 @@ impl Explainer<'_> {
     }
 
     /// The rule, if a justification uses a transitive rule with no cost to add up.
-    fn transitive_rule(
-        &self,
-        justification: &Justification,
-        graph: &JustificationGraph,
-    ) -> Option<&TransitiveRule> {
+    fn transitive_rule(&self, justification: &Justification, graph: &JustificationGraph) -> Option<&TransitiveRule> {
         let predicate = graph.claims[justification.claim].predicate;
         let rule = self.program.transitive_rule(predicate)?;
         (justification.rule.is_some() && rule.composition.cost.is_none()).then_some(rule)

@@ -1,7 +1,7 @@
 //! What the command line, its prompt and its pictures need of a knowledge base beyond the public methods.
 
 use super::KnowledgeBase;
-use crate::check::{Checker, CheckingDriver, Deferred, Faults, Purpose};
+use crate::check::{Checker, CheckingDriver, Deferred, Faults, RunFor};
 use crate::diagnostic::Diagnostic;
 use crate::procedure::Registry;
 use crate::script::{PromptState, Script};
@@ -30,7 +30,7 @@ impl KnowledgeBase {
 
     /// Runs scripts for their facts and rules alone, and goes on after each error.
     pub(crate) fn load_without_questions(&mut self, scripts: &[Script], checker: &mut Checker) -> Faults {
-        let driver = CheckingDriver::new(checker, Purpose::Load);
+        let driver = CheckingDriver::new(checker, RunFor::Rules);
         driver.run_all(scripts, &mut self.interpreter, &mut self.contexts, &mut self.env)
     }
 

@@ -13,7 +13,7 @@ use std::path::Path;
 pub use into_row::IntoRow;
 
 use crate::answers::{Answers, Contradictions};
-use crate::check::{self, Checker, CheckingDriver, Faults, Purpose};
+use crate::check::{self, Checker, CheckingDriver, Faults, RunFor};
 use crate::context::{Contexts, Environment, FactFile, Sought};
 use crate::data::Clauses;
 use crate::diagnostic::{Diagnostic, Result};
@@ -132,7 +132,7 @@ impl KnowledgeBase {
         checker: &mut Checker,
         mut listener: impl FnMut(Event) -> ControlFlow<()>,
     ) -> Result<Ending> {
-        let mut driver = CheckingDriver::new(checker, Purpose::Answer);
+        let mut driver = CheckingDriver::new(checker, RunFor::Answers);
         self.interpreter.run(script, &mut driver, &mut self.contexts, &mut self.env, &mut listener)
     }
 

@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 
-use super::entrenchment::Order;
+use super::entrenchment::EntrenchmentOrder;
 use crate::context::{Context, Environment, Sought};
 use crate::diagnostic::{Code, Diagnostic, Result, Site};
 use crate::limits::MAX_PROOF_SEARCH;
@@ -113,7 +113,7 @@ impl Reviser<'_> {
             self.context.supports(&[formula, !formula], MAX_PROOF_SEARCH, self.site, self.env)?.concat();
         hypotheses.sort_unstable();
         hypotheses.dedup();
-        let order = Order::among(&hypotheses, self.policy.order, self.site, self.context, self.env)?;
+        let order = EntrenchmentOrder::among(&hypotheses, self.policy.order, self.site, self.context, self.env)?;
         let least = order.least(&hypotheses);
         if least.len() > 1 && !self.policy.breaks_ties {
             return Ok(None);

@@ -8,7 +8,7 @@ use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::file::Script;
-use super::run::{Driver, FactObserver, Run};
+use super::run::{Driver, FactObserver, ScriptRun};
 use super::wffs::Wffs;
 use crate::compile::{Key, Name};
 use crate::context::{Context, Environment};
@@ -22,7 +22,7 @@ const SPANS_PER_THREAD: usize = 4;
 pub(super) fn assert_facts(
     mut spans: &[Span],
     script: &Script,
-    run: &mut Run<'_>,
+    run: &mut ScriptRun<'_>,
     driver: &mut impl Driver,
 ) -> Result<()> {
     let source = &script.source;
@@ -77,7 +77,7 @@ fn assert_spans(
                 return Ok(done);
             }
             show_to(observer, &built, &recipe, &interner, |span| Site::new(source, reader.head(span)));
-            for Group { key, cells, spans, .. } in built.groups {
+            for FactGroup { key, cells, spans, .. } in built.groups {
                 let sites = spans.iter().map(|&span| Site::new(source, span));
                 context.add_placed_rows(key, &cells, sites, interner.terms)?;
             }
@@ -103,7 +103,7 @@ fn show_to(
     for &(head, arity) in &built.functors {
         observer.functor(text(head), arity);
     }
-    for Group { name, key, spans, .. } in &built.groups {
+    for FactGroup { name, key, spans, .. } in &built.groups {
         observer.predicate(text(*name), key.arity, key.negated, || head_of(spans[0]));
     }
 }
@@ -173,13 +173,13 @@ impl<O: FactObserver> Listener for Recorder<'_, O> {
 #[derive(Default)]
 struct Built {
     /// In order of their first facts.
-    groups: Vec<Group>,
+    groups: Vec<FactGroup>,
     /// The head and the arity of each argument that has them.
     functors: HashSet<(TermId, usize)>,
 }
 
 /// One span's facts of one predicate.
-struct Group {
+struct FactGroup {
     name: TermId,
     key: Key,
     cells: Vec<TermId>,
@@ -212,7 +212,7 @@ fn build(found: Found, recipe: &Recipe, interner: &mut Interner<'_>) -> Result<B
                 let name = stack[0];
                 let position = *positions.entry((name, arity, negated)).or_insert_with(|| {
                     let key = Key { name: Name::User(name), arity, negated };
-                    built.groups.push(Group { name, key, cells: Vec::new(), spans: Vec::new() });
+                    built.groups.push(FactGroup { name, key, cells: Vec::new(), spans: Vec::new() });
                     built.groups.len() - 1
                 });
                 built.groups[position].cells.extend(stack.drain(..).skip(1));

@@ -2,15 +2,15 @@
 
 use super::belief_revision::Policy;
 use super::event::Outcome;
-use super::run::Run;
+use super::run::ScriptRun;
 use super::wffs::Wffs;
 use crate::context::{Context, Environment, Sought};
 use crate::diagnostic::{Code, Diagnostic, Result, Site};
 use crate::syntax::{ContextAction, Formula};
 use crate::term::TermId;
 
-pub(super) fn execute(command: &ContextAction<'_>, site: &Site, run: &mut Run<'_>) -> Result<Option<Outcome>> {
-    let Run { interpreter, contexts, env, .. } = run;
+pub(super) fn execute(command: &ContextAction<'_>, site: &Site, run: &mut ScriptRun<'_>) -> Result<Option<Outcome>> {
+    let ScriptRun { interpreter, contexts, env, .. } = run;
     match command {
         ContextAction::Define { name, hypotheses } => {
             let hypotheses = resolve_hypotheses(hypotheses, site, &mut interpreter.wffs, env)?;

@@ -9,13 +9,13 @@ use crate::term::TermId;
 
 /// The knowledge base's own ranking of hypotheses.
 #[derive(Default)]
-pub(super) struct Order {
+pub(super) struct EntrenchmentOrder {
     less_entrenched: Pairs,
     sources: Pairs,
     better_sources: Pairs,
 }
 
-impl Order {
+impl EntrenchmentOrder {
     /// The part of the ranking that bears on these hypotheses.
     pub fn among(
         hypotheses: &[TermId],

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::event::Outcome;
-use super::run::Run;
+use super::run::ScriptRun;
 use crate::context::Wanted;
 use crate::diagnostic::{Code, Error, Result, Site};
 use crate::syntax::{Expected, Question};
@@ -13,7 +13,7 @@ pub(super) fn unmet(
     expected: Expected,
     question: &Question<'_>,
     site: &Site,
-    run: &mut Run<'_>,
+    run: &mut ScriptRun<'_>,
 ) -> Result<Option<Error>> {
     let asked = run.asker().resolve(&question.formula, &site.source)?;
     // One instance is enough for `expect`, even where there is no end to them.

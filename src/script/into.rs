@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::event::{Event, Outcome};
 use super::file::Script;
-use super::run::Run;
+use super::run::ScriptRun;
 use crate::context::Contexts;
 use crate::data::{Format, write_answers};
 use crate::diagnostic::{Code, Error, Result, Site};
@@ -16,10 +16,10 @@ pub(super) fn answer_into(
     question: &Question<'_>,
     name: &Word<'_>,
     script: &Script,
-    run: &mut Run<'_>,
+    run: &mut ScriptRun<'_>,
 ) -> Result<Outcome> {
     // The question may take long, so a refusal comes first.
-    let Target { destination, format } = Target::named(name, script, run)?;
+    let IntoTarget { destination, format } = IntoTarget::named(name, script, run)?;
     let answers = match run.asker().outcome(question, &script.source)? {
         Outcome::Instances(answers) | Outcome::Bindings(answers) => answers,
         other => return Ok(other),
@@ -34,14 +34,14 @@ pub(super) fn answer_into(
 }
 
 /// A place that `into` may write to.
-pub(crate) struct Target {
+pub(crate) struct IntoTarget {
     destination: Destination,
     format: Format,
 }
 
-impl Target {
+impl IntoTarget {
     /// Fails unless `name` means a device, a pipe, or a data file that has not been loaded.
-    pub fn named(name: &Word<'_>, script: &Script, run: &Run<'_>) -> Result<Self> {
+    pub fn named(name: &Word<'_>, script: &Script, run: &ScriptRun<'_>) -> Result<Self> {
         run.folder(script)
             .and_then(|folder| Self::at(&folder.join(&*name.text), run.contexts, run.env.watch.host()))
             .map_err(|error| error.or_at(&Site::new(&script.source, name.span)))

@@ -1,11 +1,11 @@
 //! The commands that list beliefs: `list-asserted-wffs`, `list-wffs` and `beliefs-about`.
 
-use super::run::Run;
+use super::run::ScriptRun;
 use crate::answers::Answers;
 use crate::diagnostic::{Result, Site};
 use crate::syntax::Listing;
 
-pub(super) fn list(listing: &Listing<'_>, site: &Site, run: &mut Run<'_>) -> Result<Answers> {
+pub(super) fn list(listing: &Listing<'_>, site: &Site, run: &mut ScriptRun<'_>) -> Result<Answers> {
     match listing {
         Listing::Asserted(name) => {
             let context = run.contexts.named(name.as_ref().map(|name| &*name.text))?;

@@ -26,10 +26,10 @@ use belief_revision::Policy;
 use display::Presenter;
 pub use event::{Ending, Event, Outcome, Reply};
 pub use file::Script;
-pub(crate) use into::Target;
+pub(crate) use into::IntoTarget;
 pub(crate) use prompt::PromptState;
 pub(crate) use questions::Asker;
-pub(crate) use run::{Driver, FactObserver, Run, refuse_syntax_errors};
+pub(crate) use run::{Driver, FactObserver, ScriptRun, refuse_syntax_errors};
 pub(crate) use statements::{Direct, assert_without_inferring, execute};
 use wffs::Wffs;
 

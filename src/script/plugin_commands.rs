@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::file::Script;
-use super::run::{Driver, Run};
+use super::run::{Driver, ScriptRun};
 use crate::compile::Stray;
 use crate::context::{Contexts, Environment};
 use crate::diagnostic::{Code, Error, Result, Site};
@@ -16,7 +16,7 @@ pub(super) fn execute(
     arguments: &[Formula<'_>],
     site: &Site,
     script: &Script,
-    run: &mut Run<'_>,
+    run: &mut ScriptRun<'_>,
     driver: &mut impl Driver,
 ) -> Result<()> {
     let command = run.env.registry.command(&word.text)?;

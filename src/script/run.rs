@@ -19,7 +19,13 @@ use crate::watch::Watch;
 
 /// Decides what becomes of each statement of a run. It may execute it, look at it first, or skip it.
 pub(crate) trait Driver: FactObserver {
-    fn statement(&mut self, statement: &Statement<'_>, site: &Site, script: &Script, run: &mut Run<'_>) -> Result<()>;
+    fn statement(
+        &mut self,
+        statement: &Statement<'_>,
+        site: &Site,
+        script: &Script,
+        run: &mut ScriptRun<'_>,
+    ) -> Result<()>;
 
     /// Whether questions will be answered, so that deriving for them ahead is worth it.
     fn answers_questions(&self) -> bool {
@@ -73,7 +79,7 @@ pub(crate) fn refuse_syntax_errors<'s>(
 }
 
 /// The state of one call of `run`, across the files that it loads.
-pub(crate) struct Run<'a> {
+pub(crate) struct ScriptRun<'a> {
     pub interpreter: &'a mut Interpreter,
     pub contexts: &'a mut Contexts,
     pub env: &'a mut Environment,
@@ -107,7 +113,7 @@ impl Interpreter {
             access => Some(access),
         };
         env.limited(|env| {
-            let mut run = Run {
+            let mut run = ScriptRun {
                 interpreter: self,
                 contexts,
                 env,
@@ -149,7 +155,7 @@ impl Interpreter {
     }
 }
 
-impl Run<'_> {
+impl ScriptRun<'_> {
     /// What puts questions to the current context.
     pub fn asker(&mut self) -> Asker<'_> {
         self.interpreter.asker(self.contexts.current_mut(), self.env)

@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 
 use super::event::{Event, Outcome};
 use super::file::Script;
-use super::run::{Driver, FactObserver, Run};
+use super::run::{Driver, FactObserver, ScriptRun};
 use super::{bulk_facts, context_commands, expect, into, listing, load_facts, plugin_commands};
 use crate::compile::Best;
 use crate::diagnostic::{Code, Diagnostic, Result, Site};
@@ -17,7 +17,13 @@ pub(crate) struct Direct;
 impl FactObserver for Direct {}
 
 impl Driver for Direct {
-    fn statement(&mut self, statement: &Statement<'_>, site: &Site, script: &Script, run: &mut Run<'_>) -> Result<()> {
+    fn statement(
+        &mut self,
+        statement: &Statement<'_>,
+        site: &Site,
+        script: &Script,
+        run: &mut ScriptRun<'_>,
+    ) -> Result<()> {
         execute(&statement.action, site, script, run, self)
     }
 }
@@ -27,7 +33,7 @@ pub(crate) fn execute(
     action: &Action<'_>,
     site: &Site,
     script: &Script,
-    run: &mut Run<'_>,
+    run: &mut ScriptRun<'_>,
     driver: &mut impl Driver,
 ) -> Result<()> {
     if let Some(outcome) = outcome_of(action, site, script, run, driver)? {
@@ -40,7 +46,7 @@ fn outcome_of(
     action: &Action<'_>,
     site: &Site,
     script: &Script,
-    run: &mut Run<'_>,
+    run: &mut ScriptRun<'_>,
     driver: &mut impl Driver,
 ) -> Result<Option<Outcome>> {
     match action {
@@ -97,7 +103,7 @@ fn outcome_of(
 }
 
 /// `F.`
-fn assert(formula: &Formula<'_>, site: &Site, run: &mut Run<'_>) -> Result<()> {
+fn assert(formula: &Formula<'_>, site: &Site, run: &mut ScriptRun<'_>) -> Result<()> {
     let assertion = run.interpreter.wffs.resolver(site, run.env).assertion(formula)?;
     // A plain fact becomes a term only if belief revision needs one.
     let mut newest = None;
@@ -110,7 +116,7 @@ fn assert(formula: &Formula<'_>, site: &Site, run: &mut Run<'_>) -> Result<()> {
 }
 
 /// `F!`
-fn assert_and_infer(formula: &Formula<'_>, site: &Site, run: &mut Run<'_>) -> Result<Outcome> {
+fn assert_and_infer(formula: &Formula<'_>, site: &Site, run: &mut ScriptRun<'_>) -> Result<Outcome> {
     let formula = asserted_term(formula, site, run)?;
     let context = run.contexts.current_mut();
     let mut news = context.assume_and_infer(formula, site, run.env)?;
@@ -129,25 +135,25 @@ fn assert_and_infer(formula: &Formula<'_>, site: &Site, run: &mut Run<'_>) -> Re
 }
 
 /// Does the part of `F!` that lasts.
-pub(crate) fn assert_without_inferring(formula: &Formula<'_>, site: &Site, run: &mut Run<'_>) -> Result<()> {
+pub(crate) fn assert_without_inferring(formula: &Formula<'_>, site: &Site, run: &mut ScriptRun<'_>) -> Result<()> {
     let formula = asserted_term(formula, site, run)?;
     run.contexts.current_mut().assume(formula, site, &mut run.env.terms)?;
     revise(Some(formula), site, run)
 }
 
-fn asserted_term(formula: &Formula<'_>, site: &Site, run: &mut Run<'_>) -> Result<TermId> {
+fn asserted_term(formula: &Formula<'_>, site: &Site, run: &mut ScriptRun<'_>) -> Result<TermId> {
     let assertion = run.interpreter.wffs.resolver(site, run.env).assertion(formula)?;
     let term = assertion.formula(&mut run.env.terms)?;
     run.interpreter.wffs.note_assertion(site);
     Ok(term)
 }
 
-fn revise(newest: Option<TermId>, site: &Site, run: &mut Run<'_>) -> Result<()> {
+fn revise(newest: Option<TermId>, site: &Site, run: &mut ScriptRun<'_>) -> Result<()> {
     run.interpreter.revision.revise(newest, site, run.contexts.current_mut(), run.env)
 }
 
 /// `set-mode-1` and its kin.
-fn set_mode(site: &Site, run: &mut Run<'_>) -> Result<()> {
+fn set_mode(site: &Site, run: &mut ScriptRun<'_>) -> Result<()> {
     if !run.contexts.current().program().is_empty() {
         let warning =
             Diagnostic::warning(Code::KNOWLEDGE_CLEARED, "this empties the knowledge base, as it does in SNePS 2")

@@ -11,7 +11,7 @@ pub(crate) type Search<'a> = &'a dyn Fn(&str, usize, &[&str]) -> Option<Vec<bool
 
 /// What is known of a name that a rule or a question has.
 #[derive(Default)]
-struct Spelling {
+struct NameUse {
     is_data: bool,
     is_variable: bool,
     /// How many data files came before it. Those that come later are not searched.
@@ -41,7 +41,7 @@ struct Suspect {
 
 #[derive(Default)]
 pub(crate) struct ConstantLint {
-    names: HashMap<String, Spelling>,
+    names: HashMap<String, NameUse>,
     suspects: Vec<Suspect>,
     loads: usize,
     /// A plugin keeps its data to itself.
@@ -82,9 +82,9 @@ impl ConstantLint {
         self.has_hidden_data = true;
     }
 
-    fn name(&mut self, text: &str, is_known: &dyn Fn(&str) -> bool) -> &mut Spelling {
+    fn name(&mut self, text: &str, is_known: &dyn Fn(&str) -> bool) -> &mut NameUse {
         let loads_before = self.loads;
-        self.names.entry_ref(text).or_insert_with(|| Spelling {
+        self.names.entry_ref(text).or_insert_with(|| NameUse {
             is_data: is_known(text),
             is_variable: false,
             loads_before,
@@ -135,7 +135,7 @@ impl ConstantLint {
     }
 
     /// Whether some fact may have the name, though none was seen to.
-    fn may_be_data(&self, name: &Spelling) -> bool {
+    fn may_be_data(&self, name: &NameUse) -> bool {
         name.is_data || self.has_hidden_data || self.loads > name.loads_before
     }
 
@@ -233,19 +233,19 @@ impl Suspect {
     }
 
     /// Whether the rule itself shows the slip, whatever the facts turn out to be.
-    fn is_plain(&self, name: &Spelling) -> bool {
+    fn is_plain(&self, name: &NameUse) -> bool {
         let text = self.site.text();
         !self.in_question
             && (self.beside_unused_variable && (self.near.is_some() || is_short(text))
                 || self.is_like_variable(name) && (self.is_repeated || self.is_quantified))
     }
 
-    fn is_like_variable(&self, name: &Spelling) -> bool {
+    fn is_like_variable(&self, name: &NameUse) -> bool {
         is_short(self.site.text()) && (name.is_variable || self.site.text().to_lowercase().as_str() >= "u")
     }
 
     /// Whether it is so like a variable that only the facts of its own antecedent can clear it.
-    fn is_stray(&self, name: &Spelling) -> bool {
+    fn is_stray(&self, name: &NameUse) -> bool {
         self.is_like_variable(name) && self.is_quantified && self.is_repeated && self.condition.is_some()
     }
 

@@ -3,7 +3,7 @@
 use hashbrown::{HashMap, HashSet};
 
 use crate::check::definitions::{Definitions, Known, is_numeral};
-use crate::check::spelling::nearest;
+use crate::check::did_you_mean::nearest;
 use crate::check::summary::{Mention, Signs, Stance, Summary};
 use crate::diagnostic::{Code, Diagnostic, Site};
 use crate::term::Value;
