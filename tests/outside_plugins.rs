@@ -8,9 +8,9 @@ use std::path::Path;
 
 use belfrog::{Event, KnowledgeBase, Outcome, Script};
 
-/// A knowledge base in which the copy stands in place of the built-in plugins.
+/// A knowledge base that has the copy, and no other plugin.
 fn with_the_copy() -> KnowledgeBase {
-    let mut kb = KnowledgeBase::new();
+    let mut kb = KnowledgeBase::bare();
     plugins::register(&mut kb).unwrap();
     kb
 }
@@ -32,6 +32,15 @@ fn replies(mut kb: KnowledgeBase, file: &str) -> String {
     });
     ending.unwrap();
     text
+}
+
+#[test]
+fn the_core_alone_has_nothing_of_the_plugins() {
+    let mut kb = KnowledgeBase::bare();
+    assert_eq!(kb.count("Sum(1,2,?x)").unwrap(), 0);
+    assert!(kb.tell("load bayes").unwrap_err().to_string().contains("there are no libraries"));
+    let statement = Script::bytes("test", b"derive-column t c Size").unwrap();
+    assert!(kb.format(&statement).is_err() && with_the_copy().format(&statement).is_ok());
 }
 
 #[test]

@@ -40,8 +40,8 @@ pub struct KnowledgeBase {
 }
 
 impl KnowledgeBase {
-    /// An empty knowledge base, without even the built-in procedures.
-    pub(crate) fn bare() -> Self {
+    /// An empty knowledge base, without the built-in plugins: it has no arithmetic, no `load bayes` and no `load-data`.
+    pub fn bare() -> Self {
         Self::from_parts(Environment::default(), Contexts::default(), Interpreter::default())
     }
 

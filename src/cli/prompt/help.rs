@@ -145,3 +145,12 @@ fn every_procedure_has_help() {
         assert!(attached.signature.help.is_some(), "{}", attached.signature.name);
     }
 }
+
+#[test]
+fn a_loaded_library_has_help_on_its_procedures() {
+    let mut kb = KnowledgeBase::new();
+    kb.register_library(crate::Library::new("text").function("Upper", str::to_uppercase)).unwrap();
+    assert!(on("Upper", &kb).starts_with("There is no help"));
+    kb.tell("load text").unwrap();
+    assert!(on("Upper", &kb).starts_with("Upper(+,-)"));
+}
