@@ -95,8 +95,12 @@ impl<'a> Term<'a> {
 
     /// The `F` of `unproven(F)`.
     pub fn as_unproven(self) -> Option<Term<'a>> {
-        let (head, mut arguments) = self.as_application()?;
-        if head.as_symbol() == Some("unproven") && arguments.len() == 1 { arguments.next() } else { None }
+        match self.terms.parts(self.id)? {
+            (Form::Apply, &[head, part]) if self.terms.symbol_text(head) == Some("unproven") => {
+                Some(self.terms.get(part))
+            }
+            _ => None,
+        }
     }
 
     /// The members of a set, repeats included. Any other term is the set of itself.

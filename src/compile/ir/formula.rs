@@ -18,10 +18,7 @@ pub(crate) fn split_atom(terms: &Terms, formula: TermId) -> (Key, Vec<TermId>) {
 
 /// The `F` of `unproven(F)`, whatever the sign.
 pub(crate) fn unproven_part(terms: &Terms, formula: TermId) -> Option<TermId> {
-    match terms.parts(formula.unnegated())? {
-        (Form::Apply, &[head, part]) if terms.symbol_text(head) == Some("unproven") => Some(part),
-        _ => None,
-    }
+    Some(terms.get(formula.unnegated()).as_unproven()?.id())
 }
 
 /// Whether a formula is neither a connective nor a quantifier.

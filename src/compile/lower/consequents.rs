@@ -32,7 +32,7 @@ impl Lowering<'_> {
         };
         self.believe(formula, conditions)?;
         match (form, &parts[..], formula.is_negated()) {
-            (Form::AndOr { min, max }, _, _) => self.eliminate(formula, min as usize, max as usize, conditions, force),
+            (Form::AndOr { .. }, _, _) => self.eliminate(formula, conditions, force),
             (Form::All, [variables @ .., body], false) => {
                 let outer = self.scope.open_distinct(self.terms, variables, &[*body]);
                 self.assert(*body, conditions, force)?;
@@ -75,34 +75,22 @@ impl Lowering<'_> {
     }
 
     /// What an `andor`, or a `thresh` as its negation, says of each member given the others.
-    fn eliminate(
-        &mut self,
-        formula: TermId,
-        min: usize,
-        max: usize,
-        conditions: &[Literal],
-        force: Force,
-    ) -> Result<()> {
+    fn eliminate(&mut self, formula: TermId, conditions: &[Literal], force: Force) -> Result<()> {
         let members = self.members(formula);
         let count = members.len();
-        // How many other members must be true and how many false, to make one true and to make it false.
-        let (to_affirm, to_deny) = match formula.is_negated() {
-            false => ((0, count - min), (max, 0)),
-            true if max == count => ((0, count), (min.saturating_sub(1), 0)),
-            true => ((min, count - max - 1), (min.saturating_sub(1), count - max)),
-        };
+        let Some([to_affirm, to_deny]) = self.terms.get(formula).quorums() else { return Ok(()) };
         let conditions = self.shortened(conditions, formula)?;
         self.eliminate_coinciding(formula, &conditions)?;
         let mut true_ones = self.count_over(members.clone(), &conditions, IfUnbound::Refuse);
         let mut false_ones =
             self.count_over(members.iter().map(|&member| !member).collect(), &conditions, IfUnbound::Refuse);
         for (position, &member) in members.iter().enumerate() {
-            for (conclusion, (true_needed, false_needed)) in [(member, to_affirm), (!member, to_deny)] {
-                if true_needed + false_needed == 0 && force == Force::Outright {
+            for (conclusion, quorum) in [(member, to_affirm), (!member, to_deny)] {
+                if quorum.is_empty() && force == Force::Outright {
                     self.assert(conclusion, &conditions, Force::Outright)?;
-                } else if true_needed.max(false_needed) < count {
-                    let true_ways = self.at_least(true_needed, &mut true_ones, Some(position))?;
-                    let false_ways = self.at_least(false_needed, &mut false_ones, Some(position))?;
+                } else if quorum.fits(count) {
+                    let true_ways = self.at_least(quorum.true_members, &mut true_ones, Some(position))?;
+                    let false_ways = self.at_least(quorum.false_members, &mut false_ones, Some(position))?;
                     for way in self.pairs(true_ways, false_ways, &true_ones.instance, IfUnbound::Refuse)? {
                         self.conclude(conclusion, joined(&conditions, &way))?;
                     }
