@@ -71,10 +71,11 @@ pub mod table {
     pub use crate::data::{Clauses, Header, Notation, Reading, Record, Records, Survey, Table, is_placeholder};
 }
 
-/// The parts of what a [`KnowledgeBase`] returns: of answers, proofs, contradictions, checks and profiles.
+/// The parts of what a [`KnowledgeBase`] returns: of answers, proofs, contradictions, checks, profiles and rewritten rules.
 pub mod results {
     pub use crate::answers::{AnswerIter, Contradiction, Hypothesis, Label};
     pub use crate::check::Faults;
+    pub use crate::compile::{RewrittenRule, RuleGroup};
     pub use crate::diagnostic::Site;
     pub use crate::eval::{ProcedureProfile, Profile, StatementProfile};
     pub use crate::explain::{Miss, Reason, Step};

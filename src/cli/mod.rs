@@ -26,6 +26,7 @@ mod progress;
 mod prompt;
 mod proof;
 mod run;
+mod show_rules;
 mod tuning;
 mod watchdog;
 

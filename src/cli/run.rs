@@ -9,7 +9,7 @@ use clap::Args;
 use super::console::{self, MOST_SHOWN, Output, Palette, counted};
 use super::inputs::Inputs;
 use super::output::{Format, Printer};
-use super::{Status, profile, progress};
+use super::{Status, profile, progress, show_rules};
 use crate::host::system::unless_closed;
 use crate::watch::Timed;
 use crate::{Checker, Code, Diagnostic, Error, ErrorKind, Event, KnowledgeBase, Reply, Result, Script, Severity};
@@ -28,18 +28,32 @@ pub(super) struct Options {
     /// Afterwards, show each rule's and procedure's work on standard error; as JSON with --format json
     #[arg(long)]
     profile: bool,
+    /// Afterwards, show the rewritten rules that each question ran on standard error; as JSON with --format json
+    #[arg(long)]
+    show_rules: bool,
     /// Exit with status 1 if there is a warning
     #[arg(long)]
     deny_warnings: bool,
 }
 
 pub(super) fn run(kb: &mut KnowledgeBase, options: &Options) -> Result<Status> {
-    if !options.profile {
-        return run_scripts(kb, options);
+    if options.profile {
+        kb.start_profile();
     }
-    kb.start_profile();
+    if options.show_rules {
+        kb.start_recording_rules();
+    }
     let result = run_scripts(kb, options);
-    _ = profile::write(&kb.take_profile(), options.format, BufWriter::new(io::stderr()));
+    if options.profile {
+        _ = profile::write(&kb.take_profile(), options.format, BufWriter::new(io::stderr()));
+    }
+    if options.show_rules {
+        let mut groups = kb.take_recorded_rules();
+        if groups.is_empty() && result.is_ok() {
+            groups = kb.open_rules()?;
+        }
+        _ = show_rules::write(&groups, options.format, BufWriter::new(io::stderr()));
+    }
     result
 }
 

@@ -36,6 +36,7 @@ pub(crate) use logical::{
     TableId, TabledProcedure, Task,
 };
 pub(crate) use lower::{Assertion, Resolver, Row};
-pub(crate) use magic::{Goals, Need};
+pub(crate) use magic::{Goals, Need, RuleRecorder};
+pub use magic::{RewrittenRule, RuleGroup};
 pub(crate) use program::{Program, Query};
 pub(crate) use subsets::proper_subsets;

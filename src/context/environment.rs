@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::compile::RuleRecorder;
 use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Result};
 use crate::eval::{Evaluator, Profile, Profiler};
 use crate::limits::Limits;
@@ -27,6 +28,7 @@ pub(crate) struct Environment {
     pub(super) tuning: Tuning,
     pool: Option<Arc<ThreadPool>>,
     profiler: Option<Profiler>,
+    pub recorder: Option<RuleRecorder>,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -40,6 +42,7 @@ impl Environment {
             tuning: self.tuning,
             pool: self.pool.clone(),
             profiler: None,
+            recorder: None,
             diagnostics: Vec::new(),
         }
     }
@@ -93,8 +96,10 @@ impl Environment {
     ) -> T {
         evaluator.equip(&self.watch, &self.states, self.tuning);
         *evaluator.profiler() = self.profiler.take();
+        evaluator.recorder = self.recorder.take();
         let result = self.on_pool(|env| work(evaluator, env));
         self.profiler = evaluator.profiler().take();
+        self.recorder = evaluator.recorder.take();
         result
     }
 

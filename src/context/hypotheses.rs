@@ -173,9 +173,7 @@ impl Context {
     /// The arguments of a predicate's plain facts, end to end, whether or not they have been committed.
     pub fn fact_cells(&self, predicate: PredicateId) -> Vec<TermId> {
         let mut cells = self.evaluator.facts(predicate, &[]);
-        if let Some(new) = self.program.new_facts.get(&predicate) {
-            cells.extend(new);
-        }
+        cells.extend(self.program.uncollected_facts(predicate));
         cells
     }
 }

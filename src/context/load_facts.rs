@@ -64,10 +64,9 @@ impl Context {
     ) -> Result<()> {
         let id = self.program.predicates.id(key);
         self.commit(env)?;
-        let files = self.program.predicates.flaws.files.entry(key).or_default();
-        let is_new = files.insert(env.watch.host().canonicalize(file.path).unwrap_or_else(|_| file.path.to_owned()));
+        let path = env.watch.host().canonicalize(file.path).unwrap_or_else(|_| file.path.to_owned());
         let mut across = Vec::new();
-        if is_new && files.len() > 1 {
+        if self.program.add_file(key, path) {
             across = env
                 .drive(&mut self.evaluator, |evaluator, _| equal_rows::known(&cells, key.arity, evaluator.stored(id)));
         }

@@ -14,6 +14,7 @@ mod hypotheses;
 mod load_facts;
 mod named;
 mod retract;
+mod show_rules;
 mod solve;
 mod source_map;
 mod suppose;
@@ -101,7 +102,7 @@ impl Context {
 
     /// The compiler's notes on the latest assertions.
     pub fn take_notes(&mut self) -> Vec<Diagnostic> {
-        std::mem::take(&mut self.program.notes)
+        self.program.take_notes()
     }
 
     pub fn assert(&mut self, assertion: Assertion, site: &Site, terms: &mut Terms) -> Result<()> {
@@ -143,6 +144,9 @@ impl Context {
             }
             result
         };
+        if let Some(recorder) = &mut env.recorder {
+            recorder.site = Some(site.clone());
+        }
         let was_fresh = self.evaluator.is_fresh();
         env.limited(|env| {
             let result = env.drive(&mut self.evaluator, |evaluator, env| {

@@ -90,8 +90,7 @@ impl Contexts {
     /// Leaves one empty context, and forgets what commands and libraries have added.
     pub fn clear(&mut self, env: &mut Environment) -> Result<()> {
         let mut context = std::mem::take(self.current_mut());
-        context.program.predicates.kept = Default::default();
-        context.program.predicates.flaws = Default::default();
+        context.program.forget_declarations();
         *self = Self::of_one(context);
         env.states = Default::default();
         env.registry.unload_libraries();

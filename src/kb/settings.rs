@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::KnowledgeBase;
+use crate::compile::{RuleGroup, RuleRecorder};
 use crate::diagnostic::Result;
 use crate::eval::Profile;
 use crate::host::{FileAccess, Host, SharedHost};
@@ -164,5 +165,23 @@ impl KnowledgeBase {
     /// Stops recording, and returns the work done since [`start_profile`](Self::start_profile).
     pub fn take_profile(&mut self) -> Profile {
         self.env.take_profile()
+    }
+
+    /// Starts to record the rules that questions lead to, afresh. Those that earlier questions needed are not among them.
+    pub fn start_recording_rules(&mut self) {
+        self.env.recorder = Some(RuleRecorder::default());
+    }
+
+    /// Stops recording, and returns the rules written since [`start_recording_rules`](Self::start_recording_rules).
+    pub fn take_recorded_rules(&mut self) -> Vec<RuleGroup> {
+        self.env.recorder.take().unwrap_or_default().groups
+    }
+
+    /// The rewritten rules that would list every predicate in full.
+    ///
+    /// # Errors
+    /// A rule is faulty, as one that recurses through `unproven` is, or a limit is reached.
+    pub fn open_rules(&mut self) -> Result<Vec<RuleGroup>> {
+        self.env.limited(|env| self.contexts.current_mut().open_rules(env))
     }
 }

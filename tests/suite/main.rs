@@ -38,6 +38,7 @@ mod load_library;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod memory;
 mod naive;
+mod passes;
 mod procedures;
 #[cfg(feature = "cli")]
 mod prompt;

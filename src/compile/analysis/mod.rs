@@ -16,7 +16,6 @@ use crate::compile::ir::{PredicateId, Predicates};
 use crate::diagnostic::Result;
 use crate::term::Terms;
 pub(crate) use closures::{Closures, LinearClosure, TransitiveRule, rearranged};
-pub(crate) use composition::Composition;
 pub(crate) use modes::{check_modes, unbound_error, unlisted_error};
 pub(crate) use monotonicity::review_monotonicity;
 use monotonicity::trend::Trend;

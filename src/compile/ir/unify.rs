@@ -41,7 +41,8 @@ pub(crate) fn unify(mut pending: Vec<[Pattern; 2]>, terms: &Terms) -> Option<Uni
 impl Clause {
     /// The clause without the atom at `position`, and with the body of one of that atom's clauses at its end.
     pub fn unfolded(&self, position: usize, definition: &Self, terms: &Terms) -> Option<Self> {
-        let (mut clause, mut definition) = (self.clone(), definition.clone());
+        let mut clause = self.clone();
+        let mut definition = definition.clone();
         for pattern in definition.patterns_mut() {
             *pattern = pattern.map_vars(&mut |var| Var(self.var_count + var.0).into());
         }

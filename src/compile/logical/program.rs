@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::rule::Rule;
-use super::tables::{Role, TableId, TableSpec, width_for};
+use super::tables::{Role, TableId, TableSpec};
 use crate::compile::ir::{Best, Key, PredicateId};
 
 #[derive(Default)]
@@ -45,11 +45,6 @@ impl LogicalProgram {
             TableId::Facts(predicate) => self.keys[&predicate].arity,
             TableId::Derived(number) => self.tables[number].arity,
         }
-    }
-
-    /// How many columns a table's atoms have.
-    pub fn width(&self, table: TableId) -> usize {
-        width_for(self.arity(table))
     }
 
     pub fn add_table(&mut self, spec: TableSpec) -> TableId {

@@ -33,16 +33,12 @@ impl TableSpec {
 
     /// How many columns its atoms have.
     pub fn width(&self) -> usize {
-        width_for(self.arity)
+        self.arity.max(1)
     }
 }
 
 /// The value in the one column that a relation of no arguments has, so that every row has a column.
 pub(super) const UNIT: Pattern = Pattern::Const(TermId(0));
-
-pub(super) fn width_for(arity: usize) -> usize {
-    arity.max(1)
-}
 
 /// What a derived table holds.
 #[derive(Clone, Copy)]

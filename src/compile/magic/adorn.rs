@@ -185,7 +185,7 @@ impl<'k> Bindings<'k> {
         }
         chosen.rare = self.is_few && self.rows <= env.thresholds.few_demands
             || chosen.leaves.bound.iter().all(Pattern::is_ground);
-        rewrite_subgoal(&mut chosen, atom, Asker::Clause(self.goal, &self.suppliers), env);
+        rewrite_subgoal(&mut chosen, atom, Asker::Clause(self.goal, &self.suppliers), oracle.analysis, env);
         chosen
     }
 }

@@ -55,6 +55,15 @@ pub(super) enum Purpose {
     Calls(PredicateId, Vec<Adornment>),
 }
 
+impl Purpose {
+    pub fn adorned(&self) -> Option<&AdornedPredicate> {
+        match self {
+            Self::Clauses(key) | Self::Kept(key) | Self::Final(key) | Self::Rewritten(key, _) => Some(key),
+            Self::Facts(_) | Self::AtLeast { .. } | Self::Calls(..) => None,
+        }
+    }
+}
+
 pub(super) struct Goal {
     pub purpose: Purpose,
     pub predicate: PredicateId,
@@ -134,11 +143,11 @@ impl Goals {
         let traits = self.safety.analysis.of(predicate);
         let is_recursive = caller == Some(traits.scc);
         let mut choice = GoalChoice { atom, subgoal, enough: None, is_recursive, blueprint: None };
-        let open = Subgoal::open(atom, env.predicates);
-        let has_open_goal = self.by_purpose.contains_key(&Purpose::Clauses(open.key.clone()));
-        if (has_open_goal || !traits.may_object) && self.safety.is_materializable(predicate, env) {
-            let enough = std::mem::replace(&mut choice.subgoal, open);
+        if self.safety.is_materializable(predicate, env) {
+            let open = Subgoal::open(atom, env.predicates);
             // Once all the rows are derived anyway, asking for fewer would derive them twice.
+            let has_open_goal = self.by_purpose.contains_key(&Purpose::Clauses(open.key.clone()));
+            let enough = std::mem::replace(&mut choice.subgoal, open);
             choice.enough = (!has_open_goal).then_some(enough);
         }
         rewrite_goal(&mut choice, &mut self.safety, env);

@@ -2,7 +2,7 @@
 //!
 //! `specialize` fits a clause to a goal, `sips` orders its antecedents, and `adorn` says what each asks of its
 //! predicate. `safety` repeats that until it knows which goals can be answered. `goals` gives those their tables,
-//! `emit` writes their rules, and `stratify` schedules the rules.
+//! `emit` writes their rules, and `stratify` schedules the rules. `show` prints them.
 
 mod adorn;
 mod emit;
@@ -11,8 +11,11 @@ mod invalidate;
 mod lookup;
 mod oracle;
 mod safety;
+mod show;
 mod sips;
 mod specialize;
 mod stratify;
 
 pub(crate) use goals::{Goals, Need};
+pub(crate) use show::RuleRecorder;
+pub use show::{RewrittenRule, RuleGroup};

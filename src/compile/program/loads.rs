@@ -1,5 +1,6 @@
 //! Recording the flaws that loading finds in data files.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Program;
@@ -24,6 +25,12 @@ impl Program {
         }
         // A rule that takes its values from whoever asks may meet this text too.
         self.redefined.extend(self.predicates.ids());
+    }
+
+    /// Records that a predicate gets rows from a file. Returns whether that is a new one beside others.
+    pub fn add_file(&mut self, key: Key, path: PathBuf) -> bool {
+        let files = self.predicates.flaws.files.entry(key).or_default();
+        files.insert(path) && files.len() > 1
     }
 
     pub fn add_merger(&mut self, key: Key, merger: Merger) {

@@ -18,7 +18,7 @@ use hashbrown::HashMap;
 use crate::compile::analysis::{Closures, TransitiveRule};
 use crate::compile::env::CompileEnv;
 use crate::compile::ir::{
-    Atom, Best, Clause, Key, Literal, Name, Origin, Pattern, PredicateId, Predicates, first_vars,
+    Atom, Best, Clause, DataFlaws, Key, Literal, Name, Origin, Pattern, PredicateId, Predicates, first_vars,
 };
 use crate::compile::logical::{Reversals, Statistics};
 use crate::compile::lower::{Lowered, LoweringOptions};
@@ -56,7 +56,7 @@ pub(crate) struct Program {
     pub redefined: Vec<PredicateId>,
     /// Predicates whose stored facts the evaluator must drop, before it collects the new ones.
     pub emptied: Vec<PredicateId>,
-    pub notes: Vec<Diagnostic>,
+    notes: Vec<Diagnostic>,
 }
 
 impl Program {
@@ -113,6 +113,21 @@ impl Program {
     /// The clause that makes a predicate transitive.
     pub fn transitive_rule(&self, predicate: PredicateId) -> Option<&TransitiveRule> {
         self.closures.transitive_rule(predicate)
+    }
+
+    /// Forgets `keep-min`, `keep-max` and the flaws of files, which a [`blank`](Self::blank) program would inherit.
+    pub fn forget_declarations(&mut self) {
+        self.predicates.kept.clear();
+        self.predicates.flaws = DataFlaws::default();
+    }
+
+    pub fn take_notes(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.notes)
+    }
+
+    /// A predicate's facts that the evaluator has not collected yet, end to end.
+    pub fn uncollected_facts(&self, predicate: PredicateId) -> &[TermId] {
+        self.new_facts.get(&predicate).map_or(&[], Vec::as_slice)
     }
 
     pub fn is_empty(&self) -> bool {

@@ -22,7 +22,7 @@ use std::borrow::Cow;
 
 use crate::compile::analysis::{Analysis, Scc};
 use crate::compile::env::CompileEnv;
-use crate::compile::ir::{AdornedPredicate, Atom, Clause, Predicates, Subgoal};
+use crate::compile::ir::{AdornedPredicate, Atom, Clause, PredicateId, Predicates, Subgoal};
 use crate::compile::logical::{GoalId, LogicalProgram, Role, Rule, TableSpec};
 use crate::compile::lower::Lowered;
 use crate::diagnostic::Result;
@@ -74,6 +74,16 @@ fn enabled(passes: Passes) -> impl Iterator<Item = (Pass, Level)> {
     PASSES.iter().copied().filter(move |&(pass, _)| passes.contains(pass))
 }
 
+/// The passes that may change what is derived for a predicate. Where the data may raise an objection, that decides
+/// which errors a question meets. So there they are not optional.
+fn enabled_for(
+    predicate: PredicateId,
+    analysis: &Analysis,
+    passes: Passes,
+) -> impl Iterator<Item = (Pass, Level)> + use<> {
+    enabled(if analysis.of(predicate).may_object { Passes::default() } else { passes })
+}
+
 pub(crate) fn rewrite_statement(mut statement: Statement<'_>, memory: &mut Memory, passes: Passes) -> Result<Lowered> {
     for (pass, level) in enabled(passes) {
         if let Level::Statement(run) = level
@@ -93,7 +103,7 @@ pub(crate) fn rewrite_clauses<'a>(
     env: CompileEnv<'a>,
 ) -> Cow<'a, [Clause]> {
     let mut clauses = Cow::Borrowed(&env.predicates[key.predicate].clauses[..]);
-    for (pass, level) in enabled(env.passes) {
+    for (pass, level) in enabled_for(key.predicate, analysis, env.passes) {
         if let Level::Clauses(run) = level
             && let Some(mut rewritten) = run(&clauses, key, analysis, env)
         {
@@ -104,8 +114,14 @@ pub(crate) fn rewrite_clauses<'a>(
     clauses
 }
 
-pub(crate) fn rewrite_subgoal(subgoal: &mut Subgoal, atom: &Atom, asker: Asker<'_>, env: CompileEnv<'_>) {
-    for (pass, level) in enabled(env.passes) {
+pub(crate) fn rewrite_subgoal(
+    subgoal: &mut Subgoal,
+    atom: &Atom,
+    asker: Asker<'_>,
+    analysis: &Analysis,
+    env: CompileEnv<'_>,
+) {
+    for (pass, level) in enabled_for(atom.relation, analysis, env.passes) {
         if let Level::Subgoal(run) = level
             && run(subgoal, atom, asker, env)
         {
@@ -115,7 +131,7 @@ pub(crate) fn rewrite_subgoal(subgoal: &mut Subgoal, atom: &Atom, asker: Asker<'
 }
 
 pub(crate) fn rewrite_goal(choice: &mut GoalChoice<'_>, source: &mut dyn SipsSource, env: CompileEnv<'_>) {
-    for (pass, level) in enabled(env.passes) {
+    for (pass, level) in enabled_for(choice.atom.relation, source.analysis(), env.passes) {
         if let Level::Goal(run) = level
             && run(choice, source, env)
         {

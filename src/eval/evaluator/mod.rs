@@ -21,7 +21,7 @@ use super::fixpoint::Fixpoint;
 use super::lookup::Lookup;
 use super::profile::Profiler;
 use super::storage::Table;
-use crate::compile::{AccessHint, CompileEnv, GoalId, Goals, PredicateId, Program, Query, Reversals, Schedule};
+use crate::compile::{AccessHint, CompileEnv, GoalId, Goals, PredicateId, Program, Reversals, RuleRecorder, Schedule};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::procedure::States;
 use crate::term::{TermId, Terms};
@@ -35,6 +35,8 @@ type Known = SmallVec<[bool; 8]>;
 pub(crate) struct Evaluator {
     fixpoint: Fixpoint,
     reversals: Reversals,
+    /// Where new rules are shown, if anyone wants to see them.
+    pub recorder: Option<RuleRecorder>,
     lookups: HashMap<(PredicateId, Known, AccessHint), Arc<Lookup>>,
     /// The last question that knew all of a predicate's arguments, and how it was looked up.
     last_tests: HashMap<PredicateId, (Vec<TermId>, AccessHint)>,
@@ -156,6 +158,19 @@ impl Evaluator {
         fork
     }
 
+    /// Writes the rules for listing all of a predicate, and runs none of them.
+    pub fn write_rules(
+        &mut self,
+        predicate: PredicateId,
+        program: &mut Program,
+        terms: &mut Terms,
+    ) -> Result<(), Fault> {
+        self.take_changes(program, terms)?;
+        let known = Known::from_elem(false, program.predicates[predicate].key.arity);
+        self.lookup(predicate, &known, AccessHint::default(), program, terms)?;
+        Ok(())
+    }
+
     fn lookup(
         &mut self,
         predicate: PredicateId,
@@ -170,7 +185,11 @@ impl Evaluator {
         }
         self.fixpoint.catch_up_with(&program.predicates);
         let environment = program.environment(terms, &self.reversals, &self.fixpoint.tables);
+        let first_rule = self.fixpoint.goals.logical.rules.len();
         let access = self.fixpoint.goals.access(predicate, known, hint, environment)?;
+        if let Some(recorder) = &mut self.recorder {
+            recorder.record(&self.fixpoint.goals, first_rule, access.answers, &program.predicates, terms);
+        }
         self.fixpoint.catch_up_with(&program.predicates);
         let lookup = Arc::new(Lookup::new(access, known, &mut self.fixpoint.tables));
         self.lookups.insert(key, Arc::clone(&lookup));

@@ -36,7 +36,7 @@ impl Consulted {
         let is_seen = |name: TermId| terms.symbol_text(name).is_some_and(|name| seen.names.contains(name));
         let mut redefined = program.redefined.iter().filter_map(|&id| user_name(program.predicates[id].key));
         let gains_a_formula = |&(predicate, position): &(PredicateId, usize)| {
-            let cells = program.new_facts.get(&predicate).map_or(&[][..], Vec::as_slice);
+            let cells = program.uncollected_facts(predicate);
             column(cells, program.predicates[predicate].key.arity, position).any(|term| is_formula(term, terms))
         };
         redefined.any(is_seen)
