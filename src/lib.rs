@@ -66,9 +66,9 @@ mod term;
 mod tuning;
 mod watch;
 
-/// Data files, as people and spreadsheets save them.
+/// A data file as typed columns, read as people and spreadsheets save it.
 pub mod table {
-    pub use crate::data::{Clauses, Header, Notation, Reading, Record, Records, Survey, Table, is_placeholder};
+    pub use crate::data::{Cell, Clauses, Codes, Column, Meaning, Table};
 }
 
 /// The parts of what a [`KnowledgeBase`] returns: of answers, proofs, contradictions, checks, profiles and rewritten rules.

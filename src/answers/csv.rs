@@ -2,8 +2,8 @@
 
 use std::io;
 
-use super::Answers;
-use crate::data::{Format, write_answers};
+use super::{Answer, Answers};
+use crate::data::{Field, Format, write_rows};
 
 impl Answers {
     /// Writes the bindings of the true answers under a header of the variables' names, or those of
@@ -14,6 +14,17 @@ impl Answers {
     /// # Errors
     /// Writing fails.
     pub fn write_csv(&self, out: impl io::Write) -> io::Result<()> {
-        write_answers(self, Format::Csv, out)
+        self.write_as(Format::Csv, out)
+    }
+
+    /// Likewise, in any format of data files.
+    pub(crate) fn write_as(&self, format: Format, out: impl io::Write) -> io::Result<()> {
+        let names: Vec<&str> = self.variables().collect();
+        if names.is_empty() {
+            let instance = |answer: Answer| vec![Field::text(answer.to_string())];
+            return write_rows(&["wff"], self.wanted().map(instance), format, out);
+        }
+        let bindings = |answer: Answer| answer.bindings().map(|(_, value)| value.into()).collect();
+        write_rows(&names, self.wanted().map(bindings), format, out)
     }
 }

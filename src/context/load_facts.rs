@@ -7,7 +7,7 @@ use super::environment::Environment;
 use super::equal_rows;
 use super::facts::user_key;
 use crate::compile::{Key, Merger, Stray};
-use crate::data::{self, Clauses, Column, Facts, read_facts};
+use crate::data::{self, Clauses, Facts, SelectedColumn, read_facts};
 use crate::diagnostic::{Error, Result, Site};
 use crate::term::TermId;
 
@@ -15,7 +15,7 @@ use crate::term::TermId;
 pub(crate) struct FactFile<'a> {
     pub predicate: &'a str,
     pub path: &'a Path,
-    pub columns: Option<&'a [Column<'a>]>,
+    pub columns: Option<&'a [SelectedColumn<'a>]>,
     pub clauses: &'a Clauses,
     /// The statement that loads it, if one does.
     pub site: Option<&'a Site>,
@@ -49,7 +49,7 @@ impl Context {
         let key = user_key(file.predicate, arity, &mut env.terms)?;
         self.store_file_rows(key, cells, file, env)?;
         let placed =
-            |stray: data::Stray| (stray.term, stray.argument, Stray { place: stray.place(), column: stray.column });
+            |stray: data::StrayTerm| (stray.term, stray.argument, Stray { place: stray.place(), column: stray.column });
         self.program.add_strays(key, strays.into_iter().map(placed).collect());
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! What one cell's text can stand for.
+//! What one cell's text looks like: a number, a placeholder such as `NA`, an amount, a code or a word.
 
 use std::borrow::Cow;
 
@@ -88,7 +88,7 @@ pub(super) fn fit(cell: &str) -> Fit {
 }
 
 /// Whether a cell is empty, or is one of the ways in which programs write a missing number.
-pub fn is_placeholder(cell: &str) -> bool {
+pub(super) fn is_placeholder(cell: &str) -> bool {
     ["", "?", "NA", "N/A", "#N/A", "<NA>", "NaN", "null", "\\N"].iter().any(|mark| mark.eq_ignore_ascii_case(cell))
 }
 
@@ -140,4 +140,11 @@ pub(super) fn has_unit(cell: &str) -> bool {
     }
     let bare = cell.trim_start_matches('-').trim_matches(['$', '€', '£', '¥', '₹', '%']);
     bare.len() < cell.trim_start_matches('-').len() && is_numeric(bare.trim())
+}
+
+/// Whether a cell counts towards making its column one of numbers.
+#[inline]
+pub(super) fn is_numeral(cell: &str) -> bool {
+    let starts_as_word = cell.starts_with(|first: char| first.is_ascii_alphabetic());
+    !starts_as_word && (is_numeric(cell) || has_unit(cell) || is_nearly_numeric(cell))
 }

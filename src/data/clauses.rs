@@ -2,7 +2,7 @@
 
 use encoding_rs::Encoding;
 
-use super::Notation;
+use super::notation::Notation;
 use crate::diagnostic::{Code, Error, Result};
 
 const LIST: &str = "the clauses are `encoding NAME`, `header` or `no-header`, `skip-first-row` or `keep-first-row`, \
@@ -42,7 +42,8 @@ impl Clauses {
     /// # Errors
     /// A word is no clause, names no encoding, or settles what another has settled.
     pub fn parse<'a>(words: impl IntoIterator<Item = &'a str>) -> Result<Self> {
-        let (mut words, mut clauses) = (words.into_iter(), Self::default());
+        let mut words = words.into_iter();
+        let mut clauses = Self::default();
         while let Some(word) = words.next() {
             let was_settled = match word {
                 "encoding" => clauses.encoding.replace(encoding(words.next())?).is_some(),
@@ -72,12 +73,15 @@ impl Clauses {
 }
 
 fn encoding(label: Option<&str>) -> Result<&'static Encoding> {
-    label.and_then(|label| Encoding::for_label_no_replacement(label.as_bytes())).ok_or_else(|| {
-        let message =
-            label.map_or("`encoding` needs a name".to_owned(), |label| format!("there is no encoding `{label}`"));
-        Error::new(Code::INVALID_ENCODING, message)
-            .with_hint("name one of the web's encodings, such as windows-1252, shift_jis or utf-16le")
-    })
+    let message = match label {
+        None => "`encoding` needs a name".to_owned(),
+        Some(label) => match Encoding::for_label_no_replacement(label.as_bytes()) {
+            Some(encoding) => return Ok(encoding),
+            None => format!("there is no encoding `{label}`"),
+        },
+    };
+    Err(Error::new(Code::INVALID_ENCODING, message)
+        .with_hint("name one of the web's encodings, such as windows-1252, shift_jis or utf-16le"))
 }
 
 /// A hint that offers two clauses, each for its own case.

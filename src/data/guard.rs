@@ -4,7 +4,6 @@
 //! Other programs quote a cell only where they must, or quote the header too, or every row. So the marks mean something
 //! in no file but one of ours.
 
-use super::Record;
 use super::cell::{is_numeric, is_placeholder};
 use crate::term::Number;
 use crate::term::spelling::number_length;
@@ -19,13 +18,13 @@ fn needs_guard(text: &str) -> bool {
         || is_like_number && Number::from_printed(bare).is_none()
 }
 
-pub(crate) fn guarded(text: String) -> String {
+pub(super) fn guarded(text: String) -> String {
     if needs_guard(&text) { format!("'{text}") } else { text }
 }
 
 /// The text in a cell that [`guarded`] has changed.
 #[inline]
-pub(crate) fn unguarded(cell: &str) -> Option<&str> {
+pub(super) fn unguarded(cell: &str) -> Option<&str> {
     cell.strip_prefix('\'').filter(|text| needs_guard(text))
 }
 
@@ -37,18 +36,4 @@ pub(super) fn is_marked_as_text(cell: &str) -> bool {
 /// Whether belfrog puts this name of a column in quotes, so that it does not pass for a datum.
 pub(super) fn is_quoted_name(name: &str) -> bool {
     !name.contains(char::is_alphabetic) || is_marked_as_text(name)
-}
-
-/// Whether a file starts as ours do. They quote the numbers of one row at most, besides rows of several lines.
-pub(super) fn is_own(header: &Record, rows: &[Record]) -> bool {
-    let is_variable = |column: usize| {
-        let name = header.typed(column);
-        !name.contains([' ', ',', ';', '|']) && (!header.is_quoted(column) || is_quoted_name(name))
-    };
-    let has_quoted_number = |row: &&Record| {
-        (0..row.len())
-            .any(|column| row.is_quoted(column) && is_numeric(row.typed(column)) && !row.typed(column).contains(','))
-            && !row.cells().any(|cell| cell.contains('\n'))
-    };
-    header.line() == 1 && (0..header.len()).all(is_variable) && rows.iter().filter(has_quoted_number).count() < 2
 }

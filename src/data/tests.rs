@@ -11,8 +11,8 @@ fn read(name: &str, bytes: &[u8], columns: &str, terms: &mut Terms) -> Result<Fa
     std::fs::write(&path, bytes).unwrap();
     let (columns, clauses) = columns.split_once('/').unwrap_or((columns, ""));
     let column = |name| match name {
-        "#row" => Column::RowNumber,
-        _ => Column::Named { name: str::trim_end_matches(name, ":text"), as_text: name.ends_with(":text") },
+        "#row" => SelectedColumn::RowNumber,
+        _ => SelectedColumn::Named { name: str::trim_end_matches(name, ":text"), as_text: name.ends_with(":text") },
     };
     let columns: Vec<_> = columns.split_terminator(',').map(column).collect();
     let clauses = Clauses::parse(clauses.split_whitespace())?;
@@ -189,7 +189,7 @@ fn each_word_among_numbers_is_reported_at_its_first_line() {
         let mut terms = Terms::default();
         let strays = read(name, text.as_bytes(), columns, &mut terms).unwrap().strays;
         let show =
-            |stray: &Stray| format!("{} {} {} {}", terms.get(stray.term), stray.argument, stray.column, stray.line);
+            |stray: &StrayTerm| format!("{} {} {} {}", terms.get(stray.term), stray.argument, stray.column, stray.line);
         assert_eq!(strays.iter().map(show).collect::<Vec<_>>().join(", "), expected);
     }
 }
@@ -288,7 +288,7 @@ fn a_header_that_reads_as_data_is_refused() {
     for text in ["39,clerk,unknown\n50,cook,13\n38,clerk,45\n", "a,x\nb,x\na,y\n", "fr,2019\nde,1500\n"] {
         let file = tempfile::NamedTempFile::with_suffix(".csv").unwrap();
         std::fs::write(&file, text).unwrap();
-        let error = Table::open(file.path(), Header::Naming(&[])).err().expect(text);
+        let error = Table::open(file.path(), &Clauses::default()).err().expect(text);
         assert!(error.to_string().contains("may not be a header"), "{text:?}: {error}");
     }
 }
@@ -411,9 +411,10 @@ fn the_header_is_found_by_its_shape_alone() {
     ] {
         let file = tempfile::NamedTempFile::with_suffix(".csv").unwrap();
         std::fs::write(&file, text).unwrap();
-        let table = Table::open(file.path(), Header::Naming(&[])).unwrap();
+        let table = Table::open(file.path(), &Clauses::default()).unwrap();
+        let found: Vec<&str> = table.columns.iter().map(|column| column.name.as_str()).collect();
         let said: String = table.notes().iter().map(ToString::to_string).collect();
-        assert_eq!(table.names().join(" "), names, "{text:?}");
+        assert_eq!(found.join(" "), names, "{text:?}");
         assert!(said.contains(message) && said.is_empty() == message.is_empty(), "{text:?}: {said}");
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::state::States;
-use crate::data::{Clauses, Header, Table};
+use crate::data::{Clauses, Table};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::term::{Form, Value};
 use crate::watch::Watch;
@@ -126,20 +126,12 @@ impl<'a> Invocation<'a> {
         self.watch.check_memory(bytes)
     }
 
-    /// Opens the data file that `name` means. Reading its rows fails once a limit is reached.
+    /// Reads the data file that `name` means, within the knowledge base's limits.
     ///
     /// # Errors
-    /// The statement may not use files, or as for [`Table::open`].
-    pub fn table(&self, name: &str, header: Header<'_>) -> Result<Table> {
-        self.table_with(name, header, &Clauses::default())
-    }
-
-    /// Like [`Self::table`], with clauses that settle what the file leaves open.
-    ///
-    /// # Errors
-    /// As for [`Table::open`].
-    pub fn table_with(&self, name: &str, header: Header<'_>, clauses: &Clauses) -> Result<Table> {
-        Table::open_watched(&self.allowed_path(name)?, header, clauses, &self.watch)
+    /// The statement may not use files, a limit is reached, or as for [`Table::open`].
+    pub fn table(&self, name: &str, clauses: &Clauses) -> Result<Table> {
+        Table::open_watched(&self.allowed_path(name)?, clauses, &self.watch)
     }
 
     /// The knowledge base's one value of type `T`, if a command has [set](Self::set_state) one.

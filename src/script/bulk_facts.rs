@@ -12,10 +12,9 @@ use super::run::{Driver, FactObserver, ScriptRun};
 use super::wffs::Wffs;
 use crate::compile::{Key, Name};
 use crate::context::{Context, Environment};
-use crate::data::{Batch, Found, Interner, Seen};
 use crate::diagnostic::{Result, Site, Source, Span};
 use crate::syntax::{self, Fact, FactReader, Listener};
-use crate::term::{Form, TermId};
+use crate::term::{BulkInterner, Form, FoundTerms, TermId, TextBatch, TextCache};
 
 const SPANS_PER_THREAD: usize = 4;
 
@@ -29,15 +28,16 @@ pub(super) fn assert_facts(
     loop {
         // Belief revision looks at each fact by itself.
         if !run.interpreter.revision.is_automatic() {
-            let mut seen = run.seen.take().map_or_else(Seen::new, Ok)?;
+            let mut text_cache = run.text_cache.take().map_or_else(TextCache::new, Ok)?;
             let context = run.contexts.current_mut();
             let wffs = &mut run.interpreter.wffs;
-            let mut assert = |env: &mut Environment| assert_spans(spans, source, &mut seen, driver, wffs, context, env);
+            let mut assert =
+                |env: &mut Environment| assert_spans(spans, source, &mut text_cache, driver, wffs, context, env);
             // One hand-over to the pool for the whole run is cheaper than one for each wave.
             let done =
                 if spans.len() > 1 { run.env.on_pool(|env| rayon::scope(|_| assert(env))) } else { assert(run.env) };
             spans = &spans[done?..];
-            run.seen = Some(seen);
+            run.text_cache = Some(text_cache);
         }
         let Some((&span, later)) = spans.split_first() else { return Ok(()) };
         for fact in syntax::facts_within(source, span, run.env.limits()) {
@@ -54,14 +54,14 @@ pub(super) fn assert_facts(
 fn assert_spans(
     spans: &[Span],
     source: &Arc<Source>,
-    seen: &mut Seen,
+    text_cache: &mut TextCache,
     observer: &mut impl FactObserver,
     wffs: &mut Wffs,
     context: &mut Context,
     env: &mut Environment,
 ) -> Result<usize> {
     let reader = FactReader::new(source, env.limits());
-    let mut interner = Interner::new(seen, &mut env.terms, &env.watch);
+    let mut interner = BulkInterner::new(text_cache, &mut env.terms, &env.watch);
     let mut done = 0;
     for wave in spans.chunks(SPANS_PER_THREAD * rayon::current_num_threads()) {
         let read = |&span: &Span| {
@@ -93,7 +93,7 @@ fn show_to(
     observer: &mut impl FactObserver,
     built: &Built,
     recipe: &Recipe,
-    interner: &Interner<'_>,
+    interner: &BulkInterner<'_>,
     head_of: impl Fn(Span) -> Site,
 ) {
     let text = |id| interner.terms.symbol_text(id).unwrap_or_default();
@@ -128,7 +128,7 @@ enum Instruction {
 
 /// Writes one span's recipe, while its constants are being looked up.
 struct Recorder<'a, O> {
-    batch: Batch<'a>,
+    batch: TextBatch<'a>,
     observer: &'a O,
     recipe: Recipe,
 }
@@ -186,7 +186,7 @@ struct FactGroup {
     spans: Vec<Span>,
 }
 
-fn build(found: Found, recipe: &Recipe, interner: &mut Interner<'_>) -> Result<Built> {
+fn build(found: FoundTerms, recipe: &Recipe, interner: &mut BulkInterner<'_>) -> Result<Built> {
     interner.cells.clear();
     interner.append(found)?;
     let mut built = Built::default();

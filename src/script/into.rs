@@ -6,7 +6,7 @@ use super::event::{Event, Outcome};
 use super::file::Script;
 use super::run::ScriptRun;
 use crate::context::Contexts;
-use crate::data::{Format, write_answers};
+use crate::data::Format;
 use crate::diagnostic::{Code, Error, Result, Site};
 use crate::host::{Destination, SharedHost};
 use crate::syntax::{Question, Word};
@@ -28,7 +28,7 @@ pub(super) fn answer_into(
         run.send(Event::Streaming);
     }
     destination
-        .write(|out| write_answers(&answers, format, run.env.watch.timed(out)))
+        .write(|out| answers.write_as(format, run.env.watch.timed(out)))
         .map_err(|error| error.or_at(&Site::new(&script.source, name.span)))?;
     Ok(Outcome::Written(answers.wanted().len()))
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::context::{Context, Environment, FactFile};
-use crate::data::{Clauses, Column, written};
+use crate::data::{Clauses, SelectedColumn, written};
 use crate::diagnostic::{Result, Site};
 use crate::syntax::{self, LoadFacts};
 
@@ -27,10 +27,10 @@ pub(super) fn execute(
     context.load_facts(&file, env)
 }
 
-fn column<'a>(column: &'a syntax::Column<'_>) -> Column<'a> {
+fn column<'a>(column: &'a syntax::Column<'_>) -> SelectedColumn<'a> {
     match column {
-        syntax::Column::RowNumber => Column::RowNumber,
-        syntax::Column::Named { name, as_text } => Column::Named { name: &name.text, as_text: *as_text },
+        syntax::Column::RowNumber => SelectedColumn::RowNumber,
+        syntax::Column::Named { name, as_text } => SelectedColumn::Named { name: &name.text, as_text: *as_text },
     }
 }
 

@@ -10,11 +10,11 @@ use super::file::Script;
 use super::prefetch::{prefetch, read_ahead};
 use super::questions::Asker;
 use crate::context::{Contexts, Environment};
-use crate::data::Seen;
 use crate::diagnostic::{Code, Error, Result, Site, Source};
 use crate::host::FileAccess;
 use crate::limits::with_stack;
 use crate::syntax::{self, Action, FactReader, Runs, Statement};
+use crate::term::TextCache;
 use crate::watch::Watch;
 
 /// Decides what becomes of each statement of a run. It may execute it, look at it first, or skip it.
@@ -84,7 +84,7 @@ pub(crate) struct ScriptRun<'a> {
     pub contexts: &'a mut Contexts,
     pub env: &'a mut Environment,
     /// The constants of the latest runs of facts, as long as only assertions stand between those.
-    pub(super) seen: Option<Seen>,
+    pub(super) text_cache: Option<TextCache>,
     listener: &'a mut dyn FnMut(Event) -> ControlFlow<()>,
     /// The files that are being run, outermost first.
     open_files: Vec<PathBuf>,
@@ -117,7 +117,7 @@ impl Interpreter {
                 interpreter: self,
                 contexts,
                 env,
-                seen: None,
+                text_cache: None,
                 listener,
                 open_files: Vec::new(),
                 open_libraries: Vec::new(),
@@ -254,7 +254,7 @@ impl ScriptRun<'_> {
         if !matches!(statement.action, Action::Facts(_)) {
             self.env.check_room_for_terms().map_err(|error| error.or_at(&site))?;
             if !matches!(statement.action, Action::Assert(_)) {
-                self.seen = None;
+                self.text_cache = None;
             }
         }
         let result = driver.statement(statement, &site, script, self);

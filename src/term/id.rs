@@ -2,6 +2,8 @@
 
 use std::ops::Not;
 
+use crate::diagnostic::{Code, Error, Result};
+
 /// A term of one knowledge base. Equal terms have equal ids, and `!id` is the term's negation.
 ///
 /// The order of ids is arbitrary; compare [`Term`](super::Term)s for a stable one.
@@ -29,6 +31,16 @@ impl TermId {
 
     pub(super) const fn new(tag: Tag, payload: usize) -> Self {
         Self((tag as u32) << 30 | (payload as u32) << 1)
+    }
+
+    /// Like [`Self::new`], for a payload that may be too large.
+    #[inline]
+    pub(super) fn checked(tag: Tag, payload: usize) -> Result<Self> {
+        if payload < Self::PAYLOADS {
+            Ok(Self::new(tag, payload))
+        } else {
+            Err(Error::new(Code::SIZE_LIMIT, "the knowledge base has no room for more distinct terms"))
+        }
     }
 
     /// The id of a small whole number, which needs no interning.

@@ -7,8 +7,7 @@ use std::sync::Arc;
 use hashbrown::HashTable;
 
 use super::id::Tag;
-use super::store::checked_id;
-use super::symbols::{Symbols, list_growth, table_growth, widen};
+use super::symbols::{Symbols, TextHasher, list_growth, table_growth, widen};
 use super::{Number, TermId};
 use crate::diagnostic::Result;
 
@@ -41,7 +40,11 @@ pub(super) fn in_runs(hash: u32) -> u64 {
 
 /// How many symbols, numbers and words there were at some time.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Mark([usize; 3]);
+pub(crate) struct Mark {
+    symbols: usize,
+    numbers: usize,
+    words: usize,
+}
 
 impl Layer {
     pub fn index_number(&mut self, hash: u32, payload: u32) {
@@ -51,6 +54,11 @@ impl Layer {
     #[inline]
     pub fn index_compound(&mut self, hash: u32, id: u32) {
         self.compound_table.insert_unique(in_runs(hash), (hash, id), |&(kept, _)| in_runs(kept));
+    }
+
+    #[inline]
+    fn find_symbol(&self, text: &str, hash: u32) -> Option<usize> {
+        Some(self.first_symbol + self.symbols.find(text, hash)?)
     }
 
     fn bytes(&self) -> usize {
@@ -67,13 +75,20 @@ impl Layer {
         }
     }
 
-    fn absorb(&mut self, above: &Self) {
-        (0..above.symbols.len()).for_each(|index| _ = self.symbols.intern(above.symbols.get(index)));
+    fn absorb(&mut self, above: &Self, hasher: &TextHasher) {
+        for index in 0..above.symbols.len() {
+            let text = above.symbols.get(index);
+            self.symbols.intern(text, hasher.hash(text));
+        }
         self.numbers.extend_from_slice(&above.numbers);
         self.digit_bytes += above.digit_bytes;
         self.words.extend_from_slice(&above.words);
-        above.number_table.iter().for_each(|&(hash, payload)| self.index_number(hash, payload));
-        above.compound_table.iter().for_each(|&(hash, id)| self.index_compound(hash, id));
+        for &(hash, payload) in &above.number_table {
+            self.index_number(hash, payload);
+        }
+        for &(hash, id) in &above.compound_table {
+            self.index_compound(hash, id);
+        }
     }
 }
 
@@ -81,25 +96,23 @@ impl Layer {
 /// caller must remember them, and give each only once.
 ///
 /// [`Terms::index_symbols`]: super::Terms::index_symbols
-pub(crate) struct Intake<'t> {
+pub(super) struct Intake<'t> {
     top: &'t mut Layer,
     below: &'t [Arc<Layer>],
 }
 
 impl Intake<'_> {
     /// Brings the places of symbols that are about to be added into the processor's cache.
-    pub fn warm<'t>(&self, texts: impl Iterator<Item = &'t str>) {
-        self.top.symbols.warm(texts);
+    pub fn warm(&self, hashes: impl Iterator<Item = u32>) {
+        self.top.symbols.warm(hashes);
     }
 
     /// The symbol with this text, which must not be a printed number.
     #[inline]
-    pub fn symbol(&mut self, text: &str) -> Result<TermId> {
-        let below = self.below.iter().find_map(|layer| Some(layer.first_symbol + layer.symbols.find(text)?));
-        checked_id(
-            Tag::Symbol,
-            below.unwrap_or_else(|| self.top.first_symbol + self.top.symbols.intern_unindexed(text)),
-        )
+    pub fn symbol(&mut self, text: &str, hash: u32) -> Result<TermId> {
+        let below = self.below.iter().find_map(|layer| layer.find_symbol(text, hash));
+        let payload = below.unwrap_or_else(|| self.top.first_symbol + self.top.symbols.intern_unindexed(text, hash));
+        TermId::checked(Tag::Symbol, payload)
     }
 }
 
@@ -109,11 +122,12 @@ pub(super) struct Layers {
     below: Vec<Arc<Layer>>,
     /// How many of those below were put there since this store was forked, or last merged them.
     started: usize,
+    pub hasher: TextHasher,
 }
 
 impl Layers {
     pub fn fork(&self) -> Self {
-        Self { top: Arc::clone(&self.top), below: self.below.clone(), started: 0 }
+        Self { top: Arc::clone(&self.top), below: self.below.clone(), started: 0, hasher: self.hasher.clone() }
     }
 
     /// About how many bytes the terms take, those that forks share included.
@@ -143,14 +157,19 @@ impl Layers {
 
     pub fn mark(&self) -> Mark {
         let Layer { first_symbol, first_number, first_word, symbols, numbers, words, .. } = &*self.top;
-        Mark([first_symbol + symbols.len(), first_number + numbers.len(), first_word + words.len()])
+        Mark {
+            symbols: first_symbol + symbols.len(),
+            numbers: first_number + numbers.len(),
+            words: first_word + words.len(),
+        }
     }
 
     pub fn roll_back(&mut self, mark: Mark) {
         if mark == self.mark() {
             return;
         }
-        let (Mark([symbols, numbers, words]), top) = (mark, self.growing());
+        let Mark { symbols, numbers, words } = mark;
+        let top = self.growing();
         top.symbols.truncate(symbols - top.first_symbol);
         top.digit_bytes -= top.numbers[numbers - top.first_number..].iter().map(Number::heap_bytes).sum::<usize>();
         top.numbers.truncate(numbers - top.first_number);
@@ -200,10 +219,11 @@ impl Layers {
         if self.started == MOST_STARTED {
             // The first of them is as a rule the large one, with the loaded facts.
             let later = self.below.split_off(self.below.len() + 2 - MOST_STARTED);
-            self.below
-                .last_mut()
-                .into_iter()
-                .for_each(|merged| later.iter().for_each(|layer| Arc::make_mut(merged).absorb(layer)));
+            if let Some(merged) = self.below.last_mut() {
+                for layer in &later {
+                    Arc::make_mut(merged).absorb(layer, &self.hasher);
+                }
+            }
             self.started = 2;
         }
     }
@@ -211,17 +231,19 @@ impl Layers {
     /// The number of a symbol, which is added if it is new.
     #[inline]
     pub fn intern_symbol(&mut self, text: &str) -> usize {
+        let hash = self.hasher.hash(text);
         let is_alone = self.below.is_empty() && Arc::strong_count(&self.top) == 1;
-        let found = if is_alone { None } else { self.find_symbol(text) };
-        found.unwrap_or_else(|| {
-            let top = self.growing();
-            top.first_symbol + top.symbols.intern(text)
-        })
+        if !is_alone && let Some(payload) = self.find(|layer| layer.find_symbol(text, hash)) {
+            return payload;
+        }
+        let top = self.growing();
+        top.first_symbol + top.symbols.intern(text, hash)
     }
 
     #[inline]
     pub fn find_symbol(&self, text: &str) -> Option<usize> {
-        self.find(|layer| Some(layer.first_symbol + layer.symbols.find(text)?))
+        let hash = self.hasher.hash(text);
+        self.find(|layer| layer.find_symbol(text, hash))
     }
 
     #[inline]

@@ -1,7 +1,9 @@
 //! Symbols, exact numbers and compound terms, interned as 32-bit ids.
 
+mod bulk;
 mod convert;
 mod form;
+mod huge_pages;
 mod id;
 mod instance;
 mod layers;
@@ -12,9 +14,11 @@ mod quorum;
 pub(crate) mod spelling;
 mod store;
 mod symbols;
+mod text_cache;
 mod value;
 mod view;
 
+pub(crate) use bulk::{BulkInterner, FoundTerms, TextBatch};
 pub use convert::FromTerm;
 pub use form::{Fold, Form};
 pub use id::TermId;
@@ -22,5 +26,6 @@ pub(crate) use instance::combinations;
 pub use number::Number;
 pub use quorum::Quorum;
 pub(crate) use store::Terms;
+pub(crate) use text_cache::TextCache;
 pub use value::Value;
 pub use view::Term;

@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 
 use super::id::Tag;
 use super::layers::{Intake, Layers, Mark, in_runs};
-use super::symbols::widen;
-use super::{Form, Number, Term, TermId, Value};
+use super::symbols::{TextHasher, widen};
+use super::{Form, Number, TermId};
 use crate::diagnostic::{Code, Error, Result};
 use crate::limits::{Limits, raising, with_stack};
 use crate::watch::Watch;
@@ -32,7 +32,7 @@ const CHECKED_COMPOUNDS: usize = 1024;
 /// A symbol or a number of this many bytes outweighs the row that holds it.
 const LONG_BYTES: usize = 64;
 
-type Parts = SmallVec<[TermId; 8]>;
+pub(super) type Parts = SmallVec<[TermId; 8]>;
 
 /// Every term of one knowledge base. A term that anything holds is never removed.
 #[derive(Default)]
@@ -44,14 +44,6 @@ pub(crate) struct Terms {
     pub limits: Limits,
     /// That of the knowledge base, if the store has one.
     watch: Option<Watch>,
-}
-
-pub(super) fn checked_id(tag: Tag, payload: usize) -> Result<TermId> {
-    if payload < TermId::PAYLOADS {
-        Ok(TermId::new(tag, payload))
-    } else {
-        Err(Error::new(Code::SIZE_LIMIT, "the knowledge base has no room for more distinct terms"))
-    }
 }
 
 impl Terms {
@@ -118,12 +110,16 @@ impl Terms {
         self.layers.growth()
     }
 
-    pub fn intake(&mut self) -> Intake<'_> {
+    pub(super) fn text_hasher(&self) -> &TextHasher {
+        &self.layers.hasher
+    }
+
+    pub(super) fn intake(&mut self) -> Intake<'_> {
         self.layers.intake()
     }
 
     /// Lets the symbols that an [`Intake`] has added be found.
-    pub fn index_symbols(&mut self) {
+    pub(super) fn index_symbols(&mut self) {
         self.layers.index_symbols();
     }
 
@@ -137,11 +133,6 @@ impl Terms {
         self.report_bytes();
     }
 
-    #[inline]
-    pub fn get(&self, id: TermId) -> Term<'_> {
-        Term::new(self, id)
-    }
-
     /// The term that `text` means between quotes: a number if belfrog would print it so, else a symbol.
     #[inline]
     pub fn text(&mut self, text: &str) -> Result<TermId> {
@@ -150,7 +141,7 @@ impl Terms {
             None => {
                 let index = self.layers.intern_symbol(text);
                 self.report_if_long(text.len());
-                checked_id(Tag::Symbol, index)
+                TermId::checked(Tag::Symbol, index)
             }
         }
     }
@@ -170,7 +161,7 @@ impl Terms {
         }
         number.check_size(self.limits.digits)?;
         let top = self.layers.growing();
-        let id = checked_id(Tag::Number, top.first_number + top.numbers.len())?;
+        let id = TermId::checked(Tag::Number, top.first_number + top.numbers.len())?;
         top.numbers.push(number.clone());
         top.digit_bytes += number.heap_bytes();
         top.index_number(self.hasher.hash_one(number) as u32, id.payload() as u32);
@@ -252,7 +243,7 @@ impl Terms {
             self.check_memory(self.growth())?;
         }
         let top = self.layers.growing();
-        let id = checked_id(Tag::Compound, top.first_word + top.words.len())?;
+        let id = TermId::checked(Tag::Compound, top.first_word + top.words.len())?;
         let code = *self.form_codes.entry(form).or_insert_with(|| {
             self.forms.push(form);
             self.forms.len() as u32 - 1
@@ -261,32 +252,6 @@ impl Terms {
         top.words.extend_from_slice(parts);
         top.index_compound(hash, id.0);
         Ok(id)
-    }
-
-    pub fn value(&mut self, value: &Value) -> Result<TermId> {
-        match value {
-            Value::Text(text) => self.text(text),
-            Value::Number(number) => self.number(number),
-            Value::Not(inner) => Ok(!with_stack(|| self.value(inner))?),
-            Value::Compound(form, parts) => {
-                let parts: Parts = with_stack(|| parts.iter().map(|part| self.value(part)).collect::<Result<_>>())?;
-                self.compound(*form, &parts)
-            }
-        }
-    }
-
-    /// Like [`Self::value`], for a term that is already stored.
-    pub fn find_value(&self, value: &Value) -> Option<TermId> {
-        match value {
-            Value::Text(text) => self.find_text(text),
-            Value::Number(number) => self.find_number(number),
-            Value::Not(inner) => Some(!with_stack(|| self.find_value(inner))?),
-            Value::Compound(form, parts) => {
-                let parts: Parts =
-                    with_stack(|| parts.iter().map(|part| self.find_value(part)).collect::<Option<_>>())?;
-                self.find_compound(*form, &parts)
-            }
-        }
     }
 
     /// Copies a term from another store. `copied` remembers the work across calls.
@@ -305,7 +270,7 @@ impl Terms {
                 self.compound(form, &parts)?
             }
             None if plain.tag() == Tag::Number => self.number(from.layers.number(plain.payload()))?,
-            None => checked_id(Tag::Symbol, self.layers.intern_symbol(from.layers.symbol(plain.payload())))?,
+            None => TermId::checked(Tag::Symbol, self.layers.intern_symbol(from.layers.symbol(plain.payload())))?,
         };
         copied.insert(plain, copy);
         Ok(copy.negated_if(id.is_negated()))

@@ -13,7 +13,17 @@ pub(super) struct Symbols {
     table: HashTable<(u32, u32)>,
     /// The entries that wait for [`Self::index`].
     unindexed: Vec<(u32, u32)>,
-    hasher: DefaultHashBuilder,
+}
+
+/// Hashes the text of symbols. A store has one for all of its layers and caches, so that a text is hashed once.
+#[derive(Clone, Default)]
+pub(super) struct TextHasher(DefaultHashBuilder);
+
+impl TextHasher {
+    #[inline]
+    pub fn hash(&self, text: &str) -> u32 {
+        self.0.hash_one(text) as u32
+    }
 }
 
 /// Many entries go into the table one part of it after another, each of which fits the processor's cache.
@@ -64,47 +74,42 @@ impl Symbols {
         &self.text[start..self.ends[index]]
     }
 
-    pub fn warm<'t>(&self, texts: impl Iterator<Item = &'t str>) {
-        if self.table.len() < PART_BUCKETS {
-            return;
+    /// Brings the buckets of these hashes into the processor's cache.
+    pub fn warm(&self, hashes: impl Iterator<Item = u32>) {
+        if self.table.len() >= PART_BUCKETS {
+            // With nothing between the searches, their waits for memory overlap.
+            std::hint::black_box(hashes.filter(|&hash| self.table.find(widen(hash), |_| true).is_some()).count());
         }
-        let hashes: Vec<u64> = texts.map(|text| widen(self.hasher.hash_one(text) as u32)).collect();
-        // With nothing between the searches, their waits for memory overlap.
-        std::hint::black_box(hashes.iter().filter(|&&hash| self.table.find(hash, |_| true).is_some()).count());
-    }
-
-    pub fn find(&self, text: &str) -> Option<usize> {
-        self.find_hashed(text, self.hasher.hash_one(text) as u32)
     }
 
     #[inline]
-    fn find_hashed(&self, text: &str, hash: u32) -> Option<usize> {
+    pub fn find(&self, text: &str, hash: u32) -> Option<usize> {
         self.table
             .find(widen(hash), |&(kept, index)| kept == hash && self.get(index as usize) == text)
             .map(|&(_, index)| index as usize)
     }
 
     #[inline]
-    pub fn intern(&mut self, text: &str) -> usize {
-        self.intern_with(text, Self::insert)
+    pub fn intern(&mut self, text: &str, hash: u32) -> usize {
+        self.intern_with(text, hash, Self::insert)
     }
 
     /// Like [`Self::intern`], but a new symbol can't be found until [`Self::index`] is called.
     #[inline]
-    pub fn intern_unindexed(&mut self, text: &str) -> usize {
-        self.intern_with(text, |this, entry| this.unindexed.push(entry))
+    pub fn intern_unindexed(&mut self, text: &str, hash: u32) -> usize {
+        self.intern_with(text, hash, |this, entry| this.unindexed.push(entry))
     }
 
     #[inline]
-    fn intern_with(&mut self, text: &str, keep: impl FnOnce(&mut Self, (u32, u32))) -> usize {
-        let hash = self.hasher.hash_one(text) as u32;
-        self.find_hashed(text, hash).unwrap_or_else(|| {
-            let index = self.len();
-            self.text.push_str(text);
-            self.ends.push(self.text.len());
-            keep(self, (hash, index as u32));
-            index
-        })
+    fn intern_with(&mut self, text: &str, hash: u32, keep: impl FnOnce(&mut Self, (u32, u32))) -> usize {
+        if let Some(index) = self.find(text, hash) {
+            return index;
+        }
+        let index = self.len();
+        self.text.push_str(text);
+        self.ends.push(self.text.len());
+        keep(self, (hash, index as u32));
+        index
     }
 
     #[inline]
@@ -120,12 +125,21 @@ impl Symbols {
         let entries = std::mem::take(&mut self.unindexed);
         self.table.reserve(entries.len(), |&(kept, _)| widen(kept));
         if entries.len() < PART_BUCKETS {
-            return entries.into_iter().for_each(|entry| self.insert(entry));
+            for entry in entries {
+                self.insert(entry);
+            }
+            return;
         }
         let count = self.table.num_buckets() / PART_BUCKETS;
         let room = entries.len() / count;
         let mut parts: Vec<_> = (0..count).map(|_| Vec::with_capacity(room + room / 16)).collect();
-        entries.into_iter().for_each(|entry| parts[widen(entry.0) as usize / PART_BUCKETS % count].push(entry));
-        parts.into_iter().flatten().for_each(|entry| self.insert(entry));
+        for entry in entries {
+            parts[widen(entry.0) as usize / PART_BUCKETS % count].push(entry);
+        }
+        for part in parts {
+            for entry in part {
+                self.insert(entry);
+            }
+        }
     }
 }

@@ -3,7 +3,9 @@
 use std::fmt;
 use std::ops::Not;
 
-use super::{Form, Number, Term, Terms};
+use super::store::Parts;
+use super::{Form, Number, Term, TermId, Terms};
+use crate::diagnostic::Result;
 use crate::limits::with_stack;
 
 /// A term that belongs to no knowledge base. It is never parsed, so any text is safe in it.
@@ -36,6 +38,34 @@ impl Value {
     /// `andor(min,max){members}`.
     pub fn andor(min: u32, max: u32, members: impl IntoIterator<Item = impl Into<Value>>) -> Self {
         Self::Compound(Form::AndOr { min, max }, members.into_iter().map(Into::into).collect())
+    }
+}
+
+impl Terms {
+    pub fn value(&mut self, value: &Value) -> Result<TermId> {
+        match value {
+            Value::Text(text) => self.text(text),
+            Value::Number(number) => self.number(number),
+            Value::Not(inner) => Ok(!with_stack(|| self.value(inner))?),
+            Value::Compound(form, parts) => {
+                let parts: Parts = with_stack(|| parts.iter().map(|part| self.value(part)).collect::<Result<_>>())?;
+                self.compound(*form, &parts)
+            }
+        }
+    }
+
+    /// Like [`Self::value`], for a term that is already stored.
+    pub fn find_value(&self, value: &Value) -> Option<TermId> {
+        match value {
+            Value::Text(text) => self.find_text(text),
+            Value::Number(number) => self.find_number(number),
+            Value::Not(inner) => Some(!with_stack(|| self.find_value(inner))?),
+            Value::Compound(form, parts) => {
+                let parts: Parts =
+                    with_stack(|| parts.iter().map(|part| self.find_value(part)).collect::<Option<_>>())?;
+                self.find_compound(*form, &parts)
+            }
+        }
     }
 }
 

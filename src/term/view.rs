@@ -16,11 +16,14 @@ pub struct Term<'a> {
     id: TermId,
 }
 
-impl<'a> Term<'a> {
-    pub(super) fn new(terms: &'a Terms, id: TermId) -> Self {
-        Self { terms, id }
+impl Terms {
+    #[inline]
+    pub fn get(&self, id: TermId) -> Term<'_> {
+        Term { terms: self, id }
     }
+}
 
+impl<'a> Term<'a> {
     /// A cheap key for the term, which a procedure may keep in its cache.
     #[inline]
     pub fn id(self) -> TermId {

@@ -6,61 +6,17 @@
 use std::cmp::Ordering;
 use std::sync::OnceLock;
 
+use belfrog::table::Codes;
 use belfrog::{Number, Value};
 
 use crate::plugins::generative::scan::bits::{self, Bitmap};
 
-/// Each row's position in a list of cells, a byte each while the list is short.
-pub enum Codes {
-    Narrow(Vec<u8>),
-    Wide(Vec<u32>),
-}
-
-impl Codes {
-    /// Appends codes that are all below `bound`.
-    pub fn extend(&mut self, codes: &[u32], bound: usize) {
-        match self {
-            Self::Narrow(narrow) if bound <= 256 => narrow.extend(codes.iter().map(|&code| code as u8)),
-            Self::Narrow(narrow) => {
-                *self = Self::Wide(narrow.iter().map(|&code| code.into()).chain(codes.iter().copied()).collect());
-            }
-            Self::Wide(wide) => wide.extend(codes),
-        }
-    }
-
-    /// The bytes that they take.
-    pub fn size(&self) -> usize {
-        match self {
-            Self::Narrow(codes) => codes.len(),
-            Self::Wide(codes) => size_of_val(&codes[..]),
-        }
-    }
-
-    /// Visits each row's code.
-    pub fn for_each(&self, mut visit: impl FnMut(usize)) {
-        match self {
-            Self::Narrow(codes) => {
-                for &code in codes {
-                    visit(code.into());
-                }
-            }
-            Self::Wide(codes) => {
-                for &code in codes {
-                    visit(code as usize);
-                }
-            }
-        }
-    }
-
-    /// The rows whose codes are `chosen`.
-    fn select(&self, chosen: &[bool]) -> Bitmap {
-        match (self, chosen) {
-            (Self::Narrow(codes), &[first, second]) => {
-                bits::pack(codes, |&code| if code == 0 { first } else { second })
-            }
-            (Self::Narrow(codes), _) => bits::pack(codes, |&code| chosen[usize::from(code)]),
-            (Self::Wide(codes), _) => bits::pack(codes, |&code| chosen[code as usize]),
-        }
+/// The rows whose codes are `chosen`.
+fn select(codes: &Codes, chosen: &[bool]) -> Bitmap {
+    match (codes, chosen) {
+        (Codes::Narrow(codes), &[first, second]) => bits::pack(codes, |&code| if code == 0 { first } else { second }),
+        (Codes::Narrow(codes), _) => bits::pack(codes, |&code| chosen[usize::from(code)]),
+        (Codes::Wide(codes), _) => bits::pack(codes, |&code| chosen[code as usize]),
     }
 }
 
@@ -168,10 +124,10 @@ impl Column {
             }
             ranks[at] = values.len() - 1;
         }
-        let plane = |bit: usize| codes.select(&ranks.iter().map(|rank| rank >> bit & 1 == 1).collect::<Vec<_>>());
+        let plane = |bit: usize| select(codes, &ranks.iter().map(|rank| rank >> bit & 1 == 1).collect::<Vec<_>>());
         Self {
             planes: (0..bits::width(values.len().saturating_sub(1))).map(plane).collect(),
-            present: has_cell.contains(&false).then(|| codes.select(&has_cell)),
+            present: has_cell.contains(&false).then(|| select(codes, &has_cell)),
             truths: is_yes_no.then(|| values.iter().filter_map(truth).collect()),
             text_bytes: values.iter().map(|value| if let Value::Text(text) = value { text.len() } else { 0 }).sum(),
             values,

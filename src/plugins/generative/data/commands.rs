@@ -1,6 +1,6 @@
 //! The statements `load-data`, `define-data` and `derive-column`.
 
-use belfrog::table::{Clauses, Header};
+use belfrog::table::Clauses;
 use belfrog::{Code, Command, Error, Form, Invocation, Result, Value};
 
 use super::catalog::{Catalog, check_free, name_of};
@@ -74,7 +74,7 @@ fn load_data(catalog: &mut Catalog, invocation: &mut Invocation<'_>) -> Option<R
     };
     let loaded = check_free(&name).and_then(|()| {
         let clauses = Clauses::parse(words.iter().map(String::as_str))?;
-        load::load(&invocation.table_with(file, Header::Naming(&[]), &clauses)?, weight.as_deref())
+        load::load(invocation.table(file, &clauses)?, weight.as_deref(), invocation)
     });
     Some(loaded.map(|Loaded { stored, strays, diagnostics }| {
         for Stray { word, column, place } in strays {

@@ -3,11 +3,12 @@
 use std::sync::{Arc, Mutex, OnceLock};
 
 use belfrog::procedure::{Failure, Rows, TermId};
+use belfrog::table::Codes;
 use belfrog::{Argument, Call, Code, Stop};
 use hashbrown::HashMap;
 
 use super::catalog::{Layout, Source, unknown_column};
-use super::column::{Codes, Column, is_missing};
+use super::column::{Column, is_missing};
 use super::derived::Derived;
 use super::locked;
 use crate::plugins::comparison::Comparison;

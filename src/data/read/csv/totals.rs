@@ -2,8 +2,9 @@
 
 use rayon::prelude::*;
 
-use super::cell::{Fit, fit, from_decimal_comma, from_decimal_point};
-use super::{Record, Records, Table};
+use super::file::{CsvFile, Rows};
+use super::record::Record;
+use crate::data::cell::{Fit, fit, from_decimal_comma, from_decimal_point};
 use crate::diagnostic::Result;
 
 /// Fewer rows than this add up by chance too often.
@@ -48,7 +49,7 @@ fn rounding_error(decimals: usize) -> f64 {
 
 /// The sum of the numbers in one column, with each decimal mark.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Sum {
+pub(in crate::data) struct Sum {
     totals: [f64; 2],
     /// The most that any of the numbers shows.
     decimals: [usize; 2],
@@ -80,7 +81,8 @@ impl Sum {
     fn is_in(&self, cell: &str) -> Option<bool> {
         let values = values(cell).filter(|_| self.numbers > 0)?;
         Some((0..2).any(|mark| {
-            let (value, total) = (values[mark], self.totals[mark]);
+            let value = values[mark];
+            let total = self.totals[mark];
             let rounding =
                 rounding_error(self.decimals[mark]) * self.numbers as f64 + rounding_error(decimals(cell)[mark]);
             let rounding = rounding.min(value.abs() * ROUNDING_ERROR);
@@ -100,7 +102,7 @@ impl Sum {
 }
 
 /// Whether each number of a row is the sum of those above it.
-pub(super) fn is_total<'a>(cells: impl Iterator<Item = &'a str>, sums: &[Sum]) -> bool {
+pub(in crate::data) fn is_total<'a>(cells: impl Iterator<Item = &'a str>, sums: &[Sum]) -> bool {
     let mut has_real_sum = false;
     for (cell, sum) in cells.zip(sums) {
         match sum.is_in(cell) {
@@ -122,52 +124,58 @@ fn has_minus_sign(text: &str) -> bool {
         || ["\u{2212}", "\u{ff0d}"].iter().any(|sign| memchr::memmem::find(bytes, sign.as_bytes()).is_some())
 }
 
-impl Table {
-    /// Whether a column may have a negative number. This takes far less time than splitting the rows.
-    fn may_have_negatives(&self, column: usize) -> bool {
-        let is_signed = |line: &str| {
-            let mut cells = line.as_bytes().split(|&byte| byte == self.dialect.separator);
-            cells.nth(column).is_some_and(|cell| matches!(cell.trim_ascii_start(), [b'-' | 0x80.., ..]))
-        };
-        self.bounds.par_iter().any(|(section, _)| {
-            let text = &self.text[section.clone()];
-            has_minus_sign(text) && (text.contains('"') || text.split('\n').any(is_signed))
-        })
-    }
+/// Whether a column may have a negative number. This takes far less time than splitting the rows.
+fn may_have_negatives(file: &CsvFile, column: usize) -> bool {
+    let is_signed = |line: &str| {
+        let mut cells = line.as_bytes().split(|&byte| byte == file.dialect.separator);
+        cells.nth(column).is_some_and(|cell| matches!(cell.trim_ascii_start(), [b'-' | 0x80.., ..]))
+    };
+    file.sections.par_iter().any(|section| {
+        let text = &file.text[section.span.clone()];
+        has_minus_sign(text) && (text.contains('"') || text.split('\n').any(is_signed))
+    })
+}
 
-    /// Whether the last row is a total. All of the file's columns count, whichever are loaded.
-    pub(super) fn ends_in_total(&self, last: &Record) -> Result<bool> {
-        let columns: Vec<_> = (0..self.width()).filter(|&column| values(last.typed(column)).is_some()).collect();
-        let Some(&first) = columns.first() else { return Ok(false) };
-        // One column nearly always shows that it is not.
-        let Some(sums) = self.sums_above(last, &[first])? else { return Ok(false) };
-        if sums[0].is_in(last.typed(first)) == Some(false) {
-            return Ok(false);
-        }
-        let Some(sums) = self.sums_above(last, &columns)? else { return Ok(false) };
-        Ok(is_total(columns.iter().map(|&column| last.typed(column)), &sums))
+/// Whether the last row is a total. All of the file's columns count, whichever are loaded.
+pub(super) fn ends_in_total(file: &CsvFile, last: &Record) -> Result<bool> {
+    let columns: Vec<_> = (0..file.width()).filter(|&column| values(last.typed(column)).is_some()).collect();
+    let Some(&first) = columns.first() else { return Ok(false) };
+    // One column nearly always shows that it is not.
+    let Some(sums) = sums_above(file, last, &[first])? else { return Ok(false) };
+    if sums[0].is_in(last.typed(first)) == Some(false) {
+        return Ok(false);
     }
+    let Some(sums) = sums_above(file, last, &columns)? else { return Ok(false) };
+    Ok(is_total(columns.iter().map(|&column| last.typed(column)), &sums))
+}
 
-    /// These columns' sums, unless the first sum is sure to pass the last row's number.
-    fn sums_above(&self, last: &Record, columns: &[usize]) -> Result<Option<Vec<Sum>>> {
-        let add_up = |mut records: Records<'_>| {
-            let mut sums = vec![Sum::default(); columns.len()];
-            while let Some(record) = records.read()?.filter(|record| record.line() < last.line()) {
-                sums.iter_mut().zip(columns).for_each(|(sum, &column)| sum.add(record.typed(column)));
-            }
-            Ok(sums)
-        };
-        let (mut sums, mut can_fall) = (vec![Sum::default(); columns.len()], None);
-        for wave in self.waves(size_of::<Sum>()) {
-            let parts: Vec<Result<_>> = wave?.into_par_iter().map(add_up).collect();
-            for part in parts {
-                sums.iter_mut().zip(part?).for_each(|(sum, more)| sum.merge(more));
-            }
-            let is_past = values(last.typed(columns[0])).is_some_and(|values| !sums[0].is_within(values));
-            if is_past && sums[0].numbers > 0 && !*can_fall.get_or_insert_with(|| self.may_have_negatives(columns[0])) {
-                return Ok(None);
+/// These columns' sums, unless the first sum is sure to pass the last row's number.
+fn sums_above(file: &CsvFile, last: &Record, columns: &[usize]) -> Result<Option<Vec<Sum>>> {
+    let mut sums = vec![Sum::default(); columns.len()];
+    let mut can_fall = None;
+    for wave in file.waves(size_of::<Sum>()) {
+        let parts: Vec<_> = wave?.into_par_iter().map(|rows| add_up(rows, last.line(), columns)).collect();
+        for part in parts {
+            for (sum, more) in sums.iter_mut().zip(part?) {
+                sum.merge(more);
             }
         }
-        Ok(Some(sums))
+        let is_past = values(last.typed(columns[0])).is_some_and(|values| !sums[0].is_within(values));
+        if is_past && sums[0].numbers > 0 && !*can_fall.get_or_insert_with(|| may_have_negatives(file, columns[0])) {
+            return Ok(None);
+        }
     }
+    Ok(Some(sums))
+}
+
+fn add_up(mut rows: Rows<'_>, last_line: usize, columns: &[usize]) -> Result<Vec<Sum>> {
+    let mut sums = vec![Sum::default(); columns.len()];
+    while let Some(row) = rows.read()?
+        && row.line() < last_line
+    {
+        for (sum, &column) in sums.iter_mut().zip(columns) {
+            sum.add(row.typed(column));
+        }
+    }
+    Ok(sums)
 }

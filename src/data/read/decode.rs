@@ -1,4 +1,4 @@
-//! From a path to text: unzipping, encodings, byte-order marks and line ends.
+//! From a path to text: gzip, encodings, byte-order marks and line endings.
 
 use std::io::{BufRead, BufReader, Cursor, Read};
 use std::path::Path;
@@ -7,7 +7,7 @@ use encoding_rs::{Encoding, UTF_8};
 use flate2::bufread::MultiGzDecoder;
 
 use super::errors::{malformed, place, unreadable};
-use super::extension::is_verbatim;
+use crate::data::format::Format;
 use crate::diagnostic::{Code, Error, Result};
 use crate::watch::Watch;
 
@@ -26,7 +26,11 @@ pub(crate) fn read_bytes(path: &Path, watch: &Watch) -> Result<Vec<u8>> {
 }
 
 /// The file's bytes in UTF-8: unzipped, without a byte-order mark, and recoded from what that mark or a clause says.
-pub(super) fn open(path: &Path, named: Option<&'static Encoding>, watch: &Watch) -> Result<Box<dyn BufRead + Send>> {
+pub(in crate::data) fn open(
+    path: &Path,
+    named: Option<&'static Encoding>,
+    watch: &Watch,
+) -> Result<Box<dyn BufRead + Send>> {
     let mut reader = unzipped(path, watch)?;
     let start = reader.fill_buf().map_err(|error| unreadable(path, &error))?;
     let (encoding, mark) = Encoding::for_bom(start).unwrap_or((named.unwrap_or(UTF_8), 0));
@@ -51,47 +55,44 @@ pub(super) fn open(path: &Path, named: Option<&'static Encoding>, watch: &Watch)
 /// The rest of a file, with every line ending as `\n`.
 pub(super) fn read_text(path: &Path, reader: impl Read, watch: &Watch) -> Result<String> {
     let mut bytes = watch.read_all(reader, &path.display())?;
-    let has_quoting = !is_verbatim(path);
-    if has_bare_mark(&bytes, b"\0", has_quoting) {
+    let has_quoting = Format::to_read(path) != Format::Facts;
+    let is_bare = |bytes: &[u8], mark: &[u8]| is_outside_own_quotes(bytes, mark, has_quoting);
+    if is_bare(&bytes, b"\0") {
         as_text(&bytes).map_err(|line| malformed(path, line))?;
     }
-    if has_returns_as_line_ends(&bytes, has_quoting) {
-        unify_line_ends(&mut bytes);
+    if let Some(first) = memchr::memchr(b'\r', &bytes) {
+        let is_cell_text = memchr::memchr(b'\n', &bytes[..first]).is_some() && !is_bare(&bytes, b"\r");
+        if !is_cell_text {
+            unify_line_endings(&mut bytes);
+        }
     }
     let text = String::from_utf8(bytes)
         .map_err(|error| malformed(path, line_at(error.as_bytes(), error.utf8_error().valid_up_to())))?;
     // Files that were joined end to end keep their byte-order marks.
-    if !has_bare_mark(text.as_bytes(), "\n\u{feff}".as_bytes(), has_quoting) {
+    if !is_bare(text.as_bytes(), "\n\u{feff}".as_bytes()) {
         return Ok(text);
     }
     watch.check_room(2 * text.len())?;
     Ok(text.replace("\n\u{feff}", "\n"))
 }
 
-/// Whether `mark` occurs other than as part of a cell's text. belfrog writes such text between quotes, in a file
-/// whose lines end in `\n`.
-fn has_bare_mark(bytes: &[u8], mark: &[u8], has_quoting: bool) -> bool {
-    let may_be_quoted = has_quoting && bytes.ends_with(b"\n") && !bytes.ends_with(b"\r\n");
+/// Whether `mark` is anywhere but between quotes as belfrog writes them, where it is part of a cell's text.
+/// The separator is not known yet, but in belfrog's own files every quote is one of a pair.
+fn is_outside_own_quotes(bytes: &[u8], mark: &[u8], has_quoting: bool) -> bool {
+    let may_be_own = has_quoting && bytes.ends_with(b"\n") && !bytes.ends_with(b"\r\n");
     let mut quotes = 0;
-    let mut counted_to = 0;
+    let mut counted = 0;
     for at in memchr::memmem::find_iter(bytes, mark) {
-        quotes += memchr::memchr_iter(b'"', &bytes[counted_to..at]).count();
-        counted_to = at;
-        if !may_be_quoted || quotes % 2 == 0 {
+        quotes += memchr::memchr_iter(b'"', &bytes[counted..at]).count();
+        counted = at;
+        if !may_be_own || quotes % 2 == 0 {
             return true;
         }
     }
     false
 }
 
-fn has_returns_as_line_ends(bytes: &[u8], has_quoting: bool) -> bool {
-    let Some(first_return) = memchr::memchr(b'\r', bytes) else { return false };
-    let is_in_first_line = memchr::memchr(b'\n', &bytes[..first_return]).is_none();
-    is_in_first_line || has_bare_mark(bytes, b"\r", has_quoting)
-}
-
-/// Turns `\r\n` and a lone `\r` into `\n`.
-fn unify_line_ends(bytes: &mut Vec<u8>) {
+fn unify_line_endings(bytes: &mut Vec<u8>) {
     let mut follows_return = false;
     bytes.retain_mut(|byte| {
         let is_second_half = follows_return && *byte == b'\n';
@@ -110,7 +111,7 @@ pub(super) fn as_text(bytes: &[u8]) -> Result<&str, usize> {
 }
 
 /// The line that holds this offset, counted from 1.
-pub(super) fn line_at(bytes: &[u8], offset: usize) -> usize {
+fn line_at(bytes: &[u8], offset: usize) -> usize {
     let ends = memchr::memchr2_iter(b'\n', b'\r', &bytes[..offset]);
     1 + ends.filter(|&at| !bytes[at..].starts_with(b"\r\n")).count()
 }

@@ -1,18 +1,22 @@
-//! The errors that all readers of data files share, and how they name a line.
+//! The errors that every reader of data files gives.
 
 use std::io;
 use std::path::Path;
 
 use crate::diagnostic::{Code, Error};
 
-pub(super) fn place(path: &Path, line: usize) -> String {
+/// As in `pay.csv:3`.
+pub(in crate::data) fn place(path: &Path, line: usize) -> String {
     format!("{}:{line}", path.display())
 }
 
-pub(super) fn unreadable(path: &Path, error: &io::Error) -> Error {
+pub(in crate::data) fn unreadable(path: &Path, error: &io::Error) -> Error {
     let message = format!("can't read {}: {error}", path.display());
-    let code = if error.kind() == io::ErrorKind::OutOfMemory { Code::MEMORY_LIMIT } else { Code::UNREADABLE_FILE };
-    Error::new(code, message)
+    if error.kind() == io::ErrorKind::OutOfMemory {
+        Error::new(Code::MEMORY_LIMIT, message)
+    } else {
+        Error::new(Code::UNREADABLE_FILE, message)
+    }
 }
 
 pub(super) fn malformed(path: &Path, line: usize) -> Error {

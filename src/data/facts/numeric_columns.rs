@@ -6,84 +6,17 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::cell::is_placeholder;
-use super::{Notation, Reading, Survey, Table, errors, souffle};
+use super::origin::Origin;
+use super::{Argument, StrayTerm};
+use crate::data::cell::is_placeholder;
+use crate::data::column_type::{ColumnType, Meaning, Survey};
+use crate::data::notation::Notation;
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::term::{TermId, Terms};
 use crate::watch::Watch;
 
 /// The watch is checked after this many cells.
 const CHECKED_CELLS: usize = 4096;
-
-/// A word in a column of numbers, at the first row that has it there.
-#[derive(Clone, Debug)]
-pub(crate) struct Stray {
-    pub term: TermId,
-    /// The position among the fact's arguments, counted from 0.
-    pub argument: usize,
-    pub column: Arc<str>,
-    pub file: Arc<Path>,
-    pub line: usize,
-}
-
-impl Stray {
-    /// As in `pay.csv:3`.
-    pub fn place(&self) -> String {
-        errors::place(&self.file, self.line)
-    }
-}
-
-/// What the cells were read from.
-pub(super) enum Origin<'a> {
-    Table(&'a Table),
-    /// A `.facts` file that was streamed, and its [gaps](souffle::Rows::gaps).
-    Stream(&'a Path, &'a [(usize, usize)]),
-}
-
-impl Origin<'_> {
-    pub fn path(&self) -> &Path {
-        match self {
-            Self::Table(table) => table.path(),
-            Self::Stream(path, _) => path,
-        }
-    }
-
-    fn name(&self, column: usize) -> String {
-        match self {
-            Self::Table(table) => table.name(column),
-            Self::Stream(..) => super::file::numbered_name(column),
-        }
-    }
-
-    /// The lines of rows that are in rising order.
-    fn lines_of(&self, rows: impl Iterator<Item = usize>) -> Result<Vec<usize>> {
-        match self {
-            Self::Table(table) => table.lines_of(rows),
-            Self::Stream(_, gaps) => Ok(rows.map(|row| souffle::line_of(row, gaps)).collect()),
-        }
-    }
-
-    fn place(&self, row: usize) -> Result<String> {
-        Ok(errors::place(self.path(), self.lines_of([row].into_iter())?[0]))
-    }
-
-    fn reading(&self, column: usize, survey: &Survey) -> Result<Reading> {
-        match self {
-            Self::Table(table) => table.reading(column, survey),
-            Self::Stream(..) => Ok(survey.verbatim_reading()),
-        }
-    }
-
-    /// How to keep a column's cells as they are typed, for a hint.
-    fn keeping_as_text(&self, column: usize) -> String {
-        let has_header = matches!(self, Self::Table(table) if !table.names().is_empty());
-        let clause = if has_header { "" } else { ", with `no-header` after the file's name" };
-        format!(
-            "to keep the cells as typed, load the column as `{}:text`{clause}",
-            super::facts::written(&self.name(column))
-        )
-    }
-}
 
 /// One of the different cells of a column.
 struct Distinct {
@@ -93,7 +26,7 @@ struct Distinct {
 }
 
 /// Cells, row after row, whose columns of numbers are being read.
-pub(super) struct Numbers<'a> {
+pub(super) struct NumericColumns<'a> {
     pub origin: Origin<'a>,
     pub cells: &'a mut [TermId],
     pub arity: usize,
@@ -115,39 +48,46 @@ fn spelling(terms: &Terms, id: TermId) -> Cow<'_, str> {
     terms.symbol_text(id).map_or_else(|| terms.get(id).to_string().into(), Cow::from)
 }
 
-impl Numbers<'_> {
-    /// Reads the arguments for which `columns` has a column of the file, and gives the strays in the order of their rows.
-    pub fn read(&mut self, columns: &[Option<usize>], warnings: &mut Vec<Diagnostic>) -> Result<Vec<Stray>> {
-        let (mut strays, file): (_, Arc<Path>) = (Vec::new(), self.origin.path().into());
-        for (argument, (&column, counts)) in columns.iter().zip(self.counts()).enumerate() {
-            let Some(column) = column else { continue };
+impl NumericColumns<'_> {
+    /// Reads the typed arguments, and gives the strays in the order of their rows.
+    pub fn read(&mut self, arguments: &[Argument], warnings: &mut Vec<Diagnostic>) -> Result<Vec<StrayTerm>> {
+        let file: Arc<Path> = self.origin.path().into();
+        // Each has its row in place of its line, until the end.
+        let mut strays = Vec::new();
+        for (argument, counts) in self.counts().into_iter().enumerate() {
+            let Argument::Typed(column) = arguments[argument] else { continue };
             let words = self.read_column(argument, column, counts, warnings)?;
-            if !words.is_empty() {
-                self.watch.check_room(2 * (strays.len() + words.len()) * size_of::<Stray>())?;
-                let column: Arc<str> = self.origin.name(column).into();
-                strays.extend(words.into_iter().map(|word| {
-                    let (column, file) = (Arc::clone(&column), Arc::clone(&file));
-                    (word.first_row, Stray { term: word.id, argument, column, file, line: 0 })
-                }));
+            if words.is_empty() {
+                continue;
+            }
+            self.watch.check_room(2 * (strays.len() + words.len()) * size_of::<StrayTerm>())?;
+            let name: Arc<str> = self.origin.name(column).into();
+            for Distinct { id, first_row, .. } in words {
+                let column = Arc::clone(&name);
+                strays.push(StrayTerm { term: id, argument, column, file: Arc::clone(&file), line: first_row });
             }
         }
-        strays.sort_unstable_by_key(|(row, stray)| (*row, stray.argument));
-        let lines = self.origin.lines_of(strays.iter().map(|&(row, _)| row))?;
-        Ok(strays.into_iter().zip(lines).map(|((_, stray), line)| Stray { line, ..stray }).collect())
+        strays.sort_unstable_by_key(|stray| (stray.line, stray.argument));
+        let lines = self.origin.lines_of(strays.iter().map(|stray| stray.line))?;
+        for (stray, line) in strays.iter_mut().zip(lines) {
+            stray.line = line;
+        }
+        Ok(strays)
     }
 
     fn counts(&self) -> Vec<Counts> {
         let mut counts = vec![Counts::default(); self.arity];
         // Most large files have only numbers or only symbols, which this finds with vector instructions.
         let numbers = self.cells.iter().filter(|id| id.is_number()).count();
-        if self.numerals.is_empty() && (numbers == 0 || numbers == self.cells.len()) {
+        let has_numerals = !self.numerals.is_empty();
+        if !has_numerals && (numbers == 0 || numbers == self.cells.len()) {
             counts.fill(Counts { numbers: numbers / self.arity, numerals: 0 });
             return counts;
         }
         for row in self.cells.chunks_exact(self.arity) {
             for (counts, id) in counts.iter_mut().zip(row) {
                 counts.numbers += usize::from(id.is_number());
-                counts.numerals += usize::from(!id.is_number() && self.numerals.contains(id));
+                counts.numerals += usize::from(has_numerals && !id.is_number() && self.numerals.contains(id));
             }
         }
         counts
@@ -165,10 +105,9 @@ impl Numbers<'_> {
         counts: Counts,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Vec<Distinct>> {
-        let (rows, numeric) = (self.cells.len() / self.arity, counts.numbers + counts.numerals);
-        // In some files, even a printed number's point may be one that marks thousands.
-        let doubts_points = matches!(self.origin, Origin::Table(table) if table.may_group_by_points());
-        let is_sure = counts.numerals == 0 && !doubts_points;
+        let rows = self.cells.len() / self.arity;
+        let numeric = counts.numbers + counts.numerals;
+        let is_sure = counts.numerals == 0 && !self.origin.may_group_by_points();
         if numeric == 0 || numeric == rows && is_sure {
             return Ok(Vec::new());
         }
@@ -180,21 +119,25 @@ impl Numbers<'_> {
         };
         let Some(distinct) = self.distinct(argument, is_settled, numeric)? else { return Ok(Vec::new()) };
         let mut survey = Survey::default();
-        distinct.iter().for_each(|cell| survey.add(&spelling(self.terms, cell.id), cell.rows));
+        for cell in &distinct {
+            survey.add(&spelling(self.terms, cell.id), cell.rows);
+        }
+        // One number stands for all the settled ones.
         survey.add("1", rows - distinct.iter().map(|cell| cell.rows).sum::<usize>());
-        let mut reading = self.origin.reading(column, &survey)?;
-        warnings.extend(reading.warning.take());
-        if !reading.is_numeric {
+        let column_type = self.origin.column_type(column, &survey, warnings)?;
+        if !column_type.is_numeric {
             return Ok(Vec::new());
         }
-        let (mut meanings, mut words) = (HashMap::new(), Vec::new());
+        let mut meanings = HashMap::new();
+        let mut words = Vec::new();
         for (index, cell) in distinct.into_iter().enumerate() {
             if index.is_multiple_of(CHECKED_CELLS) {
                 self.watch
                     .check_room(self.terms.growth() + 2 * (meanings.allocation_size() + size_of_val(&words[..])))?;
             }
-            match self.meaning(&cell, column, &reading)? {
-                Some(meaning) => meanings.extend((meaning != cell.id).then_some((cell.id, meaning))),
+            match self.meaning(&cell, column, column_type)? {
+                Some(meaning) if meaning == cell.id => {}
+                Some(meaning) => _ = meanings.insert(cell.id, meaning),
                 None => words.push(cell),
             }
         }
@@ -211,7 +154,9 @@ impl Numbers<'_> {
         is_settled: impl Fn(TermId) -> bool,
         numeric: usize,
     ) -> Result<Option<Vec<Distinct>>> {
-        let (mut positions, mut distinct, mut words) = (HashMap::<TermId, u32>::new(), Vec::new(), 0);
+        let mut positions = HashMap::<TermId, u32>::new();
+        let mut distinct = Vec::new();
+        let mut words = 0;
         for (row, id) in self.column(argument).enumerate().filter(|&(_, id)| !is_settled(id)) {
             let position = *positions.entry(id).or_insert(distinct.len() as u32) as usize;
             if position == distinct.len() {
@@ -231,16 +176,14 @@ impl Numbers<'_> {
     }
 
     /// The number or the missing cell that a cell stands for, unless it is a word.
-    fn meaning(&mut self, cell: &Distinct, column: usize, reading: &Reading) -> Result<Option<TermId>> {
-        if cell.id.is_number() && reading.notation != Notation::DecimalComma {
+    fn meaning(&mut self, cell: &Distinct, column: usize, column_type: ColumnType) -> Result<Option<TermId>> {
+        if cell.id.is_number() && column_type.notation != Notation::DecimalComma {
             return Ok(Some(cell.id));
         }
-        let text = spelling(self.terms, cell.id);
-        if text.is_empty() || reading.has_placeholders && is_placeholder(&text) {
-            return self.terms.text("").map(Some);
-        }
-        match reading.notation.number_within(&text, self.terms.limits.digits) {
-            Ok(number) => number.map(|number| self.terms.number(&number)).transpose(),
+        match column_type.meaning(&spelling(self.terms, cell.id), self.terms.limits.digits) {
+            Ok(Meaning::Missing) => self.terms.text("").map(Some),
+            Ok(Meaning::Number(number)) => self.terms.number(&number).map(Some),
+            Ok(Meaning::Text | Meaning::Placeholder | Meaning::Stray) => Ok(None),
             Err(error) => {
                 let message = format!("{}: {}", self.origin.place(cell.first_row)?, error.diagnostic().message);
                 Err(Error::new(Code::TERM_LIMIT, message).with_hint(self.origin.keeping_as_text(column)))
@@ -264,7 +207,10 @@ impl Numbers<'_> {
             if merged.is_none()
                 && let Some(spelling) = spellings.get_mut(id)
             {
-                merged = Some((row, *spelling.get_or_insert(typed), typed)).filter(|(_, first, _)| *first != typed);
+                let first = *spelling.get_or_insert(typed);
+                if first != typed {
+                    merged = Some((row, first, typed));
+                }
             }
         }
         let Some((row, first, second)) = merged else { return Ok(None) };

@@ -11,9 +11,9 @@ use memmap2::MmapMut;
 use crate::diagnostic::{Code, Error, Result};
 
 /// A fixed number of items, all zero at first, in huge pages where the system has them.
-pub(super) struct Pages<T>(MmapMut, PhantomData<T>);
+pub(super) struct HugePages<T>(MmapMut, PhantomData<T>);
 
-impl<T: Pod> Pages<T> {
+impl<T: Pod> HugePages<T> {
     pub fn new(len: usize) -> Result<Self> {
         let map = MmapMut::map_anon(len * size_of::<T>()).map_err(|error| {
             Error::new(Code::MEMORY_LIMIT, format!("there is no memory for this file's cells: {error}"))
@@ -25,7 +25,7 @@ impl<T: Pod> Pages<T> {
     }
 }
 
-impl<T: Pod> Deref for Pages<T> {
+impl<T: Pod> Deref for HugePages<T> {
     type Target = [T];
 
     #[inline]
@@ -34,7 +34,7 @@ impl<T: Pod> Deref for Pages<T> {
     }
 }
 
-impl<T: Pod> DerefMut for Pages<T> {
+impl<T: Pod> DerefMut for HugePages<T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut [T] {
         bytemuck::cast_slice_mut(&mut self.0)

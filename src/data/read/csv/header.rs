@@ -1,9 +1,19 @@
-//! Finding the header, and columns in it.
+//! Which of a file's first rows is its header.
 
-use super::Record;
-use super::cell::{is_name, is_numeric, year};
-use super::dialect::Sample;
-use super::doubts::caption;
+use super::header_evidence::caption;
+use super::record::Record;
+use super::sample::Sample;
+use crate::data::cell::{is_name, is_numeric, year};
+use crate::data::guard::is_quoted_name;
+
+/// Whether a file has a header, unless one of its clauses says otherwise.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::data) enum Header<'a> {
+    /// Every row is data.
+    Absent,
+    /// There is a header, perhaps below a title. These names, which may be none, help to find it.
+    Naming(&'a [&'a str]),
+}
 
 pub(super) fn same_but_for_case(left: &str, right: &str) -> bool {
     folded(left) == folded(right)
@@ -90,4 +100,21 @@ pub(super) fn find_named(sample: &Sample, names: &[&str]) -> Option<usize> {
     let is_earlier =
         |&index: &usize| by_shape.is_none_or(|later| index < later && !names.is_empty() && filled(&rows[index]) > 1);
     (0..rows.len()).filter(is_earlier).filter(could_be_header).find(has_names).or(by_shape)
+}
+
+/// Whether a file starts as belfrog's own do. They quote the numbers of one row at most, besides rows of several lines.
+pub(super) fn is_own(header: &Record, rows: &[Record]) -> bool {
+    let is_variable = |column: usize| {
+        let name = header.typed(column);
+        !name.contains([' ', ',', ';', '|']) && (!header.is_quoted(column) || is_quoted_name(name))
+    };
+    header.line() == 1
+        && (0..header.len()).all(is_variable)
+        && rows.iter().filter(|row| has_quoted_number(row)).count() < 2
+}
+
+fn has_quoted_number(row: &Record) -> bool {
+    let is_quoted_number =
+        |column| row.is_quoted(column) && is_numeric(row.typed(column)) && !row.typed(column).contains(',');
+    (0..row.len()).any(is_quoted_number) && !row.cells().any(|cell| cell.contains('\n'))
 }

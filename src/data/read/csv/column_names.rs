@@ -1,0 +1,66 @@
+//! Finding a column by its name.
+
+use super::file::CsvFile;
+use super::header::same_but_for_case;
+use crate::data::read::numbered_name;
+use crate::diagnostic::{Code, Error, Result};
+
+/// The most names that a hint lists.
+const LISTED: usize = 12;
+/// The least Jaro-Winkler similarity at which a name is offered as the one that was meant.
+const LIKENESS: f64 = 0.6;
+
+impl CsvFile {
+    /// A column's name. Without a header they are `c1`, `c2` and so on.
+    pub fn name(&self, column: usize) -> String {
+        self.names.get(column).cloned().unwrap_or_else(|| numbered_name(column))
+    }
+
+    /// The position of the column with this name, or else of the one that has it in another letter case.
+    /// Where a clause says whether there is a header, `c1`, `c2` and so on name the columns too.
+    pub fn column(&self, name: &str) -> Result<usize> {
+        let mut matching = self.columns_where(|other| other == name);
+        if matching.is_empty() {
+            matching = self.columns_where(|other| same_but_for_case(other, name));
+        }
+        match matching[..] {
+            [column] => Ok(column),
+            [] => self.numbered_column(name).ok_or_else(|| self.unknown_column(name)),
+            [first, second, ..] => {
+                let place = self.place(self.header_line);
+                let message = format!("{place}: `{name}` names both column {} and column {}", first + 1, second + 1);
+                Err(Error::new(Code::COLUMN_NAME, message).with_hint("give each column a name of its own"))
+            }
+        }
+    }
+
+    fn columns_where(&self, has_name: impl Fn(&str) -> bool) -> Vec<usize> {
+        (0..self.names.len()).filter(|&column| has_name(&self.names[column])).collect()
+    }
+
+    fn numbered_column(&self, name: &str) -> Option<usize> {
+        let column = name.strip_prefix('c')?.parse::<usize>().ok()?.checked_sub(1)?;
+        let is_empty = self.width == 0;
+        (self.clauses.has_header.is_some() && (column < self.width || is_empty)).then_some(column)
+    }
+
+    fn unknown_column(&self, name: &str) -> Error {
+        if self.names.is_empty() {
+            let last = numbered_name(self.width.saturating_sub(1));
+            return Error::new(Code::UNKNOWN_COLUMN, format!("{} has no column `{name}`", self.path.display()))
+                .with_hint(format!("without a header, its columns are `c1` to `{last}`"));
+        }
+        let guess = self.nearest(name).map(|nearest| format!("did you mean `{nearest}`? ")).unwrap_or_default();
+        let listed: Vec<_> = self.names.iter().take(LISTED).map(|name| format!("`{name}`")).collect();
+        let more = if self.names.len() > LISTED { " and more" } else { "" };
+        Error::new(Code::UNKNOWN_COLUMN, format!("{}: the header has no column `{name}`", self.place(self.header_line)))
+            .with_hint(format!("{guess}The columns are {}{more}", listed.join(", ")))
+    }
+
+    fn nearest(&self, name: &str) -> Option<&String> {
+        let likeness = |other: &str| strsim::jaro_winkler(&name.to_lowercase(), &other.to_lowercase());
+        let ranked = self.names.iter().map(|other| (likeness(other), other));
+        let (likeness, nearest) = ranked.max_by(|a, b| a.0.total_cmp(&b.0))?;
+        (likeness > LIKENESS).then_some(nearest)
+    }
+}
