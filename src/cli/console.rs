@@ -1,12 +1,12 @@
-//! Standard output and standard error, in colour where that is wanted.
+//! Writing to standard output and standard error.
 
 use std::fmt::Display;
 use std::io::{self, Stdout, Write};
 
-use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
-use anstyle::{AnsiColor, Style};
 
+use super::colour::adapted;
+use super::counts::counted;
 use super::{Status, progress};
 use crate::host::system::unless_closed;
 use crate::{Diagnostic, Error, Result};
@@ -14,42 +14,10 @@ use crate::{Diagnostic, Error, Result};
 /// The most errors that are shown in full, and the most warnings.
 pub(super) const MOST_SHOWN: usize = 500;
 
-/// The styles of standard output. They are all plain in a pipe, or with `NO_COLOR`.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Palette {
-    pub strong: Style,
-    pub faint: Style,
-    pub denied: Style,
-    pub prompt: Style,
-}
-
-impl Palette {
-    pub fn of_stdout() -> Self {
-        if AutoStream::choice(&io::stdout()) == ColorChoice::Never {
-            return Self::default();
-        }
-        Self {
-            strong: Style::new().bold(),
-            faint: Style::new().dimmed(),
-            denied: AnsiColor::Red.on_default(),
-            prompt: AnsiColor::Green.on_default().bold(),
-        }
-    }
-}
-
 pub(super) type Output = AutoStream<Stdout>;
 
 pub(super) fn output() -> Output {
     adapted(io::stdout())
-}
-
-/// Makes styles work on a Windows console. Where they are not wanted none are written, so nothing is stripped,
-/// which would also change the users' own text.
-pub(super) fn adapted<S: RawStream>(stream: S) -> AutoStream<S> {
-    match AutoStream::choice(&stream) {
-        ColorChoice::Never => AutoStream::always_ansi(stream),
-        choice => AutoStream::new(stream, choice),
-    }
 }
 
 /// Shows a note, a warning or an error.
@@ -63,7 +31,9 @@ pub(super) fn report(diagnostic: &Diagnostic) {
 
 /// Shows the first of many diagnostics, and counts the others.
 pub(super) fn report_all(diagnostics: &[Diagnostic]) {
-    diagnostics.iter().take(MOST_SHOWN).for_each(report);
+    for diagnostic in diagnostics.iter().take(MOST_SHOWN) {
+        report(diagnostic);
+    }
     report_unshown(diagnostics.len());
 }
 
@@ -82,7 +52,8 @@ pub(super) fn remark(line: impl Display) {
 
 /// Writes a command's whole output.
 pub(super) fn print(text: impl AsRef<[u8]>) -> Result<Status> {
-    let (_hidden, mut out) = (progress::hide(), output());
+    let _hidden = progress::hide();
+    let mut out = output();
     unless_closed(out.write_all(text.as_ref()).and_then(|()| out.flush())).map_err(unwritten)?;
     Ok(Status::Done)
 }
@@ -90,11 +61,4 @@ pub(super) fn print(text: impl AsRef<[u8]>) -> Result<Status> {
 /// The error for a failure to write standard output.
 pub(super) fn unwritten(error: io::Error) -> Error {
     crate::host::write_error(&"the output", error)
-}
-
-/// A count and its noun, as in "1 error" and "12,000 errors".
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    let mut digits = count.to_string();
-    (1..digits.len()).rev().skip(2).step_by(3).for_each(|at| digits.insert(at, ','));
-    format!("{digits} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -58,26 +58,26 @@ pub(super) struct Options {
     output: Option<PathBuf>,
     /// The picture's format [default: that of the output file, or svg]
     #[arg(long, value_enum)]
-    format: Option<Format>,
+    format: Option<PictureFormat>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Format {
+enum PictureFormat {
     /// For a browser or a document
     Svg,
     /// For Graphviz
     Dot,
 }
 
-fn format_of(path: &Path) -> Option<Format> {
+fn format_of(path: &Path) -> Option<PictureFormat> {
     match path.extension()?.to_ascii_lowercase().to_str()? {
-        "svg" => Some(Format::Svg),
-        "dot" | "gv" => Some(Format::Dot),
+        "svg" => Some(PictureFormat::Svg),
+        "dot" | "gv" => Some(PictureFormat::Dot),
         _ => None,
     }
 }
 
-/// Any other name is refused, so that a slip can't overwrite a rule file.
+/// Any other name is refused, so that a typo can't overwrite a rule file.
 fn picture_file(name: &str) -> Result<PathBuf, &'static str> {
     format_of(Path::new(name)).map(|_| name.into()).ok_or("the name must end in .svg, .dot or .gv")
 }
@@ -107,7 +107,9 @@ pub(super) fn run(kb: &mut KnowledgeBase, subject: &Subject) -> Result<Status> {
     let mut checker = Checker::default();
     let faults = kb.load_without_questions(&scripts, &mut checker);
     console::report_all(&faults.warnings);
-    faults.errors.into_iter().next().map_or(Ok(()), Err)?;
+    if let Some(error) = faults.errors.into_iter().next() {
+        return Err(error);
+    }
 
     let text = match subject {
         Subject::Proof { of, .. } => kb.why(of).map(|found| options.render(&proof::graph(&found, of))),
@@ -122,7 +124,8 @@ pub(super) fn run(kb: &mut KnowledgeBase, subject: &Subject) -> Result<Status> {
         console::report_all(&kb.load_without_questions(&[question], &mut checker).warnings);
     }
     // A picture takes many questions, which may all have the same note.
-    let (mut notes, mut seen) = (kb.take_diagnostics(), hashbrown::HashSet::new());
+    let mut notes = kb.take_diagnostics();
+    let mut seen = hashbrown::HashSet::new();
     notes.retain(|note| seen.insert(note.message.clone()));
     console::report_all(&notes);
     let text = text?;
@@ -134,8 +137,8 @@ pub(super) fn run(kb: &mut KnowledgeBase, subject: &Subject) -> Result<Status> {
 impl Options {
     fn render(&self, picture: &impl Picture) -> String {
         match self.format.or(self.output.as_deref().and_then(format_of)) {
-            Some(Format::Dot) => picture.dot(),
-            Some(Format::Svg) | None => picture.svg(),
+            Some(PictureFormat::Dot) => picture.dot(),
+            Some(PictureFormat::Svg) | None => picture.svg(),
         }
     }
 }

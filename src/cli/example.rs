@@ -8,12 +8,18 @@ use crate::Result;
 
 macro_rules! examples {
     ($($name:literal: $topic:literal,)*) => {
-        &[$(($name, $topic, include_str!(concat!("../../rules/", $name, ".snlog")))),*]
+        &[$(Example { name: $name, topic: $topic, text: include_str!(concat!("../../rules/", $name, ".snlog")) }),*]
     };
 }
 
-/// The name, topic and text of each file in `rules/` that needs no data.
-const EXAMPLES: &[(&str, &str, &str)] = examples! {
+struct Example {
+    name: &'static str,
+    topic: &'static str,
+    text: &'static str,
+}
+
+/// Each file in `rules/` that needs no data.
+const EXAMPLES: &[Example] = examples! {
     "access": "an access policy with a default and its exceptions",
     "cancer": "a Bayesian network for every patient, from one rule",
     "diagnosis": "from symptoms to causes, and on to a decision",
@@ -24,15 +30,15 @@ const EXAMPLES: &[(&str, &str, &str)] = examples! {
 #[derive(Args)]
 pub(super) struct Options {
     /// The example to print
-    #[arg(value_parser = PossibleValuesParser::new(EXAMPLES.iter().map(|example| example.0)))]
+    #[arg(value_parser = PossibleValuesParser::new(EXAMPLES.iter().map(|example| example.name)))]
     name: Option<String>,
 }
 
 pub(super) fn run(options: &Options) -> Result<Status> {
-    match EXAMPLES.iter().find(|example| Some(example.0) == options.name.as_deref()) {
-        Some((_, _, text)) => console::print(text),
-        None => {
-            console::print(EXAMPLES.iter().map(|(name, topic, _)| format!("{name:13}{topic}\n")).collect::<String>())
-        }
+    match EXAMPLES.iter().find(|example| Some(example.name) == options.name.as_deref()) {
+        Some(example) => console::print(example.text),
+        None => console::print(
+            EXAMPLES.iter().map(|Example { name, topic, .. }| format!("{name:13}{topic}\n")).collect::<String>(),
+        ),
     }
 }

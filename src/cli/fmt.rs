@@ -30,14 +30,17 @@ pub(super) fn run(kb: &KnowledgeBase, options: &Options) -> Result<Status> {
             console::report(error.diagnostic());
             Status::from(&error)
         });
-        status = if status == Status::Done { outcome } else { status };
+        if status == Status::Done {
+            status = outcome;
+        }
     }
     Ok(status)
 }
 
 fn format_file(kb: &KnowledgeBase, path: &Path, only_checks: bool) -> Result<Status> {
     let script = read_script(path, kb.watch())?;
-    let (old, new) = (&script.source.text, kb.format(&script)?);
+    let old = &script.source.text;
+    let new = kb.format(&script)?;
     if is_standard_input(path) && !only_checks {
         return console::print(new);
     }

@@ -68,12 +68,18 @@ impl Settings {
         let is_barred = self.no_files || kb.file_access() == FileAccess::None;
         kb.set_file_access(if is_barred { FileAccess::None } else { FileAccess::All });
         self.limits.apply(kb)?;
-        self.threads.map_or_else(start_threads, |threads| kb.set_threads(threads))?;
+        match self.threads {
+            Some(threads) => kb.set_threads(threads)?,
+            None => start_threads()?,
+        }
         self.tuning.apply(kb)?;
         if self.uvbr {
             kb.set_uvbr(true)?;
         }
-        self.facts.as_deref().map_or(Ok(()), |folder| load_folder(kb, folder))
+        if let Some(folder) = &self.facts {
+            load_folder(kb, folder)?;
+        }
+        Ok(())
     }
 }
 
@@ -118,11 +124,11 @@ fn load_folder(kb: &mut KnowledgeBase, folder: &Path) -> Result<()> {
 
 /// The `NAME` of `NAME.facts` or `NAME.facts.gz`.
 fn predicate_of(path: &Path) -> Option<String> {
-    let without = |path: &Path, extension| {
-        Some(PathBuf::from(
-            path.file_stem().filter(|_| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension)))?,
-        ))
-    };
-    let name = without(without(path, "gz").as_deref().unwrap_or(path), "facts")?;
-    Some(name.to_string_lossy().into_owned())
+    let unzipped = stem_before("gz", path).unwrap_or(path);
+    Some(stem_before("facts", unzipped)?.to_string_lossy().into_owned())
+}
+
+/// The file's name without this extension, if it has it.
+fn stem_before<'p>(extension: &str, path: &'p Path) -> Option<&'p Path> {
+    if path.extension()?.eq_ignore_ascii_case(extension) { path.file_stem().map(Path::new) } else { None }
 }

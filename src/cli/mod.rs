@@ -14,17 +14,19 @@
 
 mod allocator;
 mod check;
+mod colour;
 mod console;
+mod counts;
 mod draw;
 mod example;
 mod fmt;
 mod inputs;
+mod json;
 mod limits;
 mod output;
 mod profile;
 mod progress;
 mod prompt;
-mod proof;
 mod run;
 mod show_rules;
 mod tuning;

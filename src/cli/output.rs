@@ -1,16 +1,18 @@
-//! The three formats for answers.
+//! Printing replies as text, or handing them to the writers of JSON and CSV.
 
 use std::fmt::Display;
 use std::io::{self, Write};
 
 use clap::ValueEnum;
 
-use super::console::{Palette, counted};
+use super::colour::Palette;
+use super::counts::counted;
+use super::json;
 use crate::answers::AnswerIter;
 use crate::{Answer, Outcome, Reply};
 
 #[derive(Clone, Copy, ValueEnum)]
-pub(super) enum Format {
+pub(super) enum OutputFormat {
     /// Each question after `? `, then one answer a line
     Text,
     /// One object a line for each question
@@ -35,22 +37,25 @@ impl Remainder {
 }
 
 pub(super) struct Printer<W> {
-    format: Format,
+    format: OutputFormat,
     palette: Palette,
     pub out: W,
     has_printed: bool,
 }
 
 impl<W: Write> Printer<W> {
-    pub fn new(format: Format, palette: Palette, out: W) -> Self {
+    pub fn new(format: OutputFormat, palette: Palette, out: W) -> Self {
         Self { format, palette, out, has_printed: false }
     }
 
     pub fn reply(&mut self, reply: &Reply) -> io::Result<()> {
         match self.format {
-            Format::Text => self.echo(reply).and_then(|()| self.text(&reply.outcome, usize::MAX)).map(drop),
-            Format::Json => self.json(reply),
-            Format::Csv => self.csv(reply),
+            OutputFormat::Text => {
+                self.echo(reply)?;
+                self.text(&reply.outcome, usize::MAX).map(drop)
+            }
+            OutputFormat::Json => json::write_reply(reply, &mut self.out),
+            OutputFormat::Csv => self.csv(reply),
         }
     }
 
@@ -97,7 +102,9 @@ impl<W: Write> Printer<W> {
                 answers.len()
             }
             Remainder::Proof(lines) => {
-                lines.by_ref().take(most.saturating_mul(2)).try_for_each(|line| writeln!(self.out, "{line}"))?;
+                for line in lines.by_ref().take(most.saturating_mul(2)) {
+                    writeln!(self.out, "{line}")?;
+                }
                 lines.len()
             }
         };
@@ -117,62 +124,13 @@ impl<W: Write> Printer<W> {
             } else {
                 writeln!(self.out, "{0}{answer}{0:#}", self.palette.denied)?;
             }
-            for hypothesis in answer.label().into_iter().flat_map(|label| &label.support) {
-                self.note(format_args!("  from {hypothesis}"))?;
+            if let Some(label) = answer.label() {
+                for hypothesis in &label.support {
+                    self.note(format_args!("  from {hypothesis}"))?;
+                }
             }
         }
         Ok(())
-    }
-
-    fn json(&mut self, reply: &Reply) -> io::Result<()> {
-        write!(self.out, "{{\"question\":")?;
-        self.string(&reply.question)?;
-        match &reply.outcome {
-            Outcome::Count(count) => write!(self.out, ",\"count\":{count}")?,
-            Outcome::Written(rows) => write!(self.out, ",\"written\":{rows}")?,
-            Outcome::Proof(proof) => super::proof::write_json(proof, &mut self.out)?,
-            Outcome::Instances(answers)
-            | Outcome::Bindings(answers)
-            | Outcome::Inferred(answers)
-            | Outcome::Listed(answers) => {
-                write!(self.out, ",\"answers\":[")?;
-                for (position, answer) in answers.iter().enumerate() {
-                    write!(self.out, "{}", if position > 0 { "," } else { "" })?;
-                    self.json_answer(&answer)?;
-                }
-                write!(self.out, "]")?;
-            }
-        }
-        writeln!(self.out, "}}")
-    }
-
-    // Written by hand, so that answers stream and numbers keep every digit.
-    fn json_answer(&mut self, answer: &Answer) -> io::Result<()> {
-        write!(self.out, "{{\"wff\":")?;
-        self.string(&answer.to_string())?;
-        if let Some(label) = answer.label() {
-            let support: Vec<String> = label.support.iter().map(|hypothesis| hypothesis.wff.to_string()).collect();
-            write!(self.out, ",\"label\":\"wff{}\"", label.number)?;
-            if !support.is_empty() {
-                write!(self.out, ",\"support\":{}", serde_json::Value::from(support))?;
-            }
-        }
-        write!(self.out, ",\"holds\":{},\"bindings\":{{", answer.holds())?;
-        for (position, (name, value)) in answer.bindings().enumerate() {
-            write!(self.out, "{}", if position > 0 { "," } else { "" })?;
-            self.string(name)?;
-            write!(self.out, ":")?;
-            match (value.as_number(), value.as_symbol()) {
-                (Some(number), _) => write!(self.out, "{number}")?,
-                (_, Some(text)) => self.string(text)?,
-                _ => self.string(&value.to_string())?,
-            }
-        }
-        write!(self.out, "}}}}")
-    }
-
-    fn string(&mut self, text: &str) -> io::Result<()> {
-        Ok(serde_json::to_writer(&mut self.out, text)?)
     }
 
     fn csv(&mut self, reply: &Reply) -> io::Result<()> {

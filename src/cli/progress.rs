@@ -4,7 +4,8 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::console::{adapted, counted};
+use super::colour::adapted;
+use super::counts::counted;
 use crate::{Handle, KnowledgeBase};
 
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -12,9 +13,9 @@ const TICK: Duration = Duration::from_millis(100);
 const ERASE: &str = "\r\x1b[2K";
 
 /// There is one, as there is one standard error.
-static LINE: Mutex<Line> = Mutex::new(Line { work: None, is_shown: false });
+static LINE: Mutex<ProgressLine> = Mutex::new(ProgressLine { work: None, is_shown: false });
 
-pub(super) struct Line {
+pub(super) struct ProgressLine {
     work: Option<Work>,
     is_shown: bool,
 }
@@ -34,7 +35,8 @@ pub(super) struct Working;
 pub(super) fn start(kb: &KnowledgeBase) -> Working {
     static TICKER: Once = Once::new();
     if io::stderr().is_terminal() && std::env::var_os("TERM").is_none_or(|term| term != "dumb") {
-        let (now, handle) = (Instant::now(), kb.handle());
+        let now = Instant::now();
+        let handle = kb.handle();
         hide().work = Some(Work { started: now, quiet_since: Some(now), rows_before: handle.progress(), handle });
         // Without its thread, there is only no progress line.
         TICKER.call_once(|| drop(std::thread::Builder::new().spawn(tick)));
@@ -48,12 +50,12 @@ impl Drop for Working {
     }
 }
 
-fn lock() -> MutexGuard<'static, Line> {
+fn lock() -> MutexGuard<'static, ProgressLine> {
     LINE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Erases the line, and keeps it away while the guard lives, so that something else can be written.
-pub(super) fn hide() -> MutexGuard<'static, Line> {
+pub(super) fn hide() -> MutexGuard<'static, ProgressLine> {
     let mut line = lock();
     if std::mem::take(&mut line.is_shown) {
         _ = adapted(io::stderr()).write_all(ERASE.as_bytes());

@@ -6,9 +6,11 @@ use std::time::{Duration, Instant};
 
 use clap::Args;
 
-use super::console::{self, MOST_SHOWN, Output, Palette, counted};
+use super::colour::Palette;
+use super::console::{self, MOST_SHOWN, Output};
+use super::counts::counted;
 use super::inputs::Inputs;
-use super::output::{Format, Printer};
+use super::output::{OutputFormat, Printer};
 use super::{Status, profile, progress, show_rules};
 use crate::host::system::unless_closed;
 use crate::watch::Timed;
@@ -24,7 +26,7 @@ pub(super) struct Options {
     inputs: Inputs,
     /// How to print the answers
     #[arg(long, value_enum, default_value = "text")]
-    format: Format,
+    format: OutputFormat,
     /// Afterwards, show each rule's and procedure's work on standard error; as JSON with --format json
     #[arg(long)]
     profile: bool,
@@ -63,7 +65,8 @@ fn run_scripts(kb: &mut KnowledgeBase, options: &Options) -> Result<Status> {
     let _watchdog = options.inputs.watchdog(kb);
     let _working = progress::start(kb);
     options.inputs.settings.apply(kb)?;
-    let (mut checker, mut reporter) = (Checker::default(), Reporter::new(kb, options.format));
+    let mut checker = Checker::default();
+    let mut reporter = Reporter::new(kb, options.format);
     reporter.report_all(&kb.take_diagnostics());
     for (position, script) in scripts.iter().enumerate() {
         let mut written = Ok(());
@@ -105,7 +108,7 @@ struct Reporter {
 }
 
 impl Reporter {
-    fn new(kb: &KnowledgeBase, format: Format) -> Self {
+    fn new(kb: &KnowledgeBase, format: OutputFormat) -> Self {
         Self {
             printer: Printer::new(format, Palette::of_stdout(), BufWriter::new(kb.watch().timed(console::output()))),
             is_terminal: io::stdout().is_terminal(),

@@ -4,11 +4,11 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::output::Format;
+use super::output::OutputFormat;
 use crate::results::{RewrittenRule, RuleGroup, Site};
 
-pub(super) fn write(groups: &[RuleGroup], format: Format, mut out: impl Write) -> io::Result<()> {
-    if let Format::Json = format {
+pub(super) fn write(groups: &[RuleGroup], format: OutputFormat, mut out: impl Write) -> io::Result<()> {
+    if let OutputFormat::Json = format {
         return writeln!(out, "{}", json!({"rules": groups.iter().map(group_as_json).collect::<Vec<_>>()}));
     }
     for group in groups {

@@ -74,7 +74,7 @@ pub(super) struct Examples {
 
 /// The kinds of cell in one column.
 #[derive(Default)]
-pub(super) struct Survey {
+pub(super) struct ColumnSurvey {
     numbers: Count,
     /// Cells such as `<0.5` and `1 200`. They stay text, but side with any numbers.
     near_numbers: Count,
@@ -85,7 +85,7 @@ pub(super) struct Survey {
     pub examples: Examples,
 }
 
-impl Survey {
+impl ColumnSurvey {
     /// Notes a cell that is unlike those so far, and how many rows have it.
     pub fn add(&mut self, cell: &str, rows: usize) {
         if is_placeholder(cell) || rows == 0 {

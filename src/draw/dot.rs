@@ -2,8 +2,8 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::graph::{Graph, Node};
-use super::text::{lines, probability, visible};
+use super::graph::{Card, Graph};
+use super::labels::{lines, probability, visible};
 
 const BAR_CELLS: usize = 12;
 
@@ -15,7 +15,8 @@ pub(super) fn graph(graph: &Graph) -> String {
         escaped(&visible(&graph.title))
     );
     for (number, node) in graph.nodes.iter().enumerate() {
-        let (label, tone) = (label(node), node.tone);
+        let label = label(node);
+        let tone = node.tone;
         out += &format!("  n{number} [label=\"{label}\", color=\"{}\", fillcolor=\"{}\"];\n", tone.stroke, tone.fill);
     }
     for edge in &graph.edges {
@@ -25,15 +26,17 @@ pub(super) fn graph(graph: &Graph) -> String {
     out + "}\n"
 }
 
-fn label(node: &Node) -> String {
+fn label(node: &Card) -> String {
     let heading = [&node.title].into_iter().chain(&node.details).flat_map(|text| lines(text));
     let mut label = heading.map(|line| escaped(&line)).collect::<Vec<_>>().join("\\n");
     let names: Vec<String> = node.bars.iter().map(|(name, _)| visible(name)).collect();
-    let widest = names.iter().map(|name| name.width()).max();
-    label.extend(widest.map(|_| "\\n"));
+    let widest = names.iter().map(|name| name.width()).max().unwrap_or(0);
+    if !names.is_empty() {
+        label += "\\n";
+    }
     for (name, &(_, p)) in names.iter().zip(&node.bars) {
         let filled = ((p.unwrap_or(0.0) * BAR_CELLS as f64).round() as usize).min(BAR_CELLS);
-        let padding = " ".repeat(widest.unwrap_or(0) - name.width());
+        let padding = " ".repeat(widest - name.width());
         let bar = "█".repeat(filled) + &"░".repeat(BAR_CELLS - filled);
         label += &format!("{}\\l", escaped(&format!("{name}{padding} {bar} {}", probability(p))));
     }

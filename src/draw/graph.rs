@@ -39,17 +39,18 @@ impl Tone {
 
 /// A kind of arrow.
 #[derive(PartialEq, Eq, Hash)]
-pub(super) struct Line {
+pub(super) struct ArrowStyle {
     pub colour: &'static str,
     pub is_dashed: bool,
     pub meaning: &'static str,
 }
 
-impl Line {
+impl ArrowStyle {
     pub const PLAIN: Self = Self { colour: "#6b7280", is_dashed: false, meaning: "" };
 }
 
-pub(super) struct Node {
+/// A box.
+pub(super) struct Card {
     pub title: String,
     /// Smaller text, below the title.
     pub details: Vec<String>,
@@ -58,7 +59,7 @@ pub(super) struct Node {
     pub tone: &'static Tone,
 }
 
-impl Node {
+impl Card {
     pub fn new(title: String, tone: &'static Tone) -> Self {
         Self { title, details: Vec::new(), bars: Vec::new(), tone }
     }
@@ -68,7 +69,7 @@ impl Node {
 pub(super) struct Edge {
     pub from: usize,
     pub to: usize,
-    pub line: &'static Line,
+    pub line: &'static ArrowStyle,
 }
 
 #[derive(Default)]
@@ -76,7 +77,7 @@ pub(crate) struct Graph {
     pub(super) title: String,
     /// Arrows run from left to right, and not downwards.
     pub(super) is_sideways: bool,
-    pub(super) nodes: Vec<Node>,
+    pub(super) nodes: Vec<Card>,
     pub(super) edges: Vec<Edge>,
 }
 

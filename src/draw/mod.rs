@@ -3,15 +3,16 @@
 //! `rules`, `network` and `proof` each make a [`Graph`], which `layout` arranges and `svg` or `dot` writes.
 //! `posterior` makes a chart.
 
+mod canvas;
 mod dot;
 mod graph;
+mod labels;
 mod layout;
 pub(crate) mod network;
 pub(crate) mod posterior;
 pub(crate) mod proof;
 pub(crate) mod rules;
 mod svg;
-mod text;
 
 use graph::Graph;
 

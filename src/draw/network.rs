@@ -3,7 +3,7 @@
 use hashbrown::{HashMap, HashSet};
 use petgraph::unionfind::UnionFind;
 
-use super::graph::{Edge, Graph, Line, Node, Tone};
+use super::graph::{ArrowStyle, Card, Edge, Graph, Tone};
 use crate::compile::Resolver;
 use crate::diagnostic::{Code, Source};
 use crate::term::Terms;
@@ -21,7 +21,9 @@ impl Procedure for StatesOf {
     }
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {
-        call.alternatives(call.argument(0))?.into_iter().for_each(|choice| call.answer([choice]));
+        for choice in call.alternatives(call.argument(0))? {
+            call.answer([choice]);
+        }
         Ok(())
     }
 }
@@ -68,7 +70,9 @@ impl Events {
         }
         let mut is_placed = vec![false; self.all.len()];
         choices.extend((0..self.all.len()).map(|event| vec![event]));
-        choices.iter_mut().for_each(|states| states.retain(|&state| !std::mem::replace(&mut is_placed[state], true)));
+        for states in &mut choices {
+            states.retain(|&state| !std::mem::replace(&mut is_placed[state], true));
+        }
         choices.retain(|states| !states.is_empty());
         Ok(choices)
     }
@@ -76,7 +80,8 @@ impl Events {
 
 /// The events that a formula is about.
 fn events_in(formula: Value) -> Vec<Value> {
-    let (mut events, mut pending) = (Vec::new(), vec![formula]);
+    let mut events = Vec::new();
+    let mut pending = vec![formula];
     while let Some(formula) = pending.pop() {
         match formula {
             Value::Not(inner) => pending.push(*inner),
@@ -98,7 +103,8 @@ fn contains(whole: &Value, part: &Value) -> bool {
 
 /// The term that an option's text stands for. Several, with commas between them, are a set.
 fn term(option: &str, text: &str) -> Result<Value> {
-    let (source, mut terms) = (Source::new(option, format!("terms({text})")), Terms::default());
+    let source = Source::new(option, format!("terms({text})"));
+    let mut terms = Terms::default();
     let question = syntax::question(&source, &Default::default())?;
     let listed = Resolver::new(&mut terms, &source).constant(&question.formula)?;
     let mut members: Vec<Value> = terms.get(listed).parts().skip(1).map(Value::from).collect();
@@ -113,8 +119,14 @@ pub(crate) fn graph(kb: &mut KnowledgeBase, about: Option<&str>, given: Option<&
     let mut variables = events.variables(kb)?;
     if let Some(about) = &about {
         let mut networks = UnionFind::new(events.all.len());
-        let siblings = variables.iter().flat_map(|states| states.iter().map(|&state| (states[0], state)));
-        siblings.chain(events.arrows.iter().copied()).for_each(|(a, b)| _ = networks.union(a, b));
+        for states in &variables {
+            for &state in states {
+                networks.union(states[0], state);
+            }
+        }
+        for &(parent, child) in &events.arrows {
+            networks.union(parent, child);
+        }
         let mentions = (0..events.all.len()).filter(|&event| contains(&events.all[event], about));
         let wanted: HashSet<usize> = mentions.map(|event| networks.find(event)).collect();
         variables.retain(|states| wanted.contains(&networks.find(states[0])));
@@ -128,11 +140,10 @@ pub(crate) fn graph(kb: &mut KnowledgeBase, about: Option<&str>, given: Option<&
                 .with_hint("state one with P, CP and JCP, or `load-network`"),
         });
     }
-    let owners: HashMap<usize, usize> = variables
-        .iter()
-        .enumerate()
-        .flat_map(|(node, states)| states.iter().map(move |&state| (state, node)))
-        .collect();
+    let mut owners = HashMap::new();
+    for (variable, states) in variables.iter().enumerate() {
+        owners.extend(states.iter().map(|&state| (state, variable)));
+    }
     let mut arrows: Vec<_> =
         events.arrows.iter().filter_map(|(from, to)| Some((*owners.get(from)?, *owners.get(to)?))).collect();
     arrows.sort_unstable();
@@ -151,13 +162,13 @@ pub(crate) fn graph(kb: &mut KnowledgeBase, about: Option<&str>, given: Option<&
             bars.push(("false".to_owned(), p.map(|p| 1.0 - p)));
         }
         let tone = if states.iter().any(|&state| observed.contains(state)) { &OBSERVED } else { &HIDDEN };
-        Node { bars, ..Node::new(title, tone) }
+        Card { bars, ..Card::new(title, tone) }
     };
     Ok(Graph {
         title: given.map_or("Beliefs with no evidence".to_owned(), |given| format!("Beliefs given {given}")),
         is_sideways: false,
         nodes: variables.iter().map(node).collect(),
-        edges: arrows.into_iter().map(|(from, to)| Edge { from, to, line: &Line::PLAIN }).collect(),
+        edges: arrows.into_iter().map(|(from, to)| Edge { from, to, line: &ArrowStyle::PLAIN }).collect(),
     })
 }
 
@@ -168,7 +179,8 @@ fn beliefs<'a>(
     evidence: &Value,
 ) -> Result<HashMap<Value, f64>> {
     const QUESTION: &str = "BelGiven(?x,?evidence,?p)";
-    let (mut beliefs, mut events) = (HashMap::new(), events.peekable());
+    let mut beliefs = HashMap::new();
+    let mut events = events.peekable();
     if events.peek().is_none() {
         for answer in kb.ask_with(QUESTION, [("evidence", evidence)])? {
             beliefs.insert(answer.get("x")?, answer.get("p")?);

@@ -2,9 +2,9 @@
 
 use hashbrown::HashMap;
 
-use super::graph::{Graph, Node, Tone};
-use super::svg::{Canvas, FAINT_INK, Font, LINE_HEIGHT, MARGIN, at};
-use super::text::{probability, shortened};
+use super::canvas::{Anchor, Canvas, FAINT_INK, Font, LINE_HEIGHT, MARGIN, at};
+use super::graph::{Card, Graph, Tone};
+use super::labels::{probability, shortened};
 use super::{Picture, dot};
 use crate::diagnostic::{Code, Site, Source};
 use crate::syntax::{self, Kind};
@@ -65,7 +65,9 @@ pub(crate) fn chart(kb: &mut KnowledgeBase, question: &str) -> Result<Chart> {
         let answers = kb.ask(&asked(&format!("{}, ", Number::scaled(step.into(), -2))))?;
         let values: HashMap<String, f64> =
             answers.iter().map(|answer| Ok((label(&answer), answer.get("the-posterior")?))).collect::<Result<_>>()?;
-        curves.iter_mut().for_each(|curve| curve.points.push(values.get(&curve.label).copied()));
+        for curve in &mut curves {
+            curve.points.push(values.get(&curve.label).copied());
+        }
     }
     curves.sort_by(|left, right| right.limit.total_cmp(&left.limit));
     let left_out = curves.drain(curves.len().min(COLOURS.len())..).count();
@@ -81,18 +83,19 @@ impl Chart {
 impl Picture for Chart {
     fn svg(&self) -> String {
         let mut canvas = Canvas::default();
-        let (left, top) = (MARGIN + 46.0, canvas.heading(&self.title) + LINE_HEIGHT);
+        let left = MARGIN + 46.0;
+        let top = canvas.heading(&self.title) + LINE_HEIGHT;
         let point = |mu: f64, p: f64| [left + mu * PLOT[0], top + (1.0 - p) * PLOT[1]];
         for tick in (0..=10).map(|tenths| f64::from(tenths) / 10.0) {
             let [across, up] = [[point(0.0, tick), point(1.0, tick)], [point(tick, 0.0), point(tick, 1.0)]];
             let steps = format!("M{}L{}M{}L{}", at(across[0]), at(across[1]), at(up[0]), at(up[1]));
             canvas.path(&steps, if tick == 0.0 { FAINT_INK } else { "#e5e7eb" }, "");
-            canvas.text(&tick.to_string(), [left - 8.0, across[0][1]], Font::Small, 1.0);
-            canvas.text(&tick.to_string(), [up[0][0], up[0][1] + 14.0], Font::Small, 0.5);
+            canvas.text(&tick.to_string(), [left - 8.0, across[0][1]], Font::Small, Anchor::End);
+            canvas.text(&tick.to_string(), [up[0][0], up[0][1] + 14.0], Font::Small, Anchor::Middle);
         }
-        canvas.text("probability", [MARGIN, top - LINE_HEIGHT - 2.0], Font::Plain, 0.0);
+        canvas.text("probability", [MARGIN, top - LINE_HEIGHT - 2.0], Font::Plain, Anchor::Start);
         let below = [left + PLOT[0] / 2.0, top + PLOT[1] + 36.0];
-        canvas.text("mu, the chance that a formula is read correctly", below, Font::Plain, 0.5);
+        canvas.text("mu, the chance that a formula is read correctly", below, Font::Plain, Anchor::Middle);
 
         let marker = |[x, y]: [f64; 2], colour: &str, fill: &str| {
             format!(
@@ -101,7 +104,7 @@ impl Picture for Chart {
         };
         let legend = left + PLOT[0] + 28.0;
         let row = |number: usize| top + number as f64 * (LINE_HEIGHT + 4.0);
-        canvas.text("as mu -> 1", [legend, row(0)], Font::Plain, 0.0);
+        canvas.text("as mu -> 1", [legend, row(0)], Font::Plain, Anchor::Start);
         for (number, (curve, colour)) in self.curves.iter().zip(COLOURS).enumerate().rev() {
             let end = point(1.0, curve.limit);
             let known = (0..STEPS)
@@ -116,15 +119,17 @@ impl Picture for Chart {
             let y = row(number + 1);
             canvas.path(&format!("M{}h20", at([legend, y])), colour, "stroke-width=\"3\"");
             let entry = format!("{:7} {}", probability(Some(curve.limit)), shortened(&curve.label, 40));
-            canvas.text(&entry, [legend + 28.0, y], Font::Small, 0.0);
+            canvas.text(&entry, [legend + 28.0, y], Font::Small, Anchor::Start);
         }
         let mut next = self.curves.len() + 2;
         if self.curves.iter().any(|curve| curve.points[STEPS as usize].is_none()) {
             canvas.add(&marker([legend + 10.0, row(next)], FAINT_INK, "white"));
-            canvas.text("no answer at mu = 1", [legend + 28.0, row(next)], Font::Small, 0.0);
+            canvas.text("no answer at mu = 1", [legend + 28.0, row(next)], Font::Small, Anchor::Start);
             next += 1;
         }
-        self.left_out().iter().for_each(|note| canvas.text(note, [legend, row(next)], Font::Small, 0.0));
+        if let Some(note) = self.left_out() {
+            canvas.text(&note, [legend, row(next)], Font::Small, Anchor::Start);
+        }
         canvas.finish(&self.title)
     }
 
@@ -134,7 +139,7 @@ impl Picture for Chart {
             let tenths = (0..=10).zip(curve.points.iter().step_by(STEPS as usize / 10));
             let mut bars: Vec<_> = tenths.map(|(tenth, &p)| (format!("mu = {}", f64::from(tenth) / 10.0), p)).collect();
             bars.insert(10, ("mu -> 1".to_owned(), Some(curve.limit)));
-            Node { bars, ..Node::new(curve.label.clone(), &CURVE) }
+            Card { bars, ..Card::new(curve.label.clone(), &CURVE) }
         };
         let title = [self.title.clone()].into_iter().chain(self.left_out()).collect::<Vec<_>>().join("; ");
         dot::graph(&Graph { title, nodes: self.curves.iter().map(node).collect(), ..Graph::default() })

@@ -2,7 +2,7 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::graph::{Edge, Graph, Line, Node, Tone};
+use super::graph::{ArrowStyle, Card, Edge, Graph, Tone};
 use crate::check::summary::{Mention, Signs, Stance, Summary};
 use crate::check::{Checker, Definitions, nearest, summarize};
 use crate::diagnostic::{Code, Source};
@@ -14,16 +14,16 @@ static DERIVED: Tone = Tone::blue("derived");
 static PROCEDURE: Tone = Tone::green("procedure");
 static UNDEFINED: Tone = Tone::red("undefined");
 static CHOICE: Tone = Tone::amber("connective");
-static DENIAL: Line = Line { colour: "#c0362c", is_dashed: false, meaning: "through ~" };
-static CLOSED: Line = Line { colour: "#7c3aed", is_dashed: true, meaning: "unproven or fold" };
-static MEMBER: Line = Line { colour: "#b26f00", is_dashed: true, meaning: "member" };
+static DENIAL: ArrowStyle = ArrowStyle { colour: "#c0362c", is_dashed: false, meaning: "through ~" };
+static CLOSED: ArrowStyle = ArrowStyle { colour: "#7c3aed", is_dashed: true, meaning: "unproven or fold" };
+static MEMBER: ArrowStyle = ArrowStyle { colour: "#b26f00", is_dashed: true, meaning: "member" };
 
 /// A name and an arity, as in a [`Mention`].
 type Key = (Option<String>, Option<usize>);
 
-struct Builder<'a> {
+struct RuleGraph<'a> {
     predicates: &'a Definitions,
-    nodes: Vec<Node>,
+    nodes: Vec<Card>,
     by_key: HashMap<Key, usize>,
     choices: HashMap<(String, Vec<usize>), usize>,
     edges: Vec<Edge>,
@@ -32,9 +32,10 @@ struct Builder<'a> {
 
 /// The graph of the current context's rules, or the part that the predicate `goal` depends on.
 pub(crate) fn graph(kb: &KnowledgeBase, goal: Option<&str>) -> Result<Graph> {
-    let (source, mut checker) = (Source::new("<rules>", kb.printed_rules()), Checker::default());
+    let source = Source::new("<rules>", kb.printed_rules());
+    let mut checker = Checker::default();
     kb.describe_to(&mut checker);
-    let mut builder = Builder {
+    let mut builder = RuleGraph {
         predicates: checker.definitions(),
         nodes: Vec::new(),
         by_key: HashMap::new(),
@@ -51,14 +52,17 @@ pub(crate) fn graph(kb: &KnowledgeBase, goal: Option<&str>) -> Result<Graph> {
         return Err(Error::new(Code::NOTHING_TO_DRAW, "there are no rules to draw"));
     }
     builder.add_reads();
-    let Builder { mut nodes, mut edges, by_key, .. } = builder;
+    let RuleGraph { mut nodes, mut edges, by_key, .. } = builder;
     if let Some(goal) = goal {
         let roots: Vec<usize> =
             by_key.iter().filter(|(key, _)| key.0.as_deref() == Some(goal)).map(|(_, &id)| id).collect();
         if roots.is_empty() {
             let error = Error::new(Code::NOTHING_TO_DRAW, format!("no rule has the predicate `{}`", Value::from(goal)));
             let near = nearest(goal, by_key.keys().filter_map(|key| key.0.as_deref()));
-            return Err(near.into_iter().fold(error, |error, near| error.with_hint(format!("did you mean `{near}`?"))));
+            return Err(match near {
+                Some(near) => error.with_hint(format!("did you mean `{near}`?")),
+                None => error,
+            });
         }
         keep_sources_of(roots, &mut nodes, &mut edges);
     }
@@ -68,11 +72,14 @@ pub(crate) fn graph(kb: &KnowledgeBase, goal: Option<&str>) -> Result<Graph> {
     Ok(Graph { title, is_sideways: true, nodes, edges })
 }
 
-fn keep_sources_of(mut pending: Vec<usize>, nodes: &mut Vec<Node>, edges: &mut Vec<Edge>) {
-    let (mut sources, mut is_kept) = (vec![Vec::new(); nodes.len()], vec![false; nodes.len()]);
+fn keep_sources_of(mut pending: Vec<usize>, nodes: &mut Vec<Card>, edges: &mut Vec<Edge>) {
+    let mut sources = vec![Vec::new(); nodes.len()];
+    let mut is_kept = vec![false; nodes.len()];
     for edge in edges.iter() {
         sources[edge.to].push(edge.from);
-        sources[edge.from].extend((*edge.line == MEMBER).then_some(edge.to));
+        if *edge.line == MEMBER {
+            sources[edge.from].push(edge.to);
+        }
     }
     while let Some(node) = pending.pop() {
         is_kept[node] = true;
@@ -87,7 +94,7 @@ fn keep_sources_of(mut pending: Vec<usize>, nodes: &mut Vec<Node>, edges: &mut V
     nodes.retain(|_| is_kept.next() == Some(true));
 }
 
-impl Builder<'_> {
+impl RuleGraph<'_> {
     fn node(&mut self, key: Key) -> usize {
         *self.by_key.entry(key).or_insert_with_key(|key| {
             self.nodes.push(match key {
@@ -97,10 +104,10 @@ impl Builder<'_> {
                         Some(_) => &FACTS,
                         None => &UNDEFINED,
                     };
-                    Node::new(format!("{}/{arity}", Value::from(name)), tone)
+                    Card::new(format!("{}/{arity}", Value::from(name)), tone)
                 }
-                (_, Some(arity)) => Node::new(format!("any predicate/{arity}"), &FACTS),
-                _ => Node::new("any proposition".to_owned(), &FACTS),
+                (_, Some(arity)) => Card::new(format!("any predicate/{arity}"), &FACTS),
+                _ => Card::new("any proposition".to_owned(), &FACTS),
             });
             self.nodes.len() - 1
         })
@@ -110,7 +117,7 @@ impl Builder<'_> {
         self.node((mention.name.clone(), mention.arity))
     }
 
-    fn link(&mut self, from: usize, to: usize, line: &'static Line) {
+    fn link(&mut self, from: usize, to: usize, line: &'static ArrowStyle) {
         let edge = Edge { from, to, line };
         if self.has_edge.insert(edge) {
             self.edges.push(edge);
@@ -118,15 +125,17 @@ impl Builder<'_> {
     }
 
     fn add(&mut self, rule: &Summary) {
-        let mut in_scope = vec![[Vec::new(), Vec::new()]; rule.scopes.len()];
+        // For each scope, its mentions with their boxes.
+        let mut conditions = vec![Vec::new(); rule.scopes.len()];
+        let mut conclusions = vec![Vec::new(); rule.scopes.len()];
         for mention in rule.mentions.iter().filter(|mention| mention.stance != Stance::Data) {
             if let Some(scope) = mention.scope {
-                in_scope[scope][usize::from(matches!(mention.stance, Stance::Told(_)))]
-                    .push((self.mentioned(mention), mention));
+                let side = if matches!(mention.stance, Stance::Told(_)) { &mut conclusions } else { &mut conditions };
+                side[scope].push((self.mentioned(mention), mention));
             }
         }
         for (number, scope) in rule.scopes.iter().enumerate() {
-            let concluded = &in_scope[number][1];
+            let concluded = &conclusions[number];
             let mut targets: Vec<_> =
                 concluded.iter().map(|&(id, mention)| (id, mention.stance == Stance::Told(Signs::FALSE))).collect();
             for &(id, _) in &targets {
@@ -134,16 +143,18 @@ impl Builder<'_> {
                     self.nodes[id].tone = &DERIVED;
                 }
             }
-            if let (Some(word), false) = (&scope.choice, targets.is_empty()) {
+            if let Some(word) = &scope.choice
+                && !targets.is_empty()
+            {
                 targets = vec![(self.choice(word, targets.iter().map(|&(id, _)| id).collect()), false)];
             }
             let enclosing = std::iter::successors(Some(number), |&scope| rule.scopes[scope].outer);
-            for &(from, condition) in enclosing.flat_map(|scope| &in_scope[scope][0]) {
+            for &(from, condition) in enclosing.flat_map(|scope| &conditions[scope]) {
                 for &(to, is_denied) in &targets {
                     let line = match condition.stance {
                         _ if condition.is_closed => &CLOSED,
                         stance if is_denied || stance == Stance::Asked(Signs::FALSE) => &DENIAL,
-                        _ => &Line::PLAIN,
+                        _ => &ArrowStyle::PLAIN,
                     };
                     self.link(from, to, line);
                 }
@@ -156,27 +167,30 @@ impl Builder<'_> {
         members.sort_unstable();
         members.dedup();
         let id = *self.choices.entry((word.to_owned(), members.clone())).or_insert_with(|| {
-            self.nodes.push(Node::new(word.to_owned(), &CHOICE));
+            self.nodes.push(Card::new(word.to_owned(), &CHOICE));
             self.nodes.len() - 1
         });
-        members.into_iter().for_each(|member| self.link(id, member, &MEMBER));
+        for member in members {
+            self.link(id, member, &MEMBER);
+        }
         id
     }
 
     fn add_reads(&mut self) {
-        let (predicates, mut reads) = (self.predicates, Vec::new());
+        let predicates = self.predicates;
+        let mut reads = Vec::new();
         for (key, &id) in &self.by_key {
-            let definition = key.0.as_deref().zip(key.1).and_then(|(name, arity)| predicates.get(name, arity));
-            reads.extend(
-                definition.iter().flat_map(|definition| definition.reads.iter().flatten()).map(|read| (id, read)),
-            );
+            if let (Some(name), Some(arity)) = key
+                && let Some(definition) = predicates.get(name, *arity)
+            {
+                reads.extend(definition.reads.iter().flatten().map(|read| (id, read)));
+            }
         }
         reads.sort_unstable();
-        for (reader, (name, arity)) in
-            reads.into_iter().filter(|(_, (name, arity))| predicates.get(name, *arity).is_some())
-        {
+        reads.retain(|(_, (name, arity))| predicates.get(name, *arity).is_some());
+        for (reader, (name, arity)) in reads {
             let read = self.node((Some(name.clone()), Some(*arity)));
-            self.link(read, reader, &Line::PLAIN);
+            self.link(read, reader, &ArrowStyle::PLAIN);
         }
     }
 }

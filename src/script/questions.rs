@@ -10,7 +10,7 @@ use crate::answers::{Answers, Instances, OrderBy, Ranking, Sides, Truth};
 use crate::context::{Asked, Context, Environment, Sought, Wanted};
 use crate::diagnostic::{Code, Error, Result, Site, Source};
 use crate::explain::Proof;
-use crate::syntax::{self, Asking, DisplayMode, Formula, Question, StopAt};
+use crate::syntax::{self, Asking, DisplayMode, Formula, Question, SortKey, StopAt};
 use crate::term::{TermId, Value};
 
 /// Puts questions to one context.
@@ -137,7 +137,7 @@ impl<'a> Asker<'a> {
     }
 
     fn order_by(&mut self, question: &Question<'_>, asked: &Asked, instances: &Instances) -> Result<Option<OrderBy>> {
-        let Some((name, is_descending)) = &question.order_by else { return Ok(None) };
+        let Some(SortKey { variable: name, is_descending }) = &question.order_by else { return Ok(None) };
         let variable = self.env.terms.variable(&name.text)?;
         let Some(column) = instances.variables.iter().position(|&other| other == variable) else {
             let error = Error::new(Code::UNKNOWN_VARIABLE, format!("the answers have no variable `?{}`", name.text));

@@ -161,10 +161,16 @@ pub(crate) struct Question<'s> {
     pub kind: Asking,
     pub formula: Formula<'s>,
     pub stop: Option<StopAt>,
-    /// The variable to rank by, and whether the greatest comes first.
-    pub order_by: Option<(Word<'s>, bool)>,
+    pub order_by: Option<SortKey<'s>>,
     pub limit: Option<u64>,
     pub into: Option<Word<'s>>,
+}
+
+/// What `order-by` ranks the answers by.
+#[derive(Debug)]
+pub(crate) struct SortKey<'s> {
+    pub variable: Word<'s>,
+    pub is_descending: bool,
 }
 
 impl<'s> Question<'s> {

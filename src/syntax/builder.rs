@@ -3,18 +3,18 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::explain::excerpt;
+use super::parse_errors::excerpt;
 use super::token::{Lexeme, Token};
-use super::{Action, Asking, Formula, Kind, Question, StopAt, Word};
+use super::{Action, Asking, Formula, Kind, Question, SortKey, StopAt, Word};
 use crate::diagnostic::{Code, Error, Result, Site, Source, Span};
 use crate::term::Number;
 use crate::term::spelling::{digit_count, unescape};
 
 /// A part of a question after its formula. The span is that of its keyword.
-pub(crate) enum Clause<'s> {
+pub(crate) enum QuestionPart<'s> {
     /// `?`, with any `(n)`.
     Mark(Span),
-    OrderBy(Span, Word<'s>, bool),
+    OrderBy(Span, SortKey<'s>),
     Limit(Span, u64),
     Into(Span, Word<'s>),
 }
@@ -31,18 +31,21 @@ fn size(members: &[Formula<'_>]) -> u32 {
     u32::try_from(members.len()).unwrap_or(u32::MAX)
 }
 
-/// It holds the source, and the most digits in a number.
 #[derive(Clone, Copy)]
-pub(crate) struct Builder<'s>(pub &'s Arc<Source>, pub usize);
+pub(crate) struct Builder<'s> {
+    pub source: &'s Arc<Source>,
+    /// The most digits in a number.
+    pub digits: usize,
+}
 
 impl<'s> Builder<'s> {
     #[inline]
     pub fn text(self, span: Span) -> &'s str {
-        &self.0.text[span.start..span.end]
+        &self.source.text[span.start..span.end]
     }
 
     fn error(self, code: Code, span: Span, message: impl Into<String>) -> Error {
-        Error::new(code, message).at(Site::new(self.0, span), "")
+        Error::new(code, message).at(Site::new(self.source, span), "")
     }
 
     pub fn bare_word(self, span: Span) -> Word<'s> {
@@ -68,7 +71,8 @@ impl<'s> Builder<'s> {
             return Ok(whole.into());
         }
         let decimal = |text| {
-            Number::parse_within(text, self.1)?.ok_or_else(|| Error::new(Code::INVALID_LITERAL, "this is not a number"))
+            Number::parse_within(text, self.digits)?
+                .ok_or_else(|| Error::new(Code::INVALID_LITERAL, "this is not a number"))
         };
         let value = || {
             let Some((dividend, divisor)) = text.split_once('/') else { return decimal(text) };
@@ -76,10 +80,10 @@ impl<'s> Builder<'s> {
                 Error::new(Code::INVALID_LITERAL, "this fraction divides by zero")
                     .with_hint("put it in quotes if it is a name")
             })?;
-            quotient.check_size(self.1)?;
+            quotient.check_size(self.digits)?;
             Ok(quotient)
         };
-        value().map_err(|error| error.at(Site::new(self.0, span), ""))
+        value().map_err(|error| error.at(Site::new(self.source, span), ""))
     }
 
     /// A number that counts something.
@@ -102,16 +106,12 @@ impl<'s> Builder<'s> {
 
     /// The value that goes with `word` among the words allowed.
     pub fn choice<T: Copy>(self, word: &Word<'_>, choices: &[(&str, T)]) -> Result<T> {
-        choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&word.text)).map(|&(_, value)| value).ok_or_else(
-            || {
-                let names: Vec<_> = choices.iter().map(|(name, _)| format!("`{name}`")).collect();
-                self.error(
-                    Code::COMMAND_USAGE,
-                    word.span,
-                    format!("expected {}, found `{}`", names.join(" or "), excerpt(self.text(word.span))),
-                )
-            },
-        )
+        if let Some(&(_, value)) = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&word.text)) {
+            return Ok(value);
+        }
+        let names: Vec<_> = choices.iter().map(|(name, _)| format!("`{name}`")).collect();
+        let message = format!("expected {}, found `{}`", names.join(" or "), excerpt(self.text(word.span)));
+        Err(self.error(Code::COMMAND_USAGE, word.span, message))
     }
 
     fn refuse_set(self, formula: &Formula<'s>) -> Result<()> {
@@ -131,7 +131,9 @@ impl<'s> Builder<'s> {
     }
 
     pub fn propositions(self, formulas: Vec<Formula<'s>>) -> Result<Vec<Formula<'s>>> {
-        formulas.iter().try_for_each(|formula| self.refuse_set(formula))?;
+        for formula in &formulas {
+            self.refuse_set(formula)?;
+        }
         Ok(formulas)
     }
 
@@ -141,7 +143,8 @@ impl<'s> Builder<'s> {
 
     /// The connective that `word` names, whether it stands before braces or between its members.
     pub fn connective(self, word: Token, members: Vec<Formula<'s>>) -> Result<Kind<'s>> {
-        let (count, members) = (size(&members), self.propositions(members)?);
+        let count = size(&members);
+        let members = self.propositions(members)?;
         let (min, max) = match word {
             Token::And => (count, count),
             Token::Or => (1, count),
@@ -170,7 +173,8 @@ impl<'s> Builder<'s> {
             let members = std::iter::once(first).chain(rest.into_iter().map(|(_, unit)| unit)).collect();
             return Ok(Formula { span, kind: self.connective(operator.token, members)? });
         }
-        let (antecedents, consequents) = (self.group(first)?, self.group(rest.remove(0).1)?);
+        let antecedents = self.group(first)?;
+        let consequents = self.group(rest.remove(0).1)?;
         let needed = match operator.token {
             Token::AllArrow => size(&antecedents),
             Token::CountArrow => self.count(Span { end: operator.span.end - "=>".len(), ..operator.span })?,
@@ -181,7 +185,8 @@ impl<'s> Builder<'s> {
 
     /// Shows both readings around `rest[clash]`, the first operator that can't continue the ones before it.
     fn ambiguity(self, first: &Formula<'s>, rest: &[(Lexeme, Formula<'s>)], clash: usize) -> Error {
-        let ((before, middle), (after, last)) = (&rest[clash - 1], &rest[clash]);
+        let (before, middle) = &rest[clash - 1];
+        let (after, last) = &rest[clash];
         let left_end = clash.checked_sub(2).map_or(first, |index| &rest[index].1).span.end;
         let left = Span { start: first.span.start, end: left_end };
         let [a, one, b, other, c] =
@@ -199,18 +204,21 @@ impl<'s> Builder<'s> {
         ))
     }
 
-    pub fn question(self, kind: Asking, formula: Formula<'s>, clauses: Vec<Clause<'s>>) -> Result<Box<Action<'s>>> {
+    pub fn question(
+        self,
+        kind: Asking,
+        formula: Formula<'s>,
+        clauses: Vec<QuestionPart<'s>>,
+    ) -> Result<Box<Action<'s>>> {
         let mut question = Question { kind, ..Question::plain(formula) };
         for clause in clauses {
             let (span, repeated) = match clause {
-                Clause::Mark(span) => {
+                QuestionPart::Mark(span) => {
                     (span, self.answer_limit(span)?.is_some_and(|stop| question.stop.replace(stop).is_some()))
                 }
-                Clause::OrderBy(span, name, descending) => {
-                    (span, question.order_by.replace((name, descending)).is_some())
-                }
-                Clause::Limit(span, count) => (span, question.limit.replace(count).is_some()),
-                Clause::Into(span, path) => (span, question.into.replace(path).is_some()),
+                QuestionPart::OrderBy(span, key) => (span, question.order_by.replace(key).is_some()),
+                QuestionPart::Limit(span, count) => (span, question.limit.replace(count).is_some()),
+                QuestionPart::Into(span, path) => (span, question.into.replace(path).is_some()),
             };
             let Question { stop, order_by, limit, into, .. } = &question;
             if kind == Asking::Count && (stop.is_some() || order_by.is_some() || limit.is_some() || into.is_some()) {

@@ -60,8 +60,8 @@ pub(super) static COMMANDS: &[Command] = {
             Words,
             "PREDICATE[(column, column:text, #row, ...)] \"file\" [CLAUSE...]",
         ),
-        command("keep-min", Token::Keep(false), Words, "PREDICATE"),
-        command("keep-max", Token::Keep(true), Words, "PREDICATE"),
+        command("keep-min", Token::Keep { greatest: false }, Words, "PREDICATE"),
+        command("keep-max", Token::Keep { greatest: true }, Words, "PREDICATE"),
         command("set-uvbr", Token::SetUvbr, Words, "on|off"),
         command("set-mode-1", Token::SetMode, Words, ""),
         command("set-mode-2", Token::SetMode, Words, ""),
@@ -121,8 +121,8 @@ pub(super) fn nearest<'p>(word: &str, plugins: &'p [PluginCommand]) -> Option<(&
 pub(super) fn clause(word: &str) -> Option<Token> {
     match word {
         "order-by" => Some(Token::OrderBy),
-        "desc" => Some(Token::Direction(true)),
-        "asc" => Some(Token::Direction(false)),
+        "desc" => Some(Token::Direction { descending: true }),
+        "asc" => Some(Token::Direction { descending: false }),
         "limit" => Some(Token::Limit),
         "into" => Some(Token::Into),
         _ => None,

@@ -1,18 +1,20 @@
 //! Finds where a faulty statement ends, so that one pass can report every fault once.
 
 use super::lexer::Lexer;
-use super::scan::{blank_length, item_length, starts_infix};
+use super::scan::{Within, blank_length, item_length, starts_infix};
 use crate::diagnostic::Error;
 
 /// The place after the statement that `error` is about: its terminator, or a line that looks like a new start.
 pub(super) fn next_statement(lexer: &Lexer<'_>, error: &Error) -> usize {
     let text = lexer.source.text.as_str();
     let fault = error.diagnostic().sites.first().map_or(lexer.start, |(site, _)| site.span.start);
-    let (mut position, mut depth, mut margin) = (lexer.start, 0_usize, None);
+    let mut position = lexer.start;
+    let mut depth = 0_usize;
+    let mut margin = None;
     while position < text.len() {
         let item = &text[position..][..item_length(&text[position..])];
         let end = position + item.len();
-        let blank = &text[end..][..blank_length(&text[end..], false)];
+        let blank = &text[end..][..blank_length(&text[end..], Within::Text)];
         position = end + blank.len();
         match item {
             "(" | "{" => depth += 1,

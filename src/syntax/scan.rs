@@ -2,6 +2,14 @@
 
 use crate::term::spelling::{quoted_length, symbol_length};
 
+/// How far blanks may reach.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Within {
+    /// They stop at a line break, unless a `\` continues the line.
+    Line,
+    Text,
+}
+
 fn is_space(c: char) -> bool {
     // Joined files have byte order marks inside, and text from the web has zero-width spaces.
     c.is_whitespace() && !matches!(c, '\n' | '\r') || matches!(c, '\u{feff}' | '\u{200b}')
@@ -12,44 +20,26 @@ pub(super) fn line_length(text: &str) -> usize {
 }
 
 /// The length of a `\` that ends its line, with the line break.
-fn continuation_length(text: &str) -> Option<usize> {
+pub(super) fn continuation_length(text: &str) -> Option<usize> {
     let mut rest = text.strip_prefix('\\')?.trim_start_matches(is_space);
     if rest.starts_with(';') {
         rest = &rest[line_length(rest)..];
     }
     let next_line = rest.strip_prefix("\r\n").or_else(|| rest.strip_prefix(['\n', '\r']));
-    next_line.or(rest.is_empty().then_some(rest)).map(|rest| text.len() - rest.len())
-}
-
-/// Whether the last line of `text` ends in a `\` that continues it.
-#[cfg(feature = "cli")]
-pub(super) fn ends_in_continuation(text: &str) -> bool {
-    let mut rest = text.lines().last().unwrap_or_default();
-    while !rest.is_empty() && !rest.starts_with(';') && continuation_length(rest).is_none() {
-        rest = &rest[item_length(rest)..];
+    match next_line {
+        Some(next_line) => Some(text.len() - next_line.len()),
+        None if rest.is_empty() => Some(text.len()),
+        None => None,
     }
-    rest.starts_with('\\')
 }
 
-/// How many more brackets a line opens than it closes, and whether it ends as a statement may.
-#[cfg(feature = "cli")]
-pub(crate) fn outline(line: &str) -> (isize, bool) {
-    let (mut rest, mut opened, mut is_ended) = (skip_blanks(line, false), 0, false);
-    while !rest.is_empty() {
-        opened += isize::from(rest.starts_with(['(', '{'])) - isize::from(rest.starts_with([')', '}']));
-        is_ended = rest.starts_with(['.', '?', '!']);
-        rest = skip_blanks(&rest[item_length(rest)..], false);
-    }
-    (opened, is_ended)
-}
-
-/// The length of the spaces and comments that start `text`. With `within_line`, it stops at a line break.
+/// The length of the spaces and comments that start `text`.
 #[inline]
-pub(super) fn blank_length(text: &str, within_line: bool) -> usize {
+pub(super) fn blank_length(text: &str, within: Within) -> usize {
     let mut length = 0;
     loop {
         length += match text.as_bytes().get(length) {
-            Some(b'\n' | b'\r') if within_line => return length,
+            Some(b'\n' | b'\r') if within == Within::Line => return length,
             Some(b' ' | b'\t'..=b'\r') => 1,
             Some(b';') => line_length(&text[length..]),
             Some(b'\\') => match continuation_length(&text[length..]) {
@@ -65,8 +55,8 @@ pub(super) fn blank_length(text: &str, within_line: bool) -> usize {
     }
 }
 
-pub(super) fn skip_blanks(text: &str, within_line: bool) -> &str {
-    &text[blank_length(text, within_line)..]
+pub(super) fn skip_blanks(text: &str, within: Within) -> &str {
+    &text[blank_length(text, within)..]
 }
 
 /// The length of the quoted text or else the one character that starts `text`.
@@ -90,7 +80,7 @@ pub(crate) fn one_line(statement: &str) -> String {
                 line.push(character);
             }
         }
-        rest = skip_blanks(after, false);
+        rest = skip_blanks(after, Within::Text);
         if rest.len() < after.len() && !rest.is_empty() {
             line.push(' ');
         }
@@ -102,22 +92,35 @@ pub(crate) fn one_line(statement: &str) -> String {
 pub(super) fn starts_fold(text: &str) -> bool {
     let Some(mut rest) = text.strip_prefix('(') else { return false };
     while !rest.is_empty() && !rest.starts_with(['(', ')', '{', '}']) {
-        rest = skip_blanks(&rest[item_length(rest)..], false);
+        rest = skip_blanks(&rest[item_length(rest)..], Within::Text);
     }
     rest.starts_with(")(")
+}
+
+/// The word that starts a statement.
+pub(super) fn first_word(statement: &str) -> &str {
+    &statement[..symbol_length(statement)]
+}
+
+/// That word, if it stands as a command's would.
+pub(super) fn command_word(statement: &str) -> Option<&str> {
+    let word = first_word(statement);
+    let after = &statement[word.len()..];
+    let is_formula = word.is_empty() || after.starts_with('(') || starts_infix(skip_blanks(after, Within::Line));
+    if is_formula { None } else { Some(word) }
 }
 
 /// Whether `text` starts with an infix operator, which no command's operands do.
 pub(super) fn starts_infix(text: &str) -> bool {
     let (word, rest) = text.split_at(symbol_length(text));
-    matches!(word, "and" | "or") && !skip_blanks(rest, true).starts_with('{')
+    matches!(word, "and" | "or") && !skip_blanks(rest, Within::Line).starts_with('{')
         || ["=>", "&=>", "<=>"].iter().any(|operator| text.starts_with(operator))
 }
 
 /// The length of the `(n)` or `(p n)` that `text` starts with, on the same line. Bad numbers count, so
 /// that they are reported as such.
 pub(super) fn answer_limit_length(text: &str) -> Option<usize> {
-    let inside = skip_blanks(text, true).strip_prefix('(')?;
+    let inside = skip_blanks(text, Within::Line).strip_prefix('(')?;
     let after = inside.trim_start_matches(|c| is_space(c) || matches!(c, '0'..='9' | ',' | '.' | '-' | '+'));
     after.strip_prefix(')').map(|rest| text.len() - rest.len())
 }
@@ -125,13 +128,16 @@ pub(super) fn answer_limit_length(text: &str) -> Option<usize> {
 /// The length of the free text that a command such as `define-frame` takes, or the offset of a bracket or a
 /// quote that is never closed. It never ends in a `\`, whose meaning would depend on the blanks that follow.
 pub(super) fn free_text_length(text: &str) -> Result<usize, usize> {
-    let (mut length, mut read, mut open) = (0, 0, Vec::new());
+    let mut length = 0;
+    let mut read = 0;
+    let mut open = Vec::new();
     loop {
-        let rest = skip_blanks(&text[read..], open.is_empty());
+        let within = if open.is_empty() { Within::Line } else { Within::Text };
+        let rest = skip_blanks(&text[read..], within);
         let start = text.len() - rest.len();
         match rest.as_bytes().first() {
             None | Some(b'\n' | b'\r') => return open.first().map_or(Ok(length), |&bracket| Err(bracket)),
-            Some(b'.') if open.is_empty() && (rest.len() == 1 || blank_length(&rest[1..], false) > 0) => {
+            Some(b'.') if open.is_empty() && (rest.len() == 1 || blank_length(&rest[1..], Within::Text) > 0) => {
                 return Ok(length);
             }
             Some(b'(' | b'{' | b'[') => open.push(start),

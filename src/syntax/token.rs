@@ -56,8 +56,10 @@ pub(crate) enum Token {
     EndOfText,
 
     OrderBy,
-    /// `desc` (true) or `asc`.
-    Direction(bool),
+    /// `desc` or `asc`.
+    Direction {
+        descending: bool,
+    },
     Limit,
     Into,
 
@@ -68,8 +70,10 @@ pub(crate) enum Token {
     Load,
     Demo,
     LoadFacts,
-    /// `keep-max` (true) or `keep-min`.
-    Keep(bool),
+    /// `keep-max` or `keep-min`.
+    Keep {
+        greatest: bool,
+    },
     SetUvbr,
     SetMode,
     ClearKb,

@@ -1,4 +1,4 @@
-//! Formulas with variables, and their instances.
+//! Formulas with variables: substitution, matching, and the members that sets stand for.
 
 use super::{Form, TermId, Terms};
 use crate::diagnostic::{Code, Error, Result};
@@ -18,7 +18,8 @@ impl Terms {
         let Some((form, parts)) = self.parts(term.unnegated()).filter(|_| !self.is_plain(term)) else {
             return Ok(term);
         };
-        let (bound, mut parts) = (form.bound_variables(parts.len()), parts.to_vec());
+        let bound = form.bound_variables(parts.len());
+        let mut parts = parts.to_vec();
         let (bound, rest) = parts.split_at_mut(bound);
         let (free, free_values): (Vec<_>, Vec<_>) =
             variables.iter().zip(values).filter(|(variable, _)| !bound.contains(variable)).unzip();
@@ -42,15 +43,19 @@ impl Terms {
         variables: &[TermId],
         mut values: Vec<TermId>,
     ) -> Vec<Vec<TermId>> {
-        let (pattern, term) = (pattern.unnegated(), term.negated_if(pattern.is_negated()));
+        let term = term.negated_if(pattern.is_negated());
+        let pattern = pattern.unnegated();
         if let Some(position) = variables.iter().position(|&variable| variable == pattern) {
-            let agrees = [TermId::HOLE, term].contains(&std::mem::replace(&mut values[position], term));
-            return Vec::from_iter(agrees.then_some(values));
+            if values[position] != TermId::HOLE && values[position] != term {
+                return Vec::new();
+            }
+            values[position] = term;
+            return vec![values];
+        }
+        if pattern == TermId::HOLE || self.is_plain(pattern) {
+            return if pattern == TermId::HOLE || pattern == term { vec![values] } else { Vec::new() };
         }
         match (self.parts(pattern), self.parts(term)) {
-            _ if pattern == TermId::HOLE || self.is_plain(pattern) => {
-                Vec::from_iter((pattern == TermId::HOLE || pattern == term).then_some(values))
-            }
             (Some((form, patterns)), Some((own, parts))) if form == own && patterns.len() == parts.len() => {
                 with_stack(|| self.match_parts(patterns, parts, form.is_unordered(), variables, values))
             }
@@ -85,10 +90,10 @@ impl Terms {
 
     /// Whether two closed formulas differ only in the names of their variables.
     pub fn is_renaming(&self, formula: TermId, other: TermId) -> bool {
-        let (mut variables, mut pending) = (Vec::new(), vec![formula]);
-        while let Some((form, parts)) =
-            pending.pop().map(|term| self.parts(term.unnegated()).unwrap_or((Form::Set, &[])))
-        {
+        let mut variables = Vec::new();
+        let mut pending = vec![formula];
+        while let Some(term) = pending.pop() {
+            let Some((form, parts)) = self.parts(term.unnegated()) else { continue };
             variables.extend(&parts[..form.bound_variables(parts.len())]);
             pending.extend(parts.iter().filter(|&&part| !self.is_plain(part)));
         }
@@ -123,13 +128,18 @@ impl Terms {
 
     /// Whether `wanted` is the term or any part of it, with either sign.
     pub fn mentions(&self, term: TermId, wanted: TermId) -> bool {
-        let (mut pending, mut seen) = (vec![term.unnegated()], hashbrown::HashSet::new());
+        let mut pending = vec![term.unnegated()];
+        let mut seen = hashbrown::HashSet::new();
         while let Some(term) = pending.pop() {
             if term == wanted.unnegated() {
                 return true;
             }
-            let parts = self.parts(term).filter(|&(form, _)| form != Form::Variable && seen.insert(term));
-            pending.extend(parts.into_iter().flat_map(|(_, parts)| parts).map(|part| part.unnegated()));
+            if let Some((form, parts)) = self.parts(term)
+                && form != Form::Variable
+                && seen.insert(term)
+            {
+                pending.extend(parts.iter().map(|part| part.unnegated()));
+            }
         }
         false
     }

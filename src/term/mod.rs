@@ -1,12 +1,13 @@
 //! Symbols, exact numbers and compound terms, interned as 32-bit ids.
 
+mod borrowed;
 mod bulk;
-mod convert;
+mod fork_layers;
 mod form;
+mod from_term;
 mod huge_pages;
 mod id;
 mod instance;
-mod layers;
 mod number;
 mod order;
 mod print;
@@ -16,11 +17,11 @@ mod store;
 mod symbols;
 mod text_cache;
 mod value;
-mod view;
 
+pub use borrowed::Term;
 pub(crate) use bulk::{BulkInterner, FoundTerms, TextBatch};
-pub use convert::FromTerm;
 pub use form::{Fold, Form};
+pub use from_term::FromTerm;
 pub use id::TermId;
 pub(crate) use instance::combinations;
 pub use number::Number;
@@ -28,4 +29,3 @@ pub use quorum::Quorum;
 pub(crate) use store::Terms;
 pub(crate) use text_cache::TextCache;
 pub use value::Value;
-pub use view::Term;

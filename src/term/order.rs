@@ -56,7 +56,8 @@ impl Ord for Term<'_> {
         if (self.id().tag(), other.id().tag()) == (Tag::Natural, Tag::Natural) {
             return self.id().cmp(&other.id());
         }
-        let (left, right) = (self.unnegated(), other.unnegated());
+        let left = self.unnegated();
+        let right = other.unnegated();
         let plain = if left == right { Ordering::Equal } else { left.cmp_unnegated(right) };
         plain.then(self.is_negated().cmp(&other.is_negated()))
     }

@@ -120,7 +120,8 @@ pub(crate) fn unescape(written: &str) -> Result<Cow<'_, str>, Range<usize>> {
     if !written.contains('\\') {
         return Ok(Cow::Borrowed(written));
     }
-    let (mut text, mut rest) = (String::with_capacity(written.len()), written);
+    let mut text = String::with_capacity(written.len());
+    let mut rest = written;
     while let Some((before, after)) = rest.split_once('\\') {
         text.push_str(before);
         rest = if let Some(&(c, _)) = ESCAPES.iter().find(|&&(_, letter)| after.starts_with(letter)) {

@@ -6,8 +6,8 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use hashbrown::{DefaultHashBuilder, HashMap};
 use smallvec::SmallVec;
 
+use super::fork_layers::{Intake, Layers, Mark, in_runs};
 use super::id::Tag;
-use super::layers::{Intake, Layers, Mark, in_runs};
 use super::symbols::{TextHasher, widen};
 use super::{Form, Number, TermId};
 use crate::diagnostic::{Code, Error, Result};

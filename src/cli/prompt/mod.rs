@@ -1,23 +1,26 @@
 //! The interactive prompt.
 
-mod complete;
-mod culprit;
+mod completion;
+mod contradictions;
 mod help;
 mod interrupt;
 mod reader;
+mod requests;
 
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use super::console::{self, Output, Palette};
+use super::colour::Palette;
+use super::console::{self, Output};
 use super::inputs::Settings;
-use super::output::{Format, Printer, Remainder};
+use super::output::{OutputFormat, Printer, Remainder};
 use super::{Status, progress};
 use crate::host::system::unless_closed;
-use crate::{Checker, Ending, ErrorKind, Event, KnowledgeBase, Reply, Result, Script, syntax};
-use culprit::Referee;
+use crate::{Checker, Ending, ErrorKind, Event, KnowledgeBase, Reply, Result, Script};
+use contradictions::Referee;
 use reader::Reader;
+use requests::{Request, parts};
 
 /// How many answers a terminal is given at a time.
 const PAGE: usize = 20;
@@ -25,45 +28,6 @@ const PAGE: usize = 20;
 const MOST_LABELS: usize = 1000;
 /// What messages call the text that was typed.
 const SOURCE: &str = "<prompt>";
-
-/// A command that only the prompt has.
-enum Request<'a> {
-    Help(&'a str),
-    More { all: bool },
-    Quit,
-}
-
-impl<'a> Request<'a> {
-    const WORDS: [&'static str; 4] = ["help", "more", "quit", "exit"];
-
-    fn of(entry: &'a str) -> Option<Self> {
-        let entry = Some(entry.trim_end()).filter(|entry| !entry.contains('\n'))?.split(';').next()?;
-        let words: Vec<&str> = entry.trim().trim_end_matches('.').split_whitespace().take(3).collect();
-        Some(match words[..] {
-            ["help" | "?"] => Self::Help(""),
-            ["help", topic] => Self::Help(topic),
-            ["more"] => Self::More { all: false },
-            ["more", "all"] => Self::More { all: true },
-            ["quit" | "exit"] => Self::Quit,
-            _ => return None,
-        })
-    }
-}
-
-/// Cuts a pasted block into the requests that stand on lines of their own, and the statements between them.
-fn parts<'a>(entry: &'a str, commands: &[syntax::PluginCommand]) -> Vec<&'a str> {
-    let (mut parts, mut start, mut end) = (Vec::new(), 0, 0);
-    for line in entry.split_inclusive('\n') {
-        if Request::of(line).is_some() && !syntax::is_unfinished(&entry[start..end], commands) {
-            parts.extend([&entry[start..end], line]);
-            start = end + line.len();
-        }
-        end += line.len();
-    }
-    parts.push(&entry[start..]);
-    parts.retain(|part| !part.trim().is_empty());
-    parts
-}
 
 struct Session<'k> {
     kb: &'k mut KnowledgeBase,
@@ -98,7 +62,7 @@ pub(super) fn run(kb: &mut KnowledgeBase, files: &[PathBuf], settings: &Settings
         kb.prompt_state().most_labels = MOST_LABELS;
     }
     let screen = Screen {
-        printer: Printer::new(Format::Text, palette, BufWriter::new(console::output())),
+        printer: Printer::new(OutputFormat::Text, palette, BufWriter::new(console::output())),
         page: if is_paged { PAGE } else { usize::MAX },
         remainder: None,
     };
@@ -153,7 +117,8 @@ impl Session<'_> {
 
     /// Runs a file, or what was `typed`. An error ends only that.
     fn run(&mut self, script: &Script, typed: Option<&str>) -> io::Result<Ending> {
-        let (_working, mut written) = (progress::start(self.kb), Ok(()));
+        let _working = progress::start(self.kb);
+        let mut written = Ok(());
         let ending = self.kb.run_checked(script, &mut self.checker, |event| {
             match event {
                 Event::Reply(reply) => written = unless_closed(self.screen.show(&reply, typed)),
@@ -185,7 +150,7 @@ impl Session<'_> {
         }
         console::report_all(&self.kb.warnings_so_far(&mut self.checker));
         if reader.is_terminal()
-            && let Err(error) = self.referee.settle(self.kb, reader)
+            && let Err(error) = self.referee.resolve(self.kb, reader)
         {
             console::report(error.diagnostic());
         }

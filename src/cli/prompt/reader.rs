@@ -9,10 +9,11 @@ use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{ColorMode, CompletionType, Config, Editor};
 
-use super::complete::Assistant;
-use super::{Request, parts};
+use super::completion::Assistant;
+use super::requests::{Request, parts};
 use crate::cli::Status;
-use crate::cli::console::{self, Palette};
+use crate::cli::colour::Palette;
+use crate::cli::console;
 use crate::watch::Watch;
 use crate::{Checker, Code, Error, FileAccess, KnowledgeBase, Result, Script, syntax};
 
@@ -40,7 +41,8 @@ pub(super) enum Typed {
 
 impl Reader {
     pub fn new(palette: Palette, kb: &KnowledgeBase) -> Result<Self> {
-        let (access, watch) = (kb.file_access(), kb.watch().fork(kb.limits()));
+        let access = kb.file_access();
+        let watch = kb.watch().fork(kb.limits());
         if !io::stdin().is_terminal() {
             return Ok(Self {
                 editor: None,
@@ -67,7 +69,9 @@ impl Reader {
             .map_err(|error| Error::new(Code::UNREADABLE_FILE, format!("can't use the terminal: {error}")))?;
         editor.set_helper(Some(Assistant::new(palette, access)));
         // There is no history on the first day, and the prompt works without it.
-        history.iter().for_each(|path| _ = editor.load_history(path));
+        if let Some(path) = &history {
+            _ = editor.load_history(path);
+        }
         Ok(Self {
             editor: Some(editor),
             history,
@@ -85,14 +89,20 @@ impl Reader {
     /// Lines up to the end of a statement, or `None` at the end of the input. On a terminal, an empty line gives an
     /// unfinished statement up, so that its error shows, and Ctrl-C drops it.
     pub fn entry(&mut self, kb: &KnowledgeBase, checker: &Checker) -> Option<String> {
-        let (commands, mut entry) = (kb.registry().command_syntax(), String::new());
+        let commands = kb.registry().command_syntax();
+        let mut entry = String::new();
         if let Some(assistant) = self.editor.as_mut().and_then(Editor::helper_mut) {
             assistant.learn(kb.registry(), checker.definitions().signatures());
         }
-        let (mut depth, mut parsed) = (0, 0);
+        let mut depth = 0;
+        let mut parsed = 0;
         loop {
             match self.line(if entry.is_empty() { "belfrog> " } else { "     ... " }) {
-                Typed::Interrupt => (entry, depth, parsed) = (String::new(), 0, 0),
+                Typed::Interrupt => {
+                    entry.clear();
+                    depth = 0;
+                    parsed = 0;
+                }
                 Typed::End if entry.is_empty() => return None,
                 Typed::End => break,
                 Typed::Line(line) if line.trim().is_empty() && entry.is_empty() => {}
@@ -115,7 +125,9 @@ impl Reader {
         }
         if let Some(editor) = &mut self.editor {
             _ = editor.add_history_entry(&entry);
-            self.history.iter().for_each(|path| _ = editor.append_history(path));
+            if let Some(path) = &self.history {
+                _ = editor.append_history(path);
+            }
         }
         Some(entry)
     }

@@ -1,7 +1,7 @@
 //! A data file as rows of terms, for `load-facts`.
 
+mod file;
 mod numeric_columns;
-mod origin;
 
 use std::io::BufRead;
 use std::path::Path;
@@ -9,12 +9,12 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use self::file::FactFile;
 use self::numeric_columns::NumericColumns;
-use self::origin::Origin;
 use super::clauses::Clauses;
 use super::format::Format;
 use super::read::cell_terms::{CellTerms, Collector};
-use super::read::csv::{CsvFile, Header, Rows};
+use super::read::csv::{CsvFile, CsvRows, Header};
 use super::read::souffle::{self, SouffleFile};
 use super::read::{decode, errors};
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
@@ -63,7 +63,7 @@ impl StrayTerm {
 
 /// Where in the file one argument of the facts comes from.
 #[derive(Clone, Copy)]
-enum Argument {
+enum ArgumentSource {
     RowNumber,
     /// A column whose cells stay as they were typed.
     Text(usize),
@@ -95,8 +95,8 @@ pub(crate) fn read_facts(
     match Format::to_read(path) {
         Format::Facts if is_plain => {
             let SouffleFile { arity, cells, lines } = souffle::read(path, reader, terms, watch)?;
-            let arguments: Vec<_> = (0..arity).map(Argument::Typed).collect();
-            with_numbers(Origin::Souffle(path, &lines), cells, &arguments, terms, watch)
+            let arguments: Vec<_> = (0..arity).map(ArgumentSource::Typed).collect();
+            with_numbers(FactFile::Souffle(path, &lines), cells, &arguments, terms, watch)
         }
         Format::Csv | Format::Tsv | Format::Facts => read_csv(path, reader, columns, clauses, terms, watch),
     }
@@ -125,26 +125,26 @@ fn read_csv(
     let arguments = arguments(&file, columns)?;
     let mut cells = intern_cells(&file, &arguments, terms)?;
     number_rows(&mut cells.cells, &arguments)?;
-    let mut facts = with_numbers(Origin::Csv(&file), cells, &arguments, terms, watch)?;
+    let mut facts = with_numbers(FactFile::Csv(&file), cells, &arguments, terms, watch)?;
     facts.warnings.splice(..0, file.notes);
     Ok(facts)
 }
 
-fn arguments(file: &CsvFile, columns: Option<&[SelectedColumn<'_>]>) -> Result<Vec<Argument>> {
+fn arguments(file: &CsvFile, columns: Option<&[SelectedColumn<'_>]>) -> Result<Vec<ArgumentSource>> {
     let Some(columns) = columns else {
-        file.watch.check_room(file.width() * size_of::<Argument>())?;
-        return Ok((0..file.width()).map(Argument::Typed).collect());
+        file.watch.check_room(file.width() * size_of::<ArgumentSource>())?;
+        return Ok((0..file.width()).map(ArgumentSource::Typed).collect());
     };
     let argument = |column: &SelectedColumn<'_>| match *column {
-        SelectedColumn::RowNumber => Ok(Argument::RowNumber),
-        SelectedColumn::Named { name, as_text: true } => file.column(name).map(Argument::Text),
-        SelectedColumn::Named { name, as_text: false } => file.column(name).map(Argument::Typed),
+        SelectedColumn::RowNumber => Ok(ArgumentSource::RowNumber),
+        SelectedColumn::Named { name, as_text: true } => file.column(name).map(ArgumentSource::Text),
+        SelectedColumn::Named { name, as_text: false } => file.column(name).map(ArgumentSource::Typed),
     };
     columns.iter().map(argument).collect()
 }
 
 /// The cells of these arguments, with a hole for each row number.
-fn intern_cells(file: &CsvFile, arguments: &[Argument], terms: &mut Terms) -> Result<CellTerms> {
+fn intern_cells(file: &CsvFile, arguments: &[ArgumentSource], terms: &mut Terms) -> Result<CellTerms> {
     let mut cache = TextCache::new()?;
     let mut collector = Collector::new(&mut cache, terms, &file.watch);
     for wave in file.waves(TextBatch::ROOM_PER_TEXT + 2 * size_of::<&str>()) {
@@ -161,7 +161,12 @@ fn intern_cells(file: &CsvFile, arguments: &[Argument], terms: &mut Terms) -> Re
     Ok(collector.finish())
 }
 
-fn look_up(mut rows: Rows<'_>, width: usize, arguments: &[Argument], mut batch: TextBatch<'_>) -> Result<FoundTerms> {
+fn look_up(
+    mut rows: CsvRows<'_>,
+    width: usize,
+    arguments: &[ArgumentSource],
+    mut batch: TextBatch<'_>,
+) -> Result<FoundTerms> {
     if let Some(cells) = rows.plain_cells(|cell| cell) {
         for row in cells.chunks_exact(width) {
             push_row(&mut batch, arguments, |column| row[column]);
@@ -175,19 +180,19 @@ fn look_up(mut rows: Rows<'_>, width: usize, arguments: &[Argument], mut batch: 
 }
 
 #[inline]
-fn push_row<'r>(batch: &mut TextBatch<'_>, arguments: &[Argument], cell: impl Fn(usize) -> &'r str) {
+fn push_row<'r>(batch: &mut TextBatch<'_>, arguments: &[ArgumentSource], cell: impl Fn(usize) -> &'r str) {
     for &argument in arguments {
         match argument {
-            Argument::RowNumber => batch.push_id(TermId::HOLE),
-            Argument::Text(column) | Argument::Typed(column) => batch.push(cell(column)),
+            ArgumentSource::RowNumber => batch.push_id(TermId::HOLE),
+            ArgumentSource::Text(column) | ArgumentSource::Typed(column) => batch.push(cell(column)),
         }
     }
 }
 
-fn number_rows(cells: &mut [TermId], arguments: &[Argument]) -> Result<()> {
+fn number_rows(cells: &mut [TermId], arguments: &[ArgumentSource]) -> Result<()> {
     let too_many = || Error::new(Code::SIZE_LIMIT, "there are too many rows to number");
     for (position, argument) in arguments.iter().enumerate() {
-        if let Argument::RowNumber = argument {
+        if let ArgumentSource::RowNumber = argument {
             for (number, row) in (1..).zip(cells.chunks_exact_mut(arguments.len())) {
                 row[position] = TermId::natural(number).ok_or_else(too_many)?;
             }
@@ -198,9 +203,9 @@ fn number_rows(cells: &mut [TermId], arguments: &[Argument]) -> Result<()> {
 
 /// The facts, once each typed argument is read as numbers if it holds them.
 fn with_numbers(
-    origin: Origin<'_>,
+    origin: FactFile<'_>,
     CellTerms { cells, numerals }: CellTerms,
-    arguments: &[Argument],
+    arguments: &[ArgumentSource],
     terms: &mut Terms,
     watch: &Watch,
 ) -> Result<Facts> {

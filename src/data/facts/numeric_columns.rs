@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::origin::Origin;
-use super::{Argument, StrayTerm};
+use super::file::FactFile;
+use super::{ArgumentSource, StrayTerm};
 use crate::data::cell::is_placeholder;
-use crate::data::column_type::{ColumnType, Meaning, Survey};
+use crate::data::column_type::{ColumnSurvey, ColumnType, Meaning};
 use crate::data::notation::Notation;
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::term::{TermId, Terms};
@@ -27,7 +27,7 @@ struct Distinct {
 
 /// Cells, row after row, whose columns of numbers are being read.
 pub(super) struct NumericColumns<'a> {
-    pub origin: Origin<'a>,
+    pub origin: FactFile<'a>,
     pub cells: &'a mut [TermId],
     pub arity: usize,
     /// The symbols among the cells that spell a number, or nearly do.
@@ -50,12 +50,12 @@ fn spelling(terms: &Terms, id: TermId) -> Cow<'_, str> {
 
 impl NumericColumns<'_> {
     /// Reads the typed arguments, and gives the strays in the order of their rows.
-    pub fn read(&mut self, arguments: &[Argument], warnings: &mut Vec<Diagnostic>) -> Result<Vec<StrayTerm>> {
+    pub fn read(&mut self, arguments: &[ArgumentSource], warnings: &mut Vec<Diagnostic>) -> Result<Vec<StrayTerm>> {
         let file: Arc<Path> = self.origin.path().into();
         // Each has its row in place of its line, until the end.
         let mut strays = Vec::new();
         for (argument, counts) in self.counts().into_iter().enumerate() {
-            let Argument::Typed(column) = arguments[argument] else { continue };
+            let ArgumentSource::Typed(column) = arguments[argument] else { continue };
             let words = self.read_column(argument, column, counts, warnings)?;
             if words.is_empty() {
                 continue;
@@ -118,7 +118,7 @@ impl NumericColumns<'_> {
                 && (is_sure || self.terms.number_value(id).is_some_and(|n| n.is_whole()))
         };
         let Some(distinct) = self.distinct(argument, is_settled, numeric)? else { return Ok(Vec::new()) };
-        let mut survey = Survey::default();
+        let mut survey = ColumnSurvey::default();
         for cell in &distinct {
             survey.add(&spelling(self.terms, cell.id), cell.rows);
         }

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 
 use super::codes::Codes;
-use crate::data::read::csv::{CsvFile, Rows};
+use crate::data::read::csv::{CsvFile, CsvRows};
 use crate::diagnostic::{Code, Error, Result};
 
 /// A cell of one byte is its own token, and an empty one is 0. Longer cells are numbered from here.
@@ -28,7 +28,7 @@ struct Tokens {
 }
 
 impl Tokens {
-    fn read(mut rows: Rows<'_>, width: usize) -> Result<Self> {
+    fn read(mut rows: CsvRows<'_>, width: usize) -> Result<Self> {
         let mut run = Self { rows: 0, tokens: Vec::new(), long_text: String::new(), long_bounds: vec![0] };
         let by_row = match rows.plain_cells(|cell| run.token(cell)) {
             Some(tokens) => tokens,

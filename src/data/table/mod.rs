@@ -11,7 +11,7 @@ use rayon::prelude::*;
 pub use self::codes::Codes;
 use self::dictionary::{Dictionary, ROOM_PER_COLUMN};
 use super::clauses::Clauses;
-use super::column_type::{Meaning, Survey};
+use super::column_type::{ColumnSurvey, Meaning};
 use super::read::csv::{CsvFile, Header};
 use super::read::decode;
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
@@ -144,8 +144,8 @@ fn typed_column(file: &CsvFile, position: usize, dictionary: Dictionary) -> Resu
     Ok(Column { name: file.name(position), cells, codes, warnings })
 }
 
-fn survey(texts: &[String], codes: &Codes) -> Survey {
-    let mut kinds = Survey::default();
+fn survey(texts: &[String], codes: &Codes) -> ColumnSurvey {
+    let mut kinds = ColumnSurvey::default();
     for text in texts {
         kinds.add(text, 1);
     }
@@ -154,7 +154,7 @@ fn survey(texts: &[String], codes: &Codes) -> Survey {
     }
     let mut rows = vec![0; texts.len()];
     codes.for_each(|code| rows[code] += 1);
-    let mut weighed = Survey::default();
+    let mut weighed = ColumnSurvey::default();
     for (text, rows) in texts.iter().zip(rows) {
         weighed.add(text, rows);
     }

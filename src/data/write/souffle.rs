@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use super::Field;
 use crate::data::cell::{is_numeric, is_placeholder};
-use crate::data::column_type::Survey;
+use crate::data::column_type::ColumnSurvey;
 use crate::data::notation::Notation;
 use crate::term::{Number, Value};
 
@@ -51,7 +51,7 @@ fn check_column(cells: impl Iterator<Item = String>) -> io::Result<()> {
     for cell in cells {
         *counts.entry(cell).or_default() += 1;
     }
-    let mut survey = Survey::default();
+    let mut survey = ColumnSurvey::default();
     for (cell, &rows) in &counts {
         survey.add(cell, rows);
     }

@@ -1,7 +1,7 @@
 //! Lays a rule file out in one style. Only blanks change: every token and comment stays as it was written.
 
-mod page;
-mod statement;
+mod line_breaks;
+mod spacing;
 
 use std::sync::Arc;
 
@@ -32,7 +32,9 @@ fn blanks(gap: &str) -> impl Iterator<Item = Blank<'_>> {
 
 /// The text of `source` in the standard layout.
 pub(crate) fn formatted(source: &Arc<Source>, plugins: &[PluginCommand], watch: &Watch) -> Result<String> {
-    statements(source, plugins, watch).try_for_each(|statement| statement.map(drop))?;
+    for statement in statements(source, plugins, watch) {
+        statement?;
+    }
     let lexer = |source| Lexer::watched(source, plugins, watch);
     let after = Source::new("", laid_out(lexer(source))?);
     match first_change(lexer(source), lexer(&after))? {
@@ -47,11 +49,12 @@ pub(crate) fn formatted(source: &Arc<Source>, plugins: &[PluginCommand], watch: 
 
 fn laid_out(mut lexer: Lexer<'_>) -> Result<String> {
     let text = lexer.source.text.as_str();
-    let (mut out, mut end) = (String::with_capacity(text.len()), 0);
+    let mut out = String::with_capacity(text.len());
+    let mut end = 0;
     while lexer.begin_statement() {
         let tokens = tokens(&mut lexer)?;
         between_statements(&text[end..lexer.start], &mut out);
-        out.push_str(&statement::laid_out(text, &tokens, lexer.command));
+        out.push_str(&spacing::laid_out(text, &tokens, lexer.command));
         end = lexer.latest.span.end;
         // What follows `lisp` need not be in this language.
         if tokens[0].token == Token::Lisp {
@@ -91,7 +94,8 @@ fn between_statements(gap: &str, out: &mut String) {
 
 /// The first statement that has lost its tokens. What a word means can depend on the blanks around it.
 fn first_change(mut before: Lexer<'_>, mut after: Lexer<'_>) -> Result<Option<Span>> {
-    let (old_text, new_text) = (&before.source.text, &after.source.text);
+    let old_text = &before.source.text;
+    let new_text = &after.source.text;
     let is_same = |(old, new): (&Lexeme, &Lexeme)| {
         old.token == new.token && old_text[old.span.start..old.span.end] == new_text[new.span.start..new.span.end]
     };

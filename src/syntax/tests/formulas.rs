@@ -165,7 +165,9 @@ fn the_short_cut_for_facts_agrees_with_the_grammar() {
     let mut taken = 0;
     for round in 0..50_000 {
         let source = Source::new("a", format!("{}({}){}{}", some(2), some(4), [".", "?\n"][round % 2], some(1)));
-        let Some(fact) = flat::fact(Builder(&source, crate::limits::MAX_DIGITS), 0) else { continue };
+        let Some(fact) = single_fact::fact(Builder { source: &source, digits: crate::limits::MAX_DIGITS }, 0) else {
+            continue;
+        };
         let mut lexer = Lexer::new(&source, &commands, Default::default());
         lexer.begin_statement();
         assert_eq!(format!("{fact:?}"), format!("{:?}", parse(&mut lexer).unwrap()), "{}", source.text);

@@ -48,7 +48,7 @@ fn show_question(question: &Question<'_>) -> String {
     let parts = [
         Some(format!("{kind:?} {}", tree(formula))),
         stop.map(|stop| format!("{stop:?}")),
-        order_by.as_ref().map(|(name, descending)| format!("by {} {descending}", name.text)),
+        order_by.as_ref().map(|key| format!("by {} {}", key.variable.text, key.is_descending)),
         limit.map(|limit| format!("limit {limit}")),
         into.as_ref().map(|path| format!("into {}", path.text)),
     ];

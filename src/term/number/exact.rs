@@ -15,7 +15,8 @@ impl Number {
             return None;
         };
         let scale = i128::from(10i64.checked_pow(left_exponent.abs_diff(right_exponent))?);
-        let (left, right) = (i128::from(left), i128::from(right));
+        let left = i128::from(left);
+        let right = i128::from(right);
         Some(if left_exponent > right_exponent {
             (left * scale, right, right_exponent)
         } else {
@@ -24,7 +25,8 @@ impl Number {
     }
 
     fn aligned_big(&self, other: &Self) -> (IBig, IBig, i32) {
-        let ((left, left_exponent), (right, right_exponent)) = (self.to_big(), other.to_big());
+        let (left, left_exponent) = self.to_big();
+        let (right, right_exponent) = other.to_big();
         let low = left_exponent.min(right_exponent);
         let lift = |mantissa: IBig, exponent: i32| mantissa * ten_to(exponent.abs_diff(low) as usize);
         (lift(left, left_exponent), lift(right, right_exponent), low)
@@ -86,7 +88,8 @@ impl Mul for &Number {
         if let (&Repr::Small(left, left_exponent), &Repr::Small(right, right_exponent)) = (&self.0, &other.0) {
             return Number::scaled(i128::from(left) * i128::from(right), left_exponent.saturating_add(right_exponent));
         }
-        let ((left, left_exponent), (right, right_exponent)) = (self.to_big(), other.to_big());
+        let (left, left_exponent) = self.to_big();
+        let (right, right_exponent) = other.to_big();
         Number::from_big(left * right, left_exponent.saturating_add(right_exponent))
     }
 }

@@ -51,7 +51,8 @@ impl Number {
         if extra == 0 {
             return self.clone();
         }
-        let (scale, sign) = (ten_to(extra), mantissa.signum());
+        let scale = ten_to(extra);
+        let sign = mantissa.signum();
         let (kept, rest) = mantissa.div_rem(&scale);
         let half = (rest * &sign * 2u8).cmp(&scale);
         let away = half.is_gt() || half.is_eq() && kept.bit(0);
@@ -66,7 +67,8 @@ impl Number {
             if !short.is_whole() || short.rough_digits() <= QUOTIENT_DIGITS {
                 return Some(short);
             }
-            let ((top, top_exponent), (bottom, bottom_exponent)) = (self.to_big(), divisor.to_big());
+            let (top, top_exponent) = self.to_big();
+            let (bottom, bottom_exponent) = divisor.to_big();
             let scale = ten_to(top_exponent.abs_diff(bottom_exponent) as usize);
             let whole = if top_exponent < bottom_exponent { top / (bottom * scale) } else { top * scale / bottom };
             self.rounded_quotient(divisor, digit_count(&whole).max(QUOTIENT_DIGITS))
@@ -77,10 +79,15 @@ impl Number {
     pub fn exact_quotient(&self, divisor: &Self) -> Option<Self> {
         if let (Some((top, top_exponent)), Some((bottom, bottom_exponent))) = (self.to_small(), divisor.to_small()) {
             // Only twos and fives divide a power of ten, so the rest of the divisor must divide the top.
-            let twos = (bottom != 0).then_some(bottom.trailing_zeros())?;
-            let (mut rest, mut fives) = (bottom >> twos, 0);
+            if bottom == 0 {
+                return None;
+            }
+            let twos = bottom.trailing_zeros();
+            let mut rest = bottom >> twos;
+            let mut fives = 0;
             while rest % 5 == 0 {
-                (rest, fives) = (rest / 5, fives + 1);
+                rest /= 5;
+                fives += 1;
             }
             if top.wrapping_rem(rest) != 0 {
                 return None;
@@ -92,7 +99,8 @@ impl Number {
                 return Some(Self::scaled(mantissa, exponent));
             }
         }
-        let ((top, top_exponent), (bottom, bottom_exponent)) = (self.to_big(), divisor.to_big());
+        let (top, top_exponent) = self.to_big();
+        let (bottom, bottom_exponent) = divisor.to_big();
         if bottom.is_zero() {
             return None;
         }
@@ -108,7 +116,8 @@ impl Number {
         if let (Some((top, top_exponent)), Some((bottom, bottom_exponent)), ..=16) =
             (self.to_small(), divisor.to_small(), digits)
         {
-            let (top, bottom) = (i128::from(top), i128::from(bottom));
+            let top = i128::from(top);
+            let bottom = i128::from(bottom);
             let places = (digits + 2 + small_digit_count(bottom)).saturating_sub(small_digit_count(top));
             let lifted = top * 10i128.pow(places as u32);
             let long = lifted.checked_div(bottom)?;
@@ -116,7 +125,8 @@ impl Number {
             let exponent = top_exponent.saturating_sub(bottom_exponent).saturating_sub(places as i32 + 1);
             return Some(round_small(long * 10 + sticky, exponent, digits));
         }
-        let ((top, top_exponent), (bottom, bottom_exponent)) = (self.to_big(), divisor.to_big());
+        let (top, top_exponent) = self.to_big();
+        let (bottom, bottom_exponent) = divisor.to_big();
         if bottom.is_zero() {
             return None;
         }

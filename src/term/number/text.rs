@@ -65,7 +65,8 @@ impl Number {
         if matches!(digits, [] | [b'0', b'0'..=b'9', ..]) || text == "-0" {
             return None;
         }
-        let (mut mantissa, mut point) = (0i64, None);
+        let mut mantissa = 0i64;
+        let mut point = None;
         for (position, &byte) in digits.iter().enumerate() {
             match byte {
                 b'0'..=b'9' => mantissa = mantissa.wrapping_mul(10).wrapping_add(i64::from(byte - b'0')),
@@ -87,7 +88,8 @@ impl fmt::Display for Number {
             return whole.fmt(f);
         }
         let (mantissa, exponent) = self.to_big();
-        let (mut digits, places) = ((&mantissa).unsigned_abs().to_string(), self.decimal_places());
+        let mut digits = (&mantissa).unsigned_abs().to_string();
+        let places = self.decimal_places();
         if exponent >= 0 {
             digits.push_str(&"0".repeat(exponent as usize));
         } else {

@@ -3,7 +3,7 @@
 use super::file::CsvFile;
 use super::sample::DecimalMarks;
 use crate::data::clauses::either;
-use crate::data::column_type::{ColumnType, Examples, Survey};
+use crate::data::column_type::{ColumnSurvey, ColumnType, Examples};
 use crate::data::notation::Notation;
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::term::Number;
@@ -20,7 +20,12 @@ impl CsvFile {
 
     /// How to read a column, given the survey of its cells. It is an error if they are numbers, but a point or a
     /// comma in them could mark either decimals or thousands.
-    pub fn column_type(&self, column: usize, survey: &Survey, warnings: &mut Vec<Diagnostic>) -> Result<ColumnType> {
+    pub fn column_type(
+        &self,
+        column: usize,
+        survey: &ColumnSurvey,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<ColumnType> {
         if self.dialect.verbatim {
             return Ok(survey.verbatim_type());
         }
@@ -39,7 +44,7 @@ impl CsvFile {
         format!("{}: `{cell}` {what}", self.place_of(column, cell))
     }
 
-    fn number_warning(&self, column: usize, survey: &Survey, notation: Notation) -> Result<Option<Diagnostic>> {
+    fn number_warning(&self, column: usize, survey: &ColumnSurvey, notation: Notation) -> Result<Option<Diagnostic>> {
         let warning = |cell, what: &str| Diagnostic::warning(Code::DOUBTFUL_NUMBER, self.about(column, cell, what));
         // Only semicolons announce commas in numbers. Elsewhere `1,2` might be a list.
         let is_announced = self.dialect.separator == b';' || self.clauses.notation.is_some();

@@ -73,19 +73,19 @@ impl CsvFile {
     }
 
     /// The rows of data, from the first. They can be read any number of times.
-    pub(super) fn rows(&self) -> Rows<'_> {
+    pub(super) fn rows(&self) -> CsvRows<'_> {
         self.rows_in(&self.body)
     }
 
-    pub(super) fn rows_in(&self, section: &Section) -> Rows<'_> {
+    pub(super) fn rows_in(&self, section: &Section) -> CsvRows<'_> {
         let mut splitter = Splitter::new(&self.text[section.span.clone()], self.dialect, section.first_line);
         splitter.record.has_guards = self.is_own;
-        Rows { file: self, splitter, rows_read: 0 }
+        CsvRows { file: self, splitter, rows_read: 0 }
     }
 
     /// The sections' rows, as many sections at a time as keep every thread busy.
     /// A wave is an error if there is no room to read it, and to keep this many bytes for each of its cells.
-    pub fn waves(&self, bytes_per_cell: usize) -> impl Iterator<Item = Result<Vec<Rows<'_>>>> {
+    pub fn waves(&self, bytes_per_cell: usize) -> impl Iterator<Item = Result<Vec<CsvRows<'_>>>> {
         self.sections.chunks(SECTIONS_PER_THREAD * rayon::current_num_threads()).map(move |wave| {
             let text = &self.text[wave[0].span.start..wave[wave.len() - 1].span.end];
             // `memchr` counts one byte with vector instructions, but not two.
@@ -167,13 +167,13 @@ impl CsvFile {
 }
 
 /// A run of a file's rows of data. Blank rows are not rows.
-pub(in crate::data) struct Rows<'a> {
+pub(in crate::data) struct CsvRows<'a> {
     file: &'a CsvFile,
     splitter: Splitter<'a>,
     rows_read: usize,
 }
 
-impl<'a> Rows<'a> {
+impl<'a> CsvRows<'a> {
     /// Moves to the next row, whatever its width, and says whether there is one.
     #[inline]
     fn advance(&mut self) -> Result<bool> {

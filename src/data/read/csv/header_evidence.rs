@@ -66,7 +66,8 @@ pub(super) fn datum_in<'a>(header: &'a Record, below: &[Record]) -> Option<Datum
     let has_years = names_years(header, below);
     let is_figure = |cell: &str| cell.starts_with(|c: char| c.is_ascii_digit()) && !cell.contains(char::is_alphabetic);
     let is_like = |column: usize, row: &Record| {
-        let (name, cell) = (header.typed(column), row.typed(column));
+        let name = header.typed(column);
+        let cell = row.typed(column);
         header.is_quoted(column) == row.is_quoted(column)
             && !(has_years && is_numeric(name))
             && (name == cell && !name.is_empty() && !row.cells().eq(header.cells())

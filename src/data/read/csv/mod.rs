@@ -1,7 +1,7 @@
 //! Reading delimited text: CSV, TSV, and `.facts` files that can't be streamed.
 //!
 //! `open` finds a file's separator, comments and header from a `sample` of its rows, and refuses `doubtful_rows`.
-//! The result is a [`CsvFile`], whose [`Rows`] threads can read side by side.
+//! The result is a [`CsvFile`], whose [`CsvRows`] threads can read side by side.
 
 mod column_names;
 mod comments;
@@ -17,7 +17,7 @@ mod sample;
 mod separator;
 mod totals;
 
-pub(in crate::data) use file::{CsvFile, Rows};
+pub(in crate::data) use file::{CsvFile, CsvRows};
 pub(in crate::data) use header::Header;
 pub(in crate::data) use sample::SAMPLE_ROWS;
 pub(in crate::data) use totals::{Sum, is_total};

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::file::{CsvFile, Rows};
+use super::file::{CsvFile, CsvRows};
 use super::record::Record;
 use crate::data::cell::{Fit, fit, from_decimal_comma, from_decimal_point};
 use crate::diagnostic::Result;
@@ -168,7 +168,7 @@ fn sums_above(file: &CsvFile, last: &Record, columns: &[usize]) -> Result<Option
     Ok(Some(sums))
 }
 
-fn add_up(mut rows: Rows<'_>, last_line: usize, columns: &[usize]) -> Result<Vec<Sum>> {
+fn add_up(mut rows: CsvRows<'_>, last_line: usize, columns: &[usize]) -> Result<Vec<Sum>> {
     let mut sums = vec![Sum::default(); columns.len()];
     while let Some(row) = rows.read()?
         && row.line() < last_line

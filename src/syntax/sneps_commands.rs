@@ -1,9 +1,10 @@
 //! SNePS 2's commands, in any letter case. Each is run or refused by name, and is never read as a fact.
 
+use std::sync::Arc;
+
 use super::commands::{self, Command};
-use super::lexer::Lexer;
-use super::scan::{skip_blanks, starts_infix};
-use crate::diagnostic::{Code, Error, Result};
+use super::scan::{Within, command_word, first_word, skip_blanks, starts_infix};
+use crate::diagnostic::{Code, Error, Result, Site, Source, Span};
 use crate::term::spelling::{digit_count, symbol_length};
 
 const SUPPORTED: &[&str] = &[
@@ -69,22 +70,48 @@ const BEFORE_BRACKETS: &[&str] = &[
     "show",
 ];
 
+/// The start of a statement, before any token of it is read.
+#[derive(Clone, Copy)]
+pub(super) struct Opening<'s> {
+    pub source: &'s Arc<Source>,
+    pub start: usize,
+    /// Whether the text must be a question, and so can't be a command.
+    pub is_question: bool,
+}
+
+impl<'s> Opening<'s> {
+    fn text(self) -> &'s str {
+        &self.source.text[self.start..]
+    }
+
+    fn word(self) -> &'s str {
+        first_word(self.text())
+    }
+
+    /// What follows the first word on its line.
+    fn operands(self) -> &'s str {
+        skip_blanks(&self.text()[self.word().len()..], Within::Line)
+    }
+
+    /// An error that points at the first `length` bytes.
+    fn refusal(self, length: usize, message: &str, hint: &str) -> Error {
+        let site = Site::new(self.source, Span { start: self.start, end: self.start + length });
+        Error::new(Code::UNSUPPORTED_SNEPS, message.to_owned()).at(site, "").with_hint(hint.to_owned())
+    }
+}
+
 fn is_among(word: &str, words: &[&str]) -> bool {
     words.iter().any(|other| other.eq_ignore_ascii_case(word))
 }
 
-/// What follows the statement's first word on its line.
-fn operands<'s>(lexer: &Lexer<'s>) -> &'s str {
-    skip_blanks(&lexer.source.text[lexer.start + lexer.first_word().len()..], true)
-}
-
 /// Whether the first word goes on as no command of SNePS does, so that it only shares a command's name.
-fn starts_formula(lexer: &Lexer<'_>) -> bool {
-    let (word, operands) = (lexer.first_word(), operands(lexer));
-    let next = skip_blanks(operands, false);
+fn starts_formula(opening: Opening<'_>) -> bool {
+    let word = opening.word();
+    let operands = opening.operands();
+    let next = skip_blanks(operands, Within::Text);
     let starts_arrow = starts_infix(next) || next.starts_with("v=>") || next[digit_count(next)..].starts_with("=>");
     match operands.as_bytes().first() {
-        _ if starts_arrow || lexer.terminator_is_optional => true,
+        _ if starts_arrow || opening.is_question => true,
         Some(b'?') => symbol_length(&operands[1..]) == 0,
         Some(b'!') => !word.eq_ignore_ascii_case("activate"),
         Some(b'(') => !is_among(word, BEFORE_BRACKETS),
@@ -93,26 +120,22 @@ fn starts_formula(lexer: &Lexer<'_>) -> bool {
 }
 
 /// Whether the statement reads as a fact too, as `Normal.` and `Ask (ann).` do.
-fn is_ambiguous(lexer: &Lexer<'_>) -> bool {
-    let operands = operands(lexer);
-    operands.starts_with('(') || operands.starts_with('.') && is_among(lexer.first_word(), PLAIN_WORDS)
+fn is_ambiguous(opening: Opening<'_>) -> bool {
+    let operands = opening.operands();
+    operands.starts_with('(') || operands.starts_with('.') && is_among(opening.word(), PLAIN_WORDS)
 }
 
 /// The command that the statement starts with, where that is not in lower case.
-pub(super) fn command_in_any_case(lexer: &Lexer<'_>) -> Option<&'static Command> {
-    let word = lexer.first_word();
-    let is_command = is_among(word, SUPPORTED) && !starts_formula(lexer) && !is_ambiguous(lexer);
-    is_command.then(|| commands::find(&word.to_ascii_lowercase()))?
+pub(super) fn command_in_any_case(opening: Opening<'_>) -> Option<&'static Command> {
+    let word = opening.word();
+    let is_command = is_among(word, SUPPORTED) && !starts_formula(opening) && !is_ambiguous(opening);
+    if is_command { commands::find(&word.to_ascii_lowercase()) } else { None }
 }
 
 /// Refuses a statement of SNePS 2 that starts with none of belfrog's commands.
-pub(super) fn refuse_unsupported(lexer: &Lexer<'_>) -> Result<()> {
-    let refusal = |length, message: &str, hint: &str| {
-        Err(Error::new(Code::UNSUPPORTED_SNEPS, message.to_owned())
-            .at(lexer.site_ahead(length), "")
-            .with_hint(hint.to_owned()))
-    };
-    match lexer.rest().as_bytes() {
+pub(super) fn refuse_unsupported(opening: Opening<'_>) -> Result<()> {
+    let refusal = |length, message: &str, hint: &str| Err(opening.refusal(length, message, hint));
+    match opening.text().as_bytes() {
         [b'^', b'^', ..] => return refusal(2, "the Lisp loop (`^^`) is not supported", "delete the line"),
         [b'^', ..] => {
             let hint = "attach a Rust procedure instead, or delete the line";
@@ -121,12 +144,12 @@ pub(super) fn refuse_unsupported(lexer: &Lexer<'_>) -> Result<()> {
         [b'%', ..] => return refusal(1, "SNePSUL commands (`%`) are not supported", "a comment starts with `;`"),
         _ => {}
     }
-    let Some(word) = lexer.command_word() else { return Ok(()) };
+    let Some(word) = command_word(opening.text()) else { return Ok(()) };
     let unsupported = UNSUPPORTED.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
-    if unsupported.is_none() && !is_among(word, SUPPORTED) || starts_formula(lexer) {
+    if unsupported.is_none() && !is_among(word, SUPPORTED) || starts_formula(opening) {
         return Ok(());
     }
-    let as_fact = match operands(lexer).as_bytes().first() {
+    let as_fact = match opening.operands().as_bytes().first() {
         Some(b'.') => format!("; for a fact, write `\"{word}\".`"),
         Some(b'(') => "; for a fact, leave out the space before `(`".to_owned(),
         _ => String::new(),
@@ -135,13 +158,13 @@ pub(super) fn refuse_unsupported(lexer: &Lexer<'_>) -> Result<()> {
         let message = format!("the SNePS command `{word}` is not supported in this spelling, which could be a fact");
         return refusal(word.len(), &message, &format!("write `{}`{as_fact}", word.to_ascii_lowercase()));
     };
-    let spelled = &lexer.rest()[..word.len() + usize::from(lexer.rest()[word.len()..].starts_with('!'))];
+    let spelled = &opening.text()[..word.len() + usize::from(opening.text()[word.len()..].starts_with('!'))];
     refusal(spelled.len(), &format!("the SNePS command `{spelled}` is not supported"), &format!("{hint}{as_fact}"))
 }
 
 /// Refuses the operands that only SNePS 2 takes after a command that belfrog has too.
-pub(super) fn refuse_operands(lexer: &Lexer<'_>, command: &Command) -> Result<()> {
-    let operands = operands(lexer);
+pub(super) fn refuse_operands(opening: Opening<'_>, command: &Command) -> Result<()> {
+    let operands = opening.operands();
     let (first, after) = operands.split_at(symbol_length(operands));
     let is_path = after.starts_with(['/', '~']) || after.starts_with("./") || after.starts_with("../");
     let is_menu = digit_count(first) == first.len() && !operands.starts_with('"');
@@ -153,5 +176,5 @@ pub(super) fn refuse_operands(lexer: &Lexer<'_>, command: &Command) -> Result<()
         _ => return Ok(()),
     };
     let message = format!("the SNePS command `{}` is not supported {how}", command.word);
-    Err(Error::new(Code::UNSUPPORTED_SNEPS, message).at(lexer.site_ahead(command.word.len()), "").with_hint(hint))
+    Err(opening.refusal(command.word.len(), &message, hint))
 }

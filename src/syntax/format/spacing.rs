@@ -1,6 +1,6 @@
 //! Chooses the spaces in one statement, and the places where its lines may break.
 
-use super::page::{self, Break, Piece};
+use super::line_breaks::{self, Break, Piece};
 use super::{Blank, blanks};
 use crate::syntax::commands::{Command, Operands};
 use crate::syntax::token::{Lexeme, Token};
@@ -20,7 +20,7 @@ pub(super) fn laid_out(text: &str, tokens: &[Lexeme], command: Option<&Command>)
         layout.add(index, gap, written);
     }
     layout.pieces.push(Piece::End);
-    page::print(&layout.pieces)
+    line_breaks::print(&layout.pieces)
 }
 
 /// What a bracket holds.
@@ -59,7 +59,9 @@ impl<'a> Layout<'a> {
         let continued = self.operands.is_some() && self.open.is_empty();
         let follows_comma = index > 0 && self.token(index - 1) == Token::Comma && !self.open.is_empty();
         // Each member of a list is a group, so that its operators break apart from the list's commas.
-        self.pieces.extend(follows_comma.then_some(Piece::End));
+        if follows_comma {
+            self.pieces.push(Piece::End);
+        }
         let before = self.pieces.len();
         for blank in blanks(gap) {
             match blank {
@@ -72,7 +74,9 @@ impl<'a> Layout<'a> {
             let space = self.space(index, gap.is_empty());
             self.pieces.extend(space);
         }
-        self.pieces.extend(follows_comma.then_some(Piece::Align));
+        if follows_comma {
+            self.pieces.push(Piece::Align);
+        }
         if is_closer(token) && self.open.pop().is_some() {
             self.pieces.extend([Piece::End, Piece::End]);
         }
@@ -106,9 +110,11 @@ impl<'a> Layout<'a> {
     /// What goes before the token at `index`, which `touches` the last one or not.
     fn space(&self, index: usize, touches: bool) -> Option<Piece<'a>> {
         use Token::*;
-        let (before, token) = (self.token(index - 1), self.token(index));
+        let before = self.token(index - 1);
+        let token = self.token(index);
         let continued = self.operands.is_some() && self.open.is_empty();
-        let gap = |space, fills| Some(Piece::Break(Break { space, fills, continued }));
+        let gap = |space| Some(Piece::Break(Break { space, fills: false, continued }));
+        let filling_gap = |space| Some(Piece::Break(Break { space, fills: true, continued }));
         let is_infix = |at: usize| match self.token(at) {
             And | Or => self.token(at + 1) != OpenBrace,
             other => matches!(other, Equivalent | AnyArrow | AllArrow | CountArrow),
@@ -117,13 +123,14 @@ impl<'a> Layout<'a> {
         match (before, token) {
             (_, Close | CloseBrace | Comma | InnerQuestion) => None,
             _ if token.ends_statement() || is_opener(before) || before == Not => None,
-            (Comma, _) if contents == Some(Contents::Names) => gap("", true),
-            (Comma, _) => gap(" ", contents != Some(Contents::Formulas)),
+            (Comma, _) if contents == Some(Contents::Names) => filling_gap(""),
+            (Comma, _) if contents == Some(Contents::Formulas) => gap(" "),
+            (Comma, _) => filling_gap(" "),
             (Colon, _) | (_, Colon) if self.operands == Some(Operands::Words) => None,
             // A word that ended its line could be a command.
             _ if index == 1 && (self.operands.is_some() || is_infix(index)) => Some(Piece::Text(" ")),
-            _ if is_infix(index) || token == Colon => gap(" ", false),
-            (_, OrderBy | Limit | Into) => gap(" ", true),
+            _ if is_infix(index) || token == Colon => gap(" "),
+            (_, OrderBy | Limit | Into) => filling_gap(" "),
             (_, OpenArguments) => None,
             (_, Open) if before.is_construct() || self.operands == Some(Operands::Words) => None,
             // After `count(x)`, a space decides whether this is a fold.

@@ -40,57 +40,79 @@ struct Group {
     is_broken: bool,
 }
 
+/// The text so far.
+#[derive(Default)]
+struct Page {
+    text: String,
+    column: usize,
+    /// The indent of the last line.
+    margin: usize,
+}
+
+impl Page {
+    fn is_line_empty(&self) -> bool {
+        self.text.trim_end_matches(' ').ends_with('\n')
+    }
+
+    fn new_line(&mut self, indent: usize) {
+        self.text.truncate(self.text.trim_end_matches(' ').len());
+        self.text.push('\n');
+        self.text.extend(std::iter::repeat_n(' ', indent));
+        self.column = indent;
+        self.margin = indent;
+    }
+}
+
 pub(super) fn print(pieces: &[Piece<'_>]) -> String {
-    let needs = needs(pieces);
-    let (mut out, mut column, mut margin) = (String::new(), 0, 0);
-    let (mut group, mut outer) = (Group { indent: 0, is_broken: true }, Vec::new());
-    let new_line = |out: &mut String, indent: usize| {
-        out.truncate(out.trim_end_matches(' ').len());
-        out.push('\n');
-        out.extend(std::iter::repeat_n(' ', indent));
-        (indent, indent)
-    };
-    for (&piece, need) in pieces.iter().zip(needs) {
-        let fits = column + need <= WIDTH;
-        let is_line_empty = || out.trim_end_matches(' ').ends_with('\n');
+    let mut page = Page::default();
+    let mut group = Group { indent: 0, is_broken: true };
+    let mut outer = Vec::new();
+    for (&piece, need) in pieces.iter().zip(needs(pieces)) {
+        let fits = page.column + need <= WIDTH;
         match piece {
-            Piece::Break(gap) if group.is_broken && !(gap.fills && fits) && !is_line_empty() => {
-                out.push_str(if gap.continued { " \\" } else { "" });
-                (column, margin) = new_line(&mut out, group.indent);
+            Piece::Break(gap) if group.is_broken && !(gap.fills && fits) && !page.is_line_empty() => {
+                page.text.push_str(if gap.continued { " \\" } else { "" });
+                page.new_line(group.indent);
             }
             Piece::Text(text) | Piece::Break(Break { space: text, .. }) => {
-                out.push_str(text);
-                column += text.width();
+                page.text.push_str(text);
+                page.column += text.width();
             }
             Piece::Comment { comment, is_alone, continued } => {
-                let mark = if continued { "\\ " } else { "" };
-                match (is_line_empty(), is_alone && !continued) {
-                    (true, _) => {}
-                    (false, true) => _ = new_line(&mut out, group.indent),
-                    (false, false) => out.push_str("  "),
+                if !page.is_line_empty() {
+                    if is_alone && !continued {
+                        page.new_line(group.indent);
+                    } else {
+                        page.text.push_str("  ");
+                    }
                 }
-                out.extend([mark, comment]);
-                (column, margin) = new_line(&mut out, group.indent);
+                page.text.extend([if continued { "\\ " } else { "" }, comment]);
+                page.new_line(group.indent);
             }
             Piece::Align | Piece::Indent => {
-                let is_aligned = matches!(piece, Piece::Align) && column <= MOST_INDENT;
-                let indent = if is_aligned { column } else { (margin + STEP).min(MOST_INDENT) };
-                outer.push(std::mem::replace(&mut group, Group { indent, is_broken: !fits }));
+                let is_aligned = matches!(piece, Piece::Align) && page.column <= MOST_INDENT;
+                let indent = if is_aligned { page.column } else { (page.margin + STEP).min(MOST_INDENT) };
+                outer.push(group);
+                group = Group { indent, is_broken: !fits };
             }
             Piece::End => group = outer.pop().unwrap_or(group),
         }
     }
-    out
+    page.text
 }
 
 /// For each group and each gap, the width from there to the first gap after it.
 fn needs(pieces: &[Piece<'_>]) -> Vec<usize> {
     let mut needs = vec![0; pieces.len()];
     // Each entry is a piece and the width before it. The `closed` ones wait for the next gap.
-    let (mut width, mut open, mut closed) = (0, Vec::new(), Vec::<(usize, usize)>::new());
+    let mut width = 0;
+    let mut open = Vec::new();
+    let mut closed = Vec::<(usize, usize)>::new();
     for (index, piece) in pieces.iter().enumerate() {
         if matches!(piece, Piece::Break(_) | Piece::Comment { .. }) {
-            closed.drain(..).for_each(|(earlier, start)| needs[earlier] = width - start);
+            for (earlier, start) in closed.drain(..) {
+                needs[earlier] = width - start;
+            }
         }
         match piece {
             Piece::Text(text) => width += text.width(),
@@ -103,6 +125,8 @@ fn needs(pieces: &[Piece<'_>]) -> Vec<usize> {
             Piece::End => closed.extend(open.pop()),
         }
     }
-    closed.into_iter().for_each(|(earlier, start)| needs[earlier] = width - start);
+    for (earlier, start) in closed {
+        needs[earlier] = width - start;
+    }
     needs
 }

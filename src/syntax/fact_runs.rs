@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::builder::Builder;
-use super::scan::{blank_length, line_length};
+use super::scan::{Within, blank_length, line_length};
 use crate::diagnostic::{Source, Span};
 use crate::limits::Limits;
 use crate::term::Number;
@@ -47,7 +47,7 @@ pub(crate) struct Fact {
 
 /// Consecutive facts that start in one piece.
 #[derive(Clone, Copy)]
-struct Run {
+struct FactRun {
     span: Span,
     facts: usize,
     /// Where the next statement starts.
@@ -63,7 +63,11 @@ pub(crate) struct FactReader<'s> {
 
 impl<'s> FactReader<'s> {
     pub fn new(source: &'s Arc<Source>, limits: Limits) -> Self {
-        Self { build: Builder(source, limits.digits), text: &source.text, most_depth: limits.nesting.min(MOST_DEPTH) }
+        Self {
+            build: Builder { source, digits: limits.digits },
+            text: &source.text,
+            most_depth: limits.nesting.min(MOST_DEPTH),
+        }
     }
 
     /// Reads one of the spans of an [`Action::Facts`](super::Action::Facts).
@@ -78,26 +82,31 @@ impl<'s> FactReader<'s> {
     }
 
     /// The facts from `start` on that start before `limit`.
-    fn run(self, start: usize, limit: usize, listener: &mut impl Listener) -> Run {
-        let mut run = Run { span: Span { start, end: start }, facts: 0, next: start };
+    fn run(self, start: usize, limit: usize, listener: &mut impl Listener) -> FactRun {
+        let mut run = FactRun { span: Span { start, end: start }, facts: 0, next: start };
         while run.next < limit
             && let Some(end) = self.fact(run.next, listener)
         {
-            (run.span.end, run.facts, run.next) = (end, run.facts + 1, self.past_blanks(end));
+            run.span.end = end;
+            run.facts += 1;
+            run.next = self.past_blanks(end);
         }
         run
     }
 
     /// The runs in a piece, if statements start where its lines do.
-    fn guess_runs(self, piece: usize) -> Vec<Run> {
-        let (mut runs, limit) = (Vec::new(), self.text.len().min((piece + 1) * PIECE_BYTES));
+    fn guess_runs(self, piece: usize) -> Vec<FactRun> {
+        let mut runs = Vec::new();
+        let limit = self.text.len().min((piece + 1) * PIECE_BYTES);
         let mut at = self.text.floor_char_boundary((piece * PIECE_BYTES).saturating_sub(1));
         // Neither search leaves the piece, so that one long line or comment is not read again for each.
         let text = &self.text[..self.text.ceil_char_boundary(limit)];
         while at < limit {
             at += line_length(&text[at..]);
-            let run = self.run(at + blank_length(&text[at..], false), limit, &mut ());
-            runs.extend((run.facts > 0 && (run.facts >= FEWEST_FACTS || run.next >= limit)).then_some(run));
+            let run = self.run(at + blank_length(&text[at..], Within::Text), limit, &mut ());
+            if run.facts > 0 && (run.facts >= FEWEST_FACTS || run.next >= limit) {
+                runs.push(run);
+            }
             at = run.next;
         }
         runs
@@ -112,7 +121,7 @@ impl<'s> FactReader<'s> {
     fn past_blanks(self, at: usize) -> usize {
         match self.byte(at) {
             b',' | b')' | b'.' | b'0'..=b'9' | b'a'..=b'z' => at,
-            _ => at + blank_length(&self.text[at..], false),
+            _ => at + blank_length(&self.text[at..], Within::Text),
         }
     }
 
@@ -136,7 +145,8 @@ impl<'s> FactReader<'s> {
 
     /// The arity and the end of a term whose head is the word of this length at `start`.
     fn atom(self, start: usize, length: usize, depth: usize, listener: &mut impl Listener) -> Option<(usize, usize)> {
-        let (mut at, mut arity) = (start + length, 0);
+        let mut at = start + length;
+        let mut arity = 0;
         let head = &self.text[start..at];
         let is_name = number_length(head) < length && !is_reserved(head, true) && head != "unproven";
         if !is_name || self.byte(at) != b'(' || depth > self.most_depth {
@@ -159,15 +169,16 @@ impl<'s> FactReader<'s> {
         let end = match symbol_length(rest) {
             symbol if number > 0 && number >= symbol => {
                 let text = &rest[..number];
-                if number <= self.build.1.min(18) && Number::from_printed(text).is_some() {
+                if number <= self.build.digits.min(18) && Number::from_printed(text).is_some() {
                     listener.constant(text);
                 } else {
                     listener.constant(&self.build.number(first(number)).ok()?.to_string());
                 }
                 start + number
             }
+            0 if !rest.starts_with('"') => return None,
             0 => {
-                let length = rest.starts_with('"').then(|| quoted_length(rest))??;
+                let length = quoted_length(rest)?;
                 listener.constant(&self.build.quoted_word(first(length)).ok()?.text);
                 start + length
             }
@@ -192,7 +203,7 @@ impl<'s> FactReader<'s> {
 /// The runs of one text, as far as they have been guessed.
 #[derive(Default)]
 pub(crate) struct Runs {
-    guessed: Vec<Run>,
+    guessed: Vec<FactRun>,
 }
 
 impl Runs {
@@ -210,7 +221,9 @@ impl Runs {
     /// The spans of the facts from `start` on, piece by piece. If they are too few, it gives the place of the first
     /// statement that could start a run.
     pub(super) fn at(&self, reader: FactReader<'_>, start: usize) -> Result<Vec<Span>, usize> {
-        let (mut spans, mut facts, mut next) = (Vec::new(), 0, start);
+        let mut spans = Vec::new();
+        let mut facts = 0;
+        let mut next = start;
         while spans.len() < MOST_PIECES {
             let piece_end = (next / PIECE_BYTES + 1) * PIECE_BYTES;
             let (run, limit) = match self.guessed.get(self.guessed.partition_point(|run| run.span.start < next)) {
@@ -220,8 +233,11 @@ impl Runs {
                     (reader.run(next, limit, &mut ()), limit)
                 }
             };
-            spans.extend((run.facts > 0).then_some(run.span));
-            (facts, next) = (facts + run.facts, run.next);
+            if run.facts > 0 {
+                spans.push(run.span);
+            }
+            facts += run.facts;
+            next = run.next;
             if next < limit {
                 break;
             }

@@ -3,19 +3,19 @@
 use std::path::Path;
 
 use super::written;
-use crate::data::column_type::{ColumnType, Survey};
+use crate::data::column_type::{ColumnSurvey, ColumnType};
 use crate::data::read::csv::CsvFile;
 use crate::data::read::souffle::Lines;
 use crate::data::read::{errors, numbered_name};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// What the cells were read from.
-pub(super) enum Origin<'a> {
+pub(super) enum FactFile<'a> {
     Csv(&'a CsvFile),
     Souffle(&'a Path, &'a Lines),
 }
 
-impl Origin<'_> {
+impl FactFile<'_> {
     pub fn path(&self) -> &Path {
         match self {
             Self::Csv(file) => file.path(),
@@ -47,7 +47,12 @@ impl Origin<'_> {
         matches!(self, Self::Csv(file) if file.may_group_by_points())
     }
 
-    pub fn column_type(&self, column: usize, survey: &Survey, warnings: &mut Vec<Diagnostic>) -> Result<ColumnType> {
+    pub fn column_type(
+        &self,
+        column: usize,
+        survey: &ColumnSurvey,
+        warnings: &mut Vec<Diagnostic>,
+    ) -> Result<ColumnType> {
         match self {
             Self::Csv(file) => file.column_type(column, survey, warnings),
             Self::Souffle(..) => Ok(survey.verbatim_type()),

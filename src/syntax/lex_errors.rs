@@ -1,13 +1,14 @@
 //! Errors for text that makes no token: habits from other languages, and what editors do to files.
 
-use super::lexer::Lexer;
+use std::sync::Arc;
+
 use super::scan::line_length;
 use super::token::Token;
-use crate::diagnostic::{Code, Error, Span};
+use crate::diagnostic::{Code, Error, Site, Source, Span};
 use crate::term::spelling::is_unprintable;
 
 /// Marks from other notations, each with what to write instead. A longer mark comes before its prefixes.
-const SLIPS: &[(&[&str], &str)] = &[
+const FOREIGN_MARKS: &[(&[&str], &str)] = &[
     (&[":-", "<-"], "a rule runs from left to right: `Q(X) :- P(X), R(X).` is `all(x)({P(x), R(x)} &=> Q(x)).`"),
     (&["?-"], "a question ends with `?`, and its variables start with one: `Parent(?x, bob)?`"),
     (&["<->", "<==>", "↔", "⇔", "≡"], "write `<=>` for \"if and only if\""),
@@ -43,12 +44,13 @@ const SLIPS: &[(&[&str], &str)] = &[
     (&["\0"], "this is not a text file, or is UTF-16 with no byte order mark: save it as UTF-8"),
 ];
 
-/// The error for the text at which the lexer has stopped.
-pub(super) fn unreadable(lexer: &Lexer<'_>) -> Error {
-    let rest = lexer.rest();
+/// The error for text that starts no token.
+pub(super) fn unreadable(source: &Arc<Source>, start: usize) -> Error {
+    let rest = &source.text[start..];
+    let site = |length| Site::new(source, Span { start, end: start + length });
     if rest.starts_with('"') {
         return Error::new(Code::UNCLOSED, "this quoted text is never closed")
-            .at(lexer.site_ahead(line_length(rest)), "")
+            .at(site(line_length(rest)), "")
             .with_hint(if rest[..line_length(rest)].contains(['“', '”']) {
                 "a curly quote does not close it: use a straight `\"`"
             } else {
@@ -57,22 +59,24 @@ pub(super) fn unreadable(lexer: &Lexer<'_>) -> Error {
             });
     }
     let first = rest.chars().next().unwrap_or_default();
-    let known =
-        SLIPS.iter().find_map(|&(marks, hint)| Some((*marks.iter().find(|&mark| rest.starts_with(mark))?, hint)));
+    let known = FOREIGN_MARKS
+        .iter()
+        .find_map(|&(marks, hint)| Some((*marks.iter().find(|&mark| rest.starts_with(mark))?, hint)));
     let is_invisible = is_unprintable(first) || !first.is_ascii() && first.escape_debug().len() > 1;
     let (mark, hint) = known.unwrap_or((
         &rest[..first.len_utf8()],
         if is_invisible { "delete it" } else { "a name with this character goes in double quotes" },
     ));
-    let message = match is_invisible {
-        true => format!("unexpected invisible character U+{:04X}", u32::from(first)),
-        false => format!("unexpected `{mark}`"),
+    let message = if is_invisible {
+        format!("unexpected invisible character U+{:04X}", u32::from(first))
+    } else {
+        format!("unexpected `{mark}`")
     };
-    Error::new(Code::SYNTAX_ERROR, message).at(lexer.site_ahead(mark.len()), "").with_hint(hint)
+    Error::new(Code::SYNTAX_ERROR, message).at(site(mark.len()), "").with_hint(hint)
 }
 
-pub(super) fn unclosed_in_free_text(lexer: &Lexer<'_>, start: usize) -> Error {
-    let site = lexer.site(Span { start, end: start + 1 });
+pub(super) fn unclosed_in_free_text(source: &Arc<Source>, start: usize) -> Error {
+    let site = Site::new(source, Span { start, end: start + 1 });
     Error::new(Code::UNCLOSED, format!("this `{}` is never closed", site.text())).at(site, "")
 }
 

@@ -6,6 +6,10 @@
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 
+/// The sides of a layer.
+const BEFORE: usize = 0;
+const AFTER: usize = 1;
+
 const BOX_GAP: f64 = 22.0;
 const BEND_GAP: f64 = 16.0;
 const LAYER_GAP: f64 = 44.0;
@@ -30,7 +34,7 @@ struct Vertex {
     layer: usize,
     size: Point,
     is_bend: bool,
-    /// Its neighbours in the layer before, and in the one after.
+    /// Its neighbours in the layer [`BEFORE`], and in the one [`AFTER`].
     next_to: [Vec<usize>; 2],
     x: f64,
 }
@@ -50,8 +54,8 @@ pub(super) fn arrange(sizes: &[Point], edges: &[(usize, usize)]) -> Layout {
         }));
         let chain: Vec<usize> = [top].into_iter().chain(first_bend..vertices.len()).chain([bottom]).collect();
         for link in chain.windows(2) {
-            vertices[link[0]].next_to[1].push(link[1]);
-            vertices[link[1]].next_to[0].push(link[0]);
+            vertices[link[0]].next_to[AFTER].push(link[1]);
+            vertices[link[1]].next_to[BEFORE].push(link[0]);
         }
         chain
     };
@@ -60,8 +64,10 @@ pub(super) fn arrange(sizes: &[Point], edges: &[(usize, usize)]) -> Layout {
     straighten(&mut vertices, &layers);
     let mut layout = route(&vertices, &layers, &chains);
     layout.centres.truncate(sizes.len());
-    for (route, _) in layout.routes.iter_mut().zip(edges).filter(|&(_, &(from, to))| ranks[from] > ranks[to]) {
-        route.reverse();
+    for (route, &(from, to)) in layout.routes.iter_mut().zip(edges) {
+        if ranks[from] > ranks[to] {
+            route.reverse();
+        }
     }
     layout
 }
@@ -69,26 +75,32 @@ pub(super) fn arrange(sizes: &[Point], edges: &[(usize, usize)]) -> Layout {
 /// Each box's layer. An arrow points to a later layer, unless it closes a cycle.
 fn ranks(count: usize, edges: &[(usize, usize)]) -> Vec<usize> {
     let mut graph = DiGraph::<(), ()>::from_edges(edges.iter().map(|&(from, to)| (from as u32, to as u32)));
-    (graph.node_count()..count).for_each(|_| _ = graph.add_node(()));
-    let (mut search, mut finished) = (DfsPostOrder::empty(&graph), Vec::<NodeIndex>::new());
+    while graph.node_count() < count {
+        graph.add_node(());
+    }
+    let mut search = DfsPostOrder::empty(&graph);
+    let mut finished = Vec::<NodeIndex>::new();
     for start in graph.externals(petgraph::Incoming).chain(graph.node_indices()) {
         search.move_to(start);
         finished.extend(std::iter::from_fn(|| search.next(&graph)));
     }
     let mut turn = vec![0; count];
-    finished.iter().enumerate().for_each(|(number, node)| turn[node.index()] = number);
-    let neighbours = |node: NodeIndex, are_later: bool| {
-        let all = graph.neighbors_undirected(node).map(NodeIndex::index);
-        all.filter(|&other| (turn[other] < turn[node.index()]) == are_later).collect::<Vec<_>>()
+    for (number, node) in finished.iter().enumerate() {
+        turn[node.index()] = number;
+    }
+    // A node's neighbours in later layers, and those in earlier ones.
+    let neighbours = |node: NodeIndex| -> (Vec<usize>, Vec<usize>) {
+        graph.neighbors_undirected(node).map(NodeIndex::index).partition(|&other| turn[other] < turn[node.index()])
     };
     let mut ranks = vec![0; count];
     for &node in finished.iter().rev() {
-        ranks[node.index()] = neighbours(node, false).iter().map(|&earlier| ranks[earlier] + 1).max().unwrap_or(0);
+        let (_, earlier) = neighbours(node);
+        ranks[node.index()] = earlier.iter().map(|&earlier| ranks[earlier] + 1).max().unwrap_or(0);
     }
     // Moving a box towards the side where it has more arrows shortens them in all.
     for &node in &finished {
-        let later = neighbours(node, true);
-        if later.len() > neighbours(node, false).len() {
+        let (later, earlier) = neighbours(node);
+        if later.len() > earlier.len() {
             ranks[node.index()] = later.iter().map(|&later| ranks[later] - 1).min().unwrap_or(0);
         }
     }
@@ -98,7 +110,8 @@ fn ranks(count: usize, edges: &[(usize, usize)]) -> Vec<usize> {
 /// The vertices of each layer, in an order with few crossings. Meanwhile a vertex's x is its position.
 fn ordered_layers(vertices: &mut [Vertex]) -> Vec<Vec<usize>> {
     let mut layers = vec![Vec::new(); vertices.iter().map(|vertex| vertex.layer + 1).max().unwrap_or(0)];
-    let (mut is_placed, mut pending) = (vec![false; vertices.len()], (0..vertices.len()).rev().collect::<Vec<_>>());
+    let mut is_placed = vec![false; vertices.len()];
+    let mut pending = (0..vertices.len()).rev().collect::<Vec<_>>();
     while let Some(id) = pending.pop() {
         if !std::mem::replace(&mut is_placed[id], true) {
             vertices[id].x = layers[vertices[id].layer].len() as f64;
@@ -106,19 +119,21 @@ fn ordered_layers(vertices: &mut [Vertex]) -> Vec<Vec<usize>> {
             pending.extend(vertices[id].next_to.iter().flatten().rev());
         }
     }
-    let mut best = (crossings(vertices, &layers), layers.clone());
+    let mut fewest = crossings(vertices, &layers);
+    let mut best = layers.clone();
     for sweep in 0..sweeps(vertices) {
         let side = sweep % 2;
         for step in 0..layers.len() {
-            let number = if side == 0 { step } else { layers.len() - 1 - step };
+            let number = if side == BEFORE { step } else { layers.len() - 1 - step };
             reorder(vertices, &mut layers[number], side, sweep % 4 < 2);
         }
         let count = crossings(vertices, &layers);
-        if count < best.0 {
-            best = (count, layers.clone());
+        if count < fewest {
+            fewest = count;
+            best.clone_from(&layers);
         }
     }
-    best.1
+    best
 }
 
 /// Sorts a layer by where its neighbours on one side are, and then swaps the pairs that cross less the other way round.
@@ -130,21 +145,29 @@ fn reorder(vertices: &mut [Vertex], layer: &mut [usize], side: usize, swaps_ties
     let slots: Vec<usize> = (0..layer.len()).filter(|&at| !vertices[layer[at]].next_to[side].is_empty()).collect();
     let mut movable: Vec<(f64, usize)> = slots.iter().map(|&at| (mean(layer[at]), layer[at])).collect();
     movable.sort_by(|left, right| left.0.total_cmp(&right.0));
-    slots.iter().zip(movable).for_each(|(&at, (_, id))| layer[at] = id);
+    for (&at, (_, id)) in slots.iter().zip(movable) {
+        layer[at] = id;
+    }
 
     let crossed = |left: usize, right: usize| -> usize {
-        let sides = vertices[left].next_to.iter().zip(&vertices[right].next_to);
-        let pairs =
-            sides.flat_map(|(lefts, rights)| lefts.iter().flat_map(move |a| rights.iter().map(move |b| (*a, *b))));
-        pairs.filter(|&(a, b)| vertices[a].x > vertices[b].x).count()
+        let mut count = 0;
+        for (lefts, rights) in vertices[left].next_to.iter().zip(&vertices[right].next_to) {
+            for &a in lefts {
+                count += rights.iter().filter(|&&b| vertices[a].x > vertices[b].x).count();
+            }
+        }
+        count
     };
     for at in (1..layer.len()).chain((1..layer.len()).rev()) {
-        let (now, swapped) = (crossed(layer[at - 1], layer[at]), crossed(layer[at], layer[at - 1]));
+        let now = crossed(layer[at - 1], layer[at]);
+        let swapped = crossed(layer[at], layer[at - 1]);
         if swapped < now || swaps_ties && swapped == now && now > 0 {
             layer.swap(at - 1, at);
         }
     }
-    layer.iter().enumerate().for_each(|(position, &id)| vertices[id].x = position as f64);
+    for (position, &id) in layer.iter().enumerate() {
+        vertices[id].x = position as f64;
+    }
 }
 
 fn crossings(vertices: &[Vertex], layers: &[Vec<usize>]) -> usize {
@@ -152,9 +175,11 @@ fn crossings(vertices: &[Vertex], layers: &[Vec<usize>]) -> usize {
     for layer in layers {
         let mut ends: Vec<f64> = Vec::new();
         for &id in layer {
-            let own = || vertices[id].next_to[1].iter().map(|&other| vertices[other].x);
+            let own = || vertices[id].next_to[AFTER].iter().map(|&other| vertices[other].x);
             count += own().map(|x| ends.len() - ends.partition_point(|&end| end <= x)).sum::<usize>();
-            own().for_each(|x| ends.insert(ends.partition_point(|&end| end <= x), x));
+            for x in own() {
+                ends.insert(ends.partition_point(|&end| end <= x), x);
+            }
         }
     }
     count
@@ -162,42 +187,71 @@ fn crossings(vertices: &[Vertex], layers: &[Vec<usize>]) -> usize {
 
 /// Moves each vertex as near to its neighbours as the others in its layer allow.
 fn straighten(vertices: &mut [Vertex], layers: &[Vec<usize>]) {
-    vertices.iter_mut().for_each(|vertex| vertex.x = 0.0);
+    for vertex in vertices.iter_mut() {
+        vertex.x = 0.0;
+    }
     for layer in layers.iter().chain(layers.iter().rev()).cycle().take(8 * sweeps(vertices) * layers.len()) {
-        // Least squares under an order: pool the neighbours that would overlap. A pool is (weight, moment, members).
-        let (mut pools, mut offsets) = (Vec::<(f64, f64, usize)>::new(), Vec::<f64>::new());
-        for (position, &id) in layer.iter().enumerate() {
-            let vertex = &vertices[id];
-            let offset = position.checked_sub(1).map_or(0.0, |before| {
-                let left = &vertices[layer[before]];
-                let gap = if left.is_bend || vertex.is_bend { BEND_GAP } else { BOX_GAP };
-                offsets[before] + (left.size[0] + vertex.size[0]) / 2.0 + gap
-            });
-            offsets.push(offset);
-            // A slight pull to the middle keeps unconnected parts together.
-            let mut pool = (0.01, -0.01 * offset, 1);
-            for other in vertex.next_to.iter().flatten().map(|&other| &vertices[other]) {
-                let weight = if vertex.is_bend && other.is_bend { 16.0 } else { 1.0 };
-                pool = (pool.0 + weight, pool.1 + weight * (other.x - offset), 1);
-            }
-            while let Some(last) = pools.pop_if(|last| last.1 / last.0 >= pool.1 / pool.0) {
-                pool = (last.0 + pool.0, last.1 + pool.1, last.2 + pool.2);
-            }
-            pools.push(pool);
-        }
-        let bases = pools.iter().flat_map(|&(weight, moment, members)| std::iter::repeat_n(moment / weight, members));
-        layer.iter().zip(bases.zip(offsets)).for_each(|(&id, (base, offset))| vertices[id].x = base + offset);
+        straighten_layer(vertices, layer);
     }
     let left = vertices.iter().map(|vertex| vertex.x - vertex.size[0] / 2.0).fold(f64::INFINITY, f64::min);
-    vertices.iter_mut().for_each(|vertex| vertex.x -= left);
+    for vertex in vertices {
+        vertex.x -= left;
+    }
+}
+
+/// Adjacent vertices that move as one.
+struct Pool {
+    weight: f64,
+    moment: f64,
+    members: usize,
+}
+
+impl Pool {
+    fn base(&self) -> f64 {
+        self.moment / self.weight
+    }
+}
+
+/// Least squares under an order: the vertices that would overlap are pooled.
+fn straighten_layer(vertices: &mut [Vertex], layer: &[usize]) {
+    let mut pools = Vec::<Pool>::new();
+    // Where each vertex would be if the layer were packed tight.
+    let mut offsets = Vec::<f64>::new();
+    for (position, &id) in layer.iter().enumerate() {
+        let vertex = &vertices[id];
+        let offset = position.checked_sub(1).map_or(0.0, |before| {
+            let left = &vertices[layer[before]];
+            let gap = if left.is_bend || vertex.is_bend { BEND_GAP } else { BOX_GAP };
+            offsets[before] + (left.size[0] + vertex.size[0]) / 2.0 + gap
+        });
+        offsets.push(offset);
+        // A slight pull to the middle keeps unconnected parts together.
+        let mut pool = Pool { weight: 0.01, moment: -0.01 * offset, members: 1 };
+        for other in vertex.next_to.iter().flatten().map(|&other| &vertices[other]) {
+            let weight = if vertex.is_bend && other.is_bend { 16.0 } else { 1.0 };
+            pool.weight += weight;
+            pool.moment += weight * (other.x - offset);
+        }
+        while let Some(last) = pools.pop_if(|last| last.base() >= pool.base()) {
+            pool.weight += last.weight;
+            pool.moment += last.moment;
+            pool.members += last.members;
+        }
+        pools.push(pool);
+    }
+    let bases = pools.iter().flat_map(|pool| std::iter::repeat_n(pool.base(), pool.members));
+    for ((&id, offset), base) in layer.iter().zip(offsets).zip(bases) {
+        vertices[id].x = base + offset;
+    }
 }
 
 fn route(vertices: &[Vertex], layers: &[Vec<usize>], chains: &[Vec<usize>]) -> Layout {
-    let (mut bands, mut y) = (Vec::new(), 0.0);
+    let mut bands = Vec::new();
+    let mut y = 0.0;
     for layer in layers {
         let members = || layer.iter().map(|&id| &vertices[id]);
-        let spans =
-            members().flat_map(|vertex| vertex.next_to[0].iter().map(|&other| (vertices[other].x - vertex.x).abs()));
+        let spans = members()
+            .flat_map(|vertex| vertex.next_to[BEFORE].iter().map(|&other| (vertices[other].x - vertex.x).abs()));
         let top = y + spans.reduce(f64::max).map_or(0.0, |widest| LAYER_GAP + (widest / 10.0).min(140.0));
         y = top + members().map(|vertex| vertex.size[1]).fold(0.0, f64::max);
         bands.push([top, y]);
@@ -207,16 +261,21 @@ fn route(vertices: &[Vertex], layers: &[Vec<usize>], chains: &[Vec<usize>]) -> L
     // The arrows on one side of a box are spread along it, in the order of where they go.
     let mut ports: Vec<[Vec<(f64, usize)>; 2]> = vec![Default::default(); vertices.len()];
     for (number, chain) in chains.iter().enumerate() {
-        ports[chain[0]][1].push((vertices[chain[1]].x, number));
-        ports[chain[chain.len() - 1]][0].push((vertices[chain[chain.len() - 2]].x, number));
+        ports[chain[0]][AFTER].push((vertices[chain[1]].x, number));
+        ports[chain[chain.len() - 1]][BEFORE].push((vertices[chain[chain.len() - 2]].x, number));
     }
-    ports.iter_mut().flatten().for_each(|side| side.sort_by(|left, right| left.0.total_cmp(&right.0)));
+    for side in ports.iter_mut().flatten() {
+        side.sort_by(|left, right| left.0.total_cmp(&right.0));
+    }
     let passage = |number: usize, id: usize, is_first: bool| {
-        let (vertex, side) = (&vertices[id], &ports[id][usize::from(is_first)]);
-        let ([x, middle], [top, bottom]) = (centre(vertex), bands[vertex.layer]);
+        let vertex = &vertices[id];
+        let side = &ports[id][if is_first { AFTER } else { BEFORE }];
+        let [x, middle] = centre(vertex);
+        let [top, bottom] = bands[vertex.layer];
         let Some(position) = side.iter().position(|port| port.1 == number) else { return [[x, top], [x, bottom]] };
         let step = (0.8 * vertex.size[0] / side.len() as f64).min(24.0);
-        let (x, half) = (x + step * (position as f64 - (side.len() - 1) as f64 / 2.0), vertex.size[1] / 2.0);
+        let x = x + step * (position as f64 - (side.len() - 1) as f64 / 2.0);
+        let half = vertex.size[1] / 2.0;
         if is_first { [[x, middle + half], [x, bottom + 6.0]] } else { [[x, top - 8.0], [x, middle - half]] }
     };
     let route = |(number, chain): (usize, &Vec<usize>)| {
@@ -230,41 +289,4 @@ fn route(vertices: &[Vertex], layers: &[Vec<usize>], chains: &[Vec<usize>]) -> L
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn boxes_never_overlap_and_arrows_join_their_own() {
-        let mut random = fastrand::Rng::with_seed(7);
-        for _ in 0..100 {
-            let sizes: Vec<Point> =
-                (0..random.usize(1..25)).map(|_| [20.0 + 150.0 * random.f64(), 20.0 + 60.0 * random.f64()]).collect();
-            let mut edges: Vec<_> =
-                (0..random.usize(..40)).map(|_| (random.usize(..sizes.len()), random.usize(..sizes.len()))).collect();
-            edges.retain(|(from, to)| from != to);
-            let Layout { size, centres, routes } = arrange(&sizes, &edges);
-            let is_within = |point: Point, node: usize, room: Point| {
-                (0..2).all(|axis| {
-                    (point[axis] - centres[node][axis]).abs() <= (sizes[node][axis] + room[axis]) / 2.0 + 1e-6
-                })
-            };
-            for node in 0..sizes.len() {
-                assert!((0..2).all(|axis| (0.0..=size[axis]).contains(&centres[node][axis])));
-                assert!((0..node).all(|other| !is_within(centres[other], node, sizes[other])));
-            }
-            for (route, &(from, to)) in routes.iter().zip(&edges) {
-                assert!(is_within(route[0], from, [0.0; 2]) && is_within(route[route.len() - 1], to, [0.0; 2]));
-            }
-        }
-    }
-
-    #[test]
-    fn a_tree_has_no_crossing() {
-        let edges: Vec<_> = (1..40).map(|child| (child * 7 % 40, (child - 1) / 3 * 7 % 40)).collect();
-        let routes = arrange(&[[50.0, 20.0]; 40], &edges).routes;
-        for (a, b) in routes.iter().flat_map(|a| routes.iter().map(move |b| (a, b))).filter(|(a, b)| a[1][1] == b[1][1])
-        {
-            assert_eq!(a[1][0] < b[1][0], a[2][0] < b[2][0]);
-        }
-    }
-}
+mod tests;

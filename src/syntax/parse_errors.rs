@@ -1,19 +1,22 @@
-//! Says in the user's terms why the grammar refused a token.
+//! Syntax errors: says in the user's terms why the grammar refused a token.
 
 use super::commands;
+use super::lex_errors;
 use super::lexer::{Bracket, Lexer};
+use super::scan::{self, Within};
 use super::token::{Lexeme, Token};
-use super::{scan, slips};
 use crate::diagnostic::{Code, Error, Span};
 use crate::term::spelling::is_unprintable;
 
 /// Enough of `text` to recognise it by, on one line.
 pub(super) fn excerpt(text: &str) -> String {
-    let end = text.char_indices().enumerate().find(|&(count, (_, c))| count == 60 || c != '\t' && is_unprintable(c));
-    match end {
-        Some((_, (end, _))) => format!("{}...", text[..end].trim_end()),
-        None => text.to_owned(),
+    const MOST_CHARACTERS: usize = 60;
+    for (count, (end, c)) in text.char_indices().enumerate() {
+        if count == MOST_CHARACTERS || c != '\t' && is_unprintable(c) {
+            return format!("{}...", text[..end].trim_end());
+        }
     }
+    text.to_owned()
 }
 
 /// The error for the lexer's latest token. `expected` holds the grammar's names of those that could have come.
@@ -113,19 +116,21 @@ impl Refusal<'_, '_> {
         let could_close = self.expects(closer) && !self.expects("~");
         let ends = self.found.token.ends_statement() && (could_close || self.found.token == Token::EndOfText);
         let mismatched = is_closer && self.text(self.found.span) != closer;
-        (ends || mismatched).then(|| {
-            let line = &self.lexer.rest()[..scan::line_length(self.lexer.rest())];
-            let closes_later = line.find(['(', ')', '{', '}', ';']).is_some_and(|at| line[at..].starts_with(closer));
-            let hint = match self.lexer.open.len() {
-                _ if ends && closes_later => format!("if this {} is part of a name, put that in quotes", self.found()),
-                count @ 2.. if ends => format!("{count} brackets are still open here"),
-                _ => format!("add the missing `{closer}`"),
-            };
-            Error::new(Code::UNCLOSED, format!("a `{}` is not closed before {}", self.text(bracket.span), self.found()))
-                .at(self.lexer.site(self.found.span), format!("expected `{closer}`"))
-                .at(self.lexer.site(bracket.span), "opened here")
-                .with_hint(hint)
-        })
+        if !ends && !mismatched {
+            return None;
+        }
+        let line = &self.lexer.rest()[..scan::line_length(self.lexer.rest())];
+        let closes_later = line.find(['(', ')', '{', '}', ';']).is_some_and(|at| line[at..].starts_with(closer));
+        let hint = match self.lexer.open.len() {
+            _ if ends && closes_later => format!("if this {} is part of a name, put that in quotes", self.found()),
+            count @ 2.. if ends => format!("{count} brackets are still open here"),
+            _ => format!("add the missing `{closer}`"),
+        };
+        let message = format!("a `{}` is not closed before {}", self.text(bracket.span), self.found());
+        let error = Error::new(Code::UNCLOSED, message)
+            .at(self.lexer.site(self.found.span), format!("expected `{closer}`"))
+            .at(self.lexer.site(bracket.span), "opened here");
+        Some(error.with_hint(hint))
     }
 
     fn missing_terminator(&self) -> Option<Error> {
@@ -193,7 +198,7 @@ impl Refusal<'_, '_> {
             (false, true) => lexer.construct,
             (false, false) => lexer.open.last().and_then(|bracket| bracket.construct),
         };
-        if let Some(hint) = self.slip(before, found) {
+        if let Some(hint) = self.common_mistake(before, found) {
             return Some(hint.to_owned());
         }
         if let Some(keyword) = construct {
@@ -226,14 +231,14 @@ impl Refusal<'_, '_> {
     }
 
     /// The hint for a common mistake that the two tokens show.
-    fn slip(&self, before: &str, found: &str) -> Option<&'static str> {
+    fn common_mistake(&self, before: &str, found: &str) -> Option<&'static str> {
         let lexer = self.lexer;
         let before_token = self.before.map(|before| before.token);
         let wants_term = self.expects("~");
         Some(match (before_token, self.found.token) {
             (_, Token::Name | Token::Number)
                 if (found == "v" || self.found.token == Token::Number)
-                    && scan::skip_blanks(lexer.rest(), true).starts_with("=>") =>
+                    && scan::skip_blanks(lexer.rest(), Within::Line).starts_with("=>") =>
             {
                 "an arrow has no space inside: `v=>`, `2=>`"
             }
@@ -262,7 +267,7 @@ impl Refusal<'_, '_> {
             }
             _ => {
                 let foreign = |token: Option<Token>, word| {
-                    slips::foreign_word(word, self.found.token).filter(|_| token == Some(Token::Name))
+                    lex_errors::foreign_word(word, self.found.token).filter(|_| token == Some(Token::Name))
                 };
                 return foreign(before_token, before).or_else(|| foreign(Some(self.found.token), found));
             }

@@ -20,11 +20,11 @@ pub(super) struct Referee {
     /// How many the last search found.
     count: usize,
     /// A search took too long, so that now only questions find contradictions.
-    is_weary: bool,
+    is_too_slow: bool,
 }
 
 impl Referee {
-    pub fn settle(&mut self, kb: &mut KnowledgeBase, reader: &mut Reader) -> Result<()> {
+    pub fn resolve(&mut self, kb: &mut KnowledgeBase, reader: &mut Reader) -> Result<()> {
         let mut found = std::mem::take(&mut kb.prompt_state().met_contradictions);
         loop {
             found.retain(|contradiction| !self.kept.contains(&contradiction.wff));
@@ -43,8 +43,11 @@ impl Referee {
 
     /// A contradiction that the user has not been asked about.
     fn search(&mut self, kb: &mut KnowledgeBase) -> Option<Contradiction> {
-        let (before, found) = (self.count, self.search_all(kb));
-        self.kept.retain(|_| self.count > 0 || self.is_weary);
+        let before = self.count;
+        let found = self.search_all(kb);
+        if self.count == 0 && !self.is_too_slow {
+            self.kept.clear();
+        }
         let new = found.into_iter().find(|contradiction| !self.kept.contains(&contradiction.wff));
         if new.is_none() && self.count > before {
             console::report(&Diagnostic::warning(
@@ -56,7 +59,7 @@ impl Referee {
     }
 
     fn search_all(&mut self, kb: &mut KnowledgeBase) -> Vec<Contradiction> {
-        if self.is_weary {
+        if self.is_too_slow {
             return Vec::new();
         }
         // A Ctrl-C that came too late for the entry is not meant for this.
@@ -69,7 +72,7 @@ impl Referee {
         let found = found.unwrap_or_else(|_| {
             let note = "looking for contradictions after each entry takes too long, so only questions will find them";
             console::report(&Diagnostic::note(Code::LEFT_OUT, note));
-            self.is_weary = true;
+            self.is_too_slow = true;
             Default::default()
         });
         self.count = found.count;
@@ -79,7 +82,8 @@ impl Referee {
 
 /// Lists the hypotheses behind both sides, and asks which to remove.
 fn choose<'c>(contradiction: &'c Contradiction, count: usize, reader: &mut Reader) -> Option<&'c Hypothesis> {
-    let (wff, denial) = (&contradiction.wff, !contradiction.wff.clone());
+    let wff = &contradiction.wff;
+    let denial = !contradiction.wff.clone();
     let among = if count > 1 { format!(" (one of {count})") } else { String::new() };
     console::report(&Diagnostic::warning(
         Code::CONTRADICTION,

@@ -1,14 +1,16 @@
 //! Cuts one statement at a time into tokens. Whether a word is a keyword depends on what surrounds it.
 
+mod recognize;
+
 use std::sync::Arc;
 
 use super::commands::{self, Command, Operands, PluginCommand};
+use super::lex_errors;
+use super::scan::{self, Within};
+use super::sneps_commands::{self, Opening};
 use super::token::{Lexeme, Token};
-use super::{scan, slips, sneps};
 use crate::diagnostic::{Code, Error, Result, Site, Source, Span};
 use crate::limits::{Limits, raising};
-use crate::term::Fold;
-use crate::term::spelling::{digit_count, is_wff, number_length, quoted_length, symbol_length, tail_length};
 use crate::watch::Watch;
 
 /// A bracket that is still open.
@@ -79,14 +81,24 @@ impl<'s> Lexer<'s> {
 
     /// Moves to the next statement, and says whether there is one.
     pub fn begin_statement(&mut self) -> bool {
-        self.position += scan::blank_length(self.rest(), false);
-        (self.start, self.count, self.construct, self.depth) = (self.position, 0, None, 0);
-        self.command = self.command_word().and_then(|word| {
-            commands::find(word)
-                .or_else(|| self.plugins.iter().any(|plugin| plugin.word == word).then_some(&commands::PLUGIN))
-                .or_else(|| sneps::command_in_any_case(self))
-        });
+        self.position += scan::blank_length(self.rest(), Within::Text);
+        self.start = self.position;
+        self.count = 0;
+        self.construct = None;
+        self.depth = 0;
+        self.command = self.find_command();
         self.position < self.text.len()
+    }
+
+    fn find_command(&self) -> Option<&'static Command> {
+        let word = self.command_word()?;
+        if let Some(command) = commands::find(word) {
+            return Some(command);
+        }
+        if self.plugins.iter().any(|plugin| plugin.word == word) {
+            return Some(&commands::PLUGIN);
+        }
+        sneps_commands::command_in_any_case(self.opening())
     }
 
     /// Another lexer, at the start of the same statement.
@@ -116,17 +128,12 @@ impl<'s> Lexer<'s> {
 
     /// The statement's first word.
     pub fn first_word(&self) -> &'s str {
-        let text = &self.text[self.start..];
-        &text[..symbol_length(text)]
+        scan::first_word(&self.text[self.start..])
     }
 
     /// The statement's first word, if it stands as a command's would.
     pub fn command_word(&self) -> Option<&'s str> {
-        let word = self.first_word();
-        let after = &self.text[self.start + word.len()..];
-        let is_formula =
-            word.is_empty() || after.starts_with('(') || scan::starts_infix(scan::skip_blanks(after, true));
-        (!is_formula).then_some(word)
+        scan::command_word(&self.text[self.start..])
     }
 
     pub fn site(&self, span: Span) -> Site {
@@ -142,29 +149,13 @@ impl<'s> Lexer<'s> {
         &self.text[self.position..]
     }
 
-    fn line_break_ends_statement(&self) -> bool {
-        self.command.is_some() && self.open.is_empty()
+    fn opening(&self) -> Opening<'s> {
+        Opening { source: self.source, start: self.start, is_question: self.terminator_is_optional }
     }
 
-    /// Whether the statement's token of this index is a plain word, whatever it looks like.
-    fn is_plain_word(&self, index: usize) -> bool {
-        self.command.is_some_and(|command| match command.operands {
-            Operands::Words => true,
-            Operands::WordThenFormulas => index == 1,
-            Operands::Formulas | Operands::Text => false,
-        })
-    }
-
-    fn follows_term(&self) -> bool {
-        self.count > 0 && self.latest.token.ends_term() && !self.is_plain_word(self.count - 1)
-    }
-
-    fn takes_clauses(&self) -> bool {
-        matches!(self.command, Some(Command { token: Token::Ask(_), .. })) && self.open.is_empty()
-    }
-
-    fn takes_columns(&self) -> bool {
-        matches!(self.command, Some(Command { token: Token::LoadFacts, .. })) && !self.open.is_empty()
+    /// A line break ends a command, unless a bracket is open.
+    fn blanks_reach(&self) -> Within {
+        if self.command.is_some() && self.open.is_empty() { Within::Line } else { Within::Text }
     }
 
     /// Updates the brackets and the depth for the latest token, which the parser has accepted.
@@ -190,7 +181,8 @@ impl<'s> Lexer<'s> {
             }
             Token::Close | Token::CloseBrace => {
                 if let Some(bracket) = self.open.pop() {
-                    (self.construct, self.depth) = (bracket.construct, bracket.depth - 1);
+                    self.construct = bracket.construct;
+                    self.depth = bracket.depth - 1;
                 }
             }
             // A lone `~` is no level: terms hold it as a flag, and may be printed with one at every level.
@@ -207,23 +199,23 @@ impl<'s> Lexer<'s> {
     fn read(&mut self) -> Result<Lexeme> {
         match (self.count, self.command) {
             (0, Some(command)) => {
-                sneps::refuse_operands(self, command)?;
+                sneps_commands::refuse_operands(self.opening(), command)?;
                 return Ok(self.take(command.token, self.first_word().len()));
             }
-            (0, None) => sneps::refuse_unsupported(self)?,
+            (0, None) => sneps_commands::refuse_unsupported(self.opening())?,
             (1, Some(Command { operands: Operands::Text, .. })) => {
                 self.position += scan::free_text_length(self.rest())
-                    .map_err(|offset| slips::unclosed_in_free_text(self, self.position + offset))?;
+                    .map_err(|offset| lex_errors::unclosed_in_free_text(self.source, self.position + offset))?;
             }
             _ => self.accept_latest()?,
         }
         let here = Span { start: self.position, end: self.position };
-        self.position += scan::blank_length(self.rest(), self.line_break_ends_statement());
+        self.position += scan::blank_length(self.rest(), self.blanks_reach());
         if matches!(self.rest().as_bytes(), [] | [b'\n' | b'\r', ..]) {
             let may_end = self.open.is_empty() && (self.command.is_some() || self.terminator_is_optional);
             return Ok(Lexeme { token: if may_end { Token::End } else { Token::EndOfText }, span: here });
         }
-        let (token, length) = self.recognise().ok_or_else(|| slips::unreadable(self))?;
+        let (token, length) = self.recognize().ok_or_else(|| lex_errors::unreadable(self.source, self.position))?;
         Ok(self.take(token, length))
     }
 
@@ -231,98 +223,6 @@ impl<'s> Lexer<'s> {
         let start = self.position;
         self.position += length;
         Lexeme { token, span: Span { start, end: self.position } }
-    }
-
-    /// The token that starts here, and its length.
-    fn recognise(&self) -> Option<(Token, usize)> {
-        let rest = self.rest();
-        Some(match rest.as_bytes() {
-            [b'(', ..] if self.follows_term() && self.latest.token.is_head() => (Token::OpenArguments, 1),
-            [b'(', ..] => (Token::Open, 1),
-            [b')', ..] => (Token::Close, 1),
-            [b'{', ..] => (Token::OpenBrace, 1),
-            [b'}', ..] => (Token::CloseBrace, 1),
-            [b',', ..] => (Token::Comma, 1),
-            [b'~', ..] => (Token::Not, 1),
-            [b'#', b'r', b'o', b'w', ..] if self.takes_columns() && tail_length(&rest[4..]) == 0 => {
-                (Token::RowNumber, 4)
-            }
-            [b':', b'-', ..] if self.open.is_empty() || number_length(&rest[1..]) == 0 => return None,
-            [b':', ..] => (Token::Colon, 1),
-            [b'!', b'=', ..] | [b'?', b'-', ..] => return None,
-            [b'!', ..] => (Token::Exclamation, 1),
-            [b'=', b'>', ..] => (Token::AnyArrow, 2),
-            [b'&', b'=', b'>', ..] => (Token::AllArrow, 3),
-            [b'<', b'=', b'>', ..] => (Token::Equivalent, 3),
-            [b'v', b'=', b'>', ..] if self.follows_term() => (Token::AnyArrow, 3),
-            [b'"', ..] => (Token::Quoted, quoted_length(rest)?),
-            [b'?', b'?', ..] => (Token::DoubleQuestion, 2),
-            [b'?', ..] => self.question_mark(&rest[1..]),
-            [b'.', b'0'..=b'9', ..] if !self.touches_term() => self.number(rest)?,
-            [b'.', ..] => (Token::End, 1),
-            _ if self.is_plain_word(self.count) => (Token::Name, Some(symbol_length(rest)).filter(|&n| n > 0)?),
-            [b'0'..=b'9', ..] if self.follows_term() && rest[digit_count(rest)..].starts_with("=>") => {
-                (Token::CountArrow, digit_count(rest) + 2)
-            }
-            [b'0'..=b'9' | b'-' | b'+', ..] => self.number(rest).or_else(|| self.word(rest))?,
-            _ => self.word(rest)?,
-        })
-    }
-
-    /// Whether a whole formula ends just here, with no space.
-    fn touches_term(&self) -> bool {
-        self.open.is_empty() && self.follows_term() && self.latest.span.end == self.position
-    }
-
-    fn question_mark(&self, after: &str) -> (Token, usize) {
-        match &after[..symbol_length(after)] {
-            name if name.is_empty() || self.touches_term() => {
-                let length = scan::answer_limit_length(after).unwrap_or(0);
-                let next = scan::skip_blanks(&after[length..], true);
-                let (word, after_word) = next.split_at(symbol_length(next));
-                let goes_on = self.takes_clauses() && commands::clause(word).is_some() && !after_word.starts_with('(');
-                (if goes_on { Token::InnerQuestion } else { Token::Question }, 1 + length)
-            }
-            "_" => (Token::Wildcard, 2),
-            name => (Token::Variable, 1 + name.len()),
-        }
-    }
-
-    /// A decimal or a fraction, unless it is only the start of a word such as `16R`.
-    fn number(&self, rest: &str) -> Option<(Token, usize)> {
-        let whole_number = |text: &str| Some(number_length(text)).filter(|&n| n > 0 && tail_length(&text[n..]) == 0);
-        let length = whole_number(rest)?;
-        let divisor = rest[length..].strip_prefix('/').and_then(whole_number);
-        Some((Token::Number, length + divisor.map_or(0, |divisor| 1 + divisor)))
-    }
-
-    fn word(&self, rest: &str) -> Option<(Token, usize)> {
-        let (word, after) = rest.split_at(symbol_length(rest));
-        let next = || scan::skip_blanks(after, self.line_break_ends_statement());
-        let before = |bracket: char, keyword: Token| if next().starts_with(bracket) { keyword } else { Token::Name };
-        let may_start_clause = self.takes_clauses()
-            && (self.follows_term() || matches!(self.latest.token, Token::InnerQuestion | Token::Direction(_)));
-        let token = match word {
-            "" => return None,
-            "_" => Token::Wildcard,
-            "and" => Token::And,
-            "or" => Token::Or,
-            "nand" => before('{', Token::Nand),
-            "nor" => before('{', Token::Nor),
-            "xor" => before('{', Token::Xor),
-            "iff" => before('{', Token::Iff),
-            "andor" => before('(', Token::AndOr),
-            "thresh" => before('(', Token::Thresh),
-            "all" => before('(', Token::All),
-            "nexists" => before('(', Token::Nexists),
-            _ if is_wff(word) => Token::Wff,
-            _ if may_start_clause => commands::clause(word).unwrap_or(Token::Name),
-            _ => match Fold::ALL.into_iter().find(|fold| fold.name() == word) {
-                Some(fold) if scan::starts_fold(next()) => Token::Fold(fold),
-                _ => Token::Name,
-            },
-        };
-        Some((token, word.len()))
     }
 }
 
@@ -334,7 +234,8 @@ impl Iterator for Lexer<'_> {
             return None;
         }
         Some(self.read().map(|lexeme| {
-            (self.previous, self.latest) = (self.latest, lexeme);
+            self.previous = self.latest;
+            self.latest = lexeme;
             self.count += 1;
             (lexeme.span.start, lexeme.token, lexeme.span.end)
         }))

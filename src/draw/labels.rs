@@ -23,7 +23,8 @@ pub(super) fn visible(text: &str) -> String {
 /// The lines of a label. They break after a comma or a space if they can, and a very long label is cut short.
 pub(super) fn lines(text: &str) -> Vec<String> {
     let text = visible(text);
-    let (mut lines, mut rest) = (Vec::new(), text.as_str());
+    let mut lines = Vec::new();
+    let mut rest = text.as_str();
     while !rest.is_empty() {
         let mut width = 0;
         let overflow = rest.char_indices().find(|&(_, c)| {

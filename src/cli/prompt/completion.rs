@@ -8,8 +8,9 @@ use rustyline::hint::{Hint, Hinter};
 use rustyline::validate::Validator;
 use rustyline::{Context, Helper};
 
-use super::{Request, help};
-use crate::cli::console::Palette;
+use super::help;
+use super::requests::Request;
+use crate::cli::colour::Palette;
 use crate::procedure::Registry;
 use crate::term::spelling::{quoted_length, reads_bare};
 use crate::{FileAccess, Fold, syntax};

@@ -1,7 +1,7 @@
 //! A short cut past the grammar for facts such as `Edge(a, 2, "c").`, of which large files are made.
 
 use super::builder::Builder;
-use super::scan::blank_length;
+use super::scan::{Within, blank_length};
 use super::{Action, Asking, Formula, Kind, Question, Statement};
 use crate::diagnostic::Span;
 use crate::term::spelling::{number_length, quoted_length, reads_bare, symbol_length};
@@ -9,7 +9,7 @@ use crate::watch::UNCHECKED_STEPS;
 
 /// The statement at `start`, if it asserts or asks a name applied to constants. All else, faults too, is the grammar's.
 pub(super) fn fact(build: Builder<'_>, start: usize) -> Option<Statement<'_>> {
-    let text = build.0.text.as_str();
+    let text = build.source.text.as_str();
     let mut end = start + symbol_length(&text[start..]);
     if !text[end..].starts_with('(') || !reads_bare(&text[start..end], true) {
         return None;
@@ -21,24 +21,25 @@ pub(super) fn fact(build: Builder<'_>, start: usize) -> Option<Statement<'_>> {
         if arguments.len() == UNCHECKED_STEPS {
             return None;
         }
-        let argument = constant(build, end + 1 + blank_length(&text[end + 1..], false))?;
+        let argument = constant(build, end + 1 + blank_length(&text[end + 1..], Within::Text))?;
         end = argument.span.end;
         arguments.push(argument);
     }
     let is_question = text[end..].starts_with(")?\n");
-    (is_question || text[end..].starts_with(").")).then(|| {
-        let formula = Formula { span: Span { start, end: end + 1 }, kind: Kind::Apply(Box::new(head), arguments) };
-        let action = if is_question {
-            Action::Ask(Question { kind: Asking::Both, ..Question::plain(formula) })
-        } else {
-            Action::Assert(formula)
-        };
-        Statement { span: Span { start, end: end + 2 }, action }
-    })
+    if !is_question && !text[end..].starts_with(").") {
+        return None;
+    }
+    let formula = Formula { span: Span { start, end: end + 1 }, kind: Kind::Apply(Box::new(head), arguments) };
+    let action = if is_question {
+        Action::Ask(Question { kind: Asking::Both, ..Question::plain(formula) })
+    } else {
+        Action::Assert(formula)
+    };
+    Some(Statement { span: Span { start, end: end + 2 }, action })
 }
 
 fn constant(build: Builder<'_>, start: usize) -> Option<Formula<'_>> {
-    let rest = &build.0.text[start..];
+    let rest = &build.source.text[start..];
     let first = |length| Span { start, end: start + length };
     let (length, kind) = match (symbol_length(rest), number_length(rest)) {
         (0, 0) if rest.starts_with('"') => {

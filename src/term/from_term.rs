@@ -15,7 +15,7 @@ pub trait FromTerm<'a>: Sized {
 }
 
 macro_rules! from_term {
-    ($is_numeric:literal: $($target:ty, $expected:literal, |$term:ident| $read:expr;)*) => {$(
+    (is_numeric: $is_numeric:literal; $($target:ty, $expected:literal, |$term:ident| $read:expr;)*) => {$(
         impl<'a> FromTerm<'a> for $target {
             const EXPECTED: &'static str = $expected;
             const IS_NUMERIC: bool = $is_numeric;
@@ -29,14 +29,14 @@ macro_rules! from_term {
 }
 
 from_term! {
-    false:
+    is_numeric: false;
     Term<'a>, "a term", |term| Some(term);
     Value, "a term", |term| Some(term.into());
     String, "a symbol or a number", |term| term.as_symbol().map(str::to_owned).or_else(|| Some(term.as_number()?.to_string()));
 }
 
 from_term! {
-    true:
+    is_numeric: true;
     Number, "a number", |term| term.as_number();
     f64, "a number within the range of f64", |term| Some(term.as_number()?.to_f64()).filter(|x| x.is_finite());
     i32, "a whole number that fits i32", |term| whole(term);
