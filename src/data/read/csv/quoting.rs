@@ -168,3 +168,34 @@ impl LineShape {
         shape
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rows_end_where_the_csv_crate_ends_them_in_strict_text() {
+        let mut random = fastrand::Rng::with_seed(3);
+        let pieces = ["x", " ", ",", ",", "\"", "\"", "\n", "\"a\n,\"\"\n\""];
+        let mut long_rows = 0;
+        for _ in 0..3000 {
+            let typed: String = (0..random.u8(..12)).map(|_| random.choice(pieces).unwrap()).collect();
+            let Ok(text) = make_strict(&typed, b',') else { continue };
+            assert!(matches!(make_strict(&text, b','), Ok(Cow::Borrowed(_))), "{typed:?}");
+            let mut reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text.as_bytes());
+            let mut record = csv::StringRecord::new();
+            let mut start = 0;
+            while reader.read_record(&mut record).unwrap() {
+                let end = reader.position().byte() as usize;
+                let row = text[start..end].trim_start_matches('\n');
+                for offset in end - row.len()..end {
+                    assert_eq!(row_end(&text, b',', offset), end, "{text:?} at {offset}");
+                }
+                assert_eq!(LineShape::of(row, b',', true).cells, record.len(), "{row:?}");
+                long_rows += usize::from(row.trim_end().contains('\n'));
+                start = end;
+            }
+        }
+        assert!(long_rows > 100);
+    }
+}
