@@ -34,8 +34,8 @@ fn the_example_gets_its_answers() {
 fn its_names_are_free_until_it_is_loaded() {
     let mut kb = with_rivers("Metres(1,one).");
     assert_eq!(answers(&mut kb, "Metres(?f,?m)"), "Metres(1,one)");
-    assert_mentions(&kb.tell("course a b").unwrap_err(), &["`course`", "put `load rivers` before"]);
-    assert_mentions(&kb.tell("load rivers").unwrap_err(), &["Metres/2 already has facts", "the library rivers"]);
+    assert_mentions(kb.tell("course a b").unwrap_err(), &["`course`", "put `load rivers` before"]);
+    assert_mentions(kb.tell("load rivers").unwrap_err(), &["Metres/2 already has facts", "the library rivers"]);
     assert!(kb.tell("course a b").is_err(), "a refused library is not loaded in part");
 }
 
@@ -49,7 +49,7 @@ fn a_rule_may_come_before_the_load() {
 
 #[test]
 fn an_unknown_name_lists_the_libraries() {
-    assert_mentions(&with_rivers("").tell("load lakes").unwrap_err(), &["the libraries are bayes and rivers"]);
+    assert_mentions(with_rivers("").tell("load lakes").unwrap_err(), &["the libraries are bayes and rivers"]);
 }
 
 #[test]
@@ -145,7 +145,7 @@ fn a_malformed_library_is_refused() {
     }
 
     let mut kb = KnowledgeBase::new();
-    assert_mentions(&kb.register_library(Library::new("two words")).unwrap_err(), &["can't be called"]);
-    assert_mentions(&kb.register_library(Library::new("odd").procedure(Modeless)).unwrap_err(), &["no mode"]);
-    assert_mentions(&kb.tell("load odd").unwrap_err(), &["the one library is bayes"]);
+    assert_mentions(kb.register_library(Library::new("two words")).unwrap_err(), &["can't be called"]);
+    assert_mentions(kb.register_library(Library::new("odd").procedure(Modeless)).unwrap_err(), &["no mode"]);
+    assert_mentions(kb.tell("load odd").unwrap_err(), &["the one library is bayes"]);
 }
