@@ -1,6 +1,5 @@
 //! Data that `Datum` and `TrueIn` facts state.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use belfrog::procedure::{Failure, Rows, TermId};
@@ -42,11 +41,11 @@ pub fn constants_of<'a>(atoms: impl Iterator<Item = &'a Value>) -> Arc<[Value]> 
     constants.into()
 }
 
-/// Each datum's weight.
-fn weigh<'a>(name: Term<'a>, plain: &Rows<'a>, weighted: &Rows<'a>) -> Result<BTreeMap<Term<'a>, Number>, Stop> {
+/// Each datum with its weight, in the order of their names.
+fn weigh<'a>(name: Term<'a>, plain: &Rows<'a>, weighted: &Rows<'a>) -> Result<Vec<(Term<'a>, Number)>, Stop> {
     let mut stated: Vec<_> = weighted.iter().map(|row| (row[1], row[2])).collect();
     stated.sort_unstable();
-    let mut weights: BTreeMap<_, _> = plain.iter().map(|row| (row[1], Number::ONE)).collect();
+    let mut weights: HashMap<_, _> = plain.iter().map(|row| (row[1], Number::ONE)).collect();
     for (at, &(datum, weight)) in stated.iter().enumerate() {
         let fault = match (weight.as_number(), stated.get(at + 1).filter(|next| next.0 == datum)) {
             (None, _) => format!("the weight {weight}, which is not a number"),
@@ -60,6 +59,8 @@ fn weigh<'a>(name: Term<'a>, plain: &Rows<'a>, weighted: &Rows<'a>) -> Result<BT
         let failure = Failure::coded(codes::INVALID_DATUM, format!("the datum {datum} of {name} has {fault}"));
         return Err(failure.citing("Datum", [name.into(), datum.into(), Argument::ANY]).into());
     }
+    let mut weights = Vec::from_iter(weights);
+    weights.sort_unstable_by_key(|&(datum, _)| datum);
     Ok(weights)
 }
 
