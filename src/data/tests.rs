@@ -309,13 +309,13 @@ fn a_skipped_row_does_not_hide_the_next_one() {
 #[test]
 fn a_table_gives_each_different_cell_its_meaning() {
     let file = tempfile::NamedTempFile::with_suffix(".csv").unwrap();
-    std::fs::write(&file, "land,n\nNA,1.50\nZA,NA\n\n,due\n7,1.50\n").unwrap();
+    std::fs::write(&file, "land,n\nNA,1.50\nZA,NA\n\n,due\n7,1.50\nCH,1.50\n").unwrap();
     let table = Table::open(file.path(), &Clauses::default()).unwrap();
     let meanings = |column: usize| Vec::from_iter(table.columns[column].cells.iter().map(|cell| cell.meaning.clone()));
     let number = |text| Meaning::Number(crate::Number::parse(text).unwrap().unwrap());
-    assert_eq!(meanings(0), [Meaning::Placeholder, Meaning::Text, Meaning::Missing, number("7")]);
+    assert_eq!(meanings(0), [Meaning::Placeholder, Meaning::Text, Meaning::Missing, number("7"), Meaning::Text]);
     assert_eq!(meanings(1), [number("1.5"), Meaning::Missing, Meaning::Stray]);
-    assert!(matches!(&table.columns[1].codes, Codes::Narrow(codes) if codes == &[0, 1, 2, 0]));
+    assert!(matches!(&table.columns[1].codes, Codes::Narrow(codes) if codes == &[0, 1, 2, 0, 0]));
     assert_eq!(table.lines_of([0, 2]).unwrap(), [2, 5]);
 }
 
