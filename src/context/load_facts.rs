@@ -6,7 +6,7 @@ use super::Context;
 use super::environment::Environment;
 use super::equal_rows;
 use super::facts::user_key;
-use crate::compile::{Key, Merger, Stray};
+use crate::compile::{Key, Merger, StrayPlace};
 use crate::data::{self, Clauses, Facts, SelectedColumn, read_facts};
 use crate::diagnostic::{Error, Result, Site};
 use crate::term::TermId;
@@ -48,8 +48,9 @@ impl Context {
         }
         let key = user_key(file.predicate, arity, &mut env.terms)?;
         self.store_file_rows(key, cells, file, env)?;
-        let placed =
-            |stray: data::StrayTerm| (stray.term, stray.argument, Stray { place: stray.place(), column: stray.column });
+        let placed = |stray: data::StrayTerm| {
+            (stray.term, stray.argument, StrayPlace { place: stray.place(), column: stray.column })
+        };
         self.program.add_strays(key, strays.into_iter().map(placed).collect());
         Ok(())
     }

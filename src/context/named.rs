@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::Context;
 use super::environment::Environment;
-use crate::compile::{Best, Program, Stray};
+use crate::compile::{Best, Program, StrayPlace};
 use crate::diagnostic::{Code, Error, Result};
 use crate::procedure::{Attached, Loadable, Procedure, Registry};
 use crate::term::{TermId, Terms, Value};
@@ -180,7 +180,7 @@ impl Contexts {
     }
 
     /// Records words that a command has found among numbers.
-    pub fn add_stray_words(&mut self, strays: &[(TermId, Stray)]) {
+    pub fn add_stray_words(&mut self, strays: &[(TermId, StrayPlace)]) {
         for context in &mut self.all {
             context.program.add_stray_words(strays.iter().cloned());
         }

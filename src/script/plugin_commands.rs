@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::file::Script;
 use super::run::{Driver, ScriptRun};
-use crate::compile::Stray;
+use crate::compile::StrayPlace;
 use crate::context::{Contexts, Environment};
 use crate::diagnostic::{Code, Error, Result, Site};
 use crate::procedure::{Effect, Invocation, Registry};
@@ -75,7 +75,7 @@ fn add_strays(found: Vec<(String, Arc<str>, String)>, contexts: &mut Contexts, e
     env.watch.check_room(4 * size_of_val(&found[..]) + env.terms.growth())?;
     let mut strays = Vec::with_capacity(found.len());
     for (word, column, place) in found {
-        strays.push((env.terms.text(&word)?, Stray { column, place }));
+        strays.push((env.terms.text(&word)?, StrayPlace { column, place }));
     }
     contexts.add_stray_words(&strays);
     Ok(())

@@ -9,15 +9,15 @@ use super::key::Key;
 use crate::diagnostic::{Code, Error, Site};
 use crate::term::{Term, TermId};
 
-/// Text in a column of numbers.
+/// Where some text stands in a column of numbers.
 #[derive(Clone)]
-pub(crate) struct Stray {
+pub(crate) struct StrayPlace {
     pub column: Arc<str>,
     /// The file and the line where it first stands.
     pub place: String,
 }
 
-impl Stray {
+impl StrayPlace {
     /// The error for a `user`, such as a procedure, that needs `word` to be a number.
     pub fn error(&self, word: Term<'_>, user: &str) -> Error {
         let Self { column, place } = self;
@@ -70,7 +70,7 @@ impl Merged {
 
 #[derive(Clone, Default)]
 pub(crate) struct DataFlaws {
-    pub strays: Arc<HashMap<TermId, Stray>>,
+    pub strays: Arc<HashMap<TermId, StrayPlace>>,
     pub stray_columns: HashSet<(Key, usize)>,
     pub merged: HashMap<Key, Arc<Merged>>,
     /// The files that each predicate has rows from.
@@ -78,7 +78,7 @@ pub(crate) struct DataFlaws {
 }
 
 impl DataFlaws {
-    pub fn stray(&self, word: TermId) -> Option<&Stray> {
+    pub fn stray(&self, word: TermId) -> Option<&StrayPlace> {
         self.strays.get(&word)
     }
 

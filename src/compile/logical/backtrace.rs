@@ -57,7 +57,8 @@ impl Rule {
         Some(self.variant(Head::Table(Atom { relation: head.relation, args }), body))
     }
 
-    pub fn is_of_family(&self) -> bool {
+    /// Whether it serves several statements, which [`for_members`](Self::for_members) tells apart.
+    pub fn is_shared(&self) -> bool {
         self.origin.as_ref().is_some_and(|origin| origin.member().is_some())
     }
 }

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Program;
-use crate::compile::ir::{Key, Merger, PredicateId, Stray};
+use crate::compile::ir::{Key, Merger, PredicateId, StrayPlace};
 use crate::term::TermId;
 
 impl Program {
     /// Records the text in a predicate's columns of numbers, each with its argument's position.
-    pub fn add_strays(&mut self, key: Key, strays: Vec<(TermId, usize, Stray)>) {
+    pub fn add_strays(&mut self, key: Key, strays: Vec<(TermId, usize, StrayPlace)>) {
         if strays.is_empty() {
             return;
         }
@@ -18,7 +18,7 @@ impl Program {
     }
 
     /// Records text from columns of numbers, wherever it is kept.
-    pub fn add_stray_words(&mut self, strays: impl Iterator<Item = (TermId, Stray)>) {
+    pub fn add_stray_words(&mut self, strays: impl Iterator<Item = (TermId, StrayPlace)>) {
         let known = Arc::make_mut(&mut self.predicates.flaws.strays);
         for (word, stray) in strays {
             known.entry(word).or_insert(stray);

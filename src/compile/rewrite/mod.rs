@@ -36,7 +36,7 @@ enum Level {
     /// Lowers a statement in its own way, or leaves it to the next pass.
     Statement(fn(&mut Statement<'_>, &mut Memory) -> Result<Option<Lowered>>),
     /// Gives other clauses to derive a goal from.
-    Clauses(fn(&[Clause], &AdornedPredicate, &Analysis, CompileEnv<'_>) -> Option<Vec<Clause>>),
+    Clauses(ClausesPass),
     /// Changes what an atom asks of its predicate, and returns whether it has.
     Subgoal(fn(&mut Subgoal, &Atom, Asker<'_>, CompileEnv<'_>) -> bool),
     /// Changes the goal that serves a subgoal, and returns whether it has.
@@ -46,6 +46,8 @@ enum Level {
     /// Finds a part of a rule to derive by itself.
     Rule(fn(&Rule, &LogicalProgram, Scc) -> Option<Split>),
 }
+
+type ClausesPass = fn(&[Clause], &AdornedPredicate, &Analysis, CompileEnv<'_>) -> Option<Vec<Clause>>;
 
 const PASSES: &[(Pass, Level)] = &[
     (Pass::DormantChoices, Level::Statement(dormant_choices::run)),

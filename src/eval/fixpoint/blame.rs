@@ -40,7 +40,7 @@ impl Fixpoint {
         let member = self.member(number, program, terms);
         let rule = &self.goals.logical.rules[number];
         let label = match member {
-            None if rule.is_of_family() => "this rule was growing, or one that differs from it only in its constants",
+            None if rule.is_shared() => "this rule was growing, or one that differs from it only in its constants",
             _ => "this rule was growing",
         };
         match member.or_else(|| rule.site().cloned()) {
