@@ -122,6 +122,14 @@ fn passes_that_decide_which_faults_are_met_stay() {
 }
 
 #[test]
+fn a_wide_question_keeps_its_constants_without_demand() {
+    let wide = |who: &str| format!("xor{{{}}}", Vec::from_iter((1..=13).map(|at| format!("At({who},{at})"))).join(","));
+    let mut kb = loaded(&format!("{}.", wide("p")));
+    kb.disable_pass(Pass::Demand).unwrap();
+    assert_eq!(ask(&mut kb, &wide("?x")).0, [wide("p")]);
+}
+
+#[test]
 fn a_later_question_shows_only_what_it_adds() {
     let mut kb = loaded(&format!("{EDGES} {RIGHT_LINEAR}"));
     assert_eq!(ask(&mut kb, "Path(a,?y)").1[0].table, "Path^bf");

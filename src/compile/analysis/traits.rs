@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use crate::compile::ir::{Clause, Literal, Pattern, PredicateId, Predicates, vars_of};
+use crate::compile::ir::{Clause, Literal, Pattern, PredicateId, Predicates, Var, vars_of};
 use crate::procedure::{Binding, Signature};
 
 /// Predicates that depend on each other, named by the first of them.
@@ -17,6 +17,8 @@ pub(crate) struct Traits {
     pub may_fail: bool,
     /// The data may raise an objection, which only the questions that depend on it should meet.
     pub may_object: bool,
+    /// Some clause would try values in very many combinations, were they not given.
+    pub is_combinatorial: bool,
     /// Some consequent has a term that no fact has.
     pub invents: bool,
     pub is_recursive: bool,
@@ -40,6 +42,7 @@ impl Traits {
 
     fn inherit(&mut self, below: &Self) {
         self.may_fail |= below.may_fail;
+        self.is_combinatorial |= below.is_combinatorial;
         self.may_object |= below.may_object;
         self.rests_on_merged |= below.rests_on_merged;
         self.invents |= below.invents;
@@ -59,6 +62,7 @@ pub(super) fn summarize(
         kept: members.iter().copied().filter(|&member| predicates.best(member).is_some()).min(),
         may_fail: false,
         may_object: false,
+        is_combinatorial: false,
         invents: false,
         is_recursive: false,
         unbounded: false,
@@ -74,6 +78,7 @@ pub(super) fn summarize(
             traits.unbounded |= generates(&attached.signature);
         }
         traits.invents |= !predicate.key.name.is_record() && predicate.clauses.iter().any(invents);
+        traits.is_combinatorial |= predicate.clauses.iter().any(is_combinatorial);
         for used in predicate.dependencies() {
             match below.get(&used) {
                 Some(below) => traits.inherit(below),
@@ -95,4 +100,10 @@ fn invents(clause: &Clause) -> bool {
     let stored = clause.body.iter().filter(|literal| matches!(literal, Literal::Atom(_) | Literal::Tally { .. }));
     let found = vars_of(stored.flat_map(Literal::patterns));
     clause.head.args.iter().any(|arg| matches!(arg, Pattern::Compound(..)) && !arg.is_ground() || !arg.is_known(&found))
+}
+
+/// Whether a clause expects a question's constants, or matches many members that have no order.
+fn is_combinatorial(clause: &Clause) -> bool {
+    let is_of_question = clause.origin.is_parameter(Var(0));
+    is_of_question || clause.body.iter().flat_map(Literal::patterns).any(Pattern::is_wide)
 }

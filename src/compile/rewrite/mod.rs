@@ -76,14 +76,21 @@ fn enabled(passes: Passes) -> impl Iterator<Item = (Pass, Level)> {
     PASSES.iter().copied().filter(move |&(pass, _)| passes.contains(pass))
 }
 
-/// The passes that may change what is derived for a predicate. Where the data may raise an objection, that decides
-/// which errors a question meets. So there they are not optional.
+/// The passes that may change what is derived for a predicate. Some predicates can't do without.
 fn enabled_for(
     predicate: PredicateId,
     analysis: &Analysis,
     passes: Passes,
 ) -> impl Iterator<Item = (Pass, Level)> + use<> {
-    enabled(if analysis.of(predicate).may_object { Passes::default() } else { passes })
+    let traits = analysis.of(predicate);
+    enabled(if traits.may_object {
+        // What is derived decides which faults in the data a question meets.
+        Passes::default()
+    } else if traits.is_combinatorial {
+        passes.with(Pass::Demand)
+    } else {
+        passes
+    })
 }
 
 pub(crate) fn rewrite_statement(mut statement: Statement<'_>, memory: &mut Memory, passes: Passes) -> Result<Lowered> {
