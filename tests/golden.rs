@@ -1,8 +1,10 @@
-//! Runs every rule file under `tests/golden/` and `rules/` through `belfrog run`, on one thread and on two, and
+//! Runs every rule file under `tests/golden/` and `rules/` through `belfrog run`, in every mode, and
 //! compares its output, diagnostics and exit status with one snapshot.
 //!
 //! The snapshot of `tests/golden/DIR/NAME.snlog` is `NAME.snap` beside it, and that of `rules/NAME.snlog` is
 //! `tests/golden/rules/NAME.snap`. `BELFROG_BLESS=1 cargo test --test golden [FILTER]` rewrites snapshots.
+
+mod modes;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
@@ -10,7 +12,11 @@ use std::{env, fs, io};
 
 use libtest_mimic::{Arguments, Failed, Trial};
 
+use modes::Mode;
+
 const GOLDEN: &str = "tests/golden";
+/// A run that never ends must fail, and not hang the tests.
+const GIVE_UP: &str = "--max-time=60";
 const BLESS: &str = "BELFROG_BLESS";
 
 fn main() -> io::Result<ExitCode> {
@@ -43,27 +49,34 @@ fn files(folder: &Path, extension: &str) -> io::Result<Vec<PathBuf>> {
 }
 
 fn check(program: &Path, snapshot: &Path) -> Result<(), Failed> {
-    let given = transcript(program, "1")?;
-    compare(&given, &transcript(program, "2")?, "one thread (-) and two (+) differ")?;
+    let modes = Mode::all();
     if env::var_os(BLESS).is_some_and(|value| value == "1") {
         fs::create_dir_all(snapshot.parent().ok_or("a snapshot is in a folder")?)?;
-        return Ok(fs::write(snapshot, given)?);
+        fs::write(snapshot, transcript(program, &modes[0])?)?;
     }
     let advice = format!("{BLESS}=1 rewrites {}", snapshot.display());
     let wanted = fs::read_to_string(snapshot).map_err(|error| format!("{error}; {advice}"))?;
-    compare(&wanted, &given, &format!("the snapshot (-) and the run (+) differ; {advice}"))
+    let mut complaints = String::new();
+    for mode in &modes {
+        let given = transcript(program, mode)?;
+        if given != wanted {
+            complaints +=
+                &format!("the snapshot (-) and the run with {mode} (+) differ {}", difference(&wanted, &given));
+        }
+    }
+    if complaints.is_empty() { Ok(()) } else { Err(format!("{complaints}{advice}").into()) }
 }
 
 /// All that a run shows. It starts in the program's folder, so that messages hold no path of this checkout.
-fn transcript(program: &Path, threads: &str) -> Result<String, Failed> {
+fn transcript(program: &Path, mode: &Mode) -> Result<String, Failed> {
     let (folder, name) = program.parent().zip(program.file_name()).ok_or("a program is a file in a folder")?;
     let mut command = Command::new(env!("CARGO_BIN_EXE_belfrog"));
     command.current_dir(folder).env("NO_COLOR", "1").stdin(Stdio::null());
-    let output = command.args(["run", "--threads", threads]).arg(name).output()?;
+    let output = command.args(["run", GIVE_UP]).args(mode.flags()).arg(name).output()?;
     let (mut text, diagnostics) = (String::from_utf8(output.stdout)?, String::from_utf8(output.stderr)?);
     // A crash must never become a snapshot.
     let Some(status @ 0..=4) = output.status.code() else {
-        return Err(format!("belfrog crashed ({}):\n{diagnostics}", output.status).into());
+        return Err(format!("belfrog crashed with {mode} ({}):\n{diagnostics}", output.status).into());
     };
     if !diagnostics.is_empty() {
         text += &format!("--- stderr\n{diagnostics}");
@@ -71,16 +84,13 @@ fn transcript(program: &Path, threads: &str) -> Result<String, Failed> {
     Ok(format!("{text}--- exit {status}\n"))
 }
 
-/// Fails with the lines between the common start and the common end of two texts that differ.
-fn compare(wanted: &str, given: &str, complaint: &str) -> Result<(), Failed> {
-    if wanted == given {
-        return Ok(());
-    }
+/// The lines between the common start and the common end of two texts that differ.
+fn difference(wanted: &str, given: &str) -> String {
     let [old, new] = [wanted, given].map(|text| text.split('\n').collect::<Vec<_>>());
     let start = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
     let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
     let show = |mark: char, lines: &[&str]| -> String {
         lines[start..lines.len() - end].iter().take(40).map(|line| format!("{mark} {line}\n")).collect()
     };
-    Err(format!("{complaint}\nfrom line {}:\n{}{}", start + 1, show('-', &old), show('+', &new)).into())
+    format!("from line {}:\n{}{}", start + 1, show('-', &old), show('+', &new))
 }

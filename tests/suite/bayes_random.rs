@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-use belfrog::KnowledgeBase;
 use fastrand::Rng;
+
+use crate::panel::Panel;
 
 /// A state for each variable.
 type World = Vec<usize>;
@@ -136,7 +137,7 @@ fn share(worlds: &[(World, f64)], test: impl Fn(&World) -> bool) -> f64 {
     total(&test) / total(&|_| true)
 }
 
-fn assert_gives(kb: &mut KnowledgeBase, question: &str, expected: &[f64], statements: &str) {
+fn assert_gives(kb: &mut Panel, question: &str, expected: &[f64], statements: &str) {
     let answers = kb.ask(question).unwrap_or_else(|error| panic!("{question}\n{statements}{error}"));
     let mut found: Vec<(String, f64)> = answers
         .iter()
@@ -164,7 +165,7 @@ fn for_each_network(check: impl Fn(&mut Rng, &Network, &str)) {
 #[test]
 fn every_belief_agrees_with_enumeration() {
     for_each_network(|random, network, statements| {
-        let (mut kb, marginals) = (KnowledgeBase::new(), network.marginals(&network.joint()));
+        let (mut kb, marginals) = (Panel::new(), network.marginals(&network.joint()));
         kb.tell(&format!("load bayes\n{statements}")).unwrap();
         let (event, &p) = random.choice(&marginals).unwrap();
         assert_gives(&mut kb, &format!("Bel({event},?p)?"), &[p], statements);
@@ -175,7 +176,7 @@ fn every_belief_agrees_with_enumeration() {
 #[test]
 fn every_posterior_agrees_with_enumeration() {
     for_each_network(|random, network, statements| {
-        let (mut kb, joint) = (KnowledgeBase::new(), network.joint());
+        let (mut kb, joint) = (Panel::new(), network.joint());
         kb.tell(statements).unwrap();
         for _ in 0..3 {
             let (texts, tests): (Vec<_>, Vec<_>) = (0..random.usize(..4)).map(|_| network.formula(random, 1)).unzip();
@@ -202,7 +203,7 @@ fn rows_may_have_any_formulas_as_conditions() {
         let expected =
             0.2 + 0.7 * share(&joint, &is_first) + 0.3 * share(&joint, |world| !is_first(world) && is_second(world));
         for question in ["Bel(y,?p)?", "BelGiven(y,{},?p)?"] {
-            let mut kb = KnowledgeBase::new();
+            let mut kb = Panel::new();
             kb.tell(&format!("load bayes\n{statements}")).unwrap();
             assert_gives(&mut kb, question, &[expected], &statements);
         }
@@ -210,7 +211,7 @@ fn rows_may_have_any_formulas_as_conditions() {
 }
 
 /// Every belief, or `None` if the network has a fault.
-fn beliefs(kb: &mut KnowledgeBase) -> Option<Vec<String>> {
+fn beliefs(kb: &mut Panel) -> Option<Vec<String>> {
     let answers = kb.ask("Believed(?x,?p)?").ok()?;
     let mut lines: Vec<_> = answers.iter().map(|answer| answer.to_string()).collect();
     lines.sort();
@@ -230,7 +231,7 @@ fn beliefs_follow_changes_to_priors_rows_and_states() {
         let events = network.marginals(&network.joint()).into_keys().filter(|_| random.bool());
         let asked: String = events.map(|event| format!("Asked({event}).\n")).collect();
         let told = |lines: &BTreeSet<String>| {
-            let mut kb = KnowledgeBase::new();
+            let mut kb = Panel::new();
             kb.tell(&format!("{START}\n{asked}{}", lines.iter().cloned().collect::<Vec<_>>().join("\n"))).unwrap();
             kb
         };

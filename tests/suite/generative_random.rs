@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 
-use belfrog::{KnowledgeBase, Number};
+use belfrog::Number;
 use fastrand::Rng;
 
 use crate::generative::{loaded, values};
+use crate::panel::Panel;
 
 const ATOMS: usize = 4;
 const MODELS: usize = 1 << ATOMS;
@@ -16,6 +17,10 @@ const MODELS: usize = 1 << ATOMS;
 struct Formula {
     text: String,
     models: u16,
+}
+
+fn agreed_values(panel: &mut Panel, question: &str) -> Vec<String> {
+    panel.agree(question, |kb| Ok(values(kb, question)), Vec::clone).unwrap()
 }
 
 fn models_where(test: impl Fn(usize) -> bool) -> u16 {
@@ -87,7 +92,7 @@ fn sum(numbers: impl Iterator<Item = Number>) -> Number {
 
 /// The same distribution over models as the data `t` (a row for each datum), `w` (weighted rows) and `f` (facts).
 struct Case {
-    kb: KnowledgeBase,
+    kb: Panel,
     weights: [usize; MODELS],
     premises: Vec<Formula>,
     conclusion: Formula,
@@ -110,7 +115,8 @@ impl Case {
                 .extend((0..ATOMS).filter(|at| model >> at & 1 == 1).map(|at| format!(" TrueIn(f, m{model}, a{at}).")));
             facts += "\n";
         }
-        let mut kb = loaded(&[("t", &format!("a0,a1,a2,a3\n{}", rows.concat())), ("w weight n", &weighted)]);
+        let mut kb =
+            Panel::of(|| loaded(&[("t", &format!("a0,a1,a2,a3\n{}", rows.concat())), ("w weight n", &weighted)]));
         kb.tell(&facts).unwrap();
         let premises = (0..random.usize(..7)).map(|_| Formula::random(random, 2)).collect();
         Self { kb, weights, premises, conclusion: Formula::random(random, 2) }
@@ -119,7 +125,8 @@ impl Case {
     /// The answer to a question about `DATA`, which all three sources must agree on.
     fn ask(&mut self, question: &str) -> Vec<String> {
         let question = question.replace("PREMISES", &braced(&self.premises)).replace("ALPHA", &self.conclusion.text);
-        let [first, rest @ ..] = ["t", "w", "f"].map(|data| values(&mut self.kb, &question.replace("DATA", data)));
+        let [first, rest @ ..] =
+            ["t", "w", "f"].map(|data| agreed_values(&mut self.kb, &question.replace("DATA", data)));
         assert!(rest.iter().all(|other| *other == first), "{question}: {first:?} and {rest:?}");
         first
     }
@@ -204,7 +211,7 @@ fn with_mu_one_a_posterior_is_a_share_of_the_possible_models_of_the_premises() {
 
         let weight: usize = (0..MODELS).filter(|model| models >> model & 1 == 1).map(|model| case.weights[model]).sum();
         for (data, exponent) in [("t", 0), ("w", -2), ("f", 0)] {
-            let support = values(&mut case.kb, &format!("Support({data}, {}, ?x)", braced(&case.premises)));
+            let support = agreed_values(&mut case.kb, &format!("Support({data}, {}, ?x)", braced(&case.premises)));
             assert_eq!(support, [Number::scaled(weight as i128, exponent).to_string()], "seed {seed}");
         }
     }
@@ -243,7 +250,7 @@ fn all_models_are_a_table_of_every_valuation() {
         for (mu, expected) in [("", case.share(models)), ("0.7, ", case.by_definition(&Number::scaled(7, -1)))] {
             let question =
                 format!("Posterior(allModels, {}, {}, {mu}?x)", case.conclusion.text, braced(&case.premises));
-            assert_eq!(values(&mut case.kb, &question), [expected.unwrap().to_string()], "{question}");
+            assert_eq!(agreed_values(&mut case.kb, &question), [expected.unwrap().to_string()], "{question}");
         }
     }
 }

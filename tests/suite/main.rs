@@ -17,6 +17,7 @@ mod codes;
 mod docs;
 #[cfg(feature = "cli")]
 mod draw;
+mod engines;
 #[cfg(feature = "cli")]
 mod files;
 mod flaws;
@@ -37,7 +38,10 @@ mod live;
 mod load_library;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod memory;
+#[path = "../modes/mod.rs"]
+mod modes;
 mod naive;
+mod panel;
 mod passes;
 mod procedures;
 #[cfg(feature = "cli")]

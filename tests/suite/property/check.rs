@@ -1,7 +1,7 @@
-//! Runs one script on the engine and on the naive evaluator, and compares every answer.
+//! Runs one script on the engine, in every mode, and on the naive evaluator, and compares every answer.
 
+use std::any::Any;
 use std::collections::BTreeSet;
-use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use belfrog::{Answers, ErrorKind, KnowledgeBase};
@@ -9,6 +9,7 @@ use belfrog::{Answers, ErrorKind, KnowledgeBase};
 use super::tally::Tally;
 use super::text;
 use crate::naive::{Kind, Model, Statement, Term, TooLarge, is_stranger};
+use crate::panel::Panel;
 
 pub const INFINITE: &str = "refused as infinite";
 pub const NOT_MONOTONE: &str = "refused as not monotone";
@@ -24,12 +25,6 @@ pub struct Fault {
     pub detail: String,
 }
 
-pub fn knowledge_base(threads: usize) -> KnowledgeBase {
-    let mut kb = KnowledgeBase::new();
-    kb.set_threads(NonZeroUsize::new(threads).unwrap()).unwrap();
-    kb
-}
-
 impl Fault {
     pub fn is_refusal(&self) -> bool {
         self.sort.starts_with("refused")
@@ -37,8 +32,8 @@ impl Fault {
 }
 
 /// The first disagreement, if there is one. A refused question counts last, so that it hides no wrong answer.
-pub fn check(script: &[Statement], threads: usize, tally: &mut Tally) -> Result<Option<Fault>, TooLarge> {
-    let (mut kb, mut model) = (knowledge_base(threads), None);
+pub fn check(script: &[Statement], tally: &mut Tally) -> Result<Option<Fault>, TooLarge> {
+    let (mut kb, mut model) = (Panel::new(), None);
     let mut refusal = None;
     for (position, statement) in script.iter().enumerate() {
         let text = statement.to_string();
@@ -65,7 +60,7 @@ pub fn check(script: &[Statement], threads: usize, tally: &mut Tally) -> Result<
 
 /// How the engine's answers to one question differ from those of `model`, the model of what it was `told`.
 pub fn compare(
-    kb: &mut KnowledgeBase,
+    kb: &mut Panel,
     told: &[Statement],
     model: &Model,
     question: &Term,
@@ -83,13 +78,13 @@ pub fn compare(
     Ok(judge(question, model, &wanted, given))
 }
 
-pub fn ask(kb: &mut KnowledgeBase, question: &Term, both_sides: bool) -> Result<Vec<Row>, Fault> {
+pub fn ask(kb: &mut Panel, question: &Term, both_sides: bool) -> Result<Vec<Row>, Fault> {
     guarded(|| kb.ask(&format!("{question}{}", if both_sides { "?" } else { "" }))).map(|answers| rows(&answers))
 }
 
-/// A knowledge base that has these statements, and was asked nothing.
-pub fn fresh(statements: &[Statement]) -> KnowledgeBase {
-    let mut kb = knowledge_base(1);
+/// Knowledge bases that have these statements, and were asked nothing.
+pub fn fresh(statements: &[Statement]) -> Panel {
+    let mut kb = Panel::new();
     let told: Vec<_> = statements.iter().filter(|one| !matches!(one, Statement::Ask(..))).cloned().collect();
     kb.tell(&text(&told)).unwrap_or_else(|error| panic!("{}{error}", text(&told)));
     kb
@@ -108,7 +103,11 @@ fn unlike_afresh(refusal: &Fault, told: &[Statement], question: &Term, both_side
 
 pub fn guarded<T>(work: impl FnOnce() -> belfrog::Result<T>) -> Result<T, Fault> {
     let result = catch_unwind(AssertUnwindSafe(work));
-    result.map_err(|_| Fault { sort: "a panic".to_owned(), detail: String::new() })?.map_err(|error| {
+    let panic = |cause: Box<dyn Any + Send>| Fault {
+        sort: "a panic, or modes that differ".to_owned(),
+        detail: cause.downcast().map_or(String::new(), |message| *message),
+    };
+    result.map_err(panic)?.map_err(|error| {
         // The rest of these messages names one of the rules or values that are to blame, and any of them will do.
         let message = &error.diagnostic().message;
         let reason = match error.kind() {

@@ -3,19 +3,18 @@
 
 use std::collections::BTreeSet;
 
-use belfrog::KnowledgeBase;
-
 use super::check::{Row, ask, fresh, guarded, rows};
 use super::generate::{Feature, Generator};
 use super::tally::{Most, Tally};
 use super::{mixes, shuffle_parts, shuffled, text};
 use crate::naive::{Bindings, Model, Statement, Term};
+use crate::panel::Panel;
 
 /// How many answers to each question are asked again.
 const SAMPLE: usize = 3;
 
 /// The answers, or the reason for a refusal.
-fn outcome(kb: &mut KnowledgeBase, question: &Term, both_sides: bool) -> Result<BTreeSet<Row>, String> {
+fn outcome(kb: &mut Panel, question: &Term, both_sides: bool) -> Result<BTreeSet<Row>, String> {
     ask(kb, question, both_sides).map(BTreeSet::from_iter).map_err(|fault| fault.sort)
 }
 

@@ -2,9 +2,10 @@
 
 use fastrand::Rng;
 
-use super::check::{ask, knowledge_base};
+use super::check::ask;
 use super::tally::{Most, Tally};
 use crate::naive::{Model, Term, TooLarge};
+use crate::panel::Panel;
 
 /// A number that is not 0, of up to 17 whole digits.
 fn number(rng: &mut Rng) -> Term {
@@ -22,7 +23,7 @@ fn result(name: &str, a: &Term, b: &Term) -> Result<Term, TooLarge> {
 
 #[test]
 fn a_solution_holds_and_an_exact_one_is_found() {
-    let mut kb = knowledge_base(1);
+    let mut kb = Panel::new();
     let tally = Tally::of(200, |seed, tally| {
         let rng = &mut Rng::with_seed(seed);
         let (name, a, b) = (["Product", "Quotient"][rng.usize(..2)], number(rng), number(rng));

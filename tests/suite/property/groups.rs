@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 
-use super::check::{Fault, INFINITE, Row, ask, fresh, knowledge_base};
+use super::check::{Fault, INFINITE, Row, ask, fresh};
 use super::tally::{Most, Tally};
 use super::{shuffled, text};
 use crate::naive::{Kind, Model, Statement, Term, TooLarge};
+use crate::panel::Panel;
 
 /// The last one never has a row.
 const GROUPS: [&str; 5] = ["a", "b", "c", "d", "e"];
@@ -112,7 +113,7 @@ fn a_variable_that_only_folds_share_is_an_error() {
     for count in [2, 2, 3, 3] {
         let folds: Vec<_> = (0..count).map(|number| Column::new(number, rng).fold).collect();
         let totals = Term::atom("Totals", folds.iter().map(|fold| fold.parts[1].clone()));
-        let error = knowledge_base(1).tell(&rule(1, folds, totals).to_string()).unwrap_err();
+        let error = Panel::new().tell(&rule(1, folds, totals).to_string()).unwrap_err();
         assert!(error.to_string().contains("`g` occurs in two folds"), "{error}");
     }
 }

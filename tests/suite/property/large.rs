@@ -5,12 +5,13 @@
 
 use std::collections::BTreeSet;
 
-use super::check::{Row, guarded, knowledge_base, printed, rows, wanted};
+use super::check::{Row, guarded, printed, rows, wanted};
 use super::generate::Feature::{self, *};
 use super::generate::Generator;
 use super::tally::{Most, Tally};
 use super::text;
 use crate::naive::{Kind, Model, Statement, Term, TooLarge};
+use crate::panel::Panel;
 
 const COPIES: usize = 6000;
 const FACT_SETS: usize = 3;
@@ -31,6 +32,12 @@ fn formulas(statements: &[Statement]) -> impl Iterator<Item = &Term> {
     statements.iter().filter_map(Statement::formula)
 }
 
+fn add_numbers(panel: &mut Panel, predicate: &str, numbers: impl Iterator<Item = usize> + Clone) {
+    for (_, kb) in panel.members() {
+        kb.add_facts(predicate, numbers.clone().map(|number| [number])).unwrap();
+    }
+}
+
 fn try_seed(seed: u64, features: &[Feature], tally: &mut Tally) -> Result<(), TooLarge> {
     let mut generator = Generator::new(seed, features);
     let (mut rules, column) = (generator.program(), generator.rng.usize(..3));
@@ -40,17 +47,16 @@ fn try_seed(seed: u64, features: &[Feature], tally: &mut Tally) -> Result<(), To
     let models: Vec<Model> = models.collect::<Result<_, _>>()?;
     let choices: Vec<usize> = (0..COPIES).map(|_| generator.rng.usize(..FACT_SETS)).collect();
 
-    let threads = if seed % 4 == 3 { 1 } else { 2 };
-    let (mut kb, copy) = (knowledge_base(threads), Term::variable("copy"));
-    kb.add_facts("Copy", (0..COPIES).map(|number| [number])).unwrap();
+    let (mut kb, copy) = (Panel::new(), Term::variable("copy"));
+    add_numbers(&mut kb, "Copy", 0..COPIES);
     for rule in formulas(&rules) {
         kb.tell(&format!("all(copy)(Copy(copy) => {}).", in_copy(rule, &copy, column))).unwrap();
     }
     // The last third of the copies arrives after the first questions.
     for (start, end) in [(0, COPIES * 2 / 3), (COPIES * 2 / 3, COPIES)] {
         for (set, facts) in fact_sets.iter().enumerate() {
-            let members = (start..end).filter(|&number| choices[number] == set).map(|number| [number]);
-            kb.add_facts(&format!("Takes{set}"), members).unwrap();
+            let members = (start..end).filter(|&number| choices[number] == set);
+            add_numbers(&mut kb, &format!("Takes{set}"), members);
             for fact in formulas(facts).filter(|_| start == 0) {
                 kb.tell(&format!("all(copy)(Takes{set}(copy) => {}).", in_copy(fact, &copy, column))).unwrap();
             }
@@ -74,7 +80,7 @@ fn try_seed(seed: u64, features: &[Feature], tally: &mut Tally) -> Result<(), To
             let (count, given) = (given.len(), given.into_iter().collect::<BTreeSet<Row>>());
             assert!(
                 given == all && count == all.len(),
-                "seed {seed}, --threads {threads}: {asked} has {count} answers for {}, and differs first at {:?}\n{}",
+                "seed {seed}: {asked} has {count} answers for {}, and differs first at {:?}\n{}",
                 all.len(),
                 given.symmetric_difference(&all).next(),
                 text(&rules),

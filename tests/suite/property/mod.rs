@@ -1,4 +1,4 @@
-//! The engine against the naive evaluator, on seeded random programs.
+//! The engine, in every mode, against the naive evaluator, on seeded random programs.
 //!
 //! `BELFROG_SEEDS=100..5000 cargo test --test suite property` tries those seeds in place of the usual few.
 //!
@@ -56,12 +56,8 @@ fn shuffled(script: &[Statement], rng: &mut Rng) -> Vec<Statement> {
     script
 }
 
-/// Runs one program in three arrangements, and gives the fault, the script and the threads of each that fails.
-fn try_seed(
-    seed: u64,
-    features: &[Feature],
-    tally: &mut Tally,
-) -> Result<Vec<(Fault, Vec<Statement>, usize)>, TooLarge> {
+/// Runs one program in three arrangements, and gives the fault and the script of each that fails.
+fn try_seed(seed: u64, features: &[Feature], tally: &mut Tally) -> Result<Vec<(Fault, Vec<Statement>)>, TooLarge> {
     let mut generator = Generator::new(seed, features);
     let program = generator.program();
     let questions = generator.questions(&Model::new(&program, program.len())?);
@@ -69,14 +65,14 @@ fn try_seed(
     let some_questions: Vec<_> = questions.iter().filter(|_| rng.u8(..3) == 0).cloned().collect();
     let arrangements = [
         // Bound questions come first, while the engine has only what they demand.
-        (1, [program.clone(), questions.clone()].concat()),
-        (2, [shuffled(&program, rng), shuffled(&questions, rng)].concat()),
+        [program.clone(), questions.clone()].concat(),
+        [shuffled(&program, rng), shuffled(&questions, rng)].concat(),
         // Facts and rules arrive between questions.
-        (1, [shuffled(&[program, some_questions].concat(), rng), questions].concat()),
+        [shuffled(&[program, some_questions].concat(), rng), questions].concat(),
     ];
     let mut failures = Vec::new();
-    for (threads, script) in arrangements {
-        failures.extend(check(&script, threads, tally)?.map(|fault| (fault, script, threads)));
+    for script in arrangements {
+        failures.extend(check(&script, tally)?.map(|fault| (fault, script)));
     }
     Ok(failures)
 }
@@ -84,11 +80,11 @@ fn try_seed(
 fn agree(features: &[Feature], most: Most) {
     let mut failed: BTreeMap<String, BTreeSet<u64>> = BTreeMap::new();
     let tally = Tally::of(USUAL_SEEDS, |seed, tally| {
-        for (fault, script, threads) in try_seed(seed, features, tally)? {
+        for (fault, script) in try_seed(seed, features, tally)? {
             let alike = failed.entry(fault.sort.clone()).or_default();
             if alike.insert(seed) && alike.len() <= MOST_SHOWN {
-                let (script, Fault { sort, detail }) = shrink::shrink(script, fault, threads);
-                println!("; seed {seed}, --threads {threads}\n{}{sort} {detail}\n", text(&script));
+                let (script, Fault { sort, detail }) = shrink::shrink(script, fault);
+                println!("; seed {seed}\n{}{sort} {detail}\n", text(&script));
             }
         }
         Ok(())

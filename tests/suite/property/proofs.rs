@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use belfrog::results::{Reason, Step};
-use belfrog::{Answer, Form, KnowledgeBase};
+use belfrog::{Answer, Answers, Form, Proof};
 
 use super::check::{ask, fresh};
 use super::generate::{Feature, Generator};
@@ -11,6 +11,7 @@ use super::replay::{Replay, readings};
 use super::tally::{Most, Tally};
 use super::{mixes, text};
 use crate::naive::{Kind, Model, Name, STRANGERS, Statement, Term, TooLarge, is_procedure};
+use crate::panel::Panel;
 
 /// An engine's term as the naive evaluator has it.
 fn naive(term: belfrog::Term<'_>) -> Term {
@@ -82,16 +83,37 @@ fn is_valid(step: Step<'_>, told: &[Statement], model: &Model) -> Result<bool, T
 }
 
 /// Replays the proof of each answer to a question, and returns the sorts of step that it has.
-/// `model` is the model of what `kb` was `told`, and `script` is shown if a step is wrong.
+/// `model` is the model of what the `panel` was `told`, and `script` is shown if a step is wrong.
 pub fn replay_why(
-    kb: &mut KnowledgeBase,
+    panel: &mut Panel,
     told: &[Statement],
     model: &Model,
     question: &Term,
     script: &str,
 ) -> Result<BTreeSet<String>, TooLarge> {
-    let Ok(answers) = kb.ask(&format!("{question}?")) else { return Ok(BTreeSet::new()) };
-    let proof = kb.why(&question.to_string()).unwrap_or_else(|error| panic!("{script}why {question}\n{error}"));
+    let mut reasons = BTreeSet::new();
+    // Modes may choose among proofs of one height, so each different one is replayed.
+    let mut replayed = BTreeSet::new();
+    let Ok(answers) = panel.ask(&format!("{question}?")) else { return Ok(reasons) };
+    for (mode, kb) in panel.members() {
+        let script = format!("; {mode}\n{script}");
+        let proof = kb.why(&question.to_string()).unwrap_or_else(|error| panic!("{script}why {question}\n{error}"));
+        if replayed.insert(proof.to_string()) {
+            replay(&proof, &answers, told, model, question, &script)?;
+            reasons.extend(proof.steps().map(|step| step.reason().to_string()));
+        }
+    }
+    Ok(reasons)
+}
+
+fn replay(
+    proof: &Proof,
+    answers: &Answers,
+    told: &[Statement],
+    model: &Model,
+    question: &Term,
+    script: &str,
+) -> Result<(), TooLarge> {
     let instance = |answer: Answer| {
         let bindings = answer.bindings().map(|(name, value)| (name.into(), naive(value).normal())).collect();
         let instance = unmarked(question).instance(&bindings);
@@ -106,7 +128,7 @@ pub fn replay_why(
     for step in proof.steps() {
         assert!(is_valid(step, told, model)?, "{script}why {question}\n{proof}the step for {} is wrong", step.wff());
     }
-    Ok(proof.steps().map(|step| step.reason().to_string()).collect())
+    Ok(())
 }
 
 fn replay_all(features: &[Feature], most: Most) {

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use belfrog::KnowledgeBase;
 use fastrand::Rng;
 
-use super::check::{compare, knowledge_base};
+use super::check::compare;
 use super::generate::{Feature, Generator, are_alike};
 use super::mixes;
 use super::proofs::replay_why;
 use super::tally::{Most, Tally};
 use crate::naive::{Model, Statement, Term, TooLarge};
+use crate::panel::Panel;
 
 const STEPS: usize = 30;
 const SWAPS: usize = 10;
@@ -20,7 +20,7 @@ const STEERING: [&str; 4] = ["Link", "Says", "Toll", "Leg"];
 
 /// A knowledge base, and what each of its contexts should hold.
 struct History {
-    kb: KnowledgeBase,
+    kb: Panel,
     /// All that was told and asked, as a rule file.
     log: String,
     settings: Vec<Statement>,
@@ -31,12 +31,12 @@ struct History {
 }
 
 impl History {
-    fn new(statements: &[Statement], threads: usize) -> Self {
+    fn new(statements: &[Statement]) -> Self {
         let settings: Vec<_> = statements.iter().filter(|one| one.formula().is_none()).cloned().collect();
         let pool: BTreeMap<_, _> = statements.iter().filter_map(|one| Some((one.formula()?.normal(), one))).collect();
         let pool: Vec<_> = pool.into_values().cloned().collect();
         let held = [vec![false; pool.len()], vec![false; pool.len()]];
-        let mut history = Self { kb: knowledge_base(threads), log: String::new(), settings, pool, held, current: 0 };
+        let mut history = Self { kb: Panel::new(), log: String::new(), settings, pool, held, current: 0 };
         history.settings.clone().iter().for_each(|setting| history.tell(&setting.to_string()));
         history.tell("set-context other");
         history
@@ -101,7 +101,7 @@ fn try_changes(seed: u64, features: &[Feature], tally: &mut Tally) -> Result<(),
     let mut generator = Generator::new(seed, features);
     let program = generator.program();
     let questions = generator.questions(&Model::new(&program, program.len())?);
-    let (rng, mut history) = (&mut generator.rng, History::new(&program, 1 + seed as usize % 2));
+    let (rng, mut history) = (&mut generator.rng, History::new(&program));
     for context in 0..CONTEXTS.len() {
         (0..history.pool.len()).filter(|_| rng.u8(..8) > 0).for_each(|position| history.toggle(context, position));
     }
@@ -133,7 +133,7 @@ fn try_swaps(seed: u64, features: &[Feature], tally: &mut Tally) -> Result<(), T
     let mut generator = Generator::new(seed, features);
     let program = generator.program();
     let questions = generator.questions(&Model::new(&program, program.len())?);
-    let mut history = History::new(&[generator.spare_facts(&program), program.clone()].concat(), 1 + seed as usize % 2);
+    let mut history = History::new(&[generator.spare_facts(&program), program.clone()].concat());
     for position in history.positions(|position| program.contains(&history.pool[position])) {
         history.toggle(0, position);
     }

@@ -4,7 +4,7 @@ use super::check::{Fault, check};
 use super::tally::Tally;
 use crate::naive::{Kind, Statement, Term};
 
-pub fn shrink(mut script: Vec<Statement>, mut fault: Fault, threads: usize) -> (Vec<Statement>, Fault) {
+pub fn shrink(mut script: Vec<Statement>, mut fault: Fault) -> (Vec<Statement>, Fault) {
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for simplify in [false, true] {
@@ -12,7 +12,7 @@ pub fn shrink(mut script: Vec<Statement>, mut fault: Fault, threads: usize) -> (
                 for replacement in if simplify { simpler_statements(&script[position]) } else { vec![None] } {
                     let mut shorter = script.clone();
                     shorter.splice(position..=position, replacement);
-                    if let Ok(Some(same)) = check(&shorter, threads, &mut Tally::default())
+                    if let Ok(Some(same)) = check(&shorter, &mut Tally::default())
                         && same.sort == fault.sort
                     {
                         (script, fault, changed) = (shorter, same, true);
