@@ -16,7 +16,7 @@ use std::fmt::Debug;
 use std::ops::ControlFlow;
 use std::time::Duration;
 
-use belfrog::{Event, KnowledgeBase, Number, Outcome, Reply, Script};
+use belfrog::{Engine, Event, KnowledgeBase, Number, Outcome, Reply, Script};
 use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
 
 use inputs::Pair;
@@ -117,14 +117,18 @@ struct Datalog<const N: usize> {
 impl<const N: usize> Datalog<N> {
     fn time(self, criterion: &mut Criterion) {
         let prepare = || answered((self.generate)(), self.by_hand);
-        let belfrog =
-            |relations: &[Vec<Pair>; N]| loaded(self.rules, &self.predicates, relations).count(self.question).unwrap();
-        compare(
-            criterion,
-            self.name,
-            prepare,
-            &[("belfrog", &belfrog), ("datafrog", &self.by_hand), ("ascent", &self.in_ascent)],
-        );
+        let count_on = |engine, relations: &[Vec<Pair>; N]| {
+            let mut kb = loaded(self.rules, &self.predicates, relations);
+            kb.set_engine(engine).unwrap();
+            kb.count(self.question).unwrap()
+        };
+        let solvers: [Solver<'_, _, _>; 4] = [
+            ("belfrog", &|relations| count_on(Engine::Tuned, relations)),
+            ("belfrog-on-datafrog", &|relations| count_on(Engine::Datafrog, relations)),
+            ("datafrog", &self.by_hand),
+            ("ascent", &self.in_ascent),
+        ];
+        compare(criterion, self.name, prepare, &solvers);
     }
 }
 
