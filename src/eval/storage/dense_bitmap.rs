@@ -146,7 +146,7 @@ impl Bitmap {
                     end = (rest + 1) * last.count as usize;
                     for (cell, axis) in cells.iter_mut().zip(earlier).rev() {
                         *cell = value(axis, rest % axis.count as usize);
-                        rest = rest / axis.count as usize;
+                        rest /= axis.count as usize;
                     }
                 }
                 cells[earlier.len()] = value(last, bit - start);

@@ -65,8 +65,8 @@ fn keep_unknown<R: Row>(rows: &mut [R], known: &[R]) -> usize {
             passed += gallop(&known[passed..], |other| *other < row);
             let is_new = known.get(passed) != Some(&row);
             rows[kept] = row;
-            read = read + 1;
-            kept = kept + usize::from(is_new);
+            read += 1;
+            kept += usize::from(is_new);
         }
     }
     while read < rows.len() && passed < known.len() {
@@ -111,8 +111,8 @@ pub(super) fn close_gaps<R: Row>(rows: &mut Vec<R>, pieces: Vec<(usize, usize)>)
         if start > end {
             R::move_within(rows, start..start + kept, end);
         }
-        start = start + length;
-        end = end + kept;
+        start += length;
+        end += kept;
     }
     rows.truncate(end);
 }
