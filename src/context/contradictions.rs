@@ -68,7 +68,7 @@ impl Context {
             return Ok(Reached { is_complete: rows.is_some(), rows: rows.unwrap_or_default() });
         }
         let reached = self.evaluate(site, env, |evaluator, program, terms| {
-            let found = evaluator.survey(predicate, program, terms)?;
+            let found = evaluator.list_within_budget(predicate, program, terms)?;
             Ok(Reached { rows: found.rows()?, is_complete: !found.is_partial })
         });
         match reached {

@@ -90,6 +90,33 @@ pub(crate) fn call_mode<R>(literal: &Literal<R>, bound: &Vars) -> Option<usize> 
     attached.signature.mode_for(|position| args[position].is_known(bound)).filter(|_| possible)
 }
 
+/// What a call would do at some point of a body. Both the SIPS and the join order place calls by this.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum CallKind {
+    /// All of its arguments are known.
+    Test,
+    /// It has at most one answer.
+    Function,
+    Generator,
+    /// Its mode may miss answers, as an inverse that rounds does.
+    LastResort,
+}
+
+/// The kind of a call, if it can be made once the `bound` variables have values.
+pub(crate) fn call_kind<R>(literal: &Literal<R>, bound: &Vars) -> Option<CallKind> {
+    let Literal::Call { attached, args, .. } = literal else { return None };
+    let mode = &attached.signature.modes[call_mode(literal, bound)?];
+    Some(if args.iter().all(|arg| arg.is_known(bound)) {
+        CallKind::Test
+    } else if mode.last_resort {
+        CallKind::LastResort
+    } else if mode.single {
+        CallKind::Function
+    } else {
+        CallKind::Generator
+    })
+}
+
 /// These variables, and those that the body computes them from.
 pub(crate) fn computed_from<R: Copy>(body: &[Literal<R>], mut vars: Vars) -> Vars {
     for computation in computations(body, &Vars::new()).iter().rev() {

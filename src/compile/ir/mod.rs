@@ -18,7 +18,9 @@ mod withdrawn;
 pub(crate) use adornment::{AdornedPredicate, Adornment, Leaves};
 pub(crate) use clause::{Atom, Clause, Literal, Origin, atoms_of, vars_of_other_atoms};
 pub(crate) use data_flaws::{DataFlaws, Merger, StrayPlace};
-pub(crate) use dataflow::{Computation, call_mode, computations, computed_from, linked_vars, surely_bound};
+pub(crate) use dataflow::{
+    CallKind, Computation, call_kind, call_mode, computations, computed_from, linked_vars, surely_bound,
+};
 pub(crate) use derivation::{Blueprint, Derivation, Premise, Scratch};
 pub(crate) use formula::{is_atomic, is_constant, split_atom, unproven_part};
 pub(crate) use key::{Best, Key, Name, PredicateId};

@@ -45,7 +45,7 @@ impl Evaluator {
     }
 
     /// Derives those rows of a predicate that bounded work finds.
-    pub fn survey(
+    pub fn list_within_budget(
         &mut self,
         predicate: PredicateId,
         program: &mut Program,

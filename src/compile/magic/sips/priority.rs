@@ -1,7 +1,7 @@
 //! Which antecedent to place next.
 
 use super::Orderer;
-use crate::compile::ir::{Literal, Pattern, Vars, atoms_of, call_mode, vars_of};
+use crate::compile::ir::{CallKind, Literal, Pattern, Vars, atoms_of, call_kind, vars_of};
 
 /// What to place next, best first. What may fail or never end comes late, when most is known.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -71,22 +71,16 @@ impl Orderer<'_, '_> {
         let literal = self.draft.rest[position].clone();
         let Literal::Call { attached, args, .. } = &literal else { return None };
         let signature = &attached.signature;
-        let mode = &signature.modes[call_mode(&literal, &self.bindings.bound)?];
         let is_cheap = signature.never_fails && !signature.is_tabled();
-        if args.iter().all(|arg| arg.is_known(&self.bindings.bound)) {
-            return Some(if is_cheap { Priority::Filter } else { Priority::FallibleTest });
-        }
         let wanted = if signature.never_fails { args } else { but_last(args) };
-        Some(if mode.last_resort {
-            Priority::LastResort
-        } else if mode.single && is_cheap {
-            Priority::Function
-        } else if !mode.single && self.is_bound_later(vars_of(wanted), position) {
-            Priority::Premature
-        } else if is_cheap {
-            Priority::Unbounded
-        } else {
-            Priority::Fallible
+        Some(match call_kind(&literal, &self.bindings.bound)? {
+            CallKind::Test if is_cheap => Priority::Filter,
+            CallKind::Test => Priority::FallibleTest,
+            CallKind::Function if is_cheap => Priority::Function,
+            CallKind::Generator if self.is_bound_later(vars_of(wanted), position) => Priority::Premature,
+            CallKind::Generator if is_cheap => Priority::Unbounded,
+            CallKind::Function | CallKind::Generator => Priority::Fallible,
+            CallKind::LastResort => Priority::LastResort,
         })
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Bound;
 
 use super::Planner;
-use crate::compile::{Head, Literal, Pattern, Rule, TableId, call_mode, vars_of};
+use crate::compile::{CallKind, Head, Literal, Pattern, Rule, TableId, call_kind, vars_of};
 use crate::eval::plan::lookahead::best_start;
 
 /// What to place next, best first.
@@ -117,16 +117,16 @@ impl Planner<'_> {
                 if is_used { Rank::Intern } else { Rank::Head }
             }
             Literal::Call { attached, args, .. } => {
-                let mode = &attached.signature.modes[call_mode(literal, &self.bound)?];
                 let is_joined = || vars_of(args).difference(&self.bound).any(|&var| self.is_joined(var));
-                match (is_test, attached.signature.never_fails) {
-                    (true, true) => Rank::Filter,
-                    (true, false) => Rank::FallibleTest,
-                    _ if mode.last_resort => Rank::LastResort,
-                    (false, true) if mode.single => Rank::Function,
-                    (false, true) if is_joined() => Rank::Premature,
-                    (false, true) => Rank::Generator,
-                    (false, false) => Rank::Fallible,
+                let may_fail = !attached.signature.never_fails;
+                match call_kind(literal, &self.bound)? {
+                    CallKind::Test if may_fail => Rank::FallibleTest,
+                    CallKind::Test => Rank::Filter,
+                    CallKind::LastResort => Rank::LastResort,
+                    _ if may_fail => Rank::Fallible,
+                    CallKind::Function => Rank::Function,
+                    CallKind::Generator if is_joined() => Rank::Premature,
+                    CallKind::Generator => Rank::Generator,
                 }
             }
             Literal::Fold { key, .. } if key.args.iter().all(is_known) => Rank::Intern,
