@@ -8,6 +8,7 @@ mod circles;
 mod layers;
 mod made_up;
 mod modules;
+mod page;
 mod project;
 mod resolve;
 
@@ -23,6 +24,10 @@ fn main() -> ExitCode {
     let project = Project::read(Path::new("")).unwrap_or_else(|fault| panic!("{fault}"));
     let mut trials = made_up::trials();
     trials.push(trial("top_level", project.faults_of_the_top_level()));
+    trials.push(Trial::test("the_page_names_files_that_exist", || {
+        let missing = page::missing_paths(&std::fs::read_to_string("docs/architecture.md")?);
+        if missing.is_empty() { Ok(()) } else { Err(format!("docs/architecture.md names {missing:?}").into()) }
+    }));
     for folder in project.folders() {
         trials.push(trial(&folder, project.faults_of(&folder)));
     }
@@ -31,6 +36,5 @@ fn main() -> ExitCode {
 
 fn trial(name: &str, faults: Vec<String>) -> Trial {
     let outcome = if faults.is_empty() { Ok(()) } else { Err(faults.join("\n").into()) };
-    let is_excused = include_str!("not_yet_clean.txt").lines().any(|line| line == name);
-    Trial::test(format!("src::{name}"), || outcome).with_ignored_flag(is_excused)
+    Trial::test(format!("src::{name}"), || outcome)
 }
