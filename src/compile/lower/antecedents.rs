@@ -2,6 +2,8 @@
 
 pub(super) mod at_least;
 
+use std::collections::BTreeMap;
+
 use super::scope::Holes;
 use super::{Body, IfUnbound, Lowering};
 use crate::compile::ir::{Atom, Literal, Vars, as_patterns, is_atomic, unproven_part, vars_of};
@@ -9,6 +11,9 @@ use crate::diagnostic::Result;
 use crate::limits::with_stack;
 use crate::term::{Fold, Form, TermId};
 use at_least::both;
+
+/// With more pairs of classes than this, each side is one class, and lists only the instances that it binds in full.
+const MOST_CLASS_PAIRS: usize = 1 << 12;
 
 impl Lowering<'_> {
     /// The literals that hold where `formula` is derived.
@@ -83,7 +88,37 @@ impl Lowering<'_> {
         if left.len().min(right.len()) <= 1 || left.len() * right.len() <= self.thresholds.most_pairs {
             return Ok(both(&left, &right));
         }
-        Ok(both(&[self.any(left, vars, unbound)?], &[self.any(right, vars, unbound)?]))
+        let left = self.by_variables(left, vars);
+        let right = self.by_variables(right, vars);
+        if left.len() * right.len() > MOST_CLASS_PAIRS {
+            let [left, right] = [left, right].map(|side| side.into_iter().flat_map(|(_, class)| class).collect());
+            return Ok(both(&[self.any(left, vars, unbound)?], &[self.any(right, vars, unbound)?]));
+        }
+        Ok(both(&self.helper_for_each(left, unbound)?, &self.helper_for_each(right, unbound)?))
+    }
+
+    /// Sorts alternatives into classes, each with its variables. A helper can list only what each of its clauses
+    /// binds, and the other side of a pair may bind the rest.
+    fn by_variables(&self, alternatives: Vec<Body>, shared: &Vars) -> Vec<(Vars, Vec<Body>)> {
+        let mut classes: BTreeMap<_, Vec<Body>> = BTreeMap::new();
+        for (position, body) in alternatives.into_iter().enumerate() {
+            let mut own = vars_of(body.iter().flat_map(Literal::patterns));
+            own.retain(|&var| shared.contains(&var) || self.scope.is_carried(var));
+            let atoms = body.iter().filter(|literal| matches!(literal, Literal::Atom(_)));
+            let is_listed = own.is_subset(&vars_of(atoms.flat_map(Literal::patterns)));
+            // One that needs a value from the other side may also give that side one, so it stays as it is.
+            let alone = (!is_listed).then_some(position);
+            classes.entry((own, alone)).or_default().push(body);
+        }
+        classes.into_iter().map(|((own, _), class)| (own, class)).collect()
+    }
+
+    fn helper_for_each(&mut self, classes: Vec<(Vars, Vec<Body>)>, unbound: IfUnbound) -> Result<Vec<Body>> {
+        let mut bodies = Vec::new();
+        for (own, mut class) in classes {
+            bodies.push(if class.len() == 1 { class.remove(0) } else { self.any(class, &own, unbound)? });
+        }
+        Ok(bodies)
     }
 
     fn unproven(&mut self, part: TermId) -> Result<Body> {
