@@ -5,7 +5,6 @@
 
 mod checker;
 mod definitions;
-mod did_you_mean;
 mod driver;
 mod lints;
 pub(crate) mod summary;
@@ -17,7 +16,7 @@ pub use checker::Checker;
 pub use driver::Faults;
 pub(crate) use driver::{CheckingDriver, RunFor, check};
 #[cfg(feature = "cli")]
-pub(crate) use {checker::Deferred, definitions::Definitions, did_you_mean::nearest, visitor::summarize};
+pub(crate) use {checker::Deferred, definitions::Definitions, visitor::summarize};
 
 use crate::diagnostic::Diagnostic;
 

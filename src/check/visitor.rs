@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use super::did_you_mean::nearest;
 use super::lints::{or_entailment, unused_variable};
 use super::summary::{Constant, Mention, Numeric, Scope, Signs, Stance, Summary};
-use crate::diagnostic::{Site, Source, Span};
+use crate::diagnostic::{Site, Source, Span, nearest};
 use crate::limits::with_stack;
 use crate::procedure::Registry;
 use crate::syntax::{Formula, Kind, Word};

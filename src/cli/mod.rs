@@ -38,7 +38,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 pub use self::allocator::Allocator;
-use crate::check::nearest;
+use crate::diagnostic::nearest;
 use crate::{Error, ErrorKind, KnowledgeBase, Result};
 
 /// A rule engine: SNePSLOG on semi-naive Datalog, with attached procedures

@@ -52,7 +52,11 @@ pub(super) fn run(kb: &mut KnowledgeBase, options: &Options) -> Result<Status> {
     if options.show_rules {
         let mut groups = kb.take_recorded_rules();
         if groups.is_empty() && result.is_ok() {
-            groups = kb.open_rules()?;
+            // The run has not met this error, so it must not change the exit status.
+            match kb.open_rules() {
+                Ok(open) => groups = open,
+                Err(error) => _ = show_rules::write_obstacle(&error, options.format, io::stderr()),
+            }
         }
         _ = show_rules::write(&groups, options.format, BufWriter::new(io::stderr()));
     }

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 
 use super::output::OutputFormat;
+use crate::Error;
 use crate::results::{RewrittenRule, RuleGroup, Site};
 
 pub(super) fn write(groups: &[RuleGroup], format: OutputFormat, mut out: impl Write) -> io::Result<()> {
@@ -27,6 +28,15 @@ pub(super) fn write(groups: &[RuleGroup], format: OutputFormat, mut out: impl Wr
         }
     }
     Ok(())
+}
+
+/// Says why the rules for open questions can't be shown.
+pub(super) fn write_obstacle(error: &Error, format: OutputFormat, mut out: impl Write) -> io::Result<()> {
+    let message = &error.diagnostic().message;
+    match format {
+        OutputFormat::Json => writeln!(out, "{}", json!({"obstacle": message})),
+        _ => writeln!(out, "; an open question would fail: {message}"),
+    }
 }
 
 fn place(site: &Site) -> String {

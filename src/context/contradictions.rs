@@ -10,7 +10,7 @@ use super::solve::{Asked, Wanted};
 use crate::answers::{Bindings, Contradiction, Contradictions, Instances, Truth};
 use crate::compile::{Name, PredicateId, split_atom};
 use crate::diagnostic::{Code, Diagnostic, ErrorKind, Result, Site, Source, Span};
-use crate::term::{Form, TermId};
+use crate::term::{Form, TermId, row_width};
 
 /// How many contradictions are described.
 const MOST_DESCRIBED: usize = 3;
@@ -44,7 +44,7 @@ impl Context {
                 let message = format!("{name}/{} can't be listed, so it is not checked for contradictions", key.arity);
                 env.report([Diagnostic::note(Code::LEFT_OUT, message)]);
             }
-            for row in reached.rows.chunks_exact(key.arity.max(1)) {
+            for row in reached.rows.chunks_exact(row_width(key.arity)) {
                 env.check_room_for_terms()?;
                 formulas.push(key.fact(row, &mut env.terms)?);
             }

@@ -11,7 +11,7 @@ use crate::eval::{Evaluator, Profile, Profiler};
 use crate::limits::Limits;
 use crate::procedure::{Registry, States};
 use crate::term::Terms;
-use crate::tuning::Tuning;
+use crate::tuning::{Thresholds, Tuning};
 use crate::watch::Watch;
 
 /// The most notes and warnings that wait to be taken.
@@ -86,6 +86,10 @@ impl Environment {
             Some(pool) => pool.install(|| self.limits().with_stack(|| work(self))),
             None => work(self),
         }
+    }
+
+    pub fn thresholds(&self) -> &Thresholds {
+        &self.tuning.thresholds
     }
 
     /// Runs work on the pool, with an evaluator that has the present settings and records to the one profile.

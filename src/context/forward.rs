@@ -7,7 +7,7 @@ use super::environment::Environment;
 use super::hypotheses::{SetMembers, Sought};
 use crate::compile::{PredicateId, split_atom};
 use crate::diagnostic::{Code, Diagnostic, Result, Site};
-use crate::term::TermId;
+use crate::term::{TermId, row_width};
 
 impl Context {
     /// Asserts a formula, and returns the beliefs that are new with it. Journals tell what a fact adds; failing those,
@@ -38,7 +38,7 @@ impl Context {
                 rows = self.rows_due_to(formula, predicate, &mut without, site, env)?;
             }
             if let Some(rows) = rows {
-                for row in rows.chunks_exact(key.arity.max(1)) {
+                for row in rows.chunks_exact(row_width(key.arity)) {
                     news.push(key.fact(row, &mut env.terms)?);
                 }
             } else if let Some(name) = key.describe(&env.terms) {
@@ -90,7 +90,7 @@ impl Context {
             }
         };
         let Some(before) = without.all_rows(predicate, site, env)? else { return Ok(None) };
-        let width = self.program.predicates[predicate].key.arity.max(1);
+        let width = row_width(self.program.predicates[predicate].key.arity);
         let old: HashSet<&[TermId]> = before.chunks_exact(width).collect();
         Ok(Some(after.chunks_exact(width).filter(|row| !old.contains(row)).flatten().copied().collect()))
     }

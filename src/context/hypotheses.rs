@@ -6,7 +6,7 @@ use super::solve::Asked;
 use crate::answers::{Bindings, Instances};
 use crate::compile::{Key, Name, PredicateId, Row, split_atom};
 use crate::diagnostic::{Result, Site};
-use crate::term::{Form, TermId, Terms};
+use crate::term::{Form, TermId, Terms, row_width};
 
 /// A formula with variables, to match hypotheses against.
 pub(crate) struct Sought {
@@ -93,7 +93,7 @@ impl Context {
         for key in self.keys_like(wanted, sought, members) {
             let Some(predicate) = self.program.predicates.find(key) else { continue };
             let is_implied = matches!(key.name, Name::Implied(_));
-            for row in self.evaluator.facts(predicate, &prefix).chunks_exact(key.arity.max(1)) {
+            for row in self.evaluator.facts(predicate, &prefix).chunks_exact(row_width(key.arity)) {
                 let set = row.last().copied().filter(|_| is_implied);
                 let differs = row.iter().zip(&known).any(|(&value, known)| known.is_some_and(|known| known != value));
                 if differs || set.is_some_and(|statement| !terms.has_sets(statement)) {

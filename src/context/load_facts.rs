@@ -9,7 +9,7 @@ use super::facts::user_key;
 use crate::compile::{Key, Merger, StrayPlace};
 use crate::data::{self, Clauses, Facts, SelectedColumn, read_facts};
 use crate::diagnostic::{Error, Result, Site};
-use crate::term::TermId;
+use crate::term::{TermId, row_width};
 
 /// A data file, and how to take facts from it.
 pub(crate) struct FactFile<'a> {
@@ -40,7 +40,7 @@ impl Context {
         self.source_map.add_file(file.path, env.watch.host());
         let time = env.watch.since(started);
         if let (Some(profiler), Some(site)) = (env.profiler(), file.site) {
-            profiler.statement_ran(site, cells.len() / arity.max(1), time);
+            profiler.statement_ran(site, cells.len() / row_width(arity), time);
         }
         if cells.is_empty() {
             self.source_map.add_rowless(file.predicate);

@@ -7,7 +7,7 @@ use crate::answers::{Bindings, Instances, Ranking, Sides, Truth};
 use crate::compile::{PredicateId, Program, Query};
 use crate::diagnostic::{ErrorKind, Result, Site};
 use crate::eval::{Evaluator, Found, Requests};
-use crate::term::{TermId, Terms};
+use crate::term::{TermId, Terms, row_width};
 
 /// A question's formula and variables.
 pub(crate) struct Asked {
@@ -160,7 +160,7 @@ fn bindings(found: &Found<'_>, query: &Query, asked: &Asked) -> Result<(Vec<Term
         }
     }
     let rows = found.rows()?;
-    let width = query.known.len().max(1);
+    let width = row_width(query.known.len());
     let cells = rows.chunks_exact(width).flat_map(|row| columns.iter().map(|&column| row[column])).collect();
     Ok((variables, Bindings { cells, count: rows.len() / width }))
 }

@@ -11,7 +11,7 @@ use crate::diagnostic::{Error, Site};
 use crate::eval::{Evaluator, Fault, could_match};
 use crate::host::SharedHost;
 use crate::procedure::Argument;
-use crate::term::{TermId, Terms};
+use crate::term::{TermId, Terms, row_width};
 
 /// The most lines that one error shows.
 const MOST_SITES: usize = 12;
@@ -100,7 +100,7 @@ impl SourceMap {
         let Some(facts) = self.facts.get_mut(&predicate).filter(|facts| !facts.sites.is_empty()) else { return };
         let FactSites { cells, sites, .. } = Arc::make_mut(facts);
         let width = cells.len() / sites.len();
-        let gone: HashSet<&[TermId]> = rows.chunks_exact(width.max(1)).map(|row| &row[..width]).collect();
+        let gone: HashSet<&[TermId]> = rows.chunks_exact(row_width(width)).map(|row| &row[..width]).collect();
         for number in (0..sites.len()).rev() {
             if gone.contains(&cells[number * width..][..width]) {
                 sites.swap_remove(number);

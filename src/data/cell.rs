@@ -1,5 +1,6 @@
 //! What one cell's text looks like: a number, a placeholder such as `NA`, an amount, a code or a word.
 
+use crate::term::{Numeral, are_digits};
 use std::borrow::Cow;
 
 /// What comes before a number that is a bound or an estimate, as in `< 0.5`.
@@ -40,26 +41,16 @@ pub(super) fn from_decimal_comma(cell: &str) -> String {
 
 /// Whether the cell is a number with this decimal mark, no leading zero, and any `group` marks at thousands.
 fn fits(cell: &str, decimal: char, group: char) -> bool {
-    fn unsigned(text: &str) -> &str {
-        text.strip_prefix(['-', '+']).unwrap_or(text)
-    }
-    let all_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-    let (mantissa, power) = unsigned(cell).split_once(['e', 'E']).unwrap_or((unsigned(cell), "0"));
-    let (whole, fraction) = mantissa.split_once(decimal).unwrap_or((mantissa, ""));
+    let Some(Numeral { whole, .. }) = Numeral::split(cell, decimal) else { return false };
     let whole_fits = match whole.split_once(group) {
         Some((first, rest)) => {
             (1..=3).contains(&first.len())
-                && all_digits(first)
-                && rest.split(group).all(|thousands| thousands.len() == 3 && all_digits(thousands))
+                && are_digits(first)
+                && rest.split(group).all(|thousands| thousands.len() == 3 && are_digits(thousands))
         }
-        None => all_digits(whole),
+        None => are_digits(whole),
     };
-    whole_fits
-        && (whole == "0" || !whole.starts_with('0'))
-        && whole.len() + fraction.len() > 0
-        && all_digits(fraction)
-        && !unsigned(power).is_empty()
-        && all_digits(unsigned(power))
+    whole_fits && (whole == "0" || !whole.starts_with('0'))
 }
 
 /// With which decimal marks a cell is a number.

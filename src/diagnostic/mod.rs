@@ -2,6 +2,7 @@
 
 mod code;
 mod code_list;
+mod did_you_mean;
 mod error;
 mod message;
 mod render;
@@ -9,6 +10,7 @@ mod site;
 mod source;
 
 pub use code::{Code, ErrorKind};
+pub(crate) use did_you_mean::{nearest, nearest_within};
 pub use error::{Error, Result};
 pub use message::{Diagnostic, Severity};
 pub use site::Site;

@@ -2,14 +2,12 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::graph::ArrowStyle;
 use super::labels::{shortened, xml};
 use super::layout::Point;
+use super::style::{ArrowStyle, FAINT_INK, INK};
 
 pub(super) const MARGIN: f64 = 16.0;
 pub(super) const LINE_HEIGHT: f64 = 16.0;
-const INK: &str = "#1f2937";
-pub(super) const FAINT_INK: &str = "#4b5563";
 
 #[derive(Clone, Copy)]
 pub(super) enum Font {

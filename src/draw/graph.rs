@@ -1,53 +1,12 @@
 //! Boxes and arrows, before they have places.
 
+use super::style::{ArrowStyle, Tone};
 use crate::diagnostic::Code;
 use crate::{Error, Result};
 
 /// More than these can't be read in one picture.
 pub(super) const MOST_NODES: usize = 1000;
 const MOST_EDGES: usize = 4000;
-
-/// A kind of box. The legend shows those that have a meaning.
-#[derive(PartialEq)]
-pub(super) struct Tone {
-    pub fill: &'static str,
-    pub stroke: &'static str,
-    pub meaning: &'static str,
-}
-
-impl Tone {
-    pub const fn grey(meaning: &'static str) -> Self {
-        Self { fill: "#f3f4f6", stroke: "#6b7280", meaning }
-    }
-
-    pub const fn blue(meaning: &'static str) -> Self {
-        Self { fill: "#eaf2fd", stroke: "#2f6bbf", meaning }
-    }
-
-    pub const fn green(meaning: &'static str) -> Self {
-        Self { fill: "#e8f6ec", stroke: "#2b8049", meaning }
-    }
-
-    pub const fn amber(meaning: &'static str) -> Self {
-        Self { fill: "#fdf3dc", stroke: "#b26f00", meaning }
-    }
-
-    pub const fn red(meaning: &'static str) -> Self {
-        Self { fill: "#fdeaea", stroke: "#c0362c", meaning }
-    }
-}
-
-/// A kind of arrow.
-#[derive(PartialEq, Eq, Hash)]
-pub(super) struct ArrowStyle {
-    pub colour: &'static str,
-    pub is_dashed: bool,
-    pub meaning: &'static str,
-}
-
-impl ArrowStyle {
-    pub const PLAIN: Self = Self { colour: "#6b7280", is_dashed: false, meaning: "" };
-}
 
 /// A box.
 pub(super) struct Card {

@@ -12,6 +12,7 @@ pub(crate) mod network;
 pub(crate) mod posterior;
 pub(crate) mod proof;
 pub(crate) mod rules;
+mod style;
 mod svg;
 
 use graph::Graph;

@@ -3,7 +3,8 @@
 use hashbrown::{HashMap, HashSet};
 use petgraph::unionfind::UnionFind;
 
-use super::graph::{ArrowStyle, Card, Edge, Graph, Tone};
+use super::graph::{Card, Edge, Graph};
+use super::style::{ArrowStyle, Tone};
 use crate::compile::Resolver;
 use crate::diagnostic::{Code, Source};
 use crate::term::Terms;

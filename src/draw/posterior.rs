@@ -2,16 +2,15 @@
 
 use hashbrown::HashMap;
 
-use super::canvas::{Anchor, Canvas, FAINT_INK, Font, LINE_HEIGHT, MARGIN, at};
-use super::graph::{Card, Graph, Tone};
+use super::canvas::{Anchor, Canvas, Font, LINE_HEIGHT, MARGIN, at};
+use super::graph::{Card, Graph};
 use super::labels::{probability, shortened};
+use super::style::{FAINT_INK, GRID, SERIES, Tone};
 use super::{Picture, dot};
 use crate::diagnostic::{Code, Site, Source};
 use crate::syntax::{self, Kind};
 use crate::{Answer, Error, KnowledgeBase, Number, Result};
 
-/// Okabe and Ito's colours, which colour-blind readers can tell apart. There are no more curves than these.
-const COLOURS: [&str; 7] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"];
 const STEPS: u32 = 100;
 const PLOT: [f64; 2] = [440.0, 300.0];
 static CURVE: Tone = Tone::blue("");
@@ -70,7 +69,7 @@ pub(crate) fn chart(kb: &mut KnowledgeBase, question: &str) -> Result<Chart> {
         }
     }
     curves.sort_by(|left, right| right.limit.total_cmp(&left.limit));
-    let left_out = curves.drain(curves.len().min(COLOURS.len())..).count();
+    let left_out = curves.drain(curves.len().min(SERIES.len())..).count();
     Ok(Chart { title: format!("p({conclusion} | {premises}) in {data}"), curves, left_out })
 }
 
@@ -89,7 +88,7 @@ impl Picture for Chart {
         for tick in (0..=10).map(|tenths| f64::from(tenths) / 10.0) {
             let [across, up] = [[point(0.0, tick), point(1.0, tick)], [point(tick, 0.0), point(tick, 1.0)]];
             let steps = format!("M{}L{}M{}L{}", at(across[0]), at(across[1]), at(up[0]), at(up[1]));
-            canvas.path(&steps, if tick == 0.0 { FAINT_INK } else { "#e5e7eb" }, "");
+            canvas.path(&steps, if tick == 0.0 { FAINT_INK } else { GRID }, "");
             canvas.text(&tick.to_string(), [left - 8.0, across[0][1]], Font::Small, Anchor::End);
             canvas.text(&tick.to_string(), [up[0][0], up[0][1] + 14.0], Font::Small, Anchor::Middle);
         }
@@ -105,7 +104,7 @@ impl Picture for Chart {
         let legend = left + PLOT[0] + 28.0;
         let row = |number: usize| top + number as f64 * (LINE_HEIGHT + 4.0);
         canvas.text("as mu -> 1", [legend, row(0)], Font::Plain, Anchor::Start);
-        for (number, (curve, colour)) in self.curves.iter().zip(COLOURS).enumerate().rev() {
+        for (number, (curve, colour)) in self.curves.iter().zip(SERIES).enumerate().rev() {
             let end = point(1.0, curve.limit);
             let known = (0..STEPS)
                 .zip(&curve.points)

@@ -2,7 +2,8 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::graph::{ArrowStyle, Card, Edge, Graph, Tone};
+use super::graph::{Card, Edge, Graph};
+use super::style::{ArrowStyle, RED, Tone};
 use crate::diagnostic::Site;
 use crate::explain::{Miss, Reason, Step};
 use crate::{Proof, Term};
@@ -19,7 +20,7 @@ static ABSENT: Tone = Tone::amber("unproven");
 static UNKNOWN: Tone = Tone::red("not derived");
 static RULE: Tone = Tone::amber("rule that does not fire");
 static HOLDING: Tone = Tone::blue("holds");
-static FAILING: ArrowStyle = ArrowStyle { colour: "#c0362c", is_dashed: true, meaning: "" };
+static FAILING: ArrowStyle = ArrowStyle { colour: RED, is_dashed: true, meaning: "" };
 
 pub(crate) fn graph(proof: &Proof, question: &str) -> Graph {
     let question = question.trim().trim_end_matches(['?', '.']);

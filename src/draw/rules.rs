@@ -2,10 +2,11 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use super::graph::{ArrowStyle, Card, Edge, Graph, Tone};
+use super::graph::{Card, Edge, Graph};
+use super::style::{AMBER, ArrowStyle, RED, Tone, VIOLET};
 use crate::check::summary::{Mention, Signs, Stance, Summary};
-use crate::check::{Checker, Definitions, nearest, summarize};
-use crate::diagnostic::{Code, Source};
+use crate::check::{Checker, Definitions, summarize};
+use crate::diagnostic::{Code, Source, nearest};
 use crate::syntax::{self, Action};
 use crate::{Error, KnowledgeBase, Limits, Result, Value};
 
@@ -14,9 +15,9 @@ static DERIVED: Tone = Tone::blue("derived");
 static PROCEDURE: Tone = Tone::green("procedure");
 static UNDEFINED: Tone = Tone::red("undefined");
 static CHOICE: Tone = Tone::amber("connective");
-static DENIAL: ArrowStyle = ArrowStyle { colour: "#c0362c", is_dashed: false, meaning: "through ~" };
-static CLOSED: ArrowStyle = ArrowStyle { colour: "#7c3aed", is_dashed: true, meaning: "unproven or fold" };
-static MEMBER: ArrowStyle = ArrowStyle { colour: "#b26f00", is_dashed: true, meaning: "member" };
+static DENIAL: ArrowStyle = ArrowStyle { colour: RED, is_dashed: false, meaning: "through ~" };
+static CLOSED: ArrowStyle = ArrowStyle { colour: VIOLET, is_dashed: true, meaning: "unproven or fold" };
+static MEMBER: ArrowStyle = ArrowStyle { colour: AMBER, is_dashed: true, meaning: "member" };
 
 /// A name and an arity, as in a [`Mention`].
 type Key = (Option<String>, Option<usize>);

@@ -6,7 +6,7 @@ use super::shortest::{Chosen, shortest};
 use crate::compile::{Clause, Literal, PredicateId, Row, Var};
 use crate::diagnostic::{Code, Error, ErrorKind, Result};
 use crate::eval::{Fault, Requests, could_match};
-use crate::term::TermId;
+use crate::term::{TermId, row_width};
 
 /// About what a claim or a premise takes besides itself, while the shortest proof is found and written.
 const SEARCH_BYTES: usize = 100;
@@ -165,7 +165,7 @@ impl Explainer<'_> {
         graph: &mut JustificationGraph,
     ) -> Result<(), Fault> {
         let head = &listed.clause.head;
-        let width = (head.args.len() + listed.vars.len()).max(1);
+        let width = row_width(head.args.len() + listed.vars.len());
         for batch in group.chunks(BATCH) {
             let found = self.instances(batch, listed, graph)?;
             let may_swamp = !graph.is_linkwise && self.program.transitive_rule(head.relation).is_some();

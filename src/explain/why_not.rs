@@ -7,7 +7,7 @@ use crate::compile::{Clause, Name, PredicateId, Query, Var};
 use crate::diagnostic::{ErrorKind, Result};
 use crate::eval::{Fault, could_match};
 use crate::limits::with_stack;
-use crate::term::{Form, TermId};
+use crate::term::{Form, TermId, row_width};
 
 /// The most failures that one explanation lists.
 const MOST_MISSES: usize = 50;
@@ -186,7 +186,7 @@ impl Explainer<'_> {
                 cells => cells?,
             };
         let term = |id: &TermId| self.terms.get(*id);
-        let rows = cells.chunks_exact(query.known.len().max(1));
+        let rows = cells.chunks_exact(row_width(query.known.len()));
         Ok(match rows.min_by(|left, right| left.iter().map(term).cmp(right.iter().map(term))) {
             Some(row) => Solved::Yes(Solution { values: row[row.len() - vars.len()..].to_vec(), vars }),
             None => Solved::No,

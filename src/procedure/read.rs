@@ -8,7 +8,7 @@ use super::outcome::Outcome;
 use super::protocol::{Need, Reader, Reading, Subject};
 use super::stop::{Failure, Stop};
 use crate::diagnostic::Code;
-use crate::term::{Term, TermId, Terms, Value};
+use crate::term::{Term, TermId, Terms, Value, row_width};
 
 /// Which of the matching instances a read needs.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,7 +27,7 @@ pub struct Rows<'a> {
 impl<'a> Rows<'a> {
     /// Each instance's arguments.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[Term<'a>]> + Clone {
-        self.terms.chunks_exact(self.arity.max(1)).map(|row| &row[..self.arity])
+        self.terms.chunks_exact(row_width(self.arity)).map(|row| &row[..self.arity])
     }
 
     /// How many instances there are.
@@ -214,7 +214,7 @@ impl<'a> Call<'a> {
             needs.push(Need::Ask { channel, pattern });
             return Err(Stop::Waiting);
         }
-        needs.push(Need::Watch { channel, pattern, found: rows.len() / ids.len().max(1) });
+        needs.push(Need::Watch { channel, pattern, found: rows.len() / row_width(ids.len()) });
         Ok(())
     }
 }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::file::Script;
 use super::run::{Driver, FactObserver, ScriptRun};
+use super::text::Script;
 use super::wffs::Wffs;
 use crate::compile::{Key, Name};
 use crate::context::{Context, Environment};

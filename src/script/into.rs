@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::event::{Event, Outcome};
-use super::file::Script;
 use super::run::ScriptRun;
+use super::text::Script;
 use crate::context::Contexts;
 use crate::data::Format;
 use crate::diagnostic::{Code, Error, Result, Site};

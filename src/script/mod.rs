@@ -10,7 +10,6 @@ mod display;
 mod entrenchment;
 mod event;
 mod expect;
-mod file;
 mod into;
 mod listing;
 mod load_facts;
@@ -20,17 +19,18 @@ mod prompt;
 mod questions;
 mod run;
 mod statements;
+mod text;
 mod wffs;
 
 use belief_revision::Policy;
 use display::Presenter;
 pub use event::{Ending, Event, Outcome, Reply};
-pub use file::Script;
 pub(crate) use into::IntoTarget;
 pub(crate) use prompt::PromptState;
 pub(crate) use questions::Asker;
 pub(crate) use run::{Driver, FactObserver, ScriptRun, refuse_syntax_errors};
 pub(crate) use statements::{Direct, assert_without_inferring, execute};
+pub use text::Script;
 use wffs::Wffs;
 
 use crate::context::{Context, Contexts, Environment};

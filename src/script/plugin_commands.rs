@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::file::Script;
 use super::run::{Driver, ScriptRun};
+use super::text::Script;
 use crate::compile::StrayPlace;
 use crate::context::{Contexts, Environment};
 use crate::diagnostic::{Code, Error, Result, Site};

@@ -10,8 +10,7 @@ use crate::diagnostic::{ErrorKind, Result, Site, Source};
 use crate::syntax::{Action, Asking, Statement};
 use crate::term::TermId;
 
-/// How many questions in a row are worth it, and how many are read ahead.
-const FEWEST: usize = 16;
+/// How many questions are read ahead.
 const MOST: usize = 4096;
 
 /// Moves the next statement to `queue` and, if it is a question, those that follow it too. It stops at an error.
@@ -38,7 +37,7 @@ pub(super) fn prefetch(
     context: &mut Context,
     env: &mut Environment,
 ) -> Result<()> {
-    if statements.len() < FEWEST {
+    if statements.len() < env.thresholds().prefetched_questions {
         return Ok(());
     }
     // By the predicate, and which of its arguments are known.

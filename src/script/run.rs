@@ -1,82 +1,23 @@
-//! One run of a script: its statements in turn, the files and libraries that it loads, and its listener.
+//! One run of a script: its statements in turn, and its listener.
+
+mod driver;
+mod load;
 
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+pub(crate) use self::driver::{Driver, FactObserver, refuse_syntax_errors};
 use super::Interpreter;
 use super::event::{Ending, Event, Outcome, Reply};
-use super::file::Script;
 use super::prefetch::{prefetch, read_ahead};
 use super::questions::Asker;
+use super::text::Script;
 use crate::context::{Contexts, Environment};
-use crate::diagnostic::{Code, Error, Result, Site, Source};
+use crate::diagnostic::{Result, Site};
 use crate::host::FileAccess;
-use crate::limits::with_stack;
 use crate::syntax::{self, Action, FactReader, Runs, Statement};
 use crate::term::TextCache;
-use crate::watch::Watch;
-
-/// Decides what becomes of each statement of a run. It may execute it, look at it first, or skip it.
-pub(crate) trait Driver: FactObserver {
-    fn statement(
-        &mut self,
-        statement: &Statement<'_>,
-        site: &Site,
-        script: &Script,
-        run: &mut ScriptRun<'_>,
-    ) -> Result<()>;
-
-    /// Whether questions will be answered, so that deriving for them ahead is worth it.
-    fn answers_questions(&self) -> bool {
-        true
-    }
-
-    /// Reads a whole script before any of it runs.
-    fn read_through<'s>(
-        &mut self,
-        statements: impl Iterator<Item = Result<Statement<'s>>>,
-        _source: &Source,
-        watch: &Watch,
-    ) -> Result<()> {
-        refuse_syntax_errors(statements, watch)
-    }
-
-    /// Meets a statement that can't be parsed when its turn comes. [`Self::read_through`] has seen any syntax error,
-    /// but there may be less memory now.
-    fn unreadable(&mut self, error: Error) -> Result<()> {
-        Err(error)
-    }
-}
-
-/// Hears of the facts that are asserted in bulk, which never become statements.
-pub(crate) trait FactObserver: Send + Sync {
-    /// Whether to pass this constant to [`Self::constant`]. It is asked of every one, from many threads.
-    #[inline]
-    fn wants_constant(&self, _text: &str) -> bool {
-        false
-    }
-
-    fn constant(&mut self, _text: &str) {}
-
-    /// The head of an argument.
-    fn functor(&mut self, _name: &str, _arity: usize) {}
-
-    /// A predicate that gets facts, and the place of its name in the first.
-    fn predicate(&mut self, _name: &str, _arity: usize, _negated: bool, _site: impl FnOnce() -> Site) {}
-}
-
-/// Fails at the first statement that can't be parsed.
-pub(crate) fn refuse_syntax_errors<'s>(
-    statements: impl Iterator<Item = Result<Statement<'s>>>,
-    watch: &Watch,
-) -> Result<()> {
-    for statement in statements {
-        statement?;
-        watch.check_signals()?;
-    }
-    Ok(())
-}
 
 /// The state of one call of `run`, across the files that it loads.
 pub(crate) struct ScriptRun<'a> {
@@ -161,15 +102,6 @@ impl ScriptRun<'_> {
         self.interpreter.asker(self.contexts.current_mut(), self.env)
     }
 
-    /// The folder that a script's paths start from. Every statement gets its paths from here, so none can
-    /// touch a file unless that is allowed.
-    pub fn folder<'s>(&self, script: &'s Script) -> Result<&'s Path> {
-        match self.barred_by {
-            Some(access) => Err(access.refusal()),
-            None => Ok(script.path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""))),
-        }
-    }
-
     /// Whether the listener has ended the run.
     pub(super) fn is_stopped(&self) -> bool {
         self.is_stopped
@@ -203,17 +135,6 @@ impl ScriptRun<'_> {
         let ending = self.statements(statements(), script, driver)?;
         self.open_files.truncate(outer);
         Ok(ending)
-    }
-
-    fn open_file(&mut self, path: &Path) -> Result<()> {
-        let canonical = self.env.watch.host().canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        if self.open_files.contains(&canonical) {
-            let error = Error::new(Code::LOAD_CYCLE, format!("{} loads itself", path.display()));
-            return Err(error.with_hint("remove this statement"));
-        }
-        self.contexts.current_mut().protect_file(path, self.env);
-        self.open_files.push(canonical);
-        Ok(())
     }
 
     fn statements<'s>(
@@ -262,30 +183,5 @@ impl ScriptRun<'_> {
             self.send(Event::Diagnostic(diagnostic));
         }
         result.map_err(|error| error.or_at(&site))
-    }
-
-    /// `load "FILE"`, or `demo`, which shows the answers.
-    pub(super) fn load_file(&mut self, path: &Path, show_answers: bool, driver: &mut impl Driver) -> Result<()> {
-        let script = Script::read(path, &self.env.watch)?;
-        let was_silent = self.is_silent;
-        self.is_silent |= !show_answers;
-        with_stack(|| self.script(&script, driver))?;
-        self.is_silent = was_silent;
-        Ok(())
-    }
-
-    /// `load NAME`.
-    pub(super) fn load_library(&mut self, name: &str, driver: &mut impl Driver) -> Result<()> {
-        // Libraries may load each other, and then each runs once.
-        if self.open_libraries.iter().any(|open| open == name) {
-            return Ok(());
-        }
-        let library = self.env.registry.library(name)?;
-        self.contexts.link(&library, self.env)?;
-        let rules = Script::bytes(&format!("<library {name}>"), library.rules.as_bytes())?;
-        self.open_libraries.push(name.to_owned());
-        let ending = self.script(&rules, driver);
-        self.open_libraries.pop();
-        ending.map(drop)
     }
 }

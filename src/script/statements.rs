@@ -3,8 +3,8 @@
 use hashbrown::HashSet;
 
 use super::event::{Event, Outcome};
-use super::file::Script;
 use super::run::{Driver, FactObserver, ScriptRun};
+use super::text::Script;
 use super::{bulk_facts, context_commands, expect, into, listing, load_facts, plugin_commands};
 use crate::compile::Best;
 use crate::diagnostic::{Code, Diagnostic, Result, Site};

@@ -2,6 +2,7 @@
 
 use super::token::Token;
 use super::{Asking, DisplayMode, Expected};
+use crate::diagnostic::nearest_within;
 
 /// How the lexer reads the rest of a command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,13 +109,9 @@ pub(crate) fn usage_of<'p>(word: &str, plugins: &'p [PluginCommand]) -> Option<&
 
 /// The word and the usage of the command that `word` is most likely a misspelling of.
 pub(super) fn nearest<'p>(word: &str, plugins: &'p [PluginCommand]) -> Option<(&'p str, &'p str)> {
-    let word = word.to_lowercase();
-    let candidates = command_usages(plugins).filter(|(other, _)| other.len().abs_diff(word.len()) <= 4);
-    candidates
-        .map(|(other, usage)| (strsim::osa_distance(&word, other), other, usage))
-        .filter(|&(distance, other, _)| distance <= (other.len() / 3).max(1))
-        .min_by_key(|&(distance, ..)| distance)
-        .map(|(_, other, usage)| (other, usage))
+    let words = command_usages(plugins).map(|(other, _)| other).filter(|other| other.len().abs_diff(word.len()) <= 4);
+    let near = nearest_within(word, words, |other| (other.len() / 3).max(1))?;
+    Some((near, usage_of(near, plugins)?))
 }
 
 /// The token for a word that starts a clause of `ask`.

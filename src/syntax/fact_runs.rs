@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::builder::Builder;
-use super::scan::{Within, blank_length, line_length};
+use super::blanks_and_comments::{Within, blank_length, line_length};
+use super::grammar_actions::Builder;
 use crate::diagnostic::{Source, Span};
 use crate::limits::Limits;
 use crate::term::Number;

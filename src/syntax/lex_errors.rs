@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::scan::line_length;
+use super::blanks_and_comments::line_length;
 use super::token::Token;
 use crate::diagnostic::{Code, Error, Site, Source, Span};
 use crate::term::spelling::is_unprintable;

@@ -4,17 +4,18 @@
 //! one statement at a time, so a file of any length takes the memory of its largest statement.
 
 mod ast;
-mod builder;
+mod blanks_and_comments;
 mod commands;
 mod decode;
 mod fact_runs;
 mod format;
+mod grammar_actions;
 mod lex_errors;
 mod lexer;
+mod lookahead;
 mod parse_errors;
 mod parser;
 mod recover;
-mod scan;
 mod single_fact;
 mod sneps_commands;
 #[cfg(test)]
@@ -32,16 +33,18 @@ lalrpop_util::lalrpop_mod!(
 use std::sync::Arc;
 
 pub(crate) use self::ast::*;
-use self::builder::Builder;
+use self::blanks_and_comments::line_length;
+pub(crate) use self::blanks_and_comments::one_line;
 pub(crate) use self::commands::PluginCommand;
 #[cfg(feature = "cli")]
 pub(crate) use self::commands::{command_usages, usage_of};
 pub(crate) use self::decode::decode;
 pub(crate) use self::fact_runs::{Fact, FactReader, Listener, Runs};
 pub(crate) use self::format::formatted;
+use self::grammar_actions::Builder;
 use self::lexer::Lexer;
 use self::parser::parse;
-pub(crate) use self::scan::one_line;
+
 #[cfg(feature = "cli")]
 pub(crate) use self::unfinished::{is_unfinished, outline};
 use crate::diagnostic::{Code, Error, Result, Source, Span};
@@ -147,7 +150,7 @@ pub(crate) fn question<'s>(source: &'s Arc<Source>, watch: &Watch) -> Result<Que
     };
     if lexer.begin_statement() {
         return Err(Error::new(Code::NOT_A_QUESTION, "expected one question, found more text after it")
-            .at(lexer.site_ahead(scan::line_length(lexer.rest())), "")
+            .at(lexer.site_ahead(line_length(lexer.rest())), "")
             .with_hint("ask each question separately, or join them with `and`"));
     }
     Ok(question)

@@ -1,9 +1,9 @@
 //! Syntax errors: says in the user's terms why the grammar refused a token.
 
+use super::blanks_and_comments::{Within, line_length, skip_blanks};
 use super::commands;
 use super::lex_errors;
 use super::lexer::{Bracket, Lexer};
-use super::scan::{self, Within};
 use super::token::{Lexeme, Token};
 use crate::diagnostic::{Code, Error, Span};
 use crate::term::spelling::is_unprintable;
@@ -119,7 +119,7 @@ impl Refusal<'_, '_> {
         if !ends && !mismatched {
             return None;
         }
-        let line = &self.lexer.rest()[..scan::line_length(self.lexer.rest())];
+        let line = &self.lexer.rest()[..line_length(self.lexer.rest())];
         let closes_later = line.find(['(', ')', '{', '}', ';']).is_some_and(|at| line[at..].starts_with(closer));
         let hint = match self.lexer.open.len() {
             _ if ends && closes_later => format!("if this {} is part of a name, put that in quotes", self.found()),
@@ -238,7 +238,7 @@ impl Refusal<'_, '_> {
         Some(match (before_token, self.found.token) {
             (_, Token::Name | Token::Number)
                 if (found == "v" || self.found.token == Token::Number)
-                    && scan::skip_blanks(lexer.rest(), Within::Line).starts_with("=>") =>
+                    && skip_blanks(lexer.rest(), Within::Line).starts_with("=>") =>
             {
                 "an arrow has no space inside: `v=>`, `2=>`"
             }

@@ -3,7 +3,7 @@
 use lalrpop_util::ParseError;
 
 use super::ast::Statement;
-use super::builder::Builder;
+use super::grammar_actions::Builder;
 use super::lexer::Lexer;
 use super::{grammar, parse_errors, token};
 use crate::diagnostic::{Error, Result, Span};

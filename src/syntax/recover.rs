@@ -1,7 +1,8 @@
 //! Finds where a faulty statement ends, so that one pass can report every fault once.
 
+use super::blanks_and_comments::{Within, blank_length, item_length};
 use super::lexer::Lexer;
-use super::scan::{Within, blank_length, item_length, starts_infix};
+use super::lookahead::starts_infix;
 use crate::diagnostic::Error;
 
 /// The place after the statement that `error` is about: its terminator, or a line that looks like a new start.

@@ -1,7 +1,7 @@
 //! A short cut past the grammar for facts such as `Edge(a, 2, "c").`, of which large files are made.
 
-use super::builder::Builder;
-use super::scan::{Within, blank_length};
+use super::blanks_and_comments::{Within, blank_length};
+use super::grammar_actions::Builder;
 use super::{Action, Asking, Formula, Kind, Question, Statement};
 use crate::diagnostic::Span;
 use crate::term::spelling::{number_length, quoted_length, reads_bare, symbol_length};

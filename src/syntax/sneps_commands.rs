@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::blanks_and_comments::{Within, skip_blanks};
 use super::commands::{self, Command};
-use super::scan::{Within, command_word, first_word, skip_blanks, starts_infix};
+use super::lookahead::{command_word, first_word, starts_infix};
 use crate::diagnostic::{Code, Error, Result, Site, Source, Span};
 use crate::term::spelling::{digit_count, symbol_length};
 

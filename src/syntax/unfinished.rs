@@ -1,9 +1,9 @@
 //! Whether the prompt should wait for another line.
 
+use super::blanks_and_comments::{Within, continuation_length, item_length, skip_blanks};
 use super::commands::{self, Operands, PluginCommand};
 use super::lexer::Lexer;
 use super::parser::parse;
-use super::scan::{Within, continuation_length, item_length, skip_blanks};
 use super::token::Token;
 use crate::diagnostic::Source;
 use crate::limits::Limits;

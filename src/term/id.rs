@@ -19,6 +19,12 @@ pub(super) enum Tag {
     Number,
 }
 
+/// How many ids a stored row of this many columns takes. A row of none is one zero, so that it can be counted.
+#[inline]
+pub(crate) fn row_width(columns: usize) -> usize {
+    columns.max(1)
+}
+
 impl TermId {
     /// Payloads stay below this. The last one is kept for [`Self::HOLE`].
     pub(super) const PAYLOADS: usize = (1 << 29) - 1;

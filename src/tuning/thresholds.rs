@@ -1,10 +1,12 @@
-//! Every size at which one way to get the answers gives way to another.
+//! The sizes that choose between programs, between plans, and between ways to run a plan.
+//!
+//! Those inside the kernels that sort and merge stand beside the kernels, whose own tests cross them.
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Thresholds {
     // In the compiler.
     /// This many statements that differ only in constants get clauses of their own, before the rest share some.
-    pub family_loners: usize,
+    pub unshared_statements: usize,
     /// A statement with more constants than this would make too wide a table to share clauses.
     pub most_family_constants: usize,
     /// Up to this many members of a connective, a clause for each subset costs less than a count.
@@ -31,6 +33,8 @@ pub(crate) struct Thresholds {
     pub range_searches: usize,
     /// A thread takes this many source rows at a time.
     pub morsel_rows: usize,
+    /// A join on datafrog hands its rows on when it has made this many.
+    pub slice_rows: usize,
     /// A join of fewer source rows than this stays on one thread.
     pub parallel_join_rows: usize,
     /// A fold over fewer rows than this is done again sooner than it is looked up.
@@ -53,13 +57,25 @@ pub(crate) struct Thresholds {
     pub free_dropped_rules: usize,
     /// The most calls of a tabled procedure in one batch. What they write is still in the cache when it is recorded.
     pub call_batch: usize,
+    /// Looking ahead costs the cube of the atoms, so it is done for at most this many.
+    pub lookahead_atoms: usize,
+    /// Among yes-or-no questions, an argument varies if it changes this many times more often than all the others.
+    pub varying_lead: usize,
+    /// This many questions in a row are derived as one batch.
+    pub prefetched_questions: usize,
+    /// Where some rows are enough, a stage may make this many before the answers are counted. That doubles each time.
+    pub first_allowance: usize,
+    /// The rounds that a speculative recursion gets at first, before its reverse has a turn.
+    pub first_turn_rounds: usize,
+    /// In a chunk of fewer rows than this, repeats are looked for only among neighbours.
+    pub hashed_repeat_rows: usize,
 }
 
 impl Thresholds {
     /// The sizes that the benchmarks favour.
     pub const TUNED: Self = Self {
         // In the compiler.
-        family_loners: 4,
+        unshared_statements: 4,
         most_family_constants: 64,
         most_uncounted_members: 4,
         most_pairs: 64,
@@ -74,6 +90,7 @@ impl Thresholds {
         replan_doublings: 6,
         range_searches: 32,
         morsel_rows: 1024,
+        slice_rows: 1 << 19,
         parallel_join_rows: 4096,
         remembered_fold_rows: 16,
         directory_rows: 128,
@@ -85,12 +102,18 @@ impl Thresholds {
         dred_cells: 4096,
         free_dropped_rules: 256,
         call_batch: 2048,
+        lookahead_atoms: 8,
+        varying_lead: 4,
+        prefetched_questions: 16,
+        first_allowance: 1 << 16,
+        first_turn_rounds: 1024,
+        hashed_repeat_rows: 256,
     };
 
     /// Sizes that a few rows cross, so that small tests take the ways meant for large inputs.
     pub const LOW: Self = Self {
         // In the compiler.
-        family_loners: 1,
+        unshared_statements: 1,
         most_family_constants: 6,
         most_uncounted_members: 2,
         most_pairs: 1,
@@ -105,6 +128,7 @@ impl Thresholds {
         replan_doublings: 1,
         range_searches: 1,
         morsel_rows: 2,
+        slice_rows: 17,
         parallel_join_rows: 3,
         remembered_fold_rows: 1,
         directory_rows: 2,
@@ -116,6 +140,12 @@ impl Thresholds {
         dred_cells: 16,
         free_dropped_rules: 2,
         call_batch: 2,
+        lookahead_atoms: 4,
+        varying_lead: 1,
+        prefetched_questions: 2,
+        first_allowance: 4,
+        first_turn_rounds: 8,
+        hashed_repeat_rows: 2,
     };
 }
 

@@ -91,3 +91,14 @@ fn a_limit_stops_a_leapjoin_in_its_middle() {
     kb.set_limits(limits).unwrap();
     assert_eq!(kb.count("Pair(?x,?y)").unwrap_err().kind(), ErrorKind::Limit);
 }
+
+#[test]
+fn the_limit_on_facts_stops_a_leapjoin_too() {
+    let mut kb = on_datafrog("all(x,y)({Number(x), Number(y)} &=> Pair(x,y)).");
+    kb.add_facts("Number", (0..200_000).map(|number| [number])).unwrap();
+    let mut limits = Limits::default();
+    limits.derived_facts = 1000;
+    kb.set_limits(limits).unwrap();
+    let error = kb.count("Pair(?x,?y)").unwrap_err();
+    assert!(error.to_string().contains("more derived facts"), "{error}");
+}

@@ -197,10 +197,17 @@ mod flags {
             ran.errors.lines().map(|line| line.split("  ; ").next().unwrap()).collect::<Vec<_>>(),
             [
                 "; an open question would ask Hub^f",
-                "Hub^f(?_1) :- Town(?x), unproven(Closed(?x)), ?n = count{helper1^ff(?x,_)}, call Greater(?n,1), ?_1 = at(?x).",
-                "helper1^ff(?x,?y) :- Road(?x,?y).",
+                "Hub^f(?_1) :- Town(?x), unproven(Closed(?x)), ?n = count{helper.1^ff(?x,_)}, call Greater(?n,1), ?_1 = at(?x).",
+                "helper.1^ff(?x,?y) :- Road(?x,?y).",
             ]
         );
+    }
+
+    #[test]
+    fn a_fault_that_the_run_did_not_meet_leaves_its_status_alone() {
+        let ran = run(&["--show-rules"], "E(a,b).  all(x)({E(x,_), unproven(U(x))} &=> U(x)).");
+        assert_eq!(ran.status, Some(0));
+        assert!(ran.errors.contains("; an open question would fail: recursion through"), "{}", ran.errors);
     }
 
     #[test]

@@ -3,9 +3,8 @@
 use hashbrown::{HashMap, HashSet};
 
 use crate::check::definitions::{Definitions, Known, is_numeral};
-use crate::check::did_you_mean::nearest;
 use crate::check::summary::{Mention, Signs, Stance, Summary};
-use crate::diagnostic::{Code, Diagnostic, Site};
+use crate::diagnostic::{Code, Diagnostic, Site, nearest};
 use crate::term::Value;
 
 /// Finding the nearest name reads every name, so warnings get no more suggestions after this many comparisons.

@@ -1,6 +1,6 @@
 //! The prompt's `help`.
 
-use crate::check::nearest;
+use crate::diagnostic::nearest;
 use crate::procedure::{Registry, Signature};
 use crate::{KnowledgeBase, syntax};
 

@@ -16,13 +16,13 @@ pub(crate) struct Backtrace {
 }
 
 /// How a kept predicate's facts lie in one of its tables.
-pub(crate) struct Layout {
+pub(crate) struct FactLayout {
     pub key: Key,
     /// The argument in each column.
     pub arguments: Vec<usize>,
 }
 
-impl Layout {
+impl FactLayout {
     pub fn fact(&self, row: &[TermId], terms: &mut Terms) -> Result<TermId> {
         let mut arguments = row.to_vec();
         for (&position, &value) in self.arguments.iter().zip(row) {

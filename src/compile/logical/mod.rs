@@ -13,7 +13,7 @@ mod statistics;
 mod tables;
 
 pub(crate) use access::{Access, AccessHint, TabledProcedure};
-pub(crate) use backtrace::{Backtrace, Layout};
+pub(crate) use backtrace::{Backtrace, FactLayout};
 pub(crate) use program::LogicalProgram;
 pub(crate) use rule::{Head, Rule};
 pub(crate) use schedule::{Reversals, Schedule, Stage, Task};

@@ -33,7 +33,7 @@ pub(crate) struct Schedule {
     /// The predicates whose new facts could make a derived row wrong.
     pub sensitive: Vec<PredicateId>,
     /// The goals that have no work left after the stages. With a procedure's calls among them, there is no telling.
-    pub settles: Vec<GoalId>,
+    pub completes: Vec<GoalId>,
     /// The goals that are left out. It holds only if they have no work, before the stages and after.
     pub assumed: Vec<GoalId>,
 }

@@ -2,7 +2,7 @@
 
 use crate::compile::analysis::Scc;
 use crate::compile::ir::{Best, Pattern, PredicateId};
-use crate::term::TermId;
+use crate::term::{TermId, row_width};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum TableId {
@@ -33,7 +33,7 @@ impl TableSpec {
 
     /// How many columns its atoms have.
     pub fn width(&self) -> usize {
-        self.arity.max(1)
+        row_width(self.arity)
     }
 }
 

@@ -12,7 +12,9 @@ use super::safety::SafetyAnalysis;
 use crate::compile::analysis::Scc;
 use crate::compile::env::CompileEnv;
 use crate::compile::ir::{AdornedPredicate, Adornment, Atom, Blueprint, Leaves, Pattern, PredicateId, Subgoal};
-use crate::compile::logical::{GoalId, Layout, LogicalProgram, Reversals, Role, TableId, TableSpec, TabledProcedure};
+use crate::compile::logical::{
+    FactLayout, GoalId, LogicalProgram, Reversals, Role, TableId, TableSpec, TabledProcedure,
+};
 use crate::compile::rewrite::{GoalChoice, SipsSource, rewrite_columns, rewrite_goal};
 use crate::diagnostic::Site;
 use crate::procedure::Attached;
@@ -119,12 +121,12 @@ impl Goals {
     }
 
     /// The layout of a table that keeps only its best rows. The given arguments come first.
-    pub fn layout(&self, table: TableId) -> Option<Layout> {
+    pub fn layout(&self, table: TableId) -> Option<FactLayout> {
         let goal = &self.all[self.logical.spec(table)?.owner.0];
         let Purpose::Clauses(key) = &goal.purpose else { return None };
         let mut arguments: Vec<usize> = (0..key.adornments.len()).collect();
         arguments.sort_by_key(|&position| key.adornments[position] != Adornment::Bound);
-        (goal.answers == table).then(|| Layout { key: self.logical.keys[&key.predicate], arguments })
+        (goal.answers == table).then(|| FactLayout { key: self.logical.keys[&key.predicate], arguments })
     }
 
     /// The goal that serves a subgoal of the recursion `caller`, and the patterns for its columns.

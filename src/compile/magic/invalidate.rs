@@ -7,7 +7,7 @@ use crate::compile::graph;
 use crate::compile::ir::{PredicateId, Predicates, Withdrawn};
 use crate::compile::logical::{GoalId, Head, TableId};
 
-pub(crate) struct Outdated {
+pub(crate) struct Invalidated {
     predicates: HashSet<PredicateId>,
     pub goals: HashSet<GoalId>,
     /// In order.
@@ -22,7 +22,7 @@ impl Goals {
     }
 
     /// All that rests on these predicates, unless a procedure's calls do.
-    pub fn outdated_by(&self, redefined: &[PredicateId], predicates: &Predicates) -> Option<Outdated> {
+    pub fn invalidated_by(&self, redefined: &[PredicateId], predicates: &Predicates) -> Option<Invalidated> {
         let users = self.users(predicates);
         let above = graph::reachable(redefined.iter().copied(), |id| users.get(&id).into_iter().flatten().copied());
         let predicates: HashSet<PredicateId> = above.into_iter().collect();
@@ -38,7 +38,7 @@ impl Goals {
             _ => None,
         });
         let tables = heads.chain(goals.iter().filter_map(|goal| self.all[goal.0].magic)).collect();
-        Some(Outdated { predicates, goals, rules, tables })
+        Some(Invalidated { predicates, goals, rules, tables })
     }
 
     /// For each predicate, those that rest on it directly.
@@ -61,7 +61,7 @@ impl Goals {
     }
 
     /// Forgets goals, so that the next question that needs one has it written anew.
-    pub fn discard(&mut self, outdated: &Outdated) {
+    pub fn invalidate(&mut self, outdated: &Invalidated) {
         self.safety.discard(&outdated.predicates);
         self.by_purpose.retain(|_, goal| !outdated.goals.contains(goal));
         for goal in &outdated.goals {

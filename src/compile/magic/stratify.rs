@@ -17,9 +17,14 @@ enum Vertex {
 }
 
 impl Goals {
-    /// A schedule that leaves out the goals that are `settled`, where that is safe.
-    pub fn schedule(&self, root: GoalId, settled: impl Fn(GoalId) -> bool, env: CompileEnv<'_>) -> Result<Schedule> {
-        let assumed = self.assumable(root, settled);
+    /// A schedule that leaves out the goals that are up to date, where that is safe.
+    pub fn schedule(
+        &self,
+        root: GoalId,
+        is_up_to_date: impl Fn(GoalId) -> bool,
+        env: CompileEnv<'_>,
+    ) -> Result<Schedule> {
+        let assumed = self.assumable(root, is_up_to_date);
         let (order, strata) = self.strata(root, &assumed, env)?;
         let sensitive = self.sensitive(&order);
         let stages = self.stages(&order, &strata, &sensitive);
@@ -27,7 +32,7 @@ impl Goals {
         Ok(Schedule {
             stages,
             sensitive: sensitive.into_iter().map(|goal| self.all[goal.0].predicate).collect(),
-            settles: if has_calls { Vec::new() } else { order },
+            completes: if has_calls { Vec::new() } else { order },
             assumed: assumed.into_iter().collect(),
         })
     }
@@ -78,9 +83,9 @@ impl Goals {
         stages
     }
 
-    /// The first settled goals below `root`. A new demand would give one work, so none that
+    /// The first up-to-date goals below `root`. A new demand would give one work, so none that
     /// takes demands may lie below what needs a complete table.
-    fn assumable(&self, root: GoalId, settled: impl Fn(GoalId) -> bool) -> HashSet<GoalId> {
+    fn assumable(&self, root: GoalId, is_up_to_date: impl Fn(GoalId) -> bool) -> HashSet<GoalId> {
         let mut pending = vec![root];
         let mut seen = HashSet::<_>::from([root]);
         let mut assumed = HashSet::new();
@@ -91,7 +96,7 @@ impl Goals {
             }
             is_monotone &= goal.needs.iter().all(|&(_, need)| need == Need::Rows);
             for &(other, _) in goal.needs.iter().filter(|&&(other, _)| seen.insert(other)) {
-                if settled(other) {
+                if is_up_to_date(other) {
                     assumed.insert(other);
                 } else {
                     pending.push(other);

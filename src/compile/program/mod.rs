@@ -2,9 +2,9 @@
 
 mod conclusions;
 mod dependents;
+mod flawed_files;
 mod higher_order;
-mod inquiry;
-mod loads;
+mod proof_helpers;
 mod query;
 mod retract;
 mod statements;
@@ -25,11 +25,11 @@ use crate::compile::lower::{Lowered, LoweringOptions};
 use crate::compile::rewrite::{Memory, Statement, Timing, rewrite_statement};
 use crate::diagnostic::{Code, Diagnostic, Error, Result, Site};
 use crate::procedure::Attached;
-use crate::term::{TermId, Terms};
+use crate::term::{TermId, Terms, row_width};
 use crate::tuning::{Passes, Thresholds};
 use conclusions::Conclusions;
 use higher_order::Template;
-use inquiry::Inquiry;
+use proof_helpers::Inquiry;
 pub(crate) use query::Query;
 use query::QueryHelpers;
 use statements::{Footprint, Statements};
@@ -182,7 +182,7 @@ impl Program {
         if predicate.facts == 0 {
             self.redefined.push(id);
         }
-        predicate.facts += (rows.len() - before) / predicate.key.arity.max(1);
+        predicate.facts += (rows.len() - before) / row_width(predicate.key.arity);
         if let Some(links) = predicate.links {
             self.predicates[links].facts = self.predicates[id].facts;
         }

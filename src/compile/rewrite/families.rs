@@ -32,7 +32,7 @@ pub(super) fn run(statement: &mut Statement<'_>, memory: &mut Memory) -> Result<
     let member = Parameterized::of(formula, None, statement.terms)?;
     let (table, mut lowered) = match memory.families.get(&member.outline).copied().unwrap_or(Family::Few(0)) {
         Family::Shared(table) => (table, Lowered::default()),
-        Family::Few(count) if count > 0 && count >= options.thresholds.family_loners => {
+        Family::Few(count) if count > 0 && count >= options.thresholds.unshared_statements => {
             let parameters = member.parameters(statement.terms)?;
             let mut lowering = statement.lowering();
             let table = lowering.assert_for_rows(member.outline, &parameters)?;

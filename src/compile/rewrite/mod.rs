@@ -1,6 +1,7 @@
 //! The optional passes, and the one list that runs them.
 //!
-//! The rest of the compiler knows no pass. It calls the function below for the level that it has reached.
+//! The rest of the compiler calls no pass, only the function below for the level that it has reached. What a pass
+//! shares with others stands outside, as `analysis::Closures` does, which proofs use too.
 
 mod column_order;
 mod demand;

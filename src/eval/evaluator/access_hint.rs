@@ -3,9 +3,6 @@
 use super::{Evaluator, Known, Requests};
 use crate::compile::{AccessHint, Program};
 
-/// An argument varies if it changes this many times more often than all the others.
-const CLEAR_LEAD: usize = 4;
-
 impl Evaluator {
     pub(super) fn access_hint(&mut self, requests: &Requests<'_>, program: &Program) -> AccessHint {
         let &Requests { predicate, known, ref arguments } = requests;
@@ -28,7 +25,7 @@ impl Evaluator {
             request.clone_into(last);
         }
         let all: usize = changes.iter().sum();
-        hint.varying = changes.iter().position(|&count| count > CLEAR_LEAD * (all - count));
+        hint.varying = changes.iter().position(|&count| count > program.thresholds.varying_lead * (all - count));
         *hint
     }
 }

@@ -2,6 +2,7 @@
 
 use super::speculation::{TurnLength, Turns};
 use crate::compile::Reversals;
+use crate::tuning::Thresholds;
 
 #[derive(Default)]
 pub(super) struct Budget {
@@ -21,14 +22,19 @@ pub(super) struct Budget {
 
 impl Budget {
     /// Starts on a stage with these speculative statements, and returns how far it may go.
-    pub fn begin_stage(&mut self, speculative: &Reversals, reversals: &Reversals) -> TurnLength {
+    pub fn begin_stage(
+        &mut self,
+        speculative: &Reversals,
+        reversals: &Reversals,
+        thresholds: &Thresholds,
+    ) -> TurnLength {
         if speculative.is_empty() {
             self.running = None;
             return TurnLength::UNLIMITED;
         }
         let known = self.turns.iter().position(|turns| !turns.statements.is_disjoint(speculative));
         let number = known.unwrap_or_else(|| {
-            self.turns.push(Turns::new());
+            self.turns.push(Turns::new(thresholds.first_turn_rounds));
             self.turns.len() - 1
         });
         self.running = Some(number);

@@ -10,10 +10,7 @@ use crate::eval::fault::Fault;
 use crate::eval::fixpoint::{Fixpoint, Halt, StageEnd};
 use crate::eval::lookup::Lookup;
 use crate::eval::storage::Tables;
-use crate::term::{TermId, Terms};
-
-/// Where some rows are enough, a stage may make this many before the answers are counted. That doubles each time.
-const FIRST_ALLOWANCE: usize = 1 << 16;
+use crate::term::{TermId, Terms, row_width};
 
 /// The first slice of rounds for a proof's requests, in which most recursions that do end will.
 const PATIENT_SLICE: usize = 64;
@@ -115,7 +112,7 @@ impl Evaluator {
         program: &Program,
         terms: &mut Terms,
     ) -> Result<bool, Halt> {
-        let requests = arguments.chunks(arity.max(1)).chain((arity == 0).then_some(arguments));
+        let requests = arguments.chunks(row_width(arity)).chain((arity == 0).then_some(arguments));
         for (table, row) in requests.clone().filter_map(|request| lookup.demand(request)) {
             if !self.fixpoint.tables[table].contains(&row) {
                 self.fixpoint.tables.offer(table, &row, terms);
@@ -134,7 +131,7 @@ impl Evaluator {
             if schedule.assumed.iter().all(|&goal| up_to_date.has(goal)) {
                 // Late rows give work that nobody is told of.
                 if !dred.is_on {
-                    for &goal in &schedule.settles {
+                    for &goal in &schedule.completes {
                         up_to_date.add(goal, goals);
                     }
                 }
@@ -158,12 +155,12 @@ impl Evaluator {
             (Some(_), None) => 1,
             (Some(_), Some(_)) => PATIENT_SLICE,
         };
-        let mut allowance = FIRST_ALLOWANCE;
+        let mut allowance = program.thresholds.first_allowance;
         loop {
             let mut is_complete = true;
             let mut is_cut = false;
             for stage in &schedule.stages {
-                let turn = budget.begin_stage(&stage.speculative, &self.reversals);
+                let turn = budget.begin_stage(&stage.speculative, &self.reversals, &program.thresholds);
                 let rounds = if stage.must_finish { turn.rounds } else { turn.rounds.min(slice) };
                 let wanted = (budget.enough.is_some() && !stage.must_finish).then_some(allowance);
                 let rows = wanted.into_iter().chain(turn.rows).min();

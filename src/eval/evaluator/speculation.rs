@@ -5,8 +5,7 @@
 use crate::compile::{Reversals, proper_subsets};
 use crate::eval::fault::Fault;
 
-/// The rounds that a pure turn gets at first, and their growth when every turn has had its try.
-const FIRST_ROUNDS: usize = 1024;
+/// The growth of a turn's rounds, when every turn has had its try.
 const GROWTH: usize = 4;
 const ROWS_PER_ROUND: usize = 128;
 
@@ -41,14 +40,8 @@ pub(super) struct Turns {
 }
 
 impl Turns {
-    pub fn new() -> Self {
-        Self {
-            statements: Reversals::new(),
-            rounds: FIRST_ROUNDS,
-            tried: Vec::new(),
-            lost: Vec::new(),
-            first_limit: None,
-        }
+    pub fn new(rounds: usize) -> Self {
+        Self { statements: Reversals::new(), rounds, tried: Vec::new(), lost: Vec::new(), first_limit: None }
     }
 
     fn is_pure(&self, turn: &Reversals) -> bool {

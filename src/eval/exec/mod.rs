@@ -6,5 +6,5 @@ mod runner;
 mod tuned;
 
 pub(super) use self::datafrog::{Datafrog, Derived, Leeway};
-pub(super) use job::Source;
+pub(super) use job::{Executor, Source};
 pub(super) use runner::{Plans, Run, Runner};

@@ -93,10 +93,10 @@ impl Runner {
         self.run_in(None, rules, run, tables, terms)
     }
 
-    /// Likewise, but as a part of datafrog's `iteration`, if one is going on.
+    /// Likewise, but on `iteration`, if that executor is in the middle of a recursion.
     pub fn run_in(
         &mut self,
-        iteration: Option<&mut Datafrog>,
+        iteration: Option<&mut (dyn Executor + '_)>,
         rules: &LogicalProgram,
         run: Run<'_>,
         tables: &mut Tables,

@@ -100,7 +100,11 @@ impl Fixpoint {
     /// Takes out what these tasks derived from the lack of rows that have come since, and halts if
     /// there were any such rows. No table may have pending rows.
     #[inline]
-    pub(super) fn heed_late_rows(&mut self, tasks: impl Iterator<Item = Task>, terms: &mut Terms) -> Result<(), Halt> {
+    pub(super) fn overdelete_for_late_rows(
+        &mut self,
+        tasks: impl Iterator<Item = Task>,
+        terms: &mut Terms,
+    ) -> Result<(), Halt> {
         if !self.dred.is_on {
             return Ok(());
         }

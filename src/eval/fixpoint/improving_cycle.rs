@@ -17,7 +17,7 @@ const MOST_SHOWN: usize = 12;
 
 /// The value in one column of a row.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Cell {
+struct Place {
     table: TableId,
     column: usize,
     row: Vec<TermId>,
@@ -25,7 +25,7 @@ struct Cell {
 
 /// One link back from the row that the walk began at.
 struct Link {
-    cell: Cell,
+    cell: Place,
     /// The rule that takes its value on to the link before.
     site: Option<Site>,
     /// For a kept row, the link before that has its key, and how often in a row that key has got better.
@@ -41,7 +41,7 @@ struct Walk {
     sources: HashMap<(TableId, usize), Vec<(Backtrace, Plans)>>,
 }
 
-impl Cell {
+impl Place {
     fn key(&self) -> (TableId, Vec<TermId>) {
         (self.table, self.row[..self.column].to_vec())
     }
@@ -65,14 +65,14 @@ impl Fixpoint {
         for number in 0..self.goals.logical.may_cycle.len() {
             let table = self.goals.logical.may_cycle[number];
             if let Some(row) = self.tables[table].best_per_key().and_then(|best| best.suspect()) {
-                self.walk_back(Cell { table, column: row.len() - 1, row }, terms)?;
+                self.walk_back(Place { table, column: row.len() - 1, row }, terms)?;
             }
         }
         Ok(())
     }
 
     #[cold]
-    fn walk_back(&mut self, start: Cell, terms: &mut Terms) -> Result<(), Fault> {
+    fn walk_back(&mut self, start: Place, terms: &mut Terms) -> Result<(), Fault> {
         let kept = start.table;
         let mut walk = Walk::default();
         let mut seen = HashSet::new();
@@ -90,7 +90,7 @@ impl Fixpoint {
             let mut link = Link { cell: cell.clone(), site, earlier: None, gains: 0 };
             if let Some(best) = self.goals.logical.best(cell.table) {
                 link.earlier = walk.keys.insert(cell.key(), depth);
-                let value = |cell: &Cell| terms.get(cell.row[cell.column]);
+                let value = |cell: &Place| terms.get(cell.row[cell.column]);
                 let later = link.earlier.map(|earlier| &walk.path[earlier]);
                 let better = later.filter(|later| best.beats(value(&later.cell), value(&cell)));
                 link.gains = better.map_or(0, |later| later.gains + 1);
@@ -111,11 +111,11 @@ impl Fixpoint {
     /// The cells that a cell's value can be computed from, each with the rule that does so.
     fn causes(
         &mut self,
-        cell: &Cell,
+        cell: &Place,
         kept: TableId,
         walk: &mut Walk,
         terms: &mut Terms,
-    ) -> Result<Vec<(Cell, Option<Site>)>, Fault> {
+    ) -> Result<Vec<(Place, Option<Site>)>, Fault> {
         let rules = &self.goals.logical;
         let mut causes = Vec::new();
         let sources = walk.sources.entry((cell.table, cell.column)).or_insert_with(|| {
@@ -132,7 +132,7 @@ impl Fixpoint {
             let run = Run { rule, plans, source: Source::Foreign(rule.body.len() - 1, &cell.row), sink: Some(&found) };
             self.runner.run(rules, run, &mut self.tables, terms)?;
             let cause =
-                |row: &[TermId]| (Cell { table: *table, column: *column, row: row.to_vec() }, rule.site().cloned());
+                |row: &[TermId]| (Place { table: *table, column: *column, row: row.to_vec() }, rule.site().cloned());
             causes.extend(found.take_new_rows().chunks_exact(found.width()).map(cause));
         }
         Ok(causes)
@@ -140,7 +140,7 @@ impl Fixpoint {
 
     /// The error for a path that leads back from a row to a worse one with the same key.
     fn endless(&self, path: &[Link], terms: &mut Terms) -> Result<Error, Error> {
-        let kept: Vec<&Cell> =
+        let kept: Vec<&Place> =
             path.iter().rev().map(|link| &link.cell).filter(|cell| self.tables[cell.table].is_subsumptive()).collect();
         let mut facts = Vec::new();
         let ends = MOST_SHOWN / 2;

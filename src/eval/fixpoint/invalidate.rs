@@ -15,9 +15,9 @@ impl Fixpoint {
         if !self.is_worth_keeping() {
             return None;
         }
-        let outdated = self.goals.outdated_by(redefined, predicates)?;
+        let outdated = self.goals.invalidated_by(redefined, predicates)?;
         self.unsubscribe(&outdated.rules);
-        self.goals.discard(&outdated);
+        self.goals.invalidate(&outdated);
         self.dropped_rules += outdated.rules.len();
         for &id in &outdated.tables {
             let table = &mut self.tables[id];

@@ -3,7 +3,7 @@
 use super::Fixpoint;
 use super::rule_state::{Inbox, Output};
 use crate::compile::{Head, Literal, TableId, Task};
-use crate::eval::exec::{Datafrog, Derived, Leeway, Run, Source};
+use crate::eval::exec::{Datafrog, Derived, Executor, Leeway, Run, Source};
 use crate::eval::fault::Fault;
 use crate::eval::storage::{PARALLEL_ROWS, Subscriber};
 use crate::term::Terms;
@@ -116,7 +116,7 @@ impl Fixpoint {
     fn run_readers(
         &mut self,
         changed: &[TableId],
-        mut iteration: Option<&mut Datafrog>,
+        mut iteration: Option<&mut (dyn Executor + '_)>,
         terms: &mut Terms,
     ) -> Result<(), Fault> {
         self.round += 1;
@@ -158,7 +158,7 @@ impl Fixpoint {
         &mut self,
         number: usize,
         source: Source<'_>,
-        iteration: Option<&mut Datafrog>,
+        iteration: Option<&mut (dyn Executor + '_)>,
         terms: &mut Terms,
     ) -> Result<(), Fault> {
         let rules = &self.goals.logical;

@@ -56,10 +56,10 @@ impl Fixpoint {
         program: &Program,
         terms: &mut Terms,
     ) -> Result<StageEnd, Halt> {
-        let is_unhurried = rounds == usize::MAX && self.runner.allowance.is_none();
+        let has_no_budget = rounds == usize::MAX && self.runner.allowance.is_none();
         let most_rows =
             self.runner.allowance.map_or(usize::MAX, |allowance| self.derived_rows.saturating_add(allowance));
-        self.heed_late_rows(stage.monotone.iter().map(|&rule| Task::Rule(rule)), terms)?;
+        self.overdelete_for_late_rows(stage.monotone.iter().map(|&rule| Task::Rule(rule)), terms)?;
         for &rule in &stage.monotone {
             self.empty_inbox(rule, terms)?;
         }
@@ -85,7 +85,7 @@ impl Fixpoint {
                 }
             } else if done == rounds {
                 return Ok(StageEnd::OutOfRounds);
-            } else if is_unhurried && self.start_queues() {
+            } else if has_no_budget && self.start_queues() {
                 self.run_queues(terms)?;
             }
         }
@@ -136,7 +136,7 @@ impl Fixpoint {
     /// Of what waits for all below it to be quiet, runs the lowest that has work. Returns whether there was any.
     fn run_non_monotone(&mut self, stage: &Stage, program: &Program, terms: &mut Terms) -> Result<bool, Halt> {
         for stratum in &stage.non_monotone {
-            self.heed_late_rows(stratum.iter().copied(), terms)?;
+            self.overdelete_for_late_rows(stratum.iter().copied(), terms)?;
             for &task in stratum {
                 match task {
                     Task::Rule(rule) if self.rules[rule].has_work() => self.empty_inbox(rule, terms)?,

@@ -1,27 +1,25 @@
 //! Looks ahead along a join, since the smallest table is a bad start if it leads into a hub.
 
 use crate::compile::{Atom, Pattern, Statistics, TableId, vars_of};
-
-/// Looking ahead costs the cube of the atoms.
-const MOST_ATOMS: usize = 8;
+use crate::tuning::Thresholds;
 
 /// An atom with its position in a body.
 type Placed<'a> = (usize, &'a Atom<TableId>);
 
-/// The position to start from: the `smallest` atom's, unless one of the other `starts` promises `gain` times less work.
+/// The position to start from: the `smallest` atom's, unless one of the other `starts` is clearly better.
 pub(super) fn best_start(
     atoms: &[Placed<'_>],
     smallest: usize,
     starts: &[usize],
     statistics: &dyn Statistics,
-    gain: usize,
+    thresholds: &Thresholds,
 ) -> usize {
-    if !(3..=MOST_ATOMS).contains(&atoms.len())
+    if !(3..=thresholds.lookahead_atoms).contains(&atoms.len())
         || atoms.iter().any(|(_, atom)| atom.args.iter().any(Pattern::is_ground))
     {
         return smallest;
     }
-    let usual = work(atoms, smallest, statistics) / gain;
+    let usual = work(atoms, smallest, statistics) / thresholds.lookahead_gain;
     if usual <= atoms.iter().map(|(_, atom)| statistics.fan_out(atom.relation, &[])).sum() {
         return smallest;
     }

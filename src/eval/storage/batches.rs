@@ -204,6 +204,14 @@ impl<R: Row> Index for Batches<R> {
         });
     }
 
+    fn has_key(&self, key: &[TermId]) -> bool {
+        if key.is_empty() {
+            return self.len > 0;
+        }
+        let (low, high) = (R::pack(key, 0), R::pack(key, u32::MAX));
+        self.any_near(&low, &high, |rows| !narrowed(rows, 0..rows.len(), &low, &high).is_empty())
+    }
+
     fn contains(&self, row: &[TermId]) -> bool {
         self.has(&R::pack(if row.is_empty() { const { &[TermId(0)] } } else { row }, 0))
     }

@@ -47,7 +47,7 @@ pub(crate) struct BestPerKey {
     /// The number of the first row since there last was a queue.
     unqueued: u32,
     /// It doubles whenever a queue has saved no work.
-    patience: usize,
+    backoff: usize,
     /// The last row that has gone on, and how many had taken the lead when a cycle was last looked for.
     latest: Vec<TermId>,
     suspected: usize,
@@ -65,7 +65,7 @@ impl BestPerKey {
             queue: None,
             released: Vec::new(),
             unqueued: 0,
-            patience: 1,
+            backoff: 1,
             latest: Vec::new(),
             suspected: 0,
         }
@@ -139,7 +139,7 @@ impl BestPerKey {
 
     /// Starts a queue if too many rows have been beaten, and returns whether it did.
     pub fn start_queue(&mut self, thresholds: &Thresholds) -> bool {
-        let per_key = self.patience.saturating_mul(thresholds.queue_rows_per_key);
+        let per_key = self.backoff.saturating_mul(thresholds.queue_rows_per_key);
         let allowed = per_key.saturating_mul(self.values.len()).saturating_add(thresholds.queue_rows);
         let starts = self.queue.is_none() && (self.first - self.unqueued) as usize > allowed;
         if starts {
@@ -174,7 +174,7 @@ impl BestPerKey {
         }
         self.improved.clear();
         if !is_orderly {
-            self.patience = self.patience.saturating_mul(2);
+            self.backoff = self.backoff.saturating_mul(2);
             while self.release() {}
         }
         is_orderly

@@ -47,6 +47,9 @@ pub(crate) trait Index: Send + Sync {
     /// Appends every row that starts with `key`.
     fn collect(&self, key: &[TermId], cells: &mut Vec<TermId>);
 
+    /// Whether any row starts with `key`.
+    fn has_key(&self, key: &[TermId]) -> bool;
+
     fn contains(&self, row: &[TermId]) -> bool;
 
     /// Whether `contains` as a rule needs no search.

@@ -13,7 +13,7 @@ use super::index::{Index, Novelty};
 use super::range_index::RangeIndex;
 use super::threads::PARALLEL_ROWS;
 use crate::compile::{Best, Task};
-use crate::term::{TermId, Terms};
+use crate::term::{TermId, Terms, row_width};
 use crate::tuning::Thresholds;
 
 /// A rule or a tabled procedure that reads a table.
@@ -64,7 +64,7 @@ pub(crate) struct Table {
 
 impl Table {
     pub fn new(columns: usize) -> Self {
-        let width = columns.max(1);
+        let width = row_width(columns);
         Self { width, indexes: vec![Arranged::new((0..width).collect())], ..Self::default() }
     }
 

@@ -18,7 +18,7 @@ use crate::compile::{Program, TabledProcedure};
 use crate::eval::exec::Runner;
 use crate::eval::fault::Fault;
 use crate::eval::storage::{Table, Tables};
-use crate::term::{TermId, Terms};
+use crate::term::{TermId, Terms, row_width};
 
 /// The subscriber's position for the table of requests. Read plans have the others.
 pub(crate) const REQUESTS: usize = usize::MAX;
@@ -156,6 +156,6 @@ impl Calls {
     }
 
     fn arguments(&self, call: u32, arity: usize) -> &[TermId] {
-        &self.arguments[call as usize * arity.max(1)..][..arity]
+        &self.arguments[call as usize * row_width(arity)..][..arity]
     }
 }

@@ -5,8 +5,8 @@ mod spacing;
 
 use std::sync::Arc;
 
+use super::blanks_and_comments::line_length;
 use super::lexer::Lexer;
-use super::scan::line_length;
 use super::token::{Lexeme, Token};
 use super::{PluginCommand, statements};
 use crate::diagnostic::{Code, Error, Result, Site, Source, Span};

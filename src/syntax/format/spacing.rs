@@ -10,7 +10,7 @@ pub(super) fn laid_out(text: &str, tokens: &[Lexeme], command: Option<&Command>)
     if let (Some(Operands::Text), [first, .., last]) = (operands, tokens) {
         return text[first.span.start..last.span.end].to_owned();
     }
-    let mut layout = Layout { operands, tokens, pieces: vec![Piece::Indent], open: Vec::new() };
+    let mut layout = Spacer { operands, tokens, pieces: vec![Piece::Indent], open: Vec::new() };
     for (index, lexeme) in tokens.iter().enumerate() {
         let written = &text[lexeme.span.start..lexeme.span.end];
         if written.is_empty() {
@@ -33,7 +33,7 @@ enum Contents {
     Formulas,
 }
 
-struct Layout<'a> {
+struct Spacer<'a> {
     /// Of a command.
     operands: Option<Operands>,
     tokens: &'a [Lexeme],
@@ -49,7 +49,7 @@ fn is_closer(token: Token) -> bool {
     matches!(token, Token::Close | Token::CloseBrace)
 }
 
-impl<'a> Layout<'a> {
+impl<'a> Spacer<'a> {
     fn token(&self, index: usize) -> Token {
         self.tokens.get(index).map_or(Token::End, |lexeme| lexeme.token)
     }

@@ -4,9 +4,10 @@ mod recognize;
 
 use std::sync::Arc;
 
+use super::blanks_and_comments::{Within, blank_length};
 use super::commands::{self, Command, Operands, PluginCommand};
 use super::lex_errors;
-use super::scan::{self, Within};
+use super::lookahead::{self};
 use super::sneps_commands::{self, Opening};
 use super::token::{Lexeme, Token};
 use crate::diagnostic::{Code, Error, Result, Site, Source, Span};
@@ -81,7 +82,7 @@ impl<'s> Lexer<'s> {
 
     /// Moves to the next statement, and says whether there is one.
     pub fn begin_statement(&mut self) -> bool {
-        self.position += scan::blank_length(self.rest(), Within::Text);
+        self.position += blank_length(self.rest(), Within::Text);
         self.start = self.position;
         self.count = 0;
         self.construct = None;
@@ -128,12 +129,12 @@ impl<'s> Lexer<'s> {
 
     /// The statement's first word.
     pub fn first_word(&self) -> &'s str {
-        scan::first_word(&self.text[self.start..])
+        lookahead::first_word(&self.text[self.start..])
     }
 
     /// The statement's first word, if it stands as a command's would.
     pub fn command_word(&self) -> Option<&'s str> {
-        scan::command_word(&self.text[self.start..])
+        lookahead::command_word(&self.text[self.start..])
     }
 
     pub fn site(&self, span: Span) -> Site {
@@ -204,13 +205,13 @@ impl<'s> Lexer<'s> {
             }
             (0, None) => sneps_commands::refuse_unsupported(self.opening())?,
             (1, Some(Command { operands: Operands::Text, .. })) => {
-                self.position += scan::free_text_length(self.rest())
+                self.position += lookahead::free_text_length(self.rest())
                     .map_err(|offset| lex_errors::unclosed_in_free_text(self.source, self.position + offset))?;
             }
             _ => self.accept_latest()?,
         }
         let here = Span { start: self.position, end: self.position };
-        self.position += scan::blank_length(self.rest(), self.blanks_reach());
+        self.position += blank_length(self.rest(), self.blanks_reach());
         if matches!(self.rest().as_bytes(), [] | [b'\n' | b'\r', ..]) {
             let may_end = self.open.is_empty() && (self.command.is_some() || self.terminator_is_optional);
             return Ok(Lexeme { token: if may_end { Token::End } else { Token::EndOfText }, span: here });

@@ -1,8 +1,9 @@
 //! Which token the text ahead starts with, given the tokens before it.
 
 use super::Lexer;
+use crate::syntax::blanks_and_comments::{Within, skip_blanks};
 use crate::syntax::commands::{self, Command, Operands};
-use crate::syntax::scan::{self, Within};
+use crate::syntax::lookahead::{self};
 use crate::syntax::token::Token;
 use crate::term::Fold;
 use crate::term::spelling::{digit_count, is_wff, number_length, quoted_length, symbol_length, tail_length};
@@ -52,8 +53,8 @@ impl Lexer<'_> {
     fn question_mark(&self, after: &str) -> (Token, usize) {
         match &after[..symbol_length(after)] {
             name if name.is_empty() || self.touches_term() => {
-                let length = scan::answer_limit_length(after).unwrap_or(0);
-                let next = scan::skip_blanks(&after[length..], Within::Line);
+                let length = lookahead::answer_limit_length(after).unwrap_or(0);
+                let next = skip_blanks(&after[length..], Within::Line);
                 let (word, after_word) = next.split_at(symbol_length(next));
                 let goes_on = self.takes_clauses() && commands::clause(word).is_some() && !after_word.starts_with('(');
                 (if goes_on { Token::InnerQuestion } else { Token::Question }, 1 + length)
@@ -73,7 +74,7 @@ impl Lexer<'_> {
 
     fn word(&self, rest: &str) -> Option<(Token, usize)> {
         let (word, after) = rest.split_at(symbol_length(rest));
-        let next = || scan::skip_blanks(after, self.blanks_reach());
+        let next = || skip_blanks(after, self.blanks_reach());
         let before = |bracket: char, keyword: Token| if next().starts_with(bracket) { keyword } else { Token::Name };
         let may_start_clause = self.takes_clauses()
             && (self.follows_term() || matches!(self.latest.token, Token::InnerQuestion | Token::Direction { .. }));
@@ -93,7 +94,7 @@ impl Lexer<'_> {
             _ if is_wff(word) => Token::Wff,
             _ if may_start_clause => commands::clause(word).unwrap_or(Token::Name),
             _ => match Fold::ALL.into_iter().find(|fold| fold.name() == word) {
-                Some(fold) if scan::starts_fold(next()) => Token::Fold(fold),
+                Some(fold) if lookahead::starts_fold(next()) => Token::Fold(fold),
                 _ => Token::Name,
             },
         };

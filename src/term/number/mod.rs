@@ -8,6 +8,7 @@ mod text;
 
 use dashu_int::ops::BitTest;
 use dashu_int::{IBig, UBig};
+pub(crate) use text::{Numeral, are_digits};
 
 use crate::diagnostic::{Code, Error, Result};
 use crate::limits::raising;

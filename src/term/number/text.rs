@@ -9,6 +9,33 @@ use super::{Number, Repr, too_many_digits};
 use crate::diagnostic::Result;
 use crate::limits::MAX_DIGITS;
 
+/// A decimal as it is written, without its sign.
+pub(crate) struct Numeral<'t> {
+    /// It has not been checked, since marks may group its digits.
+    pub whole: &'t str,
+    fraction: &'t str,
+    power: &'t str,
+}
+
+impl<'t> Numeral<'t> {
+    #[inline]
+    pub fn split(text: &'t str, decimal_mark: char) -> Option<Self> {
+        let (mantissa, power) = unsigned(text).split_once(['e', 'E']).unwrap_or((unsigned(text), "0"));
+        let (whole, fraction) = mantissa.split_once(decimal_mark).unwrap_or((mantissa, ""));
+        let has_digits = whole.len() + fraction.len() > 0 && !unsigned(power).is_empty();
+        (has_digits && are_digits(fraction) && are_digits(unsigned(power))).then_some(Self { whole, fraction, power })
+    }
+}
+
+fn unsigned(text: &str) -> &str {
+    text.strip_prefix(['-', '+']).unwrap_or(text)
+}
+
+#[inline]
+pub(crate) fn are_digits(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
 impl Number {
     /// Reads a decimal such as `-0.90`, `+1`, `.5` or `1e3`. Other text gives `None`.
     ///
@@ -20,18 +47,11 @@ impl Number {
 
     /// Like [`Self::parse`], with another limit for long numbers.
     pub(crate) fn parse_within(text: &str, most: usize) -> Result<Option<Self>> {
-        fn unsigned(text: &str) -> &str {
-            text.strip_prefix(['-', '+']).unwrap_or(text)
-        }
-        let all_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-        let (decimal, power) = unsigned(text).split_once(['e', 'E']).unwrap_or((unsigned(text), "0"));
-        let (whole, fraction) = decimal.split_once('.').unwrap_or((decimal, ""));
-        if whole.len() + fraction.len() == 0
-            || unsigned(power).is_empty()
-            || ![whole, fraction, unsigned(power)].into_iter().all(all_digits)
-        {
+        let Some(Numeral { whole, fraction, power }) =
+            Numeral::split(text, '.').filter(|parts| are_digits(parts.whole))
+        else {
             return Ok(None);
-        }
+        };
         if let (..=18, Ok(power @ -900..=900)) = (whole.len() + fraction.len(), power.parse::<i32>()) {
             let size = whole.bytes().chain(fraction.bytes()).fold(0, |size, digit| size * 10 + i64::from(digit - b'0'));
             let mantissa = if text.starts_with('-') { -size } else { size };

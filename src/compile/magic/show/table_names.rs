@@ -33,7 +33,7 @@ impl<'a> TableNames<'a> {
             _ if goal.answers == table => self.goal(goal),
             Role::Answers(_) => format!("~{}", self.goal(goal)),
             Role::Magic(_) => format!("magic.{}", self.goal(goal)),
-            Role::Supplementary => format!("sup{number}"),
+            Role::Supplementary => format!("sup.{number}"),
         }
     }
 
@@ -111,8 +111,8 @@ impl<'a> TableNames<'a> {
             Name::Believed(outline) => format!("believed[{}]", self.terms.get(outline)),
             Name::Alternatives => "alternatives".to_owned(),
             Name::AnyPredicate | Name::AnySets | Name::AnyProposition => "any".to_owned(),
-            Name::Helper if predicate.is_question => format!("question{}", self.helpers[&id]),
-            Name::Helper => format!("helper{}", self.helpers[&id]),
+            Name::Helper if predicate.is_question => format!("question.{}", self.helpers[&id]),
+            Name::Helper => format!("helper.{}", self.helpers[&id]),
         }
     }
 }

@@ -19,12 +19,12 @@ const PIECE_BYTES: usize = 64 << 10;
 const PIECES_PER_THREAD: usize = 4;
 
 /// What is wrong with a piece, at a line counted from the piece's first as 1.
-enum Fault {
+enum BadLine {
     Malformed { line: usize },
     Ragged { line: usize, cells: usize },
 }
 
-impl Fault {
+impl BadLine {
     fn error(self, path: &Path, lines_before: usize, arity: usize) -> Error {
         match self {
             Self::Malformed { line } => errors::malformed(path, lines_before + line),
@@ -187,11 +187,11 @@ fn scan_naturals(bytes: &[u8], arity: usize) -> Option<Vec<TermId>> {
     scanned.ok().map(|()| ids)
 }
 
-fn scan_piece(bytes: &[u8], arity: usize, collector: &Collector<'_>) -> Result<Scanned, Fault> {
+fn scan_piece(bytes: &[u8], arity: usize, collector: &Collector<'_>) -> Result<Scanned, BadLine> {
     if let Some(ids) = scan_naturals(bytes, arity) {
         return Ok(Scanned { rows: ids.len() / arity, found: ids.into(), empty_lines: Vec::new() });
     }
-    let text = decode::as_text(bytes).map_err(|line| Fault::Malformed { line })?;
+    let text = decode::as_text(bytes).map_err(|line| BadLine::Malformed { line })?;
     let mut batch = collector.batch();
     let mut start = 0;
     let mut cells = 0;
@@ -217,7 +217,7 @@ fn scan_piece(bytes: &[u8], arity: usize, collector: &Collector<'_>) -> Result<S
         if byte != b'\t' {
             rows += 1;
             if cells != arity {
-                return Err(Fault::Ragged { line: rows + empty_lines.len(), cells });
+                return Err(BadLine::Ragged { line: rows + empty_lines.len(), cells });
             }
             cells = 0;
         }

@@ -1,56 +1,44 @@
 //! Each step of a plan as one of datafrog's joins. In the rules above them, `row` has the bindings so far.
+//!
+//! A plan's `prefix`, `skips_recent` and `semijoin_end` only save work, and are not used here. Its `within` is a filter.
 
-use datafrog::{Relation, RelationLeaper};
+use std::ops::RangeBounds;
+
+use datafrog::{Relation, RelationLeaper, ValueFilter};
 use hashbrown::HashSet;
 use typed_arena::Arena;
 
 use super::leapers::{AllOf, Brake, Computed};
 use super::row::Row;
 use super::variables::Variables;
-use crate::eval::exec::job::Report;
 use crate::eval::fault::Fault;
-use crate::eval::operators::{Caller, Worker, extend, fold};
-use crate::eval::plan::{Action, Operand, Plan, PlanStep, Probe};
+use crate::eval::operators::{CallLog, Caller, Runtime, Worker, extend, fold};
+use crate::eval::plan::{Action, Operand, PlanStep, Probe};
 use crate::eval::storage::Tables;
 use crate::term::TermId;
 
-/// One run of a plan.
 pub(super) struct Joins<'a> {
     tables: &'a Tables,
     variables: &'a mut Variables,
     worker: Worker<'a>,
-    report: Report,
+    caller: Caller,
 }
 
 impl<'a> Joins<'a> {
     pub fn new(tables: &'a Tables, variables: &'a mut Variables, worker: Worker<'a>) -> Self {
-        Self { tables, variables, worker, report: Report::default() }
+        Self { tables, variables, worker, caller: Caller::default() }
     }
 
-    pub fn into_report(self) -> Report {
-        self.report
+    pub fn runtime(&self) -> Runtime<'a> {
+        self.worker.runtime
     }
 
-    /// The head's rows for those of the source.
-    pub fn run(&mut self, plan: &Plan, source: &Relation<Row>) -> Result<Relation<Row>, Fault> {
-        let mut rows: Option<Relation<Row>> = None;
-        for (number, step) in plan.steps.iter().enumerate() {
-            let brake = Brake::new(self.worker.runtime);
-            rows = Some(self.apply(number, step, rows.as_ref().unwrap_or(source), &brake)?);
-            let (made, is_cut) = brake.release()?;
-            self.report.rows = made;
-            self.report.is_cut |= is_cut;
-        }
-        Ok(rows.unwrap_or_else(|| source.clone()))
+    pub fn take_call_log(&mut self) -> CallLog {
+        self.caller.take_log()
     }
 
-    fn apply(
-        &mut self,
-        number: usize,
-        step: &PlanStep,
-        rows: &Relation<Row>,
-        brake: &Brake<'_>,
-    ) -> Result<Relation<Row>, Fault> {
+    /// What a step passes on for these rows, or for as many of them as the brake lets through.
+    pub fn apply(&mut self, step: &PlanStep, rows: &Relation<Row>, brake: &Brake<'_>) -> Result<Relation<Row>, Fault> {
         // What the step passes on, for a row and the values of its slots from `first` on.
         let output = |row: &Row, first: usize, added: &Row| {
             brake.count_row();
@@ -65,11 +53,19 @@ impl<'a> Joins<'a> {
             // out(..) :- row(..).
             Action::Copy => Relation::from_map(rows, pass),
 
-            // out(.., rest) :- row(.., key), table(key, rest).
-            Action::Join { probe, .. } => {
+            // out(.., rest) :- row(.., key), table(key, rest), low <= rest <= high.
+            Action::Join { probe, within } => {
                 let matches = self.matches(probe, &keys(probe, rows));
-                let leapers = (matches.extend_with(|row| pick(&probe.key, row)), brake);
-                Relation::from_leapjoin(rows, leapers, |row, rest| output(row, step.inputs + probe.key.len(), rest))
+                let extension = matches.extend_with(|row| pick(&probe.key, row));
+                let joined = |row: &Row, rest: &Row| output(row, step.inputs + probe.key.len(), rest);
+                let Some(within) = within else { return Ok(Relation::from_leapjoin(rows, (extension, brake), joined)) };
+                let term = |id| self.worker.store.terms().get(id);
+                let range = ValueFilter::from(|row: &Row, rest: &Row| {
+                    brake.count_try();
+                    let [low, high] = within.bounds.map(|bound| bound.map(|end| term(end.value(row.columns()))));
+                    (low, high).contains(&term(rest.columns()[within.column - probe.key.len()]))
+                });
+                Relation::from_leapjoin(rows, (extension, range, brake), joined)
             }
 
             // out(.., x) :- row(.., a, b), first(a, x), second(b, x).
@@ -125,23 +121,30 @@ impl<'a> Joins<'a> {
             // out(.., outputs) :- row(.., inputs), procedure(inputs, outputs).
             Action::Call { .. } | Action::Match(..) | Action::Build { .. } | Action::Differ(..) => {
                 let arena = Arena::new();
-                let mut caller = Caller::default();
                 let mut slots = vec![TermId::default(); step.slots];
                 let computed = Computed::new(&arena, brake, |row, extensions| {
                     slots[..step.inputs].copy_from_slice(&row.columns()[..step.inputs]);
                     let found = |slots: &[TermId]| extensions.push(Row::copied(&slots[step.inputs..]));
-                    extend(step, &mut slots, &mut caller, &mut self.worker, found)
+                    extend(step, &mut slots, &mut self.caller, &mut self.worker, found)
                 });
-                let rows = Relation::from_leapjoin(rows, (computed, brake), extended);
-                self.report.add_calls(number, caller.take_log());
-                rows
+                Relation::from_leapjoin(rows, (brake, computed), extended)
             }
         })
     }
 
     /// Those of the rows' keys that the probe's table has.
     fn found_keys(&mut self, probe: &Probe, rows: &[Row]) -> Relation<(Row, ())> {
-        Relation::from_map(&self.matches(probe, &keys(probe, rows)), |(key, _)| (key.clone(), ()))
+        let table = &self.tables[probe.table];
+        let variable = self.variables.arranged(probe, table.column_order(probe.index));
+        let is_new = |key: &Row| {
+            variable.is_some_and(|pairs| {
+                pairs.stable.borrow().iter().chain([&*pairs.recent.borrow()]).any(|batch| !group(batch, key).is_empty())
+            })
+        };
+        let mut keys = keys(probe, rows);
+        keys.elements
+            .retain(|(key, ())| table.index(probe.index).has_key(&key.columns()[..probe.key.len()]) || is_new(key));
+        keys
     }
 
     /// The rows of a probe's table that have one of these keys, whether stored or in a variable.

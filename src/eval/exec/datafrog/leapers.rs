@@ -13,6 +13,7 @@ use crate::eval::operators::Runtime;
 const CHECKED_ROWS: usize = 1 << 13;
 
 /// A relation that is computed for each prefix and never stored: an attached procedure, or a term's parts.
+/// It must come after its brake among the leapers.
 pub(super) struct Computed<'leap, F> {
     /// Appends the extensions of a prefix.
     compute: F,
@@ -48,23 +49,32 @@ impl<'leap, F: FnMut(&Row, &mut Vec<Row>) -> Result<(), Fault>> Leaper<'leap, Ro
     }
 }
 
-/// Stops a leapjoin, which has no other way out: once it is on, no prefix has an extension.
+/// Stops a leapjoin, which has no other way out, at a fault or a full slice. Once it is on, no prefix has an extension.
 pub(super) struct Brake<'a> {
     runtime: Runtime<'a>,
+    prefixes: Cell<usize>,
     made: Cell<usize>,
     unchecked: Cell<usize>,
-    /// Whether the join has made more rows than the question needs for now.
-    is_cut: Cell<bool>,
+    stopped_at: Cell<Option<usize>>,
     fault: RefCell<Option<Fault>>,
+}
+
+/// How far a join has got.
+pub(super) struct Braked {
+    /// Its rows, repeats included.
+    pub made: usize,
+    /// The first prefix that it has left for another slice.
+    pub stopped_at: Option<usize>,
 }
 
 impl<'a> Brake<'a> {
     pub fn new(runtime: Runtime<'a>) -> Self {
         Self {
             runtime,
+            prefixes: Cell::new(0),
             made: Cell::new(0),
             unchecked: Cell::new(0),
-            is_cut: Cell::new(false),
+            stopped_at: Cell::new(None),
             fault: RefCell::new(None),
         }
     }
@@ -72,39 +82,53 @@ impl<'a> Brake<'a> {
     #[inline]
     pub fn count_row(&self) {
         self.made.update(|made| made + 1);
+        self.count_try();
+    }
+
+    #[inline]
+    pub fn count_try(&self) {
         self.unchecked.update(|unchecked| unchecked + 1);
     }
 
     #[inline]
     fn is_on(&self) -> bool {
-        self.is_cut.get() || self.fault.borrow().is_some()
+        self.stopped_at.get().is_some()
+    }
+
+    fn stop(&self) {
+        self.stopped_at.set(Some(self.prefixes.get()));
     }
 
     fn fail(&self, fault: Fault) {
         self.fault.replace(Some(fault));
+        self.stop();
     }
 
+    /// Whether the join may go on to its next prefix.
     #[inline]
-    fn check(&self) {
-        self.unchecked.update(|unchecked| unchecked + 1);
-        if self.runtime.allowance.is_some_and(|allowance| self.made.get() > allowance) {
-            self.is_cut.set(true);
+    fn lets_through(&self) -> bool {
+        if self.is_on() {
+            return false;
         }
-        if self.unchecked.get() >= CHECKED_ROWS && !self.is_on() {
+        if self.made.get() >= self.runtime.thresholds.slice_rows {
+            self.stop();
+        } else if self.unchecked.get() >= CHECKED_ROWS {
             self.runtime.watch.add_progress(self.unchecked.take());
-            // The rows lie in a vector that doubles, and are then sorted.
-            if let Err(error) = self.runtime.watch.check_room(2 * self.made.get() * size_of::<Row>()) {
+            if let Err(error) = self.runtime.watch.check() {
                 self.fail(error.into());
             }
         }
+        self.prefixes.update(|prefixes| prefixes + 1);
+        self.count_try();
+        !self.is_on()
     }
 
-    /// How many rows the join has made, repeats included, and whether it was cut short.
-    pub fn release(self) -> Result<(usize, bool), Fault> {
-        match self.fault.into_inner() {
-            Some(fault) => Err(fault),
-            None => Ok((self.made.get(), self.is_cut.get())),
+    pub fn release(self) -> Result<Braked, Fault> {
+        if let Some(fault) = self.fault.into_inner() {
+            return Err(fault);
         }
+        self.runtime.watch.check()?;
+        Ok(Braked { made: self.made.get(), stopped_at: self.stopped_at.get() })
     }
 }
 
@@ -112,8 +136,7 @@ impl<'leap> Leaper<'leap, Row, Row> for &Brake<'_> {
     /// To datafrog, the greatest count means that a leaper allows anything and proposes nothing.
     #[inline]
     fn count(&mut self, _: &Row) -> usize {
-        self.check();
-        if self.is_on() { 0 } else { usize::MAX }
+        if self.lets_through() { usize::MAX } else { 0 }
     }
 
     fn propose(&mut self, _: &Row, _: &mut Vec<&'leap Row>) {}

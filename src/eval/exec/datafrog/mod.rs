@@ -6,12 +6,14 @@
 mod joins;
 mod leapers;
 mod row;
+mod slices;
 mod variables;
 
 use datafrog::Relation;
 
 use self::joins::Joins;
 use self::row::Row;
+use self::slices::Slices;
 pub(crate) use self::variables::Derived;
 use self::variables::Variables;
 use super::job::{Executor, Job, Report, Sink, Source};
@@ -57,7 +59,8 @@ impl Datafrog {
     }
 
     fn may_go_on(&self, leeway: Leeway) -> bool {
-        !self.must_pause && self.variables.len() <= leeway.rows && !self.variables.have_grown(leeway.growth)
+        let is_within = self.variables.len() <= leeway.rows && !self.variables.have_grown(leeway.growth);
+        is_within && !self.must_pause && !self.variables.are_mostly_idle()
     }
 
     /// About how many more bytes the end of a round may take, as batches are merged.
@@ -79,13 +82,17 @@ impl Datafrog {
     /// Sends the source's rows through each step of the plan, and returns the head's.
     fn join(&mut self, job: &mut Job<'_>) -> Result<(Relation<Row>, Report), Fault> {
         let variable = job.plan.source.and_then(|table| self.variables.with_recent_rows(table));
-        let mut joins =
-            Joins::new(job.tables, &mut self.variables, Worker::new(Store::Exclusive(job.terms), job.runtime));
-        let rows = match variable {
-            Some(variable) => joins.run(job.plan, &variable.recent.borrow())?,
-            None => joins.run(job.plan, &stored_source(job.plan.source, job.source, job.tables))?,
+        let joins = Joins::new(job.tables, &mut self.variables, Worker::new(Store::Exclusive(job.terms), job.runtime));
+        let allowance = match job.rule.head {
+            Head::Table(_) => job.runtime.allowance.unwrap_or(usize::MAX),
+            // One row is enough for an error.
+            Head::Refusal(_) => 0,
         };
-        Ok((rows, joins.into_report()))
+        let slices = Slices::new(job.plan, joins, allowance);
+        match variable {
+            Some(variable) => slices.run(&variable.recent.borrow()),
+            None => slices.run(&stored_source(job.plan.source, job.source, job.tables)),
+        }
     }
 }
 

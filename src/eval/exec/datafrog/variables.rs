@@ -9,6 +9,9 @@ use crate::eval::plan::Probe;
 use crate::eval::storage::Table;
 use crate::term::TermId;
 
+/// An iteration goes on while it has at most this many variables for each one that has changed.
+const MOST_PER_CHANGED: usize = 32;
+
 /// The rows that an iteration has derived for one table, end to end.
 pub(crate) struct Derived {
     pub table: TableId,
@@ -132,6 +135,11 @@ impl Variables {
     /// Whether any variable has more than `factor` times the rows that its table has stored.
     pub fn have_grown(&self, factor: usize) -> bool {
         self.growing.iter().any(|growing| growing.new_rows > factor.saturating_mul(growing.stored_rows))
+    }
+
+    /// Whether a round visits far more variables than have new rows, so that a new iteration would cost less.
+    pub fn are_mostly_idle(&self) -> bool {
+        self.growing.len() > MOST_PER_CHANGED * self.changed_tables().len()
     }
 
     pub fn into_derived(self) -> impl Iterator<Item = Derived> {

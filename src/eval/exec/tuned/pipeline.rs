@@ -218,7 +218,7 @@ impl<'a> Pipeline<'a> {
         }
         self.count_work(own.output.len() / width)?;
         if step.repeats {
-            own.repeats.drop_from(&mut own.output, width);
+            own.repeats.drop_from(&mut own.output, width, self.worker.runtime.thresholds);
         }
         if own.output.is_empty() {
             return Ok(());

@@ -1,10 +1,9 @@
 //! Dropping repeated rows in the middle of a pipeline, so that later joins do not multiply them.
 
 use crate::term::TermId;
+use crate::tuning::Thresholds;
 
 const SLOTS: usize = 1 << 14;
-/// Fewer rows than this are only compared with their neighbours.
-const LEAST_ROWS: usize = 256;
 /// After this many rows, the filter goes on only if it has dropped one in [`WORTHWHILE`].
 const TRIAL_ROWS: usize = 1 << 16;
 const WORTHWHILE: usize = 16;
@@ -19,12 +18,12 @@ pub(super) struct Repeats {
 }
 
 impl Repeats {
-    pub fn drop_from(&mut self, cells: &mut Vec<TermId>, width: usize) {
+    pub fn drop_from(&mut self, cells: &mut Vec<TermId>, width: usize, thresholds: &Thresholds) {
         let before = cells.len() / width;
         if before <= 1 || self.rows >= TRIAL_ROWS && self.dropped * WORTHWHILE < self.rows {
             return;
         }
-        if self.latest.is_empty() && before >= LEAST_ROWS {
+        if self.latest.is_empty() && before >= thresholds.hashed_repeat_rows {
             // No row starts with this id, so every slot begins empty.
             self.latest = vec![TermId(u32::MAX); SLOTS * width];
         }

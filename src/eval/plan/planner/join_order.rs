@@ -51,7 +51,7 @@ impl Planner<'_> {
         let smallest = self.narrowest(starts.clone())?;
         let atoms: Vec<_> =
             (0..self.rest.len()).filter_map(|position| Some((position, self.atom(position)?))).collect();
-        let position = best_start(&atoms, smallest, &starts, self.catalog, self.thresholds.lookahead_gain);
+        let position = best_start(&atoms, smallest, &starts, self.catalog, self.thresholds);
         (!self.atom(position)?.args.iter().any(Pattern::is_ground)).then_some(position)
     }
 

@@ -12,7 +12,7 @@ use crate::eval::operators::{Store, Verdict, append_instances};
 use crate::eval::tabling::read_plan::ReadKind;
 use crate::eval::tabling::watchers::Watcher;
 use crate::procedure::{Argument, Need, Outcome, Stop, Subject};
-use crate::term::{TermId, Terms};
+use crate::term::{TermId, Terms, row_width};
 
 impl Calls {
     #[inline]
@@ -77,7 +77,7 @@ impl Calls {
         let Verdict { instances, is_false } =
             append_instances(attached, mode, arguments, outcome, store, &batch.runner.watch, &mut self.cells)?;
 
-        let hashes = self.cells.chunks(arguments.len().max(1)).map(|row| self.hasher.hash_one(row));
+        let hashes = self.cells.chunks(row_width(arguments.len())).map(|row| self.hasher.hash_one(row));
         let fingerprint = hashes.fold(instances as u64 * 2 + u64::from(is_false), u64::wrapping_add);
         let earlier = std::mem::replace(&mut self.progress[call as usize].answered, fingerprint);
         if earlier != 0 && earlier != fingerprint {

@@ -17,13 +17,13 @@ pub struct LoadNetwork;
 
 /// A fault at a byte of the file.
 #[derive(Debug)]
-struct Fault {
+struct BifError {
     at: usize,
     message: String,
     code: Code,
 }
 
-impl Fault {
+impl BifError {
     fn new(at: usize, message: impl Into<String>) -> Self {
         Self { at, message: message.into(), code: codes::MALFORMED_NETWORK }
     }
@@ -59,7 +59,7 @@ impl Command for LoadNetwork {
         let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
         let facts = if is_malformed {
             let at = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
-            Err(Fault::new(at, format!("this is not {} text; save the file as UTF-8", encoding.name())))
+            Err(BifError::new(at, format!("this is not {} text; save the file as UTF-8", encoding.name())))
         } else {
             invocation.check_memory(parser::bytes_needed(&text))?;
             parser::parse(&text).and_then(|network| to_facts::state(&network, &|bytes| invocation.check_memory(bytes)))

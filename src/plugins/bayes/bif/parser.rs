@@ -4,7 +4,7 @@ use belfrog::Number;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use super::Fault;
+use super::BifError;
 use super::scanner::{Scanner, Word};
 use super::unquoted_names::{self, Names};
 
@@ -57,11 +57,11 @@ pub fn bytes_needed(text: &str) -> usize {
     count(b',') * size_of::<Word<'_>>() + (count(b';') + count(b'{')) * size_of::<Entry<'_>>()
 }
 
-pub fn parse(text: &str) -> Result<Network<'_>, Fault> {
+pub fn parse(text: &str) -> Result<Network<'_>, BifError> {
     let mut scanner = Scanner::new(text);
     let mut network = Network::default();
     if text.trim_start().starts_with('<') {
-        return Err(Fault::new(scanner.skip()?, "this is XML; save the network as plain BIF, not as XMLBIF"));
+        return Err(BifError::new(scanner.skip()?, "this is XML; save the network as plain BIF, not as XMLBIF"));
     }
     let mut declared = Declared::default();
     while !scanner.is_done()? {
@@ -90,23 +90,23 @@ pub fn parse(text: &str) -> Result<Network<'_>, Fault> {
         scanner.take(';')?;
     }
     if network.variables.is_empty() && network.blocks.is_empty() {
-        return Err(Fault::new(0, "the file declares no variable"));
+        return Err(BifError::new(0, "the file declares no variable"));
     }
     Ok(network)
 }
 
 /// The first of the names, which must be the only one if a mark is to come `next`.
-fn first<'t>(scanner: &Scanner<'t>, names: &[Word<'t>], next: Option<char>) -> Result<Word<'t>, Fault> {
+fn first<'t>(scanner: &Scanner<'t>, names: &[Word<'t>], next: Option<char>) -> Result<Word<'t>, BifError> {
     match (names, next) {
         ([], _) => Err(scanner.unexpected("a variable's name")),
         ([_, second, ..], Some(next)) => {
-            Err(Fault::new(second.at, format!("expected `{next}`, but found `{}`", second.text.escape_debug())))
+            Err(BifError::new(second.at, format!("expected `{next}`, but found `{}`", second.text.escape_debug())))
         }
         ([name, ..], _) => Ok(*name),
     }
 }
 
-fn variable<'t>(scanner: &mut Scanner<'t>) -> Result<Variable<'t>, Fault> {
+fn variable<'t>(scanner: &mut Scanner<'t>) -> Result<Variable<'t>, BifError> {
     let names = match unquoted_names::title(scanner) {
         Some(name) => vec![name],
         None => scanner.names(|phrases| phrases.len() == 1)?,
@@ -121,13 +121,13 @@ fn variable<'t>(scanner: &mut Scanner<'t>) -> Result<Variable<'t>, Fault> {
             continue;
         }
         if !states.is_empty() {
-            return Err(Fault::new(at, format!("{} has a second type", name.text)));
+            return Err(BifError::new(at, format!("{} has a second type", name.text)));
         }
         scanner.keyword(&["discrete"], "`discrete`")?;
         scanner.expect('[')?;
         let count = scanner.word()?.and_then(|count| count.text.parse::<usize>().ok());
         let count =
-            count.ok_or_else(|| Fault::new(at, format!("{} needs its number of states in `[ ]`", name.text)))?;
+            count.ok_or_else(|| BifError::new(at, format!("{} needs its number of states in `[ ]`", name.text)))?;
         scanner.expect(']')?;
         scanner.expect('{')?;
         states = match unquoted_names::states(scanner, count) {
@@ -137,17 +137,20 @@ fn variable<'t>(scanner: &mut Scanner<'t>) -> Result<Variable<'t>, Fault> {
         scanner.expect('}')?;
         scanner.take(';')?;
         if states.len() != count {
-            return Err(Fault::new(at, format!("{} declares {count} states, but lists {}", name.text, states.len())));
+            return Err(BifError::new(
+                at,
+                format!("{} declares {count} states, but lists {}", name.text, states.len()),
+            ));
         }
     }
     if states.is_empty() {
-        return Err(Fault::new(name.at, format!("{} has no states", name.text)));
+        return Err(BifError::new(name.at, format!("{} has no states", name.text)));
     }
     Ok(Variable { name, states })
 }
 
 /// The child and the parents that a block names, through its `)`.
-fn family<'t>(scanner: &mut Scanner<'t>, declared: &Names<'_>) -> Result<(Word<'t>, Vec<Word<'t>>), Fault> {
+fn family<'t>(scanner: &mut Scanner<'t>, declared: &Names<'_>) -> Result<(Word<'t>, Vec<Word<'t>>), BifError> {
     if let Some(family) = unquoted_names::family(scanner, declared) {
         return Ok(family);
     }
@@ -163,7 +166,7 @@ fn family<'t>(scanner: &mut Scanner<'t>, declared: &Names<'_>) -> Result<(Word<'
 }
 
 /// The states that a row is for, through its `)`.
-fn case<'t>(scanner: &mut Scanner<'t>, parents: &[Option<&Names<'_>>]) -> Result<Vec<Word<'t>>, Fault> {
+fn case<'t>(scanner: &mut Scanner<'t>, parents: &[Option<&Names<'_>>]) -> Result<Vec<Word<'t>>, BifError> {
     if let Some(states) = unquoted_names::case(scanner, parents) {
         return Ok(states);
     }
@@ -172,7 +175,7 @@ fn case<'t>(scanner: &mut Scanner<'t>, parents: &[Option<&Names<'_>>]) -> Result
     Ok(states)
 }
 
-fn block<'t>(scanner: &mut Scanner<'t>, declared: &Declared<'_>) -> Result<Block<'t>, Fault> {
+fn block<'t>(scanner: &mut Scanner<'t>, declared: &Declared<'_>) -> Result<Block<'t>, BifError> {
     scanner.expect('(')?;
     let (child, parents) = family(scanner, &declared.names)?;
     let states: Vec<_> = parents.iter().map(|parent| declared.states.get(parent.text)).collect();
@@ -197,17 +200,21 @@ fn block<'t>(scanner: &mut Scanner<'t>, declared: &Declared<'_>) -> Result<Block
     Ok(Block { child, parents, entries })
 }
 
-fn probabilities(scanner: &mut Scanner<'_>, entry: usize) -> Result<Values, Fault> {
+fn probabilities(scanner: &mut Scanner<'_>, entry: usize) -> Result<Values, BifError> {
     let mut values = Values::new();
     while let Some(Word { text, at, .. }) = scanner.word()? {
         let value = match Number::from_printed(text) {
             None => Number::parse(text)
-                .map_err(|error| Fault { code: error.code(), ..Fault::new(at, &error.diagnostic().message) })?,
+                .map_err(|error| BifError { code: error.code(), ..BifError::new(at, &error.diagnostic().message) })?,
             printed => printed,
         };
         let value = value.filter(|value| *value >= Number::ZERO);
-        values.push(value.ok_or_else(|| Fault::new(at, format!("`{}` is not a probability", text.escape_debug())))?);
+        values.push(value.ok_or_else(|| BifError::new(at, format!("`{}` is not a probability", text.escape_debug())))?);
         scanner.take(',')?;
     }
-    if scanner.take(';')? { Ok(values) } else { Err(Fault { at: entry, ..scanner.unexpected("`;` after this row") }) }
+    if scanner.take(';')? {
+        Ok(values)
+    } else {
+        Err(BifError { at: entry, ..scanner.unexpected("`;` after this row") })
+    }
 }

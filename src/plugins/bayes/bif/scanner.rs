@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::Fault;
+use super::BifError;
 
 /// A name or a number, without its quotes.
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +40,7 @@ impl<'t> Scanner<'t> {
 
     /// Skips spaces and comments, and gives the place of what follows.
     #[inline]
-    pub fn skip(&mut self) -> Result<usize, Fault> {
+    pub fn skip(&mut self) -> Result<usize, BifError> {
         let bytes = self.text.as_bytes();
         while bytes.get(self.at).is_some_and(u8::is_ascii_whitespace) {
             self.at += 1;
@@ -52,7 +52,7 @@ impl<'t> Scanner<'t> {
     }
 
     #[cold]
-    fn skip_comments(&mut self) -> Result<usize, Fault> {
+    fn skip_comments(&mut self) -> Result<usize, BifError> {
         loop {
             let rest = self.rest();
             if rest.starts_with(char::is_whitespace) {
@@ -60,48 +60,49 @@ impl<'t> Scanner<'t> {
             } else if rest.starts_with("//") {
                 self.at += rest.find(['\n', '\r']).unwrap_or(rest.len());
             } else if let Some(comment) = rest.strip_prefix("/*") {
-                self.at += 4 + comment.find("*/").ok_or_else(|| Fault::new(self.at, "this comment is never closed"))?;
+                self.at +=
+                    4 + comment.find("*/").ok_or_else(|| BifError::new(self.at, "this comment is never closed"))?;
             } else {
                 return Ok(self.at);
             }
         }
     }
 
-    pub fn is_done(&mut self) -> Result<bool, Fault> {
+    pub fn is_done(&mut self) -> Result<bool, BifError> {
         Ok(self.skip()? == self.text.len())
     }
 
     /// Takes the mark if it is next.
     #[inline]
-    pub fn take(&mut self, mark: char) -> Result<bool, Fault> {
+    pub fn take(&mut self, mark: char) -> Result<bool, BifError> {
         self.skip()?;
         let is_next = self.text.as_bytes().get(self.at).is_some_and(|&byte| char::from(byte) == mark);
         self.at += usize::from(is_next);
         Ok(is_next)
     }
 
-    pub fn expect(&mut self, mark: char) -> Result<(), Fault> {
+    pub fn expect(&mut self, mark: char) -> Result<(), BifError> {
         if self.take(mark)? { Ok(()) } else { Err(self.unexpected(&format!("`{mark}`"))) }
     }
 
     /// The fault of finding what is next in place of `expected`.
-    pub fn unexpected(&self, expected: &str) -> Fault {
+    pub fn unexpected(&self, expected: &str) -> BifError {
         match self.rest().split_whitespace().next() {
             Some(found) => {
                 let found: String = found.chars().take(30).collect();
-                Fault::new(self.at, format!("expected {expected}, but found `{}`", found.escape_debug()))
+                BifError::new(self.at, format!("expected {expected}, but found `{}`", found.escape_debug()))
             }
-            None => Fault::new(self.text.trim_end().len(), format!("expected {expected}, but the file ends")),
+            None => BifError::new(self.text.trim_end().len(), format!("expected {expected}, but the file ends")),
         }
     }
 
     /// Takes a word if one is next.
-    pub fn word(&mut self) -> Result<Option<Word<'t>>, Fault> {
+    pub fn word(&mut self) -> Result<Option<Word<'t>>, BifError> {
         let at = self.skip()?;
         let rest = self.rest();
         if let Some(quoted) = rest.strip_prefix('"') {
             let end = quoted.find(['"', '\n', '\r']).filter(|&end| quoted[end..].starts_with('"'));
-            let end = end.ok_or_else(|| Fault::new(at, "this quote is never closed"))?;
+            let end = end.ok_or_else(|| BifError::new(at, "this quote is never closed"))?;
             self.at += end + 2;
             return Ok(Some(Word { text: &quoted[..end], at, is_quoted: true }));
         }
@@ -122,7 +123,7 @@ impl<'t> Scanner<'t> {
     }
 
     /// Takes one of these keywords, in any case.
-    pub fn keyword(&mut self, keywords: &[&'static str], expected: &str) -> Result<&'static str, Fault> {
+    pub fn keyword(&mut self, keywords: &[&'static str], expected: &str) -> Result<&'static str, BifError> {
         let start = self.skip()?;
         let word = self.word()?;
         let keyword = word.and_then(|word| keywords.iter().find(|keyword| keyword.eq_ignore_ascii_case(word.text)));
@@ -133,7 +134,7 @@ impl<'t> Scanner<'t> {
     }
 
     /// Like [`Self::word`], but it takes brackets that close on their line too, as in `dose(mg)` and `(0.5, 3]`.
-    fn name(&mut self) -> Result<Option<Word<'t>>, Fault> {
+    fn name(&mut self) -> Result<Option<Word<'t>>, BifError> {
         let at = self.skip()?;
         let first = self.word()?;
         if first.is_some_and(|word| word.is_quoted) {
@@ -149,7 +150,7 @@ impl<'t> Scanner<'t> {
     }
 
     /// Takes names. Commas part them, and so do spaces, unless the names that have those spaces in them `fit`.
-    pub fn names(&mut self, fit: impl FnOnce(&[Word<'t>]) -> bool) -> Result<Vec<Word<'t>>, Fault> {
+    pub fn names(&mut self, fit: impl FnOnce(&[Word<'t>]) -> bool) -> Result<Vec<Word<'t>>, BifError> {
         let mut words = Vec::new();
         let mut phrases = SmallVec::<[Word<'t>; 8]>::new();
         let mut is_parted = true;
@@ -167,7 +168,7 @@ impl<'t> Scanner<'t> {
     }
 
     /// Skips the free text of a property, through its `;`.
-    pub fn skip_property(&mut self) -> Result<(), Fault> {
+    pub fn skip_property(&mut self) -> Result<(), BifError> {
         let rest = self.rest();
         let mut from = 0;
         let mut depth = 0;
@@ -186,7 +187,7 @@ impl<'t> Scanner<'t> {
                 _ => break,
             }
         }
-        Err(Fault::new(self.at, "this property has no `;` at its end"))
+        Err(BifError::new(self.at, "this property has no `;` at its end"))
     }
 }
 

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use petgraph::algo::toposort;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::Fault;
+use super::BifError;
 use super::parser::{Block, Network};
 use super::scanner::Word;
 use crate::plugins::bayes::codes;
@@ -28,12 +28,12 @@ pub fn check_structure(
     network: &Network<'_>,
     numbers: &HashMap<&str, usize>,
     variables: &[Declared<'_>],
-) -> Result<Vec<(usize, Vec<usize>)>, Fault> {
+) -> Result<Vec<(usize, Vec<usize>)>, BifError> {
     let number = |name: &Word<'_>| {
         numbers
             .get(name.text)
             .copied()
-            .ok_or_else(|| Fault::new(name.at, format!("no variable is named {}", name.text)))
+            .ok_or_else(|| BifError::new(name.at, format!("no variable is named {}", name.text)))
     };
     let mut graph = DiGraph::<Option<Word<'_>>, ()>::new();
     for _ in variables {
@@ -45,11 +45,11 @@ pub fn check_structure(
         let child = number(name)?;
         let parents = names.iter().map(number).collect::<Result<Vec<_>, _>>()?;
         if graph[NodeIndex::new(child)].replace(*name).is_some() {
-            return Err(Fault::new(name.at, format!("{} has a second probability block", name.text)));
+            return Err(BifError::new(name.at, format!("{} has a second probability block", name.text)));
         }
         for (&parent, word) in parents.iter().zip(names) {
             if graph.contains_edge(NodeIndex::new(child), NodeIndex::new(parent)) {
-                return Err(Fault::new(word.at, format!("{} has the parent {} twice", name.text, word.text)));
+                return Err(BifError::new(word.at, format!("{} has the parent {} twice", name.text, word.text)));
             }
             graph.add_edge(NodeIndex::new(child), NodeIndex::new(parent), ());
         }
@@ -59,16 +59,18 @@ pub fn check_structure(
                 "with that of {}, the tables have {cells:.0} cells, and the limit is {MAX_NETWORK_FILE_CELLS}",
                 name.text
             );
-            return Err(Fault { code: codes::NETWORK_LIMIT, ..Fault::new(name.at, message) });
+            return Err(BifError { code: codes::NETWORK_LIMIT, ..BifError::new(name.at, message) });
         }
         families.push((child, parents));
     }
     if let Some(missing) = graph.node_weights().position(Option::is_none) {
         let name = network.variables[missing].name;
-        return Err(Fault::new(name.at, format!("{} has no probability block", name.text)));
+        return Err(BifError::new(name.at, format!("{} has no probability block", name.text)));
     }
     match member_of_a_cycle(&graph).and_then(|member| graph[member]) {
-        Some(name) => Err(Fault::new(name.at, format!("the network has a cycle: {} is its own ancestor", name.text))),
+        Some(name) => {
+            Err(BifError::new(name.at, format!("the network has a cycle: {} is its own ancestor", name.text)))
+        }
         None => Ok(families),
     }
 }

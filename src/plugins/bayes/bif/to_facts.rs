@@ -5,7 +5,7 @@ use belfrog::{Form, Number, Value};
 use hashbrown::HashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::Fault;
+use super::BifError;
 use super::parser::{Block, Entry, Kind, Network, Values};
 use super::scanner::Word;
 use super::structure::{Declared, check_structure};
@@ -64,9 +64,10 @@ pub struct Facts<'t> {
 pub fn state<'t>(
     network: &Network<'t>,
     check_memory: &dyn Fn(usize) -> belfrog::Result<()>,
-) -> Result<Facts<'t>, Fault> {
+) -> Result<Facts<'t>, BifError> {
     let ask_for = |bytes: usize| {
-        check_memory(bytes).map_err(|error| Fault { code: error.code(), ..Fault::new(0, &error.diagnostic().message) })
+        check_memory(bytes)
+            .map_err(|error| BifError { code: error.code(), ..BifError::new(0, &error.diagnostic().message) })
     };
     let state_bytes = STATE_BYTES * network.variables.iter().map(|variable| variable.states.len()).sum::<usize>();
     ask_for(state_bytes)?;
@@ -75,12 +76,12 @@ pub fn state<'t>(
     for variable in &network.variables {
         let name = variable.name.text;
         if numbers.insert(name, variables.len()).is_some() {
-            return Err(Fault::new(variable.name.at, format!("{name} is declared twice")));
+            return Err(BifError::new(variable.name.at, format!("{name} is declared twice")));
         }
         let mut state_numbers = HashMap::new();
         for (number, state) in variable.states.iter().enumerate() {
             if state_numbers.insert(state.text, number).is_some() {
-                return Err(Fault::new(state.at, format!("{name} has the state {} twice", state.text)));
+                return Err(BifError::new(state.at, format!("{name} has the state {} twice", state.text)));
             }
         }
         let states: Vec<_> = variable.states.iter().map(|state| state.text).collect();
@@ -122,22 +123,22 @@ impl<'t> Table<'_, 't> {
         if states.is_empty() { String::new() } else { format!(" for ({})", states.join(", ")) }
     }
 
-    fn row_number(&self, at: usize, states: &[Word<'_>]) -> Result<usize, Fault> {
+    fn row_number(&self, at: usize, states: &[Word<'_>]) -> Result<usize, BifError> {
         if states.len() != self.parents.len() {
             let name = self.child.name;
             let parents = self.parents.len();
-            return Err(Fault::new(
+            return Err(BifError::new(
                 at,
                 format!("{name} has {parents} parents, but this row names {} states", states.len()),
             ));
         }
         self.parents.iter().zip(states).try_fold(0, |row, (parent, state)| match parent.state_numbers.get(state.text) {
             Some(number) => Ok(row * parent.states.len() + number),
-            None => Err(Fault::new(state.at, format!("{} has no state {}", parent.name, state.text))),
+            None => Err(BifError::new(state.at, format!("{} has no state {}", parent.name, state.text))),
         })
     }
 
-    fn rows(&self) -> Result<Vec<Values>, Fault> {
+    fn rows(&self) -> Result<Vec<Values>, BifError> {
         let name = self.child.name;
         let width = self.child.states.len();
         let count: usize = self.parents.iter().map(|parent| parent.states.len()).product();
@@ -146,7 +147,7 @@ impl<'t> Table<'_, 't> {
         for Entry { at, kind, values } in &self.block.entries {
             let needed = if matches!(kind, Kind::Table) { width * count } else { width };
             if values.len() != needed {
-                return Err(Fault::new(
+                return Err(BifError::new(
                     *at,
                     format!("{name} needs {needed} probabilities here, but has {}", values.len()),
                 ));
@@ -154,10 +155,10 @@ impl<'t> Table<'_, 't> {
             let fill = |slot: &mut Option<Values>, values: Values, row: Option<usize>| {
                 let which = || row.map_or_else(|| " by default".to_owned(), |row| self.describe(row));
                 let values = balanced(values).map_err(|sum| {
-                    Fault::new(*at, format!("the probabilities of {name}{} sum to {sum}, not to 1", which()))
+                    BifError::new(*at, format!("the probabilities of {name}{} sum to {sum}, not to 1", which()))
                 })?;
                 match slot.replace(values) {
-                    Some(_) => Err(Fault::new(*at, format!("{name} has a second row{}", which()))),
+                    Some(_) => Err(BifError::new(*at, format!("{name} has a second row{}", which()))),
                     None => Ok(()),
                 }
             };
@@ -174,7 +175,7 @@ impl<'t> Table<'_, 't> {
                 }
             }
         }
-        let missing = |row| Fault::new(self.block.child.at, format!("{name} has no row{}", self.describe(row)));
+        let missing = |row| BifError::new(self.block.child.at, format!("{name} has no row{}", self.describe(row)));
         rows.into_iter()
             .enumerate()
             .map(|(at, row)| row.or_else(|| default.clone()).ok_or_else(|| missing(at)))

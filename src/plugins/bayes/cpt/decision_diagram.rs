@@ -19,7 +19,7 @@ const MAX_EXTRA_NODES: usize = 1 << 18;
 
 /// A variable's rows, without the names of events.
 #[derive(PartialEq, Eq, Hash)]
-pub struct Layout {
+pub struct StateLayout {
     pub states: usize,
     /// How many states each parent has.
     pub parents: SmallVec<[usize; 4]>,
@@ -29,7 +29,7 @@ pub struct Layout {
     pub priors: Vec<(Literal, Number)>,
 }
 
-impl Layout {
+impl StateLayout {
     /// For each state, whether an event that names it has rows.
     pub fn has_rows(&self) -> SmallVec<[bool; 16]> {
         let mut has_rows = smallvec![false; self.states];
@@ -51,7 +51,7 @@ pub struct Entry {
 pub type Case = Vec<(usize, u32)>;
 
 #[derive(Debug)]
-pub enum Fault {
+pub enum RowFault {
     Gap { subject: usize, case: Case },
     Overlap { subject: usize, case: Case, conditions: Vec<usize> },
     Imbalance { fault: Imbalance, case: Case, conditions: Vec<usize> },
@@ -89,7 +89,7 @@ struct Branch {
 type Edge = (u32, u32);
 
 struct Builder<'l> {
-    layout: &'l Layout,
+    layout: &'l StateLayout,
     conditions: Conditions,
     diagram: Diagram,
     /// For each node, the edge that first led to it.
@@ -101,7 +101,7 @@ struct Builder<'l> {
 }
 
 impl Diagram {
-    pub fn new(layout: &Layout) -> Result<Self, Fault> {
+    pub fn new(layout: &StateLayout) -> Result<Self, RowFault> {
         let count = layout.parents.len();
         let order = asking_order(layout);
         let mut ranks: Vec<usize> = (0..count).collect();
@@ -144,7 +144,7 @@ impl Diagram {
 }
 
 /// The parents, with those that the conditions mention most first.
-fn asking_order(layout: &Layout) -> Vec<usize> {
+fn asking_order(layout: &StateLayout) -> Vec<usize> {
     let mut mentions = vec![0; layout.parents.len()];
     for (formula, _) in &layout.conditions {
         formula.for_each_event(&mut |parent, _| mentions[parent] += 1);
@@ -156,7 +156,13 @@ fn asking_order(layout: &Layout) -> Vec<usize> {
 
 impl Builder<'_> {
     /// The node for each state of a parent. The states that no open condition names share one.
-    fn split(&mut self, node: u32, branch: &Branch, rank: usize, states: usize) -> Result<SmallVec<[u32; 4]>, Fault> {
+    fn split(
+        &mut self,
+        node: u32,
+        branch: &Branch,
+        rank: usize,
+        states: usize,
+    ) -> Result<SmallVec<[u32; 4]>, RowFault> {
         let mut is_named: SmallVec<[bool; 16]> = smallvec![false; states];
         // A condition that needs one state is not looked at for the others, of which there may be thousands.
         let mut general = SmallVec::<[_; 4]>::new();
@@ -211,7 +217,7 @@ impl Builder<'_> {
         case
     }
 
-    fn node_for(&mut self, branch: Branch, edge: Option<Edge>) -> Result<u32, Fault> {
+    fn node_for(&mut self, branch: Branch, edge: Option<Edge>) -> Result<u32, RowFault> {
         let rank = self.conditions.each(&branch.open).map(|run| self.conditions.next_rank(run)).min();
         let node = self.diagram.nodes.len() as u32;
         if let Some(known) = self.known.get_mut(rank.unwrap_or(self.levels.len())) {
@@ -222,7 +228,7 @@ impl Builder<'_> {
         }
         let limit = 2 * (self.layout.conditions.len() + self.levels.len()) + MAX_EXTRA_NODES;
         if self.diagram.nodes.len() == limit {
-            return Err(Fault::TooManyCases(limit));
+            return Err(RowFault::TooManyCases(limit));
         }
         let shares = if let Some(rank) = rank {
             self.levels[rank].push((node, branch));
@@ -239,18 +245,18 @@ impl Builder<'_> {
 }
 
 /// The distribution where these conditions hold. Each subject needs exactly one row.
-fn distribution(layout: &Layout, met: &[u32], case: impl Fn() -> Case) -> Result<Distribution, Fault> {
+fn distribution(layout: &StateLayout, met: &[u32], case: impl Fn() -> Case) -> Result<Distribution, RowFault> {
     let conditions = || met.iter().map(|&condition| condition as usize).collect();
     let mut values: SmallVec<[Option<&Number>; 8]> = smallvec![None; layout.subjects.len()];
     for Entry { subject, value } in met.iter().flat_map(|&condition| &layout.conditions[condition as usize].1) {
         if values[*subject].replace(value).is_some() {
-            return Err(Fault::Overlap { subject: *subject, case: case(), conditions: conditions() });
+            return Err(RowFault::Overlap { subject: *subject, case: case(), conditions: conditions() });
         }
     }
     if let Some(subject) = values.iter().position(Option::is_none) {
-        return Err(Fault::Gap { subject, case: case() });
+        return Err(RowFault::Gap { subject, case: case() });
     }
     let stated = layout.subjects.iter().copied().zip(values.into_iter().flatten().cloned());
     Distribution::complete(layout.states, stated.chain(layout.priors.iter().cloned()))
-        .map_err(|fault| Fault::Imbalance { fault, case: case(), conditions: conditions() })
+        .map_err(|fault| RowFault::Imbalance { fault, case: case(), conditions: conditions() })
 }

@@ -10,7 +10,7 @@ use belfrog::Number;
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use smallvec::{SmallVec, smallvec};
 
-use self::decision_diagram::{Diagram, Fault, Layout, Node};
+use self::decision_diagram::{Diagram, Node, RowFault, StateLayout};
 use super::distribution::Shares;
 use super::inference::{Net, Refusal, Wide, cell_count};
 use super::rounding::WORKING_DIGITS;
@@ -31,12 +31,12 @@ pub struct Table {
 /// Tables by their layouts, each with its hash, which takes long to find again.
 #[derive(Default)]
 pub struct Tables {
-    known: HashTable<(u64, Layout, Arc<Table>)>,
+    known: HashTable<(u64, StateLayout, Arc<Table>)>,
     hasher: DefaultHashBuilder,
 }
 
 impl Tables {
-    pub fn of(&mut self, layout: Layout) -> Result<Arc<Table>, Fault> {
+    pub fn of(&mut self, layout: StateLayout) -> Result<Arc<Table>, RowFault> {
         let hash = self.hasher.hash_one(&layout);
         if let Some((.., table)) = self.known.find(hash, |(_, other, _)| *other == layout) {
             return Ok(Arc::clone(table));
@@ -48,7 +48,7 @@ impl Tables {
 }
 
 impl Table {
-    fn new(layout: &Layout) -> Result<Self, Fault> {
+    fn new(layout: &StateLayout) -> Result<Self, RowFault> {
         let mut is_named: Vec<SmallVec<[bool; 16]>> =
             layout.parents.iter().map(|&states| smallvec![false; states]).collect();
         for (formula, _) in &layout.conditions {

@@ -38,7 +38,7 @@ pub fn cell_count(cells: f64) -> Result<usize, Refusal> {
     if 5.0 * cells > MAX_NETWORK_CELLS as f64 { Err(Refusal::TooWide(5.0 * cells)) } else { Ok(cells as usize) }
 }
 
-struct Node {
+struct NetNode {
     states: usize,
     parents: SmallVec<[usize; 2]>,
     /// The first parent changes slowest, and the node's own state fastest.
@@ -48,14 +48,14 @@ struct Node {
 /// A Bayesian network whose nodes are numbered with parents first.
 #[derive(Default)]
 pub struct Net {
-    nodes: Vec<Node>,
+    nodes: Vec<NetNode>,
     /// The cells of the tables that were made for this net alone.
     own_cells: f64,
 }
 
 impl Net {
     pub fn add(&mut self, states: usize, parents: &[usize], table: Arc<[Wide]>) -> usize {
-        self.nodes.push(Node { states, parents: parents.into(), table });
+        self.nodes.push(NetNode { states, parents: parents.into(), table });
         self.nodes.len() - 1
     }
 

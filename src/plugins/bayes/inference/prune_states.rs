@@ -4,7 +4,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::elimination_order::Scope;
 use super::wide_float::Wide;
-use super::{Node, Observation};
+use super::{NetNode, Observation};
 
 type States = SmallVec<[u32; 4]>;
 
@@ -25,12 +25,12 @@ impl Factor {
     }
 }
 
-fn family(nodes: &[Node], node: usize) -> Scope {
+fn family(nodes: &[NetNode], node: usize) -> Scope {
     nodes[node].parents.iter().copied().chain([node]).collect()
 }
 
 /// The cells of a family's table in which every member has a possible state.
-fn possible_cells(nodes: &[Node], possible: &[States], family: &[usize]) -> Vec<Wide> {
+fn possible_cells(nodes: &[NetNode], possible: &[States], family: &[usize]) -> Vec<Wide> {
     let table = &nodes[family[family.len() - 1]].table;
     if family.iter().all(|&member| possible[member].len() == nodes[member].states) {
         return table.to_vec();
@@ -45,7 +45,7 @@ fn possible_cells(nodes: &[Node], possible: &[States], family: &[usize]) -> Vec<
 
 /// A factor for each node in `members`, and an empty one for any other. `None` if some node has no
 /// possible state.
-pub fn restrict(nodes: &[Node], members: &[usize], observed: &[Observation]) -> Option<Vec<Factor>> {
+pub fn restrict(nodes: &[NetNode], members: &[usize], observed: &[Observation]) -> Option<Vec<Factor>> {
     let mut possible: Vec<States> = vec![States::new(); nodes.len()];
     let mut children: Vec<SmallVec<[u32; 4]>> = vec![SmallVec::new(); nodes.len()];
     for &member in members {

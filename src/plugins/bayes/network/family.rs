@@ -12,7 +12,7 @@ use super::prior::{Stated, believed, cite_priors, probability};
 use super::row_errors::RowErrors;
 use super::variable::Variable;
 use crate::plugins::bayes::cpt::Table;
-use crate::plugins::bayes::cpt::decision_diagram::{Entry, Fault, Layout};
+use crate::plugins::bayes::cpt::decision_diagram::{Entry, RowFault, StateLayout};
 use crate::plugins::bayes::formula::{Formula, Literal};
 use crate::plugins::pending::Pending;
 
@@ -53,7 +53,7 @@ impl Family {
         let subjects: SmallVec<[Literal; 2]> =
             events.iter().filter_map(|&event| Some(network.place(event)?.1)).collect();
         let variable = network.variable(index);
-        let mut layout = Layout {
+        let mut layout = StateLayout {
             states: variable.states(),
             parents: parents.iter().map(|&parent| network.variable(parent).states()).collect(),
             conditions: Vec::with_capacity(conditions.len()),
@@ -70,7 +70,7 @@ impl Family {
         }
 
         let table = network.tables.of(layout);
-        if matches!(table, Err(Fault::Gap { .. } | Fault::Overlap { .. })) {
+        if matches!(table, Err(RowFault::Gap { .. } | RowFault::Overlap { .. })) {
             check_spelling(call, network, index, &parents)?;
         }
         let origin = RowErrors { call, network, index, parents: &parents, events: &events, sources: &sources };
@@ -109,7 +109,7 @@ fn entries(call: &Call<'_>, rows: &[Row], events: &[TermId]) -> Result<SmallVec<
 }
 
 /// Adds the priors of the states that have no rows.
-fn add_priors(call: &Call<'_>, variable: &Variable, priors: &[Stated], layout: &mut Layout) -> Result<(), Stop> {
+fn add_priors(call: &Call<'_>, variable: &Variable, priors: &[Stated], layout: &mut StateLayout) -> Result<(), Stop> {
     let has_rows = layout.has_rows();
     for fact in priors {
         if !has_rows[fact.literal.state as usize] {

@@ -7,7 +7,7 @@ use super::Network;
 use super::facts::{Row, cite_rows};
 use super::prior::{cite_priors, imbalance};
 use crate::plugins::bayes::codes;
-use crate::plugins::bayes::cpt::decision_diagram::Fault;
+use crate::plugins::bayes::cpt::decision_diagram::RowFault;
 
 /// What the numbers in a table's layout stand for.
 pub struct RowErrors<'o, 'a> {
@@ -29,16 +29,16 @@ impl RowErrors<'_, '_> {
         conditions.iter().flat_map(|&condition| self.sources[condition])
     }
 
-    pub fn explain(&self, fault: Fault) -> Failure {
+    pub fn explain(&self, fault: RowFault) -> Failure {
         let variable = self.network.variable(self.index);
         match fault {
-            Fault::Gap { subject, case } => {
+            RowFault::Gap { subject, case } => {
                 let event = self.call.term(self.events[subject]);
                 let message = format!("{event} has no row for the case {}", self.describe(&case));
                 let failure = Failure::coded(codes::INVALID_ROWS, message);
                 cite_rows(failure.with_hint("the conditions of an event's rows must cover every case"), event.id())
             }
-            Fault::Overlap { subject, case, conditions } => {
+            RowFault::Overlap { subject, case, conditions } => {
                 let event = self.call.term(self.events[subject]);
                 let message = format!("rows for {event} overlap in the case {}", self.describe(&case));
                 let hint =
@@ -47,11 +47,11 @@ impl RowErrors<'_, '_> {
                 let rows = self.rows(&conditions).filter(|row| row.event == event.id());
                 rows.fold(failure, |failure, row| row.cite(failure))
             }
-            Fault::Imbalance { fault, case, conditions } => {
+            RowFault::Imbalance { fault, case, conditions } => {
                 let failure = imbalance(self.call, variable, fault, &format!(" in the case {}", self.describe(&case)));
                 cite_priors(self.rows(&conditions).fold(failure, |failure, row| row.cite(failure)), variable)
             }
-            Fault::TooManyCases(limit) => {
+            RowFault::TooManyCases(limit) => {
                 let event = self.call.term(self.events[0]);
                 let message = format!("the conditions of {event} split into more cases than the limit of {limit}");
                 cite_rows(Failure::coded(codes::NETWORK_LIMIT, message), event.id())

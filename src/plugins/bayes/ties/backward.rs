@@ -11,7 +11,7 @@ use super::statement_index::StatementIndex;
 use super::tie::{Scope, Tie, is_about_events};
 use crate::plugins::pending::Pending;
 
-struct Node {
+struct Subgoal {
     goal: Goal,
     /// Each statement that may conclude it, with what that needs.
     ways: Vec<(TermId, Condition<usize>)>,
@@ -28,7 +28,7 @@ pub struct Backward<'s, 'a> {
     index: &'s mut StatementIndex,
     scope: Scope<'s>,
     /// The first is the event that the search is about.
-    nodes: Vec<Node>,
+    nodes: Vec<Subgoal>,
     numbers: HashMap<Goal, usize>,
     steps_taken: usize,
     pending: Pending,
@@ -114,7 +114,7 @@ impl<'s, 'a> Backward<'s, 'a> {
     }
 
     fn add_node(&mut self, goal: Goal) -> usize {
-        self.nodes.push(Node { goal, ways: Vec::new(), users: Vec::new(), event: None, may_hold: None });
+        self.nodes.push(Subgoal { goal, ways: Vec::new(), users: Vec::new(), event: None, may_hold: None });
         self.nodes.len() - 1
     }
 

@@ -35,7 +35,7 @@ pub enum Source {
 }
 
 /// A table or a part, traced back to its file.
-pub struct Layout {
+pub struct TableLayout {
     pub stored: Arc<Stored>,
     /// The predicates that a row's number must satisfy.
     pub filters: Vec<String>,
@@ -82,7 +82,7 @@ impl Catalog {
         })
     }
 
-    pub fn layout(&self, name: &str) -> Result<Layout> {
+    pub fn layout(&self, name: &str) -> Result<TableLayout> {
         let lineage: Vec<_> = self.lineage(name).collect();
         let Some((_, Entry { origin: Origin::File(stored), .. })) = lineage.last() else {
             let hint = if self.0.is_empty() {
@@ -94,7 +94,7 @@ impl Catalog {
                 .with_hint(hint));
         };
         let columns = stored.columns.iter().enumerate().map(|(at, (name, _))| (name.clone(), Source::Stored(at)));
-        let mut layout = Layout { stored: Arc::clone(stored), filters: Vec::new(), columns: columns.collect() };
+        let mut layout = TableLayout { stored: Arc::clone(stored), filters: Vec::new(), columns: columns.collect() };
         for (_, entry) in lineage.into_iter().rev() {
             if let Origin::Part { parent, rows, columns } = &entry.origin {
                 layout.filters.extend(rows.clone());
@@ -111,7 +111,7 @@ impl Catalog {
     }
 }
 
-impl Layout {
+impl TableLayout {
     /// The column with this name, or else the only one that has it in another letter case.
     pub fn position(&self, name: &str) -> Option<usize> {
         if let Some(exact) = self.columns.iter().position(|(other, _)| other == name) {

@@ -11,7 +11,7 @@ use super::super::codes;
 use super::super::scan::Weights;
 use super::super::scan::bits::{self, Bitmap};
 use super::column::{self, Column};
-use super::spelling;
+use super::near_spellings;
 
 /// About how many bytes one of a column's different cells takes as a value, besides its text.
 const ROOM_PER_VALUE: usize = 150;
@@ -70,7 +70,7 @@ fn room_to_convert(column: &table::Column) -> usize {
 
 fn convert(table::Column { name, cells, codes, mut warnings, .. }: table::Column) -> Converted {
     let (mut texts, meanings): (Vec<_>, Vec<_>) = cells.into_iter().map(|cell| (cell.text, cell.meaning)).unzip();
-    spelling::unify_accents(&mut texts);
+    near_spellings::unify_accents(&mut texts);
     let value = |(text, meaning): (&String, &Meaning)| match meaning {
         Meaning::Missing | Meaning::Placeholder => None,
         Meaning::Number(number) => Some(Value::Number(number.clone())),
@@ -98,7 +98,7 @@ fn convert(table::Column { name, cells, codes, mut warnings, .. }: table::Column
         warnings.push(Diagnostic::warning(Code::LOOK_ALIKE_CELLS, message).with_hint(hint));
     }
     let symbols = column.values.iter().map(|value| if let Value::Text(text) = value { Some(&**text) } else { None });
-    if let Some((first, second)) = spelling::look_alikes(symbols) {
+    if let Some((first, second)) = near_spellings::look_alikes(symbols) {
         let message = format!("in the column `{name}`, `{first}` and `{second}` are read as two values");
         let hint = "if they are one, spell them alike";
         warnings.push(Diagnostic::warning(Code::LOOK_ALIKE_CELLS, message).with_hint(hint));

@@ -7,7 +7,7 @@ pub mod commands;
 mod derived;
 mod facts;
 mod load;
-mod spelling;
+mod near_spellings;
 mod view;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

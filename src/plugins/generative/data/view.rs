@@ -7,7 +7,7 @@ use belfrog::table::Codes;
 use belfrog::{Argument, Call, Code, Stop};
 use hashbrown::HashMap;
 
-use super::catalog::{Layout, Source, unknown_column};
+use super::catalog::{Source, TableLayout, unknown_column};
 use super::column::{Column, is_missing};
 use super::derived::Derived;
 use super::locked;
@@ -30,7 +30,7 @@ pub type Outcomes = [Bitmap; 2];
 
 pub struct View {
     pub name: String,
-    layout: Layout,
+    layout: TableLayout,
     positions: HashMap<String, usize>,
     slots: Vec<Slot>,
     /// For each filter, the rows that pass it and those before it.
@@ -40,7 +40,7 @@ pub struct View {
 }
 
 impl View {
-    pub fn new(name: String, layout: Layout) -> Self {
+    pub fn new(name: String, layout: TableLayout) -> Self {
         Self {
             name,
             positions: layout.columns.iter().enumerate().map(|(at, (name, _))| (name.clone(), at)).collect(),

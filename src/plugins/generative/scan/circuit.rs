@@ -7,11 +7,11 @@ use hashbrown::HashMap;
 
 use super::bits::{self, Bitmap, Line};
 use super::kernel;
-use super::signals::{Gate, Literal, Node, Signals};
+use super::signals::{CircuitNode, Gate, Literal, Signals};
 
 /// Nodes that each read only earlier ones.
 pub struct Circuit {
-    nodes: Vec<Node>,
+    nodes: Vec<CircuitNode>,
     gates: HashMap<Gate, Literal>,
     /// By address, which stays taken because the node holds on to it.
     inputs: HashMap<usize, Literal>,
@@ -20,7 +20,7 @@ pub struct Circuit {
 
 impl Default for Circuit {
     fn default() -> Self {
-        Self { nodes: vec![Node::Truth], gates: HashMap::new(), inputs: HashMap::new(), wires: 0 }
+        Self { nodes: vec![CircuitNode::Truth], gates: HashMap::new(), inputs: HashMap::new(), wires: 0 }
     }
 }
 
@@ -34,25 +34,25 @@ impl Circuit {
         self.nodes.len() + self.wires
     }
 
-    fn push(nodes: &mut Vec<Node>, node: Node) -> Literal {
+    fn push(nodes: &mut Vec<CircuitNode>, node: CircuitNode) -> Literal {
         nodes.push(node);
         Literal::of_node(nodes.len() - 1)
     }
 
     pub fn dense(&mut self, bitmap: &Bitmap) -> Literal {
         let entry = self.inputs.entry(Arc::as_ptr(bitmap).addr());
-        *entry.or_insert_with(|| Self::push(&mut self.nodes, Node::Dense(Arc::clone(bitmap))))
+        *entry.or_insert_with(|| Self::push(&mut self.nodes, CircuitNode::Dense(Arc::clone(bitmap))))
     }
 
     pub fn sparse(&mut self, rows: &Arc<[u32]>) -> Literal {
         let entry = self.inputs.entry(Arc::as_ptr(rows).addr());
-        *entry.or_insert_with(|| Self::push(&mut self.nodes, Node::Sparse(Arc::clone(rows))))
+        *entry.or_insert_with(|| Self::push(&mut self.nodes, CircuitNode::Sparse(Arc::clone(rows))))
     }
 
     fn gate(&mut self, gate: Gate, wires: usize) -> Literal {
         *self.gates.entry(gate).or_insert_with_key(|gate| {
             self.wires += wires;
-            Self::push(&mut self.nodes, Node::Gate(gate.clone()))
+            Self::push(&mut self.nodes, CircuitNode::Gate(gate.clone()))
         })
     }
 
@@ -128,8 +128,8 @@ impl Circuit {
             let signals = Signals { nodes: &self.nodes, computed: earlier, start, length };
             let out = &mut rest[..length];
             match node {
-                Node::Truth | Node::Dense(_) => {}
-                Node::Sparse(rows) => {
+                CircuitNode::Truth | CircuitNode::Dense(_) => {}
+                CircuitNode::Sparse(rows) => {
                     out.fill(Line::ZEROS);
                     let first = start * Line::BITS;
                     let rows = rows[rows.partition_point(|&row| (row as usize) < first)..].iter();
@@ -138,11 +138,11 @@ impl Circuit {
                         bits::set(out, row, true);
                     }
                 }
-                Node::Gate(Gate::All(inputs)) => {
+                CircuitNode::Gate(Gate::All(inputs)) => {
                     out.fill(Line::ONES);
                     kernel::conjoin(out, &signals, inputs);
                 }
-                Node::Gate(Gate::Failing { inputs, least, most }) => {
+                CircuitNode::Gate(Gate::Failing { inputs, least, most }) => {
                     planes.resize(kernel::depth(inputs.len()) * length, Line::ZEROS);
                     kernel::count_failures(&mut planes, &signals, inputs);
                     out.fill(Line::ONES);
@@ -151,7 +151,7 @@ impl Circuit {
                         kernel::compare(out, &planes, least - 1, true);
                     }
                 }
-                &Node::Gate(Gate::NumberBit(bit)) => {
+                &CircuitNode::Gate(Gate::NumberBit(bit)) => {
                     for (line, number) in out.iter_mut().zip(block.clone()) {
                         *line = number_bit(number, bit);
                     }

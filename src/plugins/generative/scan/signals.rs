@@ -57,7 +57,7 @@ pub enum Gate {
     NumberBit(usize),
 }
 
-pub enum Node {
+pub enum CircuitNode {
     Truth,
     Dense(Bitmap),
     /// The data in which it holds, in order.
@@ -67,7 +67,7 @@ pub enum Node {
 
 /// A circuit's bits in one block of lines.
 pub struct Signals<'a> {
-    pub nodes: &'a [Node],
+    pub nodes: &'a [CircuitNode],
     pub computed: &'a [Line],
     pub start: usize,
     pub length: usize,
@@ -89,8 +89,8 @@ impl<'a> Signals<'a> {
     pub fn lines(&self, literal: Literal) -> &'a [Line] {
         let index = literal.0 as usize >> 1;
         let rest = match &self.nodes[index] {
-            Node::Truth => &TRUTH,
-            Node::Dense(bitmap) => &bitmap[self.start..],
+            CircuitNode::Truth => &TRUTH,
+            CircuitNode::Dense(bitmap) => &bitmap[self.start..],
             _ => &self.computed[index * self.length..],
         };
         &rest[..self.length]

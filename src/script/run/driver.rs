@@ -1,0 +1,68 @@
+//! What a run hands its statements to: the interpreter itself, or the checker in front of it.
+
+use super::ScriptRun;
+use crate::diagnostic::{Error, Result, Site, Source};
+use crate::script::text::Script;
+use crate::syntax::Statement;
+use crate::watch::Watch;
+
+/// Decides what becomes of each statement of a run. It may execute it, look at it first, or skip it.
+pub(crate) trait Driver: FactObserver {
+    fn statement(
+        &mut self,
+        statement: &Statement<'_>,
+        site: &Site,
+        script: &Script,
+        run: &mut ScriptRun<'_>,
+    ) -> Result<()>;
+
+    /// Whether questions will be answered, so that deriving for them ahead is worth it.
+    fn answers_questions(&self) -> bool {
+        true
+    }
+
+    /// Reads a whole script before any of it runs.
+    fn read_through<'s>(
+        &mut self,
+        statements: impl Iterator<Item = Result<Statement<'s>>>,
+        _source: &Source,
+        watch: &Watch,
+    ) -> Result<()> {
+        refuse_syntax_errors(statements, watch)
+    }
+
+    /// Meets a statement that can't be parsed when its turn comes. [`Self::read_through`] has seen any syntax error,
+    /// but there may be less memory now.
+    fn unreadable(&mut self, error: Error) -> Result<()> {
+        Err(error)
+    }
+}
+
+/// Hears of the facts that are asserted in bulk, which never become statements.
+pub(crate) trait FactObserver: Send + Sync {
+    /// Whether to pass this constant to [`Self::constant`]. It is asked of every one, from many threads.
+    #[inline]
+    fn wants_constant(&self, _text: &str) -> bool {
+        false
+    }
+
+    fn constant(&mut self, _text: &str) {}
+
+    /// The head of an argument.
+    fn functor(&mut self, _name: &str, _arity: usize) {}
+
+    /// A predicate that gets facts, and the place of its name in the first.
+    fn predicate(&mut self, _name: &str, _arity: usize, _negated: bool, _site: impl FnOnce() -> Site) {}
+}
+
+/// Fails at the first statement that can't be parsed.
+pub(crate) fn refuse_syntax_errors<'s>(
+    statements: impl Iterator<Item = Result<Statement<'s>>>,
+    watch: &Watch,
+) -> Result<()> {
+    for statement in statements {
+        statement?;
+        watch.check_signals()?;
+    }
+    Ok(())
+}
