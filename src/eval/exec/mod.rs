@@ -2,9 +2,11 @@
 
 mod datafrog;
 mod job;
+mod replanning;
 mod runner;
 mod tuned;
 
 pub(super) use self::datafrog::{Datafrog, Derived, Leeway};
 pub(super) use job::{Executor, Source};
-pub(super) use runner::{Plans, Run, Runner};
+pub(super) use replanning::Plans;
+pub(super) use runner::{Run, Runner};

@@ -1,36 +1,22 @@
-//! Runs one rule on one source of rows: keeps its plan up to date, and has an executor carry that out.
+//! Runs one rule on one source of rows: has an executor carry out its plan, and records the work.
 
 use std::time::Duration;
 
 use super::datafrog::Datafrog;
 use super::job::{Executor, Job, Report, Source};
+use super::replanning::{Current, Plans};
 use super::tuned::Tuned;
-use crate::compile::{Literal, LogicalProgram, Rule};
+use crate::compile::{LogicalProgram, Rule};
 use crate::diagnostic::Diagnostic;
 use crate::eval::fault::Fault;
 use crate::eval::operators::Runtime;
-use crate::eval::plan::{Action, Delta, Plan, describe, plan};
+use crate::eval::plan::{Action, Plan, describe};
 use crate::eval::profile::Profiler;
 use crate::eval::storage::{Table, Tables};
 use crate::procedure::Cache;
 use crate::term::Terms;
 use crate::tuning::{Engine, Thresholds};
 use crate::watch::Watch;
-
-struct Planned {
-    plan: Plan,
-    /// That of the rule's tables when the plan was made.
-    magnitude: u32,
-}
-
-/// A rule's plans, by the position of their source atom. The last is for all rows.
-pub(crate) struct Plans(Vec<Option<Planned>>);
-
-impl Plans {
-    pub fn new(rule: &Rule) -> Self {
-        Self((0..=rule.body.len()).map(|_| None).collect())
-    }
-}
 
 /// One run of a rule.
 pub(crate) struct Run<'a> {
@@ -103,15 +89,9 @@ impl Runner {
         terms: &mut Terms,
     ) -> Result<Made, Fault> {
         let Run { rule, plans, source, sink } = run;
-        let Some(magnitude) = magnitude(rule, source, tables) else { return Ok(Made::default()) };
         let started = self.profiler.is_some().then(|| self.watch.now());
-
-        let slot = &mut plans.0[source.delta().unwrap_or(rule.body.len())];
-        slot.take_if(|planned| magnitude > planned.magnitude + self.thresholds.replan_doublings);
-        let is_new = slot.is_none();
-        let Planned { plan, .. } = match slot {
-            Some(planned) => planned,
-            None => slot.insert(Planned { plan: self.plan(rule, source, tables)?, magnitude }),
+        let Some(Current { plan, is_new }) = plans.current(rule, source, tables, &self.thresholds, &self.watch)? else {
+            return Ok(Made::default());
         };
 
         let runtime = Runtime {
@@ -138,15 +118,6 @@ impl Runner {
         Ok(Made { rows: report.rows, is_cut: report.is_cut })
     }
 
-    fn plan(&self, rule: &Rule, source: Source<'_>, tables: &mut Tables) -> Result<Plan, Fault> {
-        // Planning may sort a table into another order.
-        let read = rule.body.iter().filter_map(Literal::atom).map(|atom| &tables[atom.relation]);
-        let bytes = read.map(|table| 2 * table.bytes(table.len())).max();
-        self.watch.check_room(bytes.unwrap_or(0))?;
-        let delta = source.delta().map(|position| Delta { position, rows: atom_rows(rule, position, source, tables) });
-        Ok(plan(rule, delta, tables, &self.thresholds))
-    }
-
     fn add_to_profile(
         &mut self,
         rule: &Rule,
@@ -163,20 +134,4 @@ impl Runner {
         }
         profiler.rule_ran(rule, description, report.rows, time);
     }
-}
-
-/// How many rows the atom at `position` ranges over.
-#[inline]
-fn atom_rows(rule: &Rule, position: usize, source: Source<'_>, tables: &Tables) -> usize {
-    match (&rule.body[position], source) {
-        (Literal::Atom(atom), Source::Foreign(own, cells)) if own == position => cells.len() / atom.args.len(),
-        (Literal::Atom(atom), _) => tables[atom.relation].len(),
-        _ => 1,
-    }
-}
-
-/// How often the tables of a rule's atoms have doubled, all told. There is none if one is empty, and then the rule gives nothing.
-#[inline]
-fn magnitude(rule: &Rule, source: Source<'_>, tables: &Tables) -> Option<u32> {
-    (0..rule.body.len()).map(|position| atom_rows(rule, position, source, tables).checked_ilog2()).sum()
 }
