@@ -90,7 +90,7 @@ impl Thresholds {
         replan_doublings: 6,
         range_searches: 32,
         morsel_rows: 1024,
-        slice_rows: 1 << 19,
+        slice_rows: 1 << 22,
         parallel_join_rows: 4096,
         remembered_fold_rows: 16,
         directory_rows: 128,

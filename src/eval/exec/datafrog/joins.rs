@@ -177,8 +177,14 @@ fn pick(operands: &[Operand], row: &Row) -> Row {
 /// The keys that these rows probe with.
 fn keys(probe: &Probe, rows: &[Row]) -> Relation<(Row, ())> {
     let mut distinct = HashSet::new();
+    let mut last = None;
     for row in rows {
-        distinct.insert(pick(&probe.key, row));
+        // The rows are sorted, so a key often repeats.
+        let key = pick(&probe.key, row);
+        if last.as_ref() != Some(&key) {
+            distinct.insert(key.clone());
+            last = Some(key);
+        }
     }
     distinct.into_iter().map(|key| (key, ())).collect()
 }

@@ -12,10 +12,10 @@ use crate::limits::with_stack;
 use crate::watch::Watch;
 
 /// A step is first given as many rows as fill a slice if each has this many matches.
-const USUAL_FAN_OUT: usize = 8;
+const USUAL_FAN_OUT: usize = 2;
 
 /// A step hands its rows on when its distinct ones fill this many slices. Until then, no later step pays for a repeat.
-const GATHERED_SLICES: usize = 8;
+const GATHERED_SLICES: usize = 2;
 
 /// Distinct rows, in batches of falling size.
 #[derive(Default)]
@@ -25,7 +25,7 @@ impl Gathered {
     fn add(&mut self, mut batch: Relation<Row>, watch: &Watch) -> Result<(), Fault> {
         while let Some(last) = self.0.pop_if(|last| last.len() <= 2 * batch.len()) {
             watch.check_room((last.len() + batch.len()) * size_of::<Row>())?;
-            batch = merge(last, batch);
+            batch = last.merge(batch);
         }
         self.0.push(batch);
         Ok(())
@@ -36,17 +36,8 @@ impl Gathered {
     }
 
     fn take(&mut self) -> Relation<Row> {
-        self.0.drain(..).rev().reduce(|later, earlier| merge(earlier, later)).unwrap_or_else(|| Vec::new().into())
+        self.0.drain(..).rev().reduce(Relation::merge).unwrap_or_else(|| Vec::new().into())
     }
-}
-
-/// Slices of sorted rows often give rows that hardly overlap, so datafrog merges only those that do.
-fn merge(mut earlier: Relation<Row>, later: Relation<Row>) -> Relation<Row> {
-    let Some(first) = later.first() else { return earlier };
-    let start = earlier.partition_point(|row| row < first);
-    let overlap = earlier.elements.split_off(start);
-    earlier.elements.append(&mut Relation { elements: overlap }.merge(later).elements);
-    earlier
 }
 
 /// One run of a plan.
