@@ -2,7 +2,7 @@
 
 use crate::compile::Refusal;
 use crate::diagnostic::{Code, Error, ErrorKind, Site};
-use crate::limits::raising;
+use crate::limits::{Limits, raising};
 use crate::procedure::{Argument, Attached, Failure, Stop};
 use crate::term::{TermId, Terms, Value};
 
@@ -54,7 +54,13 @@ impl Fault {
         refusal.error(&values).into()
     }
 
-    pub(crate) fn too_many_facts(most: usize) -> Self {
+    /// Fails if the derived tables may not hold this many rows.
+    #[inline]
+    pub(crate) fn check_derived_facts(rows: usize, limits: &Limits) -> Result<(), Self> {
+        if rows > limits.derived_facts { Err(Self::too_many_facts(limits.derived_facts)) } else { Ok(()) }
+    }
+
+    fn too_many_facts(most: usize) -> Self {
         let message = format!("there are more derived facts than the limit of {most}");
         Self { is_for_room: true, ..Error::new(Code::FACT_LIMIT, message).with_hint(raising("derived_facts")).into() }
     }

@@ -49,7 +49,7 @@ impl Rule {
         let Head::Table(head) = &self.head else { return None };
         let mut source = head.clone();
         let mut var_count = self.var_count;
-        if rules.is_selective(head.relation) {
+        if rules.is_subsumptive(head.relation) {
             *source.args.last_mut()? = fresh_var(&mut var_count).into();
         }
         Some(self.loosened(source, var_count))

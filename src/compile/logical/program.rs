@@ -31,7 +31,7 @@ impl LogicalProgram {
     }
 
     /// Whether a table keeps only the rows that improve on their last column.
-    pub fn is_selective(&self, table: TableId) -> bool {
+    pub fn is_subsumptive(&self, table: TableId) -> bool {
         self.best(table).is_some()
     }
 

@@ -10,7 +10,7 @@ use crate::compile::ir::{Atom, Literal, Vars, as_patterns, is_atomic, unproven_p
 use crate::diagnostic::Result;
 use crate::limits::with_stack;
 use crate::term::{Fold, Form, TermId};
-use at_least::both;
+use at_least::{both, listed_vars};
 
 /// With more pairs of classes than this, each side is one class, and lists only the instances that it binds in full.
 const MOST_CLASS_PAIRS: usize = 1 << 12;
@@ -104,8 +104,7 @@ impl Lowering<'_> {
         for (position, body) in alternatives.into_iter().enumerate() {
             let mut own = vars_of(body.iter().flat_map(Literal::patterns));
             own.retain(|&var| shared.contains(&var) || self.scope.is_carried(var));
-            let atoms = body.iter().filter(|literal| matches!(literal, Literal::Atom(_)));
-            let is_listed = own.is_subset(&vars_of(atoms.flat_map(Literal::patterns)));
+            let is_listed = own.is_subset(&listed_vars(&body));
             // One that needs a value from the other side may also give that side one, so it stays as it is.
             let alone = (!is_listed).then_some(position);
             classes.entry((own, alone)).or_default().push(body);

@@ -139,8 +139,7 @@ impl Fixpoint {
         if self.derived_rows >= self.next_report {
             self.report_bytes();
         }
-        let most = self.runner.watch.limits.derived_facts;
-        if self.runner.kept_rows > most { Err(Fault::too_many_facts(most)) } else { Ok(()) }
+        Fault::check_derived_facts(self.runner.kept_rows, &self.runner.watch.limits)
     }
 
     /// Runs a rule on the rows that it has not seen.

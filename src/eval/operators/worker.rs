@@ -24,8 +24,7 @@ pub(crate) struct Runtime<'a> {
 impl Runtime<'_> {
     /// Fails if this many more rows would pass the limit.
     pub fn check_derived_facts(&self, new_rows: usize) -> Result<(), Fault> {
-        let most = self.watch.limits.derived_facts;
-        if self.kept_rows + new_rows > most { Err(Fault::too_many_facts(most)) } else { Ok(()) }
+        Fault::check_derived_facts(self.kept_rows + new_rows, &self.watch.limits)
     }
 }
 

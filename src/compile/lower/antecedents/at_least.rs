@@ -100,8 +100,7 @@ impl Lowering<'_> {
         let mut kinds: BTreeMap<_, Vec<usize>> = BTreeMap::new();
         for (position, (&formula, condition)) in members.formulas.iter().zip(&members.conditions).enumerate() {
             let own = &self.scope.shared(self.terms, &[formula]) - &given;
-            let listing = condition.iter().filter(|literal| matches!(literal, Literal::Atom(_)));
-            let unlisted = &own - &vars_of(listing.flat_map(Literal::patterns));
+            let unlisted = &own - &listed_vars(condition);
             let call = |literal: &Literal| literal.predicate().filter(|_| matches!(literal, Literal::Call { .. }));
             let procedure = condition.iter().find_map(call).filter(|_| !unlisted.is_empty());
             kinds.entry((own, unlisted, procedure)).or_default().push(position);
@@ -181,4 +180,10 @@ fn subsets(conditions: &[&Body], size: usize) -> Vec<Body> {
 /// Every way to take one alternative from each side.
 pub(super) fn both(left: &[Body], right: &[Body]) -> Vec<Body> {
     left.iter().flat_map(|first| right.iter().map(move |second| joined(first, second))).collect()
+}
+
+/// The variables that a body's atoms can list, with no value from elsewhere.
+pub(super) fn listed_vars(body: &[Literal]) -> Vars {
+    let atoms = body.iter().filter(|literal| matches!(literal, Literal::Atom(_)));
+    vars_of(atoms.flat_map(Literal::patterns))
 }
