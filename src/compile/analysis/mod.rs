@@ -2,10 +2,12 @@
 
 mod closures;
 mod composition;
+mod extent;
 mod modes;
 mod monotonicity;
 mod stratification;
 mod stray_columns;
+mod summary;
 mod traits;
 mod views;
 
@@ -16,6 +18,7 @@ use crate::compile::ir::{PredicateId, Predicates};
 use crate::diagnostic::Result;
 use crate::term::Terms;
 pub(crate) use closures::{Closures, LinearClosure, TransitiveRule, rearranged};
+use extent::Surveyor;
 pub(crate) use modes::{check_modes, unbound_error, unlisted_error};
 pub(crate) use monotonicity::review_monotonicity;
 use monotonicity::trend::Trend;
@@ -23,8 +26,9 @@ use stratification::check_strata;
 pub(crate) use stratification::describe_cycle;
 use stray_columns::StrayColumns;
 pub(crate) use stray_columns::numeric_vars;
-pub(crate) use traits::Scc;
-use traits::{Traits, summarize};
+use summary::summarize;
+use traits::Traits;
+pub(crate) use traits::{Extent, Scc};
 pub(crate) use views::Scene;
 
 #[derive(Default)]
@@ -63,7 +67,7 @@ impl Analysis {
         }
         let unseen = |id| predicates[id].dependencies().filter(|&used| !self.covers(used));
         for members in graph::sccs([root], unseen) {
-            let mut traits = summarize(&members, &self.traits, predicates);
+            let mut traits = summarize(&members, Surveyor { below: &self.traits, predicates, terms });
             traits.may_fail |= self.stray_columns.extend(&members, predicates);
             self.traits.extend(members.iter().map(|&member| (member, traits)));
             for clause in members.iter().flat_map(|&member| &predicates[member].clauses) {

@@ -1,13 +1,21 @@
 //! What holds of a group of predicates that depend on each other: a strongly connected component (SCC).
 
-use hashbrown::HashMap;
-
-use crate::compile::ir::{Clause, Literal, Pattern, PredicateId, Predicates, Var, vars_of};
-use crate::procedure::{Binding, Signature};
+use crate::compile::ir::PredicateId;
 
 /// Predicates that depend on each other, named by the first of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Scc(pub(super) PredicateId);
+
+/// How far the work of deriving all of a predicate goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Extent {
+    /// The facts bound it, and ranges that are no wider than a file is long.
+    Bounded,
+    /// It ends, but a range may be very wide.
+    Finite,
+    /// It may never end.
+    Endless,
+}
 
 /// What holds of an SCC, or of anything that it depends on.
 #[derive(Clone, Copy)]
@@ -22,8 +30,9 @@ pub(crate) struct Traits {
     /// Some consequent has a term that no fact has.
     pub invents: bool,
     pub is_recursive: bool,
-    /// The facts do not bound the work of deriving everything.
-    pub unbounded: bool,
+    /// In the SCC itself, some consequent takes values from a question, or builds them from its own.
+    pub is_open_ended: bool,
+    pub extent: Extent,
     /// A `keep-min` or `keep-max` predicate of the SCC itself.
     pub kept: Option<PredicateId>,
     /// In the SCC itself, a cycle that improves a kept value once improves it for ever.
@@ -32,78 +41,31 @@ pub(crate) struct Traits {
     pub rests_on_merged: bool,
     /// The most facts that one predicate has.
     pub facts: usize,
+    /// About how many rows a predicate of the SCC itself has. A recursion may give far more.
+    pub rows: usize,
+    /// The most rows that one predicate has, by that estimate.
+    pub largest: usize,
 }
 
 impl Traits {
-    /// Whether it is harmless to derive rows that the question does not need.
+    /// Whether deriving any of its rows ends, and with no error.
     pub fn is_finite_and_total(self) -> bool {
-        !self.may_fail && !self.unbounded
+        !self.may_fail && self.extent <= Extent::Finite
     }
 
-    fn inherit(&mut self, below: &Self) {
+    /// Whether it is harmless to derive rows that the question does not need.
+    pub fn is_bounded_and_total(self) -> bool {
+        !self.may_fail && self.extent == Extent::Bounded
+    }
+
+    pub(super) fn inherit(&mut self, below: &Self) {
         self.may_fail |= below.may_fail;
         self.is_combinatorial |= below.is_combinatorial;
         self.may_object |= below.may_object;
         self.rests_on_merged |= below.rests_on_merged;
         self.invents |= below.invents;
-        self.unbounded |= below.unbounded;
+        self.extent = self.extent.max(below.extent);
+        self.largest = self.largest.max(below.largest);
         self.facts = self.facts.max(below.facts);
     }
-}
-
-/// The traits of an SCC, given those of the predicates `below` it.
-pub(super) fn summarize(
-    members: &[PredicateId],
-    below: &HashMap<PredicateId, Traits>,
-    predicates: &Predicates,
-) -> Traits {
-    let mut traits = Traits {
-        scc: Scc(members.iter().copied().fold(members[0], Ord::min)),
-        kept: members.iter().copied().filter(|&member| predicates.best(member).is_some()).min(),
-        may_fail: false,
-        may_object: false,
-        is_combinatorial: false,
-        invents: false,
-        is_recursive: false,
-        unbounded: false,
-        cycles_are_endless: false,
-        rests_on_merged: false,
-        facts: 0,
-    };
-    for predicate in members.iter().map(|&member| &predicates[member]) {
-        traits.facts = traits.facts.max(predicate.facts);
-        traits.rests_on_merged |= predicates.flaws.merged.contains_key(&predicate.key);
-        if let Some(attached) = &predicate.attached {
-            traits.may_fail |= !attached.signature.never_fails;
-            traits.unbounded |= generates(&attached.signature);
-        }
-        traits.invents |= !predicate.key.name.is_record() && predicate.clauses.iter().any(invents);
-        traits.is_combinatorial |= predicate.clauses.iter().any(is_combinatorial);
-        for used in predicate.dependencies() {
-            match below.get(&used) {
-                Some(below) => traits.inherit(below),
-                None => traits.is_recursive = true,
-            }
-        }
-    }
-    traits.unbounded |= traits.is_recursive && traits.invents;
-    traits.may_object |= traits.rests_on_merged || traits.is_recursive && traits.kept.is_some();
-    traits
-}
-
-fn generates(signature: &Signature) -> bool {
-    signature.is_tabled()
-        || signature.modes.iter().any(|mode| !mode.single && mode.bindings().any(|binding| binding != Binding::Known))
-}
-
-fn invents(clause: &Clause) -> bool {
-    let stored = clause.body.iter().filter(|literal| matches!(literal, Literal::Atom(_) | Literal::Tally { .. }));
-    let found = vars_of(stored.flat_map(Literal::patterns));
-    clause.head.args.iter().any(|arg| matches!(arg, Pattern::Compound(..)) && !arg.is_ground() || !arg.is_known(&found))
-}
-
-/// Whether a clause expects a question's constants, or matches many members that have no order.
-fn is_combinatorial(clause: &Clause) -> bool {
-    let is_of_question = clause.origin.is_parameter(Var(0));
-    is_of_question || clause.body.iter().flat_map(Literal::patterns).any(Pattern::is_wide)
 }

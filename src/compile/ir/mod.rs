@@ -10,6 +10,7 @@ mod key;
 mod objection;
 mod pattern;
 mod predicates;
+mod range;
 mod refusal;
 mod sips;
 mod unify;
@@ -29,6 +30,7 @@ pub(crate) use pattern::{
     Pattern, Substitution, Var, Vars, as_patterns, first_vars, fresh_var, substitute_all, vars_of,
 };
 pub(crate) use predicates::{Meaning, Predicate, Predicates};
+pub(crate) use range::{ENDLESS_RANGE, WIDE_RANGE, range_bounds, range_width};
 pub(crate) use refusal::{Describe, Refusal};
 pub(crate) use sips::{Ending, Safety, Sips, SipsStep, Subgoal};
 pub(crate) use unify::unify;

@@ -89,7 +89,7 @@ impl<'k> Bindings<'k> {
             && !is_linked
             && !literal.patterns().into_iter().any(Pattern::is_ground)
         {
-            self.rows = self.rows.max(oracle.analysis.of(id).facts);
+            self.rows = self.rows.max(oracle.analysis.of(id).rows);
         }
         self.is_few &= !self.has_begun && !is_linked && matches!(step, SipsStep::Direct(Literal::Atom(_)));
         self.has_begun = true;
@@ -100,7 +100,7 @@ impl<'k> Bindings<'k> {
         let is_recursive = listed.is_some_and(|id| self.is_recursive(id, oracle));
         let is_finite = !is_recursive
             && listed.is_some_and(|id| {
-                matches!(oracle.env.predicates[id].key.name, Name::Believed(_)) || oracle.is_materializable(id)
+                matches!(oracle.env.predicates[id].key.name, Name::Believed(_)) || oracle.is_finite(id)
             });
         for pattern in literal.patterns() {
             pattern.visit_vars(0, &mut |var, depth| {
@@ -163,7 +163,8 @@ impl<'k> Bindings<'k> {
         if is_all_wanted && oracle.is_safe(&open().key) {
             return open();
         }
-        let has_many_demands = self.rows > 1 && self.rows * env.thresholds.facts_per_demand > traits.facts;
+        let has_many_demands =
+            self.rows > 1 && self.rows.saturating_mul(env.thresholds.facts_per_demand) > traits.largest;
         let mut chosen = if is_materializable && has_many_demands {
             giving(&|pattern, _| pattern.is_ground())
         } else if is_recursive {

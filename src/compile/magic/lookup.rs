@@ -2,6 +2,7 @@
 
 use super::emit::emit_rules;
 use super::goals::{Goal, Goals};
+use crate::compile::analysis::Extent;
 use crate::compile::env::CompileEnv;
 use crate::compile::ir::{AdornedPredicate, Adornment, Atom, Pattern, PredicateId, Subgoal, first_vars, vars_of};
 use crate::compile::logical::{Access, AccessHint};
@@ -47,6 +48,6 @@ impl Goals {
     /// Whether deriving a predicate might never end, though no call could fail on the way.
     pub fn may_be_endless(&self, predicate: PredicateId) -> bool {
         let traits = self.safety.analysis.of(predicate);
-        traits.unbounded && !traits.may_fail
+        traits.extent != Extent::Bounded && !traits.may_fail
     }
 }

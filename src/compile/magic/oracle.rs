@@ -43,6 +43,11 @@ impl<'a> Oracle<'a> {
 
     /// Whether all of a predicate can be derived, at a cost that the facts bound.
     pub fn is_materializable(&mut self, predicate: PredicateId) -> bool {
+        self.analysis.of(predicate).is_bounded_and_total() && self.is_finite(predicate)
+    }
+
+    /// Whether all of a predicate can be derived, though perhaps at a great cost.
+    pub fn is_finite(&mut self, predicate: PredicateId) -> bool {
         self.analysis.of(predicate).is_finite_and_total()
             && self.is_safe(&AdornedPredicate::open(predicate, self.env.predicates))
     }

@@ -31,7 +31,7 @@ impl SipsSource for SafetyAnalysis {
     }
 
     fn is_materializable(&mut self, predicate: PredicateId, env: CompileEnv<'_>) -> bool {
-        self.analysis.of(predicate).is_finite_and_total()
+        self.analysis.of(predicate).is_bounded_and_total()
             && self.is_safe(&AdornedPredicate::open(predicate, env.predicates), env)
     }
 }

@@ -1,7 +1,10 @@
 //! Which antecedent to place next.
 
 use super::Orderer;
-use crate::compile::ir::{CallKind, Literal, Pattern, Vars, atoms_of, call_kind, vars_of};
+use crate::compile::ir::{
+    Atom, CallKind, ENDLESS_RANGE, Literal, Pattern, Vars, WIDE_RANGE, atoms_of, call_kind, range_width, surely_bound,
+    vars_of,
+};
 
 /// What to place next, best first. What may fail or never end comes late, when most is known.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -9,6 +12,8 @@ pub(super) enum Priority {
     Filter,
     Function,
     Facts,
+    /// One row, such as `Now(t)`, that binds an argument of a derived predicate.
+    Parameter,
     Materializable,
     Unbounded,
     FallibleTest,
@@ -19,6 +24,8 @@ pub(super) enum Priority {
     Premature,
     UnlinkedUnbounded,
     UnlinkedFallible,
+    /// A range that is better as a test, of what another antecedent will bind.
+    WideRange,
     LastResort,
 }
 
@@ -29,7 +36,7 @@ impl Orderer<'_, '_> {
         let bound = &self.bindings.bound;
         let all_known = |args: &[Pattern]| args.iter().all(|arg| arg.is_known(bound));
         let atom = match literal {
-            Literal::Call { .. } => return Some((self.call_priority(position)?, 0)),
+            Literal::Call { .. } => return self.call_priority(position),
             Literal::Differ(..) | Literal::Unify(..) => {
                 return literal.vars().is_subset(bound).then_some((Priority::Filter, 0));
             }
@@ -41,7 +48,11 @@ impl Orderer<'_, '_> {
         let is_test = all_known(&atom.args);
         let is_linked = is_test || !vars_of(&atom.args).is_disjoint(bound);
         let is_narrowed = is_linked || atom.args.iter().any(Pattern::is_ground);
-        let priority = if !self.oracle.env.predicates.is_derived(atom.relation) {
+        let relation = atom.relation;
+        let inputs = vars_of(but_last(&atom.args));
+        let priority = if !is_narrowed && self.is_parameter(position) {
+            Priority::Parameter
+        } else if !self.oracle.env.predicates.is_derived(relation) {
             if is_test {
                 Priority::Filter
             } else if is_narrowed {
@@ -49,7 +60,7 @@ impl Orderer<'_, '_> {
             } else {
                 Priority::UnlinkedFacts
             }
-        } else if self.oracle.is_materializable(atom.relation) {
+        } else if self.oracle.is_materializable(relation) {
             if is_narrowed { Priority::Materializable } else { Priority::UnlinkedMaterializable }
         } else if !is_narrowed {
             if traits.may_fail { Priority::UnlinkedFallible } else { Priority::UnlinkedUnbounded }
@@ -57,23 +68,63 @@ impl Orderer<'_, '_> {
             Priority::Unbounded
         } else if is_test {
             Priority::FallibleTest
-        } else if self.is_bound_later(vars_of(but_last(&atom.args)), position) {
+        } else if self.is_bound_later(inputs, position) {
             Priority::Premature
         } else if traits.may_fail {
             Priority::Fallible
         } else {
             Priority::Unbounded
         };
-        Some((priority, if is_linked { 0 } else { traits.facts }))
+        let size = if is_linked {
+            0
+        } else if traits.is_bounded_and_total() || traits.largest > ENDLESS_RANGE {
+            traits.largest
+        } else {
+            traits.facts
+        };
+        Some((priority, size))
     }
 
-    fn call_priority(&mut self, position: usize) -> Option<Priority> {
+    /// Whether the atom at `position` multiplies nothing, and lets less be asked of another.
+    fn is_parameter(&mut self, position: usize) -> bool {
+        let Literal::Atom(atom) = &self.draft.rest[position] else { return false };
+        let traits = self.oracle.analysis.of(atom.relation);
+        if traits.rows > 1 || traits.is_recursive || !self.oracle.is_materializable(atom.relation) {
+            return false;
+        }
+        let gained = &self.computed_with(vars_of(&atom.args), position) - &self.bindings.bound;
+        let others = self.draft.rest.iter().enumerate().filter(|&(other, _)| other != position);
+        others.filter_map(|(_, literal)| literal.atom()).any(|other| {
+            self.oracle.env.predicates.is_derived(other.relation) && !vars_of(&other.args).is_disjoint(&gained)
+        })
+    }
+
+    /// The variables that are bound once these are, by the functions other than the literal at `position`.
+    fn computed_with(&self, mut vars: Vars, position: usize) -> Vars {
+        vars.extend(&self.bindings.bound);
+        let is_function = |&(other, literal): &(usize, &Literal)| {
+            other != position
+                && matches!(literal, Literal::Call { attached, .. } if attached.signature.never_fails
+                    && attached.signature.modes.iter().all(|mode| mode.single))
+        };
+        let functions = self.draft.rest.iter().enumerate().filter(is_function);
+        surely_bound(&Vec::from_iter(functions.map(|(_, literal)| literal.clone())), vars)
+    }
+
+    fn call_priority(&mut self, position: usize) -> Option<(Priority, usize)> {
         let literal = self.draft.rest[position].clone();
         let Literal::Call { attached, args, .. } = &literal else { return None };
         let signature = &attached.signature;
         let is_cheap = signature.never_fails && !signature.is_tabled();
         let wanted = if signature.never_fails { args } else { but_last(args) };
-        Some(match call_kind(&literal, &self.bindings.bound)? {
+        let kind = call_kind(&literal, &self.bindings.bound)?;
+        if kind == CallKind::Generator
+            && is_cheap
+            && let Some(width) = range_width(&literal, self.oracle.env.terms)
+        {
+            return Some((self.range_priority(position, width), width));
+        }
+        let priority = match kind {
             CallKind::Test if is_cheap => Priority::Filter,
             CallKind::Test => Priority::FallibleTest,
             CallKind::Function if is_cheap => Priority::Function,
@@ -81,7 +132,33 @@ impl Orderer<'_, '_> {
             CallKind::Generator if is_cheap => Priority::Unbounded,
             CallKind::Function | CallKind::Generator => Priority::Fallible,
             CallKind::LastResort => Priority::LastResort,
-        })
+        };
+        Some((priority, 0))
+    }
+
+    /// A range of this many numbers is listed, unless something that costs less would bind its value.
+    fn range_priority(&mut self, position: usize, width: usize) -> Priority {
+        if width > ENDLESS_RANGE {
+            return Priority::WideRange;
+        }
+        let value = self.draft.rest[position].vars();
+        let env = self.oracle.env;
+        let mut priority = Priority::Unbounded;
+        for (_, Atom { relation, args }) in atoms_of(&self.draft.rest) {
+            let is_smaller = self.oracle.analysis.of(*relation).largest / env.thresholds.facts_per_demand <= width;
+            let is_cheaper = if value.is_subset(&vars_of(args)) {
+                is_smaller || !env.predicates.is_derived(*relation)
+            } else {
+                is_smaller && value.is_subset(&self.computed_with(vars_of(args), position))
+            };
+            if is_cheaper && self.oracle.is_materializable(*relation) {
+                return Priority::Premature;
+            }
+            if is_cheaper && width > WIDE_RANGE && self.oracle.is_finite(*relation) {
+                priority = Priority::WideRange;
+            }
+        }
+        priority
     }
 
     /// Whether a harmless atom other than the one at `position` would bind one of the `vars`.
