@@ -1,9 +1,10 @@
 //! Answers as CSV that a spreadsheet can open safely.
 
 use std::io;
+use std::ops::Range;
 
-use super::{Answer, Answers};
-use crate::data::{Field, Format, write_rows};
+use super::{AnswerData, Answers};
+use crate::data::{Field, Format, Rows, write_rows};
 
 impl Answers {
     /// Writes the bindings of the true answers under a header of the variables' names, or those of
@@ -19,12 +20,31 @@ impl Answers {
 
     /// Likewise, in any format of data files.
     pub(crate) fn write_as(&self, format: Format, out: impl io::Write) -> io::Result<()> {
-        let names: Vec<&str> = self.variables().collect();
-        if names.is_empty() {
-            let instance = |answer: Answer| vec![Field::text(answer.to_string())];
-            return write_rows(&["wff"], self.wanted().map(instance), format, out);
+        write_rows(&WantedRows { data: &self.0, rows: self.wanted().rows }, format, &self.0.writer, out)
+    }
+}
+
+struct WantedRows<'a> {
+    data: &'a AnswerData,
+    rows: Range<usize>,
+}
+
+impl Rows for WantedRows<'_> {
+    fn names(&self) -> Vec<&str> {
+        let names = self.data.variables.iter().map(|(name, _)| name.as_str());
+        if self.data.variables.is_empty() { vec!["wff"] } else { names.collect() }
+    }
+
+    fn count(&self) -> usize {
+        self.rows.len()
+    }
+
+    #[inline]
+    fn field(&self, row: usize, column: usize) -> Field<'_> {
+        let row = self.rows.start + row;
+        match self.data.row(row).get(column) {
+            Some(&cell) => self.data.terms.get(cell).into(),
+            None => Field::Text(self.data.instance(row).to_string().into()),
         }
-        let bindings = |answer: Answer| answer.bindings().map(|(_, value)| value.into()).collect();
-        write_rows(&names, self.wanted().map(bindings), format, out)
     }
 }

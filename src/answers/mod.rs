@@ -4,24 +4,34 @@ mod contradiction;
 mod csv;
 mod instances;
 mod label;
+#[cfg(feature = "cli")]
+mod lines;
 mod ranking;
+mod sort_keys;
 
 use std::fmt;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
+use rayon::ThreadPool;
 
 pub use contradiction::{Contradiction, Contradictions};
 pub(crate) use instances::{Bindings, Instances, Sides, Truth};
 pub use label::{Hypothesis, Label};
+#[cfg(feature = "cli")]
+pub(crate) use lines::{Line, push_term};
 pub(crate) use ranking::{OrderBy, Ranking};
 
+use crate::data::BlockWriter;
 use crate::diagnostic::{Code, Error, Result};
 use crate::term::{FromTerm, Term, TermId, Terms};
+use crate::tuning::Thresholds;
 use crate::watch::Watch;
 
 /// The watch is checked after this many cells.
 const CHECKED_CELLS: usize = 1 << 12;
+/// A copy of a term takes about this much, so answers may keep as much of a shared store alive for each cell.
+const SHARED_BYTES_PER_CELL: usize = 64;
 
 /// The instances of a question: the true ones in a stable order, then any false ones.
 ///
@@ -39,45 +49,75 @@ struct AnswerData {
     /// The side that a data file gets.
     wanted: Truth,
     labels: Vec<Label>,
+    writer: BlockWriter,
+}
+
+impl AnswerData {
+    #[inline]
+    fn row(&self, row: usize) -> &[TermId] {
+        &self.cells[row * self.variables.len()..][..self.variables.len()]
+    }
+
+    fn instance(&self, row: usize) -> impl fmt::Display {
+        self.filled(row < self.true_count, self.row(row))
+    }
+
+    /// The question, or its denial, with these values in place of its variables.
+    fn filled(&self, holds: bool, values: &[TermId]) -> impl fmt::Display {
+        let pairs = self.variables.iter().zip(values);
+        let values: smallvec::SmallVec<[_; 4]> =
+            pairs.map(|(&(_, variable), &value)| (self.terms.get(variable), self.terms.get(value))).collect();
+        fmt::from_fn(move |f| self.terms.get(self.formula).fmt_instance(holds, &values, f))
+    }
+
+    /// Copies the terms that the answers use from a knowledge base's store into their own.
+    fn import(&mut self, from: &Terms, watch: &Watch) -> Result<()> {
+        let mut copied = HashMap::new();
+        let variables = self.variables.iter_mut().map(|(_, variable)| variable);
+        for (imported, id) in (1..).zip(variables.chain(&mut self.cells).chain([&mut self.formula])) {
+            if imported % CHECKED_CELLS == 0 {
+                watch.check_room(self.terms.growth() + 2 * copied.allocation_size())?;
+            }
+            *id = self.terms.import(from, *id, &mut copied)?;
+        }
+        Ok(())
+    }
+}
+
+/// What answers get from the knowledge base that they leave.
+pub(crate) struct Origin<'a> {
+    pub terms: &'a Terms,
+    pub watch: &'a Watch,
+    pub thresholds: &'a Thresholds,
+    pub pool: Option<Arc<ThreadPool>>,
 }
 
 impl Answers {
-    /// Copies instances out of a knowledge base's terms.
-    pub(crate) fn new(
-        instances: &Instances,
-        wanted: Truth,
-        labels: Vec<Label>,
-        from: &Terms,
-        watch: &Watch,
-    ) -> Result<Self> {
-        let mut terms = Terms::unlimited();
-        let mut copied = HashMap::new();
-        let mut imported = 0;
-        let mut import = |id| {
-            imported += 1;
-            if imported % CHECKED_CELLS == 0 {
-                watch.check_room(terms.growth() + 2 * copied.allocation_size())?;
-            }
-            terms.import(from, id, &mut copied)
-        };
-        let mut variables = Vec::new();
-        for &variable in &instances.variables {
-            let name = from.get(variable).parts().filter_map(String::from_term).collect();
-            variables.push((name, import(variable)?));
-        }
-        let Sides { true_ones, false_ones } = &instances.sides;
-        let cells = true_ones.cells.iter().chain(&false_ones.cells).map(|&cell| import(cell)).collect::<Result<_>>()?;
-        let formula = import(instances.formula)?;
-        Ok(Self(Arc::new(AnswerData {
-            terms,
+    /// Takes instances out of a knowledge base.
+    pub(crate) fn new(instances: Instances, wanted: Truth, labels: Vec<Label>, origin: Origin<'_>) -> Result<Self> {
+        let Origin { terms, watch, thresholds, pool } = origin;
+        let Instances { formula, variables, sides: Sides { true_ones, false_ones } } = instances;
+        let named = |variable| (terms.get(variable).parts().filter_map(String::from_term).collect(), variable);
+        let mut cells = true_ones.cells;
+        cells.extend(false_ones.cells);
+        let mut data = AnswerData {
+            terms: Terms::unlimited(),
             formula,
-            variables,
+            variables: variables.into_iter().map(named).collect(),
             cells,
             true_count: true_ones.count,
             count: true_ones.count + false_ones.count,
             wanted,
             labels,
-        })))
+            writer: BlockWriter { pool, block_bytes: thresholds.output_block_bytes },
+        };
+        // Many answers share the whole store, which a few should not keep alive.
+        if data.cells.len() >= thresholds.sharing_answer_cells.max(terms.bytes() / SHARED_BYTES_PER_CELL) {
+            data.terms = terms.fork();
+        } else {
+            data.import(terms, watch)?;
+        }
+        Ok(Self(Arc::new(data)))
     }
 
     /// How many there are.
@@ -120,6 +160,7 @@ pub struct AnswerIter {
 impl Iterator for AnswerIter {
     type Item = Answer;
 
+    #[inline]
     fn next(&mut self) -> Option<Answer> {
         self.rows.next().map(|row| Answer { data: Arc::clone(&self.answers.0), row })
     }
@@ -181,10 +222,10 @@ impl Answer {
     }
 
     /// Each variable's name and value.
+    #[inline]
     pub fn bindings(&self) -> impl ExactSizeIterator<Item = (&str, Term<'_>)> {
-        let AnswerData { terms, variables, cells, .. } = &*self.data;
-        let values = cells[self.row * variables.len()..].iter();
-        variables.iter().zip(values).map(|((name, _), &value)| (name.as_str(), terms.get(value)))
+        let AnswerData { terms, variables, .. } = &*self.data;
+        variables.iter().zip(self.data.row(self.row)).map(|((name, _), &value)| (name.as_str(), terms.get(value)))
     }
 
     /// A variable's value as a Rust type, such as `f64`, `i64`, `String`, [`Number`](crate::Number)
@@ -208,10 +249,7 @@ impl Answer {
 
 impl fmt::Display for Answer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let AnswerData { terms, formula, variables, .. } = &*self.data;
-        let values =
-            variables.iter().zip(self.bindings()).map(|(&(_, variable), (_, value))| (terms.get(variable), value));
-        terms.get(*formula).fmt_instance(self.holds(), &values.collect::<smallvec::SmallVec<[_; 4]>>(), f)
+        self.data.instance(self.row).fmt(f)
     }
 }
 

@@ -1,12 +1,18 @@
 //! The order of answers, with `order-by` and `limit`.
 
-use hashbrown::HashMap;
+use std::cmp::Ordering;
 
-use super::CHECKED_CELLS;
+use rayon::prelude::*;
+
 use super::instances::{Bindings, Instances, Sides, Truth};
+use super::sort_keys::{self, Direction, Keyed};
 use crate::diagnostic::Result;
 use crate::term::{TermId, Terms};
-use crate::watch::Watch;
+use crate::tuning::Thresholds;
+use crate::watch::{UNCHECKED_STEPS, Watch};
+
+/// A thread takes at least this many rows at a time.
+const PIECE_ROWS: usize = 1 << 16;
 
 /// How to order answers and how many to keep.
 #[derive(Clone, Copy, Default)]
@@ -23,58 +29,137 @@ pub(crate) struct OrderBy {
 }
 
 impl Ranking {
-    pub fn apply(self, instances: &mut Instances, terms: &Terms, watch: &Watch) -> Result<()> {
-        let width = instances.variables.len();
+    pub fn apply(self, instances: &mut Instances, terms: &Terms, watch: &Watch, thresholds: &Thresholds) -> Result<()> {
+        let order = RowOrder { width: instances.variables.len(), by: self.by, terms, watch };
         for truth in Truth::BOTH {
             let side = &mut instances.sides[truth];
-            let count = side.count.min(self.most[truth].unwrap_or(usize::MAX));
-            let order = sorted(side, width, self.by, terms, watch)?;
-            let mut cells = Vec::with_capacity(count * width);
-            for &row in &order[..count] {
-                cells.extend_from_slice(&side.cells[row * width..][..width]);
+            let most = side.count.min(self.most[truth].unwrap_or(usize::MAX));
+            if side.count > 1 && most > 0 && order.width > 0 {
+                if most <= side.count / thresholds.answers_per_selected {
+                    *side = order.select(side, most)?;
+                }
+                if (thresholds.keyed_answers..=Keyed::MOST_ROWS).contains(&side.count) {
+                    order.sort_by_keys(side)?;
+                } else {
+                    order.sort_by_terms(side)?;
+                }
             }
-            *side = Bindings { cells, count };
+            side.count = most;
+            side.cells.truncate(most * order.width);
+            side.cells.shrink_to_fit();
         }
         Ok(())
     }
 }
 
-/// The rows' numbers in the order of their terms.
-fn sorted(side: &Bindings, width: usize, by: Option<OrderBy>, terms: &Terms, watch: &Watch) -> Result<Vec<usize>> {
-    if side.count < 2 {
-        return Ok((0..side.count).collect());
-    }
-    // Comparing terms is slow, so each distinct one is ranked once.
-    let mut ranks: HashMap<TermId, u32> = HashMap::new();
-    for cells in side.cells.chunks(CHECKED_CELLS) {
-        watch.check_room(2 * ranks.allocation_size())?;
-        for &id in cells {
-            ranks.insert(id, 0);
+/// Rows go by the column of `order-by`, and then by their terms from left to right.
+struct RowOrder<'a> {
+    width: usize,
+    by: Option<OrderBy>,
+    terms: &'a Terms,
+    watch: &'a Watch,
+}
+
+impl RowOrder<'_> {
+    fn compare(&self, left: &[TermId], right: &[TermId]) -> Ordering {
+        if let Some(OrderBy { column, is_descending }) = self.by
+            && left[column] != right[column]
+        {
+            let (left, right) = (self.terms.get(left[column]), self.terms.get(right[column]));
+            let order = if is_descending { right.cmp(&left) } else { left.cmp(&right) };
+            return sort_keys::comes_last(left).cmp(&sort_keys::comes_last(right)).then(order);
+        }
+        match left.iter().zip(right).find(|(left, right)| left != right) {
+            Some((&left, &right)) => self.terms.get(left).cmp(&self.terms.get(right)),
+            None => Ordering::Equal,
         }
     }
-    watch.check_room(side.count * size_of::<usize>() + 2 * size_of_val(&side.cells[..]))?;
-    let mut distinct: Vec<TermId> = ranks.keys().copied().collect();
-    watch.sort_by_key(&mut distinct, &|&id| terms.get(id))?;
-    // By rank: a missing value comes last, in either direction.
-    let is_missing: Vec<bool> = match by {
-        Some(_) => distinct.iter().map(|&id| terms.get(id).leading().is_missing()).collect(),
-        None => Vec::new(),
-    };
-    ranks.extend(distinct.into_iter().zip(0..));
 
-    let mut keys: Vec<u32> = Vec::with_capacity(side.cells.len());
-    for cells in side.cells.chunks(CHECKED_CELLS) {
-        watch.check()?;
-        keys.extend(cells.iter().map(|id| ranks[id]));
+    /// The first `most` rows, in any order.
+    fn select(&self, side: &Bindings, most: usize) -> Result<Bindings> {
+        self.watch.check_room(16 * most * size_of::<&[TermId]>())?;
+        let pieces = side.cells.par_chunks(PIECE_ROWS.max(16 * most) * self.width);
+        let firsts: Vec<_> =
+            pieces.map(|cells| self.first_rows(cells.chunks_exact(self.width), most)).collect::<Result<_>>()?;
+        let rows = self.first_rows(firsts.into_iter().flatten(), most)?;
+        Ok(Bindings { cells: rows.concat(), count: rows.len() })
     }
-    let mut rows: Vec<usize> = (0..side.count).collect();
-    watch.sort_by_key(&mut rows, &|&row| {
-        let key = &keys[row * width..][..width];
-        let first = by.map(|by| {
-            let rank = key[by.column];
-            (is_missing[rank as usize], if by.is_descending { !rank } else { rank })
+
+    /// As a rule, a row is compared only with the last of the first `most` so far.
+    fn first_rows<'r>(&self, rows: impl Iterator<Item = &'r [TermId]>, most: usize) -> Result<Vec<&'r [TermId]>> {
+        let cut = |kept: &mut Vec<&'r [TermId]>| {
+            kept.select_nth_unstable_by(most - 1, |left, right| self.compare(left, right));
+            kept.truncate(most);
+        };
+        let mut kept = Vec::new();
+        let mut last = None;
+        for (step, row) in rows.enumerate() {
+            if step.is_multiple_of(UNCHECKED_STEPS) {
+                self.watch.check()?;
+            }
+            if last.is_none_or(|last| self.compare(row, last).is_lt()) {
+                kept.push(row);
+                if kept.len() == 2 * most {
+                    cut(&mut kept);
+                    last = kept.last().copied();
+                }
+            }
+        }
+        if kept.len() > most {
+            cut(&mut kept);
+        }
+        Ok(kept)
+    }
+
+    fn sort_by_terms(&self, side: &mut Bindings) -> Result<()> {
+        self.watch.check_room(side.count * size_of::<&[TermId]>() + size_of_val(&side.cells[..]))?;
+        let mut rows: Vec<_> = side.rows(self.width).collect();
+        rows.sort_unstable_by(|left, right| self.compare(left, right));
+        side.cells = rows.concat();
+        Ok(())
+    }
+
+    /// Sorts by one column at a time. A later column counts only among the rows that are still tied.
+    fn sort_by_keys(&self, side: &mut Bindings) -> Result<()> {
+        self.watch.check_room(2 * side.count * size_of::<Keyed>() + size_of_val(&side.cells[..]))?;
+        let mut rows: Vec<Keyed> = (0..side.count).into_par_iter().with_min_len(PIECE_ROWS).map(Keyed::new).collect();
+        let mut ties = vec![&mut rows[..]];
+        for (column, direction) in self.columns() {
+            let cell = |row: usize| side.cells[row * self.width + column];
+            sort_keys::assign(&mut ties, cell, direction, self.terms, self.watch)?;
+            ties.par_iter_mut().try_for_each(|tied| {
+                if tied.len() >= UNCHECKED_STEPS {
+                    self.watch.check()?;
+                }
+                self.watch.sort_by_key(tied, &|&row| row)
+            })?;
+            let runs = ties.into_iter().flat_map(|tied| tied.chunk_by_mut(|one, next| one.key() == next.key()));
+            ties = runs.filter(|run| run.len() > 1).collect();
+        }
+        if !rows.is_sorted_by_key(|row| row.number()) {
+            side.cells = self.gather(&side.cells, &rows);
+        }
+        Ok(())
+    }
+
+    /// The columns in the order in which they count.
+    fn columns(&self) -> Vec<(usize, Direction)> {
+        let mut columns: Vec<_> = (0..self.width).map(|column| (column, Direction::Plain)).collect();
+        if let Some(OrderBy { column, is_descending }) = self.by {
+            columns.remove(column);
+            columns.insert(0, (column, if is_descending { Direction::Descending } else { Direction::Ascending }));
+        }
+        columns
+    }
+
+    fn gather(&self, cells: &[TermId], rows: &[Keyed]) -> Vec<TermId> {
+        let mut sorted = vec![TermId::default(); cells.len()];
+        let places = sorted.par_chunks_exact_mut(self.width).zip(rows).with_min_len(PIECE_ROWS);
+        places.for_each(|(place, row)| {
+            for (to, from) in place.iter_mut().zip(&cells[row.number() * self.width..]) {
+                *to = *from;
+            }
         });
-        (first, key)
-    })?;
-    Ok(rows)
+        sorted
+    }
 }

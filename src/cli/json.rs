@@ -4,8 +4,10 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
+use crate::answers::Line;
+use crate::data::Field;
 use crate::explain::{Miss, Step};
-use crate::{Answer, Outcome, Proof, Reply};
+use crate::{Outcome, Proof, Reply};
 
 pub(super) fn write_reply(reply: &Reply, out: &mut impl Write) -> io::Result<()> {
     write!(out, "{{\"question\":")?;
@@ -19,10 +21,7 @@ pub(super) fn write_reply(reply: &Reply, out: &mut impl Write) -> io::Result<()>
         | Outcome::Inferred(answers)
         | Outcome::Listed(answers) => {
             write!(out, ",\"answers\":[")?;
-            for (position, answer) in answers.iter().enumerate() {
-                write!(out, "{}", if position > 0 { "," } else { "" })?;
-                write_answer(&answer, out)?;
-            }
+            answers.iter().write_lines(usize::MAX, push_answer, out)?;
             write!(out, "]")?;
         }
     }
@@ -30,28 +29,36 @@ pub(super) fn write_reply(reply: &Reply, out: &mut impl Write) -> io::Result<()>
 }
 
 // Written by hand, so that answers stream and numbers keep every digit.
-fn write_answer(answer: &Answer, out: &mut impl Write) -> io::Result<()> {
-    write!(out, "{{\"wff\":")?;
-    write_string(&answer.to_string(), out)?;
+fn push_answer(line: &Line<'_>, text: &mut Vec<u8>, instance: &mut Vec<u8>) -> io::Result<()> {
+    let answer = &line.answer;
+    if !line.is_first() {
+        text.push(b',');
+    }
+    text.extend_from_slice(b"{\"wff\":");
+    line.push_instance(instance)?;
+    write_string(str::from_utf8(instance).map_err(io::Error::other)?, text)?;
     if let Some(label) = answer.label() {
         let support: Vec<String> = label.support.iter().map(|hypothesis| hypothesis.wff.to_string()).collect();
-        write!(out, ",\"label\":\"wff{}\"", label.number)?;
+        write!(text, ",\"label\":\"wff{}\"", label.number)?;
         if !support.is_empty() {
-            write!(out, ",\"support\":{}", serde_json::Value::from(support))?;
+            write!(text, ",\"support\":{}", serde_json::Value::from(support))?;
         }
     }
-    write!(out, ",\"holds\":{},\"bindings\":{{", answer.holds())?;
+    text.extend_from_slice(if answer.holds() { b",\"holds\":true" } else { b",\"holds\":false" });
+    text.extend_from_slice(b",\"bindings\":{");
     for (position, (name, value)) in answer.bindings().enumerate() {
-        write!(out, "{}", if position > 0 { "," } else { "" })?;
-        write_string(name, out)?;
-        write!(out, ":")?;
-        match (value.as_number(), value.as_symbol()) {
-            (Some(number), _) => write!(out, "{number}")?,
-            (_, Some(text)) => write_string(text, out)?,
-            _ => write_string(&value.to_string(), out)?,
+        if position > 0 {
+            text.push(b',');
+        }
+        write_string(name, text)?;
+        text.push(b':');
+        match Field::from(value) {
+            Field::Number(number) => number.push_to(text),
+            Field::Text(value) => write_string(&value, text)?,
         }
     }
-    write!(out, "}}}}")
+    text.extend_from_slice(b"}}");
+    Ok(())
 }
 
 fn write_string(text: &str, out: &mut impl Write) -> io::Result<()> {

@@ -8,8 +8,8 @@ use clap::ValueEnum;
 use super::colour::Palette;
 use super::counts::counted;
 use super::json;
-use crate::answers::AnswerIter;
-use crate::{Answer, Outcome, Reply};
+use crate::answers::{AnswerIter, Line, push_term};
+use crate::{Outcome, Reply};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(super) enum OutputFormat {
@@ -66,8 +66,7 @@ impl<W: Write> Printer<W> {
     }
 
     pub fn note(&mut self, note: impl Display) -> io::Result<()> {
-        let style = self.palette.faint;
-        writeln!(self.out, "{style}; {note}{style:#}")
+        write_note(note, self.palette, &mut self.out)
     }
 
     /// Prints an outcome with at most `most` answers, and returns the others.
@@ -98,7 +97,12 @@ impl<W: Write> Printer<W> {
     pub fn page(&mut self, mut rest: Remainder, most: usize) -> io::Result<Option<Remainder>> {
         let left = match &mut rest {
             Remainder::Answers { answers, as_bindings } => {
-                self.answers(answers.by_ref().take(most), *as_bindings)?;
+                let (as_bindings, palette) = (*as_bindings, self.palette);
+                answers.write_lines(
+                    most,
+                    |line, text, _| push_answer(line, as_bindings, palette, text),
+                    &mut self.out,
+                )?;
                 answers.len()
             }
             Remainder::Proof(lines) => {
@@ -109,28 +113,6 @@ impl<W: Write> Printer<W> {
             }
         };
         Ok((left > 0).then_some(rest))
-    }
-
-    fn answers(&mut self, answers: impl Iterator<Item = Answer>, as_bindings: bool) -> io::Result<()> {
-        for answer in answers {
-            if let Some(label) = answer.label() {
-                write!(self.out, "{0}{label}:{0:#} ", self.palette.faint)?;
-            }
-            if as_bindings {
-                let bindings: Vec<String> = answer.bindings().map(|(name, value)| format!("?{name}={value}")).collect();
-                writeln!(self.out, "{}", bindings.join(","))?;
-            } else if answer.holds() {
-                writeln!(self.out, "{answer}")?;
-            } else {
-                writeln!(self.out, "{0}{answer}{0:#}", self.palette.denied)?;
-            }
-            if let Some(label) = answer.label() {
-                for hypothesis in &label.support {
-                    self.note(format_args!("  from {hypothesis}"))?;
-                }
-            }
-        }
-        Ok(())
     }
 
     fn csv(&mut self, reply: &Reply) -> io::Result<()> {
@@ -147,4 +129,37 @@ impl<W: Write> Printer<W> {
             | Outcome::Listed(answers) => answers.write_csv(&mut self.out),
         }
     }
+}
+
+fn write_note(note: impl Display, palette: Palette, out: &mut impl Write) -> io::Result<()> {
+    let style = palette.faint;
+    writeln!(out, "{style}; {note}{style:#}")
+}
+
+fn push_answer(line: &Line<'_>, as_bindings: bool, palette: Palette, text: &mut Vec<u8>) -> io::Result<()> {
+    let answer = &line.answer;
+    if let Some(label) = answer.label() {
+        write!(text, "{0}{label}:{0:#} ", palette.faint)?;
+    }
+    if as_bindings {
+        for (position, (name, value)) in answer.bindings().enumerate() {
+            text.extend_from_slice(if position > 0 { b",?" } else { b"?" });
+            text.extend_from_slice(name.as_bytes());
+            text.push(b'=');
+            push_term(value, text)?;
+        }
+    } else if answer.holds() {
+        line.push_instance(text)?;
+    } else {
+        write!(text, "{}", palette.denied)?;
+        line.push_instance(text)?;
+        write!(text, "{:#}", palette.denied)?;
+    }
+    text.push(b'\n');
+    if let Some(label) = answer.label() {
+        for hypothesis in &label.support {
+            write_note(format_args!("  from {hypothesis}"), palette, text)?;
+        }
+    }
+    Ok(())
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::answers::Origin;
 use crate::compile::RuleRecorder;
 use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Result};
 use crate::eval::{Evaluator, Profile, Profiler};
@@ -86,6 +87,11 @@ impl Environment {
             Some(pool) => pool.install(|| self.limits().with_stack(|| work(self))),
             None => work(self),
         }
+    }
+
+    /// What answers need of the knowledge base as they leave it.
+    pub fn origin(&self) -> Origin<'_> {
+        Origin { terms: &self.terms, watch: &self.watch, thresholds: self.thresholds(), pool: self.pool.clone() }
     }
 
     pub fn thresholds(&self) -> &Thresholds {

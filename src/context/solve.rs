@@ -161,6 +161,13 @@ fn bindings(found: &Found<'_>, query: &Query, asked: &Asked) -> Result<(Vec<Term
     }
     let rows = found.rows()?;
     let width = row_width(query.known.len());
-    let cells = rows.chunks_exact(width).flat_map(|row| columns.iter().map(|&column| row[column])).collect();
-    Ok((variables, Bindings { cells, count: rows.len() / width }))
+    let count = rows.len() / width;
+    if columns.iter().copied().eq(0..width) {
+        return Ok((variables, Bindings { cells: rows, count }));
+    }
+    let mut cells = Vec::with_capacity(count * columns.len());
+    for row in rows.chunks_exact(width) {
+        cells.extend(columns.iter().map(|&column| row[column]));
+    }
+    Ok((variables, Bindings { cells, count }))
 }

@@ -4,6 +4,8 @@
 //! Other programs quote a cell only where they must, or quote the header too, or every row. So the marks mean something
 //! in no file but one of ours.
 
+use std::borrow::Cow;
+
 use super::cell::{is_numeric, is_placeholder};
 use crate::term::Number;
 use crate::term::spelling::number_length;
@@ -18,8 +20,10 @@ fn needs_guard(text: &str) -> bool {
         || is_like_number && Number::from_printed(bare).is_none()
 }
 
-pub(super) fn guarded(text: String) -> String {
-    if needs_guard(&text) { format!("'{text}") } else { text }
+#[inline]
+pub(super) fn guarded(text: Cow<'_, str>) -> Cow<'_, str> {
+    let starts_as_word = text.as_bytes().first().is_some_and(u8::is_ascii_alphabetic);
+    if !starts_as_word && needs_guard(&text) { format!("'{text}").into() } else { text }
 }
 
 /// The text in a cell that [`guarded`] has changed.

@@ -22,4 +22,4 @@ pub(crate) use facts::{Facts, SelectedColumn, StrayTerm, read_facts, written};
 pub(crate) use format::Format;
 pub(crate) use read::read_bytes;
 pub use table::{Cell, Codes, Column, Table};
-pub(crate) use write::{Field, write_rows, write_text_row};
+pub(crate) use write::{BlockWriter, Field, Rows, write_rows, write_text_row};

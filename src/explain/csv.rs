@@ -12,7 +12,7 @@ impl Proof {
     /// Writing fails.
     pub fn write_csv(&self, out: impl io::Write) -> io::Result<()> {
         let mut writer = io::BufWriter::new(out);
-        write_text_row(&mut writer, ["step", "wff", "reason", "place", "premises"].map(String::from))?;
+        write_text_row(&mut writer, &["step", "wff", "reason", "place", "premises"].map(String::from))?;
         for step in self.steps() {
             let place = step.site().map(|site| format!("{}:{}", site.file(), site.line())).unwrap_or_default();
             let premises: Vec<String> = step.premises().map(|premise| premise.number().to_string()).collect();
@@ -23,7 +23,7 @@ impl Proof {
                 place,
                 premises.join(" "),
             ];
-            write_text_row(&mut writer, cells)?;
+            write_text_row(&mut writer, &cells)?;
         }
         writer.flush()
     }

@@ -28,11 +28,11 @@ impl Presenter<'_> {
         site: &Site,
     ) -> Result<Answers> {
         let is_small = instances.sides.true_ones.count < 2 && instances.sides.false_ones.count < 2;
-        let mut rank = |env: &mut Environment| ranking.apply(&mut instances, &env.terms, &env.watch);
+        let mut rank = |env: &mut Environment| ranking.apply(&mut instances, &env.terms, &env.watch, env.thresholds());
         if is_small { rank(self.env) } else { self.env.on_pool(rank) }?;
         let labels = self.labels_with_supports(&instances, context, site)?;
         let wanted = if ranking.most.true_ones == Some(0) { Truth::False } else { Truth::True };
-        Answers::new(&instances, wanted, labels, &self.env.terms, &self.env.watch)
+        Answers::new(instances, wanted, labels, self.env.origin())
     }
 
     fn labels_with_supports(
@@ -88,7 +88,7 @@ impl Presenter<'_> {
     fn list(&mut self, terms: Vec<TermId>, labels: Vec<Label>) -> Result<Answers> {
         let variable = self.env.terms.variable("wff")?;
         let instances = Instances::all_true(variable, vec![variable], Bindings { count: terms.len(), cells: terms });
-        Answers::new(&instances, Truth::True, labels, &self.env.terms, &self.env.watch)
+        Answers::new(instances, Truth::True, labels, self.env.origin())
     }
 
     fn in_order(&mut self, mut terms: Vec<TermId>) -> Result<Vec<TermId>> {

@@ -160,7 +160,7 @@ impl<'a> Asker<'a> {
         let mut others = asked.no_instances();
         self.context.find(asked, Wanted::optional(Truth::False), &mut others, self.env)?;
         instances.sides.false_ones = others.sides.false_ones;
-        self.env.on_pool(|env| Ranking::default().apply(&mut instances, &env.terms, &env.watch))?;
+        self.env.on_pool(|env| Ranking::default().apply(&mut instances, &env.terms, &env.watch, env.thresholds()))?;
         let formulas = instances.formulas(usize::MAX, &mut self.env.terms, &self.env.watch)?;
         self.warn_of_contradictions(asked, &instances, None)?;
         if formulas.is_empty() && instances.variables.is_empty() {

@@ -66,6 +66,11 @@ impl Terms {
         self.report_bytes();
     }
 
+    /// About how many bytes the terms take.
+    pub fn bytes(&self) -> usize {
+        self.layers.bytes()
+    }
+
     /// Tells the watch what the terms take, if it counts that.
     #[inline]
     pub fn report_bytes(&self) {

@@ -69,6 +69,16 @@ pub(crate) struct Thresholds {
     pub first_turn_rounds: usize,
     /// In a chunk of fewer rows than this, repeats are looked for only among neighbours.
     pub hashed_repeat_rows: usize,
+
+    // In answers.
+    /// This many answers are sorted by integer keys, and fewer by comparing their terms.
+    pub keyed_answers: usize,
+    /// A `limit` that keeps no more than one answer of this many picks them before they are sorted.
+    pub answers_per_selected: usize,
+    /// Answers of this many cells may share the knowledge base's terms, and fewer get copies.
+    pub sharing_answer_cells: usize,
+    /// A thread formats about this much output at a time.
+    pub output_block_bytes: usize,
 }
 
 impl Thresholds {
@@ -108,6 +118,12 @@ impl Thresholds {
         first_allowance: 1 << 16,
         first_turn_rounds: 1024,
         hashed_repeat_rows: 256,
+
+        // In answers.
+        keyed_answers: 256,
+        answers_per_selected: 16,
+        sharing_answer_cells: 1 << 16,
+        output_block_bytes: 1 << 18,
     };
 
     /// Sizes that a few rows cross, so that small tests take the ways meant for large inputs.
@@ -146,6 +162,12 @@ impl Thresholds {
         first_allowance: 4,
         first_turn_rounds: 8,
         hashed_repeat_rows: 2,
+
+        // In answers.
+        keyed_answers: 2,
+        answers_per_selected: 2,
+        sharing_answer_cells: 8,
+        output_block_bytes: 16,
     };
 }
 

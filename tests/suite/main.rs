@@ -3,6 +3,8 @@
 #[cfg(feature = "cli")]
 mod access;
 #[cfg(feature = "cli")]
+mod answers;
+#[cfg(feature = "cli")]
 mod bayes;
 mod bayes_random;
 #[cfg(feature = "cli")]

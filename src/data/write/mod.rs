@@ -1,49 +1,66 @@
 //! Writing rows as a data file, so that they load again as they are.
 
+mod blocks;
 mod csv;
 mod souffle;
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
+pub(crate) use self::blocks::BlockWriter;
 pub(crate) use self::csv::write_text_row;
 use super::format::Format;
-use crate::term::Term;
+use crate::term::{Number, Term};
 
 /// One cell to write.
-pub(crate) struct Field {
-    text: String,
-    is_number: bool,
+pub(crate) enum Field<'a> {
+    Number(Number),
+    /// It must not load as a number or as a missing cell.
+    Text(Cow<'a, str>),
 }
 
-impl Field {
-    /// Text, which must not load as a number or as a missing cell.
-    pub fn text(text: String) -> Self {
-        Self { text, is_number: false }
-    }
-}
-
-impl From<Term<'_>> for Field {
-    fn from(term: Term<'_>) -> Self {
-        match (term.as_number(), term.as_symbol()) {
-            (Some(number), _) => Self { text: number.to_string(), is_number: true },
-            (_, Some(text)) => Self::text(text.to_owned()),
-            _ => Self::text(term.to_string()),
+impl<'a> Field<'a> {
+    fn into_text(self) -> Cow<'a, str> {
+        match self {
+            Self::Number(number) => number.to_string().into(),
+            Self::Text(text) => text,
         }
     }
 }
 
-/// Writes the rows, each of which has a field for each name, under a header unless the format has none.
+impl<'a> From<Term<'a>> for Field<'a> {
+    #[inline]
+    fn from(term: Term<'a>) -> Self {
+        if let Some(text) = term.as_symbol() {
+            return Self::Text(text.into());
+        }
+        match term.as_number() {
+            Some(number) => Self::Number(number),
+            None => Self::Text(term.to_string().into()),
+        }
+    }
+}
+
+/// Rows to write, each of which has a field for each name.
+pub(crate) trait Rows: Sync {
+    fn names(&self) -> Vec<&str>;
+
+    fn count(&self) -> usize;
+
+    fn field(&self, row: usize, column: usize) -> Field<'_>;
+}
+
+/// Writes the rows, under a header unless the format has none.
 /// It is an error if the format can't hold them so that they load again as they are.
 pub(crate) fn write_rows(
-    names: &[&str],
-    rows: impl Iterator<Item = Vec<Field>> + Clone,
+    rows: &impl Rows,
     format: Format,
-    out: impl Write,
+    writer: &BlockWriter,
+    mut out: impl Write,
 ) -> io::Result<()> {
-    let mut writer = io::BufWriter::new(out);
     match format {
-        Format::Csv | Format::Tsv => csv::write(names, rows, format.separator(), &mut writer)?,
-        Format::Facts => souffle::write(names.len(), rows, &mut writer)?,
+        Format::Csv | Format::Tsv => csv::write(rows, format.separator(), writer, &mut out)?,
+        Format::Facts => souffle::write(rows, writer, &mut out)?,
     }
-    writer.flush()
+    out.flush()
 }

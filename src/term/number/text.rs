@@ -102,6 +102,48 @@ impl Number {
     }
 }
 
+impl Number {
+    /// Appends what `Display` prints, several times as fast.
+    #[inline]
+    pub(crate) fn push_to(&self, text: &mut Vec<u8>) {
+        let Some((mantissa, exponent @ -19..=0)) = self.to_small() else {
+            return text.extend_from_slice(self.to_string().as_bytes());
+        };
+        // Nineteen digits, a zero, a point and a sign fit, and a copy of a fixed length needs no call.
+        const ROOM: usize = 24;
+        let mut buffer = [0; 2 * ROOM];
+        let mut start = ROOM;
+        let mut put = |byte| {
+            start -= 1;
+            buffer[start] = byte;
+        };
+        let mut rest = mantissa.unsigned_abs();
+        if exponent < 0 {
+            for _ in exponent..0 {
+                put(b'0' + (rest % 10) as u8);
+                rest /= 10;
+            }
+            put(b'.');
+        }
+        while rest >= 100 {
+            let pair = (rest % 100) as u8;
+            put(b'0' + pair % 10);
+            put(b'0' + pair / 10);
+            rest /= 100;
+        }
+        put(b'0' + rest as u8 % 10);
+        if rest >= 10 {
+            put(b'0' + rest as u8 / 10);
+        }
+        if mantissa < 0 {
+            put(b'-');
+        }
+        let end = text.len() + ROOM - start;
+        text.extend_from_slice(&buffer[start..start + ROOM]);
+        text.truncate(end);
+    }
+}
+
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(whole) = self.to_i64() {

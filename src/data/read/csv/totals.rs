@@ -6,6 +6,7 @@ use super::file::{CsvFile, CsvRows};
 use super::record::Record;
 use crate::data::cell::{Fit, fit, from_decimal_comma, from_decimal_point};
 use crate::diagnostic::Result;
+use crate::term::Number;
 
 /// Fewer rows than this add up by chance too often.
 const FEWEST_ROWS: usize = 3;
@@ -61,13 +62,24 @@ pub(in crate::data) struct Sum {
 impl Sum {
     pub fn add(&mut self, cell: &str) {
         if let Some(totals) = values(cell) {
-            self.merge(Self {
-                totals,
-                decimals: decimals(cell),
-                numbers: 1,
-                addends: usize::from(!totals.contains(&0.0)),
-            });
+            self.add_values(totals, decimals(cell));
         }
+    }
+
+    /// Like [`Self::add`] for the number's printed text.
+    #[inline]
+    pub fn add_number(&mut self, number: &Number) {
+        match number.decimal_places() {
+            0 => self.add_values([number.to_f64(); 2], [0, 0]),
+            // Only a point before three digits can pass for the mark of thousands.
+            3 => self.add(&number.to_string()),
+            places => self.add_values([number.to_f64(), f64::NAN], [places, 0]),
+        }
+    }
+
+    #[inline]
+    fn add_values(&mut self, totals: [f64; 2], decimals: [usize; 2]) {
+        self.merge(Self { totals, decimals, numbers: 1, addends: usize::from(!totals.contains(&0.0)) });
     }
 
     fn merge(&mut self, other: Self) {
@@ -101,10 +113,11 @@ impl Sum {
     }
 }
 
-/// Whether each number of a row is the sum of those above it.
-pub(in crate::data) fn is_total<'a>(cells: impl Iterator<Item = &'a str>, sums: &[Sum]) -> bool {
+/// Whether each number of a row is the sum of those above it. As a rule, only one column's sum is asked for.
+pub(in crate::data) fn is_total<'a>(cells: impl Iterator<Item = &'a str>, sum_of: impl Fn(usize) -> Sum) -> bool {
     let mut has_real_sum = false;
-    for (cell, sum) in cells.zip(sums) {
+    for (column, cell) in cells.enumerate().filter(|(_, cell)| values(cell).is_some()) {
+        let sum = sum_of(column);
         match sum.is_in(cell) {
             Some(true) => has_real_sum |= sum.is_telling(),
             Some(false) => return false,
@@ -146,7 +159,7 @@ pub(super) fn ends_in_total(file: &CsvFile, last: &Record) -> Result<bool> {
         return Ok(false);
     }
     let Some(sums) = sums_above(file, last, &columns)? else { return Ok(false) };
-    Ok(is_total(columns.iter().map(|&column| last.typed(column)), &sums))
+    Ok(is_total(columns.iter().map(|&column| last.typed(column)), |at| sums[at]))
 }
 
 /// These columns' sums, unless the first sum is sure to pass the last row's number.
