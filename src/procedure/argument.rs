@@ -73,6 +73,16 @@ impl Argument {
         }
     }
 
+    /// The value of an argument that was given as a number.
+    #[inline]
+    pub(crate) fn as_number(&self) -> Option<&Number> {
+        match &self.0 {
+            Repr::Number(number) => Some(number),
+            Repr::New(value) if let Value::Number(number) = &**value => Some(number),
+            _ => None,
+        }
+    }
+
     /// The id, or else the argument itself if it has none yet.
     #[inline(always)]
     pub(crate) fn into_stored(self, terms: &Terms) -> std::result::Result<TermId, Self> {

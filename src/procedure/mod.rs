@@ -8,6 +8,7 @@
 //! | attach a closure | [`IntoProcedure`], [`Parameter`], [`Returned`] |
 //! | declare modes, reads and laws | [`Procedure`], [`Signature`], [`Mode`], [`Law`], [`Slope`] |
 //! | answer a call, and read the knowledge base | [`Call`], [`Argument`], [`Rows`], [`TermId`] |
+//! | compute on machine words | [`Mode::computes`], [`Mode::tests`], [`Decimal`] |
 //! | fail a call | [`Stop`], [`Failure`] |
 //! | take part in `why` | [`Account`] |
 //! | look at what was said about a predicate | [`Definition`], [`Conclusion`], [`Quorum`] |
@@ -22,6 +23,7 @@ mod closure;
 mod command;
 mod definition;
 mod explainer;
+mod kernel;
 mod laws;
 mod library;
 mod mode;
@@ -46,6 +48,7 @@ pub(crate) use self::command::Effect;
 pub use self::command::{Command, Invocation, Piece};
 pub use self::definition::{Conclusion, Definition};
 pub(crate) use self::explainer::Explainer;
+pub(crate) use self::kernel::{Kernel, Results};
 pub use self::laws::{Law, Slope};
 pub use self::library::Library;
 pub(crate) use self::mode::Binding;
@@ -57,7 +60,7 @@ pub(crate) use self::registry::{Attached, Loadable, Registry};
 pub use self::signature::Signature;
 pub(crate) use self::state::States;
 pub use self::stop::{Failure, Stop};
-pub use crate::term::{Quorum, TermId};
+pub use crate::term::{Decimal, Quorum, TermId};
 
 /// Fewer calls than this are not worth waking another thread for.
 const PARALLEL_CALLS: usize = 64;

@@ -193,6 +193,12 @@ fn check(signature: &Signature) -> Result<(), String> {
         if mode.spelling.len() != signature.arity() {
             return Err("has modes of different lengths; register one procedure for each arity".to_owned());
         }
+        if !mode.fits_kernel() {
+            return Err(format!(
+                "has a function that does not fit the mode \"{}\"; it must take each +, and compute one - or test none",
+                mode.spelling
+            ));
+        }
     }
     match signature.positions().find(|&position| position >= signature.arity()) {
         Some(position) => Err(format!("names argument {position}, but has only {}, counted from 0", signature.arity())),

@@ -41,6 +41,7 @@ impl Queue {
 
 /// Consecutive texts, being looked up.
 pub(crate) struct TextBatch<'a> {
+    terms: &'a Terms,
     cache: &'a TextCache,
     hasher: TextHasher,
     waiting: Queue,
@@ -72,8 +73,9 @@ impl TextBatch<'_> {
     /// Adds the term that `text` means between quotes.
     #[inline]
     pub fn push(&mut self, text: &str) {
-        if text.starts_with(|first: char| first.is_ascii_digit())
-            && let Some(id) = Number::from_printed(text).and_then(|number| TermId::natural(number.to_i64()? as u64))
+        if matches!(text.as_bytes(), [b'0'..=b'9' | b'-', ..])
+            && let Some(id) =
+                Number::from_printed(text).and_then(|number| self.terms.inline_number(number.to_decimal()?))
         {
             return self.push_id(id);
         }
@@ -129,7 +131,8 @@ impl<'a> BulkInterner<'a> {
 
     pub fn batch(&self) -> TextBatch<'_> {
         let found = Vec::with_capacity(self.last_batch).into();
-        TextBatch { cache: self.cache, hasher: self.terms.text_hasher().clone(), waiting: Queue::default(), found }
+        let hasher = self.terms.text_hasher().clone();
+        TextBatch { terms: self.terms, cache: self.cache, hasher, waiting: Queue::default(), found }
     }
 
     /// Appends a batch's terms to the cells.
@@ -137,7 +140,7 @@ impl<'a> BulkInterner<'a> {
         self.append_noting(found, |_, _| {})
     }
 
-    /// Like [`Self::append`]. `note` hears at least once of each term that is not a small natural number.
+    /// Like [`Self::append`]. `note` hears at least once of each term that is not an inline number.
     pub fn append_noting(&mut self, found: FoundTerms, mut note: impl FnMut(TermId, &str)) -> Result<()> {
         let FoundTerms { mut ids, missed } = found;
         let growing = size_of_val(&self.cells[..]).max(self.cache.slot_growth());

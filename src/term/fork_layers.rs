@@ -7,6 +7,7 @@ use std::sync::Arc;
 use hashbrown::HashTable;
 
 use super::id::Tag;
+use super::long_numbers::LongNumbers;
 use super::symbols::{Symbols, TextHasher, list_growth, table_growth, widen};
 use super::{Number, TermId};
 use crate::diagnostic::Result;
@@ -19,15 +20,11 @@ const MOST_STARTED: usize = 8;
 /// Each table holds a hash, and the payload of a term.
 #[derive(Clone, Default)]
 pub(super) struct Layer {
-    /// How many symbols, numbers and words lie below.
+    /// How many symbols and words lie below.
     pub first_symbol: usize,
-    pub first_number: usize,
     pub first_word: usize,
     pub symbols: Symbols,
-    pub numbers: Vec<Number>,
-    /// What the long numbers take besides.
-    pub digit_bytes: usize,
-    pub number_table: HashTable<(u32, u32)>,
+    pub numbers: LongNumbers,
     pub words: Vec<TermId>,
     pub compound_table: HashTable<(u32, u32)>,
 }
@@ -47,10 +44,6 @@ pub(crate) struct Mark {
 }
 
 impl Layer {
-    pub fn index_number(&mut self, hash: u32, payload: u32) {
-        self.number_table.insert_unique(widen(hash), (hash, payload), |&(kept, _)| widen(kept));
-    }
-
     #[inline]
     pub fn index_compound(&mut self, hash: u32, id: u32) {
         self.compound_table.insert_unique(in_runs(hash), (hash, id), |&(kept, _)| in_runs(kept));
@@ -62,14 +55,14 @@ impl Layer {
     }
 
     fn bytes(&self) -> usize {
-        let numbers = size_of_val(&self.numbers[..]) + self.digit_bytes + self.number_table.allocation_size();
-        self.symbols.bytes() + numbers + size_of_val(&self.words[..]) + self.compound_table.allocation_size()
+        let compounds = size_of_val(&self.words[..]) + self.compound_table.allocation_size();
+        self.symbols.bytes() + self.numbers.bytes() + compounds
     }
 
     fn next(&self) -> Self {
         Self {
             first_symbol: self.first_symbol + self.symbols.len(),
-            first_number: self.first_number + self.numbers.len(),
+            numbers: self.numbers.next(),
             first_word: self.first_word + self.words.len(),
             ..Self::default()
         }
@@ -80,12 +73,8 @@ impl Layer {
             let text = above.symbols.get(index);
             self.symbols.intern(text, hasher.hash(text));
         }
-        self.numbers.extend_from_slice(&above.numbers);
-        self.digit_bytes += above.digit_bytes;
+        self.numbers.absorb(&above.numbers);
         self.words.extend_from_slice(&above.words);
-        for &(hash, payload) in &above.number_table {
-            self.index_number(hash, payload);
-        }
         for &(hash, id) in &above.compound_table {
             self.index_compound(hash, id);
         }
@@ -136,12 +125,8 @@ impl Layers {
     }
 
     pub fn growth(&self) -> usize {
-        let Layer { symbols, numbers, number_table, words, compound_table, .. } = &*self.top;
-        symbols.growth()
-            + list_growth(numbers)
-            + list_growth(words)
-            + table_growth(number_table)
-            + table_growth(compound_table)
+        let Layer { symbols, numbers, words, compound_table, .. } = &*self.top;
+        symbols.growth() + numbers.growth() + list_growth(words) + table_growth(compound_table)
     }
 
     pub fn intake(&mut self) -> Intake<'_> {
@@ -156,12 +141,8 @@ impl Layers {
     }
 
     pub fn mark(&self) -> Mark {
-        let Layer { first_symbol, first_number, first_word, symbols, numbers, words, .. } = &*self.top;
-        Mark {
-            symbols: first_symbol + symbols.len(),
-            numbers: first_number + numbers.len(),
-            words: first_word + words.len(),
-        }
+        let Layer { first_symbol, first_word, symbols, numbers, words, .. } = &*self.top;
+        Mark { symbols: first_symbol + symbols.len(), numbers: numbers.end(), words: first_word + words.len() }
     }
 
     pub fn roll_back(&mut self, mark: Mark) {
@@ -171,13 +152,9 @@ impl Layers {
         let Mark { symbols, numbers, words } = mark;
         let top = self.growing();
         top.symbols.truncate(symbols - top.first_symbol);
-        top.digit_bytes -= top.numbers[numbers - top.first_number..].iter().map(Number::heap_bytes).sum::<usize>();
-        top.numbers.truncate(numbers - top.first_number);
-        top.numbers.shrink_to_fit();
+        top.numbers.truncate(numbers);
         top.words.truncate(words - top.first_word);
         top.words.shrink_to_fit();
-        top.number_table.retain(|&mut (_, payload)| (payload as usize) < numbers);
-        top.number_table.shrink_to_fit(|&(kept, _)| widen(kept));
         top.compound_table.retain(|&mut (_, id)| TermId(id).payload() < words);
         top.compound_table.shrink_to_fit(|&(kept, _)| in_runs(kept));
     }
@@ -253,9 +230,19 @@ impl Layers {
     }
 
     #[inline]
-    pub fn number(&self, payload: usize) -> &Number {
-        let (layer, index) = self.holding(payload, |layer| layer.first_number);
-        &layer.numbers[index]
+    pub fn number(&self, index: usize) -> &Number {
+        let (layer, place) = self.holding(index, |layer| layer.numbers.first);
+        layer.numbers.get(place)
+    }
+
+    #[inline]
+    pub fn top_numbers(&self) -> &LongNumbers {
+        &self.top.numbers
+    }
+
+    #[inline]
+    pub fn find_lower_number(&self, number: &Number, hash: u32) -> Option<TermId> {
+        self.below.iter().find_map(|layer| layer.numbers.find(number, hash))
     }
 
     /// The words from a compound's first on.

@@ -2,7 +2,6 @@
 
 use std::cmp::Ordering;
 
-use super::id::Tag;
 use super::{Form, Term};
 use crate::limits::with_stack;
 
@@ -53,8 +52,11 @@ impl<'a> Term<'a> {
 impl Ord for Term<'_> {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        if (self.id().tag(), other.id().tag()) == (Tag::Natural, Tag::Natural) {
+        if self.id().is_natural() && other.id().is_natural() {
             return self.id().cmp(&other.id());
+        }
+        if let (Some(left), Some(right)) = (self.id().inline_value(), other.id().inline_value()) {
+            return left.cmp(&right);
         }
         let left = self.unnegated();
         let right = other.unnegated();

@@ -1,14 +1,17 @@
 //! The store that gives each distinct term one id.
 
+mod numbers;
+
 use std::borrow::Cow;
 use std::hash::{BuildHasher, Hash, Hasher};
 
 use hashbrown::{DefaultHashBuilder, HashMap};
 use smallvec::SmallVec;
 
+pub(crate) use self::numbers::NumberIntake;
 use super::fork_layers::{Intake, Layers, Mark, in_runs};
 use super::id::Tag;
-use super::symbols::{TextHasher, widen};
+use super::symbols::TextHasher;
 use super::{Form, Number, TermId};
 use crate::diagnostic::{Code, Error, Result};
 use crate::limits::{Limits, raising, with_stack};
@@ -159,32 +162,6 @@ impl Terms {
         }
     }
 
-    #[inline]
-    pub fn number(&mut self, number: &Number) -> Result<TermId> {
-        if let Some(id) = self.find_number(number) {
-            return Ok(id);
-        }
-        number.check_size(self.limits.digits)?;
-        let top = self.layers.growing();
-        let id = TermId::checked(Tag::Number, top.first_number + top.numbers.len())?;
-        top.numbers.push(number.clone());
-        top.digit_bytes += number.heap_bytes();
-        top.index_number(self.hasher.hash_one(number) as u32, id.payload() as u32);
-        self.report_if_long(number.heap_bytes());
-        Ok(id)
-    }
-
-    #[inline]
-    pub fn find_number(&self, number: &Number) -> Option<TermId> {
-        let natural = number.to_i64().and_then(|whole| TermId::natural(u64::try_from(whole).ok()?));
-        natural.or_else(|| {
-            let hash = self.hasher.hash_one(number) as u32;
-            let is_it = |&(kept, payload): &(u32, u32)| kept == hash && self.layers.number(payload as usize) == number;
-            self.layers
-                .find(|layer| Some(TermId::new(Tag::Number, layer.number_table.find(widen(hash), is_it)?.1 as usize)))
-        })
-    }
-
     /// The compound of these parts, in its one canonical spelling.
     pub fn compound(&mut self, form: Form, parts: &[TermId]) -> Result<TermId> {
         let (form, negated) = form.canonical(parts.len());
@@ -262,7 +239,7 @@ impl Terms {
     /// Copies a term from another store. `copied` remembers the work across calls.
     pub fn import(&mut self, from: &Self, id: TermId, copied: &mut HashMap<TermId, TermId>) -> Result<TermId> {
         let plain = id.unnegated();
-        if plain.tag() == Tag::Natural || plain == TermId::HOLE {
+        if plain.inline_value().is_some() || plain == TermId::HOLE {
             return Ok(id);
         }
         if let Some(copy) = copied.get(&plain) {
@@ -274,7 +251,7 @@ impl Terms {
                     with_stack(|| parts.iter().map(|&part| self.import(from, part, copied)).collect::<Result<_>>())?;
                 self.compound(form, &parts)?
             }
-            None if plain.tag() == Tag::Number => self.number(from.layers.number(plain.payload()))?,
+            None if let Some(index) = plain.interned_index() => self.number(from.layers.number(index))?,
             None => TermId::checked(Tag::Symbol, self.layers.intern_symbol(from.layers.symbol(plain.payload())))?,
         };
         copied.insert(plain, copy);
@@ -285,17 +262,6 @@ impl Terms {
     #[inline]
     pub fn symbol_text(&self, id: TermId) -> Option<&str> {
         (id.tag() == Tag::Symbol && !id.is_negated() && id != TermId::HOLE).then(|| self.layers.symbol(id.payload()))
-    }
-
-    /// The value of an unnegated number.
-    #[inline]
-    pub fn number_value(&self, id: TermId) -> Option<Number> {
-        match id.tag() {
-            _ if id.is_negated() => None,
-            Tag::Natural => Some(Number::from(id.payload() as i64)),
-            Tag::Number => Some(self.layers.number(id.payload()).clone()),
-            Tag::Symbol | Tag::Compound => None,
-        }
     }
 
     /// The form and parts of an unnegated compound.
@@ -319,7 +285,9 @@ impl Terms {
     pub fn size(&self, id: TermId) -> usize {
         match id.tag() {
             Tag::Compound => self.layers.words(id.payload())[3].0 as usize,
-            Tag::Number => 1 + self.layers.number(id.payload()).rough_digits() / SIZE_CHARACTERS,
+            _ if let Some(index) = id.interned_index() => {
+                1 + self.layers.number(index).rough_digits() / SIZE_CHARACTERS
+            }
             _ => 1 + self.symbol_text(id.unnegated()).map_or(0, str::len) / SIZE_CHARACTERS,
         }
     }

@@ -32,7 +32,7 @@ pub(crate) struct Caller {
     /// Those of the last call, end to end.
     instances: Vec<TermId>,
     outcome: Outcome,
-    log: CallLog,
+    pub log: CallLog,
 }
 
 impl Caller {
@@ -185,7 +185,7 @@ pub(crate) fn append_instances(
             let value = match output {
                 None => Some(argument),
                 Some(output) if store.terms().has_holes(argument) => {
-                    store.id_of(output).map_err(|error| fault(error.into(), store))?
+                    Some(store.id_of(output).map_err(|error| fault(error.into(), store))?)
                 }
                 Some(output) => output.find(store.terms()).filter(|&value| value == argument),
             };

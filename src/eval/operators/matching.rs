@@ -2,7 +2,6 @@
 
 use smallvec::SmallVec;
 
-use super::worker::Store;
 use crate::compile::Pattern;
 use crate::diagnostic::Result;
 use crate::eval::plan::Template;
@@ -11,8 +10,12 @@ use crate::term::{Form, TermId, Terms};
 
 type Parts = SmallVec<[TermId; 8]>;
 
-/// The term for a template with no captures.
-pub(super) fn build(template: &Template, slots: &[TermId], store: &mut Store<'_>) -> Result<Option<TermId>> {
+/// The term for a template with no captures. `compound` finds or adds each of its compounds.
+pub(super) fn build(
+    template: &Template,
+    slots: &[TermId],
+    compound: &mut impl FnMut(Form, &[TermId]) -> Result<Option<TermId>>,
+) -> Result<Option<TermId>> {
     let (form, templates, negated) = match template {
         Template::Known(operand) => return Ok(Some(operand.value(slots))),
         Template::Capture(..) => return Ok(None),
@@ -20,14 +23,10 @@ pub(super) fn build(template: &Template, slots: &[TermId], store: &mut Store<'_>
     };
     let mut parts = Parts::new();
     for template in templates {
-        let Some(part) = build(template, slots, store)? else { return Ok(None) };
+        let Some(part) = build(template, slots, compound)? else { return Ok(None) };
         parts.push(part);
     }
-    let id = match store {
-        Store::Shared(terms) => terms.find_compound(form, &parts),
-        Store::Exclusive(terms) => Some(terms.compound(form, &parts)?),
-    };
-    Ok(id.map(|id| id.negated_if(negated)))
+    Ok(compound(form, &parts)?.map(|id| id.negated_if(negated)))
 }
 
 /// Members that are still to be paired with templates, in any order.

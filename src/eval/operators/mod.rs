@@ -3,11 +3,13 @@
 mod call;
 mod fold;
 mod matching;
+mod shortcut;
 mod worker;
 
 pub(crate) use call::{CallLog, Caller, Verdict, append_instances, append_masked};
 pub(crate) use fold::fold;
 pub(crate) use matching::could_match;
+pub(crate) use shortcut::Shortcut;
 pub(crate) use worker::{Runtime, Store, Worker};
 
 use super::fault::Fault;
@@ -29,11 +31,10 @@ pub(crate) fn extend(
             matching::each_match(template, operand.value(slots), slots, worker.store.terms(), &mut found);
         }
         Action::Build { template, interned } => {
-            let built = if *interned {
-                matching::build(template, slots, &mut worker.store)?
-            } else {
-                matching::build(template, slots, &mut Store::Shared(worker.store.terms()))?
-            };
+            let built = matching::build(template, slots, &mut |form, parts| match &mut worker.store {
+                Store::Exclusive(terms) if *interned => terms.compound(form, parts).map(Some),
+                store => Ok(store.terms().find_compound(form, parts)),
+            })?;
             if let Some(term) = built {
                 slots[step.inputs] = term;
                 found(slots);

@@ -1,9 +1,9 @@
 //! What an operator may use besides its row.
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Code, Error, Result};
 use crate::eval::fault::Fault;
 use crate::procedure::{Argument, Cache};
-use crate::term::{TermId, Terms};
+use crate::term::{NumberIntake, TermId, Terms};
 use crate::tuning::Thresholds;
 use crate::watch::Watch;
 
@@ -39,9 +39,10 @@ impl<'a> Worker<'a> {
     }
 }
 
-/// A thread's hold on the terms. Shared by several threads, they can be found but not added.
+/// A thread's hold on the terms.
 pub(crate) enum Store<'a> {
-    Shared(&'a Terms),
+    /// Several threads have it, and can add numbers but nothing else.
+    Shared(NumberIntake<'a>),
     Exclusive(&'a mut Terms),
 }
 
@@ -49,17 +50,28 @@ impl Store<'_> {
     #[inline]
     pub fn terms(&self) -> &Terms {
         match self {
-            Self::Shared(terms) => terms,
+            Self::Shared(intake) => intake.terms(),
             Self::Exclusive(terms) => terms,
         }
     }
 
-    /// The id of a value, unless it is new and can't be added.
     #[inline]
-    pub fn id_of(&mut self, argument: &Argument) -> Result<Option<TermId>> {
+    pub fn numbers(&mut self) -> NumberIntake<'_> {
         match self {
-            Self::Shared(terms) => Ok(argument.find(terms)),
-            Self::Exclusive(terms) => argument.intern(terms).map(Some),
+            Self::Shared(intake) => *intake,
+            Self::Exclusive(terms) => terms.number_intake(),
+        }
+    }
+
+    /// The id of what a procedure has computed. A store is shared only if that was promised to be a number.
+    #[inline]
+    pub fn id_of(&mut self, argument: &Argument) -> Result<TermId> {
+        match (self, argument.as_number()) {
+            (Self::Exclusive(terms), _) => argument.intern(terms),
+            (Self::Shared(intake), Some(number)) => intake.number(number),
+            (Self::Shared(intake), None) => argument.find(intake.terms()).ok_or_else(|| {
+                Error::new(Code::PROCEDURE_CONTRACT, "its mode promises numbers, but an answer is not given as one")
+            }),
         }
     }
 }

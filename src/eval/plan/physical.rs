@@ -157,6 +157,6 @@ pub(crate) struct Plan {
     /// The constants that its rows must start with.
     pub prefix: Vec<TermId>,
     pub steps: Vec<PlanStep>,
-    /// Whether a step may add terms, which only one thread at a time can do.
+    /// Whether a step may add terms other than numbers, which only one thread at a time can do.
     pub interns: bool,
 }

@@ -106,8 +106,9 @@ fn constant(pattern: &Pattern) -> Option<TermId> {
 fn may_add_terms(step: &PlanStep) -> bool {
     match &step.action {
         Action::Build { interned, .. } => *interned,
-        Action::Call { call, .. } => call.args.contains(&Operand::Const(TermId::HOLE)),
-        Action::Fold { .. } => true,
+        Action::Call { call, .. } => {
+            call.args.contains(&Operand::Const(TermId::HOLE)) && !call.attached.signature.modes[call.mode].gives_numbers
+        }
         _ => false,
     }
 }

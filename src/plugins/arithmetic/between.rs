@@ -11,7 +11,8 @@ pub struct Between;
 
 impl Procedure for Between {
     fn signature(&self) -> Signature {
-        Signature::new("Between", [Mode::new("++-"), Mode::new("+++").single()])
+        let test = Mode::new("+++").single().tests(|[low, high, x]| Some(x.is_whole() && low <= x && x <= high));
+        Signature::new("Between", [Mode::new("++-").gives_numbers(), test])
             .help("Between(low,high,x)", "x is a whole number from low to high")
             .never_fails()
             .ascending(0, 2)

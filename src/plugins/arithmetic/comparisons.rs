@@ -15,7 +15,10 @@ impl Procedure for OrderTest {
         let comparison = self.0;
         let usage = format!("{}(a,b)", comparison.name());
         let meaning = format!("a {} b, as numbers or as text", comparison.operator());
-        let signature = Signature::new(comparison.name(), [Mode::new("++").single()])
+        // Looking the verdict up takes no branch, which would be mispredicted for every other row.
+        let verdicts = [Ordering::Less, Ordering::Equal, Ordering::Greater].map(|order| comparison.accepts(order));
+        let mode = Mode::new("++").single().tests(move |[a, b]| Some(verdicts[(a.cmp(&b) as i8 + 1) as usize]));
+        let signature = Signature::new(comparison.name(), [mode])
             .help(&usage, &meaning)
             .never_fails()
             .numeric(0..2)

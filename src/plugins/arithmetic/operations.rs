@@ -1,7 +1,7 @@
 //! The four operations, solved for any one argument.
 
 use belfrog::procedure::{Failure, Slope};
-use belfrog::{Call, Code, Law, Mode, Number, Procedure, Signature, Stop};
+use belfrog::{Call, Code, Decimal, Law, Mode, Number, Procedure, Signature, Stop};
 
 use super::ANY_TWO;
 
@@ -25,6 +25,24 @@ impl Equation {
         }
     }
 
+    /// The modes of [`ANY_TWO`], with their shortcuts.
+    fn modes(self) -> [Mode; 4] {
+        let [left, right, result, test] = ANY_TWO.map(|spelling| Mode::new(spelling).single());
+        let [left, right] = match self {
+            Self::Sum => [left.computes(|[b, c]| c.checked_sub(b)), right.computes(|[a, c]| c.checked_sub(a))],
+            Self::Diff => [left.computes(|[b, c]| c.checked_add(b)), right.computes(|[a, c]| a.checked_sub(c))],
+            // These inverses may round.
+            Self::Product | Self::Quotient => [left, right].map(|mode| mode.gives_numbers().last_resort()),
+        };
+        let [result, test] = match self {
+            Self::Sum => forward(result, test, Decimal::checked_add),
+            Self::Diff => forward(result, test, Decimal::checked_sub),
+            Self::Product => forward(result, test, Decimal::checked_mul),
+            Self::Quotient => forward(result, test, Decimal::quotient),
+        };
+        [left, right, result, test]
+    }
+
     fn left_operand(self, b: &Number, c: &Number) -> Result<Option<Number>, Stop> {
         Ok(match self {
             Self::Sum => Some(c - b),
@@ -42,6 +60,15 @@ impl Equation {
             Self::Quotient => factor(a, c)?.filter(|divisor| *divisor != Number::ZERO),
         })
     }
+}
+
+/// The modes that compute the result of an operation, and that test it.
+fn forward(
+    result: Mode,
+    test: Mode,
+    operation: impl Fn(Decimal, Decimal) -> Option<Decimal> + Copy + Send + Sync + 'static,
+) -> [Mode; 2] {
+    [result.computes(move |[a, b]| operation(a, b)), test.tests(move |[a, b, c]| Some(operation(a, b)? == c))]
 }
 
 /// The number that gives `product` when multiplied by `known`.
@@ -62,11 +89,6 @@ impl Procedure for Equation {
             Self::Product => ("Product", '*'),
             Self::Quotient => ("Quotient", '/'),
         };
-        let inverses_are_exact = matches!(self, Self::Sum | Self::Diff);
-        let modes = ANY_TWO.map(|spelling| {
-            let mode = Mode::new(spelling).single();
-            if inverses_are_exact || spelling.starts_with("++") { mode } else { mode.last_resort() }
-        });
         let rising = Slope::rising().strictly();
         let falling = Slope::falling().strictly();
         let [left, right] = match self {
@@ -78,7 +100,7 @@ impl Procedure for Equation {
                 [Slope::rising().unless_negative(1), Slope::falling().unless_negative(0).unless_negative(1)]
             }
         };
-        let signature = Signature::new(name, modes)
+        let signature = Signature::new(name, self.modes())
             .help(&format!("{name}(a,b,c)"), &format!("a {operator} b is c"))
             .never_fails()
             .numeric(0..3)

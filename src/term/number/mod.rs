@@ -1,5 +1,6 @@
 //! Exact decimal numbers.
 
+mod decimal;
 mod exact;
 mod rounding;
 #[cfg(test)]
@@ -8,6 +9,7 @@ mod text;
 
 use dashu_int::ops::BitTest;
 use dashu_int::{IBig, UBig};
+pub use decimal::Decimal;
 pub(crate) use text::{Numeral, are_digits};
 
 use crate::diagnostic::{Code, Error, Result};

@@ -37,7 +37,7 @@ impl Executor for Tuned {
             return self.run(pipeline(Store::Exclusive(terms)), &morsels, morsels.iter(tables));
         }
 
-        let terms = &*terms;
+        let terms = terms.number_intake();
         let all: Vec<Morsel> = morsels.iter(tables).collect();
         let next = AtomicUsize::new(0);
         let work = |_| {

@@ -3,6 +3,7 @@
 //! Each step fills a small buffer and hands it on when it is full, so memory stays bounded however
 //! many rows a join has, and a table's row type is dispatched on once for each chunk.
 
+mod call;
 mod intersect;
 mod join;
 mod probe;
@@ -13,17 +14,16 @@ use hashbrown::HashMap;
 use super::repeats::Repeats;
 use crate::eval::exec::job::{Report, Sink};
 use crate::eval::fault::Fault;
-use crate::eval::operators::{Caller, Worker, extend, fold};
+use crate::eval::operators::{Caller, Worker, fold};
 use crate::eval::plan::{Action, Operand, Plan, PlanStep, Probe};
 use crate::eval::storage::{Range, Tables};
 use crate::limits::with_stack;
+use crate::procedure::Results;
 use crate::term::{Fold, TermId};
 
 const CHUNK_ROWS: usize = 1024;
 /// The limits are checked after this many rows have passed through steps.
 const CHECKED_ROWS: usize = 8 * CHUNK_ROWS;
-/// A call counts as this many rows, since one on long numbers is slow.
-const CALL_ROWS: usize = 16;
 /// Only a plan with more steps than this could run out of stack.
 const SHALLOW_STEPS: usize = 16;
 
@@ -43,6 +43,7 @@ pub(super) struct Buffers {
     passed: usize,
     repeats: Repeats,
     caller: Caller,
+    results: Results,
     folds: Option<HashMap<Vec<TermId>, Option<TermId>>>,
 }
 
@@ -188,17 +189,7 @@ impl<'a> Pipeline<'a> {
                 }
             }
             Action::Match(..) | Action::Build { .. } | Action::Call { .. } => {
-                let work = if matches!(step.action, Action::Call { .. }) { CALL_ROWS } else { 0 };
-                own.slots.resize(step.slots, TermId::default());
-                for row in input.rows() {
-                    own.slots[..row.len()].copy_from_slice(row);
-                    let found = |slots: &[TermId]| emit(step, slots, &mut own.output);
-                    extend(step, &mut own.slots, &mut own.caller, &mut self.worker, found)?;
-                    self.count_work(work)?;
-                    if own.is_full(step) {
-                        self.flush(number, own, later)?;
-                    }
-                }
+                self.compute(number, input, own, later)?
             }
         }
         self.flush(number, own, later)
