@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::dense_bitmap::LazyBitmap;
 use super::directory::{Directory, LazyDirectory};
 use super::index::{Index, Novelty, PendingCount, Range};
-use super::merge::{absorb, absorb_few, gallop, merge_shortest_first, subtract, take_out, union};
+use super::merge::{absorb, absorb_few, gallop, merge_shortest_first, subtract, union};
 use super::pending::Pending;
+use super::removal::{Removals, cut, is_fragmented, remove_from};
 use super::row::{Row, Triple};
 use crate::term::TermId;
 use crate::tuning::Thresholds;
@@ -43,6 +44,7 @@ struct Batches<R: Row> {
     len: usize,
     pending: Pending<R>,
     dense: LazyBitmap,
+    removals: Removals,
 }
 
 /// The rows among `near` that lie from `low` to `high`.
@@ -320,11 +322,15 @@ impl<R: Row> Index for Batches<R> {
         if let Some(bitmap) = &mut self.dense.bitmap {
             bitmap.forget(&rows);
         }
-        for (batch, directory) in self.sealed.iter_mut().chain(&mut self.stable).zip(&mut self.directories) {
-            if take_out(batch, &rows) {
-                *directory = LazyDirectory::default();
+        if let Some(piece_rows) = self.removals.note(self.len) {
+            if is_fragmented(self.sealed.len(), piece_rows, self.len) {
+                self.compact();
+            } else if cut(&mut self.sealed, &mut self.stable, piece_rows) {
+                self.directories.clear();
+                self.directories.resize_with(self.sealed.len() + self.stable.len() + 1, LazyDirectory::default);
             }
         }
+        remove_from(self.sealed.iter_mut().chain(&mut self.stable), &mut self.directories, &rows);
     }
 
     fn duplicate(&self) -> Arc<dyn Index> {
@@ -341,6 +347,7 @@ impl<R: Row> Index for Batches<R> {
     }
 
     fn compact(&mut self) {
+        self.removals = Removals::default();
         let batches = self.sealed.drain(..).chain(self.stable.drain(..)).collect();
         self.stable.extend(merge_shortest_first(batches, absorb));
         self.directories = (0..=self.stable.len()).map(|_| LazyDirectory::default()).collect();

@@ -9,6 +9,7 @@ mod merge;
 mod pending;
 mod radix_sort;
 mod range_index;
+mod removal;
 mod row;
 mod statistics;
 mod table;
