@@ -46,6 +46,8 @@ pub(crate) struct CheckingDriver<'c> {
     errors: Vec<Error>,
     /// The names, as written, of the files that are not there, but that an `into` would have written.
     unwritten: Vec<String>,
+    /// Whether the checker knows what the current context defined before these statements.
+    has_learned: bool,
 }
 
 /// Runs scripts for their faults: those of each statement, and those of the knowledge base that they leave.
@@ -93,7 +95,7 @@ fn contradiction_error(warning: Diagnostic) -> Error {
 
 impl<'c> CheckingDriver<'c> {
     pub fn new(checker: &'c mut Checker, purpose: RunFor) -> Self {
-        Self { checker, purpose, author: Author::User, errors: Vec::new(), unwritten: Vec::new() }
+        Self { checker, purpose, author: Author::User, errors: Vec::new(), unwritten: Vec::new(), has_learned: false }
     }
 
     /// Runs scripts one after another, and gathers their errors and warnings.
@@ -124,8 +126,14 @@ impl<'c> CheckingDriver<'c> {
     /// Lets the checker see what a statement is about to take out of sight.
     fn before_forgetting(&mut self, action: &Action<'_>, context: &mut Context, env: &mut Environment) {
         match action {
-            Action::Context(ContextAction::Remove { .. } | ContextAction::SetDefault(_)) => {
+            // The checker sees each later statement itself, and a predicate whose facts are gone still counts as defined.
+            Action::Context(ContextAction::Remove { .. }) if !self.has_learned => {
                 self.checker.learn_definitions(context, env);
+                self.has_learned = true;
+            }
+            Action::Context(ContextAction::SetDefault(_)) => {
+                self.checker.learn_definitions(context, env);
+                self.has_learned = false;
             }
             Action::ClearKb | Action::SetMode => {
                 self.checker.learn_definitions(context, env);

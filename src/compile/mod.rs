@@ -29,7 +29,7 @@ pub(crate) use analysis::TransitiveRule;
 pub(crate) use env::CompileEnv;
 pub(crate) use ir::{
     Adornment, Atom, Best, CallKind, Clause, Key, Literal, Merger, Name, Pattern, PredicateId, Predicates, Refusal,
-    StrayPlace, Var, Vars, Withdrawn, call_kind, call_mode, split_atom, unproven_part, vars_of,
+    StrayPlace, Var, Vars, Withdrawn, call_kind, call_mode, is_constant, split_atom, unproven_part, vars_of,
 };
 pub(crate) use logical::{
     Access, AccessHint, Backtrace, GoalId, Head, LogicalProgram, Reversals, Role, Rule, Schedule, Stage, Statistics,

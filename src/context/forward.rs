@@ -13,6 +13,9 @@ impl Context {
     /// Asserts a formula, and returns the beliefs that are new with it. Journals tell what a fact adds; failing those,
     /// a context without it does.
     pub fn assume_and_infer(&mut self, formula: TermId, site: &Site, env: &mut Environment) -> Result<Vec<TermId>> {
+        if env.terms.has_sets(formula) {
+            self.restate_sets(env)?;
+        }
         if self.program.statements.contains(formula)
             || !self.facts_like(&Sought::exactly(formula), SetMembers::Excluded, env)?.is_empty()
         {

@@ -4,8 +4,9 @@ use super::Context;
 use super::environment::Environment;
 use super::solve::Asked;
 use crate::answers::{Bindings, Instances};
-use crate::compile::{Key, Name, PredicateId, Row, split_atom};
+use crate::compile::{Key, Name, PredicateId, Row, is_constant, split_atom};
 use crate::diagnostic::{Result, Site};
+use crate::procedure::Role;
 use crate::term::{Form, TermId, Terms, row_width};
 
 /// A formula with variables, to match hypotheses against.
@@ -64,15 +65,32 @@ impl Context {
     }
 
     /// The matching hypotheses that are more than one plain fact.
-    pub(super) fn statements_like(&self, sought: &Sought, terms: &Terms) -> Vec<TermId> {
-        let statements = &self.program.statements;
-        if sought.variables.is_empty() && statements.contains(sought.pattern) {
-            vec![sought.pattern]
-        } else if terms.is_plain(sought.pattern) {
-            Vec::new()
-        } else {
-            statements.formulas().filter(|&statement| sought.fits(statement, terms)).collect()
+    pub(super) fn statements_like(&mut self, sought: &Sought, env: &mut Environment) -> Result<Vec<TermId>> {
+        if sought.variables.is_empty() && self.program.statements.contains(sought.pattern) {
+            return Ok(vec![sought.pattern]);
         }
+        if env.terms.is_plain(sought.pattern) {
+            return Ok(Vec::new());
+        }
+        let mut candidates = self.statements_of_atom(sought.pattern, env)?;
+        candidates.retain(|&statement| sought.fits(statement, &env.terms));
+        Ok(candidates)
+    }
+
+    /// The statements that could match a pattern: those that give its rows or conclude its predicate, if it has one.
+    fn statements_of_atom(&mut self, pattern: TermId, env: &mut Environment) -> Result<Vec<TermId>> {
+        let (key, arguments) = split_atom(&env.terms, pattern);
+        let Name::User(name) = key.name else { return Ok(self.program.statements.formulas().collect()) };
+        let conclusions = self.program.conclusions.of(Role::Conclusion, Some((name, key.arity)));
+        let mut statements: Vec<TermId> = conclusions.map(|(_, statement)| statement).collect();
+        self.commit(env)?;
+        if let Some(implied) = key.implied().and_then(|implied| self.program.predicates.find(implied)) {
+            let rows = self.evaluator.facts_with(implied, &constants_among(&arguments, &env.terms));
+            statements.extend(rows.chunks_exact(key.arity + 1).map(|row| row[key.arity]));
+        }
+        statements.sort_unstable();
+        statements.dedup();
+        Ok(statements)
     }
 
     /// The matching facts.
@@ -85,18 +103,14 @@ impl Context {
         self.commit(env)?;
         let terms = &mut env.terms;
         let (wanted, arguments) = split_atom(terms, sought.pattern);
-        let is_named = matches!(wanted.name, Name::User(_));
-        let known: Vec<Option<TermId>> =
-            arguments.iter().map(|&value| (is_named && terms.is_plain(value)).then_some(value)).collect();
-        let prefix: Vec<TermId> = known.iter().map_while(|&value| value).collect();
+        let known = if let Name::User(_) = wanted.name { constants_among(&arguments, terms) } else { Vec::new() };
         let mut facts = Vec::new();
         for key in self.keys_like(wanted, sought, members) {
             let Some(predicate) = self.program.predicates.find(key) else { continue };
             let is_implied = matches!(key.name, Name::Implied(_));
-            for row in self.evaluator.facts(predicate, &prefix).chunks_exact(row_width(key.arity)) {
+            for row in self.evaluator.facts_with(predicate, &known).chunks_exact(row_width(key.arity)) {
                 let set = row.last().copied().filter(|_| is_implied);
-                let differs = row.iter().zip(&known).any(|(&value, known)| known.is_some_and(|known| known != value));
-                if differs || set.is_some_and(|statement| !terms.has_sets(statement)) {
+                if set.is_some_and(|statement| !terms.has_sets(statement)) {
                     continue;
                 }
                 let formula = key.fact(row, terms)?;
@@ -124,7 +138,10 @@ impl Context {
 
     /// `F??`: the hypotheses, and the results of `!` that still hold, which match as written.
     pub fn look_up(&mut self, sought: Sought, site: &Site, env: &mut Environment) -> Result<Instances> {
-        let mut found = self.statements_like(&sought, &env.terms);
+        if env.terms.has_sets(sought.pattern) {
+            self.restate_sets(env)?;
+        }
+        let mut found = self.statements_like(&sought, env)?;
         if !env.terms.has_sets(sought.pattern) {
             found.retain(|&statement| !env.terms.has_sets(statement));
         }
@@ -140,6 +157,7 @@ impl Context {
 
     /// Every hypothesis, with each set fact as one.
     pub fn hypotheses(&mut self, env: &mut Environment) -> Result<Vec<TermId>> {
+        self.restate_sets(env)?;
         let facts = self.facts_like(&Sought::ANYTHING, SetMembers::Excluded, env)?;
         Ok(facts.iter().map(|fact| fact.formula).chain(self.program.statements.formulas()).collect())
     }
@@ -176,4 +194,9 @@ impl Context {
         cells.extend(self.program.uncollected_facts(predicate));
         cells
     }
+}
+
+/// The value of each argument that stands for just itself.
+fn constants_among(arguments: &[TermId], terms: &Terms) -> Vec<Option<TermId>> {
+    arguments.iter().map(|&argument| is_constant(terms, argument).then_some(argument)).collect()
 }

@@ -8,12 +8,14 @@ mod dry_run;
 mod enumerate;
 mod environment;
 mod equal_rows;
+mod fact_sites;
 mod facts;
 mod forward;
 mod hypotheses;
 mod load_facts;
 mod named;
 mod retract;
+mod set_remainder;
 mod show_rules;
 mod solve;
 mod source_map;
@@ -114,7 +116,10 @@ impl Context {
                 self.source_map.add_placed(predicate, &row, [site.clone()]);
                 Ok(())
             }
-            Assertion::Formula(formula) => self.program.assert(formula, site, terms),
+            Assertion::Formula(formula) => {
+                self.make_way_for_set(formula, terms)?;
+                self.program.assert(formula, site, terms)
+            }
         }
     }
 
@@ -128,8 +133,29 @@ impl Context {
         env.drive(&mut self.evaluator, |evaluator, env| evaluator.take_changes(&mut self.program, &mut env.terms))
     }
 
-    /// Runs work on the evaluator, passes on its notes, and points a fault at the facts that it cites.
+    /// Runs work on the evaluator. A pattern with sets in several places can tell a thinned set from what is left of it,
+    /// so if the work has brought in one, it runs again.
     fn evaluate<T: Send>(
+        &mut self,
+        site: &Site,
+        env: &mut Environment,
+        work: impl Fn(&mut Evaluator, &mut Program, &mut Terms) -> Result<T, Fault> + Sync,
+    ) -> Result<T> {
+        if self.program.thinned_sets.is_empty() {
+            return self.evaluate_once(site, env, work);
+        }
+        if !self.program.predicates.has_set_products {
+            let result = self.evaluate_once(site, env, &work);
+            if !self.program.predicates.has_set_products {
+                return result;
+            }
+        }
+        self.restate_sets(env)?;
+        self.evaluate_once(site, env, work)
+    }
+
+    /// Runs work on the evaluator, passes on its notes, and points a fault at the facts that it cites.
+    fn evaluate_once<T: Send>(
         &mut self,
         site: &Site,
         env: &mut Environment,

@@ -1,23 +1,18 @@
 //! Taking hypotheses back, and members out of set facts.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use hashbrown::HashSet;
 
 use super::Context;
 use super::environment::Environment;
 use super::hypotheses::{SetMembers, Sought};
-use crate::compile::{PredicateId, split_atom};
+use super::set_remainder::remainder;
+use crate::compile::{PredicateId, Row, split_atom};
 use crate::diagnostic::Result;
-use crate::term::{Form, TermId, Terms};
+use crate::term::{TermId, Terms};
 
-/// What is left of a set fact is kept as this many smaller ones at most, and else as plain facts.
-const MOST_SUBSETS: usize = 64;
-
-/// A set fact, as the values for each of its arguments.
-type SetFact = Vec<BTreeSet<TermId>>;
-
-/// The hypotheses that a pattern retraction.
+/// The hypotheses that a pattern matches.
 #[derive(Default)]
 struct Retraction {
     count: usize,
@@ -25,7 +20,9 @@ struct Retraction {
     /// The plain facts of each predicate, end to end.
     rows: BTreeMap<PredicateId, Vec<TermId>>,
     /// The members of each set fact that does not go as a whole.
-    members: BTreeMap<TermId, Vec<TermId>>,
+    members: BTreeMap<TermId, Vec<Row>>,
+    /// Whether what is left of those sets must be stated at once.
+    restates_sets: bool,
 }
 
 impl Context {
@@ -44,17 +41,23 @@ impl Context {
 
     fn plan_retraction(&mut self, sought: &Sought, members: SetMembers, env: &mut Environment) -> Result<Retraction> {
         self.commit(env)?;
-        let statements: HashSet<TermId> = self.statements_like(sought, &env.terms).into_iter().collect();
+        let patterns = env.terms.members(sought.pattern)?;
+        if env.terms.has_sets(sought.pattern) {
+            let alike =
+                self.program.thinned_sets.that_may_leave(split_atom(&env.terms, sought.pattern).0, patterns.len());
+            self.restate(alike, env)?;
+        }
+        let statements: HashSet<TermId> = self.statements_like(sought, env)?.into_iter().collect();
         let mut retraction = Retraction { count: statements.len(), statements, ..Retraction::default() };
         if env.terms.has_sets(sought.pattern) && retraction.count > 0 {
             return Ok(retraction);
         }
-        for pattern in env.terms.members(sought.pattern)? {
+        for pattern in patterns {
             let member = Sought { pattern, variables: sought.variables.clone() };
             for fact in self.facts_like(&member, members, env)? {
                 match fact.set {
                     Some(set) if retraction.statements.contains(&set) => continue,
-                    Some(set) => retraction.members.entry(set).or_default().push(fact.formula),
+                    Some(set) => retraction.members.entry(set).or_default().push(fact.row[..fact.row.len() - 1].into()),
                     None => retraction.rows.entry(fact.predicate).or_default().extend(fact.row),
                 }
                 retraction.count += 1;
@@ -64,11 +67,18 @@ impl Context {
     }
 
     fn remove(&mut self, retraction: Retraction, env: &mut Environment) -> Result<usize> {
-        let Retraction { count, mut statements, mut rows, members } = retraction;
-        // A set that loses members goes as a whole, and what is left of it is asserted anew.
+        let Retraction { count, mut statements, mut rows, members, restates_sets } = retraction;
+        let may_thin = !restates_sets && !self.program.predicates.has_set_products;
+        let mut member_rows = Vec::new();
         let mut remainders = Vec::new();
-        for (set, removed) in members {
+        for (set, mut removed) in members {
+            if may_thin && let Some(rows) = self.program.thin_set(set, &removed, &mut env.terms)? {
+                member_rows.extend(rows);
+                continue;
+            }
+            // The set goes as a whole, and what is left of it is asserted anew.
             statements.insert(set);
+            removed.extend(self.program.thinned_sets.take(set));
             let Some(site) = self.program.statements.site(set) else { continue };
             for formula in remainder(set, &removed, &mut env.terms)? {
                 remainders.push((formula, site.clone()));
@@ -83,6 +93,9 @@ impl Context {
             self.source_map.forget(predicate, cells);
         }
         withdrawn.rows.append(&mut rows);
+        for (predicate, cells) in member_rows {
+            withdrawn.rows.entry(predicate).or_default().extend(cells);
+        }
         env.drive(&mut self.evaluator, |evaluator, env| evaluator.withdraw(&withdrawn, &mut env.terms));
         for (formula, site) in remainders {
             self.assume(formula, &site, &mut env.terms)?;
@@ -90,48 +103,27 @@ impl Context {
         self.commit(env)?;
         Ok(count)
     }
-}
 
-/// The largest set facts within `set` that have none of the `removed` members.
-fn remainder(set: TermId, removed: &[TermId], terms: &mut Terms) -> Result<Vec<TermId>> {
-    let (key, arguments) = split_atom(terms, set);
-    let mut whole = SetFact::new();
-    for argument in arguments {
-        whole.push(terms.members(argument)?.into_iter().collect());
+    /// Puts what is left of each thinned set in its place, for work that looks at statements as they are written.
+    pub(super) fn restate_sets(&mut self, env: &mut Environment) -> Result<()> {
+        self.restate(self.program.thinned_sets.all(), env)
     }
-    let mut subsets = vec![whole];
-    for &member in removed {
-        subsets = without(subsets, &split_atom(terms, member).1);
-        if subsets.len() > MOST_SUBSETS {
-            let removed: HashSet<TermId> = removed.iter().copied().collect();
-            return Ok(terms.members(set)?.into_iter().filter(|member| !removed.contains(member)).collect());
-        }
-    }
-    let mut formulas = Vec::new();
-    for subset in subsets {
-        let mut row = Vec::new();
-        for values in subset {
-            row.push(terms.compound(Form::Set, &Vec::from_iter(values))?);
-        }
-        formulas.push(key.fact(&row, terms)?);
-    }
-    Ok(formulas)
-}
 
-/// The largest set facts within these that lack the row.
-fn without(sets: Vec<SetFact>, row: &[TermId]) -> Vec<SetFact> {
-    let has_row = |set: &SetFact| set.iter().zip(row).all(|(values, value)| values.contains(value));
-    let (holding, mut kept): (Vec<SetFact>, Vec<SetFact>) = sets.into_iter().partition(has_row);
-    for set in holding {
-        let columns: Vec<usize> = (0..row.len()).filter(|&column| set[column].len() > 1).collect();
-        // The last copy is the set itself, so the usual set of one column is not copied at all.
-        for (mut smaller, &column) in std::iter::repeat_n(set, columns.len()).zip(&columns) {
-            smaller[column].remove(&row[column]);
-            let covers = |other: &SetFact| smaller.iter().zip(other).all(|(own, other)| own.is_subset(other));
-            if !kept.iter().any(covers) {
-                kept.push(smaller);
-            }
+    fn restate(&mut self, sets: Vec<TermId>, env: &mut Environment) -> Result<()> {
+        if sets.is_empty() {
+            return Ok(());
         }
+        self.commit(env)?;
+        let members = sets.into_iter().map(|set| (set, Vec::new())).collect();
+        self.remove(Retraction { members, restates_sets: true, ..Retraction::default() }, env).map(drop)
     }
-    kept
+
+    /// If a formula that is about to be asserted is a thinned set, makes what is left of that a hypothesis of its own.
+    pub(super) fn make_way_for_set(&mut self, formula: TermId, terms: &mut Terms) -> Result<()> {
+        let Some((site, removed)) = self.program.unstate_thinned_set(formula) else { return Ok(()) };
+        for left in remainder(formula, &removed, terms)? {
+            self.assume(left, &site, terms)?;
+        }
+        Ok(())
+    }
 }

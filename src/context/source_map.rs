@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
+use super::fact_sites::FactSites;
 use crate::compile::{Key, Name, Pattern, PredicateId, Program, split_atom};
 use crate::diagnostic::{Error, Site};
 use crate::eval::{Evaluator, Fault, could_match};
 use crate::host::SharedHost;
 use crate::procedure::Argument;
-use crate::term::{TermId, Terms, row_width};
+use crate::term::{TermId, Terms};
 
 /// The most lines that one error shows.
 const MOST_SITES: usize = 12;
@@ -23,32 +24,6 @@ pub(crate) struct SourceMap {
     files: HashSet<PathBuf>,
     /// The predicates that a file with no rows was loaded for.
     rowless: BTreeSet<String>,
-}
-
-/// Where one predicate's facts came from.
-#[derive(Clone, Default)]
-struct FactSites {
-    /// The arguments of the facts that were written one by one, end to end.
-    cells: Vec<TermId>,
-    sites: Vec<Site>,
-    /// The statements that gave many facts at once, whose rows are not recorded.
-    bulk: Vec<Site>,
-    /// Whether some facts came from no statement.
-    has_unplaced: bool,
-}
-
-impl FactSites {
-    fn placed(&self, arity: usize) -> impl Iterator<Item = (&[TermId], &Site)> {
-        self.sites.iter().enumerate().map(move |(number, site)| (&self.cells[number * arity..][..arity], site))
-    }
-
-    /// The statement that all other facts came from, if there is just one.
-    fn only_bulk(&self) -> Option<&Site> {
-        match &self.bulk[..] {
-            [only] if !self.has_unplaced => Some(only),
-            _ => None,
-        }
-    }
 }
 
 impl SourceMap {
@@ -81,32 +56,18 @@ impl SourceMap {
         rows: &[TermId],
         sites: impl IntoIterator<Item = Site>,
     ) {
-        let facts = Arc::make_mut(self.facts.entry(predicate).or_default());
-        facts.cells.extend(rows);
-        facts.sites.extend(sites);
+        Arc::make_mut(self.facts.entry(predicate).or_default()).add_placed(rows, sites);
     }
 
     /// Notes that many facts came at once, from a statement or from none.
     pub(super) fn add_bulk(&mut self, predicate: PredicateId, site: Option<&Site>) {
-        let facts = Arc::make_mut(self.facts.entry(predicate).or_default());
-        match site {
-            Some(site) => facts.bulk.push(site.clone()),
-            None => facts.has_unplaced = true,
-        }
+        Arc::make_mut(self.facts.entry(predicate).or_default()).add_bulk(site);
     }
 
     /// Drops the places of these rows, which are no hypotheses any more.
     pub(super) fn forget(&mut self, predicate: PredicateId, rows: &[TermId]) {
-        let Some(facts) = self.facts.get_mut(&predicate).filter(|facts| !facts.sites.is_empty()) else { return };
-        let FactSites { cells, sites, .. } = Arc::make_mut(facts);
-        let width = cells.len() / sites.len();
-        let gone: HashSet<&[TermId]> = rows.chunks_exact(row_width(width)).map(|row| &row[..width]).collect();
-        for number in (0..sites.len()).rev() {
-            if gone.contains(&cells[number * width..][..width]) {
-                sites.swap_remove(number);
-                cells.copy_within(sites.len() * width.., number * width);
-                cells.truncate(sites.len() * width);
-            }
+        if let Some(facts) = self.facts.get_mut(&predicate).filter(|facts| facts.has_placed()) {
+            Arc::make_mut(facts).forget(rows);
         }
     }
 
@@ -131,7 +92,7 @@ impl SourceMap {
         }
         for (key, mut wanted) in plain_facts {
             let Some(facts) = program.predicates.find(key).and_then(|id| self.facts.get(&id)) else { continue };
-            for (row, site) in facts.placed(key.arity) {
+            for (row, site) in facts.placed() {
                 if let Some(fact) = wanted.remove(row) {
                     sites.insert(fact, site.clone());
                 }
@@ -173,10 +134,10 @@ impl SourceMap {
             |head: &[Pattern]| head.iter().zip(wanted).all(|(pattern, &wanted)| could_match(pattern, wanted, terms));
         let mut sites = Vec::new();
         if let Some(facts) = self.facts.get(&predicate) {
-            let matching = facts.placed(wanted.len()).filter(|(row, _)| row_fits(row));
+            let matching = facts.placed().filter(|(row, _)| row_fits(row));
             sites.extend(matching.take(MOST_SITES).map(|(_, site)| site.clone()));
             if sites.is_empty() {
-                sites.extend(facts.bulk.iter().cloned());
+                sites.extend(facts.bulk().iter().cloned());
             }
         }
         if let Some(implied) = implied_predicate(program.predicates[predicate].key, program) {

@@ -23,6 +23,7 @@ impl Context {
 
     /// Where each rule that could give an unknown formula fails.
     pub fn why_not(&mut self, formula: TermId, site: &Site, env: &mut Environment) -> Result<Proof> {
+        self.restate_sets(env)?;
         let draft = self.misses(formula, site, env)?;
         self.finish(draft, &env.terms)
     }
@@ -60,6 +61,7 @@ impl Context {
         site: &Site,
         env: &mut Environment,
     ) -> Result<ProofDraft> {
+        self.restate_sets(env)?;
         if let &[formula] = formulas
             && !self.program.statements.contains(formula)
             && let Some(rule) = GroundRule::of(formula, &env.terms)

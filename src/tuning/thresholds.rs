@@ -9,6 +9,8 @@ pub(crate) struct Thresholds {
     pub unshared_statements: usize,
     /// A statement with more constants than this would make too wide a table to share clauses.
     pub most_family_constants: usize,
+    /// A set fact that has at least this many members left is not stated anew each time that it loses one.
+    pub thinned_set_members: usize,
     /// Up to this many members of a connective, a clause for each subset costs less than a count.
     pub most_uncounted_members: usize,
     /// Past this many pairs of alternatives, each side gets a helper predicate of its own.
@@ -87,6 +89,7 @@ impl Thresholds {
         // In the compiler.
         unshared_statements: 4,
         most_family_constants: 64,
+        thinned_set_members: 16,
         most_uncounted_members: 4,
         most_pairs: 64,
         facts_per_demand: 8,
@@ -131,6 +134,7 @@ impl Thresholds {
         // In the compiler.
         unshared_statements: 1,
         most_family_constants: 6,
+        thinned_set_members: 2,
         most_uncounted_members: 2,
         most_pairs: 1,
         facts_per_demand: 1,

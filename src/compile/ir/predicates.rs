@@ -79,6 +79,8 @@ pub(crate) struct Predicates {
     pub flaws: DataFlaws,
     /// Whether any statement has had a `count`.
     pub has_counts: bool,
+    /// Whether any antecedent or question has had sets in several places.
+    pub has_set_products: bool,
 }
 
 impl Predicates {

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::scope::Holes;
-use super::sets::{MEMBERS, SETS_AT, check_room_for_sets, expansions, separate_members, set_places};
+use super::sets::{MEMBERS, SETS_AT, check_room_for_sets, expansions, name_of_set, separate_members, set_places};
 use super::{Body, Force, IfUnbound, Lowering};
-use crate::compile::ir::{Atom, Key, Literal, Name, Pattern, Substitution, as_patterns, split_atom, vars_of};
+use crate::compile::ir::{Atom, Key, Literal, Name, Pattern, Substitution, split_atom, vars_of};
 use crate::diagnostic::Result;
 use crate::procedure::Binding;
-use crate::term::{Form, TermId, combinations};
+use crate::term::{TermId, combinations};
 
 /// About the least memory that one rule takes.
 pub(super) const RULE_BYTES: usize = 1024;
@@ -40,11 +40,8 @@ impl Lowering<'_> {
         // Each row goes to two tables: as values if it is a fact, and else as a rule.
         let row_bytes = if body.is_empty() { 4 * (1 + choices.len()) * size_of::<TermId>() } else { RULE_BYTES };
         self.terms.check_memory(2 * rows.len() * row_bytes)?;
-        // Each instance of the formula is one set fact, so the formula and its variables name it.
-        let set = key.of_sets().filter(|_| rows.len() > 1 || !computed_sets.is_empty()).map(|key| {
-            let parts = [Pattern::Const(formula)].into_iter().chain(as_patterns(&vars_of(&written))).collect();
-            (key, Pattern::Compound(Form::Apply, parts, false))
-        });
+        let sets = key.of_sets().filter(|_| rows.len() > 1 || !computed_sets.is_empty());
+        let set = sets.map(|key| (key, name_of_set(formula, &vars_of(&written))));
         for row in rows {
             if let Some((key, name)) = &set {
                 let head = self.atom(*key, row.iter().chain([name]).cloned().collect());
@@ -99,6 +96,7 @@ impl Lowering<'_> {
             // A set fact has every combination of its arguments' members, so each member is tried once.
             (None, Some(sets)) if longest > 1 => {
                 let set = self.scope.fresh();
+                self.predicates.has_set_products |= choices.iter().filter(|choice| choice.len() > 1).count() > 1;
                 if matches!(key.name, Name::User(name) if self.predicates.kept.contains_key(&name)) {
                     body.extend(combinations(&choices)?.map(|args| Literal::Atom(self.atom(key, args))));
                 }

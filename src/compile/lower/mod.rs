@@ -26,6 +26,7 @@ pub(crate) use parameters::Parameterized;
 use parameters::parameter;
 pub(crate) use resolve::{Assertion, Resolver, Row};
 use scope::Scope;
+pub(crate) use sets::name_of_set_fact;
 
 /// Literals that must all hold.
 type Body = Vec<Literal>;

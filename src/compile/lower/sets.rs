@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use hashbrown::HashSet;
 
-use crate::compile::ir::{Literal, Pattern};
+use crate::compile::ir::{Literal, Pattern, Vars, as_patterns};
 use crate::diagnostic::Result;
 use crate::procedure::{Attached, Call, Procedure, Signature, Stop};
 use crate::term::{Form, Term, TermId, Terms, combinations};
@@ -15,6 +15,16 @@ const MEMBER_BYTES: usize = 5 * size_of::<Pattern>();
 /// Fails if there is no room to take the sets in an atomic formula apart.
 pub(super) fn check_room_for_sets(formula: TermId, terms: &Terms) -> Result<()> {
     if terms.has_sets(formula) { terms.check_memory(terms.size(formula) * MEMBER_BYTES) } else { Ok(()) }
+}
+
+/// What the rows of a set fact with no variables have in their last column, among those that came from sets.
+pub(crate) fn name_of_set_fact(formula: TermId, terms: &mut Terms) -> Result<TermId> {
+    name_of_set(formula, &Vars::new()).intern(terms)
+}
+
+/// Each instance of a formula is one set fact, so the formula and its variables name it.
+pub(super) fn name_of_set(formula: TermId, vars: &Vars) -> Pattern {
+    Pattern::Compound(Form::Apply, [Pattern::Const(formula)].into_iter().chain(as_patterns(vars)).collect(), false)
 }
 
 /// The distinct set-free patterns that `pattern` stands for, if they fit in the limit on memory.

@@ -8,6 +8,7 @@ mod proof_helpers;
 mod query;
 mod retract;
 mod statements;
+mod thinned_sets;
 mod validate;
 mod waiting;
 
@@ -33,6 +34,7 @@ use proof_helpers::Inquiry;
 pub(crate) use query::Query;
 use query::QueryHelpers;
 use statements::{Footprint, Statements};
+use thinned_sets::ThinnedSets;
 use waiting::Waiting;
 
 #[derive(Clone, Default)]
@@ -40,6 +42,7 @@ pub(crate) struct Program {
     pub predicates: Predicates,
     pub statements: Arc<Statements>,
     pub conclusions: Conclusions,
+    pub thinned_sets: ThinnedSets,
     unique_bindings: bool,
     pub passes: Passes,
     pub thresholds: Thresholds,
@@ -246,7 +249,8 @@ impl Program {
         self.inquiries.clear();
         self.waiting = Waiting::default();
         for (formula, site) in self.statements.placed() {
-            let lowered = self.lower_statement(formula, &site, terms)?;
+            let mut lowered = self.lower_statement(formula, &site, terms)?;
+            self.thinned_sets.thin(formula, &mut lowered);
             self.install_statement(formula, lowered, &site);
         }
         Ok(())

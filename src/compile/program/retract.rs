@@ -20,6 +20,7 @@ impl Program {
         for &formula in formulas {
             let Some((site, footprint)) = Arc::make_mut(&mut self.statements).remove(formula) else { continue };
             self.conclusions.remove(formula, terms);
+            self.thinned_sets.take(formula);
             let rows = match footprint {
                 Footprint::Rows => self.lower(formula, &site, Timing::Now, terms)?.facts.into_iter().collect(),
                 Footprint::Clauses(own_heads, rows) => {

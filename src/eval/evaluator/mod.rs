@@ -141,6 +141,12 @@ impl Evaluator {
         cells
     }
 
+    /// The stored facts of a predicate that have the `known` arguments, end to end.
+    pub fn facts_with(&mut self, predicate: PredicateId, known: &[Option<TermId>]) -> Vec<TermId> {
+        let Some(table) = self.fixpoint.tables.facts.get_mut(predicate.0) else { return Vec::new() };
+        table.rows_with(known)
+    }
+
     pub fn fact_count(&self, predicate: PredicateId) -> usize {
         self.fixpoint.tables.facts.get(predicate.0).map_or(0, Table::len)
     }

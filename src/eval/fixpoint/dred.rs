@@ -237,7 +237,7 @@ impl Fixpoint {
         }
         for reader in &table.subscribers.readers {
             if let Task::Rule(rule) = reader.task {
-                self.rules[rule].drop_missing(reader.position, table);
+                self.rules[rule].may_have_gone_rows = true;
             }
         }
         for &rule in &table.subscribers.writers {

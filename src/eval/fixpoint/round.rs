@@ -144,7 +144,7 @@ impl Fixpoint {
 
     /// Runs a rule on the rows that it has not seen.
     pub(super) fn empty_inbox(&mut self, rule: usize, terms: &mut Terms) -> Result<(), Fault> {
-        let Some(Inbox(inbox)) = self.rules[rule].inbox.replace(Inbox::default()) else {
+        let Some(Inbox(inbox)) = self.rules[rule].take_inbox(&self.goals.logical.rules[rule], &self.tables) else {
             return self.run_rule(rule, Source::All, None, terms);
         };
         for (position, cells) in &inbox {

@@ -1,8 +1,8 @@
 //! How far one rule has got: its plans, the rows that it has not seen, and what it has made.
 
-use crate::compile::Rule;
+use crate::compile::{Literal, Rule};
 use crate::eval::exec::Plans;
-use crate::eval::storage::Table;
+use crate::eval::storage::{Table, Tables};
 use crate::term::TermId;
 use crate::tuning::Thresholds;
 
@@ -36,6 +36,8 @@ pub(super) struct RuleState {
     pub inbox: Option<Inbox>,
     /// The rows that have come to its complete tables since it ran.
     pub late: Inbox,
+    /// Whether one of its tables has lost rows since it ran, which may still be in the inbox.
+    pub may_have_gone_rows: bool,
     pub has_run: bool,
     /// Whether it belongs to the running stage.
     pub is_running: bool,
@@ -48,6 +50,7 @@ impl RuleState {
             plans: Plans::new(rule),
             inbox: None,
             late: Inbox::default(),
+            may_have_gone_rows: false,
             has_run: false,
             is_running: false,
             output: Output::default(),
@@ -78,13 +81,19 @@ impl RuleState {
         }
     }
 
-    /// Drops the unseen rows of an atom that its table no longer has.
-    pub fn drop_missing(&mut self, position: usize, table: &Table) {
-        let Some(Inbox(inbox)) = &mut self.inbox else { return };
-        if let Some((_, unseen)) = inbox.iter_mut().find(|(own, _)| *own == position) {
-            let present = unseen.chunks_exact(table.width()).filter(|row| table.contains(row));
-            *unseen = present.flatten().copied().collect();
+    /// Empties the inbox, and returns what it held, less the unseen rows that their tables no longer have.
+    #[inline]
+    pub fn take_inbox(&mut self, rule: &Rule, tables: &Tables) -> Option<Inbox> {
+        let may_have_gone_rows = std::mem::take(&mut self.may_have_gone_rows);
+        let mut inbox = self.inbox.replace(Inbox::default())?;
+        for (position, unseen) in inbox.0.iter_mut().filter(|_| may_have_gone_rows) {
+            if let Some(Literal::Atom(atom)) = rule.body.get(*position) {
+                let table = &tables[atom.relation];
+                *unseen =
+                    unseen.chunks_exact(table.width()).filter(|row| table.contains(row)).flatten().copied().collect();
+            }
         }
+        Some(inbox)
     }
 
     /// Leaves it with no work, and nothing to answer for.

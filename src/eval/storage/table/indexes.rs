@@ -72,6 +72,23 @@ impl Table {
         self.indexes.len() - 1
     }
 
+    /// The rows that have the `known` values in their first columns, end to end. It builds the index that it needs.
+    pub fn rows_with(&mut self, known: &[Option<TermId>]) -> Vec<TermId> {
+        let columns: Vec<usize> = (0..known.len()).filter(|&column| known[column].is_some()).collect();
+        let index = self.index_on(&columns);
+        let Arranged { order, rows } = &self.indexes[index];
+        let key: Vec<TermId> = order[..columns.len()].iter().filter_map(|&column| known[column]).collect();
+        let mut found = Vec::new();
+        rows.collect(&key, &mut found);
+        let mut cells = vec![TermId::default(); found.len()];
+        for (row, arranged) in cells.chunks_exact_mut(self.width).zip(found.chunks_exact(self.width)) {
+            for (&column, &value) in order.iter().zip(arranged) {
+                row[column] = value;
+            }
+        }
+        cells
+    }
+
     fn build_index(&mut self, key: &[usize]) {
         let rest = (0..self.width).filter(|column| !key.contains(column));
         self.indexes.push(Arranged::new(key.iter().copied().chain(rest).collect()));
