@@ -1,5 +1,6 @@
 //! A set of rows in one column order: sorted batches of falling size, and the batch that the last round added.
 
+use std::hint::black_box;
 use std::sync::Arc;
 
 use super::dense_bitmap::LazyBitmap;
@@ -8,7 +9,7 @@ use super::index::{Index, Novelty, PendingCount, Range};
 use super::merge::{absorb, absorb_few, gallop, merge_shortest_first, subtract, union};
 use super::pending::Pending;
 use super::removal::{Removals, cut, is_fragmented, remove_from};
-use super::row::{Row, Triple};
+use super::row::{Row, Triple, room_for};
 use crate::term::TermId;
 use crate::tuning::Thresholds;
 
@@ -20,12 +21,16 @@ const MANY_ROWS: usize = 256;
 const SEALED_ROWS: usize = 1 << 18;
 
 pub(super) fn new_index(width: usize) -> Arc<dyn Index> {
-    match width {
-        1 => Batches::<u32>::empty(width),
-        2 => Batches::<u64>::empty(width),
-        3 => Batches::<Triple>::empty(width),
-        4 => Batches::<u128>::empty(width),
-        5..=8 => Batches::<[u32; 8]>::empty(width),
+    match room_for(width) {
+        Some(1) => Batches::<u32>::empty(width),
+        Some(2) => Batches::<u64>::empty(width),
+        Some(3) => Batches::<Triple>::empty(width),
+        Some(4) => Batches::<u128>::empty(width),
+        Some(6) => Batches::<[u64; 3]>::empty(width),
+        Some(8) => Batches::<[u64; 4]>::empty(width),
+        Some(12) => Batches::<[u64; 6]>::empty(width),
+        Some(16) => Batches::<[u64; 8]>::empty(width),
+        Some(24) => Batches::<[u64; 12]>::empty(width),
         _ => Batches::<Box<[u32]>>::empty(width),
     }
 }
@@ -103,16 +108,25 @@ impl<R: Row> Batches<R> {
     fn unpack_rows(&self, rows: &[R], cells: &mut Vec<TermId>) {
         let width = if R::NARROW_WIDTH > 0 { R::NARROW_WIDTH } else { self.width };
         let first = cells.len();
-        cells.resize(first + rows.len() * width, TermId::default());
-        for (target, row) in cells[first..].chunks_exact_mut(width).zip(rows) {
+        // Each row is written with its padding, which is a copy of fixed size. The next row covers that.
+        let room = width.max(R::ROOM);
+        cells.resize(first + rows.len() * width + room - width, TermId::default());
+        let targets = &mut cells[first..];
+        for (number, row) in rows.iter().enumerate() {
+            let target = &mut targets[number * width..][..if R::ROOM > 0 { R::ROOM } else { width }];
             for (column, cell) in target.iter_mut().enumerate() {
                 *cell = TermId(row.column(column));
             }
         }
+        cells.truncate(first + rows.len() * width);
     }
 
     /// Finds keys in two passes with few branches, so that the processor can overlap their cache misses.
     fn find_by_directory(rows: &[R], directory: &Directory, keys: &[TermId], key_width: usize, found: &mut Vec<Range>) {
+        if keys.len() == key_width {
+            // A lone key has no others to overlap with, so its row is fetched on a guess, along with its slice.
+            black_box(rows.get(directory.guess(keys[0].0)).map(|row| row.column(0)));
+        }
         let first = found.len();
         found.resize(first + keys.len() / key_width, Range::default());
         let ranges = &mut found[first..];
@@ -132,6 +146,15 @@ impl<R: Row> Batches<R> {
             }
         }
         found.truncate(first + count);
+    }
+
+    /// The rows on offer, sorted and distinct.
+    #[inline]
+    fn take_pending(&mut self) -> Vec<R> {
+        let rows = self.pending.take();
+        let Some(bitmap) = self.dense.bitmap.as_mut().filter(|bitmap| bitmap.marked() > 0) else { return rows };
+        let marked = bitmap.take_marked();
+        if rows.is_empty() { marked } else { union(&rows, &marked) }
     }
 
     /// Moves the recent rows among the stable ones, and `fresh` in their place.
@@ -266,15 +289,13 @@ impl<R: Row> Index for Batches<R> {
     }
 
     fn offer(&self, cells: &[TermId]) {
-        if cells.len() <= FEW_ROWS {
+        let Some(bitmap) = self.dense.bitmap.as_ref().filter(|_| cells.len() > FEW_ROWS) else {
             return self.pending.add(|loose| R::pack_all(cells, self.width, loose));
-        }
+        };
         let mut rows = Vec::new();
         R::pack_all(cells, self.width, &mut rows);
-        if let Some(bitmap) = &self.dense.bitmap {
-            bitmap.sift(&mut rows);
-            bitmap.mark(&mut rows);
-        }
+        bitmap.sift(&mut rows);
+        bitmap.mark(&mut rows);
         self.pending.add(|loose| loose.append(&mut rows));
     }
 
@@ -284,13 +305,14 @@ impl<R: Row> Index for Batches<R> {
         count
     }
 
+    fn take_offered(&mut self, cells: &mut Vec<TermId>) {
+        let rows = self.take_pending();
+        self.unpack_rows(&rows, cells);
+    }
+
     fn advance(&mut self, novelty: Novelty, thresholds: &Thresholds) {
         self.directory_rows = thresholds.directory_rows;
-        let mut fresh = self.pending.take();
-        if let Some(bitmap) = self.dense.bitmap.as_mut().filter(|bitmap| bitmap.marked() > 0) {
-            let marked = bitmap.take_marked();
-            fresh = if fresh.is_empty() { marked } else { union(&fresh, &marked) };
-        }
+        let mut fresh = self.take_pending();
         let needs_search = novelty == Novelty::Unknown && !fresh.is_empty() && !self.dense.admit(&mut fresh);
         if needs_search && fresh.len() <= FEW_ROWS {
             fresh.retain(|row| !self.search(row));

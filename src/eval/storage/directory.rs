@@ -19,6 +19,7 @@ pub(super) struct Directory {
     /// Whether each slice holds one value, so that its rows need no look.
     pub is_exact: bool,
     starts: Vec<u32>,
+    rows_per_slice: f64,
 }
 
 impl Directory {
@@ -40,7 +41,14 @@ impl Directory {
             total += *start;
             *start = total;
         }
-        Self { least, shift, is_exact, starts }
+        let rows_per_slice = rows.len() as f64 / (starts.len() - 1) as f64;
+        Self { least, shift, is_exact, starts, rows_per_slice }
+    }
+
+    /// Where the rows with this first column would start, if the values were evenly spread.
+    #[inline]
+    pub fn guess(&self, first: u32) -> usize {
+        (f64::from(first.wrapping_sub(self.least) >> self.shift) * self.rows_per_slice) as usize
     }
 
     /// The rows among which those with this first column lie.

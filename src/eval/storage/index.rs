@@ -72,6 +72,9 @@ pub(crate) trait Index: Send + Sync {
 
     fn pending(&self) -> PendingCount;
 
+    /// Takes back the rows that were offered for the next round.
+    fn take_offered(&mut self, cells: &mut Vec<TermId>);
+
     /// Ends a round: the new ones among the offered rows become the last batch.
     fn advance(&mut self, novelty: Novelty, thresholds: &Thresholds);
 

@@ -1,5 +1,7 @@
 //! Union and difference of sorted rows, on all threads where they are many.
 
+use std::hint::select_unpredictable;
+
 use rayon::prelude::*;
 
 use super::row::Row;
@@ -59,7 +61,8 @@ fn keep_unknown<R: Row>(rows: &mut [R], known: &[R]) -> usize {
     let mut read = 0;
     let mut kept = 0;
     let mut passed = 0;
-    if known.len() > SKEW * rows.len() {
+    // Wide rows are compared with branches anyway, and cost much to move.
+    if known.len() > SKEW * rows.len() || R::NARROW_WIDTH == 0 {
         while read < rows.len() && passed < known.len() {
             let row = rows[read].clone();
             passed += gallop(&known[passed..], |other| *other < row);
@@ -120,7 +123,7 @@ pub(super) fn close_gaps<R: Row>(rows: &mut Vec<R>, pieces: Vec<(usize, usize)>)
 /// The distinct rows of both sides.
 pub(super) fn union<R: Row>(left: &[R], right: &[R]) -> Vec<R> {
     let (mut long, mut short) = if left.len() < right.len() { (right, left) } else { (left, right) };
-    let mut rows = vec![R::default(); left.len() + right.len()];
+    let mut rows = R::blank(left.len() + right.len());
     let mut rest = &mut rows[..];
     let mut tasks = Vec::new();
     for remaining in (1..=pieces(left.len() + right.len())).rev() {
@@ -181,10 +184,13 @@ fn merge_backwards<R: Row>(rows: &mut [R], others: &[R]) {
     let mut own = rows.len() - others.len();
     let mut rest = others.len();
     while own > 0 && rest > 0 {
-        let left = rows[own - 1].clone();
-        let right = others[rest - 1].clone();
+        let (left, right) = (&rows[own - 1], &others[rest - 1]);
         let takes_own = left > right;
-        rows[own + rest - 1] = std::hint::select_unpredictable(takes_own, left, right);
+        rows[own + rest - 1] = if R::NARROW_WIDTH > 0 {
+            select_unpredictable(takes_own, left.clone(), right.clone())
+        } else {
+            select_unpredictable(takes_own, left, right).clone()
+        };
         own -= usize::from(takes_own);
         rest -= usize::from(!takes_own);
     }

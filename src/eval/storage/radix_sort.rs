@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::fields::{Field, Fields, Key};
 use super::merge::{close_gaps, keep_distinct};
 use super::row::Row;
 use super::threads::pieces;
@@ -16,30 +17,74 @@ const ROWS_PER_PASS: usize = 512;
 pub(super) const CACHED_ROWS: usize = 1 << 20;
 const SPLIT_BITS: u32 = 8;
 
-/// Some bits of one column.
+/// Some bits of a row, which one pass sorts by.
+trait Digit<R>: Copy + Send + Sync {
+    fn of(self, row: &R) -> usize;
+
+    /// Its greatest value.
+    fn mask(self) -> u32;
+}
+
+impl<R: Row> Digit<R> for Field {
+    #[inline]
+    fn of(self, row: &R) -> usize {
+        self.value(row) as usize
+    }
+
+    fn mask(self) -> u32 {
+        Field::mask(self)
+    }
+}
+
+/// Some bits of a key, whichever columns they came from.
 #[derive(Clone, Copy)]
-struct Digit {
-    column: usize,
+struct KeyDigit {
     shift: u32,
     mask: u32,
 }
 
-impl Digit {
+impl<K: Key> Digit<K> for KeyDigit {
     #[inline]
-    fn of(self, row: &impl Row) -> usize {
-        (row.column(self.column) >> self.shift & self.mask) as usize % (1 << MOST_DIGIT_BITS)
+    fn of(self, key: &K) -> usize {
+        ((*key >> self.shift).low_bits() & self.mask) as usize
+    }
+
+    fn mask(self) -> u32 {
+        self.mask
     }
 }
 
 /// Sorts the rows, moves one of each to the front, and returns how many those are.
 pub(super) fn sort_distinct<R: Row>(rows: &mut [R]) -> usize {
-    if !rows.is_sorted() {
-        let digits = if rows.len() >= ROWS_PER_PASS { digits(rows) } else { Vec::new() };
-        if (1..=MOST_PASSES).contains(&digits.len()) && rows.len() >= ROWS_PER_PASS * digits.len() {
-            radix_sort(rows, &digits);
-        } else {
-            rows.sort_unstable();
-        }
+    if rows.is_sorted() {
+        return keep_distinct(rows);
+    }
+    if rows.len() < ROWS_PER_PASS || R::ROOM == 0 {
+        rows.sort_unstable();
+        return keep_distinct(rows);
+    }
+    let fields = Fields::of(rows);
+    match fields.bits() {
+        ..=32 if R::ROOM > 1 => sort_as_keys::<R, u32>(rows, &fields),
+        ..=64 if R::ROOM > 2 => sort_as_keys::<R, u64>(rows, &fields),
+        ..=128 if R::ROOM > 4 => sort_as_keys::<R, u128>(rows, &fields),
+        _ => sort_by_digits(rows, &digits(&fields)),
+    }
+}
+
+/// Sorts just the bits that vary, which are fewer to move, and makes the rows again from those.
+fn sort_as_keys<R: Row, K: Key>(rows: &mut [R], fields: &Fields) -> usize {
+    let mut keys: Vec<K> = fields.squeeze(rows);
+    let kept = sort_by_digits(&mut keys, &key_digits(fields.bits()));
+    fields.spread(&keys[..kept], &mut rows[..kept]);
+    kept
+}
+
+fn sort_by_digits<R: Row>(rows: &mut [R], digits: &[impl Digit<R>]) -> usize {
+    if (1..=MOST_PASSES).contains(&digits.len()) && rows.len() >= ROWS_PER_PASS * digits.len() {
+        radix_sort(rows, digits);
+    } else {
+        rows.sort_unstable();
     }
     keep_distinct(rows)
 }
@@ -58,17 +103,17 @@ pub(super) fn sorted<R: Row>(mut rows: Vec<R>) -> Vec<R> {
 
 /// Returns the length of each part, and how many distinct rows are at its front.
 fn sort_in_parts<R: Row>(rows: &mut [R]) -> Vec<(usize, usize)> {
-    let highest = (rows.len() > CACHED_ROWS && !rows.is_sorted()).then(|| digits(rows).pop()).flatten();
-    let Some(Digit { column, shift, mask }) = highest else { return vec![(rows.len(), sort_distinct(rows))] };
-    let lower = mask.count_ones().saturating_sub(SPLIT_BITS);
-    let digit = Digit { column, shift: shift + lower, mask: mask >> lower };
+    let highest = (rows.len() > CACHED_ROWS && !rows.is_sorted()).then(|| Fields::of(rows).highest()).flatten();
+    let Some(field) = highest else { return vec![(rows.len(), sort_distinct(rows))] };
+    let lower = field.bits.saturating_sub(SPLIT_BITS);
+    let digit = Field { shift: field.shift + lower, bits: field.bits - lower, ..field };
     let length = rows.len().div_ceil(pieces(rows.len()));
-    let mut spare = vec![R::default(); rows.len()];
+    let mut spare = R::blank(rows.len());
     let split = rows.par_chunks(length).zip(spare.par_chunks_mut(length));
-    let ends: Vec<_> = split.map(|(from, to)| scatter(from, to, digit)[..=digit.mask as usize].to_vec()).collect();
+    let ends: Vec<_> = split.map(|(from, to)| scatter(from, to, digit)[..=digit.mask() as usize].to_vec()).collect();
     let mut rest = rows;
     let mut parts = Vec::new();
-    for value in 0..=digit.mask as usize {
+    for value in 0..=digit.mask() as usize {
         let within =
             |ends: &Vec<u32>| value.checked_sub(1).map_or(0, |below| ends[below] as usize)..ends[value] as usize;
         let sources: Vec<&[R]> = spare.chunks(length).zip(&ends).map(|(piece, ends)| &piece[within(ends)]).collect();
@@ -84,8 +129,8 @@ fn sort_in_parts<R: Row>(rows: &mut [R]) -> Vec<(usize, usize)> {
     parts.into_par_iter().flat_map_iter(sort).collect()
 }
 
-fn radix_sort<R: Row>(rows: &mut [R], digits: &[Digit]) {
-    let mut spare = vec![R::default(); rows.len()];
+fn radix_sort<R: Row>(rows: &mut [R], digits: &[impl Digit<R>]) {
+    let mut spare = R::blank(rows.len());
     for pair in digits.chunks(2) {
         scatter(rows, &mut spare, pair[0]);
         match pair.get(1) {
@@ -95,37 +140,36 @@ fn radix_sort<R: Row>(rows: &mut [R], digits: &[Digit]) {
     }
 }
 
-/// Digits that cover every bit which varies, the least significant first.
-fn digits<R: Row>(rows: &[R]) -> Vec<Digit> {
+/// The shift and the length of each of the fewest digits that cover this many bits, the least significant first.
+fn cuts(bits: u32) -> impl Iterator<Item = (u32, u32)> {
+    let length = bits.div_ceil(bits.div_ceil(MOST_DIGIT_BITS).max(1)).max(1);
+    (0..bits).step_by(length as usize).map(move |shift| (shift, length.min(bits - shift)))
+}
+
+fn digits(fields: &Fields) -> Vec<Field> {
     let mut digits = Vec::new();
-    for column in (0..R::NARROW_WIDTH).rev() {
-        let first = rows[0].column(column);
-        let mut varying = rows.iter().fold(0, |varying, row| varying | row.column(column) ^ first);
-        while varying != 0 {
-            let shift = varying.trailing_zeros();
-            // The tag bits lie far above the others, and should not widen their digits.
-            let payload = if shift < 30 { varying << 2 >> 2 } else { varying };
-            let span = payload.ilog2() + 1 - shift;
-            let mask = (1 << span.div_ceil(span.div_ceil(MOST_DIGIT_BITS))) - 1;
-            digits.push(Digit { column, shift, mask });
-            varying &= !(mask << shift);
-        }
+    for field in fields.lowest_first() {
+        digits.extend(cuts(field.bits).map(|(shift, bits)| Field { shift: field.shift + shift, bits, ..field }));
     }
     digits
 }
 
+fn key_digits(bits: u32) -> Vec<KeyDigit> {
+    cuts(bits).map(|(shift, bits)| KeyDigit { shift, mask: (1 << bits) - 1 }).collect()
+}
+
 /// Returns where the rows with each value of the digit end.
-fn scatter<R: Row>(from: &[R], to: &mut [R], digit: Digit) -> [u32; 1 << MOST_DIGIT_BITS] {
+fn scatter<R: Row>(from: &[R], to: &mut [R], digit: impl Digit<R>) -> [u32; 1 << MOST_DIGIT_BITS] {
     let mut next = [0u32; 1 << MOST_DIGIT_BITS];
     for row in from {
-        next[digit.of(row)] += 1;
+        next[digit.of(row) % (1 << MOST_DIGIT_BITS)] += 1;
     }
     let mut start = 0;
-    for count in &mut next[..=digit.mask as usize] {
+    for count in &mut next[..=digit.mask() as usize] {
         start += std::mem::replace(count, start);
     }
     for row in from {
-        let slot = &mut next[digit.of(row)];
+        let slot = &mut next[digit.of(row) % (1 << MOST_DIGIT_BITS)];
         to[*slot as usize].clone_from(row);
         *slot += 1;
     }
@@ -140,7 +184,7 @@ mod tests {
 
     fn check<R: Row>(width: usize) {
         let mut random = fastrand::Rng::with_seed(7);
-        for mask in [0, 0x1e, 0xfffe, 0x4000_0fff, 0xc01f_fffe, u32::MAX] {
+        for mask in [0, 0x1e, 0x4000_0006, 0xfffe, 0x4000_0fff, 0xc01f_fffe, u32::MAX] {
             for count in [0, 1, 100, 20_000] {
                 let cells: Vec<TermId> = (0..count * width).map(|_| TermId(random.u32(..) & mask)).collect();
                 let mut rows = Vec::new();
@@ -175,7 +219,9 @@ mod tests {
         check::<u64>(2);
         check::<Triple>(3);
         check::<u128>(4);
-        check::<[u32; 8]>(6);
+        check::<[u64; 3]>(5);
+        check::<[u64; 6]>(9);
+        check::<[u64; 12]>(24);
         check::<Box<[u32]>>(11);
     }
 }

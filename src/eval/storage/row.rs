@@ -9,10 +9,21 @@ pub(super) trait Row: Ord + Clone + Default + Send + Sync + 'static {
     /// The width of a row type that is a few plain words, which are cheap to move. Others have 0.
     const NARROW_WIDTH: usize = 0;
 
+    /// How many columns a row of fixed size has room for. Others have 0.
+    const ROOM: usize = Self::NARROW_WIDTH;
+
+    /// This many rows of zeros, in memory that nothing has touched yet, so that threads can share the cost of that.
+    fn blank(rows: usize) -> Vec<Self> {
+        vec![Self::default(); rows]
+    }
+
     /// The row that starts with `columns`, and has `fill` in any room that is left.
     fn pack(columns: &[TermId], fill: u32) -> Self;
 
     fn column(&self, column: usize) -> u32;
+
+    /// Turns these bits of a column on.
+    fn set_bits(&mut self, column: usize, bits: u32);
 
     /// Moves some rows to start at `target`. What they leave behind is unspecified.
     fn move_within(rows: &mut [Self], source: Range<usize>, target: usize);
@@ -21,6 +32,11 @@ pub(super) trait Row: Ord + Clone + Default + Send + Sync + 'static {
     fn pack_all(cells: &[TermId], width: usize, rows: &mut Vec<Self>) {
         rows.extend(cells.chunks_exact(width).map(|row| Self::pack(row, 0)));
     }
+}
+
+/// The columns that a stored row of this width has room for, unless it is too wide for a fixed size.
+pub(super) fn room_for(width: usize) -> Option<usize> {
+    [1, 2, 3, 4, 6, 8, 12, 16, 24].into_iter().find(|&room| room >= width)
 }
 
 macro_rules! plain_row {
@@ -51,6 +67,11 @@ macro_rules! word_rows {
             #[inline]
             fn column(&self, column: usize) -> u32 {
                 (*self >> (32 * ($width - 1 - column))) as u32
+            }
+
+            #[inline]
+            fn set_bits(&mut self, column: usize, bits: u32) {
+                *self |= Self::from(bits) << (32 * ($width - 1 - column));
             }
 
             fn pack_all(cells: &[TermId], _: usize, rows: &mut Vec<Self>) {
@@ -87,6 +108,10 @@ impl PartialOrd for Triple {
 impl Row for Triple {
     const NARROW_WIDTH: usize = 3;
 
+    fn blank(rows: usize) -> Vec<Self> {
+        vec![[0; 3]; rows].into_iter().map(Self).collect()
+    }
+
     #[inline]
     fn pack(columns: &[TermId], fill: u32) -> Self {
         Self(padded(columns, fill))
@@ -97,18 +122,35 @@ impl Row for Triple {
         self.0[column]
     }
 
+    #[inline]
+    fn set_bits(&mut self, column: usize, bits: u32) {
+        self.0[column] |= bits;
+    }
+
     plain_row!();
 }
 
-impl Row for [u32; 8] {
+/// Two columns to a word, which halves the comparisons.
+impl<const WORDS: usize> Row for [u64; WORDS]
+where
+    Self: Default,
+{
+    const ROOM: usize = 2 * WORDS;
+
     #[inline]
     fn pack(columns: &[TermId], fill: u32) -> Self {
-        padded(columns, fill)
+        let cell = |column: usize| u64::from(columns.get(column).map_or(fill, |id| id.0));
+        std::array::from_fn(|word| cell(2 * word) << 32 | cell(2 * word + 1))
     }
 
     #[inline]
     fn column(&self, column: usize) -> u32 {
-        self[column]
+        (self[column / 2] >> (32 - 32 * (column % 2))) as u32
+    }
+
+    #[inline]
+    fn set_bits(&mut self, column: usize, bits: u32) {
+        self[column / 2] |= u64::from(bits) << (32 - 32 * (column % 2));
     }
 
     plain_row!();
@@ -123,6 +165,10 @@ impl Row for Box<[u32]> {
 
     fn column(&self, column: usize) -> u32 {
         self[column]
+    }
+
+    fn set_bits(&mut self, column: usize, bits: u32) {
+        self[column] |= bits;
     }
 
     fn move_within(rows: &mut [Self], source: Range<usize>, target: usize) {

@@ -11,6 +11,7 @@ use self::indexes::Arranged;
 use super::best_per_key::BestPerKey;
 use super::index::{Index, Novelty};
 use super::range_index::RangeIndex;
+use super::row::room_for;
 use super::threads::PARALLEL_ROWS;
 use crate::compile::{Best, Task};
 use crate::term::{TermId, Terms, row_width};
@@ -53,6 +54,8 @@ pub(crate) struct Table {
     indexes: Vec<Arranged>,
     /// The indexes that any fork has built on these same rows.
     pooled: OnceLock<Arc<Mutex<Vec<Arranged>>>>,
+    /// How often it has been scanned for constants in some columns.
+    scans: HashMap<Vec<usize>, usize>,
     range_indexes: Vec<RangeIndex>,
     best_per_key: Option<Mutex<BestPerKey>>,
     /// While one is kept: each row that has come or gone, and whether it came first.
@@ -137,11 +140,7 @@ impl Table {
 
     /// About how many bytes this many rows take in one index.
     pub fn bytes(&self, rows: usize) -> usize {
-        let cells = match self.width {
-            ..=4 => self.width,
-            5..=8 => 8,
-            _ => self.width + 8,
-        };
+        let cells = room_for(self.width).unwrap_or(self.width + 8);
         rows * cells * size_of::<TermId>()
     }
 
@@ -166,6 +165,13 @@ impl Table {
         } else {
             self.index(0).offer(cells);
         }
+    }
+
+    /// Takes back the rows that were offered for the next round.
+    pub fn take_offered(&mut self) -> Vec<TermId> {
+        let mut cells = Vec::new();
+        self.change(0, |index| index.take_offered(&mut cells));
+        cells
     }
 
     /// Ends a round, and returns how many of the offered rows are new.

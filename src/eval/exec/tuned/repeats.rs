@@ -27,8 +27,25 @@ impl Repeats {
             // No row starts with this id, so every slot begins empty.
             self.latest = vec![TermId(u32::MAX); SLOTS * width];
         }
+        // A width that is known when compiling unrolls the loops.
+        let kept = match width {
+            1 => self.keep_first(cells, 1),
+            2 => self.keep_first(cells, 2),
+            3 => self.keep_first(cells, 3),
+            4 => self.keep_first(cells, 4),
+            _ => self.keep_first(cells, width),
+        };
+        cells.truncate(kept);
+        self.rows += before;
+        self.dropped += before - kept / width;
+    }
+
+    /// Moves the rows that are no repeats to the front, and returns how many cells they have.
+    #[inline(always)]
+    fn keep_first(&mut self, cells: &mut [TermId], width: usize) -> usize {
         let mut kept = 0;
-        for start in (0..cells.len()).step_by(width) {
+        for number in 0..cells.len() / width {
+            let start = number * width;
             let row = &cells[start..start + width];
             let hash = row.iter().fold(0u32, |hash, id| (hash.rotate_left(11) ^ id.0).wrapping_mul(0x9E37_79B1));
             let slot = (hash >> (32 - SLOTS.ilog2())) as usize * width;
@@ -39,11 +56,9 @@ impl Repeats {
             for column in 0..width {
                 cells[kept + column] = cells[start + column];
             }
-            kept += if is_repeat { 0 } else { width };
+            kept += width * usize::from(!is_repeat);
         }
-        cells.truncate(kept);
-        self.rows += before;
-        self.dropped += before - kept / width;
+        kept
     }
 }
 

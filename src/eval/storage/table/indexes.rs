@@ -54,6 +54,13 @@ impl Table {
         self.indexes.iter().any(|index| index.starts_with(key))
     }
 
+    /// Counts a scan that an index on these columns would have spared, and returns how many there have been.
+    pub fn count_scan(&mut self, key: &[usize]) -> usize {
+        let scans = self.scans.entry_ref(key).or_default();
+        *scans += 1;
+        *scans
+    }
+
     /// The number of an index that starts with the `key` columns, in any order.
     pub fn index_on(&mut self, key: &[usize]) -> usize {
         if let Some(index) = self.indexes.iter().position(|index| index.starts_with(key)) {
