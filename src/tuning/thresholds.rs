@@ -27,6 +27,8 @@ pub(crate) struct Thresholds {
     pub free_index_rows: usize,
     /// A plan is taken to see this many times the source rows that it was made for.
     pub index_reuse: usize,
+    /// An index costs as much as this many scans of its table.
+    pub scans_per_index: usize,
     /// Estimates are rough, so a start other than the smallest table must promise this many times less work.
     pub lookahead_gain: usize,
     /// A plan is made again when its tables have doubled this often, all told.
@@ -39,6 +41,12 @@ pub(crate) struct Thresholds {
     pub slice_rows: usize,
     /// A join of fewer source rows than this stays on one thread.
     pub parallel_join_rows: usize,
+    /// A round of up to this many new rows is tiny.
+    pub tiny_round_rows: usize,
+    /// After this many tiny rounds, new rows are held aside, and not stored in each round.
+    pub tiny_rounds: usize,
+    /// They are stored when they are this many.
+    pub held_rows: usize,
     /// A fold over fewer rows than this is done again sooner than it is looked up.
     pub remembered_fold_rows: usize,
     /// A binary search in fewer rows than this needs no directory.
@@ -99,12 +107,16 @@ impl Thresholds {
         many_matches: 32,
         free_index_rows: 1 << 16,
         index_reuse: 16,
+        scans_per_index: 8,
         lookahead_gain: 8,
         replan_doublings: 6,
         range_searches: 32,
         morsel_rows: 1024,
         slice_rows: 1 << 22,
         parallel_join_rows: 4096,
+        tiny_round_rows: 48,
+        tiny_rounds: 16,
+        held_rows: 4096,
         remembered_fold_rows: 16,
         directory_rows: 128,
         bitmap_rows: 1024,
@@ -144,12 +156,16 @@ impl Thresholds {
         many_matches: 1,
         free_index_rows: 0,
         index_reuse: 1,
+        scans_per_index: 1,
         lookahead_gain: 1,
         replan_doublings: 1,
         range_searches: 1,
         morsel_rows: 2,
         slice_rows: 17,
         parallel_join_rows: 3,
+        tiny_round_rows: 4,
+        tiny_rounds: 1,
+        held_rows: 9,
         remembered_fold_rows: 1,
         directory_rows: 2,
         bitmap_rows: 2,

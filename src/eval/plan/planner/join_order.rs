@@ -52,7 +52,9 @@ impl Planner<'_> {
         let atoms: Vec<_> =
             (0..self.rest.len()).filter_map(|position| Some((position, self.atom(position)?))).collect();
         let position = best_start(&atoms, smallest, &starts, self.catalog, self.thresholds);
-        (!self.atom(position)?.args.iter().any(Pattern::is_ground)).then_some(position)
+        let atom = self.atom(position)?;
+        let (table, constants) = (atom.relation, self.key_of(atom));
+        (constants.is_empty() || self.catalog.may_scan_for(table, &constants, self.thresholds)).then_some(position)
     }
 
     /// Whether an atom has many rows, and neither the head nor another atom takes a value from it.
