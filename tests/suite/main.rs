@@ -52,5 +52,6 @@ mod property;
 mod runaways;
 #[cfg(all(feature = "cli", unix))]
 mod terminal;
+mod tiny_rounds;
 #[cfg(all(feature = "cli", unix))]
 mod writing;

@@ -7,6 +7,7 @@ mod runner;
 mod tuned;
 
 pub(super) use self::datafrog::{Datafrog, Derived, Leeway};
+pub(super) use self::tuned::{Held, HeldRounds, Link, LinkReport};
 pub(super) use job::{Executor, Source};
 pub(super) use replanning::Plans;
 pub(super) use runner::{Run, Runner};

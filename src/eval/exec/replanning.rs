@@ -14,6 +14,13 @@ struct Planned {
     magnitude: u32,
 }
 
+impl Planned {
+    #[inline]
+    fn is_outgrown(&self, magnitude: u32, thresholds: &Thresholds) -> bool {
+        magnitude > self.magnitude + thresholds.replan_doublings
+    }
+}
+
 /// A rule's plans, by the position of their source atom. The last is for all rows.
 pub(crate) struct Plans(Vec<Option<Planned>>);
 
@@ -25,6 +32,13 @@ pub(super) struct Current<'a> {
 impl Plans {
     pub fn new(rule: &Rule) -> Self {
         Self((0..=rule.body.len()).map(|_| None).collect())
+    }
+
+    /// The plan for the new rows of one atom, if it has been made and still fits.
+    pub fn at_hand(&self, rule: &Rule, position: usize, tables: &Tables, thresholds: &Thresholds) -> Option<&Plan> {
+        let planned = self.0[position].as_ref()?;
+        let magnitude = magnitude(rule, Source::Recent(position), tables)?;
+        (!planned.is_outgrown(magnitude, thresholds)).then_some(&planned.plan)
     }
 
     /// The plan for this source, unless the rule can give nothing.
@@ -39,7 +53,7 @@ impl Plans {
     ) -> Result<Option<Current<'_>>> {
         let Some(magnitude) = magnitude(rule, source, tables) else { return Ok(None) };
         let slot = &mut self.0[source.delta().unwrap_or(rule.body.len())];
-        slot.take_if(|planned| magnitude > planned.magnitude + thresholds.replan_doublings);
+        slot.take_if(|planned| planned.is_outgrown(magnitude, thresholds));
         let is_new = slot.is_none();
         if is_new {
             // Planning may sort a table into another order.

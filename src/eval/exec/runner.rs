@@ -68,6 +68,18 @@ impl Runner {
         }
     }
 
+    #[inline]
+    pub fn runtime(&self) -> Runtime<'_> {
+        Runtime {
+            cache: &self.cache,
+            watch: &self.watch,
+            thresholds: &self.thresholds,
+            allowance: self.allowance,
+            kept_rows: self.kept_rows,
+            is_timed: self.profiler.is_some(),
+        }
+    }
+
     /// Runs a rule on the engine's executor.
     pub fn run(
         &mut self,
@@ -94,20 +106,15 @@ impl Runner {
             return Ok(Made::default());
         };
 
-        let runtime = Runtime {
-            cache: &self.cache,
-            watch: &self.watch,
-            thresholds: &self.thresholds,
-            allowance: self.allowance,
-            kept_rows: self.kept_rows,
-            is_timed: started.is_some(),
-        };
+        let mut tuned = std::mem::take(&mut self.tuned);
+        let runtime = self.runtime();
         let job = Job { rule, plan, source, sink, tables, terms, runtime };
         let result = match (iteration, self.engine) {
             (Some(iteration), _) => iteration.execute(job),
             (None, Engine::Datafrog) => Datafrog::default().execute(job),
-            (None, Engine::Tuned) => self.tuned.execute(job),
+            (None, Engine::Tuned) => tuned.execute(job),
         };
+        self.tuned = tuned;
         let mut report = result.map_err(|fault| fault.in_rule(rule.site()))?;
 
         self.notes.append(&mut report.notes);

@@ -13,6 +13,7 @@ mod invalidate;
 mod round;
 mod rule_state;
 mod stage;
+mod tiny_rounds;
 mod up_to_date;
 
 use hashbrown::HashSet;

@@ -57,7 +57,7 @@ impl Fixpoint {
 
     /// Has each table keep its new rows, and returns whether any had some.
     #[inline]
-    fn advance_tables(&mut self) -> bool {
+    pub(super) fn advance_tables(&mut self) -> bool {
         self.changed.clear();
         let mut touched = std::mem::take(&mut self.tables.touched);
         touched.retain(|&id| {
@@ -153,7 +153,7 @@ impl Fixpoint {
         Ok(())
     }
 
-    fn run_rule(
+    pub(super) fn run_rule(
         &mut self,
         number: usize,
         source: Source<'_>,
@@ -177,15 +177,10 @@ impl Fixpoint {
         let made = match self.runner.run_in(iteration, rules, run, &mut self.tables, terms) {
             Ok(made) => made,
             Err(fault) => {
-                state.output = Output { round: self.round, delta, ..state.output };
-                self.failed_rule = Some(number);
+                self.note_failure(number, delta);
                 return Err(fault);
             }
         };
-        if made.is_cut {
-            state.inbox = None;
-            self.is_cut = true;
-        }
         if let Head::Table(head) = &rule.head
             && made.rows > 0
         {
@@ -196,6 +191,21 @@ impl Fixpoint {
                 self.runner.watch.check_room(bytes)?;
             }
         }
+        if made.is_cut {
+            self.cut_short(number);
+        }
         Ok(())
+    }
+
+    pub(super) fn note_failure(&mut self, rule: usize, delta: Option<usize>) {
+        let output = &mut self.rules[rule].output;
+        *output = Output { round: self.round, delta, ..*output };
+        self.failed_rule = Some(rule);
+    }
+
+    /// A rule that has used up its allowance must run on all rows next time.
+    pub(super) fn cut_short(&mut self, rule: usize) {
+        self.rules[rule].inbox = None;
+        self.is_cut = true;
     }
 }

@@ -3,6 +3,7 @@
 use super::Fixpoint;
 use super::halt::Halt;
 use super::round::CHECKED_ROUNDS;
+use super::tiny_rounds::Patience;
 use crate::compile::{Program, Stage, Task};
 use crate::diagnostic::{Code, Error};
 use crate::eval::exec::Leeway;
@@ -64,9 +65,10 @@ impl Fixpoint {
             self.empty_inbox(rule, terms)?;
         }
         let mut done = 0;
+        let mut patience = Patience::new(&self.runner.thresholds);
         loop {
             let more = match self.runner.engine {
-                Engine::Tuned => usize::from(self.round(terms)?),
+                Engine::Tuned => self.advance_rounds(rounds - done, &mut patience, terms)?,
                 Engine::Datafrog => self.iterate(self.leeway(done, rounds, most_rows), terms)?,
             };
             if more > 0 {
@@ -91,6 +93,19 @@ impl Fixpoint {
         }
     }
 
+    /// Runs one round, and then more of them if they have long been tiny. Returns their number.
+    #[inline]
+    fn advance_rounds(&mut self, most: usize, patience: &mut Patience, terms: &mut Terms) -> Result<usize, Fault> {
+        let before = self.derived_rows;
+        if !self.round(terms)? {
+            return Ok(0);
+        }
+        if patience.is_over(self.derived_rows - before, &self.runner.thresholds) && most > 1 && !self.is_cut {
+            return Ok(1 + self.run_tiny_rounds(most - 1, patience, terms)?);
+        }
+        Ok(1)
+    }
+
     /// How far datafrog may go by itself, before a budget or a limit could be passed.
     fn leeway(&self, done: usize, most_rounds: usize, most_rows: usize) -> Leeway {
         let limits = &self.runner.watch.limits;
@@ -112,7 +127,7 @@ impl Fixpoint {
         if last_checked <= before {
             return Ok(());
         }
-        self.runner.watch.add_progress(rounds.min(CHECKED_ROUNDS));
+        self.runner.watch.add_progress((rounds - before).max(CHECKED_ROUNDS).min(rounds));
         self.runner.watch.check()?;
         if last_checked > self.runner.watch.limits.rounds { self.check_rounds(last_checked) } else { Ok(()) }
     }

@@ -1,5 +1,6 @@
 //! The tuned executor, which is the default: chunked joins over the tables' own batches, on all threads.
 
+mod held_rows;
 mod morsels;
 mod pipeline;
 mod repeats;
@@ -8,6 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
+pub(crate) use self::held_rows::{Held, HeldRounds, Link, LinkReport};
 use self::morsels::{Morsel, Morsels};
 use self::pipeline::{Buffers, Pipeline};
 use super::job::{Executor, Job, Report, Sink, Source};

@@ -15,7 +15,7 @@ use super::repeats::Repeats;
 use crate::eval::exec::job::{Report, Sink};
 use crate::eval::fault::Fault;
 use crate::eval::operators::{Caller, Worker, fold};
-use crate::eval::plan::{Action, Operand, Plan, PlanStep, Probe};
+use crate::eval::plan::{Action, Operand, Plan, PlanStep, Probe, Template};
 use crate::eval::storage::{Range, Tables};
 use crate::limits::with_stack;
 use crate::procedure::Results;
@@ -76,6 +76,44 @@ impl<'c> Chunk<'c> {
             }
         }
     }
+
+    /// Appends a step's output for the rows that pass a test, with no branch to mispredict for each.
+    #[inline]
+    fn select(
+        self,
+        step: &PlanStep,
+        mut test: impl FnMut(&[TermId]) -> bool,
+        passed: &mut Vec<u32>,
+        out: &mut Vec<TermId>,
+    ) {
+        let rows = self.rows();
+        if passed.len() < rows.len() {
+            passed.resize(rows.len(), 0);
+        }
+        let mut count = 0;
+        for (number, row) in rows.enumerate() {
+            passed[count] = number as u32;
+            count += usize::from(test(row));
+        }
+        let first = out.len();
+        out.resize(first + count * step.output.len(), TermId::default());
+        for (column, &operand) in step.output.iter().enumerate() {
+            self.gather(
+                operand,
+                &passed[..count],
+                out.get_mut(first + column..).unwrap_or_default(),
+                step.output.len(),
+            );
+        }
+    }
+
+    /// Writes an operand's value for each of the chosen rows to every `stride`th cell.
+    #[inline]
+    fn gather(self, operand: Operand, rows: &[u32], cells: &mut [TermId], stride: usize) {
+        for (cell, &row) in cells.iter_mut().step_by(stride).zip(rows) {
+            *cell = operand.value(&self.cells[row as usize * self.width..]);
+        }
+    }
 }
 
 #[inline]
@@ -90,6 +128,8 @@ pub(super) struct Pipeline<'a> {
     plan: &'a Plan,
     pub tables: &'a Tables,
     sink: Sink<'a>,
+    /// Takes the first morsel's worth of rows in the sink's place.
+    caught: Option<&'a mut Vec<TermId>>,
     worker: Worker<'a>,
     unchecked_rows: usize,
     report: Report,
@@ -97,7 +137,16 @@ pub(super) struct Pipeline<'a> {
 
 impl<'a> Pipeline<'a> {
     pub fn new(plan: &'a Plan, tables: &'a Tables, sink: Sink<'a>, worker: Worker<'a>) -> Self {
-        Self { plan, tables, sink, worker, unchecked_rows: 0, report: Report::default() }
+        Self { plan, tables, sink, caught: None, worker, unchecked_rows: 0, report: Report::default() }
+    }
+
+    pub fn catch_rows_in(&mut self, cells: &'a mut Vec<TermId>) {
+        self.caught = Some(cells);
+    }
+
+    /// How many rows it has made.
+    pub fn rows(&self) -> usize {
+        self.report.rows
     }
 
     /// Sends source rows through the whole plan.
@@ -153,11 +202,9 @@ impl<'a> Pipeline<'a> {
             Action::Intersect(probes) => self.intersect(number, probes, input, own, later)?,
             Action::Exists { probe, wanted } => {
                 self.count_matches(probe, input, own);
-                for (row, &count) in input.rows().zip(&own.counts) {
-                    if (count > 0) == *wanted {
-                        emit(step, row, &mut own.output);
-                    }
-                }
+                let mut counts = own.counts.iter();
+                let is_wanted = |_: &[TermId]| counts.next().is_some_and(|&count| (count > 0) == *wanted);
+                input.select(step, is_wanted, &mut own.inputs, &mut own.output);
             }
             Action::Tally { probe, at_least, except } => {
                 self.count_matches(probe, input, own);
@@ -174,9 +221,10 @@ impl<'a> Pipeline<'a> {
                 }
             }
             Action::Differ(left, right) => {
-                for row in input.rows().filter(|row| left.value(row) != right.value(row)) {
-                    emit(step, row, &mut own.output);
-                }
+                input.select(step, |row| left.value(row) != right.value(row), &mut own.inputs, &mut own.output);
+            }
+            Action::Match(left, Template::Known(right)) => {
+                input.select(step, |row| left.value(row) == right.value(row), &mut own.inputs, &mut own.output);
             }
             Action::Fold { probe, fold } => {
                 for row in input.rows() {
@@ -238,7 +286,10 @@ impl<'a> Pipeline<'a> {
         let runtime = &self.worker.runtime;
         let rows = chunk.rows().len();
         self.report.rows += rows;
-        table.offer(chunk.cells, terms);
+        match &mut self.caught {
+            Some(caught) if self.report.rows <= runtime.thresholds.morsel_rows => caught.extend(chunk.cells),
+            _ => table.offer(chunk.cells, terms),
+        }
         if rows >= CHUNK_ROWS / 2 {
             runtime.watch.add_progress(rows);
         }

@@ -45,11 +45,7 @@ impl Pipeline<'_> {
                         Operand::Slot(slot, negate) if slot >= input.width => {
                             index.gather(batch, slot - input.width, negate, &own.matches[..count], cells, stride);
                         }
-                        _ => {
-                            for (cell, &row) in cells.iter_mut().step_by(stride).zip(&own.inputs) {
-                                *cell = operand.value(&input.cells[row as usize * input.width..]);
-                            }
-                        }
+                        _ => input.gather(operand, &own.inputs[..count], cells, stride),
                     }
                 }
                 if own.output.len() >= CHUNK_ROWS / 2 * stride {
