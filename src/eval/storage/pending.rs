@@ -180,7 +180,7 @@ mod tests {
     fn check(count: u64, noise: u64, period: u64) {
         let mut random = fastrand::Rng::with_seed(count + noise);
         let mut rows: Vec<u64> = (0..count).map(|at| at % period / 2 + random.u64(..=noise)).collect();
-        let mut pending = Pending::default();
+        let mut pending = Pending::<u64>::default();
         let add = |chunk: &[u64]| pending.add(|loose| loose.extend(chunk));
         let (alone, shared) = rows.split_at(rows.len() / 2);
         alone.chunks(1000).for_each(add);
