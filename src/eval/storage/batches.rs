@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::dense_bitmap::LazyBitmap;
 use super::directory::{Directory, LazyDirectory};
-use super::index::{Index, Novelty, PendingCount, Range};
+use super::index::{Index, Matches, Novelty, PendingCount, Range};
 use super::merge::{absorb, absorb_few, gallop, merge_shortest_first, subtract, union};
 use super::pending::Pending;
 use super::removal::{Removals, cut, is_fragmented, remove_from};
@@ -88,7 +88,11 @@ impl<R: Row> Batches<R> {
                 return false;
             }
             match self.directory(batch, rows, 1) {
-                Some(directory) => visit(&rows[directory.near(low.column(0))]),
+                Some(directory) => {
+                    // Fetching a row on a guess overlaps the wait for it with the wait for the directory.
+                    black_box(rows.get(directory.guess(low.column(0))).map(|row| row.column(0)));
+                    visit(&rows[directory.near(low.column(0))])
+                }
                 None => visit(rows),
             }
         })
@@ -123,10 +127,6 @@ impl<R: Row> Batches<R> {
 
     /// Finds keys in two passes with few branches, so that the processor can overlap their cache misses.
     fn find_by_directory(rows: &[R], directory: &Directory, keys: &[TermId], key_width: usize, found: &mut Vec<Range>) {
-        if keys.len() == key_width {
-            // A lone key has no others to overlap with, so its row is fetched on a guess, along with its slice.
-            black_box(rows.get(directory.guess(keys[0].0)).map(|row| row.column(0)));
-        }
         let first = found.len();
         found.resize(first + keys.len() / key_width, Range::default());
         let ranges = &mut found[first..];
@@ -227,6 +227,26 @@ impl<R: Row> Index for Batches<R> {
             self.unpack_rows(&rest[..gallop(rest, |row| *row <= high)], cells);
             false
         });
+    }
+
+    fn only_match(&self, key: &[TermId], row: &mut [TermId]) -> Matches {
+        let (low, high) = (R::pack(key, 0), R::pack(key, u32::MAX));
+        let mut count = 0;
+        self.any_near(&low, &high, |rows| {
+            let rest = &rows[rows.partition_point(|row| *row < low)..];
+            for found in rest.iter().take(2).take_while(|&found| *found <= high) {
+                for (column, cell) in row.iter_mut().enumerate() {
+                    *cell = TermId(found.column(column));
+                }
+                count += 1;
+            }
+            count > 1
+        });
+        match count {
+            0 => Matches::None,
+            1 => Matches::One,
+            _ => Matches::Unknown,
+        }
     }
 
     fn has_key(&self, key: &[TermId]) -> bool {

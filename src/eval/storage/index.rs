@@ -19,6 +19,15 @@ impl Range {
     }
 }
 
+/// How many rows a search has found.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Matches {
+    None,
+    One,
+    /// Perhaps several, which another way must find.
+    Unknown,
+}
+
 /// What is known of a round's rows.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Novelty {
@@ -46,6 +55,9 @@ pub(crate) trait Index: Send + Sync {
 
     /// Appends every row that starts with `key`.
     fn collect(&self, key: &[TermId], cells: &mut Vec<TermId>);
+
+    /// Writes the row that starts with `key`, if there is just one.
+    fn only_match(&self, key: &[TermId], row: &mut [TermId]) -> Matches;
 
     /// Whether any row starts with `key`.
     fn has_key(&self, key: &[TermId]) -> bool;

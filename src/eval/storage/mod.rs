@@ -18,7 +18,7 @@ mod table;
 mod tables;
 mod threads;
 
-pub(super) use index::{Index, Range};
+pub(super) use index::{Index, Matches, Range};
 pub(super) use range_index::{RangeIndex, RangeOrder};
 pub(super) use table::{Subscriber, Table};
 pub(super) use tables::Tables;

@@ -6,6 +6,7 @@
 mod call;
 mod intersect;
 mod join;
+mod lone_row;
 mod probe;
 mod semijoin;
 
@@ -150,9 +151,13 @@ impl<'a> Pipeline<'a> {
     }
 
     /// Sends source rows through the whole plan.
+    #[inline]
     pub fn run(&mut self, source: Chunk<'_>, buffers: &mut Vec<Buffers>) -> Result<(), Fault> {
         if buffers.len() < self.plan.steps.len() {
             buffers.resize_with(self.plan.steps.len(), Buffers::default);
+        }
+        if source.cells.len() == source.width {
+            return self.run_lone_row(source, buffers);
         }
         self.count_work(source.rows().len())?;
         self.step(0, source, buffers)
@@ -287,7 +292,9 @@ impl<'a> Pipeline<'a> {
         let rows = chunk.rows().len();
         self.report.rows += rows;
         match &mut self.caught {
-            Some(caught) if self.report.rows <= runtime.thresholds.morsel_rows => caught.extend(chunk.cells),
+            Some(caught) if self.report.rows <= runtime.thresholds.morsel_rows => {
+                caught.extend(chunk.cells.iter().copied())
+            }
             _ => table.offer(chunk.cells, terms),
         }
         if rows >= CHUNK_ROWS / 2 {
