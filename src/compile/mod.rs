@@ -25,15 +25,15 @@ mod program;
 mod rewrite;
 mod subsets;
 
-pub(crate) use analysis::TransitiveRule;
+pub(crate) use analysis::{Scc, TransitiveRule};
 pub(crate) use env::CompileEnv;
 pub(crate) use ir::{
     Adornment, Atom, Best, CallKind, Clause, Key, Literal, Merger, Name, Pattern, PredicateId, Predicates, Refusal,
     StrayPlace, Var, Vars, Withdrawn, call_kind, call_mode, is_constant, split_atom, unproven_part, vars_of,
 };
 pub(crate) use logical::{
-    Access, AccessHint, Backtrace, GoalId, Head, LogicalProgram, Reversals, Role, Rule, Schedule, Stage, Statistics,
-    TableId, TabledProcedure, Task,
+    Access, AccessHint, Backtrace, Contest, GoalId, Head, LogicalProgram, Reversals, Role, Rule, Schedule, Stage,
+    Statistics, TableId, TabledProcedure, Task, Way, Ways,
 };
 pub(crate) use lower::{Assertion, Resolver, Row};
 pub(crate) use magic::{Goals, Need, RuleRecorder};

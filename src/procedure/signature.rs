@@ -195,6 +195,11 @@ impl Signature {
         self.costly || self.is_reading() || (0..self.arity()).any(|position| self.takes_pattern(position))
     }
 
+    /// Whether every call is cheap, has at most one answer, and does not fail.
+    pub(crate) fn is_harmless_function(&self) -> bool {
+        self.never_fails && !self.is_tabled() && self.modes.iter().all(|mode| mode.single)
+    }
+
     pub(crate) fn is_reading(&self) -> bool {
         self.may_read_any() || self.reads_alternatives || !self.reads.is_empty()
     }

@@ -77,6 +77,12 @@ pub(crate) struct Thresholds {
     pub first_allowance: usize,
     /// The rounds that a speculative recursion gets at first, before its reverse has a turn.
     pub first_turn_rounds: usize,
+    /// A choice between demand and the whole may waste this much effort before the other way is tried.
+    pub unraced_effort: usize,
+    /// And this much more for each row of its largest input.
+    pub unraced_effort_per_input: usize,
+    /// Deriving the whole gets this many times the effort of a trial of demand.
+    pub whole_lead: usize,
     /// In a chunk of fewer rows than this, repeats are looked for only among neighbours.
     pub hashed_repeat_rows: usize,
 
@@ -132,6 +138,9 @@ impl Thresholds {
         prefetched_questions: 16,
         first_allowance: 1 << 16,
         first_turn_rounds: 1024,
+        unraced_effort: 1 << 15,
+        unraced_effort_per_input: 8,
+        whole_lead: 8,
         hashed_repeat_rows: 256,
 
         // In answers.
@@ -181,6 +190,9 @@ impl Thresholds {
         prefetched_questions: 2,
         first_allowance: 4,
         first_turn_rounds: 8,
+        unraced_effort: 2,
+        unraced_effort_per_input: 0,
+        whole_lead: 1,
         hashed_repeat_rows: 2,
 
         // In answers.

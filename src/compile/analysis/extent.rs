@@ -2,6 +2,7 @@
 
 use hashbrown::HashMap;
 
+use super::counters::is_counted_to_a_limit;
 use super::traits::{Extent, Traits};
 use crate::compile::ir::{
     Atom, CallKind, Clause, ENDLESS_RANGE, Literal, Pattern, PredicateId, Predicates, Vars, WIDE_RANGE, call_kind,
@@ -28,16 +29,27 @@ pub(super) struct Listing {
     pub rows: usize,
     /// How far the ranges that it lists go.
     pub ranges: Extent,
+    /// The numbers in the widest of them, of those that are bounded.
+    pub widest: usize,
 }
 
 impl Surveyor<'_> {
-    /// Whether a consequent may have values without end: those that a question gives, or that are built from the SCC's own.
-    pub fn is_open_ended(self, clause: &Clause) -> bool {
+    /// How far the values in a consequent go. There is no end to those that a question gives, or that are built
+    /// from the SCC's own, unless a limit stops their count.
+    pub fn values(self, clause: &Clause) -> Extent {
         let finite = self.finite_vars(clause, Vars::new(), 0);
         let is_own = |atom: &&Atom| !self.below.contains_key(&atom.relation);
         let own = vars_of(clause.body.iter().filter_map(listed_atom).filter(is_own).flat_map(|atom| &atom.args));
-        let is_copied = |arg: &Pattern| matches!(arg, Pattern::Var(var, _) if own.contains(var));
-        !clause.head.args.iter().all(|arg| arg.is_known(&finite) || is_copied(arg))
+        let extent = |arg: &Pattern| {
+            if arg.is_known(&finite) || matches!(arg, Pattern::Var(var, _) if own.contains(var)) {
+                Extent::Bounded
+            } else if is_counted_to_a_limit(arg, &clause.body, &own, &finite, self.terms) {
+                Extent::Finite
+            } else {
+                Extent::Endless
+            }
+        };
+        clause.head.args.iter().map(extent).max().unwrap_or(Extent::Bounded)
     }
 
     /// The variables that take finitely many values if these do, whatever the SCC's own rows are.
@@ -74,14 +86,16 @@ impl Surveyor<'_> {
     /// Goes through a clause's body as a join would, and multiplies wherever nothing links the next literal to the last.
     pub fn listing(self, clause: &Clause) -> Listing {
         let wanted = linked_vars(clause.body.iter(), vars_of(&clause.head.args));
-        let mut listing = Listing { rows: 1, ranges: Extent::Bounded };
+        let mut listing = Listing { rows: 1, ranges: Extent::Bounded, widest: 0 };
         let mut bound = Vars::new();
         let mut rest: Vec<&Literal> = clause.body.iter().collect();
         while let Some((position, growth)) = self.next_listed(&rest, &bound) {
             let literal = rest.remove(position);
             let vars = literal.vars();
             if call_kind(literal, &bound) == Some(CallKind::Generator) {
-                listing.ranges = listing.ranges.max(extent_of_range(range_width(literal, self.terms)));
+                let width = range_width(literal, self.terms);
+                listing.ranges = listing.ranges.max(extent_of_range(width));
+                listing.widest = listing.widest.max(width.filter(|&width| width <= WIDE_RANGE).unwrap_or(0));
             }
             if !vars.is_disjoint(&wanted) {
                 listing.rows = match growth {

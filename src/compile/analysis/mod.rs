@@ -2,6 +2,7 @@
 
 mod closures;
 mod composition;
+mod counters;
 mod extent;
 mod modes;
 mod monotonicity;

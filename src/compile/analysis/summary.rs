@@ -21,9 +21,11 @@ pub(super) fn summarize(members: &[PredicateId], surveyor: Surveyor<'_>) -> Trai
         cycles_are_endless: false,
         rests_on_merged: false,
         facts: 0,
+        inputs: 0,
         rows: 0,
         largest: 0,
     };
+    let mut values = Extent::Bounded;
     for predicate in members.iter().map(|&member| &predicates[member]) {
         traits.facts = traits.facts.max(predicate.facts);
         traits.rests_on_merged |= predicates.flaws.merged.contains_key(&predicate.key);
@@ -38,7 +40,8 @@ pub(super) fn summarize(members: &[PredicateId], surveyor: Surveyor<'_>) -> Trai
             let listing = surveyor.listing(clause);
             rows = rows.saturating_add(listing.rows);
             traits.extent = traits.extent.max(listing.ranges);
-            traits.is_open_ended |= surveyor.is_open_ended(clause);
+            traits.inputs = traits.inputs.max(listing.widest);
+            values = values.max(surveyor.values(clause));
         }
         traits.rows = traits.rows.max(rows);
         traits.invents |= !predicate.key.name.is_record() && predicate.clauses.iter().any(invents);
@@ -50,9 +53,11 @@ pub(super) fn summarize(members: &[PredicateId], surveyor: Surveyor<'_>) -> Trai
             }
         }
     }
-    if traits.is_recursive && traits.invents && traits.is_open_ended {
-        traits.extent = Extent::Endless;
+    traits.is_open_ended = values == Extent::Endless;
+    if traits.is_recursive && traits.invents {
+        traits.extent = traits.extent.max(values);
     }
+    traits.inputs = traits.inputs.max(traits.facts);
     traits.largest = traits.largest.max(traits.rows);
     traits.may_object |= traits.rests_on_merged || traits.is_recursive && traits.kept.is_some();
     traits

@@ -11,7 +11,7 @@ pub(crate) struct Scc(pub(super) PredicateId);
 pub(crate) enum Extent {
     /// The facts bound it, and ranges that are no wider than a file is long.
     Bounded,
-    /// It ends, but a range may be very wide.
+    /// It ends, but a range or a count may go very far.
     Finite,
     /// It may never end.
     Endless,
@@ -41,6 +41,8 @@ pub(crate) struct Traits {
     pub rests_on_merged: bool,
     /// The most facts that one predicate has.
     pub facts: usize,
+    /// Or the most numbers that one bounded range lists, if those are more.
+    pub inputs: usize,
     /// About how many rows a predicate of the SCC itself has. A recursion may give far more.
     pub rows: usize,
     /// The most rows that one predicate has, by that estimate.
@@ -65,6 +67,7 @@ impl Traits {
         self.rests_on_merged |= below.rests_on_merged;
         self.invents |= below.invents;
         self.extent = self.extent.max(below.extent);
+        self.inputs = self.inputs.max(below.inputs);
         self.largest = self.largest.max(below.largest);
         self.facts = self.facts.max(below.facts);
     }

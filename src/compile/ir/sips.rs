@@ -60,6 +60,8 @@ pub(crate) struct Subgoal {
     pub speculative: Option<TermId>,
     /// Whether only a few values will be demanded.
     pub rare: bool,
+    /// Whether it leaves out values that are known, since there would be too many demands.
+    pub forgoes_demand: bool,
     /// The passes that have changed it.
     pub passes: Passes,
 }
@@ -77,7 +79,7 @@ impl Subgoal {
             adornments.push(Adornment::of(arg, 0, limit, classify, &mut leaves));
         }
         let key = AdornedPredicate::new(atom.relation, adornments);
-        Self { key, leaves, speculative: None, rare: false, passes: Passes::NONE }
+        Self { key, leaves, speculative: None, rare: false, forgoes_demand: false, passes: Passes::NONE }
     }
 
     /// The subgoal that asks for every row.

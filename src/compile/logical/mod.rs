@@ -5,6 +5,7 @@
 
 mod access;
 mod backtrace;
+mod contest;
 mod dred;
 mod program;
 mod rule;
@@ -14,6 +15,7 @@ mod tables;
 
 pub(crate) use access::{Access, AccessHint, TabledProcedure};
 pub(crate) use backtrace::{Backtrace, FactLayout};
+pub(crate) use contest::{Contest, Way, Ways};
 pub(crate) use program::LogicalProgram;
 pub(crate) use rule::{Head, Rule};
 pub(crate) use schedule::{Reversals, Schedule, Stage, Task};

@@ -6,6 +6,7 @@
 
 use std::collections::BTreeSet;
 
+use super::contest::Contest;
 use super::tables::GoalId;
 use crate::compile::ir::PredicateId;
 use crate::term::TermId;
@@ -26,6 +27,18 @@ pub(crate) struct Stage {
     pub speculative: Reversals,
     /// Whether something relies on this stage's having reached its fixpoint.
     pub must_finish: bool,
+    /// Whether it has rules of a contest.
+    pub is_contested: bool,
+}
+
+impl Stage {
+    pub fn rules(&self) -> impl Iterator<Item = usize> {
+        let waiting = self.non_monotone.iter().flatten().filter_map(|task| match task {
+            Task::Rule(rule) => Some(rule),
+            Task::Calls(_) => None,
+        });
+        self.monotone.iter().chain(waiting).copied()
+    }
 }
 
 pub(crate) struct Schedule {
@@ -36,6 +49,7 @@ pub(crate) struct Schedule {
     pub completes: Vec<GoalId>,
     /// The goals that are left out. It holds only if they have no work, before the stages and after.
     pub assumed: Vec<GoalId>,
+    pub contests: Vec<Contest>,
 }
 
 /// The statements that recurse in the other direction than they would by default.

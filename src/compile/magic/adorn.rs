@@ -13,6 +13,7 @@ use crate::compile::ir::{
     AdornedPredicate, Adornment, Atom, Literal, Name, Pattern, PredicateId, Predicates, SipsStep, Subgoal, Var, Vars,
     vars_of,
 };
+use crate::compile::logical::Way;
 use crate::compile::rewrite::{Asker, Suppliers, rewrite_subgoal};
 use crate::term::TermId;
 
@@ -42,6 +43,8 @@ pub(super) struct Bindings<'k> {
     rows: usize,
     /// Whether that count can be trusted, because neither demands nor a join have multiplied it.
     is_few: bool,
+    /// The predicates that a step has asked for all their rows.
+    opened: Vec<PredicateId>,
     /// Whether any step has been taken.
     has_begun: bool,
     /// The deepest adornment in a recursive subgoal, which keeps the number of goals finite.
@@ -73,6 +76,7 @@ impl<'k> Bindings<'k> {
             domains,
             rows: 1,
             is_few,
+            opened: Vec::new(),
             has_begun: false,
             depth_limit: goal.adornments.iter().map(Adornment::depth).fold(*written_depth, usize::max),
         }
@@ -93,7 +97,10 @@ impl<'k> Bindings<'k> {
         }
         self.is_few &= !self.has_begun && !is_linked && matches!(step, SipsStep::Direct(Literal::Atom(_)));
         self.has_begun = true;
-        if step.subgoal().is_some() {
+        if let Some(subgoal) = step.subgoal() {
+            if subgoal.key.is_open() {
+                self.opened.push(subgoal.key.predicate);
+            }
             self.suppliers.derived.extend(vars.difference(&self.bound));
         }
         let listed = literal.predicate().filter(|_| matches!(literal, Literal::Atom(_) | Literal::Tally { .. }));
@@ -163,8 +170,16 @@ impl<'k> Bindings<'k> {
         if is_all_wanted && oracle.is_safe(&open().key) {
             return open();
         }
-        let has_many_demands =
-            self.rows > 1 && self.rows.saturating_mul(env.thresholds.facts_per_demand) > traits.largest;
+        // A materializable predicate's open goal serves all its askers, whichever clause they are in.
+        let is_at_hand = !is_materializable && !is_recursive && self.opened.contains(&atom.relation);
+        if is_at_hand && !traits.may_object && oracle.is_finite(atom.relation) {
+            return open();
+        }
+        let has_many_demands = self.rows > 1
+            && self.rows.saturating_mul(env.thresholds.facts_per_demand) > traits.largest
+            && oracle.ways.get(&traits.scc) != Some(&Way::Demand);
+        let forgoes_demand =
+            is_materializable && has_many_demands && !backwards.leaves.bound.iter().all(Pattern::is_ground);
         let mut chosen = if is_materializable && has_many_demands {
             giving(&|pattern, _| pattern.is_ground())
         } else if is_recursive {
@@ -182,8 +197,9 @@ impl<'k> Bindings<'k> {
             backwards
         };
         if is_materializable && chosen.leaves.bound.is_empty() {
-            return open();
+            return Subgoal { forgoes_demand, ..open() };
         }
+        chosen.forgoes_demand = forgoes_demand;
         chosen.rare = self.is_few && self.rows <= env.thresholds.few_demands
             || chosen.leaves.bound.iter().all(Pattern::is_ground);
         rewrite_subgoal(&mut chosen, atom, Asker::Clause(self.goal, &self.suppliers), oracle.analysis, env);

@@ -1,5 +1,7 @@
 //! Writes a goal's rules: those for its answers, and the magic and supplementary rules for what it asks of others.
 
+mod demands;
+
 use std::sync::Arc;
 
 use hashbrown::HashMap;
@@ -9,7 +11,7 @@ use crate::compile::analysis::Scc;
 use crate::compile::env::CompileEnv;
 use crate::compile::ir::{
     AdornedPredicate, Atom, Derivation, Ending, Leaves, Literal, Origin, Pattern, Premise, Refusal, Scratch, Sips,
-    SipsStep, Var, Vars, as_patterns, first_vars, fresh_var, test_literal, vars_of,
+    SipsStep, Var, Vars, first_vars, fresh_var, test_literal, vars_of,
 };
 use crate::compile::logical::{GoalId, Head, Role, Rule, TableId, TableSpec};
 use crate::compile::objection::stray_in_facts;
@@ -109,6 +111,8 @@ struct Writer<'w, 'a> {
     var_count: usize,
     origin: Option<Arc<Origin>>,
     passes: Passes,
+    /// The goals that take no values, and that the body so far has already demanded.
+    woken: Vec<GoalId>,
 }
 
 impl<'w, 'a> Writer<'w, 'a> {
@@ -117,7 +121,7 @@ impl<'w, 'a> Writer<'w, 'a> {
         let Goal { magic, passes, .. } = goals.all[goal.0];
         let leaves = goals.all[goal.0].arranged(leaves);
         let body = Vec::from_iter(magic.map(|relation| Literal::Atom(Atom { relation, args: leaves.bound.clone() })));
-        Self { goals, env, goal, leaves, body, var_count, origin: None, passes }
+        Self { goals, env, goal, leaves, body, var_count, origin: None, passes, woken: Vec::new() }
     }
 
     fn write_facts(mut self, facts: &Atom, head: Atom<TableId>) {
@@ -207,7 +211,11 @@ impl<'w, 'a> Writer<'w, 'a> {
                 // Final rows see their own recursion as outsiders do.
                 let is_final = matches!(self.goals.all[self.goal.0].purpose, Purpose::Final(_));
                 let caller = (!is_final).then(|| self.scc());
+                let (forgoes_demand, is_open) = (subgoal.forgoes_demand, subgoal.key.is_open());
                 let (goal, leaves) = self.goals.resolve(&atom, subgoal, caller, self.env);
+                if forgoes_demand || !is_open && self.goals.all[goal.0].is_open() {
+                    self.goals.all[self.goal.0].overasked.push(goal);
+                }
                 self.ask(goal, leaves.bound.clone(), need_of(&literal), &later());
                 self.read(&literal, goal, leaves.columns());
             }
@@ -249,26 +257,6 @@ impl<'w, 'a> Writer<'w, 'a> {
         let other = self.goals.goal(purpose, self.env);
         self.goals.all[self.goal.0].needs.push((other, need));
         other
-    }
-
-    /// Demands `args` of another goal wherever the body so far holds. That body is first kept in a
-    /// supplementary table, with the variables that are used `later`, so that each answer can look up its askers.
-    fn ask(&mut self, other: GoalId, args: Vec<Pattern>, need: Need, later: &Vars) {
-        self.goals.all[self.goal.0].needs.push((other, need));
-        let Some(relation) = self.goals.all[other.0].magic else { return };
-        if other == self.goal && args == self.leaves.bound {
-            return;
-        }
-        if self.body.len() > 1 {
-            let bound: Vars = self.body.iter().flat_map(Literal::vars).filter(|var| later.contains(var)).collect();
-            let keys = vars_of(&args);
-            let columns = as_patterns(bound.intersection(&keys).chain(bound.difference(&keys)));
-            let table = self.goals.logical.add_table(TableSpec::new(columns.len(), Role::Supplementary, self.goal));
-            let supplementary = Atom { relation: table, args: columns };
-            self.add(Head::Table(supplementary.clone()));
-            self.body = vec![Literal::Atom(supplementary)];
-        }
-        self.add(Head::Table(Atom { relation, args }));
     }
 
     fn rows_of(&self, goal: GoalId, args: Vec<Pattern>) -> Atom<TableId> {

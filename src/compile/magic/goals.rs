@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::safety::SafetyAnalysis;
 use crate::compile::analysis::Scc;
@@ -75,6 +75,12 @@ pub(super) struct Goal {
     /// The number of its tabled procedure.
     pub procedure: Option<usize>,
     pub needs: Vec<(GoalId, Need)>,
+    /// The rules in which it makes demands, with the goal that each run of them asks.
+    pub asks: Vec<(GoalId, Range<usize>)>,
+    /// Those of its needs that ask for more rows than would be enough.
+    pub overasked: Vec<GoalId>,
+    /// Whether its predicate may be derived on demand or whole, as costs less.
+    pub has_either_way: bool,
     /// The statements that have guessed at a direction in asking for it.
     pub speculative: Reversals,
     /// The free leaf for each of the answers' free columns, where they are not in order.
@@ -86,6 +92,10 @@ pub(super) struct Goal {
 }
 
 impl Goal {
+    pub fn is_open(&self) -> bool {
+        self.purpose.adorned().is_some_and(AdornedPredicate::is_open)
+    }
+
     /// The leaves in the order of its columns.
     pub fn arranged(&self, leaves: Leaves) -> Leaves {
         match &self.order {
@@ -102,6 +112,8 @@ pub(crate) struct Goals {
     pub(super) all: Vec<Goal>,
     /// Those that have no rules yet.
     pub(super) unwritten: Vec<GoalId>,
+    /// The predicates that get an open goal for the lookup in hand.
+    pub(super) asked_in_full: HashSet<PredicateId>,
     pub logical: LogicalProgram,
     pub procedures: Vec<TabledProcedure>,
 }
@@ -145,12 +157,11 @@ impl Goals {
         let traits = self.safety.analysis.of(predicate);
         let is_recursive = caller == Some(traits.scc);
         let mut choice = GoalChoice { atom, subgoal, enough: None, is_recursive, blueprint: None };
-        if self.safety.is_materializable(predicate, env) {
-            let open = Subgoal::open(atom, env.predicates);
-            // Once all the rows are derived anyway, asking for fewer would derive them twice.
-            let has_open_goal = self.by_purpose.contains_key(&Purpose::Clauses(open.key.clone()));
-            let enough = std::mem::replace(&mut choice.subgoal, open);
-            choice.enough = (!has_open_goal).then_some(enough);
+        if self.is_better_whole(predicate, env) {
+            choice.subgoal = Subgoal::open(atom, env.predicates);
+        } else if self.safety.is_materializable(predicate, env) {
+            let enough = std::mem::replace(&mut choice.subgoal, Subgoal::open(atom, env.predicates));
+            choice.enough = (!self.is_derived_anyway(&choice.subgoal.key)).then_some(enough);
         }
         rewrite_goal(&mut choice, &mut self.safety, env);
 
@@ -163,8 +174,10 @@ impl Goals {
         };
         let known = self.all.len();
         let id = self.goal(purpose, env);
+        let has_either_way = id.0 >= known && self.has_either_way(predicate, env);
         let goal = &mut self.all[id.0];
         if id.0 >= known {
+            goal.has_either_way = has_either_way;
             goal.blueprint = blueprint;
             goal.passes = goal.passes.union(subgoal.passes);
         }
@@ -189,6 +202,9 @@ impl Goals {
             rules: 0..0,
             procedure: None,
             needs: Vec::new(),
+            asks: Vec::new(),
+            overasked: Vec::new(),
+            has_either_way: false,
             speculative: Reversals::new(),
             order: None,
             passes: Passes::NONE,
@@ -236,7 +252,8 @@ impl Goals {
                 if best.is_some() && traits.cycles_are_endless {
                     self.logical.may_cycle.push(answers);
                 }
-                let is_on_demand = bound > 0 || !self.safety.is_materializable(predicate, env);
+                let is_harmless = self.safety.is_materializable(predicate, env) || self.is_better_whole(predicate, env);
+                let is_on_demand = bound > 0 || !is_harmless;
                 (predicate, answers, is_on_demand.then(|| self.logical.add_table(spec(bound, Role::Magic(predicate)))))
             }
         }

@@ -66,6 +66,7 @@ impl Goals {
         self.by_purpose.retain(|_, goal| !outdated.goals.contains(goal));
         for goal in &outdated.goals {
             self.all[goal.0].needs.clear();
+            self.all[goal.0].has_either_way = false;
         }
     }
 

@@ -24,6 +24,7 @@ impl Goals {
             |arg: &Pattern, _| if arg.all_vars(&|var| known[var.0]) { Adornment::Bound } else { Adornment::Free };
         let mut subgoal = Subgoal { rare: hint.rare, ..Subgoal::new(&atom, 0, &classify, env.predicates) };
         rewrite_subgoal(&mut subgoal, &atom, Asker::Lookup(hint), &self.safety.analysis, env);
+        self.find_asked_in_full(&subgoal.key, env);
         let (goal, leaves) = self.resolve(&atom, subgoal, None, env);
         while let Some(unwritten) = self.unwritten.pop() {
             emit_rules(self, unwritten, env);

@@ -2,9 +2,11 @@
 //!
 //! `specialize` fits a clause to a goal, `sips` orders its antecedents, and `adorn` says what each asks of its
 //! predicate. `safety` repeats that until it knows which goals can be answered. `goals` gives those their tables,
-//! `emit` writes their rules, and `stratify` schedules the rules. `show` prints them.
+//! `emit` writes their rules, and `stratify` schedules the rules. `show` prints them. `ways` says where all of
+//! a predicate is derived though less is asked, and `contests` lists those choices for the evaluator to review.
 
 mod adorn;
+mod contests;
 mod emit;
 mod goals;
 mod invalidate;
@@ -15,6 +17,7 @@ mod show;
 mod sips;
 mod specialize;
 mod stratify;
+mod ways;
 
 pub(crate) use goals::{Goals, Need};
 pub(crate) use show::RuleRecorder;

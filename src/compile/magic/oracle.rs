@@ -5,6 +5,7 @@ use hashbrown::{HashMap, HashSet};
 use crate::compile::analysis::{Analysis, Scene};
 use crate::compile::env::CompileEnv;
 use crate::compile::ir::{AdornedPredicate, PredicateId, Safety, Sips};
+use crate::compile::logical::Ways;
 
 /// What is known of one goal.
 #[derive(Default)]
@@ -19,6 +20,7 @@ pub(super) struct Verdict {
 pub(super) struct Oracle<'a> {
     pub env: CompileEnv<'a>,
     pub analysis: &'a Analysis,
+    pub ways: &'a Ways,
     pub verdicts: &'a HashMap<AdornedPredicate, Verdict>,
     pub trusted: HashSet<AdornedPredicate>,
 }

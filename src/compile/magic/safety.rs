@@ -11,12 +11,14 @@ use super::specialize::specialize;
 use crate::compile::analysis::Analysis;
 use crate::compile::env::CompileEnv;
 use crate::compile::ir::{AdornedPredicate, Predicate, PredicateId, Safety, Sips, Withdrawn};
+use crate::compile::logical::Ways;
 use crate::compile::objection::objections_to;
 use crate::compile::rewrite::{SipsSource, rewrite_clauses};
 
 #[derive(Default)]
 pub(super) struct SafetyAnalysis {
     pub analysis: Analysis,
+    pub ways: Ways,
     verdicts: HashMap<AdornedPredicate, Verdict>,
 }
 
@@ -26,8 +28,7 @@ impl SipsSource for SafetyAnalysis {
     }
 
     fn sips(&mut self, key: &AdornedPredicate, env: CompileEnv<'_>) -> Vec<Sips> {
-        self.decide(key, env);
-        self.verdicts[key].sips.clone()
+        self.orders(key, env).to_vec()
     }
 
     fn is_materializable(&mut self, predicate: PredicateId, env: CompileEnv<'_>) -> bool {
@@ -37,6 +38,11 @@ impl SipsSource for SafetyAnalysis {
 }
 
 impl SafetyAnalysis {
+    pub fn orders(&mut self, key: &AdornedPredicate, env: CompileEnv<'_>) -> &[Sips] {
+        self.decide(key, env);
+        &self.verdicts[key].sips
+    }
+
     pub fn is_safe(&mut self, key: &AdornedPredicate, env: CompileEnv<'_>) -> bool {
         self.decide(key, env);
         self.verdicts[key].safety == Safety::Complete
@@ -64,8 +70,13 @@ impl SafetyAnalysis {
         let mut queued = HashSet::<_>::from([root.clone()]);
         while let Some(key) = pending.pop() {
             queued.remove(&key);
-            let mut oracle =
-                Oracle { env, analysis: &self.analysis, verdicts: &self.verdicts, trusted: HashSet::new() };
+            let mut oracle = Oracle {
+                env,
+                analysis: &self.analysis,
+                ways: &self.ways,
+                verdicts: &self.verdicts,
+                trusted: HashSet::new(),
+            };
             let sips = sips_of(&key, &mut oracle);
             let mut next = Vec::new();
             for trusted in oracle.trusted {

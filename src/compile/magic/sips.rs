@@ -1,5 +1,6 @@
 //! Chooses a clause's SIPS: the order in which its antecedents pass values to each other.
 
+mod diagonal;
 mod fallback;
 mod priority;
 
@@ -143,6 +144,7 @@ impl<'s, 'a> Orderer<'s, 'a> {
         let too_far = if self.has_evidence() { Priority::Premature } else { Priority::LastResort };
         match best {
             Some(((priority, _), position, step)) if priority < too_far => {
+                let step = self.narrowed_to_diagonal(step);
                 self.place(position, step);
                 true
             }
@@ -167,31 +169,6 @@ impl<'s, 'a> Orderer<'s, 'a> {
             }
         }
         false
-    }
-
-    /// Places an atom that has infinitely many rows, but not among those that repeat an argument as it does.
-    fn place_diagonal(&mut self) -> bool {
-        for position in 0..self.draft.rest.len() {
-            if let Some(step) = self.diagonal_step(position) {
-                self.place(position, step);
-                return true;
-            }
-        }
-        false
-    }
-
-    fn diagonal_step(&mut self, position: usize) -> Option<SipsStep> {
-        let Literal::Atom(Atom { args, .. }) = &self.draft.rest[position] else { return None };
-        let earlier = |at: usize| Some([args[..at].iter().position(|arg| *arg == args[at])?, at]);
-        let unknown = (0..args.len()).filter(|&at| !args[at].is_known(&self.bindings.bound));
-        let equal: Vec<_> = unknown.filter_map(earlier).collect();
-        if equal.is_empty() {
-            return None;
-        }
-        let SipsStep::Derived(literal, mut subgoal) = self.step(position, &Vars::new())? else { return None };
-        subgoal.key.equal = equal;
-        let is_kept = self.oracle.env.predicates.best(subgoal.key.predicate).is_some();
-        (!is_kept && self.oracle.is_safe(&subgoal.key)).then_some(SipsStep::Derived(literal, subgoal))
     }
 
     /// A key with fresh variables for its predicate's other arguments.

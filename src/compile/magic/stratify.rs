@@ -27,9 +27,12 @@ impl Goals {
         let assumed = self.assumable(root, is_up_to_date);
         let (order, strata) = self.strata(root, &assumed, env)?;
         let sensitive = self.sensitive(&order);
-        let stages = self.stages(&order, &strata, &sensitive);
+        let mut stages = self.stages(&order, &strata, &sensitive);
         let has_calls = order.iter().any(|goal| self.all[goal.0].procedure.is_some());
+        // Which goals a procedure reads shows only as it runs, so no other way could be laid out beforehand.
+        let contests = if has_calls { Vec::new() } else { self.contests(root, &order, &mut stages) };
         Ok(Schedule {
+            contests,
             stages,
             sensitive: sensitive.into_iter().map(|goal| self.all[goal.0].predicate).collect(),
             completes: if has_calls { Vec::new() } else { order },
@@ -112,10 +115,7 @@ impl Goals {
 
     pub fn has_refusal(&self, schedule: &Schedule) -> bool {
         let refuses = |rule: usize| matches!(self.logical.rules[rule].head, Head::Refusal(_));
-        schedule.stages.iter().any(|stage| {
-            stage.monotone.iter().any(|&rule| refuses(rule))
-                || stage.non_monotone.iter().flatten().any(|&task| matches!(task, Task::Rule(rule) if refuses(rule)))
-        })
+        schedule.stages.iter().flat_map(Stage::rules).any(refuses)
     }
 
     fn complete_tables(&self, rule: usize) -> impl Iterator<Item = TableId> {

@@ -1,7 +1,9 @@
 //! How far one query must go, and how far each of its stages may.
 
+use hashbrown::HashSet;
+
 use super::speculation::{TurnLength, Turns};
-use crate::compile::Reversals;
+use crate::compile::{Reversals, Scc};
 use crate::tuning::Thresholds;
 
 #[derive(Default)]
@@ -18,6 +20,8 @@ pub(super) struct Budget {
     pub turns: Vec<Turns>,
     /// Which of those the running stage has.
     pub running: Option<usize>,
+    /// The SCCs whose way a race has decided.
+    pub settled: HashSet<Scc>,
 }
 
 impl Budget {

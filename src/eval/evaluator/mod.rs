@@ -5,7 +5,9 @@ mod budget;
 mod changes;
 mod found;
 mod queries;
+mod race;
 mod read_plans;
+mod rival;
 mod solve;
 mod speculation;
 mod templates;
@@ -24,7 +26,7 @@ use super::storage::Table;
 use crate::compile::{AccessHint, CompileEnv, GoalId, Goals, PredicateId, Program, Reversals, RuleRecorder, Schedule};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::procedure::States;
-use crate::term::{TermId, Terms};
+use crate::term::{TermId, Terms, row_width};
 use crate::tuning::Tuning;
 use crate::watch::Watch;
 
@@ -51,6 +53,13 @@ pub(crate) struct Requests<'r> {
     pub known: &'r [bool],
     /// Each one's arguments, end to end.
     pub arguments: Vec<TermId>,
+}
+
+impl Requests<'_> {
+    fn each(&self) -> impl Iterator<Item = &[TermId]> {
+        let arity = self.known.len();
+        self.arguments.chunks(row_width(arity)).chain((arity == 0).then_some(&self.arguments[..]))
+    }
 }
 
 impl Evaluator {

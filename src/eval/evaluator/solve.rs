@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use super::budget::Budget;
+use super::race::Race;
+use super::rival::Asked;
 use super::{Evaluator, Found, Known, Requests};
 use crate::compile::{AccessHint, GoalId, PredicateId, Program, Schedule};
 use crate::diagnostic::ErrorKind;
@@ -10,7 +12,7 @@ use crate::eval::fault::Fault;
 use crate::eval::fixpoint::{Fixpoint, Halt, StageEnd};
 use crate::eval::lookup::Lookup;
 use crate::eval::storage::Tables;
-use crate::term::{TermId, Terms, row_width};
+use crate::term::{TermId, Terms};
 
 /// The first slice of rounds for a proof's requests, in which most recursions that do end will.
 const PATIENT_SLICE: usize = 64;
@@ -46,7 +48,7 @@ impl Evaluator {
     ) -> Result<Found<'_>, Fault> {
         self.take_changes(program, terms)?;
         let hint = if budget.is_question { self.access_hint(&requests, program) } else { AccessHint::default() };
-        let Requests { predicate, known, arguments } = requests;
+        let Requests { predicate, known, .. } = requests;
         loop {
             budget.running = None;
             let lookup = self.lookup(predicate, known, hint, program, terms);
@@ -61,7 +63,8 @@ impl Evaluator {
                 if budget.enough.is_some() && self.fixpoint.dred.is_on {
                     return Err(Halt::BeyondRepair);
                 }
-                let is_complete = self.attempt(&lookup, &arguments, known.len(), &mut budget, program, terms)?;
+                let is_complete =
+                    self.attempt(&lookup, Asked { requests: &requests, hint }, &mut budget, program, terms)?;
                 Ok((lookup, !is_complete))
             });
             // Only the tables, which are about to be forgotten, hold the terms that a runaway has built.
@@ -70,12 +73,14 @@ impl Evaluator {
                 terms.roll_back(mark);
             }
             let limit = match attempt {
-                Ok((lookup, is_partial)) => return Ok(Found { evaluator: self, lookup, arguments, is_partial }),
+                Ok((lookup, is_partial)) => {
+                    return Ok(Found { evaluator: self, lookup, arguments: requests.arguments, is_partial });
+                }
                 Err(Halt::Unprepared(procedure)) => {
                     self.prepare_reads(procedure, program, terms).inspect_err(|_| self.reset())?;
                     continue;
                 }
-                Err(Halt::Overdeleted) => continue,
+                Err(Halt::Overdeleted | Halt::Outrun) => continue,
                 Err(Halt::BeyondRepair) => {
                     self.reset();
                     continue;
@@ -102,27 +107,30 @@ impl Evaluator {
         fault
     }
 
-    /// Makes the requests and works on them, and returns whether to the end.
-    fn attempt(
-        &mut self,
-        lookup: &Lookup,
-        arguments: &[TermId],
-        arity: usize,
-        budget: &mut Budget,
-        program: &Program,
-        terms: &mut Terms,
-    ) -> Result<bool, Halt> {
-        let requests = arguments.chunks(row_width(arity)).chain((arity == 0).then_some(arguments));
-        for (table, row) in requests.clone().filter_map(|request| lookup.demand(request)) {
+    pub(super) fn demand(&mut self, lookup: &Lookup, requests: &Requests<'_>, terms: &Terms) {
+        for (table, row) in requests.each().filter_map(|request| lookup.demand(request)) {
             if !self.fixpoint.tables[table].contains(&row) {
                 self.fixpoint.tables.offer(table, &row, terms);
             }
         }
         self.fixpoint.deliver_all();
+    }
+
+    /// Makes the requests and works on them, and returns whether to the end.
+    fn attempt(
+        &mut self,
+        lookup: &Lookup,
+        asked: Asked<'_>,
+        budget: &mut Budget,
+        program: &Program,
+        terms: &mut Terms,
+    ) -> Result<bool, Halt> {
+        self.demand(lookup, asked.requests, terms);
         while !self.fixpoint.up_to_date.has(lookup.goal) {
             let schedule = self.schedule(lookup.goal, program, terms)?;
-            let has = |enough, tables: &Tables| requests.clone().all(|request| lookup.count(request, tables) >= enough);
-            let is_complete = self.run_stages(&schedule, has, budget, program, terms);
+            let has =
+                |enough, tables: &Tables| asked.requests.each().all(|request| lookup.count(request, tables) >= enough);
+            let is_complete = self.run_stages(&schedule, asked, has, budget, program, terms);
             let Fixpoint { up_to_date, goals, dred, .. } = &mut self.fixpoint;
             if !matches!(is_complete, Ok(true)) {
                 up_to_date.clear();
@@ -145,6 +153,7 @@ impl Evaluator {
     fn run_stages(
         &mut self,
         schedule: &Schedule,
+        asked: Asked<'_>,
         has: impl Fn(usize, &Tables) -> bool,
         budget: &mut Budget,
         program: &Program,
@@ -156,18 +165,25 @@ impl Evaluator {
             (Some(_), Some(_)) => PATIENT_SLICE,
         };
         let mut allowance = program.thresholds.first_allowance;
+        let mut race = None;
         loop {
             let mut is_complete = true;
             let mut is_cut = false;
-            for stage in &schedule.stages {
+            for (number, stage) in schedule.stages.iter().enumerate() {
                 let turn = budget.begin_stage(&stage.speculative, &self.reversals, &program.thresholds);
                 let rounds = if stage.must_finish { turn.rounds } else { turn.rounds.min(slice) };
                 let wanted = (budget.enough.is_some() && !stage.must_finish).then_some(allowance);
                 let rows = wanted.into_iter().chain(turn.rows).min();
+                // Under another budget, or in a repair, the stage has other reasons to stop and to go on.
+                if stage.is_contested && rounds == usize::MAX && rows.is_none() && !self.fixpoint.dred.is_on {
+                    let race = race.get_or_insert_with(|| Race::new(schedule, asked, &mut self.fixpoint));
+                    race.run(number, self, &mut budget.settled, program, terms)?;
+                    continue;
+                }
                 self.fixpoint.runner.allowance = rows;
                 let end = self.fixpoint.run(stage, rounds, program, terms)?;
                 let is_turn_over = match end {
-                    StageEnd::Fixpoint => false,
+                    StageEnd::Fixpoint | StageEnd::Paused => false,
                     StageEnd::OutOfRounds => rounds == turn.rounds,
                     StageEnd::OutOfRows => rows == turn.rows,
                 };

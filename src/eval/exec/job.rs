@@ -77,6 +77,8 @@ pub(crate) struct StepCalls {
 pub(crate) struct Report {
     /// How many it made, repeats included.
     pub rows: usize,
+    /// How many rows went into its steps or came out of them.
+    pub effort: usize,
     /// Whether it used up its allowance, so that some rows may be missing.
     pub is_cut: bool,
     pub notes: Vec<Diagnostic>,
@@ -95,6 +97,7 @@ impl Report {
     /// Adds the report of another thread.
     pub fn absorb(&mut self, mut other: Self) {
         self.rows += other.rows;
+        self.effort += other.effort;
         self.is_cut |= other.is_cut;
         self.notes.append(&mut other.notes);
         self.calls.append(&mut other.calls);

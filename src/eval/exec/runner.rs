@@ -32,6 +32,7 @@ pub(crate) struct Run<'a> {
 pub(crate) struct Made {
     /// Repeats included.
     pub rows: usize,
+    pub effort: usize,
     /// Whether the allowance cut it short.
     pub is_cut: bool,
 }
@@ -47,6 +48,8 @@ pub(crate) struct Runner {
     pub watch: Watch,
     /// The most rows that one run may make.
     pub allowance: Option<usize>,
+    /// The most rows that one run may send through its steps.
+    pub most_effort: Option<usize>,
     /// How many rows the derived tables have.
     pub kept_rows: usize,
     tuned: Tuned,
@@ -55,17 +58,14 @@ pub(crate) struct Runner {
 impl Runner {
     /// A runner with the same settings, notes and profile, and no trace of what was derived.
     pub fn afresh(&mut self) -> Self {
+        Self { notes: std::mem::take(&mut self.notes), profiler: self.profiler.take(), ..self.twin() }
+    }
+
+    /// A runner with the same settings.
+    pub fn twin(&self) -> Self {
         let mut cache = Cache::default();
         cache.states = self.cache.states.clone();
-        Self {
-            engine: self.engine,
-            thresholds: self.thresholds,
-            cache,
-            notes: std::mem::take(&mut self.notes),
-            profiler: self.profiler.take(),
-            watch: self.watch.clone(),
-            ..Self::default()
-        }
+        Self { engine: self.engine, thresholds: self.thresholds, cache, watch: self.watch.clone(), ..Self::default() }
     }
 
     #[inline]
@@ -74,7 +74,8 @@ impl Runner {
             cache: &self.cache,
             watch: &self.watch,
             thresholds: &self.thresholds,
-            allowance: self.allowance,
+            allowance: self.allowance.or(self.most_effort),
+            most_effort: self.most_effort.unwrap_or(usize::MAX),
             kept_rows: self.kept_rows,
             is_timed: self.profiler.is_some(),
         }
@@ -122,7 +123,7 @@ impl Runner {
             let description = is_new.then(|| describe(plan, rule, rules, terms));
             self.add_to_profile(rule, plan, description, &report, self.watch.since(started));
         }
-        Ok(Made { rows: report.rows, is_cut: report.is_cut })
+        Ok(Made { rows: report.rows, effort: report.effort, is_cut: report.is_cut })
     }
 
     fn add_to_profile(

@@ -12,6 +12,8 @@ pub(crate) enum Halt {
     Overdeleted,
     /// Repairing what was derived would cost more than starting afresh.
     BeyondRepair,
+    /// Another way has got further, and its goals and tables have taken the place of these.
+    Outrun,
 }
 
 impl From<Fault> for Halt {

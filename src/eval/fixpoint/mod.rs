@@ -10,6 +10,7 @@ mod dred;
 mod halt;
 mod improving_cycle;
 mod invalidate;
+mod pace;
 mod round;
 mod rule_state;
 mod stage;
@@ -20,6 +21,8 @@ use hashbrown::HashSet;
 
 use self::dred::Dred;
 pub(crate) use self::halt::Halt;
+use self::pace::Meter;
+pub(crate) use self::pace::Pace;
 use self::rule_state::RuleState;
 pub(crate) use self::stage::StageEnd;
 use self::up_to_date::UpToDate;
@@ -44,6 +47,7 @@ pub(crate) struct Fixpoint {
     pub dred: Dred,
     pub up_to_date: UpToDate,
     rules: Vec<RuleState>,
+    meter: Meter,
     /// How many cells the derived tables have now.
     derived_cells: usize,
     /// How many rules are outdated, and never run again.

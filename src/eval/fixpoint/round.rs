@@ -164,6 +164,9 @@ impl Fixpoint {
         let rule = &rules.rules[number];
         let state = &mut self.rules[number];
         state.has_run = true;
+        if let Some(pace) = self.meter.pace {
+            self.runner.most_effort = (pace.cuts_any_rule || state.is_contested).then_some(pace.longest_run);
+        }
         let delta = source.delta().filter(|&position| matches!(rule.body.get(position), Some(Literal::Atom(_))));
         let run = match source {
             Source::Listed(position, cells) if delta.is_none() => {
@@ -181,6 +184,8 @@ impl Fixpoint {
                 return Err(fault);
             }
         };
+        state.effort += made.effort;
+        self.meter.effort += made.effort;
         if let Head::Table(head) = &rule.head
             && made.rows > 0
         {

@@ -42,6 +42,10 @@ pub(super) struct RuleState {
     /// Whether it belongs to the running stage.
     pub is_running: bool,
     pub output: Output,
+    /// What it has taken since its contest was entered.
+    pub effort: usize,
+    /// Whether a contest's other way would do without it.
+    pub is_contested: bool,
 }
 
 impl RuleState {
@@ -54,6 +58,8 @@ impl RuleState {
             has_run: false,
             is_running: false,
             output: Output::default(),
+            effort: 0,
+            is_contested: false,
         }
     }
 

@@ -21,6 +21,8 @@ pub(crate) enum StageEnd {
     OutOfRounds,
     /// The runner's allowance is used up.
     OutOfRows,
+    /// It has gone as far as its pace lets it.
+    Paused,
 }
 
 impl Fixpoint {
@@ -35,7 +37,7 @@ impl Fixpoint {
         for &rule in &stage.monotone {
             self.rules[rule].is_running = true;
         }
-        self.first_round = self.round;
+        self.first_round = self.round.saturating_sub(self.meter.paused_rounds);
         self.is_cut = false;
         let result = match self.run_rounds(stage, rounds, program, terms) {
             Err(Halt::Fault(fault)) => Err(self.blame(fault, program, terms).into()),
@@ -57,14 +59,14 @@ impl Fixpoint {
         program: &Program,
         terms: &mut Terms,
     ) -> Result<StageEnd, Halt> {
-        let has_no_budget = rounds == usize::MAX && self.runner.allowance.is_none();
+        let has_no_budget = rounds == usize::MAX && self.runner.allowance.is_none() && self.meter.pace.is_none();
         let most_rows =
             self.runner.allowance.map_or(usize::MAX, |allowance| self.derived_rows.saturating_add(allowance));
         self.overdelete_for_late_rows(stage.monotone.iter().map(|&rule| Task::Rule(rule)), terms)?;
         for &rule in &stage.monotone {
             self.empty_inbox(rule, terms)?;
         }
-        let mut done = 0;
+        let mut done = std::mem::take(&mut self.meter.paused_rounds);
         let mut patience = Patience::new(&self.runner.thresholds);
         loop {
             let more = match self.runner.engine {
@@ -87,6 +89,9 @@ impl Fixpoint {
                 }
             } else if done == rounds {
                 return Ok(StageEnd::OutOfRounds);
+            } else if self.effort_left() == 0 {
+                self.meter.paused_rounds = done;
+                return Ok(StageEnd::Paused);
             } else if has_no_budget && self.start_queues() {
                 self.run_queues(terms)?;
             }
@@ -113,7 +118,7 @@ impl Fixpoint {
         let room = limits.derived_facts.saturating_sub(self.runner.kept_rows);
         Leeway {
             rounds: most_rounds.min(next_check) - done,
-            rows: most_rows.saturating_sub(self.derived_rows).min(room),
+            rows: most_rows.saturating_sub(self.derived_rows).min(room).min(self.effort_left()),
             growth: 1 << self.runner.thresholds.replan_doublings,
         }
     }

@@ -151,6 +151,8 @@ impl Fixpoint {
 
     fn record(&mut self, (rule, position): Reader, LinkReport { mut report, last_round }: LinkReport) {
         self.runner.notes.append(&mut report.notes);
+        self.rules[rule].effort += report.rows;
+        self.meter.effort += report.rows;
         if report.is_cut {
             self.cut_short(rule);
         }

@@ -15,6 +15,8 @@ pub(crate) struct Runtime<'a> {
     pub thresholds: &'a Thresholds,
     /// The most rows to make, where the question may not need them all.
     pub allowance: Option<usize>,
+    /// The most rows to send through steps, where another way may cost less.
+    pub most_effort: usize,
     /// How many rows the derived tables have.
     pub kept_rows: usize,
     /// Whether a profile wants the time of each call.

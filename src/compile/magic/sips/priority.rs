@@ -12,7 +12,7 @@ pub(super) enum Priority {
     Filter,
     Function,
     Facts,
-    /// One row, such as `Now(t)`, that binds an argument of a derived predicate.
+    /// A few rows, such as that of `Now(t)`, which bind an argument of a derived predicate.
     Parameter,
     Materializable,
     Unbounded,
@@ -85,18 +85,24 @@ impl Orderer<'_, '_> {
         Some((priority, size))
     }
 
-    /// Whether the atom at `position` multiplies nothing, and lets less be asked of another.
+    /// Whether the atom at `position` binds an argument of another, which would multiply the rows by more.
     fn is_parameter(&mut self, position: usize) -> bool {
         let Literal::Atom(atom) = &self.draft.rest[position] else { return false };
-        let traits = self.oracle.analysis.of(atom.relation);
-        if traits.rows > 1 || traits.is_recursive || !self.oracle.is_materializable(atom.relation) {
-            return false;
-        }
-        let gained = &self.computed_with(vars_of(&atom.args), position) - &self.bindings.bound;
-        let others = self.draft.rest.iter().enumerate().filter(|&(other, _)| other != position);
-        others.filter_map(|(_, literal)| literal.atom()).any(|other| {
-            self.oracle.env.predicates.is_derived(other.relation) && !vars_of(&other.args).is_disjoint(&gained)
-        })
+        let (env, analysis) = (self.oracle.env, self.oracle.analysis);
+        let own = analysis.of(atom.relation);
+        let is_narrowed = |&(other, literal): &(usize, &Literal)| {
+            let Some(relation) = literal.atom().map(|atom| atom.relation) else { return false };
+            let traits = analysis.of(relation);
+            let excess = traits.rows / traits.inputs.max(1) / env.thresholds.facts_per_demand;
+            other != position && env.predicates.is_derived(relation) && own.rows <= excess.max(1)
+        };
+        let narrowed: Vars =
+            self.draft.rest.iter().enumerate().filter(is_narrowed).flat_map(|(_, it)| it.vars()).collect();
+        let unbound = &narrowed - &self.bindings.bound;
+        !own.is_recursive
+            && !unbound.is_empty()
+            && !unbound.is_disjoint(&self.computed_with(vars_of(&atom.args), position))
+            && self.oracle.is_materializable(atom.relation)
     }
 
     /// The variables that are bound once these are, by the functions other than the literal at `position`.
@@ -104,8 +110,7 @@ impl Orderer<'_, '_> {
         vars.extend(&self.bindings.bound);
         let is_function = |&(other, literal): &(usize, &Literal)| {
             other != position
-                && matches!(literal, Literal::Call { attached, .. } if attached.signature.never_fails
-                    && attached.signature.modes.iter().all(|mode| mode.single))
+                && matches!(literal, Literal::Call { attached, .. } if attached.signature.is_harmless_function())
         };
         let functions = self.draft.rest.iter().enumerate().filter(is_function);
         surely_bound(&Vec::from_iter(functions.map(|(_, literal)| literal.clone())), vars)

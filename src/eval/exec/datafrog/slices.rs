@@ -58,8 +58,12 @@ impl<'a> Slices<'a> {
     /// The head's rows for those of the source.
     pub fn run(mut self, source: &[Row]) -> Result<(Relation<Row>, Report), Fault> {
         self.run_from(0, source)?;
-        self.report.is_cut |= self.report.rows > self.allowance;
+        self.report.is_cut |= self.is_spent();
         Ok((self.heads.take(), self.report))
+    }
+
+    fn is_spent(&self) -> bool {
+        self.report.rows > self.allowance || self.report.effort > self.joins.runtime().most_effort
     }
 
     fn run_from(&mut self, number: usize, mut rows: &[Row]) -> Result<(), Fault> {
@@ -67,7 +71,7 @@ impl<'a> Slices<'a> {
         let longest = runtime.thresholds.slice_rows / USUAL_FAN_OUT;
         let mut length = longest;
         let mut gathered = Gathered::default();
-        while !rows.is_empty() && self.report.rows <= self.allowance {
+        while !rows.is_empty() && !self.is_spent() {
             let slice = Relation { elements: rows[..length.min(rows.len())].to_vec() };
             let brake = Brake::new(runtime);
             let output = self.joins.apply(&self.plan.steps[number], &slice, &brake)?;
@@ -75,6 +79,7 @@ impl<'a> Slices<'a> {
             let braked = brake.release()?;
             let taken = braked.stopped_at.unwrap_or(slice.len());
             rows = &rows[taken..];
+            self.report.effort += braked.made + if number == 0 { taken } else { 0 };
             length = longest.min(2 * taken);
 
             if number + 1 == self.plan.steps.len() {

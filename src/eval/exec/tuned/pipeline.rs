@@ -159,7 +159,7 @@ impl<'a> Pipeline<'a> {
         if source.cells.len() == source.width {
             return self.run_lone_row(source, buffers);
         }
-        self.count_work(source.rows().len())?;
+        self.count_rows(source.rows().len())?;
         self.step(0, source, buffers)
     }
 
@@ -176,6 +176,17 @@ impl<'a> Pipeline<'a> {
             }
         }
         self.report
+    }
+
+    /// Counts rows that pass between steps, and cuts the run short when they are too many.
+    #[inline]
+    fn count_rows(&mut self, rows: usize) -> Result<(), Fault> {
+        self.report.effort += rows;
+        if self.report.effort > self.worker.runtime.most_effort {
+            self.report.is_cut = true;
+            return Err(Fault::cut());
+        }
+        self.count_work(rows)
     }
 
     /// Counts the work of one step, and now and then checks that it may go on.
@@ -260,7 +271,7 @@ impl<'a> Pipeline<'a> {
             }
             return Ok(());
         }
-        self.count_work(own.output.len() / width)?;
+        self.count_rows(own.output.len() / width)?;
         if step.repeats {
             own.repeats.drop_from(&mut own.output, width, self.worker.runtime.thresholds);
         }

@@ -1,0 +1,69 @@
+//! Where all of a predicate is derived, though less is asked of it.
+
+use hashbrown::HashSet;
+
+use super::goals::{Goals, Purpose};
+use crate::compile::env::CompileEnv;
+use crate::compile::ir::{AdornedPredicate, Ending, PredicateId};
+use crate::compile::logical::{Way, Ways};
+use crate::compile::rewrite::SipsSource;
+use crate::tuning::Pass;
+
+impl Goals {
+    /// The ways that runs have found to be the better ones.
+    pub fn ways(&self) -> &Ways {
+        &self.safety.ways
+    }
+
+    /// Fixes some ways, before any goal is written.
+    pub fn set_ways(&mut self, ways: Ways) {
+        self.safety.ways = ways;
+    }
+
+    /// Whether a predicate has the same answers and errors, be it derived on demand or whole.
+    pub(super) fn has_either_way(&mut self, predicate: PredicateId, env: CompileEnv<'_>) -> bool {
+        let traits = self.safety.analysis.of(predicate);
+        env.passes.contains(Pass::Demand)
+            && traits.is_finite_and_total()
+            && !traits.may_object
+            && !traits.is_combinatorial
+            && self.safety.is_safe(&AdornedPredicate::open(predicate, env.predicates), env)
+    }
+
+    /// Whether a run has found that deriving all of a predicate costs less than its demands do.
+    pub(super) fn is_better_whole(&mut self, predicate: PredicateId, env: CompileEnv<'_>) -> bool {
+        self.safety.ways.get(&self.safety.analysis.of(predicate).scc) == Some(&Way::Whole)
+            && self.has_either_way(predicate, env)
+    }
+
+    /// Whether all the rows are derived anyway, so that asking for fewer would derive them twice.
+    pub(super) fn is_derived_anyway(&self, open: &AdornedPredicate) -> bool {
+        self.asked_in_full.contains(&open.predicate) || self.by_purpose.contains_key(&Purpose::Clauses(open.clone()))
+    }
+
+    /// Looks ahead for the predicates that the goals below `root` will ask for all their rows.
+    pub(super) fn find_asked_in_full(&mut self, root: &AdornedPredicate, env: CompileEnv<'_>) {
+        self.asked_in_full.clear();
+        let mut seen = HashSet::new();
+        let mut pending = vec![root.clone()];
+        while let Some(key) = pending.pop() {
+            let predicate = key.predicate;
+            let open = AdornedPredicate::open(predicate, env.predicates);
+            let is_harmless =
+                !self.safety.analysis.of(predicate).may_object && self.safety.is_materializable(predicate, env);
+            let is_whole = is_harmless && self.is_derived_anyway(&open) || self.is_better_whole(predicate, env);
+            let key = if is_whole { open } else { key };
+            if !seen.insert(key.clone()) || self.by_purpose.contains_key(&Purpose::Clauses(key.clone())) {
+                continue;
+            }
+            if is_harmless && key.is_open() {
+                self.asked_in_full.insert(predicate);
+            }
+            let written = self.safety.orders(&key, env).iter().filter(|sips| !matches!(sips.ending, Ending::Drop));
+            let first = pending.len();
+            pending.extend(written.flat_map(|sips| sips.subgoals()).map(|subgoal| subgoal.key.clone()));
+            // The open ones come next, since they may make the others needless.
+            pending[first..].sort_by_key(AdornedPredicate::is_open);
+        }
+    }
+}
