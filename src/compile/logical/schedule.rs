@@ -7,8 +7,6 @@
 use std::collections::BTreeSet;
 
 use super::contest::Contest;
-use super::tables::GoalId;
-use crate::compile::ir::PredicateId;
 use crate::term::TermId;
 
 /// A rule or a tabled procedure, by its number.
@@ -43,13 +41,13 @@ impl Stage {
 
 pub(crate) struct Schedule {
     pub stages: Vec<Stage>,
-    /// The predicates whose new facts could make a derived row wrong.
-    pub sensitive: Vec<PredicateId>,
-    /// The goals that have no work left after the stages. With a procedure's calls among them, there is no telling.
-    pub completes: Vec<GoalId>,
-    /// The goals that are left out. It holds only if they have no work, before the stages and after.
-    pub assumed: Vec<GoalId>,
     pub contests: Vec<Contest>,
+}
+
+impl Schedule {
+    pub fn rules(&self) -> impl Iterator<Item = usize> {
+        self.stages.iter().flat_map(Stage::rules)
+    }
 }
 
 /// The statements that recurse in the other direction than they would by default.

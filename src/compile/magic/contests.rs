@@ -79,7 +79,7 @@ impl Goals {
                 copies.push(Vec::new());
                 copies.len() - 1
             });
-            copies[place].push(self.rules_of(goal).filter(|rule| !asking.contains(rule)).collect());
+            copies[place].push(self.rules_of(goal).iter().copied().filter(|rule| !asking.contains(rule)).collect());
         }
     }
 

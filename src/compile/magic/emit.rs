@@ -30,7 +30,7 @@ pub(super) fn emit_rules(goals: &mut Goals, goal: GoalId, env: CompileEnv<'_>) {
             emit_derivations(goals, goal, &key, env)
         }
     }
-    goals.all[goal.0].rules = first..goals.logical.rules.len();
+    goals.all[goal.0].rules.extend(first..goals.logical.rules.len());
 }
 
 fn emit_derivations(goals: &mut Goals, goal: GoalId, key: &AdornedPredicate, env: CompileEnv<'_>) {

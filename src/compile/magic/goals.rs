@@ -71,7 +71,7 @@ pub(super) struct Goal {
     pub predicate: PredicateId,
     pub answers: TableId,
     pub magic: Option<TableId>,
-    pub rules: Range<usize>,
+    pub rules: Vec<usize>,
     /// The number of its tabled procedure.
     pub procedure: Option<usize>,
     pub needs: Vec<(GoalId, Need)>,
@@ -114,13 +114,37 @@ pub(crate) struct Goals {
     pub(super) unwritten: Vec<GoalId>,
     /// The predicates that get an open goal for the lookup in hand.
     pub(super) asked_in_full: HashSet<PredicateId>,
+    pub(super) extended: Vec<GoalId>,
+    /// For each goal that has been looked at, whether it or a goal below it has a rule that refuses.
+    pub(super) refusing: HashMap<GoalId, bool>,
     pub logical: LogicalProgram,
     pub procedures: Vec<TabledProcedure>,
 }
 
 impl Goals {
-    pub fn rules_of(&self, goal: GoalId) -> Range<usize> {
-        self.all[goal.0].rules.clone()
+    pub fn len(&self) -> usize {
+        self.all.len()
+    }
+
+    pub fn predicate_of(&self, goal: GoalId) -> PredicateId {
+        self.all[goal.0].predicate
+    }
+
+    pub fn has_calls(&self, goal: GoalId) -> bool {
+        self.all[goal.0].procedure.is_some()
+    }
+
+    pub fn rules_of(&self, goal: GoalId) -> &[usize] {
+        &self.all[goal.0].rules
+    }
+
+    pub fn needs_of(&self, goal: GoalId) -> &[(GoalId, Need)] {
+        &self.all[goal.0].needs
+    }
+
+    /// The goals that have gained rules or needs after they were written, since the last time.
+    pub fn take_extended(&mut self) -> Vec<GoalId> {
+        std::mem::take(&mut self.extended)
     }
 
     pub fn needs(&self, goal: GoalId) -> impl Iterator<Item = GoalId> + Clone {
@@ -129,7 +153,10 @@ impl Goals {
 
     /// Records that a tabled procedure reads a goal.
     pub fn add_read(&mut self, procedure: usize, read: GoalId, need: Need) {
-        self.all[self.procedures[procedure].goal.0].needs.push((read, need));
+        let reader = self.procedures[procedure].goal;
+        self.all[reader.0].needs.push((read, need));
+        self.extended.push(reader);
+        self.refusing = HashMap::new();
     }
 
     /// The layout of a table that keeps only its best rows. The given arguments come first.
@@ -199,7 +226,7 @@ impl Goals {
             predicate,
             answers,
             magic,
-            rules: 0..0,
+            rules: Vec::new(),
             procedure: None,
             needs: Vec::new(),
             asks: Vec::new(),

@@ -31,7 +31,7 @@ impl Goals {
         if goals.iter().any(|goal| self.all[goal.0].procedure.is_some()) {
             return None;
         }
-        let mut rules: Vec<usize> = goals.iter().flat_map(|&goal| self.rules_of(goal)).collect();
+        let mut rules: Vec<usize> = goals.iter().flat_map(|&goal| self.rules_of(goal)).copied().collect();
         rules.sort_unstable();
         let heads = rules.iter().filter_map(|&rule| match &self.logical.rules[rule].head {
             Head::Table(head) if !self.logical.is_magic(head.relation) => Some(head.relation),

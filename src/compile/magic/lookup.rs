@@ -4,8 +4,9 @@ use super::emit::emit_rules;
 use super::goals::{Goal, Goals};
 use crate::compile::analysis::Extent;
 use crate::compile::env::CompileEnv;
+use crate::compile::graph;
 use crate::compile::ir::{AdornedPredicate, Adornment, Atom, Pattern, PredicateId, Subgoal, first_vars, vars_of};
-use crate::compile::logical::{Access, AccessHint};
+use crate::compile::logical::{Access, AccessHint, GoalId, Head};
 use crate::compile::rewrite::{Asker, SipsSource, rewrite_subgoal};
 use crate::diagnostic::Result;
 
@@ -33,6 +34,21 @@ impl Goals {
         let Goal { answers, magic, .. } = self.all[goal.0];
         let demands = magic.map(|table| (table, positions(&leaves.bound)));
         Ok(Access { goal, answers, demands, columns: positions(&leaves.columns()) })
+    }
+
+    /// Whether a goal needs a rule that fails once any row gets to its end.
+    pub fn may_refuse(&mut self, root: GoalId) -> bool {
+        if let Some(&refuses) = self.refusing.get(&root) {
+            return refuses;
+        }
+        for members in graph::sccs([root], |goal| self.needs(goal).filter(|other| !self.refusing.contains_key(other))) {
+            let refuses = members.iter().any(|&goal| {
+                self.rules_of(goal).iter().any(|&rule| matches!(self.logical.rules[rule].head, Head::Refusal(_)))
+                    || self.needs(goal).any(|other| self.refusing.get(&other) == Some(&true))
+            });
+            self.refusing.extend(members.into_iter().map(|goal| (goal, refuses)));
+        }
+        self.refusing[&root]
     }
 
     /// Whether all of a predicate's rows can be listed without an error or an endless search.

@@ -17,37 +17,36 @@ enum Vertex {
 }
 
 impl Goals {
-    /// A schedule that leaves out the goals that are up to date, where that is safe.
-    pub fn schedule(
+    /// A schedule for the `rules` of `root`, and of the goals that it `needs`. Both may leave out what has no work.
+    pub fn schedule<'a>(
         &self,
         root: GoalId,
-        is_up_to_date: impl Fn(GoalId) -> bool,
+        rules: impl Fn(GoalId) -> &'a [usize],
+        needs: impl Fn(GoalId) -> &'a [(GoalId, Need)],
         env: CompileEnv<'_>,
     ) -> Result<Schedule> {
-        let assumed = self.assumable(root, is_up_to_date);
-        let (order, strata) = self.strata(root, &assumed, env)?;
-        let sensitive = self.sensitive(&order);
-        let mut stages = self.stages(&order, &strata, &sensitive);
-        let has_calls = order.iter().any(|goal| self.all[goal.0].procedure.is_some());
+        let (order, strata) = self.strata(root, &needs, env)?;
+        let mut stages = self.stages(&order, rules, &strata, &sensitive(&order, &needs));
         // Which goals a procedure reads shows only as it runs, so no other way could be laid out beforehand.
+        let has_calls = order.iter().any(|&goal| self.has_calls(goal));
         let contests = if has_calls { Vec::new() } else { self.contests(root, &order, &mut stages) };
-        Ok(Schedule {
-            contests,
-            stages,
-            sensitive: sensitive.into_iter().map(|goal| self.all[goal.0].predicate).collect(),
-            completes: if has_calls { Vec::new() } else { order },
-            assumed: assumed.into_iter().collect(),
-        })
+        Ok(Schedule { stages, contests })
     }
 
     /// A stage for each group of tasks that feed each other.
-    fn stages(&self, goals: &[GoalId], strata: &HashMap<GoalId, usize>, sensitive: &HashSet<GoalId>) -> Vec<Stage> {
+    fn stages<'a>(
+        &self,
+        goals: &[GoalId],
+        rules: impl Fn(GoalId) -> &'a [usize],
+        strata: &HashMap<GoalId, usize>,
+        sensitive: &HashSet<GoalId>,
+    ) -> Vec<Stage> {
         let mut owners = HashMap::new();
         let mut tasks = Vec::new();
         let mut inputs: HashMap<Vertex, Vec<Vertex>> = HashMap::new();
         for &id in goals {
             let goal = &self.all[id.0];
-            for task in goal.rules.clone().map(Task::Rule).chain(goal.procedure.map(Task::Calls)) {
+            for task in rules(id).iter().copied().map(Task::Rule).chain(goal.procedure.map(Task::Calls)) {
                 inputs.insert(Vertex::Task(task), self.tables_read(task).into_iter().map(Vertex::Table).collect());
                 for table in self.tables_written(task) {
                     inputs.entry(Vertex::Table(table)).or_default().push(Vertex::Task(task));
@@ -86,38 +85,6 @@ impl Goals {
         stages
     }
 
-    /// The first up-to-date goals below `root`. A new demand would give one work, so none that
-    /// takes demands may lie below what needs a complete table.
-    fn assumable(&self, root: GoalId, is_up_to_date: impl Fn(GoalId) -> bool) -> HashSet<GoalId> {
-        let mut pending = vec![root];
-        let mut seen = HashSet::<_>::from([root]);
-        let mut assumed = HashSet::new();
-        let mut is_monotone = true;
-        while let Some(goal) = pending.pop().map(|goal| &self.all[goal.0]) {
-            if goal.procedure.is_some() {
-                return HashSet::new();
-            }
-            is_monotone &= goal.needs.iter().all(|&(_, need)| need == Need::Rows);
-            for &(other, _) in goal.needs.iter().filter(|&&(other, _)| seen.insert(other)) {
-                if is_up_to_date(other) {
-                    assumed.insert(other);
-                } else {
-                    pending.push(other);
-                }
-            }
-        }
-        if is_monotone || assumed.iter().all(|&goal| self.all[goal.0].magic.is_none()) {
-            assumed
-        } else {
-            HashSet::new()
-        }
-    }
-
-    pub fn has_refusal(&self, schedule: &Schedule) -> bool {
-        let refuses = |rule: usize| matches!(self.logical.rules[rule].head, Head::Refusal(_));
-        schedule.stages.iter().flat_map(Stage::rules).any(refuses)
-    }
-
     fn complete_tables(&self, rule: usize) -> impl Iterator<Item = TableId> {
         let complete = self.logical.rules[rule].body.iter().filter(|literal| literal.needs_complete());
         complete.filter_map(|literal| Some(literal.atom()?.relation))
@@ -150,18 +117,18 @@ impl Goals {
     }
 
     /// The goals that `root` needs, and the stratum of each.
-    fn strata(
+    fn strata<'a>(
         &self,
         root: GoalId,
-        assumed: &HashSet<GoalId>,
+        needs: impl Fn(GoalId) -> &'a [(GoalId, Need)],
         env: CompileEnv<'_>,
     ) -> Result<(Vec<GoalId>, HashMap<GoalId, usize>)> {
-        let sccs = graph::sccs([root], |goal| self.needs(goal).filter(|other| !assumed.contains(other)));
-        let mut strata: HashMap<GoalId, usize> = assumed.iter().map(|&goal| (goal, 0)).collect();
+        let sccs = graph::sccs([root], |goal| needs(goal).iter().map(|&(other, _)| other));
+        let mut strata: HashMap<GoalId, usize> = HashMap::new();
         for members in &sccs {
             let mut stratum = 0;
             for &member in members {
-                for &(other, need) in &self.all[member.0].needs {
+                for &(other, need) in needs(member) {
                     match (strata.get(&other), need) {
                         (Some(below), _) => stratum = stratum.max(below + usize::from(need == Need::Complete)),
                         (None, Need::Complete) => return Err(self.unstratified(member, other, env)),
@@ -182,17 +149,17 @@ impl Goals {
         let error = Error::new(Code::UNSTRATIFIED, format!("recursion through a read of every answer: {cycle}"))
             .with_hint("what a procedure reads in full must be complete first, so it can't depend on that procedure");
         let is_on_path = |atom: &Atom<TableId>| path.iter().any(|goal| self.all[goal.0].answers == atom.relation);
-        let rules = path.iter().flat_map(|&goal| &self.logical.rules[self.rules_of(goal)]);
+        let rules = path.iter().flat_map(|&goal| self.rules_of(goal)).map(|&rule| &self.logical.rules[rule]);
         match rules.filter(|rule| rule.body.iter().filter_map(Literal::atom).any(is_on_path)).find_map(Rule::site) {
             Some(site) => error.at(site.clone(), ""),
             None => error,
         }
     }
+}
 
-    /// The goals whose missing rows could make another's rows wrong.
-    fn sensitive(&self, goals: &[GoalId]) -> HashSet<GoalId> {
-        let needs = goals.iter().flat_map(|goal| &self.all[goal.0].needs);
-        let roots = needs.filter(|&&(_, need)| need != Need::Rows).map(|&(goal, _)| goal);
-        graph::reachable(roots, |goal| self.needs(goal)).into_iter().collect()
-    }
+/// The goals whose missing rows could make another's rows wrong.
+fn sensitive<'a>(goals: &[GoalId], needs: impl Fn(GoalId) -> &'a [(GoalId, Need)]) -> HashSet<GoalId> {
+    let all_needs = goals.iter().flat_map(|&goal| needs(goal));
+    let roots = all_needs.filter(|&&(_, need)| need != Need::Rows).map(|&(goal, _)| goal);
+    graph::reachable(roots, |goal| needs(goal).iter().map(|&(other, _)| other)).into_iter().collect()
 }

@@ -43,7 +43,7 @@ impl Evaluator {
             *table = Table::new(table.width());
         }
         self.fixpoint.dred.spent = 0;
-        if program.new_facts.keys().any(|predicate| self.fixpoint.sensitive.contains(predicate))
+        if program.new_facts.keys().any(|&predicate| self.fixpoint.up_to_date.is_sensitive(predicate))
             && self.fixpoint.expect_late_rows(terms).is_err()
         {
             self.reset();
@@ -62,9 +62,9 @@ impl Evaluator {
 
     /// Takes out facts and rules, and all that rested only on them.
     pub fn withdraw(&mut self, withdrawn: &Withdrawn, terms: &mut Terms) {
-        let sensitive = &self.fixpoint.sensitive;
-        let is_sensitive = withdrawn.rows.keys().any(|predicate| sensitive.contains(predicate))
-            || withdrawn.has_clauses() && !sensitive.is_empty();
+        let up_to_date = &self.fixpoint.up_to_date;
+        let is_sensitive = withdrawn.rows.keys().any(|&predicate| up_to_date.is_sensitive(predicate))
+            || withdrawn.has_clauses() && up_to_date.has_sensitive();
         let begun = if is_sensitive { self.fixpoint.expect_late_rows(terms) } else { Ok(()) };
         if begun.and_then(|()| self.fixpoint.withdraw(withdrawn, terms)).is_err() {
             self.reset();

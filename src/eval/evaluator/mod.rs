@@ -8,6 +8,7 @@ mod queries;
 mod race;
 mod read_plans;
 mod rival;
+mod schedules;
 mod solve;
 mod speculation;
 mod templates;
@@ -18,12 +19,13 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 pub(crate) use self::found::Found;
+use self::schedules::Schedules;
 use super::fault::Fault;
 use super::fixpoint::Fixpoint;
 use super::lookup::Lookup;
 use super::profile::Profiler;
 use super::storage::Table;
-use crate::compile::{AccessHint, CompileEnv, GoalId, Goals, PredicateId, Program, Reversals, RuleRecorder, Schedule};
+use crate::compile::{AccessHint, CompileEnv, Goals, PredicateId, Program, Reversals, RuleRecorder};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::procedure::States;
 use crate::term::{TermId, Terms, row_width};
@@ -42,7 +44,7 @@ pub(crate) struct Evaluator {
     lookups: HashMap<(PredicateId, Known, AccessHint), Arc<Lookup>>,
     /// The last question that knew all of a predicate's arguments, and how it was looked up.
     last_tests: HashMap<PredicateId, (Vec<TermId>, AccessHint)>,
-    schedules: HashMap<GoalId, Arc<Schedule>>,
+    schedules: Schedules,
     /// For each template's domain, how many rows its table had gained when the template was last copied.
     domains: HashMap<PredicateId, usize>,
 }
@@ -104,7 +106,7 @@ impl Evaluator {
     pub fn reset(&mut self) {
         self.fixpoint.reset();
         self.lookups.clear();
-        self.schedules.clear();
+        self.schedules = Schedules::default();
         self.domains.clear();
     }
 

@@ -28,8 +28,7 @@ impl Evaluator {
         self.take_changes(program, terms)?;
         let known: Known = query.known.iter().map(Option::is_some).collect();
         let goal = self.lookup(query.predicate, &known, AccessHint { rare: true, varying: None }, program, terms)?.goal;
-        let schedule = self.schedule(goal, program, terms)?;
-        Ok(self.fixpoint.goals.has_refusal(&schedule))
+        Ok(self.fixpoint.goals.may_refuse(goal))
     }
 
     /// Derives the rows for many requests at once, in a predicate that a question has already needed

@@ -30,6 +30,7 @@ impl Evaluator {
             let position = calls[procedure].add_read_plan(plan);
             readers.push(Subscriber { task: Task::Calls(procedure), position });
         }
+        self.fixpoint.catch_up_with(&program.predicates);
         Ok(())
     }
 

@@ -103,7 +103,7 @@ impl Rival {
         let Asked { requests, hint } = asked;
         let lookup = self.evaluator.lookup(requests.predicate, requests.known, hint, program, terms)?;
         self.evaluator.demand(&lookup, requests, terms);
-        let schedule = self.evaluator.schedule(lookup.goal, program, terms)?;
+        let schedule = self.evaluator.agenda(lookup.goal, true, program, terms)?.schedule;
         self.last_stages = self.evaluator.fixpoint.goals.last_stages(&schedule);
         self.last_stages.retain(|scc, _| self.changes.contains_key(scc));
         self.schedule = Some(Arc::clone(&schedule));

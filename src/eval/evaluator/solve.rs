@@ -1,15 +1,14 @@
 //! Runs a query's stages for as long as its answers need, and reverses the speculations that go badly.
 
-use std::sync::Arc;
-
 use super::budget::Budget;
 use super::race::Race;
 use super::rival::Asked;
+use super::schedules::Agenda;
 use super::{Evaluator, Found, Known, Requests};
-use crate::compile::{AccessHint, GoalId, PredicateId, Program, Schedule};
+use crate::compile::{AccessHint, PredicateId, Program, Schedule};
 use crate::diagnostic::ErrorKind;
 use crate::eval::fault::Fault;
-use crate::eval::fixpoint::{Fixpoint, Halt, StageEnd};
+use crate::eval::fixpoint::{Halt, StageEnd};
 use crate::eval::lookup::Lookup;
 use crate::eval::storage::Tables;
 use crate::term::{TermId, Terms};
@@ -19,9 +18,6 @@ const PATIENT_SLICE: usize = 64;
 
 /// The most rows in one slice, for a listing that may be endless.
 const LISTING_ROWS: usize = 1 << 20;
-
-/// About how many stages the schedules that are kept for later questions may have in all.
-const MOST_KEPT_STAGES: usize = 1 << 17;
 
 impl Evaluator {
     pub(super) fn solve_first_order(
@@ -127,23 +123,17 @@ impl Evaluator {
     ) -> Result<bool, Halt> {
         self.demand(lookup, asked.requests, terms);
         while !self.fixpoint.up_to_date.has(lookup.goal) {
-            let schedule = self.schedule(lookup.goal, program, terms)?;
+            let may_stop_early = budget.enough.is_some();
+            let Agenda { schedule, goals } = self.agenda(lookup.goal, may_stop_early, program, terms)?;
             let has =
                 |enough, tables: &Tables| asked.requests.each().all(|request| lookup.count(request, tables) >= enough);
-            let is_complete = self.run_stages(&schedule, asked, has, budget, program, terms);
-            let Fixpoint { up_to_date, goals, dred, .. } = &mut self.fixpoint;
-            if !matches!(is_complete, Ok(true)) {
-                up_to_date.clear();
-                return is_complete;
+            if !self.run_stages(&schedule, asked, has, budget, program, terms)? {
+                return Ok(false);
             }
-            if schedule.assumed.iter().all(|&goal| up_to_date.has(goal)) {
-                // Late rows give work that nobody is told of.
-                if !dred.is_on {
-                    for &goal in &schedule.completes {
-                        up_to_date.add(goal, goals);
-                    }
-                }
-                break;
+            let Some(goals) = goals else { break };
+            self.fixpoint.note_run(&goals);
+            if !self.fixpoint.up_to_date.has(lookup.goal) {
+                self.schedules.note_demanding(lookup.goal);
             }
         }
         Ok(true)
@@ -206,26 +196,5 @@ impl Evaluator {
                 slice = slice.saturating_add(slice.div_ceil(4));
             }
         }
-    }
-
-    /// Once a goal's schedule has assumed too much, it gets the whole one.
-    pub(super) fn schedule(&mut self, goal: GoalId, program: &Program, terms: &Terms) -> Result<Arc<Schedule>, Fault> {
-        let up_to_date = &self.fixpoint.up_to_date;
-        let mut may_assume = true;
-        if let Some(schedule) = self.schedules.get(&goal) {
-            may_assume = schedule.assumed.iter().all(|&assumed| up_to_date.has(assumed));
-            if may_assume {
-                return Ok(Arc::clone(schedule));
-            }
-        }
-        let environment = program.environment(terms, &self.reversals, &self.fixpoint.tables);
-        let schedule =
-            Arc::new(self.fixpoint.goals.schedule(goal, |other| may_assume && up_to_date.has(other), environment)?);
-        self.fixpoint.sensitive.extend(&schedule.sensitive);
-        if self.schedules.len() * schedule.stages.len() > MOST_KEPT_STAGES {
-            self.schedules.clear();
-        }
-        self.schedules.insert(goal, Arc::clone(&schedule));
-        Ok(schedule)
     }
 }

@@ -90,7 +90,10 @@ impl Fixpoint {
         self.dred.churn += cells.len();
         for &Subscriber { task, position } in &table.subscribers.complete_readers {
             match task {
-                Task::Rule(rule) if self.rules[rule].has_run => self.rules[rule].late.at(position).extend(&cells),
+                Task::Rule(rule) if self.rules[rule].has_run => {
+                    self.rules[rule].late.at(position).extend(&cells);
+                    self.up_to_date.note_work(rule);
+                }
                 Task::Rule(_) => {}
                 Task::Calls(procedure) => self.calls[procedure].note_change(position, &cells, table.width()),
             }
@@ -171,6 +174,7 @@ impl Fixpoint {
         let literal = &rules.rules[rule].body[position];
         if let Some(key) = literal.atom().filter(|_| literal.needs_complete()) {
             state.post(position, cells, &self.tables[key.relation], &self.runner.thresholds);
+            self.up_to_date.note_work(rule);
         }
         let key = VariantKey { rule, position, phase: Phase::Overdelete };
         let Some(run) = self.dred.variants.run(rules, key, cells, &self.tables) else { return Ok(()) };
@@ -200,7 +204,6 @@ impl Fixpoint {
 
     /// Follows the overdeleted rows through tables that are still whole, and then takes all those rows out.
     fn delete(&mut self, mut overdeleted: Overdeleted, terms: &mut Terms) -> Result<(), Halt> {
-        self.up_to_date.clear();
         while let Some((id, cells)) = overdeleted.next(&self.tables) {
             if cells.is_empty() {
                 continue;
@@ -243,6 +246,7 @@ impl Fixpoint {
         for &rule in &table.subscribers.writers {
             let past_body = self.goals.logical.rules[rule].body.len();
             self.rules[rule].post(past_body, cells, table, &self.runner.thresholds);
+            self.up_to_date.note_work(rule);
         }
         for (calls, procedure) in self.calls.iter_mut().zip(&self.goals.procedures) {
             if procedure.affirmed == id {

@@ -25,11 +25,12 @@ use self::pace::Meter;
 pub(crate) use self::pace::Pace;
 use self::rule_state::RuleState;
 pub(crate) use self::stage::StageEnd;
+pub(crate) use self::up_to_date::Demands;
 use self::up_to_date::UpToDate;
 use super::exec::Runner;
 use super::storage::{Subscriber, Table, Tables};
 use super::tabling::{Calls, Consulted, REQUESTS};
-use crate::compile::{Goals, Head, Literal, PredicateId, Predicates, TableId, Task};
+use crate::compile::{GoalId, Goals, Head, Literal, Predicates, TableId, Task};
 use crate::watch::TableEntry;
 
 /// The tables, and how far each rule has got.
@@ -40,8 +41,6 @@ pub(crate) struct Fixpoint {
     pub runner: Runner,
     pub consulted: Consulted,
     pub calls: Vec<Calls>,
-    /// The predicates whose new facts could make a derived row wrong.
-    pub sensitive: HashSet<PredicateId>,
     /// How many rows have ever been derived.
     pub derived_rows: usize,
     pub dred: Dred,
@@ -100,6 +99,12 @@ impl Fixpoint {
             self.tables[procedure.requests].subscribers.readers.push(reader);
             self.calls.push(Calls::default());
         }
+        self.up_to_date.catch_up_with(&mut self.goals);
+    }
+
+    /// Notes that the busy rules of these goals have run to the end.
+    pub fn note_run(&mut self, goals: &[GoalId]) {
+        self.up_to_date.note_run(goals, |rule| self.rules[rule].has_work() || !self.rules[rule].late.0.is_empty());
     }
 
     /// Tells the watch what the tables take, if it counts that.
