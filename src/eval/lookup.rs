@@ -105,11 +105,15 @@ impl Lookup {
 
     pub fn count(&self, arguments: &[TermId], tables: &Tables) -> usize {
         let table = &tables[self.answers];
-        let mut cells = Vec::new();
         if self.key.positions.is_empty() {
             return table.len();
         }
-        table.index(self.index).collect(&self.key.of(arguments), &mut cells);
-        cells.len() / table.width()
+        let index = table.index(self.index);
+        let key = self.key.of(arguments);
+        let mut ranges = Vec::new();
+        for batch in 0..index.batches() {
+            index.find(batch, &key, key.len(), &mut ranges);
+        }
+        ranges.iter().map(|range| range.rows().len()).sum()
     }
 }

@@ -49,6 +49,8 @@ pub(crate) struct Thresholds {
     pub held_rows: usize,
     /// A fold over fewer rows than this is done again sooner than it is looked up.
     pub remembered_fold_rows: usize,
+    /// Once facts have changed under a fold, a group of this many rows has its fold kept up to date.
+    pub running_fold_rows: usize,
     /// A binary search in fewer rows than this needs no directory.
     pub directory_rows: usize,
     /// A bitmap is built for no fewer rows than this.
@@ -124,6 +126,7 @@ impl Thresholds {
         tiny_rounds: 16,
         held_rows: 4096,
         remembered_fold_rows: 16,
+        running_fold_rows: 128,
         directory_rows: 128,
         bitmap_rows: 1024,
         bitmap_rounds: 3,
@@ -176,6 +179,7 @@ impl Thresholds {
         tiny_rounds: 1,
         held_rows: 9,
         remembered_fold_rows: 1,
+        running_fold_rows: 1,
         directory_rows: 2,
         bitmap_rows: 2,
         bitmap_rounds: 1,

@@ -9,7 +9,7 @@ use super::tuned::Tuned;
 use crate::compile::{LogicalProgram, Rule};
 use crate::diagnostic::Diagnostic;
 use crate::eval::fault::Fault;
-use crate::eval::operators::Runtime;
+use crate::eval::operators::{RunningFolds, Runtime};
 use crate::eval::plan::{Action, Plan, describe};
 use crate::eval::profile::Profiler;
 use crate::eval::storage::{Table, Tables};
@@ -43,6 +43,7 @@ pub(crate) struct Runner {
     pub engine: Engine,
     pub thresholds: Thresholds,
     pub cache: Cache,
+    pub folds: RunningFolds,
     pub notes: Vec<Diagnostic>,
     pub profiler: Option<Profiler>,
     pub watch: Watch,
@@ -72,6 +73,7 @@ impl Runner {
     pub fn runtime(&self) -> Runtime<'_> {
         Runtime {
             cache: &self.cache,
+            folds: &self.folds,
             watch: &self.watch,
             thresholds: &self.thresholds,
             allowance: self.allowance.or(self.most_effort),

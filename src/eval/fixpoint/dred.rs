@@ -12,6 +12,7 @@ use super::Fixpoint;
 use super::halt::Halt;
 use crate::compile::{LogicalProgram, TableId, Task, Withdrawn};
 use crate::eval::exec::{Plans, Run, Source};
+use crate::eval::operators::Turnover;
 use crate::eval::storage::{Subscriber, Tables};
 use crate::eval::tabling::{Calls, REQUESTS};
 use crate::term::{TermId, Terms};
@@ -54,6 +55,7 @@ impl Fixpoint {
     /// through the cache is not on record, so every such call must be made again.
     pub fn expect_late_rows(&mut self, terms: &mut Terms) -> Result<(), Halt> {
         self.dred.is_on = true;
+        self.runner.folds.start();
         self.runner.cache.clear();
         let mut overdeleted = self.nothing_overdeleted();
         if self.calls.iter().any(Calls::has_read) {
@@ -88,6 +90,7 @@ impl Fixpoint {
         }
         let cells = table.recent_rows();
         self.dred.churn += cells.len();
+        self.runner.folds.note(id, &cells, table.width(), Turnover::Came);
         for &Subscriber { task, position } in &table.subscribers.complete_readers {
             match task {
                 Task::Rule(rule) if self.rules[rule].has_run => {
@@ -234,6 +237,7 @@ impl Fixpoint {
     fn take_out(&mut self, id: TableId, cells: &[TermId], terms: &Terms) {
         self.tables[id].remove(cells, terms);
         let table = &self.tables[id];
+        self.runner.folds.note(id, cells, table.width(), Turnover::Went);
         if let TableId::Derived(_) = id {
             self.derived_cells -= cells.len();
             self.runner.kept_rows -= cells.len() / table.width();

@@ -156,6 +156,9 @@ impl Fixpoint {
             subscribers.readers.retain(reader_stays);
             subscribers.complete_readers.retain(reader_stays);
             subscribers.writers.retain(stays);
+            if subscribers.complete_readers.is_empty() {
+                self.runner.folds.forget(id);
+            }
         }
     }
 }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::worker::{Store, Worker};
+use super::store::Store;
+use super::worker::Worker;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::eval::fault::Fault;
 use crate::eval::plan::{Invoke, Operand};

@@ -1,17 +1,17 @@
 //! The six folds.
 
-use super::worker::Store;
+use super::store::Store;
 use crate::diagnostic::Result;
-use crate::term::{Decimal, Fold, Number, TermId, Terms};
+use crate::term::{Decimal, Fold, Number, Term, TermId, Terms};
 
 /// The fold of those `values` that are not missing. There is none for arithmetic on something that is not a number.
 pub(crate) fn fold(fold: Fold, values: impl Iterator<Item = TermId>, store: &mut Store<'_>) -> Result<Option<TermId>> {
-    let mut accumulator = Accumulator::new(fold);
-    let terms = store.terms();
-    for value in values {
-        accumulator.add(value, terms);
-    }
-    accumulator.result(store)
+    Accumulator::of(fold, values, store.terms()).result(store)
+}
+
+/// Whether `min` and `max` look at a value.
+pub(super) fn can_rank(value: Term<'_>) -> bool {
+    !value.is_missing() && !value.leading().is_missing()
 }
 
 /// A fold of the values so far.
@@ -26,7 +26,7 @@ pub(crate) struct Accumulator {
     /// The sum of the other values, or the product of all. It stops changing once it is past the limit on digits.
     long: Number,
     is_too_long: bool,
-    has_non_number: bool,
+    non_numbers: usize,
     /// The least or the greatest value.
     extreme: Option<TermId>,
 }
@@ -34,7 +34,16 @@ pub(crate) struct Accumulator {
 impl Accumulator {
     pub fn new(fold: Fold) -> Self {
         let long = if fold == Fold::Product { Number::ONE } else { Number::ZERO };
-        Self { fold, count: 0, short_sum: 0, places: 0, long, is_too_long: false, has_non_number: false, extreme: None }
+        Self { fold, count: 0, short_sum: 0, places: 0, long, is_too_long: false, non_numbers: 0, extreme: None }
+    }
+
+    #[inline]
+    pub fn of(fold: Fold, values: impl Iterator<Item = TermId>, terms: &Terms) -> Self {
+        let mut accumulator = Self::new(fold);
+        for value in values {
+            accumulator.add(value, terms);
+        }
+        accumulator
     }
 
     #[inline]
@@ -56,14 +65,35 @@ impl Accumulator {
             Fold::Min | Fold::Max => {
                 let wins =
                     |best| if self.fold == Fold::Min { value < terms.get(best) } else { value > terms.get(best) };
-                if self.extreme.is_none_or(wins) && !value.leading().is_missing() {
+                if self.extreme.is_none_or(wins) && can_rank(value) {
                     self.extreme = Some(value.id());
                 }
             }
             Fold::Sum | Fold::Mean | Fold::Product => match value.as_number() {
                 Some(number) => self.add_long(number, terms),
-                None => self.has_non_number = true,
+                None => self.non_numbers += 1,
             },
+        }
+    }
+
+    /// Takes back a value that was added, and returns whether the result is still known.
+    pub fn remove(&mut self, value: TermId, terms: &Terms) -> bool {
+        let value = terms.get(value);
+        if value.is_missing() {
+            return true;
+        }
+        self.count -= 1;
+        match (self.fold, value.as_number()) {
+            (Fold::Count, _) => true,
+            (Fold::Sum | Fold::Mean, Some(number)) => {
+                self.add_long(&Number::ZERO - &number, terms);
+                !self.is_too_long
+            }
+            (Fold::Sum | Fold::Mean, None) => {
+                self.non_numbers -= 1;
+                true
+            }
+            (Fold::Product | Fold::Min | Fold::Max, _) => false,
         }
     }
 
@@ -94,7 +124,7 @@ impl Accumulator {
         let result = match self.fold {
             Fold::Min | Fold::Max => return Ok(self.extreme),
             Fold::Count => Some(Number::from(self.count)),
-            _ if self.has_non_number => None,
+            _ if self.non_numbers > 0 => None,
             _ if self.is_too_long => return self.long.check_size(digits).map(|()| None),
             Fold::Product => Some(self.long.clone()),
             Fold::Sum => Some(self.sum()),

@@ -3,14 +3,18 @@
 mod call;
 mod fold;
 mod matching;
+mod running_folds;
 mod shortcut;
+mod store;
 mod worker;
 
 pub(crate) use call::{CallLog, Caller, Verdict, append_instances, append_masked};
 pub(crate) use fold::fold;
 pub(crate) use matching::could_match;
+pub(crate) use running_folds::{Group, RunningFolds, Turnover};
 pub(crate) use shortcut::Shortcut;
-pub(crate) use worker::{Runtime, Store, Worker};
+pub(crate) use store::Store;
+pub(crate) use worker::{Runtime, Worker};
 
 use super::fault::Fault;
 use super::plan::{Action, PlanStep};

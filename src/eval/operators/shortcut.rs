@@ -1,6 +1,6 @@
 //! Answering many calls at once, by a kernel or a law that their procedure declares.
 
-use super::worker::Store;
+use super::store::Store;
 use crate::eval::plan::{Invoke, Operand};
 use crate::procedure::{Binding, Kernel, Law, Registry, Results};
 use crate::term::TermId;

@@ -15,7 +15,7 @@ use hashbrown::HashMap;
 use super::repeats::Repeats;
 use crate::eval::exec::job::{Report, Sink};
 use crate::eval::fault::Fault;
-use crate::eval::operators::{Caller, Worker, fold};
+use crate::eval::operators::{Caller, Group, Worker, fold};
 use crate::eval::plan::{Action, Operand, Plan, PlanStep, Probe, Template};
 use crate::eval::storage::{Range, Tables};
 use crate::limits::with_stack;
@@ -325,12 +325,19 @@ impl<'a> Pipeline<'a> {
         if let Some(&result) = own.folds.as_ref().and_then(|folds| folds.get(&own.keys)) {
             return Ok(result);
         }
+        let group = Group { table: probe.table, fold: kind, key: &own.keys };
+        if let Some(result) = self.worker.runtime.folds.result(group, &mut self.worker.store) {
+            return Ok(result?);
+        }
         let table = &self.tables[probe.table];
         own.cells.clear();
         table.index(probe.index).collect(&own.keys, &mut own.cells);
         let values = own.cells.chunks_exact(table.width()).map(|row| row[row.len() - 1]);
         let rows = values.len();
-        let result = fold(kind, values, &mut self.worker.store)?;
+        let result = fold(kind, values.clone(), &mut self.worker.store)?;
+        if rows >= self.worker.runtime.thresholds.running_fold_rows {
+            self.worker.runtime.folds.follow(group, values, self.worker.store.terms());
+        }
         self.count_work(rows)?;
         if rows >= self.worker.runtime.thresholds.remembered_fold_rows {
             own.folds.get_or_insert_default().insert(own.keys.clone(), result);
