@@ -28,8 +28,8 @@ mod subsets;
 pub(crate) use analysis::{Scc, TransitiveRule};
 pub(crate) use env::CompileEnv;
 pub(crate) use ir::{
-    Adornment, Atom, Best, CallKind, Clause, Key, Literal, Merger, Name, Pattern, PredicateId, Predicates, Refusal,
-    StrayPlace, Var, Vars, Withdrawn, call_kind, call_mode, is_constant, split_atom, unproven_part, vars_of,
+    Adornment, Atom, Best, CallKind, Change, Clause, Key, Literal, Merger, Name, Pattern, PredicateId, Predicates,
+    Refusal, StrayPlace, Var, Vars, Withdrawn, call_kind, call_mode, is_constant, split_atom, unproven_part, vars_of,
 };
 pub(crate) use logical::{
     Access, AccessHint, Backtrace, Contest, GoalId, Head, LogicalProgram, Reversals, Role, Rule, Schedule, Stage,

@@ -19,6 +19,8 @@ pub(crate) struct Thresholds {
     pub facts_per_demand: usize,
     /// Up to this many demands are few enough to follow a recursion for each.
     pub few_demands: usize,
+    /// A new rule or first facts may bring this many rows, and twice those that are there, before plans are made anew.
+    pub unplanned_rows: usize,
 
     // In the evaluator.
     /// With this many rows for a key, a range search or a semijoin beats trying them all.
@@ -85,6 +87,10 @@ pub(crate) struct Thresholds {
     pub unraced_effort_per_input: usize,
     /// Deriving the whole gets this many times the effort of a trial of demand.
     pub whole_lead: usize,
+    /// The questions whose demands pass through this many rules are counted, to see whether the whole costs less.
+    pub fan_out_rules: usize,
+    /// Writing the rules for a trial of the whole costs about as much as this many of those questions.
+    pub fan_out_questions: usize,
     /// In a chunk of fewer rows than this, repeats are looked for only among neighbours.
     pub hashed_repeat_rows: usize,
 
@@ -110,6 +116,7 @@ impl Thresholds {
         most_pairs: 64,
         facts_per_demand: 8,
         few_demands: 8,
+        unplanned_rows: 256,
 
         // In the evaluator.
         many_matches: 32,
@@ -144,6 +151,8 @@ impl Thresholds {
         unraced_effort: 1 << 15,
         unraced_effort_per_input: 8,
         whole_lead: 8,
+        fan_out_rules: 32,
+        fan_out_questions: 24,
         hashed_repeat_rows: 256,
 
         // In answers.
@@ -163,6 +172,7 @@ impl Thresholds {
         most_pairs: 1,
         facts_per_demand: 1,
         few_demands: 2,
+        unplanned_rows: 4,
 
         // In the evaluator.
         many_matches: 1,
@@ -197,6 +207,8 @@ impl Thresholds {
         unraced_effort: 2,
         unraced_effort_per_input: 0,
         whole_lead: 1,
+        fan_out_rules: 4,
+        fan_out_questions: 3,
         hashed_repeat_rows: 2,
 
         // In answers.

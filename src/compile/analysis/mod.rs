@@ -10,12 +10,13 @@ mod stratification;
 mod stray_columns;
 mod summary;
 mod traits;
+mod users;
 mod views;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 use crate::compile::graph;
-use crate::compile::ir::{PredicateId, Predicates};
+use crate::compile::ir::{Predicate, PredicateId, Predicates};
 use crate::diagnostic::Result;
 use crate::term::Terms;
 pub(crate) use closures::{Closures, LinearClosure, TransitiveRule, rearranged};
@@ -30,6 +31,7 @@ pub(crate) use stray_columns::numeric_vars;
 use summary::summarize;
 use traits::Traits;
 pub(crate) use traits::{Extent, Scc};
+use users::Users;
 pub(crate) use views::Scene;
 
 #[derive(Default)]
@@ -38,6 +40,7 @@ pub(crate) struct Analysis {
     /// The trend of each column, for the other predicates in a kept one's recursion.
     pub trends: HashMap<PredicateId, Vec<Trend>>,
     pub stray_columns: StrayColumns,
+    pub users: Users,
 }
 
 impl Analysis {
@@ -50,15 +53,23 @@ impl Analysis {
         self.traits[&predicate]
     }
 
-    /// Each predicate that is covered, with the first of its SCC.
-    pub fn members(&self) -> impl Iterator<Item = (PredicateId, PredicateId)> {
-        self.traits.iter().map(|(&id, traits)| (id, traits.scc.0))
+    pub fn discard(&mut self, id: PredicateId, predicates: &Predicates) {
+        self.traits.remove(&id);
+        self.trends.remove(&id);
+        self.stray_columns.discard(id, predicates);
+        self.users.discard(id);
     }
 
-    pub fn discard(&mut self, predicates: &HashSet<PredicateId>) {
-        self.traits.retain(|id, _| !predicates.contains(id));
-        self.trends.retain(|id, _| !predicates.contains(id));
-        self.stray_columns.discard(predicates);
+    /// Takes in the facts and clauses that a predicate has `gained`, and returns whether its traits still hold.
+    /// What those clauses use must be covered, and lie below it.
+    pub fn add(&mut self, id: PredicateId, gained: &Predicate, predicates: &Predicates, terms: &Terms) -> Result<bool> {
+        for clause in &gained.clauses {
+            check_modes(clause, terms)?;
+        }
+        let added = summarize(&[id], [gained], Surveyor { below: &self.traits, predicates, terms });
+        let Some(traits) = self.of(id).with(&added) else { return Ok(false) };
+        self.traits.insert(id, traits);
+        Ok(true)
     }
 
     /// Covers `root` and all that it depends on.
@@ -68,7 +79,11 @@ impl Analysis {
         }
         let unseen = |id| predicates[id].dependencies().filter(|&used| !self.covers(used));
         for members in graph::sccs([root], unseen) {
-            let mut traits = summarize(&members, Surveyor { below: &self.traits, predicates, terms });
+            for &member in &members {
+                self.users.add(member, predicates[member].dependencies());
+            }
+            let definitions = members.iter().map(|&member| &predicates[member]);
+            let mut traits = summarize(&members, definitions, Surveyor { below: &self.traits, predicates, terms });
             traits.may_fail |= self.stray_columns.extend(&members, predicates);
             self.traits.extend(members.iter().map(|&member| (member, traits)));
             for clause in members.iter().flat_map(|&member| &predicates[member].clauses) {

@@ -45,8 +45,10 @@ impl StrayColumns {
         clauses().any(meets) || members.iter().any(|&id| predicates.best(id).is_some() && self.has_last(id, predicates))
     }
 
-    pub fn discard(&mut self, predicates: &HashSet<PredicateId>) {
-        self.0.retain(|(id, _)| !predicates.contains(id));
+    pub fn discard(&mut self, id: PredicateId, predicates: &Predicates) {
+        for column in 0..predicates[id].key.arity {
+            self.0.remove(&(id, column));
+        }
     }
 
     fn has_last(&self, id: PredicateId, predicates: &Predicates) -> bool {

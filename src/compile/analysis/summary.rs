@@ -2,11 +2,15 @@
 
 use super::extent::Surveyor;
 use super::traits::{Extent, Scc, Traits};
-use crate::compile::ir::{Clause, Literal, Pattern, PredicateId, Var, range_bounds, vars_of};
+use crate::compile::ir::{Clause, Literal, Pattern, Predicate, PredicateId, Var, range_bounds, vars_of};
 use crate::procedure::{Binding, Signature};
 
-/// The traits of an SCC, given those of the predicates below it.
-pub(super) fn summarize(members: &[PredicateId], surveyor: Surveyor<'_>) -> Traits {
+/// The traits of an SCC whose members have these `definitions`, given those of the predicates below it.
+pub(super) fn summarize<'a>(
+    members: &[PredicateId],
+    definitions: impl IntoIterator<Item = &'a Predicate>,
+    surveyor: Surveyor<'_>,
+) -> Traits {
     let Surveyor { below, predicates, .. } = surveyor;
     let mut traits = Traits {
         scc: Scc(members.iter().copied().fold(members[0], Ord::min)),
@@ -26,7 +30,7 @@ pub(super) fn summarize(members: &[PredicateId], surveyor: Surveyor<'_>) -> Trai
         largest: 0,
     };
     let mut values = Extent::Bounded;
-    for predicate in members.iter().map(|&member| &predicates[member]) {
+    for predicate in definitions {
         traits.facts = traits.facts.max(predicate.facts);
         traits.rests_on_merged |= predicates.flaws.merged.contains_key(&predicate.key);
         if let Some(attached) = &predicate.attached {

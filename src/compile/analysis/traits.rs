@@ -4,7 +4,7 @@ use crate::compile::ir::PredicateId;
 
 /// Predicates that depend on each other, named by the first of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Scc(pub(super) PredicateId);
+pub(crate) struct Scc(pub PredicateId);
 
 /// How far the work of deriving all of a predicate goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,7 +18,7 @@ pub(crate) enum Extent {
 }
 
 /// What holds of an SCC, or of anything that it depends on.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Traits {
     pub scc: Scc,
     /// A procedure call or a value may be an error, so none may be tried that the question does not need.
@@ -58,6 +58,16 @@ impl Traits {
     /// Whether it is harmless to derive rows that the question does not need.
     pub fn is_bounded_and_total(self) -> bool {
         !self.may_fail && self.extent == Extent::Bounded
+    }
+
+    /// The traits with those of more clauses that do not recurse, unless that changes more than their sizes.
+    pub(super) fn with(self, added: &Self) -> Option<Self> {
+        let mut grown = Self { rows: self.rows.saturating_add(added.rows), ..self };
+        grown.inherit(added);
+        grown.largest = grown.largest.max(grown.rows);
+        let Self { facts, inputs, rows, largest, .. } = self;
+        let may_be_endless = added.is_open_ended || self.is_recursive && added.invents;
+        (!may_be_endless && Self { facts, inputs, rows, largest, ..grown } == self).then_some(grown)
     }
 
     pub(super) fn inherit(&mut self, below: &Self) {

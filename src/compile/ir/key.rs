@@ -31,6 +31,12 @@ pub(crate) enum Name {
 }
 
 impl Name {
+    /// The user's name, for a predicate that holds some rows of one of theirs.
+    pub fn of_user(self) -> Option<TermId> {
+        let (Self::User(name) | Self::Sets(name) | Self::Implied(name) | Self::Links(name)) = self else { return None };
+        Some(name)
+    }
+
     /// Whether the rows record which formulas are believed, and so hold no term that a rule has invented.
     pub fn is_record(self) -> bool {
         matches!(self, Self::Believed(_) | Self::Alternatives)
@@ -87,10 +93,7 @@ impl Key {
 
     /// The user's name for the predicate, if it has one.
     pub fn describe(self, terms: &Terms) -> Option<String> {
-        let (Name::User(name) | Name::Sets(name) | Name::Implied(name) | Name::Links(name)) = self.name else {
-            return None;
-        };
-        Some(terms.get(name.negated_if(self.negated)).to_string())
+        Some(terms.get(self.name.of_user()?.negated_if(self.negated)).to_string())
     }
 }
 

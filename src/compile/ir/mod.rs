@@ -1,6 +1,7 @@
 //! The intermediate forms that the compiler's parts hand to each other: patterns, clauses, predicates and adornments.
 
 mod adornment;
+mod change;
 mod clause;
 mod data_flaws;
 mod dataflow;
@@ -17,6 +18,7 @@ mod unify;
 mod withdrawn;
 
 pub(crate) use adornment::{AdornedPredicate, Adornment, Leaves};
+pub(crate) use change::Change;
 pub(crate) use clause::{Atom, Clause, Literal, Origin, atoms_of, vars_of_other_atoms};
 pub(crate) use data_flaws::{DataFlaws, Merger, StrayPlace};
 pub(crate) use dataflow::{

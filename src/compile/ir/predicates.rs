@@ -39,7 +39,7 @@ pub(crate) struct Predicate {
 }
 
 impl Predicate {
-    fn new(key: Key) -> Self {
+    pub fn new(key: Key) -> Self {
         Self {
             key,
             clauses: Vec::new(),

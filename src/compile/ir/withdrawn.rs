@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use hashbrown::HashSet;
-
 use super::clause::Origin;
 use super::key::PredicateId;
 use crate::diagnostic::Site;
@@ -14,19 +12,26 @@ use crate::term::TermId;
 pub(crate) struct Withdrawn {
     pub rows: BTreeMap<PredicateId, Vec<TermId>>,
     /// The statements whose clauses are gone.
-    statements: HashSet<(TermId, Site)>,
+    statements: BTreeMap<TermId, Site>,
+    /// The predicates that had those clauses.
+    pub heads: Vec<PredicateId>,
 }
 
 impl Withdrawn {
     pub fn add_clauses_of(&mut self, formula: TermId, site: Site) {
-        self.statements.insert((formula, site));
+        self.statements.insert(formula, site);
     }
 
     pub fn has_clauses(&self) -> bool {
         !self.statements.is_empty()
     }
 
+    /// The statements whose clauses are gone.
+    pub fn formulas(&self) -> impl Iterator<Item = TermId> {
+        self.statements.keys().copied()
+    }
+
     pub fn covers(&self, origin: &Origin) -> bool {
-        self.statements.contains(&(origin.formula, origin.site.clone()))
+        self.statements.get(&origin.formula) == Some(&origin.site)
     }
 }

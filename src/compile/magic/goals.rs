@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
+use super::by_source::BySource;
 use super::safety::SafetyAnalysis;
 use crate::compile::analysis::Scc;
 use crate::compile::env::CompileEnv;
@@ -89,6 +90,8 @@ pub(super) struct Goal {
     pub passes: Passes,
     /// A pass's way to derive it, until its rules are written.
     pub blueprint: Option<Blueprint>,
+    /// Whether a pass has laid out its rules from clauses of other goals, which it must do again if there are more.
+    pub is_reshaped: bool,
 }
 
 impl Goal {
@@ -115,6 +118,9 @@ pub(crate) struct Goals {
     /// The predicates that get an open goal for the lookup in hand.
     pub(super) asked_in_full: HashSet<PredicateId>,
     pub(super) extended: Vec<GoalId>,
+    pub(super) by_source: BySource,
+    /// How many of each predicate's clauses have got rules again, beside those that they had.
+    pub(super) reconsidered: HashMap<PredicateId, usize>,
     /// For each goal that has been looked at, whether it or a goal below it has a rule that refuses.
     pub(super) refusing: HashMap<GoalId, bool>,
     pub logical: LogicalProgram,
@@ -155,6 +161,7 @@ impl Goals {
     pub fn add_read(&mut self, procedure: usize, read: GoalId, need: Need) {
         let reader = self.procedures[procedure].goal;
         self.all[reader.0].needs.push((read, need));
+        self.safety.analysis.users.add(self.all[reader.0].predicate, [self.all[read.0].predicate]);
         self.extended.push(reader);
         self.refusing = HashMap::new();
     }
@@ -236,6 +243,7 @@ impl Goals {
             order: None,
             passes: Passes::NONE,
             blueprint: None,
+            is_reshaped: false,
         };
         if let Purpose::Clauses(key) = &goal.purpose
             && let Some((order, pass)) = rewrite_columns(key, env)

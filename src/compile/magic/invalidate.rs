@@ -1,34 +1,40 @@
-//! The goals and rules that a new clause outdates, or a retracted one. Those below it keep their rules and their rows.
+//! The goals and rules that a change outdates. Those below it keep their rules and their rows.
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 
-use super::goals::Goals;
-use crate::compile::graph;
+use super::goals::{Goals, Purpose};
 use crate::compile::ir::{PredicateId, Predicates, Withdrawn};
-use crate::compile::logical::{GoalId, Head, TableId};
+use crate::compile::logical::{Head, TableId};
 
 pub(crate) struct Invalidated {
-    predicates: HashSet<PredicateId>,
-    pub goals: HashSet<GoalId>,
+    pub predicates: Vec<PredicateId>,
     /// In order.
     pub rules: Vec<usize>,
     pub tables: HashSet<TableId>,
 }
 
 impl Goals {
-    /// Whether any rule rests on what the predicate's clauses were, or on its having no facts.
-    pub fn rest_on(&self, predicate: PredicateId) -> bool {
-        self.safety.analysis.covers(predicate)
+    pub(super) fn index_goals(&mut self) {
+        self.by_source.catch_up_with_goals(self.all.len(), |goal| self.all[goal.0].predicate);
     }
 
-    /// All that rests on these predicates, unless a procedure's calls do.
-    pub fn invalidated_by(&self, redefined: &[PredicateId], predicates: &Predicates) -> Option<Invalidated> {
-        let users = self.users(predicates);
-        let above = graph::reachable(redefined.iter().copied(), |id| users.get(&id).into_iter().flatten().copied());
-        let predicates: HashSet<PredicateId> = above.into_iter().collect();
-        let live = self.by_purpose.values().copied();
-        let goals: HashSet<GoalId> = live.filter(|goal| predicates.contains(&self.all[goal.0].predicate)).collect();
-        if goals.iter().any(|goal| self.all[goal.0].procedure.is_some()) {
+    /// Forgets the goals that rest on these predicates, so that the next question that needs one has it written anew.
+    /// It gives up if a procedure's calls are among them.
+    pub fn invalidate(&mut self, redefined: &[PredicateId], definitions: &Predicates) -> Option<Invalidated> {
+        self.index_goals();
+        let predicates = self.safety.analysis.users.above(redefined.iter().copied()).concat();
+        let mut goals = Vec::new();
+        for &predicate in &predicates {
+            self.by_source.retain_goals(predicate, |goal| {
+                // The stored facts are what they were, and the predicate's links may read them too.
+                let stays = matches!(self.all[goal.0].purpose, Purpose::Facts(_));
+                if !stays {
+                    goals.push(goal);
+                }
+                stays
+            });
+        }
+        if goals.iter().any(|&goal| self.has_calls(goal)) {
             return None;
         }
         let mut rules: Vec<usize> = goals.iter().flat_map(|&goal| self.rules_of(goal)).copied().collect();
@@ -38,44 +44,23 @@ impl Goals {
             _ => None,
         });
         let tables = heads.chain(goals.iter().filter_map(|goal| self.all[goal.0].magic)).collect();
-        Some(Invalidated { predicates, goals, rules, tables })
-    }
 
-    /// For each predicate, those that rest on it directly.
-    fn users(&self, predicates: &Predicates) -> HashMap<PredicateId, Vec<PredicateId>> {
-        let mut users: HashMap<PredicateId, Vec<PredicateId>> = HashMap::new();
-        let mut depend = |user, used| users.entry(used).or_default().push(user);
-        for (id, leader) in self.safety.analysis.members() {
-            for used in predicates[id].dependencies().chain([leader, predicates.store_of(id)]) {
-                depend(id, used);
-            }
-            depend(leader, id);
+        for &predicate in &predicates {
+            self.safety.discard(predicate, definitions);
+            self.reconsidered.remove(&predicate);
         }
-        // A retracted clause's needs stay on record, and a procedure's reads are known only here.
-        for goal in &self.all {
-            for (needed, _) in &goal.needs {
-                depend(goal.predicate, self.all[needed.0].predicate);
-            }
+        for goal in goals {
+            let goal = &mut self.all[goal.0];
+            self.by_purpose.remove(&goal.purpose);
+            goal.needs.clear();
+            goal.has_either_way = false;
         }
-        users
-    }
-
-    /// Forgets goals, so that the next question that needs one has it written anew.
-    pub fn invalidate(&mut self, outdated: &Invalidated) {
-        self.safety.discard(&outdated.predicates);
-        self.by_purpose.retain(|_, goal| !outdated.goals.contains(goal));
-        for goal in &outdated.goals {
-            self.all[goal.0].needs.clear();
-            self.all[goal.0].has_either_way = false;
-        }
+        Some(Invalidated { predicates, rules, tables })
     }
 
     /// Writes no more rules for clauses that are gone, and returns those that it has written.
     pub fn forget(&mut self, withdrawn: &Withdrawn) -> Vec<usize> {
         self.safety.forget(withdrawn);
-        let rules = &self.logical.rules;
-        (0..rules.len())
-            .filter(|&rule| rules[rule].origin.as_ref().is_some_and(|origin| withdrawn.covers(origin)))
-            .collect()
+        self.by_source.take_rules(withdrawn, &self.logical.rules)
     }
 }

@@ -10,7 +10,7 @@ use super::sips::{order_clause, order_objection};
 use super::specialize::specialize;
 use crate::compile::analysis::Analysis;
 use crate::compile::env::CompileEnv;
-use crate::compile::ir::{AdornedPredicate, Predicate, PredicateId, Safety, Sips, Withdrawn};
+use crate::compile::ir::{AdornedPredicate, Clause, Predicate, PredicateId, Predicates, Safety, Sips, Withdrawn};
 use crate::compile::logical::Ways;
 use crate::compile::objection::objections_to;
 use crate::compile::rewrite::{SipsSource, rewrite_clauses};
@@ -20,6 +20,8 @@ pub(super) struct SafetyAnalysis {
     pub analysis: Analysis,
     pub ways: Ways,
     verdicts: HashMap<AdornedPredicate, Verdict>,
+    /// Those of the verdicts, by predicate.
+    keys: HashMap<PredicateId, Vec<AdornedPredicate>>,
 }
 
 impl SipsSource for SafetyAnalysis {
@@ -50,14 +52,54 @@ impl SafetyAnalysis {
 
     /// Forgets the orders of clauses that are gone. What else was learned from them only errs on the safe side.
     pub fn forget(&mut self, withdrawn: &Withdrawn) {
-        for verdict in self.verdicts.values_mut() {
-            verdict.sips.retain(|sips| !withdrawn.covers(&sips.clause.origin));
+        for key in withdrawn.heads.iter().filter_map(|head| self.keys.get(head)).flatten() {
+            if let Some(verdict) = self.verdicts.get_mut(key) {
+                verdict.sips.retain(|sips| !withdrawn.covers(&sips.clause.origin));
+            }
         }
     }
 
-    pub fn discard(&mut self, predicates: &HashSet<PredicateId>) {
-        self.analysis.discard(predicates);
-        self.verdicts.retain(|key, _| !predicates.contains(&key.predicate));
+    pub fn discard(&mut self, id: PredicateId, predicates: &Predicates) {
+        if self.analysis.covers(id) {
+            self.ways.remove(&self.analysis.of(id).scc);
+        }
+        self.analysis.discard(id, predicates);
+        for key in self.keys.remove(&id).unwrap_or_default() {
+            self.verdicts.remove(&key);
+        }
+    }
+
+    /// The goals of a predicate that have verdicts.
+    pub fn keys_of(&self, id: PredicateId) -> &[AdornedPredicate] {
+        self.keys.get(&id).map_or(&[], Vec::as_slice)
+    }
+
+    /// Adds and returns a goal's orders for more clauses, which do not recurse, unless its verdict might then change.
+    pub fn add_clauses(
+        &mut self,
+        key: &AdornedPredicate,
+        clauses: &[Clause],
+        env: CompileEnv<'_>,
+    ) -> Option<Vec<Sips>> {
+        let orders = loop {
+            let mut oracle = self.oracle(env);
+            let orders = orders_of(clauses, key, &mut oracle);
+            let mut undecided = oracle.trusted;
+            undecided.retain(|other| !self.verdicts.contains_key(other));
+            if undecided.iter().all(|other| self.is_safe(other, env)) {
+                break orders;
+            }
+        };
+        let verdict = self.verdicts.get_mut(key).filter(|verdict| verdict.safety == Safety::Complete)?;
+        if orders.iter().any(|sips| sips.safety > Some(Safety::Complete)) {
+            return None;
+        }
+        verdict.sips.extend(orders.iter().cloned());
+        Some(orders)
+    }
+
+    fn oracle<'a>(&'a self, env: CompileEnv<'a>) -> Oracle<'a> {
+        Oracle { env, analysis: &self.analysis, ways: &self.ways, verdicts: &self.verdicts, trusted: HashSet::new() }
     }
 
     /// Reaches a verdict on `root`, and on every goal that it leads to.
@@ -66,22 +108,18 @@ impl SafetyAnalysis {
             return;
         }
         self.verdicts.insert(root.clone(), Verdict::default());
+        self.keys.entry(root.predicate).or_default().push(root.clone());
         let mut pending = vec![root.clone()];
         let mut queued = HashSet::<_>::from([root.clone()]);
         while let Some(key) = pending.pop() {
             queued.remove(&key);
-            let mut oracle = Oracle {
-                env,
-                analysis: &self.analysis,
-                ways: &self.ways,
-                verdicts: &self.verdicts,
-                trusted: HashSet::new(),
-            };
+            let mut oracle = self.oracle(env);
             let sips = sips_of(&key, &mut oracle);
             let mut next = Vec::new();
             for trusted in oracle.trusted {
                 let verdict = self.verdicts.entry(trusted).or_insert_with_key(|trusted| {
                     next.push(trusted.clone());
+                    self.keys.entry(trusted.predicate).or_default().push(trusted.clone());
                     Verdict::default()
                 });
                 verdict.dependents.push(key.clone());
@@ -110,14 +148,17 @@ fn safety_of(all: &[Sips], predicate: &Predicate) -> Safety {
 fn sips_of(key: &AdornedPredicate, oracle: &mut Oracle<'_>) -> Vec<Sips> {
     let env = oracle.env;
     let clauses = rewrite_clauses(key, oracle.analysis, env);
-    let mut all = Vec::new();
-    for instance in clauses.iter().flat_map(|clause| specialize(clause, key, env)) {
-        all.extend(order_clause(instance, oracle));
-    }
+    let mut all = orders_of(&clauses, key, oracle);
     for objection in objections_to(&clauses, oracle.scene()) {
         for instance in specialize(&objection.clause, key, env) {
             all.extend(order_objection(instance, &objection, oracle));
         }
     }
     all
+}
+
+fn orders_of(clauses: &[Clause], key: &AdornedPredicate, oracle: &mut Oracle<'_>) -> Vec<Sips> {
+    let env = oracle.env;
+    let instances = clauses.iter().flat_map(|clause| specialize(clause, key, env));
+    instances.flat_map(|instance| order_clause(instance, oracle)).collect()
 }

@@ -15,9 +15,9 @@ impl Goals {
         &self.safety.ways
     }
 
-    /// Fixes some ways, before any goal is written.
-    pub fn set_ways(&mut self, ways: Ways) {
-        self.safety.ways = ways;
+    /// Fixes the ways of some SCCs, before any of their goals is written.
+    pub fn add_ways(&mut self, ways: Ways) {
+        self.safety.ways.extend(ways);
     }
 
     /// Whether a predicate has the same answers and errors, be it derived on demand or whole.

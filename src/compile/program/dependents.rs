@@ -21,7 +21,7 @@ impl Program {
         }
         let mut users: HashMap<PredicateId, Vec<PredicateId>> = HashMap::new();
         let mut changed: Vec<PredicateId> =
-            self.new_facts.keys().chain(&self.redefined).copied().chain(changed).collect();
+            self.new_facts.keys().copied().chain(self.redefined.iter().map(|&(id, _)| id)).chain(changed).collect();
         for id in self.predicates.ids() {
             for used in self.predicates[id].dependencies() {
                 users.entry(used).or_default().push(id);

@@ -24,7 +24,7 @@ impl Program {
             known.entry(word).or_insert(stray);
         }
         // A rule that takes its values from whoever asks may meet this text too.
-        self.redefined.extend(self.predicates.ids());
+        self.redefine(self.predicates.ids());
     }
 
     /// Records that a predicate gets rows from a file. Returns whether that is a new one beside others.
@@ -36,7 +36,8 @@ impl Program {
     pub fn add_merger(&mut self, key: Key, merger: Merger) {
         if !merger.facts.is_empty() {
             self.predicates.flaws.add_merger(key, merger);
-            self.redefined.push(self.predicates.id(key));
+            let id = self.predicates.id(key);
+            self.redefine([id]);
         }
     }
 
@@ -44,7 +45,7 @@ impl Program {
     pub fn forget_merged(&mut self, id: PredicateId, cells: &[TermId]) {
         let key = self.predicates[id].key;
         if self.predicates.flaws.forget_merged(key, cells) {
-            self.redefined.push(id);
+            self.redefine([id]);
         }
     }
 }

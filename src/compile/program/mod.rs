@@ -19,7 +19,7 @@ use hashbrown::HashMap;
 use crate::compile::analysis::{Closures, TransitiveRule};
 use crate::compile::env::CompileEnv;
 use crate::compile::ir::{
-    Atom, Best, Clause, DataFlaws, Key, Literal, Name, Origin, Pattern, PredicateId, Predicates, first_vars,
+    Atom, Best, Change, Clause, DataFlaws, Key, Literal, Name, Origin, Pattern, PredicateId, Predicates, first_vars,
 };
 use crate::compile::logical::{Reversals, Statistics};
 use crate::compile::lower::{Lowered, LoweringOptions};
@@ -55,8 +55,8 @@ pub(crate) struct Program {
     waiting: Waiting,
     /// Rows that the evaluator has not collected yet, end to end. A row of no columns is one zero.
     pub new_facts: HashMap<PredicateId, Vec<TermId>>,
-    /// Predicates that gained clauses or their first facts since the evaluator last looked.
-    pub redefined: Vec<PredicateId>,
+    /// The changes to definitions since the evaluator last looked.
+    pub redefined: Vec<(PredicateId, Change)>,
     /// Predicates whose stored facts the evaluator must drop, before it collects the new ones.
     pub emptied: Vec<PredicateId>,
     notes: Vec<Diagnostic>,
@@ -183,11 +183,18 @@ impl Program {
         let before = rows.len();
         fill(rows);
         if predicate.facts == 0 {
-            self.redefined.push(id);
+            self.redefined.extend([id].into_iter().chain(predicate.links).map(|id| (id, Change::FirstFacts)));
         }
         predicate.facts += (rows.len() - before) / row_width(predicate.key.arity);
         if let Some(links) = predicate.links {
             self.predicates[links].facts = self.predicates[id].facts;
+        }
+    }
+
+    /// Has the rules of these predicates written anew.
+    fn redefine(&mut self, predicates: impl IntoIterator<Item = PredicateId>) {
+        for id in predicates {
+            self.redefined.extend([id].into_iter().chain(self.predicates[id].links).map(|id| (id, Change::Other)));
         }
     }
 
@@ -220,7 +227,8 @@ impl Program {
                 .with_hint("derive a second predicate for the other one"));
         }
         self.predicates.kept.insert(name, best);
-        self.lower_again(terms)
+        let is_mentioned = self.predicates.ids().any(|id| self.predicates[id].key.name.of_user() == Some(name));
+        if is_mentioned { self.lower_again(terms) } else { Ok(()) }
     }
 
     fn lower_statement(&mut self, formula: TermId, site: &Site, terms: &mut Terms) -> Result<Lowered> {
@@ -241,7 +249,8 @@ impl Program {
             self.new_facts.remove(predicate);
         }
         self.emptied.extend(emptied);
-        self.redefined = self.predicates.ids().collect();
+        self.redefined.clear();
+        self.redefine(self.predicates.ids());
         self.memory = Memory::default();
         self.closures = Closures::default();
         self.templates.clear();
@@ -297,9 +306,15 @@ impl Program {
             self.templates.push(template);
         } else {
             let head = clause.head.relation;
-            self.redefined.push(head);
+            let links = self.predicates[head].links.map(|links| (links, self.predicates[links].clauses.len()));
+            self.redefined.push((head, Change::Clause(self.predicates[head].clauses.len())));
             self.predicates[head].clauses.push(clause);
             self.closures.note_last_clause(head, &mut self.predicates);
+            // The links get the clause too, unless it makes the predicate transitive again and so has them listed anew.
+            if let Some((links, before)) = links {
+                let has_gained = self.predicates[links].clauses.len() == before + 1;
+                self.redefined.push((links, if has_gained { Change::Clause(before) } else { Change::Other }));
+            }
         }
     }
 

@@ -46,11 +46,12 @@ impl Program {
         }
         // An objection may have looked into any of these clauses, or may be needed now that one is gone.
         if !self.predicates.kept.is_empty() || !self.predicates.flaws.merged.is_empty() {
-            self.redefined.extend(&heads);
+            self.redefine(heads.iter().copied());
         }
         for head in heads {
             self.predicates[head].clauses.retain(|clause| !withdrawn.covers(&clause.origin));
             self.closures.withdraw(head, &withdrawn, &mut self.predicates);
+            withdrawn.heads.extend([head].into_iter().chain(self.predicates[head].links));
             // They name clauses by number.
             self.inquiries.clear();
         }

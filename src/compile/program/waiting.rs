@@ -39,7 +39,7 @@ impl Program {
     pub fn wake(&mut self, terms: &mut Terms) -> Result<()> {
         let mut next = 0;
         while !self.waiting.statements.is_empty()
-            && let Some(&id) = self.redefined.get(next)
+            && let Some(&(id, _)) = self.redefined.get(next)
         {
             next += 1;
             if self.predicates[id].is_empty() {

@@ -1,6 +1,6 @@
 //! Notices yes-or-no questions that differ in one argument, so that a closure can share their work.
 
-use super::{Evaluator, Known, Requests};
+use super::{Evaluator, Requests};
 use crate::compile::{AccessHint, Program};
 
 impl Evaluator {
@@ -11,7 +11,7 @@ impl Evaluator {
             return plain;
         }
         let (last, hint) = self.last_tests.entry(predicate).or_insert_with(|| (Vec::new(), plain));
-        let lookup = self.lookups.get(&(predicate, Known::from_slice(known), *hint));
+        let lookup = self.lookups.get(predicate, known, *hint);
         if arguments.len() == known.len()
             && lookup.is_some_and(|lookup| lookup.is_asked(arguments, &self.fixpoint.tables))
         {

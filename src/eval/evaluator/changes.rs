@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::{Evaluator, Known};
-use crate::compile::{AccessHint, PredicateId, Program, TableId, Withdrawn};
+use crate::compile::{AccessHint, Change, PredicateId, Program, TableId, Withdrawn};
 use crate::diagnostic::Error;
 use crate::eval::lookup::Lookup;
 use crate::eval::storage::Table;
 use crate::term::{TermId, Terms};
 
 impl Evaluator {
-    /// Stores the new facts, and drops what rests on a predicate with new rules, which the compiled ones don't know of.
+    /// Stores the new facts, and writes the new rules or drops what they outdate.
     pub fn take_changes(&mut self, program: &mut Program, terms: &mut Terms) -> Result<(), Error> {
         self.take_changes_returning(None, program, terms).map(drop)
     }
@@ -25,17 +25,15 @@ impl Evaluator {
         program.wake(terms)?;
         let is_outdated = self.fixpoint.consulted.is_outdated(program, terms);
         program.conclusions.changed = Default::default();
-        let mut redefined = std::mem::take(&mut program.redefined);
-        redefined.retain(|&predicate| self.fixpoint.goals.rest_on(predicate));
-        if is_outdated || !program.emptied.is_empty() || self.fixpoint.is_worn() {
+        let redefined = std::mem::take(&mut program.redefined);
+        let mut extended = Vec::new();
+        if is_outdated || !program.emptied.is_empty() || self.fixpoint.is_worn() || self.fixpoint.is_littered() {
             self.reset();
         } else if !redefined.is_empty() {
-            match self.fixpoint.invalidate(&redefined, &program.predicates) {
-                Some(goals) => self.lookups.retain(|_, lookup| !goals.contains(&lookup.goal)),
+            match self.redefine(&redefined, program, terms) {
+                Some(predicates) => extended = predicates,
                 None => self.reset(),
             }
-            self.schedules.clear();
-            self.domains.clear();
         }
         self.fixpoint.catch_up_with(&program.predicates);
         for predicate in program.emptied.drain(..) {
@@ -43,7 +41,7 @@ impl Evaluator {
             *table = Table::new(table.width());
         }
         self.fixpoint.dred.spent = 0;
-        if program.new_facts.keys().any(|&predicate| self.fixpoint.up_to_date.is_sensitive(predicate))
+        if program.new_facts.keys().chain(&extended).any(|&predicate| self.fixpoint.up_to_date.is_sensitive(predicate))
             && self.fixpoint.expect_late_rows(terms).is_err()
         {
             self.reset();
@@ -58,6 +56,42 @@ impl Evaluator {
         self.fixpoint.deliver_all();
         self.fixpoint.report_bytes();
         Ok(returned)
+    }
+
+    /// Brings the goals up to date with new definitions, unless only a fresh start will do. Returns the predicates whose
+    /// tables stay, and may gain rows.
+    fn redefine(
+        &mut self,
+        redefined: &[(PredicateId, Change)],
+        program: &Program,
+        terms: &Terms,
+    ) -> Option<Vec<PredicateId>> {
+        let mut changes = self.fixpoint.goals.sort_changes(redefined, &program.predicates);
+        if changes.is_empty() {
+            return Some(Vec::new());
+        }
+        self.fixpoint.catch_up_with(&program.predicates);
+        self.outdate(&changes.outdated, program)?;
+        for &predicate in &changes.newly_derived {
+            self.lookups.remove(predicate);
+        }
+        let environment = program.environment(terms, &self.reversals, &self.fixpoint.tables);
+        // A faulty clause is an error only for the questions that need it.
+        if self.fixpoint.goals.extend(&mut changes, environment).ok()? {
+            return Some(changes.extended());
+        }
+        self.outdate(&changes.extended(), program)?;
+        Some(Vec::new())
+    }
+
+    /// Drops the goals of these predicates and of all that rest on them, unless only a fresh start will do.
+    pub(super) fn outdate(&mut self, predicates: &[PredicateId], program: &Program) -> Option<()> {
+        self.schedules.clear();
+        self.domains.clear();
+        for predicate in self.fixpoint.invalidate(predicates, &program.predicates)? {
+            self.lookups.remove(predicate);
+        }
+        Some(())
     }
 
     /// Takes out facts and rules, and all that rested only on them.
@@ -76,7 +110,7 @@ impl Evaluator {
 
     fn whole(&self, predicate: PredicateId, program: &Program) -> Option<Arc<Lookup>> {
         let known = Known::from_elem(false, program.predicates[predicate].key.arity);
-        self.lookups.get(&(predicate, known, AccessHint { rare: true, varying: None })).cloned()
+        self.lookups.get(predicate, &known, AccessHint { rare: true, varying: None }).cloned()
     }
 
     /// Starts to record the changes to a predicate that has just been asked for in full.

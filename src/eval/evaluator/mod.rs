@@ -3,7 +3,9 @@
 mod access_hint;
 mod budget;
 mod changes;
+mod fan_out;
 mod found;
+mod lookups;
 mod queries;
 mod race;
 mod read_plans;
@@ -18,7 +20,9 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
+use self::fan_out::FanOut;
 pub(crate) use self::found::Found;
+use self::lookups::Lookups;
 use self::schedules::Schedules;
 use super::fault::Fault;
 use super::fixpoint::Fixpoint;
@@ -41,10 +45,13 @@ pub(crate) struct Evaluator {
     reversals: Reversals,
     /// Where new rules are shown, if anyone wants to see them.
     pub recorder: Option<RuleRecorder>,
-    lookups: HashMap<(PredicateId, Known, AccessHint), Arc<Lookup>>,
+    /// How many rules have been shown there, or passed over.
+    shown_rules: usize,
+    lookups: Lookups,
     /// The last question that knew all of a predicate's arguments, and how it was looked up.
     last_tests: HashMap<PredicateId, (Vec<TermId>, AccessHint)>,
     schedules: Schedules,
+    fan_outs: HashMap<PredicateId, FanOut>,
     /// For each template's domain, how many rows its table had gained when the template was last copied.
     domains: HashMap<PredicateId, usize>,
 }
@@ -105,8 +112,10 @@ impl Evaluator {
     /// Forgets all that was derived.
     pub fn reset(&mut self) {
         self.fixpoint.reset();
-        self.lookups.clear();
+        self.shown_rules = 0;
+        self.lookups = Lookups::default();
         self.schedules = Schedules::default();
+        self.fan_outs.clear();
         self.domains.clear();
     }
 
@@ -196,20 +205,22 @@ impl Evaluator {
         program: &Program,
         terms: &Terms,
     ) -> Result<Arc<Lookup>, Fault> {
-        let key = (predicate, SmallVec::from_slice(known), hint);
-        if let Some(lookup) = self.lookups.get(&key) {
-            return Ok(Arc::clone(lookup));
-        }
-        self.fixpoint.catch_up_with(&program.predicates);
-        let environment = program.environment(terms, &self.reversals, &self.fixpoint.tables);
-        let first_rule = self.fixpoint.goals.logical.rules.len();
-        let access = self.fixpoint.goals.access(predicate, known, hint, environment)?;
+        let lookup = match self.lookups.get(predicate, known, hint) {
+            Some(lookup) => Arc::clone(lookup),
+            None => {
+                self.fixpoint.catch_up_with(&program.predicates);
+                let environment = program.environment(terms, &self.reversals, &self.fixpoint.tables);
+                let access = self.fixpoint.goals.access(predicate, known, hint, environment)?;
+                self.fixpoint.catch_up_with(&program.predicates);
+                let lookup = Arc::new(Lookup::new(access, known, &mut self.fixpoint.tables));
+                self.lookups.insert(predicate, known, hint, Arc::clone(&lookup));
+                lookup
+            }
+        };
+        let first_rule = std::mem::replace(&mut self.shown_rules, self.fixpoint.goals.logical.rules.len());
         if let Some(recorder) = &mut self.recorder {
-            recorder.record(&self.fixpoint.goals, first_rule, access.answers, &program.predicates, terms);
+            recorder.record(&self.fixpoint.goals, first_rule, lookup.answers, &program.predicates, terms);
         }
-        self.fixpoint.catch_up_with(&program.predicates);
-        let lookup = Arc::new(Lookup::new(access, known, &mut self.fixpoint.tables));
-        self.lookups.insert(key, Arc::clone(&lookup));
         Ok(lookup)
     }
 }

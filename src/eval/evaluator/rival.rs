@@ -42,7 +42,7 @@ impl Rival {
         let mut ways = leader.fixpoint.goals.ways().clone();
         ways.extend(&changes);
         let fixpoint = &mut evaluator.fixpoint;
-        fixpoint.goals.set_ways(ways);
+        fixpoint.goals.add_ways(ways);
         fixpoint.runner = leader.fixpoint.runner.twin();
         fixpoint.catch_up_with(&program.predicates);
         Self { evaluator, changes, schedule: None, last_stages: HashMap::new(), next_stage: 0 }
@@ -127,11 +127,7 @@ impl Rival {
         leader.lookups = lookups;
         leader.schedules = schedules;
         leader.fixpoint.report_bytes();
-        let answers =
-            leader.lookup(asked.requests.predicate, asked.requests.known, asked.hint, program, terms)?.answers;
-        if let Some(recorder) = &mut leader.recorder {
-            recorder.record(&leader.fixpoint.goals, 0, answers, &program.predicates, terms);
-        }
+        leader.lookup(asked.requests.predicate, asked.requests.known, asked.hint, program, terms)?;
         Ok(())
     }
 }

@@ -125,6 +125,9 @@ impl Evaluator {
         while !self.fixpoint.up_to_date.has(lookup.goal) {
             let may_stop_early = budget.enough.is_some();
             let Agenda { schedule, goals } = self.agenda(lookup.goal, may_stop_early, program, terms)?;
+            if budget.is_question && !may_stop_early {
+                self.weigh_fan_out(&schedule, asked, program, terms)?;
+            }
             let has =
                 |enough, tables: &Tables| asked.requests.each().all(|request| lookup.count(request, tables) >= enough);
             if !self.run_stages(&schedule, asked, has, budget, program, terms)? {

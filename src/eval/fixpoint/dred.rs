@@ -74,10 +74,11 @@ impl Fixpoint {
             overdeleted.add_rows(TableId::Facts(predicate), cells, &self.tables, terms);
         }
         if withdrawn.has_clauses() {
-            for rule in self.goals.forget(withdrawn) {
+            let rules = self.goals.forget(withdrawn);
+            for &rule in &rules {
                 self.overdelete_rule(rule, &mut overdeleted, terms)?;
-                self.unsubscribe(&[rule]);
             }
+            self.unsubscribe(&rules);
         }
         self.delete(overdeleted, terms)
     }

@@ -1,24 +1,20 @@
-//! Dropping just the tables that a new rule outdates.
-
-use hashbrown::HashSet;
+//! Dropping just the tables that a change to the rules outdates.
 
 use super::Fixpoint;
-use crate::compile::{GoalId, PredicateId, Predicates};
+use crate::compile::{PredicateId, Predicates};
 use crate::eval::storage::Table;
 
 /// A dropped rule still takes about as much room as this many derived cells.
 const CELLS_PER_RULE: usize = 64;
 
 impl Fixpoint {
-    /// Drops what rests on these predicates' rules, and returns its goals, unless too little would be left to pay for that.
-    pub fn invalidate(&mut self, redefined: &[PredicateId], predicates: &Predicates) -> Option<HashSet<GoalId>> {
-        if !self.is_worth_keeping() {
-            return None;
+    /// Drops what rests on these predicates' rules, and returns the predicates that do, unless all must go.
+    pub fn invalidate(&mut self, redefined: &[PredicateId], predicates: &Predicates) -> Option<Vec<PredicateId>> {
+        if redefined.is_empty() {
+            return Some(Vec::new());
         }
-        let outdated = self.goals.invalidated_by(redefined, predicates)?;
+        let outdated = self.goals.invalidate(redefined, predicates)?;
         self.unsubscribe(&outdated.rules);
-        self.goals.invalidate(&outdated);
-        self.dropped_rules += outdated.rules.len();
         for &id in &outdated.tables {
             let table = &mut self.tables[id];
             self.derived_cells -= table.len() * table.width();
@@ -26,11 +22,13 @@ impl Fixpoint {
             *table = Table::new(table.width());
         }
         self.runner.watch.note_freed();
-        self.is_worth_keeping().then_some(outdated.goals)
+        (!self.is_littered()).then_some(outdated.predicates)
     }
 
-    fn is_worth_keeping(&self) -> bool {
+    /// Whether the rules that were dropped weigh more than the tables and the rules that are left.
+    pub fn is_littered(&self) -> bool {
         let costly_rules = self.dropped_rules.saturating_sub(self.runner.thresholds.free_dropped_rules);
-        self.derived_cells > costly_rules.saturating_mul(CELLS_PER_RULE)
+        let live_rules = self.rules.len().saturating_sub(self.dropped_rules);
+        costly_rules > live_rules + self.derived_cells / CELLS_PER_RULE
     }
 }

@@ -146,6 +146,7 @@ impl Fixpoint {
             }
             self.rules[number].retire();
         }
+        self.dropped_rules += numbers.len();
         let stays = |rule: &usize| numbers.binary_search(rule).is_err();
         let reader_stays = |reader: &Subscriber| match reader.task {
             Task::Rule(rule) => stays(&rule),

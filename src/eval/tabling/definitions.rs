@@ -34,7 +34,7 @@ impl Consulted {
             return false;
         }
         let is_seen = |name: TermId| terms.symbol_text(name).is_some_and(|name| seen.names.contains(name));
-        let mut redefined = program.redefined.iter().filter_map(|&id| user_name(program.predicates[id].key));
+        let mut redefined = program.redefined.iter().filter_map(|&(id, _)| user_name(program.predicates[id].key));
         let gains_a_formula = |&(predicate, position): &(PredicateId, usize)| {
             let cells = program.uncollected_facts(predicate);
             column(cells, program.predicates[predicate].key.arity, position).any(|term| is_formula(term, terms))
