@@ -11,6 +11,7 @@ mod bayes_random;
 mod bayes_ties;
 #[cfg(feature = "cli")]
 mod bulk;
+mod changes;
 #[cfg(feature = "cli")]
 mod check;
 mod cli;

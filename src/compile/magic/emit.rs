@@ -47,6 +47,30 @@ fn emit_derivations(goals: &mut Goals, goal: GoalId, key: &AdornedPredicate, env
             Derivation::from_facts(key, env.predicates).into_iter().chain(from_clauses).collect()
         }
     };
+    goals.all[goal.0].is_reshaped |= !scratch.is_empty();
+    write_derivations(goals, goal, derivations, &scratch, env);
+}
+
+/// Adds rules to a goal that has been written.
+pub(super) fn emit_more(
+    goals: &mut Goals,
+    goal: GoalId,
+    _key: &AdornedPredicate,
+    derivations: Vec<Derivation>,
+    env: CompileEnv<'_>,
+) {
+    let first = goals.logical.rules.len();
+    write_derivations(goals, goal, derivations, &[], env);
+    goals.all[goal.0].rules.extend(first..goals.logical.rules.len());
+}
+
+fn write_derivations(
+    goals: &mut Goals,
+    goal: GoalId,
+    derivations: Vec<Derivation>,
+    scratch: &[TableId],
+    env: CompileEnv<'_>,
+) {
     let placed = |atom: Atom<Scratch>| Atom { relation: scratch[atom.relation.0], args: atom.args };
     for Derivation { leaves, var_count, start, premise, target } in derivations {
         let mut writer = Writer::new(goals, goal, leaves, var_count, env);

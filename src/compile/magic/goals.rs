@@ -228,6 +228,7 @@ impl Goals {
         let (predicate, answers, magic) = self.add_tables(id, &purpose, env);
         self.logical.keys.insert(predicate, env.predicates[predicate].key);
         self.by_purpose.insert(purpose.clone(), id);
+        let is_reshaped = matches!(purpose, Purpose::Rewritten(..));
         let mut goal = Goal {
             purpose,
             predicate,
@@ -243,7 +244,7 @@ impl Goals {
             order: None,
             passes: Passes::NONE,
             blueprint: None,
-            is_reshaped: false,
+            is_reshaped,
         };
         if let Purpose::Clauses(key) = &goal.purpose
             && let Some((order, pass)) = rewrite_columns(key, env)

@@ -90,7 +90,7 @@ impl SafetyAnalysis {
                 break orders;
             }
         };
-        let verdict = self.verdicts.get_mut(key).filter(|verdict| verdict.safety == Safety::Complete)?;
+        let verdict = self.verdicts.get_mut(key).filter(|verdict| verdict.safety != Safety::Refused)?;
         if orders.iter().any(|sips| sips.safety > Some(Safety::Complete)) {
             return None;
         }
