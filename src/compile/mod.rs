@@ -31,6 +31,7 @@ pub(crate) use ir::{
     Adornment, Atom, Best, CallKind, Change, Clause, Key, Literal, Merger, Name, Pattern, PredicateId, Predicates,
     Refusal, StrayPlace, Var, Vars, Withdrawn, call_kind, call_mode, is_constant, split_atom, unproven_part, vars_of,
 };
+pub(crate) use ir::{Inequalities, Limit, Side, Solution, computable};
 pub(crate) use logical::{
     Access, AccessHint, Backtrace, Contest, GoalId, Head, LogicalProgram, Reversals, Role, Rule, Schedule, Stage,
     Statistics, TableId, TabledProcedure, Task, Way, Ways,

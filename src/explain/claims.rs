@@ -13,7 +13,7 @@ impl Explainer<'_> {
             Literal::Atom(_) => ClaimKind::Holds,
             Literal::Call { denied, .. } => ClaimKind::Call { denied: *denied },
             Literal::Absent(_) => ClaimKind::Absent,
-            Literal::Fold { .. } => ClaimKind::Fold,
+            Literal::Fold { .. } | Literal::RangeFold { .. } => ClaimKind::Fold,
             Literal::Tally { key, at_least, .. } => ClaimKind::Tally { key_width: key.args.len(), at_least: *at_least },
             Literal::Differ(..) | Literal::Unify(..) => return Ok(None),
         };

@@ -14,6 +14,8 @@ pub struct Signature {
     pub(crate) whole: Vec<usize>,
     /// The positions of a lower and an upper argument, and whether the two always differ.
     pub(crate) ascending: Vec<([usize; 2], bool)>,
+    pub(crate) only_compares: bool,
+    pub(crate) takes_all_numbers: bool,
     pub(crate) law: Option<Law>,
     pub(crate) slopes: Vec<(usize, Slope)>,
     pub(crate) numeric: Vec<usize>,
@@ -41,6 +43,8 @@ impl Signature {
             help: None,
             whole: Vec::new(),
             ascending: Vec::new(),
+            only_compares: false,
+            takes_all_numbers: false,
             law: None,
             slopes: Vec::new(),
             numeric: Vec::new(),
@@ -79,6 +83,21 @@ impl Signature {
     /// Like [`ascending`](Self::ascending), and the two arguments are never equal either.
     pub fn strictly_ascending(mut self, lower: usize, upper: usize) -> Self {
         self.ascending.push(([lower, upper], true));
+        self
+    }
+
+    /// Promises that it holds just when each [`ascending`](Self::ascending) pair is in order, and is two numbers or two
+    /// symbols that are not missing. A fold under it then needs no calls. An argument that lies between two others may
+    /// have a condition of its own, which the instance with that value in every place tests.
+    pub fn only_compares(mut self) -> Self {
+        self.only_compares = true;
+        self
+    }
+
+    /// Promises that a mode which is no last resort has an answer just when its known arguments are all numbers.
+    /// With strict [slopes](Self::slope), a comparison of one argument then gives a range for another.
+    pub fn takes_all_numbers(mut self) -> Self {
+        self.takes_all_numbers = true;
         self
     }
 

@@ -45,10 +45,12 @@ passes! {
     Demand "demand" "Use magic sets even where all of a predicate could be derived"
     Narrowing "narrowing" "Test a recursion from the argument that leads to fewer facts"
     Factoring "factoring" "Keep no answers for the values that a tail recursion passes through"
+    RangeFolds "range-folds" "Fold a range of sorted rows, where a fold compares its rows with values from outside"
     ColumnOrder "column-order" "Put first the columns that a recursion joins on"
     Guards "guards" "Test once the antecedents that share no variable with the rest of a rule"
     Suspects "suspects" "Find the rows that could be an error before joining them with others"
     HiddenJoins "hidden-joins" "Give columns to the variables that a rule joins on inside a term"
+    ComputedKeys "computed-keys" "Give a column to a computed value that two atoms are joined or compared on"
     IdleColumns "idle-columns" "Drop an atom's unused columns before a cross product"
     RecursivePairs "recursive-pairs" "Keep the join of a recursive atom and a fixed one, where a rule recurses twice"
 }

@@ -35,8 +35,8 @@ pub(crate) struct Thresholds {
     pub lookahead_gain: usize,
     /// A plan is made again when its tables have doubled this often, all told.
     pub replan_doublings: u32,
-    /// Sorting a table by its terms pays from this many searches on.
-    pub range_searches: usize,
+    /// Among this many new rows, those that start with a rule's constants are searched for.
+    pub prefix_search_rows: usize,
     /// A thread takes this many source rows at a time.
     pub morsel_rows: usize,
     /// A join on datafrog hands its rows on when it has made this many.
@@ -125,7 +125,7 @@ impl Thresholds {
         scans_per_index: 8,
         lookahead_gain: 8,
         replan_doublings: 6,
-        range_searches: 32,
+        prefix_search_rows: 32,
         morsel_rows: 1024,
         slice_rows: 1 << 22,
         parallel_join_rows: 4096,
@@ -181,7 +181,7 @@ impl Thresholds {
         scans_per_index: 1,
         lookahead_gain: 1,
         replan_doublings: 1,
-        range_searches: 1,
+        prefix_search_rows: 1,
         morsel_rows: 2,
         slice_rows: 17,
         parallel_join_rows: 3,

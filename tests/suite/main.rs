@@ -50,6 +50,7 @@ mod procedures;
 #[cfg(feature = "cli")]
 mod prompt;
 mod property;
+mod ranges;
 mod runaways;
 #[cfg(all(feature = "cli", unix))]
 mod terminal;

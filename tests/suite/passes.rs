@@ -30,6 +30,12 @@ fn example(pass: Pass) -> (String, &'static str) {
             "Sells(d,tea). all(x,g)(Sells(x,g) => Gets(x,g)). all(x,y,g)({Edge(x,y), Gets(y,g)} &=> Gets(x,g)).",
             "Gets(a,?g)",
         ),
+        Pass::RangeFolds => {
+            ("Score({1,2,3}). all(s,n)({Score(s), count(t)({Score(t), Less(t,s)} : n)} &=> Rank(s,n)).", "Rank(?s,?n)")
+        }
+        Pass::ComputedKeys => {
+            ("A(3). B(2). all(x,y,k)({A(x), B(y), Product(x,2,k), Product(y,3,k)} &=> Pair(x,y)).", "Pair(?x,?y)")
+        }
         Pass::ColumnOrder => (LEFT_LINEAR, "Path(?x,?y)"),
         Pass::Guards => {
             ("Train(t). Storm(c). Near(c). all(x,c)({Train(x), Storm(c), Near(c)} &=> Late(x)).", "Late(?x)")

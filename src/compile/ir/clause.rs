@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::key::PredicateId;
+use super::limit::Limit;
 use super::pattern::{Pattern, Substitution, Var, Vars, fresh_var, substitute_all, vars_of};
 use crate::diagnostic::Site;
 use crate::procedure::Attached;
@@ -37,6 +38,15 @@ pub(crate) enum Literal<R = PredicateId> {
         fold: Fold,
         result: Pattern,
     },
+    /// Likewise, for those of the rows that lie within the `limits`. Only rules have this.
+    RangeFold {
+        key: Atom<R>,
+        fold: Fold,
+        result: Pattern,
+        limits: Vec<Limit<Pattern>>,
+        /// Whether the result is summed with others. A value that is no number is then the result, and so fails there.
+        is_partial: bool,
+    },
     /// At least this many rows start with `key`, not counting the one that goes on with `except`.
     /// More rows can't undo that, so it needs no complete relation.
     Tally {
@@ -50,25 +60,29 @@ impl<R: Copy> Literal<R> {
     /// The relation that the literal looks at, with the arguments that it gives.
     pub fn atom(&self) -> Option<&Atom<R>> {
         match self {
-            Self::Atom(atom) | Self::Absent(atom) | Self::Fold { key: atom, .. } | Self::Tally { key: atom, .. } => {
-                Some(atom)
-            }
+            Self::Atom(atom)
+            | Self::Absent(atom)
+            | Self::Fold { key: atom, .. }
+            | Self::RangeFold { key: atom, .. }
+            | Self::Tally { key: atom, .. } => Some(atom),
             Self::Call { .. } | Self::Differ(..) | Self::Unify(..) => None,
         }
     }
 
     pub fn atom_mut(&mut self) -> Option<&mut Atom<R>> {
         match self {
-            Self::Atom(atom) | Self::Absent(atom) | Self::Fold { key: atom, .. } | Self::Tally { key: atom, .. } => {
-                Some(atom)
-            }
+            Self::Atom(atom)
+            | Self::Absent(atom)
+            | Self::Fold { key: atom, .. }
+            | Self::RangeFold { key: atom, .. }
+            | Self::Tally { key: atom, .. } => Some(atom),
             Self::Call { .. } | Self::Differ(..) | Self::Unify(..) => None,
         }
     }
 
     /// Whether more rows in the literal's relation could make it stop holding.
     pub fn needs_complete(&self) -> bool {
-        matches!(self, Self::Absent(_) | Self::Fold { .. })
+        matches!(self, Self::Absent(_) | Self::Fold { .. } | Self::RangeFold { .. })
     }
 
     pub fn patterns(&self) -> Vec<&Pattern> {
@@ -79,6 +93,9 @@ impl<R: Copy> Literal<R> {
             Self::Differ(left, right) => vec![left, right],
             Self::Unify(_, pattern) => vec![pattern],
             Self::Fold { key, result, .. } => key.args.iter().chain([result]).collect(),
+            Self::RangeFold { key, limits, result, .. } => {
+                key.args.iter().chain(limits.iter().map(|limit| &limit.value)).chain([result]).collect()
+            }
             Self::Tally { key, except, .. } => key.args.iter().chain(except.iter().flatten()).collect(),
         }
     }
@@ -91,8 +108,18 @@ impl<R: Copy> Literal<R> {
             Self::Differ(left, right) => vec![left, right],
             Self::Unify(_, pattern) => vec![pattern],
             Self::Fold { key, result, .. } => key.args.iter_mut().chain([result]).collect(),
+            Self::RangeFold { key, limits, result, .. } => {
+                key.args.iter_mut().chain(limits.iter_mut().map(|limit| &mut limit.value)).chain([result]).collect()
+            }
             Self::Tally { key, except, .. } => key.args.iter_mut().chain(except.iter_mut().flatten()).collect(),
         }
+    }
+
+    /// For a fold, the variables that it needs values for.
+    pub fn group(&self) -> Vars {
+        let mut patterns = self.patterns();
+        patterns.pop();
+        vars_of(patterns)
     }
 
     pub fn vars(&self) -> Vars {

@@ -13,8 +13,9 @@ pub(crate) struct Computation {
 /// The body's computations in an order in which they can run once its atoms have. Where they can't, the
 /// `given` variables are taken to come from the question.
 pub(crate) fn computations<R: Copy>(body: &[Literal<R>], given: &Vars) -> Vec<Computation> {
-    let is_stored =
-        |literal: &&Literal<R>| matches!(literal, Literal::Atom(_) | Literal::Tally { .. } | Literal::Fold { .. });
+    let is_stored = |literal: &&Literal<R>| {
+        matches!(literal, Literal::Atom(_) | Literal::Tally { .. } | Literal::Fold { .. } | Literal::RangeFold { .. })
+    };
     let mut bound = vars_of(body.iter().filter(is_stored).flat_map(Literal::patterns));
     let mut waiting: Vec<usize> = (0..body.len()).collect();
     let mut order = Vec::new();
@@ -52,7 +53,7 @@ pub(crate) fn surely_bound<R: Copy>(body: &[Literal<R>], mut bound: Vars) -> Var
         for literal in body {
             let binds = match literal {
                 Literal::Atom(_) => true,
-                Literal::Fold { key, .. } => vars_of(&key.args).is_subset(&bound),
+                Literal::Fold { .. } | Literal::RangeFold { .. } => literal.group().is_subset(&bound),
                 _ => needs_last_resort(literal, &bound) == Some(false),
             };
             if binds {
@@ -125,4 +126,13 @@ pub(crate) fn computed_from<R: Copy>(body: &[Literal<R>], mut vars: Vars) -> Var
         }
     }
     vars
+}
+
+/// These variables, and those that calls with one answer compute from them.
+pub(crate) fn computable<'a, R: Copy + 'a>(literals: impl Iterator<Item = &'a Literal<R>>, mut known: Vars) -> Vars {
+    let literals: Vec<_> = literals.collect();
+    while let Some(call) = literals.iter().find(|literal| call_kind(literal, &known) == Some(CallKind::Function)) {
+        known.extend(call.vars());
+    }
+    known
 }

@@ -7,7 +7,9 @@ mod data_flaws;
 mod dataflow;
 mod derivation;
 mod formula;
+mod inequalities;
 mod key;
+mod limit;
 mod objection;
 mod pattern;
 mod predicates;
@@ -22,11 +24,13 @@ pub(crate) use change::Change;
 pub(crate) use clause::{Atom, Clause, Literal, Origin, atoms_of, vars_of_other_atoms};
 pub(crate) use data_flaws::{DataFlaws, Merger, StrayPlace};
 pub(crate) use dataflow::{
-    CallKind, Computation, call_kind, call_mode, computations, computed_from, linked_vars, surely_bound,
+    CallKind, Computation, call_kind, call_mode, computable, computations, computed_from, linked_vars, surely_bound,
 };
 pub(crate) use derivation::{Blueprint, Derivation, Premise, Scratch};
 pub(crate) use formula::{is_atomic, is_constant, split_atom, unproven_part};
+pub(crate) use inequalities::{Inequalities, Solution};
 pub(crate) use key::{Best, Key, Name, PredicateId};
+pub(crate) use limit::{Limit, Side};
 pub(crate) use objection::{Objection, test_literal};
 pub(crate) use pattern::{
     Pattern, Substitution, Var, Vars, as_patterns, first_vars, fresh_var, substitute_all, vars_of,

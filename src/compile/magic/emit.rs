@@ -1,6 +1,7 @@
 //! Writes a goal's rules: those for its answers, and the magic and supplementary rules for what it asks of others.
 
 mod demands;
+mod fold_plans;
 
 use std::sync::Arc;
 
@@ -15,10 +16,10 @@ use crate::compile::ir::{
 };
 use crate::compile::logical::{GoalId, Head, Role, Rule, TableId, TableSpec};
 use crate::compile::objection::stray_in_facts;
-use crate::compile::rewrite::{SipsSource, rewrite_rule};
+use crate::compile::rewrite::{SipsSource, rewrite_fold, rewrite_rule};
 use crate::diagnostic::Site;
 use crate::term::{Fold, TermId};
-use crate::tuning::Passes;
+use crate::tuning::{Pass, Passes};
 
 pub(super) fn emit_rules(goals: &mut Goals, goal: GoalId, env: CompileEnv<'_>) {
     let first = goals.logical.rules.len();
@@ -229,7 +230,13 @@ impl<'w, 'a> Writer<'w, 'a> {
                 args.resize_with(self.env.predicates[atom.relation].key.arity, || self.fresh());
                 self.read(&literal, goal, args);
             }
+            SipsStep::Derived(literal @ Literal::RangeFold { .. }, subgoal) => {
+                self.fold_over(literal, Purpose::Rewritten(subgoal.key, Pass::RangeFolds), &later());
+            }
             SipsStep::Derived(literal, subgoal) => {
+                if let Some(plan) = rewrite_fold(&literal, &mut self.goals.safety, self.env) {
+                    return self.follow(plan, &later());
+                }
                 let Some(mut atom) = literal.atom().cloned() else { return };
                 atom.args.resize_with(subgoal.key.adornments.len(), || self.fresh());
                 // Final rows see their own recursion as outsiders do.

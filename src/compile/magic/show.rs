@@ -93,6 +93,15 @@ impl RulePrinter<'_> {
             Literal::Fold { key, fold, result } => {
                 format!("{} = {}{{{}}}", self.pattern(result), fold.name(), self.atom(key))
             }
+            Literal::RangeFold { key, fold, result, limits, .. } => {
+                let mut parts = vec![self.atom(key)];
+                let columns = self.tables.columns_as_written(key.relation);
+                for limit in limits {
+                    let place = columns.iter().take_while(|&&column| column != limit.column).count() + 1;
+                    parts.push(format!("#{place} {} {}", limit.side.operator(), self.pattern(&limit.value)));
+                }
+                format!("{} = {}{{{}}}", self.pattern(result), fold.name(), parts.join(", "))
+            }
             Literal::Tally { key, at_least, except } => {
                 let rows = self.atom(key);
                 match except {

@@ -4,6 +4,7 @@ use crate::compile::analysis::Analysis;
 use crate::compile::env::CompileEnv;
 use crate::compile::ir::{
     AdornedPredicate, Atom, Blueprint, Literal, PredicateId, Predicates, Sips, Subgoal, Var, Vars, as_patterns,
+    fresh_var,
 };
 use crate::compile::logical::{AccessHint, Head, Rule, TableId};
 use crate::compile::lower::{Lowered, Lowering, LoweringOptions};
@@ -82,6 +83,14 @@ pub(crate) struct GoalChoice<'a> {
     pub blueprint: Option<Blueprint>,
 }
 
+/// Another way to compute a fold.
+pub(crate) struct FoldPlan {
+    /// The goals that it reads. Each is told from the others of its pass by its adornments.
+    pub goals: Vec<(AdornedPredicate, Blueprint)>,
+    /// What stands in the fold's place. It reads the last of those goals.
+    pub literal: Literal,
+}
+
 /// Tells a pass how other goals would be derived.
 pub(crate) trait SipsSource {
     fn analysis(&self) -> &Analysis;
@@ -122,17 +131,23 @@ pub(super) struct Split {
     pub is_recursive: bool,
     /// Whether the table's atom ends the rule's body. If not, it stands in the first literal's place.
     pub goes_last: bool,
+    /// Other tables, which must have some row for the table to get any.
+    pub gates: Vec<Atom<TableId>>,
 }
 
 impl Split {
     pub fn new(positions: Vec<usize>, columns: Vec<Var>) -> Self {
-        Self { positions, columns, is_recursive: false, goes_last: false }
+        Self { positions, columns, is_recursive: false, goes_last: false, gates: Vec::new() }
     }
 
     /// Puts an atom of `table` in place of the literals, and returns the rule for that table.
     pub fn apply(mut self, rule: &mut Rule, table: TableId) -> Rule {
         let atom = Atom { relation: table, args: as_patterns(&self.columns) };
-        let body = self.positions.iter().map(|&position| rule.body[position].clone()).collect();
+        let mut body: Vec<_> = self.positions.iter().map(|&position| rule.body[position].clone()).collect();
+        for mut gate in self.gates {
+            gate.args.fill_with(|| fresh_var(&mut rule.var_count).into());
+            body.push(Literal::Atom(gate));
+        }
         let part = rule.variant(Head::Table(atom.clone()), body);
         if self.goes_last {
             rule.body.push(Literal::Atom(atom));

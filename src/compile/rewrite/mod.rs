@@ -4,6 +4,7 @@
 //! shares with others stands outside, as `analysis::Closures` does, which proofs use too.
 
 mod column_order;
+mod computed_keys;
 mod demand;
 mod dormant_choices;
 mod factoring;
@@ -14,6 +15,7 @@ mod idle_columns;
 mod levels;
 mod linear_closure;
 mod narrowing;
+mod range_folds;
 mod recursive_pairs;
 mod steady_end;
 mod suspects;
@@ -23,13 +25,13 @@ use std::borrow::Cow;
 
 use crate::compile::analysis::{Analysis, Scc};
 use crate::compile::env::CompileEnv;
-use crate::compile::ir::{AdornedPredicate, Atom, Clause, PredicateId, Predicates, Subgoal};
+use crate::compile::ir::{AdornedPredicate, Atom, Clause, Literal, PredicateId, Predicates, Subgoal};
 use crate::compile::logical::{GoalId, LogicalProgram, Role, Rule, TableSpec};
 use crate::compile::lower::Lowered;
 use crate::diagnostic::Result;
 use crate::tuning::{Pass, Passes};
 use levels::Split;
-pub(crate) use levels::{Asker, GoalChoice, SipsSource, Statement, Suppliers, Timing};
+pub(crate) use levels::{Asker, FoldPlan, GoalChoice, SipsSource, Statement, Suppliers, Timing};
 
 /// A pass, by the level that it works at. The levels are in the order in which a statement meets them.
 #[derive(Clone, Copy)]
@@ -42,6 +44,8 @@ enum Level {
     Subgoal(fn(&mut Subgoal, &Atom, Asker<'_>, CompileEnv<'_>) -> bool),
     /// Changes the goal that serves a subgoal, and returns whether it has.
     Goal(fn(&mut GoalChoice<'_>, &mut dyn SipsSource, CompileEnv<'_>) -> bool),
+    /// Gives another way to compute a fold.
+    Fold(fn(&Literal, &mut dyn SipsSource, CompileEnv<'_>) -> Option<FoldPlan>),
     /// Gives the free leaf for each of a goal's free columns.
     Columns(fn(&AdornedPredicate, &Predicates) -> Option<Vec<usize>>),
     /// Finds a part of a rule to derive by itself.
@@ -59,10 +63,12 @@ const PASSES: &[(Pass, Level)] = &[
     (Pass::Demand, Level::Goal(demand::run)),
     (Pass::Narrowing, Level::Goal(narrowing::run)),
     (Pass::Factoring, Level::Goal(factoring::run)),
+    (Pass::RangeFolds, Level::Fold(range_folds::run)),
     (Pass::ColumnOrder, Level::Columns(column_order::run)),
     (Pass::Guards, Level::Rule(guards::run)),
     (Pass::Suspects, Level::Rule(suspects::run)),
     (Pass::HiddenJoins, Level::Rule(hidden_joins::run)),
+    (Pass::ComputedKeys, Level::Rule(computed_keys::run)),
     (Pass::IdleColumns, Level::Rule(idle_columns::run)),
     (Pass::RecursivePairs, Level::Rule(recursive_pairs::run)),
 ];
@@ -148,6 +154,13 @@ pub(crate) fn rewrite_goal(choice: &mut GoalChoice<'_>, source: &mut dyn SipsSou
             choice.subgoal.passes = choice.subgoal.passes.with(pass);
         }
     }
+}
+
+pub(crate) fn rewrite_fold(fold: &Literal, source: &mut dyn SipsSource, env: CompileEnv<'_>) -> Option<FoldPlan> {
+    enabled(env.passes).find_map(|(_, level)| match level {
+        Level::Fold(run) => run(fold, source, env),
+        _ => None,
+    })
 }
 
 /// An order for a goal's free columns, and the pass that has chosen it.

@@ -27,6 +27,20 @@ pub(crate) struct Job<'a> {
     pub runtime: Runtime<'a>,
 }
 
+impl Job<'_> {
+    /// Readies the range indexes that the plan searches, for about this many source rows.
+    #[inline]
+    pub fn prepare_range_indexes(&mut self, rows: usize) -> Result<(), Fault> {
+        for step in &self.plan.steps {
+            if let Some((table, within)) = step.action.range_search() {
+                let tries = within.tries.saturating_mul(rows.max(1));
+                self.tables[table].prepare_range_index(&within.order, tries, self.terms, self.runtime.watch)?;
+            }
+        }
+        Ok(())
+    }
+}
+
 /// The rows that a run starts from.
 #[derive(Clone, Copy)]
 pub(crate) enum Source<'a> {

@@ -123,7 +123,7 @@ impl Fixpoint {
             let reader = Subscriber { task: Task::Rule(number), position };
             match literal {
                 Literal::Atom(atom) => self.tables[atom.relation].subscribers.readers.push(reader),
-                Literal::Absent(key) | Literal::Fold { key, .. } => {
+                Literal::Absent(key) | Literal::Fold { key, .. } | Literal::RangeFold { key, .. } => {
                     self.tables[key.relation].subscribers.complete_readers.push(reader);
                 }
                 _ => {}

@@ -131,7 +131,9 @@ impl Fixpoint {
                 let rule = &self.goals.logical.rules[number];
                 let state = &self.rules[number];
                 let plan = state.plans.at_hand(rule, position, &self.tables, &self.runner.thresholds);
-                let Some(plan) = plan.filter(|_| state.is_running) else { continue };
+                let Some(plan) = plan.filter(|plan| state.is_running && plan.has_range_indexes(&self.tables)) else {
+                    continue;
+                };
                 let target = match &rule.head {
                     Head::Table(head) if self.tables[head.relation].is_subsumptive() => continue,
                     Head::Table(head) => Some(*numbers.entry(head.relation).or_insert_with(|| {

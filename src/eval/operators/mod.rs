@@ -3,6 +3,7 @@
 mod call;
 mod fold;
 mod matching;
+mod range_fold;
 mod running_folds;
 mod shortcut;
 mod store;
@@ -11,6 +12,7 @@ mod worker;
 pub(crate) use call::{CallLog, Caller, Verdict, append_instances, append_masked};
 pub(crate) use fold::fold;
 pub(crate) use matching::could_match;
+pub(crate) use range_fold::range_fold;
 pub(crate) use running_folds::{Group, RunningFolds, Turnover};
 pub(crate) use shortcut::Shortcut;
 pub(crate) use store::Store;

@@ -38,6 +38,9 @@ pub(crate) fn describe(plan: &Plan, rule: &Rule, rules: &LogicalProgram, terms: 
             }
             Action::Tally { at_least, .. } => format!("count to {at_least}"),
             Action::Fold { fold, .. } => format!("{}{by}", fold.name()),
+            Action::RangeFold { within, .. } => {
+                format!("{} of a range{by}", within.order.fold.map_or("fold", |fold| fold.name()))
+            }
             Action::Call { call, .. } => format!("call {}", call.attached.signature.name),
             Action::Copy | Action::Differ(..) | Action::Match(..) | Action::Build { .. } => continue,
         });

@@ -4,11 +4,12 @@
 //! Each step takes rows of the variables that are bound and still needed, extends or rejects them,
 //! and passes on the variables needed after it. The last step's rows are the head's.
 
-use std::ops::Bound;
 use std::sync::Arc;
 
-use crate::compile::{TableId, Var};
-use crate::eval::storage::RangeOrder;
+use smallvec::SmallVec;
+
+use crate::compile::{Limit, TableId, Var};
+use crate::eval::storage::{RangeOrder, Tables};
 use crate::procedure::Attached;
 use crate::term::{Fold, Form, TermId};
 
@@ -49,17 +50,27 @@ pub(crate) struct Probe {
     pub skips_recent: bool,
 }
 
-/// The range that later comparisons allow for one of an index's columns.
+impl Probe {
+    /// The key for one input row.
+    #[inline]
+    pub fn key_for(&self, row: &[TermId]) -> SmallVec<[TermId; 4]> {
+        self.key.iter().map(|operand| operand.value(row)).collect()
+    }
+}
+
+/// The limits that comparisons put on some of an index's columns.
 pub(crate) struct Within {
-    pub column: usize,
-    /// The lower and the upper one.
-    pub bounds: [Bound<Operand>; 2],
+    pub order: RangeOrder,
+    pub limits: Vec<Limit<Operand>>,
+    /// About how many rows would be tried for each source row, without a range index.
+    pub tries: usize,
 }
 
 impl Within {
-    /// The order that the probed rows must be in, for a search of the range.
-    pub fn order(&self, probe: &Probe) -> RangeOrder {
-        RangeOrder { index: probe.index, key_width: probe.key.len(), column: self.column }
+    /// The limits for one input row.
+    #[inline]
+    pub fn limits_for(&self, row: &[TermId]) -> impl Iterator<Item = Limit<TermId>> {
+        self.limits.iter().map(|limit| limit.with(limit.value.value(row)))
     }
 }
 
@@ -83,7 +94,7 @@ impl Invoke {
 pub(crate) enum Action {
     /// Only drops columns.
     Copy,
-    /// Produces the index's columns.
+    /// Produces the index's columns. Any limits only spare work, since later steps make the comparisons.
     Join {
         probe: Probe,
         within: Option<Within>,
@@ -106,6 +117,12 @@ pub(crate) enum Action {
     Fold {
         probe: Probe,
         fold: Fold,
+    },
+    /// Produces the result for the rows within the limits.
+    RangeFold {
+        probe: Probe,
+        within: Within,
+        is_partial: bool,
     },
     Differ(Operand, Operand),
     /// Produces the captures.
@@ -131,6 +148,16 @@ impl Action {
             | Self::Fold { probe, .. } => std::slice::from_ref(probe),
             Self::Intersect(probes) => probes,
             _ => &[],
+        }
+    }
+
+    /// The table whose range index the step searches, and what for.
+    pub fn range_search(&self) -> Option<(TableId, &Within)> {
+        match self {
+            Self::Join { probe, within: Some(within) } | Self::RangeFold { probe, within, .. } => {
+                Some((probe.table, within))
+            }
+            _ => None,
         }
     }
 }
@@ -159,4 +186,12 @@ pub(crate) struct Plan {
     pub steps: Vec<PlanStep>,
     /// Whether a step may add terms other than numbers, which only one thread at a time can do.
     pub interns: bool,
+}
+
+impl Plan {
+    /// Whether the range indexes that it searches are up to date.
+    pub fn has_range_indexes(&self, tables: &Tables) -> bool {
+        let mut searches = self.steps.iter().filter_map(|step| step.action.range_search());
+        searches.all(|(table, within)| tables[table].range_index(&within.order).is_some())
+    }
 }

@@ -197,10 +197,11 @@ impl Planner<'_> {
 
     /// Makes the next step, of the literal at `position`.
     fn place(&mut self, position: usize) {
+        let limits = self.compute_limits(position);
         let Unplaced { literal, follows_delta } = self.take(position);
         let given = literal.vars().intersection(&self.bound).copied().collect();
         let action = match &literal {
-            Literal::Atom(atom) => self.join(atom, follows_delta),
+            Literal::Atom(atom) => self.join(atom, &limits, follows_delta),
             Literal::Absent(key) => Action::Exists { probe: self.prefix_probe(key), wanted: false },
             Literal::Tally { key, at_least, except } => {
                 let except = except.as_ref().map(|except| self.operands(except));
@@ -210,6 +211,12 @@ impl Planner<'_> {
                 let probe = self.prefix_probe(key);
                 self.produce(result);
                 Action::Fold { probe, fold: *fold }
+            }
+            Literal::RangeFold { key, fold, result, limits, is_partial } => {
+                let probe = self.prefix_probe(key);
+                let within = self.within(&probe, limits, Some(*fold), usize::MAX);
+                self.produce(result);
+                Action::RangeFold { probe, within, is_partial: *is_partial }
             }
             Literal::Differ(left, right) => Action::Differ(self.operand(left), self.operand(right)),
             Literal::Unify(var, pattern) if self.bound.contains(var) => {
@@ -233,19 +240,6 @@ impl Planner<'_> {
             }
         };
         self.push(action, given);
-    }
-
-    /// Finds the joins with many matches whose variables end in the tests right after them.
-    fn mark_semijoins(&mut self) {
-        for Search { step: join, produced, table, key } in &self.searches {
-            let is_test = |&step: &usize| self.outputs[step].is_subset(&self.outputs[step - 1]);
-            let mut tests = (join + 1..self.steps.len()).take_while(is_test);
-            let last = tests.find(|&step| self.outputs[step].is_disjoint(produced));
-            if last.is_some() && self.catalog.fan_out(*table, key) >= self.thresholds.many_matches {
-                self.steps[*join].semijoin_end = last;
-                self.steps[*join].repeats = false;
-            }
-        }
     }
 
     fn is_needed(&self, var: Var) -> bool {
@@ -281,7 +275,11 @@ impl Planner<'_> {
         let is_costly = |step: &PlanStep| {
             matches!(
                 step.action,
-                Action::Join { .. } | Action::Intersect(_) | Action::Tally { .. } | Action::Fold { .. }
+                Action::Join { .. }
+                    | Action::Intersect(_)
+                    | Action::Tally { .. }
+                    | Action::Fold { .. }
+                    | Action::RangeFold { .. }
             )
         };
         let last_costly = self.steps.iter().rposition(is_costly).unwrap_or(0);

@@ -19,7 +19,7 @@ mod tables;
 mod threads;
 
 pub(super) use index::{Index, Matches, Range};
-pub(super) use range_index::{RangeIndex, RangeOrder};
+pub(super) use range_index::{RangeOrder, Run, Total};
 pub(super) use table::{Subscriber, Table};
 pub(super) use tables::Tables;
 pub(super) use threads::PARALLEL_ROWS;

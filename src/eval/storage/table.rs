@@ -1,6 +1,7 @@
 //! A relation, kept in each column order that some join needs.
 
 mod indexes;
+mod ranges;
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -187,6 +188,7 @@ impl Table {
             self.copy_batch(batch, index);
             self.change(index, |index| index.advance(Novelty::AllNew, thresholds));
         }
+        self.add_recent_to_range_indexes();
         if self.journal.is_some() {
             self.add_to_journal(&self.recent_rows(), true);
         }
@@ -204,7 +206,7 @@ impl Table {
     /// Takes out distinct rows that it has, between rounds.
     pub fn remove(&mut self, cells: &[TermId], terms: &Terms) {
         self.unshare();
-        self.range_indexes.clear();
+        self.remove_from_range_indexes(cells, terms);
         self.add_to_journal(cells, false);
         self.len -= cells.len() / self.width;
         for index in 0..self.indexes.len() {

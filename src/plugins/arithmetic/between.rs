@@ -17,6 +17,7 @@ impl Procedure for Between {
             .never_fails()
             .ascending(0, 2)
             .ascending(2, 1)
+            .only_compares()
             .obeys(Law::Order)
             .numeric(0..3)
     }

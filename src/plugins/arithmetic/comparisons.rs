@@ -23,6 +23,7 @@ impl Procedure for OrderTest {
             .never_fails()
             .numeric(0..2)
             .or_text()
+            .only_compares()
             .obeys(Law::Order);
         let (lower, upper) = if comparison.accepts(Ordering::Less) { (0, 1) } else { (1, 0) };
         if comparison.accepts(Ordering::Equal) {

@@ -106,6 +106,7 @@ impl Procedure for Equation {
             .numeric(0..3)
             .slope(0, left)
             .slope(1, right);
+        let signature = if matches!(self, Self::Sum | Self::Diff) { signature.takes_all_numbers() } else { signature };
         if matches!(self, Self::Sum | Self::Product) { signature.obeys(Law::Accumulation) } else { signature }
     }
 

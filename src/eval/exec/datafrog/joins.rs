@@ -1,10 +1,10 @@
 //! Each step of a plan as one of datafrog's joins. In the rules above them, `row` has the bindings so far.
 //!
-//! A plan's `prefix`, `skips_recent` and `semijoin_end` only save work, and are not used here. Its `within` is a filter.
+//! A plan's `prefix`, `skips_recent` and `semijoin_end` only save work, and are not used here.
 
-use std::ops::RangeBounds;
+use std::ops::ControlFlow;
 
-use datafrog::{Relation, RelationLeaper, ValueFilter};
+use datafrog::{Relation, RelationLeaper};
 use hashbrown::HashSet;
 use typed_arena::Arena;
 
@@ -12,7 +12,7 @@ use super::leapers::{AllOf, Brake, Computed};
 use super::row::Row;
 use super::variables::Variables;
 use crate::eval::fault::Fault;
-use crate::eval::operators::{CallLog, Caller, Runtime, Worker, extend, fold};
+use crate::eval::operators::{CallLog, Caller, Runtime, Worker, extend, fold, range_fold};
 use crate::eval::plan::{Action, Operand, PlanStep, Probe};
 use crate::eval::storage::Tables;
 use crate::term::TermId;
@@ -53,19 +53,36 @@ impl<'a> Joins<'a> {
             // out(..) :- row(..).
             Action::Copy => Relation::from_map(rows, pass),
 
-            // out(.., rest) :- row(.., key), table(key, rest), low <= rest <= high.
-            Action::Join { probe, within } => {
+            // out(.., rest) :- row(.., key), table(key, rest), rest within the limits.
+            Action::Join { probe, within: Some(within) } => {
+                let runs = self.tables[probe.table].range_index(&within.order).unwrap_or_default();
+                let derived = self.derived_matches(probe, &keys(probe, rows));
+                let terms = self.worker.store.terms();
+                let arena = Arena::new();
+                let found = Computed::new(&arena, brake, |row, extensions| {
+                    let key = probe.key_for(row.columns());
+                    for run in runs {
+                        if let Some(region) = run.region(&within.order, &key, within.limits_for(row.columns()), terms) {
+                            let _ = run.each_row::<()>(&region, |found| {
+                                extensions.push(Row::copied(&found[key.len()..]));
+                                ControlFlow::Continue(())
+                            });
+                        }
+                    }
+                    extensions.extend(group(&derived, &Row::copied(&key)).iter().map(|(_, rest)| rest.clone()));
+                    Ok(())
+                });
+                Relation::from_leapjoin(rows, (brake, found), |row, rest| {
+                    output(row, step.inputs + probe.key.len(), rest)
+                })
+            }
+
+            // out(.., rest) :- row(.., key), table(key, rest).
+            Action::Join { probe, within: None } => {
                 let matches = self.matches(probe, &keys(probe, rows));
                 let extension = matches.extend_with(|row| pick(&probe.key, row));
                 let joined = |row: &Row, rest: &Row| output(row, step.inputs + probe.key.len(), rest);
-                let Some(within) = within else { return Ok(Relation::from_leapjoin(rows, (extension, brake), joined)) };
-                let term = |id| self.worker.store.terms().get(id);
-                let range = ValueFilter::from(|row: &Row, rest: &Row| {
-                    brake.count_try();
-                    let [low, high] = within.bounds.map(|bound| bound.map(|end| term(end.value(row.columns()))));
-                    (low, high).contains(&term(rest.columns()[within.column - probe.key.len()]))
-                });
-                Relation::from_leapjoin(rows, (extension, range, brake), joined)
+                Relation::from_leapjoin(rows, (extension, brake), joined)
             }
 
             // out(.., x) :- row(.., a, b), first(a, x), second(b, x).
@@ -118,6 +135,18 @@ impl<'a> Joins<'a> {
                 Relation::from_join(&by_key(probe, rows), &results.into(), |_, row, result| extended(row, result))
             }
 
+            // out(.., result) :- row(.., key), result = fold { value : table(key, rest, value), rest within the limits }.
+            Action::RangeFold { probe, within, is_partial } => {
+                let runs = self.tables[probe.table].range_index(&within.order).unwrap_or_default();
+                let arena = Arena::new();
+                let folded = Computed::new(&arena, brake, |row, extensions| {
+                    let result = range_fold(runs, probe, within, *is_partial, row.columns(), &mut self.worker.store)?;
+                    extensions.extend(result.map(|result| Row::new([result])));
+                    Ok(())
+                });
+                Relation::from_leapjoin(rows, (brake, folded), extended)
+            }
+
             // out(.., outputs) :- row(.., inputs), procedure(inputs, outputs).
             Action::Call { .. } | Action::Match(..) | Action::Build { .. } | Action::Differ(..) => {
                 let arena = Arena::new();
@@ -159,8 +188,13 @@ impl<'a> Joins<'a> {
                 stored.push((key.clone(), Row::copied(&row[probe.key.len()..])));
             }
         }
-        let mut matches = Relation::from_vec(stored);
-        if let Some(pairs) = self.variables.arranged(probe, table.column_order(probe.index)) {
+        Relation::from_vec(stored).merge(self.derived_matches(probe, keys))
+    }
+
+    /// Those of them that are in a variable.
+    fn derived_matches(&mut self, probe: &Probe, keys: &Relation<(Row, ())>) -> Relation<(Row, Row)> {
+        let mut matches = Relation::from_vec(Vec::new());
+        if let Some(pairs) = self.variables.arranged(probe, self.tables[probe.table].column_order(probe.index)) {
             for batch in pairs.stable.borrow().iter().rev().chain([&*pairs.recent.borrow()]) {
                 matches = matches.merge(Relation::from_join(keys, batch, |key, (), rest| (key.clone(), rest.clone())));
             }

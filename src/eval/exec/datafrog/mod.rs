@@ -82,6 +82,7 @@ impl Datafrog {
     /// Sends the source's rows through each step of the plan, and returns the head's.
     fn join(&mut self, job: &mut Job<'_>) -> Result<(Relation<Row>, Report), Fault> {
         let variable = job.plan.source.and_then(|table| self.variables.with_recent_rows(table));
+        job.prepare_range_indexes(usize::MAX)?;
         let joins = Joins::new(job.tables, &mut self.variables, Worker::new(Store::Exclusive(job.terms), job.runtime));
         let allowance = match job.rule.head {
             Head::Table(_) => job.runtime.allowance.unwrap_or(usize::MAX),

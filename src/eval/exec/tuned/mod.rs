@@ -12,10 +12,9 @@ use rayon::prelude::*;
 pub(crate) use self::held_rows::{Held, HeldRounds, Link, LinkReport};
 use self::morsels::{Morsel, Morsels};
 use self::pipeline::{Buffers, Pipeline};
-use super::job::{Executor, Job, Report, Sink, Source};
+use super::job::{Executor, Job, Report, Sink};
 use crate::eval::fault::Fault;
 use crate::eval::operators::{Store, Worker};
-use crate::eval::plan::Action;
 use crate::term::TermId;
 
 /// One thread's buffers. Those of the calling thread are kept from round to round.
@@ -89,14 +88,7 @@ impl Tuned {
 #[inline]
 fn prepare_tables(job: &mut Job<'_>, rows: usize) -> Result<(), Fault> {
     let thresholds = job.runtime.thresholds;
-    if rows >= thresholds.range_searches || matches!(job.source, Source::All) {
-        for step in &job.plan.steps {
-            if let Action::Join { probe, within: Some(within) } = &step.action {
-                let table = &mut job.tables[probe.table];
-                table.build_range_index(within.order(probe), job.terms, job.runtime.watch)?;
-            }
-        }
-    }
+    job.prepare_range_indexes(rows)?;
     if rows >= thresholds.morsel_rows {
         for probe in job.plan.steps.iter().flat_map(|step| step.action.probes()) {
             job.tables[probe.table].prepare_for(probe.index, rows);

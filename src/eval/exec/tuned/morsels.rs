@@ -47,7 +47,7 @@ impl<'a> Morsels<'a> {
             Source::Recent(_) => {
                 let mut rows = 0..table.recent_len();
                 // Thousands of rules that each want one row of a round must not all scan it.
-                if !plan.prefix.is_empty() && rows.len() >= thresholds.range_searches {
+                if !plan.prefix.is_empty() && rows.len() >= thresholds.prefix_search_rows {
                     let mut found = Vec::new();
                     table.index(0).find(table.recent_batch(), &plan.prefix, plan.prefix.len(), &mut found);
                     rows = found.first().map_or(0..0, |range| range.rows());

@@ -8,6 +8,7 @@ mod intersect;
 mod join;
 mod lone_row;
 mod probe;
+mod ranges;
 mod semijoin;
 
 use hashbrown::HashMap;
@@ -251,6 +252,9 @@ impl<'a> Pipeline<'a> {
                         emit(step, &own.slots, &mut own.output);
                     }
                 }
+            }
+            Action::RangeFold { probe, within, is_partial } => {
+                self.range_fold(step, probe, within, *is_partial, input, own)?;
             }
             Action::Match(..) | Action::Build { .. } | Action::Call { .. } => {
                 self.compute(number, input, own, later)?

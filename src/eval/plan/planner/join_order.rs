@@ -1,9 +1,8 @@
 //! Which literal a plan starts from, and which it places next.
 
-use std::ops::Bound;
-
 use super::Planner;
-use crate::compile::{CallKind, Head, Literal, Pattern, Rule, TableId, call_kind, vars_of};
+use super::ranges::Reach;
+use crate::compile::{CallKind, Head, Literal, Pattern, Rule, TableId, call_kind, computable, vars_of};
 use crate::eval::plan::lookahead::best_start;
 
 /// What to place next, best first.
@@ -17,6 +16,8 @@ enum Rank {
     Generator,
     FallibleTest,
     Fallible,
+    Band,
+    Range,
     Product,
     Premature,
     LastResort,
@@ -34,19 +35,15 @@ impl Planner<'_> {
         if let Some(own) = (0..self.rest.len()).find(is_own) {
             return Some(own);
         }
-        // An atom that others bound on both sides is better found by range, after them.
-        let is_ranged = |&position: &usize| {
-            let args = self.atom(position).map_or(&[][..], |atom| &atom.args);
-            let is_foreign = |end: &Pattern| !end.is_ground() && !args.contains(end);
-            args.iter().any(|arg| !self.bounds(arg, is_foreign).contains(&Bound::Unbounded))
-        };
-        let (ranged, others): (Vec<_>, _) =
-            (0..self.rest.len()).filter(|&position| self.atom(position).is_some()).partition(is_ranged);
-        let mut starts = if others.is_empty() { ranged } else { others };
-        let leading: Vec<usize> =
-            starts.iter().copied().filter(|&position| !self.suits_semijoin(position, rule)).collect();
-        if !leading.is_empty() {
-            starts = leading;
+        let mut starts: Vec<usize> = (0..self.rest.len()).filter(|&position| self.atom(position).is_some()).collect();
+        let has_calls = self.literals().any(|literal| matches!(literal, Literal::Call { .. }));
+        let weighs_calls = has_calls && (2..=self.thresholds.lookahead_atoms).contains(&starts.len());
+        if weighs_calls {
+            prefer(&mut starts, |position| self.leads_to_all(position));
+        }
+        prefer(&mut starts, |position| !self.suits_semijoin(position, rule));
+        if weighs_calls {
+            prefer(&mut starts, |position| !self.lies_in_a_band(position));
         }
         let smallest = self.narrowest(starts.clone())?;
         let atoms: Vec<_> =
@@ -55,6 +52,28 @@ impl Planner<'_> {
         let atom = self.atom(position)?;
         let (table, constants) = (atom.relation, self.key_of(atom));
         (constants.is_empty() || self.catalog.may_scan_for(table, &constants, self.thresholds)).then_some(position)
+    }
+
+    /// Whether every other atom can be looked up from this one, by values that are stored or computed.
+    fn leads_to_all(&self, position: usize) -> bool {
+        let mut unreached: Vec<_> =
+            (0..self.rest.len()).filter_map(|other| Some(vars_of(&self.atom(other)?.args))).collect();
+        let mut known = self.rest[position].literal.vars();
+        loop {
+            known = computable(self.literals(), known);
+            let Some(next) = unreached.iter().position(|vars| vars.is_empty() || !vars.is_disjoint(&known)) else {
+                return unreached.is_empty();
+            };
+            known.extend(unreached.swap_remove(next));
+        }
+    }
+
+    /// Whether other atoms bound one of an atom's columns on both sides, so that it is better found after them.
+    fn lies_in_a_band(&self, position: usize) -> bool {
+        let Some(atom) = self.atom(position) else { return false };
+        let others = (0..self.rest.len()).filter(|&other| other != position).filter_map(|other| self.atom(other));
+        let known = computable(self.literals(), vars_of(others.flat_map(|other| &other.args)));
+        self.reach(atom, &(&known - &vars_of(&atom.args))) == Reach::Band
     }
 
     /// Whether an atom has many rows, and neither the head nor another atom takes a value from it.
@@ -119,7 +138,10 @@ impl Planner<'_> {
                 if is_used { Rank::Intern } else { Rank::Head }
             }
             Literal::Call { attached, args, .. } => {
-                let is_joined = || vars_of(args).difference(&self.bound).any(|&var| self.is_joined(var));
+                let is_joined = || {
+                    let outputs = &vars_of(args) - &self.bound;
+                    outputs.iter().any(|&var| self.is_joined(var)) || self.limits_an_atom(&outputs)
+                };
                 let may_fail = !attached.signature.never_fails;
                 match call_kind(literal, &self.bound)? {
                     CallKind::Test if may_fail => Rank::FallibleTest,
@@ -131,14 +153,29 @@ impl Planner<'_> {
                     CallKind::Generator => Rank::Generator,
                 }
             }
-            Literal::Fold { key, .. } if key.args.iter().all(is_known) => Rank::Intern,
+            Literal::Fold { .. } | Literal::RangeFold { .. } if literal.group().is_subset(&self.bound) => Rank::Intern,
             _ if is_test => Rank::Filter,
             Literal::Atom(atom) => {
                 let linked = atom.args.iter().any(|arg| is_known(arg) && (self.steps.is_empty() || !arg.is_ground()));
-                if linked { Rank::Join } else { Rank::Product }
+                if linked {
+                    return Some(Rank::Join);
+                }
+                match self.reach(atom, &self.bound) {
+                    Reach::Band | Reach::TwoSided => Rank::Band,
+                    Reach::OneSided => Rank::Range,
+                    Reach::Everything => Rank::Product,
+                }
             }
             _ => return None,
         };
         Some(rank)
+    }
+}
+
+/// Keeps the positions that pass the test, if any does.
+fn prefer(positions: &mut Vec<usize>, test: impl Fn(usize) -> bool) {
+    let passing: Vec<usize> = positions.iter().copied().filter(|&position| test(position)).collect();
+    if !passing.is_empty() {
+        *positions = passing;
     }
 }

@@ -1,17 +1,17 @@
 //! How an atom is joined: by its key, or by an intersection with others.
 
 use super::{Planner, Search};
-use crate::compile::{Atom, Pattern, TableId, Vars, vars_of};
+use crate::compile::{Atom, Limit, Pattern, TableId, Vars, vars_of};
 use crate::eval::plan::physical::{Action, Probe};
 
 impl Planner<'_> {
-    pub(super) fn join(&mut self, atom: &Atom<TableId>, skips_recent: bool) -> Action {
+    pub(super) fn join(&mut self, atom: &Atom<TableId>, limits: &[Limit<Pattern>], skips_recent: bool) -> Action {
         if let Some(intersection) = self.intersect(atom, skips_recent) {
             return intersection;
         }
         let key = self.key_of(atom);
         let (probe, order) = self.probe(atom, skips_recent);
-        let within = self.within(atom, &order, key.len());
+        let within = self.join_within(&probe, &order, limits);
         self.slots.extend(key.iter().map(|_| None));
         let first = self.slots.len();
         for &column in &order[key.len()..] {
@@ -25,6 +25,23 @@ impl Planner<'_> {
             self.searches.push(Search { step: self.steps.len(), produced, table: atom.relation, key });
         }
         Action::Join { probe, within }
+    }
+
+    /// Finds the joins with many matches whose variables end in the tests and the calls right after them.
+    pub(super) fn mark_semijoins(&mut self) {
+        for Search { step: join, produced, table, key } in &self.searches {
+            let is_test = |&step: &usize| {
+                self.outputs[step].is_subset(&self.outputs[step - 1])
+                    || matches!(self.steps[step].action, Action::Call { .. })
+            };
+            let given = &self.outputs[*join] - produced;
+            let mut tests = (join + 1..self.steps.len()).take_while(is_test);
+            let last = tests.find(|&step| self.outputs[step].is_subset(&given));
+            if last.is_some() && self.catalog.fan_out(*table, key) >= self.thresholds.many_matches {
+                self.steps[*join].semijoin_end = last;
+                self.steps[*join].repeats = false;
+            }
+        }
     }
 
     /// The probe for a table's first columns.

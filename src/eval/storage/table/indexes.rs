@@ -5,14 +5,11 @@ use std::sync::{Arc, PoisonError};
 use rayon::prelude::*;
 
 use super::Table;
-use crate::diagnostic::Result;
 use crate::eval::storage::batches::new_index;
 use crate::eval::storage::index::{Index, Novelty};
-use crate::eval::storage::range_index::{RangeIndex, RangeOrder};
 use crate::eval::storage::threads::PARALLEL_ROWS;
-use crate::term::{TermId, Terms};
+use crate::term::TermId;
 use crate::tuning::Thresholds;
-use crate::watch::Watch;
 
 /// A table's rows in one column order. Forks share them until they change them.
 #[derive(Clone)]
@@ -151,19 +148,5 @@ impl Table {
         if searches * spare_batches * 4 > self.len {
             self.change(index, |index| index.compact());
         }
-    }
-
-    /// The rows in the order of one column's terms, if that copy is up to date.
-    pub fn range_index(&self, order: RangeOrder) -> Option<&RangeIndex> {
-        self.range_indexes.iter().find(|index| index.order() == order && index.len() == self.len)
-    }
-
-    pub fn build_range_index(&mut self, order: RangeOrder, terms: &Terms, watch: &Watch) -> Result<()> {
-        if self.range_index(order).is_none() {
-            self.range_indexes.retain(|index| index.len() == self.len);
-            watch.check_room(self.bytes(self.len) + self.len * size_of::<usize>())?;
-            self.range_indexes.push(RangeIndex::new(self.index(order.index), order, self.width, terms, watch)?);
-        }
-        Ok(())
     }
 }

@@ -1,9 +1,9 @@
 //! The join of a chunk with an index: on equal keys, or on a range of values.
 
-use super::{Buffers, CHUNK_ROWS, Chunk, Pipeline, emit};
+use super::ranges::RangeProbe;
+use super::{Buffers, CHUNK_ROWS, Chunk, Pipeline};
 use crate::eval::fault::Fault;
 use crate::eval::plan::{Operand, Probe, Within};
-use crate::eval::storage::RangeIndex;
 use crate::term::TermId;
 
 impl Pipeline<'_> {
@@ -17,9 +17,9 @@ impl Pipeline<'_> {
         later: &mut [Buffers],
     ) -> Result<(), Fault> {
         if let Some(within) = within
-            && let Some(index) = self.tables[probe.table].range_index(within.order(probe))
+            && let Some(runs) = self.tables[probe.table].range_index(&within.order)
         {
-            return self.range_join(number, RangeProbe { probe, within, index }, input, own, later);
+            return self.range_join(number, RangeProbe { probe, within, runs }, input, own, later);
         }
         let step = &self.plan.steps[number];
         if step.semijoin_end.is_some() {
@@ -55,39 +55,6 @@ impl Pipeline<'_> {
         }
         Ok(())
     }
-
-    fn range_join(
-        &mut self,
-        number: usize,
-        RangeProbe { probe, within, index }: RangeProbe<'_>,
-        input: Chunk<'_>,
-        own: &mut Buffers,
-        later: &mut [Buffers],
-    ) -> Result<(), Fault> {
-        let step = &self.plan.steps[number];
-        own.slots.resize(step.slots, TermId::default());
-        for row in input.rows() {
-            own.keys.clear();
-            own.keys.extend(probe.key.iter().map(|operand| operand.value(row)));
-            own.slots[..row.len()].copy_from_slice(row);
-            let bounds = within.bounds.map(|bound| bound.map(|operand| operand.value(row)));
-            for (earlier, found) in index.between(&own.keys, bounds, self.worker.store.terms()).enumerate() {
-                own.slots[row.len()..].copy_from_slice(found);
-                emit(step, &own.slots, &mut own.output);
-                if self.has_enough(number, earlier + 1, own, later)? {
-                    break;
-                }
-            }
-            self.end_search(number, own, later)?;
-        }
-        Ok(())
-    }
-}
-
-struct RangeProbe<'p> {
-    probe: &'p Probe,
-    within: &'p Within,
-    index: &'p RangeIndex,
 }
 
 /// Spells out up to a chunk of the ranges from `next` on, as an input row and a matching row each,
