@@ -46,6 +46,8 @@ passes! {
     Narrowing "narrowing" "Test a recursion from the argument that leads to fewer facts"
     Factoring "factoring" "Keep no answers for the values that a tail recursion passes through"
     RangeFolds "range-folds" "Fold a range of sorted rows, where a fold compares its rows with values from outside"
+    MergedStarts "merged-starts" "Follow a recursion once for all the starts that a rule need not tell apart"
+    Projection "projection" "Leave out of a recursion the columns that nobody looks at"
     ColumnOrder "column-order" "Put first the columns that a recursion joins on"
     Guards "guards" "Test once the antecedents that share no variable with the rest of a rule"
     Suspects "suspects" "Find the rows that could be an error before joining them with others"

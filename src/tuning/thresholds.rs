@@ -21,6 +21,10 @@ pub(crate) struct Thresholds {
     pub few_demands: usize,
     /// A new rule or first facts may bring this many rows, and twice those that are there, before plans are made anew.
     pub unplanned_rows: usize,
+    /// A rule takes in at most this many clauses of the recursions that it uses, and looks through no more.
+    pub most_inlined_clauses: usize,
+    /// A rule follows a recursion by itself if that takes this many times fewer searches.
+    pub search_gain: usize,
 
     // In the evaluator.
     /// With this many rows for a key, a range search or a semijoin beats trying them all.
@@ -59,9 +63,11 @@ pub(crate) struct Thresholds {
     pub bitmap_rows: usize,
     /// Nor for a table that gets its rows in fewer rounds than this.
     pub bitmap_rounds: usize,
-    /// A kept table goes on best first when this many rows for each key have been the best.
-    pub queue_rows_per_key: usize,
-    /// And this many more.
+    /// A kept table goes on best first when this many rows for each hundred keys have been beaten.
+    pub queue_percent: usize,
+    /// Where that fails, it goes on in topological order when this many have.
+    pub sweep_percent: usize,
+    /// And this many more, in both cases.
     pub queue_rows: usize,
     /// Past this many unseen cells and an eighth of their table, a rule is run afresh.
     pub inbox_cells: usize,
@@ -117,6 +123,8 @@ impl Thresholds {
         facts_per_demand: 8,
         few_demands: 8,
         unplanned_rows: 256,
+        most_inlined_clauses: 64,
+        search_gain: 4,
 
         // In the evaluator.
         many_matches: 32,
@@ -137,7 +145,8 @@ impl Thresholds {
         directory_rows: 128,
         bitmap_rows: 1024,
         bitmap_rounds: 3,
-        queue_rows_per_key: 2,
+        queue_percent: 25,
+        sweep_percent: 600,
         queue_rows: 64,
         inbox_cells: 4096,
         dred_cells: 4096,
@@ -173,6 +182,8 @@ impl Thresholds {
         facts_per_demand: 1,
         few_demands: 2,
         unplanned_rows: 4,
+        most_inlined_clauses: 24,
+        search_gain: 1,
 
         // In the evaluator.
         many_matches: 1,
@@ -193,7 +204,8 @@ impl Thresholds {
         directory_rows: 2,
         bitmap_rows: 2,
         bitmap_rounds: 1,
-        queue_rows_per_key: 1,
+        queue_percent: 0,
+        sweep_percent: 0,
         queue_rows: 0,
         inbox_cells: 4,
         dred_cells: 16,

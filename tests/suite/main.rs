@@ -34,6 +34,7 @@ mod growth;
 mod history;
 mod host;
 mod kept;
+mod kept_order;
 mod library;
 #[cfg(feature = "cli")]
 mod limits;
@@ -53,6 +54,7 @@ mod property;
 mod ranges;
 mod runaways;
 #[cfg(all(feature = "cli", unix))]
+mod searches;
 mod terminal;
 mod tiny_rounds;
 #[cfg(all(feature = "cli", unix))]

@@ -36,6 +36,11 @@ fn example(pass: Pass) -> (String, &'static str) {
         Pass::ComputedKeys => {
             ("A(3). B(2). all(x,y,k)({A(x), B(y), Product(x,2,k), Product(y,3,k)} &=> Pair(x,y)).", "Pair(?x,?y)")
         }
+        Pass::MergedStarts => {
+            let seen = "Start(a). Start(c). all(x,y)({Start(x), Path(x,y)} &=> Seen(y)).";
+            return (format!("{EDGES} {LEFT_LINEAR} {seen}"), "Seen(?y)");
+        }
+        Pass::Projection => (RIGHT_LINEAR, "Path(?x,_)"),
         Pass::ColumnOrder => (LEFT_LINEAR, "Path(?x,?y)"),
         Pass::Guards => {
             ("Train(t). Storm(c). Near(c). all(x,c)({Train(x), Storm(c), Near(c)} &=> Late(x)).", "Late(?x)")

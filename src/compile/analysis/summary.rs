@@ -20,6 +20,7 @@ pub(super) fn summarize<'a>(
         is_combinatorial: false,
         invents: false,
         is_recursive: false,
+        rests_on_recursion: false,
         is_open_ended: false,
         extent: Extent::Bounded,
         cycles_are_endless: false,
@@ -63,6 +64,7 @@ pub(super) fn summarize<'a>(
     }
     traits.inputs = traits.inputs.max(traits.facts);
     traits.largest = traits.largest.max(traits.rows);
+    traits.rests_on_recursion |= traits.is_recursive;
     traits.may_object |= traits.rests_on_merged || traits.is_recursive && traits.kept.is_some();
     traits
 }

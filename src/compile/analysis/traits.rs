@@ -30,6 +30,8 @@ pub(crate) struct Traits {
     /// Some consequent has a term that no fact has.
     pub invents: bool,
     pub is_recursive: bool,
+    /// It is recursive, or something below it is.
+    pub rests_on_recursion: bool,
     /// In the SCC itself, some consequent takes values from a question, or builds them from its own.
     pub is_open_ended: bool,
     pub extent: Extent,
@@ -76,6 +78,7 @@ impl Traits {
         self.may_object |= below.may_object;
         self.rests_on_merged |= below.rests_on_merged;
         self.invents |= below.invents;
+        self.rests_on_recursion |= below.rests_on_recursion;
         self.extent = self.extent.max(below.extent);
         self.inputs = self.inputs.max(below.inputs);
         self.largest = self.largest.max(below.largest);

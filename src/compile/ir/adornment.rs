@@ -1,6 +1,6 @@
 //! Adornments: which parts of a goal's arguments are given, and which are asked for.
 
-use super::clause::Atom;
+use super::clause::{Atom, Literal};
 use super::key::PredicateId;
 use super::pattern::{MOST_UNORDERED, Pattern, Substitution, fresh_var, substitute_all};
 use super::predicates::Predicates;
@@ -163,6 +163,15 @@ impl AdornedPredicate {
 
     pub fn count(&self, leaf: &Adornment) -> usize {
         self.adornments.iter().map(|adornment| adornment.count(leaf)).sum()
+    }
+
+    /// Whether a clause with this `head` gives the goal only rows that `literal` shows it to have already.
+    pub fn is_restated_by(&self, head: &Atom, literal: &Literal) -> bool {
+        let Literal::Atom(atom) = literal else { return false };
+        let agrees = |at: usize| self.adornments[at] == Adornment::Ignored || atom.args[at] == head.args[at];
+        [head.relation, atom.relation] == [self.predicate; 2]
+            && self.equal.is_empty()
+            && (0..head.args.len()).all(agrees)
     }
 
     /// An atom with a new variable at each leaf, and those leaves.

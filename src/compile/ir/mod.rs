@@ -26,14 +26,14 @@ pub(crate) use data_flaws::{DataFlaws, Merger, StrayPlace};
 pub(crate) use dataflow::{
     CallKind, Computation, call_kind, call_mode, computable, computations, computed_from, linked_vars, surely_bound,
 };
-pub(crate) use derivation::{Blueprint, Derivation, Premise, Scratch};
+pub(crate) use derivation::{Blueprint, Derivation, Layout, Premise, Scratch, Target};
 pub(crate) use formula::{is_atomic, is_constant, split_atom, unproven_part};
 pub(crate) use inequalities::{Inequalities, Solution};
 pub(crate) use key::{Best, Key, Name, PredicateId};
 pub(crate) use limit::{Limit, Side};
 pub(crate) use objection::{Objection, test_literal};
 pub(crate) use pattern::{
-    Pattern, Substitution, Var, Vars, as_patterns, first_vars, fresh_var, substitute_all, vars_of,
+    Pattern, Substitution, Var, Vars, as_patterns, first_vars, fresh_var, lone_vars, substitute_all, vars_of,
 };
 pub(crate) use predicates::{Meaning, Predicate, Predicates};
 pub(crate) use range::{ENDLESS_RANGE, WIDE_RANGE, range_bounds, range_width};

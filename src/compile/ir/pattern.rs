@@ -66,6 +66,11 @@ impl Pattern {
         self.all_vars(&|var| bound.contains(&var))
     }
 
+    /// Whether it is just one of these variables.
+    pub fn is_one_of(&self, vars: &Vars) -> bool {
+        matches!(self, Self::Var(var, false) if vars.contains(var))
+    }
+
     pub fn is_ground(&self) -> bool {
         self.all_vars(&|_| false)
     }
@@ -144,6 +149,15 @@ pub(crate) fn vars_of<'a>(patterns: impl IntoIterator<Item = &'a Pattern>) -> Va
         });
     }
     vars
+}
+
+/// The variables that occur just once.
+pub(crate) fn lone_vars<'a>(patterns: impl IntoIterator<Item = &'a Pattern>) -> Vars {
+    let mut uses: HashMap<Var, usize> = HashMap::new();
+    for pattern in patterns {
+        pattern.visit_vars(0, &mut |var, _| *uses.entry(var).or_default() += 1);
+    }
+    uses.into_iter().filter(|&(_, count)| count == 1).map(|(var, _)| var).collect()
 }
 
 pub(crate) fn as_patterns<'a>(vars: impl IntoIterator<Item = &'a Var>) -> Vec<Pattern> {

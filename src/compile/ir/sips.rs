@@ -23,6 +23,15 @@ pub(crate) struct Sips {
 }
 
 impl Sips {
+    pub fn literals(&self) -> impl Iterator<Item = &Literal> + Clone {
+        self.steps.iter().map(SipsStep::literal)
+    }
+
+    /// Whether it gives all of its clause's rows, and is no error.
+    pub fn is_complete(&self) -> bool {
+        matches!(self.ending, Ending::Derive) && self.safety == Some(Safety::Complete)
+    }
+
     pub fn subgoals(&self) -> impl Iterator<Item = &Subgoal> {
         self.steps.iter().filter_map(SipsStep::subgoal)
     }

@@ -11,12 +11,12 @@ use super::goals::{Goal, Goals, Need, Purpose};
 use crate::compile::analysis::Scc;
 use crate::compile::env::CompileEnv;
 use crate::compile::ir::{
-    AdornedPredicate, Atom, Derivation, Ending, Leaves, Literal, Origin, Pattern, Premise, Refusal, Scratch, Sips,
-    SipsStep, Var, Vars, first_vars, fresh_var, test_literal, vars_of,
+    AdornedPredicate, Atom, Derivation, Ending, Layout, Leaves, Literal, Origin, Pattern, Premise, Refusal, Scratch,
+    Sips, SipsStep, Target, Var, Vars, first_vars, fresh_var, test_literal, vars_of,
 };
 use crate::compile::logical::{GoalId, Head, Role, Rule, TableId, TableSpec};
 use crate::compile::objection::stray_in_facts;
-use crate::compile::rewrite::{SipsSource, rewrite_fold, rewrite_rule};
+use crate::compile::rewrite::{SipsSource, rewrite_fold, rewrite_layout, rewrite_rule};
 use crate::diagnostic::Site;
 use crate::term::{Fold, TermId};
 use crate::tuning::{Pass, Passes};
@@ -35,50 +35,47 @@ pub(super) fn emit_rules(goals: &mut Goals, goal: GoalId, env: CompileEnv<'_>) {
 }
 
 fn emit_derivations(goals: &mut Goals, goal: GoalId, key: &AdornedPredicate, env: CompileEnv<'_>) {
-    let mut scratch = Vec::new();
-    let derivations = match goals.all[goal.0].blueprint.take() {
-        Some(blueprint) => {
-            for arity in blueprint.scratch {
-                scratch.push(goals.logical.add_table(TableSpec::new(arity, Role::Supplementary, goal)));
-            }
-            blueprint.derivations
-        }
-        None => {
-            let from_clauses = goals.safety.sips(key, env).into_iter().map(Derivation::from_sips);
-            Derivation::from_facts(key, env.predicates).into_iter().chain(from_clauses).collect()
-        }
+    let mut layout = match goals.all[goal.0].blueprint.take() {
+        Some(blueprint) => blueprint.layout,
+        None => Layout::plain(key, goals.safety.sips(key, env), env.predicates),
     };
-    goals.all[goal.0].is_reshaped |= !scratch.is_empty();
-    write_derivations(goals, goal, derivations, &scratch, env);
+    layout.is_rare = goals.all[goal.0].is_rare;
+    write_layout(goals, goal, key, layout, env);
 }
 
 /// Adds rules to a goal that has been written.
 pub(super) fn emit_more(
     goals: &mut Goals,
     goal: GoalId,
-    _key: &AdornedPredicate,
+    key: &AdornedPredicate,
     derivations: Vec<Derivation>,
     env: CompileEnv<'_>,
 ) {
     let first = goals.logical.rules.len();
-    write_derivations(goals, goal, derivations, &[], env);
+    let layout = Layout { scratch: Vec::new(), derivations, is_rare: goals.all[goal.0].is_rare };
+    write_layout(goals, goal, key, layout, env);
     goals.all[goal.0].rules.extend(first..goals.logical.rules.len());
 }
 
-fn write_derivations(
-    goals: &mut Goals,
-    goal: GoalId,
-    derivations: Vec<Derivation>,
-    scratch: &[TableId],
-    env: CompileEnv<'_>,
-) {
+fn write_layout(goals: &mut Goals, goal: GoalId, key: &AdornedPredicate, mut layout: Layout, env: CompileEnv<'_>) {
+    rewrite_layout(&mut layout, key, &mut goals.safety, env);
+    goals.all[goal.0].is_reshaped |= !layout.scratch.is_empty();
+    let add_table = |&arity| goals.logical.add_table(TableSpec::new(arity, Role::Supplementary, goal));
+    let scratch: Vec<TableId> = layout.scratch.iter().map(add_table).collect();
     let placed = |atom: Atom<Scratch>| Atom { relation: scratch[atom.relation.0], args: atom.args };
-    for Derivation { leaves, var_count, start, premise, target } in derivations {
+    for Derivation { var_count, demand, tables, premise, target, .. } in layout.derivations {
+        let is_on_demand = demand.is_some();
+        let (leaves, table) = match target {
+            Target::Answers(leaves) => (goals.all[goal.0].arranged(leaves), None),
+            Target::Table(atom) => (Leaves { bound: demand.unwrap_or_default(), free: Vec::new() }, Some(placed(atom))),
+        };
         let mut writer = Writer::new(goals, goal, leaves, var_count, env);
-        if let Some(start) = start {
-            writer.body = vec![Literal::Atom(placed(start))];
+        if !is_on_demand {
+            writer.body.clear();
         }
-        let head = target.map_or_else(|| writer.answer(), placed);
+        writer.tables = tables.into_iter().map(|(position, atom)| (position, placed(atom))).collect();
+        writer.join_tables(0);
+        let head = table.unwrap_or_else(|| writer.answer());
         match premise {
             Premise::Nothing => writer.add(Head::Table(head)),
             Premise::Facts(facts) => writer.write_facts(&facts, head),
@@ -133,6 +130,8 @@ struct Writer<'w, 'a> {
     goal: GoalId,
     leaves: Leaves,
     body: Vec<Literal<TableId>>,
+    /// The scratch tables that are still to be joined, each after this many steps.
+    tables: Vec<(usize, Atom<TableId>)>,
     var_count: usize,
     origin: Option<Arc<Origin>>,
     passes: Passes,
@@ -144,9 +143,13 @@ impl<'w, 'a> Writer<'w, 'a> {
     /// The body starts with the goal's demands.
     fn new(goals: &'w mut Goals, goal: GoalId, leaves: Leaves, var_count: usize, env: CompileEnv<'a>) -> Self {
         let Goal { magic, passes, .. } = goals.all[goal.0];
-        let leaves = goals.all[goal.0].arranged(leaves);
         let body = Vec::from_iter(magic.map(|relation| Literal::Atom(Atom { relation, args: leaves.bound.clone() })));
-        Self { goals, env, goal, leaves, body, var_count, origin: None, passes, woken: Vec::new() }
+        Self { goals, env, goal, leaves, body, tables: Vec::new(), var_count, origin: None, passes, woken: Vec::new() }
+    }
+
+    fn join_tables(&mut self, steps_taken: usize) {
+        let due = self.tables.extract_if(.., |(position, _)| *position <= steps_taken);
+        self.body.extend(due.map(|(_, atom)| Literal::Atom(atom)));
     }
 
     fn write_facts(mut self, facts: &Atom, head: Atom<TableId>) {
@@ -167,7 +170,10 @@ impl<'w, 'a> Writer<'w, 'a> {
         }
         let mut last_use: HashMap<Var, usize> = HashMap::new();
         for (position, step) in steps.iter().enumerate() {
-            last_use.extend(step.literal().vars().into_iter().map(|var| (var, position)));
+            let joined_next = self.tables.iter().filter(|(after, _)| *after == position + 1);
+            let mut vars = step.literal().vars();
+            vars.extend(vars_of(joined_next.flat_map(|(_, atom)| &atom.args)));
+            last_use.extend(vars.into_iter().map(|var| (var, position)));
         }
         let mut wanted = vars_of(&head.args);
         if let Ending::Refuse(refusal) | Ending::RefuseUnlessDerived(refusal) = &ending {
@@ -181,6 +187,7 @@ impl<'w, 'a> Writer<'w, 'a> {
         for (position, step) in steps.into_iter().enumerate() {
             let later = || last_use.iter().filter(|&(_, &last)| last >= position).map(|(&var, _)| var).collect();
             self.step(step, &clause.origin.site, later);
+            self.join_tables(position + 1);
         }
         match ending {
             Ending::Derive => self.add(Head::Table(head)),

@@ -88,6 +88,8 @@ pub(super) struct Goal {
     pub order: Option<Vec<usize>>,
     /// The passes that have led to it.
     pub passes: Passes,
+    /// Whether its first asker expects to make only a few demands.
+    pub is_rare: bool,
     /// A pass's way to derive it, until its rules are written.
     pub blueprint: Option<Blueprint>,
     /// Whether a pass has laid out its rules from clauses of other goals, which it must do again if there are more.
@@ -213,6 +215,7 @@ impl Goals {
         if id.0 >= known {
             goal.has_either_way = has_either_way;
             goal.blueprint = blueprint;
+            goal.is_rare = subgoal.rare;
             goal.passes = goal.passes.union(subgoal.passes);
         }
         goal.speculative.extend(subgoal.speculative);
@@ -243,6 +246,7 @@ impl Goals {
             speculative: Reversals::new(),
             order: None,
             passes: Passes::NONE,
+            is_rare: false,
             blueprint: None,
             is_reshaped,
         };

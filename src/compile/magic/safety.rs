@@ -7,10 +7,12 @@ use hashbrown::{HashMap, HashSet};
 
 use super::oracle::{Oracle, Verdict};
 use super::sips::{order_clause, order_objection};
-use super::specialize::specialize;
+use super::specialize::{Instance, specialize};
 use crate::compile::analysis::Analysis;
 use crate::compile::env::CompileEnv;
-use crate::compile::ir::{AdornedPredicate, Clause, Predicate, PredicateId, Predicates, Safety, Sips, Withdrawn};
+use crate::compile::ir::{
+    AdornedPredicate, Adornment, Clause, Leaves, Predicate, PredicateId, Predicates, Safety, Sips, Withdrawn,
+};
 use crate::compile::logical::Ways;
 use crate::compile::objection::objections_to;
 use crate::compile::rewrite::{SipsSource, rewrite_clauses};
@@ -31,6 +33,15 @@ impl SipsSource for SafetyAnalysis {
 
     fn sips(&mut self, key: &AdornedPredicate, env: CompileEnv<'_>) -> Vec<Sips> {
         self.orders(key, env).to_vec()
+    }
+
+    fn order(&mut self, clause: Clause, leaves: Leaves, env: CompileEnv<'_>) -> Option<Sips> {
+        let leaf = if leaves.bound.is_empty() { Adornment::Free } else { Adornment::Bound };
+        let goal = AdornedPredicate::new(clause.head.relation, vec![leaf; clause.head.args.len()]);
+        let instance = Instance { clause, leaves, goal: &goal, written_depth: 0 };
+        let orders = self.with_verdicts(env, |oracle| order_clause(instance.clone(), oracle));
+        let [only] = <[Sips; 1]>::try_from(orders).ok()?;
+        only.is_complete().then_some(only)
     }
 
     fn is_materializable(&mut self, predicate: PredicateId, env: CompileEnv<'_>) -> bool {
@@ -81,21 +92,26 @@ impl SafetyAnalysis {
         clauses: &[Clause],
         env: CompileEnv<'_>,
     ) -> Option<Vec<Sips>> {
-        let orders = loop {
-            let mut oracle = self.oracle(env);
-            let orders = orders_of(clauses, key, &mut oracle);
-            let mut undecided = oracle.trusted;
-            undecided.retain(|other| !self.verdicts.contains_key(other));
-            if undecided.iter().all(|other| self.is_safe(other, env)) {
-                break orders;
-            }
-        };
+        let orders = self.with_verdicts(env, |oracle| orders_of(clauses, key, oracle));
         let verdict = self.verdicts.get_mut(key).filter(|verdict| verdict.safety != Safety::Refused)?;
         if orders.iter().any(|sips| sips.safety > Some(Safety::Complete)) {
             return None;
         }
         verdict.sips.extend(orders.iter().cloned());
         Some(orders)
+    }
+
+    /// Repeats `order` until every goal that it has trusted has proved to be safe.
+    fn with_verdicts(&mut self, env: CompileEnv<'_>, order: impl Fn(&mut Oracle<'_>) -> Vec<Sips>) -> Vec<Sips> {
+        loop {
+            let mut oracle = self.oracle(env);
+            let orders = order(&mut oracle);
+            let mut undecided = oracle.trusted;
+            undecided.retain(|key| !self.verdicts.contains_key(key));
+            if undecided.iter().all(|key| self.is_safe(key, env)) {
+                return orders;
+            }
+        }
     }
 
     fn oracle<'a>(&'a self, env: CompileEnv<'a>) -> Oracle<'a> {

@@ -4,14 +4,13 @@ mod diagonal;
 mod fallback;
 mod priority;
 
-use hashbrown::HashMap;
-
 use super::adorn::Bindings;
 use super::oracle::Oracle;
 use super::specialize::Instance;
 use crate::compile::analysis::unbound_error;
 use crate::compile::ir::{
-    Atom, Clause, Ending, Leaves, Literal, Objection, Pattern, Refusal, Safety, Sips, SipsStep, Var, Vars, call_mode,
+    Atom, Clause, Ending, Leaves, Literal, Objection, Pattern, Refusal, Safety, Sips, SipsStep, Vars, call_mode,
+    lone_vars,
 };
 use crate::procedure::Binding;
 use crate::term::TermId;
@@ -154,11 +153,7 @@ impl<'s, 'a> Orderer<'s, 'a> {
 
     /// Places an atom that has infinitely many rows, but only in variables that nothing else uses.
     fn place_ignoring(&mut self) -> bool {
-        let mut uses: HashMap<Var, usize> = HashMap::new();
-        for pattern in self.draft.rest.iter().flat_map(Literal::patterns).chain(&self.draft.leaves.free) {
-            pattern.visit_vars(0, &mut |var, _| *uses.entry(var).or_default() += 1);
-        }
-        let ignored: Vars = uses.into_iter().filter(|&(_, count)| count == 1).map(|(var, _)| var).collect();
+        let ignored = lone_vars(self.draft.rest.iter().flat_map(Literal::patterns).chain(&self.draft.leaves.free));
         for position in 0..self.draft.rest.len() {
             if matches!(self.draft.rest[position], Literal::Atom(_))
                 && let Some(step) = self.step(position, &ignored)

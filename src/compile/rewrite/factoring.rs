@@ -1,104 +1,62 @@
 //! Keeps no answers for the values that a tail recursion passes through.
 //!
-//! Magic sets alone would keep the answers for each such value, which is quadratic. For a few demands, it is
-//! enough to list the values that each one reaches:
-//!
-//! ```text
-//! reached(d, d) :- demand(d)
-//! reached(d, y) :- reached(d, x), step(x, y)    for P(x, z) :- step(x, y), P(y, z)
-//! answer(d, z)  :- reached(d, x), exit(x, z)    for P(x, z) :- exit(x, z)
-//! ```
+//! Magic sets alone would keep the answers for each such value, which is quadratic. It is enough to list the values
+//! that each demand reaches, by a [search](super::linear) whose context is the demand. That pays if the demands are
+//! few, or if each has about as many answers as it reaches values.
 
-use hashbrown::{HashMap, HashSet};
-
+use super::estimate::Estimator;
 use super::levels::{GoalChoice, SipsSource};
+use super::linear::LinearRecursion;
 use crate::compile::env::CompileEnv;
-use crate::compile::ir::{
-    AdornedPredicate, Adornment, Atom, Blueprint, Derivation, Ending, Literal, Pattern, Premise, Scratch, Sips,
-    SipsStep, Subgoal, Vars, fresh_var, vars_of,
-};
+use crate::compile::ir::{AdornedPredicate, Adornment, Atom, Blueprint, Derivation, Layout, Leaves, Premise, Target};
 use crate::tuning::Pass;
 
 pub(super) fn run(choice: &mut GoalChoice<'_>, source: &mut dyn SipsSource, env: CompileEnv<'_>) -> bool {
     let key = &choice.subgoal.key;
-    if choice.is_recursive || !choice.subgoal.rare || source.analysis().of(key.predicate).kept.is_some() {
+    if choice.is_recursive || !source.analysis().of(key.predicate).is_recursive {
         return false;
     }
-    let Some(members) = tail_recursion(key, source, env) else { return false };
-    choice.blueprint = Some(factored(&members, source, env));
-    true
-}
-
-/// The goals of a recursion that has only tail calls, `key` first.
-fn tail_recursion(
-    key: &AdornedPredicate,
-    source: &mut dyn SipsSource,
-    env: CompileEnv<'_>,
-) -> Option<Vec<AdornedPredicate>> {
-    if key.count(&Adornment::Bound) == 0 || key.count(&Adornment::Free) == 0 {
-        return None;
+    let is_rare = choice.subgoal.rare;
+    let most_clauses = if is_rare { usize::MAX } else { env.thresholds.most_inlined_clauses };
+    let Some(recursion) = LinearRecursion::of(key, most_clauses, source, env) else { return false };
+    let pays =
+        recursion.has_tail_calls() && (is_rare || recursion.is_dense(Estimator { analysis: source.analysis(), env }));
+    if pays {
+        choice.blueprint = Some(Blueprint { pass: Pass::Factoring, layout: factored(key, &recursion) });
     }
-    let mut members = vec![key.clone()];
-    let mut seen = HashSet::<_>::from([key.clone()]);
-    let mut next = 0;
-    let mut has_calls = false;
-    while let Some(member) = members.get(next) {
-        for recursion in source.recursions(member, env) {
-            let [only] = &recursion.calls[..] else { return None };
-            let call = tail_call(&recursion.sips)?;
-            if call.key != only.key || call.speculative.is_some() || call.leaves.bound.is_empty() {
-                return None;
-            }
-            if seen.insert(call.key.clone()) {
-                members.push(call.key.clone());
-            }
-            has_calls = true;
-        }
-        next += 1;
-    }
-    has_calls.then_some(members)
+    pays
 }
 
-/// The last step, if it asks a goal and hands its answers up unchanged.
-fn tail_call(sips: &Sips) -> Option<&Subgoal> {
-    let [before @ .., SipsStep::Derived(Literal::Atom(_), subgoal)] = &sips.steps[..] else { return None };
-    let mut used: Vars = before.iter().flat_map(|step| step.literal().vars()).collect();
-    used.extend(vars_of(sips.leaves.bound.iter().chain(&subgoal.leaves.bound)));
-    let passes_through = subgoal.leaves.free == sips.leaves.free
-        && sips.leaves.free.iter().all(|leaf| matches!(leaf, Pattern::Var(var, _) if used.insert(*var)));
-    (passes_through && matches!(sips.ending, Ending::Derive)).then_some(subgoal)
-}
-
-/// Each member gets a table of the demands, and the values that each has reached it with.
-fn factored(members: &[AdornedPredicate], source: &mut dyn SipsSource, env: CompileEnv<'_>) -> Blueprint {
-    let width = members[0].count(&Adornment::Bound);
-    let reached: HashMap<&AdornedPredicate, Scratch> = members.iter().zip((0..).map(Scratch)).collect();
-    let mut derivations = vec![seed(&members[0])];
-    for member in members {
-        let from_clauses = source.sips(member, env).into_iter().map(Derivation::from_sips);
-        for mut derivation in Derivation::from_facts(member, env.predicates).into_iter().chain(from_clauses) {
-            let demand: Vec<Pattern> = (0..width).map(|_| fresh_var(&mut derivation.var_count).into()).collect();
-            let reaching = |relation, values: &[Pattern]| Atom { relation, args: [&demand[..], values].concat() };
-            derivation.start = Some(reaching(reached[member], &derivation.leaves.bound));
-            if let Premise::Clause(sips) = &mut derivation.premise
-                && let Some(call) = tail_call(sips)
-                && let Some(&table) = reached.get(&call.key)
-            {
-                derivation.target = Some(reaching(table, &call.leaves.bound));
-                sips.steps.pop();
-            }
-            derivation.leaves.bound = demand;
-            derivations.push(derivation);
-        }
-    }
-    let scratch = members.iter().map(|member| width + member.count(&Adornment::Bound)).collect();
-    Blueprint { pass: Pass::Factoring, scratch, derivations }
-}
-
-/// `reached(d, d) :- demand(d)`
-fn seed(key: &AdornedPredicate) -> Derivation {
+fn factored(key: &AdornedPredicate, recursion: &LinearRecursion) -> Layout {
+    let width = key.count(&Adornment::Bound);
     let mut var_count = 0;
     let (_, leaves) = key.general_atom(&mut var_count);
-    let target = Atom { relation: Scratch(0), args: [&leaves.bound[..], &leaves.bound[..]].concat() };
-    Derivation { leaves, var_count, start: None, premise: Premise::Nothing, target: Some(target) }
+    let answers = Derivation::new(leaves.clone(), var_count, Premise::Nothing);
+
+    // reached(d, d) :- demand(d)
+    let mut layout = Layout::default();
+    let starts = layout.add_table(2 * width);
+    let target = Target::Table(Atom { relation: starts, args: [&leaves.bound[..], &leaves.bound[..]].concat() });
+    layout.derivations.push(Derivation { target, ..answers.clone() });
+
+    let found = recursion.search(starts, &mut layout);
+    if layout.derivations.iter().flat_map(|derivation| &derivation.tables).any(|(_, atom)| atom.relation == found) {
+        let args = [leaves.bound.clone(), recursion.found_columns(&leaves)].concat();
+        layout.derivations.push(Derivation {
+            demand: None,
+            tables: vec![(0, Atom { relation: found, args })],
+            ..answers
+        });
+        return layout;
+    }
+    // Nothing goes on from what is found, so it can go straight to the answers.
+    for derivation in &mut layout.derivations {
+        if let Target::Table(atom) = &derivation.target
+            && atom.relation == found
+        {
+            let (bound, free) = atom.args.split_at(width);
+            derivation.target = Target::Answers(Leaves { bound: bound.to_vec(), free: free.to_vec() });
+        }
+    }
+    layout
 }

@@ -3,8 +3,8 @@
 use crate::compile::analysis::Analysis;
 use crate::compile::env::CompileEnv;
 use crate::compile::ir::{
-    AdornedPredicate, Atom, Blueprint, Literal, PredicateId, Predicates, Sips, Subgoal, Var, Vars, as_patterns,
-    fresh_var,
+    AdornedPredicate, Atom, Blueprint, Clause, Leaves, Literal, PredicateId, Predicates, Sips, Subgoal, Var, Vars,
+    as_patterns, fresh_var,
 };
 use crate::compile::logical::{AccessHint, Head, Rule, TableId};
 use crate::compile::lower::{Lowered, Lowering, LoweringOptions};
@@ -97,6 +97,10 @@ pub(crate) trait SipsSource {
 
     /// The orders for all of a goal's clauses.
     fn sips(&mut self, key: &AdornedPredicate, env: CompileEnv<'_>) -> Vec<Sips>;
+
+    /// The order for a clause that a pass has made, in which the bound leaves are known and the free ones are found.
+    /// It has none unless one order is sure to give all its rows.
+    fn order(&mut self, clause: Clause, leaves: Leaves, env: CompileEnv<'_>) -> Option<Sips>;
 
     /// Whether all of a predicate can be derived, at a cost that the facts bound.
     fn is_materializable(&mut self, predicate: PredicateId, env: CompileEnv<'_>) -> bool;

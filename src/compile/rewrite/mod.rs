@@ -7,14 +7,18 @@ mod column_order;
 mod computed_keys;
 mod demand;
 mod dormant_choices;
+mod estimate;
 mod factoring;
 mod families;
 mod guards;
 mod hidden_joins;
 mod idle_columns;
 mod levels;
+mod linear;
 mod linear_closure;
+mod merged_starts;
 mod narrowing;
+mod projection;
 mod range_folds;
 mod recursive_pairs;
 mod steady_end;
@@ -25,7 +29,7 @@ use std::borrow::Cow;
 
 use crate::compile::analysis::{Analysis, Scc};
 use crate::compile::env::CompileEnv;
-use crate::compile::ir::{AdornedPredicate, Atom, Clause, Literal, PredicateId, Predicates, Subgoal};
+use crate::compile::ir::{AdornedPredicate, Atom, Clause, Layout, Literal, PredicateId, Predicates, Subgoal};
 use crate::compile::logical::{GoalId, LogicalProgram, Role, Rule, TableSpec};
 use crate::compile::lower::Lowered;
 use crate::diagnostic::Result;
@@ -46,6 +50,8 @@ enum Level {
     Goal(fn(&mut GoalChoice<'_>, &mut dyn SipsSource, CompileEnv<'_>) -> bool),
     /// Gives another way to compute a fold.
     Fold(fn(&Literal, &mut dyn SipsSource, CompileEnv<'_>) -> Option<FoldPlan>),
+    /// Changes the derivations of a goal whose rules are about to be written.
+    Layout(fn(&mut Layout, &AdornedPredicate, &mut dyn SipsSource, CompileEnv<'_>)),
     /// Gives the free leaf for each of a goal's free columns.
     Columns(fn(&AdornedPredicate, &Predicates) -> Option<Vec<usize>>),
     /// Finds a part of a rule to derive by itself.
@@ -64,6 +70,8 @@ const PASSES: &[(Pass, Level)] = &[
     (Pass::Narrowing, Level::Goal(narrowing::run)),
     (Pass::Factoring, Level::Goal(factoring::run)),
     (Pass::RangeFolds, Level::Fold(range_folds::run)),
+    (Pass::MergedStarts, Level::Layout(merged_starts::run)),
+    (Pass::Projection, Level::Layout(projection::run)),
     (Pass::ColumnOrder, Level::Columns(column_order::run)),
     (Pass::Guards, Level::Rule(guards::run)),
     (Pass::Suspects, Level::Rule(suspects::run)),
@@ -161,6 +169,22 @@ pub(crate) fn rewrite_fold(fold: &Literal, source: &mut dyn SipsSource, env: Com
         Level::Fold(run) => run(fold, source, env),
         _ => None,
     })
+}
+
+pub(crate) fn rewrite_layout(
+    layout: &mut Layout,
+    key: &AdornedPredicate,
+    source: &mut dyn SipsSource,
+    env: CompileEnv<'_>,
+) {
+    if !source.analysis().of(key.predicate).rests_on_recursion {
+        return;
+    }
+    for (_, level) in enabled_for(key.predicate, source.analysis(), env.passes) {
+        if let Level::Layout(run) = level {
+            run(layout, key, source, env);
+        }
+    }
 }
 
 /// An order for a goal's free columns, and the pass that has chosen it.

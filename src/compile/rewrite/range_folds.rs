@@ -12,8 +12,8 @@ use self::parts::{Parts, partitions};
 use super::levels::{FoldPlan, SipsSource};
 use crate::compile::env::CompileEnv;
 use crate::compile::ir::{
-    AdornedPredicate, Adornment, Atom, Blueprint, Derivation, Ending, Inequalities, Leaves, Literal, Pattern, Safety,
-    Sips, SipsStep, Subgoal, Var, Vars, test_literal, vars_of,
+    AdornedPredicate, Adornment, Atom, Blueprint, Derivation, Ending, Inequalities, Layout, Leaves, Literal, Pattern,
+    Safety, Sips, SipsStep, Subgoal, Var, Vars, test_literal, vars_of,
 };
 use crate::procedure::Law;
 use crate::term::Fold;
@@ -170,5 +170,6 @@ impl Folding<'_> {
 }
 
 fn blueprint(sips: Sips) -> Blueprint {
-    Blueprint { pass: Pass::RangeFolds, scratch: Vec::new(), derivations: vec![Derivation::from_sips(sips)] }
+    let layout = Layout { derivations: vec![Derivation::from_sips(sips)], ..Layout::default() };
+    Blueprint { pass: Pass::RangeFolds, layout }
 }

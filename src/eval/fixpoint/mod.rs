@@ -60,8 +60,6 @@ pub(crate) struct Fixpoint {
     is_cut: bool,
     /// The tables that the last round added to.
     changed: Vec<TableId>,
-    /// The kept tables whose rows go on best first.
-    queued: Vec<TableId>,
     /// What the watch counts for the tables, and how many derived rows make a new count due.
     ledger_entry: Option<TableEntry>,
     next_report: usize,

@@ -92,8 +92,8 @@ impl Fixpoint {
             } else if self.effort_left() == 0 {
                 self.meter.paused_rounds = done;
                 return Ok(StageEnd::Paused);
-            } else if has_no_budget && self.start_queues() {
-                self.run_queues(terms)?;
+            } else if has_no_budget {
+                self.run_in_order(terms)?;
             }
         }
     }

@@ -1,53 +1,60 @@
 //! The filter in front of a `keep-min` or `keep-max` table.
 //!
-//! Rounds pass on every improvement at once, as Bellman and Ford's algorithm does. Where that keeps
-//! improving the same keys, rows are held in a queue and go on best first, as in Dijkstra's.
+//! Rounds pass on every improvement at once, as Bellman and Ford's algorithm does. Where that keeps improving the
+//! same keys, rows are held back and go on in a better order: best first or, if the rules improve on what they read,
+//! in the order in which the keys lead to each other.
 
-use std::collections::BTreeMap;
-
-use hashbrown::HashMap;
+mod leaders;
+mod queue;
+mod sweep;
 
 use crate::compile::Best;
-use crate::term::{Number, TermId, Terms};
+use crate::term::{TermId, Terms};
 use crate::tuning::Thresholds;
+use leaders::{Leader, Leaders};
+use queue::Queue;
+use sweep::Sweep;
 
 /// A cycle is first looked for when this many rows have taken the lead, and this many more for each key.
 const FIRST_SUSPICION: usize = 1024;
 const SUSPICION_PER_KEY: usize = 4;
+/// An order has failed once it has passed on this many rows for each key.
+const MOST_ORDERED_PER_KEY: usize = 6;
+/// The leaders for this many rows are looked up together, so that their waits for memory overlap.
+const LOOKED_UP_ROWS: usize = 256;
 
-/// A value, in the order of terms.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Priority {
-    Number(Number),
-    Symbol(String),
+/// An order in which rows can go on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum RowOrder {
+    BestFirst,
+    Topological,
 }
 
-#[derive(Default)]
-struct Queue {
-    /// The rows with each value, end to end.
-    rows: BTreeMap<Priority, Vec<TermId>>,
-    /// The value whose rows went on last.
-    current: Option<TermId>,
+/// The rows that are held back.
+enum Agenda {
+    Queue(Queue),
+    Sweep(Box<Sweep>),
 }
 
 /// The best last column so far for each value of the others.
 pub(crate) struct BestPerKey {
     best: Best,
     width: usize,
-    /// Each best value, and the number of its row among all that have taken the lead.
-    values: HashMap<[u32; 2], (TermId, u32)>,
-    /// A number for each key of more than two columns.
-    long_keys: HashMap<Vec<TermId>, u32>,
-    /// This round's leading rows, end to end, and the number of the first.
+    leaders: Leaders,
+    /// This round's leading rows, end to end, and the number of the first among all that have taken the lead.
     improved: Vec<TermId>,
     first: u32,
-    queue: Option<Queue>,
-    /// The rows that have left the queue in this round.
+    agenda: Option<Agenda>,
+    /// The rows that have left the agenda in this round, and how many have since it began.
     released: Vec<TermId>,
-    /// The number of the first row since there last was a queue.
-    unqueued: u32,
-    /// It doubles whenever a queue has saved no work.
+    ordered: usize,
+    /// How many rows have been beaten since there last was an agenda.
+    beaten: usize,
+    next_order: RowOrder,
+    /// It doubles whenever neither order has saved work.
     backoff: usize,
+    /// The last sweep, for what it has learned of the keys.
+    last_sweep: Option<Box<Sweep>>,
     /// The last row that has gone on, and how many had taken the lead when a cycle was last looked for.
     latest: Vec<TermId>,
     suspected: usize,
@@ -58,58 +65,71 @@ impl BestPerKey {
         Self {
             best,
             width,
-            values: HashMap::new(),
-            long_keys: HashMap::new(),
+            leaders: Leaders::default(),
             improved: Vec::new(),
             first: 0,
-            queue: None,
+            agenda: None,
             released: Vec::new(),
-            unqueued: 0,
+            ordered: 0,
+            beaten: 0,
+            next_order: RowOrder::BestFirst,
             backoff: 1,
+            last_sweep: None,
             latest: Vec::new(),
             suspected: 0,
-        }
-    }
-
-    #[inline]
-    fn packed(&mut self, key: &[TermId]) -> [u32; 2] {
-        match *key {
-            [] => [0, 0],
-            [only] => [only.0, 0],
-            [first, second] => [first.0, second.0],
-            _ => {
-                let next = self.long_keys.len() as u32;
-                [*self.long_keys.entry_ref(key).or_insert(next), 0]
-            }
         }
     }
 
     /// Takes those of these rows that beat the best so far for their keys.
     pub fn consider(&mut self, cells: &[TermId], terms: &Terms) {
         let width = self.width;
-        for row in cells.chunks_exact(width).filter(|row| !terms.get(row[width - 1]).leading().is_missing()) {
-            let key = self.packed(&row[..width - 1]);
-            let value = row[width - 1];
-            let next = self.first + (self.improved.len() / width) as u32;
-            let (leader, number) = self.values.entry(key).or_insert((value, next));
-            if *number != next && !self.best.beats(terms.get(value), terms.get(*leader)) {
-                continue;
-            }
-            *leader = value;
-            match number.checked_sub(self.first).filter(|_| *number != next) {
-                Some(position) => self.improved[(position as usize + 1) * width - 1] = value,
-                None => {
-                    *number = next;
-                    self.improved.extend_from_slice(row);
+        if let Some(Agenda::Sweep(sweep)) = &mut self.agenda {
+            sweep.note_offers(cells, &mut self.leaders);
+        }
+        let mut rivals = [TermId::HOLE; LOOKED_UP_ROWS];
+        for chunk in cells.chunks(LOOKED_UP_ROWS * width) {
+            self.leaders.look_up(chunk, width, &mut rivals);
+            for (row, &rival) in chunk.chunks_exact(width).zip(&rivals) {
+                if self.beats(row[width - 1], rival, terms) {
+                    self.challenge(row, terms);
                 }
             }
         }
     }
 
-    /// The rows to pass on in this round, end to end.
+    #[inline]
+    fn beats(&self, value: TermId, leader: TermId, terms: &Terms) -> bool {
+        leader == TermId::HOLE || value != leader && self.best.beats(terms.get(value), terms.get(leader))
+    }
+
+    /// Makes a row the leader for its key, unless one since the look-up is as good.
+    #[inline]
+    fn challenge(&mut self, row: &[TermId], terms: &Terms) {
+        let width = self.width;
+        let value = row[width - 1];
+        let key = self.leaders.key_of(row);
+        let old = self.leaders.get(key);
+        if !self.beats(value, old.value, terms) || terms.get(value).leading().is_missing() {
+            return;
+        }
+        if let Some(position) = old.position_after(self.first) {
+            self.improved[(position + 1) * width - 1] = value;
+            self.leaders.set(key, Leader { value, ..old });
+            return;
+        }
+        self.beaten += usize::from(old.value != TermId::HOLE);
+        if let Some(Agenda::Queue(queue)) = &mut self.agenda {
+            queue.note_beaten(old);
+        }
+        self.leaders.set(key, Leader { value, number: self.first + (self.improved.len() / width) as u32 });
+        self.improved.extend_from_slice(row);
+    }
+
+    /// The rows to pass on in this round, end to end. Each beats all that have gone on for its key before.
     pub fn take_improved(&mut self) -> Vec<TermId> {
         let width = self.width;
         self.first += (self.improved.len() / width) as u32;
+        self.ordered += self.released.len() / width;
         self.improved.append(&mut self.released);
         if let Some(last) = self.improved.rchunks_exact(width).next() {
             last.clone_into(&mut self.latest);
@@ -120,7 +140,7 @@ impl BestPerKey {
     /// The latest row, if so few keys have been improved so often that it may come from a cycle.
     pub fn suspect(&mut self) -> Option<Vec<TermId>> {
         let leaders = self.first as usize;
-        let usual = FIRST_SUSPICION + SUSPICION_PER_KEY * self.values.len();
+        let usual = FIRST_SUSPICION + SUSPICION_PER_KEY * self.leaders.len();
         if leaders <= usual.max(2 * self.suspected) {
             return None;
         }
@@ -130,75 +150,88 @@ impl BestPerKey {
 
     /// Lets any value lead for these rows' keys again.
     pub fn forget(&mut self, cells: &[TermId]) {
-        let width = self.width;
-        for row in cells.chunks_exact(width) {
-            let key = self.packed(&row[..width - 1]);
-            self.values.remove(&key);
+        for row in cells.chunks_exact(self.width) {
+            let key = self.leaders.key_of(row);
+            self.leaders.remove(key);
         }
     }
 
-    /// Starts a queue if too many rows have been beaten, and returns whether it did.
-    pub fn start_queue(&mut self, thresholds: &Thresholds) -> bool {
-        let per_key = self.backoff.saturating_mul(thresholds.queue_rows_per_key);
-        let allowed = per_key.saturating_mul(self.values.len()).saturating_add(thresholds.queue_rows);
-        let starts = self.queue.is_none() && (self.first - self.unqueued) as usize > allowed;
-        if starts {
-            self.queue = Some(Queue::default());
-        }
-        starts
+    /// The order to try, if too many rows have been beaten.
+    #[inline]
+    pub fn due_order(&self, thresholds: &Thresholds) -> Option<RowOrder> {
+        let percent = match self.next_order {
+            RowOrder::BestFirst => thresholds.queue_percent,
+            RowOrder::Topological => thresholds.sweep_percent,
+        };
+        let allowed = (percent * self.leaders.len() / 100 + thresholds.queue_rows).saturating_mul(self.backoff);
+        (self.beaten > allowed && !self.improved.is_empty()).then_some(self.next_order)
     }
 
-    /// Queues this round's rows, but for those whose turn it is. A value that beats the current one
-    /// shows that the rules can improve on what they read, and then no order saves work: that ends the queue.
+    /// Holds rows back from now on.
+    pub fn start(&mut self, order: RowOrder) {
+        self.ordered = 0;
+        self.agenda = Some(match order {
+            RowOrder::BestFirst => Agenda::Queue(Queue::new(self.best, self.width)),
+            RowOrder::Topological => {
+                let mut sweep = self.last_sweep.take().unwrap_or_else(|| Box::new(Sweep::new(self.width)));
+                sweep.start(self.first as usize);
+                Agenda::Sweep(sweep)
+            }
+        });
+    }
+
+    /// Holds back this round's rows, but for those whose turn it is. If the order saves no work, it ends and this returns `false`.
     pub fn hold_back(&mut self, terms: &Terms) -> bool {
-        let width = self.width;
-        let Some(queue) = &mut self.queue else { return false };
-        self.first += (self.improved.len() / width) as u32;
-        let mut is_orderly = true;
-        for row in self.improved.chunks_exact(width) {
-            let value = row[width - 1];
-            let term = terms.get(row[width - 1]);
-            if queue.current == Some(value) {
-                self.released.extend(row);
-                continue;
-            }
-            let rank =
-                term.as_number().map(Priority::Number).or_else(|| Some(Priority::Symbol(term.as_symbol()?.to_owned())));
-            match rank.filter(|_| queue.current.is_none_or(|current| self.best.beats(terms.get(current), term))) {
-                Some(rank) => queue.rows.entry(rank).or_default().extend(row),
-                None => {
-                    is_orderly = false;
-                    self.released.extend(row);
-                }
-            }
+        let Some(agenda) = &mut self.agenda else { return false };
+        self.first += (self.improved.len() / self.width) as u32;
+        let mut is_orderly = self.ordered <= MOST_ORDERED_PER_KEY * self.leaders.len();
+        match agenda {
+            Agenda::Queue(queue) => is_orderly &= queue.hold(&self.improved, &mut self.released, terms),
+            Agenda::Sweep(sweep) => sweep.hold(&self.improved, &mut self.released, &mut self.leaders),
         }
         self.improved.clear();
         if !is_orderly {
-            self.backoff = self.backoff.saturating_mul(2);
-            while self.release() {}
+            self.abandon();
         }
         is_orderly
     }
 
-    /// Passes on the best queued rows that still lead. With none left, it ends the queue and returns `false`.
-    pub fn release(&mut self) -> bool {
-        let width = self.width;
-        let before = self.released.len();
-        while let Some(queue) = self.queue.as_mut().filter(|_| self.released.len() == before) {
-            let best = if self.best == Best::Least { queue.rows.pop_first() } else { queue.rows.pop_last() };
-            let Some((_, cells)) = best else {
-                self.queue = None;
-                self.unqueued = self.first;
-                break;
-            };
-            queue.current = cells.last().copied();
-            for row in cells.chunks_exact(width) {
-                let key = self.packed(&row[..width - 1]);
-                if self.values.get(&key).is_some_and(|&(leader, _)| leader == row[width - 1]) {
-                    self.released.extend(row);
-                }
-            }
+    /// Passes on the rows whose turn is next. With none left, it ends the order and returns `false`.
+    pub fn release(&mut self, terms: &Terms) -> bool {
+        let has_more = match &mut self.agenda {
+            Some(Agenda::Queue(queue)) => queue.release(&mut self.released, &mut self.leaders, terms),
+            Some(Agenda::Sweep(sweep)) => sweep.release(&mut self.released),
+            None => false,
+        };
+        if !has_more {
+            self.end();
         }
-        self.queue.is_some()
+        has_more
+    }
+
+    /// Ends an order that saves no work. The other one is tried next.
+    pub fn abandon(&mut self) {
+        self.end();
+        self.next_order = match self.next_order {
+            RowOrder::BestFirst => RowOrder::Topological,
+            RowOrder::Topological => {
+                self.backoff = self.backoff.saturating_mul(2);
+                self.last_sweep = None;
+                RowOrder::BestFirst
+            }
+        };
+    }
+
+    /// Passes on all that is still held back.
+    fn end(&mut self) {
+        self.beaten = 0;
+        match self.agenda.take() {
+            Some(Agenda::Queue(queue)) => queue.release_all(&mut self.released, &mut self.leaders),
+            Some(Agenda::Sweep(mut sweep)) => {
+                sweep.release_all(&mut self.released);
+                self.last_sweep = Some(sweep);
+            }
+            None => {}
+        }
     }
 }

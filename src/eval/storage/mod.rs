@@ -18,6 +18,7 @@ mod table;
 mod tables;
 mod threads;
 
+pub(super) use best_per_key::RowOrder;
 pub(super) use index::{Index, Matches, Range};
 pub(super) use range_index::{RangeOrder, Run, Total};
 pub(super) use table::{Subscriber, Table};

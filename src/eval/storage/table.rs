@@ -181,7 +181,8 @@ impl Table {
             let improved = best.take_improved();
             self.index(0).offer(&improved);
         }
-        self.change(0, |index| index.advance(Novelty::Unknown, thresholds));
+        let novelty = if self.is_subsumptive() { Novelty::AllNew } else { Novelty::Unknown };
+        self.change(0, |index| index.advance(novelty, thresholds));
         let batch = self.recent_batch();
         let added = self.index(0).batch_len(batch);
         for index in 1..self.indexes.len() {

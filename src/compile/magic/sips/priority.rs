@@ -2,14 +2,16 @@
 
 use super::Orderer;
 use crate::compile::ir::{
-    Atom, CallKind, ENDLESS_RANGE, Literal, Pattern, Vars, WIDE_RANGE, atoms_of, call_kind, range_width, surely_bound,
-    vars_of,
+    Adornment, Atom, CallKind, ENDLESS_RANGE, Literal, Pattern, Vars, WIDE_RANGE, atoms_of, call_kind, range_width,
+    surely_bound, vars_of,
 };
 
 /// What to place next, best first. What may fail or never end comes late, when most is known.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Priority {
     Filter,
+    /// The clause's own goal, for the same demand. It costs nothing now, and might ask for more later.
+    OwnDemand,
     Function,
     Facts,
     /// A few rows, such as that of `Now(t)`, which bind an argument of a derived predicate.
@@ -60,6 +62,8 @@ impl Orderer<'_, '_> {
             } else {
                 Priority::UnlinkedFacts
             }
+        } else if self.asks_own_demand(position) && self.oracle.is_materializable(relation) {
+            Priority::OwnDemand
         } else if self.oracle.is_materializable(relation) {
             if is_narrowed { Priority::Materializable } else { Priority::UnlinkedMaterializable }
         } else if !is_narrowed {
@@ -83,6 +87,18 @@ impl Orderer<'_, '_> {
             traits.facts
         };
         Some((priority, size))
+    }
+
+    fn asks_own_demand(&self, position: usize) -> bool {
+        let Literal::Atom(atom) = &self.draft.rest[position] else { return false };
+        let goal = self.bindings.goal;
+        let head = &self.draft.clause.head;
+        let is_as_asked = |column: usize| match goal.adornments[column] {
+            Adornment::Bound => atom.args[column] == head.args[column],
+            Adornment::Free => !atom.args[column].is_known(&self.bindings.bound),
+            _ => false,
+        };
+        atom.relation == goal.predicate && !goal.is_open() && (0..atom.args.len()).all(is_as_asked)
     }
 
     /// Whether the atom at `position` binds an argument of another, which would multiply the rows by more.
