@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::term::{Decimal, TermId, Terms};
+use crate::term::{Decimal, Number, TermId, Terms};
 
 /// What a kernel has made of a run of calls.
 #[derive(Default)]
@@ -11,7 +11,7 @@ pub(crate) struct Results {
     /// For each call, the number that it gives, or else one of the three constants.
     pub ids: Vec<TermId>,
     /// The numbers that must be interned, each with its call. Until they are, those calls are [`Self::UNDONE`].
-    pub long_numbers: Vec<(usize, Decimal)>,
+    pub long_numbers: Vec<(usize, Number)>,
 }
 
 impl Results {
@@ -47,7 +47,7 @@ impl Kernel {
             ids.extend(arguments.chunks_exact(N).enumerate().map(|(call, arguments)| {
                 let Some(number) = decimals(arguments, terms).and_then(&function) else { return Results::UNDONE };
                 terms.inline_number(number).unwrap_or_else(|| {
-                    long_numbers.push((call, number));
+                    long_numbers.push((call, number.into()));
                     Results::UNDONE
                 })
             }));

@@ -6,9 +6,9 @@
 //! number of threads. The store indexes the new symbols all at once, at the end.
 
 use super::id::TermId;
-use super::number::Number;
+use super::number::{Number, printed_in};
+use super::short_texts::ShortText;
 use super::store::Terms;
-use super::symbols::TextHasher;
 use super::text_cache::{GROUP, TextCache};
 use crate::diagnostic::Result;
 use crate::watch::Watch;
@@ -39,12 +39,19 @@ impl Queue {
     }
 }
 
+/// A short text whose term is not known yet.
+struct PendingShort {
+    position: usize,
+    text: ShortText,
+    home: usize,
+}
+
 /// Consecutive texts, being looked up.
 pub(crate) struct TextBatch<'a> {
     terms: &'a Terms,
     cache: &'a TextCache,
-    hasher: TextHasher,
     waiting: Queue,
+    waiting_short: Vec<PendingShort>,
     found: FoundTerms,
 }
 
@@ -53,11 +60,13 @@ pub(crate) struct FoundTerms {
     /// With a hole for each text that was missed.
     ids: Vec<TermId>,
     missed: Queue,
+    /// The numbers that are not inline, each with its place among the ids.
+    long_numbers: Vec<(usize, Number)>,
 }
 
 impl From<Vec<TermId>> for FoundTerms {
     fn from(ids: Vec<TermId>) -> Self {
-        Self { ids, missed: Queue::default() }
+        Self { ids, missed: Queue::default(), long_numbers: Vec::new() }
     }
 }
 
@@ -73,17 +82,52 @@ impl TextBatch<'_> {
     /// Adds the term that `text` means between quotes.
     #[inline]
     pub fn push(&mut self, text: &str) {
-        if matches!(text.as_bytes(), [b'0'..=b'9' | b'-', ..])
-            && let Some(id) =
-                Number::from_printed(text).and_then(|number| self.terms.inline_number(number.to_decimal()?))
-        {
-            return self.push_id(id);
+        let position = self.found.ids.len();
+        let short = ShortText::of(text);
+        if matches!(text.as_bytes(), [b'0'..=b'9' | b'-', ..]) {
+            if let Some(short) = short.filter(|_| text.len() <= size_of::<u64>())
+                && let Some(id) = printed_in(short.head, text.len()).and_then(|number| self.terms.inline_number(number))
+            {
+                return self.push_id(id);
+            }
+            if let Some(number) = Number::from_printed_within(text, self.terms.limits.digits) {
+                return self.push_number(number);
+            }
         }
-        self.waiting.push(self.found.ids.len(), self.hasher.hash(text), text);
         self.push_id(TermId::HOLE);
-        if self.waiting.pending.len() == GROUP {
-            self.look_up();
+        if let Some(text) = short {
+            self.waiting_short.push(PendingShort { position, text, home: self.cache.short.home(text) });
+            if self.waiting_short.len() == GROUP {
+                self.look_up_short();
+            }
+        } else {
+            self.waiting.push(position, self.terms.text_hasher().hash(text), text);
+            if self.waiting.pending.len() == GROUP {
+                self.look_up();
+            }
         }
+    }
+
+    fn push_number(&mut self, number: Number) {
+        let inline = number.to_decimal().and_then(|decimal| self.terms.inline_number(decimal));
+        if inline.is_none() {
+            self.found.long_numbers.push((self.found.ids.len(), number));
+        }
+        self.push_id(inline.unwrap_or(TermId::HOLE));
+    }
+
+    fn look_up_short(&mut self) {
+        let cache = &self.cache.short;
+        cache.warm(self.waiting_short.iter().map(|item| item.home));
+        for &PendingShort { position, text, home } in &self.waiting_short {
+            match cache.find(text, home) {
+                Ok(id) => self.found.ids[position] = id,
+                Err(_) => {
+                    text.with_text(|text| self.found.missed.push(position, self.terms.text_hasher().hash(text), text))
+                }
+            }
+        }
+        self.waiting_short.clear();
     }
 
     fn look_up(&mut self) {
@@ -107,6 +151,9 @@ impl TextBatch<'_> {
 
     pub fn finish(mut self) -> FoundTerms {
         self.look_up();
+        self.look_up_short();
+        // Short and long texts were missed a group at a time, and must be interned in their own order.
+        self.found.missed.pending.sort_by_key(|item| item.position);
         self.found
     }
 }
@@ -131,8 +178,7 @@ impl<'a> BulkInterner<'a> {
 
     pub fn batch(&self) -> TextBatch<'_> {
         let found = Vec::with_capacity(self.last_batch).into();
-        let hasher = self.terms.text_hasher().clone();
-        TextBatch { terms: self.terms, cache: self.cache, hasher, waiting: Queue::default(), found }
+        TextBatch { terms: self.terms, cache: self.cache, waiting: Queue::default(), waiting_short: Vec::new(), found }
     }
 
     /// Appends a batch's terms to the cells.
@@ -140,15 +186,26 @@ impl<'a> BulkInterner<'a> {
         self.append_noting(found, |_, _| {})
     }
 
-    /// Like [`Self::append`]. `note` hears at least once of each term that is not an inline number.
+    /// Like [`Self::append`]. `note` hears at least once of each symbol.
     pub fn append_noting(&mut self, found: FoundTerms, mut note: impl FnMut(TermId, &str)) -> Result<()> {
-        let FoundTerms { mut ids, missed } = found;
+        let FoundTerms { mut ids, missed, long_numbers } = found;
         let growing = size_of_val(&self.cells[..]).max(self.cache.slot_growth());
         // A new text is copied into the cache and into the store, and both double their room.
         let texts = 4 * missed.text.len() + self.cache.entry_growth(missed.text.len());
+        let texts = texts + self.cache.short.growth(missed.pending.len());
         self.watch.check_room(growing + texts + 2 * size_of_val(&ids[..]) + self.terms.growth())?;
         for group in missed.pending.chunks(GROUP) {
             self.intern(group, &missed.text, &mut ids, &mut note)?;
+        }
+        if !long_numbers.is_empty() {
+            let intake = self.terms.number_intake();
+            intake.place_all(&long_numbers, &mut ids);
+            // Those that are left have passed a limit, which this reports.
+            for (position, number) in &long_numbers {
+                if ids[*position] == TermId::HOLE {
+                    ids[*position] = intake.number(number)?;
+                }
+            }
         }
         self.last_batch = ids.capacity();
         self.cells.extend_from_slice(&ids);
@@ -163,13 +220,30 @@ impl<'a> BulkInterner<'a> {
         note: &mut impl FnMut(TermId, &str),
     ) -> Result<()> {
         let cache = &mut *self.cache;
-        let digits = self.terms.limits.digits;
         let has_room = cache.reserve(group.iter().map(|item| item.end - item.start).sum())?;
+        cache.short.reserve(group.len())?;
+        let mut shorts = [None; GROUP];
+        for (short, item) in shorts.iter_mut().zip(group) {
+            *short = ShortText::of(&texts[item.start..item.end]).map(|text| (text, cache.short.home(text)));
+        }
         let mut intake = self.terms.intake();
-        cache.warm_slots(group.iter().map(|item| item.hash));
+        cache.short.warm(shorts[..group.len()].iter().flatten().map(|&(_, home)| home));
+        cache.warm_slots(group.iter().zip(&shorts).filter(|(_, short)| short.is_none()).map(|(item, _)| item.hash));
         intake.warm(group.iter().map(|item| item.hash));
-        for &Pending { position, hash, start, end } in group {
+        for (&Pending { position, hash, start, end }, &short) in group.iter().zip(&shorts) {
             let text = &texts[start..end];
+            if let Some((short, home)) = short {
+                ids[position] = match cache.short.find(short, home) {
+                    Ok(id) => id,
+                    Err(slot) => {
+                        let id = intake.symbol(text, hash)?;
+                        note(id, text);
+                        cache.short.insert(slot, short, id);
+                        id
+                    }
+                };
+                continue;
+            }
             let slot = cache.probe(hash);
             let entry = cache.entry_of(slot);
             if let Some(id) = cache.term(entry, text.as_bytes()) {
@@ -177,17 +251,14 @@ impl<'a> BulkInterner<'a> {
                 continue;
             }
             // Only a text that the cache remembers can wait to be indexed.
-            let is_cached = has_room && entry == 0;
-            if is_cached && Number::from_printed_within(text, digits).is_none() {
+            if has_room && entry == 0 {
                 ids[position] = intake.symbol(text, hash)?;
+                cache.insert(slot, hash, text, ids[position]);
             } else {
                 ids[position] = self.terms.text(text)?;
                 intake = self.terms.intake();
             }
             note(ids[position], text);
-            if is_cached {
-                cache.insert(slot, hash, text, ids[position]);
-            }
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ use std::hint::black_box;
 
 use super::huge_pages::HugePages;
 use super::id::TermId;
+use super::short_texts::ShortTexts;
 use crate::diagnostic::Result;
 
 /// How many lookups overlap.
@@ -28,6 +29,8 @@ struct Slot {
 
 /// The texts that one store has been given so far. Unlike a library's table, it lets a lookup be taken apart into steps.
 pub(crate) struct TextCache {
+    /// The short texts. The other fields hold the rest.
+    pub(super) short: ShortTexts,
     slots: HugePages<Slot>,
     /// Each entry is a term's id, the length of its text, and that text, so one fetch tends to bring all three.
     entries: HugePages<u8>,
@@ -38,7 +41,13 @@ pub(crate) struct TextCache {
 
 impl TextCache {
     pub fn new() -> Result<Self> {
-        Ok(Self { slots: HugePages::new(GROUP * 4)?, entries: HugePages::new(GROUP * 32)?, end: 1, count: 0 })
+        Ok(Self {
+            short: ShortTexts::new()?,
+            slots: HugePages::new(GROUP * 4)?,
+            entries: HugePages::new(GROUP * 32)?,
+            end: 1,
+            count: 0,
+        })
     }
 
     /// Slots are in the order of their hashes, so growing is a pass from left to right.
@@ -145,7 +154,6 @@ impl TextCache {
 fn same(left: &[u8], right: &[u8]) -> bool {
     left.len() == right.len()
         && match left.len() {
-            ..8 => left.iter().eq(right),
             8..=16 => left.first_chunk::<8>() == right.first_chunk() && left.last_chunk::<8>() == right.last_chunk(),
             _ => left == right,
         }

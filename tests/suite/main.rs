@@ -45,6 +45,7 @@ mod memory;
 #[path = "../modes/mod.rs"]
 mod modes;
 mod naive;
+mod numbers;
 mod panel;
 mod passes;
 mod procedures;

@@ -147,8 +147,8 @@ fn arguments(file: &CsvFile, columns: Option<&[SelectedColumn<'_>]>) -> Result<V
 fn intern_cells(file: &CsvFile, arguments: &[ArgumentSource], terms: &mut Terms) -> Result<CellTerms> {
     let mut cache = TextCache::new()?;
     let mut collector = Collector::new(&mut cache, terms, &file.watch);
-    for wave in file.waves(TextBatch::ROOM_PER_TEXT + 2 * size_of::<&str>()) {
-        let look_up = |rows| look_up(rows, file.width(), arguments, collector.batch());
+    for wave in file.waves(TextBatch::ROOM_PER_TEXT) {
+        let look_up = |rows| look_up(rows, arguments, &collector);
         let wave = wave?;
         let batches: Vec<_> = match wave.len() {
             1 => wave.into_iter().map(look_up).collect(),
@@ -161,17 +161,10 @@ fn intern_cells(file: &CsvFile, arguments: &[ArgumentSource], terms: &mut Terms)
     Ok(collector.finish())
 }
 
-fn look_up(
-    mut rows: CsvRows<'_>,
-    width: usize,
-    arguments: &[ArgumentSource],
-    mut batch: TextBatch<'_>,
-) -> Result<FoundTerms> {
-    if let Some(cells) = rows.plain_cells(|cell| cell) {
-        for row in cells.chunks_exact(width) {
-            push_row(&mut batch, arguments, |column| row[column]);
-        }
-    } else {
+fn look_up(mut rows: CsvRows<'_>, arguments: &[ArgumentSource], collector: &Collector<'_>) -> Result<FoundTerms> {
+    let mut batch = collector.batch();
+    if !rows.visit_plain_rows(|row| push_row(&mut batch, arguments, |column| row[column])) {
+        batch = collector.batch();
         while let Some(row) = rows.read()? {
             push_row(&mut batch, arguments, |column| row.cell(column));
         }

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
+use rayon::prelude::*;
 
 use super::file::FactFile;
 use super::{ArgumentSource, StrayTerm};
@@ -17,6 +18,8 @@ use crate::watch::Watch;
 
 /// The watch is checked after this many cells.
 const CHECKED_CELLS: usize = 4096;
+/// A thread takes this many rows at a time.
+const BLOCK_ROWS: usize = 1 << 14;
 
 /// One of the different cells of a column.
 struct Distinct {
@@ -41,6 +44,21 @@ pub(super) struct NumericColumns<'a> {
 struct Counts {
     numbers: usize,
     numerals: usize,
+}
+
+impl Counts {
+    fn of_columns(cells: &[TermId], arity: usize, numerals: &HashSet<TermId>) -> Vec<Self> {
+        let rows = cells.len() / arity;
+        let count = |argument: usize| {
+            let column = || cells.chunks_exact(arity).map(move |row| row[argument]);
+            let numbers = column().filter(|id| id.is_number()).count();
+            if numbers == rows || numerals.is_empty() {
+                return Self { numbers, numerals: 0 };
+            }
+            Self { numbers, numerals: column().filter(|id| !id.is_number() && numerals.contains(id)).count() }
+        };
+        (0..arity).map(count).collect()
+    }
 }
 
 /// A symbol's text, or a number as it prints.
@@ -76,21 +94,16 @@ impl NumericColumns<'_> {
     }
 
     fn counts(&self) -> Vec<Counts> {
-        let mut counts = vec![Counts::default(); self.arity];
-        // Most large files have only numbers or only symbols, which this finds with vector instructions.
-        let numbers = self.cells.iter().filter(|id| id.is_number()).count();
-        let has_numerals = !self.numerals.is_empty();
-        if !has_numerals && (numbers == 0 || numbers == self.cells.len()) {
-            counts.fill(Counts { numbers: numbers / self.arity, numerals: 0 });
-            return counts;
-        }
-        for row in self.cells.chunks_exact(self.arity) {
-            for (counts, id) in counts.iter_mut().zip(row) {
-                counts.numbers += usize::from(id.is_number());
-                counts.numerals += usize::from(has_numerals && !id.is_number() && self.numerals.contains(id));
+        let Self { arity, numerals, .. } = *self;
+        let add = |mut totals: Vec<Counts>, more: Vec<Counts>| {
+            for (total, more) in totals.iter_mut().zip(more) {
+                total.numbers += more.numbers;
+                total.numerals += more.numerals;
             }
-        }
-        counts
+            totals
+        };
+        let blocks = self.cells.par_chunks(BLOCK_ROWS * arity);
+        blocks.map(|cells| Counts::of_columns(cells, arity, numerals)).reduce_with(add).unwrap_or_default()
     }
 
     fn column(&self, argument: usize) -> impl Iterator<Item = TermId> {
@@ -199,23 +212,36 @@ impl NumericColumns<'_> {
         meanings: &HashMap<TermId, TermId>,
     ) -> Result<Option<Diagnostic>> {
         self.watch.check_room(2 * meanings.allocation_size())?;
-        let mut spellings: HashMap<TermId, Option<TermId>> =
-            meanings.values().filter(|meaning| meaning.is_number()).map(|&number| (number, None)).collect();
-        let mut merged = None;
-        for (row, id) in self.cells[argument..].iter_mut().step_by(self.arity).enumerate() {
-            let typed = std::mem::replace(id, meanings.get(id).copied().unwrap_or(*id));
-            if merged.is_none()
-                && let Some(spelling) = spellings.get_mut(id)
+        let merged = self.first_merger(argument, meanings);
+        let arity = self.arity;
+        let has_numbers = meanings.keys().any(|typed| typed.is_number());
+        self.cells.par_chunks_exact_mut(arity).with_min_len(BLOCK_ROWS).for_each(|row| {
+            if (has_numbers || !row[argument].is_number())
+                && let Some(&meaning) = meanings.get(&row[argument])
             {
-                let first = *spelling.get_or_insert(typed);
-                if first != typed {
-                    merged = Some((row, first, typed));
-                }
+                row[argument] = meaning;
             }
-        }
+        });
         let Some((row, first, second)) = merged else { return Ok(None) };
         let [first, second] = [first, second].map(|id| spelling(self.terms, id));
         let message = format!("{}: `{second}` and `{first}` are read as one number", self.origin.place(row)?);
         Ok(Some(Diagnostic::warning(Code::LOOK_ALIKE_CELLS, message).with_hint(self.origin.keeping_as_text(column))))
+    }
+
+    /// The first row that spells a number in a second way, and the two spellings.
+    fn first_merger(&self, argument: usize, meanings: &HashMap<TermId, TermId>) -> Option<(usize, TermId, TermId)> {
+        let numbers = || meanings.values().filter(|meaning| meaning.is_number());
+        let mut spellings: HashMap<TermId, Option<TermId>> = numbers().map(|&number| (number, None)).collect();
+        // As a rule there is none, which all threads can find out together.
+        let rows = self.cells.par_chunks_exact(self.arity).with_min_len(BLOCK_ROWS);
+        if spellings.len() == numbers().count()
+            && (spellings.is_empty() || !rows.any(|row| spellings.contains_key(&row[argument])))
+        {
+            return None;
+        }
+        self.column(argument).enumerate().find_map(|(row, typed)| {
+            let first = *spellings.get_mut(meanings.get(&typed).unwrap_or(&typed))?.get_or_insert(typed);
+            (first != typed).then_some((row, first, typed))
+        })
     }
 }

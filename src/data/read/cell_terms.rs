@@ -36,7 +36,7 @@ impl<'a> Collector<'a> {
     pub fn append(&mut self, found: FoundTerms) -> Result<()> {
         self.watch.check_memory(2 * self.numerals.allocation_size())?;
         self.interner.append_noting(found, |id, text| {
-            if !id.is_number() && is_numeral(text) {
+            if is_numeral(text) {
                 self.numerals.insert(id);
             }
         })

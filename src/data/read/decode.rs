@@ -56,11 +56,13 @@ pub(in crate::data) fn open(
 pub(super) fn read_text(path: &Path, reader: impl Read, watch: &Watch) -> Result<String> {
     let mut bytes = watch.read_all(reader, &path.display())?;
     let has_quoting = Format::to_read(path) != Format::Facts;
-    let is_bare = |bytes: &[u8], mark: &[u8]| is_outside_own_quotes(bytes, mark, has_quoting);
+    // One pass shows that most files have none of the three marks below.
+    let may_have_marks = memchr::memchr3(0, b'\r', "\u{feff}".as_bytes()[0], &bytes).is_some();
+    let is_bare = |bytes: &[u8], mark: &[u8]| may_have_marks && is_outside_own_quotes(bytes, mark, has_quoting);
     if is_bare(&bytes, b"\0") {
         as_text(&bytes).map_err(|line| malformed(path, line))?;
     }
-    if let Some(first) = memchr::memchr(b'\r', &bytes) {
+    if may_have_marks && let Some(first) = memchr::memchr(b'\r', &bytes) {
         let is_cell_text = memchr::memchr(b'\n', &bytes[..first]).is_some() && !is_bare(&bytes, b"\r");
         if !is_cell_text {
             unify_line_endings(&mut bytes);
@@ -93,15 +95,16 @@ fn is_outside_own_quotes(bytes: &[u8], mark: &[u8], has_quoting: bool) -> bool {
 }
 
 fn unify_line_endings(bytes: &mut Vec<u8>) {
-    let mut follows_return = false;
-    bytes.retain_mut(|byte| {
-        let is_second_half = follows_return && *byte == b'\n';
-        follows_return = *byte == b'\r';
-        if follows_return {
-            *byte = b'\n';
-        }
-        !is_second_half
-    });
+    let mut kept = 0;
+    let mut start = 0;
+    while let Some(length) = memchr::memchr(b'\r', &bytes[start..]) {
+        let ending = if bytes.get(start + length + 1) == Some(&b'\n') { 2 } else { 1 };
+        bytes.copy_within(start..start + length, kept);
+        bytes[kept + length] = b'\n';
+        kept += length + 1;
+        start += length + ending;
+    }
+    bytes.drain(kept..start);
 }
 
 /// The bytes as text, or the first line that is none. A zero byte is UTF-16 without its mark, or binary data.

@@ -6,6 +6,7 @@ pub(super) mod cell_terms;
 pub(super) mod csv;
 pub(super) mod decode;
 pub(super) mod errors;
+mod scan;
 pub(super) mod souffle;
 
 pub(crate) use decode::read_bytes;

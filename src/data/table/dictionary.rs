@@ -30,16 +30,13 @@ struct Tokens {
 impl Tokens {
     fn read(mut rows: CsvRows<'_>, width: usize) -> Result<Self> {
         let mut run = Self { rows: 0, tokens: Vec::new(), long_text: String::new(), long_bounds: vec![0] };
-        let by_row = match rows.plain_cells(|cell| run.token(cell)) {
-            Some(tokens) => tokens,
-            None => {
-                let mut tokens = Vec::new();
-                while let Some(row) = rows.read()? {
-                    tokens.extend(row.cells().map(|cell| run.token(cell)));
-                }
-                tokens
+        let mut by_row = Vec::new();
+        if !rows.visit_plain_rows(|row| by_row.extend(row.iter().map(|cell| run.token(cell)))) {
+            by_row.clear();
+            while let Some(row) = rows.read()? {
+                by_row.extend(row.cells().map(|cell| run.token(cell)));
             }
-        };
+        }
         run.rows = by_row.len() / width;
         run.tokens.reserve_exact(by_row.len());
         for column in 0..width {

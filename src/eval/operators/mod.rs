@@ -10,7 +10,7 @@ mod store;
 mod worker;
 
 pub(crate) use call::{CallLog, Caller, Verdict, append_instances, append_masked};
-pub(crate) use fold::fold;
+pub(crate) use fold::{Accumulator, fold};
 pub(crate) use matching::could_match;
 pub(crate) use range_fold::range_fold;
 pub(crate) use running_folds::{Group, RunningFolds, Turnover};

@@ -79,6 +79,10 @@ impl RunningFolds {
         self.0.get_or_insert_default();
     }
 
+    pub fn is_started(&self) -> bool {
+        self.0.is_some()
+    }
+
     fn groupings(&self) -> Option<MutexGuard<'_, Groupings>> {
         Some(self.0.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
     }

@@ -12,6 +12,8 @@ const MOST_DIGIT_BITS: u32 = 12;
 const MOST_PASSES: usize = 8;
 /// A pass pays for its counters from this many rows on.
 const ROWS_PER_PASS: usize = 512;
+/// Up to about this many rows that agree in their first columns are cheap to sort by comparing.
+const SHORT_TIE: usize = 64;
 
 /// More rows than this are first split by their highest bits, into parts that fit the processor's cache.
 pub(super) const CACHED_ROWS: usize = 1 << 20;
@@ -64,12 +66,35 @@ pub(super) fn sort_distinct<R: Row>(rows: &mut [R]) -> usize {
         return keep_distinct(rows);
     }
     let fields = Fields::of(rows);
+    if R::ROOM > 1 && second_column_rises(rows) {
+        return sort_by_first_column(rows, &fields);
+    }
     match fields.bits() {
         ..=32 if R::ROOM > 1 => sort_as_keys::<R, u32>(rows, &fields),
         ..=64 if R::ROOM > 2 => sort_as_keys::<R, u64>(rows, &fields),
         ..=128 if R::ROOM > 4 => sort_as_keys::<R, u128>(rows, &fields),
         _ => sort_by_digits(rows, &digits(&fields)),
     }
+}
+
+/// Whether the second column never falls, and is never level for long. So it is where a rule or an index has put
+/// another column before the first one of a table.
+fn second_column_rises<R: Row>(rows: &[R]) -> bool {
+    let second = |row: &R| row.column(1);
+    rows.iter().step_by(SHORT_TIE).map(second).is_sorted_by(|left, right| left < right) && rows.is_sorted_by_key(second)
+}
+
+/// For such rows, a stable sort by the first column leaves only short ties to settle.
+fn sort_by_first_column<R: Row>(rows: &mut [R], fields: &Fields) -> usize {
+    let mut digits = digits(fields);
+    digits.retain(|digit| digit.column == 0);
+    radix_sort(rows, &digits);
+    if !rows.is_sorted() {
+        for tie in rows.chunk_by_mut(|left, right| (0..2).all(|column| left.column(column) == right.column(column))) {
+            tie.sort_unstable();
+        }
+    }
+    keep_distinct(rows)
 }
 
 /// Sorts just the bits that vary, which are fewer to move, and makes the rows again from those.
@@ -210,6 +235,19 @@ mod tests {
             rows.sort_unstable();
             rows.dedup();
             assert!(in_parts == rows, "mask {mask:x}");
+        }
+    }
+
+    #[test]
+    fn rows_whose_second_column_rises_are_sorted_by_all_columns() {
+        let mut random = fastrand::Rng::with_seed(7);
+        for (mask, tie) in [(0, 3), (0x6, 20), (0x4003_fffe, 1), (u32::MAX, 5)] {
+            let row = |at: u32| [random.u32(..) & mask, at / tie, random.u32(..9)].map(TermId);
+            let mut rows: Vec<Triple> = (0..5000).map(row).map(|row| Triple::pack(&row, 0)).collect();
+            let expected: std::collections::BTreeSet<_> = rows.iter().copied().collect();
+            assert!(second_column_rises(&rows));
+            let kept = sort_distinct(&mut rows);
+            assert!(rows[..kept].iter().eq(&expected), "mask {mask:x}");
         }
     }
 

@@ -6,11 +6,13 @@ mod rounding;
 #[cfg(test)]
 mod tests;
 mod text;
+mod word;
 
 use dashu_int::ops::BitTest;
 use dashu_int::{IBig, UBig};
 pub use decimal::Decimal;
 pub(crate) use text::{Numeral, are_digits};
+pub(crate) use word::{natural_in, printed_in};
 
 use crate::diagnostic::{Code, Error, Result};
 use crate::limits::raising;

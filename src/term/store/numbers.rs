@@ -8,7 +8,7 @@ use crate::term::long_numbers::Locked;
 use crate::term::{Decimal, Number, TermId};
 
 /// How many searches for numbers overlap.
-const GROUP: usize = 256;
+const GROUP: usize = 128;
 
 impl Terms {
     #[inline]
@@ -90,19 +90,17 @@ impl<'t> NumberIntake<'t> {
     }
 
     /// Puts the id of each number at its place in `ids`. One that passes a limit is left out.
-    pub fn place_all(self, numbers: &[(usize, Decimal)], ids: &mut [TermId]) {
-        let mut hashed = Vec::with_capacity(numbers.len().min(GROUP));
+    pub fn place_all(self, numbers: &[(usize, Number)], ids: &mut [TermId]) {
+        let mut hashes = [0; GROUP];
         for group in numbers.chunks(GROUP) {
-            hashed.clear();
-            for &(_, decimal) in group {
-                let number = Number::from(decimal);
-                hashed.push((self.terms.number_hash(&number), number));
+            for (hash, (_, number)) in hashes.iter_mut().zip(group) {
+                *hash = self.terms.number_hash(number);
             }
             let mut top = self.terms.layers.top_numbers().lock();
-            top.warm(hashed.iter().map(|&(hash, _)| hash));
-            for (&(place, _), (hash, number)) in group.iter().zip(&hashed) {
-                if let Ok(id) = self.intern(number, *hash, &mut top) {
-                    ids[place] = id;
+            top.warm(hashes[..group.len()].iter().copied());
+            for ((place, number), &hash) in group.iter().zip(&hashes) {
+                if let Ok(id) = self.intern(number, hash, &mut top) {
+                    ids[*place] = id;
                 }
             }
         }

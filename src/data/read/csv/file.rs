@@ -9,6 +9,7 @@ use super::record::{self, Dialect, Record, Splitter};
 use super::sample::DecimalMarks;
 use crate::data::clauses::Clauses;
 use crate::data::read::errors;
+use crate::data::read::scan::for_each_break;
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::watch::Watch;
 
@@ -210,41 +211,40 @@ impl<'a> CsvRows<'a> {
         Ok(Some(row))
     }
 
-    /// A faster way than [`Self::read`] for text with no quotes: what `convert` makes of every cell, row after row.
-    /// It gives `None` if there is a quote or a row of another width. `convert` may also get the cells of such a row,
-    /// and of a blank one.
-    pub fn plain_cells<T>(&self, mut convert: impl FnMut(&'a str) -> T) -> Option<Vec<T>> {
+    /// A faster way than [`Self::read`] for text with no quotes: it visits the cells of every row.
+    /// It gives up, and returns false, if there is a quote or once it meets a row of another width.
+    #[inline]
+    pub fn visit_plain_rows(&self, mut visit: impl FnMut(&[&'a str])) -> bool {
         let CsvFile { dialect, width, .. } = *self.file;
         let text = self.splitter.text;
-        if dialect.verbatim || width == 0 || text.contains('"') {
-            return None;
+        if dialect.verbatim || width == 0 || memchr::memchr(b'"', text.as_bytes()).is_some() {
+            return false;
         }
-        let mut cells = Vec::new();
-        for line in text.split_terminator('\n') {
-            let start = cells.len();
-            let has_text = split_unquoted(line, dialect.separator, |cell| cells.push(convert(cell)));
-            if !has_text {
-                cells.truncate(start);
-            } else if cells.len() != start + width {
-                return None;
+        let mut row = Vec::new();
+        let mut start = 0;
+        let scanned = for_each_break(text.as_bytes(), dialect.separator, |end, byte| {
+            if byte != dialect.separator && byte != b'\n' {
+                return Ok(());
             }
-        }
-        Some(cells)
+            row.push(trimmed(&text[start..end]));
+            start = end + 1;
+            if byte == b'\n' {
+                if row.iter().any(|cell| !cell.is_empty()) {
+                    if row.len() != width {
+                        return Err(());
+                    }
+                    visit(&row);
+                }
+                row.clear();
+            }
+            Ok(())
+        });
+        scanned.is_ok()
     }
 }
 
-/// Visits the trimmed cells of a line that has no quotes, and says whether any of them has text.
 #[inline]
-fn split_unquoted<'a>(mut line: &'a str, separator: u8, mut visit: impl FnMut(&'a str)) -> bool {
-    let mut has_text = false;
-    loop {
-        let end = line.bytes().position(|byte| byte == separator);
-        let cell = &line[..end.unwrap_or(line.len())];
-        let is_trim = [cell.bytes().next(), cell.bytes().next_back()].iter().flatten().all(u8::is_ascii_graphic);
-        let cell = if is_trim { cell } else { cell.trim() };
-        has_text |= !cell.is_empty();
-        visit(cell);
-        let Some(end) = end else { return has_text };
-        line = &line[end + 1..];
-    }
+fn trimmed(cell: &str) -> &str {
+    let is_graphic = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_graphic);
+    if is_graphic(cell.as_bytes().first()) && is_graphic(cell.as_bytes().last()) { cell } else { cell.trim() }
 }

@@ -4,6 +4,7 @@
 //! many rows a join has, and a table's row type is dispatched on once for each chunk.
 
 mod call;
+mod fold;
 mod intersect;
 mod join;
 mod lone_row;
@@ -11,17 +12,16 @@ mod probe;
 mod ranges;
 mod semijoin;
 
-use hashbrown::HashMap;
-
+use self::fold::Remembered;
 use super::repeats::Repeats;
 use crate::eval::exec::job::{Report, Sink};
 use crate::eval::fault::Fault;
-use crate::eval::operators::{Caller, Group, Worker, fold};
-use crate::eval::plan::{Action, Operand, Plan, PlanStep, Probe, Template};
+use crate::eval::operators::{Caller, Worker};
+use crate::eval::plan::{Action, Operand, Plan, PlanStep, Template};
 use crate::eval::storage::{Range, Tables};
 use crate::limits::with_stack;
 use crate::procedure::Results;
-use crate::term::{Fold, TermId};
+use crate::term::TermId;
 
 const CHUNK_ROWS: usize = 1024;
 /// The limits are checked after this many rows have passed through steps.
@@ -46,7 +46,7 @@ pub(super) struct Buffers {
     repeats: Repeats,
     caller: Caller,
     results: Results,
-    folds: Option<HashMap<Vec<TermId>, Option<TermId>>>,
+    folds: Option<Remembered>,
 }
 
 impl Buffers {
@@ -243,16 +243,7 @@ impl<'a> Pipeline<'a> {
             Action::Match(left, Template::Known(right)) => {
                 input.select(step, |row| left.value(row) == right.value(row), &mut own.inputs, &mut own.output);
             }
-            Action::Fold { probe, fold } => {
-                for row in input.rows() {
-                    if let Some(result) = self.fold(probe, *fold, row, own)? {
-                        own.slots.clear();
-                        own.slots.extend_from_slice(row);
-                        own.slots.push(result);
-                        emit(step, &own.slots, &mut own.output);
-                    }
-                }
-            }
+            Action::Fold { probe, fold } => self.fold(step, probe, *fold, input, own)?,
             Action::RangeFold { probe, within, is_partial } => {
                 self.range_fold(step, probe, within, *is_partial, input, own)?;
             }
@@ -320,32 +311,5 @@ impl<'a> Pipeline<'a> {
             return Err(Fault::cut());
         }
         Ok(())
-    }
-
-    /// The fold of one row's group. That of a large group is remembered for the rest of the run.
-    fn fold(&mut self, probe: &Probe, kind: Fold, row: &[TermId], own: &mut Buffers) -> Result<Option<TermId>, Fault> {
-        own.keys.clear();
-        own.keys.extend(probe.key.iter().map(|operand| operand.value(row)));
-        if let Some(&result) = own.folds.as_ref().and_then(|folds| folds.get(&own.keys)) {
-            return Ok(result);
-        }
-        let group = Group { table: probe.table, fold: kind, key: &own.keys };
-        if let Some(result) = self.worker.runtime.folds.result(group, &mut self.worker.store) {
-            return Ok(result?);
-        }
-        let table = &self.tables[probe.table];
-        own.cells.clear();
-        table.index(probe.index).collect(&own.keys, &mut own.cells);
-        let values = own.cells.chunks_exact(table.width()).map(|row| row[row.len() - 1]);
-        let rows = values.len();
-        let result = fold(kind, values.clone(), &mut self.worker.store)?;
-        if rows >= self.worker.runtime.thresholds.running_fold_rows {
-            self.worker.runtime.folds.follow(group, values, self.worker.store.terms());
-        }
-        self.count_work(rows)?;
-        if rows >= self.worker.runtime.thresholds.remembered_fold_rows {
-            own.folds.get_or_insert_default().insert(own.keys.clone(), result);
-        }
-        Ok(result)
     }
 }

@@ -66,21 +66,16 @@ impl Pipeline<'_> {
         }
 
         let output = &self.plan.steps[number].output;
-        own.output.resize(kept * output.len(), TermId::default());
+        let kept = &own.inputs[..kept];
+        own.output.resize(kept.len() * output.len(), TermId::default());
         for (column, &operand) in output.iter().enumerate() {
-            let targets = own.output.chunks_exact_mut(output.len()).zip(&own.inputs);
+            let cells = own.output.get_mut(column..).unwrap_or_default();
             match operand {
                 // Of the instance's arguments, only the one that is computed is passed on.
                 Operand::Slot(slot, negate) if slot >= input.width => {
-                    for (target, &row) in targets {
-                        target[column] = results[row as usize].negated_if(negate);
-                    }
+                    Chunk { cells: results, width: 1 }.gather(Operand::Slot(0, negate), kept, cells, output.len());
                 }
-                _ => {
-                    for (target, &row) in targets {
-                        target[column] = operand.value(&input.cells[row as usize * input.width..]);
-                    }
-                }
+                _ => input.gather(operand, kept, cells, output.len()),
             }
         }
         undone

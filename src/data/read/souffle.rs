@@ -1,17 +1,15 @@
 //! The fast path for Soufflé's `.facts` files, which are streamed in blocks.
 
-mod scan;
-
 use std::io::Read;
 use std::path::Path;
 
 use rayon::prelude::*;
 
-use self::scan::{for_each_control, short_natural};
 use super::cell_terms::{CellTerms, Collector};
+use super::scan::for_each_break;
 use super::{decode, errors};
 use crate::diagnostic::{Error, Result};
-use crate::term::{FoundTerms, TermId, Terms, TextBatch, TextCache};
+use crate::term::{FoundTerms, TermId, Terms, TextBatch, TextCache, natural_in};
 use crate::watch::Watch;
 
 /// About how much text one thread takes at a time.
@@ -165,6 +163,17 @@ fn pieces(mut bytes: &[u8]) -> Vec<&[u8]> {
     pieces
 }
 
+/// The number in the first `length` bytes, if they are up to eight digits with no leading zero.
+#[inline]
+fn short_natural(bytes: &[u8], length: usize) -> Option<TermId> {
+    if !(1..=8).contains(&length) {
+        return None;
+    }
+    let padded = || bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
+    let word = bytes.first_chunk().map_or_else(padded, |&word| u64::from_le_bytes(word));
+    TermId::natural(natural_in(word, length)?)
+}
+
 /// The piece's cells, if it is nothing but full rows of short natural numbers. Those need no lookup.
 #[inline(never)]
 fn scan_naturals(bytes: &[u8], arity: usize) -> Option<Vec<TermId>> {
@@ -173,8 +182,8 @@ fn scan_naturals(bytes: &[u8], arity: usize) -> Option<Vec<TermId>> {
     let mut ids = Vec::with_capacity(bytes.len() / 4);
     let mut start = 0;
     let mut cells = 0;
-    let scanned = for_each_control(bytes, |end, byte| {
-        ids.push(short_natural(&bytes[start..], end - start).and_then(TermId::natural).ok_or(())?);
+    let scanned = for_each_break(bytes, b'\t', |end, byte| {
+        ids.push(short_natural(&bytes[start..], end - start).ok_or(())?);
         start = end + 1;
         cells += 1;
         match byte {
@@ -197,7 +206,7 @@ fn scan_piece(bytes: &[u8], arity: usize, collector: &Collector<'_>) -> Result<S
     let mut cells = 0;
     let mut rows = 0;
     let mut empty_lines = Vec::new();
-    for_each_control(bytes, |end, byte| {
+    for_each_break(bytes, b'\t', |end, byte| {
         if !matches!(byte, b'\t' | b'\n' | b'\r') {
             return Ok(());
         }
@@ -209,7 +218,7 @@ fn scan_piece(bytes: &[u8], arity: usize, collector: &Collector<'_>) -> Result<S
             }
             return Ok(());
         }
-        match short_natural(&bytes[start..], end - start).and_then(TermId::natural) {
+        match short_natural(&bytes[start..], end - start) {
             Some(id) => batch.push_id(id),
             None => batch.push(&text[start..end]),
         }
