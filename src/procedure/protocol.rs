@@ -39,6 +39,8 @@ pub(crate) enum Reading {
     /// The engine knows this kind of read by `channel`. If `asked`, the matching rows so far were written.
     /// `key` is a hash by which a later change finds the read.
     Served { channel: usize, asked: bool, key: u32 },
+    /// No rule can give a matching row.
+    Empty,
     /// The engine must prepare for this kind of read first.
     Unprepared,
 }

@@ -26,6 +26,7 @@ pub struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     /// Each instance's arguments.
+    #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[Term<'a>]> + Clone {
         self.terms.chunks_exact(row_width(self.arity)).map(|row| &row[..self.arity])
     }
@@ -103,7 +104,9 @@ impl<'a> Call<'a> {
         let mut pattern = Pattern::default();
         pattern.extend(arguments, self.terms);
         self.read(subject, extent, &pattern)?;
-        Ok(Rows { terms: self.outcome.rows.iter().map(|&id| self.term(id)).collect(), arity: pattern.ids.len() })
+        let cells = &self.outcome.rows;
+        let terms = if cells.is_empty() { Vec::new() } else { cells.iter().map(|&id| self.term(id)).collect() };
+        Ok(Rows { terms, arity: pattern.ids.len() })
     }
 
     /// The one value `v` for which `predicate(key..., v)` holds. It may depend on this procedure's
@@ -199,10 +202,14 @@ impl<'a> Call<'a> {
         rows.clear();
         let reading =
             if pattern.unstored.is_empty() { reader.read(subject, complete, ids, rows) } else { Reading::Unprepared };
-        let Reading::Served { channel, asked, key } = reading else {
-            let subject = Box::new(subject.map(str::to_owned));
-            needs.push(Need::Prepare { subject, complete, arguments: pattern.arguments() });
-            return Err(Stop::Waiting);
+        let (channel, asked, key) = match reading {
+            Reading::Served { channel, asked, key } => (channel, asked, key),
+            Reading::Empty => return Ok(()),
+            Reading::Unprepared => {
+                let subject = Box::new(subject.map(str::to_owned));
+                needs.push(Need::Prepare { subject, complete, arguments: pattern.arguments() });
+                return Err(Stop::Waiting);
+            }
         };
         if complete && asked {
             keys_read.push(key);

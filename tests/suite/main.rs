@@ -7,6 +7,7 @@ mod answers;
 #[cfg(feature = "cli")]
 mod bayes;
 mod bayes_random;
+mod bayes_reach;
 #[cfg(feature = "cli")]
 mod bayes_ties;
 #[cfg(feature = "cli")]

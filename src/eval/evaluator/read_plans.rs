@@ -5,7 +5,7 @@ use crate::compile::{AccessHint, Adornment, Key, Name, Need, Program, Task};
 use crate::eval::fault::Fault;
 use crate::eval::fixpoint::Fixpoint;
 use crate::eval::storage::Subscriber;
-use crate::eval::tabling::{ReadKind, ReadPlan};
+use crate::eval::tabling::{HeadFilter, ReadKind, ReadPlan};
 use crate::procedure::Subject;
 use crate::term::Terms;
 
@@ -55,6 +55,8 @@ impl Evaluator {
             None => adornments.iter().map(|adornment| *adornment == Adornment::Bound).collect(),
         };
         let lookup = self.lookup(predicate, &known, AccessHint::default(), program, terms)?;
-        Ok(ReadPlan { kind, lookup, extra: extra.unwrap_or(0) })
+        let filter =
+            if kind.complete && extra.is_none() { HeadFilter::of(predicate, &known, program, terms) } else { None };
+        Ok(ReadPlan { kind, lookup, extra: extra.unwrap_or(0), filter })
     }
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::definitions::Consulting;
+use super::head_filter::HeadFilter;
 use super::read_log::key_hash;
 use crate::compile::Adornment;
 use crate::eval::lookup::Lookup;
@@ -64,6 +65,8 @@ pub(crate) struct ReadPlan {
     pub lookup: Arc<Lookup>,
     /// How many columns a helper predicate has before the arguments.
     pub extra: usize,
+    /// Only a complete read has one.
+    pub filter: Option<HeadFilter>,
 }
 
 impl ReadPlan {
@@ -105,6 +108,9 @@ impl Reader for Reads<'_> {
         };
         let Some(number) = number else { return Reading::Unprepared };
         let plan = &self.read_plans[number];
+        if plan.filter.as_ref().is_some_and(|filter| !filter.admits(pattern, self.terms)) {
+            return Reading::Empty;
+        }
         let arguments = plan.arguments(pattern, self.terms);
         let asked = !complete || plan.lookup.is_asked(&arguments, self.tables);
         if asked {

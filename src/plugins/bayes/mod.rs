@@ -13,6 +13,7 @@ mod cpt;
 mod distribution;
 mod formula;
 mod inference;
+mod library;
 mod limits;
 mod network;
 mod rounding;
@@ -26,7 +27,7 @@ pub fn register(kb: &mut KnowledgeBase) -> Result<()> {
     kb.register(calculated_bel::CalculatedBel)?;
     kb.register(bel_given::BelGiven)?;
     kb.register_command(bif::LoadNetwork);
-    kb.register_library(Library::new("bayes").rules(include_str!("rules.snlog")).defines("Bel", 2))
+    kb.register_library(Library::new("bayes").rules(library::RULES).defines("Bel", 2))
 }
 
 fn reading_networks(signature: Signature) -> Signature {

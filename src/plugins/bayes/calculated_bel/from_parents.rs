@@ -1,7 +1,7 @@
 //! The belief in a variable with rows, from its table and the beliefs in its parents.
 
 use belfrog::{Call, Number, Stop};
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::belief::{Belief, answers};
@@ -9,10 +9,11 @@ use super::joint::{Ancestry, Joints};
 use super::root_set::RootSet;
 use crate::plugins::bayes::distribution::{Distribution, Shares};
 use crate::plugins::bayes::inference::Net;
+use crate::plugins::bayes::library;
 use crate::plugins::bayes::network::Network;
 use crate::plugins::bayes::network::family::Family;
 use crate::plugins::bayes::network::prior::{self, Stated};
-use crate::plugins::bayes::network::variable::Reread;
+use crate::plugins::bayes::network::variable::{Reread, Variable};
 use crate::plugins::bayes::rounding::{self, BELIEF_PLACES};
 use crate::plugins::interrupt::{Interrupt, Interrupted};
 use crate::plugins::pending::Pending;
@@ -29,6 +30,7 @@ pub struct Calculator {
     joints: Joints,
     /// For each variable, how far its waiting call had climbed.
     climbs: HashMap<usize, Climb>,
+    takes_facts: Option<bool>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -37,14 +39,12 @@ struct Known {
     calculated: Option<u32>,
     /// The belief that `Bel` gives, where that does not come from rows.
     stated: Option<u32>,
+    /// Whether its `Bel` is sure to be just what its rows or its priors give, once its priors have been read.
+    is_regular: Option<bool>,
 }
 
 /// Variables that each need the next one's belief.
-#[derive(Default)]
-struct Climb {
-    path: Vec<usize>,
-    on_path: HashSet<usize>,
-}
+type Climb = SmallVec<[usize; 4]>;
 
 /// What a look at one variable has found.
 enum Outlook {
@@ -55,29 +55,94 @@ enum Outlook {
 }
 
 impl Calculator {
-    /// The belief in a variable with rows. As a rule each parent's own call has calculated it by the
-    /// time its `Bel` arrives. Otherwise this climbs to the cause: a cycle, a missing prior, or a
-    /// `Bel` from the user's own rules.
+    /// Whether beliefs are taken from facts where they can be, and not from `Bel`. The caller must then see to it
+    /// that a change to them finds the call.
+    pub fn takes_facts(&mut self, call: &Call<'_>) -> Result<bool, Stop> {
+        if self.takes_facts.is_none() {
+            self.takes_facts = Some(library::alone_defines_beliefs(call)?);
+        }
+        Ok(self.takes_facts == Some(true))
+    }
+
+    /// The belief that a variable's rows give, if it is known.
+    pub fn calculated(&self, index: usize) -> Option<&Belief> {
+        Some(&self.beliefs[self.known.get(index)?.calculated? as usize])
+    }
+
+    /// The belief in a variable with rows. It climbs to the ancestors that no call has calculated, and so to any
+    /// cause of that: a cycle, a missing prior, or a `Bel` from the user's own rules.
     pub fn calculate(&mut self, call: &mut Call<'_>, network: &mut Network, index: usize) -> Result<usize, Stop> {
         let mut climb = self.climbs.remove(&index).unwrap_or_default();
         loop {
-            match self.advance(call, network, climb.path.last().copied().unwrap_or(index)) {
+            match self.advance(call, network, climb.last().copied().unwrap_or(index)) {
                 Ok(Outlook::Believed(number)) => {
-                    let Some(done) = climb.path.pop() else { return Ok(number) };
-                    climb.on_path.remove(&done);
+                    if climb.pop().is_none() {
+                        return Ok(number);
+                    }
                 }
-                Ok(Outlook::Needs(parent)) if climb.on_path.insert(parent) => climb.path.push(parent),
                 Ok(Outlook::Needs(parent)) => {
-                    let start = climb.path.iter().position(|&member| member == parent).unwrap_or(0);
-                    return Err(network.cycle(call, &climb.path[start..]));
+                    // On a cycle the climb repeats itself, and so meets the variable at some power of two again.
+                    let start = (climb.len() + 1).next_power_of_two() / 2;
+                    if start > 0 && climb[start - 1] == parent {
+                        return Err(network.cycle(call, &climb[start - 1..]));
+                    }
+                    climb.push(parent);
                 }
                 Err(stop) => {
-                    if matches!(stop, Stop::Waiting) && !climb.path.is_empty() {
+                    if matches!(stop, Stop::Waiting) && !climb.is_empty() {
                         self.climbs.insert(index, climb);
                     }
                     return Err(stop);
                 }
             }
+        }
+    }
+
+    /// Reads a variable's priors, and returns whether it is regular. A regular root gets its belief.
+    pub fn read_priors(&mut self, call: &mut Call<'_>, network: &Network, index: usize) -> Result<bool, Stop> {
+        self.known.resize(network.variable_count(), Known::default());
+        let variable = network.variable(index);
+        if variable.is_read_once() {
+            return Ok(false);
+        }
+        let stated = prior::stated(call, &network.facts, variable, |_| {})?;
+        if let Some(is_regular) = self.known[index].is_regular {
+            return Ok(is_regular);
+        }
+        let mut is_regular = stated.is_empty();
+        if variable.rows.is_empty() {
+            let distribution = prior::distribution(call, variable, &stated)?;
+            // The rules give each of two states what the other leaves, so priors that miss 1 by a little clash.
+            let is_kept = |fact: &Stated| {
+                call.term(fact.value).as_number().as_ref() == Some(&distribution.shares[fact.literal.state as usize])
+            };
+            is_regular = variable.states() > 2 || stated.iter().all(is_kept);
+            if is_regular {
+                self.add_root(index, variable, distribution);
+            }
+        }
+        self.known[index].is_regular = Some(is_regular);
+        Ok(is_regular)
+    }
+
+    fn add_root(&mut self, index: usize, variable: &Variable, distribution: Distribution) -> usize {
+        let number = self.beliefs.len();
+        self.beliefs.push(Belief::root(number, variable.names[0], distribution));
+        self.known[index].stated = Some(number as u32);
+        number
+    }
+
+    /// Whether a variable's belief is taken from its facts. `Bel` words any fault in them.
+    fn is_taken(&mut self, call: &mut Call<'_>, network: &Network, index: usize) -> Result<bool, Stop> {
+        if let Some(is_regular) = self.known[index].is_regular {
+            return Ok(is_regular);
+        }
+        if !self.takes_facts(call)? {
+            return Ok(false);
+        }
+        match self.read_priors(call, network, index) {
+            Err(Stop::Failed(_)) => Ok(false),
+            is_regular => is_regular,
         }
     }
 
@@ -99,10 +164,12 @@ impl Calculator {
         if let Some(parent) = needed {
             return Ok(Outlook::Needs(parent));
         }
-        // A change further up reaches this call through a parent's `Bel`.
-        network.variable(index).reread(call, Reread::WithPriors)?;
-        for &parent in &family.parents {
-            network.variable(parent).reread(call, Reread::RowsAndAlternatives)?;
+        if !self.takes_facts(call)? {
+            // A change further up reaches this call through a parent's `Bel`.
+            network.variable(index).reread(call, Reread::WithPriors)?;
+            for &parent in &family.parents {
+                network.variable(parent).reread(call, Reread::RowsAndAlternatives)?;
+            }
         }
         if let Some(number) = self.known[index].calculated {
             return Ok(Outlook::Believed(number as usize));
@@ -127,6 +194,12 @@ impl Calculator {
 
     /// What `Bel` says about a parent: its calculated belief, with all its digits, where the two agree.
     fn believe(&mut self, call: &mut Call<'_>, network: &Network, index: usize) -> Result<Outlook, Stop> {
+        if self.is_taken(call, network, index)? {
+            let Known { calculated, stated, .. } = self.known[index];
+            return Ok(calculated
+                .or(stated)
+                .map_or(Outlook::Needs(index), |number| Outlook::Believed(number as usize)));
+        }
         let variable = network.variable(index);
         let stated = prior::believed(call, variable, 0..variable.states())?;
         if !variable.rows.is_empty() {
@@ -154,10 +227,7 @@ impl Calculator {
         {
             return Ok(Outlook::Believed(number));
         }
-        let number = self.beliefs.len();
-        self.beliefs.push(Belief::root(number, variable.names[0], distribution));
-        self.known[index].stated = Some(number as u32);
-        Ok(Outlook::Believed(number))
+        Ok(Outlook::Believed(self.add_root(index, variable, distribution)))
     }
 
     /// Refuses the deepest waiting variable now if it is too wide, and not after its ever wider ancestors.

@@ -4,6 +4,7 @@ mod belief;
 mod from_parents;
 mod joint;
 mod one_call;
+mod reach;
 mod root_set;
 mod why;
 

@@ -5,6 +5,7 @@ use belfrog::{Argument, Call, Number, Stop, Term};
 use hashbrown::HashMap;
 
 use super::from_parents::Calculator;
+use super::reach::{Knowledge, Reaches};
 use crate::plugins::bayes::formula::Literal;
 use crate::plugins::bayes::network::facts::rests_on_beliefs;
 use crate::plugins::bayes::network::variable::Reread;
@@ -19,6 +20,7 @@ pub struct Predictor {
     network: Network,
     ties: Ties,
     calculator: Calculator,
+    reaches: Reaches,
     /// For each variable, by number, whether it is known to need no check for ties.
     is_safe: Vec<bool>,
     /// For each variable of three or more states, the only one with neither rows nor a prior.
@@ -36,6 +38,10 @@ impl Predictor {
                 call.refine([event.into(), Argument::ANY]);
             }
             return self.refine_to_roots(call, event);
+        }
+        // A call that has waited has made its own reads already.
+        if self.reaches.is_waiting(call) {
+            return self.answer_from_rows(call);
         }
         let event = event.id();
         let any = TermId::ANY;
@@ -128,7 +134,8 @@ impl Predictor {
     fn answer_from_rows(&mut self, call: &mut Call<'_>) -> Result<(), Stop> {
         let event = call.argument(0);
         let (index, literal) = self.network.locate(call, event)?;
-        let number = self.calculator.calculate(call, &mut self.network, index)?;
+        let Self { network, ties, calculator, .. } = self;
+        let number = self.reaches.calculate(call, &mut Knowledge { network, ties, calculator }, index)?;
         let belief = &self.calculator.beliefs[number];
         for share in belief.distribution.shares.iter() {
             rounding::note_if_lost(call, share, BELIEF_PLACES);

@@ -87,13 +87,17 @@ impl FactSource {
         }
         let event = event.id();
         let any = TermId::ANY;
-        let single = pending.ready(call.all("CP", [event, any, any]))?;
-        let double = pending.ready(call.all("JCP", [event, any, any, any]))?;
-        rows.extend(single.iter().chain(&double).flat_map(|found| found.iter()).map(|row| Row {
-            event: row[0].id(),
-            given: (row[1].id(), (row.len() == 4).then(|| row[2].id())),
-            probability: row[row.len() - 1].id(),
-        }));
+        if let Some(found) = pending.ready(call.all("CP", [event, any, any]))? {
+            for row in found.iter() {
+                rows.push(Row { event: row[0].id(), given: (row[1].id(), None), probability: row[2].id() });
+            }
+        }
+        if let Some(found) = pending.ready(call.all("JCP", [event, any, any, any]))? {
+            for row in found.iter() {
+                let given = (row[1].id(), Some(row[2].id()));
+                rows.push(Row { event: row[0].id(), given, probability: row[3].id() });
+            }
+        }
         Ok(())
     }
 
@@ -101,7 +105,7 @@ impl FactSource {
     pub fn priors_of(&self, call: &mut Call<'_>, event: TermId) -> Result<SmallVec<[TermId; 1]>, Stop> {
         Ok(match self {
             Self::Held(_, held) => about(held, event, |prior| prior.0).map(|prior| prior.1).collect(),
-            Self::Asked => call.all("P", [event.into(), Argument::ANY])?.iter().map(|fact| fact[1].id()).collect(),
+            Self::Asked => call.all("P", [event, TermId::ANY])?.iter().map(|fact| fact[1].id()).collect(),
         })
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use belfrog::procedure::TermId;
-use belfrog::{Call, Stop};
+use belfrog::{Call, Stop, Term};
 use smallvec::SmallVec;
 
 use super::Network;
@@ -28,11 +28,7 @@ impl Family {
         let mut rows = SmallVec::<[Row; 8]>::from_slice(&network.variable(index).rows);
         rows.sort_unstable_by_key(|row| row.given);
         let mut pending = Pending::default();
-        let mut unlocated = None;
-        let mut conditions = Vec::new();
-        for alike in rows.chunk_by(|one, other| one.given == other.given) {
-            conditions.push((read_condition(call, network, &alike[0], &mut unlocated)?, alike));
-        }
+        let unlocated = locate_parents(call, network, &rows)?;
         // Beside rows, a prior is a state's probability in every case. Two states leave no room for one.
         let is_wide = network.variable(index).states() > 2;
         let priors = if is_wide { pending.ready(network.priors(call, index))?.map(<[_]>::to_vec) } else { None };
@@ -42,6 +38,10 @@ impl Family {
         }
         pending.finish()?;
 
+        let mut conditions = Vec::with_capacity(rows.len());
+        for alike in rows.chunk_by(|one, other| one.given == other.given) {
+            conditions.push((read_condition(call, &alike[0], &mut |call, event| network.locate(call, event))?, alike));
+        }
         let parents = number_parents(call, network, &mut conditions);
         conditions.sort_by(|one, other| one.0.cmp(&other.0));
 
@@ -139,29 +139,49 @@ fn check_spelling(call: &mut Call<'_>, network: &mut Network, child: usize, pare
     pending.finish()
 }
 
-/// A row's condition over the network's variables. It means nothing if an event is left `unlocated`.
-fn read_condition(
-    call: &mut Call<'_>,
-    network: &mut Network,
-    row: &Row,
-    unlocated: &mut Option<TermId>,
-) -> Result<Formula, Stop> {
-    let mut read = |condition: TermId| {
-        let term = call.term(condition);
-        let mut locate = |event| match network.locate(call, event) {
-            Err(Stop::Waiting) => {
-                *unlocated = Some(event.id());
-                Ok((0, Literal::is(0)))
+/// Reads the variables of the events in the rows' conditions. It returns an event whose variable must be waited for.
+fn locate_parents<'a>(call: &mut Call<'a>, network: &mut Network, rows: &[Row]) -> Result<Option<TermId>, Stop> {
+    // Rows name the same few events again and again, so the latest that have waited are not tried twice.
+    let mut unlocated = SmallVec::<[TermId; 8]>::new();
+    let mut locate = |call: &mut Call<'a>, event: Term<'a>| {
+        let event = event.unnegated();
+        if !unlocated.iter().rev().take(8).any(|&other| other == event.id()) {
+            match network.locate(call, event) {
+                Err(Stop::Waiting) => unlocated.push(event.id()),
+                place => return place,
             }
-            place => place,
-        };
-        Formula::read(term, &mut locate).map_err(|stop| match stop {
-            Stop::Failed(failure) => row.cite(failure).into(),
-            other => other,
-        })
+        }
+        Ok((0, Literal::is(0)))
     };
+    for alike in rows.chunk_by(|one, other| one.given == other.given) {
+        for condition in alike[0].conditions() {
+            read_formula(call, condition, &alike[0], &mut locate)?;
+        }
+    }
+    Ok(unlocated.last().copied())
+}
+
+/// A row's condition over the network's variables.
+fn read_condition<'a>(
+    call: &mut Call<'a>,
+    row: &Row,
+    locate: &mut impl FnMut(&mut Call<'a>, Term<'a>) -> Result<(usize, Literal), Stop>,
+) -> Result<Formula, Stop> {
+    let mut read = |condition| read_formula(call, condition, row, locate);
     match row.given {
         (only, None) => read(only),
         (first, Some(second)) => Ok(Formula::all(vec![read(first)?, read(second)?])),
     }
+}
+
+fn read_formula<'a>(
+    call: &mut Call<'a>,
+    formula: TermId,
+    row: &Row,
+    locate: &mut impl FnMut(&mut Call<'a>, Term<'a>) -> Result<(usize, Literal), Stop>,
+) -> Result<Formula, Stop> {
+    Formula::read(call.term(formula), &mut |event| locate(call, event)).map_err(|stop| match stop {
+        Stop::Failed(failure) => row.cite(failure).into(),
+        other => other,
+    })
 }

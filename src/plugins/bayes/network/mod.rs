@@ -97,16 +97,8 @@ impl Network {
             self.facts.priors_of(call, event)?;
         }
         if !matches!(priors, Part::Read(_)) {
-            let mut stated = Vec::new();
-            let mut pending = Pending::default();
-            for (event, literal) in variable.signed_events() {
-                match pending.ready(self.facts.priors_of(call, event))? {
-                    Some(found) => stated.extend(found.into_iter().map(|value| Stated { event, literal, value })),
-                    None => *priors = Part::Blocked(event),
-                }
-            }
-            pending.finish()?;
-            *priors = Part::Read(stated.into());
+            let stated = prior::stated(call, &self.facts, variable, |event| *priors = Part::Blocked(event))?;
+            *priors = Part::Read(stated[..].into());
         }
         Ok(if let Part::Read(priors) = priors { priors } else { &[] })
     }

@@ -4,7 +4,7 @@ use belfrog::procedure::{Failure, TermId};
 use belfrog::{Argument, Call, Number, Stop};
 use smallvec::SmallVec;
 
-use super::facts::cite_rows;
+use super::facts::{FactSource, cite_rows};
 use super::variable::Variable;
 use crate::plugins::bayes::codes;
 use crate::plugins::bayes::distribution::{Distribution, Imbalance, is_probability};
@@ -58,6 +58,24 @@ pub fn distribution(call: &Call<'_>, variable: &Variable, stated: &[Stated]) -> 
         let cite = |failure: Failure, fact: &Stated| failure.citing("Bel", [fact.event, fact.value]);
         stated.iter().fold(cite_priors(failure, variable), cite).into()
     })
+}
+
+/// The `P` facts about a variable. It tells `blocked` of each event whose facts are not ready.
+pub fn stated(
+    call: &mut Call<'_>,
+    facts: &FactSource,
+    variable: &Variable,
+    mut blocked: impl FnMut(TermId),
+) -> Result<SmallVec<[Stated; 2]>, Stop> {
+    let mut stated = SmallVec::new();
+    let mut pending = Pending::default();
+    for (event, literal) in variable.signed_events() {
+        match pending.ready(facts.priors_of(call, event))? {
+            Some(found) => stated.extend(found.into_iter().map(|value| Stated { event, literal, value })),
+            None => blocked(event),
+        }
+    }
+    pending.finish().map(|()| stated)
 }
 
 /// What `Bel` says about these states of a variable. A state is left out only once nothing can derive it.

@@ -33,7 +33,7 @@ pub enum Reread {
 }
 
 impl Variable {
-    /// Reads the variable of an event. If it must wait, it tells `blocked` of each of the variable's
+    /// Reads the variable of an event. If it must wait, it tells `blocked` of each of a wide variable's
     /// events so far, with one whose rows or alternatives are not ready.
     pub fn read<'a>(
         call: &mut Call<'a>,
@@ -66,8 +66,11 @@ impl Variable {
             }
         }
         if let Some(blocker) = blocker {
-            for event in events.iter() {
-                blocked(event.id(), blocker.id());
+            // A pair is read again for little more than the look at its blocker would cost.
+            if events.len() > 2 {
+                for event in events.iter() {
+                    blocked(event.id(), blocker.id());
+                }
             }
             return Err(Stop::Waiting);
         }
@@ -114,9 +117,10 @@ impl Variable {
             return Ok(());
         }
         let own = call.argument(0).id();
+        let is_read = self.is_read_by(call);
         let any = TermId::ANY;
         for event in self.events.iter().flat_map(|&(event, _)| [event, !event]) {
-            if event != own && self.reader != call.ticket() {
+            if event != own && !is_read {
                 call.all("CP", [event, any, any])?;
                 call.all("JCP", [event, any, any, any])?;
                 call.alternatives(event)?;
@@ -126,6 +130,11 @@ impl Variable {
             }
         }
         Ok(())
+    }
+
+    /// Whether this call has made the reads behind it.
+    pub fn is_read_by(&self, call: &Call<'_>) -> bool {
+        self.reader == call.ticket()
     }
 
     /// Each event and its negation, with what they say about the variable.

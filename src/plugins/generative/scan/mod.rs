@@ -7,6 +7,7 @@
 pub mod bits;
 mod cells;
 mod circuit;
+mod fused;
 mod histogram;
 mod kernel;
 mod loops;
