@@ -6,19 +6,20 @@ use std::hash::Hash;
 use fastrand::Rng;
 
 pub type Pair = (u32, u32);
+pub type Triple = (u32, u32, u32);
 
-fn seeded() -> Rng {
+pub fn seeded() -> Rng {
     Rng::with_seed(1)
 }
 
 /// The first `count` distinct rows that `draw` gives.
-fn distinct<T: Copy + Eq + Hash>(count: u32, draw: impl FnMut() -> T) -> Vec<T> {
+pub fn distinct<T: Copy + Eq + Hash>(count: u32, draw: impl FnMut() -> T) -> Vec<T> {
     let mut seen = HashSet::new();
     std::iter::repeat_with(draw).filter(|&row| seen.insert(row)).take(count as usize).collect()
 }
 
 /// Two different nodes.
-fn link(mut node: impl FnMut() -> u32) -> Pair {
+pub fn link(mut node: impl FnMut() -> u32) -> Pair {
     std::iter::repeat_with(|| (node(), node())).find(|(from, to)| from != to).expect("the draws never end")
 }
 
@@ -35,7 +36,7 @@ pub fn skewed_graph(edges: u32) -> Vec<Pair> {
 }
 
 /// A uniform graph with five edges for each node, and weights from 1 to 100.
-pub fn weighted_graph(edges: u32) -> Vec<(u32, u32, u32)> {
+pub fn weighted_graph(edges: u32) -> Vec<Triple> {
     let mut random = seeded();
     let links = distinct(edges, || link(|| random.u32(..edges / 5)));
     links.into_iter().map(|(from, to)| (from, to, random.u32(1..=100))).collect()

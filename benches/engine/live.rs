@@ -1,12 +1,20 @@
 //! Small jobs on a knowledge base that has done a large one. Each is to be read against that
-//! large job's own time, in the group of the same name.
+//! large job's own time, under the same name in `datalog`.
 
 use std::time::{Duration, Instant};
 
 use belfrog::KnowledgeBase;
 use criterion::Criterion;
 
-use crate::{ANDERSEN, CHAIN, CLOSURE, HIERARCHY, inputs, loaded, scaled};
+use crate::datalog::{ANDERSEN, CHAIN, CLOSURE, HIERARCHY};
+use crate::harness::{loaded, scaled};
+use crate::inputs;
+
+pub fn all(criterion: &mut Criterion) {
+    changes(criterion);
+    proofs(criterion);
+    forks(criterion);
+}
 
 /// Times adding a fact and asking again, and then removing it and asking again.
 fn toggle(criterion: &mut Criterion, name: &str, prepare: impl Fn() -> KnowledgeBase, fact: &str, question: &str) {
@@ -40,21 +48,21 @@ fn hierarchy() -> KnowledgeBase {
     loaded(HIERARCHY, &["Edge", "Sense"], &inputs::lexicon(scaled(50_000)))
 }
 
-pub fn changes(criterion: &mut Criterion) {
-    toggle(criterion, "closure", closure, "Edge(here,there)", "Path(?x,?y)");
+fn changes(criterion: &mut Criterion) {
+    toggle(criterion, "live/closure", closure, "Edge(here,there)", "Path(?x,?y)");
     let andersen =
         || loaded(ANDERSEN, &["Address", "Copy", "Load", "Store"], &inputs::pointer_statements(scaled(60_000)));
-    toggle(criterion, "andersen", andersen, "Address(pointer,7)", "Points(?x,?y)");
+    toggle(criterion, "live/andersen", andersen, "Address(pointer,7)", "Points(?x,?y)");
     let with_leaf = || {
         let mut kb = hierarchy();
         kb.tell("Sense(word,leaf).").unwrap();
         kb
     };
-    toggle(criterion, "hierarchy", with_leaf, "Edge(leaf,400)", "IsA(?w,?v)");
+    toggle(criterion, "live/hierarchy", with_leaf, "Edge(leaf,400)", "IsA(?w,?v)");
 }
 
-pub fn proofs(criterion: &mut Criterion) {
-    criterion.benchmark_group("closure").bench_function("why", |bencher| {
+fn proofs(criterion: &mut Criterion) {
+    criterion.benchmark_group("live/closure").bench_function("why", |bencher| {
         let start = inputs::sparse_graph(scaled(1500))[0].0;
         let fact = closure().ask_with("Path(?x,?y)", [("x", start)]).unwrap().iter().last().unwrap().to_string();
         let answered = || {
@@ -65,7 +73,7 @@ pub fn proofs(criterion: &mut Criterion) {
         let why = |kb: &mut KnowledgeBase| assert_eq!(kb.why(&fact).unwrap().roots().len(), 1);
         bencher.iter_batched_ref(answered, why, criterion::BatchSize::PerIteration);
     });
-    criterion.benchmark_group("chain").bench_function("why", |bencher| {
+    criterion.benchmark_group("live/chain").bench_function("why", |bencher| {
         let edges = [(0..scaled(100_000)).map(|node| (node, node + 1)).collect()];
         bencher.iter(|| {
             let proof = loaded(CHAIN, &["Edge"], &edges).why(&format!("Reach({})", edges[0].len())).unwrap();
@@ -74,8 +82,8 @@ pub fn proofs(criterion: &mut Criterion) {
     });
 }
 
-pub fn forks(criterion: &mut Criterion) {
-    let (mut group, mut parent) = (criterion.benchmark_group("hierarchy"), None);
+fn forks(criterion: &mut Criterion) {
+    let (mut group, mut parent) = (criterion.benchmark_group("live/hierarchy"), None);
     group.bench_function("fork-and-ask", |bencher| {
         let kb = parent.get_or_insert_with(hierarchy);
         bencher.iter(|| assert!(kb.fork().ask("Path(stranger,?y)").unwrap().is_empty()));
