@@ -6,9 +6,10 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::io::{self, IsTerminal, Write};
 
-use super::Status;
+use super::{Status, paging};
 
-/// The system's allocator, except that the process ends with a message and status 3 where it would abort.
+/// The system's allocator, except that the process ends with a message and status 3 where it would abort. On Linux,
+/// large blocks also get huge pages.
 ///
 /// ```
 /// #[global_allocator]
@@ -22,17 +23,17 @@ pub struct Allocator;
 unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        granted(unsafe { System.alloc(layout) })
+        granted(unsafe { System.alloc(layout) }, layout.size())
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        granted(unsafe { System.alloc_zeroed(layout) })
+        granted(unsafe { System.alloc_zeroed(layout) }, layout.size())
     }
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        granted(unsafe { System.realloc(block, layout, size) })
+        granted(unsafe { System.realloc(block, layout, size) }, size)
     }
 
     #[inline]
@@ -42,10 +43,11 @@ unsafe impl GlobalAlloc for Allocator {
 }
 
 #[inline]
-fn granted(block: *mut u8) -> *mut u8 {
+fn granted(block: *mut u8, size: usize) -> *mut u8 {
     if block.is_null() {
         out_of_memory();
     }
+    paging::note_block(block, size);
     block
 }
 

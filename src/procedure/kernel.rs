@@ -28,6 +28,7 @@ impl Results {
 }
 
 type Run = dyn Fn(&[TermId], &Terms, &mut Results) + Send + Sync;
+type RunOne = dyn Fn(&[TermId], &Terms) -> Option<TermId> + Send + Sync;
 
 /// A loop over calls, into which the user's function is inlined.
 #[derive(Clone)]
@@ -36,38 +37,53 @@ pub(crate) struct Kernel {
     pub inputs: usize,
     pub outputs: usize,
     run: Arc<Run>,
+    run_one: Arc<RunOne>,
 }
 
 impl Kernel {
     pub fn computing<const N: usize>(
         function: impl Fn([Decimal; N]) -> Option<Decimal> + Send + Sync + 'static,
     ) -> Self {
+        let function = Arc::new(function);
+        let shared = Arc::clone(&function);
+        let run_one =
+            move |arguments: &[TermId], terms: &Terms| terms.inline_number(shared(decimals(arguments, terms)?)?);
         let run = move |arguments: &[TermId], terms: &Terms, results: &mut Results| {
             let Results { ids, long_numbers } = results;
             ids.extend(arguments.chunks_exact(N).enumerate().map(|(call, arguments)| {
-                let Some(number) = decimals(arguments, terms).and_then(&function) else { return Results::UNDONE };
+                let Some(number) = decimals(arguments, terms).and_then(&*function) else { return Results::UNDONE };
                 terms.inline_number(number).unwrap_or_else(|| {
                     long_numbers.push((call, number.into()));
                     Results::UNDONE
                 })
             }));
         };
-        Self { inputs: N, outputs: 1, run: Arc::new(run) }
+        Self { inputs: N, outputs: 1, run: Arc::new(run), run_one: Arc::new(run_one) }
     }
 
     pub fn testing<const N: usize>(function: impl Fn([Decimal; N]) -> Option<bool> + Send + Sync + 'static) -> Self {
+        let function = Arc::new(function);
+        let shared = Arc::clone(&function);
+        let run_one =
+            move |arguments: &[TermId], terms: &Terms| shared(decimals(arguments, terms)?).map(Results::of_test);
         let run = move |arguments: &[TermId], terms: &Terms, results: &mut Results| {
             results.ids.extend(arguments.chunks_exact(N).map(|arguments| {
-                decimals(arguments, terms).and_then(&function).map_or(Results::UNDONE, Results::of_test)
+                decimals(arguments, terms).and_then(&*function).map_or(Results::UNDONE, Results::of_test)
             }));
         };
-        Self { inputs: N, outputs: 0, run: Arc::new(run) }
+        Self { inputs: N, outputs: 0, run: Arc::new(run), run_one: Arc::new(run_one) }
     }
 
     /// Fills the empty `results` from the known arguments of each call, which lie end to end.
     #[inline]
     pub fn run(&self, arguments: &[TermId], terms: &Terms, results: &mut Results) {
         (self.run)(arguments, terms, results);
+    }
+
+    /// The result of a lone call, unless it is left undone or must be interned.
+    #[inline]
+    pub fn run_one(&self, arguments: &[TermId], terms: &Terms) -> Option<TermId> {
+        (self.run_one)(arguments, terms)
     }
 }
 

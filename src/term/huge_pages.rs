@@ -18,9 +18,11 @@ impl<T: Pod> HugePages<T> {
         let map = MmapMut::map_anon(len * size_of::<T>()).map_err(|error| {
             Error::new(Code::MEMORY_LIMIT, format!("there is no memory for this file's cells: {error}"))
         })?;
-        // Without them it is only slower.
+        // Without these it is only slower. A search reads a slot before it writes it, which would fault each page twice.
         #[cfg(target_os = "linux")]
-        let _ = map.advise(memmap2::Advice::HugePage);
+        for advice in [memmap2::Advice::HugePage, memmap2::Advice::PopulateWrite] {
+            _ = map.advise(advice);
+        }
         Ok(Self(map, PhantomData))
     }
 }

@@ -33,6 +33,7 @@ fn example(pass: Pass) -> (String, &'static str) {
         Pass::RangeFolds => {
             ("Score({1,2,3}). all(s,n)({Score(s), count(t)({Score(t), Less(t,s)} : n)} &=> Rank(s,n)).", "Rank(?s,?n)")
         }
+        Pass::DirectFolds => ("all(x,n)({Edge(x,_), count(y)(Edge(x,y) : n)} &=> Degree(x,n)).", "Degree(?x,?n)"),
         Pass::ComputedKeys => {
             ("A(3). B(2). all(x,y,k)({A(x), B(y), Product(x,2,k), Product(y,3,k)} &=> Pair(x,y)).", "Pair(?x,?y)")
         }

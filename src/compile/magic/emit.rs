@@ -241,19 +241,18 @@ impl<'w, 'a> Writer<'w, 'a> {
                 self.fold_over(literal, Purpose::Rewritten(subgoal.key, Pass::RangeFolds), &later());
             }
             SipsStep::Derived(literal, subgoal) => {
-                if let Some(plan) = rewrite_fold(&literal, &mut self.goals.safety, self.env) {
-                    return self.follow(plan, &later());
+                if let Some(plan) = rewrite_fold(&literal, &subgoal, &mut self.goals.safety, self.env)
+                    && self.follow(plan, &literal, &later())
+                {
+                    return;
                 }
                 let Some(mut atom) = literal.atom().cloned() else { return };
                 atom.args.resize_with(subgoal.key.adornments.len(), || self.fresh());
                 // Final rows see their own recursion as outsiders do.
                 let is_final = matches!(self.goals.all[self.goal.0].purpose, Purpose::Final(_));
                 let caller = (!is_final).then(|| self.scc());
-                let (forgoes_demand, is_open) = (subgoal.forgoes_demand, subgoal.key.is_open());
-                let (goal, leaves) = self.goals.resolve(&atom, subgoal, caller, self.env);
-                if forgoes_demand || !is_open && self.goals.all[goal.0].is_open() {
-                    self.goals.all[self.goal.0].overasked.push(goal);
-                }
+                let (goal, leaves) = self.goals.resolve(&atom, subgoal.clone(), caller, self.env);
+                self.note_overasking(&subgoal, goal);
                 self.ask(goal, leaves.bound.clone(), need_of(&literal), &later());
                 self.read(&literal, goal, leaves.columns());
             }

@@ -3,8 +3,8 @@
 use crate::compile::analysis::Analysis;
 use crate::compile::env::CompileEnv;
 use crate::compile::ir::{
-    AdornedPredicate, Atom, Blueprint, Clause, Leaves, Literal, PredicateId, Predicates, Sips, Subgoal, Var, Vars,
-    as_patterns, fresh_var,
+    AdornedPredicate, Atom, Blueprint, Clause, Leaves, Literal, Pattern, PredicateId, Predicates, Sips, SipsStep,
+    Subgoal, Var, Vars, as_patterns, fresh_var,
 };
 use crate::compile::logical::{AccessHint, Head, Rule, TableId};
 use crate::compile::lower::{Lowered, Lowering, LoweringOptions};
@@ -84,11 +84,15 @@ pub(crate) struct GoalChoice<'a> {
 }
 
 /// Another way to compute a fold.
-pub(crate) struct FoldPlan {
-    /// The goals that it reads. Each is told from the others of its pass by its adornments.
-    pub goals: Vec<(AdornedPredicate, Blueprint)>,
-    /// What stands in the fold's place. It reads the last of those goals.
-    pub literal: Literal,
+pub(crate) enum FoldPlan {
+    Rewritten {
+        /// The goals that it reads. Each is told from the others of its pass by its adornments.
+        goals: Vec<(AdornedPredicate, Blueprint)>,
+        /// What stands in the fold's place. It reads the last of those goals.
+        literal: Literal,
+    },
+    /// The fold's helper only copies the rows of one step, and gives them these columns.
+    Direct { step: SipsStep, columns: Vec<Pattern> },
 }
 
 /// Tells a pass how other goals would be derived.

@@ -6,6 +6,7 @@
 mod column_order;
 mod computed_keys;
 mod demand;
+mod direct_folds;
 mod dormant_choices;
 mod estimate;
 mod factoring;
@@ -48,10 +49,10 @@ enum Level {
     Subgoal(fn(&mut Subgoal, &Atom, Asker<'_>, CompileEnv<'_>) -> bool),
     /// Changes the goal that serves a subgoal, and returns whether it has.
     Goal(fn(&mut GoalChoice<'_>, &mut dyn SipsSource, CompileEnv<'_>) -> bool),
-    /// Gives another way to compute a fold.
-    Fold(fn(&Literal, &mut dyn SipsSource, CompileEnv<'_>) -> Option<FoldPlan>),
     /// Changes the derivations of a goal whose rules are about to be written.
     Layout(fn(&mut Layout, &AdornedPredicate, &mut dyn SipsSource, CompileEnv<'_>)),
+    /// Gives another way to compute a fold, in place of asking its helper.
+    Fold(fn(&Literal, &Subgoal, &mut dyn SipsSource, CompileEnv<'_>) -> Option<FoldPlan>),
     /// Gives the free leaf for each of a goal's free columns.
     Columns(fn(&AdornedPredicate, &Predicates) -> Option<Vec<usize>>),
     /// Finds a part of a rule to derive by itself.
@@ -69,9 +70,10 @@ const PASSES: &[(Pass, Level)] = &[
     (Pass::Demand, Level::Goal(demand::run)),
     (Pass::Narrowing, Level::Goal(narrowing::run)),
     (Pass::Factoring, Level::Goal(factoring::run)),
-    (Pass::RangeFolds, Level::Fold(range_folds::run)),
     (Pass::MergedStarts, Level::Layout(merged_starts::run)),
     (Pass::Projection, Level::Layout(projection::run)),
+    (Pass::RangeFolds, Level::Fold(range_folds::run)),
+    (Pass::DirectFolds, Level::Fold(direct_folds::run)),
     (Pass::ColumnOrder, Level::Columns(column_order::run)),
     (Pass::Guards, Level::Rule(guards::run)),
     (Pass::Suspects, Level::Rule(suspects::run)),
@@ -164,9 +166,14 @@ pub(crate) fn rewrite_goal(choice: &mut GoalChoice<'_>, source: &mut dyn SipsSou
     }
 }
 
-pub(crate) fn rewrite_fold(fold: &Literal, source: &mut dyn SipsSource, env: CompileEnv<'_>) -> Option<FoldPlan> {
+pub(crate) fn rewrite_fold(
+    fold: &Literal,
+    helper: &Subgoal,
+    source: &mut dyn SipsSource,
+    env: CompileEnv<'_>,
+) -> Option<FoldPlan> {
     enabled(env.passes).find_map(|(_, level)| match level {
-        Level::Fold(run) => run(fold, source, env),
+        Level::Fold(run) => run(fold, helper, source, env),
         _ => None,
     })
 }

@@ -19,7 +19,12 @@ use crate::procedure::Law;
 use crate::term::Fold;
 use crate::tuning::{Pass, Passes};
 
-pub(super) fn run(literal: &Literal, source: &mut dyn SipsSource, env: CompileEnv<'_>) -> Option<FoldPlan> {
+pub(super) fn run(
+    literal: &Literal,
+    _: &Subgoal,
+    source: &mut dyn SipsSource,
+    env: CompileEnv<'_>,
+) -> Option<FoldPlan> {
     let Literal::Fold { key, fold, result } = literal else { return None };
     let helper = &env.predicates[key.relation];
     let [clause] = &helper.clauses[..] else { return None };
@@ -95,7 +100,7 @@ impl Folding<'_> {
             let result = self.result.clone();
             let mut literal = Literal::RangeFold { key, fold: self.fold, result, limits, is_partial: false };
             self.rename_group(&mut literal);
-            return Some(FoldPlan { goals: vec![rows_goal], literal });
+            return Some(FoldPlan::Rewritten { goals: vec![rows_goal], literal });
         }
 
         let combined = match self.fold {
@@ -116,7 +121,7 @@ impl Folding<'_> {
         let (partials, leaves) = self.adorned(&vars_of(&self.sips.leaves.bound), &parts.outer_vars);
         let goals = vec![rows_goal, (partials, blueprint(Sips { leaves, steps: parts.outer, ..sips }))];
         let literal = Literal::Fold { key: self.key.clone(), fold: combined, result: self.result.clone() };
-        Some(FoldPlan { goals, literal })
+        Some(FoldPlan::Rewritten { goals, literal })
     }
 
     /// How the value follows from one of the columns of the `rows`, which is made their last.

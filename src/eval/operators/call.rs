@@ -131,7 +131,7 @@ impl Caller {
         let mut confirmed = Vec::new();
         for instance in candidates.chunks_exact(call.args.len()) {
             let args = instance.iter().copied().map(Operand::Const).collect();
-            let test = Invoke { attached: Arc::clone(&call.attached), mode, args, denied: false };
+            let test = Invoke::new(Arc::clone(&call.attached), mode, args, false);
             if self.invoke(&test, &[], worker)? > 0 {
                 confirmed.extend(instance);
             }

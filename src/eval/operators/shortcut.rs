@@ -2,8 +2,8 @@
 
 use super::store::Store;
 use crate::eval::plan::{Invoke, Operand};
-use crate::procedure::{Binding, Kernel, Law, Registry, Results};
-use crate::term::TermId;
+use crate::procedure::{Kernel, Law, Registry, Results};
+use crate::term::{TermId, Terms};
 
 /// A way to answer a step's calls without making them.
 #[derive(Clone, Copy)]
@@ -22,40 +22,39 @@ enum Way<'p> {
 }
 
 impl<'p> Shortcut<'p> {
-    #[inline]
+    #[inline(always)]
     pub fn of(call: &'p Invoke) -> Option<Self> {
         let signature = &call.attached.signature;
         let mode = &signature.modes[call.mode];
-        let unknowns = call.args.iter().filter(|&&operand| operand == Operand::Const(TermId::HOLE)).count();
         let way = match (&mode.kernel, signature.law) {
-            (Some(kernel), _) if kernel.outputs == unknowns => Way::Kernel(kernel),
+            (Some(kernel), _) if kernel.outputs == call.unknowns => Way::Kernel(kernel),
             (_, Some(Law::Equality)) if mode.spelling == "++" => Way::Identity { is_same: true },
             (_, Some(Law::Inequality)) if mode.spelling == "++" => Way::Identity { is_same: false },
             _ => return None,
         };
-        let needs_more = unknowns > 0 && (mode.last_resort || call.denied);
+        let needs_more = call.unknowns > 0 && (mode.last_resort || call.denied);
         (!needs_more).then_some(Self { call, way })
     }
 
     /// The arguments that it needs of each call.
     #[inline]
-    pub fn inputs(self) -> impl Iterator<Item = Operand> {
-        let bindings = self.call.attached.signature.modes[self.call.mode].bindings();
-        bindings.zip(&self.call.args).filter(|&(binding, _)| binding == Binding::Known).map(|(_, &operand)| operand)
-    }
-
-    #[inline]
-    pub fn input_count(self) -> usize {
-        match self.way {
-            Way::Kernel(kernel) => kernel.inputs,
-            Way::Identity { .. } => 2,
-        }
+    pub fn inputs(self) -> &'p [Operand] {
+        &self.call.inputs
     }
 
     /// The result of the calls whose rows the step drops.
     #[inline]
     pub fn rejected(self) -> TermId {
         Results::of_test(self.call.denied)
+    }
+
+    /// The result of a lone call, unless that must go the way of many.
+    #[inline]
+    pub fn run_one(self, inputs: &[TermId], terms: &Terms) -> Option<TermId> {
+        match self.way {
+            Way::Identity { is_same } => Some(Results::of_test((inputs[0] == inputs[1]) == is_same)),
+            Way::Kernel(kernel) => Registry::guard(|| kernel.run_one(inputs, terms)).ok()?,
+        }
     }
 
     /// Leaves a result for each call, from their inputs, which lie end to end.

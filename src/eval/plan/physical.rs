@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use crate::compile::{Limit, TableId, Var};
 use crate::eval::storage::{RangeOrder, Tables};
-use crate::procedure::Attached;
+use crate::procedure::{Attached, Binding};
 use crate::term::{Fold, Form, TermId};
 
 /// A value in a step. The slots are the input row's, then those that the step produces.
@@ -81,13 +81,24 @@ pub(crate) struct Invoke {
     /// With a hole for each unknown argument.
     pub args: Vec<Operand>,
     pub denied: bool,
+    /// Those of the arguments that the mode needs.
+    pub inputs: SmallVec<[Operand; 3]>,
+    pub unknowns: usize,
 }
 
 impl Invoke {
+    pub fn new(attached: Arc<Attached>, mode: usize, args: Vec<Operand>, denied: bool) -> Self {
+        let bindings = attached.signature.modes[mode].bindings();
+        let inputs =
+            bindings.zip(&args).filter(|&(binding, _)| binding == Binding::Known).map(|(_, &arg)| arg).collect();
+        let unknowns = args.iter().filter(|&&arg| arg == Operand::Const(TermId::HOLE)).count();
+        Self { attached, mode, args, denied, inputs, unknowns }
+    }
+
     /// Whether the call computes something in a mode that may round.
     #[inline]
     pub fn is_last_resort(&self) -> bool {
-        self.attached.signature.modes[self.mode].last_resort && self.args.contains(&Operand::Const(TermId::HOLE))
+        self.attached.signature.modes[self.mode].last_resort && self.unknowns > 0
     }
 }
 

@@ -192,7 +192,7 @@ impl Planner<'_> {
     fn invoke(&self, literal: &Literal<TableId>) -> Option<Invoke> {
         let Literal::Call { attached, args, denied, .. } = literal else { return None };
         let mode = call_mode(literal, &self.bound)?;
-        Some(Invoke { attached: Arc::clone(attached), mode, args: self.operands(args), denied: *denied })
+        Some(Invoke::new(Arc::clone(attached), mode, self.operands(args), *denied))
     }
 
     /// Makes the next step, of the literal at `position`.

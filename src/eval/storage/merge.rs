@@ -144,13 +144,18 @@ pub(super) fn union<R: Row>(left: &[R], right: &[R]) -> Vec<R> {
     rows
 }
 
-/// The rows of two sides that have none in common. It works inside the longer side's memory.
+/// The rows of two sides that have none in common. It works inside the memory of the earlier side, or else of the longer.
 pub(super) fn absorb<R: Row>(left: Vec<R>, right: Vec<R>) -> Vec<R> {
-    let (mut rows, short) = if left.len() < right.len() { (right, left) } else { (left, right) };
+    let is_right_kept = left.len() < right.len() && left.last() >= right.first();
+    let (mut rows, short) = if is_right_kept { (right, left) } else { (left, right) };
     let mut own = rows.len();
     let mut others = &short[..];
     let mut tasks = Vec::new();
     rows.reserve_exact(short.len());
+    if rows.last() < short.first() {
+        rows.extend_from_slice(&short);
+        return rows;
+    }
     rows.resize(own + short.len(), R::default());
     let mut rest = &mut rows[..];
     for earlier in (0..pieces(rest.len())).rev() {

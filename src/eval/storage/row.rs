@@ -86,7 +86,7 @@ macro_rules! word_rows {
 word_rows!(u32: 1, u64: 2, u128: 4);
 
 /// Three columns in twelve bytes, compared without a branch for each.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, bytemuck::Zeroable)]
 pub(super) struct Triple([u32; 3]);
 
 impl Ord for Triple {
@@ -109,7 +109,7 @@ impl Row for Triple {
     const NARROW_WIDTH: usize = 3;
 
     fn blank(rows: usize) -> Vec<Self> {
-        vec![[0; 3]; rows].into_iter().map(Self).collect()
+        bytemuck::zeroed_vec(rows)
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! Writes the magic and supplementary rules for what a body asks of another goal.
 
 use super::Writer;
-use crate::compile::ir::{Atom, Literal, Pattern, Vars, as_patterns, linked_vars, vars_of};
+use crate::compile::ir::{Atom, Literal, Pattern, Subgoal, Vars, as_patterns, linked_vars, vars_of};
 use crate::compile::logical::{GoalId, Head, Role, TableId, TableSpec};
 use crate::compile::magic::goals::Need;
 
@@ -27,6 +27,13 @@ impl Writer<'_, '_> {
         self.add(Head::Table(Atom { relation, args }));
         self.body.extend(aside);
         self.goals.all[self.goal.0].asks.push((other, first..self.goals.logical.rules.len()));
+    }
+
+    /// Notes whether the goal that serves a subgoal has more rows than would be enough.
+    pub(super) fn note_overasking(&mut self, subgoal: &Subgoal, other: GoalId) {
+        if subgoal.forgoes_demand || !subgoal.key.is_open() && self.goals.all[other.0].is_open() {
+            self.goals.all[self.goal.0].overasked.push(other);
+        }
     }
 
     /// Puts a table with these columns in the body's place.

@@ -40,9 +40,9 @@ impl Pipeline<'_> {
         let runtime = self.worker.runtime;
         let started = runtime.is_timed.then(|| runtime.watch.now());
         let rows = input.rows().len();
-        let stride = shortcut.input_count();
+        let stride = shortcut.inputs().len();
         own.keys.resize(rows * stride, TermId::default());
-        for (column, operand) in shortcut.inputs().enumerate() {
+        for (column, operand) in shortcut.inputs().iter().enumerate() {
             for (inputs, row) in own.keys.chunks_exact_mut(stride).zip(input.rows()) {
                 inputs[column] = operand.value(row);
             }

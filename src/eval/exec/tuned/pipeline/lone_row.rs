@@ -3,9 +3,8 @@
 use super::{Buffers, Chunk, Pipeline};
 use crate::eval::fault::Fault;
 use crate::eval::operators::{Shortcut, extend};
-use crate::eval::plan::{Action, Invoke, Operand, PlanStep, Probe};
+use crate::eval::plan::{Action, Invoke, Operand, PlanStep};
 use crate::eval::storage::Matches;
-use crate::procedure::Results;
 use crate::term::TermId;
 
 /// A step with more slots than this takes chunks only.
@@ -61,11 +60,11 @@ impl Pipeline<'_> {
             Action::Copy => Matches::One,
             Action::Join { probe, within: None } => {
                 let (row, found) = slots[..step.slots].split_at_mut(step.inputs);
-                let key = key_of(probe, row, own);
+                let key = values_of(&probe.key, row, own);
                 self.tables[probe.table].index(probe.index).only_match(key, found)
             }
             Action::Exists { probe, wanted } => {
-                let has_key = self.tables[probe.table].index(probe.index).has_key(key_of(probe, slots, own));
+                let has_key = self.tables[probe.table].index(probe.index).has_key(values_of(&probe.key, slots, own));
                 if has_key == *wanted { Matches::One } else { Matches::None }
             }
             Action::Call { call, .. } => self.call_for_lone_row(call, step, slots, own),
@@ -90,15 +89,10 @@ impl Pipeline<'_> {
         let Some(shortcut) = Shortcut::of(call).filter(|_| !self.worker.runtime.is_timed) else {
             return Matches::Unknown;
         };
-        own.keys.clear();
-        for operand in shortcut.inputs() {
-            own.keys.push(operand.value(slots));
-        }
-        shortcut.run(&own.keys, &mut self.worker.store, &mut own.results);
-        match own.results.ids[0] {
-            Results::UNDONE => Matches::Unknown,
-            result if result == shortcut.rejected() => Matches::None,
-            result => {
+        match shortcut.run_one(values_of(shortcut.inputs(), slots, own), self.worker.store.terms()) {
+            None => Matches::Unknown,
+            Some(result) if result == shortcut.rejected() => Matches::None,
+            Some(result) => {
                 // Of the instance's arguments, only the one that is computed is passed on.
                 slots[step.inputs..step.slots].fill(result);
                 Matches::One
@@ -108,9 +102,9 @@ impl Pipeline<'_> {
 }
 
 #[inline]
-fn key_of<'b>(probe: &Probe, row: &[TermId], own: &'b mut Buffers) -> &'b [TermId] {
+fn values_of<'b>(operands: &[Operand], row: &[TermId], own: &'b mut Buffers) -> &'b [TermId] {
     own.keys.clear();
-    for operand in &probe.key {
+    for operand in operands {
         own.keys.push(operand.value(row));
     }
     &own.keys
