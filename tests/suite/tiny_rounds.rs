@@ -56,3 +56,22 @@ fn answers_come_back_up_a_deep_demand() {
     );
     assert_eq!(answers(&mut kb, "Total(10000,?t)"), "Total(10000,50005000)");
 }
+
+#[test]
+fn held_rows_count_as_members_of_a_connective() {
+    let mut kb = told(
+        "On(0). C(-1). D(-2). E(-3).
+        all(x,y)({On(x), Less(x,1000), Sum(x,1,y)} &=> A(y)).  all(x)(A(x) => B(x)).
+        all(x)({A(x), B(x), C(x), D(x), E(x)} 2=> On(x)).",
+    );
+    assert_eq!(kb.count("On(?x)").unwrap(), 1001);
+}
+
+#[test]
+fn a_lone_row_meets_every_row_of_a_table_that_it_shares_no_variable_with() {
+    let mut kb = told("all(i)(Between(1,200,i) => Item(i)). all(i,k)({Shop(k), Item(i)} &=> Sells(k,i)).");
+    for shop in 1..=50 {
+        kb.add_facts("Shop", [(shop,)]).unwrap();
+        assert_eq!(kb.count("Sells(?k,?i)").unwrap(), 200 * shop);
+    }
+}

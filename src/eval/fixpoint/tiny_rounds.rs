@@ -188,8 +188,10 @@ impl Fixpoint {
     }
 
     fn has_other_new_rows(&self, rule: usize, position: usize) -> bool {
-        let mut atoms = self.goals.logical.rules[rule].atoms();
-        atoms.any(|(other, atom)| other != position && self.tables[atom.relation].recent_len() > 0)
+        let body = self.goals.logical.rules[rule].body.iter().enumerate();
+        // A count of a connective's members reads a table too.
+        let mut reads = body.filter_map(|(other, literal)| literal.atom().filter(|_| other != position));
+        reads.any(|atom| self.tables[atom.relation].recent_len() > 0)
     }
 
     fn offer_rows(&mut self, id: TableId, cells: &[TermId], terms: &Terms) {

@@ -87,7 +87,8 @@ impl<R: Row> Batches<R> {
             if !is_spanned {
                 return false;
             }
-            match self.directory(batch, rows, 1) {
+            // A directory finds just one value of the first column, and an empty key spans them all.
+            match self.directory(batch, rows, 1).filter(|_| low.column(0) == high.column(0)) {
                 Some(directory) => {
                     // Fetching a row on a guess overlaps the wait for it with the wait for the directory.
                     black_box(rows.get(directory.guess(low.column(0))).map(|row| row.column(0)));
