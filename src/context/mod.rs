@@ -12,6 +12,7 @@ mod fact_sites;
 mod facts;
 mod forward;
 mod hypotheses;
+mod listings;
 mod load_facts;
 mod named;
 mod retract;

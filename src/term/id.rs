@@ -55,18 +55,6 @@ impl TermId {
         (value < Self::PAYLOADS as u64).then(|| Self::new(Tag::Natural, value as usize))
     }
 
-    /// The id of the interned number with this index, which may be too large.
-    #[inline]
-    pub(super) fn interned_number(index: usize) -> Result<Self> {
-        Self::checked(Tag::Number, Self::FIRST_INTERNED + index)
-    }
-
-    /// The index of an interned number, negated or not.
-    #[inline]
-    pub(super) fn interned_index(self) -> Option<usize> {
-        if self.tag() == Tag::Number { self.payload().checked_sub(Self::FIRST_INTERNED) } else { None }
-    }
-
     #[inline]
     pub(super) fn tag(self) -> Tag {
         match self.0 >> 30 {

@@ -11,6 +11,7 @@
 
 use super::id::Tag;
 use super::{Decimal, TermId};
+use crate::diagnostic::Result;
 
 /// A band is a whole number of blocks, so that an id's highest bits say which band it is in.
 const BLOCK_BITS: u32 = 24;
@@ -83,10 +84,22 @@ const BANDS: Bands = {
 
 impl TermId {
     /// The payload of the first interned number.
-    pub(super) const FIRST_INTERNED: usize = BANDS.end;
+    const FIRST_INTERNED: usize = BANDS.end;
 
     /// No inline number has more digits than this.
     pub(crate) const INLINE_DIGITS: usize = 9;
+
+    /// The id of the interned number with this index, which may be too large.
+    #[inline]
+    pub(super) fn interned_number(index: usize) -> Result<Self> {
+        Self::checked(Tag::Number, Self::FIRST_INTERNED + index)
+    }
+
+    /// The index of an interned number, negated or not.
+    #[inline]
+    pub(super) fn interned_index(self) -> Option<usize> {
+        if self.tag() == Tag::Number { self.payload().checked_sub(Self::FIRST_INTERNED) } else { None }
+    }
 
     /// The id of a number that needs no interning. Each value has one id, whatever zeros its mantissa ends in.
     #[inline]

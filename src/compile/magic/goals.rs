@@ -14,7 +14,7 @@ use crate::compile::analysis::Scc;
 use crate::compile::env::CompileEnv;
 use crate::compile::ir::{AdornedPredicate, Adornment, Atom, Blueprint, Leaves, Pattern, PredicateId, Subgoal};
 use crate::compile::logical::{
-    FactLayout, GoalId, LogicalProgram, Reversals, Role, TableId, TableSpec, TabledProcedure,
+    FactLayout, GoalId, LogicalProgram, Reversals, Role, TableId, TableSpec, TabledProcedure, Way,
 };
 use crate::compile::rewrite::{GoalChoice, SipsSource, rewrite_columns, rewrite_goal};
 use crate::diagnostic::Site;
@@ -220,6 +220,27 @@ impl Goals {
         }
         goal.speculative.extend(subgoal.speculative);
         (id, goal.arranged(subgoal.leaves))
+    }
+
+    /// Whether a predicate has the same answers and errors, be it derived on demand or whole.
+    fn has_either_way(&mut self, predicate: PredicateId, env: CompileEnv<'_>) -> bool {
+        let traits = self.safety.analysis.of(predicate);
+        env.passes.contains(Pass::Demand)
+            && traits.is_finite_and_total()
+            && !traits.may_object
+            && !traits.is_combinatorial
+            && self.safety.is_safe(&AdornedPredicate::open(predicate, env.predicates), env)
+    }
+
+    /// Whether a run has found that deriving all of a predicate costs less than its demands do.
+    pub(super) fn is_better_whole(&mut self, predicate: PredicateId, env: CompileEnv<'_>) -> bool {
+        self.safety.ways.get(&self.safety.analysis.of(predicate).scc) == Some(&Way::Whole)
+            && self.has_either_way(predicate, env)
+    }
+
+    /// Whether all the rows are derived anyway, so that asking for fewer would derive them twice.
+    pub(super) fn is_derived_anyway(&self, open: &AdornedPredicate) -> bool {
+        self.asked_in_full.contains(&open.predicate) || self.by_purpose.contains_key(&Purpose::Clauses(open.clone()))
     }
 
     /// The goal with this purpose. A new one gets its tables now, and its rules later.

@@ -5,9 +5,8 @@ use hashbrown::HashSet;
 use super::goals::{Goals, Purpose};
 use crate::compile::env::CompileEnv;
 use crate::compile::ir::{AdornedPredicate, Ending, PredicateId};
-use crate::compile::logical::{Way, Ways};
+use crate::compile::logical::Ways;
 use crate::compile::rewrite::SipsSource;
-use crate::tuning::Pass;
 
 impl Goals {
     /// The ways that runs have found to be the better ones.
@@ -18,27 +17,6 @@ impl Goals {
     /// Fixes the ways of some SCCs, before any of their goals is written.
     pub fn add_ways(&mut self, ways: Ways) {
         self.safety.ways.extend(ways);
-    }
-
-    /// Whether a predicate has the same answers and errors, be it derived on demand or whole.
-    pub(super) fn has_either_way(&mut self, predicate: PredicateId, env: CompileEnv<'_>) -> bool {
-        let traits = self.safety.analysis.of(predicate);
-        env.passes.contains(Pass::Demand)
-            && traits.is_finite_and_total()
-            && !traits.may_object
-            && !traits.is_combinatorial
-            && self.safety.is_safe(&AdornedPredicate::open(predicate, env.predicates), env)
-    }
-
-    /// Whether a run has found that deriving all of a predicate costs less than its demands do.
-    pub(super) fn is_better_whole(&mut self, predicate: PredicateId, env: CompileEnv<'_>) -> bool {
-        self.safety.ways.get(&self.safety.analysis.of(predicate).scc) == Some(&Way::Whole)
-            && self.has_either_way(predicate, env)
-    }
-
-    /// Whether all the rows are derived anyway, so that asking for fewer would derive them twice.
-    pub(super) fn is_derived_anyway(&self, open: &AdornedPredicate) -> bool {
-        self.asked_in_full.contains(&open.predicate) || self.by_purpose.contains_key(&Purpose::Clauses(open.clone()))
     }
 
     /// Looks ahead for the predicates that the goals below `root` will ask for all their rows.

@@ -1,8 +1,7 @@
 //! Measures the effort that rules take, and stops a stage now and then, so that another way to the answers can have a turn.
 
-use super::{Fixpoint, Halt, StageEnd};
-use crate::compile::{Contest, Program, Stage};
-use crate::term::Terms;
+use super::Fixpoint;
+use crate::compile::Contest;
 
 /// How far a stage may go before it pauses.
 #[derive(Clone, Copy)]
@@ -43,17 +42,6 @@ impl Fixpoint {
 
     pub fn effort_of(&self, rules: &[usize]) -> usize {
         rules.iter().map(|&rule| self.rules[rule].effort).sum()
-    }
-
-    /// Runs a stage up to its fixpoint or its next pause, and returns whether it is done. After a pause, nothing
-    /// else may run on these tables until it goes on.
-    pub fn run_paced(&mut self, stage: &Stage, pace: Pace, program: &Program, terms: &mut Terms) -> Result<bool, Halt> {
-        self.meter.pace = Some(pace);
-        self.runner.allowance = None;
-        let end = self.run(stage, usize::MAX, program, terms);
-        self.meter.pace = None;
-        self.runner.most_effort = None;
-        Ok(end? == StageEnd::Fixpoint)
     }
 
     /// The effort that is left before the next pause.

@@ -2,6 +2,7 @@
 
 use super::Fixpoint;
 use super::halt::Halt;
+use super::pace::Pace;
 use super::round::CHECKED_ROUNDS;
 use super::tiny_rounds::Patience;
 use crate::compile::{Program, Stage, Task};
@@ -50,6 +51,17 @@ impl Fixpoint {
             self.deliver_all();
         }
         result
+    }
+
+    /// Runs a stage up to its fixpoint or its next pause, and returns whether it is done. After a pause, nothing
+    /// else may run on these tables until it goes on.
+    pub fn run_paced(&mut self, stage: &Stage, pace: Pace, program: &Program, terms: &mut Terms) -> Result<bool, Halt> {
+        self.meter.pace = Some(pace);
+        self.runner.allowance = None;
+        let end = self.run(stage, usize::MAX, program, terms);
+        self.meter.pace = None;
+        self.runner.most_effort = None;
+        Ok(end? == StageEnd::Fixpoint)
     }
 
     fn run_rounds(
