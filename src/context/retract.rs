@@ -96,7 +96,7 @@ impl Context {
         for (predicate, cells) in member_rows {
             withdrawn.rows.entry(predicate).or_default().extend(cells);
         }
-        env.drive(&mut self.evaluator, |evaluator, env| evaluator.withdraw(&withdrawn, &mut env.terms));
+        env.drive(&mut self.evaluator, |evaluator, env| evaluator.withdraw(&withdrawn, &self.program, &mut env.terms));
         for (formula, site) in remainders {
             self.assume(formula, &site, &mut env.terms)?;
         }

@@ -41,6 +41,7 @@ passes! {
     Families "families" "Make one rule over a table out of statements that differ only in constants"
     TransitiveClosure "transitive-closure" "Derive a transitive rule's paths one link at a time"
     LinearClosure "linear-closure" "Turn a linear closure around, to recurse at the end that is known"
+    Unfolding "unfolding" "Put a predicate's antecedents in the place of its atom, where its table would hide a better join"
     SteadyEnd "steady-end" "With both ends of a closure known, search from the one that takes fewer values"
     Demand "demand" "Use magic sets even where all of a predicate could be derived"
     Narrowing "narrowing" "Test a recursion from the argument that leads to fewer facts"

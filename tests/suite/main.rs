@@ -34,6 +34,7 @@ mod groups;
 mod growth;
 mod history;
 mod host;
+mod joins;
 mod kept;
 mod kept_order;
 mod library;

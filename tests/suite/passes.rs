@@ -34,6 +34,7 @@ fn example(pass: Pass) -> (String, &'static str) {
             ("Score({1,2,3}). all(s,n)({Score(s), count(t)({Score(t), Less(t,s)} : n)} &=> Rank(s,n)).", "Rank(?s,?n)")
         }
         Pass::DirectFolds => ("all(x,n)({Edge(x,_), count(y)(Edge(x,y) : n)} &=> Degree(x,n)).", "Degree(?x,?n)"),
+        Pass::Unfolding => ("all(x,y,z)({Edge(x,y), Edge(x,z)} &=> Siblings(y,z)).", "Siblings(?x,_)"),
         Pass::ComputedKeys => {
             ("A(3). B(2). all(x,y,k)({A(x), B(y), Product(x,2,k), Product(y,3,k)} &=> Pair(x,y)).", "Pair(?x,?y)")
         }

@@ -58,6 +58,11 @@ impl Goals {
         Some(Invalidated { predicates, rules, tables })
     }
 
+    /// The predicates whose rules have taken in clauses that are gone, under origins of their own.
+    pub fn take_unfolding(&mut self, withdrawn: &Withdrawn) -> Vec<PredicateId> {
+        self.safety.take_unfolding(&withdrawn.heads)
+    }
+
     /// Writes no more rules for clauses that are gone, and returns those that it has written.
     pub fn forget(&mut self, withdrawn: &Withdrawn) -> Vec<usize> {
         self.safety.forget(withdrawn);

@@ -25,7 +25,7 @@ impl Goals {
             |arg: &Pattern, _| if arg.all_vars(&|var| known[var.0]) { Adornment::Bound } else { Adornment::Free };
         let mut subgoal = Subgoal { rare: hint.rare, ..Subgoal::new(&atom, 0, &classify, env.predicates) };
         rewrite_subgoal(&mut subgoal, &atom, Asker::Lookup(hint), &self.safety.analysis, env);
-        self.find_asked_in_full(&subgoal.key, env);
+        self.find_asked_in_full(&subgoal, env);
         let (goal, leaves) = self.resolve(&atom, subgoal, None, env);
         while let Some(unwritten) = self.unwritten.pop() {
             emit_rules(self, unwritten, env);
@@ -60,6 +60,12 @@ impl Goals {
     /// Whether all of a predicate's rows can be derived, at a cost that the facts bound.
     pub fn is_materializable(&mut self, predicate: PredicateId, env: CompileEnv<'_>) -> Result<bool> {
         Ok(self.can_list(predicate, env)? && self.safety.is_materializable(predicate, env))
+    }
+
+    /// Whether the facts bound the cost of a predicate that has been looked up, and no call could fail on the way.
+    pub fn is_bounded(&self, predicate: PredicateId) -> bool {
+        let traits = self.safety.analysis.of(predicate);
+        traits.is_bounded_and_total() && !traits.may_object
     }
 
     /// Whether deriving a predicate might never end, though no call could fail on the way.

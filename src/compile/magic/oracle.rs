@@ -23,6 +23,8 @@ pub(super) struct Oracle<'a> {
     pub ways: &'a Ways,
     pub verdicts: &'a HashMap<AdornedPredicate, Verdict>,
     pub trusted: HashSet<AdornedPredicate>,
+    /// Each predicate whose clauses have gone into an order, and the predicate that the order is for.
+    pub unfolded: Vec<(PredicateId, PredicateId)>,
 }
 
 impl<'a> Oracle<'a> {

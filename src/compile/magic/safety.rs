@@ -3,6 +3,8 @@
 //! A goal is safe if each clause can bind all that it needs, given safe subgoals. Recursion
 //! makes that a greatest fixpoint: a goal counts as safe until one of its clauses says otherwise.
 
+use std::collections::BTreeSet;
+
 use hashbrown::{HashMap, HashSet};
 
 use super::oracle::{Oracle, Verdict};
@@ -15,7 +17,7 @@ use crate::compile::ir::{
 };
 use crate::compile::logical::Ways;
 use crate::compile::objection::objections_to;
-use crate::compile::rewrite::{SipsSource, rewrite_clauses};
+use crate::compile::rewrite::{SipsSource, rewrite_clause, rewrite_clauses};
 
 #[derive(Default)]
 pub(super) struct SafetyAnalysis {
@@ -24,6 +26,8 @@ pub(super) struct SafetyAnalysis {
     verdicts: HashMap<AdornedPredicate, Verdict>,
     /// Those of the verdicts, by predicate.
     keys: HashMap<PredicateId, Vec<AdornedPredicate>>,
+    /// For each predicate, those whose rules have taken in its clauses.
+    unfolded: HashMap<PredicateId, BTreeSet<PredicateId>>,
 }
 
 impl SipsSource for SafetyAnalysis {
@@ -80,6 +84,19 @@ impl SafetyAnalysis {
         }
     }
 
+    /// Notes that each view's clauses have gone into the rules of a user.
+    pub fn note_unfolded(&mut self, pairs: impl IntoIterator<Item = (PredicateId, PredicateId)>) {
+        for (view, user) in pairs {
+            self.unfolded.entry(view).or_default().insert(user);
+        }
+    }
+
+    /// The predicates whose rules are outdated by a change to the clauses of these.
+    pub fn take_unfolding(&mut self, views: &[PredicateId]) -> Vec<PredicateId> {
+        let users = views.iter().filter_map(|view| self.unfolded.remove(view)).flatten();
+        users.filter(|&user| self.analysis.covers(user)).collect()
+    }
+
     /// The goals of a predicate that have verdicts.
     pub fn keys_of(&self, id: PredicateId) -> &[AdornedPredicate] {
         self.keys.get(&id).map_or(&[], Vec::as_slice)
@@ -106,7 +123,8 @@ impl SafetyAnalysis {
         loop {
             let mut oracle = self.oracle(env);
             let orders = order(&mut oracle);
-            let mut undecided = oracle.trusted;
+            let Oracle { trusted: mut undecided, unfolded, .. } = oracle;
+            self.note_unfolded(unfolded);
             undecided.retain(|key| !self.verdicts.contains_key(key));
             if undecided.iter().all(|key| self.is_safe(key, env)) {
                 return orders;
@@ -115,7 +133,14 @@ impl SafetyAnalysis {
     }
 
     fn oracle<'a>(&'a self, env: CompileEnv<'a>) -> Oracle<'a> {
-        Oracle { env, analysis: &self.analysis, ways: &self.ways, verdicts: &self.verdicts, trusted: HashSet::new() }
+        Oracle {
+            env,
+            analysis: &self.analysis,
+            ways: &self.ways,
+            verdicts: &self.verdicts,
+            trusted: HashSet::new(),
+            unfolded: Vec::new(),
+        }
     }
 
     /// Reaches a verdict on `root`, and on every goal that it leads to.
@@ -131,8 +156,10 @@ impl SafetyAnalysis {
             queued.remove(&key);
             let mut oracle = self.oracle(env);
             let sips = sips_of(&key, &mut oracle);
+            let Oracle { trusted, unfolded, .. } = oracle;
+            self.note_unfolded(unfolded);
             let mut next = Vec::new();
-            for trusted in oracle.trusted {
+            for trusted in trusted {
                 let verdict = self.verdicts.entry(trusted).or_insert_with_key(|trusted| {
                     next.push(trusted.clone());
                     self.keys.entry(trusted.predicate).or_default().push(trusted.clone());
@@ -173,7 +200,27 @@ fn sips_of(key: &AdornedPredicate, oracle: &mut Oracle<'_>) -> Vec<Sips> {
     all
 }
 
+/// An unfolded clause is taken only where it changes nothing about what is refused.
 fn orders_of(clauses: &[Clause], key: &AdornedPredicate, oracle: &mut Oracle<'_>) -> Vec<Sips> {
+    let mut all = Vec::new();
+    for clause in clauses {
+        let mut orders = orders_as_written(std::slice::from_ref(clause), key, oracle);
+        if !orders.is_empty()
+            && orders.iter().all(Sips::is_complete)
+            && let Some(unfolded) = rewrite_clause(clause, oracle.scene(), oracle.env.passes)
+        {
+            let others = orders_as_written(&unfolded.clauses, key, oracle);
+            if others.iter().all(Sips::is_complete) {
+                oracle.unfolded.extend(unfolded.views.iter().map(|&view| (view, key.predicate)));
+                orders = others;
+            }
+        }
+        all.append(&mut orders);
+    }
+    all
+}
+
+fn orders_as_written(clauses: &[Clause], key: &AdornedPredicate, oracle: &mut Oracle<'_>) -> Vec<Sips> {
     let env = oracle.env;
     let instances = clauses.iter().flat_map(|clause| specialize(clause, key, env));
     instances.flat_map(|instance| order_clause(instance, oracle)).collect()

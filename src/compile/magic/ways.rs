@@ -4,9 +4,9 @@ use hashbrown::HashSet;
 
 use super::goals::{Goals, Purpose};
 use crate::compile::env::CompileEnv;
-use crate::compile::ir::{AdornedPredicate, Ending, PredicateId};
+use crate::compile::ir::{AdornedPredicate, Ending, Layout, Sips, Subgoal};
 use crate::compile::logical::Ways;
-use crate::compile::rewrite::SipsSource;
+use crate::compile::rewrite::{SipsSource, rewrite_layout};
 
 impl Goals {
     /// The ways that runs have found to be the better ones.
@@ -20,11 +20,11 @@ impl Goals {
     }
 
     /// Looks ahead for the predicates that the goals below `root` will ask for all their rows.
-    pub(super) fn find_asked_in_full(&mut self, root: &AdornedPredicate, env: CompileEnv<'_>) {
+    pub(super) fn find_asked_in_full(&mut self, root: &Subgoal, env: CompileEnv<'_>) {
         self.asked_in_full.clear();
         let mut seen = HashSet::new();
         let mut pending = vec![root.clone()];
-        while let Some(key) = pending.pop() {
+        while let Some(Subgoal { key, rare, .. }) = pending.pop() {
             let predicate = key.predicate;
             let open = AdornedPredicate::open(predicate, env.predicates);
             let is_harmless =
@@ -37,11 +37,15 @@ impl Goals {
             if is_harmless && key.is_open() {
                 self.asked_in_full.insert(predicate);
             }
-            let written = self.safety.orders(&key, env).iter().filter(|sips| !matches!(sips.ending, Ending::Drop));
+            let mut layout = Layout::plain(&key, self.safety.sips(&key, env), env.predicates);
+            layout.is_rare = rare;
+            rewrite_layout(&mut layout, &key, &mut self.safety, env);
+            let orders = layout.derivations.iter().filter_map(|derivation| derivation.premise.sips());
             let first = pending.len();
-            pending.extend(written.flat_map(|sips| sips.subgoals()).map(|subgoal| subgoal.key.clone()));
+            pending
+                .extend(orders.filter(|sips| !matches!(sips.ending, Ending::Drop)).flat_map(Sips::subgoals).cloned());
             // The open ones come next, since they may make the others needless.
-            pending[first..].sort_by_key(AdornedPredicate::is_open);
+            pending[first..].sort_by_key(|subgoal| subgoal.key.is_open());
         }
     }
 }

@@ -99,13 +99,19 @@ impl<'r> Part<'r> {
         if is_joined && !is_half_done(rule) {
             keys = &keys - &listed;
         }
+        let ends: Vars = compared.iter().flat_map(|literal| &literal.vars() & &self.stored).collect();
+        // A range on several columns needs them in one table.
+        let has_scattered_ends =
+            !is_joined && !self.positions.iter().any(|&position| ends.is_subset(&rule.body[position].vars()));
         if compared.len() > usize::from(is_joined) {
             keys.extend(compared.into_iter().flat_map(Literal::vars).filter(|var| self.computed.contains(var)));
         }
         // An exact inverse finds the rows from the key.
         let calls = self.positions.iter().map(|&at| &rule.body[at]);
         let found = computable(calls, keys.clone());
-        if keys.is_empty() || !found.is_disjoint(&self.stored) {
+        if has_scattered_ends && !self.may_fail {
+            keys.extend(ends);
+        } else if keys.is_empty() || !found.is_disjoint(&self.stored) {
             return None;
         }
         // A call that may fail must wait for whatever could rule its row out.

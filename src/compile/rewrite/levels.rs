@@ -83,6 +83,12 @@ pub(crate) struct GoalChoice<'a> {
     pub blueprint: Option<Blueprint>,
 }
 
+/// The clauses that give the rows of one, with the antecedents of some predicates in the place of their atoms.
+pub(crate) struct Unfolded {
+    pub clauses: Vec<Clause>,
+    pub views: Vec<PredicateId>,
+}
+
 /// Another way to compute a fold.
 pub(crate) enum FoldPlan {
     Rewritten {

@@ -25,10 +25,11 @@ mod recursive_pairs;
 mod steady_end;
 mod suspects;
 mod transitive_closure;
+mod unfolding;
 
 use std::borrow::Cow;
 
-use crate::compile::analysis::{Analysis, Scc};
+use crate::compile::analysis::{Analysis, Scc, Scene};
 use crate::compile::env::CompileEnv;
 use crate::compile::ir::{AdornedPredicate, Atom, Clause, Layout, Literal, PredicateId, Predicates, Subgoal};
 use crate::compile::logical::{GoalId, LogicalProgram, Role, Rule, TableSpec};
@@ -36,7 +37,7 @@ use crate::compile::lower::Lowered;
 use crate::diagnostic::Result;
 use crate::tuning::{Pass, Passes};
 use levels::Split;
-pub(crate) use levels::{Asker, FoldPlan, GoalChoice, SipsSource, Statement, Suppliers, Timing};
+pub(crate) use levels::{Asker, FoldPlan, GoalChoice, SipsSource, Statement, Suppliers, Timing, Unfolded};
 
 /// A pass, by the level that it works at. The levels are in the order in which a statement meets them.
 #[derive(Clone, Copy)]
@@ -45,6 +46,8 @@ enum Level {
     Statement(fn(&mut Statement<'_>, &mut Memory) -> Result<Option<Lowered>>),
     /// Gives other clauses to derive a goal from.
     Clauses(ClausesPass),
+    /// Gives other clauses for one, which are taken if they can be answered as completely.
+    Clause(fn(&Clause, Scene<'_>) -> Option<Unfolded>),
     /// Changes what an atom asks of its predicate, and returns whether it has.
     Subgoal(fn(&mut Subgoal, &Atom, Asker<'_>, CompileEnv<'_>) -> bool),
     /// Changes the goal that serves a subgoal, and returns whether it has.
@@ -66,6 +69,7 @@ const PASSES: &[(Pass, Level)] = &[
     (Pass::Families, Level::Statement(families::run)),
     (Pass::TransitiveClosure, Level::Clauses(transitive_closure::run)),
     (Pass::LinearClosure, Level::Clauses(linear_closure::run)),
+    (Pass::Unfolding, Level::Clause(unfolding::run)),
     (Pass::SteadyEnd, Level::Subgoal(steady_end::run)),
     (Pass::Demand, Level::Goal(demand::run)),
     (Pass::Narrowing, Level::Goal(narrowing::run)),
@@ -138,6 +142,15 @@ pub(crate) fn rewrite_clauses<'a>(
         }
     }
     clauses
+}
+
+pub(crate) fn rewrite_clause(clause: &Clause, scene: Scene<'_>, passes: Passes) -> Option<Unfolded> {
+    enabled_for(clause.head.relation, scene.analysis, passes).find_map(|(pass, level)| {
+        let Level::Clause(run) = level else { return None };
+        let mut unfolded = run(clause, scene)?;
+        mark(&mut unfolded.clauses, pass);
+        Some(unfolded)
+    })
 }
 
 pub(crate) fn rewrite_subgoal(

@@ -12,8 +12,8 @@ use self::parts::{Parts, partitions};
 use super::levels::{FoldPlan, SipsSource};
 use crate::compile::env::CompileEnv;
 use crate::compile::ir::{
-    AdornedPredicate, Adornment, Atom, Blueprint, Derivation, Ending, Inequalities, Layout, Leaves, Literal, Pattern,
-    Safety, Sips, SipsStep, Subgoal, Var, Vars, test_literal, vars_of,
+    AdornedPredicate, Adornment, Atom, Blueprint, Derivation, Inequalities, Layout, Leaves, Literal, Pattern, Sips,
+    SipsStep, Subgoal, Var, Vars, test_literal, vars_of,
 };
 use crate::procedure::Law;
 use crate::term::Fold;
@@ -28,14 +28,16 @@ pub(super) fn run(
     let Literal::Fold { key, fold, result } = literal else { return None };
     let helper = &env.predicates[key.relation];
     let [clause] = &helper.clauses[..] else { return None };
-    if *fold == Fold::Product || !clause.body.iter().any(is_inequality) {
+    let may_compare =
+        |literal| is_inequality(literal) || literal.atom().is_some_and(|atom| env.predicates.is_derived(atom.relation));
+    if *fold == Fold::Product || !clause.body.iter().any(may_compare) {
         return None;
     }
     let mut adornments = vec![Adornment::Bound; key.args.len()];
     adornments.resize(helper.key.arity, Adornment::Free);
     // A second order would be an objection, which must see each pair.
     let [sips] = &source.sips(&AdornedPredicate::new(key.relation, adornments), env)[..] else { return None };
-    if !matches!(sips.ending, Ending::Derive) || sips.safety != Some(Safety::Complete) {
+    if !sips.is_complete() || !sips.literals().any(is_inequality) {
         return None;
     }
     let head = sips.leaves.columns().iter().map(plain_var).collect::<Option<_>>()?;

@@ -95,7 +95,11 @@ impl Evaluator {
     }
 
     /// Takes out facts and rules, and all that rested only on them.
-    pub fn withdraw(&mut self, withdrawn: &Withdrawn, terms: &mut Terms) {
+    pub fn withdraw(&mut self, withdrawn: &Withdrawn, program: &Program, terms: &mut Terms) {
+        let outdated = self.fixpoint.goals.take_unfolding(withdrawn);
+        if !outdated.is_empty() && self.outdate(&outdated, program).is_none() {
+            self.reset();
+        }
         let up_to_date = &self.fixpoint.up_to_date;
         let is_sensitive = withdrawn.rows.keys().any(|&predicate| up_to_date.is_sensitive(predicate))
             || withdrawn.has_clauses() && up_to_date.has_sensitive();

@@ -55,6 +55,10 @@ impl Evaluator {
                 {
                     budget.enough = Some(if budget.wants_all { usize::MAX } else { 1 });
                 }
+                // To stop at the only possible answer would leave its rules busy for every later question.
+                if budget.is_question && !known.contains(&false) && self.fixpoint.goals.is_bounded(predicate) {
+                    budget.enough = None;
+                }
                 // Until a repair has run its course, some of the rows may be wrong.
                 if budget.enough.is_some() && self.fixpoint.dred.is_on {
                     return Err(Halt::BeyondRepair);

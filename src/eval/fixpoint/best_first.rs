@@ -16,7 +16,8 @@ impl Fixpoint {
     pub(super) fn run_in_order(&mut self, terms: &mut Terms) -> Result<(), Fault> {
         let mut ordered = Vec::new();
         let mut most_rows = usize::MAX;
-        for &id in &self.changed {
+        for position in 0..self.tables.touched.len() {
+            let id = self.tables.touched[position];
             let Some(best) = self.tables[id].best_per_key() else { continue };
             let Some(order) = best.due_order(&self.runner.thresholds) else { continue };
             // A sweep must see where each of its rows leads, so no other table may hold rows back meanwhile.

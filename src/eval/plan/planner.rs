@@ -256,8 +256,10 @@ impl Planner<'_> {
                 self.slots.push(held);
             }
         }
+        // What a step computes mostly tells its rows apart, as the values that it drops did.
+        let is_test = slots[self.inputs..].iter().all(Option::is_none);
         let repeats = output.len() < slots.iter().flatten().count()
-            && matches!(action, Action::Copy | Action::Join { .. } | Action::Intersect(_));
+            && (is_test || matches!(action, Action::Join { .. } | Action::Intersect(_)));
         if output.is_empty() {
             output.push(Operand::Const(TermId::default()));
             self.slots.push(None);

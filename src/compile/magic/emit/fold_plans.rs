@@ -35,11 +35,10 @@ impl Writer<'_, '_> {
         let group = found[..key.args.len()].iter().map(argument).collect::<Option<_>>()?;
         let demand = leaves.bound.iter().map(argument).collect::<Option<_>>()?;
 
-        match step.subgoal() {
-            Some(subgoal) => self.note_overasking(subgoal, goal),
-            // A first clause for those facts would give new rules only to the helper.
-            None => self.goals.all[self.goal.0].is_reshaped = true,
+        if let Some(subgoal) = step.subgoal() {
+            self.note_overasking(subgoal, goal);
         }
+        self.goals.safety.note_unfolded([(key.relation, self.goals.all[self.goal.0].predicate)]);
         self.passes = self.passes.with(Pass::DirectFolds);
         self.ask(goal, demand, Need::Complete, later);
         self.body.push(Literal::Fold { key: self.rows_of(goal, group), fold: *fold, result: result.clone() });

@@ -52,7 +52,9 @@ impl Orderer<'_, '_> {
         let is_narrowed = is_linked || atom.args.iter().any(Pattern::is_ground);
         let relation = atom.relation;
         let inputs = vars_of(but_last(&atom.args));
-        let priority = if !is_narrowed && self.is_parameter(position) {
+        let priority = if !is_test && self.awaits_fold(position) {
+            Priority::Premature
+        } else if !is_narrowed && self.is_parameter(position) {
             Priority::Parameter
         } else if !self.oracle.env.predicates.is_derived(relation) {
             if is_test {
@@ -87,6 +89,19 @@ impl Orderer<'_, '_> {
             traits.facts
         };
         Some((priority, size))
+    }
+
+    /// Whether a harmless fold, whose group is known, would give the atom at `position` one more argument.
+    fn awaits_fold(&self, position: usize) -> bool {
+        let Literal::Atom(atom) = &self.draft.rest[position] else { return false };
+        let bound = &self.bindings.bound;
+        self.draft.rest.iter().any(|literal| {
+            matches!(literal, Literal::Fold { key, result, .. }
+                if !result.is_known(bound)
+                    && atom.args.contains(result)
+                    && literal.group().is_subset(bound)
+                    && self.oracle.analysis.of(key.relation).is_finite_and_total())
+        })
     }
 
     fn asks_own_demand(&self, position: usize) -> bool {

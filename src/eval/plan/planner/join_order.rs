@@ -2,7 +2,7 @@
 
 use super::Planner;
 use super::ranges::Reach;
-use crate::compile::{CallKind, Head, Literal, Pattern, Rule, TableId, call_kind, computable, vars_of};
+use crate::compile::{CallKind, Head, Literal, Pattern, Rule, TableId, Vars, call_kind, computable, vars_of};
 use crate::eval::plan::lookahead::best_start;
 
 /// What to place next, best first.
@@ -19,6 +19,8 @@ enum Rank {
     Band,
     Range,
     Product,
+    /// An atom that will be only a test, once the others have been joined.
+    ComputedProduct,
     Premature,
     LastResort,
     Head,
@@ -40,7 +42,9 @@ impl Planner<'_> {
         let weighs_calls = has_calls && (2..=self.thresholds.lookahead_atoms).contains(&starts.len());
         if weighs_calls {
             prefer(&mut starts, |position| self.leads_to_all(position));
+            prefer(&mut starts, |position| self.leads_to_all(position) || !self.can_be_a_test(position));
         }
+        prefer(&mut starts, |position| !self.awaits_fold(position));
         prefer(&mut starts, |position| !self.suits_semijoin(position, rule));
         if weighs_calls {
             prefer(&mut starts, |position| !self.lies_in_a_band(position));
@@ -68,11 +72,38 @@ impl Planner<'_> {
         }
     }
 
+    /// Whether calls would compute all of an atom's variables from those of the others, none of which it shares.
+    fn can_be_a_test(&self, position: usize) -> bool {
+        let own = self.rest[position].literal.vars();
+        let others = self.vars_of_others(position);
+        !own.is_empty() && own.is_disjoint(&others) && own.is_subset(&computable(self.literals(), others))
+    }
+
+    /// Likewise, in a rule that is short enough for that to be worth finding out at each step.
+    fn is_better_as_a_test(&self, position: usize) -> bool {
+        self.rest.len() <= 2 * self.thresholds.lookahead_atoms && self.can_be_a_test(position)
+    }
+
+    /// Whether an atom has the result of a fold, and not all of that fold's group.
+    fn awaits_fold(&self, position: usize) -> bool {
+        let mut folds = self.literals().filter(|it| matches!(it, Literal::Fold { .. } | Literal::RangeFold { .. }));
+        folds.any(|fold| {
+            let own = self.rest[position].literal.vars();
+            let group = fold.group();
+            !group.is_subset(&own) && !(&fold.vars() - &group).is_disjoint(&own)
+        })
+    }
+
+    /// The variables that are bound, or that the atoms other than the one at `position` will bind.
+    fn vars_of_others(&self, position: usize) -> Vars {
+        let others = (0..self.rest.len()).filter(|&other| other != position).filter_map(|other| self.atom(other));
+        &vars_of(others.flat_map(|other| &other.args)) | &self.bound
+    }
+
     /// Whether other atoms bound one of an atom's columns on both sides, so that it is better found after them.
     fn lies_in_a_band(&self, position: usize) -> bool {
         let Some(atom) = self.atom(position) else { return false };
-        let others = (0..self.rest.len()).filter(|&other| other != position).filter_map(|other| self.atom(other));
-        let known = computable(self.literals(), vars_of(others.flat_map(|other| &other.args)));
+        let known = computable(self.literals(), self.vars_of_others(position));
         self.reach(atom, &(&known - &vars_of(&atom.args))) == Reach::Band
     }
 
@@ -80,10 +111,8 @@ impl Planner<'_> {
     /// If it comes last, its first row that passes the tests is enough.
     fn suits_semijoin(&self, position: usize, rule: &Rule) -> bool {
         let Some(atom) = self.atom(position) else { return false };
-        let others = (0..self.rest.len()).filter(|&other| other != position).filter_map(|other| self.atom(other));
-        let joined = vars_of(others.flat_map(|other| &other.args));
         let own = vars_of(&atom.args);
-        own.is_disjoint(&joined)
+        own.is_disjoint(&self.vars_of_others(position))
             && own.is_disjoint(&rule.head_vars())
             && self.catalog.fan_out(atom.relation, &[]) >= self.thresholds.many_matches
     }
@@ -153,7 +182,10 @@ impl Planner<'_> {
                     CallKind::Generator => Rank::Generator,
                 }
             }
-            Literal::Fold { .. } | Literal::RangeFold { .. } if literal.group().is_subset(&self.bound) => Rank::Intern,
+            Literal::Fold { .. } | Literal::RangeFold { .. } if literal.group().is_subset(&self.bound) => {
+                let is_key = literal.vars().difference(&self.bound).any(|&var| self.is_joined(var));
+                if is_key { Rank::Lookup } else { Rank::Intern }
+            }
             _ if is_test => Rank::Filter,
             Literal::Atom(atom) => {
                 let linked = atom.args.iter().any(|arg| is_known(arg) && (self.steps.is_empty() || !arg.is_ground()));
@@ -163,6 +195,7 @@ impl Planner<'_> {
                 match self.reach(atom, &self.bound) {
                     Reach::Band | Reach::TwoSided => Rank::Band,
                     Reach::OneSided => Rank::Range,
+                    Reach::Everything if self.is_better_as_a_test(position) => Rank::ComputedProduct,
                     Reach::Everything => Rank::Product,
                 }
             }

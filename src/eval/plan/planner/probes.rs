@@ -37,9 +37,13 @@ impl Planner<'_> {
             let given = &self.outputs[*join] - produced;
             let mut tests = (join + 1..self.steps.len()).take_while(is_test);
             let last = tests.find(|&step| self.outputs[step].is_subset(&given));
-            if last.is_some() && self.catalog.fan_out(*table, key) >= self.thresholds.many_matches {
-                self.steps[*join].semijoin_end = last;
-                self.steps[*join].repeats = false;
+            if let Some(last) = last
+                && self.catalog.fan_out(*table, key) >= self.thresholds.many_matches
+            {
+                self.steps[*join].semijoin_end = Some(last);
+                for step in &mut self.steps[*join..=last] {
+                    step.repeats = false;
+                }
             }
         }
     }
