@@ -6,6 +6,7 @@ use bytesize::ByteSize;
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
 
+use super::paging;
 use crate::watch::Watch;
 use crate::{KnowledgeBase, Limits, Result};
 
@@ -68,7 +69,9 @@ impl LimitFlags {
         if let Some(time) = self.max_time {
             kb.set_deadline(Instant::now().checked_add(time));
         }
-        kb.set_limits(self.over(kb.limits()))
+        let limits = self.over(kb.limits());
+        paging::spare_faults(limits);
+        kb.set_limits(limits)
     }
 
     /// The limits that the flags make of these.

@@ -108,7 +108,6 @@ impl From<&Error> for Status {
 /// Does what the process's arguments say with `kb`, and returns the exit status. Work that gets far past a limit
 /// ends the process instead, with status 3.
 pub fn main(mut kb: KnowledgeBase) -> ExitCode {
-    paging::keep_freed_memory();
     let status = match arguments() {
         Ok(arguments) => allocator::within_ulimits(|| perform(&mut kb, arguments)).unwrap_or_else(|error| {
             console::report(error.diagnostic());

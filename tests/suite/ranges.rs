@@ -52,7 +52,7 @@ const BODIES: &[&str] = &[
     "A(x,_,s), B(y,t,_), Product(s,2,k), Product(t,3,l), [Equal(k,l)]",
     "A(x,g,s), A(y,g,t), Product(s,2,k), Product(t,3,l), [Equal(k,l)]",
     "A(x,_,k), B(y,a,b), Sum(a,b,l), [Equal(k,l)]",
-    "A(x,g,s), B(y,a,b), Concat(g,s,k), Concat(a,b,l), [Equal(k,l)]",
+    "A(x,_,s), B(y,a,_), Concat(id,s,k), Concat(id,a,l), [Equal(k,l)]",
 ];
 
 fn rule(body: &str, is_hidden: bool) -> String {

@@ -47,6 +47,7 @@ fn when_a_small_rule_takes_the_last_of_the_room() {
                       all(x)({N(x), unproven(Pair(x,0))} &=> Last(x)). all(x,y)({Last(x), Pair(x,y), Less(y,9)} &=> Few(x,y)).";
     for most in [10_500, 11_000] {
         let mut kb = told(statements);
+        kb.disable_pass(belfrog::Pass::Unfolding).unwrap();
         let mut limits = kb.limits();
         limits.derived_facts = most;
         kb.set_limits(limits).unwrap();

@@ -13,6 +13,7 @@ use tempfile::TempDir;
 use crate::cli::{folder_with, program};
 
 const ENDLESS: &str = "N(0). all(x,y)({N(x), Sum(x,1,y)} &=> N(y)). askcount N(?x)";
+const MANY_ROUNDS: &str = "--max-rounds=1000000000";
 /// What the editor writes when it is ready for keys.
 const READY: &str = "\x1b[?2004h";
 
@@ -94,7 +95,7 @@ fn no_history_is_kept_without_files() {
 #[test]
 fn ctrl_c_stops_a_question_and_keeps_the_knowledge_base() {
     let home = folder_with(&[]);
-    let mut terminal = Terminal::open(&home, &[], "1");
+    let mut terminal = Terminal::open(&home, &[MANY_ROUNDS], "1");
     terminal.press("Dropped(\r").press("\x03").press(&format!("{ENDLESS}\r")).until(" rows made");
     kill(Pid::from_raw(terminal.child.id().try_into().unwrap()), Signal::SIGINT).unwrap();
     assert!(terminal.until("stopped").contains("\r\x1b[2K"));
@@ -122,7 +123,7 @@ fn colour_gives_way_to_no_color() {
 
 #[test]
 fn a_run_shows_its_progress() {
-    Terminal::open(&folder_with(&[]), &["run", "-e", ENDLESS], "1").until("working for ");
+    Terminal::open(&folder_with(&[]), &["run", MANY_ROUNDS, "-e", ENDLESS], "1").until("working for ");
 }
 
 #[test]

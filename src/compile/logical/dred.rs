@@ -31,7 +31,9 @@ impl Rule {
             self.body.iter().enumerate().filter(is_kept).map(|(_, literal)| literal.clone()).collect();
         let sure = surely_bound(&body, given);
         body.retain(|literal| literal.vars().is_subset(&sure));
-        if !vars_of(&head.args).is_subset(&sure) {
+        // Without a fold's result, the head's own rows may be the fewest to go through.
+        let has_fold = self.body.iter().any(|it| matches!(it, Literal::Fold { .. } | Literal::RangeFold { .. }));
+        if has_fold || !vars_of(&head.args).is_subset(&sure) {
             body.push(Literal::Atom(head.clone()));
         }
         Some(body)

@@ -3,13 +3,17 @@
 use std::hint::black_box;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::dense_bitmap::LazyBitmap;
 use super::directory::{Directory, LazyDirectory};
-use super::index::{Index, Matches, Novelty, PendingCount, Range};
+use super::index::{CellsOf, Index, Matches, Novelty, PendingCount, Range};
 use super::merge::{absorb, absorb_few, gallop, merge_shortest_first, subtract, union};
 use super::pending::Pending;
+use super::radix_sort::CACHED_ROWS;
 use super::removal::{Removals, cut, is_fragmented, remove_from};
 use super::row::{Row, Triple, room_for};
+use super::threads::PARALLEL_ROWS;
 use crate::term::TermId;
 use crate::tuning::Thresholds;
 
@@ -318,6 +322,21 @@ impl<R: Row> Index for Batches<R> {
         bitmap.sift(&mut rows);
         bitmap.mark(&mut rows);
         self.pending.add(|loose| loose.append(&mut rows));
+    }
+
+    fn offer_many(&self, rows: usize, cells_of: CellsOf<'_>) {
+        let piece = |number: usize| cells_of(number * PARALLEL_ROWS..rows.min((number + 1) * PARALLEL_ROWS));
+        if rows <= CACHED_ROWS || self.has_bitmap() {
+            return (0..rows.div_ceil(PARALLEL_ROWS)).into_par_iter().for_each(|number| self.offer(&piece(number)));
+        }
+        // In one list they need no merge of each thread's rows, which would take as much memory again.
+        let mut all = R::blank(rows);
+        all.par_chunks_mut(PARALLEL_ROWS).enumerate().for_each_init(Vec::new, |packed, (number, own)| {
+            packed.clear();
+            R::pack_all(&piece(number), self.width, packed);
+            own.swap_with_slice(packed);
+        });
+        self.pending.add_run(all);
     }
 
     fn pending(&self) -> PendingCount {

@@ -1,5 +1,6 @@
 //! What the evaluator needs of a set of sorted rows.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use crate::term::TermId;
@@ -43,6 +44,9 @@ pub(crate) struct PendingCount {
     pub distinct: usize,
 }
 
+/// Gives the cells of some rows, by their numbers.
+pub(crate) type CellsOf<'a> = &'a (dyn Fn(std::ops::Range<usize>) -> Cow<'a, [TermId]> + Sync);
+
 /// The row type is hidden here, and each call does a whole batch's work.
 pub(crate) trait Index: Send + Sync {
     /// The number of batches. The last is the last round's, and may be empty.
@@ -81,6 +85,9 @@ pub(crate) trait Index: Send + Sync {
 
     /// Takes rows for the next round, from any thread.
     fn offer(&self, cells: &[TermId]);
+
+    /// Takes this many rows for the next round, on all threads.
+    fn offer_many(&self, rows: usize, cells_of: CellsOf<'_>);
 
     fn pending(&self) -> PendingCount;
 

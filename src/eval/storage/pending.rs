@@ -97,8 +97,8 @@ impl<R: Row> Pending<R> {
         count
     }
 
-    /// Returns how many rows a thread may gather next, if that is more than usual.
-    fn add_run(&self, loose: Vec<R>) -> usize {
+    /// Takes many rows at once. Returns how many a thread may gather next, if that is more than usual.
+    pub fn add_run(&self, loose: Vec<R>) -> usize {
         let mut rows = loose.len();
         let mut run = sorted(loose);
         run.shrink_to_fit();

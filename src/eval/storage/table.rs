@@ -6,7 +6,6 @@ mod ranges;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use hashbrown::{HashMap, HashSet};
-use rayon::prelude::*;
 
 use self::indexes::Arranged;
 use super::best_per_key::BestPerKey;
@@ -162,7 +161,8 @@ impl Table {
         if let Some(best) = &self.best_per_key {
             best.lock().unwrap_or_else(PoisonError::into_inner).consider(cells, terms);
         } else if cells.len() > 16 * PARALLEL_ROWS * self.width {
-            cells.par_chunks(PARALLEL_ROWS * self.width).for_each(|cells| self.index(0).offer(cells));
+            let width = self.width;
+            self.index(0).offer_many(cells.len() / width, &|rows| cells[rows.start * width..rows.end * width].into());
         } else {
             self.index(0).offer(cells);
         }

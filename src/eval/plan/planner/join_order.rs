@@ -42,7 +42,7 @@ impl Planner<'_> {
         let weighs_calls = has_calls && (2..=self.thresholds.lookahead_atoms).contains(&starts.len());
         if weighs_calls {
             prefer(&mut starts, |position| self.leads_to_all(position));
-            prefer(&mut starts, |position| self.leads_to_all(position) || !self.can_be_a_test(position));
+            prefer(&mut starts, |position| !self.is_better_as_a_test(position));
         }
         prefer(&mut starts, |position| !self.awaits_fold(position));
         prefer(&mut starts, |position| !self.suits_semijoin(position, rule));
@@ -62,7 +62,7 @@ impl Planner<'_> {
     fn leads_to_all(&self, position: usize) -> bool {
         let mut unreached: Vec<_> =
             (0..self.rest.len()).filter_map(|other| Some(vars_of(&self.atom(other)?.args))).collect();
-        let mut known = self.rest[position].literal.vars();
+        let mut known = &self.rest[position].literal.vars() | &self.bound;
         loop {
             known = computable(self.literals(), known);
             let Some(next) = unreached.iter().position(|vars| vars.is_empty() || !vars.is_disjoint(&known)) else {
@@ -72,16 +72,14 @@ impl Planner<'_> {
         }
     }
 
-    /// Whether calls would compute all of an atom's variables from those of the others, none of which it shares.
-    fn can_be_a_test(&self, position: usize) -> bool {
+    /// Whether calls would compute all of an atom's variables from those of the others, and not the other way round.
+    fn is_better_as_a_test(&self, position: usize) -> bool {
+        if self.rest.len() > 2 * self.thresholds.lookahead_atoms {
+            return false;
+        }
         let own = self.rest[position].literal.vars();
         let others = self.vars_of_others(position);
-        !own.is_empty() && own.is_disjoint(&others) && own.is_subset(&computable(self.literals(), others))
-    }
-
-    /// Likewise, in a rule that is short enough for that to be worth finding out at each step.
-    fn is_better_as_a_test(&self, position: usize) -> bool {
-        self.rest.len() <= 2 * self.thresholds.lookahead_atoms && self.can_be_a_test(position)
+        own.is_disjoint(&others) && own.is_subset(&computable(self.literals(), others)) && !self.leads_to_all(position)
     }
 
     /// Whether an atom has the result of a fold, and not all of that fold's group.
@@ -107,14 +105,21 @@ impl Planner<'_> {
         self.reach(atom, &(&known - &vars_of(&atom.args))) == Reach::Band
     }
 
-    /// Whether an atom has many rows, and neither the head nor another atom takes a value from it.
+    /// Whether an atom has many rows for its key, which give the head nothing and are only tested against others.
     /// If it comes last, its first row that passes the tests is enough.
     fn suits_semijoin(&self, position: usize, rule: &Rule) -> bool {
         let Some(atom) = self.atom(position) else { return false };
-        let own = vars_of(&atom.args);
-        own.is_disjoint(&self.vars_of_others(position))
-            && own.is_disjoint(&rule.head_vars())
-            && self.catalog.fan_out(atom.relation, &[]) >= self.thresholds.many_matches
+        let others = self.vars_of_others(position);
+        let own = &vars_of(&atom.args) - &others;
+        let is_tested = |literal: &Literal<TableId>| {
+            let vars = literal.vars();
+            !matches!(literal, Literal::Atom(_)) && !vars.is_disjoint(&own) && !vars.is_subset(&vars_of(&atom.args))
+        };
+        let is_shared = |&column: &usize| !atom.args[column].is_ground() && atom.args[column].is_known(&others);
+        let key: Vec<usize> = (0..atom.args.len()).filter(is_shared).collect();
+        own.is_disjoint(&rule.head_vars())
+            && (key.is_empty() || self.literals().any(is_tested))
+            && self.catalog.fan_out(atom.relation, &key) >= self.thresholds.many_matches
     }
 
     /// The candidate that has the fewest rows for each binding so far.

@@ -2,8 +2,6 @@
 
 use std::sync::{Arc, PoisonError};
 
-use rayon::prelude::*;
-
 use super::Table;
 use crate::eval::storage::batches::new_index;
 use crate::eval::storage::index::{Index, Novelty};
@@ -110,15 +108,15 @@ impl Table {
     /// Offers one of the first index's batches to another index.
     pub(super) fn copy_batch(&self, batch: usize, index: usize) {
         let rows = self.index(0).batch_len(batch);
-        let copy = |start: usize| {
+        let reordered = |rows| {
             let mut cells = Vec::new();
-            self.index(0).unpack(batch, start..rows.min(start + PARALLEL_ROWS), &mut cells);
-            self.index(index).offer(&self.indexes[index].reorder(&cells));
+            self.index(0).unpack(batch, rows, &mut cells);
+            self.indexes[index].reorder(&cells)
         };
         match rows {
             0 => {}
-            1..=PARALLEL_ROWS => copy(0),
-            _ => (0..rows).into_par_iter().step_by(PARALLEL_ROWS).for_each(copy),
+            1..=PARALLEL_ROWS => self.index(index).offer(&reordered(0..rows)),
+            _ => self.index(index).offer_many(rows, &|rows| reordered(rows).into()),
         }
     }
 
