@@ -89,6 +89,12 @@ impl TermId {
     /// No inline number has more digits than this.
     pub(crate) const INLINE_DIGITS: usize = 9;
 
+    /// The id of an inline number, unless the limit on `digits` is so low that the number must be checked.
+    #[inline]
+    pub(super) fn inline_within(number: Decimal, digits: usize) -> Option<Self> {
+        Self::inline(number).filter(|id| digits >= Self::INLINE_DIGITS || id.is_natural())
+    }
+
     /// The id of the interned number with this index, which may be too large.
     #[inline]
     pub(super) fn interned_number(index: usize) -> Result<Self> {

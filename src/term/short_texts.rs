@@ -76,6 +76,10 @@ impl ShortTexts {
         Ok(Self { slots: HugePages::new(256)?, count: 0, hasher: DefaultHashBuilder::default() })
     }
 
+    pub fn len(&self) -> usize {
+        self.count
+    }
+
     /// The first slot to try. Slots are in the order of their hashes, so growing is a pass from left to right.
     #[inline]
     pub fn home(&self, text: ShortText) -> usize {

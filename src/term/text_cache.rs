@@ -50,6 +50,11 @@ impl TextCache {
         })
     }
 
+    /// How many texts it has.
+    pub(super) fn len(&self) -> usize {
+        self.short.len() + self.count
+    }
+
     /// Slots are in the order of their hashes, so growing is a pass from left to right.
     #[inline]
     fn home(&self, hash: u32) -> usize {

@@ -19,7 +19,7 @@ use super::read::souffle::{self, SouffleFile};
 use super::read::{decode, errors};
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::term::spelling::symbol_length;
-use crate::term::{FoundTerms, TermId, Terms, TextBatch, TextCache, Value};
+use crate::term::{BatchSource, FoundTerms, TermId, Terms, TextBatch, TextCache, Value};
 use crate::watch::Watch;
 
 /// An argument to take from a file.
@@ -147,24 +147,25 @@ fn arguments(file: &CsvFile, columns: Option<&[SelectedColumn<'_>]>) -> Result<V
 fn intern_cells(file: &CsvFile, arguments: &[ArgumentSource], terms: &mut Terms) -> Result<CellTerms> {
     let mut cache = TextCache::new()?;
     let mut collector = Collector::new(&mut cache, terms, &file.watch);
+    let mut found = Vec::new();
     for wave in file.waves(TextBatch::ROOM_PER_TEXT) {
-        let look_up = |rows| look_up(rows, arguments, &collector);
         let wave = wave?;
-        let batches: Vec<_> = match wave.len() {
-            1 => wave.into_iter().map(look_up).collect(),
-            _ => wave.into_par_iter().map(look_up).collect(),
-        };
-        for batch in batches {
-            collector.append(batch?)?;
-        }
+        let batches: Vec<_> = collector.append_and_scan(found, |source| {
+            let look_up = |rows| look_up(rows, arguments, source);
+            match wave.len() {
+                1 => wave.into_iter().map(look_up).collect(),
+                _ => wave.into_par_iter().map(look_up).collect(),
+            }
+        })?;
+        found = batches.into_iter().collect::<Result<_>>()?;
     }
-    Ok(collector.finish())
+    collector.finish(found)
 }
 
-fn look_up(mut rows: CsvRows<'_>, arguments: &[ArgumentSource], collector: &Collector<'_>) -> Result<FoundTerms> {
-    let mut batch = collector.batch();
+fn look_up(mut rows: CsvRows<'_>, arguments: &[ArgumentSource], source: &BatchSource<'_>) -> Result<FoundTerms> {
+    let mut batch = source.batch();
     if !rows.visit_plain_rows(|row| push_row(&mut batch, arguments, |column| row[column])) {
-        batch = collector.batch();
+        batch = source.batch();
         while let Some(row) = rows.read()? {
             push_row(&mut batch, arguments, |column| row.cell(column));
         }

@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 
 use crate::data::cell::is_numeral;
 use crate::diagnostic::Result;
-use crate::term::{BulkInterner, FoundTerms, TermId, Terms, TextBatch, TextCache};
+use crate::term::{BatchSource, BulkInterner, FoundTerms, TermId, Terms, TextCache};
 use crate::watch::Watch;
 
 /// Each cell as the term that its text means between quotes.
@@ -27,22 +27,27 @@ impl<'a> Collector<'a> {
         Self { interner: BulkInterner::new(cache, terms, watch), numerals: HashSet::new(), watch }
     }
 
-    /// A batch for one thread to fill with consecutive cells.
-    pub fn batch(&self) -> TextBatch<'_> {
-        self.interner.batch()
-    }
-
-    /// Takes the finished batches, in the file's order.
-    pub fn append(&mut self, found: FoundTerms) -> Result<()> {
+    /// Takes the `earlier` batches, in the file's order, while `scan` fills the next ones.
+    pub fn append_and_scan<T: Send>(
+        &mut self,
+        earlier: Vec<FoundTerms>,
+        scan: impl FnOnce(&BatchSource<'_>) -> T + Send,
+    ) -> Result<T> {
         self.watch.check_memory(2 * self.numerals.allocation_size())?;
-        self.interner.append_noting(found, |id, text| {
-            if is_numeral(text) {
-                self.numerals.insert(id);
-            }
-        })
+        self.interner.append_and_scan(earlier, noting(&mut self.numerals), scan)
     }
 
-    pub fn finish(mut self) -> CellTerms {
-        CellTerms { cells: std::mem::take(&mut self.interner.cells), numerals: self.numerals }
+    pub fn finish(mut self, last: Vec<FoundTerms>) -> Result<CellTerms> {
+        self.watch.check_memory(2 * self.numerals.allocation_size())?;
+        self.interner.append_all(last, &mut noting(&mut self.numerals))?;
+        Ok(CellTerms { cells: std::mem::take(&mut self.interner.cells), numerals: self.numerals })
+    }
+}
+
+fn noting(numerals: &mut HashSet<TermId>) -> impl FnMut(TermId, &str) {
+    |id, text| {
+        if is_numeral(text) {
+            numerals.insert(id);
+        }
     }
 }

@@ -9,7 +9,7 @@ use super::cell_terms::{CellTerms, Collector};
 use super::scan::for_each_break;
 use super::{decode, errors};
 use crate::diagnostic::{Error, Result};
-use crate::term::{FoundTerms, TermId, Terms, TextBatch, TextCache, natural_in};
+use crate::term::{BatchSource, FoundTerms, TermId, Terms, TextBatch, TextCache, natural_in};
 use crate::watch::Watch;
 
 /// About how much text one thread takes at a time.
@@ -120,6 +120,7 @@ fn read_blocks(mut blocks: Blocks<'_, impl Read + Send>, mut collector: Collecto
     let mut goes_on = blocks.fill(&mut block)?;
     let mut arity = 0;
     let mut lines = Lines::default();
+    let mut found = Vec::new();
     loop {
         if arity == 0 {
             let first = block.split(|byte| matches!(byte, b'\n' | b'\r')).find(|line| !line.is_empty());
@@ -130,18 +131,19 @@ fn read_blocks(mut blocks: Blocks<'_, impl Read + Send>, mut collector: Collecto
             let cells = memchr::memchr_iter(b'\t', &block).count();
             blocks.watch.check_room(6 * block.len() + TextBatch::ROOM_PER_TEXT * cells)?;
         }
-        let scan = |piece: &[u8]| scan_piece(piece, arity, &collector);
-        let (scanned, filled): (Vec<_>, _) = if goes_on {
-            rayon::join(|| pieces(&block).into_par_iter().map(scan).collect(), || Some(blocks.fill(&mut next)))
-        } else {
-            (pieces(&block).into_iter().map(scan).collect(), None)
-        };
+        let (scanned, filled): (Vec<_>, _) = collector.append_and_scan(std::mem::take(&mut found), |source| {
+            let scan = |piece| scan_piece(piece, arity, source);
+            rayon::join(
+                || pieces(&block).into_par_iter().map(scan).collect(),
+                || goes_on.then(|| blocks.fill(&mut next)),
+            )
+        })?;
         for piece in scanned {
             let piece = piece.map_err(|fault| fault.error(blocks.path, lines.rows + lines.empty_lines, arity))?;
-            collector.append(piece.found)?;
+            found.push(piece.found);
             lines.add_piece(piece.rows, &piece.empty_lines);
         }
-        let Some(filled) = filled else { return Ok(SouffleFile { arity, cells: collector.finish(), lines }) };
+        let Some(filled) = filled else { return Ok(SouffleFile { arity, cells: collector.finish(found)?, lines }) };
         goes_on = filled?;
         std::mem::swap(&mut block, &mut next);
     }
@@ -196,12 +198,12 @@ fn scan_naturals(bytes: &[u8], arity: usize) -> Option<Vec<TermId>> {
     scanned.ok().map(|()| ids)
 }
 
-fn scan_piece(bytes: &[u8], arity: usize, collector: &Collector<'_>) -> Result<Scanned, BadLine> {
+fn scan_piece(bytes: &[u8], arity: usize, source: &BatchSource<'_>) -> Result<Scanned, BadLine> {
     if let Some(ids) = scan_naturals(bytes, arity) {
         return Ok(Scanned { rows: ids.len() / arity, found: ids.into(), empty_lines: Vec::new() });
     }
     let text = decode::as_text(bytes).map_err(|line| BadLine::Malformed { line })?;
-    let mut batch = collector.batch();
+    let mut batch = source.batch();
     let mut start = 0;
     let mut cells = 0;
     let mut rows = 0;

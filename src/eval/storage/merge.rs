@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use rayon::prelude::*;
 
 use super::row::Row;
-use super::threads::pieces;
+use super::threads::{blank_on_all_threads, pieces};
 
 /// With this many times more rows on one side, skipping ahead beats stepping.
 const SKEW: usize = 8;
@@ -123,7 +123,7 @@ pub(super) fn close_gaps<R: Row>(rows: &mut Vec<R>, pieces: Vec<(usize, usize)>)
 /// The distinct rows of both sides.
 pub(super) fn union<R: Row>(left: &[R], right: &[R]) -> Vec<R> {
     let (mut long, mut short) = if left.len() < right.len() { (right, left) } else { (left, right) };
-    let mut rows = R::blank(left.len() + right.len());
+    let mut rows = blank_on_all_threads(left.len() + right.len());
     let mut rest = &mut rows[..];
     let mut tasks = Vec::new();
     for remaining in (1..=pieces(left.len() + right.len())).rev() {

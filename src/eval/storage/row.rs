@@ -12,7 +12,7 @@ pub(super) trait Row: Ord + Clone + Default + Send + Sync + 'static {
     /// How many columns a row of fixed size has room for. Others have 0.
     const ROOM: usize = Self::NARROW_WIDTH;
 
-    /// This many rows of zeros, in memory that nothing has touched yet, so that threads can share the cost of that.
+    /// This many rows of zeros. A very long list is in memory that nothing has touched yet.
     fn blank(rows: usize) -> Vec<Self> {
         vec![Self::default(); rows]
     }

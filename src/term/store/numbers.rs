@@ -28,10 +28,10 @@ impl Terms {
         })
     }
 
-    /// The id of an inline number, unless the limit on digits is so low that the number must be checked.
+    /// The id of an inline number that surely keeps to the limit on digits.
     #[inline]
     pub fn inline_number(&self, number: Decimal) -> Option<TermId> {
-        TermId::inline(number).filter(|id| self.limits.digits >= TermId::INLINE_DIGITS || id.is_natural())
+        TermId::inline_within(number, self.limits.digits)
     }
 
     /// The value of an unnegated number.

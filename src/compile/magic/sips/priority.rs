@@ -61,6 +61,8 @@ impl Orderer<'_, '_> {
                 Priority::Filter
             } else if is_narrowed {
                 Priority::Facts
+            } else if traits.facts == 1 {
+                Priority::Parameter
             } else {
                 Priority::UnlinkedFacts
             }

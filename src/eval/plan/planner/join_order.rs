@@ -197,6 +197,10 @@ impl Planner<'_> {
                 if linked {
                     return Some(Rank::Join);
                 }
+                // One fact, such as `Today(t)`, multiplies nothing, and lets its comparisons come early.
+                if matches!(atom.relation, TableId::Facts(_)) && self.catalog.fan_out(atom.relation, &[]) == 1 {
+                    return Some(Rank::Function);
+                }
                 match self.reach(atom, &self.bound) {
                     Reach::Band | Reach::TwoSided => Rank::Band,
                     Reach::OneSided => Rank::Range,
