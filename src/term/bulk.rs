@@ -11,8 +11,8 @@ use super::text_cache::{GROUP, TextCache};
 use crate::diagnostic::Result;
 use crate::watch::Watch;
 
-/// While one cell in this many is a new text, looking cells up beforehand saves less than working side by side does.
-const CELLS_PER_NEW_TEXT: usize = 4;
+/// While so many of the cells are new texts, looking them up beforehand saves less than working side by side does.
+const NEW_PERCENT: usize = 40;
 
 /// Hands out batches, and collects their terms.
 pub(crate) struct BulkInterner<'a> {
@@ -87,7 +87,8 @@ impl<'a> BulkInterner<'a> {
     ) -> Result<Vec<Vec<TermId>>> {
         let known = self.cache.len();
         let completed: Vec<_> = batches.into_iter().map(|found| self.complete(found, note)).collect::<Result<_>>()?;
-        self.is_learning = (self.cache.len() - known) * CELLS_PER_NEW_TEXT > completed.iter().map(Vec::len).sum();
+        let cells: usize = completed.iter().map(Vec::len).sum();
+        self.is_learning = 100 * (self.cache.len() - known) > NEW_PERCENT * cells;
         Ok(completed)
     }
 

@@ -56,6 +56,13 @@ impl Probe {
     pub fn key_for(&self, row: &[TermId]) -> SmallVec<[TermId; 4]> {
         self.key.iter().map(|operand| operand.value(row)).collect()
     }
+
+    /// Whether the key is a whole row, which the table's bitmap tells of.
+    #[inline]
+    pub fn needs_no_search(&self, tables: &Tables) -> bool {
+        let table = &tables[self.table];
+        self.key.len() == table.width() && self.index == 0 && table.index(0).has_bitmap()
+    }
 }
 
 /// The limits that comparisons put on some of an index's columns.

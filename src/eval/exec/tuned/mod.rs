@@ -91,7 +91,9 @@ fn prepare_tables(job: &mut Job<'_>, rows: usize) -> Result<(), Fault> {
     job.prepare_range_indexes(rows)?;
     if rows >= thresholds.morsel_rows {
         for probe in job.plan.steps.iter().flat_map(|step| step.action.probes()) {
-            job.tables[probe.table].prepare_for(probe.index, rows);
+            if !probe.needs_no_search(job.tables) {
+                job.tables[probe.table].prepare_for(probe.index, rows);
+            }
         }
     }
     Ok(())

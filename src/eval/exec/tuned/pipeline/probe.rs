@@ -29,7 +29,7 @@ impl Pipeline<'_> {
         input.project(&probe.key, &mut own.keys);
         own.counts.clear();
         let table = &self.tables[probe.table];
-        if probe.key.len() == table.width() && probe.index == 0 && table.index(0).has_bitmap() {
+        if probe.needs_no_search(self.tables) {
             // This sees the last round's rows too, which at worst derives a row twice.
             let rows = own.keys.chunks_exact(table.width());
             own.counts.extend(rows.map(|row| usize::from(table.contains(row))));
