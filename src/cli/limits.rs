@@ -6,7 +6,6 @@ use bytesize::ByteSize;
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
 
-use super::paging;
 use crate::watch::Watch;
 use crate::{KnowledgeBase, Limits, Result};
 
@@ -69,9 +68,7 @@ impl LimitFlags {
         if let Some(time) = self.max_time {
             kb.set_deadline(Instant::now().checked_add(time));
         }
-        let limits = self.over(kb.limits());
-        paging::spare_faults(limits);
-        kb.set_limits(limits)
+        kb.set_limits(self.over(kb.limits()))
     }
 
     /// The limits that the flags make of these.

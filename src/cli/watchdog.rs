@@ -6,6 +6,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use super::allocator::halt;
+use super::paging;
 use crate::host::SharedHost;
 use crate::host::system::hold_copying;
 use crate::watch::Watch;
@@ -27,6 +28,8 @@ impl Watchdog {
         let (alive, dropped) = mpsc::channel();
         let started = Instant::now();
         let watch = move || {
+            // It reads the memory gauge, which a short run should not wait for.
+            paging::spare_faults(limits);
             while dropped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
                 if let Err(error) = check(limits, started.elapsed()) {
                     let _whole = hold_copying();

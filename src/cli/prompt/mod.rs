@@ -49,6 +49,7 @@ pub(super) fn run(kb: &mut KnowledgeBase, files: &[PathBuf], settings: &Settings
     let scripts: Vec<Script> = files.iter().map(|path| settings.read_script(path)).collect::<Result<_>>()?;
     let working = progress::start(kb);
     settings.apply(kb)?;
+    super::paging::spare_faults(kb.limits());
     // Each entry has the whole time.
     kb.set_deadline(None);
     drop(working);

@@ -80,6 +80,16 @@ impl<R: Copy> Literal<R> {
         }
     }
 
+    /// Whether it is a call that holds some of its arguments in order.
+    pub fn compares(&self) -> bool {
+        matches!(self, Self::Call { attached, .. } if !attached.signature.ascending.is_empty())
+    }
+
+    /// Whether it is a call that can be an error.
+    pub fn may_fail(&self) -> bool {
+        matches!(self, Self::Call { attached, .. } if !attached.signature.never_fails)
+    }
+
     /// Whether more rows in the literal's relation could make it stop holding.
     pub fn needs_complete(&self) -> bool {
         matches!(self, Self::Absent(_) | Self::Fold { .. } | Self::RangeFold { .. })

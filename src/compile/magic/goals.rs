@@ -3,8 +3,9 @@
 //! Each goal has a table of answers and, unless deriving everything is harmless and wanted, a magic table
 //! of demands. Both outlive the question, so later questions reuse them.
 
+mod tables;
+
 use std::ops::Range;
-use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
 
@@ -12,14 +13,9 @@ use super::by_source::BySource;
 use super::safety::SafetyAnalysis;
 use crate::compile::analysis::Scc;
 use crate::compile::env::CompileEnv;
-use crate::compile::ir::{AdornedPredicate, Adornment, Atom, Blueprint, Leaves, Pattern, PredicateId, Subgoal};
-use crate::compile::logical::{
-    FactLayout, GoalId, LogicalProgram, Reversals, Role, TableId, TableSpec, TabledProcedure, Way,
-};
+use crate::compile::ir::{AdornedPredicate, Adornment, Atom, Blueprint, Leaves, PredicateId, Subgoal};
+use crate::compile::logical::{FactLayout, GoalId, LogicalProgram, Reversals, TableId, TabledProcedure, Way};
 use crate::compile::rewrite::{GoalChoice, SipsSource, rewrite_columns, rewrite_goal};
-use crate::diagnostic::Site;
-use crate::procedure::Attached;
-use crate::term::TermId;
 use crate::tuning::{Pass, Passes};
 
 /// How a goal relies on another.
@@ -280,77 +276,5 @@ impl Goals {
         self.all.push(goal);
         self.unwritten.push(id);
         id
-    }
-
-    /// A new goal's predicate, its table of answers, and its magic table.
-    fn add_tables(
-        &mut self,
-        goal: GoalId,
-        purpose: &Purpose,
-        env: CompileEnv<'_>,
-    ) -> (PredicateId, TableId, Option<TableId>) {
-        let spec = |arity, role| TableSpec::new(arity, role, goal);
-        match purpose {
-            &Purpose::Facts(predicate) => {
-                let store = env.predicates.store_of(predicate);
-                (store, TableId::Facts(store), None)
-            }
-            &Purpose::Calls(predicate, _) => {
-                let arity = env.predicates[predicate].key.arity;
-                let answers = self.logical.add_table(spec(arity, Role::Answers(predicate)));
-                (predicate, answers, Some(self.logical.add_table(spec(arity, Role::Magic(predicate)))))
-            }
-            Purpose::AtLeast { rows, key_width, .. } => {
-                (self.all[rows.0].predicate, self.logical.add_table(spec(key_width + 1, Role::Supplementary)), None)
-            }
-            Purpose::Clauses(key) | Purpose::Kept(key) | Purpose::Final(key) | Purpose::Rewritten(key, _) => {
-                let predicate = key.predicate;
-                let traits = self.safety.analysis.of(predicate);
-                let bound = key.count(&Adornment::Bound);
-                let best = env.predicates.best(predicate).filter(|_| matches!(purpose, Purpose::Clauses(_)));
-                let answers = spec(bound + key.count(&Adornment::Free), Role::Answers(predicate));
-                let answers = self.logical.add_table(TableSpec { best, scc: Some(traits.scc), ..answers });
-                if best.is_some() && traits.cycles_are_endless {
-                    self.logical.may_cycle.push(answers);
-                }
-                let is_harmless = self.safety.is_materializable(predicate, env) || self.is_better_whole(predicate, env);
-                let is_on_demand = bound > 0 || !is_harmless;
-                (predicate, answers, is_on_demand.then(|| self.logical.add_table(spec(bound, Role::Magic(predicate)))))
-            }
-        }
-    }
-
-    /// The tables for a procedure's calls that are like `request`.
-    pub(super) fn tabled_procedure(
-        &mut self,
-        predicate: PredicateId,
-        attached: &Arc<Attached>,
-        request: &[Pattern],
-        site: &Site,
-        env: CompileEnv<'_>,
-    ) -> &TabledProcedure {
-        let signature = &attached.signature;
-        let adornment = |(position, arg): (usize, &Pattern)| match arg {
-            _ if signature.takes_pattern(position) && arg.has_holes(env.terms) => Adornment::of_request(arg, env.terms),
-            Pattern::Const(constant) if signature.is_reading() && *constant != TermId::HOLE => {
-                Adornment::Head(*constant)
-            }
-            _ => Adornment::Bound,
-        };
-        let id = self.goal(Purpose::Calls(predicate, request.iter().enumerate().map(adornment).collect()), env);
-        let goal = &mut self.all[id.0];
-        let number = *goal.procedure.get_or_insert_with(|| {
-            let denied = self.logical.add_table(TableSpec::new(signature.arity(), Role::Answers(predicate), id));
-            self.procedures.push(TabledProcedure {
-                goal: id,
-                attached: Arc::clone(attached),
-                requests: goal.magic.unwrap_or(denied),
-                affirmed: goal.answers,
-                denied,
-                site: site.clone(),
-            });
-            self.procedures.len() - 1
-        });
-        &self.procedures[number]
     }
 }

@@ -73,7 +73,7 @@ impl<'r> Part<'r> {
                 || !(&literal.vars() - &known).is_disjoint(&listed) && !(&known - &stored).is_disjoint(&shared);
             !positions.contains(at) && !literal.vars().is_disjoint(&known) && belongs(literal, &known) && !goes_across()
         }) {
-            may_fail |= can_fail(&rule.body[next]);
+            may_fail |= rule.body[next].may_fail();
             known.extend(rule.body[next].vars());
             positions.push(next);
         }
@@ -91,7 +91,7 @@ impl<'r> Part<'r> {
         let own = &self.stored | &self.computed;
         let ties = |literal: &&Literal<TableId>| {
             let vars = literal.vars();
-            compares(literal) && !vars.is_disjoint(&own) && !vars.is_subset(&own)
+            literal.compares() && !vars.is_disjoint(&own) && !vars.is_subset(&own)
         };
         let compared: Vec<_> = rest().filter(ties).collect();
         // A variable that two atoms share may be key enough. Both must then compute the value, or compare two ends.
@@ -116,7 +116,7 @@ impl<'r> Part<'r> {
         }
         // A call that may fail must wait for whatever could rule its row out.
         let own = &own - &keys;
-        if self.may_fail && rest().any(|literal| !can_fail(literal) && !literal.vars().is_disjoint(&own)) {
+        if self.may_fail && rest().any(|literal| !literal.may_fail() && !literal.vars().is_disjoint(&own)) {
             return None;
         }
         let wanted = &rule.vars_outside(&self.positions) | &rule.head_vars();
@@ -129,12 +129,4 @@ impl<'r> Part<'r> {
 /// Whether one side of a join has its table already. New rows may come on either side, so the other needs one too.
 fn is_half_done(rule: &Rule) -> bool {
     rule.passes.contains(Pass::ComputedKeys)
-}
-
-fn can_fail(literal: &Literal<TableId>) -> bool {
-    matches!(literal, Literal::Call { attached, .. } if !attached.signature.never_fails)
-}
-
-fn compares(literal: &Literal<TableId>) -> bool {
-    matches!(literal, Literal::Call { attached, .. } if !attached.signature.ascending.is_empty())
 }

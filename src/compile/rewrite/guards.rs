@@ -18,7 +18,7 @@ pub(super) fn run(rule: &Rule, _: &LogicalProgram, _: Scc) -> Option<Split> {
         let guard: Vec<usize> = (0..rule.body.len()).filter(|&at| !rule.body[at].vars().is_disjoint(&linked)).collect();
         if guard.len() > 1
             && linked.is_disjoint(&head)
-            && !guard.iter().any(|&position| may_fail(&rule.body[position]))
+            && !guard.iter().any(|&position| rule.body[position].may_fail())
             && rule.literals_outside(&guard).any(has_rows)
         {
             return Some(Split { goes_last: true, ..Split::new(guard, Vec::new()) });
@@ -26,10 +26,6 @@ pub(super) fn run(rule: &Rule, _: &LogicalProgram, _: Scc) -> Option<Split> {
         seen.extend(linked);
     }
     None
-}
-
-fn may_fail(literal: &Literal<TableId>) -> bool {
-    matches!(literal, Literal::Call { attached, .. } if !attached.signature.never_fails)
 }
 
 fn has_rows(literal: &Literal<TableId>) -> bool {

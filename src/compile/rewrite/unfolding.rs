@@ -126,8 +126,8 @@ impl Unfolder<'_> {
         let own = vars_of(&atom.args);
         let is_folded = predicates[self.user].meaning.is_some();
         let shrinks = !own.is_subset(&vars_of(&clause.head.args))
-            || clause.body.iter().any(|literal| compares(literal) && !literal.vars().is_disjoint(&own))
-            || is_folded && definitions.iter().flat_map(|definition| &definition.body).any(compares);
+            || clause.body.iter().any(|literal| literal.compares() && !literal.vars().is_disjoint(&own))
+            || is_folded && definitions.iter().flat_map(|definition| &definition.body).any(Literal::compares);
         shrinks
             && !analysis.of(self.user).is_recursive
             && traits.is_bounded_and_total()
@@ -158,10 +158,6 @@ fn is_plain(clause: &Clause) -> bool {
     !clause.optional
         && clause.origin.member().is_none()
         && !clause.body.iter().any(|literal| matches!(literal, Literal::Unify(..)))
-}
-
-fn compares(literal: &Literal) -> bool {
-    matches!(literal, Literal::Call { attached, .. } if !attached.signature.ascending.is_empty())
 }
 
 /// Whether no one atom gives all of a clause's head.
