@@ -45,7 +45,7 @@ fn among_rules_that_only_pass_its_rows_on() {
 fn when_a_small_rule_takes_the_last_of_the_room() {
     let statements = "all(x)(Between(1,100,x) => N(x)). all(x,y)({N(x), N(y)} &=> Pair(x,y)).
                       all(x)({N(x), unproven(Pair(x,0))} &=> Last(x)). all(x,y)({Last(x), Pair(x,y), Less(y,9)} &=> Few(x,y)).";
-    for most in [10_500, 11_000] {
+    for most in [10_500, 10_900] {
         let mut kb = told(statements);
         kb.disable_pass(belfrog::Pass::Unfolding).unwrap();
         let mut limits = kb.limits();

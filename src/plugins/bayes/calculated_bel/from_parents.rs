@@ -31,6 +31,8 @@ pub struct Calculator {
     /// For each variable, how far its waiting call had climbed.
     climbs: HashMap<usize, Climb>,
     takes_facts: Option<bool>,
+    /// Whether the last look ahead has failed. A call that is tried again must then fail too.
+    is_too_wide: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -181,11 +183,13 @@ impl Calculator {
         }
         let inferences = self.joints.inferences;
         let belief = self.predict(call, network, index, family, parents)?;
-        if self.joints.inferences > inferences
+        let is_due = self.joints.inferences > inferences
             && inferences >= INFERENCES_BEFORE_LOOKING_AHEAD
-            && inferences.is_power_of_two()
-        {
-            self.look_ahead(call, network)?;
+            && inferences.is_power_of_two();
+        if is_due || self.is_too_wide {
+            let outlook = self.look_ahead(call, network);
+            self.is_too_wide = outlook.is_err();
+            outlook?;
         }
         self.known[index].calculated = Some(self.beliefs.len() as u32);
         self.beliefs.push(belief);
