@@ -102,3 +102,47 @@ fn a_demand_that_leads_to_no_atom_is_only_a_test() {
     assert!(work(&mut kb, "Prime(?x)") < 4 * 200 * 200);
     assert_eq!(kb.count("Prime(?x)").unwrap(), 46);
 }
+
+#[test]
+fn a_step_that_is_taken_into_a_kept_rule_keeps_its_errors() {
+    for (best, facts, step, message) in [
+        ("min", "Road(b,a,-3). Cost(a,1).", "Product(c,w,d)", "the factor -3"),
+        ("min", "Road(a,b,5). Road(b,c,1). Cost(a,0).", "Different(c,1), Sum(c,w,d)", "turns the best value away"),
+        ("max", "Cost(a,0). Cost(a,text).", "Sum(c,w,d)", "the value text"),
+    ] {
+        let mut kb = told(&format!(
+            "keep-{best} Cost\nRoad(a,b,1). {facts} all(y,d)(Try(y,d) => Cost(y,d)).
+            all(x,y,c,w,d)({{Cost(x,c), Road(x,y,w), {step}}} &=> Try(y,d))."
+        ));
+        let error = kb.count("Cost(?x,?c)").unwrap_err();
+        assert!(error.diagnostic().message.contains(message), "{error}");
+    }
+}
+
+#[test]
+fn a_helper_keeps_its_table_where_that_saves_work() {
+    const PEOPLE: usize = 3000;
+    for (rules, question) in [
+        (
+            "all(k,n)({Between(1,500,n), Product(k,n,400)} &=> Divides(k)).
+            all(x,k)({Works(x,k), Divides(k)} &=> J(x)).",
+            "J(?x)",
+        ),
+        (
+            "keep-min Cost\nCost(2,0). all(x,k,c)({Cost(x,c), Works(x,k)} &=> Board(k,c)).
+            all(y,k,c,d)({Board(k,c), Works(y,k), Sum(c,1,d)} &=> Cost(y,d)).",
+            "Cost(5,?c)",
+        ),
+    ] {
+        let work = work(&mut with_people(rules, PEOPLE), question);
+        assert!(work < 20 * PEOPLE, "{work} under {rules}");
+    }
+}
+
+#[test]
+fn an_expectation_stops_at_its_answer() {
+    let mut kb =
+        with_people(&format!("{COLLEAGUES} all(x,y)({{Colleague(x,y), Colleague(y,x)}} &=> Mutual(yes))."), 6000);
+    kb.tell("expect Mutual(yes)").unwrap();
+    assert!(kb.derived_rows() < 3_000_000, "{}", kb.derived_rows());
+}

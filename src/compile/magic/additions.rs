@@ -63,7 +63,7 @@ impl Goals {
                 }
             }
         }
-        changes.outdated.extend(self.safety.take_unfolding(&changes.extended()));
+        changes.outdated.extend(self.safety.take_borrowers(&changes.extended()));
         changes.outdated.extend(self.looking_into(changes.extended()));
         changes
     }

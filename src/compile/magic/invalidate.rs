@@ -59,8 +59,8 @@ impl Goals {
     }
 
     /// The predicates whose rules have taken in clauses that are gone, under origins of their own.
-    pub fn take_unfolding(&mut self, withdrawn: &Withdrawn) -> Vec<PredicateId> {
-        self.safety.take_unfolding(&withdrawn.heads)
+    pub fn take_borrowers(&mut self, withdrawn: &Withdrawn) -> Vec<PredicateId> {
+        self.safety.take_borrowers(&withdrawn.heads)
     }
 
     /// Writes no more rules for clauses that are gone, and returns those that it has written.

@@ -62,12 +62,6 @@ impl Goals {
         Ok(self.can_list(predicate, env)? && self.safety.is_materializable(predicate, env))
     }
 
-    /// Whether the facts bound the cost of a predicate that has been looked up, and no call could fail on the way.
-    pub fn is_bounded(&self, predicate: PredicateId) -> bool {
-        let traits = self.safety.analysis.of(predicate);
-        traits.is_bounded_and_total() && !traits.may_object
-    }
-
     /// Whether deriving a predicate might never end, though no call could fail on the way.
     pub fn may_be_endless(&self, predicate: PredicateId) -> bool {
         let traits = self.safety.analysis.of(predicate);

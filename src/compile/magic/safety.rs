@@ -13,7 +13,7 @@ use super::specialize::{Instance, specialize};
 use crate::compile::analysis::Analysis;
 use crate::compile::env::CompileEnv;
 use crate::compile::ir::{
-    AdornedPredicate, Adornment, Clause, Leaves, Predicate, PredicateId, Predicates, Safety, Sips, Withdrawn,
+    AdornedPredicate, Adornment, Clause, Ending, Leaves, Predicate, PredicateId, Predicates, Safety, Sips, Withdrawn,
 };
 use crate::compile::logical::Ways;
 use crate::compile::objection::objections_to;
@@ -27,7 +27,7 @@ pub(super) struct SafetyAnalysis {
     /// Those of the verdicts, by predicate.
     keys: HashMap<PredicateId, Vec<AdornedPredicate>>,
     /// For each predicate, those whose rules have taken in its clauses.
-    unfolded: HashMap<PredicateId, BTreeSet<PredicateId>>,
+    borrowers: HashMap<PredicateId, BTreeSet<PredicateId>>,
 }
 
 impl SipsSource for SafetyAnalysis {
@@ -85,15 +85,15 @@ impl SafetyAnalysis {
     }
 
     /// Notes that each view's clauses have gone into the rules of a user.
-    pub fn note_unfolded(&mut self, pairs: impl IntoIterator<Item = (PredicateId, PredicateId)>) {
+    pub fn note_borrowed(&mut self, pairs: impl IntoIterator<Item = (PredicateId, PredicateId)>) {
         for (view, user) in pairs {
-            self.unfolded.entry(view).or_default().insert(user);
+            self.borrowers.entry(view).or_default().insert(user);
         }
     }
 
     /// The predicates whose rules are outdated by a change to the clauses of these.
-    pub fn take_unfolding(&mut self, views: &[PredicateId]) -> Vec<PredicateId> {
-        let users = views.iter().filter_map(|view| self.unfolded.remove(view)).flatten();
+    pub fn take_borrowers(&mut self, views: &[PredicateId]) -> Vec<PredicateId> {
+        let users = views.iter().filter_map(|view| self.borrowers.remove(view)).flatten();
         users.filter(|&user| self.analysis.covers(user)).collect()
     }
 
@@ -124,7 +124,7 @@ impl SafetyAnalysis {
             let mut oracle = self.oracle(env);
             let orders = order(&mut oracle);
             let Oracle { trusted: mut undecided, unfolded, .. } = oracle;
-            self.note_unfolded(unfolded);
+            self.note_borrowed(unfolded);
             undecided.retain(|key| !self.verdicts.contains_key(key));
             if undecided.iter().all(|key| self.is_safe(key, env)) {
                 return orders;
@@ -157,7 +157,7 @@ impl SafetyAnalysis {
             let mut oracle = self.oracle(env);
             let sips = sips_of(&key, &mut oracle);
             let Oracle { trusted, unfolded, .. } = oracle;
-            self.note_unfolded(unfolded);
+            self.note_borrowed(unfolded);
             let mut next = Vec::new();
             for trusted in trusted {
                 let verdict = self.verdicts.entry(trusted).or_insert_with_key(|trusted| {
@@ -212,7 +212,16 @@ fn orders_of(clauses: &[Clause], key: &AdornedPredicate, oracle: &mut Oracle<'_>
             let others = orders_as_written(&unfolded.clauses, key, oracle);
             if others.iter().all(Sips::is_complete) {
                 oracle.unfolded.extend(unfolded.views.iter().map(|&view| (view, key.predicate)));
-                orders = others;
+                // A view's objections run only for its own demands, so those must still be made.
+                let objects = |&view| !objections_to(&oracle.env.predicates[view].clauses, oracle.scene()).is_empty();
+                if !unfolded.views.iter().any(objects) {
+                    orders.clear();
+                }
+                for order in &mut orders {
+                    order.ending = Ending::Ask;
+                    order.safety = None;
+                }
+                orders.extend(others);
             }
         }
         all.append(&mut orders);

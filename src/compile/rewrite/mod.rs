@@ -145,7 +145,7 @@ pub(crate) fn rewrite_clauses<'a>(
 }
 
 pub(crate) fn rewrite_clause(clause: &Clause, scene: Scene<'_>, passes: Passes) -> Option<Unfolded> {
-    enabled_for(clause.head.relation, scene.analysis, passes).find_map(|(pass, level)| {
+    enabled(passes).find_map(|(pass, level)| {
         let Level::Clause(run) = level else { return None };
         let mut unfolded = run(clause, scene)?;
         mark(&mut unfolded.clauses, pass);

@@ -8,12 +8,17 @@
 
 use super::levels::Unfolded;
 use crate::compile::analysis::Scene;
-use crate::compile::ir::{Atom, Clause, Literal, Name, Pattern, PredicateId, Vars, computable, surely_bound, vars_of};
+use crate::compile::ir::{
+    Atom, CallKind, Clause, Literal, Name, Pattern, PredicateId, Vars, call_kind, computable, linked_vars,
+    surely_bound, vars_of,
+};
 
 /// One clause becomes at most this many, of at most this many literals, in at most this many steps.
-const MOST_CLAUSES: usize = 8;
+const MOST_CLAUSES: usize = 4;
 const MOST_LITERALS: usize = 20;
 const MOST_STEPS: usize = 16;
+/// Each of a formula's clauses repeats the join. Where the atoms have a key already, it may have only this many.
+const MOST_KEYED_CLAUSES: usize = 2;
 /// A formula may lie this deep inside others.
 const MOST_NESTING: usize = 3;
 /// A view that more atoms than this use is worth its table.
@@ -93,11 +98,34 @@ impl Unfolder<'_> {
     }
 
     fn pays(&self, clause: &Clause, atom: &Atom) -> bool {
-        if self.scene.is_view(atom.relation) {
-            self.is_formula(atom.relation, MOST_NESTING) || self.shrinks_pairs(clause, atom)
+        if !self.scene.is_view(atom.relation) {
+            self.is_kept_step(clause, atom.relation)
+        } else if self.is_formula(atom.relation, MOST_NESTING) {
+            self.ties_tables(clause, atom)
         } else {
-            self.is_kept_step(atom.relation)
+            self.shrinks_pairs(clause, atom)
         }
+    }
+
+    /// Whether a formula relates the values of different atoms, or a fold's rows to its group. If not, its table hides
+    /// no join, and spares calls where values repeat.
+    fn ties_tables(&self, clause: &Clause, formula: &Atom) -> bool {
+        let is_table = |literal: &&Literal| {
+            matches!(literal, Literal::Atom(atom)
+                if !self.scene.is_view(atom.relation) || !self.is_formula(atom.relation, MOST_NESTING))
+        };
+        let tables = clause.body.iter().filter(is_table);
+        let tied = linked_vars(clause.body.iter().filter(|literal| !is_table(literal)), vars_of(&formula.args));
+        let mut sources: Vars = tables.clone().flat_map(Literal::vars).collect();
+        if self.scene.predicates[self.user].meaning.is_some() {
+            sources.extend(vars_of(&clause.head.args));
+        }
+        let tied = &tied & &sources;
+        let covers = |table: &Literal| {
+            let is_many = self.scene.predicates[formula.relation].clauses.len() > MOST_KEYED_CLAUSES;
+            tied.is_subset(&if is_many { linked_vars(tables.clone(), table.vars()) } else { table.vars() })
+        };
+        tables.clone().next().is_some() && !tables.clone().any(covers)
     }
 
     /// Whether a view only computes and tests, on values that it must be given.
@@ -113,7 +141,12 @@ impl Unfolder<'_> {
             clause.atoms().next().is_some()
                 || !vars_of(&clause.head.args).is_subset(&surely_bound(&clause.body, Vars::new()))
         };
+        let searches = |clause: &Clause| {
+            let known = computable(clause.body.iter(), vars_of(&clause.head.args));
+            clause.body.iter().any(|literal| call_kind(literal, &known) == Some(CallKind::Generator))
+        };
         clauses.len() <= MOST_CLAUSES
+            && !clauses.iter().any(searches)
             && clauses.iter().flat_map(|clause| &clause.body).all(computes)
             && clauses.iter().any(needs_values)
     }
@@ -145,12 +178,20 @@ impl Unfolder<'_> {
         uses.nth(MOST_USES).is_none()
     }
 
-    /// Whether a predicate lies on the way from the kept one back to itself.
-    fn is_kept_step(&self, id: PredicateId) -> bool {
+    /// Whether a predicate lies on the way from the kept one back to itself. Its table stays if it merges keys that
+    /// the clause would go on to multiply.
+    fn is_kept_step(&self, clause: &Clause, id: PredicateId) -> bool {
         let Scene { predicates, analysis, .. } = self.scene;
+        let is_own = |id| analysis.of(id).scc == analysis.of(self.user).scc;
+        let keeps_keys = |definition: &Clause| {
+            let own = definition.atoms().filter(|(_, atom)| is_own(atom.relation));
+            let keys = own.flat_map(|(_, atom)| atom.args.iter().rev().skip(1));
+            vars_of(keys).is_subset(&vars_of(&definition.head.args))
+        };
         predicates.best(self.user).is_some()
-            && analysis.of(id).scc == analysis.of(self.user).scc
+            && is_own(id)
             && predicates[id].dependencies().all(|used| used != id)
+            && (clause.atoms().count() == 1 || predicates[id].clauses.iter().all(keeps_keys))
     }
 }
 

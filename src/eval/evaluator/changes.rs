@@ -96,7 +96,7 @@ impl Evaluator {
 
     /// Takes out facts and rules, and all that rested only on them.
     pub fn withdraw(&mut self, withdrawn: &Withdrawn, program: &Program, terms: &mut Terms) {
-        let outdated = self.fixpoint.goals.take_unfolding(withdrawn);
+        let outdated = self.fixpoint.goals.take_borrowers(withdrawn);
         if !outdated.is_empty() && self.outdate(&outdated, program).is_none() {
             self.reset();
         }

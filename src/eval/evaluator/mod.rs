@@ -65,6 +65,10 @@ pub(crate) struct Requests<'r> {
 }
 
 impl Requests<'_> {
+    fn is_ground(&self) -> bool {
+        !self.known.contains(&false)
+    }
+
     fn each(&self) -> impl Iterator<Item = &[TermId]> {
         let arity = self.known.len();
         self.arguments.chunks(row_width(arity)).chain((arity == 0).then_some(&self.arguments[..]))

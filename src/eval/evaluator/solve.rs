@@ -16,6 +16,9 @@ use crate::term::{TermId, Terms};
 /// The first slice of rounds for a proof's requests, in which most recursions that do end will.
 const PATIENT_SLICE: usize = 64;
 
+/// Likewise for a question with no variables, which has only one answer to stop at.
+const GROUND_SLICE: usize = 3;
+
 /// The most rows in one slice, for a listing that may be endless.
 const LISTING_ROWS: usize = 1 << 20;
 
@@ -50,14 +53,9 @@ impl Evaluator {
             let lookup = self.lookup(predicate, known, hint, program, terms);
             let mark = terms.mark();
             let attempt = lookup.map_err(Halt::from).and_then(|lookup| {
-                if (budget.patience.is_some() || !known.contains(&false))
-                    && self.fixpoint.goals.may_be_endless(predicate)
+                if (budget.patience.is_some() || requests.is_ground()) && self.fixpoint.goals.may_be_endless(predicate)
                 {
                     budget.enough = Some(if budget.wants_all { usize::MAX } else { 1 });
-                }
-                // To stop at the only possible answer would leave its rules busy for every later question.
-                if budget.is_question && !known.contains(&false) && self.fixpoint.goals.is_bounded(predicate) {
-                    budget.enough = None;
                 }
                 // Until a repair has run its course, some of the rows may be wrong.
                 if budget.enough.is_some() && self.fixpoint.dred.is_on {
@@ -129,7 +127,7 @@ impl Evaluator {
         while !self.fixpoint.up_to_date.has(lookup.goal) {
             let may_stop_early = budget.enough.is_some();
             let Agenda { schedule, goals } = self.agenda(lookup.goal, may_stop_early, program, terms)?;
-            if budget.is_question && !may_stop_early {
+            if budget.is_question && (!may_stop_early || asked.requests.is_ground()) {
                 self.weigh_fan_out(&schedule, asked, program, terms)?;
             }
             let has =
@@ -158,6 +156,8 @@ impl Evaluator {
     ) -> Result<bool, Halt> {
         let mut slice = match (budget.enough, budget.patience) {
             (None, _) => usize::MAX,
+            // To stop short of the fixpoint leaves the rules busy for every later question.
+            (Some(_), None) if asked.requests.is_ground() => GROUND_SLICE,
             (Some(_), None) => 1,
             (Some(_), Some(_)) => PATIENT_SLICE,
         };

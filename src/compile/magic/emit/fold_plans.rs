@@ -38,7 +38,7 @@ impl Writer<'_, '_> {
         if let Some(subgoal) = step.subgoal() {
             self.note_overasking(subgoal, goal);
         }
-        self.goals.safety.note_unfolded([(key.relation, self.goals.all[self.goal.0].predicate)]);
+        self.goals.safety.note_borrowed([(key.relation, self.goals.all[self.goal.0].predicate)]);
         self.passes = self.passes.with(Pass::DirectFolds);
         self.ask(goal, demand, Need::Complete, later);
         self.body.push(Literal::Fold { key: self.rows_of(goal, group), fold: *fold, result: result.clone() });

@@ -44,7 +44,7 @@ impl Planner<'_> {
             prefer(&mut starts, |position| self.leads_to_all(position));
             prefer(&mut starts, |position| !self.is_better_as_a_test(position));
         }
-        prefer(&mut starts, |position| !self.awaits_fold(position));
+        prefer(&mut starts, |position| !self.has_result_of_fold(position));
         prefer(&mut starts, |position| !self.suits_semijoin(position, rule));
         if weighs_calls {
             prefer(&mut starts, |position| !self.lies_in_a_band(position));
@@ -83,7 +83,7 @@ impl Planner<'_> {
     }
 
     /// Whether an atom has the result of a fold, and not all of that fold's group.
-    fn awaits_fold(&self, position: usize) -> bool {
+    fn has_result_of_fold(&self, position: usize) -> bool {
         let mut folds = self.literals().filter(|it| matches!(it, Literal::Fold { .. } | Literal::RangeFold { .. }));
         folds.any(|fold| {
             let own = self.rest[position].literal.vars();
