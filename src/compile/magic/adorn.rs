@@ -14,6 +14,7 @@ use crate::compile::ir::{
     vars_of,
 };
 use crate::compile::logical::Way;
+use crate::compile::objection::objections_to;
 use crate::compile::rewrite::{Asker, Suppliers, rewrite_subgoal};
 use crate::term::TermId;
 
@@ -129,6 +130,20 @@ impl<'k> Bindings<'k> {
         oracle.analysis.of(predicate).scc == oracle.analysis.of(self.goal.predicate).scc
     }
 
+    /// Whether a kept predicate only takes the rows of this goal's, which is not kept, and of finite ones below. All
+    /// of it then costs no more than all of this goal does, and meets no other fault.
+    fn is_only_step_of(&self, kept: PredicateId, oracle: &Oracle<'_>) -> bool {
+        let predicates = oracle.env.predicates;
+        let is_harmless = |used: PredicateId| {
+            let traits = oracle.analysis.of(used);
+            used == self.goal.predicate
+                || !self.is_recursive(used, oracle) && traits.is_bounded_and_total() && !traits.may_object
+        };
+        predicates.best(self.goal.predicate).is_none()
+            && predicates[kept].dependencies().all(is_harmless)
+            && objections_to(&predicates[kept].clauses, oracle.scene()).is_empty()
+    }
+
     fn is_invented(&self, pattern: &Pattern, depth: usize) -> bool {
         let mut invented = false;
         pattern.visit_vars(depth, &mut |var, depth| match self.domains.get(&var) {
@@ -165,8 +180,9 @@ impl<'k> Bindings<'k> {
         let backwards = giving(&|pattern, _| pattern.is_known(&self.bound));
 
         let is_materializable = oracle.is_materializable(atom.relation);
-        let is_all_wanted =
-            self.goal.is_open() && (is_materializable && is_recursive || atom.relation == self.goal.predicate);
+        let is_all_wanted = self.goal.is_open()
+            && (is_recursive && (is_materializable || is_kept && self.is_only_step_of(atom.relation, oracle))
+                || atom.relation == self.goal.predicate);
         if is_all_wanted && oracle.is_safe(&open().key) {
             return open();
         }
