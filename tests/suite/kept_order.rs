@@ -61,7 +61,9 @@ fn the_paths_of_an_acyclic_graph_are_linear_whichever_way_the_costs_go() {
         let roads = acyclic(NODES, costs, &mut Rng::with_seed(1));
         let mut kb = with_roads(&format!("keep-{best} Far\n{rules} Far(0,0)."), &roads);
         assert!(answers(&mut kb, "Far(?x,?c)") == relaxed(&roads, if best == "max" { i64::max } else { i64::min }));
-        assert!(kb.derived_rows() < 100 * NODES, "keep-{best} took {} rows under {rules}", kb.derived_rows());
+        // A step that is not kept holds a row for every value that has passed through it.
+        let most = if rules == by_jobs { 400 } else { 100 };
+        assert!(kb.derived_rows() < most * NODES, "keep-{best} took {} rows under {rules}", kb.derived_rows());
     }
 }
 
