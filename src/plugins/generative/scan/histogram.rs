@@ -9,15 +9,13 @@ use smallvec::SmallVec;
 
 use super::bits::{self, Line, Strip};
 use super::loops::{Counter, GROUP_INPUTS, Levels, STRIP_PLANES};
-use super::signals::{Literal, Signals};
+use super::signals::Signals;
 use super::{Question, kernel};
 
 const MAX_PREMISES: usize = (1 << STRIP_PLANES) - 1;
 /// A key's bits are split in two halves, each with at most this many values.
 const HALF: usize = 8;
 const MAX_KEYS: usize = HALF * HALF;
-/// With fewer bits of levels than this, strips are quicker than the fused loop, which counts every level.
-const FUSED_LEVEL_BITS: usize = 3;
 
 /// The data of a strip that are in a set, unless all are.
 type Part<'s> = Option<&'s Strip>;
@@ -26,7 +24,6 @@ pub struct Histogram {
     /// The bits of the levels that are counted. Data at a level that needs more are left out.
     level_bits: usize,
     class_bits: usize,
-    is_fused: bool,
     counters: Vec<Counter>,
 }
 
@@ -53,13 +50,6 @@ fn intersect<'s>(parts: &mut [Part<'s>], whole: Part<'s>, planes: impl Fn(usize)
     }
 }
 
-/// A premise's bits, and the word that turns them into its failures. Past the last premise, nothing fails.
-#[inline]
-fn failures<'s>(question: &Question, signals: &Signals<'s>, index: usize) -> (&'s [Line], u64) {
-    let premise = question.premises.get(index).copied().unwrap_or(Literal::TRUE);
-    (signals.lines(premise), u64::from(premise.is_negated()).wrapping_sub(1))
-}
-
 impl Histogram {
     /// A histogram of every level up to `ceiling`, if that is the quicker way to tally them.
     pub fn new(question: &Question, ceiling: usize) -> Option<Self> {
@@ -69,34 +59,16 @@ impl Histogram {
             return None;
         }
         let level_bits = bits::width(ceiling.min(premises));
-        let is_fused = class_bits == 1 && premises <= GROUP_INPUTS && level_bits >= FUSED_LEVEL_BITS;
-        let level_bits = if is_fused { bits::width(premises) } else { level_bits };
         let keys = (premises + 1).min(1 << level_bits) << class_bits;
-        (keys <= MAX_KEYS).then(|| Self { level_bits, class_bits, is_fused, counters: vec![Counter::default(); keys] })
+        (keys <= MAX_KEYS).then(|| Self { level_bits, class_bits, counters: vec![Counter::default(); keys] })
     }
 
     /// Counts the data of a block of whole strips that are in `mask`, or else all of them.
     pub fn add_block(&mut self, question: &Question, signals: &Signals<'_>, mask: Option<&[Line]>, room: &mut Room) {
-        if self.is_fused {
-            self.add_fused(question, signals, mask);
-        } else {
-            self.add_strips(question, signals, mask, room);
+        let mut inputs = [(bits::strips(signals.truth()), u64::MAX); 2 * GROUP_INPUTS];
+        for (input, &premise) in inputs.iter_mut().zip(&question.premises) {
+            *input = (bits::strips(signals.lines(premise)), u64::from(premise.is_negated()).wrapping_sub(1));
         }
-    }
-
-    fn add_fused(&mut self, question: &Question, signals: &Signals<'_>, mask: Option<&[Line]>) {
-        let inputs = std::array::from_fn(|index| failures(question, signals, index));
-        let counts = kernel::count_keys(&inputs, signals.lines(question.class[0]), mask);
-        for (counter, count) in self.counters.iter_mut().zip(counts) {
-            counter.add(count);
-        }
-    }
-
-    fn add_strips(&mut self, question: &Question, signals: &Signals<'_>, mask: Option<&[Line]>, room: &mut Room) {
-        let inputs: [_; 2 * GROUP_INPUTS] = std::array::from_fn(|index| {
-            let (lines, flip) = failures(question, signals, index);
-            (bits::strips(lines), flip)
-        });
         let (groups, _) = inputs.as_chunks();
         let class: SmallVec<[_; 6]> = question.class.iter().map(|&bit| bits::strips(signals.lines(bit))).collect();
         let class = class.as_slice();
@@ -119,7 +91,7 @@ impl Histogram {
             intersect(&mut highs[..keys.div_ceil(1 << low_bits)], whole, |bit| plane(low_bits + bit), high_room);
             for (counters, &high) in self.counters.chunks_mut(1 << low_bits).zip(&highs) {
                 match high {
-                    None => counters[0].add((Strip::LINES * Line::BITS) as u64),
+                    None => counters[0].add_whole_strip(),
                     Some(high) => kernel::count(&mut counters[0], high),
                 }
                 for (counter, low) in counters[1..].iter_mut().zip(lows[1..].iter().flatten()) {

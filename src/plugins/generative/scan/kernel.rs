@@ -1,12 +1,11 @@
 //! The inner loops, each compiled for several instruction sets and chosen at run time.
 
 use super::bits::{Line, Strip};
-use super::fused::{self, Inputs, KEYS};
 use super::loops::{self, Counter, Group, Levels};
 use super::signals::{Literal, Signals};
 
 macro_rules! dispatched {
-    ($module:ident: $($(#[$doc:meta])* fn $name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)?;)*) => {$(
+    ($($(#[$doc:meta])* fn $name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)?;)*) => {$(
         $(#[$doc])*
         #[multiversion::multiversion(targets(
             "x86_64+avx512f+avx512vl+avx512vpopcntdq+popcnt",
@@ -14,13 +13,12 @@ macro_rules! dispatched {
             "x86_64+sse4.2+popcnt",
         ))]
         pub fn $name($($argument: $type),*) $(-> $result)? {
-            $module::$name($($argument),*)
+            loops::$name($($argument),*)
         }
     )*};
 }
 
 dispatched! {
-    loops:
     /// Keeps in `mask` the data for which every literal holds.
     fn conjoin(mask: &mut [Line], signals: &Signals<'_>, literals: &[Literal]);
     /// Counts, for each datum, the literals that fail. `planes` has room for the greatest count.
@@ -41,12 +39,6 @@ dispatched! {
     fn count(counter: &mut Counter, strip: &Strip);
     fn count_common(counter: &mut Counter, one: &Strip, other: &Strip);
     fn total(counter: &Counter) -> u64;
-}
-
-dispatched! {
-    fused:
-    /// For each key, how many data have at least its bits, among those in `mask` or else among all.
-    fn count_keys(inputs: &Inputs<'_>, class: &[Line], mask: Option<&[Line]>) -> [u64; KEYS];
 }
 
 /// How many planes [`count_failures`] needs for this many literals.

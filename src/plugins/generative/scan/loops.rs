@@ -33,13 +33,11 @@ pub struct Levels {
 pub struct Counter {
     planes: [[u64; LANES]; 4],
     sixteens: [u64; LANES],
-    added: u64,
 }
 
 impl Counter {
-    /// Adds bits that have been counted elsewhere.
-    pub fn add(&mut self, count: u64) {
-        self.added += count;
+    pub fn add_whole_strip(&mut self) {
+        self.sixteens[0] += 64 * LANES as u64;
     }
 }
 
@@ -74,7 +72,7 @@ pub fn conjoin(mask: &mut [Line], signals: &Signals<'_>, literals: &[Literal]) {
 
 /// Adds two bits to `sum`, and returns the carry.
 #[inline(always)]
-pub fn add<T>(sum: &mut T, first: T, second: T) -> T
+fn add<T>(sum: &mut T, first: T, second: T) -> T
 where
     T: Copy + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T> + Not<Output = T>,
 {
@@ -241,7 +239,7 @@ fn add_pairs(sum: &mut u64, (first, first_is_odd): Pair, (second, second_is_odd)
 
 #[inline(always)]
 fn count_words(counter: &mut Counter, word: impl Fn(usize) -> u64) {
-    let Counter { planes: [ones, twos, fours, eights], sixteens, .. } = counter;
+    let Counter { planes: [ones, twos, fours, eights], sixteens } = counter;
     for lane in 0..LANES {
         let mut one = ones[lane];
         let mut two = twos[lane];
@@ -280,6 +278,5 @@ pub fn count_common(counter: &mut Counter, one: &Strip, other: &Strip) {
 #[inline(always)]
 pub fn total(counter: &Counter) -> u64 {
     let ones = |plane: &[u64; LANES]| plane.iter().map(|word| u64::from(word.count_ones())).sum::<u64>();
-    counter.added
-        + counter.planes.iter().rev().fold(counter.sixteens.iter().sum(), |sum: u64, plane| 2 * sum + ones(plane))
+    counter.planes.iter().rev().fold(counter.sixteens.iter().sum(), |sum: u64, plane| 2 * sum + ones(plane))
 }

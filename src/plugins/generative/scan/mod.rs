@@ -7,7 +7,6 @@
 pub mod bits;
 mod cells;
 mod circuit;
-mod fused;
 mod histogram;
 mod kernel;
 mod loops;
