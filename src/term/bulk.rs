@@ -134,7 +134,14 @@ impl<'a> BulkInterner<'a> {
         let mut intake = self.terms.intake();
         cache.short.warm(shorts[..group.len()].iter().flatten().map(|&(_, home)| home));
         cache.warm_slots(group.iter().zip(&shorts).filter(|(_, short)| short.is_none()).map(|(item, _)| item.hash));
-        intake.warm(group.iter().map(|item| item.hash));
+        let is_cached = |short: Option<_>| short.is_some_and(|(text, home)| cache.short.find(text, home).is_ok());
+        let mut hashes = [0; GROUP];
+        let mut count = 0;
+        for (item, &short) in group.iter().zip(&shorts) {
+            hashes[count] = item.hash;
+            count += usize::from(!is_cached(short));
+        }
+        intake.warm(hashes[..count].iter().copied());
         for (&Pending { position, hash, start, end }, &short) in group.iter().zip(&shorts) {
             let text = &texts[start..end];
             if let Some((short, home)) = short {

@@ -12,6 +12,8 @@ use super::id::TermId;
 use crate::diagnostic::Result;
 
 const MOST_BYTES: usize = 12;
+/// Up to this size the table grows fourfold, since its memory matters less than moving its texts does.
+const SMALL_SLOTS: usize = 1 << 16;
 
 /// A text's bytes, the first one lowest, with zeros after them.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -128,7 +130,8 @@ impl ShortTexts {
     /// How many slots it needs for this many more texts, if it has too few.
     fn slots_for(&self, texts: usize) -> Option<usize> {
         let needed = (self.count + texts) * 8 / 5;
-        (needed > self.slots.len()).then(|| needed.next_power_of_two())
+        let least = if self.slots.len() <= SMALL_SLOTS { 4 * self.slots.len() } else { 0 };
+        (needed > self.slots.len()).then(|| needed.next_power_of_two().max(least))
     }
 
     pub fn reserve(&mut self, texts: usize) -> Result<()> {
