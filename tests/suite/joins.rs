@@ -146,3 +146,14 @@ fn an_expectation_stops_at_its_answer() {
     kb.tell("expect Mutual(yes)").unwrap();
     assert!(kb.derived_rows() < 3_000_000, "{}", kb.derived_rows());
 }
+
+#[test]
+fn facts_that_only_a_common_constant_narrows_wait_for_a_link() {
+    let mut kb = with_people(
+        "all(x,y,s,t)({At(x,s), Sum(s,1,t), At(y,t)} &=> Next(x,y)). all(x,y)({Next(x,y), Works(y,1)} &=> J(x,y)).",
+        3000,
+    );
+    let found: usize = (0..30).map(|person| kb.count(&format!("J({person},?y)")).unwrap()).sum();
+    assert_eq!(found, 10);
+    assert!(kb.derived_rows() < 1000, "{}", kb.derived_rows());
+}

@@ -152,6 +152,7 @@ impl Evaluator {
         terms: &Terms,
         test: fn(&mut Goals, PredicateId, CompileEnv<'_>) -> Result<bool, Error>,
     ) -> bool {
+        self.fixpoint.catch_up_with(&program.predicates);
         let environment = program.environment(terms, &self.reversals, &self.fixpoint.tables);
         test(&mut self.fixpoint.goals, predicate, environment).inspect_err(|_| self.reset()).unwrap_or(false)
     }

@@ -5,6 +5,7 @@ use crate::compile::ir::{
     Adornment, Atom, CallKind, ENDLESS_RANGE, Literal, Pattern, Vars, WIDE_RANGE, atoms_of, call_kind, range_width,
     surely_bound, vars_of,
 };
+use crate::compile::logical::TableId;
 
 /// What to place next, best first. What may fail or never end comes late, when most is known.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,7 +60,7 @@ impl Orderer<'_, '_> {
         } else if !self.oracle.env.predicates.is_derived(relation) {
             if is_test {
                 Priority::Filter
-            } else if is_narrowed {
+            } else if is_linked || is_narrowed && !self.would_multiply(position) {
                 Priority::Facts
             } else if traits.facts == 1 {
                 Priority::Parameter
@@ -104,6 +105,24 @@ impl Orderer<'_, '_> {
                     && literal.group().is_subset(bound)
                     && self.oracle.analysis.of(key.relation).is_finite_and_total())
         })
+    }
+
+    /// Whether many facts have an atom's constants, as with `Person(a,female)`, and a harmless atom that is linked to
+    /// what is bound would lead to the few that matter.
+    fn would_multiply(&mut self, position: usize) -> bool {
+        let Literal::Atom(atom) = &self.draft.rest[position] else { return false };
+        let env = self.oracle.env;
+        let own = vars_of(&atom.args);
+        let has_lead = atoms_of(&self.draft.rest).any(|(_, other)| {
+            let vars = vars_of(&other.args);
+            !vars.is_disjoint(&own)
+                && !vars.is_disjoint(&self.bindings.bound)
+                && env.predicates.is_derived(other.relation)
+                && self.oracle.is_materializable(other.relation)
+        });
+        let constants: Vec<usize> = (0..atom.args.len()).filter(|&column| atom.args[column].is_ground()).collect();
+        let facts = TableId::Facts(env.predicates.store_of(atom.relation));
+        has_lead && env.statistics.fan_out(facts, &constants) > env.thresholds.few_demands
     }
 
     fn asks_own_demand(&self, position: usize) -> bool {
