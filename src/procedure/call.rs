@@ -8,7 +8,8 @@ use super::cache::Cache;
 use super::outcome::Outcome;
 use super::protocol::{Need, Reader};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::term::{FromTerm, Term, TermId, Terms};
+use crate::limits::Limits;
+use crate::term::{FromTerm, Term, TermId, Terms, too_many_digits};
 use crate::watch::Watch;
 
 /// One call of a [`Procedure`](super::Procedure).
@@ -109,6 +110,20 @@ impl<'a> Call<'a> {
     /// This many more bytes would pass the limit on memory.
     pub fn check_memory(&self, bytes: usize) -> crate::Result<()> {
         self.watch.check_memory(bytes)
+    }
+
+    /// The limits of the knowledge base.
+    pub fn limits(&self) -> &'a Limits {
+        &self.watch.limits
+    }
+
+    /// Asks before building a long number. The engine checks each answer too, but only once it is built.
+    ///
+    /// # Errors
+    /// A number with this many digits would pass the limit on them.
+    pub fn check_digits(&self, digits: usize) -> crate::Result<()> {
+        let most = self.limits().digits;
+        if digits > most { Err(too_many_digits(most)) } else { Ok(()) }
     }
 
     /// Tells the user something about the answers.

@@ -1,5 +1,7 @@
 //! Reading terms as Rust values.
 
+use std::borrow::Cow;
+
 use super::{Number, Term, Value};
 
 /// A Rust type that some terms can be read as.
@@ -32,7 +34,8 @@ from_term! {
     is_numeric: false;
     Term<'a>, "a term", |term| Some(term);
     Value, "a term", |term| Some(term.into());
-    String, "a symbol or a number", |term| term.as_symbol().map(str::to_owned).or_else(|| Some(term.as_number()?.to_string()));
+    Cow<'a, str>, "a symbol or a number", |term| term.as_symbol().map(Cow::from).or_else(|| Some(term.as_number()?.to_string().into()));
+    String, "a symbol or a number", |term| Cow::from_term(term).map(Cow::into_owned);
 }
 
 from_term! {

@@ -30,7 +30,7 @@ pub use id::TermId;
 pub(crate) use id::row_width;
 pub(crate) use instance::combinations;
 pub use number::{Decimal, Number};
-pub(crate) use number::{Numeral, are_digits, natural_in};
+pub(crate) use number::{Numeral, are_digits, natural_in, too_many_digits};
 pub use quorum::Quorum;
 pub(crate) use store::{NumberIntake, Terms};
 pub(crate) use text_batch::{BatchSource, FoundTerms, TextBatch};

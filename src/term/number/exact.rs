@@ -8,6 +8,11 @@ use dashu_int::IBig;
 use super::{Number, Repr, digit_count, ten_to};
 
 impl Number {
+    /// The number without its sign.
+    pub fn abs(&self) -> Self {
+        if *self < Self::ZERO { -self } else { self.clone() }
+    }
+
     /// Both mantissas over the lower exponent, where machine words can hold them.
     #[inline]
     fn aligned_small(&self, other: &Self) -> Option<(i128, i128, i32)> {

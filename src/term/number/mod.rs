@@ -39,7 +39,7 @@ fn digit_count(whole: &IBig) -> usize {
     if whole.is_zero() { 1 } else { whole.ilog(&UBig::from(10u8)) + 1 }
 }
 
-fn too_many_digits(most: usize) -> Error {
+pub(crate) fn too_many_digits(most: usize) -> Error {
     Error::new(Code::TERM_LIMIT, format!("a number has more digits than the limit of {most}"))
         .with_hint(raising("digits"))
 }

@@ -41,6 +41,22 @@ impl Number {
         -&(-self).floor()
     }
 
+    /// The nearest number with at most this many digits after the point. With -2 that is a multiple of 100. A tie goes
+    /// away from zero.
+    pub fn round_to_places(&self, places: i32) -> Self {
+        let (mantissa, exponent) = self.to_big();
+        if exponent >= places.saturating_neg() {
+            return self.clone();
+        }
+        let extra = exponent.abs_diff(places.saturating_neg()) as usize;
+        if extra > digit_count(&mantissa) {
+            return Self::ZERO;
+        }
+        let scale = ten_to(extra);
+        let half = mantissa.signum() * &scale / 2u8;
+        Self::from_big((mantissa + half) / scale, -places)
+    }
+
     /// The nearest number with at most `digits` significant digits. A tie goes to the even digit.
     pub fn rounded(&self, digits: usize) -> Self {
         if let Some((mantissa, exponent)) = self.to_small() {

@@ -46,7 +46,10 @@ impl Number {
     }
 
     /// Like [`Self::parse`], with another limit for long numbers.
-    pub(crate) fn parse_within(text: &str, most: usize) -> Result<Option<Self>> {
+    ///
+    /// # Errors
+    /// The number has more than `most` digits.
+    pub fn parse_within(text: &str, most: usize) -> Result<Option<Self>> {
         let Some(Numeral { whole, fraction, power }) =
             Numeral::split(text, '.').filter(|parts| are_digits(parts.whole))
         else {
