@@ -49,7 +49,10 @@ fn a_rule_may_come_before_the_load() {
 
 #[test]
 fn an_unknown_name_lists_the_libraries() {
-    assert_mentions(with_rivers("").tell("load lakes").unwrap_err(), &["the libraries are bayes and rivers"]);
+    assert_mentions(
+        with_rivers("").tell("load lakes").unwrap_err(),
+        &["the libraries are bayes, dates, math, rivers and text"],
+    );
 }
 
 #[test]
@@ -147,5 +150,5 @@ fn a_malformed_library_is_refused() {
     let mut kb = KnowledgeBase::new();
     assert_mentions(kb.register_library(Library::new("two words")).unwrap_err(), &["can't be called"]);
     assert_mentions(kb.register_library(Library::new("odd").procedure(Modeless)).unwrap_err(), &["no mode"]);
-    assert_mentions(kb.tell("load odd").unwrap_err(), &["the one library is bayes"]);
+    assert_mentions(kb.tell("load odd").unwrap_err(), &["the libraries are bayes, dates, math and text"]);
 }

@@ -37,6 +37,7 @@ mod host;
 mod joins;
 mod kept;
 mod kept_order;
+mod libraries;
 mod library;
 #[cfg(feature = "cli")]
 mod limits;
