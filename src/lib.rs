@@ -90,7 +90,7 @@ pub use kb::{IntoRow, KnowledgeBase};
 pub use limits::Limits;
 pub use procedure::{Account, Argument, Call, Command, Invocation, Law, Library, Mode, Procedure, Signature, Stop};
 pub use script::{Ending, Event, Outcome, Reply, Script};
-pub use term::{Decimal, Fold, Form, FromTerm, Number, Term, Value};
+pub use term::{Decimal, Fold, Form, FromTerm, Number, Operator, Relation, Term, Value};
 pub use tuning::{Engine, Pass};
 pub use watch::Handle;
 

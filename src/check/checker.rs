@@ -8,6 +8,8 @@ use hashbrown::HashSet;
 use super::definitions::Definitions;
 use super::lints::constants::ConstantLint;
 use super::lints::predicates::PredicateLint;
+use super::lints::term_like_call::could_be_call;
+use super::lints::types::TypeLint;
 use super::sort_by_place;
 use super::summary::{Signs, Stance};
 use super::visitor::summarize;
@@ -15,6 +17,7 @@ use crate::compile::{Key, Name};
 use crate::context::{Context, Environment};
 use crate::diagnostic::{Diagnostic, Site, Source};
 use crate::limits::with_stack;
+use crate::procedure::Registry;
 use crate::syntax::{Action, Asking, ContextAction, Formula, Kind};
 use crate::term::Terms;
 
@@ -36,6 +39,7 @@ pub struct Checker {
     definitions: Definitions,
     predicates: PredicateLint,
     constants: ConstantLint,
+    types: TypeLint,
     /// Whether a question came since warnings were last given.
     was_asked: bool,
     /// The latest statement, if it failed, and each `load` around it. Nothing after them has run.
@@ -97,8 +101,11 @@ impl Checker {
         self.unrun.clear();
         let is_users = author == Author::User;
         match action {
-            Action::Assert(formula) if self.observe_fact(formula, source) => return Vec::new(),
+            Action::Assert(formula) if self.observe_fact(formula, source, &env.registry) => return Vec::new(),
             Action::LoadFacts(_) => self.constants.rows_were_loaded(),
+            Action::Declare { predicate, columns } => {
+                self.definitions.add_fact(&predicate.text, columns.len(), false, || Site::new(source, predicate.span));
+            }
             Action::Plugin { .. } => self.constants.plugin_ran(),
             Action::Keep { predicate, .. } if is_users => {
                 self.predicates.add_kept(&predicate.text, Site::new(source, predicate.span));
@@ -109,11 +116,12 @@ impl Checker {
         self.was_asked |= stance != Stance::TOLD;
         let mut warnings = Vec::new();
         for formula in formulas {
-            let summary = summarize(formula, stance, source, &env.registry);
+            let summary = summarize(formula, stance, source, env.vocabulary());
             self.predicates.add(&summary, is_users, &self.definitions);
             self.definitions.add_formula(&summary, is_users);
             self.constants.add(&summary, is_users, &|name| env.terms.find_text(name).is_some());
             if is_users {
+                self.types.add(&summary);
                 warnings.extend(summary.warnings);
             }
         }
@@ -121,24 +129,32 @@ impl Checker {
     }
 
     /// A short cut, which allocates nothing, for the facts of which large files are made.
-    fn observe_fact(&mut self, formula: &Formula<'_>, source: &Arc<Source>) -> bool {
+    fn observe_fact(&mut self, formula: &Formula<'_>, source: &Arc<Source>, registry: &Registry) -> bool {
         let Kind::Apply(head, arguments) = &formula.kind else { return false };
         let Kind::Name(name) = head.kind else { return false };
-        self.definitions.add_fact(name, arguments.len(), false, || Site::new(source, head.span));
-        arguments.iter().all(|argument| self.observe_data(argument))
+        let is_plain = arguments.iter().all(|argument| self.observe_data(argument, registry));
+        if is_plain {
+            self.definitions.add_fact(name, arguments.len(), false, || Site::new(source, head.span));
+        }
+        is_plain
     }
 
     /// Notes the names in an argument, and returns whether it has nothing else.
-    fn observe_data(&mut self, term: &Formula<'_>) -> bool {
+    fn observe_data(&mut self, term: &Formula<'_>, registry: &Registry) -> bool {
         match &term.kind {
             Kind::Name(name) => self.constants.saw_as_data(name),
             Kind::Quoted(text) => self.constants.saw_as_data(text),
             Kind::Number(_) => {}
-            Kind::Not(inner) => return with_stack(|| self.observe_data(inner)),
-            Kind::Set(members) => return with_stack(|| members.iter().all(|member| self.observe_data(member))),
-            Kind::Apply(head, arguments) if let Kind::Name(name) = head.kind => {
+            Kind::Not(inner) => return with_stack(|| self.observe_data(inner, registry)),
+            Kind::Set(members) => {
+                return with_stack(|| members.iter().all(|member| self.observe_data(member, registry)));
+            }
+            Kind::Apply(head, arguments)
+                if let Kind::Name(name) = head.kind
+                    && !could_be_call(name, arguments.len(), registry) =>
+            {
                 self.definitions.add_functor(name, arguments.len());
-                return with_stack(|| arguments.iter().all(|argument| self.observe_data(argument)));
+                return with_stack(|| arguments.iter().all(|argument| self.observe_data(argument, registry)));
             }
             _ => return false,
         }
@@ -224,24 +240,29 @@ impl Checker {
     /// Whether [`due_warnings`](Self::due_warnings) would need to know what the knowledge base defines.
     #[cfg(feature = "cli")]
     pub(crate) fn has_doubts(&self) -> bool {
-        self.predicates.has_doubts(self.was_asked) || self.was_asked && self.constants.has_suspects()
+        self.predicates.has_doubts(self.was_asked)
+            || self.was_asked && (self.constants.has_suspects() || self.types.has_doubts())
     }
 
     /// The warnings that had to wait for the end of the input.
     pub(crate) fn last_warnings(&mut self, context: &Context, env: &Environment) -> Vec<Diagnostic> {
         self.learn_definitions(context, env);
-        self.due_warnings(Deferred::Report, context, &env.terms)
+        self.due_warnings(Deferred::Report, context, env)
     }
 
     /// The warnings that are due, in the order of the text, once the checker has learned what is defined.
-    pub(crate) fn due_warnings(&mut self, deferred: Deferred, context: &Context, terms: &Terms) -> Vec<Diagnostic> {
+    pub(crate) fn due_warnings(&mut self, deferred: Deferred, context: &Context, env: &Environment) -> Vec<Diagnostic> {
         let is_final = std::mem::take(&mut self.was_asked) || deferred == Deferred::Report;
         if is_final {
-            let search = |name: &str, arity, constants: &[&str]| search_facts(name, arity, constants, context, terms);
+            let search =
+                |name: &str, arity, constants: &[&str]| search_facts(name, arity, constants, context, &env.terms);
             self.constants.consult(&self.definitions, &search);
         }
         let mut warnings = self.predicates.due_warnings(is_final, &mut self.definitions);
         warnings.extend(self.constants.due_warnings(is_final, &self.definitions));
+        if is_final {
+            warnings.extend(self.types.due_warnings(context, env));
+        }
         sort_by_place(&mut warnings, |warning| warning);
         warnings
     }

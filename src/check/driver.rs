@@ -137,7 +137,7 @@ impl<'c> CheckingDriver<'c> {
             }
             Action::ClearKb | Action::SetMode => {
                 self.checker.learn_definitions(context, env);
-                env.report(self.checker.due_warnings(Deferred::Report, context, &env.terms));
+                env.report(self.checker.due_warnings(Deferred::Report, context, env));
                 self.checker.clear();
                 if self.purpose == RunFor::Faults {
                     self.errors.extend(standing_faults(context, env));

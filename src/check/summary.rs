@@ -1,6 +1,7 @@
 //! What one formula defines and needs, and the names in it: all that the lints and the picture of the rules look at.
 
 use crate::diagnostic::{Diagnostic, Site};
+use crate::term::{Relation, Type};
 
 /// Some of a proposition's two truth values.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -47,6 +48,7 @@ pub(crate) enum Stance {
 
 impl Stance {
     pub const TOLD: Self = Self::Told(Signs::TRUE);
+    pub const ASKED: Self = Self::Asked(Signs::TRUE);
 
     pub(super) fn map(self, change: impl Fn(Signs) -> Signs) -> Self {
         match self {
@@ -99,10 +101,35 @@ pub(crate) enum Numeric {
     FoldResult,
 }
 
+/// One argument of a predicate.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Column {
+    pub predicate: String,
+    pub arity: usize,
+    pub position: usize,
+}
+
+/// A value in a comparison or in arithmetic, and its place.
+#[derive(Clone)]
+pub(crate) enum Operand {
+    Variable(String, Site),
+    /// A constant or a result, which has this type and no narrower one.
+    Value(Type, Site),
+}
+
+/// What a comparison or arithmetic needs of its values, to have any answer.
+#[derive(Clone)]
+pub(crate) enum Need {
+    Number(Operand),
+    Comparable { sides: [Operand; 2], relation: Relation, site: Site },
+}
+
 #[derive(Default)]
 pub(crate) struct Summary {
     pub is_question: bool,
     pub is_quantified: bool,
+    /// It is a rule with a `?x` that no `all` lists.
+    pub is_implicit: bool,
     pub has_unused_variable: bool,
     pub mentions: Vec<Mention>,
     pub scopes: Vec<Scope>,
@@ -111,6 +138,9 @@ pub(crate) struct Summary {
     pub uses: Vec<Site>,
     pub constants: Vec<Constant>,
     pub quoted: Vec<String>,
+    /// Variables, each with a column of an antecedent that it stands in.
+    pub columns: Vec<(String, Column)>,
+    pub needs: Vec<Need>,
     /// Those that need no other statement.
     pub warnings: Vec<Diagnostic>,
 }

@@ -1,19 +1,39 @@
 //! One walk over a formula's syntax tree, which makes its [`Summary`].
 
+mod expressions;
+
 use std::sync::Arc;
 
-use super::lints::{or_entailment, unused_variable};
+use super::lints::lone_variable::{self, Occurrence};
+use super::lints::{or_entailment, term_like_call, unused_variable};
 use super::summary::{Constant, Mention, Numeric, Scope, Signs, Stance, Summary};
+use crate::compile::Vocabulary;
 use crate::diagnostic::{Site, Source, Span, nearest};
 use crate::limits::with_stack;
 use crate::procedure::Registry;
 use crate::syntax::{Formula, Kind, Word};
 use crate::term::Fold;
 
-pub(crate) fn summarize(formula: &Formula<'_>, stance: Stance, source: &Arc<Source>, registry: &Registry) -> Summary {
-    let summary = Summary { is_question: matches!(stance, Stance::Asked(_)), ..Summary::default() };
-    let mut visitor = Visitor { summary, source, registry, bound: Vec::new() };
+pub(crate) fn summarize(
+    formula: &Formula<'_>,
+    stance: Stance,
+    source: &Arc<Source>,
+    vocabulary: Vocabulary<'_>,
+) -> Summary {
+    let is_question = matches!(stance, Stance::Asked(_));
+    let mut implicit: Vec<String> = Vec::new();
+    if !is_question {
+        implicit.extend(formula.loose_variables().into_iter().map(|(name, _)| format!("?{name}")));
+        implicit.sort_unstable();
+        implicit.dedup();
+    }
+    let is_implicit = !implicit.is_empty();
+    let summary = Summary { is_question, is_quantified: is_implicit, is_implicit, ..Summary::default() };
+    let mut visitor = Visitor { summary, source, vocabulary, bound: Vec::new(), implicit, loose: Vec::new() };
     visitor.formula(formula, Place { stance, is_closed: false, scope: None, atom: 0 });
+    if is_implicit {
+        visitor.summary.warnings.extend(lone_variable::warnings(&visitor.loose));
+    }
     visitor.summary
 }
 
@@ -36,9 +56,13 @@ impl Place {
 struct Visitor<'a> {
     summary: Summary,
     source: &'a Arc<Source>,
-    registry: &'a Registry,
+    vocabulary: Vocabulary<'a>,
     /// The variables in scope.
     bound: Vec<Bound<'a>>,
+    /// Those of a rule that no `all` lists, each with its `?`.
+    implicit: Vec<String>,
+    /// The places where those stand.
+    loose: Vec<Occurrence<'a>>,
 }
 
 struct Bound<'a> {
@@ -71,7 +95,7 @@ impl<'a> Visitor<'a> {
             Kind::All { names, body } => self.quantified(names, |this| this.formula(body, place)),
             Kind::Nexists { min, names, restriction, counted, .. } => self.quantified(names, |this| {
                 let place = this.enter(None, place);
-                this.each(restriction, place.with(Stance::Asked(Signs::TRUE)));
+                this.each(restriction, place.with(Stance::ASKED));
                 let place = this.enter(Some("nexists".to_owned()), place);
                 this.each(counted, place.with(place.stance.map(|_| Signs { holds: min.is_some(), fails: true })));
             }),
@@ -81,15 +105,24 @@ impl<'a> Visitor<'a> {
                 if !matches!(fold, Fold::Min | Fold::Max) && place.stance != Stance::Data {
                     self.mark_numeric(first, &Numeric::FoldResult);
                 }
-                let inside = Place { is_closed: true, ..place.with(Stance::Asked(Signs::TRUE)) };
+                let inside = Place { is_closed: true, ..place.with(Stance::ASKED) };
                 self.quantified(names, |this| this.each(conditions, inside));
             }
+            Kind::Forall { names, restriction, property } => self.quantified(names, |this| {
+                let inside = Place { is_closed: true, ..place.with(Stance::ASKED) };
+                this.each(restriction, inside);
+                this.each(property, inside);
+            }),
+            Kind::Compare { sides, .. } if place.stance == Stance::Data => self.each(sides, place),
+            Kind::Compare { sides, relations } => self.comparison(sides, relations, place),
+            Kind::Operation(..) | Kind::If(_) => self.expression(formula, place),
+            Kind::Named(_, value) => self.formula(value, place),
             _ => self.atom(formula, None, place),
         });
     }
 
     /// The constant that a name stands for, unless it is a variable.
-    fn constant(&mut self, head: &'a Formula<'a>) -> Option<&'a str> {
+    fn constant(&mut self, head: &'a Formula<'a>, place: Place) -> Option<&'a str> {
         let (Kind::Name(name) | Kind::Variable(name)) = head.kind else {
             return match &head.kind {
                 Kind::Quoted(text) => Some(text),
@@ -103,20 +136,26 @@ impl<'a> Visitor<'a> {
                 self.summary.uses.push(Site::new(self.source, head.span));
             }
             None if matches!(head.kind, Kind::Name(_)) => return Some(name),
-            None => self.summary.variables.push(name.to_owned()),
+            None => {
+                let atom = self.summary.mentions.get(place.atom).filter(|_| place.stance == Stance::Data);
+                let is_matched = atom.is_some_and(|atom| matches!(atom.stance, Stance::Asked(_)));
+                self.loose.push(Occurrence { name, site: self.site(head.span), is_matched });
+                self.summary.variables.push(name.to_owned());
+            }
         }
         None
     }
 
     fn atom(&mut self, head: &'a Formula<'a>, arguments: Option<&'a [Formula<'a>]>, place: Place) {
-        let name = self.constant(head);
+        let name = self.constant(head, place);
         match (name, arguments, place.stance) {
             (Some("unproven"), Some([inner]), Stance::Asked(_) | Stance::Told(_)) => {
-                return self.formula(inner, Place { is_closed: true, ..place.with(Stance::Asked(Signs::TRUE)) });
+                return self.formula(inner, Place { is_closed: true, ..place.with(Stance::ASKED) });
             }
             (Some(name), None, Stance::Data) if matches!(head.kind, Kind::Name(_)) => {
                 let variables = self.bound.iter().map(|bound| &*bound.name.text);
-                let near = nearest(name, variables).map(str::to_owned);
+                let implicit = self.implicit.iter().find(|variable| variable[1..] == *name);
+                let near = implicit.cloned().or_else(|| nearest(name, variables).map(str::to_owned));
                 return self.summary.constants.push(Constant {
                     site: self.site(head.span),
                     atom: place.atom,
@@ -128,12 +167,22 @@ impl<'a> Visitor<'a> {
                 return self.summary.quoted.push(text.to_owned());
             }
             (_, None, Stance::Data) => return,
+            (Some(name), Some(arguments), Stance::Data) if matches!(head.kind, Kind::Name(_)) => {
+                let site = self.site(head.span);
+                self.summary.warnings.extend(term_like_call::check(
+                    name,
+                    arguments.len(),
+                    site,
+                    self.vocabulary.registry,
+                ));
+            }
             _ => {}
         }
         let atom = if place.stance == Stance::Data { place.atom } else { self.summary.mentions.len() };
+        let (arity, positions) = self.columns(name, arguments);
         self.summary.mentions.push(Mention {
             name: name.map(str::to_owned),
-            arity: arguments.map(<[_]>::len).or(name.map(|_| 0)),
+            arity,
             site: self.site(head.span),
             stance: place.stance,
             is_closed: place.is_closed,
@@ -142,10 +191,13 @@ impl<'a> Visitor<'a> {
         });
         let arguments = arguments.unwrap_or_default();
         let numeric = match (name, place.stance) {
-            (Some(name), Stance::Asked(_)) => numeric_positions(self.registry, name, arguments),
+            (Some(name), Stance::Asked(_)) => numeric_positions(self.vocabulary.registry, name, arguments),
             _ => &[],
         };
-        for (position, argument) in arguments.iter().enumerate() {
+        for (position, argument) in positions.into_iter().zip(arguments) {
+            if let (Some(name), Some(arity), Stance::Asked(_)) = (name, arity, place.stance) {
+                self.note_column(argument, name, arity, position);
+            }
             let first = self.summary.constants.len();
             self.formula(argument, Place { stance: Stance::Data, atom, ..place });
             if let Some(name) = name
@@ -154,6 +206,22 @@ impl<'a> Visitor<'a> {
                 self.mark_numeric(first, &Numeric::Argument(name.to_owned(), arguments.len()));
             }
         }
+    }
+
+    /// An atom's arity, unless it names a column that is not known, and the position of each of its arguments.
+    fn columns(&self, name: Option<&str>, arguments: Option<&[Formula<'_>]>) -> (Option<usize>, Vec<usize>) {
+        let Some(arguments) = arguments else { return (name.map(|_| 0), Vec::new()) };
+        let mut positions: Vec<usize> = (0..arguments.len()).collect();
+        let named: Vec<&str> = arguments.iter().filter_map(column_name).collect();
+        if named.is_empty() {
+            return (Some(arguments.len()), positions);
+        }
+        let namings = self.vocabulary.declarations.with_columns(name.unwrap_or_default(), &named);
+        let Some(naming) = namings.first() else { return (None, positions) };
+        for (position, argument) in positions.iter_mut().zip(arguments) {
+            *position = column_name(argument).and_then(|name| naming.position(name)).unwrap_or(*position);
+        }
+        (Some(naming.columns.len()), positions)
     }
 
     /// Marks the constants from the `first` on.
@@ -198,7 +266,7 @@ impl<'a> Visitor<'a> {
         let place = self.enter(None, place);
         // A rule as a question assumes its antecedents.
         let is_told = matches!(place.stance, Stance::Told(_));
-        self.each(antecedents, place.with(if is_told { Stance::Asked(Signs::TRUE) } else { Stance::TOLD }));
+        self.each(antecedents, place.with(if is_told { Stance::ASKED } else { Stance::TOLD }));
         for consequent in consequents {
             let first = self.summary.mentions.len();
             self.formula(consequent, place);
@@ -227,6 +295,10 @@ impl<'a> Visitor<'a> {
             }
         }
     }
+}
+
+fn column_name<'f>(argument: &'f Formula<'_>) -> Option<&'f str> {
+    if let Kind::Named(name, _) = &argument.kind { Some(&name.text) } else { None }
 }
 
 /// What a picture calls a connective.

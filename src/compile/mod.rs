@@ -29,14 +29,15 @@ pub(crate) use analysis::{Scc, TransitiveRule};
 pub(crate) use env::CompileEnv;
 pub(crate) use ir::{
     Adornment, Atom, Best, CallKind, Change, Clause, Key, Literal, Merger, Name, Pattern, PredicateId, Predicates,
-    Refusal, StrayPlace, Var, Vars, Withdrawn, call_kind, call_mode, is_constant, split_atom, unproven_part, vars_of,
+    Refusal, StrayPlace, Var, Vars, Withdrawn, call_kind, call_mode, is_constant, split_atom, vars_of,
 };
+pub(crate) use ir::{Declaration, Declarations, DeclaredColumn, Written, is_computed};
 pub(crate) use ir::{Inequalities, Limit, Side, Solution, computable};
 pub(crate) use logical::{
     Access, AccessHint, Backtrace, Contest, GoalId, Head, LogicalProgram, Reversals, Role, Rule, Schedule, Stage,
     Statistics, TableId, TabledProcedure, Task, Way, Ways,
 };
-pub(crate) use lower::{Assertion, Resolver, Row};
+pub(crate) use lower::{Assertion, Resolver, Row, Vocabulary};
 pub(crate) use magic::{Goals, Need, RuleRecorder};
 pub use magic::{RewrittenRule, RuleGroup};
 pub(crate) use program::{Program, Query};

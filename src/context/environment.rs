@@ -6,8 +6,8 @@ use std::sync::Arc;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::answers::Origin;
-use crate::compile::RuleRecorder;
-use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Result};
+use crate::compile::{Declarations, Resolver, RuleRecorder, Vocabulary};
+use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Result, Source};
 use crate::eval::{Evaluator, Profile, Profiler};
 use crate::limits::Limits;
 use crate::procedure::{Registry, States};
@@ -22,6 +22,7 @@ const MOST_DIAGNOSTICS: usize = 1000;
 pub(crate) struct Environment {
     pub terms: Terms,
     pub registry: Registry,
+    pub declarations: Declarations,
     /// What commands have left for procedures.
     pub states: States,
     pub watch: Watch,
@@ -38,6 +39,7 @@ impl Environment {
         Self {
             terms: self.terms.fork(),
             registry: self.registry.clone(),
+            declarations: self.declarations.clone(),
             states: self.states.clone(),
             watch: self.watch.fork(self.limits()),
             tuning: self.tuning,
@@ -46,6 +48,19 @@ impl Environment {
             recorder: None,
             diagnostics: Vec::new(),
         }
+    }
+
+    pub fn vocabulary(&self) -> Vocabulary<'_> {
+        Vocabulary { registry: &self.registry, declarations: &self.declarations }
+    }
+
+    /// What turns the formulas of `source` into terms.
+    pub fn resolver<'a>(&'a mut self, source: &'a Arc<Source>) -> Resolver<'a> {
+        Resolver::new(
+            &mut self.terms,
+            source,
+            Vocabulary { registry: &self.registry, declarations: &self.declarations },
+        )
     }
 
     pub fn limits(&self) -> Limits {

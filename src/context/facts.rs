@@ -95,6 +95,7 @@ impl Context {
         site: Option<&Site>,
         env: &mut Environment,
     ) -> Result<()> {
+        self.program.check_types(key, &cells, site, &env.terms)?;
         // Sorting the rows into their table takes two copies, and can't be stopped.
         env.watch.check_room(2 * size_of_val(&cells[..]))?;
         let fill = |rows: &mut Vec<TermId>| if rows.is_empty() { *rows = cells } else { rows.append(&mut cells) };

@@ -2,7 +2,6 @@
 
 use super::Context;
 use super::environment::Environment;
-use super::solve::Asked;
 use crate::compile::{Key, Name, PredicateId, Row, is_constant, split_atom};
 use crate::diagnostic::Result;
 use crate::procedure::Role;
@@ -28,12 +27,6 @@ impl Sought {
     fn is_bare_variable(&self) -> bool {
         let pattern = self.pattern.unnegated();
         pattern == TermId::HOLE || self.variables.contains(&pattern)
-    }
-}
-
-impl From<Asked> for Sought {
-    fn from(asked: Asked) -> Self {
-        Self { pattern: asked.formula, variables: asked.variables }
     }
 }
 

@@ -4,6 +4,7 @@
 //! answers are shown. What contexts share is in the [`Environment`], which each operation is handed.
 
 mod contradictions;
+mod declared_types;
 mod dry_run;
 mod enumerate;
 mod environment;
@@ -113,6 +114,7 @@ impl Context {
             Assertion::Fact(key, row) => {
                 // A row of no columns is stored as one zero.
                 let stored = if row.is_empty() { &[TermId(0)] } else { &row[..] };
+                self.program.check_types(key, stored, Some(site), terms)?;
                 let predicate = self.program.add_facts(key, Some(site), terms, |rows| rows.extend(stored))?;
                 self.source_map.add_placed(predicate, &row, [site.clone()]);
                 Ok(())

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::Context;
 use super::environment::Environment;
-use crate::compile::{Best, Program, StrayPlace};
+use crate::compile::{Best, Declaration, Program, StrayPlace};
 use crate::diagnostic::{Code, Error, Result};
 use crate::procedure::{Attached, Loadable, Procedure, Registry};
 use crate::term::{TermId, Terms, Value};
@@ -93,6 +93,7 @@ impl Contexts {
         context.program.forget_declarations();
         *self = Self::of_one(context);
         env.states = Default::default();
+        env.declarations = Default::default();
         env.registry.unload_libraries();
         self.share_watch(env);
         self.current_mut().clear(env)
@@ -167,6 +168,20 @@ impl Contexts {
     /// `keep-min` or `keep-max`.
     pub fn keep(&mut self, name: TermId, best: Best, terms: &mut Terms) -> Result<()> {
         self.change_programs(|program| program.keep(name, best, terms))
+    }
+
+    /// Names a predicate's columns, and holds its facts and rules to their types.
+    pub fn declare(&mut self, declaration: Declaration, env: &mut Environment) -> Result<()> {
+        let declaration = Arc::new(declaration);
+        let name = env.terms.text(&declaration.predicate)?;
+        if declaration.types().next().is_some() {
+            for context in &mut self.all {
+                context.check_facts(name, &declaration, env)?;
+            }
+        }
+        self.change_programs(|program| program.declare(name, &declaration, &mut env.terms))?;
+        env.declarations.add(&declaration);
+        Ok(())
     }
 
     /// Changes how answers are found.

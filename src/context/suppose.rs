@@ -2,7 +2,7 @@
 
 use super::Context;
 use super::environment::Environment;
-use crate::compile::{split_atom, unproven_part};
+use crate::compile::{is_computed, split_atom};
 use crate::diagnostic::{Code, Error, Result, Site};
 use crate::limits::{MAX_SUPPOSITIONS, with_stack};
 use crate::term::{Form, TermId, Terms};
@@ -76,9 +76,8 @@ impl Context {
     pub(super) fn supposing(&mut self, formulas: &[TermId], site: &Site, env: &mut Environment) -> Result<Self> {
         let mut trial = self.trial(env)?;
         for &formula in formulas {
-            let is_computed = self.program.predicates.procedure(split_atom(&env.terms, formula).0).is_some()
-                || unproven_part(&env.terms, formula).is_some();
-            if !is_computed {
+            let is_call = self.program.predicates.procedure(split_atom(&env.terms, formula).0).is_some();
+            if !is_call && !is_computed(&env.terms, formula) {
                 trial.assume(formula, site, &mut env.terms)?;
             }
         }

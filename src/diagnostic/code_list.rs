@@ -50,6 +50,14 @@ impl Code {
     pub const INFINITE_ANSWERS: Code = Code::new("infinite-answers");
     /// A recursion passes through `unproven`, a fold or a read of every answer.
     pub const UNSTRATIFIED: Code = Code::new("unstratified");
+    /// `unproven` in a recursion leaves some facts neither derived nor unproven.
+    pub const UNDECIDED: Code = Code::new("undecided");
+    /// An expression applies a name that is no procedure.
+    pub const UNKNOWN_PROCEDURE: Code = Code::new("unknown-procedure");
+    /// A name is made of variables and hyphens, and was probably meant as a subtraction.
+    pub const HYPHEN: Code = Code::new("hyphen");
+    /// A value breaks the type that `declare` gives its column.
+    pub const DECLARED_TYPE: Code = Code::new("declared-type");
     /// `keep-min` or `keep-max` can't be computed for these rules.
     pub const INVALID_KEEP: Code = Code::new("invalid-keep");
     /// A rule file loads itself.
@@ -74,6 +82,8 @@ impl Code {
     pub const CONSTANT_LIKE_VARIABLE: Code = Code::new("constant-like-variable");
     /// Braces before `=>` mean "or", where "and" may be meant.
     pub const OR_ENTAILMENT: Code = Code::new("or-entailment");
+    /// An argument builds a term, though its name is a procedure's.
+    pub const TERM_LIKE_CALL: Code = Code::new("term-like-call");
     /// Facts or rules take over the name of a procedure.
     pub const SHADOWED_PROCEDURE: Code = Code::new("shadowed-procedure");
     /// No hypothesis matches what is to be removed.

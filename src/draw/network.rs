@@ -5,7 +5,7 @@ use petgraph::unionfind::UnionFind;
 
 use super::graph::{Card, Edge, Graph};
 use super::style::{ArrowStyle, Tone};
-use crate::compile::Resolver;
+use crate::compile::{Resolver, Vocabulary};
 use crate::diagnostic::{Code, Source};
 use crate::term::Terms;
 use crate::{Call, Error, Form, KnowledgeBase, Procedure, Result, Signature, Stop, Term, Value, syntax};
@@ -107,7 +107,8 @@ fn term(option: &str, text: &str) -> Result<Value> {
     let source = Source::new(option, format!("terms({text})"));
     let mut terms = Terms::default();
     let question = syntax::question(&source, &Default::default())?;
-    let listed = Resolver::new(&mut terms, &source).constant(&question.formula)?;
+    let vocabulary = Vocabulary { registry: &Default::default(), declarations: &Default::default() };
+    let listed = Resolver::new(&mut terms, &source, vocabulary).constant(&question.formula)?;
     let mut members: Vec<Value> = terms.get(listed).parts().skip(1).map(Value::from).collect();
     Ok(if members.len() == 1 { members.remove(0) } else { Value::set(members) })
 }

@@ -46,7 +46,7 @@ pub(crate) fn graph(kb: &KnowledgeBase, goal: Option<&str>) -> Result<Graph> {
     };
     for statement in syntax::statements(&source, &[], &kb.watch().fork(Limits::GREATEST)) {
         if let Action::Assert(formula) = &statement?.action {
-            builder.add(&summarize(formula, Stance::TOLD, &source, &Default::default()));
+            builder.add(&summarize(formula, Stance::TOLD, &source, kb.vocabulary()));
         }
     }
     if builder.nodes.is_empty() {

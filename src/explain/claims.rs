@@ -2,7 +2,7 @@
 
 use super::Explainer;
 use super::graph::{Claim, ClaimKind};
-use crate::compile::{Literal, Name, Pattern, Row, Var};
+use crate::compile::{Clause, Literal, Name, Pattern, Row, Var, Written};
 use crate::diagnostic::Result;
 use crate::term::{TermId, Terms};
 
@@ -11,7 +11,10 @@ impl Explainer<'_> {
     pub(super) fn claim_of(&mut self, literal: &Literal, value: &impl Fn(Var) -> TermId) -> Result<Option<Claim>> {
         let kind = match literal {
             Literal::Atom(_) => ClaimKind::Holds,
-            Literal::Call { denied, .. } => ClaimKind::Call { denied: *denied },
+            Literal::Call { denied, .. } => ClaimKind::Call { denied: *denied, in_expression: false },
+            Literal::Absent(atom) if self.program.predicates[atom.relation].confirmations.is_some() => {
+                ClaimKind::Forall
+            }
             Literal::Absent(_) => ClaimKind::Absent,
             Literal::Fold { .. } | Literal::RangeFold { .. } => ClaimKind::Fold,
             Literal::Tally { key, at_least, .. } => ClaimKind::Tally { key_width: key.args.len(), at_least: *at_least },
@@ -19,6 +22,36 @@ impl Explainer<'_> {
         };
         let row = self.arguments_of(literal, value)?;
         Ok(literal.predicate().map(|predicate| Claim { kind, predicate, row }))
+    }
+
+    /// The claims of a clause's instance. The calls that a comparison has become are shown as that comparison.
+    pub(super) fn premises_of(&mut self, clause: &Clause, value: &impl Fn(Var) -> TermId) -> Result<Vec<Claim>> {
+        let mut claims = Vec::new();
+        for literal in &clause.body {
+            let mut own = self.claim_of(literal, value)?;
+            if let Some(written) = clause.origin.written_as(literal) {
+                // The helper for an `if` has only some of the values, and the clause that uses it shows them all.
+                let is_branch = written.literals.iter().any(|&(predicate, ..)| predicate == clause.head.relation);
+                let comparison = self.comparison(written, value)?;
+                if !is_branch && !claims.contains(&comparison) {
+                    claims.push(comparison);
+                }
+                own = own.and_then(|claim| match claim.kind {
+                    ClaimKind::Call { denied, .. } => {
+                        let kind = ClaimKind::Call { denied, in_expression: true };
+                        written.called.contains(&claim.predicate).then_some(Claim { kind, ..claim })
+                    }
+                    _ => Some(claim),
+                });
+            }
+            claims.extend(own);
+        }
+        Ok(claims)
+    }
+
+    pub(super) fn comparison(&mut self, written: &Written, value: &impl Fn(Var) -> TermId) -> Result<Claim> {
+        let row = Row::from_elem(filled(&written.pattern, value, self.terms)?, 1);
+        Ok(Claim { kind: ClaimKind::Comparison, predicate: written.literals[0].0, row })
     }
 
     pub(super) fn arguments_of(&mut self, literal: &Literal, value: &impl Fn(Var) -> TermId) -> Result<Row> {
@@ -30,9 +63,12 @@ impl Explainer<'_> {
         let predicate = &self.program.predicates[claim.predicate];
         let row = &claim.row[..];
         let formula = match (predicate.key.name, &predicate.meaning) {
+            _ if claim.kind == ClaimKind::Comparison => row[0],
             // A set with no variables in it is named by the formula itself.
             (Name::Sets(_), _) if let Some((_, &[set])) = row.last().and_then(|&name| self.terms.parts(name)) => set,
-            (Name::User(_) | Name::Sets(_) | Name::Links(_), _) => predicate.key.fact(row, self.terms)?,
+            (Name::User(_) | Name::Sets(_) | Name::Links(_) | Name::Shadowed(_), _) => {
+                predicate.key.fact(row, self.terms)?
+            }
             (_, Some(meaning)) => {
                 let value = |var| meaning.columns.binary_search(&var).map_or(TermId::HOLE, |column| row[column]);
                 filled(&meaning.formula, &value, self.terms)?
@@ -40,7 +76,7 @@ impl Explainer<'_> {
             _ => row.last().copied().unwrap_or(TermId::HOLE),
         };
         match (claim.kind, self.terms.parts(formula)) {
-            (ClaimKind::Call { denied }, _) => Ok(formula.negated_if(denied)),
+            (ClaimKind::Call { denied, .. }, _) => Ok(formula.negated_if(denied)),
             (ClaimKind::Absent, _) => {
                 let unproven = self.terms.text("unproven")?;
                 self.terms.application(unproven, &[formula])

@@ -14,11 +14,11 @@ pub enum Reason {
     Hypothesis,
     /// An asserted rule or connective gives it from the premises.
     Rule,
-    /// A procedure computed it. The premises are those that the procedure names.
+    /// A procedure computed it, or it is a comparison. The premises are those that the procedure names.
     Procedure,
     /// It is `unproven(F)`, and `F` can't be derived.
     Unproven,
-    /// It is a fold, and the premises are all that it ranges over.
+    /// It is a fold or a `forall`, and the premises are all that it ranges over.
     Fold,
     /// It is a question with several parts, and the premises decide it.
     Parts,

@@ -20,8 +20,14 @@ pub(super) enum ClaimKind {
     /// A procedure affirms or denies the row.
     Call {
         denied: bool,
+        /// An expression makes the call, which is then a step only if the procedure has something to say of it.
+        in_expression: bool,
     },
+    /// The row is one term: a comparison with its values filled in.
+    Comparison,
     Absent,
+    /// The row has no exception to a `forall`.
+    Forall,
     /// The row is a key, and then the result.
     Fold,
     /// The row is a key of this width, and then any row's rest that does not count.
@@ -36,9 +42,9 @@ impl Claim {
         Self { kind: ClaimKind::Holds, predicate, row }
     }
 
-    /// Whether it stands for `unproven` or a fold, which a user wrote, though its predicate is a helper.
-    pub fn is_closed_world(&self) -> bool {
-        matches!(self.kind, ClaimKind::Absent | ClaimKind::Fold)
+    /// Whether it stands for a formula that a user wrote, though its predicate may be a helper.
+    pub fn is_written(&self) -> bool {
+        matches!(self.kind, ClaimKind::Absent | ClaimKind::Fold | ClaimKind::Forall | ClaimKind::Comparison)
     }
 }
 
@@ -108,7 +114,7 @@ impl JustificationGraph {
     pub fn add(&mut self, claim: Claim, program: &Program) -> usize {
         *self.numbers.entry(claim).or_insert_with_key(|claim| {
             let is_helper = matches!(program.predicates[claim.predicate].key.name, Name::Helper | Name::Implied(_));
-            self.is_step.push(!is_helper || claim.is_closed_world());
+            self.is_step.push(!is_helper || claim.is_written());
             self.claims.push(claim.clone());
             self.claims.len() - 1
         })

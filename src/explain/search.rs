@@ -84,8 +84,13 @@ impl Explainer<'_> {
         let Claim { kind, predicate, .. } = graph.claims[group[0]];
         match kind {
             ClaimKind::Holds => self.expand_atoms(group, predicate, graph),
-            ClaimKind::Call { denied } if graph.is_step[group[0]] => self.expand_calls(group, predicate, denied, graph),
-            ClaimKind::Call { .. } | ClaimKind::Absent => {
+            ClaimKind::Call { denied, .. } if graph.is_step[group[0]] => {
+                self.expand_calls(group, predicate, denied, graph)
+            }
+            ClaimKind::Forall if let Some(confirmations) = self.program.predicates[predicate].confirmations => {
+                self.expand_counts(group, confirmations, graph.claims[group[0]].row.len(), None, graph)
+            }
+            ClaimKind::Call { .. } | ClaimKind::Comparison | ClaimKind::Absent | ClaimKind::Forall => {
                 graph.grant(group);
                 Ok(())
             }
@@ -192,12 +197,8 @@ impl Explainer<'_> {
         graph: &mut JustificationGraph,
     ) -> Result<()> {
         let value = |var: Var| listed.vars.binary_search(&var).map_or(TermId::HOLE, |column| values[column]);
-        let mut premises = Premises::new();
-        for literal in &listed.clause.body {
-            if let Some(premise) = self.claim_of(literal, &value)? {
-                premises.push(graph.add(premise, self.program));
-            }
-        }
+        let claims = self.premises_of(listed.clause, &value)?;
+        let premises = claims.into_iter().map(|premise| graph.add(premise, self.program)).collect();
         graph.justify(claim, Some(listed.clause.origin.formula), premises);
         if graph.justifications.len().is_multiple_of(CHECKED_JUSTIFICATIONS) {
             self.check_room(graph)?;
@@ -311,6 +312,9 @@ impl Explainer<'_> {
             let mut items: Vec<[TermId; 2]> =
                 cells.chunks_exact(width + 2).map(|row| [row[width], row[width + 1]]).collect();
             items.sort_unstable();
+            if items.is_empty() && matches!(graph.claims[claim].kind, ClaimKind::Call { in_expression: true, .. }) {
+                graph.is_step[claim] = false;
+            }
             let mut premises = Premises::new();
             for [position, term] in items {
                 if position.is_negated() {

@@ -127,9 +127,9 @@ impl Explainer<'_> {
         match (kind, statement) {
             (ClaimKind::Holds, Some(statement)) if statement != wff && !self.terms.has_sets(statement) => Reason::Rule,
             (ClaimKind::Holds | ClaimKind::Tally { .. }, _) => Reason::Hypothesis,
-            (ClaimKind::Call { .. }, _) => Reason::Procedure,
+            (ClaimKind::Call { .. } | ClaimKind::Comparison, _) => Reason::Procedure,
             (ClaimKind::Absent, _) => Reason::Unproven,
-            (ClaimKind::Fold, _) => Reason::Fold,
+            (ClaimKind::Fold | ClaimKind::Forall, _) => Reason::Fold,
         }
     }
 

@@ -92,7 +92,17 @@ impl Explainer<'_> {
         }
         let values = self.values_or_names(&clause, &solution)?;
         let value = |var: Var| values[var.0];
-        for position in held {
+        let written_at = |position: usize| clause.origin.written_as(&clause.body[position]);
+        for &position in &held {
+            if let Some(written) = written_at(position) {
+                let is_own = |other: &usize| written_at(*other).is_some_and(|its| std::ptr::eq(its, written));
+                let comparison = self.comparison(written, &value)?.row[0];
+                let holds = (0..clause.body.len()).filter(is_own).all(|other| held.contains(&other));
+                if holds && !miss.holding.contains(&comparison) {
+                    miss.holding.push(comparison);
+                }
+                continue;
+            }
             let Some(claim) = self.claim_of(&clause.body[position], &value)? else { continue };
             if !self.is_hidden(&claim) {
                 miss.holding.push(self.formula_of(&claim)?);
@@ -100,7 +110,11 @@ impl Explainer<'_> {
                 miss.statement = claim.row.first().copied();
             }
         }
-        let Some(claim) = self.claim_of(&clause.body[failing], &value)? else {
+        let claim = match written_at(failing) {
+            Some(written) => Some(self.comparison(written, &value)?),
+            None => self.claim_of(&clause.body[failing], &value)?,
+        };
+        let Some(claim) = claim else {
             let pair = self.arguments_of(&clause.body[failing], &value)?;
             let different = self.terms.text("Different")?;
             misses.push(DraftMiss { failing: Some(self.terms.application(different, &pair)?), ..miss });
@@ -160,7 +174,7 @@ impl Explainer<'_> {
     }
 
     fn is_hidden(&self, claim: &Claim) -> bool {
-        self.program.predicates[claim.predicate].key.name == Name::Helper && !claim.is_closed_world()
+        self.program.predicates[claim.predicate].key.name == Name::Helper && !claim.is_written()
     }
 
     /// Each variable's value or, where it has none yet, its name.

@@ -41,7 +41,11 @@ impl KnowledgeBase {
 
     /// The warnings that need no more input, once `checker` has been told what is defined.
     pub(crate) fn warnings_so_far(&self, checker: &mut Checker) -> Vec<Diagnostic> {
-        checker.due_warnings(Deferred::Keep, self.contexts.current(), &self.env.terms)
+        checker.due_warnings(Deferred::Keep, self.contexts.current(), &self.env)
+    }
+
+    pub(crate) fn vocabulary(&self) -> crate::compile::Vocabulary<'_> {
+        self.env.vocabulary()
     }
 
     /// The current context's statements other than facts, as they print.

@@ -208,8 +208,8 @@ impl KnowledgeBase {
     /// The text is not one formula, or a limit is reached.
     pub fn retract(&mut self, pattern: &str) -> Result<usize> {
         let context = self.contexts.current_mut();
-        let pattern = self.interpreter.asker(context, &mut self.env).resolve_text("<pattern>", pattern)?;
-        self.env.limited(|env| context.retract(&Sought::from(pattern), env))
+        let pattern = self.interpreter.asker(context, &mut self.env).sought_text("<pattern>", pattern)?;
+        self.env.limited(|env| context.retract(&pattern, env))
     }
 
     /// Removes one hypothesis, and returns whether it was there. A value is never parsed.

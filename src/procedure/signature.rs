@@ -209,9 +209,14 @@ impl Signature {
         self.modes.first().map_or(0, |mode| mode.spelling.len())
     }
 
+    /// Whether its arguments may well be formulas, since it reads the knowledge base or takes patterns.
+    pub(crate) fn takes_formulas(&self) -> bool {
+        self.is_reading() || (0..self.arity()).any(|position| self.takes_pattern(position))
+    }
+
     /// Whether calls go through a table of requests, a wave at a time, and not straight from a join.
     pub(crate) fn is_tabled(&self) -> bool {
-        self.costly || self.is_reading() || (0..self.arity()).any(|position| self.takes_pattern(position))
+        self.costly || self.takes_formulas()
     }
 
     /// Whether every call is cheap, has at most one answer, and does not fail.

@@ -73,7 +73,12 @@ fn assert_spans(
             if wave.len() == 1 { wave.iter().map(read).collect() } else { wave.par_iter().map(read).collect() };
         for (found, recipe) in recorded {
             let Ok(built) = build(found, &recipe, &mut interner) else { return Ok(done) };
-            if built.groups.iter().any(|group| context.program().predicates.procedure(group.key).is_some()) {
+            let program = context.program();
+            let has_report = |FactGroup { key, cells, .. }: &FactGroup| {
+                program.predicates.procedure(*key).is_some()
+                    || program.check_types(*key, cells, None, interner.terms).is_err()
+            };
+            if built.groups.iter().any(has_report) {
                 return Ok(done);
             }
             show_to(observer, &built, &recipe, &interner, |span| Site::new(source, reader.head(span)));

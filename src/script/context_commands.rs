@@ -4,7 +4,7 @@ use super::belief_revision::Policy;
 use super::event::Outcome;
 use super::run::ScriptRun;
 use super::wffs::Wffs;
-use crate::context::{Context, Environment, Sought};
+use crate::context::{Context, Environment};
 use crate::diagnostic::{Code, Diagnostic, Result, Site};
 use crate::syntax::{ContextAction, Formula};
 use crate::term::TermId;
@@ -21,12 +21,11 @@ pub(super) fn execute(command: &ContextAction<'_>, site: &Site, run: &mut Script
             assume_all(hypotheses, interpreter.revision, contexts.named(Some(&name.text))?, env)?;
         }
         ContextAction::Remove { name, patterns } => {
-            let context = contexts.named(Some(&name.text))?;
+            let context = contexts.named(name.as_ref().map(|name| &*name.text))?;
             let mut asker = interpreter.asker(context, env);
-            let patterns = patterns.iter().map(|pattern| asker.resolve(pattern, &site.source));
-            for pattern in patterns.collect::<Result<Vec<_>>>()? {
-                let site = pattern.site.clone();
-                if context.retract(&Sought::from(pattern), env)? == 0 {
+            let patterns = patterns.iter().map(|pattern| asker.sought(pattern, &site.source));
+            for (sought, site) in patterns.collect::<Result<Vec<_>>>()? {
+                if context.retract(&sought, env)? == 0 {
                     env.report([nothing_removed(site)]);
                 }
             }

@@ -1,7 +1,9 @@
 //! The statement `load-facts`.
 
 use std::path::Path;
+use std::sync::Arc;
 
+use crate::compile::{Declaration, DeclaredColumn};
 use crate::context::{Context, Environment, FactFile};
 use crate::data::{Clauses, SelectedColumn, written};
 use crate::diagnostic::{Result, Site};
@@ -24,7 +26,21 @@ pub(super) fn execute(
         site: Some(site),
         with_row_numbers: &|arity| with_row_numbers(load, arity),
     };
+    // The names come first, so that a check goes on with them if the file can't be read.
+    if let Some(columns) = &load.columns {
+        let columns = columns.iter().map(declared_column).collect();
+        let predicate = load.predicate.text.to_string();
+        env.declarations.add(&Arc::new(Declaration { predicate, columns, site: site.clone(), is_explicit: false }));
+    }
     context.load_facts(&file, env)
+}
+
+fn declared_column(column: &syntax::Column<'_>) -> DeclaredColumn {
+    let name = match column {
+        syntax::Column::RowNumber => "#row",
+        syntax::Column::Named { name, .. } => &name.text,
+    };
+    DeclaredColumn { name: name.to_owned(), kind: None }
 }
 
 fn column<'a>(column: &'a syntax::Column<'_>) -> SelectedColumn<'a> {

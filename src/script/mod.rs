@@ -6,6 +6,7 @@
 mod belief_revision;
 mod bulk_facts;
 mod context_commands;
+mod declare;
 mod display;
 mod entrenchment;
 mod event;

@@ -7,6 +7,7 @@ use super::event::Outcome;
 use super::prompt::PromptState;
 use super::wffs::Wffs;
 use crate::answers::{Answers, Instances, OrderBy, Ranking, Sides, Truth};
+use crate::compile::{Assertion, Key, Name, split_atom};
 use crate::context::{Asked, Context, Environment, Sought, Wanted};
 use crate::diagnostic::{Code, Error, Result, Site, Source};
 use crate::explain::Proof;
@@ -52,6 +53,13 @@ impl<'a> Asker<'a> {
         self.resolve(&question.formula, &source)
     }
 
+    /// Likewise, as a pattern for hypotheses.
+    pub fn sought_text(&mut self, name: &str, text: &str) -> Result<Sought> {
+        let source = Source::new(name, text);
+        let question = syntax::question(&source, &self.env.watch)?;
+        Ok(self.sought(&question.formula, &source)?.0)
+    }
+
     /// A question's or a pattern's formula as a term.
     pub fn resolve(&mut self, formula: &Formula<'_>, source: &Arc<Source>) -> Result<Asked> {
         self.resolve_with(formula, source, &[])
@@ -69,6 +77,25 @@ impl<'a> Asker<'a> {
             formula = self.context.as_stated(formula, &self.env.terms);
         }
         Ok(Asked { formula, variables, site })
+    }
+
+    /// A pattern for hypotheses, and its place. One that is a stated rule with `?x` means that rule.
+    pub(super) fn sought(&mut self, formula: &Formula<'_>, source: &Arc<Source>) -> Result<(Sought, Site)> {
+        let Asked { formula: mut pattern, variables, site } = self.resolve(formula, source)?;
+        if !variables.is_empty()
+            && self.env.terms.get(pattern).is_rule()
+            && let Ok(Assertion::Formula(rule)) = self.wffs.resolver(&site, self.env).assertion(formula)
+        {
+            let rule = self.context.as_stated(rule, &self.env.terms);
+            if self.context.program().statements.contains(rule) {
+                return Ok((Sought::exactly(rule), site));
+            }
+        }
+        // Facts are stored without the names of their columns.
+        if let (key @ Key { name: Name::User(_), .. }, arguments) = split_atom(&self.env.terms, pattern) {
+            pattern = key.fact(&arguments, &mut self.env.terms)?;
+        }
+        Ok((Sought { pattern, variables }, site))
     }
 
     /// Terms with no variables, such as a command's arguments.
@@ -148,7 +175,7 @@ impl<'a> Asker<'a> {
 
     /// `F??`.
     pub(super) fn look_up(&mut self, formula: &Formula<'_>, site: &Site) -> Result<Answers> {
-        let sought = Sought::from(self.resolve(formula, &site.source)?);
+        let (sought, _) = self.sought(formula, &site.source)?;
         let instances = self.context.look_up(sought, site, self.env)?;
         self.present(instances, Ranking::default(), site)
     }

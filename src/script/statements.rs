@@ -5,7 +5,7 @@ use hashbrown::HashSet;
 use super::event::{Event, Outcome};
 use super::run::{Driver, FactObserver, ScriptRun};
 use super::text::Script;
-use super::{bulk_facts, context_commands, expect, into, listing, load_facts, plugin_commands};
+use super::{bulk_facts, context_commands, declare, expect, into, listing, load_facts, plugin_commands};
 use crate::compile::Best;
 use crate::diagnostic::{Code, Diagnostic, Result, Site};
 use crate::syntax::{Action, Formula, Statement};
@@ -82,6 +82,7 @@ fn outcome_of(
             load_facts::execute(load, folder, site, run.contexts.current_mut(), run.env)?;
             revise(None, site, run)?;
         }
+        Action::Declare { predicate, columns } => declare::execute(predicate, columns, site, run.contexts, run.env)?,
         Action::Plugin { word, arguments } => plugin_commands::execute(word, arguments, site, script, run, driver)?,
         Action::Keep { predicate, greatest } => {
             let name = run.env.terms.text(&predicate.text)?;

@@ -8,7 +8,7 @@ use crate::compile::Resolver;
 use crate::context::Environment;
 use crate::diagnostic::{Site, Source};
 use crate::syntax::{self, Action, Formula};
-use crate::term::{TermId, Terms};
+use crate::term::TermId;
 
 #[derive(Clone, Default)]
 pub(super) struct Wffs {
@@ -39,7 +39,7 @@ impl Wffs {
         if site.text().contains("wff") {
             self.read_assertions(env);
         }
-        Resolver::new(&mut env.terms, &site.source).naming(&self.numbered.formulas)
+        env.resolver(&site.source).naming(&self.numbered.formulas)
     }
 
     /// The formula's number, which it is given now if it has none.
@@ -57,7 +57,7 @@ impl Wffs {
     /// Numbers the parts of a formula that a command has asserted.
     pub fn number_parts(&mut self, formula: &Formula<'_>, source: &Arc<Source>, env: &mut Environment) {
         self.read_assertions(env);
-        self.add_parts(formula, source, &mut env.terms);
+        self.add_parts(formula, source, env);
     }
 
     fn read_assertions(&mut self, env: &mut Environment) {
@@ -69,14 +69,14 @@ impl Wffs {
             let source = Source::new(site.file(), site.text());
             for statement in syntax::reread(&source, &commands) {
                 if let Action::Assert(formula) | Action::AssertAndInfer(formula) = &statement.action {
-                    self.add_parts(formula, &source, &mut env.terms);
+                    self.add_parts(formula, &source, env);
                 }
             }
         }
     }
 
-    fn add_parts(&mut self, formula: &Formula<'_>, source: &Arc<Source>, terms: &mut Terms) {
-        let resolver = Resolver::new(terms, source).naming(&self.numbered.formulas);
+    fn add_parts(&mut self, formula: &Formula<'_>, source: &Arc<Source>, env: &mut Environment) {
+        let resolver = env.resolver(source).naming(&self.numbered.formulas);
         for part in resolver.closed_formulas(formula).unwrap_or_default() {
             self.add(part);
         }

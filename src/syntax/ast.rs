@@ -1,10 +1,11 @@
 //! The syntax tree: statements as they were written, borrowing from their source.
 
 use std::borrow::Cow;
+use std::slice;
 
 use crate::diagnostic::Span;
 use crate::limits::with_stack;
-use crate::term::{Fold, Number};
+use crate::term::{Fold, Number, Operator, Relation, Type};
 
 /// A formula or a term. The span of one in parentheses includes them.
 #[derive(Debug)]
@@ -67,9 +68,63 @@ pub(crate) enum Kind<'s> {
         conditions: Vec<Formula<'s>>,
         result: Box<Formula<'s>>,
     },
+    Forall {
+        names: Vec<Word<'s>>,
+        restriction: Vec<Formula<'s>>,
+        property: Vec<Formula<'s>>,
+    },
+    /// A comparison or a chain of them. There is a relation between each two sides.
+    Compare {
+        sides: Vec<Formula<'s>>,
+        relations: Vec<Relation>,
+    },
+    Operation(Operator, Vec<Formula<'s>>),
+    /// The condition, and the two values.
+    If(Box<[Formula<'s>; 3]>),
+    /// `cost: c`, as an argument.
+    Named(Word<'s>, Box<Formula<'s>>),
 }
 
 impl<'s> Formula<'s> {
+    /// Each place where it has a `?x` that none of its quantifiers binds, with the name, in the order of the text.
+    pub fn loose_variables(&self) -> Vec<(&'s str, Span)> {
+        let mut loose = Vec::new();
+        self.add_loose_variables(&mut Vec::new(), &mut loose);
+        loose
+    }
+
+    fn add_loose_variables<'f>(&'f self, bound: &mut Vec<&'f str>, loose: &mut Vec<(&'s str, Span)>) {
+        let (names, groups): (&[Word<'s>], [&[Self]; 2]) = match &self.kind {
+            Kind::Variable(name) if !bound.contains(name) => return loose.push((name, self.span)),
+            Kind::Name(_) | Kind::Quoted(_) | Kind::Number(_) | Kind::Variable(_) | Kind::Wildcard | Kind::Wff(_) => {
+                return;
+            }
+            Kind::Apply(head, arguments) => (&[], [slice::from_ref(head), arguments]),
+            Kind::Not(part) | Kind::Named(_, part) => (&[], [slice::from_ref(part), &[]]),
+            Kind::Set(parts)
+            | Kind::AndOr { members: parts, .. }
+            | Kind::Thresh { members: parts, .. }
+            | Kind::Compare { sides: parts, .. }
+            | Kind::Operation(_, parts) => (&[], [parts, &[]]),
+            Kind::If(parts) => (&[], [&parts[..], &[]]),
+            Kind::Entails { antecedents, consequents, .. } => (&[], [antecedents, consequents]),
+            Kind::All { names, body } => (names, [slice::from_ref(body), &[]]),
+            Kind::Nexists { names, restriction, counted: rest, .. }
+            | Kind::Forall { names, restriction, property: rest } => (names, [restriction, rest]),
+            Kind::Fold { names, conditions, .. } => (names, [conditions, &[]]),
+        };
+        let outer = bound.len();
+        bound.extend(names.iter().map(|name| &*name.text));
+        for part in groups.into_iter().flatten() {
+            with_stack(|| part.add_loose_variables(bound, loose));
+        }
+        bound.truncate(outer);
+        // A fold's result lies outside the scope of its variables.
+        if let Kind::Fold { result, .. } = &self.kind {
+            with_stack(|| result.add_loose_variables(bound, loose));
+        }
+    }
+
     pub(super) fn into_kind(mut self) -> Kind<'s> {
         std::mem::replace(&mut self.kind, Kind::Wildcard)
     }
@@ -123,6 +178,10 @@ pub(crate) enum Action<'s> {
     },
     LoadLibrary(Word<'s>),
     LoadFacts(LoadFacts<'s>),
+    Declare {
+        predicate: Word<'s>,
+        columns: Vec<(Word<'s>, Option<Type>)>,
+    },
     /// `keep-min` or `keep-max`.
     Keep {
         predicate: Word<'s>,
@@ -233,8 +292,8 @@ pub(crate) enum ContextAction<'s> {
     SetDefault(Word<'s>),
     /// `add-to-context C set`
     Add { name: Word<'s>, hypotheses: Vec<Formula<'s>> },
-    /// `remove-from-context C patterns`
-    Remove { name: Word<'s>, patterns: Vec<Formula<'s>> },
+    /// `remove-from-context C patterns`, or `retract patterns` for the current context.
+    Remove { name: Option<Word<'s>>, patterns: Vec<Formula<'s>> },
     /// `list-contexts`
     List,
     /// `describe-context [C]`

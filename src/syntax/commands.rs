@@ -29,6 +29,13 @@ const fn command(word: &'static str, token: Token, operands: Operands, usage: &'
     Command { word, token, operands, usage }
 }
 
+impl Command {
+    /// Whether its word is free for a proposition, and for a plugin's command.
+    pub fn shares_its_word(&self) -> bool {
+        matches!(self.token, Token::Declare | Token::Retract)
+    }
+}
+
 /// Stands for any command that a plugin has registered.
 pub(super) static PLUGIN: Command = command("", Token::Plugin, Operands::Formulas, "");
 
@@ -61,6 +68,8 @@ pub(super) static COMMANDS: &[Command] = {
             Words,
             "PREDICATE[(column, column:text, #row, ...)] \"file\" [CLAUSE...]",
         ),
+        command("declare", Token::Declare, Words, "PREDICATE(column, column: text|number|date, ...)"),
+        command("retract", Token::Retract, Formulas, "PATTERN"),
         command("keep-min", Token::Keep { greatest: false }, Words, "PREDICATE"),
         command("keep-max", Token::Keep { greatest: true }, Words, "PREDICATE"),
         command("set-uvbr", Token::SetUvbr, Words, "on|off"),
@@ -104,7 +113,11 @@ pub(crate) fn command_usages(plugins: &[PluginCommand]) -> impl Iterator<Item = 
 
 /// What follows the command with this word.
 pub(crate) fn usage_of<'p>(word: &str, plugins: &'p [PluginCommand]) -> Option<&'p str> {
-    command_usages(plugins).find(|&(other, _)| other == word).map(|(_, usage)| usage)
+    let plugin = plugins.iter().find(|plugin| plugin.word == word).map(|plugin| &*plugin.usage);
+    match find(word) {
+        Some(own) if plugin.is_none() || !own.shares_its_word() => Some(own.usage),
+        _ => plugin,
+    }
 }
 
 /// The word and the usage of the command that `word` is most likely a misspelling of.

@@ -3,12 +3,11 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::parse_errors::excerpt;
 use super::token::{Lexeme, Token};
 use super::{Action, Asking, Formula, Kind, Question, SortKey, StopAt, Word};
 use crate::diagnostic::{Code, Error, Result, Site, Source, Span};
-use crate::term::Number;
-use crate::term::spelling::{digit_count, unescape};
+use crate::term::spelling::{digit_count, excerpt, unescape};
+use crate::term::{Number, Operator};
 
 /// A part of a question after its formula. The span is that of its keyword.
 pub(crate) enum QuestionPart<'s> {
@@ -25,6 +24,11 @@ pub(super) fn members(mut group: Formula<'_>) -> Vec<Formula<'_>> {
         Kind::Set(members) => std::mem::take(members),
         _ => vec![group],
     }
+}
+
+pub(super) fn operation<'s>(left: Formula<'s>, operator: Operator, right: Formula<'s>) -> Formula<'s> {
+    let span = Span { start: left.span.start, end: right.span.end };
+    Formula { span, kind: Kind::Operation(operator, vec![left, right]) }
 }
 
 fn size(members: &[Formula<'_>]) -> u32 {
@@ -124,15 +128,30 @@ impl<'s> Builder<'s> {
         ))
     }
 
+    fn refuse_value(self, formula: &Formula<'s>) -> Result<()> {
+        let hint = match formula.kind {
+            Kind::Operation(Operator::Negate, _) => "write `~` for \"not\"",
+            Kind::Operation(..) | Kind::If(_) => "to get its value, compare it, as in `?x = 2 + 3`",
+            _ => return self.refuse_set(formula),
+        };
+        Err(self.error(Code::MISPLACED_FORM, formula.span, "an expression is not a formula").with_hint(hint))
+    }
+
+    /// A formula or an expression.
+    pub fn term(self, formula: Formula<'s>) -> Result<Formula<'s>> {
+        self.refuse_set(&formula)?;
+        Ok(formula)
+    }
+
     #[inline]
     pub fn proposition(self, formula: Formula<'s>) -> Result<Formula<'s>> {
-        self.refuse_set(&formula)?;
+        self.refuse_value(&formula)?;
         Ok(formula)
     }
 
     pub fn propositions(self, formulas: Vec<Formula<'s>>) -> Result<Vec<Formula<'s>>> {
         for formula in &formulas {
-            self.refuse_set(formula)?;
+            self.refuse_value(formula)?;
         }
         Ok(formulas)
     }

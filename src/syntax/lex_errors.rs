@@ -3,9 +3,13 @@
 use std::sync::Arc;
 
 use super::blanks_and_comments::line_length;
+use super::lookahead::slashed_date_length;
 use super::token::Token;
 use crate::diagnostic::{Code, Error, Site, Source, Span};
-use crate::term::spelling::is_unprintable;
+use crate::term::spelling::{excerpt, is_unprintable};
+
+pub(super) const CONDITIONAL_USAGE: &str =
+    "a rule is written `A => B`, and a choice of values `if a < b then c else d`";
 
 /// Marks from other notations, each with what to write instead. A longer mark comes before its prefixes.
 const FOREIGN_MARKS: &[(&[&str], &str)] = &[
@@ -19,23 +23,18 @@ const FOREIGN_MARKS: &[(&[&str], &str)] = &[
     (&["\\+"], "write `unproven(F)` for \"F can't be derived\", or `~F` for \"F is false\""),
     (&["¬", "∼", "˜", "～"], "write `~` for \"not\""),
     (&["∀"], "write `all(x)(P(x) => Q(x))`"),
-    (&["!=", "\\=", "<>", "≠"], "write `Different(a, b)`"),
-    (&["<=", "=<", "≤"], "write `LessOrEqual(a, b)` to compare, or `A => B` for a rule"),
-    (&[">=", "≥"], "write `GreaterOrEqual(a, b)`"),
-    (&["==", "="], "write `Equal(a, b)` to compare, or `A => B` for a rule"),
-    (&["<"], "write `Less(a, b)`"),
-    (&[">"], "write `Greater(a, b)`"),
+    (&["\\=", "<>", "≠"], "write `!=` for \"is different from\""),
+    (&["=<", "≤"], "write `<=` to compare, or `A => B` for a rule"),
+    (&["≥"], "write `>=`"),
+    (&["=="], "write `=` to compare, or `A => B` for a rule"),
+    (&["**", "^"], "after `load math`, write `Power(a, b)`"),
+    (&["×", "·"], "write `*` to multiply"),
+    (&["÷"], "write `/` to divide"),
     (&["#row"], "`#row` goes among the columns of `load-facts`; the rows of `load-data` have numbers already"),
-    (&["//", "/*", "#", "%", "--"], "a comment starts with `;`, and a name with such a mark goes in double quotes"),
-    (
-        &["-"],
-        "write `~` for \"not\", and `Diff(a, b, c)` to subtract; a name that starts with `-` goes in double quotes",
-    ),
-    (
-        &["+", "*"],
-        "arithmetic is done by `Sum(a, b, c)` and `Product(a, b, c)`; a name with such a mark goes in double quotes",
-    ),
-    (&["/"], "a fraction is two numbers with no space, as in `2/4`; a path or a name with a `/` goes in double quotes"),
+    (&["%"], "a comment starts with `;`; after `load math`, a remainder is `Rem(a, b)` or `Mod(a, b)`"),
+    (&["//", "/*", "#", "--"], "a comment starts with `;`, and a name with such a mark goes in double quotes"),
+    (&["+", "-", "*"], "an operator goes between two operands; a name with such a mark goes in double quotes"),
+    (&["/"], "a path or a name with a `/` goes in double quotes"),
     (&["−", "–", "—", "‑", "‐"], "this is a typographic dash: type a plain `-`"),
     (&["“", "”", "„", "‘", "’", "«", "»"], "this is a curly quote: put text between straight double quotes, `\"`"),
     (&["'", "`"], "text goes between double quotes, as in \"New York\" or \"O'Brien\""),
@@ -57,6 +56,14 @@ pub(super) fn unreadable(source: &Arc<Source>, start: usize) -> Error {
                 "end it with `\"` on the same line; inside it, write `\\\"` for a quote, `\\\\` for a backslash \
                  and `\\n` for a line break"
             });
+    }
+    if let length @ 1.. = slashed_date_length(rest) {
+        return Error::new(
+            Code::SYNTAX_ERROR,
+            format!("`{}` could be a date or two divisions", excerpt(&rest[..length])),
+        )
+        .at(site(length), "")
+        .with_hint("write a date as in 2027-01-31, put a name in double quotes, or add spaces to divide");
     }
     let first = rest.chars().next().unwrap_or_default();
     let known = FOREIGN_MARKS
@@ -85,7 +92,7 @@ pub(super) fn foreign_word(word: &str, next: Token) -> Option<&'static str> {
     Some(match word.to_ascii_lowercase().as_str() {
         "not" => "write `~F` for \"F is false\", or `unproven(F)` for \"F can't be derived\"",
         "and" | "or" if word.starts_with(['A', 'O']) => "`and` and `or` are written in lower case",
-        "if" | "then" | "implies" => "a rule is written `A => B`",
+        "if" | "then" | "else" | "implies" => CONDITIONAL_USAGE,
         "iff" => "write `A <=> B`, or `iff{A, B}`",
         "xor" | "nand" | "nor" => "this connective goes before its members, as in `xor{A, B}`",
         "all" | "forall" if next != Token::End => "a rule about everything is written `all(x)(P(x) => Q(x))`",

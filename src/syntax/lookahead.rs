@@ -1,15 +1,80 @@
 //! What the lexer looks ahead for, to tell a command from a formula or a fold from an atom. All lengths are in bytes.
 
 use super::blanks_and_comments::{Within, blank_length, is_space, item_length, skip_blanks};
-use crate::term::spelling::{quoted_length, symbol_length};
+use super::commands::Operands;
+use crate::term::spelling::{digit_count, number_length, quoted_length, symbol_length};
 
-/// Whether `text` starts with a pair of brackets with none inside, and a second `(` directly follows.
-pub(super) fn starts_fold(text: &str) -> bool {
-    let Some(mut rest) = text.strip_prefix('(') else { return false };
+/// What follows the pair of brackets that `text` starts with, if that has none inside.
+fn past_names(text: &str) -> Option<&str> {
+    let mut rest = text.strip_prefix('(')?;
     while !rest.is_empty() && !rest.starts_with(['(', ')', '{', '}']) {
         rest = skip_blanks(&rest[item_length(rest)..], Within::Text);
     }
-    rest.starts_with(")(")
+    rest.strip_prefix(')')
+}
+
+/// Whether `text` starts with such a pair, and a second `(` directly follows.
+pub(super) fn starts_fold(text: &str) -> bool {
+    past_names(text).is_some_and(|rest| rest.starts_with('('))
+}
+
+/// Likewise, with any blanks between the two.
+pub(super) fn starts_quantifier(text: &str) -> bool {
+    past_names(text).is_some_and(|rest| skip_blanks(rest, Within::Text).starts_with('('))
+}
+
+/// Whether `text` is a condition and then the word `then`, so that the `if` before it is no name.
+pub(super) fn leads_to_then(text: &str, within: Within) -> bool {
+    let mut depth = 0_usize;
+    let mut rest = skip_blanks(text, within);
+    if starts_infix(rest) {
+        return false;
+    }
+    while let Some(first) = rest.chars().next() {
+        let name = rest.strip_prefix('?').unwrap_or(rest);
+        let word = &rest[..rest.len() - name.len() + symbol_length(name)];
+        match (word, first) {
+            ("then", _) if depth == 0 => return true,
+            ("", '(' | '{') => depth += 1,
+            ("", ')' | '}') if depth > 0 => depth -= 1,
+            ("", '!') if rest.starts_with("!=") => {}
+            ("", '.') if number_length(rest) > 0 => {}
+            ("", ')' | '}' | ',' | ':' | '\n' | '\r') if depth == 0 => return false,
+            ("", '.' | '!') | ("?", _) => return false,
+            _ => {}
+        }
+        rest = skip_blanks(&rest[word.len().max(item_length(rest))..], if depth > 0 { Within::Text } else { within });
+    }
+    false
+}
+
+/// Whether `text` starts as `-?x` does.
+pub(super) fn subtracts_variable(text: &str) -> bool {
+    text.strip_prefix("-?").is_some_and(|name| symbol_length(name) > 0)
+}
+
+/// The length of what starts `text` as `1/2/2027` does, or 0. It could be a date, or two divisions.
+pub(super) fn slashed_date_length(text: &str) -> usize {
+    let mut length = digit_count(text);
+    for _ in 0..2 {
+        match text[length..].strip_prefix('/').map(digit_count) {
+            Some(digits @ 1..) => length += 1 + digits,
+            _ => return 0,
+        }
+    }
+    length
+}
+
+/// Whether the word before `text` goes on as a proposition does, and as no command with these operands.
+pub(super) fn continues_proposition(text: &str, operands: Operands) -> bool {
+    let next = skip_blanks(text, Within::Text);
+    let is_arrow = next.starts_with("v=>") || next[digit_count(next)..].starts_with("=>");
+    match next.as_bytes().first() {
+        _ if is_arrow || starts_infix(next) => true,
+        Some(b'.' | b'!') => true,
+        Some(b'?') => symbol_length(&next[1..]) == 0,
+        _ => operands == Operands::Words && skip_blanks(text, Within::Line).starts_with('('),
+    }
 }
 
 /// The word that starts a statement.
@@ -29,7 +94,7 @@ pub(super) fn command_word(statement: &str) -> Option<&str> {
 pub(super) fn starts_infix(text: &str) -> bool {
     let (word, rest) = text.split_at(symbol_length(text));
     matches!(word, "and" | "or") && !skip_blanks(rest, Within::Line).starts_with('{')
-        || ["=>", "&=>", "<=>"].iter().any(|operator| text.starts_with(operator))
+        || ["&=>", "=", "!=", "<", ">", "*", "+ ", "/ "].iter().any(|operator| text.starts_with(operator))
 }
 
 /// The length of the `(n)` or `(p n)` that `text` starts with, on the same line. Bad numbers count, so

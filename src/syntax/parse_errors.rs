@@ -6,18 +6,7 @@ use super::lex_errors;
 use super::lexer::{Bracket, Lexer};
 use super::token::{Lexeme, Token};
 use crate::diagnostic::{Code, Error, Span};
-use crate::term::spelling::is_unprintable;
-
-/// Enough of `text` to recognise it by, on one line.
-pub(super) fn excerpt(text: &str) -> String {
-    const MOST_CHARACTERS: usize = 60;
-    for (count, (end, c)) in text.char_indices().enumerate() {
-        if count == MOST_CHARACTERS || c != '\t' && is_unprintable(c) {
-            return format!("{}...", text[..end].trim_end());
-        }
-    }
-    text.to_owned()
-}
+use crate::term::spelling::excerpt;
 
 /// The error for the lexer's latest token. `expected` holds the grammar's names of those that could have come.
 pub(super) fn refusal(lexer: &Lexer<'_>, expected: &[String]) -> Error {
@@ -39,6 +28,7 @@ fn construct_usage(keyword: Token) -> String {
         Token::Thresh => "write it as in `thresh(1,2){A, B, C}` or `thresh(1){A, B, C}`".to_owned(),
         Token::Nexists => "write it as in `nexists(1,2,3)(x)(R(x) : Q(x))`, with `_` for a bound left out".to_owned(),
         Token::Fold(fold) => format!("write it as in `{}(y)(Weight(x,y) : result)`", fold.name()),
+        Token::Forall => "write it as in `forall(y)(Needs(x,y) : Ready(y))`".to_owned(),
         _ => "write it as in `all(x,y)(P(x,y) => Q(x))`; a predicate of this name goes in quotes".to_owned(),
     }
 }
@@ -61,7 +51,7 @@ impl Refusal<'_, '_> {
 
     /// Whether a whole unit of a formula came just before.
     fn follows_unit(&self) -> bool {
-        self.expects("<=>")
+        self.expects("<=>") || self.expects("else")
     }
 
     fn error(&self, message: impl Into<String>) -> Error {
@@ -169,7 +159,10 @@ impl Refusal<'_, '_> {
     fn wanted(&self) -> String {
         let command = self.lexer.command.map(|command| command.token);
         let mut wanted = Vec::new();
-        if self.expects("~") {
+        if self.expects("if") && !self.expects("~") || self.before.is_some_and(|before| before.token == Token::Negative)
+        {
+            wanted.push("a value".to_owned());
+        } else if self.expects("~") {
             let in_arguments = !self.lexer.open.is_empty() || command == Some(Token::Plugin);
             wanted.push(if in_arguments { "a term" } else { "a formula" }.to_owned());
         } else if self.expects("variable") {
@@ -179,7 +172,7 @@ impl Refusal<'_, '_> {
         } else if self.expects("name") {
             wanted.push("a name or quoted text".to_owned());
         } else {
-            let marks = ["(", "{", ",", ":", ")", "}"].into_iter().filter(|mark| self.expects(mark));
+            let marks = ["(", "{", ",", ":", ")", "}", "then", "else"].into_iter().filter(|mark| self.expects(mark));
             wanted.extend(marks.map(|mark| format!("`{mark}`")));
         }
         if self.expects(".") {
@@ -242,11 +235,13 @@ impl Refusal<'_, '_> {
             {
                 "an arrow has no space inside: `v=>`, `2=>`"
             }
+            (_, Token::Then | Token::Else) => lex_errors::CONDITIONAL_USAGE,
+            _ if self.expects("else") => lex_errors::CONDITIONAL_USAGE,
             (Some(Token::And | Token::Or), _) if !wants_term => {
                 "write `A and B` or `and{A, B}`, and likewise for `or`; as names, both need double quotes"
             }
             (Some(Token::Close), Token::Open) if self.follows_unit() => {
-                "only `all`, `nexists` and the folds (count, sum, product, min, max, mean) take a second bracket, \
+                "only `all`, `forall`, `nexists` and the folds (count, sum, product, min, max, mean) take a second bracket, \
                  as in `all(x)(P(x) => Q(x))`; a fold's must follow the first with no space"
             }
             (Some(Token::Wff | Token::Wildcard), Token::Open) => "a predicate of this name goes in double quotes",

@@ -27,7 +27,8 @@ pub(super) fn next_statement(lexer: &Lexer<'_>, error: &Error) -> usize {
         }
         let next_line = blank.rsplit_once('\n').map(|(_, indent)| indent.len());
         let is_terminator = matches!(item, "." | "?" | "!") && end > fault && (depth == 0 || next_line.is_some());
-        let could_end = !item.ends_with(['(', '{', ',', ':', '>', '~', '-']) && !blank.contains('\\');
+        let could_end =
+            !item.ends_with(['(', '{', ',', ':', '>', '~', '-', '<', '=', '+', '*', '/']) && !blank.contains('\\');
         let starts_anew = could_end
             && next_line.is_some_and(|indent| indent <= *margin.get_or_insert_with(|| indentation(text, lexer.start)))
             && could_start(&text[position..]);

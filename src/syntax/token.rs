@@ -2,7 +2,7 @@
 
 use super::{Asking, DisplayMode, Expected};
 use crate::diagnostic::Span;
-use crate::term::Fold;
+use crate::term::{Fold, Relation};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Token {
@@ -43,6 +43,18 @@ pub(crate) enum Token {
     All,
     Nexists,
     Fold(Fold),
+    Forall,
+
+    Relation(Relation),
+    Plus,
+    Minus,
+    Times,
+    Over,
+    /// A `-` with no operand before it.
+    Negative,
+    If,
+    Then,
+    Else,
 
     /// A `.`, or with an empty span the end of a command's line.
     End,
@@ -70,6 +82,8 @@ pub(crate) enum Token {
     Load,
     Demo,
     LoadFacts,
+    Declare,
+    Retract,
     /// `keep-max` or `keep-min`.
     Keep {
         greatest: bool,
@@ -113,7 +127,12 @@ impl Token {
 
     /// Whether this is a keyword that brackets of a fixed shape must follow.
     pub(super) fn is_construct(self) -> bool {
-        matches!(self, Self::AndOr | Self::Thresh | Self::All | Self::Nexists | Self::Fold(_))
+        matches!(self, Self::AndOr | Self::Thresh | Self::All | Self::Nexists | Self::Fold(_) | Self::Forall)
+    }
+
+    /// Whether this stands between two expressions.
+    pub(super) fn is_operator(self) -> bool {
+        matches!(self, Self::Relation(_) | Self::Plus | Self::Minus | Self::Times | Self::Over)
     }
 }
 

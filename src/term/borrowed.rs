@@ -96,6 +96,19 @@ impl<'a> Term<'a> {
         Some((head, parts))
     }
 
+    /// Whether it concludes something under a condition, so that `?x` in it needs no `all`.
+    pub(crate) fn is_rule(self) -> bool {
+        let members = self.unnegated().parts();
+        let count = members.len() as u32;
+        match (self.unnegated().form(), self.is_negated()) {
+            (Some(Form::Entails { .. } | Form::All | Form::Nexists { .. }), false) => true,
+            (Some(Form::AndOr { min, .. }), false) if min == count => members.clone().any(Self::is_rule),
+            (Some(Form::AndOr { min: 1, max }), true) if max == count => false,
+            (Some(Form::AndOr { .. }), _) => true,
+            _ => false,
+        }
+    }
+
     /// The `F` of `unproven(F)`.
     pub fn as_unproven(self) -> Option<Term<'a>> {
         match self.terms.parts(self.id)? {

@@ -1,5 +1,7 @@
 //! The ways in which a compound term is put together.
 
+use super::operators::{Operator, Relation};
+
 /// What a compound term is, and so what its parts mean.
 ///
 /// Negation is not a form: any term may be negated. `nand`, `nor`, `thresh` and `<=>` are held as
@@ -38,8 +40,23 @@ pub enum Form {
     },
     /// A fold: the variables, then a group of conditions and the result.
     Fold(Fold),
-    /// A variable that a quantifier in the same term binds. Its one part is its name.
+    /// A variable that a quantifier in the same term binds. Its one part is its name, which starts with `?` in a rule
+    /// that was written without `all`.
     Variable,
+    /// `forall`: the variables, then a group that restricts them and a group that each instance has.
+    Forall,
+    /// `a < b` and its kin: the two sides.
+    Compare(Relation),
+    /// `a < b < c`: [comparisons](Form::Compare), each of which starts with the side that the one before ends with.
+    Chain,
+    /// Arithmetic that is still to be done: the operands.
+    Operation(Operator),
+    /// A procedure less its last argument, in an expression: the name, then the other arguments.
+    Call,
+    /// `if`: the condition, then the value where it is true and the one where it is false.
+    If,
+    /// `cost: c` as an argument of an atom: the column's name, then the value.
+    Named,
 }
 
 impl Form {
@@ -48,11 +65,16 @@ impl Form {
         matches!(self, Self::Set | Self::Group | Self::AndOr { .. })
     }
 
+    /// Whether the term stands for a value that is computed from its parts.
+    pub fn is_expression(self) -> bool {
+        matches!(self, Self::Operation(_) | Self::Call | Self::If)
+    }
+
     /// How many of `count` parts are variables that the form binds. They come first.
     pub fn bound_variables(self, count: usize) -> usize {
         match self {
             Self::All => count.saturating_sub(1),
-            Self::Nexists { .. } | Self::Fold(_) => count.saturating_sub(2),
+            Self::Nexists { .. } | Self::Fold(_) | Self::Forall => count.saturating_sub(2),
             _ => 0,
         }
     }

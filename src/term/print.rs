@@ -1,5 +1,7 @@
 //! Printing terms so that they read back unchanged.
 
+mod expressions;
+
 use std::fmt::{self, Display, Formatter, Write};
 
 use super::{Form, Term, spelling};
@@ -7,8 +9,19 @@ use crate::limits::with_stack;
 
 impl Display for Term<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        Printer { out: f, bound: Vec::new(), values: &[] }.formula(*self)
+        Printer { out: f, bound: Vec::new(), values: &[] }.formula(without_implicit_all(*self))
     }
+}
+
+/// The rule inside an `all` that stands for the rule's own `?x`, so that the user wrote none. Else the term itself.
+fn without_implicit_all(term: Term<'_>) -> Term<'_> {
+    if term.form() != Some(Form::All) {
+        return term;
+    }
+    let mut parts = term.parts();
+    let body = parts.next_back().unwrap_or(term);
+    let names = parts.map(|variable| variable.parts().next().and_then(Term::as_symbol).unwrap_or_default());
+    if names.clone().all(|name| name.starts_with('?')) && names.is_sorted() && body.is_rule() { body } else { term }
 }
 
 impl fmt::Debug for Term<'_> {
@@ -96,7 +109,7 @@ impl<'a> Printer<'_, '_, 'a> {
             (None, Some(form)) => self.compound(form, &term.sorted_parts()),
             (None, None) => {
                 self.out.write_char('~')?;
-                self.unit(!term)
+                self.negated(!term)
             }
         })
     }
@@ -106,16 +119,19 @@ impl<'a> Printer<'_, '_, 'a> {
         let term = self.filled(term);
         let infix =
             matches!(term.form(), Some(Form::Entails { .. })) || matches!(connective(term), Some(Connective::Infix(_)));
-        if !infix {
-            return self.formula(term);
-        }
+        if infix { self.bracketed(term) } else { self.formula(term) }
+    }
+
+    fn bracketed(&mut self, term: Term<'a>) -> fmt::Result {
         self.out.write_char('(')?;
         self.formula(term)?;
         self.out.write_char(')')
     }
 
     fn symbol(&mut self, term: Term<'a>, text: &str, is_head: bool) -> fmt::Result {
-        if spelling::reads_bare(text, is_head) && !self.bound.contains(&term) {
+        let is_bound =
+            |&name: &Term<'a>| name == term || name.as_symbol().and_then(|own| own.strip_prefix('?')) == Some(text);
+        if spelling::reads_bare(text, is_head) && !self.bound.iter().any(is_bound) {
             self.out.write_str(text)
         } else {
             spelling::write_quoted(text, self.out)
@@ -140,18 +156,19 @@ impl<'a> Printer<'_, '_, 'a> {
 
     fn compound(&mut self, form: Form, parts: &[Term<'a>]) -> fmt::Result {
         match (form, parts) {
-            (Form::Apply, [head, arguments @ ..]) => {
+            (Form::Apply | Form::Call, [head, arguments @ ..]) => {
                 let head = self.filled(*head);
                 match head.as_symbol() {
                     Some(text) => self.symbol(head, text, true)?,
                     None => self.unit(head)?,
                 }
                 self.out.write_char('(')?;
-                self.list(arguments, ",")?;
+                self.arguments(arguments)?;
                 self.out.write_char(')')
             }
             (Form::Group, [only]) => self.unit(*only),
             (Form::Variable, [name]) => match name.as_symbol() {
+                Some(text) if text.starts_with('?') => self.out.write_str(text),
                 Some(text) if self.bound.contains(name) && spelling::reads_bare(text, true) => self.out.write_str(text),
                 Some(text) => write!(self.out, "?{text}"),
                 None => write!(self.out, "?{name}"),
@@ -174,6 +191,14 @@ impl<'a> Printer<'_, '_, 'a> {
             (Form::Fold(fold), [variables @ .., conditions, result]) => {
                 self.quantified(fold.name(), variables, *conditions, Some(*result))
             }
+            (Form::Forall, [variables @ .., restriction, property]) => {
+                self.quantified("forall", variables, *restriction, Some(*property))
+            }
+            (Form::Compare(relation), &[left, right]) => self.comparison(left, relation, right),
+            (Form::Chain, _) => self.chain(parts),
+            (Form::Operation(operator), [_] | [_, _]) => self.operation(operator, parts),
+            (Form::If, &[condition, if_true, if_false]) => self.conditional(condition, if_true, if_false),
+            (Form::Named, &[name, value]) => self.named(name, value),
             _ => self.braced(parts),
         }
     }

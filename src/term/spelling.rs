@@ -100,6 +100,17 @@ pub(crate) fn is_unprintable(c: char) -> bool {
         || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{206f}')
 }
 
+/// Enough of `text` to recognise it by, on one line.
+pub(crate) fn excerpt(text: &str) -> String {
+    const MOST_CHARACTERS: usize = 60;
+    for (count, (end, c)) in text.char_indices().enumerate() {
+        if count == MOST_CHARACTERS || c != '\t' && is_unprintable(c) {
+            return format!("{}...", text[..end].trim_end());
+        }
+    }
+    text.to_owned()
+}
+
 /// Writes `text` between quotes, on one line.
 pub(crate) fn write_quoted(text: &str, out: &mut impl fmt::Write) -> fmt::Result {
     out.write_char('"')?;

@@ -25,7 +25,8 @@ const SIZE_CHARACTERS: usize = 16;
 const HAS_HOLES: u32 = 1 << 31;
 const HAS_VARIABLES: u32 = 1 << 30;
 const HAS_SETS: u32 = 1 << 29;
-const FLAGS: u32 = HAS_HOLES | HAS_VARIABLES | HAS_SETS;
+const HAS_EXPRESSIONS: u32 = 1 << 28;
+const FLAGS: u32 = HAS_HOLES | HAS_VARIABLES | HAS_SETS | HAS_EXPRESSIONS;
 
 /// How many neighbouring compounds have neighbouring buckets.
 const RUN: u32 = 16;
@@ -218,8 +219,11 @@ impl Terms {
             Form::Set if !parts.is_empty() => inherited | HAS_SETS,
             Form::Apply => inherited,
             Form::Variable => HAS_VARIABLES,
+            Form::Named => inherited | HAS_EXPRESSIONS,
             // Under a connective, a set can't be traded for its members.
-            _ => inherited & !HAS_SETS,
+            Form::AndOr { .. } => inherited & !HAS_SETS,
+            _ if form.is_expression() => inherited & !HAS_SETS | HAS_EXPRESSIONS,
+            _ => inherited & !(HAS_SETS | HAS_EXPRESSIONS),
         };
         if self.layers.growing().compound_table.len().is_multiple_of(CHECKED_COMPOUNDS) {
             self.check_memory(self.growth())?;
@@ -309,6 +313,12 @@ impl Terms {
     /// Whether the term holds a set that stands for each of its members.
     pub fn has_sets(&self, id: TermId) -> bool {
         self.depth_word(id) & HAS_SETS != 0
+    }
+
+    /// Whether the term holds arithmetic or a named column, outside any rule or comparison, that stands for a value.
+    #[inline]
+    pub fn has_expressions(&self, id: TermId) -> bool {
+        self.depth_word(id) & HAS_EXPRESSIONS != 0
     }
 
     /// The variable with this name.

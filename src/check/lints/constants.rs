@@ -23,6 +23,7 @@ struct Suspect {
     site: Site,
     in_question: bool,
     is_quantified: bool,
+    is_implicit: bool,
     is_repeated: bool,
     /// The predicate of an antecedent that has it.
     condition: Option<(String, usize)>,
@@ -211,6 +212,7 @@ impl Suspect {
             site: places[0].site.clone(),
             in_question: summary.is_question,
             is_quantified: summary.is_quantified,
+            is_implicit: summary.is_implicit,
             is_repeated: places.len() > 1,
             condition: conditions.first().and_then(|atom| atom.name.clone().zip(atom.arity)),
             near: near.clone(),
@@ -270,11 +272,11 @@ impl Suspect {
         let text = self.site.text();
         let advice = match &self.near {
             Some(near) => format!("did you mean the variable `{near}`?"),
-            None if self.in_question => format!("for a variable, write `?{text}`."),
+            None if self.in_question || self.is_implicit => format!("for a variable, write `?{text}`."),
             None if self.is_quantified => format!("for a variable, add `{text}` to `all(...)`."),
             None => format!("for a variable, put the rule inside `all({text})(...)`."),
         };
-        let why = if self.in_question { "it has no `?`" } else { "no `all(...)` lists it" };
+        let why = if self.in_question || self.is_implicit { "it has no `?`" } else { "no `all(...)` lists it" };
         Diagnostic::warning(Code::CONSTANT_LIKE_VARIABLE, format!("`{text}` is a constant here, since {why}"))
             .at(self.site.clone(), "")
             .with_hint(format!("{advice} To show that you mean the constant, write \"{text}\""))

@@ -4,6 +4,9 @@
 //! the checker, which shows it each formula's summary and later asks for its warnings.
 
 pub(super) mod constants;
+pub(super) mod lone_variable;
 pub(super) mod or_entailment;
 pub(super) mod predicates;
+pub(super) mod term_like_call;
+pub(super) mod types;
 pub(super) mod unused_variable;

@@ -10,7 +10,7 @@ const OVERVIEW: &str = "\
 End a fact or a rule with `.`, and a question with `?`.
 
   Frog(fay).                     a fact; ~Frog(rock). says that one is false
-  all(x)(Frog(x) => Swims(x)).   a rule
+  Frog(?x) => Swims(?x).         a rule
   Swims(?who)?                   a question, with its true and false answers
   why Swims(fay)                 a proof, or what is missing for one
   load \"pond.snlog\"              runs a file
@@ -19,7 +19,8 @@ End a fact or a rule with `.`, and a question with `?`.
 More: help rules, help commands, help procedures, help keys, help COMMAND";
 
 const RULES: &str = "\
-all(x,y)(A(x,y) => C(x))       a rule; any name that `all` does not list is a constant
+A(?x,?y) => C(?x)              a rule; a name with no `?` is a constant
+all(x,y)(A(x,y) => C(x))       the same rule, with its variables listed
 {A, B} &=> C                   C if both hold
 {A, B} v=> C                   C if either holds
 {A, B, C} 2=> D                D if two hold
@@ -30,6 +31,11 @@ xor{A, B, C}                   exactly one holds; also nand{...} and nor{...}
 andor(1,2){A, B, C}            from 1 to 2 of them hold; thresh(1,2){...} is the opposite
 nexists(1,1,3)(x)(R(x) : Q(x)) from 1 to 1 of the 3 with R have Q
 count(y)(Edge(x,y) : n)        n counts the y; also sum, product, min, max and mean
+forall(?y)(R(?y) : Q(?y))      each ?y with R has Q
+18 <= ?age < 66                a comparison; also =, != and >
+?t = Round(?p * (1 + ?r), 2)   an expression, which may call any procedure; `load math` has Round
+if ?n > 5 then 1 else 0        an expression that chooses
+Price(cost: ?c)                columns by name, after `declare` or `load-facts`
 Likes({ann, bo}, tea)          a set stands for each of its members
 _                              matches anything, in an antecedent or a question";
 
@@ -50,6 +56,8 @@ const COMMANDS: &[(&[&str], &str)] = &[
     (&["expect", "expect-none", "expect-count"], "tests for an instance, for none, or for N"),
     (&["load", "demo"], "runs a rule file, silently or with its answers"),
     (&["load-facts"], "asserts each row of a CSV or TSV file"),
+    (&["declare"], "names a predicate's columns, and gives them types"),
+    (&["retract"], "takes back the hypotheses that match"),
     (&["keep-min", "keep-max"], "keeps only a predicate's best last argument"),
     (&["list-asserted-wffs", "list-wffs"], "lists the beliefs, or all labelled formulas"),
     (&["beliefs-about"], "lists the beliefs that mention a term"),

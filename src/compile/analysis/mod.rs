@@ -10,6 +10,7 @@ mod stratification;
 mod stray_columns;
 mod summary;
 mod traits;
+mod types;
 mod users;
 mod views;
 
@@ -32,6 +33,7 @@ pub(crate) use stray_columns::numeric_vars;
 use summary::summarize;
 use traits::Traits;
 pub(crate) use traits::{Extent, Scc};
+pub(crate) use types::doubtful_columns;
 use users::Users;
 pub(crate) use views::Scene;
 

@@ -43,7 +43,16 @@ pub(crate) fn unlisted_error(clause: &Clause, groups: &Vars, terms: &Terms) -> E
 pub(crate) fn unbound_error(clause: &Clause, literal: Option<&Literal>, bound: &Vars, terms: &Terms) -> Error {
     let vars = literal.map_or_else(|| vars_of(&clause.head.args), Literal::vars);
     let names = named(clause, &(&vars - bound), terms);
+    let written = literal.and_then(|literal| clause.origin.written_as(literal));
     let error = match literal {
+        _ if let Some(written) = written => {
+            let names = named(clause, &(&vars_of([&written.pattern]) - bound), terms);
+            Error::new(
+                Code::UNBOUND_ARGUMENT,
+                format!("`{}` can't be worked out, since nothing binds {names}", terms.get(written.formula)),
+            )
+            .with_hint("add an antecedent that binds it; an equation is solved only for an unknown that it has once")
+        }
         Some(Literal::Call { attached, denied: true, .. }) => Error::new(
             Code::UNBOUND_ARGUMENT,
             format!("~{} needs every argument known, and nothing binds {names}", attached.signature.name),

@@ -2,6 +2,7 @@
 
 use super::extent::Surveyor;
 use super::traits::{Extent, Scc, Traits};
+use super::types::doubtful_columns;
 use crate::compile::ir::{Clause, Literal, Pattern, Predicate, PredicateId, Var, range_bounds, vars_of};
 use crate::procedure::{Binding, Signature};
 
@@ -50,6 +51,7 @@ pub(super) fn summarize<'a>(
         }
         traits.rows = traits.rows.max(rows);
         traits.invents |= !predicate.key.name.is_record() && predicate.clauses.iter().any(invents);
+        traits.may_object |= predicate.clauses.iter().any(|clause| !doubtful_columns(clause, predicates).is_empty());
         traits.is_combinatorial |= predicate.clauses.iter().any(is_combinatorial);
         for used in predicate.dependencies() {
             match below.get(&used) {

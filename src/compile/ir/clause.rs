@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::key::PredicateId;
 use super::limit::Limit;
 use super::pattern::{Pattern, Substitution, Var, Vars, fresh_var, substitute_all, vars_of};
+use super::written::Written;
 use crate::diagnostic::Site;
 use crate::procedure::Attached;
 use crate::term::{Fold, TermId};
@@ -142,6 +143,15 @@ impl<R: Copy> Literal<R> {
 }
 
 impl Literal {
+    /// For an atom or a call: its predicate, its arguments, and whether it is denied.
+    pub fn application(&self) -> Option<(PredicateId, &[Pattern], bool)> {
+        match self {
+            Self::Atom(atom) => Some((atom.relation, &atom.args, false)),
+            Self::Call { predicate, args, denied, .. } => Some((*predicate, args, *denied)),
+            _ => None,
+        }
+    }
+
     /// The predicate that the literal depends on.
     pub fn predicate(&self) -> Option<PredicateId> {
         match self {
@@ -171,12 +181,20 @@ pub(crate) struct Origin {
     pub formula: TermId,
     /// Each variable's name: a symbol if the user gave it one.
     pub names: Vec<TermId>,
+    pub written: Vec<Written>,
 }
 
 impl Origin {
     /// For a clause that no statement can take back.
     pub fn unstated(site: &Site) -> Arc<Self> {
-        Arc::new(Self { site: site.clone(), formula: TermId::HOLE, names: Vec::new() })
+        Arc::new(Self { site: site.clone(), formula: TermId::HOLE, names: Vec::new(), written: Vec::new() })
+    }
+
+    /// The comparison or the expression that a literal is a part of.
+    pub fn written_as(&self, literal: &Literal) -> Option<&Written> {
+        let (predicate, args, denied) = literal.application()?;
+        let is_it = |own: &(PredicateId, Vec<Pattern>, bool)| own.0 == predicate && own.1 == args && own.2 == denied;
+        self.written.iter().find(|written| written.literals.iter().any(is_it))
     }
 
     /// Whether a variable stands for a constant of a question, or of one of the statements that share the clause.

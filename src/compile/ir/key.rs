@@ -16,6 +16,8 @@ pub(crate) enum Name {
     Implied(TermId),
     /// The rows of a transitive user predicate that do not come from its transitivity.
     Links(TermId),
+    /// The procedure whose name the user has taken for a predicate. Expressions still call it.
+    Shadowed(TermId),
     /// The connectives or rules with this outline that are believed as such.
     Believed(TermId),
     /// A member, and a believed `andor(1,1)` that holds it. Any procedure may read these, through
@@ -33,8 +35,12 @@ pub(crate) enum Name {
 impl Name {
     /// The user's name, for a predicate that holds some rows of one of theirs.
     pub fn of_user(self) -> Option<TermId> {
-        let (Self::User(name) | Self::Sets(name) | Self::Implied(name) | Self::Links(name)) = self else { return None };
-        Some(name)
+        match self {
+            Self::User(name) | Self::Sets(name) | Self::Implied(name) | Self::Links(name) | Self::Shadowed(name) => {
+                Some(name)
+            }
+            _ => None,
+        }
     }
 
     /// Whether the rows record which formulas are believed, and so hold no term that a rule has invented.
@@ -78,7 +84,7 @@ impl Key {
     /// The formula for a row of a user's predicate, of its sets or its implied rows, or of believed formulas.
     pub fn fact(self, row: &[TermId], terms: &mut Terms) -> Result<TermId> {
         let (name, arity) = match self.name {
-            Name::User(name) | Name::Links(name) => (name, self.arity),
+            Name::User(name) | Name::Links(name) | Name::Shadowed(name) => (name, self.arity),
             Name::Sets(name) | Name::Implied(name) => (name, self.arity - 1),
             _ => return Ok(row.last().copied().unwrap_or(TermId::HOLE)),
         };

@@ -5,6 +5,7 @@ mod change;
 mod clause;
 mod data_flaws;
 mod dataflow;
+mod declarations;
 mod derivation;
 mod formula;
 mod inequalities;
@@ -18,6 +19,7 @@ mod refusal;
 mod sips;
 mod unify;
 mod withdrawn;
+mod written;
 
 pub(crate) use adornment::{AdornedPredicate, Adornment, Leaves};
 pub(crate) use change::Change;
@@ -26,8 +28,9 @@ pub(crate) use data_flaws::{DataFlaws, Merger, StrayPlace};
 pub(crate) use dataflow::{
     CallKind, Computation, call_kind, call_mode, computable, computations, computed_from, linked_vars, surely_bound,
 };
+pub(crate) use declarations::{Declaration, Declarations, DeclaredColumn};
 pub(crate) use derivation::{Blueprint, Derivation, Layout, Premise, Scratch, Target};
-pub(crate) use formula::{is_atomic, is_constant, split_atom, unproven_part};
+pub(crate) use formula::{is_atomic, is_computed, is_constant, split_atom, unproven_part};
 pub(crate) use inequalities::{Inequalities, Solution};
 pub(crate) use key::{Best, Key, Name, PredicateId};
 pub(crate) use limit::{Limit, Side};
@@ -41,3 +44,4 @@ pub(crate) use refusal::{Describe, Refusal};
 pub(crate) use sips::{Ending, Safety, Sips, SipsStep, Subgoal};
 pub(crate) use unify::unify;
 pub(crate) use withdrawn::Withdrawn;
+pub(crate) use written::Written;

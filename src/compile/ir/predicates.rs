@@ -7,6 +7,7 @@ use hashbrown::HashMap;
 
 use super::clause::{Clause, Literal};
 use super::data_flaws::DataFlaws;
+use super::declarations::Declaration;
 use super::key::{Best, Key, Name, PredicateId};
 use super::pattern::{Pattern, Var};
 use crate::procedure::Attached;
@@ -34,6 +35,8 @@ pub(crate) struct Predicate {
     pub is_question: bool,
     /// For the helper of an `unproven` or a fold.
     pub meaning: Option<Meaning>,
+    /// For the helper with the exceptions to a `forall`: one with the instances that are none, for proofs.
+    pub confirmations: Option<PredicateId>,
     /// For a predicate that a rule has made transitive: one with the same facts and all the other clauses.
     pub links: Option<PredicateId>,
 }
@@ -49,6 +52,7 @@ impl Predicate {
             is_read: false,
             is_question: false,
             meaning: None,
+            confirmations: None,
             links: None,
         }
     }
@@ -76,6 +80,8 @@ pub(crate) struct Predicates {
     /// By arity, the helpers that nothing uses any more.
     spare: HashMap<usize, Vec<PredicateId>>,
     pub kept: HashMap<TermId, Best>,
+    /// By name and arity, the declarations that give some column a type.
+    pub typed: HashMap<(TermId, usize), Arc<Declaration>>,
     pub flaws: DataFlaws,
     /// Whether any statement has had a `count`.
     pub has_counts: bool,
@@ -136,6 +142,22 @@ impl Predicates {
     pub fn procedure(&self, key: Key) -> Option<(PredicateId, &Arc<Attached>)> {
         let id = self.find(key.unnegated())?;
         Some((id, self[id].attached.as_ref()?))
+    }
+
+    /// The procedure that an expression means by this name, even if the user has a predicate of that name.
+    pub fn callable(&self, name: TermId, arity: usize) -> Option<(PredicateId, &Arc<Attached>)> {
+        [Name::User(name), Name::Shadowed(name)].into_iter().find_map(|name| self.procedure(Key::positive(name, arity)))
+    }
+
+    /// The declaration whose types a user's predicate, of either sign, must keep to.
+    #[inline]
+    pub fn types_of(&self, key: Key) -> Option<&Arc<Declaration>> {
+        match key.name {
+            _ if self.typed.is_empty() => None,
+            Name::User(name) | Name::Links(name) => self.typed.get(&(name, key.arity)),
+            Name::Implied(name) => self.typed.get(&(name, key.arity - 1)),
+            _ => None,
+        }
     }
 
     /// Whether facts or rules were asserted under this name, with either sign.

@@ -5,9 +5,9 @@ pub(super) mod at_least;
 use std::collections::BTreeMap;
 
 use super::scope::Holes;
-use super::{Body, IfUnbound, Lowering};
+use super::{Body, IfUnbound, Lowering, joined};
 use crate::compile::ir::{Atom, Literal, Vars, as_patterns, is_atomic, unproven_part, vars_of};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Code, Error, Result};
 use crate::limits::with_stack;
 use crate::term::{Fold, Form, TermId};
 use at_least::{both, listed_vars};
@@ -20,12 +20,14 @@ impl Lowering<'_> {
     pub(super) fn holds(&mut self, formula: TermId) -> Result<Body> {
         let unproven = unproven_part(self.terms, formula);
         match (unproven, self.open(formula)) {
-            // Nothing derives that `unproven` or a fold is false.
-            (Some(_), _) | (_, Some((Form::Fold(_), _))) if formula.is_negated() => {
+            // Nothing derives that `unproven`, `forall` or a fold is false.
+            (Some(_), _) | (_, Some((Form::Fold(_) | Form::Forall, _))) if formula.is_negated() => {
                 self.any(Vec::new(), &Vars::new(), IfUnbound::Refuse)
             }
             (Some(part), _) => self.unproven(part),
             (_, Some((Form::Fold(fold), parts))) => self.fold(fold, &parts),
+            (_, Some((Form::Forall, parts))) => self.forall(formula, &parts),
+            (_, Some((Form::Compare(_) | Form::Chain, _))) => self.comparison(formula),
             (_, Some((Form::AndOr { min, max }, members))) if !members.iter().any(|&member| self.is_bare(member)) => {
                 with_stack(|| self.connective(formula, min as usize, max as usize, members))
             }
@@ -141,9 +143,47 @@ impl Lowering<'_> {
         Ok(vec![Literal::Absent(atom)])
     }
 
+    /// `forall(y)(R : Q)` is `unproven(R and unproven(Q))`, but for a recursion through `Q`.
+    fn forall(&mut self, formula: TermId, parts: &[TermId]) -> Result<Body> {
+        let [variables @ .., restriction, property] = parts else { return Ok(Body::new()) };
+        let members = self.members(*property);
+        let all = members.len() as u32;
+        let property = self.terms.compound(Form::AndOr { min: all, max: all }, &members)?;
+        let unproven = self.terms.text("unproven")?;
+        let lack = self.terms.application(unproven, &[property])?;
+        let exception = self.terms.compound(Form::Group, &[*restriction, lack])?;
+
+        let shared = self.scope.free(self.terms, &[formula]);
+        let outer = self.scope.open(self.terms, variables, &[exception]);
+        if let Some(&variable) = variables.iter().find(|&&variable| self.scope.lookup(variable).is_none()) {
+            let message = format!("this `forall` does not say what {} ranges over", self.terms.get(variable));
+            return Err(Error::new(Code::UNBOUND_ARGUMENT, message)
+                .with_hint("put each of its variables in the formula before the `:`"));
+        }
+        self.scope.open_unproven(self.terms, exception);
+        let counted = std::mem::replace(&mut self.scope.counts_wildcards, false);
+        let own = &self.scope.free(self.terms, &[*restriction]) - &shared;
+        let instances = self.all_hold(self.members(*restriction))?;
+
+        let exceptions = self.helper(as_patterns(&shared));
+        let lacks = self.unproven(property)?;
+        self.emit(exceptions.clone(), joined(&instances, &lacks), IfUnbound::Refuse)?;
+        let confirmations = self.helper(as_patterns(shared.iter().chain(&own)));
+        self.predicates[exceptions.relation].confirmations = Some(confirmations.relation);
+        self.scope.open_unproven(self.terms, property);
+        let has = self.holds(property)?;
+        self.emit(confirmations, joined(&instances, &has), IfUnbound::Skip)?;
+
+        self.scope.counts_wildcards = counted;
+        self.scope.close(outer);
+        self.mean(exceptions.relation, formula, &shared);
+        Ok(vec![Literal::Absent(exceptions)])
+    }
+
     fn fold(&mut self, fold: Fold, parts: &[TermId]) -> Result<Body> {
         let [variables @ .., conditions, result] = parts else { return Ok(Body::new()) };
-        let result = self.scope.pattern(self.terms, *result, Holes::Match);
+        let mut literals = Body::new();
+        let result = self.argument(*result, Holes::Match, &mut literals)?;
         self.predicates.has_counts |= fold == Fold::Count;
         // The variables count as used once more, by the fold itself.
         let outer = self.scope.open(self.terms, variables, &[variables, &[*conditions]].concat());
@@ -162,6 +202,7 @@ impl Lowering<'_> {
         let spelled_out = self.terms.compound(Form::Fold(fold), &[&inner, parts].concat())?;
         self.mean(rows.relation, spelled_out, &group);
         self.emit(rows, body, IfUnbound::Refuse)?;
-        Ok(vec![Literal::Fold { key, fold, result }])
+        literals.push(Literal::Fold { key, fold, result });
+        Ok(literals)
     }
 }

@@ -28,9 +28,9 @@ impl Lowering<'_> {
             self.lowered.claimed.push(predicate);
         }
         check_room_for_sets(formula, self.terms)?;
-        let written: Vec<Pattern> =
-            arguments.iter().map(|&term| self.scope.pattern(self.terms, term, Holes::Stay)).collect();
         let mut body = conditions.to_vec();
+        let written = arguments.iter().map(|&term| self.argument(term, Holes::Stay, &mut body));
+        let written = written.collect::<Result<Vec<Pattern>>>()?;
         let computed_sets = self.take_computed_sets_apart(&written, &mut body);
         let choices = written
             .iter()
@@ -75,9 +75,10 @@ impl Lowering<'_> {
         let mut body = Body::new();
         let mut choices = Vec::new();
         for (position, &argument) in arguments.iter().enumerate() {
-            let pattern = self.scope.pattern(self.terms, argument, Holes::Match);
+            let pattern = self.argument(argument, Holes::Match, &mut body)?;
             if procedure.as_ref().is_some_and(|(_, attached)| attached.signature.whole.contains(&position)) {
-                choices.push(vec![if pattern.is_ground() { Pattern::Const(argument) } else { pattern }]);
+                let is_as_written = pattern.is_ground() && !self.terms.has_expressions(argument);
+                choices.push(vec![if is_as_written { Pattern::Const(argument) } else { pattern }]);
             } else {
                 separate_members(&pattern, &mut body);
                 choices.push(expansions(&pattern, self.terms)?);

@@ -16,26 +16,29 @@ enum Parts {
 impl Lowering<'_> {
     /// Records that a connective or a rule is believed as such.
     pub fn believe(&mut self, formula: TermId, conditions: &[Literal]) -> Result<()> {
-        let pattern = self.scope.pattern(self.terms, formula, Holes::Stay);
+        let mut conditions = conditions.to_vec();
+        let pattern = self.argument(formula, Holes::Stay, &mut conditions)?;
         let mut outlines = vec![self.outline(formula, Parts::Named)?, self.outline(formula, Parts::Holes)?];
         outlines.dedup();
         for outline in outlines {
             let head = self.atom(Key::positive(Name::Believed(outline), 1), vec![pattern.clone()]);
-            self.emit(head, conditions.to_vec(), IfUnbound::Refuse)?;
+            self.emit(head, conditions.clone(), IfUnbound::Refuse)?;
         }
         if let Some((Form::AndOr { min: 1, max: 1 }, members, false)) = pattern.opened(self.terms) {
             for member in members {
                 let head = self.atom(Key::positive(Name::Alternatives, 2), vec![member, pattern.clone()]);
-                self.emit(head, conditions.to_vec(), IfUnbound::Refuse)?;
+                self.emit(head, conditions.clone(), IfUnbound::Refuse)?;
             }
         }
         Ok(())
     }
 
     pub(super) fn believed(&mut self, formula: TermId) -> Result<Body> {
-        let pattern = self.scope.pattern(self.terms, formula, Holes::Match);
+        let mut body = Body::new();
+        let pattern = self.argument(formula, Holes::Match, &mut body)?;
         let outline = self.outline(formula, Parts::Named)?;
-        Ok(vec![Literal::Atom(self.atom(Key::positive(Name::Believed(outline), 1), vec![pattern]))])
+        body.push(Literal::Atom(self.atom(Key::positive(Name::Believed(outline), 1), vec![pattern])));
+        Ok(body)
     }
 
     /// A formula's form with holes for its parts or, if they are to be named and none of them is a variable, their

@@ -3,7 +3,7 @@
 pub(super) mod repeated_members;
 
 use super::{Body, Force, IfUnbound, Lowering, joined};
-use crate::compile::ir::{Atom, Literal, Vars, as_patterns, is_atomic, unproven_part};
+use crate::compile::ir::{Atom, Literal, Vars, as_patterns, is_atomic, is_computed};
 use crate::diagnostic::{Code, Error, Result};
 use crate::limits::with_stack;
 use crate::term::{Form, TermId};
@@ -17,15 +17,8 @@ impl Lowering<'_> {
 
     fn assert_here(&mut self, formula: TermId, conditions: &[Literal], force: Force) -> Result<()> {
         let opened = self.open(formula);
-        if unproven_part(self.terms, formula).is_some() || matches!(opened, Some((Form::Fold(_), _))) {
-            if force == Force::Member {
-                return Ok(());
-            }
-            return Err(Error::new(
-                Code::MISPLACED_FORM,
-                "`unproven` and folds can be asked and be antecedents, but can't be asserted",
-            )
-            .with_hint("to say that something is false, put `~` before it"));
+        if is_computed(self.terms, formula) {
+            return if force == Force::Member { Ok(()) } else { Err(never_asserted(opened.map(|(form, _)| form))) };
         }
         let Some((form, parts)) = opened.filter(|_| !is_atomic(self.terms, formula)) else {
             return self.assert_atom(formula, conditions, force);
@@ -165,4 +158,17 @@ impl Lowering<'_> {
         self.emit(head.clone(), conditions.to_vec(), IfUnbound::Refuse)?;
         Ok(vec![Literal::Atom(head)])
     }
+}
+
+fn never_asserted(form: Option<Form>) -> Error {
+    let (what, hint) = match form {
+        Some(Form::Compare(_) | Form::Chain) => (
+            "a comparison",
+            "to compute a value, put it among the antecedents: `{Size(?x,?s), ?d = 2 * ?s} &=> Twice(?x,?d)`",
+        ),
+        Some(Form::Forall) => ("`forall`", "a rule about everything is written `all(x)(P(x) => Q(x))`"),
+        _ => ("`unproven` and folds", "to say that something is false, put `~` before it"),
+    };
+    Error::new(Code::MISPLACED_FORM, format!("{what} can be asked and be among antecedents, but can't be asserted"))
+        .with_hint(hint)
 }

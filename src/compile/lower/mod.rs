@@ -3,7 +3,9 @@
 mod antecedents;
 mod atoms;
 mod beliefs;
+mod cases;
 mod consequents;
+mod expressions;
 mod parameters;
 mod resolve;
 mod scope;
@@ -14,17 +16,18 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use crate::compile::ir::{
-    Atom, Clause, Key, Literal, Meaning, Name, Origin, Pattern, PredicateId, Predicates, Var, Vars, as_patterns,
-    vars_of,
+    Atom, Clause, Key, Literal, Meaning, Name, Origin, Pattern, PredicateId, Predicates, Var, Vars, Written,
+    as_patterns, vars_of,
 };
 use crate::diagnostic::{Result, Site};
 use crate::term::{Form, TermId, Terms};
 use crate::tuning::Thresholds;
 use atoms::RULE_BYTES;
+use cases::Cases;
 pub(crate) use consequents::repeated_members::may_coincide;
 pub(crate) use parameters::Parameterized;
 use parameters::parameter;
-pub(crate) use resolve::{Assertion, Resolver, Row};
+pub(crate) use resolve::{Assertion, Resolver, Row, Vocabulary};
 use scope::Scope;
 pub(crate) use sets::name_of_set_fact;
 
@@ -91,6 +94,13 @@ pub(crate) struct Lowering<'a> {
     conditions: HashMap<(TermId, Vars), Body>,
     /// Likewise the helper that asserts each nested formula.
     assertions: HashMap<(TermId, Vars), Atom>,
+    /// The helpers for the branches of expressions.
+    cases: HashMap<PredicateId, Cases>,
+    written: Vec<Written>,
+    /// The positions of those that are being lowered, the innermost last.
+    unfinished: Vec<usize>,
+    /// The variables of the conditions under which the present branch of an `if` is chosen.
+    chosen_by: Option<Vars>,
 }
 
 impl<'a> Lowering<'a> {
@@ -107,11 +117,20 @@ impl<'a> Lowering<'a> {
             lowered: Lowered::default(),
             conditions: HashMap::new(),
             assertions: HashMap::new(),
+            cases: HashMap::new(),
+            written: Vec::new(),
+            unfinished: Vec::new(),
+            chosen_by: None,
         }
     }
 
     pub fn finish(mut self, site: &Site) -> Lowered {
-        let origin = Arc::new(Origin { site: site.clone(), formula: self.root, names: self.scope.names() });
+        let origin = Arc::new(Origin {
+            site: site.clone(),
+            formula: self.root,
+            names: self.scope.names(),
+            written: self.written,
+        });
         for Draft { head, mut body, unbound } in self.drafts {
             body.extend(self.scope.inequalities(&head, &body));
             let clause = Clause::new(head, body, origin.names.len(), Arc::clone(&origin));
@@ -191,8 +210,12 @@ impl<'a> Lowering<'a> {
             for argument in &head.args {
                 rows.push(argument.intern(self.terms)?);
             }
-        } else {
+        } else if self.cases.is_empty() {
             self.drafts.push(Draft { head, body, unbound });
+        } else {
+            for body in self.split_into_cases(body, unbound)? {
+                self.drafts.push(Draft { head: head.clone(), body, unbound });
+            }
         }
         Ok(())
     }

@@ -49,14 +49,16 @@ impl Replacer<'_> {
             return parameter(self.constants.len() - 1, self.terms);
         }
         let Some((form, parts)) = self.terms.parts(term.unnegated()) else { return Ok(term) };
-        if matches!(form, Form::Set | Form::Nexists { .. } | Form::Variable) {
+        if matches!(form, Form::Set | Form::Nexists { .. } | Form::Variable | Form::Compare(_) | Form::Chain)
+            || form.is_expression()
+        {
             return Ok(term);
         }
         let mut parts = parts.to_vec();
         let is_atom = form == Form::Apply && unproven_part(self.terms, term).is_none();
         let inside = if is_atom { Position::Argument } else { position };
-        // An application's head stays.
-        for part in &mut parts[usize::from(form == Form::Apply)..] {
+        // An application's head stays, and so does a column's name.
+        for part in &mut parts[usize::from(matches!(form, Form::Apply | Form::Named))..] {
             *part = self.replace(*part, inside)?;
         }
         Ok(self.terms.compound(form, &parts)?.negated_if(term.is_negated()))

@@ -1,13 +1,19 @@
 //! A syntax tree to a term, with the checks that need to point inside a statement.
 
+mod columns;
+mod expressions;
+mod variables;
+
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use crate::compile::ir::{Key, Name, split_atom, unproven_part};
+use self::variables::Bound;
+use crate::compile::ir::{Declarations, Key, Name, split_atom, unproven_part};
 use crate::diagnostic::{Code, Error, Result, Site, Source};
 use crate::limits::{MAX_RULE_DEPTH, with_stack};
-use crate::syntax::{Formula, Kind, Word};
+use crate::procedure::Registry;
+use crate::syntax::{Formula, Kind};
 use crate::term::{Form, TermId, Terms};
 
 pub(crate) type Row = SmallVec<[TermId; 8]>;
@@ -28,6 +34,13 @@ impl Assertion {
     }
 }
 
+/// The names that a statement may use besides its own.
+#[derive(Clone, Copy)]
+pub(crate) struct Vocabulary<'a> {
+    pub registry: &'a Registry,
+    pub declarations: &'a Declarations,
+}
+
 /// Where a formula stands.
 #[derive(Clone, Copy)]
 struct Place {
@@ -35,27 +48,41 @@ struct Place {
     asked: bool,
     /// It is an argument, so it need not be a proposition.
     argument: bool,
+    /// It is an argument, and no rule lies between it and its atom.
+    is_value: bool,
+    /// Some rule or quantifier lies around it.
+    in_rule: bool,
     depth: usize,
 }
 
 impl Place {
+    const TOLD: Self = Self { asked: false, argument: false, is_value: false, in_rule: false, depth: 0 };
+    const ASKED: Self = Self { asked: true, ..Self::TOLD };
+
     fn inner(self) -> Self {
         Self { depth: self.depth + 1, ..self }
     }
 
     fn argument(self) -> Self {
-        Self { argument: true, ..self.inner() }
+        Self { argument: true, is_value: true, ..self.inner() }
+    }
+
+    fn rule(self) -> Self {
+        Self { is_value: false, in_rule: true, ..self.inner() }
     }
 
     fn condition(self) -> Self {
-        Self { asked: self.asked || !self.argument, ..self.inner() }
+        Self { asked: self.asked || !self.argument, ..self.rule() }
     }
 }
 
 pub(crate) struct Resolver<'a> {
     terms: &'a mut Terms,
     source: &'a Arc<Source>,
-    bound: Vec<&'a str>,
+    vocabulary: Vocabulary<'a>,
+    bound: Vec<Bound<'a>>,
+    /// The names of the statement's `?x` that no quantifier binds, in order.
+    loose: Vec<&'a str>,
     /// A question's variables, in order of appearance. An assertion may have none.
     free: Option<Vec<TermId>>,
     given: &'a [(String, TermId)],
@@ -67,8 +94,19 @@ pub(crate) struct Resolver<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    pub fn new(terms: &'a mut Terms, source: &'a Arc<Source>) -> Self {
-        Self { terms, source, bound: Vec::new(), free: None, given: &[], wffs: &[], closed: None, outermost: 0 }
+    pub fn new(terms: &'a mut Terms, source: &'a Arc<Source>, vocabulary: Vocabulary<'a>) -> Self {
+        Self {
+            terms,
+            source,
+            vocabulary,
+            bound: Vec::new(),
+            loose: Vec::new(),
+            free: None,
+            given: &[],
+            wffs: &[],
+            closed: None,
+            outermost: 0,
+        }
     }
 
     pub fn naming(self, wffs: &'a [TermId]) -> Self {
@@ -78,12 +116,12 @@ impl<'a> Resolver<'a> {
     /// The closed formulas in an assertion, in the order of the text, each after its parts.
     pub fn closed_formulas(mut self, formula: &'a Formula<'_>) -> Result<Vec<TermId>> {
         self.closed = Some(Vec::new());
-        self.term(formula, Place { asked: false, argument: false, depth: 0 })?;
+        self.statement(formula)?;
         Ok(self.closed.unwrap_or_default())
     }
 
     pub fn assertion(mut self, formula: &'a Formula<'_>) -> Result<Assertion> {
-        let place = Place { asked: false, argument: false, depth: 0 };
+        let place = Place::TOLD;
         let (atom, negated) = match &formula.kind {
             Kind::Not(inner) => (&**inner, true),
             _ => (formula, false),
@@ -92,19 +130,21 @@ impl<'a> Resolver<'a> {
             && !is_unproven(atom)
         {
             let name = Name::User(self.term(head, place)?);
-            let row: Row = self.all(arguments, place.argument())?;
-            if !row.iter().any(|&argument| self.terms.has_sets(argument)) {
+            let row = self.arguments(head, arguments, place).map_err(|error| error.or_at(&self.site(atom)))?;
+            if !row.iter().any(|&argument| self.terms.has_sets(argument) || self.terms.has_expressions(argument)) {
                 return Ok(Assertion::Fact(Key { name, arity: row.len(), negated }, row));
             }
         }
-        Ok(Self::assertion_of(self.term(formula, place)?, self.terms))
+        Ok(Self::assertion_of(self.statement(formula)?, self.terms))
     }
 
     /// The assertion that a term with no free variables makes.
     pub fn assertion_of(formula: TermId, terms: &Terms) -> Assertion {
         match split_atom(terms, formula) {
             (key @ Key { name: Name::User(_), .. }, row)
-                if !terms.has_sets(formula) && unproven_part(terms, formula).is_none() =>
+                if !terms.has_sets(formula)
+                    && !terms.has_expressions(formula)
+                    && unproven_part(terms, formula).is_none() =>
             {
                 Assertion::Fact(key, row.into())
             }
@@ -120,7 +160,8 @@ impl<'a> Resolver<'a> {
     ) -> Result<(TermId, Vec<TermId>)> {
         self.free = Some(Vec::new());
         self.given = given;
-        let term = self.term(formula, Place { asked: true, argument: false, depth: 0 })?;
+        self.find_loose(formula);
+        let term = self.term(formula, Place::ASKED)?;
         let mut free = self.free.unwrap_or_default();
         for (name, _) in given {
             let variable = self.terms.variable(name)?;
@@ -138,7 +179,11 @@ impl<'a> Resolver<'a> {
 
     /// A command's argument.
     pub fn constant(mut self, formula: &'a Formula<'_>) -> Result<TermId> {
-        self.term(formula, Place { asked: false, argument: true, depth: 0 })
+        let term = self.term(formula, Place { depth: 0, ..Place::TOLD.argument() })?;
+        if self.terms.has_expressions(term) {
+            return Err(Error::new(Code::MISPLACED_FORM, "a command can't call a procedure").at(self.site(formula), ""));
+        }
+        Ok(term)
     }
 
     fn site(&self, formula: &Formula<'_>) -> Site {
@@ -161,7 +206,8 @@ impl<'a> Resolver<'a> {
     fn term(&mut self, formula: &'a Formula<'_>, place: Place) -> Result<TermId> {
         let outside = std::mem::replace(&mut self.outermost, usize::MAX);
         let resolved = match &formula.kind {
-            Kind::Name(name) if !self.bound.contains(name) => self.terms.text(name),
+            Kind::Name(name) if self.bound.is_empty() => self.terms.text(name),
+            Kind::Name(name) if self.binder_of_bare(name).is_none() => self.symbol(name),
             Kind::Quoted(text) => self.terms.text(text),
             Kind::Number(number) => self.terms.number(number),
             _ => with_stack(|| self.structure(formula, place)),
@@ -169,7 +215,7 @@ impl<'a> Resolver<'a> {
         if let (Some(closed), Ok(term)) = (&mut self.closed, &resolved) {
             let is_formula = match formula.kind {
                 Kind::Name(_) | Kind::Quoted(_) | Kind::Number(_) => !place.argument,
-                Kind::Set(_) | Kind::Variable(_) | Kind::Wildcard => false,
+                Kind::Set(_) | Kind::Variable(_) | Kind::Wildcard | Kind::Operation(..) | Kind::If(_) => false,
                 _ => true,
             };
             if is_formula && self.outermost >= self.bound.len() && !self.terms.has_holes(*term) {
@@ -186,14 +232,12 @@ impl<'a> Resolver<'a> {
             Kind::AndOr { .. } | Kind::Thresh { .. } | Kind::Entails { .. } => place.argument,
             _ => false,
         };
-        if !is_data && place.depth > MAX_RULE_DEPTH {
-            return Err(Error::new(
-                Code::TERM_LIMIT,
-                format!("variables, sets and connectives may be nested {MAX_RULE_DEPTH} levels deep at most"),
-            ));
+        if !is_data {
+            check_depth(place)?;
         }
         match &formula.kind {
-            Kind::Name(name) | Kind::Variable(name) => self.variable(name),
+            Kind::Name(name) => self.variable(name, self.binder_of_bare(name)),
+            Kind::Variable(name) => self.variable(name, self.binder_of(name)),
             Kind::Quoted(_) | Kind::Number(_) => self.term(formula, place),
             Kind::Wildcard if place.asked => Ok(TermId::HOLE),
             Kind::Wildcard => {
@@ -214,11 +258,18 @@ impl<'a> Resolver<'a> {
                 Err(Error::new(Code::MISPLACED_FORM, "`unproven(F)` is never false")
                     .with_hint("to require that F is derived, write F itself"))
             }
+            Kind::Not(inner) if matches!(inner.kind, Kind::Forall { .. }) && !place.argument => {
+                Err(Error::new(Code::MISPLACED_FORM, "`forall` is never false")
+                    .with_hint("to require an exception, write `unproven(forall(...)(...))`"))
+            }
             Kind::Not(inner) => Ok(!self.term(inner, place)?),
             Kind::Apply(head, arguments) => {
-                let inside = if is_unproven(formula) { place.inner() } else { place.argument() };
                 let mut parts = Row::from_elem(self.term(head, Place { argument: true, ..place })?, 1);
-                parts.extend(self.all(arguments, inside)?);
+                if is_unproven(formula) {
+                    parts.extend(self.all(arguments, place.inner())?);
+                } else {
+                    parts.extend(self.arguments(head, arguments, place)?);
+                }
                 if arguments.is_empty() { Ok(parts[0]) } else { self.terms.compound(Form::Apply, &parts) }
             }
             Kind::Set(_) if !place.argument => Err(Error::new(Code::MISPLACED_FORM, "a set is not a proposition")
@@ -230,7 +281,7 @@ impl<'a> Resolver<'a> {
             &Kind::AndOr { min, max, ref members } => self.connective("andor", min, max, members, place),
             &Kind::Thresh { min, max, ref members } => Ok(!self.connective("thresh", min, max, members, place)?),
             &Kind::Entails { needed, ref antecedents, ref consequents } => {
-                let sides = [self.group(antecedents, place.condition())?, self.group(consequents, place.inner())?];
+                let sides = [self.group(antecedents, place.condition())?, self.group(consequents, place.rule())?];
                 if needed == 0 || needed as usize > antecedents.len() {
                     return Err(Error::new(
                         Code::INVALID_BOUNDS,
@@ -241,7 +292,7 @@ impl<'a> Resolver<'a> {
                 self.terms.compound(Form::Entails { needed }, &sides)
             }
             Kind::All { names, body } => {
-                self.quantified(Form::All, names, |this| Ok(vec![this.term(body, place.inner())?]))
+                self.quantified(Form::All, names, place, |this| Ok(vec![this.term(body, place.rule())?]))
             }
             &Kind::Nexists { min, max, total, ref names, ref restriction, ref counted } => {
                 if [max, total].into_iter().flatten().any(|limit| min.is_some_and(|min| min > limit)) {
@@ -251,33 +302,25 @@ impl<'a> Resolver<'a> {
                     )
                     .with_hint("they are the fewest instances, the most, and how many candidates there are"));
                 }
-                self.quantified(Form::Nexists { min, max, total }, names, |this| {
-                    Ok(vec![this.group(restriction, place.condition())?, this.group(counted, place.inner())?])
+                self.quantified(Form::Nexists { min, max, total }, names, place, |this| {
+                    Ok(vec![this.group(restriction, place.condition())?, this.group(counted, place.rule())?])
                 })
             }
             Kind::Fold { fold, names, conditions, result } => {
                 let result = self.term(result, place.argument())?;
-                self.quantified(Form::Fold(*fold), names, |this| {
+                self.quantified(Form::Fold(*fold), names, place, |this| {
                     Ok(vec![this.group(conditions, place.condition())?, result])
                 })
             }
+            Kind::Forall { names, restriction, property } => self.quantified(Form::Forall, names, place, |this| {
+                Ok(vec![this.group(restriction, place.condition())?, this.group(property, place.condition())?])
+            }),
+            Kind::Compare { sides, relations } => self.comparison(sides, relations, place),
+            Kind::Operation(..) | Kind::If(_) if place.is_value => self.expression(formula, place),
+            Kind::Operation(..) | Kind::If(_) | Kind::Named(..) => {
+                Err(Error::new(Code::MISPLACED_FORM, "a formula is needed here"))
+            }
         }
-    }
-
-    fn variable(&mut self, name: &str) -> Result<TermId> {
-        let variable = self.terms.variable(name)?;
-        if let Some(position) = self.bound.iter().rposition(|&bound| bound == name) {
-            self.outermost = position;
-            return Ok(variable);
-        }
-        let Some(free) = &mut self.free else {
-            return Err(Error::new(Code::FREE_VARIABLE, format!("`?{name}` is free in an assertion"))
-                .with_hint(format!("end a question with `?`, or put a rule inside `all({name})(...)`")));
-        };
-        if !free.contains(&variable) {
-            free.push(variable);
-        }
-        Ok(self.given.iter().find(|(given, _)| given == name).map_or(variable, |&(_, value)| value))
     }
 
     /// The `andor` with these bounds, which are checked as those of `word`.
@@ -301,30 +344,15 @@ impl<'a> Resolver<'a> {
         let members = self.all(members, place.inner())?;
         self.terms.compound(Form::AndOr { min, max: max.min(count) }, &members)
     }
+}
 
-    fn quantified(
-        &mut self,
-        form: Form,
-        names: &'a [Word<'_>],
-        rest: impl FnOnce(&mut Self) -> Result<Vec<TermId>>,
-    ) -> Result<TermId> {
-        let outer = self.bound.len();
-        let mut parts = Vec::new();
-        for name in names {
-            if self.bound[outer..].contains(&&*name.text) {
-                let error =
-                    Error::new(Code::REPEATED_VARIABLE, format!("the variable `{}` is listed twice", name.text));
-                return Err(error
-                    .at(Site::new(self.source, name.span), "")
-                    .with_hint("give each variable its own name"));
-            }
-            self.bound.push(&name.text);
-            parts.push(self.terms.variable(&name.text)?);
-        }
-        parts.extend(rest(self)?);
-        self.bound.truncate(outer);
-        self.terms.compound(form, &parts)
+fn check_depth(place: Place) -> Result<()> {
+    if place.depth <= MAX_RULE_DEPTH {
+        return Ok(());
     }
+    let message =
+        format!("variables, sets, connectives and operators may be nested {MAX_RULE_DEPTH} levels deep at most");
+    Err(Error::new(Code::TERM_LIMIT, message))
 }
 
 fn is_unproven(formula: &Formula<'_>) -> bool {

@@ -58,6 +58,11 @@ impl Scope {
         self.add(TermId::default(), Uses::ONCE)
     }
 
+    /// The variable that is made next.
+    pub(super) fn next_var(&self) -> Var {
+        Var(self.vars.len())
+    }
+
     fn add(&mut self, name: TermId, uses: Uses) -> Var {
         self.vars.push(Variable { name, uses, is_wildcard: name == TermId::HOLE });
         Var(self.vars.len() - 1)
@@ -78,7 +83,7 @@ impl Scope {
         group.retain(|var| !folds.contains(var));
         let mut variables = group.iter().map(|var| &self.vars[var.0]);
         if let Some(variable) = variables.find(|other| other.uses.outside_folds == 0 && !other.is_wildcard) {
-            let name = terms.get(variable.name);
+            let name = terms.get(variable.name).as_symbol().unwrap_or("_");
             return Err(Error::new(Code::REPEATED_VARIABLE, format!("`{name}` occurs in two folds, and nowhere else")).with_hint(format!(
                 "to fold for each `{name}`, bind it in another antecedent; to fold over all, give it another name in each fold"
             )));
@@ -180,7 +185,7 @@ impl Scope {
             }
             return;
         }
-        if unproven_part(terms, term).is_some() {
+        if form == Form::Forall || unproven_part(terms, term).is_some() {
             each.outside_unproven = 0;
         }
         let outer = hidden.len();

@@ -145,7 +145,7 @@ impl RulePrinter<'_> {
         let given =
             self.rule.origin.as_ref().and_then(|origin| origin.names.get(var.0)).map(|&name| self.terms.get(name));
         let written = given.and_then(|name| match name.as_symbol() {
-            Some(text) => Some(text.to_owned()),
+            Some(text) => Some(text.trim_start_matches('?').to_owned()),
             // A parameter's name is its negated number.
             None => name.is_negated().then(|| format!("_c{}", name.unnegated())),
         });
@@ -170,7 +170,7 @@ fn compound(form: Form, parts: &[String]) -> String {
     let (variables, rest) = parts.split_at(form.bound_variables(parts.len()));
     let quantified = |word: &str| format!("{word}({})({})", variables.join(","), rest.join(" : "));
     match (form, parts) {
-        (Form::Apply, [head, arguments @ ..]) => format!("{head}({})", arguments.join(",")),
+        (Form::Apply | Form::Call, [head, arguments @ ..]) => format!("{head}({})", arguments.join(",")),
         (Form::AndOr { min, max }, _) => format!("andor({min},{max}){{{}}}", parts.join(",")),
         (Form::Entails { needed }, _) => format!("({})", parts.join(&format!(" {needed}=> "))),
         (Form::All, _) => quantified("all"),
@@ -179,6 +179,13 @@ fn compound(form: Form, parts: &[String]) -> String {
             quantified(&format!("nexists({})", bounds.join(",")))
         }
         (Form::Fold(fold), _) => quantified(fold.name()),
+        (Form::Forall, _) => quantified("forall"),
+        (Form::Compare(relation), _) => parts.join(&format!(" {} ", relation.sign())),
+        (Form::Chain, _) => format!("({})", parts.join(" and ")),
+        (Form::Operation(operator), [only]) => format!("{}{only}", operator.sign()),
+        (Form::Operation(operator), _) => format!("({})", parts.join(&format!(" {} ", operator.sign()))),
+        (Form::If, [condition, if_true, if_false]) => format!("(if {condition} then {if_true} else {if_false})"),
+        (Form::Named, _) => parts.join(": "),
         _ => format!("{{{}}}", parts.join(",")),
     }
 }

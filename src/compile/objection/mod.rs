@@ -3,11 +3,13 @@
 //! An objection is a copy of a clause that holds just where the clause would give a wrong answer, or
 //! silently give none. It is evaluated with the clause, for the same demands, and any solution is an error.
 
+mod declared_types;
 mod equal_rows;
 mod stray_text;
 
 use crate::compile::analysis::{Scene, review_monotonicity};
 use crate::compile::ir::{Atom, Clause, Literal, Objection, Predicates};
+use declared_types::type_objections;
 use equal_rows::equal_rows_objections;
 pub(crate) use stray_text::stray_in_facts;
 use stray_text::stray_text_objections;
@@ -18,6 +20,7 @@ pub(crate) fn objections_to(clauses: &[Clause], scene: Scene<'_>) -> Vec<Objecti
     let mut objections = review_monotonicity(clauses, scene).map_or(Vec::new(), |review| review.objections);
     for clause in clauses {
         objections.extend(stray_text_objections(clause, scene));
+        objections.extend(type_objections(clause, scene.predicates));
         objections.extend(equal_rows_objections(clause, scene));
     }
     objections

@@ -19,7 +19,8 @@ use hashbrown::HashMap;
 use crate::compile::analysis::{Closures, TransitiveRule};
 use crate::compile::env::CompileEnv;
 use crate::compile::ir::{
-    Atom, Best, Change, Clause, DataFlaws, Key, Literal, Name, Origin, Pattern, PredicateId, Predicates, first_vars,
+    Atom, Best, Change, Clause, DataFlaws, Declaration, Key, Literal, Name, Origin, Pattern, PredicateId, Predicates,
+    first_vars,
 };
 use crate::compile::logical::{Reversals, Statistics};
 use crate::compile::lower::{Lowered, LoweringOptions};
@@ -91,6 +92,7 @@ impl Program {
             ..Self::default()
         };
         blank.predicates.kept.clone_from(&self.predicates.kept);
+        blank.predicates.typed.clone_from(&self.predicates.typed);
         blank.predicates.flaws.clone_from(&self.predicates.flaws);
         for attached in procedures {
             blank.attach(attached, terms)?;
@@ -118,9 +120,10 @@ impl Program {
         self.closures.transitive_rule(predicate)
     }
 
-    /// Forgets `keep-min`, `keep-max` and the flaws of files, which a [`blank`](Self::blank) program would inherit.
+    /// Forgets `keep-min`, `keep-max`, types and the flaws of files, which a [`blank`](Self::blank) program would inherit.
     pub fn forget_declarations(&mut self) {
         self.predicates.kept.clear();
+        self.predicates.typed.clear();
         self.predicates.flaws = DataFlaws::default();
     }
 
@@ -147,6 +150,9 @@ impl Program {
             return Ok(());
         }
         let lowered = self.lower_statement(formula, site, terms)?;
+        for (&id, cells) in &lowered.facts {
+            self.check_types(self.predicates[id].key, cells, Some(site), terms)?;
+        }
         Arc::make_mut(&mut self.statements).add(formula, site);
         self.conclusions.add(formula, terms);
         if lowered.claimed.is_empty() {
@@ -201,6 +207,11 @@ impl Program {
     /// Makes a procedure's predicate the user's own.
     fn claim(&mut self, predicate: PredicateId, site: Option<&Site>) {
         let Some(attached) = self.predicates[predicate].attached.take() else { return };
+        if let key @ Key { name: Name::User(name), .. } = self.predicates[predicate].key {
+            let shadowed = self.predicates.id(Key { name: Name::Shadowed(name), ..key });
+            self.predicates[shadowed].attached = Some(Arc::clone(&attached));
+            self.predicates[shadowed].reads = self.predicates[predicate].reads.clone();
+        }
         let name = &attached.signature.name;
         let arity = attached.signature.arity();
         let message = format!("{name}/{arity} is now your own predicate, and no longer the procedure of that name");
@@ -229,6 +240,24 @@ impl Program {
         self.predicates.kept.insert(name, best);
         let is_mentioned = self.predicates.ids().any(|id| self.predicates[id].key.name.of_user() == Some(name));
         if is_mentioned { self.lower_again(terms) } else { Ok(()) }
+    }
+
+    /// Has the facts and rules to come keep to a declaration's types, in place of any earlier one's.
+    pub fn declare(&mut self, name: TermId, declaration: &Arc<Declaration>, terms: &mut Terms) -> Result<()> {
+        let key = (name, declaration.columns.len());
+        let had_types = self.predicates.typed.remove(&key).is_some();
+        let has_types = declaration.types().next().is_some();
+        if has_types {
+            self.predicates.typed.insert(key, Arc::clone(declaration));
+        }
+        let is_mentioned = self.predicates.ids().any(|id| self.predicates[id].key.name.of_user() == Some(name));
+        if is_mentioned && (had_types || has_types) { self.lower_again(terms) } else { Ok(()) }
+    }
+
+    /// Fails if any of these rows, which lie end to end, breaks a declared type.
+    #[inline]
+    pub fn check_types(&self, key: Key, cells: &[TermId], site: Option<&Site>, terms: &Terms) -> Result<()> {
+        self.predicates.types_of(key).map_or(Ok(()), |declaration| declaration.check(cells, key.arity, site, terms))
     }
 
     fn lower_statement(&mut self, formula: TermId, site: &Site, terms: &mut Terms) -> Result<Lowered> {
@@ -278,7 +307,7 @@ impl Program {
         let args = first_vars(arity);
         let relation = self.predicates.id(Key { name: Name::User(name), arity: arity - 1, negated });
         let head = Atom { relation, args: args[..arity - 1].to_vec() };
-        let origin = Arc::new(Origin { site: site.clone(), formula: name, names: Vec::new() });
+        let origin = Arc::new(Origin { site: site.clone(), formula: name, names: Vec::new(), written: Vec::new() });
         let body = vec![Literal::Atom(Atom { relation: implied, args })];
         self.add_clause(Clause::new(head, body, arity, origin));
     }

@@ -23,9 +23,11 @@ pub fn open(formula: Term<'_>) -> (Vec<Term<'_>>, Vec<Term<'_>>) {
     let form = formula.unnegated().form();
     let bound = form.map_or(0, |form| form.bound_variables(variables.len()));
     let mut formulas = variables.split_off(bound);
-    if let Some(Form::Fold(_)) = form {
+    match form {
         // The last part is the result.
-        formulas.truncate(1);
+        Some(Form::Fold(_)) => formulas.truncate(1),
+        Some(Form::Compare(_) | Form::Chain) => formulas.clear(),
+        _ => {}
     }
     (variables, formulas)
 }
@@ -52,6 +54,14 @@ pub fn predicate_of(atom: Term<'_>) -> Option<(Term<'_>, usize)> {
     (name.form().is_none() && !name.is_hole()).then_some((name, arity))
 }
 
+/// An atom's arguments, without the names of their columns.
+pub fn arguments(atom: Term<'_>) -> impl Iterator<Item = Term<'_>> {
+    atom.parts().skip(1).map(|argument| match argument.form() {
+        Some(Form::Named) => argument.parts().nth(1).unwrap_or(argument),
+        _ => argument,
+    })
+}
+
 /// An argument of a predicate: its name, its arity, and the position.
 pub type Column<'a> = (&'a str, usize, usize);
 
@@ -60,7 +70,7 @@ pub fn columns_of<'a>(variable: Term<'a>, statement: Term<'a>) -> Vec<Column<'a>
     let mut columns = Vec::new();
     for atom in atoms_in(statement) {
         let Some((name, arity)) = predicate_of(atom) else { continue };
-        for (position, argument) in atom.parts().skip(1).enumerate() {
+        for (position, argument) in arguments(atom).enumerate() {
             if argument.unnegated() == variable.unnegated() {
                 columns.extend(name.as_symbol().map(|name| (name, arity, position)));
             }
@@ -89,7 +99,7 @@ pub fn sources<'a>(
             if predicate_of(conclusion.atom).is_none() {
                 continue;
             }
-            for argument in conclusion.atom.parts().nth(position + 1).into_iter().flat_map(Term::members) {
+            for argument in arguments(conclusion.atom).nth(position).into_iter().flat_map(Term::members) {
                 if is_variable(argument) {
                     columns.extend(columns_of(argument, conclusion.statement));
                 } else {

@@ -10,7 +10,7 @@ pub(super) fn laid_out(text: &str, tokens: &[Lexeme], command: Option<&Command>)
     if let (Some(Operands::Text), [first, .., last]) = (operands, tokens) {
         return text[first.span.start..last.span.end].to_owned();
     }
-    let mut layout = Spacer { operands, tokens, pieces: vec![Piece::Indent], open: Vec::new() };
+    let mut layout = Spacer { operands, tokens, pieces: vec![Piece::Indent], open: Vec::new(), openers: Vec::new() };
     for (index, lexeme) in tokens.iter().enumerate() {
         let written = &text[lexeme.span.start..lexeme.span.end];
         if written.is_empty() {
@@ -39,6 +39,8 @@ struct Spacer<'a> {
     tokens: &'a [Lexeme],
     pieces: Vec<Piece<'a>>,
     open: Vec<Contents>,
+    /// The token of each bracket that is open.
+    openers: Vec<Token>,
 }
 
 fn is_opener(token: Token) -> bool {
@@ -78,6 +80,7 @@ impl<'a> Spacer<'a> {
             self.pieces.push(Piece::Align);
         }
         if is_closer(token) && self.open.pop().is_some() {
+            self.openers.pop();
             self.pieces.extend([Piece::End, Piece::End]);
         }
         self.pieces.push(Piece::Text(written));
@@ -94,6 +97,7 @@ impl<'a> Spacer<'a> {
             (index + 1..self.tokens.len()).find(|&at| is_opener(self.token(at)) || is_closer(self.token(at)));
         let is_flat = next_bracket.is_some_and(|at| is_closer(self.token(at)));
         let precedes_body = is_second && next_bracket.is_some_and(|at| is_flat && self.token(at + 1) == Token::Open);
+        self.openers.push(self.token(index));
         self.open.push(match before {
             Some(keyword) if is_round && keyword.is_construct() || precedes_body => Contents::Names,
             _ if is_flat => Contents::Words,
@@ -120,16 +124,24 @@ impl<'a> Spacer<'a> {
             other => matches!(other, Equivalent | AnyArrow | AllArrow | CountArrow),
         };
         let contents = self.open.last().copied();
+        let names_columns = self.openers.last() == Some(&OpenArguments) || self.token(0) == Declare;
         match (before, token) {
             (_, Close | CloseBrace | Comma | InnerQuestion) => None,
             _ if token.ends_statement() || is_opener(before) || before == Not => None,
             (Comma, _) if contents == Some(Contents::Names) => filling_gap(""),
             (Comma, _) if contents == Some(Contents::Formulas) => gap(" "),
             (Comma, _) => filling_gap(" "),
+            (_, Colon) if names_columns => None,
+            (Colon, _) if names_columns => Some(Piece::Text(" ")),
             (Colon, _) | (_, Colon) if self.operands == Some(Operands::Words) => None,
+            // Before digits, the sign would be a part of the number.
+            (Negative, _) if touches || matches!(token, Name | Variable | Open) => None,
             // A word that ended its line could be a command.
-            _ if index == 1 && (self.operands.is_some() || is_infix(index)) => Some(Piece::Text(" ")),
-            _ if is_infix(index) || token == Colon => gap(" "),
+            _ if index == 1 && (self.operands.is_some() || is_infix(index) || token.is_operator()) => {
+                Some(Piece::Text(" "))
+            }
+            _ if is_infix(index) || matches!(token, Colon | Else) => gap(" "),
+            (_, Plus | Minus | Times | Over | Then) => filling_gap(" "),
             (_, OrderBy | Limit | Into) => filling_gap(" "),
             (_, OpenArguments) => None,
             (_, Open) if before.is_construct() || self.operands == Some(Operands::Words) => None,

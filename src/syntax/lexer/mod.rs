@@ -1,5 +1,6 @@
 //! Cuts one statement at a time into tokens. Whether a word is a keyword depends on what surrounds it.
 
+mod operators;
 mod recognize;
 
 use std::sync::Arc;
@@ -93,11 +94,17 @@ impl<'s> Lexer<'s> {
 
     fn find_command(&self) -> Option<&'static Command> {
         let word = self.command_word()?;
-        if let Some(command) = commands::find(word) {
-            return Some(command);
+        let own = commands::find(word);
+        if own.is_some_and(|command| !command.shares_its_word()) {
+            return own;
         }
         if self.plugins.iter().any(|plugin| plugin.word == word) {
             return Some(&commands::PLUGIN);
+        }
+        if let Some(command) = own {
+            let after = &self.text[self.start + word.len()..];
+            let is_formula = self.terminator_is_optional || lookahead::continues_proposition(after, command.operands);
+            return own.filter(|_| !is_formula);
         }
         sneps_commands::command_in_any_case(self.opening())
     }

@@ -23,9 +23,10 @@ impl Lexer<'_> {
             [b'#', b'r', b'o', b'w', ..] if self.takes_columns() && tail_length(&rest[4..]) == 0 => {
                 (Token::RowNumber, 4)
             }
-            [b':', b'-', ..] if self.open.is_empty() || number_length(&rest[1..]) == 0 => return None,
+            [b':', b'-', ..] if self.open.is_empty() => return None,
             [b':', ..] => (Token::Colon, 1),
-            [b'!', b'=', ..] | [b'?', b'-', ..] => return None,
+            [b'?', b'-', ..] => return None,
+            [b'!', b'=', ..] => self.operator(rest)?,
             [b'!', ..] => (Token::Exclamation, 1),
             [b'=', b'>', ..] => (Token::AnyArrow, 2),
             [b'&', b'=', b'>', ..] => (Token::AllArrow, 3),
@@ -40,7 +41,10 @@ impl Lexer<'_> {
             [b'0'..=b'9', ..] if self.follows_term() && rest[digit_count(rest)..].starts_with("=>") => {
                 (Token::CountArrow, digit_count(rest) + 2)
             }
-            [b'0'..=b'9' | b'-' | b'+', ..] => self.number(rest).or_else(|| self.word(rest))?,
+            [b'=' | b'<' | b'>' | b'*' | b'/', ..] => self.operator(rest)?,
+            [b'-' | b'+', ..] => self.operator(rest).or_else(|| self.number(rest))?,
+            [b'0'..=b'9', ..] if !self.follows_factor() && lookahead::slashed_date_length(rest) > 0 => return None,
+            [b'0'..=b'9', ..] => self.number(rest).or_else(|| self.word(rest))?,
             _ => self.word(rest)?,
         })
     }
@@ -60,20 +64,31 @@ impl Lexer<'_> {
                 (if goes_on { Token::InnerQuestion } else { Token::Question }, 1 + length)
             }
             "_" => (Token::Wildcard, 2),
+            // The last hyphen of `?a-?b` subtracts.
+            name if after[name.len()..].starts_with(['?', '(']) && !self.lists_terms() => {
+                (Token::Variable, 1 + name.strip_suffix('-').unwrap_or(name).len())
+            }
             name => (Token::Variable, 1 + name.len()),
         }
     }
 
     /// A decimal or a fraction, unless it is only the start of a word such as `16R`.
     fn number(&self, rest: &str) -> Option<(Token, usize)> {
-        let whole_number = |text: &str| Some(number_length(text)).filter(|&n| n > 0 && tail_length(&text[n..]) == 0);
+        let is_subtraction = |after: &str| after.starts_with("-(") || lookahead::subtracts_variable(after);
+        let ends = |after: &str| tail_length(after) == 0 || is_subtraction(after);
+        let whole_number = |text: &str| Some(number_length(text)).filter(|&n| n > 0 && ends(&text[n..]));
         let length = whole_number(rest)?;
-        let divisor = rest[length..].strip_prefix('/').and_then(whole_number);
+        // In `x/2/4` and `x*1/3`, the operators go from left to right.
+        let divisor = rest[length..].strip_prefix('/').filter(|_| !self.follows_factor()).and_then(whole_number);
         Some((Token::Number, length + divisor.map_or(0, |divisor| 1 + divisor)))
     }
 
     fn word(&self, rest: &str) -> Option<(Token, usize)> {
-        let (word, after) = rest.split_at(symbol_length(rest));
+        let mut length = symbol_length(rest);
+        if rest[..length].ends_with('-') && lookahead::subtracts_variable(&rest[length - 1..]) {
+            length -= 1;
+        }
+        let (word, after) = rest.split_at(length);
         let next = || skip_blanks(after, self.blanks_reach());
         let before = |bracket: char, keyword: Token| if next().starts_with(bracket) { keyword } else { Token::Name };
         let may_start_clause = self.takes_clauses()
@@ -91,6 +106,8 @@ impl Lexer<'_> {
             "thresh" => before('(', Token::Thresh),
             "all" => before('(', Token::All),
             "nexists" => before('(', Token::Nexists),
+            "forall" if lookahead::starts_quantifier(next()) && !self.lists_terms() => Token::Forall,
+            "if" | "then" | "else" => self.conditional_word(word, after).unwrap_or(Token::Name),
             _ if is_wff(word) => Token::Wff,
             _ if may_start_clause => commands::clause(word).unwrap_or(Token::Name),
             _ => match Fold::ALL.into_iter().find(|fold| fold.name() == word) {
@@ -102,7 +119,7 @@ impl Lexer<'_> {
     }
 
     /// Whether the statement's token of this index is a plain word, whatever it looks like.
-    fn is_plain_word(&self, index: usize) -> bool {
+    pub(super) fn is_plain_word(&self, index: usize) -> bool {
         self.command.is_some_and(|command| match command.operands {
             Operands::Words => true,
             Operands::WordThenFormulas => index == 1,
@@ -110,7 +127,11 @@ impl Lexer<'_> {
         })
     }
 
-    fn follows_term(&self) -> bool {
+    fn follows_factor(&self) -> bool {
+        self.count > 0 && matches!(self.latest.token, Token::Times | Token::Over)
+    }
+
+    pub(super) fn follows_term(&self) -> bool {
         self.count > 0 && self.latest.token.ends_term() && !self.is_plain_word(self.count - 1)
     }
 

@@ -40,6 +40,13 @@ fn tree(formula: &Formula<'_>) -> String {
         Kind::Fold { fold, names: words, conditions, result } => {
             format!("({fold:?} {} {} {})", names(words), list(conditions), tree(result))
         }
+        Kind::Forall { names: words, restriction, property } => {
+            format!("(forall {} {} {})", names(words), list(restriction), list(property))
+        }
+        Kind::Compare { sides, relations } => format!("({relations:?} {})", list(sides)),
+        Kind::Operation(operator, operands) => format!("({} {})", operator.sign(), list(operands)),
+        Kind::If(parts) => format!("(if {})", list(&parts[..])),
+        Kind::Named(name, value) => format!("{}={}", name.text, tree(value)),
     }
 }
 
@@ -82,7 +89,9 @@ fn show(action: &Action<'_>) -> String {
         }
         Action::Context(ContextAction::SetDefault(name)) => format!("Default {}", name.text),
         Action::Context(ContextAction::Add { name, hypotheses }) => format!("Add {} {}", name.text, list(hypotheses)),
-        Action::Context(ContextAction::Remove { name, patterns }) => format!("Remove {} {}", name.text, list(patterns)),
+        Action::Context(ContextAction::Remove { name, patterns }) => {
+            format!("Remove {} {}", optional(name), list(patterns))
+        }
         Action::Context(ContextAction::Describe(name)) => format!("Describe({})", optional(name)),
         Action::Listing(Listing::Asserted(name)) => format!("Asserted({})", optional(name)),
         Action::Listing(Listing::BeliefsAbout(terms)) => format!("About {}", list(terms)),

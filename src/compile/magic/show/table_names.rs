@@ -104,7 +104,7 @@ impl<'a> TableNames<'a> {
         let predicate = &self.predicates[id];
         let written = predicate.key.describe(self.terms).unwrap_or_default();
         match predicate.key.name {
-            Name::User(_) => written,
+            Name::User(_) | Name::Shadowed(_) => written,
             Name::Sets(_) => format!("sets.{written}"),
             Name::Implied(_) => format!("implied.{written}"),
             Name::Links(_) => format!("links.{written}"),

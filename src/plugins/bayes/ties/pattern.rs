@@ -165,6 +165,8 @@ impl Bindings {
             (_, Pattern::Any) => true,
             _ if term.is_hole() => true,
             (Some(Form::Variable), _) => self.bind(term, pattern.clone()),
+            (Some(Form::Named), _) => plain.parts().skip(1).all(|value| self.unify(value, pattern)),
+            (Some(form), _) if form.is_expression() => true,
             (Some(Form::Set), _) if plain.has_sets() => {
                 let pattern = pattern.clone().negated_if(is_negated);
                 plain.parts().any(|member| self.clone().unify(member, &pattern))
@@ -183,6 +185,8 @@ impl Bindings {
         let plain = term.unnegated();
         match plain.form() {
             Some(Form::Variable) => self.value(term).truncated(depth),
+            Some(Form::Named) if let Some(value) = plain.parts().nth(1) => self.instance(value, depth),
+            Some(form) if form.is_expression() => Pattern::Any,
             Some(Form::Apply) if depth > 0 => {
                 let parts = plain.parts().map(|part| self.instance(part, depth - 1)).collect();
                 Pattern::Apply { parts, negated: term.is_negated() }

@@ -1,0 +1,87 @@
+//! The walk over comparisons and expressions, which notes what each needs of its values.
+
+use super::{Place, Visitor};
+use crate::check::summary::{Column, Need, Operand, Stance};
+use crate::diagnostic::Span;
+use crate::limits::with_stack;
+use crate::syntax::{Formula, Kind};
+use crate::term::{Relation, Type, is_iso_date};
+
+impl<'a> Visitor<'a> {
+    pub(super) fn comparison(&mut self, sides: &'a [Formula<'a>], relations: &[Relation], place: Place) {
+        for (pair, &relation) in sides.windows(2).zip(relations) {
+            let site = self.site(Span { start: pair[0].span.start, end: pair[1].span.end });
+            if let (Some(left), Some(right)) = (self.operand(&pair[0]), self.operand(&pair[1])) {
+                self.summary.needs.push(Need::Comparable { sides: [left, right], relation, site });
+            }
+        }
+        for side in sides {
+            self.expression(side, place);
+        }
+    }
+
+    pub(super) fn expression(&mut self, formula: &'a Formula<'a>, place: Place) {
+        // It is an argument of no mention.
+        let value = Place { stance: Stance::Data, atom: usize::MAX, ..place };
+        with_stack(|| match &formula.kind {
+            Kind::Operation(_, operands) => {
+                for operand in operands {
+                    if let Some(own) = self.operand(operand) {
+                        self.summary.needs.push(Need::Number(own));
+                    }
+                    self.expression(operand, place);
+                }
+            }
+            Kind::If(parts) => {
+                self.formula(&parts[0], Place { stance: Stance::ASKED, ..place });
+                self.expression(&parts[1], place);
+                self.expression(&parts[2], place);
+            }
+            Kind::Apply(head, arguments) if self.is_call(head, arguments.len()) => {
+                for argument in arguments {
+                    self.expression(argument, place);
+                }
+            }
+            // A constant here need not be in any fact, and what it can't be is among the needs.
+            Kind::Name(name)
+                if self.variable_name(formula).is_none() && !self.implicit.iter().any(|own| own[1..] == **name) => {}
+            _ => self.formula(formula, value),
+        });
+    }
+
+    fn is_call(&self, head: &Formula<'_>, given: usize) -> bool {
+        matches!(head.kind, Kind::Name(name) if self.vocabulary.registry.signature(name, given + 1).is_some())
+    }
+
+    /// Notes that a variable takes the values of a predicate's column.
+    pub(super) fn note_column(&mut self, argument: &Formula<'a>, predicate: &str, arity: usize, position: usize) {
+        let value = if let Kind::Named(_, value) = &argument.kind { value } else { argument };
+        if let Some(variable) = self.variable_name(value) {
+            self.summary.columns.push((variable, Column { predicate: predicate.to_owned(), arity, position }));
+        }
+    }
+
+    /// A name that tells a variable from all others of the statement, if this is one.
+    fn variable_name(&self, formula: &Formula<'a>) -> Option<String> {
+        let (Kind::Name(name) | Kind::Variable(name)) = formula.kind else { return None };
+        match self.bound.iter().rfind(|bound| bound.name.text == name) {
+            Some(bound) => Some(format!("{name}@{}", bound.name.span.start)),
+            None => matches!(formula.kind, Kind::Variable(_)).then(|| name.to_owned()),
+        }
+    }
+
+    /// What is known of a value from its text alone.
+    fn operand(&self, formula: &Formula<'a>) -> Option<Operand> {
+        let site = self.site(formula.span);
+        if let Some(name) = self.variable_name(formula) {
+            return Some(Operand::Variable(name, site));
+        }
+        match &formula.kind {
+            Kind::Number(_) | Kind::Operation(..) => Some(Operand::Value(Type::Number, site)),
+            Kind::Name(name) if is_iso_date(name) => Some(Operand::Value(Type::Date, site)),
+            Kind::Name(_) => Some(Operand::Value(Type::Text, site)),
+            // Quotes show that the constant is meant.
+            _ => None,
+        }
+    }
+}
