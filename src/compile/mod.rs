@@ -15,7 +15,7 @@
 
 mod analysis;
 mod env;
-mod graph;
+pub(crate) mod graph;
 mod ir;
 mod logical;
 mod lower;
@@ -31,7 +31,7 @@ pub(crate) use ir::{
     Adornment, Atom, Best, CallKind, Change, Clause, Key, Literal, Merger, Name, Pattern, PredicateId, Predicates,
     Refusal, StrayPlace, Var, Vars, Withdrawn, call_kind, call_mode, is_constant, split_atom, vars_of,
 };
-pub(crate) use ir::{Declaration, Declarations, DeclaredColumn, Written, is_computed};
+pub(crate) use ir::{Declaration, Declarations, DeclaredColumn, StandsFor, Written, is_computed};
 pub(crate) use ir::{Inequalities, Limit, Side, Solution, computable};
 pub(crate) use logical::{
     Access, AccessHint, Backtrace, Contest, GoalId, Head, LogicalProgram, Reversals, Role, Rule, Schedule, Stage,
@@ -40,5 +40,5 @@ pub(crate) use logical::{
 pub(crate) use lower::{Assertion, Resolver, Row, Vocabulary};
 pub(crate) use magic::{Goals, Need, RuleRecorder};
 pub use magic::{RewrittenRule, RuleGroup};
-pub(crate) use program::{Program, Query};
+pub(crate) use program::{Cause, Link, Misses, Outline, Program, Query, Settlement, Source};
 pub(crate) use subsets::proper_subsets;

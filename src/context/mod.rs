@@ -55,8 +55,11 @@ pub(crate) struct Context {
 impl Context {
     /// A context with the same hypotheses, which has derived nothing. The latest facts must have been committed.
     fn fork(&self) -> Self {
+        let mut program = self.program.clone();
+        // The two must not report to each other what they need settled.
+        program.unsettle();
         Self {
-            program: self.program.clone(),
+            program,
             evaluator: self.evaluator.fork(),
             source_map: self.source_map.clone(),
             inferred: self.inferred.clone(),
@@ -101,6 +104,7 @@ impl Context {
     }
 
     pub fn forget_derived(&mut self) {
+        self.program.unsettle();
         self.evaluator.reset();
     }
 
@@ -166,6 +170,9 @@ impl Context {
     ) -> Result<T> {
         let attempt = |evaluator: &mut Evaluator, program: &mut Program, env: &mut Environment| {
             env.watch.check()?;
+            if program.recursions.failure.is_some() {
+                program.unsettle();
+            }
             let result = work(evaluator, program, &mut env.terms);
             if result.is_err() {
                 evaluator.reset();

@@ -88,6 +88,9 @@ impl Context {
             self.program.forget_merged(predicate, cells);
         }
         let mut withdrawn = self.program.retract(&statements, &mut env.terms)?;
+        for &predicate in rows.keys().chain(withdrawn.rows.keys()).chain(member_rows.iter().map(|(id, _)| id)) {
+            self.program.note_new_facts(predicate);
+        }
         self.commit(env)?;
         for (&predicate, cells) in &rows {
             self.source_map.forget(predicate, cells);

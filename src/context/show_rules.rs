@@ -12,6 +12,7 @@ impl Context {
     pub fn open_rules(&mut self, env: &mut Environment) -> Result<Vec<RuleGroup>> {
         self.commit(env)?;
         let mut program = self.program.clone();
+        program.unsettle();
         env.drive(&mut self.evaluator.fork(), |evaluator, env| record_all(evaluator, &mut program, &mut env.terms))
             .map_err(|fault| fault.error)
     }

@@ -97,14 +97,22 @@ impl Context {
             return self.supposing(&[formula], site, env)?.evaluate(site, env, attempt);
         }
         let had_copies = self.program.has_copies();
-        match self.evaluate(site, env, attempt) {
+        let result = match self.evaluate(site, env, attempt) {
             // A rule's copy for a predicate that its variable no longer takes may be all that is at fault.
             Err(error) if had_copies && error.kind() == ErrorKind::Input => {
                 self.program.lower_again(&mut env.terms)?;
                 self.evaluate(site, env, attempt)
             }
             result => result,
+        }?;
+        if !self.program.recursions.causes.is_empty() {
+            let note = self.evaluate(site, env, |evaluator, program, terms| {
+                let query = program.query(formula, &asked.variables, wanted.is_optional, site, terms)?;
+                evaluator.undecided_note(&query, program, terms)
+            })?;
+            env.report(note);
         }
+        Ok(result)
     }
 
     /// Whether every choice of enough antecedents gives all the consequents.

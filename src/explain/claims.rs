@@ -2,26 +2,30 @@
 
 use super::Explainer;
 use super::graph::{Claim, ClaimKind};
-use crate::compile::{Clause, Literal, Name, Pattern, Row, Var, Written};
+use crate::compile::{Clause, Literal, Name, Pattern, Row, StandsFor, Var, Written};
 use crate::diagnostic::Result;
 use crate::term::{TermId, Terms};
 
 impl Explainer<'_> {
     /// The claim of one literal of a clause's instance, unless it says too little to show.
     pub(super) fn claim_of(&mut self, literal: &Literal, value: &impl Fn(Var) -> TermId) -> Result<Option<Claim>> {
+        let Some(mut predicate) = literal.predicate() else { return Ok(None) };
+        match self.program.predicates[predicate].stands_for {
+            Some(StandsFor::Rows(own)) => predicate = own,
+            Some(StandsFor::Guard | StandsFor::Report) => return Ok(None),
+            None => {}
+        }
         let kind = match literal {
             Literal::Atom(_) => ClaimKind::Holds,
             Literal::Call { denied, .. } => ClaimKind::Call { denied: *denied, in_expression: false },
-            Literal::Absent(atom) if self.program.predicates[atom.relation].confirmations.is_some() => {
-                ClaimKind::Forall
-            }
+            Literal::Absent(_) if self.program.predicates[predicate].confirmations.is_some() => ClaimKind::Forall,
             Literal::Absent(_) => ClaimKind::Absent,
             Literal::Fold { .. } | Literal::RangeFold { .. } => ClaimKind::Fold,
             Literal::Tally { key, at_least, .. } => ClaimKind::Tally { key_width: key.args.len(), at_least: *at_least },
             Literal::Differ(..) | Literal::Unify(..) => return Ok(None),
         };
         let row = self.arguments_of(literal, value)?;
-        Ok(literal.predicate().map(|predicate| Claim { kind, predicate, row }))
+        Ok(Some(Claim { kind, predicate, row }))
     }
 
     /// The claims of a clause's instance. The calls that a comparison has become are shown as that comparison.

@@ -3,7 +3,7 @@
 use super::Explainer;
 use super::draft::{DraftMiss, ProofDraft};
 use super::graph::{Claim, ClaimKind};
-use crate::compile::{Clause, Name, PredicateId, Query, Var};
+use crate::compile::{Clause, Literal, Name, PredicateId, Query, StandsFor, Var};
 use crate::diagnostic::{ErrorKind, Result};
 use crate::eval::{Fault, could_match};
 use crate::limits::with_stack;
@@ -86,7 +86,14 @@ impl Explainer<'_> {
         let clause = own.clauses[attempt.number].clone();
         let is_helper = own.key.name == Name::Helper;
         let is_question = own.is_question;
-        let Some(DeadEnd { held, solution, failing }) = self.dead_end(attempt, &clause)? else { return Ok(()) };
+        if clause.body.iter().any(|literal| self.stands_for(literal) == Some(StandsFor::Report)) {
+            return Ok(());
+        }
+        let Some(DeadEnd { mut held, solution, mut failing }) = self.dead_end(attempt, &clause)? else { return Ok(()) };
+        while self.stands_for(&clause.body[failing]) == Some(StandsFor::Guard) {
+            failing -= 1;
+        }
+        held.retain(|&position| position != failing);
         if !is_helper && !is_question {
             miss.statement = Some(clause.origin.formula);
         }
@@ -155,7 +162,7 @@ impl Explainer<'_> {
                 let is_linked = literal.vars().iter().any(|&var| solution.get(var).is_some());
                 let is_derived =
                     literal.atom().is_some_and(|atom| !self.program.predicates[atom.relation].clauses.is_empty());
-                (!is_linked, is_derived)
+                (self.stands_for(literal).is_some(), !is_linked, is_derived)
             });
             for turn in 0..rest.len() {
                 let next = rest[turn];
@@ -171,6 +178,10 @@ impl Explainer<'_> {
             }
             return Ok(None);
         }
+    }
+
+    fn stands_for(&self, literal: &Literal) -> Option<StandsFor> {
+        self.program.predicates[literal.predicate()?].stands_for
     }
 
     fn is_hidden(&self, claim: &Claim) -> bool {

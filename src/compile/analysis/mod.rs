@@ -44,9 +44,16 @@ pub(crate) struct Analysis {
     pub trends: HashMap<PredicateId, Vec<Trend>>,
     pub stray_columns: StrayColumns,
     pub users: Users,
+    /// Whether a recursion through `unproven` or a fold is no fault, if it can be settled.
+    allows_unsettled: bool,
 }
 
 impl Analysis {
+    /// For clauses as they were written.
+    pub fn before_settling() -> Self {
+        Self { allows_unsettled: true, ..Self::default() }
+    }
+
     pub fn covers(&self, predicate: PredicateId) -> bool {
         self.traits.contains_key(&predicate)
     }
@@ -89,11 +96,17 @@ impl Analysis {
             let mut traits = summarize(&members, definitions, Surveyor { below: &self.traits, predicates, terms });
             traits.may_fail |= self.stray_columns.extend(&members, predicates);
             self.traits.extend(members.iter().map(|&member| (member, traits)));
+            let can_be_settled =
+                self.allows_unsettled && members.iter().all(|&member| predicates[member].attached.is_none());
+            let mut is_stratified = true;
             for clause in members.iter().flat_map(|&member| &predicates[member].clauses) {
                 check_modes(clause, terms)?;
-                check_strata(clause, Scene { predicates, analysis: self, terms })?;
+                match check_strata(clause, Scene { predicates, analysis: self, terms }) {
+                    Err(_) if can_be_settled => is_stratified = false,
+                    verdict => verdict?,
+                }
             }
-            if traits.kept.is_some() && traits.is_recursive {
+            if is_stratified && traits.kept.is_some() && traits.is_recursive {
                 traits.cycles_are_endless = self.follow_kept_values(&members, predicates, terms)?;
                 self.traits.extend(members.iter().map(|&member| (member, traits)));
             }

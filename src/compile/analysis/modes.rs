@@ -58,7 +58,8 @@ pub(crate) fn unbound_error(clause: &Clause, literal: Option<&Literal>, bound: &
             format!("~{} needs every argument known, and nothing binds {names}", attached.signature.name),
         )
         .with_hint("a procedure says that an instance is false only when it is given the whole instance"),
-        Some(Literal::Call { attached, .. }) => {
+        // A procedure that no user can name stands for `unproven` or a fold.
+        Some(Literal::Call { attached, .. }) if !attached.signature.name.starts_with('(') => {
             let signature = &attached.signature;
             Error::new(
                 Code::UNBOUND_ARGUMENT,

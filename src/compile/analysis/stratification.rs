@@ -1,4 +1,5 @@
-//! The check that no recursion passes through `unproven` or a fold.
+//! The check that no recursion passes through `unproven` or a fold. The evaluator answers it by settling the recursion,
+//! so users see the error only where that passes through a procedure too.
 
 use super::views::Scene;
 use crate::compile::graph;
@@ -22,7 +23,7 @@ pub(super) fn check_strata(clause: &Clause, scene: Scene<'_>) -> Result<()> {
         };
         return Err(Error::new(Code::UNSTRATIFIED, format!("recursion through `{through}`: {cycle}"))
             .at(clause.origin.site.clone(), "")
-            .with_hint(format!("what `{through}` looks at must be complete first, so it can't depend on this rule")));
+            .with_hint(format!("a recursion can't pass through both `{through}` and what a procedure reads")));
     }
     Ok(())
 }

@@ -38,7 +38,7 @@ pub(crate) use objection::{Objection, test_literal};
 pub(crate) use pattern::{
     Pattern, Substitution, Var, Vars, as_patterns, first_vars, fresh_var, lone_vars, substitute_all, vars_of,
 };
-pub(crate) use predicates::{Meaning, Predicate, Predicates};
+pub(crate) use predicates::{Meaning, Predicate, Predicates, StandsFor};
 pub(crate) use range::{ENDLESS_RANGE, WIDE_RANGE, range_bounds, range_width};
 pub(crate) use refusal::{Describe, Refusal};
 pub(crate) use sips::{Ending, Safety, Sips, SipsStep, Subgoal};

@@ -20,6 +20,17 @@ pub(crate) struct Meaning {
     pub columns: Vec<Var>,
 }
 
+/// What a helper is for, in a recursion through `unproven` or a fold.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum StandsFor {
+    /// It has the settled rows of this predicate.
+    Rows(PredicateId),
+    /// It holds back the literal before it, until what that looks at is decided.
+    Guard,
+    /// It is a procedure that reports what must be settled, and never holds.
+    Report,
+}
+
 #[derive(Clone)]
 pub(crate) struct Predicate {
     pub key: Key,
@@ -37,6 +48,7 @@ pub(crate) struct Predicate {
     pub meaning: Option<Meaning>,
     /// For the helper with the exceptions to a `forall`: one with the instances that are none, for proofs.
     pub confirmations: Option<PredicateId>,
+    pub stands_for: Option<StandsFor>,
     /// For a predicate that a rule has made transitive: one with the same facts and all the other clauses.
     pub links: Option<PredicateId>,
 }
@@ -53,6 +65,7 @@ impl Predicate {
             is_question: false,
             meaning: None,
             confirmations: None,
+            stands_for: None,
             links: None,
         }
     }
@@ -104,6 +117,13 @@ impl Predicates {
 
     pub fn helper(&mut self, arity: usize) -> PredicateId {
         self.spare.get_mut(&arity).and_then(Vec::pop).unwrap_or_else(|| self.add(Key::positive(Name::Helper, arity)))
+    }
+
+    /// Frees a helper that nothing uses any more.
+    pub fn release(&mut self, id: PredicateId) {
+        let key = self[id].key;
+        self[id] = Predicate::new(key);
+        self.spare.entry(key.arity).or_default().push(id);
     }
 
     /// Drops all that lowering has made. Returns the predicates that lose facts by that.

@@ -6,6 +6,7 @@ mod flawed_files;
 mod higher_order;
 mod proof_helpers;
 mod query;
+mod recursions;
 mod retract;
 mod statements;
 mod thinned_sets;
@@ -34,6 +35,8 @@ use higher_order::Template;
 use proof_helpers::Inquiry;
 pub(crate) use query::Query;
 use query::QueryHelpers;
+use recursions::Recursions;
+pub(crate) use recursions::{Cause, Link, Misses, Outline, Settlement, Source};
 use statements::{Footprint, Statements};
 use thinned_sets::ThinnedSets;
 use waiting::Waiting;
@@ -44,6 +47,7 @@ pub(crate) struct Program {
     pub statements: Arc<Statements>,
     pub conclusions: Conclusions,
     pub thinned_sets: ThinnedSets,
+    pub recursions: Recursions,
     unique_bindings: bool,
     pub passes: Passes,
     pub thresholds: Thresholds,
@@ -184,6 +188,11 @@ impl Program {
     }
 
     fn store(&mut self, id: PredicateId, fill: impl FnOnce(&mut Vec<TermId>)) {
+        self.note_new_facts(id);
+        self.store_rows(id, fill);
+    }
+
+    fn store_rows(&mut self, id: PredicateId, fill: impl FnOnce(&mut Vec<TermId>)) {
         let rows = self.new_facts.entry(id).or_default();
         let predicate = &mut self.predicates[id];
         let before = rows.len();
@@ -273,6 +282,7 @@ impl Program {
 
     /// Lowers every statement anew, after a change to what names or variables mean.
     pub fn lower_again(&mut self, terms: &mut Terms) -> Result<()> {
+        self.unsettle();
         let emptied = self.predicates.forget_lowered();
         for predicate in &emptied {
             self.new_facts.remove(predicate);
@@ -335,6 +345,7 @@ impl Program {
             self.templates.push(template);
         } else {
             let head = clause.head.relation;
+            self.note_new_clauses(head);
             let links = self.predicates[head].links.map(|links| (links, self.predicates[links].clauses.len()));
             self.redefined.push((head, Change::Clause(self.predicates[head].clauses.len())));
             self.predicates[head].clauses.push(clause);

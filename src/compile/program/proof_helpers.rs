@@ -67,6 +67,13 @@ impl Program {
         }))
     }
 
+    /// Has the helpers that copy clauses written anew, and returns the old ones.
+    pub(super) fn forget_instances(&mut self) -> Vec<PredicateId> {
+        let copies =
+            self.inquiries.extract_if(|inquiry, _| matches!(inquiry, Inquiry::Instances(..) | Inquiry::Step(_)));
+        copies.map(|(_, helper)| helper).collect()
+    }
+
     /// The helper for an inquiry. The first time, it becomes the head of the clause that `write` gives.
     fn inquire(&mut self, inquiry: Inquiry, write: impl FnOnce(&mut Self) -> Clause) -> PredicateId {
         if let Some(&helper) = self.inquiries.get(&inquiry) {

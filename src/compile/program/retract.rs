@@ -49,6 +49,7 @@ impl Program {
             self.redefine(heads.iter().copied());
         }
         for head in heads {
+            self.note_new_clauses(head);
             self.predicates[head].clauses.retain(|clause| !withdrawn.covers(&clause.origin));
             self.closures.withdraw(head, &withdrawn, &mut self.predicates);
             withdrawn.heads.extend([head].into_iter().chain(self.predicates[head].links));

@@ -9,11 +9,11 @@ use crate::diagnostic::{Error, Result};
 use crate::term::Terms;
 
 impl Program {
-    /// An error for each statement that leaves a procedure short of arguments, or recurses through `unproven` or a fold.
+    /// An error for each statement that leaves a procedure short of arguments, or has a recursion that has no meaning.
     pub fn faults(&self, terms: &Terms) -> Vec<Error> {
         let mut faults: Vec<Error> =
             self.predicates.clauses().filter_map(|clause| check_modes(clause, terms).err()).collect();
-        let mut analysis = Analysis::default();
+        let mut analysis = Analysis::before_settling();
         faults.extend(self.predicates.ids().filter_map(|id| analysis.extend(id, &self.predicates, terms).err()));
         let mut seen = HashSet::new();
         faults.retain(|fault| seen.insert(fault.diagnostic().sites.clone()));

@@ -11,6 +11,7 @@ mod race;
 mod read_plans;
 mod rival;
 mod schedules;
+mod settle;
 mod solve;
 mod speculation;
 mod templates;
@@ -196,10 +197,11 @@ impl Evaluator {
         program: &mut Program,
         terms: &mut Terms,
     ) -> Result<(), Fault> {
-        self.take_changes(program, terms)?;
         let known = Known::from_elem(false, program.predicates[predicate].key.arity);
-        self.lookup(predicate, &known, AccessHint::default(), program, terms)?;
-        Ok(())
+        self.settled(predicate, program, terms, |this, program, terms| {
+            this.take_changes(program, terms)?;
+            this.lookup(predicate, &known, AccessHint::default(), program, terms).map(drop)
+        })
     }
 
     fn lookup(

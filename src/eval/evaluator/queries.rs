@@ -25,10 +25,13 @@ impl Evaluator {
     /// Whether a query's plan has a rule that fails once any row gets to its end.
     pub fn may_refuse(&mut self, query: &Query, program: &mut Program, terms: &mut Terms) -> Result<bool, Fault> {
         self.instantiate_templates(query.predicate, program, terms)?;
-        self.take_changes(program, terms)?;
         let known: Known = query.known.iter().map(Option::is_some).collect();
-        let goal = self.lookup(query.predicate, &known, AccessHint { rare: true, varying: None }, program, terms)?.goal;
-        Ok(self.fixpoint.goals.may_refuse(goal))
+        self.settled(query.predicate, program, terms, |this, program, terms| {
+            this.take_changes(program, terms)?;
+            let lookup =
+                this.lookup(query.predicate, &known, AccessHint { rare: true, varying: None }, program, terms)?;
+            Ok(this.fixpoint.goals.may_refuse(lookup.goal) || !program.recursions.incomplete.is_empty())
+        })
     }
 
     /// Derives the rows for many requests at once, in a predicate that a question has already needed
@@ -51,6 +54,15 @@ impl Evaluator {
         terms: &mut Terms,
     ) -> Result<Found<'_>, Fault> {
         self.instantiate_templates(predicate, program, terms)?;
+        self.list_first_order(predicate, program, terms)
+    }
+
+    pub(super) fn list_first_order(
+        &mut self,
+        predicate: PredicateId,
+        program: &mut Program,
+        terms: &mut Terms,
+    ) -> Result<Found<'_>, Fault> {
         let arity = program.predicates[predicate].key.arity;
         let requests = Requests { predicate, known: &vec![false; arity], arguments: vec![TermId::HOLE; arity] };
         let budget = Budget { patience: Some(LISTING_ROUNDS), wants_all: true, is_question: true, ..Budget::default() };

@@ -1,5 +1,7 @@
 //! Runs a query's stages for as long as its answers need, and reverses the speculations that go badly.
 
+use std::sync::Arc;
+
 use super::budget::Budget;
 use super::race::Race;
 use super::rival::Asked;
@@ -41,13 +43,27 @@ impl Evaluator {
     pub(super) fn work(
         &mut self,
         requests: Requests<'_>,
-        mut budget: Budget,
+        budget: Budget,
         program: &mut Program,
         terms: &mut Terms,
     ) -> Result<Found<'_>, Fault> {
+        let (lookup, is_partial) = self.settled(requests.predicate, program, terms, |this, program, terms| {
+            this.derive(&requests, Budget { turns: Vec::new(), settled: Default::default(), ..budget }, program, terms)
+        })?;
+        Ok(Found { evaluator: self, lookup, arguments: requests.arguments, is_partial })
+    }
+
+    /// Does that work on stratified clauses. Returns where the rows are, and whether it stopped short of the fixpoint.
+    fn derive(
+        &mut self,
+        requests: &Requests<'_>,
+        mut budget: Budget,
+        program: &mut Program,
+        terms: &mut Terms,
+    ) -> Result<(Arc<Lookup>, bool), Fault> {
         self.take_changes(program, terms)?;
-        let hint = if budget.is_question { self.access_hint(&requests, program) } else { AccessHint::default() };
-        let Requests { predicate, known, .. } = requests;
+        let hint = if budget.is_question { self.access_hint(requests, program) } else { AccessHint::default() };
+        let &Requests { predicate, known, .. } = requests;
         loop {
             budget.running = None;
             let lookup = self.lookup(predicate, known, hint, program, terms);
@@ -61,19 +77,17 @@ impl Evaluator {
                 if budget.enough.is_some() && self.fixpoint.dred.is_on {
                     return Err(Halt::BeyondRepair);
                 }
-                let is_complete =
-                    self.attempt(&lookup, Asked { requests: &requests, hint }, &mut budget, program, terms)?;
+                let is_complete = self.attempt(&lookup, Asked { requests, hint }, &mut budget, program, terms)?;
                 Ok((lookup, !is_complete))
             });
             // Only the tables, which are about to be forgotten, hold the terms that a runaway has built.
             if matches!(&attempt, Err(Halt::Fault(fault)) if fault.error.kind() != ErrorKind::Input && fault.cited.is_empty())
             {
                 terms.roll_back(mark);
+                Self::forget_misses(program);
             }
             let limit = match attempt {
-                Ok((lookup, is_partial)) => {
-                    return Ok(Found { evaluator: self, lookup, arguments: requests.arguments, is_partial });
-                }
+                Ok(found) => return Ok(found),
                 Err(Halt::Unprepared(procedure)) => {
                     self.prepare_reads(procedure, program, terms).inspect_err(|_| self.reset())?;
                     continue;

@@ -149,10 +149,15 @@ impl Fixpoint {
         if last_checked > self.runner.watch.limits.rounds { self.check_rounds(last_checked) } else { Ok(()) }
     }
 
+    /// The most rounds that one recursion may take.
+    pub fn allowed_rounds(&self) -> usize {
+        let facts: usize = self.tables.facts.iter().map(Table::len).sum();
+        self.runner.watch.limits.rounds + ROUNDS_PER_FACT * facts
+    }
+
     #[cold]
     fn check_rounds(&self, rounds: usize) -> Result<(), Fault> {
-        let facts: usize = self.tables.facts.iter().map(Table::len).sum();
-        let allowed = self.runner.watch.limits.rounds + ROUNDS_PER_FACT * facts;
+        let allowed = self.allowed_rounds();
         if rounds <= allowed {
             return Ok(());
         }

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::{compound, sign};
-use crate::compile::ir::{AdornedPredicate, Adornment, Name, PredicateId, Predicates};
+use crate::compile::ir::{AdornedPredicate, Adornment, Name, PredicateId, Predicates, StandsFor};
 use crate::compile::logical::{Role, TableId};
 use crate::compile::magic::goals::{Goal, Goals, Purpose};
 use crate::term::Terms;
@@ -111,6 +111,9 @@ impl<'a> TableNames<'a> {
             Name::Believed(outline) => format!("believed[{}]", self.terms.get(outline)),
             Name::Alternatives => "alternatives".to_owned(),
             Name::AnyPredicate | Name::AnySets | Name::AnyProposition => "any".to_owned(),
+            Name::Helper if let Some(StandsFor::Rows(own)) = predicate.stands_for => {
+                format!("settled.{}", self.predicate(own))
+            }
             Name::Helper if predicate.is_question => format!("question.{}", self.helpers[&id]),
             Name::Helper => format!("helper.{}", self.helpers[&id]),
         }
