@@ -104,7 +104,8 @@ impl Explainer<'_> {
             if let Some(written) = written_at(position) {
                 let is_own = |other: &usize| written_at(*other).is_some_and(|its| std::ptr::eq(its, written));
                 let comparison = self.comparison(written, &value)?.row[0];
-                let holds = (0..clause.body.len()).filter(is_own).all(|other| held.contains(&other));
+                let is_needed = |other: &usize| is_own(other) || written.chooses && written_at(*other).is_some();
+                let holds = (0..clause.body.len()).filter(is_needed).all(|other| held.contains(&other));
                 if holds && !miss.holding.contains(&comparison) {
                     miss.holding.push(comparison);
                 }

@@ -36,7 +36,7 @@ impl<'a> Term<'a> {
         let mut printer = Printer { out: f, bound: Vec::new(), values };
         let members = self.unnegated().parts().len() as u32;
         match self.unnegated().form() {
-            _ if holds => printer.formula(self),
+            _ if holds => printer.formula(without_implicit_all(printer.filled(self))),
             // Printing the negation itself would turn the user's `xor` into `<=>`, and the like.
             Some(Form::AndOr { max, .. }) if max < members => {
                 printer.out.write_char('~')?;

@@ -22,6 +22,7 @@ mod docs;
 #[cfg(feature = "cli")]
 mod draw;
 mod engines;
+mod expressions;
 #[cfg(feature = "cli")]
 mod files;
 mod flaws;
@@ -61,5 +62,6 @@ mod runaways;
 mod searches;
 mod terminal;
 mod tiny_rounds;
+mod unstratified;
 #[cfg(all(feature = "cli", unix))]
 mod writing;

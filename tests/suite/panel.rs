@@ -23,6 +23,12 @@ fn set_mode(kb: &mut KnowledgeBase, mode: &Mode) -> Result<()> {
     }
 }
 
+pub fn knowledge_base(mode: &Mode) -> KnowledgeBase {
+    let mut kb = KnowledgeBase::new();
+    set_mode(&mut kb, mode).unwrap();
+    kb
+}
+
 impl Panel {
     pub fn new() -> Self {
         Self::of(KnowledgeBase::new)

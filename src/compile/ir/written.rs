@@ -15,4 +15,6 @@ pub(crate) struct Written {
     pub literals: Vec<(PredicateId, Vec<Pattern>, bool)>,
     /// The procedures that it calls by name.
     pub called: Vec<PredicateId>,
+    /// Whether it has an `if`, whose conditions are comparisons of their own.
+    pub chooses: bool,
 }

@@ -71,16 +71,26 @@ impl Lowering<'_> {
         let named = pattern.map_vars(&mut |var| Pattern::Const(self.scope.term_of(var).unwrap_or(TermId::HOLE)));
         let formula = named.intern(self.terms)?;
         self.unfinished.push(self.written.len());
-        self.written.push(Written { formula, pattern: pattern.clone(), literals: Vec::new(), called: Vec::new() });
+        self.written.push(Written {
+            formula,
+            pattern: pattern.clone(),
+            literals: Vec::new(),
+            called: Vec::new(),
+            chooses: false,
+        });
         let body = lower(self)?;
         self.unfinished.pop();
         Ok(body)
     }
 
+    fn in_hand(&mut self) -> Option<&mut Written> {
+        self.written.get_mut(*self.unfinished.last()?)
+    }
+
     /// Adds a literal of the comparison in hand.
     fn push(&mut self, literal: Literal, body: &mut Body) {
-        if let (Some(&number), Some((predicate, args, denied))) = (self.unfinished.last(), literal.application()) {
-            self.written[number].literals.push((predicate, args.to_vec(), denied));
+        if let (Some(written), Some((predicate, args, denied))) = (self.in_hand(), literal.application()) {
+            written.literals.push((predicate, args.to_vec(), denied));
         }
         body.push(literal);
     }
@@ -136,10 +146,9 @@ impl Lowering<'_> {
             }
             Some((Form::Call, parts, false)) => {
                 let Some((&Pattern::Const(name), operands)) = parts.split_first() else { return Err(malformed()) };
-                if let (Some(&number), Some((id, _))) =
-                    (self.unfinished.last(), self.predicates.callable(name, parts.len()))
-                {
-                    self.written[number].called.push(id);
+                let called = self.predicates.callable(name, parts.len()).map(|(id, _)| id);
+                if let Some(written) = self.in_hand() {
+                    written.called.extend(called);
                 }
                 (name, operands.to_vec())
             }
@@ -147,6 +156,9 @@ impl Lowering<'_> {
                 let first_own = self.scope.next_var();
                 let branches = self.branches(expression, &target, Body::new())?;
                 let literal = self.either(branches, first_own, true);
+                if let Some(written) = self.in_hand() {
+                    written.chooses = true;
+                }
                 self.push(literal, body);
                 return Ok(());
             }

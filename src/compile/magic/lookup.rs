@@ -62,6 +62,12 @@ impl Goals {
         Ok(self.can_list(predicate, env)? && self.safety.is_materializable(predicate, env))
     }
 
+    /// Whether the facts bound the work of listing a predicate, though that may end in an error.
+    pub fn is_bounded(&mut self, predicate: PredicateId, env: CompileEnv<'_>) -> Result<bool> {
+        self.safety.analysis.extend(predicate, env.predicates, env.terms)?;
+        Ok(self.safety.analysis.of(predicate).extent == Extent::Bounded)
+    }
+
     /// Whether deriving a predicate might never end, though no call could fail on the way.
     pub fn may_be_endless(&self, predicate: PredicateId) -> bool {
         let traits = self.safety.analysis.of(predicate);

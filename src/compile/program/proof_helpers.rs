@@ -26,7 +26,9 @@ impl Program {
         let mut clause = self.predicates[predicate].clauses[number].clone();
         clause.optional &= literals.len() == clause.body.len();
         clause.body = literals.iter().map(|&position| clause.body[position].clone()).collect();
-        self.instances_of(clause, Inquiry::Instances(predicate, number, literals.to_vec()))
+        let (helper, vars) = self.instances_of(clause, Inquiry::Instances(predicate, number, literals.to_vec()));
+        self.note_copy(helper, predicate);
+        (helper, vars)
     }
 
     /// A transitive predicate's rule with a link as its first leg, and the predicate of its instances.

@@ -75,8 +75,8 @@ impl<'a> Resolver<'a> {
             match &formula.kind {
                 Kind::Compare { .. } => {}
                 Kind::Not(inner) => pending.push(inner),
-                &Kind::AndOr { min, max, ref members } if max as usize == members.len() && (min == 1 || min == max) => {
-                    pending.extend(members);
+                &Kind::AndOr { min, max, ref members } if is_and_or_or(min, max, members.len() as u32) => {
+                    pending.extend(members)
                 }
                 _ => {
                     let message = "the condition of an `if` is a comparison, or several under `and`, `or` and `~`";
@@ -207,4 +207,9 @@ impl<'a> Resolver<'a> {
             }
         }
     }
+}
+
+/// Whether `andor(min,max)` over so many members is `and` or `or`, or the negation of one.
+fn is_and_or_or(min: u32, max: u32, count: u32) -> bool {
+    [(count, count), (1, count), (0, count.saturating_sub(1)), (0, 0)].contains(&(min, max))
 }

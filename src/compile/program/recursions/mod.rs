@@ -81,6 +81,13 @@ impl Program {
         self.recursions.ready.contains(&predicate)
     }
 
+    /// Says that a helper has a copy of one of a predicate's clauses, and so is ready if that is.
+    pub(super) fn note_copy(&mut self, helper: PredicateId, original: PredicateId) {
+        if self.is_ready(original) {
+            self.recursions.ready.insert(helper);
+        }
+    }
+
     /// Whether an SCC passes through `unproven` or a fold, and through no procedure's read, which nothing could settle.
     pub fn needs_settling(&self, members: &[PredicateId]) -> bool {
         let inside: HashSet<PredicateId> = members.iter().copied().collect();

@@ -7,11 +7,12 @@
 //!
 //! What a fold gives can't be known beforehand, so the columns that it reaches are left out.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::loosen::{Loosened, Masks, any_row, leave_out_lost, masked};
 use crate::compile::ir::{
     Atom, Clause, Literal, Name, Pattern, PredicateId, Substitution, Vars, first_vars, surely_bound, test_literal,
+    vars_of,
 };
 use crate::compile::program::Program;
 use crate::diagnostic::{Result, Site};
@@ -46,6 +47,8 @@ pub(crate) struct Outline {
     pub twins: HashMap<PredicateId, PredicateId>,
     /// The predicates that stand for counts of members, each with how many instances it needs.
     pub tallies: HashMap<PredicateId, usize>,
+    /// The helpers whose instances can't all be listed, but can be found for the keys that other instances link.
+    pub unlisted: HashSet<PredicateId>,
     /// Whether a fold lists its own groups.
     pub has_open_groups: bool,
 }
@@ -111,6 +114,7 @@ impl Program {
             masks: Masks::new(),
             twins: HashMap::new(),
             tallies: HashMap::new(),
+            unlisted: HashSet::new(),
             has_open_groups: false,
         };
         for &id in members {
@@ -215,6 +219,7 @@ impl Program {
             let (width, arity) = (key.args.len(), self.predicates[key.relation].key.arity);
             let enough = self.own_helper(width + except.len());
             outline.tallies.insert(enough, at_least);
+            outline.unlisted.insert(enough);
             outline.masks.insert(enough, vec![false; width + except.len()]);
 
             let vars = first_vars(arity + except.len());
@@ -243,6 +248,10 @@ impl Program {
             let key = Atom { relation: twin, args: vars[..clause.head.args.len()].to_vec() };
             let body = vec![Literal::Atom(Atom { relation: instances, args: vars })];
             self.predicates[twin].clauses.push(Clause::new(key, body, args.len(), clause.origin.clone()));
+        }
+        // An optional clause would silently list fewer rows than it has.
+        if clause.optional && !vars_of(&args).is_subset(&surely_bound(&clause.body, Vars::new())) {
+            outline.unlisted.insert(head);
         }
         let site = clause.origin.site.clone();
         clause.head = Atom { relation: instances, args };

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 
-use crate::compile::{Link, Outline, PredicateId, Program, Row, Source};
+use crate::compile::{Goals, Link, Outline, PredicateId, Program, Row, Source};
 use crate::diagnostic::{Code, Error, Result};
 use crate::eval::evaluator::budget::Budget;
 use crate::eval::evaluator::{Evaluator, Requests};
@@ -125,9 +125,19 @@ impl Evaluator {
         program: &mut Program,
         terms: &mut Terms,
     ) -> Result<Option<Ground>, Fault> {
+        self.take_changes(program, terms)?;
+        let mut is_bounded = |source: &Source| self.judge(source.instances, program, terms, Goals::is_bounded);
+        // Only a listing can find a fold's own groups, so that is tried even if it may not end.
+        if !outline.has_open_groups && !outline.sources.iter().all(&mut is_bounded) {
+            return Ok(None);
+        }
         let mut ground = Ground::default();
         for (number, source) in outline.sources.iter().enumerate() {
-            if outline.tallies.contains_key(&source.head) {
+            if outline.unlisted.contains(&source.head) {
+                // A rule outside the recursion may ask the helper about keys that none inside does.
+                if source.links.iter().any(|link| link.through.is_some()) {
+                    return Ok(None);
+                }
                 continue;
             }
             let listed = self
@@ -150,8 +160,8 @@ impl Evaluator {
                 ground.facts.push(atom);
             }
         }
-        if !outline.tallies.is_empty() {
-            self.follow(&mut ground, |predicate| outline.tallies.contains_key(&predicate), outline, program, terms)?;
+        if !outline.unlisted.is_empty() {
+            self.follow(&mut ground, |predicate| outline.unlisted.contains(&predicate), outline, program, terms)?;
         }
         Ok(Some(ground))
     }
