@@ -21,10 +21,13 @@ struct Example {
 /// Each file in `rules/` that needs no data.
 const EXAMPLES: &[Example] = examples! {
     "access": "an access policy with a default and its exceptions",
+    "bill-of-materials": "the cost and the lead time of an assembly, from its parts'",
     "cancer": "a Bayesian network for every patient, from one rule",
     "diagnosis": "from symptoms to causes, and on to a decision",
+    "game": "who wins, who loses and who draws",
     "lighthouses": "a logic-grid puzzle, solved by counting",
     "points-to": "a pointer analysis of a small program",
+    "tariff": "electricity bills, with bands, dates and rounding",
 };
 
 #[derive(Args)]

@@ -48,7 +48,7 @@ impl Code {
     pub const UNBOUND_ARGUMENT: Code = Code::new("unbound-argument");
     /// A question or a call holds for every value of a variable.
     pub const INFINITE_ANSWERS: Code = Code::new("infinite-answers");
-    /// A recursion passes through `unproven`, a fold or a read of every answer.
+    /// The data have a cycle through a fold, or a recursion passes through a read of every answer.
     pub const UNSTRATIFIED: Code = Code::new("unstratified");
     /// `unproven` in a recursion leaves some facts neither derived nor unproven.
     pub const UNDECIDED: Code = Code::new("undecided");

@@ -204,7 +204,7 @@ fn faults_in_the_input_exit_with_1_and_limits_with_3() {
         ("Diff(?a,?b,3)?", 1, &["Diff(+,+,-)"]),
         ("all(x,y)({A(x), Less(x,y)} &=> B(x)).", 1, &["Less(+,+)"]),
         ("Product(0,?x,0)?", 1, &["Product(0,_,0) failed"]),
-        ("A(1). all(x)({A(x), unproven(B(x))} &=> B(x)). B(1)?", 1, &["recursion through `unproven`"]),
+        ("A(1). {A(?x), count(y)(B(y) : 0)} &=> B(?x). B(1)?", 1, &["a cycle through `count`"]),
         ("A(1). ask A(?x) order-by ?y", 1, &["?y"]),
         ("A(1). ask A(?x) into \"absent/out.csv\"", 1, &["can't write absent/out.csv"]),
         ("Between(1,1e12,?x)?", 3, &["limit"]),

@@ -20,7 +20,8 @@ const PUBLISHED: &str = "
     memory-limit fact-limit endless-recursion term-limit size-limit no-threads invalid-limit nothing-to-draw
     warnings-denied malformed-network invalid-probability invalid-states invalid-rows network-structure no-belief
     not-an-event ignored-evidence impossible-evidence probability-underflow network-limit unknown-table
-    invalid-table invalid-datum invalid-query unseen-in-data rows-left-out unmet-premises";
+    invalid-table invalid-datum invalid-query unseen-in-data rows-left-out unmet-premises undecided
+    unknown-procedure hyphen declared-type invalid-pattern term-like-call";
 
 /// Each code that the source defines, as a row of the manual starts.
 fn defined(path: &Path, rows: &mut Vec<String>) {

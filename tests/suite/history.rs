@@ -17,7 +17,7 @@ fn a_variable_predicate_follows_a_swap_of_its_values() {
 
     // While it stands, this fact makes the rules recurse through `unproven`.
     kb.tell("Blocking(Allowed).").unwrap();
-    assert_mentions(kb.ask("Allowed(?who)").unwrap_err(), &["recursion through"]);
+    assert_eq!(answers(&mut kb, "Allowed(?who)"), "");
     kb.retract("Blocking(?r)").unwrap();
     assert_eq!(answers(&mut kb, "Allowed(?who)"), "Allowed(eve)");
 }

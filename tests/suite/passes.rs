@@ -218,9 +218,9 @@ mod flags {
 
     #[test]
     fn a_fault_that_the_run_did_not_meet_leaves_its_status_alone() {
-        let ran = run(&["--show-rules"], "E(a,b).  all(x)({E(x,_), unproven(U(x))} &=> U(x)).");
+        let ran = run(&["--show-rules"], "E(a,b).  all(x,y)({E(x,_), Less(x,y)} &=> U(x)).");
         assert_eq!(ran.status, Some(0));
-        assert!(ran.errors.contains("; an open question would fail: recursion through"), "{}", ran.errors);
+        assert!(ran.errors.contains("; an open question would fail: Less needs more"), "{}", ran.errors);
     }
 
     #[test]

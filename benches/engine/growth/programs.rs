@@ -20,6 +20,10 @@ pub const RUN: &[Case] = &[
     ("constant-side-condition", 300, constant_side_condition),
     ("diagonal-of-a-product", 500, diagonal_of_a_product),
     ("parameter-under-unproven", 100, parameter_under_unproven),
+    ("game-on-a-chain", 20_000, game_on_a_chain),
+    ("game-from-the-question", 2000, game_from_the_question),
+    ("bill-of-materials", 10_000, bill_of_materials),
+    ("chain-of-assemblies", 1000, chain_of_assemblies),
 ];
 
 /// The programs for `belfrog check`, which should find no error.
@@ -217,4 +221,37 @@ fn parameter_under_unproven(n: u32) -> Program {
     program.say("all(c)({Born(c,_), unproven(Old(c))} &=> Young(c)).");
     program.count("Young(?c)", n.min(66));
     program
+}
+
+fn game_on_a_chain(n: u32) -> Program {
+    let mut program = Program::default();
+    program.say_each(0..n, |place| format!("Move({place}, {}).", place + 1));
+    program.say("{Move(?x,?y), unproven(Wins(?y))} &=> Wins(?x).");
+    program.count("Wins(?x)", n.div_ceil(2));
+    program
+}
+
+fn game_from_the_question(n: u32) -> Program {
+    let mut program = Program::default();
+    program.say("{Between(1,3,?k), ?k <= ?n, unproven(Wins(?n - ?k))} &=> Wins(?n).");
+    program.count(&format!("Wins({n})"), u32::from(!n.is_multiple_of(4)));
+    program
+}
+
+/// Each part costs 1 and its own parts, and each but the first goes into one other.
+fn assemblies(n: u32, whole_of: impl Fn(u32) -> u32) -> Program {
+    let mut program = Program::default();
+    program.say_each(0..n, |part| format!("Part({part})."));
+    program.say_each(1..n, |part| format!("Uses({}, {part}, 1).", whole_of(part)));
+    program.say("{Part(?p), sum(?q,?t)({Uses(?p,?q,?n), Cost(?q,?u), ?t = ?n * ?u} : ?c)} &=> Cost(?p, ?c + 1).");
+    program.ask("Cost(0, ?c)", [format!("Cost(0,{n})")]);
+    program
+}
+
+fn bill_of_materials(n: u32) -> Program {
+    assemblies(n, |part| (part - 1) / 4)
+}
+
+fn chain_of_assemblies(n: u32) -> Program {
+    assemblies(n, |part| part - 1)
 }
