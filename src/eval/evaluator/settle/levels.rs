@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::adjacency::Adjacency;
+use super::components::Components;
 use super::ground::Ground;
 use crate::compile::{Name, Outline, PredicateId, Program, Settlement, graph};
 use crate::diagnostic::{Code, Error, Result};
 use crate::eval::evaluator::Evaluator;
 use crate::eval::fault::Fault;
 use crate::term::{TermId, Terms};
-use crate::watch::Watch;
 
 /// The most facts that the error for a cycle shows.
 const MOST_SHOWN: usize = 12;
@@ -32,7 +32,7 @@ pub(super) struct Levels {
 }
 
 impl Levels {
-    pub fn of(ground: &Ground, outline: &Outline, watch: &Watch) -> Result<Self> {
+    pub fn of(ground: &Ground, outline: &Outline) -> Self {
         let needs = (0..).zip(&ground.instances).flat_map(|(number, &instance)| {
             ground
                 .links(instance, outline)
@@ -40,8 +40,8 @@ impl Levels {
         });
         let needs = Adjacency::new(ground.atoms().len(), needs);
         let mut levels = vec![None; ground.atoms().len()];
-        for members in graph::sccs(ground.atoms(), |atom| needs.of(atom).iter().map(|need| need.0)) {
-            watch.check_signals()?;
+        let needed = |atom| needs.of(atom).iter().map(|need| need.0);
+        Components::new(levels.len()).search(ground.atoms(), needed, |members| {
             let mut own = Level::Height(0);
             for &(atom, in_full) in members.iter().flat_map(|&member| needs.of(member)) {
                 own = match (own, levels[atom as usize], in_full) {
@@ -53,11 +53,11 @@ impl Levels {
                     _ => own,
                 };
             }
-            for member in members {
+            for &member in members {
                 levels[member as usize] = Some(own);
             }
-        }
-        Ok(Self { needs, levels })
+        });
+        Self { needs, levels }
     }
 
     pub fn first_cyclic(&self) -> Option<u32> {

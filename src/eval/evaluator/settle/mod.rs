@@ -5,6 +5,7 @@
 //! the query reports the keys that it needs, and runs again once those are settled.
 
 mod adjacency;
+mod components;
 mod ground;
 mod levels;
 mod undecided;
@@ -111,7 +112,7 @@ impl Evaluator {
             }
             return Ok(());
         }
-        let levels = Levels::of(&ground, &outline, self.watch())?;
+        let levels = Levels::of(&ground, &outline);
         let first_cyclic = levels.first_cyclic();
         // A fold that lists its own groups would pass over those on a cycle.
         if let Some(atom) = first_cyclic.filter(|_| outline.has_open_groups) {
@@ -149,7 +150,7 @@ impl Evaluator {
             let result = self.decide(&ground, settlement, program, terms);
             return record_failure(result, program).map(drop);
         }
-        let levels = Levels::of(&ground, outline, self.watch())?;
+        let levels = Levels::of(&ground, outline);
         if let Some(atom) = levels.first_cyclic() {
             return Err(levels.cycle_error(atom, &ground, outline, program, terms)?.into());
         }
@@ -181,7 +182,7 @@ impl Evaluator {
                     program.store_settled(copy.beside, ground.cells(atom));
                     let (own, cells) = ground.atom(on_cycle);
                     let fact = program.predicates[own].key.fact(cells, terms)?;
-                    let site = settlement.outline.sources[source].site.clone();
+                    let site = settlement.outline.sources[source as usize].site.clone();
                     program.recursions.causes.insert((copy.beside, row.into()), Cause { fact, site });
                 }
             }

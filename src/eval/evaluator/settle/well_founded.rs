@@ -4,11 +4,10 @@
 //! decides all of an acyclic program in linear time. What is left is taken a strongly connected component at a time:
 //! its unfounded gates, which only each other could make true, are false, and if it has none, it is undecided.
 
-use hashbrown::HashMap;
-
 use super::adjacency::Adjacency;
+use super::components::Components;
 use super::ground::Ground;
-use crate::compile::{Name, Outline, PredicateId, Predicates, graph};
+use crate::compile::{Name, Outline, PredicateId, Predicates};
 use crate::diagnostic::Result;
 use crate::watch::Watch;
 
@@ -16,7 +15,7 @@ use crate::watch::Watch;
 type Wire = (u32, bool);
 
 /// An atom on a cycle, and the position of a source that gives it.
-type Blame = (u32, usize);
+type Blame = (u32, u32);
 
 #[derive(Clone, Copy, Default)]
 struct Gate {
@@ -34,7 +33,8 @@ struct Model<'a> {
     outputs: Adjacency<Wire>,
     /// The gates whose verdicts have not been passed on.
     news: Vec<u32>,
-    blames: HashMap<u32, Blame>,
+    /// For each gate that stays undecided. It is empty until there is any cycle.
+    blames: Vec<Option<Blame>>,
 }
 
 #[derive(Clone, Copy)]
@@ -55,7 +55,7 @@ pub(super) fn verdicts(
     let verdict = |atom: u32| match model.gates[atom as usize].value {
         Some(value) if value == is_inverted(ground.atom(atom).0, predicates) => Verdict::False,
         Some(_) => Verdict::True,
-        None => Verdict::Undecided(model.blames.get(&atom).copied().unwrap_or((atom, 0))),
+        None => Verdict::Undecided(model.blames[atom as usize].unwrap_or((atom, 0))),
     };
     Ok(ground.atoms().map(verdict).collect())
 }
@@ -85,7 +85,7 @@ impl<'a> Model<'a> {
         let count = ground.atoms().len() + ground.instances.len();
         let outputs = Adjacency::new(count, wires(ground, outline, predicates));
         let gates = gates(ground, outline, predicates);
-        let mut model = Self { ground, predicates, gates, outputs, news: Vec::new(), blames: HashMap::new() };
+        let mut model = Self { ground, predicates, gates, outputs, news: Vec::new(), blames: Vec::new() };
         for &fact in &ground.facts {
             model.decide(fact, true);
         }
@@ -133,7 +133,9 @@ impl<'a> Model<'a> {
     fn break_cycles(&mut self, inputs: &Adjacency<Wire>, watch: &Watch) -> Result<()> {
         // For each gate of the component in hand, how many of its inputs there must yet turn out to be founded.
         let mut lacking: Vec<Option<u32>> = vec![None; self.gates.len()];
-        let mut pending = self.components(0..self.gates.len() as u32, inputs);
+        self.blames = vec![None; self.gates.len()];
+        let mut finder = Components::new(self.gates.len());
+        let mut pending = self.components(0..self.gates.len() as u32, inputs, &mut finder);
         while let Some(mut members) = pending.pop() {
             watch.check_signals()?;
             members.retain(|&gate| self.is_open(gate));
@@ -146,16 +148,23 @@ impl<'a> Model<'a> {
                 self.decide(gate, false);
             }
             self.pass_on();
-            pending.extend(self.components(members.into_iter(), inputs));
+            finder.forget(&members);
+            pending.extend(self.components(members.into_iter(), inputs, &mut finder));
         }
         Ok(())
     }
 
     /// The components of those among these gates that are still open, the lowest last.
-    fn components(&self, gates: impl Iterator<Item = u32>, inputs: &Adjacency<Wire>) -> Vec<Vec<u32>> {
-        let is_pending = |gate: &u32| self.is_open(*gate) && !self.blames.contains_key(gate);
-        let mut components =
-            graph::sccs(gates.filter(is_pending), |gate| inputs.of(gate).iter().map(|wire| wire.0).filter(is_pending));
+    fn components(
+        &self,
+        gates: impl Iterator<Item = u32>,
+        inputs: &Adjacency<Wire>,
+        finder: &mut Components,
+    ) -> Vec<Vec<u32>> {
+        let is_open = |gate: &u32| self.is_open(*gate);
+        let open_inputs = |gate| inputs.of(gate).iter().map(|wire| wire.0).filter(is_open);
+        let mut components = Vec::new();
+        finder.search(gates.filter(is_open), open_inputs, |members| components.push(members.to_vec()));
         components.reverse();
         components
     }
@@ -192,14 +201,15 @@ impl<'a> Model<'a> {
     fn blame(&mut self, members: &[u32], inputs: &Adjacency<Wire>) {
         let below = || members.iter().flat_map(|&gate| inputs.of(gate));
         let is_cycle =
-            below().any(|&(input, negates)| negates && self.is_open(input) && !self.blames.contains_key(&input));
-        let inherited = below().find_map(|(input, _)| self.blames.get(input).copied()).filter(|_| !is_cycle);
+            below().any(|&(input, negates)| negates && self.is_open(input) && self.blames[input as usize].is_none());
+        let inherited = below().find_map(|&(input, _)| self.blames[input as usize]).filter(|_| !is_cycle);
         let atoms = self.ground.atoms().end;
         let instances = members.iter().filter_map(|gate| self.ground.instances.get(gate.checked_sub(atoms)? as usize));
         let is_helper = |atom| !matches!(self.predicates[self.ground.atom(atom).0].key.name, Name::User(_));
         let own = instances.min_by_key(|instance| (is_helper(instance.head), instance.head));
-        if let Some(blame) = inherited.or(own.map(|instance| (instance.head, instance.source as usize))) {
-            self.blames.extend(members.iter().map(|&gate| (gate, blame)));
+        let blame = inherited.or(own.map(|instance| (instance.head, instance.source)));
+        for &gate in members {
+            self.blames[gate as usize] = blame;
         }
     }
 }
