@@ -7,6 +7,9 @@ use crate::diagnostic::Result;
 use crate::term::{Term, TermId, Terms};
 use crate::watch::{UNCHECKED_STEPS, Watch};
 
+/// Ids are looked up in a list where their range is at most this many times the number of rows.
+const MOST_SPREAD: usize = 4;
+
 /// A row's key and then its number, in one word.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Keyed(u64);
@@ -91,26 +94,31 @@ fn try_set_keys(runs: &mut [&mut [Keyed]], key: impl Fn(Keyed) -> Option<u32> + 
 
 /// Lists the distinct cells, and gives each row its cell's place in that list for a key.
 fn number_distinct(runs: &mut [&mut [Keyed]], cell: impl Fn(usize) -> TermId, watch: &Watch) -> Result<Vec<TermId>> {
+    const UNSEEN: u32 = u32::MAX;
+    let rows = runs.iter().map(|run| run.len()).sum::<usize>();
+    watch.check_room(rows * (1 + MOST_SPREAD) * size_of::<u32>())?;
     // The cells are fetched in a loop of their own, where the waits for memory overlap.
-    let mut cells = Vec::new();
-    let mut places: HashMap<TermId, u32> = HashMap::new();
+    let cells: Vec<TermId> = runs.iter().flat_map(|run| run.iter()).map(|row| cell(row.number())).collect();
+    let bits = || cells.iter().map(|id| id.to_bits() as usize);
+    let least = bits().min().unwrap_or(0);
+    let span = bits().max().unwrap_or(0) - least + 1;
+    // Terms that were loaded together have ids close together, which then need no hashing.
+    let mut by_id = vec![UNSEEN; if span <= MOST_SPREAD * rows { span } else { 0 }];
+    let mut by_hash: HashMap<TermId, u32> = HashMap::new();
     let mut distinct = Vec::new();
-    let mut unchecked = 0;
-    for rows in runs.iter_mut().flat_map(|run| run.chunks_mut(UNCHECKED_STEPS)) {
-        unchecked += rows.len();
-        if unchecked >= UNCHECKED_STEPS {
-            unchecked = 0;
-            watch.check_room(3 * places.allocation_size())?;
+    for (number, (row, &id)) in runs.iter_mut().flat_map(|run| run.iter_mut()).zip(&cells).enumerate() {
+        if number.is_multiple_of(UNCHECKED_STEPS) {
+            watch.check_room(3 * by_hash.allocation_size())?;
         }
-        cells.clear();
-        cells.extend(rows.iter().map(|row| cell(row.number())));
-        for (row, &id) in rows.iter_mut().zip(&cells) {
-            let place = places.entry(id).or_insert_with(|| {
-                distinct.push(id);
-                distinct.len() as u32 - 1
-            });
-            row.set_key(*place);
+        let place = match by_id.get_mut(id.to_bits() as usize - least) {
+            Some(place) => place,
+            None => by_hash.entry(id).or_insert(UNSEEN),
+        };
+        if *place == UNSEEN {
+            *place = distinct.len() as u32;
+            distinct.push(id);
         }
+        row.set_key(*place);
     }
     Ok(distinct)
 }

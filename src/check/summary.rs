@@ -98,7 +98,8 @@ pub(crate) struct Constant {
 pub(crate) enum Numeric {
     /// It is an argument of the procedure with this name and arity, unless the user has taken that name.
     Argument(String, usize),
-    FoldResult,
+    /// It is a fold's result, or an operand.
+    Always,
 }
 
 /// One argument of a predicate.

@@ -31,7 +31,8 @@ pub(crate) fn summarize(
     let summary = Summary { is_question, is_quantified: is_implicit, is_implicit, ..Summary::default() };
     let mut visitor = Visitor { summary, source, vocabulary, bound: Vec::new(), implicit, loose: Vec::new() };
     visitor.formula(formula, Place { stance, is_closed: false, scope: None, atom: 0 });
-    if is_implicit {
+    // In a plain fact, a `?x` is an error.
+    if is_implicit && !visitor.summary.scopes.is_empty() {
         visitor.summary.warnings.extend(lone_variable::warnings(&visitor.loose));
     }
     visitor.summary
@@ -103,7 +104,7 @@ impl<'a> Visitor<'a> {
                 let first = self.summary.constants.len();
                 self.formula(result, Place { stance: Stance::Data, atom: self.summary.mentions.len(), ..place });
                 if !matches!(fold, Fold::Min | Fold::Max) && place.stance != Stance::Data {
-                    self.mark_numeric(first, &Numeric::FoldResult);
+                    self.mark_numeric(first, &Numeric::Always);
                 }
                 let inside = Place { is_closed: true, ..place.with(Stance::ASKED) };
                 self.quantified(names, |this| this.each(conditions, inside));

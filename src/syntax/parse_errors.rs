@@ -28,7 +28,10 @@ fn construct_usage(keyword: Token) -> String {
         Token::Thresh => "write it as in `thresh(1,2){A, B, C}` or `thresh(1){A, B, C}`".to_owned(),
         Token::Nexists => "write it as in `nexists(1,2,3)(x)(R(x) : Q(x))`, with `_` for a bound left out".to_owned(),
         Token::Fold(fold) => format!("write it as in `{}(y)(Weight(x,y) : result)`", fold.name()),
-        Token::Forall => "write it as in `forall(y)(Needs(x,y) : Ready(y))`".to_owned(),
+        Token::Forall => {
+            "write it as in `forall(y)(Needs(x,y) : Ready(y))`; a rule about everything is `all(x)(P(x) => Q(x))`"
+                .to_owned()
+        }
         _ => "write it as in `all(x,y)(P(x,y) => Q(x))`; a predicate of this name goes in quotes".to_owned(),
     }
 }

@@ -12,11 +12,13 @@ pub(crate) fn reads_bare(text: &str, is_head: bool) -> bool {
     !is_reserved(text, is_head) && symbol_length(text) == text.len() && number_length(text) != text.len()
 }
 
-/// Whether a bare word is a keyword or a `wffN`.
+/// Whether a bare word is a keyword, a `wffN`, or otherwise no symbol.
 #[inline]
 pub(crate) fn is_reserved(word: &str, is_head: bool) -> bool {
     matches!(word, "and" | "or" | "_")
         || is_head && matches!(word, "all" | "andor" | "thresh" | "nexists")
+        // `1-(...)` subtracts.
+        || is_head && word.strip_suffix('-').is_some_and(|number| number_length(number) == number.len())
         || is_wff(word)
 }
 

@@ -229,7 +229,7 @@ impl Suspect {
     fn needs_number(&self, definitions: &Definitions) -> bool {
         match &self.numeric {
             Some(Numeric::Argument(name, arity)) => definitions.get(name, *arity).is_some_and(Known::is_only_computed),
-            Some(Numeric::FoldResult) => true,
+            Some(Numeric::Always) => true,
             None => false,
         }
     }

@@ -1,7 +1,7 @@
 //! The walk over comparisons and expressions, which notes what each needs of its values.
 
 use super::{Place, Visitor};
-use crate::check::summary::{Column, Need, Operand, Stance};
+use crate::check::summary::{Column, Need, Numeric, Operand, Stance};
 use crate::diagnostic::Span;
 use crate::limits::with_stack;
 use crate::syntax::{Formula, Kind};
@@ -16,7 +16,11 @@ impl<'a> Visitor<'a> {
             }
         }
         for side in sides {
-            self.expression(side, place);
+            if relations.iter().all(|relation| relation.is_ordering()) {
+                self.quantity(side, place);
+            } else {
+                self.expression(side, place);
+            }
         }
     }
 
@@ -29,7 +33,7 @@ impl<'a> Visitor<'a> {
                     if let Some(own) = self.operand(operand) {
                         self.summary.needs.push(Need::Number(own));
                     }
-                    self.expression(operand, place);
+                    self.quantity(operand, place);
                 }
             }
             Kind::If(parts) => {
@@ -43,10 +47,22 @@ impl<'a> Visitor<'a> {
                 }
             }
             // A constant here need not be in any fact, and what it can't be is among the needs.
-            Kind::Name(name)
-                if self.variable_name(formula).is_none() && !self.implicit.iter().any(|own| own[1..] == **name) => {}
+            Kind::Name(name) if self.variable_name(formula).is_none() && !self.lacks_its_mark(name) => {}
             _ => self.formula(formula, value),
         });
+    }
+
+    /// An expression in which a variable's name without its `?` is surely a slip.
+    fn quantity(&mut self, formula: &'a Formula<'a>, place: Place) {
+        let first = self.summary.constants.len();
+        self.expression(formula, place);
+        if matches!(formula.kind, Kind::Name(_)) {
+            self.mark_numeric(first, &Numeric::Always);
+        }
+    }
+
+    fn lacks_its_mark(&self, name: &str) -> bool {
+        self.implicit.iter().any(|variable| variable[1..] == *name)
     }
 
     fn is_call(&self, head: &Formula<'_>, given: usize) -> bool {
@@ -79,7 +95,7 @@ impl<'a> Visitor<'a> {
         match &formula.kind {
             Kind::Number(_) | Kind::Operation(..) => Some(Operand::Value(Type::Number, site)),
             Kind::Name(name) if is_iso_date(name) => Some(Operand::Value(Type::Date, site)),
-            Kind::Name(_) => Some(Operand::Value(Type::Text, site)),
+            Kind::Name(name) if !self.lacks_its_mark(name) => Some(Operand::Value(Type::Text, site)),
             // Quotes show that the constant is meant.
             _ => None,
         }

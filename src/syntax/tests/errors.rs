@@ -68,7 +68,7 @@ fn other_notations() {
         ("P(a) AND b.", "1:6", &["lower case"]),
         ("a xor b.", "1:3", &["xor{A, B}"]),
         ("or(a,b).", "1:3", &["and{A, B}"]),
-        ("forall(x)(P(x)).", "1:10", &["all(x)"]),
+        ("forall(x)(P(x)).", "1:15", &["all(x)"]),
         ("{a,b} v => c.", "1:7", &["no space"]),
         ("// note", "1:1", &["starts with `;`"]),
     ]);
@@ -86,7 +86,7 @@ fn text_and_numbers() {
         ("P(10:30).", "1:5", &["double quotes"]),
         ("P(a\u{202e}).", "1:4", &["U+202E"]),
         ("P(1/0).", "1:3", &["divides by zero"]),
-        ("P(1/2/3).", "1:6", &["double quotes"]),
+        ("P(1/2/3).", "1:3", &["double quotes"]),
         ("P(a,).", "1:5", &["last comma"]),
         ("P(? x).", "1:3", &["`?x`"]),
     ]);

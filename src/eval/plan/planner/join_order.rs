@@ -3,7 +3,7 @@
 use super::Planner;
 use super::ranges::Reach;
 use crate::compile::{CallKind, Head, Literal, Pattern, Rule, TableId, Vars, call_kind, computable, vars_of};
-use crate::eval::plan::lookahead::best_start;
+use crate::eval::plan::lookahead::{best_start, shareable_start};
 
 /// What to place next, best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,7 +52,10 @@ impl Planner<'_> {
         let smallest = self.narrowest(starts.clone())?;
         let atoms: Vec<_> =
             (0..self.rest.len()).filter_map(|position| Some((position, self.atom(position)?))).collect();
-        let position = best_start(&atoms, smallest, &starts, self.catalog, self.thresholds);
+        let mut position = best_start(&atoms, smallest, &starts, self.catalog, self.thresholds);
+        if weighs_calls {
+            position = shareable_start(&atoms, position, &starts, self.catalog, self.thresholds);
+        }
         let atom = self.atom(position)?;
         let (table, constants) = (atom.relation, self.key_of(atom));
         (constants.is_empty() || self.catalog.may_scan_for(table, &constants, self.thresholds)).then_some(position)
