@@ -190,6 +190,9 @@ pub(crate) enum Action<'s> {
     SetUvbr(bool),
     /// `set-mode-1`, `set-mode-2` or `set-mode-3`.
     SetMode,
+    /// `save "file"`
+    Save(Word<'s>),
+    Reload,
     ClearKb,
     ClearInfer,
     Lisp,

@@ -90,6 +90,8 @@ pub(crate) enum Token {
     },
     SetUvbr,
     SetMode,
+    Save,
+    Reload,
     ClearKb,
     ClearInfer,
     Lisp,
