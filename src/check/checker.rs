@@ -106,7 +106,7 @@ impl Checker {
             Action::Declare { predicate, columns } => {
                 self.definitions.add_fact(&predicate.text, columns.len(), false, || Site::new(source, predicate.span));
             }
-            Action::Plugin { .. } => self.constants.plugin_ran(),
+            Action::Plugin { .. } | Action::Restore(_) => self.constants.plugin_ran(),
             Action::Keep { predicate, .. } if is_users => {
                 self.predicates.add_kept(&predicate.text, Site::new(source, predicate.span));
             }

@@ -10,8 +10,8 @@ use super::sort_by_place;
 use crate::answers::Truth;
 use crate::context::{Asked, Context, Contexts, Environment};
 use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Result, Site, Source};
-use crate::script::{self, Driver, Event, FactObserver, Interpreter, IntoTarget, Script, ScriptRun};
-use crate::syntax::{Action, Asking, ContextAction, Formula, Listing, Question, SortKey, Statement};
+use crate::script::{self, Driver, Event, FactObserver, Interpreter, IntoTarget, SaveTarget, Script, ScriptRun};
+use crate::syntax::{Action, Asking, ContextAction, Formula, Listing, Question, SortKey, Statement, Word};
 use crate::watch::Watch;
 
 /// What [`KnowledgeBase::check`](crate::KnowledgeBase::check) found.
@@ -44,10 +44,12 @@ pub(crate) struct CheckingDriver<'c> {
     author: Author,
     /// The errors that were passed over so far.
     errors: Vec<Error>,
-    /// The names, as written, of the files that are not there, but that an `into` would have written.
+    /// The names, as written, of the files that are not there, but that an `into` or a `save` would have written.
     unwritten: Vec<String>,
     /// Whether the checker knows what the current context defined before these statements.
     has_learned: bool,
+    /// While `reload` runs, what the checker knew before it.
+    set_aside: Option<Checker>,
 }
 
 /// Runs scripts for their faults: those of each statement, and those of the knowledge base that they leave.
@@ -95,7 +97,15 @@ fn contradiction_error(warning: Diagnostic) -> Error {
 
 impl<'c> CheckingDriver<'c> {
     pub fn new(checker: &'c mut Checker, purpose: RunFor) -> Self {
-        Self { checker, purpose, author: Author::User, errors: Vec::new(), unwritten: Vec::new(), has_learned: false }
+        Self {
+            checker,
+            purpose,
+            author: Author::User,
+            errors: Vec::new(),
+            unwritten: Vec::new(),
+            has_learned: false,
+            set_aside: None,
+        }
     }
 
     /// Runs scripts one after another, and gathers their errors and warnings.
@@ -160,7 +170,8 @@ impl<'c> CheckingDriver<'c> {
             (RunFor::Faults, Action::Listing(Listing::BeliefsAbout(subjects))) => {
                 run.asker().resolve_constants(subjects, site).map(drop)
             }
-            (RunFor::Rules, Action::Expect { .. }) => Ok(()),
+            (RunFor::Faults, Action::Save(name)) => self.check_save(name, script, run),
+            (RunFor::Rules, Action::Expect { .. } | Action::Save(_)) => Ok(()),
             (_, Action::Ask(_) | Action::Why(_) | Action::Lookup(_) | Action::Listing(_)) => Ok(()),
             (_, Action::AssertAndInfer(formula)) => script::assert_without_inferring(formula, site, run),
             _ => script::execute(action, site, script, run, self),
@@ -195,17 +206,33 @@ impl<'c> CheckingDriver<'c> {
         run.contexts.current_mut().try_refusals(&asked, truth, run.env)
     }
 
+    /// Finds out whether a run would refuse to save, and notes a file that only a run makes.
+    fn check_save(&mut self, name: &Word<'_>, script: &Script, run: &ScriptRun<'_>) -> Result<()> {
+        if !SaveTarget::named(name, script, run)?.exists {
+            self.unwritten.push(script.source.text[name.span.start..name.span.end].to_owned());
+        }
+        Ok(())
+    }
+
     /// Notes a statement's error, and excuses the names that the statement might have defined.
     fn pass_over(&mut self, error: Error, action: &Action<'_>, site: &Site, env: &mut Environment) {
-        let loads_rows = matches!(action, Action::LoadFacts(_) | Action::Plugin { .. });
-        if loads_rows && let Some(name) = self.unwritten.iter().find(|&name| site.text().contains(name)) {
-            let message = format!("only a run writes {name}, so the check goes on without its rows");
+        let lacking = match action {
+            Action::LoadFacts(_) | Action::Plugin { .. } => Some("rows"),
+            Action::Load { .. } => Some("statements"),
+            _ => None,
+        };
+        if let Some(lacking) = lacking
+            && let Some(name) = self.unwritten.iter().find(|&name| site.text().contains(name))
+        {
+            let message = format!("only a run writes {name}, so the check goes on without its {lacking}");
             env.report([Diagnostic::note(Code::LEFT_OUT, message).at(site.clone(), "")]);
         } else {
             self.errors.push(error.or_at(site));
         }
         match action {
-            Action::Load { .. } | Action::LoadLibrary(_) | Action::Plugin { .. } => self.checker.excuse_all(),
+            Action::Load { .. } | Action::LoadLibrary(_) | Action::Plugin { .. } | Action::Restore(_) => {
+                self.checker.excuse_all()
+            }
             _ => self.checker.excuse(site.text()),
         }
     }
@@ -254,6 +281,18 @@ impl Driver for CheckingDriver<'_> {
 
     fn answers_questions(&self) -> bool {
         self.purpose == RunFor::Answers
+    }
+
+    fn begin_reload(&mut self) {
+        self.set_aside = Some(std::mem::take(self.checker));
+        self.has_learned = false;
+    }
+
+    fn end_reload(&mut self, is_kept: bool) {
+        if let Some(earlier) = self.set_aside.take().filter(|_| !is_kept) {
+            *self.checker = earlier;
+            self.has_learned = false;
+        }
     }
 
     /// Unless questions are to be answered, it notes each syntax error, and goes on.

@@ -62,8 +62,18 @@ impl Settings {
         read_script(path, &self.limits.reading_watch())
     }
 
-    /// Sets `kb` up. Any warnings wait in it.
+    /// Sets `kb` up, and loads the files of `--facts`. Any warnings wait in it.
     pub fn apply(&self, kb: &mut KnowledgeBase) -> Result<()> {
+        self.set_up(kb)?;
+        self.fact_files()?.iter().try_for_each(|(predicate, path)| kb.load_facts(predicate, path))
+    }
+
+    /// The files of `--facts`, each with its predicate.
+    pub fn fact_files(&self) -> Result<Vec<(String, PathBuf)>> {
+        self.facts.as_deref().map_or(Ok(Vec::new()), fact_files_in)
+    }
+
+    pub fn set_up(&self, kb: &mut KnowledgeBase) -> Result<()> {
         // A program that has switched files off for its users keeps them off.
         let is_barred = self.no_files || kb.file_access() == FileAccess::None;
         kb.set_file_access(if is_barred { FileAccess::None } else { FileAccess::All });
@@ -75,9 +85,6 @@ impl Settings {
         self.tuning.apply(kb)?;
         if self.uvbr {
             kb.set_uvbr(true)?;
-        }
-        if let Some(folder) = &self.facts {
-            load_folder(kb, folder)?;
         }
         Ok(())
     }
@@ -106,7 +113,7 @@ pub(super) fn read_script(path: &Path, watch: &Watch) -> Result<Script> {
     Script::bytes("<stdin>", &watch.read_all(io::stdin(), &"standard input")?)
 }
 
-fn load_folder(kb: &mut KnowledgeBase, folder: &Path) -> Result<()> {
+fn fact_files_in(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
     let entries = std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = entries
         .map_err(|error| Error::new(Code::UNREADABLE_FILE, format!("can't read {}: {error}", folder.display())))?;
@@ -116,10 +123,7 @@ fn load_folder(kb: &mut KnowledgeBase, folder: &Path) -> Result<()> {
         return Err(Error::new(Code::EMPTY_DATA, format!("{} has no .facts file", folder.display()))
             .with_hint("--facts loads each NAME.facts; load other files with `load-facts`"));
     }
-    for path in paths {
-        kb.load_facts(&predicate_of(&path).unwrap_or_default(), &path)?;
-    }
-    Ok(())
+    Ok(paths.into_iter().map(|path| (predicate_of(&path).unwrap_or_default(), path)).collect())
 }
 
 /// The `NAME` of `NAME.facts` or `NAME.facts.gz`.

@@ -3,6 +3,7 @@
 //! A [`Context`] asserts, retracts, solves and proves. It works on terms, and knows nothing of statements or of how
 //! answers are shown. What contexts share is in the [`Environment`], which each operation is handed.
 
+mod contents;
 mod contradictions;
 mod declared_types;
 mod dry_run;
@@ -16,9 +17,11 @@ mod hypotheses;
 mod listings;
 mod load_facts;
 mod named;
+mod records;
 mod retract;
 mod set_remainder;
 mod show_rules;
+mod snapshot;
 mod solve;
 mod source_map;
 mod suppose;
@@ -28,10 +31,13 @@ use std::path::Path;
 
 use hashbrown::HashSet;
 
+pub(crate) use contents::Contents;
 pub(crate) use environment::Environment;
 pub(crate) use hypotheses::Sought;
 pub(crate) use load_facts::FactFile;
-pub(crate) use named::Contexts;
+pub(crate) use named::{Contexts, FIRST_CONTEXT};
+pub(crate) use records::Record;
+pub(crate) use snapshot::Snapshot;
 pub(crate) use solve::{Asked, Wanted};
 pub(crate) use source_map::SourceMap;
 

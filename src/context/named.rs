@@ -12,7 +12,7 @@ use crate::procedure::{Attached, Loadable, Procedure, Registry};
 use crate::term::{TermId, Terms, Value};
 use crate::tuning::Tuning;
 
-const FIRST_CONTEXT: &str = "default-defaultct";
+pub(crate) const FIRST_CONTEXT: &str = "default-defaultct";
 
 pub(crate) struct Contexts {
     all: Vec<Context>,

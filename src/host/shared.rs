@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -14,6 +15,11 @@ pub(crate) struct SharedHost(Option<Arc<dyn Host>>);
 impl SharedHost {
     pub fn new(host: Arc<dyn Host>) -> Self {
         Self(Some(host))
+    }
+
+    /// The one name of a folder, which is empty for the current one. A host with no folders keeps the name as it is.
+    pub fn canonical_folder(&self, folder: &Path) -> PathBuf {
+        self.canonicalize(&folder.join(".")).unwrap_or_else(|_| folder.to_owned())
     }
 
     #[inline]

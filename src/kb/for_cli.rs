@@ -1,10 +1,13 @@
 //! What the command line, its prompt and its pictures need of a knowledge base beyond the public methods.
 
+use std::path::PathBuf;
+
 use super::KnowledgeBase;
 use crate::check::{Checker, CheckingDriver, Deferred, Faults, RunFor};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::procedure::Registry;
-use crate::script::{PromptState, Script};
+use crate::script::{Change, PromptState, Script};
+use crate::term::Value;
 use crate::watch::Watch;
 
 impl KnowledgeBase {
@@ -19,6 +22,25 @@ impl KnowledgeBase {
 
     pub(crate) fn prompt_state(&mut self) -> &mut PromptState {
         &mut self.interpreter.prompt
+    }
+
+    /// Gives answers their labels, and starts to note what `reload` must do again.
+    pub(crate) fn open_prompt(&mut self) {
+        self.interpreter.open_prompt(&self.contexts, &self.env);
+    }
+
+    /// Loads a data file now, and at each `reload`.
+    pub(crate) fn load_facts_at_prompt(&mut self, predicate: String, path: PathBuf) -> Result<()> {
+        self.load_facts(&predicate, &path)?;
+        self.interpreter.note(Change::DataFile { predicate, path }, false);
+        Ok(())
+    }
+
+    /// Retracts a hypothesis now, and at each `reload`.
+    pub(crate) fn retract_at_prompt(&mut self, hypothesis: &Value) -> Result<()> {
+        self.retract_value(hypothesis)?;
+        self.interpreter.note(Change::GivenUp(self.env.terms.value(hypothesis)?), false);
+        Ok(())
     }
 
     /// Keeps `into` from writing over these scripts, though their turn has not come yet.

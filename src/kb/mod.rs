@@ -105,6 +105,16 @@ impl KnowledgeBase {
         })
     }
 
+    /// Writes a rule file that gives this knowledge base back, as the statement `save` does. It is written whole or not
+    /// at all. What the program has registered is not in it, and must be registered again before it is loaded.
+    ///
+    /// # Errors
+    /// The name does not end in `.snlog`, or the file is there and is not as `save` wrote it. Or it can't be written,
+    /// a limit is reached, or a hypothesis that was built as a [`Value`] is one that no statement can say.
+    pub fn save(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        self.env.limited(|env| self.interpreter.save(path.as_ref(), &mut self.contexts, env))
+    }
+
     /// Reads a rule file from the host, for [`run`](Self::run), [`check`](Self::check) or [`format`](Self::format).
     ///
     /// # Errors

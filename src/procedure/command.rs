@@ -29,6 +29,12 @@ pub trait Command: Send + Sync + 'static {
         "added by this program"
     }
 
+    /// Whether it leaves anything that procedures or later commands need, other than what it asserts or tells.
+    /// Loading a [saved](crate::KnowledgeBase::save) file runs it again only if so, and drops what it asserts.
+    fn leaves_state(&self) -> bool {
+        true
+    }
+
     /// Carries out one statement. Afterwards the engine forgets what procedures have answered, so a
     /// command may change data that they share with it.
     ///
@@ -48,6 +54,10 @@ impl Command for Box<dyn Command> {
 
     fn summary(&self) -> &str {
         (**self).summary()
+    }
+
+    fn leaves_state(&self) -> bool {
+        (**self).leaves_state()
     }
 
     fn run(&self, invocation: &mut Invocation<'_>) -> Result<()> {

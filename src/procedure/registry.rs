@@ -133,6 +133,11 @@ impl Registry {
         self.libraries.values()
     }
 
+    /// The loaded libraries, in the order of loading.
+    pub fn loaded(&self) -> &[Arc<Loadable>] {
+        &self.loaded
+    }
+
     fn unloaded(&self) -> impl Iterator<Item = &Arc<Loadable>> {
         self.libraries().filter(|library| !self.is_loaded(library))
     }

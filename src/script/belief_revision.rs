@@ -12,9 +12,9 @@ use crate::term::TermId;
 /// What `br-mode`, `br-tie-mode` and `set-order` have set.
 #[derive(Clone, Copy)]
 pub(super) struct Policy {
-    is_automatic: bool,
-    breaks_ties: bool,
-    order: Entrenchment,
+    pub is_automatic: bool,
+    pub breaks_ties: bool,
+    pub order: Entrenchment,
 }
 
 impl Default for Policy {

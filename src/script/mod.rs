@@ -12,24 +12,33 @@ mod entrenchment;
 mod event;
 mod expect;
 mod into;
+mod journal;
 mod listing;
 mod load_facts;
 mod plugin_commands;
 mod prefetch;
 mod prompt;
 mod questions;
+mod restore;
 mod run;
+mod save;
 mod statements;
 mod text;
 mod wffs;
+
+use std::path::PathBuf;
 
 use belief_revision::Policy;
 use display::Presenter;
 pub use event::{Ending, Event, Outcome, Reply};
 pub(crate) use into::IntoTarget;
+#[cfg(feature = "cli")]
+pub(crate) use journal::Change;
+use plugin_commands::CommandUse;
 pub(crate) use prompt::PromptState;
 pub(crate) use questions::Asker;
 pub(crate) use run::{Driver, FactObserver, ScriptRun, refuse_syntax_errors};
+pub(crate) use save::SaveTarget;
 pub(crate) use statements::{Direct, assert_without_inferring, execute};
 pub use text::Script;
 use wffs::Wffs;
@@ -43,7 +52,13 @@ use crate::syntax::DisplayMode;
 pub(crate) struct Interpreter {
     wffs: Wffs,
     display: DisplayMode,
+    /// The same, if a statement has set it. Otherwise it is up to whoever runs the statements.
+    chosen_display: Option<DisplayMode>,
     revision: Policy,
+    /// The plugins' commands that have run, in order.
+    commands: Vec<CommandUse>,
+    /// The canonical paths of the rule files whose latest run has not come to their end.
+    partly_loaded: Vec<PathBuf>,
     pub file_access: FileAccess,
     pub prompt: PromptState,
 }
@@ -53,7 +68,10 @@ impl Default for Interpreter {
         Self {
             wffs: Wffs::default(),
             display: DisplayMode::Unlabeled,
+            chosen_display: None,
             revision: Policy::default(),
+            commands: Vec::new(),
+            partly_loaded: Vec::new(),
             file_access: FileAccess::default(),
             prompt: PromptState::default(),
         }
@@ -62,13 +80,27 @@ impl Default for Interpreter {
 
 impl Interpreter {
     pub fn fork(&self) -> Self {
-        Self { wffs: self.wffs.clone(), prompt: self.prompt.fork(), ..*self }
+        Self {
+            wffs: self.wffs.clone(),
+            commands: self.commands.clone(),
+            partly_loaded: self.partly_loaded.clone(),
+            prompt: self.prompt.fork(),
+            ..*self
+        }
     }
 
     /// `clearkb`.
     pub fn clear(&mut self, contexts: &mut Contexts, env: &mut Environment) -> Result<()> {
         self.wffs = Wffs::default();
+        self.commands.clear();
         contexts.clear(env)
+    }
+
+    /// Gives answers their labels, and starts the journal for `reload`.
+    #[cfg(feature = "cli")]
+    pub fn open_prompt(&mut self, contexts: &Contexts, env: &Environment) {
+        self.display = DisplayMode::Normal;
+        self.prompt.journal = Some(journal::Journal::new(self, contexts, env));
     }
 
     pub fn revises_automatically(&self) -> bool {

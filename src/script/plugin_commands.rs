@@ -1,5 +1,6 @@
 //! Running a statement that a plugin has added, and carrying out what it asks for.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::run::{Driver, ScriptRun};
@@ -7,9 +8,18 @@ use super::text::Script;
 use crate::compile::StrayPlace;
 use crate::context::{Contexts, Environment};
 use crate::diagnostic::{Code, Error, Result, Site};
-use crate::procedure::{Effect, Invocation, Registry};
+use crate::procedure::{Command, Effect, Invocation, Registry};
 use crate::syntax::{Formula, Word};
 use crate::term::Value;
+
+/// One statement that a plugin has added, as `save` must know it.
+#[derive(Clone)]
+pub(super) struct CommandUse {
+    pub word: String,
+    pub arguments: Vec<Value>,
+    /// The canonical folder that its paths start from, if it has named a file.
+    pub folder: Option<PathBuf>,
+}
 
 pub(super) fn execute(
     word: &Word<'_>,
@@ -22,33 +32,8 @@ pub(super) fn execute(
     let command = run.env.registry.command(&word.text)?;
     let arguments = run.asker().resolve_constants(arguments, site)?;
     let values: Vec<Value> = arguments.into_iter().map(|term| run.env.terms.get(term).into()).collect();
-    let mut invocation = Invocation {
-        arguments: &values,
-        folder: run.folder(script),
-        effects: Vec::new(),
-        strays: Vec::new(),
-        paths: Default::default(),
-        states: run.env.states.clone(),
-        watch: run.env.watch.clone(),
-    };
-    run.contexts.forget_derived();
-    let result = run.env.on_pool(|_| Registry::guard(|| command.run(&mut invocation)));
-    let paths = invocation.paths.take();
-    // The command may have hidden the refusal, or put an error of its own in its place.
-    if !paths.is_empty() {
-        invocation.folder?;
-    }
-    match result {
-        Ok(result) => result?,
-        Err(panic) => return Err(Error::new(Code::PLUGIN_PANIC, format!("`{}` failed: {panic}", word.text))),
-    }
-
-    run.env.states = invocation.states;
-    for path in &paths {
-        run.contexts.current_mut().protect_file(path, run.env);
-    }
-    add_strays(invocation.strays, run.contexts, run.env)?;
-    for effect in invocation.effects {
+    let folder = run.folder(script);
+    for effect in invoke(&*command, values, folder, run)? {
         match effect {
             Effect::Assert(formula) => {
                 let formula = run.env.terms.value(&formula)?;
@@ -65,6 +50,58 @@ pub(super) fn execute(
         }
     }
     Ok(())
+}
+
+/// Runs a command of a saved file for the state that it leaves. The file itself has what is left of its assertions.
+pub(super) fn restore(mut saved: CommandUse, folder: Result<&Path>, run: &mut ScriptRun<'_>) -> Result<()> {
+    let command = run.env.registry.command(&saved.word)?;
+    if !command.leaves_state() {
+        saved.folder = saved.folder.and(folder.ok()).map(|folder| run.env.watch.host().canonical_folder(folder));
+        run.interpreter.commands.push(saved);
+        return Ok(());
+    }
+    for effect in invoke(&*command, saved.arguments, folder, run)? {
+        if let Effect::Report(diagnostic) = effect {
+            run.env.report([diagnostic]);
+        }
+    }
+    Ok(())
+}
+
+/// Runs a command, keeps the state that it leaves, and returns what else it asks for.
+fn invoke(
+    command: &dyn Command,
+    arguments: Vec<Value>,
+    folder: Result<&Path>,
+    run: &mut ScriptRun<'_>,
+) -> Result<Vec<Effect>> {
+    let mut invocation = Invocation {
+        arguments: &arguments,
+        folder,
+        effects: Vec::new(),
+        strays: Vec::new(),
+        paths: Default::default(),
+        states: run.env.states.clone(),
+        watch: run.env.watch.clone(),
+    };
+    run.contexts.forget_derived();
+    let result = run.env.on_pool(|_| Registry::guard(|| command.run(&mut invocation)));
+    let Invocation { folder, effects, strays, paths, states, .. } = invocation;
+    let paths = paths.take();
+    // The command may have hidden the refusal, or put an error of its own in its place.
+    let folder = if paths.is_empty() { None } else { Some(run.env.watch.host().canonical_folder(folder?)) };
+    match result {
+        Ok(result) => result?,
+        Err(panic) => return Err(Error::new(Code::PLUGIN_PANIC, format!("`{}` failed: {panic}", command.word()))),
+    }
+
+    run.env.states = states;
+    run.interpreter.commands.push(CommandUse { word: command.word().to_owned(), arguments, folder });
+    for path in &paths {
+        run.contexts.current_mut().protect_file(path, run.env);
+    }
+    add_strays(strays, run.contexts, run.env)?;
+    Ok(effects)
 }
 
 /// Records the words that a command found among numbers, each with its column and its place.

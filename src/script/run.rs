@@ -2,6 +2,7 @@
 
 mod driver;
 mod load;
+mod reload;
 
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
@@ -10,6 +11,7 @@ use std::path::PathBuf;
 pub(crate) use self::driver::{Driver, FactObserver, refuse_syntax_errors};
 use super::Interpreter;
 use super::event::{Ending, Event, Outcome, Reply};
+use super::journal::Change;
 use super::prefetch::{prefetch, read_ahead};
 use super::questions::Asker;
 use super::text::Script;
@@ -19,6 +21,18 @@ use crate::host::FileAccess;
 use crate::syntax::{self, Action, FactReader, Runs, Statement};
 use crate::term::TextCache;
 
+/// Whether statements run for the first time, or again for `reload`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pass {
+    First,
+    Again {
+        /// Whether notes and warnings are dropped, since the user has seen them.
+        is_quiet: bool,
+        /// Whether `!` draws its conclusions. One that was stopped the first time might never end.
+        infers: bool,
+    },
+}
+
 /// The state of one call of `run`, across the files that it loads.
 pub(crate) struct ScriptRun<'a> {
     pub interpreter: &'a mut Interpreter,
@@ -26,6 +40,9 @@ pub(crate) struct ScriptRun<'a> {
     pub env: &'a mut Environment,
     /// The constants of the latest runs of facts, as long as only assertions stand between those.
     pub(super) text_cache: Option<TextCache>,
+    pub(super) pass: Pass,
+    /// How many statements are running, each within the last.
+    depth: usize,
     listener: &'a mut dyn FnMut(Event) -> ControlFlow<()>,
     /// The files that are being run, outermost first.
     open_files: Vec<PathBuf>,
@@ -59,6 +76,8 @@ impl Interpreter {
                 contexts,
                 env,
                 text_cache: None,
+                pass: Pass::First,
+                depth: 0,
                 listener,
                 open_files: Vec::new(),
                 open_libraries: Vec::new(),
@@ -66,7 +85,11 @@ impl Interpreter {
                 is_silent: false,
                 is_stopped: false,
             };
-            let ending = run.script(script, driver)?;
+            let ending = run.script(script, driver);
+            if let Some(path) = &script.path {
+                self.note(Change::RuleFile(path.clone()), ending.is_err());
+            }
+            let ending = ending?;
             contexts.current_mut().commit(env)?;
             Ok(ending)
         })
@@ -108,7 +131,9 @@ impl ScriptRun<'_> {
     }
 
     pub(super) fn send(&mut self, event: Event) {
-        self.is_stopped |= (self.listener)(event).is_break();
+        if !matches!(self.pass, Pass::Again { is_quiet: true, .. }) {
+            self.is_stopped |= (self.listener)(event).is_break();
+        }
     }
 
     pub(super) fn reply(&mut self, site: &Site, outcome: Outcome) {
@@ -127,12 +152,15 @@ impl ScriptRun<'_> {
             fact_runs = self.env.on_pool(|_| Runs::guess(reader, || watch.check_signals().is_ok()));
         }
         let statements = || syntax::statements_in_bulk(source, &commands, &watch, &fact_runs);
-        driver.read_through(statements(), source, &watch)?;
         let outer = self.open_files.len();
         if let Some(path) = &script.path {
             self.open_file(path)?;
         }
+        driver.read_through(statements(), source, &watch)?;
         let ending = self.statements(statements(), script, driver)?;
+        if script.path.is_some() && !self.is_stopped {
+            self.interpreter.partly_loaded.retain(|file| self.open_files.get(outer) != Some(file));
+        }
         self.open_files.truncate(outer);
         Ok(ending)
     }
@@ -149,7 +177,7 @@ impl ScriptRun<'_> {
             if queue.is_empty() && read.is_ok() {
                 return Ok(Ending::Finished);
             }
-            if driver.answers_questions() {
+            if driver.answers_questions() && self.pass == Pass::First {
                 prefetch(&queue, &script.source, self.interpreter, self.contexts.current_mut(), self.env)?;
             }
             while let Some(statement) = queue.pop_front() {
@@ -178,7 +206,12 @@ impl ScriptRun<'_> {
                 self.text_cache = None;
             }
         }
+        self.depth += 1;
         let result = driver.statement(statement, &site, script, self);
+        self.depth -= 1;
+        if self.interpreter.prompt.journal.is_some() && self.depth == 0 && script.path.is_none() {
+            self.interpreter.note_typed(&statement.action, &site, result.as_ref().err(), self.contexts, self.env);
+        }
         for diagnostic in self.env.take_diagnostics().into_iter().chain(self.contexts.current_mut().take_notes()) {
             self.send(Event::Diagnostic(diagnostic));
         }

@@ -3,9 +3,11 @@
 use hashbrown::HashSet;
 
 use super::event::{Event, Outcome};
-use super::run::{Driver, FactObserver, ScriptRun};
+use super::run::{Driver, FactObserver, Pass, ScriptRun};
 use super::text::Script;
-use super::{bulk_facts, context_commands, declare, expect, into, listing, load_facts, plugin_commands};
+use super::{
+    bulk_facts, context_commands, declare, expect, into, journal, listing, load_facts, plugin_commands, restore, save,
+};
 use crate::compile::Best;
 use crate::diagnostic::{Code, Diagnostic, Result, Site};
 use crate::syntax::{Action, Formula, Statement};
@@ -50,6 +52,11 @@ fn outcome_of(
     driver: &mut impl Driver,
 ) -> Result<Option<Outcome>> {
     match action {
+        _ if run.pass != Pass::First && journal::is_output(action) => {}
+        Action::AssertAndInfer(formula) if matches!(run.pass, Pass::Again { infers: false, .. }) => {
+            assert_without_inferring(formula, site, run)?;
+        }
+
         // These have a reply.
         Action::Ask(question) => {
             return match &question.into {
@@ -89,13 +96,19 @@ fn outcome_of(
             let best = if *greatest { Best::Greatest } else { Best::Least };
             run.contexts.keep(name, best, &mut run.env.terms)?;
         }
-        Action::Display(mode) => run.interpreter.display = *mode,
+        Action::Display(mode) => {
+            run.interpreter.display = *mode;
+            run.interpreter.chosen_display = Some(*mode);
+        }
         Action::Revision(command) => {
             run.interpreter.revision.execute(*command, site, run.env);
             revise(None, site, run)?;
         }
         Action::SetUvbr(on) => run.contexts.set_unique_bindings(*on, &mut run.env.terms)?,
         Action::SetMode => set_mode(site, run)?,
+        Action::Save(name) => save::execute(name, script, run)?,
+        Action::Restore(record) => restore::execute(record, site, script, run)?,
+        Action::Reload => run.reload(script, driver)?,
         Action::ClearKb => run.interpreter.clear(run.contexts, run.env)?,
         Action::ClearInfer => run.contexts.current_mut().forget_derived(),
         Action::Lisp | Action::Ignored => {}

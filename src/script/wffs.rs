@@ -34,6 +34,12 @@ impl Wffs {
         }
     }
 
+    /// Puts the names of `earlier` first, so that they keep their numbers.
+    pub fn follow(&mut self, earlier: Self) {
+        let later = std::mem::replace(self, earlier);
+        Arc::make_mut(&mut self.unread).extend_from_slice(&later.unread);
+    }
+
     /// A resolver for the text at `site`, which knows these names.
     pub fn resolver<'a>(&'a mut self, site: &'a Site, env: &'a mut Environment) -> Resolver<'a> {
         if site.text().contains("wff") {

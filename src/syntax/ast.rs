@@ -193,6 +193,8 @@ pub(crate) enum Action<'s> {
     /// `save "file"`
     Save(Word<'s>),
     Reload,
+    /// `restore TERM`, which only `save` writes.
+    Restore(Formula<'s>),
     ClearKb,
     ClearInfer,
     Lisp,

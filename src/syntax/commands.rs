@@ -32,7 +32,7 @@ const fn command(word: &'static str, token: Token, operands: Operands, usage: &'
 impl Command {
     /// Whether its word is free for a proposition, and for a plugin's command.
     pub fn shares_its_word(&self) -> bool {
-        matches!(self.token, Token::Declare | Token::Retract | Token::Save | Token::Reload)
+        matches!(self.token, Token::Declare | Token::Retract | Token::Save | Token::Reload | Token::Restore)
     }
 }
 
@@ -78,6 +78,7 @@ pub(super) static COMMANDS: &[Command] = {
         command("set-mode-3", Token::SetMode, Text, ""),
         command("save", Token::Save, Words, "\"file.snlog\""),
         command("reload", Token::Reload, Words, ""),
+        command("restore", Token::Restore, Formulas, "TERM"),
         command("clearkb", Token::ClearKb, Words, ""),
         command("clear-infer", Token::ClearInfer, Words, ""),
         command("clear-infer-all", Token::ClearInfer, Words, ""),

@@ -92,6 +92,7 @@ pub(crate) enum Token {
     SetMode,
     Save,
     Reload,
+    Restore,
     ClearKb,
     ClearInfer,
     Lisp,

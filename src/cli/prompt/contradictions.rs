@@ -35,7 +35,7 @@ impl Referee {
                 self.kept.extend(others.into_iter().chain([contradiction]).map(|other| other.wff));
                 return Ok(());
             };
-            kb.retract_value(&culprit.wff)?;
+            kb.retract_at_prompt(&culprit.wff)?;
             console::remark(format_args!("; removed {}", culprit.wff));
             found.clear();
         }

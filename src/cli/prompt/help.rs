@@ -14,7 +14,9 @@ End a fact or a rule with `.`, and a question with `?`.
   Swims(?who)?                   a question, with its true and false answers
   why Swims(fay)                 a proof, or what is missing for one
   load \"pond.snlog\"              runs a file
-  quit                           leaves, and forgets what you typed
+  reload                         reads the loaded files again, and keeps what you typed
+  save \"mine.snlog\"              writes all facts, rules and settings to a file
+  quit                           leaves, and forgets what you have not saved
 
 More: help rules, help commands, help procedures, help keys, help COMMAND";
 
@@ -55,6 +57,9 @@ const COMMANDS: &[(&[&str], &str)] = &[
     (&["why"], "a proof of each answer, or where each rule fails"),
     (&["expect", "expect-none", "expect-count"], "tests for an instance, for none, or for N"),
     (&["load", "demo"], "runs a rule file, silently or with its answers"),
+    (&["reload"], "reads the loaded files again, and keeps what you typed"),
+    (&["save"], "writes a rule file that gives the knowledge base back"),
+    (&["restore"], "in a saved file, says what no other statement can"),
     (&["load-facts"], "asserts each row of a CSV or TSV file"),
     (&["declare"], "names a predicate's columns, and gives them types"),
     (&["retract"], "takes back the hypotheses that match"),

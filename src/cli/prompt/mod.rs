@@ -48,12 +48,15 @@ struct Screen {
 pub(super) fn run(kb: &mut KnowledgeBase, files: &[PathBuf], settings: &Settings) -> Result<Status> {
     let scripts: Vec<Script> = files.iter().map(|path| settings.read_script(path)).collect::<Result<_>>()?;
     let working = progress::start(kb);
-    settings.apply(kb)?;
+    settings.set_up(kb)?;
+    kb.open_prompt();
+    for (predicate, path) in settings.fact_files()? {
+        kb.load_facts_at_prompt(predicate, path)?;
+    }
     super::paging::spare_faults(kb.limits());
     // Each entry has the whole time.
     kb.set_deadline(None);
     drop(working);
-    kb.tell("normal")?;
     console::report_all(&kb.take_diagnostics());
     let palette = Palette::of_stdout();
     let reader = Reader::new(palette, kb)?;

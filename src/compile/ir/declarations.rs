@@ -99,6 +99,13 @@ impl Declarations {
         self.0.get(predicate).map_or(&[], Vec::as_slice)
     }
 
+    /// Every naming, by predicate and arity, the explicit ones first.
+    pub fn in_order(&self) -> Vec<Arc<Declaration>> {
+        let mut all: Vec<_> = self.0.values().flatten().cloned().collect();
+        all.sort_by_cached_key(|naming| (naming.predicate.clone(), naming.columns.len(), !naming.is_explicit));
+        all
+    }
+
     pub fn explicit(&self, predicate: &str, arity: usize) -> Option<&Arc<Declaration>> {
         self.of(predicate).iter().find(|naming| naming.is_explicit && naming.columns.len() == arity)
     }

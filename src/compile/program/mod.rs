@@ -222,6 +222,10 @@ impl Program {
         });
     }
 
+    pub fn has_unique_bindings(&self) -> bool {
+        self.unique_bindings
+    }
+
     pub fn set_unique_bindings(&mut self, on: bool, terms: &mut Terms) -> Result<()> {
         if std::mem::replace(&mut self.unique_bindings, on) == on { Ok(()) } else { self.lower_again(terms) }
     }

@@ -21,6 +21,12 @@ pub(crate) trait Driver: FactObserver {
         true
     }
 
+    /// Hears that `reload` is about to run every statement again, from an empty knowledge base.
+    fn begin_reload(&mut self) {}
+
+    /// Hears whether the new knowledge base is kept, or the old one is back.
+    fn end_reload(&mut self, _is_kept: bool) {}
+
     /// Reads a whole script before any of it runs.
     fn read_through<'s>(
         &mut self,

@@ -24,6 +24,9 @@ impl ScriptRun<'_> {
             return Err(error.with_hint("remove this statement"));
         }
         self.contexts.current_mut().protect_file(path, self.env);
+        if !self.interpreter.partly_loaded.contains(&canonical) {
+            self.interpreter.partly_loaded.push(canonical.clone());
+        }
         self.open_files.push(canonical);
         Ok(())
     }

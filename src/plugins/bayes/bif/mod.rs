@@ -50,6 +50,10 @@ impl Command for LoadNetwork {
         "asserts a Bayesian network from a BIF file"
     }
 
+    fn leaves_state(&self) -> bool {
+        false
+    }
+
     fn run(&self, invocation: &mut Invocation<'_>) -> Result<()> {
         let [Value::Text(file)] = invocation.arguments() else {
             return Err(Error::new(Code::COMMAND_USAGE, "load-network takes one file name")
