@@ -1,4 +1,4 @@
-//! A context's hypotheses, in an order that depends only on what they say. Facts stay rows, and never become terms.
+//! A context's hypotheses, for saving. Its facts stay rows, in an order that depends only on what they say.
 
 use std::cmp::Ordering;
 
@@ -33,8 +33,7 @@ impl Context {
     pub fn contents(&mut self, env: &mut Environment) -> Result<Contents> {
         self.restate_sets(env)?;
         self.commit(env)?;
-        let mut statements: Vec<TermId> = self.program.statements.formulas().collect();
-        env.on_pool(|env| env.watch.sort_by_key(&mut statements, &|&id| env.terms.get(id)))?;
+        let statements = self.program.statements.formulas().collect();
         let predicates = &self.program.predicates;
         Ok(Contents { statements, predicates: in_order(predicates.defined().map(|id| predicates[id].key), &env.terms) })
     }

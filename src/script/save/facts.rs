@@ -21,8 +21,8 @@ pub(super) fn write(page: &mut Page<'_>, key: Key, context: &Context) -> Written
         if opening.as_ref().is_some_and(|opening| spell_fact(opening, row, &page.env.terms, &mut line).is_ok()) {
             page.lines(&line)?;
         } else {
-            let fact = key.fact(row, &mut page.env.terms)?;
-            page.hypothesis(fact)?;
+            let fact = page.fact(key, row)?;
+            page.hypotheses(&[fact])?;
         }
     }
     Ok(())
@@ -33,7 +33,7 @@ fn opening_for(key: Key, row: &[TermId], page: &mut Page<'_>) -> Result<Option<S
     let Some(name) = key.name.of_user().map(|name| page.env.terms.get(name)) else { return Ok(None) };
     let sign = if key.negated { "~" } else { "" };
     let candidates = [format!("{sign}{name}"), format!("{sign}\"{name}\"")];
-    let fact = key.fact(row, &mut page.env.terms)?;
+    let fact = page.fact(key, row)?;
     let mut line = String::new();
     for opening in candidates {
         if spell_fact(&opening, row, &page.env.terms, &mut line).is_ok() && page.reads_as(&line, fact)? {

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use super::seal::{self, Checksum};
+use crate::compile::{Assertion, Key, Resolver};
 use crate::context::Environment;
 use crate::diagnostic::{Code, Error, ErrorKind, Result, Source};
 use crate::limits::with_stack;
@@ -83,14 +84,36 @@ impl<'a> Page<'a> {
         self.lines(&formatted)
     }
 
-    pub fn hypothesis(&mut self, formula: TermId) -> Written {
+    /// A stored row as a term. Rust can store one, such as `unproven(a)`, that no statement takes for a fact.
+    pub fn fact(&mut self, key: Key, row: &[TermId]) -> Result<TermId> {
+        let fact = key.fact(row, &mut self.env.terms)?;
+        match Resolver::assertion_of(fact, &self.env.terms) {
+            Assertion::Fact(..) => Ok(fact),
+            Assertion::Formula(_) => Err(self.unwritable(fact)),
+        }
+    }
+
+    /// Writes hypotheses in the order of their text, with the rules last.
+    pub fn hypotheses(&mut self, formulas: &[TermId]) -> Written {
+        let mut texts = Vec::new();
+        for &formula in formulas {
+            let term = self.env.terms.get(formula);
+            let is_rule = term.is_rule() || term.form() == Some(Form::All);
+            texts.push((is_rule, self.hypothesis(formula)?));
+            self.env.check_room_for_terms()?;
+        }
+        texts.sort_unstable();
+        texts.dedup();
+        texts.iter().try_for_each(|(_, text)| self.statement(text))
+    }
+
+    fn hypothesis(&mut self, formula: TermId) -> Result<String> {
         if let Some(text) = self.assertion(formula)? {
-            return self.statement(&text);
+            return Ok(text);
         }
         // A later naming of the columns may have given their names another meaning.
         let positional = without_column_names(formula, &mut self.env.terms)?;
-        let text = self.assertion(positional)?.ok_or_else(|| self.unwritable(formula))?;
-        self.statement(&text)
+        self.assertion(positional)?.ok_or_else(|| self.unwritable(formula))
     }
 
     fn assertion(&mut self, formula: TermId) -> Result<Option<String>> {

@@ -112,9 +112,7 @@ fn one_context(page: &mut Page<'_>, folder: &Path, context: &mut Context) -> Wri
         }
     }
     page.paragraph();
-    for statement in statements {
-        page.hypothesis(statement)?;
-    }
+    page.hypotheses(&statements)?;
     for key in predicates {
         page.paragraph();
         facts::write(page, key, context)?;
