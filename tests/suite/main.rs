@@ -56,7 +56,11 @@ mod procedures;
 mod prompt;
 mod property;
 mod ranges;
+#[cfg(feature = "cli")]
+mod reload;
 mod runaways;
+#[cfg(feature = "cli")]
+mod saving;
 #[cfg(all(feature = "cli", unix))]
 mod searches;
 mod terminal;

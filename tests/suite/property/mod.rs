@@ -14,6 +14,7 @@ mod large;
 mod proofs;
 mod replay;
 mod revision;
+mod saving;
 mod shrink;
 mod soundness;
 mod tally;
