@@ -190,6 +190,11 @@ pub(crate) enum Action<'s> {
     SetUvbr(bool),
     /// `set-mode-1`, `set-mode-2` or `set-mode-3`.
     SetMode,
+    /// `save "file"`
+    Save(Word<'s>),
+    Reload,
+    /// `restore TERM`, which only `save` writes.
+    Restore(Formula<'s>),
     ClearKb,
     ClearInfer,
     Lisp,
