@@ -64,6 +64,13 @@ fn loaded_rows_need_no_file_and_keep_their_names() {
 }
 
 #[test]
+fn a_name_that_ends_in_a_hyphen_subtracts_nothing() {
+    let ran =
+        after_loading(&folder_with(&[]), "A(0). A(\"1-\"(1)). \"1-\"(1).", "expect A(\"1-\"(1))\nexpect \"1-\"(1)");
+    ran.clean();
+}
+
+#[test]
 fn a_question_that_a_flaw_refuses_is_still_refused() {
     let files =
         [("equal.csv", "k,v\na,1\na,1\nb,2\n"), ("word.csv", "k,v\na,1\nb,lots\nc,2\n"), ("more.csv", "k,v\nb,2\n")];

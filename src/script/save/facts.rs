@@ -68,7 +68,12 @@ fn spell_argument(term: Term<'_>, line: &mut String) -> fmt::Result {
             if term.is_negated() {
                 line.push('~');
             }
-            if reads_bare(name, true) { line.write_str(name) } else { write_quoted(name, line) }?;
+            // `1-(2)` would be a subtraction.
+            if reads_bare(name, true) && !name.ends_with('-') {
+                line.write_str(name)
+            } else {
+                write_quoted(name, line)
+            }?;
             with_stack(|| spell_arguments(parts, line))
         }
         _ => Err(fmt::Error),
