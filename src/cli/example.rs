@@ -41,7 +41,7 @@ pub(super) fn run(options: &Options) -> Result<Status> {
     match EXAMPLES.iter().find(|example| Some(example.name) == options.name.as_deref()) {
         Some(example) => console::print(example.text),
         None => console::print(
-            EXAMPLES.iter().map(|Example { name, topic, .. }| format!("{name:13}{topic}\n")).collect::<String>(),
+            EXAMPLES.iter().map(|Example { name, topic, .. }| format!("{name:19}{topic}\n")).collect::<String>(),
         ),
     }
 }

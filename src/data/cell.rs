@@ -63,9 +63,19 @@ pub(super) enum Fit {
     Both,
 }
 
+/// Whether no number has these two bytes in a row. It spares dates, times and addresses a closer look.
+fn rules_out_a_number(pair: &[u8]) -> bool {
+    match pair {
+        [b'0'..=b'9', b'-'] => true,
+        [_, second] => matches!(second, b' ' | b'/' | b':'),
+        _ => false,
+    }
+}
+
 pub(super) fn fit(cell: &str) -> Fit {
     if !matches!(cell.as_bytes(), [b'0'..=b'9' | b'+'..=b'.' | 0x80.., ..])
         || matches!(cell.as_bytes(), [b'0', b'0'..=b'9', ..])
+        || cell.as_bytes().windows(2).any(rules_out_a_number)
     {
         return Fit::Neither;
     }

@@ -175,7 +175,10 @@ impl Refusal<'_, '_> {
         } else if self.expects("name") {
             wanted.push("a name or quoted text".to_owned());
         } else {
-            let marks = ["(", "{", ",", ":", ")", "}", "then", "else"].into_iter().filter(|mark| self.expects(mark));
+            // Any name among arguments could name a column, but that is seldom what was meant.
+            let in_construct = self.lexer.open.last().is_none_or(|bracket| bracket.construct.is_some());
+            let marks = ["(", "{", ",", ":", ")", "}", "then", "else"].into_iter();
+            let marks = marks.filter(|&mark| self.expects(mark) && (mark != ":" || in_construct));
             wanted.extend(marks.map(|mark| format!("`{mark}`")));
         }
         if self.expects(".") {

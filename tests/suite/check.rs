@@ -134,7 +134,7 @@ Said("oops).
 A and B or C.
 Q(?x).
 all(x,y)({Bird(x), Less(x,y)} &=> B(x)).
-all(x)({Bird(x), unproven(W(x))} &=> W(x)).
+all(x)({Bird(x), Cube(x) > 8} &=> W(x)).
 load-facts E "absent.tsv"
 askcuont Bird(?x)
 Diff(?a,?b,3)?
@@ -240,7 +240,6 @@ fn a_check_gives_the_errors_of_a_run_that_need_no_answers() {
     for statements in [
         "A(1). all(x,y)(A(x) => B(x,y)). B(?x,?y)?",
         "A(1). all(x,y)({A(x), Less(x,y)} &=> B(y)). B(3)? askcount B(?y)",
-        "A(1). all(x)({A(x), unproven(W(x))} &=> W(x)). W(1)? W(?x)?",
         "A(1). ask A(?x) into \"a.xlsx\"",
         "A(1). ask A(?x) into \"absent/a.csv\"",
         "load-facts E \"edges.tsv\"\nask E(?x,?y) into \"edges.tsv\"",

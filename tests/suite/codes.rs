@@ -71,7 +71,7 @@ fn each_cause_has_its_code() {
         ("load \"a.snlog\"", "file-access-denied"),
         ("expect P(a)", "expectation-failed"),
         ("Sum(?a,?b,?c)?", "unbound-argument"),
-        ("Q(a).  all(x)({Q(x), unproven(R(x))} &=> R(x)).  R(?x)?", "unstratified"),
+        ("R(a,1).  all(x,n)({R(x,_), sum(m)(R(x,m) : n)} &=> R(x,n)).  R(?x,?n)?", "unstratified"),
         ("Between(1,1000000000,?n)?", "size-limit"),
         ("load bayes\nP(rain,2).  BelGiven(rain,{},?p)?", "invalid-probability"),
         ("Posterior(days,wet,rain,?p)?", "unknown-table"),

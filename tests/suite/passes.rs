@@ -162,8 +162,8 @@ fn open_rules_leave_later_questions_as_they_were() {
 
 #[test]
 fn open_rules_report_a_faulty_rule() {
-    let mut kb = loaded("Move(a,b). all(x,y)({Move(x,y), unproven(Wins(y))} &=> Wins(x)).");
-    assert_eq!(kb.open_rules().unwrap_err().code(), Code::UNSTRATIFIED);
+    let mut kb = loaded("keep-min D\nD(a,1).  {D(?x,?c), ?d = 0 - ?c} &=> D(?x,?d).");
+    assert_eq!(kb.open_rules().unwrap_err().code(), Code::INVALID_KEEP);
 }
 
 #[test]
@@ -218,9 +218,9 @@ mod flags {
 
     #[test]
     fn a_fault_that_the_run_did_not_meet_leaves_its_status_alone() {
-        let ran = run(&["--show-rules"], "E(a,b).  all(x,y)({E(x,_), Less(x,y)} &=> U(x)).");
+        let ran = run(&["--show-rules"], "keep-min D\nD(a,1).  {D(?x,?c), ?d = 0 - ?c} &=> D(?x,?d).");
         assert_eq!(ran.status, Some(0));
-        assert!(ran.errors.contains("; an open question would fail: Less needs more"), "{}", ran.errors);
+        assert!(ran.errors.contains("; an open question would fail: `keep-min D`"), "{}", ran.errors);
     }
 
     #[test]

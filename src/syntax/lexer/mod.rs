@@ -161,6 +161,24 @@ impl<'s> Lexer<'s> {
         Opening { source: self.source, start: self.start, is_question: self.terminator_is_optional }
     }
 
+    /// Whether the statement's token of this index is a plain word, whatever it looks like.
+    fn is_plain_word(&self, index: usize) -> bool {
+        self.command.is_some_and(|command| match command.operands {
+            Operands::Words => true,
+            Operands::WordThenFormulas => index == 1,
+            Operands::Formulas | Operands::Text => false,
+        })
+    }
+
+    fn follows_term(&self) -> bool {
+        self.count > 0 && self.latest.token.ends_term() && !self.is_plain_word(self.count - 1)
+    }
+
+    /// Whether one term may follow another with only a space between, as a plugin's operands do.
+    fn lists_terms(&self) -> bool {
+        matches!(self.command, Some(Command { token: Token::Plugin, .. })) && self.open.is_empty()
+    }
+
     /// A line break ends a command, unless a bracket is open.
     fn blanks_reach(&self) -> Within {
         if self.command.is_some() && self.open.is_empty() { Within::Line } else { Within::Text }

@@ -1,7 +1,6 @@
 //! The signs of comparisons and arithmetic, and the words of `if`.
 
 use super::Lexer;
-use crate::syntax::commands::Command;
 use crate::syntax::lookahead;
 use crate::syntax::token::Token;
 use crate::term::Relation;
@@ -51,10 +50,5 @@ impl Lexer<'_> {
             "else" if self.follows_term() => Some(Token::Else),
             _ => None,
         }
-    }
-
-    /// Whether one term may follow another with only a space between, as a plugin's operands do.
-    pub(super) fn lists_terms(&self) -> bool {
-        matches!(self.command, Some(Command { token: Token::Plugin, .. })) && self.open.is_empty()
     }
 }

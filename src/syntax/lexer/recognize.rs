@@ -2,7 +2,7 @@
 
 use super::Lexer;
 use crate::syntax::blanks_and_comments::{Within, skip_blanks};
-use crate::syntax::commands::{self, Command, Operands};
+use crate::syntax::commands::{self, Command};
 use crate::syntax::lookahead::{self};
 use crate::syntax::token::Token;
 use crate::term::Fold;
@@ -118,21 +118,8 @@ impl Lexer<'_> {
         Some((token, word.len()))
     }
 
-    /// Whether the statement's token of this index is a plain word, whatever it looks like.
-    pub(super) fn is_plain_word(&self, index: usize) -> bool {
-        self.command.is_some_and(|command| match command.operands {
-            Operands::Words => true,
-            Operands::WordThenFormulas => index == 1,
-            Operands::Formulas | Operands::Text => false,
-        })
-    }
-
     fn follows_factor(&self) -> bool {
         self.count > 0 && matches!(self.latest.token, Token::Times | Token::Over)
-    }
-
-    pub(super) fn follows_term(&self) -> bool {
-        self.count > 0 && self.latest.token.ends_term() && !self.is_plain_word(self.count - 1)
     }
 
     fn takes_clauses(&self) -> bool {
