@@ -5,7 +5,7 @@ mod expressions;
 use std::sync::Arc;
 
 use super::lints::lone_variable::{self, Occurrence};
-use super::lints::{or_entailment, term_like_call, unused_variable};
+use super::lints::{or_entailment, term_like_call, types, unused_variable};
 use super::summary::{Constant, Mention, Numeric, Scope, Signs, Stance, Summary};
 use crate::compile::Vocabulary;
 use crate::diagnostic::{Site, Source, Span, nearest};
@@ -168,6 +168,9 @@ impl<'a> Visitor<'a> {
                 return self.summary.quoted.push(text.to_owned());
             }
             (_, None, Stance::Data) => return,
+            (_, None, Stance::Asked(_)) if matches!(head.kind, Kind::Number(_)) && place.scope.is_some() => {
+                self.summary.warnings.push(types::number_as_condition(self.site(head.span)));
+            }
             (Some(name), Some(arguments), Stance::Data) if matches!(head.kind, Kind::Name(_)) => {
                 let site = self.site(head.span);
                 self.summary.warnings.extend(term_like_call::check(

@@ -3,7 +3,7 @@
 use super::Context;
 use super::environment::Environment;
 use crate::compile::{Key, Name, PredicateId, Query};
-use crate::diagnostic::{ErrorKind, Result, Site};
+use crate::diagnostic::{Code, ErrorKind, Result, Site};
 use crate::eval::Found;
 use crate::term::TermId;
 
@@ -58,7 +58,7 @@ impl Context {
             Ok(read(&found)?)
         });
         match listed {
-            Err(error) if error.kind() == ErrorKind::Input => Ok(None),
+            Err(error) if error.kind() == ErrorKind::Input && error.code() != Code::DECLARED_TYPE => Ok(None),
             listed => listed.map(Some),
         }
     }

@@ -145,6 +145,12 @@ impl Environment {
         self.diagnostics.extend(diagnostics.into_iter().take(room));
     }
 
+    /// Reports a diagnostic unless the last one says the same, as it may for the two sides of a question.
+    pub(super) fn report_once(&mut self, diagnostic: Option<Diagnostic>) {
+        let last = self.diagnostics.last();
+        self.report(diagnostic.filter(|new| last.is_none_or(|last| last.message != new.message)));
+    }
+
     /// Runs work, and drops the notes and warnings that it reports.
     pub(super) fn quietly<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let reported = self.diagnostics.len();

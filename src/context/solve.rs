@@ -110,7 +110,7 @@ impl Context {
                 let query = program.query(formula, &asked.variables, wanted.is_optional, site, terms)?;
                 evaluator.undecided_note(&query, program, terms)
             })?;
-            env.report(note);
+            env.report_once(note);
         }
         Ok(result)
     }

@@ -140,9 +140,11 @@ impl Explainer<'_> {
         if group.is_empty() {
             return Ok(());
         }
-        let clause = &clause.clone();
+        let mut clause = clause.clone();
         let (helper, vars) = self.program.instances(predicate, number, &Vec::from_iter(0..clause.body.len()));
-        self.add_instances(&group, &Listed { clause, helper, vars }, graph)
+        let circular = self.program.circular_range(predicate);
+        clause.body.retain(|literal| literal.predicate().is_none_or(|id| !circular.contains(&id)));
+        self.add_instances(&group, &Listed { clause: &clause, helper, vars }, graph)
     }
 
     /// If the predicate is transitive: each of these claims is a link, or a link and then a path.

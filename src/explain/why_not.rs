@@ -163,7 +163,10 @@ impl Explainer<'_> {
                 let is_linked = literal.vars().iter().any(|&var| solution.get(var).is_some());
                 let is_derived =
                     literal.atom().is_some_and(|atom| !self.program.predicates[atom.relation].clauses.is_empty());
-                (self.stands_for(literal).is_some(), !is_linked, is_derived)
+                let stands_for = self.stands_for(literal);
+                // A literal holds only with its guard, so that comes straight after it.
+                let is_due = stands_for == Some(StandsFor::Guard) && held.contains(&(position - 1));
+                (!is_due, stands_for == Some(StandsFor::Guard), stands_for.is_some(), !is_linked, is_derived)
             });
             for turn in 0..rest.len() {
                 let next = rest[turn];

@@ -30,6 +30,9 @@ pub(crate) fn warnings(occurrences: &[Occurrence<'_>]) -> Vec<Diagnostic> {
         }
         suggested.extend(near);
         let hint = match near {
+            _ if name.split_once('-').is_some_and(|(first, _)| counts.contains_key(first)) => {
+                "a hyphen can be a part of a name, so a minus needs spaces around it".to_owned()
+            }
             Some(near) => format!("did you mean `?{near}`?"),
             None => format!("check its spelling; if any value will do, say so with `all({name})(...)`"),
         };

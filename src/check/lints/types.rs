@@ -168,3 +168,13 @@ fn in_comparison(sides: [&Typed<'_>; 2], relation: Relation, site: &Site) -> Opt
     let message = format!("this comparison {outcome}: {}, and {}", odd.describe(), other.describe());
     Some(Diagnostic::warning(Code::NEVER_HOLDS, message).at(site.clone(), "").with_hint(hint))
 }
+
+/// The warning for a number where a formula belongs, as the `000` of `?x < 1,000` is.
+pub(crate) fn number_as_condition(site: Site) -> Diagnostic {
+    Diagnostic::warning(
+        Code::NEVER_HOLDS,
+        format!("the number `{}` stands here as a condition of its own", site.text()),
+    )
+    .at(site, "")
+    .with_hint("a comma ends a number, so write 1000 for 1,000, and 2.5 for 2,5")
+}

@@ -22,6 +22,7 @@ pub(super) fn summarize<'a>(
         invents: false,
         is_recursive: false,
         rests_on_recursion: false,
+        is_being_settled: false,
         is_open_ended: false,
         extent: Extent::Bounded,
         cycles_are_endless: false,
@@ -35,6 +36,7 @@ pub(super) fn summarize<'a>(
     for predicate in definitions {
         traits.facts = traits.facts.max(predicate.facts);
         traits.rests_on_merged |= predicates.flaws.merged.contains_key(&predicate.key);
+        traits.is_being_settled |= predicate.stands_for.is_some();
         if let Some(attached) = &predicate.attached {
             traits.may_fail |= !attached.signature.never_fails;
             if generates(&attached.signature) && range_bounds(&attached.signature).is_none() {

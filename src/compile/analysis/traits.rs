@@ -32,6 +32,8 @@ pub(crate) struct Traits {
     pub is_recursive: bool,
     /// It is recursive, or something below it is.
     pub rests_on_recursion: bool,
+    /// It rests on rows that are stored as a recursion is settled, so today's count of them says nothing.
+    pub is_being_settled: bool,
     /// In the SCC itself, some consequent takes values from a question, or builds them from its own.
     pub is_open_ended: bool,
     pub extent: Extent,
@@ -79,6 +81,7 @@ impl Traits {
         self.rests_on_merged |= below.rests_on_merged;
         self.invents |= below.invents;
         self.rests_on_recursion |= below.rests_on_recursion;
+        self.is_being_settled |= below.is_being_settled;
         self.extent = self.extent.max(below.extent);
         self.inputs = self.inputs.max(below.inputs);
         self.largest = self.largest.max(below.largest);

@@ -10,6 +10,9 @@ use crate::limits::with_stack;
 use crate::procedure::{Attached, Call, Mode, Procedure, Signature, Stop};
 use crate::term::{Form, Operator, Relation, TermId};
 
+/// Each branch repeats the conditions that lead to it. After so many, the rest of an `else if` chain is one branch.
+const MOST_REPEATED: usize = 3;
+
 impl Lowering<'_> {
     /// The literals that hold where a comparison or a chain does, of either sign.
     pub(super) fn comparison(&mut self, formula: TermId) -> Result<Body> {
@@ -179,7 +182,9 @@ impl Lowering<'_> {
             self.chosen_by.get_or_insert_default().extend(conditions.iter().flat_map(Literal::vars));
         }
         let mut branches = Vec::new();
-        if let Some((Form::If, parts, false)) = expression.opened(self.terms) {
+        if let Some((Form::If, parts, false)) = expression.opened(self.terms)
+            && conditions.len() < MOST_REPEATED
+        {
             let [condition, if_true, if_false] = <[Pattern; 3]>::try_from(parts).map_err(|_| malformed())?;
             for (value, negated) in [(if_true, false), (if_false, true)] {
                 let own = self.condition(&condition.clone().negated_if(negated))?;

@@ -188,7 +188,7 @@ impl<'a> Resolver<'a> {
                     .as_ref()
                     .map_or_else(|| format!("{name}/{}", signature.arity()), |help| help.0.clone());
                 error(
-                    format!("`{name}` can't be called with {given} arguments"),
+                    format!("`{name}` can't be called with {given} argument{}", if given == 1 { "" } else { "s" }),
                     format!(
                         "a call is the procedure {usage} less its last argument; a test is an antecedent of its own"
                     ),

@@ -58,9 +58,10 @@ impl<'a> Resolver<'a> {
 
     /// A bare name that no quantifier binds.
     pub(super) fn symbol(&mut self, name: &str) -> Result<TermId> {
-        let spelling = |part: &str| self.binder_of_bare(part).map(|_| part.to_owned());
+        let is_variable = |part: &str| self.binder_of_bare(part).is_some();
+        let spelling = |part: &str| (is_variable(part) || self.ends_with_call(name, part)).then(|| part.to_owned());
         match subtraction(name, spelling) {
-            Some(parts) if parts.iter().any(|part| self.binder_of_bare(part).is_some()) => {
+            Some(parts) if parts.iter().any(|part| is_variable(part)) => {
                 Err(hyphen_error(name, &parts, &format!("; for the symbol, write \"{name}\"")))
             }
             _ => self.terms.text(name),
@@ -83,10 +84,20 @@ impl<'a> Resolver<'a> {
         Ok(self.given.iter().find(|(given, _)| given == name).map_or(variable, |&(_, value)| value))
     }
 
+    /// Whether this part of a hyphenated name is its last, and names a procedure, as in `x-Abs(x)`.
+    fn ends_with_call(&self, name: &str, part: &str) -> bool {
+        name.rsplit_once('-').is_some_and(|(_, last)| last == part)
+            && self.vocabulary.registry.procedures().iter().any(|attached| attached.signature.name == part)
+    }
+
     /// Refuses `?n-1` where there is a `?n` too.
     fn refuse_subtraction(&self, name: &str) -> Result<()> {
         let is_variable = |part: &str| self.binder_of(part).is_some() || self.loose.binary_search(&part).is_ok();
-        match subtraction(name, |part| is_variable(part).then(|| format!("?{part}"))) {
+        let spelling = |part: &str| match is_variable(part) {
+            true => Some(format!("?{part}")),
+            false => self.ends_with_call(name, part).then(|| part.to_owned()),
+        };
+        match subtraction(name, spelling) {
             Some(parts) if parts[0].starts_with('?') => Err(hyphen_error(&format!("?{name}"), &parts, "")),
             _ => Ok(()),
         }

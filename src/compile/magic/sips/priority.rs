@@ -152,6 +152,7 @@ impl Orderer<'_, '_> {
             self.draft.rest.iter().enumerate().filter(is_narrowed).flat_map(|(_, it)| it.vars()).collect();
         let unbound = &narrowed - &self.bindings.bound;
         !own.is_recursive
+            && !own.is_being_settled
             && !unbound.is_empty()
             && !unbound.is_disjoint(&self.computed_with(vars_of(&atom.args), position))
             && self.oracle.is_materializable(atom.relation)

@@ -20,7 +20,7 @@ pub(crate) use self::outline::{Link, Outline, Source};
 pub(crate) use self::unsettled::Misses;
 use super::Program;
 use crate::compile::graph;
-use crate::compile::ir::{Clause, Name, PredicateId};
+use crate::compile::ir::{Clause, Literal, Name, PredicateId, StandsFor};
 use crate::compile::lower::Row;
 use crate::diagnostic::{Error, Site};
 use crate::term::TermId;
@@ -95,6 +95,23 @@ impl Program {
         literals
             .any(|literal| literal.needs_complete() && literal.predicate().is_some_and(|used| inside.contains(&used)))
             && members.iter().all(|&id| self.predicates[id].attached.is_none())
+    }
+
+    /// The predicates in the range of the `forall` with these `confirmations` that rest on that `forall`. A proof of it
+    /// needs none of their rows, and would go round in a circle with them.
+    pub fn circular_range(&self, confirmations: PredicateId) -> Vec<PredicateId> {
+        let Self { predicates, recursions, .. } = self;
+        let is_its = |&id: &PredicateId| predicates[id].confirmations == Some(confirmations);
+        let Some(exceptions) = recursions.ready.iter().copied().find(is_its) else { return Vec::new() };
+        let own = |id: PredicateId| match predicates[id].stands_for {
+            Some(StandsFor::Rows(own)) => own,
+            _ => id,
+        };
+        let sccs = graph::sccs([exceptions], |id| predicates[id].dependencies().map(own));
+        let cycle = sccs.last().map_or(&[][..], Vec::as_slice);
+        let literals = predicates[exceptions].clauses.iter().flat_map(|clause| &clause.body);
+        let range = literals.filter(|literal| !matches!(literal, Literal::Absent(_))).filter_map(Literal::predicate);
+        range.filter(|&id| cycle.contains(&own(id))).collect()
     }
 
     /// Says that a predicate is about to gain or lose a clause.
