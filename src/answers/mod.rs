@@ -20,7 +20,7 @@ pub(crate) use instances::{Bindings, Instances, Sides, Truth};
 pub use label::{Hypothesis, Label};
 #[cfg(feature = "cli")]
 pub(crate) use lines::{Line, push_term};
-pub(crate) use ranking::{OrderBy, Ranking};
+pub(crate) use ranking::{OrderBy, PerGroup, Ranking};
 
 use crate::data::BlockWriter;
 use crate::diagnostic::{Code, Error, Result};

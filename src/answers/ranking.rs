@@ -2,7 +2,9 @@
 
 use std::cmp::Ordering;
 
+use hashbrown::HashMap;
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
 use super::instances::{Bindings, Instances, Sides, Truth};
 use super::sort_keys::{self, Direction, Keyed};
@@ -15,27 +17,69 @@ use crate::watch::{UNCHECKED_STEPS, Watch};
 const PIECE_ROWS: usize = 1 << 16;
 
 /// How to order answers and how many to keep.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub(crate) struct Ranking {
-    pub by: Option<OrderBy>,
+    pub by: Vec<OrderBy>,
+    /// It counts before `most` does.
+    pub per_group: Option<PerGroup>,
     pub most: Sides<Option<usize>>,
 }
 
-/// The variable that counts first.
+/// One key of `order-by`.
 #[derive(Clone, Copy)]
 pub(crate) struct OrderBy {
     pub column: usize,
     pub is_descending: bool,
 }
 
+/// The most rows to keep of those that agree in these columns.
+pub(crate) struct PerGroup {
+    pub columns: Vec<usize>,
+    pub most: usize,
+}
+
+impl PerGroup {
+    /// Keeps the first rows of each group, in the order that they have.
+    fn thin(&self, side: &mut Bindings, width: usize, watch: &Watch) -> Result<()> {
+        let mut counts: HashMap<SmallVec<[TermId; 4]>, usize> = HashMap::new();
+        let mut kept = 0;
+        for row in 0..side.count {
+            if row.is_multiple_of(UNCHECKED_STEPS) {
+                watch.check_room(2 * counts.allocation_size())?;
+            }
+            let start = row * width;
+            let group = self.columns.iter().map(|&column| side.cells[start + column]).collect();
+            let count = counts.entry(group).or_default();
+            if *count < self.most {
+                *count += 1;
+                side.cells.copy_within(start..start + width, kept * width);
+                kept += 1;
+            }
+        }
+        side.count = kept;
+        Ok(())
+    }
+}
+
 impl Ranking {
-    pub fn apply(self, instances: &mut Instances, terms: &Terms, watch: &Watch, thresholds: &Thresholds) -> Result<()> {
-        let order = RowOrder { width: instances.variables.len(), by: self.by, terms, watch };
+    /// Whether the order may decide which of this many instances are kept.
+    pub fn may_drop(&self, truth: Truth, count: usize) -> bool {
+        self.most[truth].into_iter().chain(self.per_group.as_ref().map(|group| group.most)).any(|most| most < count)
+    }
+
+    pub fn apply(
+        &self,
+        instances: &mut Instances,
+        terms: &Terms,
+        watch: &Watch,
+        thresholds: &Thresholds,
+    ) -> Result<()> {
+        let order = RowOrder { width: instances.variables.len(), by: &self.by, terms, watch };
         for truth in Truth::BOTH {
             let side = &mut instances.sides[truth];
             let most = side.count.min(self.most[truth].unwrap_or(usize::MAX));
             if side.count > 1 && most > 0 && order.width > 0 {
-                if most <= side.count / thresholds.answers_per_selected {
+                if self.per_group.is_none() && most <= side.count / thresholds.answers_per_selected {
                     *side = order.select(side, most)?;
                 }
                 if (thresholds.keyed_answers..=Keyed::MOST_ROWS).contains(&side.count) {
@@ -44,26 +88,28 @@ impl Ranking {
                     order.sort_by_terms(side)?;
                 }
             }
-            side.count = most;
-            side.cells.truncate(most * order.width);
+            if let Some(per_group) = &self.per_group {
+                per_group.thin(side, order.width, watch)?;
+            }
+            side.count = side.count.min(most);
+            side.cells.truncate(side.count * order.width);
             side.cells.shrink_to_fit();
         }
         Ok(())
     }
 }
 
-/// Rows go by the column of `order-by`, and then by their terms from left to right.
+/// Rows go by the columns of `order-by`, and then by their terms from left to right.
 struct RowOrder<'a> {
     width: usize,
-    by: Option<OrderBy>,
+    by: &'a [OrderBy],
     terms: &'a Terms,
     watch: &'a Watch,
 }
 
 impl RowOrder<'_> {
     fn compare(&self, left: &[TermId], right: &[TermId]) -> Ordering {
-        if let Some(OrderBy { column, is_descending }) = self.by
-            && left[column] != right[column]
+        if let Some(&OrderBy { column, is_descending }) = self.by.iter().find(|by| left[by.column] != right[by.column])
         {
             let (left, right) = (self.terms.get(left[column]), self.terms.get(right[column]));
             let order = if is_descending { right.cmp(&left) } else { left.cmp(&right) };
@@ -144,12 +190,13 @@ impl RowOrder<'_> {
 
     /// The columns in the order in which they count.
     fn columns(&self) -> Vec<(usize, Direction)> {
-        let mut columns: Vec<_> = (0..self.width).map(|column| (column, Direction::Plain)).collect();
-        if let Some(OrderBy { column, is_descending }) = self.by {
-            columns.remove(column);
-            columns.insert(0, (column, if is_descending { Direction::Descending } else { Direction::Ascending }));
-        }
-        columns
+        let direction = |by: &OrderBy| if by.is_descending { Direction::Descending } else { Direction::Ascending };
+        let others = (0..self.width).filter(|&column| self.by.iter().all(|by| by.column != column));
+        self.by
+            .iter()
+            .map(|by| (by.column, direction(by)))
+            .chain(others.map(|column| (column, Direction::Plain)))
+            .collect()
     }
 
     fn gather(&self, cells: &[TermId], rows: &[Keyed]) -> Vec<TermId> {

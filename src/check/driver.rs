@@ -11,7 +11,7 @@ use crate::answers::Truth;
 use crate::context::{Asked, Context, Contexts, Environment};
 use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Result, Site, Source};
 use crate::script::{self, Driver, Event, FactObserver, Interpreter, IntoTarget, Script, ScriptRun};
-use crate::syntax::{Action, Asking, ContextAction, Formula, Listing, Question, SortKey, Statement};
+use crate::syntax::{Action, Asking, ContextAction, Formula, Listing, Question, Statement};
 use crate::watch::Watch;
 
 /// What [`KnowledgeBase::check`](crate::KnowledgeBase::check) found.
@@ -177,11 +177,12 @@ impl<'c> CheckingDriver<'c> {
             self.unwritten.push(source.text[name.span.start..name.span.end].to_owned());
         }
         let asked = compile_question(&question.formula, source, run)?;
-        if let Some(SortKey { variable: name, .. }) = &question.order_by
-            && !asked.variables.contains(&run.env.terms.variable(&name.text)?)
-        {
-            let error = Error::new(Code::UNKNOWN_VARIABLE, format!("the question has no variable `?{}`", name.text));
-            return Err(error.at(Site::new(source, name.span), ""));
+        for name in question.ranking_variables() {
+            if !asked.variables.contains(&run.env.terms.variable(&name.text)?) {
+                let error =
+                    Error::new(Code::UNKNOWN_VARIABLE, format!("the question has no variable `?{}`", name.text));
+                return Err(error.at(Site::new(source, name.span), ""));
+            }
         }
         if let Some(name) = &question.into {
             IntoTarget::named(name, script, run)?;

@@ -28,8 +28,8 @@ mod subsets;
 pub(crate) use analysis::{Scc, TransitiveRule};
 pub(crate) use env::CompileEnv;
 pub(crate) use ir::{
-    Adornment, Atom, Best, CallKind, Change, Clause, Key, Literal, Merger, Name, Pattern, PredicateId, Predicates,
-    Refusal, StrayPlace, Var, Vars, Withdrawn, call_kind, call_mode, is_constant, split_atom, vars_of,
+    Adornment, Atom, Best, CallKind, Change, Clause, Flaw, Key, Literal, Merger, Name, Pattern, PredicateId,
+    Predicates, Refusal, StrayPlace, Var, Vars, Withdrawn, call_kind, call_mode, is_constant, split_atom, vars_of,
 };
 pub(crate) use ir::{Declaration, Declarations, DeclaredColumn, Written, is_computed};
 pub(crate) use ir::{Inequalities, Limit, Side, Solution, computable};

@@ -88,14 +88,19 @@ impl Context {
     }
 
     /// Leaves rows for the evaluator to collect.
-    pub(super) fn queue_rows(
+    fn queue_rows(&mut self, key: Key, cells: Vec<TermId>, site: Option<&Site>, env: &mut Environment) -> Result<()> {
+        self.program.check_types(key, &cells, site, &env.terms)?;
+        self.queue_typed_rows(key, cells, site, env)
+    }
+
+    /// Likewise, for rows that are known to fit any declared types.
+    pub(super) fn queue_typed_rows(
         &mut self,
         key: Key,
         mut cells: Vec<TermId>,
         site: Option<&Site>,
         env: &mut Environment,
     ) -> Result<()> {
-        self.program.check_types(key, &cells, site, &env.terms)?;
         // Sorting the rows into their table takes two copies, and can't be stopped.
         env.watch.check_room(2 * size_of_val(&cells[..]))?;
         let fill = |rows: &mut Vec<TermId>| if rows.is_empty() { *rows = cells } else { rows.append(&mut cells) };

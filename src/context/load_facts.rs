@@ -1,15 +1,17 @@
 //! Asserting the rows of a data file, and recording the flaws in them that only some questions mind.
 
+use std::cmp::Reverse;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::Context;
 use super::environment::Environment;
 use super::equal_rows;
 use super::facts::user_key;
-use crate::compile::{Key, Merger, StrayPlace};
-use crate::data::{self, Clauses, Facts, SelectedColumn, read_facts};
+use crate::compile::{Declarations, Flaw, Key, Merger, StrayPlace};
+use crate::data::{Clauses, Declared, Facts, SelectedColumn, Selection, StrayTerm, TextDates, read_facts};
 use crate::diagnostic::{Error, Result, Site};
-use crate::term::{TermId, row_width};
+use crate::term::{TermId, Type, row_width};
 
 /// A data file, and how to take facts from it.
 pub(crate) struct FactFile<'a> {
@@ -19,14 +21,14 @@ pub(crate) struct FactFile<'a> {
     pub clauses: &'a Clauses,
     /// The statement that loads it, if one does.
     pub site: Option<&'a Site>,
-    /// How to load this many columns with their rows' numbers, for a hint.
-    pub with_row_numbers: &'a (dyn Fn(usize) -> String + Sync),
+    /// How to load this many columns, which a header may name, with their rows' numbers, for a hint.
+    pub with_row_numbers: &'a (dyn Fn(usize, &[String]) -> String + Sync),
 }
 
 impl<'a> FactFile<'a> {
     /// All the columns of a file that no statement names.
     pub fn whole(predicate: &'a str, path: &'a Path, clauses: &'a Clauses) -> Self {
-        let with_row_numbers = &|_| "`#row` as a column of `load-facts`".to_owned();
+        let with_row_numbers = &|_, _: &[String]| "`#row` as a column of `load-facts`".to_owned();
         Self { predicate, path, columns: None, clauses, site: None, with_row_numbers }
     }
 }
@@ -34,8 +36,14 @@ impl<'a> FactFile<'a> {
 impl Context {
     pub fn load_facts(&mut self, file: &FactFile<'_>, env: &mut Environment) -> Result<()> {
         let started = env.watch.now();
-        let Facts { arity, cells, strays, warnings } =
-            env.on_pool(|env| read_facts(file.path, file.columns, file.clauses, &mut env.terms, &env.watch))?;
+        let Facts { arity, cells, names, strays, text_dates, warnings } = env.on_pool(|env| {
+            let selection = Selection {
+                columns: file.columns,
+                declared: declared(file.predicate, &env.declarations),
+                finds_dates: env.registry.library("dates").is_ok_and(|dates| env.registry.is_loaded(&dates)),
+            };
+            read_facts(file.path, &selection, file.clauses, &mut env.terms, &env.watch)
+        })?;
         env.report(warnings);
         self.source_map.add_file(file.path, env.watch.host());
         let time = env.watch.since(started);
@@ -47,12 +55,24 @@ impl Context {
             return Ok(());
         }
         let key = user_key(file.predicate, arity, &mut env.terms)?;
-        self.store_file_rows(key, cells, file, env)?;
-        let placed = |stray: data::StrayTerm| {
-            (stray.term, stray.argument, StrayPlace { place: stray.place(), column: stray.column })
-        };
-        self.program.add_strays(key, strays.into_iter().map(placed).collect());
+        self.store_file_rows(key, cells, &names, file, env)?;
+        self.record_strays(key, strays, text_dates, file.path);
         Ok(())
+    }
+
+    fn record_strays(&mut self, key: Key, strays: Vec<StrayTerm>, text_dates: Vec<TextDates>, path: &Path) {
+        let (mut no_numbers, mut no_dates) = (Vec::new(), Vec::new());
+        for stray in strays {
+            let place = StrayPlace { place: stray.place().into(), column: stray.column, cure: None };
+            let alike = if stray.among == Type::Date { &mut no_dates } else { &mut no_numbers };
+            alike.push((stray.term, stray.argument, place));
+        }
+        for TextDates { terms, argument, column, cure } in text_dates {
+            let place = StrayPlace { column, place: Arc::from(path.display().to_string()), cure: Some(cure) };
+            no_dates.extend(terms.into_iter().map(|term| (term, argument, place.clone())));
+        }
+        self.program.add_strays(key, Flaw::NoNumber, no_numbers);
+        self.program.add_strays(key, Flaw::NoDate, no_dates);
     }
 
     /// Asserts a file's rows, and records those that merge: with each other, or with another file's.
@@ -60,6 +80,7 @@ impl Context {
         &mut self,
         key: Key,
         cells: Vec<TermId>,
+        names: &[String],
         file: &FactFile<'_>,
         env: &mut Environment,
     ) -> Result<()> {
@@ -72,21 +93,33 @@ impl Context {
                 .drive(&mut self.evaluator, |evaluator, _| equal_rows::known(&cells, key.arity, evaluator.stored(id)));
         }
         let expected = self.evaluator.fact_count(id) + cells.len() / key.arity;
-        self.queue_rows(key, cells, file.site, env)?;
+        self.queue_typed_rows(key, cells, file.site, env)?;
         // Storing the rows shows for free whether any are equal, and mostly none are.
         let within = env.drive(&mut self.evaluator, |evaluator, env| {
             let cells = evaluator.take_changes_returning(Some(id), &mut self.program, &mut env.terms)?;
             let has_equal_rows = evaluator.fact_count(id) < expected;
             Ok::<_, Error>(if has_equal_rows { equal_rows::repeated(&cells, key.arity) } else { Vec::new() })
         })?;
-        self.program.add_merger(key, merger_within(file, key.arity, within));
+        self.program.add_merger(key, merger_within(file, key.arity, names, within));
         self.program.add_merger(key, merger_across(file, across));
         Ok(())
     }
 }
 
-fn merger_within(file: &FactFile<'_>, arity: usize, facts: Vec<TermId>) -> Merger {
-    let numbered = (file.with_row_numbers)(arity);
+/// The columns of each `declare` of a predicate, the widest first.
+fn declared<'a>(predicate: &str, declarations: &'a Declarations) -> Vec<Vec<Declared<'a>>> {
+    let mut declared: Vec<Vec<_>> = Vec::new();
+    for declaration in declarations.of(predicate).iter().filter(|declaration| declaration.is_explicit) {
+        declared.push(
+            declaration.columns.iter().map(|column| Declared { name: &column.name, kind: column.kind }).collect(),
+        );
+    }
+    declared.sort_by_key(|columns| Reverse(columns.len()));
+    declared
+}
+
+fn merger_within(file: &FactFile<'_>, arity: usize, names: &[String], facts: Vec<TermId>) -> Merger {
+    let numbered = (file.with_row_numbers)(arity, names);
     let distinct = "for the distinct rows alone, do that too, and derive a predicate that lacks the numbers";
     let cure = format!("keep the rows apart by their numbers, with\n  {numbered}\n{distinct}");
     Merger { facts, files: file.path.display().to_string(), site: file.site.cloned(), cure }

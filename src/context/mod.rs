@@ -16,6 +16,7 @@ mod hypotheses;
 mod listings;
 mod load_facts;
 mod named;
+mod probe;
 mod retract;
 mod set_remainder;
 mod show_rules;
@@ -32,6 +33,7 @@ pub(crate) use environment::Environment;
 pub(crate) use hypotheses::Sought;
 pub(crate) use load_facts::FactFile;
 pub(crate) use named::Contexts;
+pub(crate) use probe::{Effort, Probed};
 pub(crate) use solve::{Asked, Wanted};
 pub(crate) use source_map::SourceMap;
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::Context;
 use super::environment::Environment;
-use crate::compile::{Best, Declaration, Program, StrayPlace};
+use crate::compile::{Best, Declaration, Flaw, Program, StrayPlace};
 use crate::diagnostic::{Code, Error, Result};
 use crate::procedure::{Attached, Loadable, Procedure, Registry};
 use crate::term::{TermId, Terms, Value};
@@ -197,7 +197,7 @@ impl Contexts {
     /// Records words that a command has found among numbers.
     pub fn add_stray_words(&mut self, strays: &[(TermId, StrayPlace)]) {
         for context in &mut self.all {
-            context.program.add_stray_words(strays.iter().cloned());
+            context.program.add_stray_words(Flaw::NoNumber, strays.iter().cloned());
         }
     }
 }

@@ -4,10 +4,10 @@ use super::Context;
 use super::environment::Environment;
 use super::suppose::GroundRule;
 use crate::answers::{Bindings, Instances, Ranking, Sides, Truth};
-use crate::compile::{PredicateId, Program, Query};
+use crate::compile::{Flaw, PredicateId, Program, Query, split_atom};
 use crate::diagnostic::{ErrorKind, Result, Site};
 use crate::eval::{Evaluator, Found, Requests};
-use crate::term::{TermId, Terms, row_width};
+use crate::term::{Term, TermId, Terms, is_iso_date, row_width};
 
 /// A question's formula and variables.
 pub(crate) struct Asked {
@@ -131,21 +131,44 @@ impl Context {
         })
     }
 
-    /// Refuses to pick the first few by a column of numbers in which some text could belong anywhere.
-    pub fn check_ranking(&self, ranking: Ranking, instances: &Instances, terms: &Terms) -> Result<()> {
+    /// Refuses to order dates as text, and to pick the first few by numbers among which some text could belong anywhere.
+    pub fn check_ranking(&self, ranking: &Ranking, instances: &Instances, terms: &Terms) -> Result<()> {
         let flaws = &self.program.predicates.flaws;
-        let Some(by) = ranking.by.filter(|_| flaws.has_strays()) else { return Ok(()) };
-        for truth in Truth::BOTH {
-            let values = || instances.rows(truth).map(|row| terms.get(row[by.column]).leading());
-            let drops_some = ranking.most[truth].is_some_and(|most| most < instances.sides[truth].count);
-            if drops_some
-                && values().any(|value| value.as_number().is_some())
-                && let Some((word, stray)) = values().find_map(|value| Some((value, flaws.stray(value.id())?)))
-            {
-                return Err(stray.error(word, "`order-by`"));
+        for (flaw, by) in flaws.present().flat_map(|flaw| ranking.by.iter().map(move |by| (flaw, by))) {
+            if self.is_loaded_without(flaw, instances.formula, instances.variables[by.column], terms) {
+                continue;
+            }
+            let is_proper = |value: Term<'_>| match flaw {
+                Flaw::NoNumber => value.as_number().is_some(),
+                Flaw::NoDate => value.as_symbol().is_some_and(is_iso_date),
+            };
+            for truth in Truth::BOTH {
+                let count = instances.sides[truth].count;
+                if count < 2 || flaw == Flaw::NoNumber && !ranking.may_drop(truth, count) {
+                    continue;
+                }
+                let values = || instances.rows(truth).map(|row| terms.get(row[by.column]).leading());
+                // A word is out of place only beside what its column holds.
+                let mut has_proper = None;
+                let mut strays = values().filter_map(|value| Some((value, flaws.strays(flaw).words.get(&value.id())?)));
+                if let Some((word, stray)) = strays.find(|(_, stray)| {
+                    stray.cure.is_some() || *has_proper.get_or_insert_with(|| values().any(is_proper))
+                }) {
+                    return Err(stray.error(flaw, word, "`order-by`"));
+                }
             }
         }
         Ok(())
+    }
+
+    /// Whether a variable of an atom takes just the cells of a column that lacks this flaw, as one loaded as `:text` does.
+    fn is_loaded_without(&self, flaw: Flaw, atom: TermId, variable: TermId, terms: &Terms) -> bool {
+        let predicates = &self.program.predicates;
+        let (key, arguments) = split_atom(terms, atom);
+        let position = arguments.iter().position(|&argument| argument == variable);
+        predicates.flaws.files.contains_key(&key)
+            && predicates.find(key).is_some_and(|id| predicates[id].clauses.is_empty())
+            && position.is_some_and(|position| !predicates.flaws.strays(flaw).columns.contains(&(key, position)))
     }
 }
 

@@ -6,6 +6,8 @@ use std::borrow::Cow;
 /// What comes before a number that is a bound or an estimate, as in `< 0.5`.
 const BOUNDS: [char; 8] = ['<', '>', '=', '≤', '≥', '~', '≈', ' '];
 
+pub(super) const CURRENCIES: [char; 5] = ['$', '€', '£', '¥', '₹'];
+
 /// The cell without typography: a true minus sign, wide digits, or no-break spaces between thousands.
 fn plain(cell: &str) -> Cow<'_, str> {
     if cell.is_ascii() {
@@ -129,7 +131,7 @@ pub(super) fn has_unit(cell: &str) -> bool {
     if cell.starts_with(|first: char| first.is_ascii_alphabetic()) {
         return false;
     }
-    let bare = cell.trim_start_matches('-').trim_matches(['$', '€', '£', '¥', '₹', '%']);
+    let bare = cell.trim_start_matches('-').trim_matches(|mark| mark == '%' || CURRENCIES.contains(&mark));
     bare.len() < cell.trim_start_matches('-').len() && is_numeric(bare.trim())
 }
 

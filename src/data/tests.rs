@@ -1,22 +1,34 @@
+mod types;
+
 use std::io::Write;
 
 use super::*;
 use crate::term::{TermId, Terms};
 use crate::{ErrorKind, Result};
 
-/// `columns` are as in `a,b:text/skip-last-row`, with any clauses after the slash.
+/// `columns` are as in `a,b:text/skip-last-row`, with any clauses after the slash. A date's pattern stands for its
+/// type, and a `+` in front for `load dates`.
 fn read(name: &str, bytes: &[u8], columns: &str, terms: &mut Terms) -> Result<Facts> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(name);
     std::fs::write(&path, bytes).unwrap();
     let (columns, clauses) = columns.split_once('/').unwrap_or((columns, ""));
-    let column = |name| match name {
-        "#row" => SelectedColumn::RowNumber,
-        _ => SelectedColumn::Named { name: str::trim_end_matches(name, ":text"), as_text: name.ends_with(":text") },
+    let (finds_dates, columns) = columns.strip_prefix('+').map_or((false, columns), |rest| (true, rest));
+    let reading = |kind: &str| match kind {
+        "text" => Reading::Text,
+        "number" => Reading::Number,
+        "date" => Reading::Date(DatePattern::default()),
+        pattern => Reading::Date(DatePattern::parse(pattern).unwrap()),
+    };
+    let column = |name| match str::split_once(name, ':') {
+        _ if name == "#row" => SelectedColumn::RowNumber,
+        Some((name, kind)) => SelectedColumn::Named { name, reading: Some(reading(kind)) },
+        None => SelectedColumn::Named { name, reading: None },
     };
     let columns: Vec<_> = columns.split_terminator(',').map(column).collect();
+    let columns = Some(&columns[..]).filter(|columns| !columns.is_empty());
     let clauses = Clauses::parse(clauses.split_whitespace())?;
-    read_facts(&path, Some(&columns[..]).filter(|columns| !columns.is_empty()), &clauses, terms, &Default::default())
+    read_facts(&path, &Selection { columns, finds_dates, ..Selection::default() }, &clauses, terms, &Default::default())
 }
 
 /// The rows as `a b / c d`, and the messages.

@@ -56,7 +56,7 @@ impl Code {
     pub const UNKNOWN_PROCEDURE: Code = Code::new("unknown-procedure");
     /// A name is made of variables and hyphens, and was probably meant as a subtraction.
     pub const HYPHEN: Code = Code::new("hyphen");
-    /// A value breaks the type that `declare` gives its column.
+    /// A value breaks the type that `declare` or `load-facts` gives its column.
     pub const DECLARED_TYPE: Code = Code::new("declared-type");
     /// `keep-min` or `keep-max` can't be computed for these rules.
     pub const INVALID_KEEP: Code = Code::new("invalid-keep");
@@ -128,6 +128,8 @@ impl Code {
     pub const DOUBTFUL_SEPARATOR: Code = Code::new("doubtful-separator");
     /// It is not clear which number a cell means.
     pub const DOUBTFUL_NUMBER: Code = Code::new("doubtful-number");
+    /// It is not clear which date a cell means.
+    pub const DOUBTFUL_DATE: Code = Code::new("doubtful-date");
     /// Cells that are spelled differently are read as one value, or nearly equal ones as two.
     pub const LOOK_ALIKE_CELLS: Code = Code::new("look-alike-cells");
     /// The file or the table has no column of this name.
@@ -136,6 +138,8 @@ impl Code {
     pub const COLUMN_NAME: Code = Code::new("column-name");
     /// A rule computes with a word that stands in a column of numbers.
     pub const TEXT_AMONG_NUMBERS: Code = Code::new("text-among-numbers");
+    /// Loaded text is ordered or computed with as a date, and is no ISO date.
+    pub const TEXT_AS_DATE: Code = Code::new("text-as-date");
     /// A fold would count equal rows of a file once.
     pub const EQUAL_ROWS: Code = Code::new("equal-rows");
 }

@@ -20,6 +20,7 @@ pub struct Signature {
     pub(crate) slopes: Vec<(usize, Slope)>,
     pub(crate) numeric: Vec<usize>,
     pub(crate) accepts_text: bool,
+    pub(crate) dates: Vec<usize>,
     pub(crate) cells: Vec<usize>,
     pub(crate) reads: Vec<(String, usize)>,
     pub(crate) reads_alternatives: bool,
@@ -49,6 +50,7 @@ impl Signature {
             slopes: Vec::new(),
             numeric: Vec::new(),
             accepts_text: false,
+            dates: Vec::new(),
             cells: Vec::new(),
             reads: Vec::new(),
             reads_alternatives: false,
@@ -128,6 +130,13 @@ impl Signature {
         self
     }
 
+    /// Says that the arguments at these positions are used as ISO dates. A date that was loaded as text in another
+    /// spelling is then an error there, and so is a word from a column of dates.
+    pub fn dates(mut self, positions: impl IntoIterator<Item = usize>) -> Self {
+        self.dates.extend(positions);
+        self
+    }
+
     /// Says that the argument at this position is a cell of a data file, and so may be text that a command has
     /// [found among numbers](super::Invocation::note_stray).
     pub fn gives_cells(mut self, position: usize) -> Self {
@@ -186,7 +195,7 @@ impl Signature {
     pub(crate) fn positions(&self) -> impl Iterator<Item = usize> {
         let pairs = self.ascending.iter().flat_map(|(pair, _)| pair);
         let sloped = self.slopes.iter().flat_map(|(position, slope)| slope.factors.iter().chain([position]));
-        self.whole.iter().chain(&self.numeric).chain(pairs).chain(sloped).copied()
+        self.whole.iter().chain(&self.numeric).chain(&self.dates).chain(pairs).chain(sloped).copied()
     }
 
     /// How the argument at `output` moves when the one at `input` grows, if that follows from the slopes.

@@ -23,7 +23,7 @@ impl Presenter<'_> {
     pub fn answers(
         &mut self,
         mut instances: Instances,
-        ranking: Ranking,
+        ranking: &Ranking,
         context: &mut Context,
         site: &Site,
     ) -> Result<Answers> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::compile::{Declaration, DeclaredColumn};
 use crate::context::{Context, Environment, FactFile};
-use crate::data::{Clauses, SelectedColumn, written};
+use crate::data::{Clauses, DatePattern, Reading, SelectedColumn, written};
 use crate::diagnostic::{Result, Site};
 use crate::syntax::{self, LoadFacts};
 
@@ -17,14 +17,15 @@ pub(super) fn execute(
     context: &mut Context,
     env: &mut Environment,
 ) -> Result<()> {
-    let columns: Option<Vec<_>> = load.columns.as_ref().map(|columns| columns.iter().map(column).collect());
+    let select = |columns| selected(columns, site);
+    let columns = load.columns.as_deref().map(select).transpose()?;
     let file = FactFile {
         predicate: &load.predicate.text,
         path: &folder.join(&*load.path.text),
         columns: columns.as_deref(),
         clauses: &Clauses::parse(load.clauses.iter().map(|word| &*word.text))?,
         site: Some(site),
-        with_row_numbers: &|arity| with_row_numbers(load, arity),
+        with_row_numbers: &|arity, names| with_row_numbers(load, arity, names),
     };
     // The names come first, so that a check goes on with them if the file can't be read.
     if let Some(columns) = &load.columns {
@@ -43,21 +44,31 @@ fn declared_column(column: &syntax::Column<'_>) -> DeclaredColumn {
     DeclaredColumn { name: name.to_owned(), kind: None }
 }
 
-fn column<'a>(column: &'a syntax::Column<'_>) -> SelectedColumn<'a> {
-    match column {
-        syntax::Column::RowNumber => SelectedColumn::RowNumber,
-        syntax::Column::Named { name, as_text } => SelectedColumn::Named { name: &name.text, as_text: *as_text },
-    }
+fn selected<'a>(columns: &'a [syntax::Column<'_>], site: &Site) -> Result<Vec<SelectedColumn<'a>>> {
+    let select = |column: &'a syntax::Column<'_>| {
+        let syntax::Column::Named { name, kind, pattern } = column else { return Ok(SelectedColumn::RowNumber) };
+        let reading = match pattern {
+            Some(pattern) => Some(Reading::Date(
+                DatePattern::parse(&pattern.text)
+                    .map_err(|error| error.at(Site::new(&site.source, pattern.span), ""))?,
+            )),
+            None => kind.map(Reading::of),
+        };
+        Ok(SelectedColumn::Named { name: &name.text, reading })
+    };
+    columns.iter().map(select).collect()
 }
 
 /// The statement that loads the same `arity` columns after `#row`, so that equal rows stay apart.
-fn with_row_numbers(load: &LoadFacts<'_>, arity: usize) -> String {
+fn with_row_numbers(load: &LoadFacts<'_>, arity: usize, names: &[String]) -> String {
     let mut clauses: Vec<_> = load.clauses.iter().map(|word| written(&word.text)).collect();
+    let has_clause = clauses.iter().any(|word| word == "header" || word == "no-header");
     let columns: Vec<_> = match &load.columns {
         Some(columns) => columns.iter().map(written_column).collect(),
+        None if names.len() == arity && !has_clause => names.iter().map(|name| written(name)).collect(),
         None => (1..=arity).map(|number| format!("c{number}")).collect(),
     };
-    if load.columns.is_none() && !clauses.iter().any(|word| word == "header" || word == "no-header") {
+    if load.columns.is_none() && names.is_empty() && !has_clause {
         clauses.push("no-header".to_owned());
     }
     let predicate = written(&load.predicate.text);
@@ -71,7 +82,10 @@ fn with_row_numbers(load: &LoadFacts<'_>, arity: usize) -> String {
 fn written_column(column: &syntax::Column<'_>) -> String {
     match column {
         syntax::Column::RowNumber => "#row".to_owned(),
-        syntax::Column::Named { name, as_text: true } => written(&name.text) + ":text",
-        syntax::Column::Named { name, as_text: false } => written(&name.text),
+        syntax::Column::Named { name, kind, pattern } => {
+            let kind = kind.map(|kind| format!(":{}", kind.name())).unwrap_or_default();
+            let pattern = pattern.as_ref().map(|pattern| format!("({})", written(&pattern.text))).unwrap_or_default();
+            written(&name.text) + &kind + &pattern
+        }
     }
 }

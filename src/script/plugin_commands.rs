@@ -75,7 +75,7 @@ fn add_strays(found: Vec<(String, Arc<str>, String)>, contexts: &mut Contexts, e
     env.watch.check_room(4 * size_of_val(&found[..]) + env.terms.growth())?;
     let mut strays = Vec::with_capacity(found.len());
     for (word, column, place) in found {
-        strays.push((env.terms.text(&word)?, StrayPlace { column, place }));
+        strays.push((env.terms.text(&word)?, StrayPlace { column, place: place.into(), cure: None }));
     }
     contexts.add_stray_words(&strays);
     Ok(())

@@ -6,12 +6,12 @@ use super::display::Presenter;
 use super::event::Outcome;
 use super::prompt::PromptState;
 use super::wffs::Wffs;
-use crate::answers::{Answers, Instances, OrderBy, Ranking, Sides, Truth};
+use crate::answers::{Answers, Instances, OrderBy, PerGroup, Ranking, Sides, Truth};
 use crate::compile::{Assertion, Key, Name, split_atom};
 use crate::context::{Asked, Context, Environment, Sought, Wanted};
 use crate::diagnostic::{Code, Error, Result, Site, Source};
 use crate::explain::Proof;
-use crate::syntax::{self, Asking, DisplayMode, Formula, Question, SortKey, StopAt};
+use crate::syntax::{self, Asking, DisplayMode, Formula, GroupLimit, Question, SortKey, StopAt, Word};
 use crate::term::{TermId, Value};
 
 /// Puts questions to one context.
@@ -152,32 +152,47 @@ impl<'a> Asker<'a> {
                 most[truth] = Some(most[truth].map_or(limit, |most| most.min(limit)));
             }
         }
-        let ranking = Ranking { by: self.order_by(question, asked, &instances)?, most };
-        self.context.check_ranking(ranking, &instances, &self.env.terms).map_err(|error| error.or_at(&asked.site))?;
+        let ranking = self.ranking(question, most, asked, &instances)?;
+        self.context.check_ranking(&ranking, &instances, &self.env.terms).map_err(|error| error.or_at(&asked.site))?;
         let unasked = match (wants_true, wants_false) {
             (false, _) => Some(Truth::True),
             (true, false) => Some(Truth::False),
             (true, true) => None,
         };
         self.warn_of_contradictions(asked, &instances, unasked)?;
-        self.present(instances, ranking, &asked.site)
+        self.present(instances, &ranking, &asked.site)
     }
 
-    fn order_by(&mut self, question: &Question<'_>, asked: &Asked, instances: &Instances) -> Result<Option<OrderBy>> {
-        let Some(SortKey { variable: name, is_descending }) = &question.order_by else { return Ok(None) };
-        let variable = self.env.terms.variable(&name.text)?;
-        let Some(column) = instances.variables.iter().position(|&other| other == variable) else {
-            let error = Error::new(Code::UNKNOWN_VARIABLE, format!("the answers have no variable `?{}`", name.text));
-            return Err(error.at(Site::new(&asked.site.source, name.span), ""));
+    fn ranking(
+        &mut self,
+        question: &Question<'_>,
+        most: Sides<Option<usize>>,
+        asked: &Asked,
+        instances: &Instances,
+    ) -> Result<Ranking> {
+        let mut column = |name: &Word<'_>| {
+            let variable = self.env.terms.variable(&name.text)?;
+            instances.variables.iter().position(|&other| other == variable).ok_or_else(|| {
+                Error::new(Code::UNKNOWN_VARIABLE, format!("the answers have no variable `?{}`", name.text))
+                    .at(Site::new(&asked.site.source, name.span), "")
+            })
         };
-        Ok(Some(OrderBy { column, is_descending: *is_descending }))
+        let mut ranking = Ranking { most, ..Ranking::default() };
+        for SortKey { variable, is_descending } in &question.order_by {
+            ranking.by.push(OrderBy { column: column(variable)?, is_descending: *is_descending });
+        }
+        if let Some(GroupLimit { most, variables }) = &question.group_limit {
+            let columns = variables.iter().map(column).collect::<Result<_>>()?;
+            ranking.per_group = Some(PerGroup { columns, most: size(*most) });
+        }
+        Ok(ranking)
     }
 
     /// `F??`.
     pub(super) fn look_up(&mut self, formula: &Formula<'_>, site: &Site) -> Result<Answers> {
         let (sought, _) = self.sought(formula, &site.source)?;
         let instances = self.context.look_up(sought, site, self.env)?;
-        self.present(instances, Ranking::default(), site)
+        self.present(instances, &Ranking::default(), site)
     }
 
     /// A proof of each true and each false instance or, for an unknown fact, where each rule fails.
@@ -205,7 +220,7 @@ impl<'a> Asker<'a> {
         Ok(())
     }
 
-    fn present(&mut self, instances: Instances, ranking: Ranking, site: &Site) -> Result<Answers> {
+    fn present(&mut self, instances: Instances, ranking: &Ranking, site: &Site) -> Result<Answers> {
         let mut presenter =
             Presenter { env: self.env, wffs: self.wffs, mode: self.mode, most_labels: self.prompt.most_labels };
         presenter.answers(instances, ranking, self.context, site)

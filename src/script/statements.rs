@@ -68,8 +68,8 @@ fn outcome_of(
 
         Action::Assert(formula) => assert(formula, site, run)?,
         Action::Facts(spans) => bulk_facts::assert_facts(spans, script, run, driver)?,
-        Action::Expect { count, question } => {
-            if let Some(error) = expect::unmet(*count, question, site, run)? {
+        Action::Expect { count, question, tolerance } => {
+            if let Some(error) = expect::unmet(*count, question, tolerance.as_ref(), site, run)? {
                 run.send(Event::Unmet(error));
             }
         }

@@ -170,6 +170,8 @@ pub(crate) enum Action<'s> {
     Expect {
         count: Expected,
         question: Question<'s>,
+        /// What follows `within`.
+        tolerance: Option<Number>,
     },
     /// `load "file"`, or `demo "file"`, which shows the answers.
     Load {
@@ -220,8 +222,9 @@ pub(crate) struct Question<'s> {
     pub kind: Asking,
     pub formula: Formula<'s>,
     pub stop: Option<StopAt>,
-    pub order_by: Option<SortKey<'s>>,
+    pub order_by: Vec<SortKey<'s>>,
     pub limit: Option<u64>,
+    pub group_limit: Option<GroupLimit<'s>>,
     pub into: Option<Word<'s>>,
 }
 
@@ -232,10 +235,31 @@ pub(crate) struct SortKey<'s> {
     pub is_descending: bool,
 }
 
+/// `limit N per ?g, ?h`.
+#[derive(Debug)]
+pub(crate) struct GroupLimit<'s> {
+    pub most: u64,
+    pub variables: Vec<Word<'s>>,
+}
+
 impl<'s> Question<'s> {
+    /// The variables that `order-by` and `per` name.
+    pub fn ranking_variables(&self) -> impl Iterator<Item = &Word<'s>> {
+        let keys = self.order_by.iter().map(|key| &key.variable);
+        keys.chain(self.group_limit.iter().flat_map(|limit| &limit.variables))
+    }
+
     /// A question for all of the true instances.
     pub fn plain(formula: Formula<'s>) -> Self {
-        Self { kind: Asking::True, formula, stop: None, order_by: None, limit: None, into: None }
+        Self {
+            kind: Asking::True,
+            formula,
+            stop: None,
+            order_by: Vec::new(),
+            limit: None,
+            group_limit: None,
+            into: None,
+        }
     }
 }
 
@@ -279,8 +303,8 @@ pub(crate) enum Expected {
 pub(crate) enum Column<'s> {
     /// `#row`
     RowNumber,
-    /// A name, and whether `:text` follows it.
-    Named { name: Word<'s>, as_text: bool },
+    /// A name, and any type after it, with the pattern of `:date("D/M/Y")`.
+    Named { name: Word<'s>, kind: Option<Type>, pattern: Option<Word<'s>> },
 }
 
 /// A command about contexts. Each list holds the members of a braced set, or the one formula written without braces.

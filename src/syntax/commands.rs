@@ -49,7 +49,7 @@ pub(crate) struct PluginCommand {
 
 pub(super) static COMMANDS: &[Command] = {
     use Operands::{Formulas, Text, WordThenFormulas, Words};
-    const ASK: &str = "FORMULA [order-by ?x [desc]] [limit N] [into \"file.csv\"]";
+    const ASK: &str = "FORMULA [order-by ?x [desc], ...] [limit N [per ?g, ...]] [into \"file.csv\"]";
     &[
         command("ask", Token::Ask(Asking::True), Formulas, ASK),
         command("askifnot", Token::Ask(Asking::False), Formulas, ASK),
@@ -57,16 +57,16 @@ pub(super) static COMMANDS: &[Command] = {
         command("askwhnot", Token::Ask(Asking::FalseBindings), Formulas, ASK),
         command("askcount", Token::Ask(Asking::Count), Formulas, "FORMULA"),
         command("why", Token::Why, Formulas, "FORMULA"),
-        command("expect", Token::Expect(Expected::Some), Formulas, "FORMULA"),
-        command("expect-none", Token::Expect(Expected::None), Formulas, "FORMULA"),
-        command("expect-count", Token::ExpectCount, WordThenFormulas, "N FORMULA"),
+        command("expect", Token::Expect(Expected::Some), Formulas, "FORMULA [within TOLERANCE]"),
+        command("expect-none", Token::Expect(Expected::None), Formulas, "FORMULA [within TOLERANCE]"),
+        command("expect-count", Token::ExpectCount, WordThenFormulas, "N FORMULA [within TOLERANCE]"),
         command("load", Token::Load, Words, "\"file\"|LIBRARY"),
         command("demo", Token::Demo, Words, "\"file\""),
         command(
             "load-facts",
             Token::LoadFacts,
             Words,
-            "PREDICATE[(column, column:text, #row, ...)] \"file\" [CLAUSE...]",
+            "PREDICATE[(column, column:text|number|date, #row, ...)] \"file\" [CLAUSE...]",
         ),
         command("declare", Token::Declare, Words, "PREDICATE(column, column: text|number|date, ...)"),
         command("retract", Token::Retract, Formulas, "PATTERN"),
@@ -134,6 +134,7 @@ pub(super) fn clause(word: &str) -> Option<Token> {
         "desc" => Some(Token::Direction { descending: true }),
         "asc" => Some(Token::Direction { descending: false }),
         "limit" => Some(Token::Limit),
+        "per" => Some(Token::Per),
         "into" => Some(Token::Into),
         _ => None,
     }

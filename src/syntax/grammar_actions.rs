@@ -4,17 +4,18 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use super::token::{Lexeme, Token};
-use super::{Action, Asking, Formula, Kind, Question, SortKey, StopAt, Word};
+use super::{Action, Asking, Column, Formula, GroupLimit, Kind, Question, SortKey, StopAt, Word};
 use crate::diagnostic::{Code, Error, Result, Site, Source, Span};
 use crate::term::spelling::{digit_count, excerpt, unescape};
-use crate::term::{Number, Operator};
+use crate::term::{Number, Operator, Type};
 
 /// A part of a question after its formula. The span is that of its keyword.
 pub(crate) enum QuestionPart<'s> {
     /// `?`, with any `(n)`.
     Mark(Span),
-    OrderBy(Span, SortKey<'s>),
+    OrderBy(Span, Vec<SortKey<'s>>),
     Limit(Span, u64),
+    Per(Span, Vec<Word<'s>>),
     Into(Span, Word<'s>),
 }
 
@@ -98,6 +99,24 @@ impl<'s> Builder<'s> {
             self.error(Code::INVALID_LITERAL, span, format!("`{}` is {fault}", excerpt(text)))
                 .with_hint("write a whole number, such as 0 or 3")
         })
+    }
+
+    /// The number after `within`.
+    pub fn tolerance(self, span: Span) -> Result<Number> {
+        let tolerance = self.number(span)?;
+        if tolerance < Number::ZERO {
+            return Err(self
+                .error(Code::INVALID_LITERAL, span, "a tolerance can't be negative")
+                .with_hint("it reaches to both sides, as in `within 0.001`"));
+        }
+        Ok(tolerance)
+    }
+
+    pub fn typed_column(self, name: Word<'s>, kind: Type, pattern: Option<Word<'s>>) -> Result<Column<'s>> {
+        if let Some(pattern) = pattern.as_ref().filter(|_| kind != Type::Date) {
+            return Err(self.error(Code::COMMAND_USAGE, pattern.span, "only `:date` takes a pattern"));
+        }
+        Ok(Column::Named { name, kind: Some(kind), pattern })
     }
 
     pub fn wff(self, span: Span) -> Result<Kind<'s>> {
@@ -230,17 +249,33 @@ impl<'s> Builder<'s> {
         clauses: Vec<QuestionPart<'s>>,
     ) -> Result<Box<Action<'s>>> {
         let mut question = Question { kind, ..Question::plain(formula) };
-        for clause in clauses {
+        let mut clauses = clauses.into_iter().peekable();
+        while let Some(clause) = clauses.next() {
             let (span, repeated) = match clause {
                 QuestionPart::Mark(span) => {
                     (span, self.answer_limit(span)?.is_some_and(|stop| question.stop.replace(stop).is_some()))
                 }
-                QuestionPart::OrderBy(span, key) => (span, question.order_by.replace(key).is_some()),
-                QuestionPart::Limit(span, count) => (span, question.limit.replace(count).is_some()),
+                QuestionPart::OrderBy(span, keys) => {
+                    (span, !std::mem::replace(&mut question.order_by, keys).is_empty())
+                }
+                QuestionPart::Limit(span, most) => {
+                    match clauses.next_if(|next| matches!(next, QuestionPart::Per(..))) {
+                        Some(QuestionPart::Per(_, variables)) => {
+                            (span, question.group_limit.replace(GroupLimit { most, variables }).is_some())
+                        }
+                        _ => (span, question.limit.replace(most).is_some()),
+                    }
+                }
+                QuestionPart::Per(span, _) => {
+                    return Err(self
+                        .error(Code::COMMAND_USAGE, span, "`per` needs a `limit` just before it")
+                        .with_hint("`limit 3 per ?g` keeps the first 3 answers for each value of `?g`"));
+                }
                 QuestionPart::Into(span, path) => (span, question.into.replace(path).is_some()),
             };
-            let Question { stop, order_by, limit, into, .. } = &question;
-            if kind == Asking::Count && (stop.is_some() || order_by.is_some() || limit.is_some() || into.is_some()) {
+            let Question { stop, limit, into, .. } = &question;
+            let is_ranked = question.ranking_variables().next().is_some();
+            if kind == Asking::Count && (stop.is_some() || is_ranked || limit.is_some() || into.is_some()) {
                 return Err(self
                     .error(Code::COMMAND_USAGE, span, format!("`askcount` takes no `{}`", excerpt(self.text(span))))
                     .with_hint("it counts every instance; to rank, cut or write a count, `ask` for the fold `count`"));

@@ -167,6 +167,8 @@ impl Refusal<'_, '_> {
             wanted.push(if in_arguments { "a term" } else { "a formula" }.to_owned());
         } else if self.expects("variable") {
             wanted.push("a variable's name".to_owned());
+        } else if self.before.is_some_and(|before| before.token == Token::Within) {
+            wanted.push("a number".to_owned());
         } else if self.expects("number") || self.expects("name") && command == Some(Token::ExpectCount) {
             wanted.push("a whole number".to_owned());
         } else if self.expects("name") {
@@ -256,6 +258,9 @@ impl Refusal<'_, '_> {
             }
             (_, Token::Colon) if !lexer.open.iter().any(|bracket| bracket.construct.is_some()) => {
                 "a name with a `:` goes in double quotes"
+            }
+            (_, Token::Name) if found == "within" && self.follows_unit() && lexer.open.is_empty() => {
+                "`within` belongs to `expect FORMULA`, on the same line"
             }
             (_, Token::Name) if commands::clause(found).is_some() && lexer.command.is_none() => {
                 "`order-by`, `limit` and `into` belong to `ask FORMULA`"

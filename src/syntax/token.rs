@@ -73,7 +73,9 @@ pub(crate) enum Token {
         descending: bool,
     },
     Limit,
+    Per,
     Into,
+    Within,
 
     Ask(Asking),
     Why,

@@ -38,6 +38,10 @@ impl Type {
 
 /// Whether this is a day of the calendar, written as `2027-01-31`.
 pub(crate) fn is_iso_date(text: &str) -> bool {
-    // jiff also reads other forms, and times of day.
-    matches!(text.as_bytes(), [_, _, _, _, b'-', _, _, b'-', _, _]) && text.parse::<jiff::civil::Date>().is_ok()
+    // jiff's parser also reads other forms and times of day, and takes several times as long.
+    let &[y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2] = text.as_bytes() else { return false };
+    let pair = |tens: u8, ones: u8| (10 * (tens - b'0') + (ones - b'0')) as i8;
+    let year = || 100 * i16::from(pair(y1, y2)) + i16::from(pair(y3, y4));
+    [y1, y2, y3, y4, m1, m2, d1, d2].iter().all(u8::is_ascii_digit)
+        && jiff::civil::Date::new(year(), pair(m1, m2), pair(d1, d2)).is_ok()
 }

@@ -54,6 +54,50 @@ fn answers_come_in_the_order_of_their_terms() {
 }
 
 #[test]
+fn several_keys_and_limits_for_groups_agree_with_a_plain_sort() {
+    const NAMES: [&str; 3] = ["?x", "?y", "?z"];
+    for seed in 0..30 {
+        let facts = random_facts(seed);
+        let all = told(&facts).ask("R(?x,?y,?z)").unwrap();
+        let answers: Vec<_> = all.iter().collect();
+        let mut rows: Vec<(Vec<Term<'_>>, String)> = answers
+            .iter()
+            .map(|answer| (answer.bindings().map(|(_, term)| term).collect(), answer.to_string()))
+            .collect();
+        let mut random = fastrand::Rng::with_seed(seed);
+        let keys: Vec<_> = (0..random.usize(1..=3)).map(|_| (random.usize(..3), random.bool())).collect();
+        let group: Vec<_> = (0..random.usize(..=2)).map(|_| random.usize(..3)).collect();
+        let most = random.usize(..5);
+
+        rows.sort();
+        for &(column, is_descending) in keys.iter().rev() {
+            rows.sort_by(
+                |(a, _), (b, _)| if is_descending { b[column].cmp(&a[column]) } else { a[column].cmp(&b[column]) },
+            );
+            rows.sort_by_key(|(terms, _)| terms[column].parts().nth(1).unwrap_or(terms[column]).is_missing());
+        }
+        let is_kept = |&row: &usize| {
+            let is_alike = |(other, _): &&(Vec<_>, _)| group.iter().all(|&column| other[column] == rows[row].0[column]);
+            rows[..row].iter().filter(is_alike).count() < most
+        };
+        let expected: Vec<_> = (0..rows.len()).filter(is_kept).map(|row| &*rows[row].1).collect();
+
+        let key = |&(column, is_descending): &(usize, bool)| {
+            [NAMES[column], if is_descending { " desc" } else { "" }].concat()
+        };
+        let mut clauses = format!("order-by {} limit {most}", keys.iter().map(key).collect::<Vec<_>>().join(", "));
+        for (index, &column) in group.iter().enumerate() {
+            clauses.extend([if index == 0 { " per " } else { ", " }, NAMES[column]]);
+        }
+        for flags in [&["--threads=1"][..], &["--threads=2", "--low-thresholds"]] {
+            let printed = run(flags, &format!("{facts} ask R(?x,?y,?z) {clauses}")).out;
+            let lines: Vec<_> = printed.lines().filter(|line| line.starts_with("R(")).collect();
+            assert_eq!(lines, expected, "seed {seed}, {clauses}");
+        }
+    }
+}
+
+#[test]
 fn blocks_on_two_threads_give_the_same_text_as_one_block() {
     for seed in 0..4 {
         let script = format!("{} R(?x,?y,?z)? askwh R(?x,?y,_)\n ask (R(?x,?y,_) and R(?y,?x,_))", random_facts(seed));

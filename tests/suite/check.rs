@@ -260,3 +260,12 @@ fn a_file_that_only_a_run_writes_is_not_missed() {
     assert_eq!((ran.status, headlines(&ran).len()), (Some(0), 0), "{}", ran.errors);
     assert_mentions(check("A(1). askcount A(?x) into \"a.csv\"").errors, &["`askcount` takes no `into`"]);
 }
+
+#[test]
+fn an_expectation_holds_a_number_fixed_where_opening_it_has_no_end() {
+    let rules = "Half(0, 0).  {?n > 0, Half(?n - 1, ?x)} &=> Half(?n, ?x + 0.5).\n";
+    let script = format!("{rules}expect-count 1 Half(7, 3.49) within 0.1\nexpect Half(7, 3.3) within 0.1");
+    let errors = run(&[], &script).errors;
+    assert_eq!(errors.matches("error:").count(), 1, "{errors}");
+    assert_mentions(errors, &["within 0.1, but found none; the nearest", "Half(7,3.5)"]);
+}

@@ -171,3 +171,30 @@ fn equal_rows_are_found_in_any_file_and_across_files() {
     assert_eq!(answers(&mut loaded(&files, &(load(["may", "may"]) + total)), "Total(?v)"), "Total(15)");
     assert_mentions(refusal(&mut loaded(&files, &(load(["may", "june"]) + total)), "Total(?v)"), &["june.csv", "#row"]);
 }
+
+const DUE: &str = "what,day\nrent,12/1/2023\ntax,2/13/2024\n";
+
+#[test]
+fn dates_that_were_loaded_as_text_are_not_put_in_order() {
+    for rules in [
+        "{Due(_, ?d), ?d > 2024-01-01} &=> Q(?d).",
+        "{Due(_, ?d), unproven(Due(_, ?e) and ?e > ?d)} &=> Q(?d).",
+        "max(d)(Due(_, d) : ?m) => Q(?m).",
+        "keep-max Q\n Due(_, ?d) => Q(?d).",
+        "load math\n {Due(tax, ?d), ?m = Max(?d, 2024-01-01)} &=> Q(?m).",
+    ] {
+        let due = |kind| loaded(&[("due.csv", DUE)], &format!("load-facts Due(what, day{kind}) \"due.csv\"\n{rules}"));
+        assert_mentions(due("").ask("Q(?d)").unwrap_err().to_string(), &["loaded as text", "`day:date`"]);
+        assert_eq!(due(":date").ask("Q(?d)").unwrap().to_string(), "Q(2024-02-13)\n", "{rules}");
+        assert!(due(":text").ask("Q(?d)").is_ok(), "{rules}");
+    }
+}
+
+#[test]
+fn a_procedure_on_dates_refuses_one_that_was_loaded_as_text() {
+    let mut kb = loaded(&[("due.csv", DUE)], "load-facts Due(what, day) \"due.csv\"\nload dates");
+    for call in ["Weekday(?d, ?n)", "Date(?d, ?y, ?m, ?n)", "DaysBetween(2020-01-01, ?d, ?n)", "AddMonths(?d, 1, ?e)"] {
+        assert_mentions(kb.ask(&format!("Due(_, ?d) and {call}")).unwrap_err().to_string(), &["`day:date`"]);
+    }
+    assert_eq!(kb.count("Due(_, ?d) and ?d != x").unwrap(), 2);
+}

@@ -29,7 +29,7 @@ use monotonicity::trend::Trend;
 use stratification::check_strata;
 pub(crate) use stratification::describe_cycle;
 use stray_columns::StrayColumns;
-pub(crate) use stray_columns::numeric_vars;
+pub(crate) use stray_columns::misled_vars;
 use summary::summarize;
 use traits::Traits;
 pub(crate) use traits::{Extent, Scc};

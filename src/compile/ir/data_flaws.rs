@@ -9,25 +9,53 @@ use super::key::Key;
 use crate::diagnostic::{Code, Error, Site};
 use crate::term::{Term, TermId};
 
-/// Where some text stands in a column of numbers.
+/// The ways in which loaded text can pass for what it is not. Each is followed through the rules on its own.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Flaw {
+    /// It stands among numbers, and is none.
+    NoNumber,
+    /// It stands for a date or among dates, and is no ISO date.
+    NoDate,
+}
+
+impl Flaw {
+    pub const ALL: [Self; 2] = [Self::NoNumber, Self::NoDate];
+}
+
+/// Where some such text stands.
 #[derive(Clone)]
 pub(crate) struct StrayPlace {
     pub column: Arc<str>,
-    /// The file and the line where it first stands.
-    pub place: String,
+    /// The file, and for a word the line where it first stands.
+    pub place: Arc<str>,
+    /// For a date that was left as text, how to load it as one.
+    pub cure: Option<Arc<str>>,
 }
 
 impl StrayPlace {
-    /// The error for a `user`, such as a procedure, that needs `word` to be a number.
-    pub fn error(&self, word: Term<'_>, user: &str) -> Error {
-        let Self { column, place } = self;
+    /// The error for a `user`, such as a procedure, that needs `word` to be a number or a date.
+    pub fn error(&self, flaw: Flaw, word: Term<'_>, user: &str) -> Error {
+        let Self { column, place, cure } = self;
+        if let Some(cure) = cure {
+            let message = format!("{user} meets {word}, a date that was loaded as text: {column}, in {place}");
+            return Error::new(Code::TEXT_AS_DATE, message).with_hint(&**cure);
+        }
+        let (code, others) = match flaw {
+            Flaw::NoNumber => (Code::TEXT_AMONG_NUMBERS, "numbers"),
+            Flaw::NoDate => (Code::TEXT_AS_DATE, "dates"),
+        };
         let cures = "correct the cell, or empty it if its value is missing";
-        Error::new(
-            Code::TEXT_AMONG_NUMBERS,
-            format!("{user} meets {word}, which is text in a column of numbers: {column}, at {place}"),
-        )
-        .with_hint(format!("{cures}; to leave such rows out, ask that the value be `Different` from {word}"))
+        Error::new(code, format!("{user} meets {word}, which is text in a column of {others}: {column}, at {place}"))
+            .with_hint(format!("{cures}; to leave such rows out, ask that the value be `Different` from {word}"))
     }
+}
+
+/// All the text that has one flaw.
+#[derive(Clone, Default)]
+pub(crate) struct Strays {
+    pub words: Arc<HashMap<TermId, StrayPlace>>,
+    /// The arguments that it was loaded into.
+    pub columns: HashSet<(Key, usize)>,
 }
 
 /// A load in which equal rows became one fact.
@@ -70,20 +98,28 @@ impl Merged {
 
 #[derive(Clone, Default)]
 pub(crate) struct DataFlaws {
-    pub strays: Arc<HashMap<TermId, StrayPlace>>,
-    pub stray_columns: HashSet<(Key, usize)>,
+    strays: [Strays; Flaw::ALL.len()],
     pub merged: HashMap<Key, Arc<Merged>>,
     /// The files that each predicate has rows from.
     pub files: HashMap<Key, HashSet<PathBuf>>,
 }
 
 impl DataFlaws {
-    pub fn stray(&self, word: TermId) -> Option<&StrayPlace> {
-        self.strays.get(&word)
+    pub fn strays(&self, flaw: Flaw) -> &Strays {
+        &self.strays[flaw as usize]
+    }
+
+    pub fn strays_mut(&mut self, flaw: Flaw) -> &mut Strays {
+        &mut self.strays[flaw as usize]
+    }
+
+    /// The flaws that some loaded text has.
+    pub fn present(&self) -> impl Iterator<Item = Flaw> {
+        Flaw::ALL.into_iter().filter(|&flaw| !self.strays(flaw).words.is_empty())
     }
 
     pub fn has_strays(&self) -> bool {
-        !self.strays.is_empty()
+        self.present().next().is_some()
     }
 
     pub fn add_merger(&mut self, key: Key, merger: Merger) {

@@ -24,7 +24,7 @@ mod written;
 pub(crate) use adornment::{AdornedPredicate, Adornment, Leaves};
 pub(crate) use change::Change;
 pub(crate) use clause::{Atom, Clause, Literal, Origin, atoms_of, vars_of_other_atoms};
-pub(crate) use data_flaws::{DataFlaws, Merger, StrayPlace};
+pub(crate) use data_flaws::{DataFlaws, Flaw, Merger, StrayPlace};
 pub(crate) use dataflow::{
     CallKind, Computation, call_kind, call_mode, computable, computations, computed_from, linked_vars, surely_bound,
 };

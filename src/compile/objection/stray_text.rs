@@ -1,12 +1,12 @@
-//! Objections where arithmetic, a comparison or a fold meets text that was loaded from a column of numbers.
+//! Objections where arithmetic, a comparison or a fold meets loaded text that passes for a number or a date.
 
 use std::sync::Arc;
 
 use super::with_rows_of_fold;
-use crate::compile::analysis::{Scene, numeric_vars};
+use crate::compile::analysis::{Scene, misled_vars};
 use crate::compile::ir::{
-    Atom, Clause, Describe, Literal, Objection, Pattern, PredicateId, Predicates, Var, Vars, as_patterns, test_literal,
-    vars_of,
+    Atom, Clause, Describe, Flaw, Literal, Objection, Pattern, PredicateId, Predicates, Var, Vars, as_patterns,
+    test_literal, vars_of,
 };
 use crate::compile::subsets::proper_subsets;
 use crate::diagnostic::Site;
@@ -15,32 +15,42 @@ use crate::diagnostic::Site;
 const MOST_COMBINED: usize = 4;
 
 pub(super) fn stray_text_objections(clause: &Clause, scene: Scene<'_>) -> Vec<Objection> {
+    scene.predicates.flaws.present().flat_map(|flaw| objections_for(flaw, clause, scene)).collect()
+}
+
+fn objections_for(flaw: Flaw, clause: &Clause, scene: Scene<'_>) -> Vec<Objection> {
     let predicates = scene.predicates;
-    if !predicates.flaws.has_strays() {
-        return Vec::new();
-    }
     let columns = &scene.analysis.stray_columns;
-    let suspects = columns.suspects(clause);
+    let suspects = columns.suspects(flaw, clause);
     let owner = clause.head.relation;
     let object = |rest: Clause, values: Vec<Pattern>, user: &str| {
-        let evidence = values.into_iter().map(|value| is_stray(owner, value, predicates)).collect();
-        Objection::new(rest, evidence, describe(user, Some(&clause.origin.site), predicates))
+        let evidence = values.into_iter().map(|value| is_stray(flaw, owner, value, predicates)).collect();
+        Objection::new(rest, evidence, describe(flaw, user, Some(&clause.origin.site), predicates))
     };
     let mut objections = Vec::new();
     // A call that meets text has no answer, which would hide the text that another call meets.
-    let used: Vars = clause.body.iter().flat_map(numeric_vars).filter(|var| suspects.contains(var)).collect();
+    let used: Vars = clause
+        .body
+        .iter()
+        .flat_map(|literal| misled_vars(flaw, literal))
+        .filter(|var| suspects.contains(var))
+        .collect();
     for chosen in groups_to_try(used) {
         let mut rest = clause.clone();
-        rest.body.retain(|literal| numeric_vars(literal).is_disjoint(&chosen) && !columns.folds(literal, predicates));
-        let user = chosen.last().and_then(|&var| first_user(clause, var)).unwrap_or_default();
-        objections.push(object(rest, as_patterns(&chosen), user).unless_derived());
+        rest.body.retain(|literal| {
+            misled_vars(flaw, literal).is_disjoint(&chosen) && !columns.folds(flaw, literal, predicates)
+        });
+        let user = chosen.last().and_then(|&var| first_user(flaw, clause, var)).unwrap_or_default();
+        let objection = object(rest, as_patterns(&chosen), user);
+        // Text does compare with a date, so the head may have been derived by that very mistake.
+        objections.push(if flaw == Flaw::NoDate { objection } else { objection.unless_derived() });
     }
     for (position, literal) in clause.body.iter().enumerate() {
         if let Literal::Fold { fold, .. } = literal
-            && columns.folds(literal, predicates)
+            && columns.folds(flaw, literal, predicates)
             && let Some((mut rest, mut rows)) = with_rows_of_fold(clause, position, predicates)
         {
-            rest.body.retain(|other| !columns.folds(other, predicates));
+            rest.body.retain(|other| !columns.folds(flaw, other, predicates));
             objections.push(object(rest, Vec::from_iter(rows.args.pop()), &format!("`{}`", fold.name())));
         }
     }
@@ -53,10 +63,10 @@ pub(super) fn stray_text_objections(clause: &Clause, scene: Scene<'_>) -> Vec<Ob
     objections
 }
 
-/// The name of the first procedure that takes `var` as a number.
-fn first_user(clause: &Clause, var: Var) -> Option<&str> {
+/// The name of the first procedure that takes `var` as a number or a date.
+fn first_user(flaw: Flaw, clause: &Clause, var: Var) -> Option<&str> {
     clause.body.iter().find_map(|literal| match literal {
-        Literal::Call { attached, .. } if numeric_vars(literal).contains(&var) => {
+        Literal::Call { attached, .. } if misled_vars(flaw, literal).contains(&var) => {
             Some(attached.signature.name.as_str())
         }
         _ => None,
@@ -67,24 +77,27 @@ fn first_user(clause: &Clause, var: Var) -> Option<&str> {
 pub(crate) fn stray_in_facts<R>(facts: &Atom, predicates: &Predicates) -> Option<(Literal<R>, Describe)> {
     let best = predicates.best(facts.relation)?;
     let last = facts.args.len().checked_sub(1)?;
-    predicates.flaws.stray_columns.contains(&(predicates[facts.relation].key, last)).then(|| {
-        let user = format!("`{}`", best.keyword());
-        (is_stray(facts.relation, facts.args[last].clone(), predicates), describe(&user, None, predicates))
-    })
+    let column = (predicates[facts.relation].key, last);
+    let flaw = predicates.flaws.present().find(|&flaw| predicates.flaws.strays(flaw).columns.contains(&column))?;
+    let user = format!("`{}`", best.keyword());
+    Some((
+        is_stray(flaw, facts.relation, facts.args[last].clone(), predicates),
+        describe(flaw, &user, None, predicates),
+    ))
 }
 
-fn is_stray<R>(owner: PredicateId, value: Pattern, predicates: &Predicates) -> Literal<R> {
-    let strays = Arc::clone(&predicates.flaws.strays);
+fn is_stray<R>(flaw: Flaw, owner: PredicateId, value: Pattern, predicates: &Predicates) -> Literal<R> {
+    let strays = Arc::clone(&predicates.flaws.strays(flaw).words);
     test_literal(owner, vec![value], move |values| strays.contains_key(&values[0].leading().id()))
 }
 
-fn describe(user: &str, site: Option<&Site>, predicates: &Predicates) -> Describe {
-    let strays = Arc::clone(&predicates.flaws.strays);
+fn describe(flaw: Flaw, user: &str, site: Option<&Site>, predicates: &Predicates) -> Describe {
+    let strays = Arc::clone(&predicates.flaws.strays(flaw).words);
     let user = user.to_owned();
     let site = site.cloned();
     Arc::new(move |witness| {
         let word = witness[0].leading();
-        let error = strays[&word.id()].error(word, &user);
+        let error = strays[&word.id()].error(flaw, word, &user);
         match &site {
             Some(site) => error.or_at(site),
             None => error,

@@ -4,22 +4,22 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Program;
-use crate::compile::ir::{Key, Merger, PredicateId, StrayPlace};
+use crate::compile::ir::{Flaw, Key, Merger, PredicateId, StrayPlace};
 use crate::term::TermId;
 
 impl Program {
-    /// Records the text in a predicate's columns of numbers, each with its argument's position.
-    pub fn add_strays(&mut self, key: Key, strays: Vec<(TermId, usize, StrayPlace)>) {
+    /// Records the text in a predicate's columns that has this flaw, each with its argument's position.
+    pub fn add_strays(&mut self, key: Key, flaw: Flaw, strays: Vec<(TermId, usize, StrayPlace)>) {
         if strays.is_empty() {
             return;
         }
-        self.predicates.flaws.stray_columns.extend(strays.iter().map(|&(_, position, _)| (key, position)));
-        self.add_stray_words(strays.into_iter().map(|(word, _, stray)| (word, stray)));
+        self.predicates.flaws.strays_mut(flaw).columns.extend(strays.iter().map(|&(_, position, _)| (key, position)));
+        self.add_stray_words(flaw, strays.into_iter().map(|(word, _, stray)| (word, stray)));
     }
 
-    /// Records text from columns of numbers, wherever it is kept.
-    pub fn add_stray_words(&mut self, strays: impl Iterator<Item = (TermId, StrayPlace)>) {
-        let known = Arc::make_mut(&mut self.predicates.flaws.strays);
+    /// Records text that has this flaw, wherever it is kept.
+    pub fn add_stray_words(&mut self, flaw: Flaw, strays: impl Iterator<Item = (TermId, StrayPlace)>) {
+        let known = Arc::make_mut(&mut self.predicates.flaws.strays_mut(flaw).words);
         for (word, stray) in strays {
             known.entry(word).or_insert(stray);
         }

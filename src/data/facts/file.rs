@@ -23,6 +23,10 @@ impl FactFile<'_> {
         }
     }
 
+    pub fn has_header(&self) -> bool {
+        matches!(self, Self::Csv(file) if !file.names().is_empty())
+    }
+
     pub fn name(&self, column: usize) -> String {
         match self {
             Self::Csv(file) => file.name(column),
@@ -61,8 +65,7 @@ impl FactFile<'_> {
 
     /// How to keep a column's cells as they are typed, for a hint.
     pub fn keeping_as_text(&self, column: usize) -> String {
-        let has_header = matches!(self, Self::Csv(file) if !file.names().is_empty());
-        let clause = if has_header { "" } else { ", with `no-header` after the file's name" };
+        let clause = if self.has_header() { "" } else { ", with `no-header` after the file's name" };
         format!("to keep the cells as typed, load the column as `{}:text`{clause}", written(&self.name(column)))
     }
 }

@@ -1,7 +1,11 @@
 //! A data file as rows of terms, for `load-facts`.
 
+mod date_columns;
 mod file;
+mod loaded;
 mod numeric_columns;
+mod selection;
+mod stated_numbers;
 
 use std::io::BufRead;
 use std::path::Path;
@@ -9,8 +13,11 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use self::date_columns::Found;
 use self::file::FactFile;
-use self::numeric_columns::NumericColumns;
+use self::loaded::{Distinct, Loaded};
+use self::selection::Argument;
+pub(crate) use self::selection::{Declared, Reading, SelectedColumn, Selection};
 use super::clauses::Clauses;
 use super::format::Format;
 use super::read::cell_terms::{CellTerms, Collector};
@@ -19,34 +26,30 @@ use super::read::souffle::{self, SouffleFile};
 use super::read::{decode, errors};
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::term::spelling::symbol_length;
-use crate::term::{BatchSource, FoundTerms, TermId, Terms, TextBatch, TextCache, Value};
+use crate::term::{BatchSource, FoundTerms, TermId, Terms, TextBatch, TextCache, Type, Value};
 use crate::watch::Watch;
 
-/// An argument to take from a file.
-#[derive(Clone, Copy)]
-pub(crate) enum SelectedColumn<'a> {
-    /// `#row`, which counts the loaded rows from 1.
-    RowNumber,
-    /// `as_text` keeps spellings such as `1.10` and `NA` as symbols.
-    Named { name: &'a str, as_text: bool },
-}
-
 /// The rows of one file.
+#[derive(Default)]
 pub(crate) struct Facts {
     /// 0 only for a file with no header and no rows.
     pub arity: usize,
     /// Row after row, equal ones included. A missing cell is the symbol `""`.
     pub cells: Vec<TermId>,
-    /// The words in columns of numbers, in the order of their lines.
+    /// The header's name for each argument that is a column of the file, if there is a header.
+    pub names: Vec<String>,
+    /// The words in columns of numbers or of dates, in the order of their lines.
     pub strays: Vec<StrayTerm>,
+    pub text_dates: Vec<TextDates>,
     /// Warnings, and a note if a title was passed over.
     pub warnings: Vec<Diagnostic>,
 }
 
-/// A word in a column of numbers, at the first row that has it there.
+/// A word in a column of numbers or of dates, at the first row that has it there.
 #[derive(Clone, Debug)]
 pub(crate) struct StrayTerm {
     pub term: TermId,
+    pub among: Type,
     /// The position among the fact's arguments, counted from 0.
     pub argument: usize,
     pub column: Arc<str>,
@@ -61,14 +64,13 @@ impl StrayTerm {
     }
 }
 
-/// Where in the file one argument of the facts comes from.
-#[derive(Clone, Copy)]
-enum ArgumentSource {
-    RowNumber,
-    /// A column whose cells stay as they were typed.
-    Text(usize),
-    /// A column that may hold numbers.
-    Typed(usize),
+/// The dates of a column that stays text, in a spelling that text does not order.
+pub(crate) struct TextDates {
+    pub terms: Vec<TermId>,
+    pub argument: usize,
+    pub column: Arc<str>,
+    /// How to load them as dates.
+    pub cure: Arc<str>,
 }
 
 /// A name as a `load-facts` statement writes it. There, no word is a keyword or a number.
@@ -84,67 +86,59 @@ pub(crate) fn written(name: &str) -> String {
 /// Reads these columns of a file, or else all of them. The file has a header if columns are named, or a clause says so.
 pub(crate) fn read_facts(
     path: &Path,
-    columns: Option<&[SelectedColumn<'_>]>,
+    selection: &Selection<'_>,
     clauses: &Clauses,
     terms: &mut Terms,
     watch: &Watch,
 ) -> Result<Facts> {
     let mut reader = decode::open(path, clauses.encoding, watch)?;
     let may_have_comments = reader.fill_buf().map_err(|error| errors::unreadable(path, &error))?.starts_with(b"#");
-    let is_plain = columns.is_none() && *clauses == Clauses::default() && !may_have_comments;
+    let is_plain = selection.columns.is_none() && *clauses == Clauses::default() && !may_have_comments;
     match Format::to_read(path) {
         Format::Facts if is_plain => {
             let SouffleFile { arity, cells, lines } = souffle::read(path, reader, terms, watch)?;
-            let arguments: Vec<_> = (0..arity).map(ArgumentSource::Typed).collect();
-            with_numbers(FactFile::Souffle(path, &lines), cells, &arguments, terms, watch)
+            with_types(
+                FactFile::Souffle(path, &lines),
+                cells,
+                &selection.all(arity),
+                selection.finds_dates,
+                terms,
+                watch,
+            )
         }
-        Format::Csv | Format::Tsv | Format::Facts => read_csv(path, reader, columns, clauses, terms, watch),
+        Format::Csv | Format::Tsv | Format::Facts => read_csv(path, reader, selection, clauses, terms, watch),
     }
 }
 
 fn read_csv(
     path: &Path,
     reader: impl BufRead,
-    columns: Option<&[SelectedColumn<'_>]>,
+    selection: &Selection<'_>,
     clauses: &Clauses,
     terms: &mut Terms,
     watch: &Watch,
 ) -> Result<Facts> {
-    let mut names = Vec::new();
-    let mut texts = Vec::new();
-    for column in columns.unwrap_or_default() {
-        if let SelectedColumn::Named { name, as_text } = *column {
-            names.push(name);
-            if as_text {
-                texts.push(name);
-            }
-        }
-    }
-    let header = if columns.is_some() { Header::Naming(&names) } else { Header::Absent };
+    let listed: Option<Vec<_>> =
+        selection.columns.map(|columns| columns.iter().filter_map(SelectedColumn::name).collect());
+    let declared: Vec<_> =
+        selection.declared.iter().map(|own| own.iter().map(|column| column.name).collect()).collect();
+    let header = listed.as_deref().map_or(Header::IfNaming(&declared), Header::Naming);
+    let texts = |file: &CsvFile| {
+        let arguments = selection.arguments(file).unwrap_or_default().into_iter();
+        arguments.filter(|own| own.reading == Some(Reading::Text)).filter_map(|own| own.column).collect()
+    };
     let file = CsvFile::open(path, reader, header, &texts, clauses, watch)?;
-    let arguments = arguments(&file, columns)?;
+    let arguments = selection.arguments(&file)?;
     let mut cells = intern_cells(&file, &arguments, terms)?;
     number_rows(&mut cells.cells, &arguments)?;
-    let mut facts = with_numbers(FactFile::Csv(&file), cells, &arguments, terms, watch)?;
+    let mut facts = with_types(FactFile::Csv(&file), cells, &arguments, selection.finds_dates, terms, watch)?;
+    facts.names = arguments.iter().filter_map(|argument| file.names().get(argument.column?).cloned()).collect();
     facts.warnings.splice(..0, file.notes);
     Ok(facts)
 }
 
-fn arguments(file: &CsvFile, columns: Option<&[SelectedColumn<'_>]>) -> Result<Vec<ArgumentSource>> {
-    let Some(columns) = columns else {
-        file.watch.check_room(file.width() * size_of::<ArgumentSource>())?;
-        return Ok((0..file.width()).map(ArgumentSource::Typed).collect());
-    };
-    let argument = |column: &SelectedColumn<'_>| match *column {
-        SelectedColumn::RowNumber => Ok(ArgumentSource::RowNumber),
-        SelectedColumn::Named { name, as_text: true } => file.column(name).map(ArgumentSource::Text),
-        SelectedColumn::Named { name, as_text: false } => file.column(name).map(ArgumentSource::Typed),
-    };
-    columns.iter().map(argument).collect()
-}
-
 /// The cells of these arguments, with a hole for each row number.
-fn intern_cells(file: &CsvFile, arguments: &[ArgumentSource], terms: &mut Terms) -> Result<CellTerms> {
+fn intern_cells(file: &CsvFile, arguments: &[Argument<'_>], terms: &mut Terms) -> Result<CellTerms> {
     let mut cache = TextCache::new()?;
     let mut collector = Collector::new(&mut cache, terms, &file.watch);
     let mut found = Vec::new();
@@ -162,7 +156,7 @@ fn intern_cells(file: &CsvFile, arguments: &[ArgumentSource], terms: &mut Terms)
     collector.finish(found)
 }
 
-fn look_up(mut rows: CsvRows<'_>, arguments: &[ArgumentSource], source: &BatchSource<'_>) -> Result<FoundTerms> {
+fn look_up(mut rows: CsvRows<'_>, arguments: &[Argument<'_>], source: &BatchSource<'_>) -> Result<FoundTerms> {
     let mut batch = source.batch();
     if !rows.visit_plain_rows(|row| push_row(&mut batch, arguments, |column| row[column])) {
         batch = source.batch();
@@ -174,19 +168,19 @@ fn look_up(mut rows: CsvRows<'_>, arguments: &[ArgumentSource], source: &BatchSo
 }
 
 #[inline]
-fn push_row<'r>(batch: &mut TextBatch<'_>, arguments: &[ArgumentSource], cell: impl Fn(usize) -> &'r str) {
-    for &argument in arguments {
-        match argument {
-            ArgumentSource::RowNumber => batch.push_id(TermId::HOLE),
-            ArgumentSource::Text(column) | ArgumentSource::Typed(column) => batch.push(cell(column)),
+fn push_row<'r>(batch: &mut TextBatch<'_>, arguments: &[Argument<'_>], cell: impl Fn(usize) -> &'r str) {
+    for argument in arguments {
+        match argument.column {
+            None => batch.push_id(TermId::HOLE),
+            Some(column) => batch.push(cell(column)),
         }
     }
 }
 
-fn number_rows(cells: &mut [TermId], arguments: &[ArgumentSource]) -> Result<()> {
+fn number_rows(cells: &mut [TermId], arguments: &[Argument<'_>]) -> Result<()> {
     let too_many = || Error::new(Code::SIZE_LIMIT, "there are too many rows to number");
     for (position, argument) in arguments.iter().enumerate() {
-        if let ArgumentSource::RowNumber = argument {
+        if argument.column.is_none() {
             for (number, row) in (1..).zip(cells.chunks_exact_mut(arguments.len())) {
                 row[position] = TermId::natural(number).ok_or_else(too_many)?;
             }
@@ -195,19 +189,56 @@ fn number_rows(cells: &mut [TermId], arguments: &[ArgumentSource]) -> Result<()>
     Ok(())
 }
 
-/// The facts, once each typed argument is read as numbers if it holds them.
-fn with_numbers(
+/// The facts, once each argument is read as its type, or else as dates or numbers if it holds them.
+fn with_types(
     origin: FactFile<'_>,
-    CellTerms { cells, numerals }: CellTerms,
-    arguments: &[ArgumentSource],
+    CellTerms { mut cells, numerals }: CellTerms,
+    arguments: &[Argument<'_>],
+    finds_dates: bool,
     terms: &mut Terms,
     watch: &Watch,
 ) -> Result<Facts> {
     let arity = arguments.len();
-    let mut facts = Facts { arity, cells, strays: Vec::new(), warnings: Vec::new() };
-    if !facts.cells.is_empty() {
-        let mut columns = NumericColumns { origin, cells: &mut facts.cells, arity, numerals: &numerals, terms, watch };
-        facts.strays = columns.read(arguments, &mut facts.warnings)?;
+    let mut facts = Facts { arity, ..Facts::default() };
+    if cells.is_empty() {
+        return Ok(facts);
     }
-    Ok(facts)
+    let file: Arc<Path> = origin.path().into();
+    let mut loaded = Loaded { origin, cells: &mut cells, arity, numerals: &numerals, terms, watch };
+    for (&argument, counts) in arguments.iter().zip(loaded.counts()) {
+        match (argument.column, argument.reading) {
+            (None, _) | (_, Some(Reading::Text)) => {}
+            (Some(column), Some(Reading::Number)) => {
+                loaded.read_stated_numbers(argument, column, &mut facts.warnings)?
+            }
+            (Some(column), Some(Reading::Date(pattern))) => loaded.read_stated_dates(argument, column, pattern)?,
+            (Some(column), None) => {
+                let (among, words) = match loaded.find_dates(argument, column, finds_dates, &mut facts.warnings)? {
+                    Found::Dates(words) => (Type::Date, words),
+                    found => {
+                        facts.text_dates.extend(if let Found::Text(dates) = found { Some(dates) } else { None });
+                        (Type::Number, loaded.find_numbers(argument.position, column, counts, &mut facts.warnings)?)
+                    }
+                };
+                watch.check_memory(2 * (facts.strays.len() + words.len()) * size_of::<StrayTerm>())?;
+                let name: Arc<str> = loaded.origin.name(column).into();
+                // Each has its row in place of its line, until the end.
+                facts.strays.extend(words.into_iter().map(|Distinct { id, first_row, .. }| StrayTerm {
+                    term: id,
+                    among,
+                    argument: argument.position,
+                    column: Arc::clone(&name),
+                    file: Arc::clone(&file),
+                    line: first_row,
+                }));
+            }
+        }
+        loaded.check_declared(argument)?;
+    }
+    facts.strays.sort_unstable_by_key(|stray| (stray.line, stray.argument));
+    let lines = loaded.origin.lines_of(facts.strays.iter().map(|stray| stray.line))?;
+    for (stray, line) in facts.strays.iter_mut().zip(lines) {
+        stray.line = line;
+    }
+    Ok(Facts { cells, ..facts })
 }

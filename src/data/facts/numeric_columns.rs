@@ -1,47 +1,18 @@
 //! The columns of numbers among loaded terms: their other spellings, their missing cells and their stray words.
 
-use std::borrow::Cow;
-use std::path::Path;
-use std::sync::Arc;
-
 use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::file::FactFile;
-use super::{ArgumentSource, StrayTerm};
+use super::loaded::{BLOCK_ROWS, CHECKED_CELLS, Distinct, Loaded, spelling};
 use crate::data::cell::is_placeholder;
 use crate::data::column_type::{ColumnSurvey, ColumnType, Meaning};
 use crate::data::notation::Notation;
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
-use crate::term::{TermId, Terms};
-use crate::watch::Watch;
-
-/// The watch is checked after this many cells.
-const CHECKED_CELLS: usize = 4096;
-/// A thread takes this many rows at a time.
-const BLOCK_ROWS: usize = 1 << 14;
-
-/// One of the different cells of a column.
-struct Distinct {
-    id: TermId,
-    first_row: usize,
-    rows: usize,
-}
-
-/// Cells, row after row, whose columns of numbers are being read.
-pub(super) struct NumericColumns<'a> {
-    pub origin: FactFile<'a>,
-    pub cells: &'a mut [TermId],
-    pub arity: usize,
-    /// The symbols among the cells that spell a number, or nearly do.
-    pub numerals: &'a HashSet<TermId>,
-    pub terms: &'a mut Terms,
-    pub watch: &'a Watch,
-}
+use crate::term::TermId;
 
 /// How many of a column's cells are numbers already, and how many are symbols that spell one.
 #[derive(Clone, Copy, Default)]
-struct Counts {
+pub(super) struct Counts {
     numbers: usize,
     numerals: usize,
 }
@@ -61,39 +32,8 @@ impl Counts {
     }
 }
 
-/// A symbol's text, or a number as it prints.
-fn spelling(terms: &Terms, id: TermId) -> Cow<'_, str> {
-    terms.symbol_text(id).map_or_else(|| terms.get(id).to_string().into(), Cow::from)
-}
-
-impl NumericColumns<'_> {
-    /// Reads the typed arguments, and gives the strays in the order of their rows.
-    pub fn read(&mut self, arguments: &[ArgumentSource], warnings: &mut Vec<Diagnostic>) -> Result<Vec<StrayTerm>> {
-        let file: Arc<Path> = self.origin.path().into();
-        // Each has its row in place of its line, until the end.
-        let mut strays = Vec::new();
-        for (argument, counts) in self.counts().into_iter().enumerate() {
-            let ArgumentSource::Typed(column) = arguments[argument] else { continue };
-            let words = self.read_column(argument, column, counts, warnings)?;
-            if words.is_empty() {
-                continue;
-            }
-            self.watch.check_room(2 * (strays.len() + words.len()) * size_of::<StrayTerm>())?;
-            let name: Arc<str> = self.origin.name(column).into();
-            for Distinct { id, first_row, .. } in words {
-                let column = Arc::clone(&name);
-                strays.push(StrayTerm { term: id, argument, column, file: Arc::clone(&file), line: first_row });
-            }
-        }
-        strays.sort_unstable_by_key(|stray| (stray.line, stray.argument));
-        let lines = self.origin.lines_of(strays.iter().map(|stray| stray.line))?;
-        for (stray, line) in strays.iter_mut().zip(lines) {
-            stray.line = line;
-        }
-        Ok(strays)
-    }
-
-    fn counts(&self) -> Vec<Counts> {
+impl Loaded<'_> {
+    pub fn counts(&self) -> Vec<Counts> {
         let Self { arity, numerals, .. } = *self;
         let add = |mut totals: Vec<Counts>, more: Vec<Counts>| {
             for (total, more) in totals.iter_mut().zip(more) {
@@ -106,19 +46,15 @@ impl NumericColumns<'_> {
         blocks.map(|cells| Counts::of_columns(cells, arity, numerals)).reduce_with(add).unwrap_or_default()
     }
 
-    fn column(&self, argument: usize) -> impl Iterator<Item = TermId> {
-        self.cells[argument..].iter().copied().step_by(self.arity)
-    }
-
     /// Rewrites one column, if it holds numbers, and gives its words.
-    fn read_column(
+    pub fn find_numbers(
         &mut self,
         argument: usize,
         column: usize,
         counts: Counts,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Vec<Distinct>> {
-        let rows = self.cells.len() / self.arity;
+        let rows = self.rows();
         let numeric = counts.numbers + counts.numerals;
         let is_sure = counts.numerals == 0 && !self.origin.may_group_by_points();
         if numeric == 0 || numeric == rows && is_sure {
@@ -213,15 +149,7 @@ impl NumericColumns<'_> {
     ) -> Result<Option<Diagnostic>> {
         self.watch.check_room(2 * meanings.allocation_size())?;
         let merged = self.first_merger(argument, meanings);
-        let arity = self.arity;
-        let has_numbers = meanings.keys().any(|typed| typed.is_number());
-        self.cells.par_chunks_exact_mut(arity).with_min_len(BLOCK_ROWS).for_each(|row| {
-            if (has_numbers || !row[argument].is_number())
-                && let Some(&meaning) = meanings.get(&row[argument])
-            {
-                row[argument] = meaning;
-            }
-        });
+        self.replace(argument, meanings);
         let Some((row, first, second)) = merged else { return Ok(None) };
         let [first, second] = [first, second].map(|id| spelling(self.terms, id));
         let message = format!("{}: `{second}` and `{first}` are read as one number", self.origin.place(row)?);

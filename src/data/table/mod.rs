@@ -74,7 +74,7 @@ impl Table {
 
     pub(crate) fn open_watched(path: &Path, clauses: &Clauses, watch: &Watch) -> Result<Self> {
         let reader = decode::open(path, clauses.encoding, watch)?;
-        let file = CsvFile::open(path, reader, Header::Naming(&[]), &[], clauses, watch)?;
+        let file = CsvFile::open(path, reader, Header::Naming(&[]), &|_| Vec::new(), clauses, watch)?;
         check_names(&file)?;
         let (dictionaries, rows) = dictionary::encode(&file)?;
         let cells: usize = dictionaries.iter().map(Dictionary::len).sum();

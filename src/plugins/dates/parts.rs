@@ -10,8 +10,8 @@ pub fn add(library: Library) -> Library {
     let made_of = described("Date(d,year,month,day)", "the date d has those parts", modes).numeric(1..4);
     let falls_on = described("Weekday(d,n)", "d is day n of its week, and Monday is 1", number_modes(1)).numeric([1]);
     library
-        .procedure(Function::new(made_of.never_fails(), parts))
-        .procedure(Function::new(falls_on.never_fails(), weekday))
+        .procedure(Function::new(made_of.never_fails().dates([0]), parts))
+        .procedure(Function::new(falls_on.never_fails().dates([0]), weekday))
 }
 
 fn parts(call: &mut Call<'_>) -> Result<(), Stop> {

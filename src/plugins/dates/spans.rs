@@ -25,8 +25,8 @@ pub fn add(library: Library) -> Library {
     library
         .procedure(days_apart(days_between, 1, 2))
         .procedure(days_apart(add_days, 2, 1))
-        .procedure(Function::new(months.never_fails(), add_months))
-        .procedure(Function::new(years.never_fails(), years_between))
+        .procedure(Function::new(months.never_fails().dates([0, 2]), add_months))
+        .procedure(Function::new(years.never_fails().dates([0, 1]), years_between))
 }
 
 /// The modes in which any two of three arguments give the third, with the number at this position.
@@ -38,7 +38,7 @@ fn any_two(days_at: usize) -> [Mode; 4] {
 
 /// The first argument, a later date and the days between them, with those two at these positions.
 fn days_apart(signature: Signature, later_at: usize, days_at: usize) -> impl Procedure {
-    Function::new(signature.never_fails().numeric([days_at]), move |call| {
+    Function::new(signature.never_fails().numeric([days_at]).dates([0, later_at]), move |call| {
         let days = clamped_whole(call, days_at).map(i64::from);
         match (date(call, 0), date(call, later_at)) {
             (Some(first), Some(later)) => {

@@ -142,7 +142,7 @@ impl<'a> Spacer<'a> {
             }
             _ if is_infix(index) || matches!(token, Colon | Else) => gap(" "),
             (_, Plus | Minus | Times | Over | Then) => filling_gap(" "),
-            (_, OrderBy | Limit | Into) => filling_gap(" "),
+            (_, OrderBy | Limit | Into | Within) => filling_gap(" "),
             (_, OpenArguments) => None,
             (_, Open) if before.is_construct() || self.operands == Some(Operands::Words) => None,
             // After `count(x)`, a space decides whether this is a fold.

@@ -108,6 +108,7 @@ impl Lexer<'_> {
             "nexists" => before('(', Token::Nexists),
             "forall" if lookahead::starts_quantifier(next()) && !self.lists_terms() => Token::Forall,
             "if" | "then" | "else" => self.conditional_word(word, after).unwrap_or(Token::Name),
+            "within" if self.takes_tolerance() && self.follows_term() => Token::Within,
             _ if is_wff(word) => Token::Wff,
             _ if may_start_clause => commands::clause(word).unwrap_or(Token::Name),
             _ => match Fold::ALL.into_iter().find(|fold| fold.name() == word) {
@@ -137,6 +138,11 @@ impl Lexer<'_> {
 
     fn takes_clauses(&self) -> bool {
         matches!(self.command, Some(Command { token: Token::Ask(_), .. })) && self.open.is_empty()
+    }
+
+    fn takes_tolerance(&self) -> bool {
+        matches!(self.command, Some(Command { token: Token::Expect(_) | Token::ExpectCount, .. }))
+            && self.open.is_empty()
     }
 
     fn takes_columns(&self) -> bool {

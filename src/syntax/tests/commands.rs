@@ -8,6 +8,7 @@ fn questions() {
             "True a | False b | TrueBindings c | FalseBindings d | Count e",
         ),
         ("ask P(?x) order-by ?x desc limit 3 into \"o.csv\".", "True P[?x] by x true limit 3 into o.csv"),
+        ("ask per(?x) order-by per desc, ?x limit 2 per per", "True per[?x] by per true, x false limit 2 per per"),
         ("ask P(?x)? limit 3 order-by ?x asc", "True P[?x] by x false limit 3"),
         ("ask P(?x)? (2) limit(a).", "True P[?x] Total(2) | limit[a]"),
         ("ask limit limit 1\nask ?p and into", "True limit limit 1 | True (andor 2 2 [?p into])"),

@@ -51,11 +51,13 @@ fn tree(formula: &Formula<'_>) -> String {
 }
 
 fn show_question(question: &Question<'_>) -> String {
-    let Question { kind, formula, stop, order_by, limit, into } = question;
+    let Question { kind, formula, stop, order_by, limit, group_limit, into } = question;
+    let keys: Vec<_> = order_by.iter().map(|key| format!("{} {}", key.variable.text, key.is_descending)).collect();
     let parts = [
         Some(format!("{kind:?} {}", tree(formula))),
         stop.map(|stop| format!("{stop:?}")),
-        order_by.as_ref().map(|key| format!("by {} {}", key.variable.text, key.is_descending)),
+        (!keys.is_empty()).then(|| format!("by {}", keys.join(", "))),
+        group_limit.as_ref().map(|limit| format!("limit {} per {}", limit.most, names(&limit.variables))),
         limit.map(|limit| format!("limit {limit}")),
         into.as_ref().map(|path| format!("into {}", path.text)),
     ];
@@ -70,13 +72,13 @@ fn show(action: &Action<'_>) -> String {
         Action::Lookup(formula) => format!("Lookup {}", tree(formula)),
         Action::Why(formula) => format!("Why {}", tree(formula)),
         Action::Ask(question) => show_question(question),
-        Action::Expect { count, question } => format!("Expect {count:?} {}", tree(&question.formula)),
+        Action::Expect { count, question, .. } => format!("Expect {count:?} {}", tree(&question.formula)),
         Action::Load { path, show_answers } => format!("Load {} {show_answers}", path.text),
         Action::LoadLibrary(name) => format!("Library {}", name.text),
         Action::LoadFacts(LoadFacts { predicate, columns, path, clauses }) => {
             let column = |column: &Column<'_>| match column {
                 Column::RowNumber => "<row>".to_owned(),
-                Column::Named { name, as_text } => format!("{}{}", name.text, if *as_text { "$" } else { "" }),
+                Column::Named { name, kind, .. } => format!("{}{}", name.text, if kind.is_some() { "$" } else { "" }),
             };
             let clauses: String = clauses.iter().flat_map(|word| [" ", &word.text]).collect();
             let columns = columns.as_ref().map(|columns| columns.iter().map(column).collect::<Vec<_>>().join(","));

@@ -1,8 +1,10 @@
 //! Rows that may not be what they are taken for. Each is refused, with the clauses that settle it.
 
 use super::file::CsvFile;
+use super::header::{find_named, same_but_for_case};
 use super::header_evidence::{Datum, caption, datum_in};
 use super::record::Record;
+use super::sample::Sample;
 use super::separator::is_punctuation;
 use super::totals::ends_in_total;
 use crate::data::cell::is_numeric;
@@ -36,6 +38,49 @@ impl CsvFile {
         Ok(())
     }
 
+    /// The first of these lists of declared names that a header has. A row that has only some of the names, or has
+    /// them above cells that do too, is refused unless a clause says what it is.
+    pub(super) fn declared_header<'a>(
+        &self,
+        sample: &Sample,
+        declared: &'a [Vec<&'a str>],
+    ) -> Result<Option<&'a [&'a str]>> {
+        let has_header = self.clauses.has_header;
+        if has_header == Some(false) || has_header.is_none() && self.dialect.verbatim {
+            return Ok(None);
+        }
+        let among = |row: &Record, names: &[&'a str]| -> Vec<&'a str> {
+            names.iter().copied().filter(|name| row.cells().any(|cell| same_but_for_case(cell, name))).collect()
+        };
+        if let Some((names, index)) = declared.iter().find_map(|names| Some((names, find_named(sample, names)?))) {
+            let mut below = sample.rows[index + 1..].iter();
+            if has_header.is_none()
+                && let Some(name) = below.find_map(|row| among(row, names).pop())
+            {
+                let message = format!("this row has the declared names, but `{name}` is also a cell below it");
+                return Err(self.refusal(&sample.rows[index], &message, header_or_data()));
+            }
+            return Ok(Some(names));
+        }
+        let Some(first) = sample.rows.first().filter(|_| has_header.is_none() && self.clauses.first.skipped == 0)
+        else {
+            return Ok(None);
+        };
+        for names in declared {
+            let found = among(first, names);
+            if 2 * found.len() >= names.len()
+                && let Some(lacking) = names.iter().find(|name| !found.contains(name))
+            {
+                let message = format!(
+                    "this row may be a header, since it has the declared name `{}`, but it lacks `{lacking}`",
+                    found[0]
+                );
+                return Err(self.refusal(first, &message, header_or_data()));
+            }
+        }
+        Ok(None)
+    }
+
     /// Refuses the header where it comes again, as in files that were joined end to end.
     pub(super) fn check_repeats(&self, header: &str) -> Result<()> {
         let body = &self.text[self.body.span.clone()];
@@ -56,8 +101,8 @@ impl CsvFile {
         Ok(())
     }
 
-    /// Refuses a first row of units, or a header that would be loaded as data. `texts` names the columns loaded as text.
-    pub(super) fn check_first_row(&mut self, rows: &[Record], texts: &[&str]) -> Result<()> {
+    /// Refuses a first row of units, or a header that would be loaded as data. `texts` are the columns loaded as text.
+    pub(super) fn check_first_row(&mut self, rows: &[Record], texts: &[usize]) -> Result<()> {
         let [first, below @ ..] = rows else { return Ok(()) };
         // Belfrog marks a first row as data with quotes around its words.
         let is_marked =
@@ -66,8 +111,7 @@ impl CsvFile {
             return Ok(());
         }
         let may_be_header = self.names().is_empty();
-        let texts: Vec<_> = texts.iter().filter_map(|name| self.column(name).ok()).collect();
-        match caption(first, below, &texts) {
+        match caption(first, below, texts) {
             Some(_) if may_be_header && self.clauses.has_header.is_some() => {}
             Some(word) if may_be_header && self.clauses.first.skipped == 0 => {
                 let message = format!("this row may be a header, since it has `{word}` above a column of numbers");

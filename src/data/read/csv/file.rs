@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::line_count;
 use super::record::{self, Dialect, Record, Splitter};
 use super::sample::DecimalMarks;
+use crate::data::bare_number::bare_number;
 use crate::data::clauses::Clauses;
 use crate::data::read::errors;
 use crate::data::read::scan::for_each_break;
@@ -124,11 +125,11 @@ impl CsvFile {
         });
     }
 
-    /// The file and line of the first cell in this column that has this text, for a message.
+    /// The file and line of the first cell in this column that has this text, or is this number in a format, for a message.
     pub(super) fn place_of(&self, column: usize, cell: &str) -> String {
         let mut rows = self.rows();
         while let Ok(Some(row)) = rows.read() {
-            if row.cell(column) == cell {
+            if row.cell(column) == cell || bare_number(row.cell(column)) == cell {
                 return self.place(row.line());
             }
         }

@@ -13,9 +13,11 @@ pub(in crate::data) enum Header<'a> {
     Absent,
     /// There is a header, perhaps below a title. These names, which may be none, help to find it.
     Naming(&'a [&'a str]),
+    /// There is a header if a row has one of these lists of names.
+    IfNaming(&'a [Vec<&'a str>]),
 }
 
-pub(super) fn same_but_for_case(left: &str, right: &str) -> bool {
+pub(in crate::data) fn same_but_for_case(left: &str, right: &str) -> bool {
     folded(left) == folded(right)
 }
 

@@ -18,7 +18,7 @@ mod separator;
 mod totals;
 
 pub(in crate::data) use file::{CsvFile, CsvRows};
-pub(in crate::data) use header::Header;
+pub(in crate::data) use header::{Header, same_but_for_case};
 pub(in crate::data) use sample::SAMPLE_ROWS;
 pub(in crate::data) use totals::{Sum, is_total};
 

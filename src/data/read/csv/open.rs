@@ -23,22 +23,26 @@ use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::watch::Watch;
 
 impl CsvFile {
-    /// Reads the file into memory. `texts` names the columns that are loaded as text.
+    /// Reads the file into memory. `texts` gives the columns that are loaded as text.
     pub fn open(
         path: &Path,
         reader: impl Read,
         header: Header<'_>,
-        texts: &[&str],
+        texts: &dyn Fn(&Self) -> Vec<usize>,
         clauses: &Clauses,
         watch: &Watch,
     ) -> Result<Self> {
-        let header = match (clauses.has_header, header) {
-            (Some(false), _) => Header::Absent,
-            (Some(true), Header::Absent) => Header::Naming(&[]),
+        let declared = if let Header::IfNaming(declared) = header { declared } else { &[] };
+        let mut header = match (clauses.has_header, header) {
+            (Some(false), _) | (None, Header::IfNaming(_)) => Header::Absent,
+            (Some(true), Header::Absent | Header::IfNaming(_)) => Header::Naming(&[]),
             _ => header,
         };
         let text = decode::read_text(path, reader, watch)?;
         let (mut file, sample) = Self::below_comments(path, text, header, clauses, watch)?;
+        if let Some(names) = file.declared_header(&sample, declared)? {
+            header = Header::Naming(names);
+        }
 
         // The sample's rows of data.
         let mut rows = &sample.rows[..];
@@ -84,7 +88,7 @@ impl CsvFile {
             }
             file.check_repeats(&file.text[span])?;
         }
-        file.check_first_row(rows, texts)?;
+        file.check_first_row(rows, &texts(&file))?;
         if !is_last_settled && let Some(last) = last {
             file.check_last_row(&last, rows)?;
         }

@@ -1,0 +1,10 @@
+//! Dates as people write them: a `cell` cut into its fields, the `pattern` that a statement may give, and the
+//! `order` of the fields, which a column's cells settle together.
+
+mod cell;
+mod order;
+mod pattern;
+
+pub(super) use cell::{Time, WrittenDate};
+pub(super) use order::{DateReader, Doubt};
+pub(crate) use pattern::DatePattern;
