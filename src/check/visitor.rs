@@ -5,7 +5,7 @@ mod expressions;
 use std::sync::Arc;
 
 use super::lints::lone_variable::{self, Occurrence};
-use super::lints::{or_entailment, term_like_call, types, unused_variable};
+use super::lints::{lost_zeros, or_entailment, term_like_call, types, unused_variable};
 use super::summary::{Constant, Mention, Numeric, Scope, Signs, Stance, Summary};
 use crate::compile::Vocabulary;
 use crate::diagnostic::{Site, Source, Span, nearest};
@@ -201,6 +201,12 @@ impl<'a> Visitor<'a> {
         for (position, argument) in positions.into_iter().zip(arguments) {
             if let (Some(name), Some(arity), Stance::Asked(_)) = (name, arity, place.stance) {
                 self.note_column(argument, name, arity, position);
+            }
+            if let Kind::Number(_) = argument.kind
+                && let Some(signature) = name.and_then(|name| self.vocabulary.registry.signature(name, arguments.len()))
+                && signature.textual.contains(&position)
+            {
+                self.summary.warnings.extend(lost_zeros::check(self.site(argument.span)));
             }
             let first = self.summary.constants.len();
             self.formula(argument, Place { stance: Stance::Data, atom, ..place });

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::Context;
 use super::contents::{RowOrder, in_order};
 use super::environment::Environment;
-use crate::compile::{Key, Merger, Name, StrayPlace};
+use crate::compile::{Flaw, Key, Merger, Name, StrayPlace};
 use crate::diagnostic::{Result, Site};
 use crate::term::{TermId, Terms};
 
@@ -20,10 +20,10 @@ pub(crate) enum Record {
     NoRows(String),
     /// A data file that a predicate has rows from, by its canonical path.
     File(Key, PathBuf),
-    /// The position of a column of numbers that has words.
-    WordColumn(Key, usize),
-    /// Words from columns of numbers.
-    Words(Vec<(TermId, StrayPlace)>),
+    /// The position of a column that has text with this flaw.
+    WordColumn(Flaw, Key, usize),
+    /// That text.
+    Words(Flaw, Vec<(TermId, StrayPlace)>),
     /// Facts, end to end, that each stand for several rows of a file.
     EqualRows { key: Key, files: String, cure: String, cells: Vec<TermId> },
     /// Results of `!`.
@@ -49,13 +49,16 @@ impl Context {
             paths.sort_unstable();
             records.extend(paths.into_iter().map(|path| Record::File(key, path.clone())));
         }
-        for key in in_order(flaws.stray_columns.iter().map(|&(key, _)| key), terms) {
-            let positions = (0..key.arity).filter(|&position| flaws.stray_columns.contains(&(key, position)));
-            records.extend(positions.map(|position| Record::WordColumn(key, position)));
+        for flaw in Flaw::ALL {
+            let strays = flaws.strays(flaw);
+            for key in in_order(strays.columns.iter().map(|&(key, _)| key), terms) {
+                let positions = (0..key.arity).filter(|&position| strays.columns.contains(&(key, position)));
+                records.extend(positions.map(|position| Record::WordColumn(flaw, key, position)));
+            }
+            let mut words: Vec<_> = strays.words.iter().map(|(&word, place)| (word, place.clone())).collect();
+            words.sort_unstable_by_key(|&(word, _)| terms.get(word));
+            records.extend(words.chunks(MOST_ITEMS).map(|words| Record::Words(flaw, words.to_vec())));
         }
-        let mut words: Vec<_> = flaws.strays.iter().map(|(&word, place)| (word, place.clone())).collect();
-        words.sort_unstable_by_key(|&(word, _)| terms.get(word));
-        records.extend(words.chunks(MOST_ITEMS).map(|words| Record::Words(words.to_vec())));
         for key in in_order(flaws.merged.keys().copied(), terms) {
             records.extend(self.equal_rows(key, terms));
         }
@@ -101,10 +104,10 @@ impl Context {
                 self.protect_file(&path, env);
                 self.program.add_file(key, path);
             }
-            Record::WordColumn(key, position) => {
-                self.program.predicates.flaws.stray_columns.insert((key, position));
+            Record::WordColumn(flaw, key, position) => {
+                self.program.predicates.flaws.strays_mut(flaw).columns.insert((key, position));
             }
-            Record::Words(words) => self.program.add_stray_words(words.into_iter()),
+            Record::Words(flaw, words) => self.program.add_stray_words(flaw, words.into_iter()),
             Record::EqualRows { key, files, cure, cells } => {
                 let mut rows: Vec<_> = cells.chunks_exact(key.arity).collect();
                 rows.sort_unstable();

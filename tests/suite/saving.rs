@@ -89,6 +89,14 @@ fn a_question_that_a_flaw_refuses_is_still_refused() {
 }
 
 #[test]
+fn dates_that_stayed_text_still_have_no_order() {
+    let folder = folder_with(&[("due.csv", "k,day\na,12/1/2023\nb,2/13/2024\n")]);
+    let ran = after_loading(&folder, "load-facts P(k, day) \"due.csv\"", "ask P(?k, ?day) order-by ?day");
+    assert_eq!(ran.status, Some(1), "{}", ran.out);
+    assert_mentions(ran.errors, &["due.csv", ":date"]);
+}
+
+#[test]
 fn tables_and_networks_come_back_from_another_folder() {
     let folder = folder_with(&[
         (

@@ -5,6 +5,7 @@
 
 pub(super) mod constants;
 pub(super) mod lone_variable;
+pub(super) mod lost_zeros;
 pub(super) mod or_entailment;
 pub(super) mod predicates;
 pub(super) mod term_like_call;

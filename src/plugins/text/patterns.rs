@@ -9,7 +9,8 @@ use super::text;
 use crate::plugins::function::{Function, described, forward_modes, give_text};
 
 pub fn add(library: Library) -> Library {
-    let whole = described("Matches(s,regex)", "the regular expression matches all of s", [Mode::new("++").single()]);
+    let whole = described("Matches(s,regex)", "the regular expression matches all of s", [Mode::new("++").single()])
+        .textual(0..2);
     let group = described("Capture(s,regex,group,t)", "t is that group of the first match in s", forward_modes(3));
     library.procedure(Function::new(whole, matches)).procedure(Function::new(group, capture))
 }

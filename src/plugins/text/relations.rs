@@ -23,7 +23,7 @@ fn test(
     meaning: &str,
     verdict: impl Fn(&str, &str) -> Option<bool> + Send + Sync + 'static,
 ) -> impl Procedure {
-    Function::new(described(usage, meaning, [Mode::new("++").single()]).never_fails(), move |call| {
+    Function::new(described(usage, meaning, [Mode::new("++").single()]).never_fails().textual(0..2), move |call| {
         if let Some(holds) = text(call, 0).zip(text(call, 1)).and_then(|(a, b)| verdict(&a, &b)) {
             call.decide(holds);
         }

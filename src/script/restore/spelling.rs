@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::Restored;
-use crate::compile::{Key, Name, StrayPlace};
+use crate::compile::{Flaw, Key, Name, StrayPlace};
 use crate::context::Record;
 use crate::diagnostic::{Code, Error, Result};
 use crate::script::plugin_commands::CommandUse;
@@ -49,14 +49,16 @@ fn record_value(record: &Record, folder: &Path, terms: &Terms) -> Result<Value> 
         &Record::OwnName(key) => Value::apply("own-name", [name(key), key.arity.into()]),
         Record::NoRows(predicate) => Value::apply("no-rows", [predicate]),
         Record::File(key, path) => Value::apply("rows-from", [name(*key), key.arity.into(), path_from(folder, path)?]),
-        &Record::WordColumn(key, position) => {
-            Value::apply("words-in", [name(key), key.arity.into(), (position + 1).into()])
+        &Record::WordColumn(flaw, key, position) => {
+            let head = if flaw == Flaw::NoDate { "dates-in" } else { "words-in" };
+            Value::apply(head, [name(key), key.arity.into(), (position + 1).into()])
         }
-        Record::Words(words) => {
-            let word = |(word, stray): &(TermId, StrayPlace)| {
-                Value::apply("word", [value(*word), Value::from(&*stray.column), Value::from(&stray.place)])
+        Record::Words(flaw, words) => {
+            let word = |(word, StrayPlace { column, place, cure }): &(TermId, StrayPlace)| {
+                let texts = [column, place].into_iter().chain(cure).map(|text| Value::from(&**text));
+                Value::apply("word", [value(*word)].into_iter().chain(texts))
             };
-            Value::apply("words", words.iter().map(word))
+            Value::apply(if *flaw == Flaw::NoDate { "dates" } else { "words" }, words.iter().map(word))
         }
         Record::EqualRows { key, files, cure, cells } => {
             let facts =
@@ -68,15 +70,18 @@ fn record_value(record: &Record, folder: &Path, terms: &Terms) -> Result<Value> 
 }
 
 fn record(word: &str, arguments: &[Term<'_>]) -> Option<Record> {
+    let flaw = if matches!(word, "dates-in" | "dates") { Flaw::NoDate } else { Flaw::NoNumber };
     Some(match (word, arguments) {
         ("own-name", &[name, arity]) => Record::OwnName(key(name, count(arity)?)?),
         ("no-rows", &[predicate]) => Record::NoRows(text(predicate)?),
         ("rows-from", &[name, arity, path]) => Record::File(key(name, count(arity)?)?, text(path)?.into()),
-        ("words-in", &[name, arity, column]) => {
+        ("words-in" | "dates-in", &[name, arity, column]) => {
             let key = key(name, count(arity)?)?;
-            Record::WordColumn(key, count(column)?.checked_sub(1).filter(|&position| position < key.arity)?)
+            Record::WordColumn(flaw, key, count(column)?.checked_sub(1).filter(|&position| position < key.arity)?)
         }
-        ("words", words) => Record::Words(words.iter().map(|&word| stray(word)).collect::<Option<_>>()?),
+        ("words" | "dates", words) => {
+            Record::Words(flaw, words.iter().map(|&word| stray(word)).collect::<Option<_>>()?)
+        }
         ("equal-rows", &[files, cure, ref facts @ ..]) => {
             let (name, first) = applied(*facts.first()?)?;
             let mut cells = Vec::new();
@@ -99,8 +104,13 @@ fn command_use(command: Term<'_>, folder: Option<PathBuf>) -> Option<CommandUse>
 }
 
 fn stray(term: Term<'_>) -> Option<(TermId, StrayPlace)> {
-    let &[word, column, place] = &applied(term)?.1[..] else { return None };
-    Some((word.id(), StrayPlace { column: text(column)?.into(), place: text(place)? }))
+    let &[word, column, place, ref rest @ ..] = &applied(term)?.1[..] else { return None };
+    let cure = match rest {
+        [] => None,
+        &[cure] => Some(text(cure)?.into()),
+        _ => return None,
+    };
+    Some((word.id(), StrayPlace { column: text(column)?.into(), place: text(place)?.into(), cure }))
 }
 
 /// A head and its arguments, of which there is at least one.
