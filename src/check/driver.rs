@@ -46,6 +46,8 @@ pub(crate) struct CheckingDriver<'c> {
     errors: Vec<Error>,
     /// The names, as written, of the files that are not there, but that an `into` or a `save` would have written.
     unwritten: Vec<String>,
+    /// Whether it has gone on without one of those, so that what is there is not what a run would have.
+    lacks_a_file: bool,
     /// Whether the checker knows what the current context defined before these statements.
     has_learned: bool,
     /// While `reload` runs, what the checker knew before it.
@@ -103,6 +105,7 @@ impl<'c> CheckingDriver<'c> {
             author: Author::User,
             errors: Vec::new(),
             unwritten: Vec::new(),
+            lacks_a_file: false,
             has_learned: false,
             set_aside: None,
         }
@@ -171,6 +174,7 @@ impl<'c> CheckingDriver<'c> {
                 run.asker().resolve_constants(subjects, site).map(drop)
             }
             (RunFor::Faults, Action::Save(name)) => self.check_save(name, script, run),
+            (RunFor::Faults, Action::Expect { .. }) if self.lacks_a_file => Ok(()),
             (RunFor::Rules, Action::Expect { .. } | Action::Save(_)) => Ok(()),
             (_, Action::Ask(_) | Action::Why(_) | Action::Lookup(_) | Action::Listing(_)) => Ok(()),
             (_, Action::AssertAndInfer(formula)) => script::assert_without_inferring(formula, site, run),
@@ -225,9 +229,12 @@ impl<'c> CheckingDriver<'c> {
         if let Some(lacking) = lacking
             && let Some(name) = self.unwritten.iter().find(|&name| site.text().contains(name))
         {
-            let message = format!("only a run writes {name}, so the check goes on without its {lacking}");
+            let message = format!(
+                "only a run writes {name}, so the check goes on without its {lacking}, and tests no later expectation"
+            );
             env.report([Diagnostic::note(Code::LEFT_OUT, message).at(site.clone(), "")]);
-        } else {
+            self.lacks_a_file = true;
+        } else if !self.lacks_a_file || ![Code::UNKNOWN_COLUMN, Code::UNKNOWN_PROCEDURE].contains(&error.code()) {
             self.errors.push(error.or_at(site));
         }
         match action {

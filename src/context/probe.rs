@@ -6,7 +6,10 @@ use super::Context;
 use super::environment::Environment;
 use super::solve::{Asked, Wanted};
 use crate::answers::Instances;
-use crate::diagnostic::{ErrorKind, Result};
+use crate::diagnostic::{Code, ErrorKind, Result};
+
+/// These say nothing against the question itself.
+const FAULTS_IN_DATA: [Code; 4] = [Code::DECLARED_TYPE, Code::TEXT_AMONG_NUMBERS, Code::TEXT_AS_DATE, Code::EQUAL_ROWS];
 
 /// What one probe may spend.
 #[derive(Clone, Copy)]
@@ -33,7 +36,7 @@ impl Context {
         self.derived_rows() + self.program.predicates.ids().map(|id| self.evaluator.fact_count(id)).sum::<usize>()
     }
 
-    /// Looks for the true instances. It reports nothing, and fails only if the work is cancelled.
+    /// Looks for the true instances. It reports nothing, and fails only for a fault in the data, or if it is cancelled.
     pub fn probe(&mut self, asked: &Asked, effort: Effort, env: &mut Environment) -> Result<Probed> {
         // A refusal that is met while evaluating would cost all that has been derived.
         if self.compile_question(asked, &mut env.terms).is_err() {
@@ -54,6 +57,11 @@ impl Context {
             found => found.map(Probed::All),
         };
         (env.watch.limits, env.watch.deadline) = (limits, deadline);
-        probed.or_else(|error| if error.kind() == ErrorKind::Cancelled { Err(error) } else { Ok(Probed::Failed) })
+        match probed {
+            Err(error) if error.kind() != ErrorKind::Cancelled && !FAULTS_IN_DATA.contains(&error.code()) => {
+                Ok(Probed::Failed)
+            }
+            probed => probed,
+        }
     }
 }

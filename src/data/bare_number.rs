@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::cell::CURRENCIES;
 
 /// The cell without leading zeros, a currency sign, or spaces and apostrophes between thousands. An accountant's
-/// `(5)` and `5-` are `-5`. A cell that is no number stays none.
+/// `(5)` and `5-` are `-5`, and `$-` is 0. A cell that is no number stays none.
 pub(super) fn bare_number(cell: &str) -> Cow<'_, str> {
     if matches!(cell.as_bytes(), [b'1'..=b'9', ..])
         && cell.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b','))
@@ -13,6 +13,9 @@ pub(super) fn bare_number(cell: &str) -> Cow<'_, str> {
         return cell.into();
     }
     let unsigned = without_currency(cell);
+    if unsigned == "-" && currency(cell).is_some() {
+        return "0".into();
+    }
     let negated = (unsigned.strip_prefix('(').and_then(|inside| inside.strip_suffix(')')))
         .or_else(|| unsigned.strip_prefix(['-', '\u{2212}']))
         .or_else(|| unsigned.strip_suffix('-'));

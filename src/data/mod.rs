@@ -20,7 +20,7 @@ mod write;
 
 pub use clauses::Clauses;
 pub use column_type::Meaning;
-pub(crate) use date::DatePattern;
+pub(crate) use date::{DatePattern, looks_like_date};
 pub(crate) use facts::{
     Declared, Facts, Reading, SelectedColumn, Selection, StrayTerm, TextDates, read_facts, written,
 };

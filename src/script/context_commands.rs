@@ -77,5 +77,5 @@ fn assume_all(
 fn nothing_removed(site: Site) -> Diagnostic {
     Diagnostic::warning(Code::NOTHING_REMOVED, "no hypothesis of the context matches this, so nothing is removed")
         .at(site, "")
-        .with_hint("a derived belief goes only with its grounds, which `why` shows")
+        .with_hint("a pattern has the shape of a hypothesis, and no conditions; a derived belief goes only with its grounds, which `why` shows")
 }

@@ -248,6 +248,16 @@ fn check_and_draw_write_nothing() {
 }
 
 #[test]
+fn check_blames_nothing_on_a_file_that_only_a_run_saves() {
+    let statements =
+        "declare V(id)\nV(1).\nsave \"z.snlog\"\nclearkb\nload \"z.snlog\"\nexpect V(1)\nV(id: ?i) => X(?i).";
+    for command in ["check", "run"] {
+        let ran = run_in(&folder_with(&[]), &[command, "-"], statements);
+        assert_eq!(ran.status, Some(0), "{}", ran.errors);
+    }
+}
+
+#[test]
 fn a_save_that_fails_leaves_the_old_file() {
     /// Its disk is full after 100,000 bytes.
     struct SmallDisk;

@@ -2,6 +2,7 @@
 
 use super::{Place, Visitor};
 use crate::check::summary::{Column, Need, Numeric, Operand, Stance};
+use crate::data::looks_like_date;
 use crate::diagnostic::Span;
 use crate::limits::with_stack;
 use crate::syntax::{Formula, Kind};
@@ -96,7 +97,11 @@ impl<'a> Visitor<'a> {
             Kind::Number(_) | Kind::Operation(..) => Some(Operand::Value(Type::Number, site)),
             Kind::Name(name) if is_iso_date(name) => Some(Operand::Value(Type::Date, site)),
             Kind::Name(name) if !self.lacks_its_mark(name) => Some(Operand::Value(Type::Text, site)),
-            // Quotes show that the constant is meant.
+            Kind::Quoted(text) if is_iso_date(text) => Some(Operand::Value(Type::Date, site)),
+            Kind::Quoted(text) if looks_like_date(text) && !text.contains(':') => {
+                Some(Operand::Value(Type::Text, site))
+            }
+            // Other quotes show that the constant is meant.
             _ => None,
         }
     }

@@ -40,11 +40,11 @@ impl StrayPlace {
             let message = format!("{user} meets {word}, a date that was loaded as text: {column}, in {place}");
             return Error::new(Code::TEXT_AS_DATE, message).with_hint(&**cure);
         }
-        let (code, others) = match flaw {
-            Flaw::NoNumber => (Code::TEXT_AMONG_NUMBERS, "numbers"),
-            Flaw::NoDate => (Code::TEXT_AS_DATE, "dates"),
+        let (code, others, typing) = match flaw {
+            Flaw::NoNumber => (Code::TEXT_AMONG_NUMBERS, "numbers", ""),
+            Flaw::NoDate => (Code::TEXT_AS_DATE, "dates", ", as `:date` does for `NA` and its like"),
         };
-        let cures = "correct the cell, or empty it if its value is missing";
+        let cures = format!("correct the cell, or empty it if its value is missing{typing}");
         Error::new(code, format!("{user} meets {word}, which is text in a column of {others}: {column}, at {place}"))
             .with_hint(format!("{cures}; to leave such rows out, ask that the value be `Different` from {word}"))
     }

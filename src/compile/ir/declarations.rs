@@ -62,7 +62,7 @@ impl Declaration {
             format!("the column `{name}` of {predicate} takes {wanted}, but gets {value}"),
         );
         error.with_hint(match kind {
-            Some(Type::Date) => "write a day of the calendar as in 2027-01-31, or \"\" if it is missing",
+            Some(Type::Date) => "write a day of the calendar as in 2027-01-31, or \"\" if it is missing; a `load-facts` after the `declare` reads other spellings",
             _ => "correct the value or the declaration; a value that is missing is written \"\"",
         })
     }

@@ -72,6 +72,9 @@ impl WrittenDate {
     /// Reads three fields with marks between them, perhaps after a weekday and before a time.
     pub fn parse(cell: &str) -> Option<Self> {
         let (date, time) = split_time(cell)?;
+        if let Some(fields) = joined_fields(date) {
+            return Some(Self { fields, separator: ' ', time });
+        }
         let mut words = date.split(SEPARATORS).filter(|word| !word.is_empty() && *word != "of").peekable();
         words.next_if(|word| position_among(&WEEKDAYS, word).is_some());
         let mut field = || Field::parse(words.next()?);
@@ -150,6 +153,14 @@ impl WrittenDate {
         let Field::Digits { value: day, count: ..=2 } = day else { return None };
         Date::new(year, month as i8, day as i8).ok()
     }
+}
+
+/// The fields of `31JAN2024`, as SAS and Stata write it.
+fn joined_fields(date: &str) -> Option<[Field; 3]> {
+    let (day, rest) = date.split_at_checked(date.len().checked_sub(7)?)?;
+    let (month, year) = rest.split_at_checked(3)?;
+    let fields = [Field::parse(day)?, Field::parse(month)?, Field::parse(year)?];
+    (matches!(fields[1], Field::MonthName(_)) && fields[2].has_digits(4)).then_some(fields)
 }
 
 /// The cell without any time at its end, such as `T14:30:00Z` or ` 12:00 AM`.

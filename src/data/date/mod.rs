@@ -8,3 +8,8 @@ mod pattern;
 pub(super) use cell::{Time, WrittenDate};
 pub(super) use order::{DateReader, Doubt};
 pub(crate) use pattern::DatePattern;
+
+/// Whether text is spelled as a date is, in any of the usual ways.
+pub(crate) fn looks_like_date(text: &str) -> bool {
+    WrittenDate::parse(text).is_some_and(WrittenDate::is_likely)
+}

@@ -22,13 +22,19 @@ pub(super) enum Found {
     NoDates,
     /// Its dates are ISO dates now, and these cells are none.
     Dates(Vec<Distinct>),
-    /// It stays text, though it has dates that text does not order.
-    Text(TextDates),
+    /// It stays text, and text puts some of its dates, or these words, out of order.
+    Text(Option<TextDates>, Vec<Distinct>),
 }
 
-/// Whether it is an ISO date with or without a time. Those are in order as text.
+/// Whether it is an ISO date, with no time or with two digits for one of 24 hours. Those are in order as text.
 fn starts_as_iso(text: &str) -> bool {
-    text.get(..10).is_some_and(is_iso_date)
+    text.split_at_checked(10).is_some_and(|(date, time)| {
+        is_iso_date(date) && !matches!(time.as_bytes(), [_, _, b':', ..] | [.., b'A' | b'P' | b'a' | b'p', b'M' | b'm'])
+    })
+}
+
+fn is_missing(text: &str) -> bool {
+    is_placeholder(text) || text == "NaT"
 }
 
 fn likely_date(text: &str) -> Option<WrittenDate> {
@@ -57,7 +63,8 @@ impl Loaded<'_> {
         }
         // A log has a different time in each row, and those are not worth listing.
         let timed = sample.iter().find(has_time);
-        let distinct = self.unlike(argument, if converts && timed.is_none() { is_iso_date } else { starts_as_iso })?;
+        let mut distinct =
+            self.unlike(argument, if converts && timed.is_none() { is_iso_date } else { starts_as_iso })?;
         if !self.has_mostly_dates(&distinct) {
             return Ok(Found::NoDates);
         }
@@ -71,7 +78,10 @@ impl Loaded<'_> {
                 return Ok(Found::Dates(words));
             }
         }
-        Ok(self.text_dates(argument, column, &distinct).map_or(Found::NoDates, Found::Text))
+        let dates = self.text_dates(argument, column, &distinct);
+        let is_word = |text: &str| !text.is_empty() && likely_date(text).is_none();
+        distinct.retain(|cell| self.terms.symbol_text(cell.id).is_some_and(is_word));
+        Ok(Found::Text(dates, distinct))
     }
 
     /// The different cells of a column, less the symbols that pass a test.
@@ -88,7 +98,7 @@ impl Loaded<'_> {
         for start in (0..rows).step_by(stretch) {
             for first_row in start..rows.min(start + stretch) {
                 let id = self.cells[first_row * self.arity + argument];
-                if id != missing && !self.terms.symbol_text(id).is_some_and(is_placeholder) {
+                if id != missing && !self.terms.symbol_text(id).is_some_and(is_missing) {
                     sample.push(Distinct { id, first_row, rows: 1 });
                     break;
                 }
@@ -113,7 +123,7 @@ impl Loaded<'_> {
                     are_like_codes &= date.may_be_code();
                     &mut dates
                 }
-                None if is_placeholder(text) => continue,
+                None if is_missing(text) => continue,
                 None => {
                     has_code |= text.starts_with(|first: char| first.is_ascii_digit());
                     &mut words
@@ -140,7 +150,7 @@ impl Loaded<'_> {
         let (mut dates, mut words) = (Vec::new(), Vec::new());
         for cell in distinct {
             let text = spelling(self.terms, cell.id);
-            if is_placeholder(&text) {
+            if is_missing(&text) {
                 dates.push((cell.id, None));
             } else if !must_be(&text) {
                 words.push(cell);
@@ -172,6 +182,9 @@ impl Loaded<'_> {
             _ if is_breach && cell.id.is_number() => "digits alone are read as in 20270131, or in a pattern's order; \
                  if they count a spreadsheet's days, format the column as dates and save it again"
                 .to_owned(),
+            Doubt::Impossible if likely_date(&spelling(self.terms, cell.id)).is_some() => {
+                "it is one with its fields in another order, so correct the pattern or the cell".to_owned()
+            }
             _ if is_breach => "correct the cell, or empty it if its value is missing".to_owned(),
             _ => self.cures(column, Some(doubt)),
         };

@@ -213,12 +213,18 @@ fn with_types(
             }
             (Some(column), Some(Reading::Date(pattern))) => loaded.read_stated_dates(argument, column, pattern)?,
             (Some(column), None) => {
-                let (among, words) = match loaded.find_dates(argument, column, finds_dates, &mut facts.warnings)? {
+                let found = loaded.find_dates(argument, column, finds_dates, &mut facts.warnings)?;
+                let among_numbers = match found {
+                    Found::Dates(_) => Vec::new(),
+                    _ => loaded.find_numbers(argument.position, column, counts, &mut facts.warnings)?,
+                };
+                let (among, words) = match found {
                     Found::Dates(words) => (Type::Date, words),
-                    found => {
-                        facts.text_dates.extend(if let Found::Text(dates) = found { Some(dates) } else { None });
-                        (Type::Number, loaded.find_numbers(argument.position, column, counts, &mut facts.warnings)?)
+                    Found::Text(dates, words) if among_numbers.is_empty() => {
+                        facts.text_dates.extend(dates);
+                        (Type::Date, words)
                     }
+                    _ => (Type::Number, among_numbers),
                 };
                 watch.check_memory(2 * (facts.strays.len() + words.len()) * size_of::<StrayTerm>())?;
                 let name: Arc<str> = loaded.origin.name(column).into();

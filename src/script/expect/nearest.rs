@@ -27,6 +27,8 @@ struct Difference {
     /// The position of the first. Keys tend to come before results.
     first: Option<Reverse<usize>>,
     distance: Option<Number>,
+    /// How many characters those words start with alike, which puts near dates first too.
+    alike: Reverse<usize>,
 }
 
 struct Nearest<'a> {
@@ -48,11 +50,19 @@ impl Nearest<'_> {
             difference.first.get_or_insert(Reverse(position));
             match gap {
                 Some(gap) => difference.distance = Some(&gap + difference.distance.as_ref().unwrap_or(&Number::ZERO)),
-                None => difference.words += 1,
+                None => {
+                    difference.words += 1;
+                    difference.alike.0 += common_start(constant, value, terms);
+                }
             }
         }
         difference
     }
+}
+
+fn common_start(one: TermId, other: TermId, terms: &Terms) -> usize {
+    let [one, other] = [one, other].map(|id| terms.symbol_text(id).unwrap_or_default().chars());
+    one.zip(other).take_while(|(left, right)| left.eq_ignore_ascii_case(right)).count()
 }
 
 impl Collector for Nearest<'_> {

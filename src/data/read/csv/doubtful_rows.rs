@@ -2,7 +2,7 @@
 
 use super::file::CsvFile;
 use super::header::{find_named, same_but_for_case};
-use super::header_evidence::{Datum, caption, datum_in};
+use super::header_evidence::{Datum, caption, datum_in, name_above_dates};
 use super::record::Record;
 use super::sample::Sample;
 use super::separator::is_punctuation;
@@ -121,6 +121,14 @@ impl CsvFile {
             Some(word) => {
                 let message = format!("this row may give units, since it has `{word}` above a column of numbers");
                 return Err(self.refusal(first, &message, skipping_or_keeping("first")));
+            }
+            None if may_be_header
+                && self.clauses.has_header.is_none()
+                && self.clauses.first.skipped == 0
+                && let Some(word) = name_above_dates(first, below) =>
+            {
+                let message = format!("this row may be a header, since it has `{word}` above a column of dates");
+                return Err(self.refusal(first, &message, header_or_data()));
             }
             None if may_be_header && is_remark(first, below) => self.warn_of_remark(first, "first"),
             None => {}

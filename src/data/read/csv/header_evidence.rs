@@ -3,7 +3,8 @@
 use hashbrown::HashSet;
 
 use super::record::Record;
-use crate::data::cell::{is_name, is_numeric, is_word, year};
+use crate::data::cell::{is_name, is_numeric, is_placeholder, is_word, year};
+use crate::data::date::looks_like_date;
 
 /// Whether more of these rows have a number in the column than a word.
 fn holds_numbers(rows: &[Record], column: usize) -> bool {
@@ -33,6 +34,17 @@ pub(super) fn caption<'a>(row: &'a Record, below: &[Record], texts: &[usize]) ->
     let out_of_place: HashSet<_> = names().chain(gaps).map(|column| row.typed(column)).collect();
     let numbers = columns().filter(|&column| is_numeric(row.typed(column))).count();
     (numbers < out_of_place.len() || names_years(row, below)).then(|| row.cell(first))
+}
+
+/// The name that lies above a column of dates, if the row has only names, and none of them recurs.
+pub(super) fn name_above_dates<'a>(row: &'a Record, below: &[Record]) -> Option<&'a str> {
+    let cells = |column: usize| below.iter().map(move |other| other.cell(column));
+    let is_new_name = |column: usize| is_name(row.cell(column)) && cells(column).all(|cell| cell != row.cell(column));
+    let holds_dates = |&column: &usize| {
+        cells(column).any(looks_like_date) && cells(column).all(|cell| looks_like_date(cell) || is_placeholder(cell))
+    };
+    let column = (0..row.len()).find(holds_dates).filter(|_| (0..row.len()).all(is_new_name))?;
+    Some(row.cell(column)).filter(|name| !looks_like_date(name))
 }
 
 /// Whether a row's numbers are years that name columns: several in order, above cells that are not all years, or one
