@@ -53,6 +53,17 @@ fn a_file_of_format_1_still_loads_and_may_be_replaced() {
 }
 
 #[test]
+fn dates_in_a_file_of_format_1_keep_their_flaws() {
+    let folder = folder_with(&[("dates.snlog", include_str!("../saved/format-1/dates.snlog"))]);
+    for (key, cause) in [("?day", "`day:date`"), ("?paid", "due.csv:3")] {
+        let ran =
+            run(&folder, &format!("load \"dates.snlog\"\naskcount P(k: ?k)\nask P(?k, ?day, ?paid) order-by {key}"));
+        assert_eq!((ran.status, ran.out.lines().nth(1)), (Some(1), Some("3")));
+        assert_mentions(ran.errors, &[cause]);
+    }
+}
+
+#[test]
 fn loaded_rows_need_no_file_and_keep_their_names() {
     let folder = folder_with(&[("a.csv", "part,cost\nnail,2\nglue,3\n"), ("b.csv", "item,price\npin,7\n")]);
     let statements = "load-facts P(#row, part, cost) \"a.csv\"\nload-facts P(#row, item, price) \"b.csv\"\n\

@@ -3,21 +3,12 @@
 use std::sync::Arc;
 
 use super::Program;
+use super::inquiries::Inquiry;
 use crate::compile::ir::{
     Atom, Clause, Key, Literal, Origin, Pattern, PredicateId, Var, Vars, as_patterns, first_vars, vars_of,
 };
 use crate::diagnostic::Site;
 use crate::procedure::Explainer;
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum Inquiry {
-    /// A predicate, one of its clauses, and some of that clause's literals.
-    Instances(PredicateId, usize, Vec<usize>),
-    /// A transitive predicate, for its rule with a link as the first leg.
-    Step(PredicateId),
-    Account(PredicateId, bool),
-    Conflict(PredicateId),
-}
 
 impl Program {
     /// A predicate with a row wherever these literals of a clause hold. It has the head's arguments,
@@ -67,26 +58,6 @@ impl Program {
             let side = |relation| Literal::Atom(Atom { relation, args: first_vars(key.arity) });
             clause(vec![side(predicate), side(negation)], predicate, first_vars(key.arity), site)
         }))
-    }
-
-    /// Has the helpers that copy clauses written anew, and returns the old ones.
-    pub(super) fn forget_instances(&mut self) -> Vec<PredicateId> {
-        let copies =
-            self.inquiries.extract_if(|inquiry, _| matches!(inquiry, Inquiry::Instances(..) | Inquiry::Step(_)));
-        copies.map(|(_, helper)| helper).collect()
-    }
-
-    /// The helper for an inquiry. The first time, it becomes the head of the clause that `write` gives.
-    fn inquire(&mut self, inquiry: Inquiry, write: impl FnOnce(&mut Self) -> Clause) -> PredicateId {
-        if let Some(&helper) = self.inquiries.get(&inquiry) {
-            return helper;
-        }
-        let mut clause = write(self);
-        let helper = self.predicates.helper(clause.head.args.len());
-        clause.head.relation = helper;
-        self.predicates[helper].clauses.push(clause);
-        self.inquiries.insert(inquiry, helper);
-        helper
     }
 }
 

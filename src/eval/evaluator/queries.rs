@@ -4,10 +4,7 @@ use super::budget::Budget;
 use super::{Evaluator, Found, Known, Requests};
 use crate::compile::{AccessHint, PredicateId, Program, Query};
 use crate::eval::fault::Fault;
-use crate::term::{TermId, Terms};
-
-/// The longest slice of rounds, for a listing that may be endless.
-const LISTING_ROUNDS: usize = 1 << 13;
+use crate::term::Terms;
 
 impl Evaluator {
     /// Derives a query's rows, or at least `enough` of them. After a fault, all that was derived is forgotten.
@@ -55,18 +52,6 @@ impl Evaluator {
     ) -> Result<Found<'_>, Fault> {
         self.instantiate_templates(predicate, program, terms)?;
         self.list_first_order(predicate, program, terms)
-    }
-
-    pub(super) fn list_first_order(
-        &mut self,
-        predicate: PredicateId,
-        program: &mut Program,
-        terms: &mut Terms,
-    ) -> Result<Found<'_>, Fault> {
-        let arity = program.predicates[predicate].key.arity;
-        let requests = Requests { predicate, known: &vec![false; arity], arguments: vec![TermId::HOLE; arity] };
-        let budget = Budget { patience: Some(LISTING_ROUNDS), wants_all: true, is_question: true, ..Budget::default() };
-        self.work(requests, budget, program, terms)
     }
 
     /// Derives the rows for questions that are about to be asked, if that is harmless.

@@ -6,14 +6,14 @@ use super::budget::Budget;
 use super::race::Race;
 use super::rival::Asked;
 use super::schedules::Agenda;
-use super::{Evaluator, Found, Known, Requests};
-use crate::compile::{AccessHint, PredicateId, Program, Schedule};
+use super::{Evaluator, Requests};
+use crate::compile::{AccessHint, Program, Schedule};
 use crate::diagnostic::ErrorKind;
 use crate::eval::fault::Fault;
 use crate::eval::fixpoint::{Halt, StageEnd};
 use crate::eval::lookup::Lookup;
 use crate::eval::storage::Tables;
-use crate::term::{TermId, Terms};
+use crate::term::Terms;
 
 /// The first slice of rounds for a proof's requests, in which most recursions that do end will.
 const PATIENT_SLICE: usize = 64;
@@ -25,36 +25,8 @@ const GROUND_SLICE: usize = 3;
 const LISTING_ROWS: usize = 1 << 20;
 
 impl Evaluator {
-    pub(super) fn solve_first_order(
-        &mut self,
-        predicate: PredicateId,
-        known: &[Option<TermId>],
-        enough: Option<usize>,
-        program: &mut Program,
-        terms: &mut Terms,
-    ) -> Result<Found<'_>, Fault> {
-        let arguments = known.iter().map(|value| value.unwrap_or(TermId::HOLE)).collect();
-        let known: Known = known.iter().map(Option::is_some).collect();
-        let budget = Budget { enough, is_question: true, ..Budget::default() };
-        self.work(Requests { predicate, known: &known, arguments }, budget, program, terms)
-    }
-
-    /// Derives what the requests need, within the budget. After a fault, all that was derived is forgotten.
-    pub(super) fn work(
-        &mut self,
-        requests: Requests<'_>,
-        budget: Budget,
-        program: &mut Program,
-        terms: &mut Terms,
-    ) -> Result<Found<'_>, Fault> {
-        let (lookup, is_partial) = self.settled(requests.predicate, program, terms, |this, program, terms| {
-            this.derive(&requests, Budget { turns: Vec::new(), settled: Default::default(), ..budget }, program, terms)
-        })?;
-        Ok(Found { evaluator: self, lookup, arguments: requests.arguments, is_partial })
-    }
-
-    /// Does that work on stratified clauses. Returns where the rows are, and whether it stopped short of the fixpoint.
-    fn derive(
+    /// Derives what the requests need of stratified clauses. Returns where the rows are, and whether it stopped short.
+    pub(super) fn derive(
         &mut self,
         requests: &Requests<'_>,
         mut budget: Budget,
@@ -84,7 +56,7 @@ impl Evaluator {
             if matches!(&attempt, Err(Halt::Fault(fault)) if fault.error.kind() != ErrorKind::Input && fault.cited.is_empty())
             {
                 terms.roll_back(mark);
-                Self::forget_misses(program);
+                program.recursions.forget_misses();
             }
             let limit = match attempt {
                 Ok(found) => return Ok(found),

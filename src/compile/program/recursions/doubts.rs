@@ -5,7 +5,6 @@
 
 use hashbrown::HashSet;
 
-use super::copies::Copy;
 use super::loosen::{Loosened, any_row, leave_out_lost, masked};
 use crate::compile::ir::{Atom, Clause, Literal, Origin, PredicateId, StandsFor, Vars, first_vars};
 use crate::compile::program::Program;
@@ -22,12 +21,12 @@ pub(super) struct Doubtful {
 }
 
 impl Program {
-    /// Says that a copy in a well-founded recursion may get undecided rows.
-    pub fn doubt(&mut self, copy: Copy, site: &Site) {
-        let arity = self.predicates[copy.rows].key.arity;
-        let doubtful = Doubtful { doubts: copy.beside, possible: self.own_helper(arity), mask: vec![false; arity] };
-        self.recursions.doubtful.insert(copy.rows, doubtful);
-        self.define_possible(copy.rows, site);
+    /// Says that a copy in a well-founded recursion may get undecided rows, which are stored as `doubts`.
+    pub fn doubt(&mut self, copy: PredicateId, doubts: PredicateId, site: &Site) {
+        let arity = self.predicates[copy].key.arity;
+        let doubtful = Doubtful { doubts, possible: self.own_helper(arity), mask: vec![false; arity] };
+        self.recursions.doubtful.insert(copy, doubtful);
+        self.define_possible(copy, site);
     }
 
     /// The predicate with a predicate's undecided rows, if it may have any, and the columns that it leaves out.

@@ -56,6 +56,15 @@ pub(crate) struct Recursions {
     exacting: HashMap<PredicateId, Vec<PredicateId>>,
 }
 
+impl Recursions {
+    /// It goes with forgetting what was derived, which rests on them.
+    pub fn forget_misses(&self) {
+        for misses in self.incomplete.iter().flat_map(|settlement| &settlement.misses) {
+            misses.take();
+        }
+    }
+}
+
 impl Program {
     /// The SCCs that `roots` depend on and that are not ready, the lowest last.
     pub fn unready_sccs(&mut self, roots: &[PredicateId]) -> Vec<Vec<PredicateId>> {

@@ -140,7 +140,7 @@ impl Evaluator {
         }
         if let Some(position) = position {
             program.recursions.incomplete.insert(position, Arc::clone(settlement));
-            Self::forget_misses(program);
+            program.recursions.forget_misses();
             self.reset();
         }
         Ok(())

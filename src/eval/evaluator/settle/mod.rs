@@ -16,13 +16,57 @@ use std::sync::Arc;
 use self::ground::Ground;
 use self::levels::Levels;
 use self::well_founded::Verdict;
-use super::Evaluator;
+use super::budget::Budget;
+use super::{Evaluator, Found, Known, Requests};
 use crate::compile::{Cause, Misses, PredicateId, Program, Row, Settlement};
 use crate::diagnostic::{Code, ErrorKind};
 use crate::eval::fault::Fault;
-use crate::term::{Terms, row_width};
+use crate::term::{TermId, Terms, row_width};
+
+/// The longest slice of rounds, for a listing that may be endless.
+const LISTING_ROUNDS: usize = 1 << 13;
 
 impl Evaluator {
+    pub(super) fn solve_first_order(
+        &mut self,
+        predicate: PredicateId,
+        known: &[Option<TermId>],
+        enough: Option<usize>,
+        program: &mut Program,
+        terms: &mut Terms,
+    ) -> Result<Found<'_>, Fault> {
+        let arguments = known.iter().map(|value| value.unwrap_or(TermId::HOLE)).collect();
+        let known: Known = known.iter().map(Option::is_some).collect();
+        let budget = Budget { enough, is_question: true, ..Budget::default() };
+        self.work(Requests { predicate, known: &known, arguments }, budget, program, terms)
+    }
+
+    /// Derives what the requests need, within the budget. After a fault, all that was derived is forgotten.
+    pub(super) fn work(
+        &mut self,
+        requests: Requests<'_>,
+        budget: Budget,
+        program: &mut Program,
+        terms: &mut Terms,
+    ) -> Result<Found<'_>, Fault> {
+        let (lookup, is_partial) = self.settled(requests.predicate, program, terms, |this, program, terms| {
+            this.derive(&requests, Budget { turns: Vec::new(), settled: Default::default(), ..budget }, program, terms)
+        })?;
+        Ok(Found { evaluator: self, lookup, arguments: requests.arguments, is_partial })
+    }
+
+    pub(super) fn list_first_order(
+        &mut self,
+        predicate: PredicateId,
+        program: &mut Program,
+        terms: &mut Terms,
+    ) -> Result<Found<'_>, Fault> {
+        let arity = program.predicates[predicate].key.arity;
+        let requests = Requests { predicate, known: &vec![false; arity], arguments: vec![TermId::HOLE; arity] };
+        let budget = Budget { patience: Some(LISTING_ROUNDS), wants_all: true, is_question: true, ..Budget::default() };
+        self.work(requests, budget, program, terms)
+    }
+
     /// Does work on `goal`, as often as it takes for all that it needs to be settled.
     #[inline]
     pub(super) fn settled<T>(
@@ -45,7 +89,7 @@ impl Evaluator {
                 }
                 _ if !was_active => return result,
                 Err(fault) if fault.error.kind() != ErrorKind::Input => {
-                    Self::forget_misses(program);
+                    program.recursions.forget_misses();
                     return result;
                 }
                 // Rows or an error that came of a miss don't count.
@@ -55,13 +99,6 @@ impl Evaluator {
                     return result;
                 }
             }
-        }
-    }
-
-    /// It goes with forgetting what was derived, which rests on them.
-    pub(super) fn forget_misses(program: &Program) {
-        for misses in program.recursions.incomplete.iter().flat_map(|settlement| &settlement.misses) {
-            misses.take();
         }
     }
 
@@ -108,7 +145,7 @@ impl Evaluator {
             let settlement = program.read_copies(outline, misses);
             let has_undecided = self.decide(&ground, &settlement, program, terms)?;
             for &copy in settlement.copies.values().filter(|_| has_undecided || !is_whole) {
-                program.doubt(copy, &settlement.outline.sources[0].site);
+                program.doubt(copy.rows, copy.beside, &settlement.outline.sources[0].site);
             }
             return Ok(());
         }
@@ -131,7 +168,7 @@ impl Evaluator {
         };
         // The lowest goes first, since the others' misses may have come of its own.
         let Some((settlement, keys)) = program.recursions.incomplete.iter().find_map(missed) else { return Ok(false) };
-        Self::forget_misses(program);
+        program.recursions.forget_misses();
         self.reset();
         self.settle_keys(&keys, &settlement, program, terms)?;
         Ok(true)
