@@ -21,12 +21,7 @@ pub(crate) fn summarize(
     vocabulary: Vocabulary<'_>,
 ) -> Summary {
     let is_question = matches!(stance, Stance::Asked(_));
-    let mut implicit: Vec<String> = Vec::new();
-    if !is_question {
-        implicit.extend(formula.loose_variables().into_iter().map(|(name, _)| format!("?{name}")));
-        implicit.sort_unstable();
-        implicit.dedup();
-    }
+    let implicit = if is_question { Vec::new() } else { formula.loose_names() };
     let is_implicit = !implicit.is_empty();
     let summary = Summary { is_question, is_quantified: is_implicit, is_implicit, ..Summary::default() };
     let mut visitor = Visitor { summary, source, vocabulary, bound: Vec::new(), implicit, loose: Vec::new() };
@@ -60,8 +55,8 @@ struct Visitor<'a> {
     vocabulary: Vocabulary<'a>,
     /// The variables in scope.
     bound: Vec<Bound<'a>>,
-    /// Those of a rule that no `all` lists, each with its `?`.
-    implicit: Vec<String>,
+    /// Those of a rule that no `all` lists.
+    implicit: Vec<&'a str>,
     /// The places where those stand.
     loose: Vec<Occurrence<'a>>,
 }
@@ -155,8 +150,8 @@ impl<'a> Visitor<'a> {
             }
             (Some(name), None, Stance::Data) if matches!(head.kind, Kind::Name(_)) => {
                 let variables = self.bound.iter().map(|bound| &*bound.name.text);
-                let implicit = self.implicit.iter().find(|variable| variable[1..] == *name);
-                let near = implicit.cloned().or_else(|| nearest(name, variables).map(str::to_owned));
+                let implicit = self.implicit.contains(&name).then(|| format!("?{name}"));
+                let near = implicit.or_else(|| nearest(name, variables).map(str::to_owned));
                 return self.summary.constants.push(Constant {
                     site: self.site(head.span),
                     atom: place.atom,

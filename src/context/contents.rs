@@ -70,8 +70,7 @@ pub(super) struct RowOrder<'a> {
 impl Ord for RowOrder<'_> {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        let difference = self.cells.iter().zip(other.cells).find(|(own, other)| own != other);
-        difference.map_or(Ordering::Equal, |(&own, &other)| self.terms.get(own).cmp(&self.terms.get(other)))
+        self.terms.compare_rows(self.cells, other.cells)
     }
 }
 

@@ -214,9 +214,8 @@ impl Explainer<'_> {
                 Err(fault) if fault.error.kind() == ErrorKind::Input => return Ok(Solved::NoTelling),
                 cells => cells?,
             };
-        let term = |id: &TermId| self.terms.get(*id);
         let rows = cells.chunks_exact(row_width(query.known.len()));
-        Ok(match rows.min_by(|left, right| left.iter().map(term).cmp(right.iter().map(term))) {
+        Ok(match rows.min_by(|left, right| self.terms.compare_rows(left, right)) {
             Some(row) => Solved::Yes(Solution { values: row[row.len() - vars.len()..].to_vec(), vars }),
             None => Solved::No,
         })

@@ -93,6 +93,14 @@ impl<'s> Formula<'s> {
         loose
     }
 
+    /// The different names of those, in order.
+    pub fn loose_names(&self) -> Vec<&'s str> {
+        let mut names: Vec<&str> = self.loose_variables().into_iter().map(|(name, _)| name).collect();
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
     fn add_loose_variables<'f>(&'f self, bound: &mut Vec<&'f str>, loose: &mut Vec<(&'s str, Span)>) {
         let (names, groups): (&[Word<'s>], [&[Self]; 2]) = match &self.kind {
             Kind::Variable(name) if !bound.contains(name) => return loose.push((name, self.span)),

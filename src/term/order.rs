@@ -2,8 +2,17 @@
 
 use std::cmp::Ordering;
 
-use super::{Form, Term};
+use super::{Form, Term, TermId, Terms};
 use crate::limits::with_stack;
+
+impl Terms {
+    /// Compares rows of one width by their terms, from left to right.
+    #[inline]
+    pub(crate) fn compare_rows(&self, left: &[TermId], right: &[TermId]) -> Ordering {
+        let difference = left.iter().zip(right).find(|(left, right)| left != right);
+        difference.map_or(Ordering::Equal, |(&left, &right)| self.get(left).cmp(&self.get(right)))
+    }
+}
 
 impl<'a> Term<'a> {
     /// A compound's parts, with unordered ones sorted.

@@ -63,7 +63,7 @@ impl<'a> Visitor<'a> {
     }
 
     fn lacks_its_mark(&self, name: &str) -> bool {
-        self.implicit.iter().any(|variable| variable[1..] == *name)
+        self.implicit.contains(&name)
     }
 
     fn is_call(&self, head: &Formula<'_>, given: usize) -> bool {

@@ -160,7 +160,7 @@ impl<'a> Resolver<'a> {
     ) -> Result<(TermId, Vec<TermId>)> {
         self.free = Some(Vec::new());
         self.given = given;
-        self.find_loose(formula);
+        self.loose = formula.loose_names();
         let term = self.term(formula, Place::ASKED)?;
         let mut free = self.free.unwrap_or_default();
         for (name, _) in given {

@@ -9,7 +9,11 @@ pub(super) use cell::{Time, WrittenDate};
 pub(super) use order::{DateReader, Doubt};
 pub(crate) use pattern::DatePattern;
 
-/// Whether text is spelled as a date is, in any of the usual ways.
+/// The fields of text that is spelled as a date is, in any of the usual ways.
+pub(super) fn likely_date(text: &str) -> Option<WrittenDate> {
+    WrittenDate::parse(text).filter(|date| date.is_likely())
+}
+
 pub(crate) fn looks_like_date(text: &str) -> bool {
-    WrittenDate::parse(text).is_some_and(WrittenDate::is_likely)
+    likely_date(text).is_some()
 }

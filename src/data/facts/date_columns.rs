@@ -8,7 +8,7 @@ use super::loaded::{CHECKED_CELLS, Distinct, Loaded, spelling};
 use super::selection::Argument;
 use super::{TextDates, written};
 use crate::data::cell::is_placeholder;
-use crate::data::date::{DatePattern, DateReader, Doubt, Time, WrittenDate};
+use crate::data::date::{DatePattern, DateReader, Doubt, Time, WrittenDate, likely_date, looks_like_date};
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::term::{TermId, is_iso_date};
 
@@ -35,10 +35,6 @@ fn starts_as_iso(text: &str) -> bool {
 
 fn is_missing(text: &str) -> bool {
     is_placeholder(text) || text == "NaT"
-}
-
-fn likely_date(text: &str) -> Option<WrittenDate> {
-    WrittenDate::parse(text).filter(|date| date.is_likely())
 }
 
 impl Loaded<'_> {
@@ -72,14 +68,13 @@ impl Loaded<'_> {
             _ if !converts => {}
             Some(cell) => notes.push(self.note_of_times(argument, column, cell)?),
             None => {
-                let is_date = |text: &str| likely_date(text).is_some();
-                let words = self.convert(argument, column, DatePattern::default(), distinct, is_date)?;
+                let words = self.convert(argument, column, DatePattern::default(), distinct, looks_like_date)?;
                 notes.extend(self.warning_of_impossible(argument, &words)?);
                 return Ok(Found::Dates(words));
             }
         }
         let dates = self.text_dates(argument, column, &distinct);
-        let is_word = |text: &str| !text.is_empty() && likely_date(text).is_none();
+        let is_word = |text: &str| !text.is_empty() && !looks_like_date(text);
         distinct.retain(|cell| self.terms.symbol_text(cell.id).is_some_and(is_word));
         Ok(Found::Text(dates, distinct))
     }
@@ -182,7 +177,7 @@ impl Loaded<'_> {
             _ if is_breach && cell.id.is_number() => "digits alone are read as in 20270131, or in a pattern's order; \
                  if they count a spreadsheet's days, format the column as dates and save it again"
                 .to_owned(),
-            Doubt::Impossible if likely_date(&spelling(self.terms, cell.id)).is_some() => {
+            Doubt::Impossible if looks_like_date(&spelling(self.terms, cell.id)) => {
                 "it is one with its fields in another order, so correct the pattern or the cell".to_owned()
             }
             _ if is_breach => "correct the cell, or empty it if its value is missing".to_owned(),
@@ -222,7 +217,7 @@ impl Loaded<'_> {
     fn text_dates(&self, argument: Argument<'_>, column: usize, distinct: &[Distinct]) -> Option<TextDates> {
         let texts = distinct.iter().filter_map(|cell| Some((cell.id, self.terms.symbol_text(cell.id)?)));
         let (terms, texts): (Vec<_>, Vec<_>) =
-            texts.filter(|(_, text)| !starts_as_iso(text) && likely_date(text).is_some()).unzip();
+            texts.filter(|(_, text)| !starts_as_iso(text) && looks_like_date(text)).unzip();
         let reader = DateReader::new(DatePattern::default(), texts.iter().copied());
         let doubt = texts.iter().find_map(|text| reader.read(text).err());
         (!terms.is_empty()).then(|| TextDates {

@@ -69,8 +69,7 @@ impl Collector for Nearest<'_> {
     fn add(&mut self, row: &[TermId], terms: &Terms) {
         let difference = self.difference(row, terms);
         let compare = |(other, other_row): &(Difference, Vec<TermId>)| -> Ordering {
-            let by_terms = || other_row.iter().map(|&id| terms.get(id)).cmp(row.iter().map(|&id| terms.get(id)));
-            other.cmp(&difference).then_with(by_terms)
+            other.cmp(&difference).then_with(|| terms.compare_rows(other_row, row))
         };
         if let Err(place @ ..SHOWN) = self.best.binary_search_by(compare) {
             self.best.insert(place, (difference, row.to_vec()));

@@ -71,9 +71,7 @@ pub(super) fn matches(
         return Err(error);
     }
     let mut rows = Vec::from_iter(matches.rows);
-    rows.sort_unstable_by(|one, other| {
-        one.iter().map(|&id| env.terms.get(id)).cmp(other.iter().map(|&id| env.terms.get(id)))
-    });
+    rows.sort_unstable_by(|one, other| env.terms.compare_rows(one, other));
     let shown = rows.iter().take(OFFENDERS_SHOWN as usize).map(|row| opened.show(row, &mut env.terms));
     Ok((rows.len(), shown.collect::<Result<_>>()?))
 }

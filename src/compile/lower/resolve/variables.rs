@@ -15,15 +15,9 @@ pub(super) struct Bound<'a> {
 }
 
 impl<'a> Resolver<'a> {
-    pub(super) fn find_loose(&mut self, formula: &'a Formula<'_>) {
-        self.loose = formula.loose_variables().into_iter().map(|(name, _)| name).collect();
-        self.loose.sort_unstable();
-        self.loose.dedup();
-    }
-
     /// The term for an assertion. If it is a rule, each `?x` ranges over all of it.
     pub(super) fn statement(&mut self, formula: &'a Formula<'_>) -> Result<TermId> {
-        self.find_loose(formula);
+        self.loose = formula.loose_names();
         let mut parts = Vec::new();
         for name in self.loose.clone() {
             let variable = self.terms.variable(&format!("?{name}"))?;

@@ -23,10 +23,14 @@ pub(super) struct Doubtful {
 impl Program {
     /// Says that a copy in a well-founded recursion may get undecided rows, which are stored as `doubts`.
     pub fn doubt(&mut self, copy: PredicateId, doubts: PredicateId, site: &Site) {
-        let arity = self.predicates[copy].key.arity;
-        let doubtful = Doubtful { doubts, possible: self.own_helper(arity), mask: vec![false; arity] };
-        self.recursions.doubtful.insert(copy, doubtful);
+        self.add_doubtful(copy, doubts);
         self.define_possible(copy, site);
+    }
+
+    fn add_doubtful(&mut self, id: PredicateId, doubts: PredicateId) {
+        let arity = self.predicates[id].key.arity;
+        let doubtful = Doubtful { doubts, possible: self.own_helper(arity), mask: vec![false; arity] };
+        self.recursions.doubtful.insert(id, doubtful);
     }
 
     /// The predicate with a predicate's undecided rows, if it may have any, and the columns that it leaves out.
@@ -68,11 +72,9 @@ impl Program {
 
     fn add_twins(&mut self, members: &[PredicateId]) {
         for &id in members {
-            let arity = self.predicates[id].key.arity;
-            let doubtful =
-                Doubtful { doubts: self.own_helper(arity), possible: self.own_helper(arity), mask: vec![false; arity] };
-            self.predicates[doubtful.doubts].stands_for = Some(StandsFor::Guard);
-            self.recursions.doubtful.insert(id, doubtful);
+            let doubts = self.own_helper(self.predicates[id].key.arity);
+            self.predicates[doubts].stands_for = Some(StandsFor::Guard);
+            self.add_doubtful(id, doubts);
         }
         let mut sketches = self.doubt_sketches(members);
         while self.leave_out_more_doubts(&sketches) {

@@ -51,8 +51,7 @@ impl Evaluator {
         };
         let mut rows: Vec<Row> =
             cells.chunks_exact(row_width(known.len())).map(|row| row[..known.len()].into()).collect();
-        let term = |id: &TermId| terms.get(*id);
-        rows.sort_unstable_by(|left, right| left.iter().map(term).cmp(right.iter().map(term)));
+        rows.sort_unstable_by(|left, right| terms.compare_rows(left, right));
         Ok(rows)
     }
 
