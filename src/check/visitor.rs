@@ -92,7 +92,7 @@ impl<'a> Visitor<'a> {
             Kind::Nexists { min, names, restriction, counted, .. } => self.quantified(names, |this| {
                 let place = this.enter(None, place);
                 this.each(restriction, place.with(Stance::ASKED));
-                let place = this.enter(Some("nexists".to_owned()), place);
+                let place = this.enter((!counted.iter().all(is_draw)).then(|| "nexists".to_owned()), place);
                 this.each(counted, place.with(place.stance.map(|_| Signs { holds: min.is_some(), fails: true })));
             }),
             Kind::Fold { fold, names, conditions, result } => {
@@ -113,6 +113,10 @@ impl<'a> Visitor<'a> {
             Kind::Compare { sides, relations } => self.comparison(sides, relations, place),
             Kind::Operation(..) | Kind::If(_) => self.expression(formula, place),
             Kind::Named(_, value) => self.formula(value, place),
+            Kind::Draw(parts) => {
+                self.formula(&parts[0], Place { stance: Stance::Data, atom: self.summary.mentions.len(), ..place });
+                self.formula(&parts[1], place.with(place.stance.map(|_| Signs::TRUE)));
+            }
             _ => self.atom(formula, None, place),
         });
     }
@@ -257,6 +261,7 @@ impl<'a> Visitor<'a> {
             place = Place { stance: Stance::Data, atom: self.summary.mentions.len(), ..place };
         }
         let is_outright = match place.stance {
+            _ if members.iter().all(is_draw) => true,
             Stance::Told(Signs::TRUE) => min == count || max == 0,
             Stance::Told(Signs::FALSE) => min == 1 && max == count,
             _ => false,
@@ -307,6 +312,10 @@ fn column_name<'f>(argument: &'f Formula<'_>) -> Option<&'f str> {
 }
 
 /// What a picture calls a connective.
+fn is_draw(formula: &Formula<'_>) -> bool {
+    matches!(formula.kind, Kind::Draw(_))
+}
+
 fn connective_word(formula: &Formula<'_>, min: usize, max: usize, count: usize) -> String {
     match formula.kind {
         Kind::Thresh { .. } if min == 1 && max + 1 == count => "iff".to_owned(),

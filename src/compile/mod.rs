@@ -31,6 +31,7 @@ pub(crate) use ir::{
     Adornment, Atom, Best, CallKind, Change, Clause, Flaw, Key, Literal, Merger, Name, Pattern, PredicateId,
     Predicates, Refusal, StrayPlace, Var, Vars, Withdrawn, call_kind, call_mode, is_constant, split_atom, vars_of,
 };
+pub(crate) use ir::{Choice, Members, chance_of, has_draws, whole_of};
 pub(crate) use ir::{Declaration, Declarations, DeclaredColumn, StandsFor, Written, is_computed};
 pub(crate) use ir::{Inequalities, Limit, Side, Solution, computable};
 pub(crate) use logical::{
@@ -41,4 +42,5 @@ pub(crate) use lower::{Assertion, Resolver, Row, Vocabulary};
 pub(crate) use magic::{Goals, Need, RuleRecorder};
 pub use magic::{RewrittenRule, RuleGroup};
 pub(crate) use program::{Cause, Link, Misses, Outline, Program, Query, Settlement, Source};
+pub(crate) use program::{Edition, Listing, Twins, uncertain_read};
 pub(crate) use subsets::proper_subsets;

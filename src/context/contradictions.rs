@@ -120,7 +120,7 @@ impl Context {
             return Ok(Bindings::default());
         }
         let mut instances = asked.no_instances();
-        self.find(asked, Wanted::optional(truth), &mut instances, env)?;
+        self.find_without_draws(asked, Wanted::optional(truth), &mut instances, env)?;
         Ok(std::mem::take(&mut instances.sides[truth]))
     }
 

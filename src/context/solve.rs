@@ -4,8 +4,8 @@ use super::Context;
 use super::environment::Environment;
 use super::suppose::GroundRule;
 use crate::answers::{Bindings, Instances, Ranking, Sides, Truth};
-use crate::compile::{Flaw, PredicateId, Program, Query, split_atom};
-use crate::diagnostic::{ErrorKind, Result, Site};
+use crate::compile::{Flaw, PredicateId, Program, Query, has_draws, split_atom};
+use crate::diagnostic::{Code, Error, ErrorKind, Result, Site};
 use crate::eval::{Evaluator, Found, Requests};
 use crate::term::{Term, TermId, Terms, is_iso_date, row_width};
 
@@ -44,7 +44,7 @@ impl Wanted {
 impl Context {
     pub fn believes(&mut self, formula: TermId, site: &Site, env: &mut Environment) -> Result<bool> {
         let asked = Asked { formula, variables: Vec::new(), site: site.clone() };
-        Ok(self.count(&asked, Wanted::optional(Truth::True), env)? > 0)
+        self.solve(&asked, Wanted::optional(Truth::True), env, |found, _| found.count() > 0)
     }
 
     /// Those of these formulas that are believed.
@@ -59,11 +59,44 @@ impl Context {
     }
 
     pub fn count(&mut self, asked: &Asked, wanted: Wanted, env: &mut Environment) -> Result<usize> {
+        self.check_draws(asked, wanted, env)?;
         self.solve(asked, wanted, env, |found, _| found.count())
+    }
+
+    /// Refuses a question whose answer would mislead, since it sees no draw.
+    fn check_draws(&mut self, asked: &Asked, wanted: Wanted, env: &mut Environment) -> Result<()> {
+        let formula = wanted.truth.of(asked.formula);
+        if has_draws(&env.terms, formula) {
+            return Err(Error::new(Code::MISPLACED_FORM, "a draw can't be asked")
+                .at(asked.site.clone(), "")
+                .with_hint("ask for the probability, as in `BelGiven(F, {}, ?p)?`"));
+        }
+        if !self.program.predicates.has_draws {
+            return Ok(());
+        }
+        let site = &asked.site;
+        let pose = |program: &mut Program, terms: &mut Terms| {
+            program.query(formula, &asked.variables, wanted.is_optional, site, terms)
+        };
+        self.evaluate(site, env, |evaluator, program, terms| {
+            evaluator.check_draws(pose, wanted.enough, site, program, terms)
+        })
     }
 
     /// Derives one side of `instances`, and leaves it just the variables that get values.
     pub fn find(
+        &mut self,
+        asked: &Asked,
+        wanted: Wanted,
+        instances: &mut Instances,
+        env: &mut Environment,
+    ) -> Result<()> {
+        self.check_draws(asked, wanted, env)?;
+        self.find_without_draws(asked, wanted, instances, env)
+    }
+
+    /// Likewise, whatever a draw could change about them.
+    pub(super) fn find_without_draws(
         &mut self,
         asked: &Asked,
         wanted: Wanted,
@@ -117,7 +150,10 @@ impl Context {
 
     /// Whether every choice of enough antecedents gives all the consequents.
     fn follows(&mut self, rule: &GroundRule, site: &Site, env: &mut Environment) -> Result<bool> {
-        self.all_suppositions(rule, site, env, |case, env| case.context.believes(case.consequent, site, env))
+        self.all_suppositions(rule, site, env, |case, env| {
+            let asked = Asked { formula: case.consequent, variables: Vec::new(), site: site.clone() };
+            Ok(case.context.count(&asked, Wanted::optional(Truth::True), env)? > 0)
+        })
     }
 
     /// The query for a formula that is just a lookup in one predicate, if it is one.

@@ -60,6 +60,10 @@ impl Code {
     pub const DECLARED_TYPE: Code = Code::new("declared-type");
     /// `keep-min` or `keep-max` can't be computed for these rules.
     pub const INVALID_KEEP: Code = Code::new("invalid-keep");
+    /// A draw's chance is no number from 0 to 1, or its members' chances don't add up.
+    pub const INVALID_CHANCE: Code = Code::new("invalid-chance");
+    /// A fold, `keep-min`, `keep-max`, a procedure's read or a plain question rests on facts that only some worlds have.
+    pub const UNCERTAIN_FACTS: Code = Code::new("uncertain-facts");
     /// A rule file loads itself.
     pub const LOAD_CYCLE: Code = Code::new("load-cycle");
     /// An `expect` statement does not hold.
@@ -84,6 +88,8 @@ impl Code {
     pub const OR_ENTAILMENT: Code = Code::new("or-entailment");
     /// An argument builds a term, though its name is a procedure's.
     pub const TERM_LIKE_CALL: Code = Code::new("term-like-call");
+    /// The same draw is stated twice.
+    pub const REPEATED_DRAW: Code = Code::new("repeated-draw");
     /// Facts or rules take over the name of a procedure.
     pub const SHADOWED_PROCEDURE: Code = Code::new("shadowed-procedure");
     /// No hypothesis matches what is to be removed.

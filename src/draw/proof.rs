@@ -17,6 +17,7 @@ static HYPOTHESIS: Tone = Tone::grey("hypothesis");
 static DERIVED: Tone = Tone::blue("derived");
 static COMPUTED: Tone = Tone::green("computed");
 static ABSENT: Tone = Tone::amber("unproven");
+static UNCERTAIN: Tone = Tone::red("uncertain");
 static UNKNOWN: Tone = Tone::red("not derived");
 static RULE: Tone = Tone::amber("rule that does not fire");
 static HOLDING: Tone = Tone::blue("holds");
@@ -74,6 +75,7 @@ fn node<'p>(step: Step<'p>, written_rules: &mut HashSet<Term<'p>>) -> Card {
         Reason::Rule | Reason::Parts | Reason::Cases => &DERIVED,
         Reason::Procedure | Reason::Fold => &COMPUTED,
         Reason::Unproven => &ABSENT,
+        Reason::Draw | Reason::Event => &UNCERTAIN,
     };
     let rule = step
         .rule()

@@ -11,7 +11,9 @@ mod profile;
 mod storage;
 mod tabling;
 
-pub(crate) use evaluator::{Evaluator, Found, Requests};
+pub(crate) use evaluator::{
+    Claim, ClaimKind, Evaluator, Found, Grounder, Justification, JustificationGraph, Premises, Purpose, Requests,
+};
 pub(crate) use fault::Fault;
 pub(crate) use operators::could_match;
 pub(crate) use profile::Profiler;

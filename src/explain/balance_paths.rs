@@ -3,9 +3,9 @@
 use hashbrown::HashSet;
 
 use super::Explainer;
-use super::graph::{Claim, Justification, JustificationGraph, Premises};
 use super::shortest::{Chosen, shortest};
 use crate::compile::{Literal, Pattern, Row, TransitiveRule};
+use crate::eval::{Claim, Justification, JustificationGraph, Premises};
 use crate::term::TermId;
 
 /// Many answers share more as they are, so regrouping may add only this many links for each justification.

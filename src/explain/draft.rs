@@ -26,6 +26,10 @@ pub enum Reason {
     Supposed,
     /// It is a rule, and the premises are its consequents, for each choice of antecedents to suppose.
     Cases,
+    /// It is a draw, which succeeds in the worlds that the proof is about.
+    Draw,
+    /// It is an event of a network or its negation, which those worlds have.
+    Event,
 }
 
 impl fmt::Display for Reason {
@@ -115,10 +119,10 @@ impl ProofDraft {
             let DraftStep { wff, reason, statement, premises, remarks } = &self.steps[step];
             match reason {
                 Reason::Hypothesis => support.hypotheses.push(*wff),
-                Reason::Rule => support.hypotheses.extend(statement),
+                Reason::Rule | Reason::Draw => support.hypotheses.extend(statement),
                 Reason::Procedure => support.is_monotonic &= premises.is_empty() && remarks.is_empty(),
                 Reason::Unproven | Reason::Fold => support.is_monotonic = false,
-                Reason::Parts | Reason::Supposed | Reason::Cases => {}
+                Reason::Parts | Reason::Supposed | Reason::Cases | Reason::Event => {}
             }
             pending.extend(premises.iter().rev().filter(|&&premise| seen.insert(premise)));
         }

@@ -1,14 +1,11 @@
 //! Why a formula is believed, or is not.
 //!
-//! Evaluation keeps no record for this. `search` goes back from the answers through the user's own clauses, and asks
-//! the evaluator for each clause's instances, which make a `graph` of claims and their justifications. `shortest`
-//! picks the lowest proof in it, and `steps` leaves the helper predicates out. `why_not` looks at what is unknown.
+//! `search` has the evaluator ground the user's own clauses, back from the answers. `shortest` picks the lowest proof
+//! in that graph, and `steps` leaves the helper predicates out. `why_not` looks at what is unknown.
 
 mod balance_paths;
-mod claims;
 mod csv;
 mod draft;
-mod graph;
 mod print;
 mod proof;
 mod search;
@@ -18,12 +15,11 @@ mod why_not;
 
 pub use draft::Reason;
 pub(crate) use draft::{ProofDraft, Support};
-use graph::JustificationGraph;
 pub use proof::{Miss, Proof, Step};
 
 use crate::compile::Program;
 use crate::diagnostic::{Result, Site};
-use crate::eval::{Evaluator, Fault};
+use crate::eval::{Evaluator, Fault, Grounder, JustificationGraph, Purpose};
 use crate::term::{TermId, Terms};
 
 /// The rounds that a recursion which may be endless gets at first, for each level of the search.
@@ -41,6 +37,11 @@ pub(crate) struct Explainer<'a> {
 }
 
 impl Explainer<'_> {
+    fn grounder(&mut self) -> Grounder<'_> {
+        let Self { program, evaluator, terms, site, most_premises } = self;
+        Grounder { program, evaluator, terms, site, purpose: Purpose::Proof { most_premises: *most_premises } }
+    }
+
     /// A shortest proof of each of these closed formulas, which must be believed.
     pub fn prove(&mut self, formulas: &[TermId]) -> Result<ProofDraft, Fault> {
         let mut patience = FIRST_PATIENCE;
@@ -49,7 +50,7 @@ impl Explainer<'_> {
             let mut graph = JustificationGraph::new(patience, is_linkwise);
             let mut roots = Vec::new();
             for &formula in formulas {
-                roots.push(self.add_formula(formula, &mut graph)?);
+                roots.push(self.grounder().add_formula(formula, &mut graph)?);
             }
             let searched = self.search(&mut graph, &roots);
             if graph.is_linkwise && !is_linkwise {

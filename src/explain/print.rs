@@ -83,6 +83,8 @@ impl<'p> TreePrinter<'p, '_, '_> {
             (Reason::Fold, _) => writeln!(self.out, "over {}", if is_leaf { "nothing" } else { "all of these" }),
             (Reason::Supposed, _) => writeln!(self.out, "supposed"),
             (Reason::Cases, _) => writeln!(self.out, "by supposing its antecedents"),
+            (Reason::Draw, _) => writeln!(self.out, "drawn{at}"),
+            (Reason::Event, _) => writeln!(self.out, "an event of a network"),
             (Reason::Parts, _) => writeln!(self.out, "by its parts"),
         }?;
         for remark in step.remarks() {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::graph::JustificationGraph;
+use crate::eval::JustificationGraph;
 
 /// How a claim is best established.
 #[derive(Clone, Copy)]

@@ -4,10 +4,11 @@ use hashbrown::{HashMap, HashSet};
 
 use super::Explainer;
 use super::draft::{DraftStep, ProofDraft, Reason};
-use super::graph::{Claim, ClaimKind, JustificationGraph};
 use super::shortest::Chosen;
 use crate::compile::Name;
 use crate::diagnostic::{Code, Error, Result};
+use crate::eval::{Claim, ClaimKind, JustificationGraph};
+use crate::procedure::Basis;
 use crate::term::TermId;
 
 /// A claim's premises with the helpers' rows replaced by theirs, and any of those rows that a statement made.
@@ -89,11 +90,12 @@ impl Explainer<'_> {
         let mut by_formula = HashMap::new();
         for number in order {
             let claim = &graph.claims[number];
-            let wff = self.formula_of(claim)?;
+            let wff = self.grounder().formula_of(claim)?;
             let premises = used[&number].steps(&step_of);
             // A path of one link is that link.
             if let [only] = premises[..]
                 && draft.steps[only].wff == wff
+                && !graph.remarks.contains_key(&number)
             {
                 step_of.insert(number, only);
                 continue;
@@ -102,11 +104,15 @@ impl Explainer<'_> {
             let stated = used[&number].stated.map(|row| &graph.claims[row]);
             let statement = self.statement_of(claim, wff, rule, stated);
             let reason = self.reason_for(claim.kind, wff, statement);
-            let step = *by_formula.entry((wff, reason)).or_insert_with(|| {
-                let remarks = graph.remarks.get(&number).cloned().unwrap_or_default();
-                draft.steps.push(DraftStep { wff, reason, statement, premises, remarks });
-                draft.steps.len() - 1
-            });
+            // Two proofs in an account may reach one formula in different ways.
+            let apart = (matches!(claim.kind, ClaimKind::Shown(_)) && !premises.is_empty()).then_some(number);
+            let step = *by_formula
+                .entry((wff, reason, apart, statement.filter(|_| reason == Reason::Draw)))
+                .or_insert_with(|| {
+                    let remarks = graph.remarks.get(&number).cloned().unwrap_or_default();
+                    draft.steps.push(DraftStep { wff, reason, statement, premises, remarks });
+                    draft.steps.len() - 1
+                });
             step_of.insert(number, step);
         }
 
@@ -128,15 +134,21 @@ impl Explainer<'_> {
             (ClaimKind::Holds, Some(statement)) if statement != wff && !self.terms.has_sets(statement) => Reason::Rule,
             (ClaimKind::Holds | ClaimKind::Tally { .. }, _) => Reason::Hypothesis,
             (ClaimKind::Call { .. } | ClaimKind::Comparison, _) => Reason::Procedure,
-            (ClaimKind::Absent, _) => Reason::Unproven,
+            (ClaimKind::Absent | ClaimKind::Shown(Basis::Unproven), _) => Reason::Unproven,
+            (ClaimKind::Shown(Basis::Rule(_)), _) => Reason::Rule,
+            (ClaimKind::Shown(Basis::Draw(_)), _) => Reason::Draw,
+            (ClaimKind::Shown(Basis::Event), _) => Reason::Event,
+            (ClaimKind::Shown(Basis::Parts | Basis::Believed), _) => Reason::Parts,
             (ClaimKind::Fold | ClaimKind::Forall, _) => Reason::Fold,
         }
     }
 
     /// The statement behind a step. A row that a statement made, `stated`, names it.
     fn statement_of(&self, claim: &Claim, wff: TermId, rule: Option<TermId>, stated: Option<&Claim>) -> Option<TermId> {
-        if claim.kind != ClaimKind::Holds {
-            return None;
+        match claim.kind {
+            ClaimKind::Holds => {}
+            ClaimKind::Shown(Basis::Rule(statement) | Basis::Draw(statement)) => return Some(statement),
+            _ => return None,
         }
         let name_of = |claim: &Claim| self.program.predicates[claim.predicate].key.name;
         if let Some(stated) = stated {

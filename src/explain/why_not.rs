@@ -2,9 +2,9 @@
 
 use super::Explainer;
 use super::draft::{DraftMiss, ProofDraft};
-use super::graph::{Claim, ClaimKind};
 use crate::compile::{Clause, Literal, Name, PredicateId, Query, StandsFor, Var};
 use crate::diagnostic::{ErrorKind, Result};
+use crate::eval::{Claim, ClaimKind};
 use crate::eval::{Fault, could_match};
 use crate::limits::with_stack;
 use crate::term::{Form, TermId, row_width};
@@ -103,7 +103,7 @@ impl Explainer<'_> {
         for &position in &held {
             if let Some(written) = written_at(position) {
                 let is_own = |other: &usize| written_at(*other).is_some_and(|its| std::ptr::eq(its, written));
-                let comparison = self.comparison(written, &value)?.row[0];
+                let comparison = self.grounder().comparison(written, &value)?.row[0];
                 let is_needed = |other: &usize| is_own(other) || written.chooses && written_at(*other).is_some();
                 let holds = (0..clause.body.len()).filter(is_needed).all(|other| held.contains(&other));
                 if holds && !miss.holding.contains(&comparison) {
@@ -111,26 +111,26 @@ impl Explainer<'_> {
                 }
                 continue;
             }
-            let Some(claim) = self.claim_of(&clause.body[position], &value)? else { continue };
+            let Some(claim) = self.grounder().claim_of(&clause.body[position], &value)? else { continue };
             if !self.is_hidden(&claim) {
-                miss.holding.push(self.formula_of(&claim)?);
+                miss.holding.push(self.grounder().formula_of(&claim)?);
             } else if self.program.predicates[claim.predicate].facts > 0 {
                 miss.statement = claim.row.first().copied();
             }
         }
         let claim = match written_at(failing) {
-            Some(written) => Some(self.comparison(written, &value)?),
-            None => self.claim_of(&clause.body[failing], &value)?,
+            Some(written) => Some(self.grounder().comparison(written, &value)?),
+            None => self.grounder().claim_of(&clause.body[failing], &value)?,
         };
         let Some(claim) = claim else {
-            let pair = self.arguments_of(&clause.body[failing], &value)?;
+            let pair = self.grounder().arguments_of(&clause.body[failing], &value)?;
             let different = self.terms.text("Different")?;
             misses.push(DraftMiss { failing: Some(self.terms.application(different, &pair)?), ..miss });
             return Ok(());
         };
         let is_believed = matches!(self.program.predicates[claim.predicate].key.name, Name::Believed(_));
         match claim.kind {
-            ClaimKind::Tally { at_least, .. } => miss.shortfall = Some(at_least),
+            ClaimKind::Tally { at_least, .. } => miss.shortfall = Some(at_least as usize),
             ClaimKind::Holds if self.is_hidden(&claim) => {
                 let known: Vec<_> = claim.row.iter().map(|&id| self.terms.is_plain(id).then_some(id)).collect();
                 return self.follow(claim.predicate, &known, &miss, misses);
@@ -138,7 +138,7 @@ impl Explainer<'_> {
             _ if self.is_hidden(&claim) => return Ok(()),
             // That a connective is not believed as such says nothing beside why its members don't decide it.
             _ if is_helper && is_believed && !is_question && clause.body.len() == 1 => return Ok(()),
-            _ => miss.failing = Some(self.formula_of(&claim)?),
+            _ => miss.failing = Some(self.grounder().formula_of(&claim)?),
         }
         if !misses.contains(&miss) {
             misses.push(miss);
@@ -166,7 +166,8 @@ impl Explainer<'_> {
                 let stands_for = self.stands_for(literal);
                 // A literal holds only with its guard, so that comes straight after it.
                 let is_due = stands_for == Some(StandsFor::Guard) && held.contains(&(position - 1));
-                (!is_due, stands_for == Some(StandsFor::Guard), stands_for.is_some(), !is_linked, is_derived)
+                let is_draw = literal.predicate().is_some_and(|id| self.program.predicates[id].choice.is_some());
+                (!is_due, is_draw, stands_for == Some(StandsFor::Guard), stands_for.is_some(), !is_linked, is_derived)
             });
             for turn in 0..rest.len() {
                 let next = rest[turn];
@@ -189,7 +190,8 @@ impl Explainer<'_> {
     }
 
     fn is_hidden(&self, claim: &Claim) -> bool {
-        self.program.predicates[claim.predicate].key.name == Name::Helper && !claim.is_written()
+        let predicate = &self.program.predicates[claim.predicate];
+        predicate.key.name == Name::Helper && predicate.choice.is_none() && !claim.is_written()
     }
 
     /// Each variable's value or, where it has none yet, its name.

@@ -14,3 +14,6 @@ pub const MAX_PROOF_SEARCH: usize = 20_000_000;
 
 /// The most choices of antecedents that a rule may have, when it is asked as a question.
 pub const MAX_SUPPOSITIONS: usize = 10_000;
+
+/// How many probabilities in a row may each rest on the next, as where one is the chance of a draw.
+pub const MAX_NESTED_WORLDS: usize = 64;

@@ -7,7 +7,9 @@ mod stack;
 
 use std::time::Duration;
 
-pub use fixed::{MAX_PROOF_SEARCH, MAX_RULE_DEPTH, MAX_SET_FACTS, MAX_SUPPOSITIONS, ROUNDS_PER_FACT};
+pub use fixed::{
+    MAX_NESTED_WORLDS, MAX_PROOF_SEARCH, MAX_RULE_DEPTH, MAX_SET_FACTS, MAX_SUPPOSITIONS, ROUNDS_PER_FACT,
+};
 pub(crate) use stack::with_stack;
 
 use crate::diagnostic::{Code, Error, Result};

@@ -64,6 +64,11 @@ impl<'a> Definition<'_, 'a> {
         self.definitions.rests_on(self.name, self.arity, procedures)
     }
 
+    /// Whether a draw may give an atom of the predicate, or decide whether a rule does.
+    pub fn rests_on_draws(&self) -> bool {
+        self.definitions.rests_on_draws(self.name, self.arity)
+    }
+
     /// The connectives and rules that stated facts have as the argument at `position`. One can stay
     /// after its fact is retracted.
     pub fn formulas(&self, position: usize) -> Vec<Term<'a>> {

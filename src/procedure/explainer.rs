@@ -9,10 +9,9 @@ use super::mode::Mode;
 use super::registry::Attached;
 use super::signature::Signature;
 use super::stop::Stop;
-use crate::term::TermId;
 
 /// A procedure that answers with another's account, so that explaining reads as calling does. It has
-/// two more arguments: each item's number, negated for a remark, and the item.
+/// three more arguments: each item's number, its kind and its term.
 pub(crate) struct Explainer {
     explained: Arc<Attached>,
     denied: bool,
@@ -28,8 +27,8 @@ impl Explainer {
 impl Procedure for Explainer {
     fn signature(&self) -> Signature {
         let signature = self.explained.signature.clone();
-        let modes = vec![Mode::new(&("+".repeat(signature.arity()) + "--"))];
-        Signature { modes, ascending: Vec::new(), law: None, reads_for_itself: false, ..signature }
+        let modes = vec![Mode::new(&("+".repeat(signature.arity()) + "---"))];
+        Signature { modes, ascending: Vec::new(), law: None, reads_for_itself: false, explains: true, ..signature }
     }
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {
@@ -39,8 +38,8 @@ impl Procedure for Explainer {
         call.outcome.outputs.clear();
         call.outcome.answers = 0;
         call.outcome.notes.clear();
-        for (number, item) in (0..).map_while(TermId::natural).zip(account.items) {
-            call.answer([number.negated_if(item.is_remark).into(), item.term]);
+        for (number, (kind, term)) in account.items.into_iter().enumerate() {
+            call.answer([number.into(), kind.into(), term]);
         }
         Ok(())
     }

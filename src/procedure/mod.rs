@@ -10,7 +10,8 @@
 //! | answer a call, and read the knowledge base | [`Call`], [`Argument`], [`Rows`], [`TermId`] |
 //! | compute on machine words | [`Mode::computes`], [`Mode::tests`], [`Decimal`] |
 //! | fail a call | [`Stop`], [`Failure`] |
-//! | take part in `why` | [`Account`] |
+//! | weigh the worlds that draws and events make | [`Call::ground`], [`GroundProgram`] |
+//! | take part in `why` | [`Account`], [`Basis`] |
 //! | look at what was said about a predicate | [`Definition`], [`Conclusion`], [`Quorum`] |
 //! | add a statement | [`Command`], [`Invocation`], [`Piece`] |
 //! | add a library for `load NAME` | [`Library`] |
@@ -23,6 +24,8 @@ mod closure;
 mod command;
 mod definition;
 mod explainer;
+mod ground;
+mod grounded;
 mod kernel;
 mod laws;
 mod library;
@@ -39,7 +42,8 @@ mod trial;
 
 use rayon::prelude::*;
 
-pub use self::account::Account;
+pub(crate) use self::account::Item;
+pub use self::account::{Account, Basis, StepId};
 pub use self::argument::Argument;
 pub(crate) use self::cache::Cache;
 pub use self::call::Call;
@@ -48,6 +52,9 @@ pub(crate) use self::command::Effect;
 pub use self::command::{Command, Invocation, Piece};
 pub use self::definition::{Conclusion, Definition};
 pub(crate) use self::explainer::Explainer;
+pub(crate) use self::ground::{AtomData, Detail, Root, RuleData};
+pub use self::ground::{AtomId, Certainty, EventSources, GroundProgram, GroundRule, Member, Source};
+pub use self::grounded::Grounded;
 pub(crate) use self::kernel::{Kernel, Results};
 pub use self::laws::{Law, Slope};
 pub use self::library::Library;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::argument::Argument;
+use super::ground::{EventSources, GroundProgram};
 use crate::diagnostic::Site;
 use crate::term::TermId;
 
@@ -53,6 +54,11 @@ pub(crate) trait Reader: Sync {
     /// The definitions, if the signature says that it checks them.
     fn definitions(&self) -> Option<&dyn Definitions>;
 
+    fn may_ground(&self) -> bool;
+
+    /// The ground program so far, for the worlds with these events.
+    fn ground_program(&self, events: EventSources) -> Option<&GroundProgram>;
+
     /// Whether waiting for a value has become pointless.
     fn is_stalled(&self) -> bool;
 }
@@ -68,6 +74,8 @@ pub(crate) enum Need {
     Watch { channel: usize, pattern: Range<usize>, found: usize },
     /// Intern this term, and run the call again.
     Intern(Argument),
+    /// Add this atom to the ground program for the worlds with these events, and run the call again.
+    Ground(TermId, EventSources),
     /// Make this call too.
     Refine(Vec<Argument>),
 }
@@ -86,6 +94,7 @@ pub(crate) trait Definitions: Sync {
     /// Pairs of an atom and its statement. With no predicate, the atoms are those that a variable names.
     fn occurrences(&self, role: Role, predicate: Option<(&str, usize)>) -> Vec<(TermId, TermId)>;
     fn rests_on(&self, name: &str, arity: usize, procedures: &[&str]) -> bool;
+    fn rests_on_draws(&self, name: &str, arity: usize) -> bool;
     fn values(&self, name: &str, arity: usize, position: usize) -> Vec<TermId>;
     fn formulas(&self, name: &str, arity: usize, position: usize) -> Vec<TermId>;
     fn site(&self, statement: TermId) -> Option<Site>;

@@ -1,5 +1,6 @@
 //! What a procedure declares about itself.
 
+use super::ground::Detail;
 use super::laws::{Law, Slope};
 use super::mode::{Binding, Mode};
 use super::protocol::Subject;
@@ -27,6 +28,9 @@ pub struct Signature {
     pub(crate) reads_alternatives: bool,
     pub(crate) reads_any: bool,
     pub(crate) checks_definitions: bool,
+    pub(crate) grounds: bool,
+    /// Whether the calls are for another procedure's accounts.
+    pub(crate) explains: bool,
     pub(crate) reads_for_itself: bool,
     pub(crate) costly: bool,
     pub(crate) never_fails: bool,
@@ -58,6 +62,8 @@ impl Signature {
             reads_alternatives: false,
             reads_any: false,
             checks_definitions: false,
+            grounds: false,
+            explains: false,
             reads_for_itself: false,
             costly: false,
             never_fails: false,
@@ -179,6 +185,13 @@ impl Signature {
         self
     }
 
+    /// Lets the procedure ask for [ground programs](super::Call::ground). Once it has, any change to the knowledge base
+    /// has all that was derived forgotten.
+    pub fn grounds(mut self) -> Self {
+        self.grounds = true;
+        self
+    }
+
     /// Promises that a call's answers can change only with what that call itself reads, though it uses
     /// the [cache](super::Call::cache). After a change, only the calls that read it are then made
     /// again, as they are for a procedure with no cache.
@@ -253,8 +266,13 @@ impl Signature {
         self.may_read_any() || self.reads_alternatives || !self.reads.is_empty()
     }
 
+    /// How much of a ground program its calls get, if they may ask for one.
+    pub(crate) fn grounding_detail(&self) -> Option<Detail> {
+        self.grounds.then_some(if self.explains { Detail::All } else { Detail::Uncertain })
+    }
+
     pub(crate) fn may_read_any(&self) -> bool {
-        self.reads_any || self.checks_definitions
+        self.reads_any || self.checks_definitions || self.grounds
     }
 
     pub(crate) fn takes_pattern(&self, position: usize) -> bool {

@@ -83,6 +83,8 @@ pub(crate) enum Kind<'s> {
     If(Box<[Formula<'s>; 3]>),
     /// `cost: c`, as an argument.
     Named(Word<'s>, Box<Formula<'s>>),
+    /// `p::F`: the chance and the outcome.
+    Draw(Box<[Formula<'s>; 2]>),
 }
 
 impl<'s> Formula<'s> {
@@ -115,6 +117,7 @@ impl<'s> Formula<'s> {
             | Kind::Compare { sides: parts, .. }
             | Kind::Operation(_, parts) => (&[], [parts, &[]]),
             Kind::If(parts) => (&[], [&parts[..], &[]]),
+            Kind::Draw(parts) => (&[], [&parts[..], &[]]),
             Kind::Entails { antecedents, consequents, .. } => (&[], [antecedents, consequents]),
             Kind::All { names, body } => (names, [slice::from_ref(body), &[]]),
             Kind::Nexists { names, restriction, counted: rest, .. }

@@ -23,6 +23,8 @@ pub(crate) enum Token {
     CloseBrace,
     Comma,
     Colon,
+    /// `::`.
+    Draw,
 
     Not,
     And,

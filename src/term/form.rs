@@ -57,6 +57,8 @@ pub enum Form {
     If,
     /// `cost: c` as an argument of an atom: the column's name, then the value.
     Named,
+    /// `p::F`: the chance, then the formula that holds with that probability.
+    Draw,
 }
 
 impl Form {

@@ -64,11 +64,13 @@ fn connective(term: Term<'_>) -> Option<Connective> {
     let Some(Form::AndOr { min, max }) = term.unnegated().form() else { return None };
     let count = term.unnegated().parts().len() as u32;
     let prefix = |text: &str| Connective::Prefix(text.to_owned());
+    let is_draw = |member: Term<'_>| member.form() == Some(Form::Draw);
     Some(match (term.is_negated(), min, max) {
         (false, _, _) if min == count && count > 1 => Connective::Infix(" and "),
         (false, 1, _) if max == count => Connective::Infix(" or "),
         (false, 1, 1) => prefix("xor"),
         (false, _, _) => prefix(&format!("andor({min},{max})")),
+        (true, 2, _) if max == count && term.unnegated().parts().all(is_draw) => prefix("andor(0,1)"),
         (true, _, _) if min == count && count > 1 => prefix("nand"),
         (true, 1, _) if max == count => prefix("nor"),
         (true, 1, _) if max + 1 == count => Connective::Infix(" <=> "),
@@ -199,6 +201,7 @@ impl<'a> Printer<'_, '_, 'a> {
             (Form::Operation(operator), [_] | [_, _]) => self.operation(operator, parts),
             (Form::If, &[condition, if_true, if_false]) => self.conditional(condition, if_true, if_false),
             (Form::Named, &[name, value]) => self.named(name, value),
+            (Form::Draw, &[chance, outcome]) => self.draw(chance, outcome),
             _ => self.braced(parts),
         }
     }

@@ -100,6 +100,24 @@ impl Closures {
 }
 
 impl<'c> LinearClosure<'c> {
+    /// The step with the recursion on this leg, unless it is there already.
+    pub fn recursing_on(&self, leg: usize) -> Option<Clause> {
+        let Self { exit, link, step, composition } = self;
+        let near = composition.legs[leg];
+        let far = composition.legs[1 - leg];
+        let old_link = step.body[near].atom().filter(|atom| atom.relation == link.relation)?;
+        let mut new_link = rearranged(old_link, link, &exit.head)?;
+        let mut path = step.body[far].atom()?.clone();
+        // Each leg keeps its cost, and takes the other's place.
+        for end in [composition.from, composition.to] {
+            std::mem::swap(&mut new_link.args[end], &mut path.args[end]);
+        }
+        let mut step = Clause::clone(step);
+        step.body[near] = Literal::Atom(path);
+        step.body[far] = Literal::Atom(rearranged(&new_link, &exit.head, link)?);
+        Some(step)
+    }
+
     fn of(exit: &'c Clause, step: &'c Clause, predicates: &Predicates) -> Option<Self> {
         let [Literal::Atom(link), conditions @ ..] = &exit.body[..] else { return None };
         let own = exit.head.relation;
@@ -134,7 +152,7 @@ fn composition(
 }
 
 /// The instance of `to` that has the values that `atom` gives to the variables of `from`.
-pub(crate) fn rearranged(atom: &Atom, from: &Atom, to: &Atom) -> Option<Atom> {
+fn rearranged(atom: &Atom, from: &Atom, to: &Atom) -> Option<Atom> {
     let value = |arg: &Pattern| match from.args.iter().position(|other| other == arg) {
         Some(position) => Some(atom.args[position].clone()),
         None => arg.is_ground().then(|| arg.clone()),

@@ -20,7 +20,7 @@ use crate::compile::graph;
 use crate::compile::ir::{Predicate, PredicateId, Predicates};
 use crate::diagnostic::Result;
 use crate::term::Terms;
-pub(crate) use closures::{Closures, LinearClosure, TransitiveRule, rearranged};
+pub(crate) use closures::{Closures, TransitiveRule};
 pub(crate) use composition::distinct_vars;
 use extent::Surveyor;
 pub(crate) use modes::{check_modes, unbound_error, unlisted_error};

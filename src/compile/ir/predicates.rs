@@ -8,6 +8,7 @@ use hashbrown::HashMap;
 use super::clause::{Clause, Literal};
 use super::data_flaws::DataFlaws;
 use super::declarations::Declaration;
+use super::draws::Choice;
 use super::key::{Best, Key, Name, PredicateId};
 use super::pattern::{Pattern, Var};
 use crate::procedure::Attached;
@@ -44,13 +45,16 @@ pub(crate) struct Predicate {
     pub is_read: bool,
     /// Whether this is the helper for a question, whose demands come one at a time.
     pub is_question: bool,
-    /// For the helper of an `unproven` or a fold.
+    /// For the helper of an `unproven`, a fold or a draw.
     pub meaning: Option<Meaning>,
     /// For the helper with the exceptions to a `forall`: one with the instances that are none, for proofs.
     pub confirmations: Option<PredicateId>,
     pub stands_for: Option<StandsFor>,
     /// For a predicate that a rule has made transitive: one with the same facts and all the other clauses.
     pub links: Option<PredicateId>,
+    pub choice: Option<Choice>,
+    /// For one with the rows that some world may have: the predicate whose key and facts it shares.
+    pub twin_of: Option<PredicateId>,
 }
 
 impl Predicate {
@@ -67,6 +71,8 @@ impl Predicate {
             confirmations: None,
             stands_for: None,
             links: None,
+            choice: None,
+            twin_of: None,
         }
     }
 
@@ -100,6 +106,8 @@ pub(crate) struct Predicates {
     pub has_counts: bool,
     /// Whether any antecedent or question has had sets in several places.
     pub has_set_products: bool,
+    /// Whether any statement has had a draw.
+    pub has_draws: bool,
 }
 
 impl Predicates {
@@ -117,6 +125,16 @@ impl Predicates {
 
     pub fn helper(&mut self, arity: usize) -> PredicateId {
         self.spare.get_mut(&arity).and_then(Vec::pop).unwrap_or_else(|| self.add(Key::positive(Name::Helper, arity)))
+    }
+
+    /// A predicate with the key, the facts and the meaning of another, and none of its clauses.
+    pub fn add_twin(&mut self, original: PredicateId) -> PredicateId {
+        let twin = self.add(self[original].key);
+        self[twin].facts = self[original].facts;
+        self[twin].is_question = self[original].is_question;
+        self[twin].meaning = self[original].meaning.clone();
+        self[twin].twin_of = Some(original);
+        twin
     }
 
     /// Frees a helper that nothing uses any more.
@@ -188,6 +206,7 @@ impl Predicates {
 
     /// The predicate whose table holds this one's facts.
     pub fn store_of(&self, id: PredicateId) -> PredicateId {
+        let id = self[id].twin_of.unwrap_or(id);
         let Key { name: Name::Links(name), .. } = self[id].key else { return id };
         self.find(Key { name: Name::User(name), ..self[id].key }).unwrap_or(id)
     }

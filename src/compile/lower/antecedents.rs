@@ -59,7 +59,8 @@ impl Lowering<'_> {
             _ => {}
         }
         let vars = self.scope.shared(self.terms, &[formula]);
-        let has_own_rows = self.scope.counts_wildcards && self.terms.has_holes(formula);
+        let has_own_rows =
+            self.scope.counts_wildcards && self.terms.has_holes(formula) || self.scope.tells_draws_apart();
         if let Some(body) = self.conditions.get(&(formula, vars.clone())).filter(|_| !has_own_rows) {
             return Ok(body.clone());
         }

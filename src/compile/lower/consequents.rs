@@ -2,6 +2,7 @@
 
 pub(super) mod repeated_members;
 
+use super::draws::draw_as_antecedent;
 use super::{Body, Force, IfUnbound, Lowering, joined};
 use crate::compile::ir::{Atom, Literal, Vars, as_patterns, is_atomic, is_computed};
 use crate::diagnostic::{Code, Error, Result};
@@ -16,6 +17,9 @@ impl Lowering<'_> {
     }
 
     fn assert_here(&mut self, formula: TermId, conditions: &[Literal], force: Force) -> Result<()> {
+        if self.has_draws(formula) && self.assert_draw(formula, conditions, force)? {
+            return Ok(());
+        }
         let opened = self.open(formula);
         if is_computed(self.terms, formula) {
             return if force == Force::Member { Ok(()) } else { Err(never_asserted(opened.map(|(form, _)| form))) };
@@ -51,6 +55,10 @@ impl Lowering<'_> {
         conditions: &[Literal],
         force: Force,
     ) -> Result<()> {
+        if self.has_draws(antecedents) {
+            return Err(draw_as_antecedent());
+        }
+        self.scope.counts_wildcards = self.has_draws(consequents);
         let mut members = self.count_over(self.members(antecedents), conditions, IfUnbound::Refuse);
         let mut ways = self.at_least(needed, &mut members, None)?;
         let consequents = self.members(consequents);
@@ -58,6 +66,7 @@ impl Lowering<'_> {
             let vars = self.scope.shared(self.terms, &[antecedents]);
             ways = vec![self.any_carrying(ways, &vars, IfUnbound::Refuse)?];
         }
+        self.scope.counts_wildcards = false;
         for way in ways {
             let body = joined(conditions, &way);
             for &consequent in &consequents {
@@ -142,8 +151,9 @@ impl Lowering<'_> {
 
     /// Conditions of one literal at most, for a formula that will repeat them in many clauses.
     fn shortened(&mut self, conditions: &[Literal], formula: TermId) -> Result<Body> {
-        // A call stays in sight, in case it computes a set for a consequent.
+        // A draw needs all of the variables. A call stays in sight, in case it computes a set for a consequent.
         if conditions.len() <= 1
+            || self.has_draws(formula)
             || conditions.iter().any(
                 |literal| matches!(literal, Literal::Call { attached, .. } if !attached.signature.whole.is_empty()),
             )

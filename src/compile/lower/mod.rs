@@ -5,6 +5,7 @@ mod atoms;
 mod beliefs;
 mod cases;
 mod consequents;
+mod draws;
 mod expressions;
 mod parameters;
 mod resolve;
@@ -17,7 +18,7 @@ use hashbrown::HashMap;
 
 use crate::compile::ir::{
     Atom, Clause, Key, Literal, Meaning, Name, Origin, Pattern, PredicateId, Predicates, Var, Vars, Written,
-    as_patterns, vars_of,
+    as_patterns, has_draws, vars_of,
 };
 use crate::diagnostic::{Result, Site};
 use crate::term::{Form, TermId, Terms};
@@ -150,7 +151,12 @@ impl<'a> Lowering<'a> {
 
     /// Asserts a statement.
     pub fn assert_statement(&mut self, formula: TermId) -> Result<()> {
-        self.assert(formula, &[], Force::Outright)
+        self.assert_whole(formula, &[], Force::Outright)
+    }
+
+    fn assert_whole(&mut self, formula: TermId, conditions: &[Literal], force: Force) -> Result<()> {
+        self.scope.has_draws = has_draws(self.terms, formula);
+        self.assert(formula, conditions, force)
     }
 
     /// Asserts `outline` for each row of a new table, which has a statement and then the values of the `parameters`.
@@ -160,14 +166,14 @@ impl<'a> Lowering<'a> {
         let mut vars = vec![statement];
         vars.extend(self.open_question(&[], parameters, outline).into_iter().flatten());
         let table = self.helper(as_patterns(&vars));
-        self.assert(outline, &[Literal::Atom(table.clone())], Force::Outright)?;
+        self.assert_whole(outline, &[Literal::Atom(table.clone())], Force::Outright)?;
         Ok(table.relation)
     }
 
     /// A new predicate of no arguments, and the clauses for what follows from `formula` once it holds.
     pub fn assert_when_told(&mut self, formula: TermId) -> Result<Atom> {
         let told = self.helper(Vec::new());
-        self.assert(formula, &[Literal::Atom(told.clone())], Force::Member)?;
+        self.assert_whole(formula, &[Literal::Atom(told.clone())], Force::Member)?;
         Ok(told)
     }
 

@@ -57,8 +57,11 @@ impl Replacer<'_> {
         let mut parts = parts.to_vec();
         let is_atom = form == Form::Apply && unproven_part(self.terms, term).is_none();
         let inside = if is_atom { Position::Argument } else { position };
+        if form == Form::Draw {
+            parts[0] = self.replace(parts[0], Position::Argument)?;
+        }
         // An application's head stays, and so does a column's name.
-        for part in &mut parts[usize::from(matches!(form, Form::Apply | Form::Named))..] {
+        for part in &mut parts[usize::from(matches!(form, Form::Apply | Form::Named | Form::Draw))..] {
             *part = self.replace(*part, inside)?;
         }
         Ok(self.terms.compound(form, &parts)?.negated_if(term.is_negated()))

@@ -1,6 +1,7 @@
 //! A syntax tree to a term, with the checks that need to point inside a statement.
 
 mod columns;
+mod draws;
 mod expressions;
 mod variables;
 
@@ -195,7 +196,10 @@ impl<'a> Resolver<'a> {
     }
 
     fn group(&mut self, formulas: &'a [Formula<'_>], place: Place) -> Result<TermId> {
-        let members = self.all(formulas, place)?;
+        let mut members = self.all(formulas, place)?;
+        if !place.asked {
+            self.drop_repeated_draws(&mut members);
+        }
         if members.is_empty() {
             return Err(Error::new(Code::MISPLACED_FORM, "there is nothing between these braces")
                 .with_hint("each side needs a formula"));
@@ -315,6 +319,7 @@ impl<'a> Resolver<'a> {
             Kind::Forall { names, restriction, property } => self.quantified(Form::Forall, names, place, |this| {
                 Ok(vec![this.group(restriction, place.condition())?, this.group(property, place.condition())?])
             }),
+            Kind::Draw(parts) => self.draw(parts, place),
             Kind::Compare { sides, relations } => self.comparison(sides, relations, place),
             Kind::Operation(..) | Kind::If(_) if place.is_value => self.expression(formula, place),
             Kind::Operation(..) | Kind::If(_) | Kind::Named(..) => {
@@ -341,8 +346,14 @@ impl<'a> Resolver<'a> {
             )
             .with_hint("the bounds count true members: the lower one first, and no assignment can meet these"));
         }
-        let members = self.all(members, place.inner())?;
-        self.terms.compound(Form::AndOr { min, max: max.min(count) }, &members)
+        let mut members = self.all(members, place.inner())?;
+        if min == count {
+            self.drop_repeated_draws(&mut members);
+        }
+        let count = members.len() as u32;
+        let connective = self.terms.compound(Form::AndOr { min: min.min(count), max: max.min(count) }, &members)?;
+        self.check_members(connective.negated_if(word == "thresh"), place)?;
+        Ok(connective)
     }
 }
 

@@ -13,8 +13,10 @@ pub(super) struct Scope {
     vars: Vec<Variable>,
     /// The variables that must differ from each other.
     distinct: Vec<Vec<Var>>,
-    /// Whether a `_` tells rows apart, as it does in a fold.
+    /// Whether a `_` tells rows apart, as it does in a fold and in the antecedents of a draw.
     pub counts_wildcards: bool,
+    /// Whether the statement has a draw, so that each variable tells rows apart where a `_` does.
+    pub has_draws: bool,
 }
 
 /// What becomes of each `_` in a pattern.
@@ -50,7 +52,14 @@ type Occurrences = HashMap<TermId, Uses>;
 
 impl Scope {
     pub(super) fn new(unique_bindings: bool) -> Self {
-        Self { unique_bindings, stack: Vec::new(), vars: Vec::new(), distinct: Vec::new(), counts_wildcards: false }
+        Self {
+            unique_bindings,
+            stack: Vec::new(),
+            vars: Vec::new(),
+            distinct: Vec::new(),
+            counts_wildcards: false,
+            has_draws: false,
+        }
     }
 
     /// A variable that the user did not write.
@@ -70,6 +79,16 @@ impl Scope {
 
     pub(super) fn names(&self) -> Vec<TermId> {
         self.vars.iter().map(|variable| variable.name).collect()
+    }
+
+    /// Whether a variable is one of the statement's own, or a `_`.
+    pub(super) fn is_written(&self, var: Var) -> bool {
+        self.vars[var.0].name != TermId::default()
+    }
+
+    /// Whether the antecedents in hand are those of a draw, or of a fold beside one.
+    pub(super) fn tells_draws_apart(&self) -> bool {
+        self.counts_wildcards && self.has_draws
     }
 
     pub(super) fn is_wildcard(&self, var: Var) -> bool {
@@ -96,7 +115,7 @@ impl Scope {
 
     /// Whether a variable's value matters even where the variable occurs only once.
     pub(super) fn is_carried(&self, var: Var) -> bool {
-        self.counts_wildcards && self.is_wildcard(var)
+        self.counts_wildcards && (self.is_wildcard(var) || self.has_draws && self.is_written(var))
             || self.distinct.iter().any(|group| group.len() > 1 && group.contains(&var))
     }
 

@@ -186,6 +186,7 @@ fn compound(form: Form, parts: &[String]) -> String {
         (Form::Operation(operator), _) => format!("({})", parts.join(&format!(" {} ", operator.sign()))),
         (Form::If, [condition, if_true, if_false]) => format!("(if {condition} then {if_true} else {if_false})"),
         (Form::Named, _) => parts.join(": "),
+        (Form::Draw, _) => parts.join("::"),
         _ => format!("{{{}}}", parts.join(",")),
     }
 }

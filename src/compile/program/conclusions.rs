@@ -99,6 +99,7 @@ fn atoms_by_role(statement: TermId, terms: &Terms) -> Vec<(Role, TermId)> {
                 continue;
             }
             Form::Compare(_) | Form::Chain => continue,
+            Form::Draw => (&parts[1..], Standing::Affirmed),
             Form::Fold(_) if standing == Standing::Asked => (&parts[..parts.len() - 1], standing),
             _ if standing == Standing::Asked => (parts, standing),
             Form::AndOr { min, .. } if is_affirmed && min as usize == parts.len() => (parts, Standing::Affirmed),

@@ -13,6 +13,15 @@ impl Program {
         graph::reachable(roots, |id| self.predicates[id].dependencies())
     }
 
+    /// Whether a draw may give some of a predicate's rows, or take some away.
+    pub fn rests_on_draws(&self, id: PredicateId) -> bool {
+        let used = |id: PredicateId| {
+            self.predicates[id].dependencies().filter(|&used| self.predicates[used].attached.is_none())
+        };
+        self.predicates.has_draws
+            && graph::reachable([id], used).into_iter().any(|id| self.predicates[id].choice.is_some())
+    }
+
     /// The listable predicates that rest on these, or on what has changed since the evaluator last
     /// looked. With variables for predicates, there is no telling.
     pub fn affected(&self, changed: Option<PredicateId>, terms: &Terms) -> Option<Vec<PredicateId>> {
@@ -26,7 +35,11 @@ impl Program {
             for used in self.predicates[id].dependencies() {
                 users.entry(used).or_default().push(id);
             }
-            if self.predicates[id].attached.as_ref().is_some_and(|attached| attached.signature.reads_any) {
+            if self.predicates[id]
+                .attached
+                .as_ref()
+                .is_some_and(|attached| attached.signature.reads_any || attached.signature.grounds)
+            {
                 changed.push(id);
             }
         }

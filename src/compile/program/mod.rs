@@ -11,6 +11,7 @@ mod recursions;
 mod retract;
 mod statements;
 mod thinned_sets;
+mod twins;
 mod validate;
 mod waiting;
 
@@ -22,7 +23,7 @@ use crate::compile::analysis::{Closures, TransitiveRule};
 use crate::compile::env::CompileEnv;
 use crate::compile::ir::{
     Atom, Best, Change, Clause, DataFlaws, Declaration, Key, Literal, Name, Origin, Pattern, PredicateId, Predicates,
-    first_vars,
+    first_vars, has_draws,
 };
 use crate::compile::logical::{Reversals, Statistics};
 use crate::compile::lower::{Lowered, LoweringOptions};
@@ -34,16 +35,26 @@ use crate::tuning::{Passes, Thresholds};
 use conclusions::Conclusions;
 use higher_order::Template;
 use inquiries::Inquiry;
+pub(crate) use proof_helpers::Listing;
 pub(crate) use query::Query;
 use query::QueryHelpers;
 use recursions::Recursions;
 pub(crate) use recursions::{Cause, Link, Misses, Outline, Settlement, Source};
 use statements::{Footprint, Statements};
 use thinned_sets::ThinnedSets;
+pub(crate) use twins::{Twins, uncertain_read};
 use waiting::Waiting;
+
+/// How often the hypotheses have changed. Helpers that questions add don't count.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Edition {
+    pub rules: u64,
+    pub facts: u64,
+}
 
 #[derive(Clone, Default)]
 pub(crate) struct Program {
+    pub edition: Edition,
     pub predicates: Predicates,
     pub statements: Arc<Statements>,
     pub conclusions: Conclusions,
@@ -151,9 +162,15 @@ impl Program {
     }
 
     pub fn assert(&mut self, formula: TermId, site: &Site, terms: &mut Terms) -> Result<()> {
-        if self.statements.contains(formula) {
+        if let Some(first) = self.statements.site(formula) {
+            let is_elsewhere =
+                (first.file(), first.line(), first.column()) != (site.file(), site.line(), site.column());
+            if is_elsewhere && has_draws(terms, formula) {
+                self.notes.push(repeated_draw(first, site));
+            }
             return Ok(());
         }
+        self.edition.rules += 1;
         let lowered = self.lower_statement(formula, site, terms)?;
         for (&id, cells) in &lowered.facts {
             self.check_types(self.predicates[id].key, cells, Some(site), terms)?;
@@ -183,6 +200,7 @@ impl Program {
             self.claim(predicate, site);
             self.lower_again(terms)?;
         }
+        self.edition.facts += 1;
         let predicate = self.predicates.id(key);
         self.store(predicate, fill);
         Ok(predicate)
@@ -287,6 +305,7 @@ impl Program {
 
     /// Lowers every statement anew, after a change to what names or variables mean.
     pub fn lower_again(&mut self, terms: &mut Terms) -> Result<()> {
+        self.edition.rules += 1;
         self.unsettle();
         let emptied = self.predicates.forget_lowered();
         for predicate in &emptied {
@@ -371,4 +390,11 @@ impl Program {
             .map(|clause| clause.origin.site.clone())
             .collect()
     }
+}
+
+fn repeated_draw(first: &Site, second: &Site) -> Diagnostic {
+    Diagnostic::warning(Code::REPEATED_DRAW, "this draw is stated twice, and counts once")
+        .at(second.clone(), "")
+        .at(first.clone(), "first stated here")
+        .with_hint("for two independent draws, give each a cause of its own: `Cause({a, b}).  Cause(_) => 0.3::F.`")
 }

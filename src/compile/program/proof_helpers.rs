@@ -10,6 +10,13 @@ use crate::compile::ir::{
 use crate::diagnostic::Site;
 use crate::procedure::Explainer;
 
+/// A clause, and the helper predicate that lists its instances: the head's arguments, and then these variables.
+pub(crate) struct Listing {
+    pub clause: Clause,
+    pub helper: PredicateId,
+    pub vars: Vec<Var>,
+}
+
 impl Program {
     /// A predicate with a row wherever these literals of a clause hold. It has the head's arguments,
     /// and then the variables that are returned with it.
@@ -35,7 +42,7 @@ impl Program {
         (self.inquire(inquiry, |_| clause), vars.into_iter().collect())
     }
 
-    /// A predicate with a procedure's arguments, and then each number and item of its account of them.
+    /// A predicate with a procedure's arguments, and then the number, the kind and the term of each item in its account.
     pub fn account(&mut self, procedure: PredicateId, denied: bool, site: &Site) -> Option<PredicateId> {
         let attached = Arc::clone(self.predicates[procedure].attached.as_ref()?);
         Some(self.inquire(Inquiry::Account(procedure, denied), |program| {

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use super::Program;
 use super::statements::Footprint;
-use crate::compile::ir::Key;
+use crate::compile::ir::{Key, PredicateId};
 use crate::compile::rewrite::Timing;
 use crate::diagnostic::{Result, Site};
 use crate::term::{TermId, Terms};
@@ -45,13 +45,19 @@ impl Program {
             if self.predicates[id].is_empty() {
                 continue;
             }
-            for formula in self.waiting.statements.remove(&self.predicates[id].key.unnegated()).unwrap_or_default() {
-                let Some(site) = self.waiting.remove(formula) else { continue };
-                let lowered = self.lower(formula, &site, Timing::Now, terms)?;
-                let footprint = Footprint::of(formula, &lowered, &self.predicates);
-                Arc::make_mut(&mut self.statements).widen_footprint(formula, footprint, &lowered, &self.predicates);
-                self.install(lowered, &site);
-            }
+            self.wake_for(id, terms)?;
+        }
+        Ok(())
+    }
+
+    /// Lowers the rest of each statement that waits for this predicate.
+    pub(super) fn wake_for(&mut self, id: PredicateId, terms: &mut Terms) -> Result<()> {
+        for formula in self.waiting.statements.remove(&self.predicates[id].key.unnegated()).unwrap_or_default() {
+            let Some(site) = self.waiting.remove(formula) else { continue };
+            let lowered = self.lower(formula, &site, Timing::Now, terms)?;
+            let footprint = Footprint::of(formula, &lowered, &self.predicates);
+            Arc::make_mut(&mut self.statements).widen_footprint(formula, footprint, &lowered, &self.predicates);
+            self.install(lowered, &site);
         }
         Ok(())
     }

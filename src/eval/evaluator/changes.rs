@@ -23,7 +23,7 @@ impl Evaluator {
         terms: &mut Terms,
     ) -> Result<Vec<TermId>, Error> {
         program.wake(terms)?;
-        let is_outdated = self.fixpoint.consulted.is_outdated(program, terms);
+        let is_outdated = self.outdate_worlds(program) || self.fixpoint.consulted.is_outdated(program, terms);
         program.conclusions.changed = Default::default();
         let redefined = std::mem::take(&mut program.redefined);
         let mut extended = Vec::new();
@@ -96,6 +96,10 @@ impl Evaluator {
 
     /// Takes out facts and rules, and all that rested only on them.
     pub fn withdraw(&mut self, withdrawn: &Withdrawn, program: &Program, terms: &mut Terms) {
+        self.worlds.forget();
+        if !self.fixpoint.groundings.is_empty() {
+            self.reset();
+        }
         let outdated = self.fixpoint.goals.take_borrowers(withdrawn);
         if !outdated.is_empty() && self.outdate(&outdated, program).is_none() {
             self.reset();

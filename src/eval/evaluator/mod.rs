@@ -1,10 +1,13 @@
 //! The evaluator as the knowledge base meets it: queries, and what they find.
 
 mod access_hint;
+mod adjacency;
 mod budget;
 mod changes;
+mod components;
 mod fan_out;
 mod found;
+mod grounding;
 mod lookups;
 mod queries;
 mod race;
@@ -23,6 +26,8 @@ use smallvec::SmallVec;
 
 use self::fan_out::FanOut;
 pub(crate) use self::found::Found;
+use self::grounding::AllWorlds;
+pub(crate) use self::grounding::{Claim, ClaimKind, Grounder, Justification, JustificationGraph, Premises, Purpose};
 use self::lookups::Lookups;
 use self::schedules::Schedules;
 use super::fault::Fault;
@@ -55,6 +60,7 @@ pub(crate) struct Evaluator {
     fan_outs: HashMap<PredicateId, FanOut>,
     /// For each template's domain, how many rows its table had gained when the template was last copied.
     domains: HashMap<PredicateId, usize>,
+    worlds: AllWorlds,
 }
 
 /// Lookups in one predicate that all know the same arguments.
@@ -122,6 +128,7 @@ impl Evaluator {
         self.schedules = Schedules::default();
         self.fan_outs.clear();
         self.domains.clear();
+        self.worlds.forget();
     }
 
     /// Whether nothing is left of earlier queries.

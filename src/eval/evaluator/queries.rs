@@ -31,18 +31,6 @@ impl Evaluator {
         })
     }
 
-    /// Derives the rows for many requests at once, in a predicate that a question has already needed
-    /// the rules for. A recursion that may be endless is left when each request has a row, or after about `patience` rounds.
-    pub fn solve_all(
-        &mut self,
-        requests: Requests<'_>,
-        patience: usize,
-        program: &mut Program,
-        terms: &mut Terms,
-    ) -> Result<Found<'_>, Fault> {
-        self.work(requests, Budget { patience: Some(patience), ..Budget::default() }, program, terms)
-    }
-
     /// Derives those rows of a predicate that bounded work finds.
     pub fn list_within_budget(
         &mut self,

@@ -1,7 +1,7 @@
 //! Compiles the kinds of read that a tabled procedure's calls have tried.
 
 use super::Evaluator;
-use crate::compile::{AccessHint, Adornment, Key, Name, Need, Program, Task};
+use crate::compile::{AccessHint, Adornment, Key, Name, Need, Program, Task, uncertain_read};
 use crate::eval::fault::Fault;
 use crate::eval::fixpoint::Fixpoint;
 use crate::eval::storage::Subscriber;
@@ -16,8 +16,9 @@ impl Evaluator {
         program: &mut Program,
         terms: &mut Terms,
     ) -> Result<(), Fault> {
-        self.schedules.clear();
+        self.ground_for(procedure, program, terms)?;
         for kind in std::mem::take(&mut self.fixpoint.calls[procedure].unprepared) {
+            self.schedules.clear();
             let plan = self.plan_read(kind, procedure, program, terms)?;
             let Fixpoint { goals, tables, calls, .. } = &mut self.fixpoint;
             let subscribers = &mut tables[plan.lookup.answers].subscribers;
@@ -48,6 +49,13 @@ impl Evaluator {
         };
         let key = Key { name, arity: adornments.len(), negated: matches!(subject, Subject::Negation(_)) };
         let predicate = program.reader(key, adornments, &self.fixpoint.goals.procedures[procedure].site);
+        let signature = &self.fixpoint.goals.procedures[procedure].attached.signature;
+        if signature.reads_any
+            && let Some(name) = key.describe(terms)
+            && program.rests_on_draws(predicate)
+        {
+            return Err(uncertain_read(&signature.name, &name).into());
+        }
         let key = program.predicates[predicate].key;
         let extra = (key.name == Name::Helper).then_some(key.arity - adornments.len());
         let known: Vec<bool> = match extra {

@@ -29,7 +29,7 @@ pub(crate) use self::up_to_date::Demands;
 use self::up_to_date::UpToDate;
 use super::exec::Runner;
 use super::storage::{Subscriber, Table, Tables};
-use super::tabling::{Calls, Consulted, REQUESTS};
+use super::tabling::{Calls, Consulted, Grounding, REQUESTS};
 use crate::compile::{GoalId, Goals, Head, Literal, Predicates, TableId, Task};
 use crate::watch::TableEntry;
 
@@ -40,6 +40,7 @@ pub(crate) struct Fixpoint {
     pub tables: Tables,
     pub runner: Runner,
     pub consulted: Consulted,
+    pub groundings: Vec<Grounding>,
     pub calls: Vec<Calls>,
     /// How many rows have ever been derived.
     pub derived_rows: usize,

@@ -177,7 +177,7 @@ impl Fixpoint {
             for &task in stratum {
                 match task {
                     Task::Rule(rule) if self.rules[rule].has_work() => self.empty_inbox(rule, terms)?,
-                    Task::Calls(procedure) if !self.calls[procedure].unprepared.is_empty() => {
+                    Task::Calls(procedure) if self.calls[procedure].is_unprepared() => {
                         return Err(Halt::Unprepared(procedure));
                     }
                     Task::Calls(procedure) if self.calls[procedure].has_ready() => {
@@ -205,8 +205,9 @@ impl Fixpoint {
         terms: &mut Terms,
         work: fn(&mut Calls, &mut CallBatch<'_>) -> Result<T, Fault>,
     ) -> Result<T, Fault> {
-        let Self { goals, tables, runner, calls, consulted, .. } = self;
-        let mut batch = CallBatch { procedure: &goals.procedures[number], tables, runner, program, consulted, terms };
+        let Self { goals, tables, runner, calls, consulted, groundings, .. } = self;
+        let mut batch =
+            CallBatch { procedure: &goals.procedures[number], tables, runner, program, consulted, groundings, terms };
         work(&mut calls[number], &mut batch)
     }
 }

@@ -12,12 +12,13 @@ use hashbrown::DefaultHashBuilder;
 use self::invoke::Scratch;
 use self::reopen::Record;
 use super::definitions::Consulted;
-use super::read_plan::{ReadCode, ReadKind, ReadPlan};
+use super::read_plan::{Grounding, ReadCode, ReadKind, ReadPlan};
 use super::watchers::Watchers;
 use crate::compile::{Program, TabledProcedure};
 use crate::eval::exec::Runner;
 use crate::eval::fault::Fault;
 use crate::eval::storage::{Table, Tables};
+use crate::procedure::EventSources;
 use crate::term::{TermId, Terms, row_width};
 
 /// The subscriber's position for the table of requests. Read plans have the others.
@@ -65,6 +66,8 @@ pub(crate) struct Calls {
     codes: Vec<Option<ReadCode>>,
     /// Kinds of read that need a plan before the next batch.
     pub unprepared: Vec<ReadKind>,
+    /// Atoms that must be grounded before it, each with the events of its worlds.
+    pub ungrounded: Vec<(EventSources, TermId)>,
     scratch: Scratch,
     cells: Vec<TermId>,
     hasher: DefaultHashBuilder,
@@ -78,10 +81,16 @@ pub(crate) struct CallBatch<'a> {
     pub runner: &'a mut Runner,
     pub program: &'a Program,
     pub consulted: &'a Consulted,
+    pub groundings: &'a [Grounding],
     pub terms: &'a mut Terms,
 }
 
 impl Calls {
+    /// Whether the evaluator has something to do for the calls that are ready.
+    pub fn is_unprepared(&self) -> bool {
+        !self.unprepared.is_empty() || !self.ungrounded.is_empty()
+    }
+
     pub fn has_ready(&self) -> bool {
         !self.ready.is_empty()
     }

@@ -109,6 +109,12 @@ impl Definitions for Consulting<'_> {
         rests
     }
 
+    fn rests_on_draws(&self, name: &str, arity: usize) -> bool {
+        // The first draw has all that was read forgotten, and so has each rule after it.
+        self.program.predicates.has_draws
+            && self.stores(name, arity).into_iter().any(|id| self.program.rests_on_draws(id))
+    }
+
     fn values(&self, name: &str, arity: usize, position: usize) -> Vec<TermId> {
         let stores = self.stores(name, arity).into_iter().filter(|_| position < arity);
         let mut values: Vec<TermId> = stores.flat_map(|store| self.arguments(store, position, |_| true)).collect();

@@ -10,4 +10,4 @@ mod watchers;
 pub(super) use calls::{CallBatch, Calls, REQUESTS};
 pub(super) use definitions::Consulted;
 pub(crate) use head_filter::HeadFilter;
-pub(super) use read_plan::{ReadKind, ReadPlan};
+pub(super) use read_plan::{Grounding, ReadKind, ReadPlan};

@@ -9,7 +9,7 @@ use super::read_log::key_hash;
 use crate::compile::Adornment;
 use crate::eval::lookup::Lookup;
 use crate::eval::storage::Tables;
-use crate::procedure::{Definitions, Reader, Reading, Subject};
+use crate::procedure::{Definitions, Detail, EventSources, GroundProgram, Reader, Reading, Subject};
 use crate::term::{TermId, Terms};
 
 /// One kind of read.
@@ -85,6 +85,12 @@ impl ReadPlan {
     }
 }
 
+/// A ground program that procedures have asked for.
+pub(crate) struct Grounding {
+    pub kind: (EventSources, Detail),
+    pub program: GroundProgram,
+}
+
 /// The tables as one batch of calls sees them.
 pub(crate) struct Reads<'a> {
     pub read_plans: &'a [ReadPlan],
@@ -94,6 +100,8 @@ pub(crate) struct Reads<'a> {
     pub terms: &'a Terms,
     pub stalled: bool,
     pub definitions: Option<Consulting<'a>>,
+    /// Unless the procedure may not ground: the ground programs, and how much it wants of them.
+    pub groundings: Option<(&'a [Grounding], Detail)>,
 }
 
 impl Reader for Reads<'_> {
@@ -124,6 +132,15 @@ impl Reader for Reads<'_> {
 
     fn definitions(&self) -> Option<&dyn Definitions> {
         Some(self.definitions.as_ref()?)
+    }
+
+    fn may_ground(&self) -> bool {
+        self.groundings.is_some()
+    }
+
+    fn ground_program(&self, events: EventSources) -> Option<&GroundProgram> {
+        let (groundings, detail) = self.groundings?;
+        Some(&groundings.iter().find(|grounding| grounding.kind == (events, detail))?.program)
     }
 
     fn is_stalled(&self) -> bool {

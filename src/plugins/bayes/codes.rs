@@ -9,6 +9,7 @@ pub const INVALID_ROWS: Code = Code::new("invalid-rows");
 pub const NETWORK_STRUCTURE: Code = Code::new("network-structure");
 pub const NO_BELIEF: Code = Code::new("no-belief");
 pub const NOT_AN_EVENT: Code = Code::new("not-an-event");
+pub const CONTRADICTORY_WORLD: Code = Code::new("contradictory-world");
 pub const IGNORED_EVIDENCE: Code = Code::new("ignored-evidence");
 pub const IMPOSSIBLE_EVIDENCE: Code = Code::new("impossible-evidence");
 pub const PROBABILITY_UNDERFLOW: Code = Code::new("probability-underflow");

@@ -2,11 +2,13 @@
 //!
 //! `network` reads variables as questions need them, and `cpt` makes their rows into tables. `calculated_bel` predicts
 //! from the parents' beliefs, `bel_given` conditions on evidence, and `inference` does the sums that a product of beliefs
-//! can't. `ties` refuses what is believed about events, but is no part of a network. `bif` is `load-network`.
+//! can't. Where rules or draws take part, `bel_given` makes their ground program and the networks a `circuit`.
+//! `ties` refuses what is believed about events, but is no part of a network. `bif` is `load-network`.
 
 mod bel_given;
 mod bif;
 mod calculated_bel;
+mod circuit;
 mod citations;
 mod codes;
 mod cpt;

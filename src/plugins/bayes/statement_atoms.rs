@@ -27,6 +27,8 @@ pub fn open(formula: Term<'_>) -> (Vec<Term<'_>>, Vec<Term<'_>>) {
         // The last part is the result.
         Some(Form::Fold(_)) => formulas.truncate(1),
         Some(Form::Compare(_) | Form::Chain) => formulas.clear(),
+        // The first part is the chance.
+        Some(Form::Draw) => _ = formulas.drain(..1),
         _ => {}
     }
     (variables, formulas)
@@ -117,4 +119,23 @@ pub fn sources<'a>(
 pub fn formulas_in<'a>(call: &Call<'a>, columns: Vec<Column<'a>>) -> Result<Vec<Term<'a>>, Stop> {
     let terms = sources(call, columns, |definition, position| definition.formulas(position))?;
     Ok(terms.into_iter().filter(|&term| !is_atom(term)).map(Term::unnegated).collect())
+}
+
+/// Whether a formula is an `andor(1,1)` of atoms, which a network reads as a variable.
+pub fn is_choice_of_atoms(connective: Term<'_>) -> bool {
+    connective.form() == Some(Form::AndOr { min: 1, max: 1 }) && connective.parts().all(is_atom)
+}
+
+/// The members, unnegated, of each such formula in a statement.
+pub fn states_in(statement: Term<'_>) -> Vec<Term<'_>> {
+    let mut states = Vec::new();
+    let mut pending = vec![statement];
+    while let Some(formula) = pending.pop() {
+        if is_choice_of_atoms(formula) {
+            states.extend(formula.parts().map(Term::unnegated));
+        } else if !is_atom(formula) {
+            pending.extend(open(formula).1);
+        }
+    }
+    states
 }

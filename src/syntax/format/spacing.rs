@@ -126,7 +126,7 @@ impl<'a> Spacer<'a> {
         let contents = self.open.last().copied();
         let names_columns = self.openers.last() == Some(&OpenArguments) || self.token(0) == Declare;
         match (before, token) {
-            (_, Close | CloseBrace | Comma | InnerQuestion) => None,
+            (_, Close | CloseBrace | Comma | InnerQuestion | Draw) | (Draw, _) => None,
             _ if token.ends_statement() || is_opener(before) || before == Not => None,
             (Comma, _) if contents == Some(Contents::Names) => filling_gap(""),
             (Comma, _) if contents == Some(Contents::Formulas) => gap(" "),

@@ -189,6 +189,7 @@ impl<'s> Lexer<'s> {
         let Lexeme { token, span } = self.latest;
         let construct = self.construct.take();
         let follows_term = self.count > 1 && self.previous.token.ends_term();
+        let outer_depth = self.depth;
         // `andor(1,1) F` nests its member without a bracket.
         let is_bare_member = matches!(construct, Some(Token::AndOr | Token::Thresh))
             && self.previous.token == Token::Close
@@ -213,6 +214,7 @@ impl<'s> Lexer<'s> {
             }
             // A lone `~` is no level: terms hold it as a flag, and may be printed with one at every level.
             Token::Not if self.count > 1 && self.previous.token == Token::Not => self.depth += 1,
+            Token::Draw => self.depth = outer_depth + 1,
             _ => self.construct = token.is_construct().then_some(token),
         }
         if self.depth > self.limits.nesting {

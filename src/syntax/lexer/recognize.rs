@@ -24,6 +24,7 @@ impl Lexer<'_> {
                 (Token::RowNumber, 4)
             }
             [b':', b'-', ..] if self.open.is_empty() => return None,
+            [b':', b':', ..] => (Token::Draw, 2),
             [b':', ..] => (Token::Colon, 1),
             [b'?', b'-', ..] => return None,
             [b'!', b'=', ..] => self.operator(rest)?,

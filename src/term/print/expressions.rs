@@ -1,4 +1,4 @@
-//! Printing comparisons, expressions and named columns, with no more parentheses than they need.
+//! Printing comparisons, expressions, draws and named columns, with no more parentheses than they need.
 
 use std::fmt;
 
@@ -9,7 +9,7 @@ impl<'a> Printer<'_, '_, 'a> {
     /// Prints what follows a `~`.
     pub(super) fn negated(&mut self, term: Term<'a>) -> fmt::Result {
         match self.filled(term).form() {
-            Some(Form::Compare(_) | Form::Chain | Form::Operation(_) | Form::If) => self.bracketed(term),
+            Some(Form::Compare(_) | Form::Chain | Form::Operation(_) | Form::If | Form::Draw) => self.bracketed(term),
             _ => self.unit(term),
         }
     }
@@ -75,6 +75,12 @@ impl<'a> Printer<'_, '_, 'a> {
         self.operand(if_true, 1)?;
         self.out.write_str(" else ")?;
         self.operand(if_false, 0)
+    }
+
+    pub(super) fn draw(&mut self, chance: Term<'a>, outcome: Term<'a>) -> fmt::Result {
+        self.operand(chance, u8::MAX)?;
+        self.out.write_str("::")?;
+        self.unit(outcome)
     }
 
     /// Where columns are named, those that were left out stay out.

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use crate::compile::ir::{Atom, Literal, Pattern, Vars, as_patterns, vars_of};
 use crate::compile::lower::{Body, IfUnbound, Lowering, joined};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Code, Error, Result};
 use crate::term::{Number, TermId};
 
 /// The most ways to share a count among classes of members.
 const MOST_SHARES: usize = 1024;
+/// The most members whose subsets are all listed for a draw.
+const MOST_DRAWN_MEMBERS: usize = 12;
 
 /// Formulas that are counted together.
 pub(in crate::compile::lower) struct Members {
@@ -63,6 +65,7 @@ impl Lowering<'_> {
         }
         if members.formulas.len() <= self.thresholds.most_uncounted_members
             || (needed == 1 || needed == available) && except.is_none()
+            || self.tell_draws_apart(members)?
         {
             let others = members.conditions.iter().enumerate().filter(|&(position, _)| Some(position) != except);
             return Ok(subsets(&others.map(|(_, body)| body).collect::<Vec<_>>(), needed));
@@ -82,6 +85,24 @@ impl Lowering<'_> {
             ways.push(way);
         }
         Ok(ways)
+    }
+
+    /// Whether members have variables of their own that tell draws apart, and that a count would lose.
+    fn tell_draws_apart(&self, members: &Members) -> Result<bool> {
+        let mut vars = members.conditions.iter().flatten().flat_map(Literal::vars);
+        if !self.scope.tells_draws_apart()
+            || !vars.any(|var| self.scope.is_written(var) && !members.instance.contains(&var))
+        {
+            return Ok(false);
+        }
+        if members.formulas.len() > MOST_DRAWN_MEMBERS {
+            let message = format!(
+                "a draw's antecedents count more members with variables of their own than the limit of {MOST_DRAWN_MEMBERS}"
+            );
+            return Err(Error::new(Code::SIZE_LIMIT, message)
+                .with_hint("let this rule conclude a fact, and put the draw in a second rule"));
+        }
+        Ok(true)
     }
 
     fn tally(&mut self, needed: usize, members: &mut Members, except: Option<usize>) -> Result<Body> {

@@ -56,7 +56,7 @@ impl Program {
         if members.iter().any(|&id| self.predicates.best(id).is_some() || self.predicates[id].attached.is_some()) {
             return self.refuse_doubts(members);
         }
-        self.add_twins(members);
+        self.add_doubts(members);
         for &id in members {
             let written = self.predicates[id].clauses.clone();
             if written
@@ -70,7 +70,7 @@ impl Program {
         }
     }
 
-    fn add_twins(&mut self, members: &[PredicateId]) {
+    fn add_doubts(&mut self, members: &[PredicateId]) {
         for &id in members {
             let doubts = self.own_helper(self.predicates[id].key.arity);
             self.predicates[doubts].stands_for = Some(StandsFor::Guard);

@@ -86,6 +86,11 @@ impl Program {
         sccs
     }
 
+    /// A predicate's clauses as they were before any recursion was settled.
+    pub fn written_clauses(&self, id: PredicateId) -> &[Clause] {
+        self.recursions.written.get(&id).unwrap_or(&self.predicates[id].clauses)
+    }
+
     pub fn is_ready(&self, predicate: PredicateId) -> bool {
         self.recursions.ready.contains(&predicate)
     }

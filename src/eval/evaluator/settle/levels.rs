@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::adjacency::Adjacency;
-use super::components::Components;
 use super::ground::Ground;
 use crate::compile::{Name, Outline, PredicateId, Program, Settlement, graph};
 use crate::diagnostic::{Code, Error, Result};
 use crate::eval::evaluator::Evaluator;
+use crate::eval::evaluator::adjacency::Adjacency;
+use crate::eval::evaluator::components::Components;
 use crate::eval::fault::Fault;
 use crate::term::{TermId, Terms};
 

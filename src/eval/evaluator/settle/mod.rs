@@ -4,8 +4,6 @@
 //! give the `levels` in which its folds are complete. Where the instances can't be listed, or the data have a cycle,
 //! the query reports the keys that it needs, and runs again once those are settled.
 
-mod adjacency;
-mod components;
 mod ground;
 mod levels;
 mod undecided;

@@ -4,11 +4,11 @@
 //! decides all of an acyclic program in linear time. What is left is taken a strongly connected component at a time:
 //! its unfounded gates, which only each other could make true, are false, and if it has none, it is undecided.
 
-use super::adjacency::Adjacency;
-use super::components::Components;
 use super::ground::Ground;
 use crate::compile::{Name, Outline, PredicateId, Predicates};
 use crate::diagnostic::Result;
+use crate::eval::evaluator::adjacency::Adjacency;
+use crate::eval::evaluator::components::Components;
 use crate::watch::Watch;
 
 /// The gate at the other end of a wire, and whether the wire negates.

@@ -86,6 +86,7 @@ impl Calls {
             terms,
             stalled: occasion == Occasion::Stalled,
             definitions: attached.signature.checks_definitions.then_some(consulting),
+            groundings: attached.signature.grounding_detail().map(|detail| (batch.groundings, detail)),
         };
         let requests = if let TableId::Derived(number) = batch.procedure.requests { number as u64 } else { 0 };
 

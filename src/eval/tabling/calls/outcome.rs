@@ -40,7 +40,8 @@ impl Calls {
         let mut runs_in_next_batch = false;
         let mut missing_values = 0;
         for need in outcome.needs.drain(..) {
-            runs_in_next_batch |= matches!(need, Need::Prepare { .. } | Need::Ask { .. } | Need::Intern(_));
+            runs_in_next_batch |=
+                matches!(need, Need::Prepare { .. } | Need::Ask { .. } | Need::Intern(_) | Need::Ground(..));
             missing_values += u32::from(matches!(need, Need::Watch { found: 0, .. }));
             self.meet(need, &outcome.patterns, call, batch).map_err(|stop| fault(stop, batch.terms))?;
         }
@@ -106,6 +107,7 @@ impl Calls {
             Need::Intern(argument) => {
                 argument.intern(batch.terms)?;
             }
+            Need::Ground(atom, events) => self.ungrounded.push((events, atom)),
             Need::Prepare { subject, complete, arguments } => {
                 check_declared(&subject, arguments.len(), batch)?;
                 let pattern = intern(&arguments, batch.terms)?;

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::plugins::bayes::codes;
 use crate::plugins::bayes::distribution::Distribution;
-use crate::plugins::bayes::inference::Net;
+use crate::plugins::bayes::inference::{Net, NetBuilder};
 use crate::plugins::bayes::network::Network;
 use crate::plugins::bayes::network::facts::cite_rows;
 use crate::plugins::bayes::network::prior::{self, cite_priors};
@@ -15,7 +15,7 @@ use crate::plugins::interrupt::poll;
 use crate::plugins::pending::Pending;
 
 /// A root's distribution: from `P`, and from `Bel` where that leaves more than a remainder open.
-fn root_prior(call: &mut Call<'_>, network: &mut Network, index: usize) -> Result<Distribution, Stop> {
+pub fn root_prior(call: &mut Call<'_>, network: &mut Network, index: usize) -> Result<Distribution, Stop> {
     let mut stated = network.priors(call, index)?.to_vec();
     let variable = network.variable(index);
     let prior = prior::distribution(call, variable, &stated)?;
@@ -27,7 +27,7 @@ fn root_prior(call: &mut Call<'_>, network: &mut Network, index: usize) -> Resul
 }
 
 /// Refuses a prior for a state whose probability its rows already give.
-fn check_no_prior(call: &mut Call<'_>, network: &mut Network, index: usize) -> Result<(), Stop> {
+pub fn check_no_prior(call: &mut Call<'_>, network: &mut Network, index: usize) -> Result<(), Stop> {
     for fact in network.priors(call, index)?.to_vec() {
         let variable = network.variable(index);
         let has_rows = network.family(index).is_some_and(|family| family.table.has_rows[fact.literal.state as usize]);

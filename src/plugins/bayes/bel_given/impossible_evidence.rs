@@ -1,29 +1,40 @@
 //! Finding a small part of impossible evidence that is impossible by itself.
 
-use crate::plugins::bayes::inference::{Net, Observation, Threads};
+use belfrog::{Call, Diagnostic, Term};
+
+use crate::plugins::bayes::codes;
 use crate::plugins::interrupt::{Interrupt, Interrupted};
 
 /// How many cells of tables the search for a still smaller conflict may look at.
 const EFFORT: usize = 1 << 25;
 
+/// Warns of impossible evidence. `is_impossible` tells whether the formulas at some positions are, at about this `cost`.
+pub fn report(
+    call: &mut Call<'_>,
+    evidence: &[Term<'_>],
+    cost: usize,
+    is_impossible: impl Fn(&[usize], &Interrupt<'_>) -> bool,
+) -> Result<(), Interrupted> {
+    let conflict = smallest_conflict(evidence.len(), cost, is_impossible, &Interrupt::of(call))?;
+    let formulas: Vec<_> = conflict.into_iter().map(|at| evidence[at].to_string()).collect();
+    let message = format!("the evidence is impossible: {{{}}} has probability 0", formulas.join(","));
+    call.report(Diagnostic::warning(codes::IMPOSSIBLE_EVIDENCE, message));
+    Ok(())
+}
+
 /// The positions of formulas that conflict, and of which none can be left out. No conflict is
 /// smaller, unless there are too many smaller sets to try.
-pub fn smallest_conflict(
-    net: &Net,
-    observed: &[Vec<Observation>],
+fn smallest_conflict(
+    count: usize,
+    cost: usize,
+    is_impossible: impl Fn(&[usize], &Interrupt<'_>) -> bool,
     interrupt: &Interrupt<'_>,
 ) -> Result<Vec<usize>, Interrupted> {
-    let conflicts = |formulas: &[usize]| {
-        // Saying yes is the quickest way out of either search.
-        if interrupt.check().is_err() {
-            return true;
-        }
-        let observations: Vec<_> = formulas.iter().flat_map(|&formula| &observed[formula]).copied().collect();
-        matches!(net.marginals(&observations, &[], Threads::All, interrupt), Ok(None))
-    };
-    let found = irreducible(observed.len(), conflicts);
-    let tries = EFFORT / net.cells().max(1);
-    let smaller = (1..found.len()).flat_map(|size| subsets(observed.len(), size));
+    // Saying yes is the quickest way out of either search.
+    let conflicts = |formulas: &[usize]| interrupt.check().is_err() || is_impossible(formulas, interrupt);
+    let found = irreducible(count, conflicts);
+    let tries = EFFORT / cost.max(1);
+    let smaller = (1..found.len()).flat_map(|size| subsets(count, size));
     let smallest = smaller.take(tries).find(|subset| conflicts(subset)).unwrap_or(found);
     interrupt.so_far().map(|()| smallest)
 }

@@ -2,12 +2,16 @@
 
 mod ancestors;
 mod build_net;
+mod concluded_events;
 mod evidence;
 mod impossible_evidence;
 mod misspelt_cases;
 mod question;
+mod reach;
+mod rules;
 mod sets_in_events;
 mod why;
+mod worlds;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -19,8 +23,10 @@ use smallvec::SmallVec;
 
 use self::ancestors::Walk;
 use self::misspelt_cases::CaseNames;
-use self::question::{Question, Sought, Target, pose};
+use self::question::{Answer, Question, Target, pose};
+use self::rules::Rules;
 use self::sets_in_events::without_sets;
+use self::worlds::WorldsQuestion;
 use super::network::Network;
 use super::ties::Ties;
 use super::{reading_networks, rounding};
@@ -37,6 +43,7 @@ type Slot<'s, 'a> = (&'s mut Call<'a>, &'s mut Result<(), Stop>);
 struct Shared {
     network: Network,
     ties: Ties,
+    rules: Rules,
     case_names: CaseNames,
     /// By the evidence, and the question unless several share the walk.
     walks: HashMap<(TermId, Option<TermId>), Walk>,
@@ -44,10 +51,25 @@ struct Shared {
     given: HashMap<[TermId; 2], Number>,
 }
 
+/// A question that the networks can answer alone, or one that rules or draws take part in.
+enum Posed<'a> {
+    Networks(Question<'a>),
+    Worlds(Box<WorldsQuestion<'a>>),
+}
+
+impl<'a> Posed<'a> {
+    fn infer(&self, call: &mut Call<'a>) -> Result<Vec<Answer<'a>>, Stop> {
+        match self {
+            Self::Networks(question) => question.infer(call).map_err(|refusal| refusal.about(call.argument(0))),
+            Self::Worlds(question) => question.infer(call),
+        }
+    }
+}
+
 impl Procedure for BelGiven {
     fn signature(&self) -> Signature {
-        reading_networks(Signature::new("BelGiven", ["?+-"]).whole(0).whole(1).reads("Observed", 2))
-            .help("BelGiven(formula,evidence,p)", "p is the formula's probability in the network, given the evidence")
+        reading_networks(Signature::new("BelGiven", ["?+-"]).whole(0).whole(1).reads("Observed", 2).grounds())
+            .help("BelGiven(formula,evidence,p)", "p is the formula's probability, given the evidence")
     }
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {
@@ -57,14 +79,18 @@ impl Procedure for BelGiven {
     fn explain(&self, call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {
         let shared = call.cache::<Mutex<Shared>>();
         let mut shared = locked(&shared);
-        let question = shared.gather(&mut [call])?;
-        why::of_diagnosis(call, &mut shared.network, &question.variables, account)
+        match shared.gather(&mut [call])? {
+            Posed::Networks(question) => why::of_diagnosis(call, &mut shared.network, &question.variables, account),
+            Posed::Worlds(question) => {
+                question.explain(call, &shared.network, account)?;
+                why::of_diagnosis(call, &mut shared.network, &question.variables, account)
+            }
+        }
     }
 
     fn explain_false(&self, call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {
         let question = locked(&call.cache::<Mutex<Shared>>()).gather(&mut [call])?;
-        let target = call.argument(0);
-        for probability in question.infer(call).map_err(|refusal| refusal.about(target))? {
+        for Answer { probability, .. } in question.infer(call)? {
             account.remark(format!("the probability is {probability}"));
         }
         self.explain(call, account)
@@ -115,10 +141,10 @@ fn answer(calls: &mut [&mut Call<'_>]) -> Result<(), Stop> {
     }
     let shared = calls[0].cache::<Mutex<Shared>>();
     let question = locked(&shared).gather(calls)?;
-    let [target, evidence] = [0, 1].map(|position| calls[0].argument(position));
-    let probabilities = question.infer(calls[0]).map_err(|refusal| refusal.about(target))?;
+    let evidence = calls[0].argument(1);
+    let answers = question.infer(calls[0])?;
     let given = &mut locked(&shared).given;
-    for (&Sought { position, term: target, .. }, probability) in question.targets.iter().zip(probabilities) {
+    for Answer { position, term: target, probability } in answers {
         let earlier = given.entry([target.id(), evidence.id()]).or_insert_with(|| probability.clone());
         let probability = if rounding::are_neighbours(earlier, &probability) { earlier.clone() } else { probability };
         calls[position].answer([target.into(), Argument::from(probability)]);
@@ -128,7 +154,7 @@ fn answer(calls: &mut [&mut Call<'_>]) -> Result<(), Stop> {
 
 impl Shared {
     /// If this waits, each of the calls has made a read that does. Several calls that fail may succeed apart.
-    fn gather<'a>(&mut self, calls: &mut [&mut Call<'a>]) -> Result<Question<'a>, Stop> {
+    fn gather<'a>(&mut self, calls: &mut [&mut Call<'a>]) -> Result<Posed<'a>, Stop> {
         let mut asked = SmallVec::<[Target<'a>; 4]>::new();
         let is_shared = calls.len() > 1;
         let waiting_apart = |stop| match stop {
@@ -146,13 +172,13 @@ impl Shared {
         let key = (calls[0].argument(1).id(), (!is_shared).then(|| asked[0].written.id()));
         let (first, others) = calls.split_at_mut(1);
         let call = &mut *first[0];
-        let network = &mut self.network;
+        let Self { network, ties, rules, .. } = self;
         let mut walk = match self.walks.remove(&key) {
             Some(walk) => walk,
-            None => match Walk::start(call, network) {
+            None => match Walk::start(call, network, rules) {
                 Err(Stop::Waiting) => {
                     for other in others {
-                        _ = Walk::start(other, network);
+                        _ = Walk::start(other, network, rules);
                     }
                     return Err(Stop::Waiting);
                 }
@@ -162,16 +188,23 @@ impl Shared {
         for target in &asked {
             walk.include(target.formula)?;
         }
-        if let Err(stop) = walk.advance(call, network) {
+        if let Err(stop) = walk.advance(call, network, rules) {
             if matches!(stop, Stop::Waiting) {
                 for other in others {
-                    _ = walk.wait(other, network);
+                    _ = walk.wait(other, network, rules);
                 }
                 self.walks.insert(key, walk);
             }
             return Err(stop);
         }
-        let question = pose(call, network, &mut self.ties, &walk, &asked).map_err(waiting_apart)?;
+        concluded_events::check(call, network, rules, &walk.reach)?;
+        let question = if walk.reach.is_needed {
+            WorldsQuestion::pose(call, network, ties, rules, &walk, &asked)
+                .map(|question| Posed::Worlds(Box::new(question)))
+        } else {
+            pose(call, network, ties, &walk, &asked).map(Posed::Networks)
+        };
+        let question = question.map_err(waiting_apart)?;
         for &case in &walk.unobserved {
             self.case_names.report_empty(call, case)?;
         }

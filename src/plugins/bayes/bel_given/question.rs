@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use super::ancestors::Walk;
 use super::build_net::{Nodes, build};
-use super::impossible_evidence::smallest_conflict;
+use super::impossible_evidence;
 use crate::plugins::bayes::codes;
 use crate::plugins::bayes::formula::{Formula, Literal, is_connective};
 use crate::plugins::bayes::inference::{Net, Observation, Refusal, Threads, Wide};
@@ -25,10 +25,10 @@ pub struct Target<'a> {
 }
 
 /// A formula whose probability is an answer.
-pub struct Sought<'a> {
+struct Sought<'a> {
     /// That of its call, among those that share the question.
-    pub position: usize,
-    pub term: Term<'a>,
+    position: usize,
+    term: Term<'a>,
     observation: Observation,
 }
 
@@ -36,19 +36,19 @@ pub struct Sought<'a> {
 pub struct Question<'a> {
     net: Net,
     pub variables: Vec<usize>,
-    pub targets: Vec<Sought<'a>>,
+    targets: Vec<Sought<'a>>,
     evidence: Vec<Term<'a>>,
     /// What each formula of the evidence observes.
     observed: Vec<Vec<Observation>>,
 }
 
 /// Refuses what is believed about the question's variables, unless the network or the evidence says it.
-fn check_ties(
+pub fn check_ties(
     call: &mut Call<'_>,
     network: &Network,
     ties: &mut Ties,
     variables: &[usize],
-    nodes: &Nodes,
+    has_belief: impl Fn(usize) -> bool,
     evidence: &[TermId],
 ) -> Result<(), Stop> {
     let mut observed = HashMap::<usize, Vec<Literal>>::new();
@@ -63,8 +63,7 @@ fn check_ties(
             continue;
         }
         pending.ready(ties.check_formulas(call, variable))?;
-        let has_belief = nodes[index].1.len() < variable.states();
-        if has_belief {
+        if has_belief(*index) {
             let literals = observed.get(index).map_or(&[][..], Vec::as_slice);
             pending.ready(ties.check_events(call, variable, Given { formulas: evidence, literals }))?;
         }
@@ -81,7 +80,8 @@ pub fn pose<'a>(
 ) -> Result<Question<'a>, Stop> {
     let variables = network.sorted(call, walk.variables())?;
     let (mut net, nodes) = build(call, network, &variables)?;
-    check_ties(call, network, ties, &variables, &nodes, &walk.evidence)?;
+    let has_belief = |index: usize| nodes[&index].1.len() < network.variable(index).states();
+    check_ties(call, network, ties, &variables, has_belief, &walk.evidence)?;
     let target = asked[0].written;
     let too_wide = |refusal: Refusal| refusal.about(target);
     let evidence: Vec<_> = walk.evidence.iter().map(|&formula| call.term(formula)).collect();
@@ -92,7 +92,8 @@ pub fn pose<'a>(
     }
     let mut targets = Vec::new();
     if target.has_holes() {
-        targets = events_matching(target, call, network, &variables, &nodes);
+        let sought = |term| Some(Sought { position: 0, term, observation: node_of(term, network, &nodes)? });
+        targets = events_matching(target, call, network, &variables).into_iter().filter_map(sought).collect();
     } else {
         for (position, target) in asked.iter().enumerate() {
             match over_nodes(target.formula, network, &nodes)? {
@@ -100,10 +101,7 @@ pub fn pose<'a>(
                     let observation = net.indicator(&formula).map_err(too_wide)?;
                     targets.push(Sought { position, term: target.written, observation });
                 }
-                Err(event) => {
-                    let message = format!("{event} has no prior, no belief and no rows");
-                    call.report(Diagnostic::note(codes::NO_BELIEF, message));
-                }
+                Err(event) => note_no_belief(call, event),
             }
         }
     }
@@ -130,79 +128,66 @@ fn over_nodes<'a>(formula: Term<'a>, network: &Network, nodes: &Nodes) -> Result
     Ok(unknown.map_or(Ok(formula), Err))
 }
 
-fn unbelieved_evidence(event: Term<'_>, formula: Term<'_>) -> Failure {
+pub fn note_no_belief(call: &mut Call<'_>, event: Term<'_>) {
+    call.report(Diagnostic::note(codes::NO_BELIEF, format!("{event} has no prior, no belief and no rows")));
+}
+
+pub fn unbelieved_evidence(event: Term<'_>, formula: Term<'_>) -> Failure {
     Failure::coded(codes::NO_BELIEF, format!("the evidence mentions {event}, which has no belief"))
         .with_hint("check its spelling: an event of a network has a prior or CP rows")
         .citing("Observed", [Argument::ANY, formula.into()])
 }
 
-/// The events of these variables that match a pattern and have a probability.
-fn events_matching<'a>(
+/// The events of these variables that match a pattern.
+pub fn events_matching<'a>(
     pattern: Term<'a>,
     call: &Call<'a>,
     network: &Network,
     variables: &[usize],
-    nodes: &Nodes,
-) -> Vec<Sought<'a>> {
-    let mut found = Vec::new();
-    for &index in variables {
-        for &(event, _) in &network.variable(index).events {
-            let event = call.term(event);
-            let term = if pattern.is_negated() { !event } else { event };
-            if !is_connective(event)
-                && let Some(observation) = node_of(term, network, nodes)
-                && matching_events::matches(pattern, term)
-            {
-                found.push(Sought { position: 0, term, observation });
-            }
-        }
-    }
-    found
+) -> Vec<Term<'a>> {
+    let events =
+        variables.iter().flat_map(|&index| &network.variable(index).events).map(|&(event, _)| call.term(event));
+    let signed =
+        events.filter(|&event| !is_connective(event)).map(|event| if pattern.is_negated() { !event } else { event });
+    signed.filter(|&event| matching_events::matches(pattern, event)).collect()
 }
 
 impl<'a> Question<'a> {
-    /// A probability for each target, or none if the evidence is impossible.
-    pub fn infer(&self, call: &mut Call<'a>) -> Result<Vec<Number>, Refusal> {
-        let mut wanted: Vec<usize> = self.targets.iter().map(|target| target.observation.0).collect();
-        wanted.sort_unstable();
-        wanted.dedup();
-        let marginals = self.net.marginals(&self.observed.concat(), &wanted, Threads::All, &Interrupt::of(call))?;
-        let Some(marginals) = marginals else {
-            let conflict = smallest_conflict(&self.net, &self.observed, &Interrupt::of(call))?;
-            let formulas: Vec<_> = conflict.into_iter().map(|at| self.evidence[at].to_string()).collect();
-            call.report(Diagnostic::warning(
-                codes::IMPOSSIBLE_EVIDENCE,
-                format!("the evidence is impossible: {{{}}} has probability 0", formulas.join(",")),
-            ));
+    /// An answer for each target, or none if the evidence is impossible.
+    pub fn infer(&self, call: &mut Call<'a>) -> Result<Vec<Answer<'a>>, Refusal> {
+        let wanted: Vec<Observation> = self.targets.iter().map(|target| target.observation).collect();
+        let odds = self.net.odds_within(
+            f64::INFINITY,
+            &self.observed.concat(),
+            &wanted,
+            Threads::All,
+            &Interrupt::of(call),
+        )?;
+        let Some(odds) = odds else {
+            impossible_evidence::report(call, &self.evidence, self.net.cells(), |formulas, interrupt| {
+                let observations: Vec<_> =
+                    formulas.iter().flat_map(|&formula| &self.observed[formula]).copied().collect();
+                matches!(self.net.marginals(&observations, &[], Threads::All, interrupt), Ok(None))
+            })?;
             return Ok(Vec::new());
         };
-        let mut probabilities = Vec::with_capacity(self.targets.len());
-        let mut opposites = HashMap::new();
-        for target in &self.targets {
-            let (node, literal) = target.observation;
-            let shares = &marginals[wanted.partition_point(|&other| other < node)];
-            let shares =
-                if literal.negated { opposites.entry(node).or_insert_with(|| sums_of_others(shares)) } else { shares };
-            let probability = Number::from(shares[literal.state as usize]);
-            rounding::note_if_lost(call, &probability, POSTERIOR_PLACES);
-            probabilities.push(rounding::for_answer(&probability, POSTERIOR_PLACES));
-        }
-        Ok(probabilities)
+        let answer =
+            |(target, [share, _]): (&Sought<'a>, [Wide; 2])| Answer::new(call, target.position, target.term, share);
+        Ok(self.targets.iter().zip(odds).map(answer).collect())
     }
 }
 
-/// For each share, the sum of the others. Subtracting it from 1 would lose a small sum.
-fn sums_of_others(shares: &[Wide]) -> Vec<Wide> {
-    let mut sums = Vec::with_capacity(shares.len());
-    let mut earlier = Wide::ZERO;
-    for &share in shares {
-        sums.push(earlier);
-        earlier = earlier + share;
+/// The probability of a formula, for the call at this position among those that share the question.
+pub struct Answer<'a> {
+    pub position: usize,
+    pub term: Term<'a>,
+    pub probability: Number,
+}
+
+impl<'a> Answer<'a> {
+    pub fn new(call: &mut Call<'a>, position: usize, term: Term<'a>, share: Wide) -> Self {
+        let probability = Number::from(share);
+        rounding::note_if_lost(call, &probability, POSTERIOR_PLACES);
+        Self { position, term, probability: rounding::for_answer(&probability, POSTERIOR_PLACES) }
     }
-    let mut later = Wide::ZERO;
-    for (sum, &share) in sums.iter_mut().zip(shares).rev() {
-        *sum = *sum + later;
-        later = later + share;
-    }
-    sums
 }

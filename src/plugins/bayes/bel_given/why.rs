@@ -22,7 +22,9 @@ pub fn of_diagnosis(
     if variables.len() > MOST_NAMES {
         names.push(format!("{} more", variables.len() - MOST_NAMES));
     }
-    account.remark(format!("exact inference over these events and their alternatives: {}", names.join(", ")));
+    if !names.is_empty() {
+        account.remark(format!("exact inference over these events and their alternatives: {}", names.join(", ")));
+    }
     for (case, observed) in Evidence::read(call)?.cases {
         for formula in observed {
             account.because(fact("Observed", [case, formula]));

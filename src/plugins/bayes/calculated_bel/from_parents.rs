@@ -8,7 +8,7 @@ use super::belief::{Belief, answers};
 use super::joint::{Ancestry, Joints};
 use super::root_set::RootSet;
 use crate::plugins::bayes::distribution::{Distribution, Shares};
-use crate::plugins::bayes::inference::Net;
+use crate::plugins::bayes::inference::{Net, NetBuilder};
 use crate::plugins::bayes::library;
 use crate::plugins::bayes::network::Network;
 use crate::plugins::bayes::network::family::Family;

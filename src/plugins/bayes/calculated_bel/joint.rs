@@ -11,7 +11,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::belief::Belief;
 use crate::plugins::bayes::cpt::Table;
-use crate::plugins::bayes::inference::{Net, Refusal, TableRef, Threads, Wide, contract, normalize};
+use crate::plugins::bayes::inference::{Net, NetBuilder, Refusal, TableRef, Threads, Wide, contract, normalize};
 use crate::plugins::interrupt::{Interrupt, poll};
 
 /// The most cells that one step may visit.

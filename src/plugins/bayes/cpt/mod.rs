@@ -12,7 +12,7 @@ use smallvec::{SmallVec, smallvec};
 
 use self::decision_diagram::{Diagram, Node, RowFault, StateLayout};
 use super::distribution::Shares;
-use super::inference::{Net, Refusal, Wide, cell_count};
+use super::inference::{NetBuilder, Refusal, Wide, cell_count};
 use super::rounding::WORKING_DIGITS;
 
 /// Products over more parents than this are rounded on the way.
@@ -126,7 +126,7 @@ impl Table {
 
     /// Adds the variable to a net that holds its parents. A table with a narrow diagram and many
     /// cells becomes a chain of nodes that follow the diagram, one parent at a time.
-    pub fn add_to(&self, net: &mut Net, parents: &[usize]) -> Result<usize, Refusal> {
+    pub fn add_to(&self, net: &mut impl NetBuilder, parents: &[usize]) -> Result<usize, Refusal> {
         let Diagram { nodes, asking, width, .. } = &self.diagram;
         let chain_cells = (*width as f64).powi(2) * self.parents.iter().sum::<usize>() as f64;
         if self.cells() <= chain_cells * self.states() as f64 {

@@ -1,6 +1,6 @@
 //! Formulas as extra nodes of a net.
 
-use super::{Net, Observation, Refusal};
+use super::{Net, NetBuilder, Observation, Refusal};
 use crate::plugins::bayes::formula::{Formula, Literal};
 
 impl Net {

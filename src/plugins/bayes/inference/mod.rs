@@ -21,8 +21,7 @@ use belfrog::Number;
 use smallvec::SmallVec;
 
 use self::prune_states::Factor;
-pub use self::refusal::Refusal;
-use self::refusal::reserve;
+pub use self::refusal::{Refusal, reserve};
 pub use self::sum_product::{TableRef, Threads, contract};
 use self::tree_choice::{ancestors, plan, run};
 pub use self::wide_float::{Wide, normalize};
@@ -41,7 +40,6 @@ pub fn cell_count(cells: f64) -> Result<usize, Refusal> {
 struct NetNode {
     states: usize,
     parents: SmallVec<[usize; 2]>,
-    /// The first parent changes slowest, and the node's own state fastest.
     table: Arc<[Wide]>,
 }
 
@@ -49,37 +47,57 @@ struct NetNode {
 #[derive(Default)]
 pub struct Net {
     nodes: Vec<NetNode>,
-    /// The cells of the tables that were made for this net alone.
     own_cells: f64,
 }
 
-impl Net {
-    pub fn add(&mut self, states: usize, parents: &[usize], table: Arc<[Wide]>) -> usize {
-        self.nodes.push(NetNode { states, parents: parents.into(), table });
-        self.nodes.len() - 1
-    }
+/// What nodes with tables are added to, parents first.
+pub trait NetBuilder {
+    /// The first parent changes slowest in the table, and the node's own state fastest.
+    fn add(&mut self, states: usize, parents: &[usize], table: Arc<[Wide]>) -> usize;
 
-    pub fn add_root(&mut self, shares: &[Number]) -> usize {
+    fn states(&self, node: usize) -> usize;
+
+    /// The cells of the tables that were made for these nodes alone.
+    fn own_cells(&mut self) -> &mut f64;
+
+    fn add_root(&mut self, shares: &[Number]) -> usize {
         self.add(shares.len(), &[], shares.iter().map(Wide::from).collect())
     }
 
     /// Adds a node whose state is a function of the row of its table.
-    pub fn add_function(
+    fn add_function(
         &mut self,
         states: usize,
         parents: &[usize],
         state_in: impl Fn(usize) -> usize,
     ) -> Result<usize, Refusal> {
-        let rows: usize = parents.iter().map(|&parent| self.nodes[parent].states).product();
-        self.own_cells += rows as f64 * states as f64;
-        cell_count(self.own_cells)?;
+        let rows: usize = parents.iter().map(|&parent| self.states(parent)).product();
+        *self.own_cells() += rows as f64 * states as f64;
+        cell_count(*self.own_cells())?;
         let mut table = vec![Wide::ZERO; rows * states];
         for row in 0..rows {
             table[row * states + state_in(row)] = Wide::ONE;
         }
         Ok(self.add(states, parents, table.into()))
     }
+}
 
+impl NetBuilder for Net {
+    fn add(&mut self, states: usize, parents: &[usize], table: Arc<[Wide]>) -> usize {
+        self.nodes.push(NetNode { states, parents: parents.into(), table });
+        self.nodes.len() - 1
+    }
+
+    fn states(&self, node: usize) -> usize {
+        self.nodes[node].states
+    }
+
+    fn own_cells(&mut self) -> &mut f64 {
+        &mut self.own_cells
+    }
+}
+
+impl Net {
     /// The cells of all tables.
     pub fn cells(&self) -> usize {
         self.nodes.iter().map(|node| node.table.len()).sum()
@@ -105,6 +123,42 @@ impl Net {
         threads: Threads,
         interrupt: &Interrupt<'_>,
     ) -> Result<Option<Vec<Vec<Wide>>>, Refusal> {
+        self.marginals_within(f64::INFINITY, observed, wanted, threads, interrupt)
+    }
+
+    /// For each of the `wanted` observations, the probabilities that it holds and that it doesn't.
+    pub fn odds_within(
+        &self,
+        most_work: f64,
+        observed: &[Observation],
+        wanted: &[Observation],
+        threads: Threads,
+        interrupt: &Interrupt<'_>,
+    ) -> Result<Option<Vec<[Wide; 2]>>, Refusal> {
+        let mut nodes: Vec<usize> = wanted.iter().map(|&(node, _)| node).collect();
+        nodes.sort_unstable();
+        nodes.dedup();
+        let Some(marginals) = self.marginals_within(most_work, observed, &nodes, threads, interrupt)? else {
+            return Ok(None);
+        };
+        let others: Vec<Vec<Wide>> = marginals.iter().map(|shares| sums_of_others(shares)).collect();
+        let odds = |&(node, literal): &Observation| {
+            let at = nodes.partition_point(|&other| other < node);
+            let [own, rest] = [&marginals[at], &others[at]].map(|shares| shares[literal.state as usize]);
+            if literal.negated { [rest, own] } else { [own, rest] }
+        };
+        Ok(Some(wanted.iter().map(odds).collect()))
+    }
+
+    /// The marginals, unless that would visit more than `most_work` cells.
+    fn marginals_within(
+        &self,
+        most_work: f64,
+        observed: &[Observation],
+        wanted: &[usize],
+        threads: Threads,
+        interrupt: &Interrupt<'_>,
+    ) -> Result<Option<Vec<Vec<Wide>>>, Refusal> {
         let count = self.nodes.len();
         let parents = |node: usize| &self.nodes[node].parents[..];
         let mut is_evidential = vec![false; count];
@@ -116,6 +170,10 @@ impl Net {
 
         let (sought, followers) = sought_and_followers(&factors, &members, wanted, &is_evidential);
         let jobs = plan(&factors, &evidential, &is_evidential, &sought, interrupt)?;
+        let work = jobs.iter().map(|(tree, _)| tree.order.work).sum();
+        if work > most_work {
+            return Err(Refusal::Costly(work));
+        }
         let Some(found) = run(&jobs, threads, interrupt)? else { return Ok(None) };
         let mut marginals = vec![Vec::new(); count];
         for (node, marginal) in found.into_iter().flatten() {
@@ -176,4 +234,20 @@ fn from_parent(factor: &Factor, marginals: &[Vec<Wide>]) -> Vec<Wide> {
     }
     normalize(&mut marginal);
     marginal
+}
+
+/// For each share, the sum of the others. Subtracting it from 1 would lose a small sum.
+fn sums_of_others(shares: &[Wide]) -> Vec<Wide> {
+    let mut sums = Vec::with_capacity(shares.len());
+    let mut earlier = Wide::ZERO;
+    for &share in shares {
+        sums.push(earlier);
+        earlier = earlier + share;
+    }
+    let mut later = Wide::ZERO;
+    for (sum, &share) in sums.iter_mut().zip(shares).rev() {
+        *sum = *sum + later;
+        later = later + share;
+    }
+    sums
 }

@@ -15,6 +15,8 @@ const FEWER: &str =
 pub enum Refusal {
     /// It would need at least this many cells, which is past the limit.
     TooWide(f64),
+    /// It would visit this many cells, which is more than the caller has allowed.
+    Costly(f64),
     /// It would need this many bytes, and the memory limit does not leave them.
     NoRoom(usize, Box<Error>),
     Interrupted,
@@ -38,7 +40,7 @@ impl Refusal {
         let start = format!("the network{around} is too wide: exact inference needs tables of at least");
         let gibibytes = |cells: f64| cells * size_of::<f64>() as f64 / f64::from(1 << 30);
         match self {
-            Self::TooWide(cells) => {
+            Self::TooWide(cells) | Self::Costly(cells) => {
                 let needed = format!("{cells:.0} cells ({:.1} GiB)", gibibytes(cells));
                 let limit = format!("{MAX_NETWORK_CELLS} cells ({} GiB)", gibibytes(MAX_NETWORK_CELLS as f64));
                 let message = format!("{start} {needed}, and the limit is {limit}");

@@ -22,6 +22,11 @@ impl Wide {
     pub const ZERO: Self = Self { fraction: 0.0, steps: i64::MIN / 4 };
     pub const ONE: Self = Self { fraction: 1.0, steps: 0 };
 
+    /// The natural logarithm.
+    pub fn ln(self) -> f64 {
+        self.fraction.ln() + self.steps as f64 * STEP.ln()
+    }
+
     #[inline]
     fn new(mut fraction: f64, mut steps: i64) -> Self {
         if fraction == 0.0 {

@@ -103,6 +103,12 @@ impl Network {
         Ok(if let Part::Read(priors) = priors { priors } else { &[] })
     }
 
+    /// Whether a variable has rows, or priors that have been read.
+    pub fn has_probabilities(&self, index: usize) -> bool {
+        let Entry { variable, priors, .. } = &self.entries[index];
+        !variable.rows.is_empty() || matches!(priors, Part::Read(priors) if !priors.is_empty())
+    }
+
     /// The parents and the table of a variable that has rows.
     pub fn read_family(&mut self, call: &mut Call<'_>, index: usize) -> Result<Family, Stop> {
         match &self.entries[index].family {

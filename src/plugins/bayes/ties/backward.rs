@@ -5,10 +5,11 @@ use belfrog::{Call, Stop, Term};
 use hashbrown::{HashMap, HashSet};
 
 use super::condition::{Condition, Goal};
-use super::derivation::{Descent, is_choice_of_atoms};
+use super::derivation::Descent;
 use super::pattern::{Bindings, Pattern};
 use super::statement_index::StatementIndex;
 use super::tie::{Scope, Tie, is_about_events};
+use crate::plugins::bayes::statement_atoms::is_choice_of_atoms;
 use crate::plugins::pending::Pending;
 
 struct Subgoal {

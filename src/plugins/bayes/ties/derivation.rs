@@ -7,7 +7,7 @@ use super::condition::{Condition, Goal, condition, instance, turning_on};
 use super::pattern::{Bindings, DEPTH, Pattern};
 use super::statement_index::StatementIndex;
 use crate::plugins::bayes::codes;
-use crate::plugins::bayes::statement_atoms::{atoms_in, is_atom, is_variable, open};
+use crate::plugins::bayes::statement_atoms::{atoms_in, is_atom, is_choice_of_atoms, is_variable, open};
 use crate::plugins::interrupt::poll;
 
 /// The most parts of statements that are looked at for one event.
@@ -120,6 +120,7 @@ impl<'d, 'a> Descent<'d, 'a> {
         let (variables, parts) = open(formula);
         match (formula.unnegated().form(), formula.is_negated(), &parts[..]) {
             (Some(Form::AndOr { .. }), ..) => self.visit_members(formula),
+            (Some(Form::Draw), false, &[outcome]) => self.visit(outcome),
             (Some(Form::All), false, _) => self.beyond(Link::Binds(variables), parts),
             (Some(Form::Entails { needed }), false, &[antecedents, consequents]) => {
                 self.beyond(Link::Antecedents(needed as usize, antecedents.parts().collect()), consequents.parts())
@@ -226,10 +227,6 @@ impl<'d, 'a> Descent<'d, 'a> {
         }
         Some(derivation)
     }
-}
-
-pub fn is_choice_of_atoms(connective: Term<'_>) -> bool {
-    connective.form() == Some(Form::AndOr { min: 1, max: 1 }) && connective.parts().all(is_atom)
 }
 
 fn in_both_signs(formula: Term<'_>) -> Vec<Term<'_>> {

@@ -6,10 +6,11 @@ use hashbrown::HashSet;
 
 use super::backward::Backward;
 use super::condition::{Condition, Goal};
-use super::derivation::{Descent, Premise, is_choice_of_atoms};
+use super::derivation::{Descent, Premise};
 use super::pattern::{Bindings, Pattern};
 use super::statement_index::StatementIndex;
 use super::tie::{Scope, Tie, is_about_events};
+use crate::plugins::bayes::statement_atoms::is_choice_of_atoms;
 use crate::plugins::pending::Pending;
 
 /// What a statement concludes, if a condition holds.

@@ -18,7 +18,6 @@ use belfrog::{Argument, Call, Diagnostic, Form, Stop, Term};
 use hashbrown::HashMap;
 
 use self::backward::Backward;
-use self::derivation::is_choice_of_atoms;
 use self::errors::{rated_formula, tied};
 use self::forward::Forward;
 use self::pattern::Pattern;
@@ -27,7 +26,7 @@ use self::tie::{Scope, Tie};
 use super::codes;
 use super::formula::{Literal, is_connective};
 use super::network::variable::Variable;
-use super::statement_atoms::{atoms_in, predicate_of};
+use super::statement_atoms::{atoms_in, is_choice_of_atoms, predicate_of};
 use crate::plugins::pending::Pending;
 
 /// What may be wrong with the events of one predicate.

@@ -1,21 +1,24 @@
-//! The AND/OR graph that a search for proofs builds: claims, and the justifications of each.
+//! The AND/OR graph that grounding builds: claims, and the justifications of each.
 
-use hashbrown::HashMap;
+use std::hash::BuildHasher;
+
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use smallvec::SmallVec;
 
 use crate::compile::{Name, PredicateId, Program, Row};
+use crate::procedure::Basis;
 use crate::term::TermId;
 
 /// Something that is said of a predicate and a row.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Claim {
+pub(crate) struct Claim {
     pub kind: ClaimKind,
     pub predicate: PredicateId,
     pub row: Row,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum ClaimKind {
+pub(crate) enum ClaimKind {
     Holds,
     /// A procedure affirms or denies the row.
     Call {
@@ -32,9 +35,11 @@ pub(super) enum ClaimKind {
     Fold,
     /// The row is a key of this width, and then any row's rest that does not count.
     Tally {
-        key_width: usize,
-        at_least: usize,
+        key_width: u32,
+        at_least: u32,
     },
+    /// A step of a procedure's account. The row is its formula, and a number that tells it from all others.
+    Shown(Basis),
 }
 
 impl Claim {
@@ -49,10 +54,10 @@ impl Claim {
 }
 
 /// The numbers of some claims.
-pub(super) type Premises = SmallVec<[usize; 2]>;
+pub(crate) type Premises = SmallVec<[usize; 2]>;
 
 /// One way to establish a claim.
-pub(super) struct Justification {
+pub(crate) struct Justification {
     pub claim: usize,
     /// The statement that its clause came from, unless the claim needs none.
     pub rule: Option<TermId>,
@@ -62,14 +67,18 @@ pub(super) struct Justification {
 }
 
 #[derive(Default)]
-pub(super) struct JustificationGraph {
+pub(crate) struct JustificationGraph {
     pub claims: Vec<Claim>,
     /// Whether each claim is a step of a proof, and no helper's row.
     pub is_step: Vec<bool>,
     pub justifications: Vec<Justification>,
     /// What procedures have to say of some claims.
     pub remarks: HashMap<usize, Vec<TermId>>,
-    numbers: HashMap<Claim, usize>,
+    /// Pairs of a claim and its negation.
+    pub opposites: Vec<[usize; 2]>,
+    /// Each claim's hash and number.
+    numbers: HashTable<(u32, u32)>,
+    hasher: DefaultHashBuilder,
     size: usize,
     /// The claims before this one have all their justifications.
     pub expanded: usize,
@@ -112,12 +121,17 @@ impl JustificationGraph {
 
     /// The claim's number, which it is given now if it is new.
     pub fn add(&mut self, claim: Claim, program: &Program) -> usize {
-        *self.numbers.entry(claim).or_insert_with_key(|claim| {
-            let is_helper = matches!(program.predicates[claim.predicate].key.name, Name::Helper | Name::Implied(_));
-            self.is_step.push(!is_helper || claim.is_written());
-            self.claims.push(claim.clone());
-            self.claims.len() - 1
-        })
+        let hash = self.hasher.hash_one(&claim) as u32;
+        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let is_it = |&(own, number): &(u32, u32)| own == hash && self.claims[number as usize] == claim;
+        if let Some(&(_, number)) = self.numbers.find(spread(hash), is_it) {
+            return number as usize;
+        }
+        self.numbers.insert_unique(spread(hash), (hash, self.claims.len() as u32), |&(hash, _)| spread(hash));
+        let is_helper = matches!(program.predicates[claim.predicate].key.name, Name::Helper | Name::Implied(_));
+        self.is_step.push(!is_helper || claim.is_written());
+        self.claims.push(claim);
+        self.claims.len() - 1
     }
 
     /// Says that these claims need no premises.

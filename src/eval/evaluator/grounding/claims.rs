@@ -1,14 +1,14 @@
 //! From a clause's literals to claims, and from claims to the user's own formulas.
 
-use super::Explainer;
+use super::Grounder;
 use super::graph::{Claim, ClaimKind};
 use crate::compile::{Clause, Literal, Name, Pattern, Row, StandsFor, Var, Written};
 use crate::diagnostic::Result;
 use crate::term::{TermId, Terms};
 
-impl Explainer<'_> {
+impl Grounder<'_> {
     /// The claim of one literal of a clause's instance, unless it says too little to show.
-    pub(super) fn claim_of(&mut self, literal: &Literal, value: &impl Fn(Var) -> TermId) -> Result<Option<Claim>> {
+    pub fn claim_of(&mut self, literal: &Literal, value: &impl Fn(Var) -> TermId) -> Result<Option<Claim>> {
         let Some(mut predicate) = literal.predicate() else { return Ok(None) };
         match self.program.predicates[predicate].stands_for {
             Some(StandsFor::Rows(own)) => predicate = own,
@@ -21,7 +21,9 @@ impl Explainer<'_> {
             Literal::Absent(_) if self.program.predicates[predicate].confirmations.is_some() => ClaimKind::Forall,
             Literal::Absent(_) => ClaimKind::Absent,
             Literal::Fold { .. } | Literal::RangeFold { .. } => ClaimKind::Fold,
-            Literal::Tally { key, at_least, .. } => ClaimKind::Tally { key_width: key.args.len(), at_least: *at_least },
+            Literal::Tally { key, at_least, .. } => {
+                ClaimKind::Tally { key_width: key.args.len() as u32, at_least: *at_least as u32 }
+            }
             Literal::Differ(..) | Literal::Unify(..) => return Ok(None),
         };
         let row = self.arguments_of(literal, value)?;
@@ -29,7 +31,7 @@ impl Explainer<'_> {
     }
 
     /// The claims of a clause's instance. The calls that a comparison has become are shown as that comparison.
-    pub(super) fn premises_of(&mut self, clause: &Clause, value: &impl Fn(Var) -> TermId) -> Result<Vec<Claim>> {
+    pub fn premises_of(&mut self, clause: &Clause, value: &impl Fn(Var) -> TermId) -> Result<Vec<Claim>> {
         let mut claims = Vec::new();
         for literal in &clause.body {
             let mut own = self.claim_of(literal, value)?;
@@ -53,21 +55,21 @@ impl Explainer<'_> {
         Ok(claims)
     }
 
-    pub(super) fn comparison(&mut self, written: &Written, value: &impl Fn(Var) -> TermId) -> Result<Claim> {
+    pub fn comparison(&mut self, written: &Written, value: &impl Fn(Var) -> TermId) -> Result<Claim> {
         let row = Row::from_elem(filled(&written.pattern, value, self.terms)?, 1);
         Ok(Claim { kind: ClaimKind::Comparison, predicate: written.literals[0].0, row })
     }
 
-    pub(super) fn arguments_of(&mut self, literal: &Literal, value: &impl Fn(Var) -> TermId) -> Result<Row> {
+    pub fn arguments_of(&mut self, literal: &Literal, value: &impl Fn(Var) -> TermId) -> Result<Row> {
         literal.patterns().into_iter().map(|pattern| filled(pattern, value, self.terms)).collect()
     }
 
     /// The formula that a claim stands for.
-    pub(super) fn formula_of(&mut self, claim: &Claim) -> Result<TermId> {
+    pub fn formula_of(&mut self, claim: &Claim) -> Result<TermId> {
         let predicate = &self.program.predicates[claim.predicate];
         let row = &claim.row[..];
         let formula = match (predicate.key.name, &predicate.meaning) {
-            _ if claim.kind == ClaimKind::Comparison => row[0],
+            _ if matches!(claim.kind, ClaimKind::Comparison | ClaimKind::Shown(_)) => row[0],
             // A set with no variables in it is named by the formula itself.
             (Name::Sets(_), _) if let Some((_, &[set])) = row.last().and_then(|&name| self.terms.parts(name)) => set,
             (Name::User(_) | Name::Sets(_) | Name::Links(_) | Name::Shadowed(_), _) => {

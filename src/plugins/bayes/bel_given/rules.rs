@@ -1,0 +1,81 @@
+//! What facts, rules and draws say of a predicate, which decides whether a network alone can answer for its atoms.
+
+use belfrog::procedure::{Conclusion, EventSources, TermId};
+use belfrog::{Call, Stop, Term};
+use hashbrown::HashMap;
+
+use crate::plugins::bayes::library::alone_defines_beliefs;
+use crate::plugins::bayes::network::facts::PREDICATES;
+use crate::plugins::bayes::statement_atoms::{predicate_of, states_in};
+
+const WITH_BELIEFS: EventSources = &[PREDICATES[0], PREDICATES[1], PREDICATES[2], ("Bel", 2)];
+
+/// An `andor(1,1)` that only makes atoms the states of a variable does not count here.
+#[derive(Clone, Copy, Default)]
+pub struct Mentions {
+    pub is_concluded: bool,
+    pub is_premise: bool,
+}
+
+#[derive(Default)]
+pub struct Rules {
+    sources: Option<EventSources>,
+    mentions: HashMap<(TermId, usize), Mentions>,
+    drawn: HashMap<(TermId, usize), bool>,
+}
+
+impl Rules {
+    /// The predicates that name the networks' events. There are none if there is no network.
+    pub fn event_sources(&mut self, call: &Call<'_>) -> Result<EventSources, Stop> {
+        if let Some(sources) = self.sources {
+            return Ok(sources);
+        }
+        let is_defined =
+            |(name, arity)| call.definition(name, arity).map(|own| own.has_facts() || !own.conclusions().is_empty());
+        let mut sources: EventSources = &[];
+        for predicate in PREDICATES {
+            if is_defined(predicate)? {
+                sources = &PREDICATES;
+            }
+        }
+        if is_defined(("Bel", 2))? && !alone_defines_beliefs(call)? {
+            sources = WITH_BELIEFS;
+        }
+        Ok(*self.sources.insert(sources))
+    }
+
+    /// Whether an event with no prior may have a `Bel` all the same.
+    pub fn has_own_beliefs(&self) -> bool {
+        self.sources.is_some_and(|sources| sources.len() == WITH_BELIEFS.len())
+    }
+
+    pub fn mentions(&mut self, call: &Call<'_>, atom: Term<'_>) -> Result<Mentions, Stop> {
+        let Some((name, arity)) = predicate_of(atom) else { return Ok(Mentions::default()) };
+        if let Some(&mentions) = self.mentions.get(&(name.id(), arity)) {
+            return Ok(mentions);
+        }
+        let text = name.as_symbol().map_or_else(|| name.to_string(), str::to_owned);
+        let definition = call.definition(&text, arity)?;
+        let counts = |mention: &Conclusion<'_>| !states_in(mention.statement).contains(&mention.atom);
+        let mentions = Mentions {
+            is_concluded: definition.has_facts() || definition.conclusions().iter().any(counts),
+            is_premise: definition
+                .premises()
+                .iter()
+                .any(|premise| predicate_of(premise.atom).is_some() && counts(premise)),
+        };
+        self.mentions.insert((name.id(), arity), mentions);
+        Ok(mentions)
+    }
+
+    /// Whether a draw may give an atom of this one's predicate.
+    pub fn may_be_drawn(&mut self, call: &Call<'_>, atom: Term<'_>) -> Result<bool, Stop> {
+        let Some((name, arity)) = predicate_of(atom) else { return Ok(false) };
+        if let Some(&is_drawn) = self.drawn.get(&(name.id(), arity)) {
+            return Ok(is_drawn);
+        }
+        let is_drawn = call.definition(name.as_symbol().unwrap_or_default(), arity)?.rests_on_draws();
+        self.drawn.insert((name.id(), arity), is_drawn);
+        Ok(is_drawn)
+    }
+}

@@ -1,0 +1,157 @@
+//! Inference by a decision diagram for each gate. A cycle is iterated until its diagrams stay the same.
+
+use hashbrown::HashMap;
+
+use super::diagram_store::Store;
+use super::signal::{Algebra, Signal};
+use super::{Bounds, Node, Part, Posteriors};
+use crate::plugins::bayes::inference::{Refusal, Wide, normalize};
+use crate::plugins::interrupt::Interrupt;
+
+/// In which order a diagram asks about the circuit's variables.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Order {
+    /// A gate's diagram then lies on top of those of its inputs, and shares them.
+    NewestFirst,
+    /// A draw is then asked about only once it is known to matter.
+    OldestFirst,
+}
+
+struct Compiler<'s, 'i> {
+    store: Store<'s, 'i>,
+    order: Order,
+    /// The diagram of each node so far.
+    diagrams: Vec<Signal>,
+    /// Those for the states of each variable, and for the bounds of each cycle.
+    several: HashMap<usize, Vec<Signal>>,
+    /// How many of the observed and the wanted signals have been joined with the evidence.
+    joined: usize,
+}
+
+/// The answer, unless it takes too many steps, and how far the work has come.
+pub(super) fn compile(
+    part: &Part,
+    order: Order,
+    most_steps: usize,
+    interrupt: &Interrupt<'_>,
+) -> (Result<Posteriors, Refusal>, usize) {
+    let store = Store::new(most_steps, interrupt);
+    let mut compiler = Compiler { store, order, diagrams: Vec::new(), several: HashMap::new(), joined: 0 };
+    (compiler.run(part), compiler.diagrams.len() + compiler.joined)
+}
+
+impl Compiler<'_, '_> {
+    fn run(&mut self, part: &Part) -> Result<Posteriors, Refusal> {
+        for node in 0..part.circuit.nodes.len() {
+            let diagram = self.compile(part, node)?;
+            self.diagrams.push(diagram);
+        }
+        let mut evidence = Signal::TRUE;
+        for &signal in &part.observed {
+            evidence = self.store.and(evidence, self.of(signal))?;
+            self.joined += 1;
+        }
+        // No variable has a certain value, so each path of a diagram has some weight.
+        if evidence == Signal::FALSE {
+            return Ok(None);
+        }
+        let mut sides = Vec::with_capacity(2 * part.wanted.len());
+        for &signal in &part.wanted {
+            for side in [signal, !signal] {
+                sides.push(self.store.and(evidence, self.of(side))?);
+            }
+            self.joined += 1;
+        }
+        let sides = self.store.odds(&sides)?;
+        let mut odds: Vec<_> = sides.chunks_exact(2).map(|pair| [pair[0][0], pair[1][0]]).collect();
+        for pair in &mut odds {
+            normalize(pair);
+        }
+        Ok(Some(odds))
+    }
+
+    fn of(&self, signal: Signal) -> Signal {
+        self.diagrams[signal.node()].negated_if(signal.is_negated())
+    }
+
+    fn compile(&mut self, part: &Part, node: usize) -> Result<Signal, Refusal> {
+        let circuit = &part.circuit;
+        let several = match circuit.nodes[node] {
+            Node::True => return Ok(Signal::TRUE),
+            Node::Is { variable: whole, state: number } | Node::Output { cycle: whole, bound: number } => {
+                return Ok(self.several[&(whole as usize)][number as usize]);
+            }
+            Node::All { .. } => return self.conjunction(circuit.inputs(node)),
+            Node::Variable(number) => {
+                let variable = &circuit.variables[number as usize];
+                let mut states = vec![Signal::FALSE; variable.states];
+                self.add_rows(&variable.parents, &variable.table, Signal::TRUE, &mut states)?;
+                states
+            }
+            Node::Cycle(number) => {
+                let cycle = &circuit.cycles[number as usize];
+                let guards: Vec<Bounds> =
+                    cycle.rules.iter().map(|rule| rule.guard.map(|guard| self.of(guard))).collect();
+                cycle.solve(&guards, &mut self.store)?.concat()
+            }
+        };
+        self.several.insert(node, several);
+        Ok(Signal::TRUE)
+    }
+
+    /// The inputs that lie deepest go first, so that each later one only adds to the top.
+    fn conjunction(&mut self, inputs: &[Signal]) -> Result<Signal, Refusal> {
+        let mut all = Signal::TRUE;
+        for position in 0..inputs.len() {
+            let position = if self.order == Order::NewestFirst { position } else { inputs.len() - 1 - position };
+            all = self.store.and(all, self.of(inputs[position]))?;
+        }
+        Ok(all)
+    }
+
+    /// Adds to each state where the variable has it by these `cells`, which are its table's rows for one `case` of its
+    /// first parents.
+    fn add_rows(
+        &mut self,
+        parents: &[usize],
+        cells: &[Wide],
+        case: Signal,
+        states: &mut [Signal],
+    ) -> Result<(), Refusal> {
+        if case == Signal::FALSE {
+            return Ok(());
+        }
+        let Some((&parent, others)) = parents.split_first() else { return self.pick(cells, case, states) };
+        let values =
+            self.several.get(&parent).cloned().unwrap_or_else(|| vec![!self.diagrams[parent], self.diagrams[parent]]);
+        for (&value, cells) in values.iter().zip(cells.chunks(cells.len() / values.len())) {
+            let narrower = self.store.and(case, value)?;
+            self.add_rows(others, cells, narrower, states)?;
+        }
+        Ok(())
+    }
+
+    /// Shares a case among some states, by halves.
+    fn pick(&mut self, shares: &[Wide], case: Signal, states: &mut [Signal]) -> Result<(), Refusal> {
+        if let [only] = states {
+            *only = self.store.or(*only, case)?;
+            return Ok(());
+        }
+        let (front, back) = shares.split_at(shares.len() / 2);
+        let mut odds = [front, back].map(|half| half.iter().fold(Wide::ZERO, |sum, &share| sum + share));
+        normalize(&mut odds);
+        let takes_front = match odds {
+            [_, Wide::ZERO] => Signal::TRUE,
+            [Wide::ZERO, _] => Signal::FALSE,
+            _ => self.store.variable(odds, self.order == Order::NewestFirst),
+        };
+        let (front_states, back_states) = states.split_at_mut(front.len());
+        for (side, shares, states) in [(takes_front, front, front_states), (!takes_front, back, back_states)] {
+            let narrower = self.store.and(case, side)?;
+            if narrower != Signal::FALSE {
+                self.pick(shares, narrower, states)?;
+            }
+        }
+        Ok(())
+    }
+}

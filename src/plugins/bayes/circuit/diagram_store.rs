@@ -1,0 +1,198 @@
+//! Reduced ordered binary decision diagrams that share their nodes, with negation as a mark on an edge.
+//!
+//! An operation must be able to stop halfway, at a budget, a deadline or the memory limit, and a question may make a
+//! store for each of thousands of parts. So this is no crate's.
+
+use hashbrown::HashTable;
+
+use super::Odds;
+use super::signal::{Algebra, Signal};
+use crate::plugins::bayes::inference::{Refusal, Wide, reserve};
+use crate::plugins::interrupt::Interrupt;
+
+/// The limits are checked after this many steps.
+const CHECKED_STEPS: usize = 1 << 14;
+/// What a node takes, with its share of the tables, while they double.
+const NODE_BYTES: usize = 32;
+const MOST_REMEMBERED: usize = 1 << 22;
+/// The stack is looked at after this many levels.
+const STACK_LEVELS: usize = 128;
+
+/// A diagram is the [`Signal`] of its top node. The branch for true is never negated.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Branch {
+    /// A lower level is nearer the top.
+    level: i32,
+    if_true: Signal,
+    if_false: Signal,
+}
+
+pub(super) struct Store<'s, 'i> {
+    nodes: Vec<Branch>,
+    numbers: HashTable<u32>,
+    /// Some of the latest conjunctions, each with its two operands.
+    remembered: Vec<[Signal; 3]>,
+    /// The odds of each variable, by the size of its level.
+    odds: Vec<Odds>,
+    steps: usize,
+    most_steps: usize,
+    interrupt: &'s Interrupt<'i>,
+}
+
+#[inline]
+fn mix(one: u32, other: u32, third: u32) -> u64 {
+    let mixed =
+        (u64::from(one) << 32 | u64::from(other)).wrapping_add(u64::from(third).wrapping_mul(0x2545_F491_4F6C_DD1D));
+    let mixed = mixed.wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    (mixed ^ mixed >> 32).wrapping_mul(0xBF58_476D_1CE4_E5B9).rotate_left(26)
+}
+
+impl Branch {
+    #[inline]
+    fn hash(&self) -> u64 {
+        mix(self.if_true.to_bits(), self.if_false.to_bits(), self.level as u32)
+    }
+}
+
+impl<'s, 'i> Store<'s, 'i> {
+    pub fn new(most_steps: usize, interrupt: &'s Interrupt<'i>) -> Self {
+        let constant = Branch { level: i32::MAX, if_true: Signal::TRUE, if_false: Signal::TRUE };
+        let remembered = vec![[Signal::TRUE; 3]; 1 << 8];
+        Self {
+            nodes: vec![constant],
+            numbers: HashTable::new(),
+            remembered,
+            odds: Vec::new(),
+            steps: 0,
+            most_steps,
+            interrupt,
+        }
+    }
+
+    /// A new variable, which is asked about before all others or after them.
+    pub fn variable(&mut self, odds: Odds, is_first: bool) -> Signal {
+        let level = self.odds.len() as i32;
+        self.odds.push(odds);
+        self.branch(if is_first { -level } else { level }, Signal::TRUE, Signal::FALSE)
+    }
+
+    #[inline]
+    fn branch(&mut self, level: i32, if_true: Signal, if_false: Signal) -> Signal {
+        if if_true == if_false {
+            return if_true;
+        }
+        let negate = if_true.is_negated();
+        let branch = Branch { level, if_true: if_true.negated_if(negate), if_false: if_false.negated_if(negate) };
+        let Self { nodes, numbers, .. } = self;
+        let entry = numbers.entry(
+            branch.hash(),
+            |&number| nodes[number as usize] == branch,
+            |&number| nodes[number as usize].hash(),
+        );
+        let number = *entry.or_insert(nodes.len() as u32).get() as usize;
+        if number == nodes.len() {
+            nodes.push(branch);
+        }
+        Signal::of(number).negated_if(negate)
+    }
+
+    fn conjoin(&mut self, one: Signal, other: Signal, depth: usize) -> Result<Signal, Refusal> {
+        let (one, other) = (one.min(other), one.max(other));
+        if one == Signal::TRUE || one == other {
+            return Ok(other);
+        }
+        if one == Signal::FALSE || one == !other {
+            return Ok(Signal::FALSE);
+        }
+        let hash = mix(one.to_bits(), other.to_bits(), 0) as usize;
+        if let [first, second, result] = self.remembered[hash & (self.remembered.len() - 1)]
+            && [first, second] == [one, other]
+        {
+            return Ok(result);
+        }
+        self.step()?;
+        let level = self.nodes[one.node()].level.min(self.nodes[other.node()].level);
+        let [one_below, other_below] = [one, other].map(|signal| match self.nodes[signal.node()] {
+            branch if branch.level == level => {
+                [branch.if_true, branch.if_false].map(|below| below.negated_if(signal.is_negated()))
+            }
+            _ => [signal; 2],
+        });
+        let mut descend = || -> Result<[Signal; 2], Refusal> {
+            Ok([
+                self.conjoin(one_below[0], other_below[0], depth + 1)?,
+                self.conjoin(one_below[1], other_below[1], depth + 1)?,
+            ])
+        };
+        let [if_true, if_false] = if depth.is_multiple_of(STACK_LEVELS) {
+            stacker::maybe_grow(256 << 10, 4 << 20, descend)?
+        } else {
+            descend()?
+        };
+        let result = self.branch(level, if_true, if_false);
+        let place = hash & (self.remembered.len() - 1);
+        self.remembered[place] = [one, other, result];
+        Ok(result)
+    }
+
+    #[inline]
+    fn step(&mut self) -> Result<(), Refusal> {
+        self.steps += 1;
+        if self.steps > 2 * self.remembered.len() && self.remembered.len() < MOST_REMEMBERED {
+            // Each entry is then in both of the places that its hash can lead to.
+            self.remembered.extend_from_within(..);
+        }
+        if self.steps.is_multiple_of(CHECKED_STEPS) { self.check() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn check(&self) -> Result<(), Refusal> {
+        self.interrupt.check()?;
+        if self.steps > self.most_steps {
+            return Err(Refusal::Costly(self.steps as f64));
+        }
+        reserve::<u8>(self.nodes.len() * NODE_BYTES, self.interrupt)
+    }
+
+    /// The odds of each of these diagrams.
+    pub fn odds(&self, diagrams: &[Signal]) -> Result<Vec<Odds>, Refusal> {
+        let mut places = vec![0_u32; self.nodes.len()];
+        for diagram in diagrams {
+            places[diagram.node()] = 1;
+        }
+        let mut count = 1;
+        for (node, branch) in self.nodes.iter().enumerate().skip(1).rev() {
+            if places[node] > 0 {
+                count += 1;
+                places[branch.if_true.node()] = 1;
+                places[branch.if_false.node()] = 1;
+            }
+        }
+        if count > CHECKED_STEPS {
+            reserve::<Odds>(count, self.interrupt)?;
+        }
+        let mut found = Vec::with_capacity(count);
+        found.push([Wide::ONE, Wide::ZERO]);
+        places[0] = 0;
+        for (node, branch) in self.nodes.iter().enumerate().skip(1) {
+            if places[node] > 0 {
+                let [high, low] =
+                    [branch.if_true, branch.if_false].map(|below| below.oriented(found[places[below.node()] as usize]));
+                let [chance, rest] = self.odds[branch.level.unsigned_abs() as usize];
+                places[node] = found.len() as u32;
+                found.push([0, 1].map(|side| chance * high[side] + rest * low[side]));
+            }
+        }
+        Ok(diagrams.iter().map(|diagram| diagram.oriented(found[places[diagram.node()] as usize])).collect())
+    }
+}
+
+impl Algebra for Store<'_, '_> {
+    type Error = Refusal;
+
+    fn and(&mut self, one: Signal, other: Signal) -> Result<Signal, Refusal> {
+        // Work that only meets constants and remembered results must use up the budget too.
+        self.step()?;
+        self.conjoin(one, other, 0)
+    }
+}
