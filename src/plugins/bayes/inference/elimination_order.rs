@@ -41,6 +41,8 @@ enum Heuristic {
     SmallestClique,
     /// Each variable soon after its last child, which suits grids and time slices.
     Sweep,
+    /// By the distance from one end of the graph, which suits a grid whichever way its links point.
+    Wave,
 }
 
 /// Who shares a table with whom. Lists keep eliminated variables until they are next looked at, so
@@ -49,7 +51,7 @@ enum Heuristic {
 struct Graph<'g> {
     sizes: &'g [usize],
     neighbours: Vec<SmallVec<[u32; 8]>>,
-    /// The length of the longest path down from each variable.
+    /// The length of the longest path down from each variable, or its distance in a wave.
     heights: Vec<u64>,
     degrees: Vec<usize>,
     is_gone: Vec<bool>,
@@ -113,7 +115,13 @@ impl<'g> Graph<'g> {
         let cells = around.iter().fold(size(variable as u32), |cells, &other| cells.saturating_mul(size(other)));
         match heuristic {
             Heuristic::SmallestClique => return (cells, 0),
-            Heuristic::Sweep => return (self.heights[variable], cells),
+            // One that adds no edge, as a root with one child, never does harm at once. Later it would widen the sweep.
+            Heuristic::Sweep | Heuristic::Wave => {
+                let is_joined = |(at, &one): (usize, &u32)| {
+                    around[..at].iter().all(|&other| self.edges.contains(&edge(one, other)))
+                };
+                return (if around.iter().enumerate().all(is_joined) { 0 } else { 1 + self.heights[variable] }, cells);
+            }
             Heuristic::Fill | Heuristic::WeightedFill(_) => {}
         }
         let mut fill = 0;
@@ -155,6 +163,28 @@ impl<'g> Graph<'g> {
         changed
     }
 
+    /// Gives each variable its distance from an end of its part of the graph: the farthest variable from another.
+    fn measure_from_ends(&mut self) {
+        let mut passes = vec![0; self.sizes.len()];
+        for first in 0..self.sizes.len() {
+            let mut start = first;
+            for pass in (1..=2).skip(passes[first]) {
+                let mut found = vec![start];
+                (passes[start], self.heights[start]) = (pass, 0);
+                let mut next = 0;
+                while let Some(&variable) = found.get(next) {
+                    (start, next) = (variable, next + 1);
+                    for other in self.neighbours[variable].iter().map(|&other| other as usize) {
+                        if std::mem::replace(&mut passes[other], pass) != pass {
+                            self.heights[other] = self.heights[variable] + 1;
+                            found.push(other);
+                        }
+                    }
+                }
+            }
+        }
+    }
+
     /// A greedy order. It is left unfinished, and so loses, past `room` cells or at `rival` work.
     fn order(
         mut self,
@@ -164,6 +194,9 @@ impl<'g> Graph<'g> {
         interrupt: &Interrupt<'_>,
     ) -> Result<Order, Interrupted> {
         let count = self.sizes.len();
+        if heuristic == Heuristic::Wave {
+            self.measure_from_ends();
+        }
         let mut scores: Vec<_> = (0..count).map(|variable| self.score(variable, heuristic)).collect();
         let mut queue: BinaryHeap<_> = scores.iter().copied().zip(0..count).map(Reverse).collect();
         let mut order = Order { cliques: Vec::with_capacity(count), steps: vec![0; count], work: 0.0, memory: 0.0 };
@@ -217,7 +250,7 @@ pub fn find(sizes: &[usize], scopes: &[Scope], search: Search, interrupt: &Inter
         graph.clone().order(heuristic, most, rival, interrupt)
     };
     let mut best = attempt(Heuristic::WeightedFill(0), None)?;
-    let plain = [Heuristic::SmallestClique, Heuristic::Sweep, Heuristic::Fill];
+    let plain = [Heuristic::SmallestClique, Heuristic::Sweep, Heuristic::Wave, Heuristic::Fill];
     let others = plain.into_iter().chain((1..MAX_TRIES).map(Heuristic::WeightedFill));
     for (tries, heuristic) in others.enumerate() {
         if search == Search::Estimate {
