@@ -81,6 +81,11 @@ impl Scope {
         self.vars.iter().map(|variable| variable.name).collect()
     }
 
+    /// Whether a variable stands for a constant.
+    pub(super) fn is_parameter(&self, var: Var) -> bool {
+        self.vars[var.0].name.is_negated()
+    }
+
     /// Whether a variable is one of the statement's own, or a `_`.
     pub(super) fn is_written(&self, var: Var) -> bool {
         self.vars[var.0].name != TermId::default()

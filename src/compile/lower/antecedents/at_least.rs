@@ -145,7 +145,11 @@ impl Lowering<'_> {
         }
         let given = vars_of(members.context.iter().flat_map(Literal::patterns));
         let args = match self.statement {
-            Some(statement) if given.contains(&statement) => vec![statement.into()],
+            // The statement fixes its constants, but not its own variables.
+            Some(statement) if given.contains(&statement) => {
+                let own = members.instance.iter().filter(|&&var| !self.scope.is_parameter(var));
+                as_patterns([&statement].into_iter().chain(own))
+            }
             _ => as_patterns(&members.instance),
         };
         let key = Atom { relation: self.predicates.helper(args.len() + 1), args };
