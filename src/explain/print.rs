@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 use super::draft::Reason;
 use super::proof::{Miss, Proof, Step};
 use crate::diagnostic::Site;
-use crate::term::Term;
+use crate::term::{Form, Term};
 
 /// A tree is shown to this depth, and then only for the last few levels of its longest branch.
 const TOP_LEVELS: usize = 24;
@@ -112,8 +112,12 @@ impl Display for Miss<'_> {
         for antecedent in self.holding() {
             writeln!(f, ";   has {antecedent}")?;
         }
-        if let Some(antecedent) = self.failing() {
-            writeln!(f, ";   fails at {antecedent}")?;
+        match self.failing() {
+            Some(draw) if draw.form() == Some(Form::Draw) => {
+                writeln!(f, ";   stops at the draw {draw}, which only `BelGiven` sees")?;
+            }
+            Some(antecedent) => writeln!(f, ";   fails at {antecedent}")?,
+            None => {}
         }
         if let Some(needed) = self.shortfall() {
             writeln!(f, ";   fails, with fewer than the {needed} settled members that it needs")?;

@@ -132,9 +132,15 @@ impl Refusal<'_, '_> {
             return None;
         }
         let end = self.before?.span.end;
+        let rest = self.lexer.rest_of_line(end).trim();
+        let hint = if rest.starts_with(';') && rest.contains("::") {
+            "`;` starts a comment; a choice among draws is `xor{0.6::a, 0.4::b}`, or `andor(0,1){...}` if it may give none"
+        } else {
+            "end a fact or a rule with `.`, and a question with `?`"
+        };
         let error = Error::new(Code::MISSING_TERMINATOR, "this formula has no terminator")
             .at(self.lexer.site(Span { start: end, end }), "expected `.`, `?` or `!`")
-            .with_hint("end a fact or a rule with `.`, and a question with `?`");
+            .with_hint(hint);
         Some(if at_end { error } else { error.at(self.lexer.site(self.found.span), "this can't continue it") })
     }
 

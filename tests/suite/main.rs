@@ -68,4 +68,5 @@ mod terminal;
 mod tiny_rounds;
 mod unstratified;
 #[cfg(all(feature = "cli", unix))]
+mod worlds_random;
 mod writing;

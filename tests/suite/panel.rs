@@ -9,7 +9,7 @@ use crate::modes::Mode;
 
 pub struct Panel(Vec<(Mode, KnowledgeBase)>);
 
-fn set_mode(kb: &mut KnowledgeBase, mode: &Mode) -> Result<()> {
+pub fn set_mode(kb: &mut KnowledgeBase, mode: &Mode) -> Result<()> {
     kb.set_engine(mode.engine)?;
     for &pass in &mode.disabled {
         kb.disable_pass(pass)?;

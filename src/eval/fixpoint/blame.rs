@@ -40,6 +40,7 @@ impl Fixpoint {
         let member = self.member(number, program, terms);
         let rule = &self.goals.logical.rules[number];
         let label = match member {
+            _ if self.rules[number].output.rows == 0 && self.failed_rule == Some(number) => "the limit was met here",
             None if rule.is_shared() => "this rule was growing, or one that differs from it only in its constants",
             _ => "this rule was growing",
         };

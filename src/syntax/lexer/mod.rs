@@ -144,6 +144,11 @@ impl<'s> Lexer<'s> {
         lookahead::command_word(&self.text[self.start..])
     }
 
+    /// What follows a position on its line.
+    pub fn rest_of_line(&self, position: usize) -> &'s str {
+        self.text.get(position..).and_then(|rest| rest.lines().next()).unwrap_or_default()
+    }
+
     pub fn site(&self, span: Span) -> Site {
         Site::new(self.source, span)
     }

@@ -45,6 +45,7 @@ fn tree(formula: &Formula<'_>) -> String {
         }
         Kind::Compare { sides, relations } => format!("({relations:?} {})", list(sides)),
         Kind::Operation(operator, operands) => format!("({} {})", operator.sign(), list(operands)),
+        Kind::Draw(parts) => format!("(draw {})", list(&parts[..])),
         Kind::If(parts) => format!("(if {})", list(&parts[..])),
         Kind::Named(name, value) => format!("{}={}", name.text, tree(value)),
     }

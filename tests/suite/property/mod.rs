@@ -26,6 +26,7 @@ use fastrand::Rng;
 use crate::naive::{Kind, Model, Statement, Term, TooLarge};
 use check::{Fault, check};
 use generate::{Feature, Generator};
+pub use tally::other_seeds;
 use tally::{Most, Tally};
 
 const USUAL_SEEDS: u64 = 6;

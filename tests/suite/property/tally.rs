@@ -28,7 +28,7 @@ pub struct Tally {
 }
 
 /// The seeds that `BELFROG_SEEDS` names.
-fn other_seeds() -> Option<Range<u64>> {
+pub fn other_seeds() -> Option<Range<u64>> {
     let text = std::env::var("BELFROG_SEEDS").ok()?;
     let range = text.split_once("..").and_then(|(start, end)| Some(start.parse().ok()?..end.parse().ok()?));
     Some(range.expect("BELFROG_SEEDS is a range, such as 0..1000"))

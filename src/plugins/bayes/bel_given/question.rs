@@ -9,7 +9,7 @@ use super::build_net::{Nodes, build};
 use super::impossible_evidence;
 use crate::plugins::bayes::codes;
 use crate::plugins::bayes::formula::{Formula, Literal, is_connective};
-use crate::plugins::bayes::inference::{Net, Observation, Refusal, Threads, Wide};
+use crate::plugins::bayes::inference::{Net, Observation, Refusal, Search, Threads, Wide};
 use crate::plugins::bayes::network::{Network, matching_events};
 use crate::plugins::bayes::rounding::{self, POSTERIOR_PLACES};
 use crate::plugins::bayes::ties::{Given, Ties};
@@ -157,7 +157,7 @@ impl<'a> Question<'a> {
     pub fn infer(&self, call: &mut Call<'a>) -> Result<Vec<Answer<'a>>, Refusal> {
         let wanted: Vec<Observation> = self.targets.iter().map(|target| target.observation).collect();
         let odds = self.net.odds_within(
-            f64::INFINITY,
+            (f64::INFINITY, Search::Thorough),
             &self.observed.concat(),
             &wanted,
             Threads::All,

@@ -173,6 +173,11 @@ impl Reach {
                 pending.push(denied);
             } else if ground.certainty(atom) == Certainty::Sometimes {
                 pending.extend(live_rules(atom, ground).flat_map(|rule| rule.premises));
+            } else {
+                // An event that makes an atom certain is also concluded.
+                let is_certain = |&premise: &AtomId| ground.certainty(premise) == Certainty::Always;
+                let sure = ground.rules(atom).filter(|rule| rule.premises.iter().all(is_certain));
+                pending.extend(sure.flat_map(|rule| rule.premises));
             }
         }
     }

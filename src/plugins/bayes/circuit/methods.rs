@@ -17,7 +17,7 @@ use super::frontier_plan::Plan;
 use super::parts::Parts;
 use super::tables::Tables;
 use super::{Circuit, Odds, Part, Posteriors, Signal};
-use crate::plugins::bayes::inference::{Refusal, Wide};
+use crate::plugins::bayes::inference::{Refusal, Search, Wide};
 use crate::plugins::bayes::limits::{MAX_DIAGRAM_STEPS, MAX_FRONTIER_STATES, MAX_FRONTIER_STEPS};
 use crate::plugins::interrupt::{Interrupt, Interrupted};
 
@@ -42,9 +42,15 @@ const TURNS: [Turn; 3] = [
 ];
 
 /// For each node and input of the circuit.
-const FRONTIER_SHARE: usize = 1 << 10;
+const FRONTIER_SHARE: usize = 1 << 13;
 const CELL_SHARE: f64 = 1e3;
 const DIAGRAM_SHARE: usize = 4;
+
+/// The last turn takes decision diagrams at most this many times as far as the one before.
+const LAST_TURN_REACH: usize = 8;
+
+/// Past this size, planning a junction tree takes as long as a turn. So it waits for the second, and has one try.
+const LARGE: usize = 1 << 16;
 
 /// Why a circuit has no answer.
 pub enum Unsolved {
@@ -126,16 +132,13 @@ impl Part {
                 return result;
             }
             let most_cells = turn.cells + CELL_SHARE * size as f64;
-            if cells.is_some_and(|cells| cells <= most_cells) {
-                let result = tables.get_or_insert_with(|| Tables::of(self)).posteriors(most_cells, interrupt);
+            if cells.is_some_and(|cells| cells <= most_cells) && (size < LARGE || number > 0) {
+                let search = if size < LARGE { Search::Thorough } else { Search::Estimate };
+                let result = tables.get_or_insert_with(|| Tables::of(self)).posteriors(most_cells, search, interrupt);
                 cells = if let Err(Refusal::Costly(cells)) = result { Some(cells) } else { None };
                 if let Some(result) = outcome(result) {
                     return result;
                 }
-            }
-            // The last turn is long, so only the order that has come further gets it.
-            if number + 1 == TURNS.len() {
-                orders.truncate(1);
             }
             let mut reached = Vec::new();
             for &order in &orders {
@@ -144,10 +147,13 @@ impl Part {
                 if let Some(result) = outcome(result) {
                     return result;
                 }
-                reached.push(progress);
+                reached.push((progress, order));
             }
-            if reached.first() < reached.last() {
-                orders.reverse();
+            // The last turn is long. Only the order that has come further gets it, if its pace could end the work.
+            if number + 2 == TURNS.len() {
+                let furthest = reached.into_iter().rev().max_by_key(|&(progress, _)| progress);
+                let has_hope = |&(progress, _): &(usize, Order)| progress * LAST_TURN_REACH >= self.circuit.len();
+                orders = furthest.filter(has_hope).map(|(_, order)| order).into_iter().collect();
             }
         }
         Err(Unsolved::TooWide { nodes: self.widest_nodes(plan.as_ref()), shortage })

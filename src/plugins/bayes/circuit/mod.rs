@@ -12,6 +12,8 @@ mod methods;
 mod parts;
 mod signal;
 mod tables;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 

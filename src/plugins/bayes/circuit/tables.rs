@@ -7,11 +7,11 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Node, Odds, Part, Posteriors, Signal};
 use crate::plugins::bayes::formula::Literal;
-use crate::plugins::bayes::inference::{Net, NetBuilder, Observation, Refusal, Threads, Wide};
+use crate::plugins::bayes::inference::{Net, NetBuilder, Observation, Refusal, Search, Threads, Wide};
 use crate::plugins::interrupt::Interrupt;
 
-/// A gate's table grows to at most this many rows, and then goes on in another node.
-const MOST_ROWS: usize = 16;
+/// A gate's table grows to at most this many rows, and then goes on in another node. More would widen the tree.
+const MOST_ROWS: usize = 4;
 
 /// The odds of something for each combination of the states of some nodes, of which the last changes fastest.
 #[derive(Clone, Default)]
@@ -131,8 +131,13 @@ impl Tables {
         Self { net: builder.net, observed, wanted }
     }
 
-    pub fn posteriors(&self, most_cells: f64, interrupt: &Interrupt<'_>) -> Result<Posteriors, Refusal> {
-        self.net.odds_within(most_cells, &self.observed, &self.wanted, Threads::All, interrupt)
+    pub fn posteriors(
+        &self,
+        most_cells: f64,
+        search: Search,
+        interrupt: &Interrupt<'_>,
+    ) -> Result<Posteriors, Refusal> {
+        self.net.odds_within((most_cells, search), &self.observed, &self.wanted, Threads::All, interrupt)
     }
 }
 

@@ -20,6 +20,7 @@ use std::sync::Arc;
 use belfrog::Number;
 use smallvec::SmallVec;
 
+pub use self::elimination_order::Search;
 use self::prune_states::Factor;
 pub use self::refusal::{Refusal, reserve};
 pub use self::sum_product::{TableRef, Threads, contract};
@@ -108,7 +109,7 @@ impl Net {
         let mut members = ancestors([node], &mut vec![false; self.nodes.len()], |node| &self.nodes[node].parents);
         members.sort_unstable();
         let Some(factors) = prune_states::restrict(&self.nodes, &members, &[]) else { return Ok(()) };
-        let jobs = plan(&factors, &[], &vec![false; self.nodes.len()], &[node], interrupt)?;
+        let jobs = plan(&factors, &[], &vec![false; self.nodes.len()], &[node], Search::Thorough, interrupt)?;
         for (tree, _) in &jobs {
             reserve::<f64>(tree.order.memory as usize, interrupt)?;
         }
@@ -123,13 +124,13 @@ impl Net {
         threads: Threads,
         interrupt: &Interrupt<'_>,
     ) -> Result<Option<Vec<Vec<Wide>>>, Refusal> {
-        self.marginals_within(f64::INFINITY, observed, wanted, threads, interrupt)
+        self.marginals_within((f64::INFINITY, Search::Thorough), observed, wanted, threads, interrupt)
     }
 
     /// For each of the `wanted` observations, the probabilities that it holds and that it doesn't.
     pub fn odds_within(
         &self,
-        most_work: f64,
+        effort: (f64, Search),
         observed: &[Observation],
         wanted: &[Observation],
         threads: Threads,
@@ -138,7 +139,7 @@ impl Net {
         let mut nodes: Vec<usize> = wanted.iter().map(|&(node, _)| node).collect();
         nodes.sort_unstable();
         nodes.dedup();
-        let Some(marginals) = self.marginals_within(most_work, observed, &nodes, threads, interrupt)? else {
+        let Some(marginals) = self.marginals_within(effort, observed, &nodes, threads, interrupt)? else {
             return Ok(None);
         };
         let others: Vec<Vec<Wide>> = marginals.iter().map(|shares| sums_of_others(shares)).collect();
@@ -153,7 +154,7 @@ impl Net {
     /// The marginals, unless that would visit more than `most_work` cells.
     fn marginals_within(
         &self,
-        most_work: f64,
+        (most_work, search): (f64, Search),
         observed: &[Observation],
         wanted: &[usize],
         threads: Threads,
@@ -169,7 +170,7 @@ impl Net {
         let Some(factors) = prune_states::restrict(&self.nodes, &members, observed) else { return Ok(None) };
 
         let (sought, followers) = sought_and_followers(&factors, &members, wanted, &is_evidential);
-        let jobs = plan(&factors, &evidential, &is_evidential, &sought, interrupt)?;
+        let jobs = plan(&factors, &evidential, &is_evidential, &sought, search, interrupt)?;
         let work = jobs.iter().map(|(tree, _)| tree.order.work).sum();
         if work > most_work {
             return Err(Refusal::Costly(work));

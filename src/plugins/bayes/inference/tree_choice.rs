@@ -48,6 +48,7 @@ pub fn plan<'f>(
     evidential: &[usize],
     is_evidential: &[bool],
     sought: &[usize],
+    search: Search,
     interrupt: &Interrupt<'_>,
 ) -> Result<Vec<Job<'f>>, Refusal> {
     let mut is_marked = is_evidential.to_vec();
@@ -63,7 +64,7 @@ pub fn plan<'f>(
     let everything = members_for(sought);
     let estimate = Tree::plan(factors, &everything, Search::Estimate, interrupt);
     let whole_work = estimate.as_ref().map_or(f64::INFINITY, |tree| tree.order.work);
-    if whole_work <= PLANNING_CELLS * everything.len() as f64 {
+    if search == Search::Estimate || whole_work <= PLANNING_CELLS * everything.len() as f64 {
         return Ok(vec![(estimate?, sought.to_vec())]);
     }
 

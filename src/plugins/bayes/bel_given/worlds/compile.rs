@@ -15,6 +15,9 @@ use crate::plugins::bayes::circuit::{Bounds, Circuit, Cycle, CycleRule, Signal};
 use crate::plugins::bayes::inference::{NetBuilder, Refusal, Wide};
 use crate::plugins::interrupt::Interrupt;
 
+/// The order of this many bodies of one vertex matters little.
+const FEW_BODIES: usize = 8;
+
 pub struct Compiled {
     pub circuit: Circuit,
     /// For each vertex that the roots rest on. That of a variable names its node.
@@ -67,6 +70,9 @@ struct Compiler<'p> {
     homes: Vec<u32>,
     depths: Vec<u32>,
     is_exported: Vec<bool>,
+    /// For each vertex, how many others use it, and of it and those that only it uses, the one with most users.
+    users: Vec<u32>,
+    anchors: Vec<u32>,
     /// The node of each draw that has one.
     draws: Vec<Option<usize>>,
 }
@@ -120,6 +126,11 @@ impl<'p> Compiler<'p> {
         }
         let components = kosaraju_scc(&graph);
         let (mut homes, mut depths, mut is_exported) = (vec![u32::MAX; count], vec![0; count], vec![false; count]);
+        let mut users = vec![0; count];
+        for edge in graph.raw_edges() {
+            users[edge.target().index()] += 1;
+        }
+        let mut anchors: Vec<u32> = (0..count as u32).collect();
         for (number, members) in components.iter().enumerate() {
             let mut depth = 0;
             for member in members {
@@ -127,6 +138,10 @@ impl<'p> Compiler<'p> {
                     if homes[below] != u32::MAX {
                         depth = depth.max(depths[below] + 1);
                         is_exported[below] = true;
+                        let anchor = anchors[member.index()] as usize;
+                        if users[member.index()] <= 1 && users[anchors[below] as usize] > users[anchor].max(1) {
+                            anchors[member.index()] = anchors[below];
+                        }
                     }
                 });
             }
@@ -139,7 +154,8 @@ impl<'p> Compiler<'p> {
             is_exported[root.node()] = true;
         }
         let compiled = Compiled { circuit: Circuit::default(), bounds: vec![[Signal::TRUE; 2]; count], circular: None };
-        Self { program, compiled, components, homes, depths, is_exported, draws: vec![None; program.draws.len()] }
+        let draws = vec![None; program.draws.len()];
+        Self { program, compiled, components, homes, depths, is_exported, users, anchors, draws }
     }
 
     /// Lists the inputs of a vertex's component in the order in which to make them, and gives the step after those.
@@ -152,6 +168,9 @@ impl<'p> Compiler<'p> {
             }
             let depth = |premise: &Signal| self.depths[premise.node()];
             let mut bodies: SmallVec<[&[Signal]; 4]> = program.bodies(vertex).collect();
+            if bodies.len() > FEW_BODIES {
+                bodies.sort_by_cached_key(|body| self.shared_inputs(body));
+            }
             bodies.sort_by_key(|body| Reverse(body.iter().map(depth).max()));
             for body in bodies {
                 let first = inputs.len();
@@ -194,12 +213,24 @@ impl<'p> Compiler<'p> {
         Ok(Visit::LeaveCycle(Box::new((members, ordering))))
     }
 
+    /// What a body shares with others, the most shared first. Bodies that agree on that are best made in a row.
+    fn shared_inputs(&self, body: &[Signal]) -> SmallVec<[(Reverse<u32>, u32); 2]> {
+        let anchors = body.iter().map(|premise| self.anchors[premise.node()]);
+        let mut shared: SmallVec<_> = anchors.map(|anchor| (Reverse(self.users[anchor as usize]), anchor)).collect();
+        shared.retain(|&mut (Reverse(users), _)| users > 1);
+        shared.sort_unstable();
+        shared
+    }
+
     fn make(&mut self, vertex: usize) -> Result<Bounds, Refusal> {
         let compiled = &mut self.compiled;
         let signal = match &self.program.vertices[vertex] {
             Vertex::Rules(_) => {
+                // A wide gate takes its inputs in the order in which they were made.
+                let mut bodies: SmallVec<[&[Signal]; 4]> = self.program.bodies(vertex).collect();
+                bodies.sort_by_key(|body| body.iter().map(|&premise| compiled.bounds(premise)[0].node()).max());
                 let bodies: SmallVec<[Bounds; 4]> =
-                    self.program.bodies(vertex).map(|body| compiled.all(body.iter().copied())).collect();
+                    bodies.iter().map(|body| compiled.all(body.iter().copied())).collect();
                 return Ok(compiled.gate(&bodies, |circuit, inputs| circuit.any(inputs)));
             }
             &Vertex::Member { draw, state } => {

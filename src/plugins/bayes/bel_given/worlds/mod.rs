@@ -95,7 +95,8 @@ impl<'a> WorldsQuestion<'a> {
         };
         check_ties(call, network, ties, &variables, is_tied_up, &walk.evidence)?;
 
-        let mut roots: Vec<Signal> = targets.iter().map(|target| target.vertex).chain(given.iter().copied()).collect();
+        // The evidence goes first, since it rules worlds out.
+        let mut roots: Vec<Signal> = given.iter().copied().chain(targets.iter().map(|target| target.vertex)).collect();
         roots.extend(clashes.iter().flat_map(|(_, both)| both));
         roots.extend(conditions.iter().flat_map(|own| own.conditions.iter().chain([&own.any, &own.several])));
         call.check_memory(program.vertices.len() * VERTEX_BYTES)?;
