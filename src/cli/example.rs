@@ -25,8 +25,11 @@ const EXAMPLES: &[Example] = examples! {
     "cancer": "a Bayesian network for every patient, from one rule",
     "diagnosis": "from symptoms to causes, and on to a decision",
     "game": "who wins, who loses and who draws",
+    "hidden-markov": "a machine's hidden state, from the noises that it makes",
     "lighthouses": "a logic-grid puzzle, solved by counting",
     "points-to": "a pointer analysis of a small program",
+    "reliability": "the chance that a network of cables stays connected",
+    "smokers": "probabilities whose causes go round in circles",
     "tariff": "electricity bills, with bands, dates and rounding",
 };
 

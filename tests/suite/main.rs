@@ -68,5 +68,6 @@ mod terminal;
 mod tiny_rounds;
 mod unstratified;
 #[cfg(all(feature = "cli", unix))]
+mod worlds;
 mod worlds_random;
 mod writing;

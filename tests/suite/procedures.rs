@@ -2,6 +2,8 @@
 
 #[path = "../../examples/bill_of_materials.rs"]
 mod bill_of_materials;
+#[path = "../../examples/cheapest_proof.rs"]
+mod cheapest_proof;
 #[path = "../../examples/function.rs"]
 mod function;
 #[path = "../../examples/modes.rs"]
@@ -41,6 +43,7 @@ fn the_examples_get_their_answers() {
     function::main().unwrap();
     modes::main().unwrap();
     bill_of_materials::main().unwrap();
+    cheapest_proof::main().unwrap();
 }
 
 #[test]

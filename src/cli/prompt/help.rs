@@ -34,6 +34,7 @@ andor(1,2){A, B, C}            from 1 to 2 of them hold; thresh(1,2){...} is the
 nexists(1,1,3)(x)(R(x) : Q(x)) from 1 to 1 of the 3 with R have Q
 count(y)(Edge(x,y) : n)        n counts the y; also sum, product, min, max and mean
 forall(?y)(R(?y) : Q(?y))      each ?y with R has Q
+A => 0.3::C                    a draw: C with that chance; ask with `BelGiven(C, {}, ?p)?`
 18 <= ?age < 66                a comparison; also =, != and >
 ?t = Round(?p * (1 + ?r), 2)   an expression, which may call any procedure; `load math` has Round
 if ?n > 5 then 1 else 0        an expression that chooses

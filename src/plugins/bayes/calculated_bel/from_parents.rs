@@ -8,7 +8,7 @@ use super::belief::{Belief, answers};
 use super::joint::{Ancestry, Joints};
 use super::root_set::RootSet;
 use crate::plugins::bayes::distribution::{Distribution, Shares};
-use crate::plugins::bayes::inference::{Net, NetBuilder};
+use crate::plugins::bayes::inference::{Net, NetBuilder, Refusal};
 use crate::plugins::bayes::library;
 use crate::plugins::bayes::network::Network;
 use crate::plugins::bayes::network::family::Family;
@@ -33,6 +33,8 @@ pub struct Calculator {
     takes_facts: Option<bool>,
     /// Whether the last look ahead has failed. A call that is tried again must then fail too.
     is_too_wide: bool,
+    /// The net that was last found too wide, and the cells that it needs. Each waiting call would plan it again.
+    refused: Option<(Net, usize, f64)>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -235,7 +237,7 @@ impl Calculator {
     }
 
     /// Refuses the deepest waiting variable now if it is too wide, and not after its ever wider ancestors.
-    fn look_ahead(&self, call: &mut Call<'_>, network: &Network) -> Result<(), Stop> {
+    fn look_ahead(&mut self, call: &mut Call<'_>, network: &Network) -> Result<(), Stop> {
         let mut net = Net::default();
         let mut nodes = HashMap::new();
         let mut deepest = None;
@@ -256,7 +258,14 @@ impl Calculator {
         }
         let Some((index, node)) = deepest else { return Ok(()) };
         let name = network.name(call, index);
-        net.check_width(node, &Interrupt::of(call)).map_err(|refusal| refusal.about(name))
+        let width = match &self.refused {
+            Some((old, deepest, cells)) if *deepest == node && old.has_shape_of(&net) => Err(Refusal::TooWide(*cells)),
+            _ => net.check_width(node, &Interrupt::of(call)),
+        };
+        if let Err(Refusal::TooWide(cells)) = width {
+            self.refused = Some((net, node, cells));
+        }
+        width.map_err(|refusal| refusal.about(name))
     }
 
     fn predict(

@@ -23,6 +23,8 @@ pub(super) struct Allowance {
     /// At one cut.
     pub states: usize,
     pub steps: usize,
+    /// More steps, which it earns as it goes, so that a hopeless sweep of a large circuit ends early.
+    pub extra_steps: usize,
 }
 
 /// The states at one cut.
@@ -56,6 +58,8 @@ struct Sweep<'s, 'i> {
     words: usize,
     allowance: Allowance,
     spent: usize,
+    /// The share of the plan's actions that the sweep has reached.
+    progress: f64,
     checked: usize,
     interrupt: &'s Interrupt<'i>,
     next: Layer,
@@ -74,6 +78,7 @@ pub(super) fn sweep(
         words,
         allowance,
         spent: 0,
+        progress: 0.0,
         checked: 0,
         interrupt,
         next: Layer::default(),
@@ -82,6 +87,7 @@ pub(super) fn sweep(
     };
     let mut layer = Layer { keys: vec![0; words], weights: vec![Wide::ONE] };
     for (step, variable) in part.circuit.variables.iter().enumerate() {
+        sweep.progress = plan.progress(step);
         sweep.advance(&layer, &variable.table, variable.states, plan.actions(step))?;
         std::mem::swap(&mut layer, &mut sweep.next);
         if layer.weights.is_empty() {
@@ -178,7 +184,8 @@ impl Sweep<'_, '_> {
     fn check(&mut self) -> Result<(), Refusal> {
         self.checked = self.spent;
         self.interrupt.check()?;
-        if self.spent > self.allowance.steps || self.next.weights.len() > self.allowance.states {
+        let Allowance { states, steps, extra_steps } = self.allowance;
+        if self.spent > steps + (extra_steps as f64 * self.progress) as usize || self.next.weights.len() > states {
             return Err(Refusal::Costly(self.spent as f64));
         }
         // Any of the lists may double next.

@@ -119,6 +119,11 @@ impl Plan {
         &self.actions[self.starts[step] as usize..self.starts[step + 1] as usize]
     }
 
+    /// The share of all actions that are done after a step.
+    pub fn progress(&self, step: usize) -> f64 {
+        f64::from(self.starts[step + 1]) / self.actions.len().max(1) as f64
+    }
+
     /// The nodes that are held between two steps, where those are most.
     pub fn widest_nodes(&self) -> Vec<usize> {
         let mut changes = vec![0_i64; self.starts.len()];

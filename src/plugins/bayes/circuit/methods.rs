@@ -24,21 +24,26 @@ use crate::plugins::interrupt::{Interrupt, Interrupted};
 /// Fewer parts than this are not worth waking another thread for.
 const PARALLEL_PARTS: usize = 64;
 
-/// What each method may spend in one turn, besides a share that grows with the circuit.
-struct Turn {
-    frontier: Allowance,
-    cells: f64,
-    diagram_steps: usize,
+/// A method, with what it may spend besides a share that grows with the circuit.
+#[derive(Clone, Copy)]
+enum Turn {
+    Frontier { states: usize, steps: usize },
+    Tree { cells: f64, search: Search },
+    Diagrams { steps: usize },
 }
 
-const TURNS: [Turn; 3] = [
-    Turn { frontier: Allowance { states: 1 << 10, steps: 1 << 21 }, cells: 1e7, diagram_steps: 1 << 15 },
-    Turn { frontier: Allowance { states: 1 << 15, steps: 1 << 26 }, cells: 2e9, diagram_steps: 1 << 21 },
-    Turn {
-        frontier: Allowance { states: MAX_FRONTIER_STATES, steps: MAX_FRONTIER_STEPS },
-        cells: f64::INFINITY,
-        diagram_steps: MAX_DIAGRAM_STEPS,
-    },
+/// From the cheapest to the dearest.
+const TURNS: [Turn; 10] = [
+    Turn::Frontier { states: 1 << 10, steps: 1 << 21 },
+    Turn::Tree { cells: FIRST_CELLS, search: Search::Estimate },
+    Turn::Diagrams { steps: 1 << 15 },
+    Turn::Frontier { states: 1 << 15, steps: 1 << 26 },
+    Turn::Tree { cells: 3e8, search: Search::Estimate },
+    Turn::Diagrams { steps: TRIAL_STEPS },
+    Turn::Tree { cells: 2e9, search: Search::Thorough },
+    Turn::Frontier { states: MAX_FRONTIER_STATES, steps: MAX_FRONTIER_STEPS },
+    Turn::Tree { cells: f64::INFINITY, search: Search::Thorough },
+    Turn::Diagrams { steps: MAX_DIAGRAM_STEPS },
 ];
 
 /// For each node and input of the circuit.
@@ -46,11 +51,14 @@ const FRONTIER_SHARE: usize = 1 << 13;
 const CELL_SHARE: f64 = 1e3;
 const DIAGRAM_SHARE: usize = 4;
 
-/// The last turn takes decision diagrams at most this many times as far as the one before.
+/// After a turn this long, decision diagrams go on only in the order that has come further, and only if going
+/// `LAST_TURN_REACH` times as far would end the work.
+const TRIAL_STEPS: usize = 1 << 21;
 const LAST_TURN_REACH: usize = 8;
 
 /// Past this size, planning a junction tree takes as long as a turn. So it waits for the second, and has one try.
 const LARGE: usize = 1 << 16;
+const FIRST_CELLS: f64 = 1e7;
 
 /// Why a circuit has no answer.
 pub enum Unsolved {
@@ -106,57 +114,92 @@ impl Circuit {
     }
 }
 
+/// What the turns on one part have learned.
+struct Solver<'s, 'i> {
+    part: &'s Part,
+    interrupt: &'s Interrupt<'i>,
+    plan: Option<Plan>,
+    tables: Option<Tables>,
+    /// The latest search for a junction tree, and what that tree would cost, unless it is out of reach.
+    tree: Option<(Search, Option<f64>)>,
+    orders: Vec<Order>,
+}
+
+impl Solver<'_, '_> {
+    /// There is no result if the turn is passed over.
+    fn take(&mut self, turn: Turn) -> Option<Result<Posteriors, Refusal>> {
+        let size = self.part.circuit.size();
+        match turn {
+            Turn::Frontier { states, steps } => {
+                let allowance = Allowance { states, steps, extra_steps: FRONTIER_SHARE * size };
+                Some(frontier::sweep(self.part, self.plan.as_ref()?, allowance, self.interrupt))
+            }
+            Turn::Tree { cells, .. } if size >= LARGE && cells <= FIRST_CELLS => None,
+            Turn::Tree { cells, search } => {
+                let search = match search {
+                    _ if size >= LARGE => Search::Estimate,
+                    // The other methods seldom suit a network.
+                    _ if self.part.is_mostly_tables() => Search::Thorough,
+                    search => search,
+                };
+                self.try_tree(cells + CELL_SHARE * size as f64, search)
+            }
+            Turn::Diagrams { steps } => self.try_diagrams(steps + DIAGRAM_SHARE * size, steps >= TRIAL_STEPS),
+        }
+    }
+
+    fn try_tree(&mut self, most_cells: f64, search: Search) -> Option<Result<Posteriors, Refusal>> {
+        let is_too_costly =
+            |(tried, cells): (Search, Option<f64>)| tried == search && cells.is_none_or(|cells| cells > most_cells);
+        if !self.part.circuit.cycles.is_empty() || self.tree.is_some_and(is_too_costly) {
+            return None;
+        }
+        let tables = self.tables.get_or_insert_with(|| Tables::of(self.part));
+        let result = tables.posteriors(most_cells, search, self.interrupt);
+        self.tree = Some((search, if let Err(Refusal::Costly(cells)) = result { Some(cells) } else { None }));
+        Some(result)
+    }
+
+    fn try_diagrams(&mut self, steps: usize, is_trial: bool) -> Option<Result<Posteriors, Refusal>> {
+        let mut reached = Vec::new();
+        let mut outcome = None;
+        for &order in &self.orders {
+            let (result, progress) = decision_diagram::compile(self.part, order, steps, self.interrupt);
+            if matches!(result, Ok(_) | Err(Refusal::Interrupted)) {
+                return Some(result);
+            }
+            outcome = Some(result);
+            reached.push((progress, order));
+        }
+        if is_trial {
+            let furthest = reached.into_iter().rev().max_by_key(|&(progress, _)| progress);
+            let has_hope = |&(progress, _): &(usize, Order)| progress * LAST_TURN_REACH >= self.part.circuit.len();
+            self.orders = furthest.filter(has_hope).map(|(_, order)| order).into_iter().collect();
+        }
+        outcome
+    }
+}
+
 impl Part {
     fn solve(&self, interrupt: &Interrupt<'_>) -> Result<Posteriors, Unsolved> {
-        let size = self.circuit.size();
-        let plan = Plan::of(self);
-        let mut tables = None;
-        // What the junction tree would cost, as far as that is known. It has no way through a cycle.
-        let mut cells = if self.circuit.cycles.is_empty() { Some(0.0) } else { None };
-        let mut orders = vec![Order::NewestFirst, Order::OldestFirst];
+        let orders = vec![Order::NewestFirst, Order::OldestFirst];
+        let mut solver = Solver { part: self, interrupt, plan: Plan::of(self), tables: None, tree: None, orders };
         let mut shortage = None;
-        let mut outcome = |result: Result<Posteriors, Refusal>| match result {
-            Ok(posteriors) => Some(Ok(posteriors)),
-            Err(Refusal::Interrupted) => Some(Err(Unsolved::Interrupted)),
-            Err(Refusal::NoRoom(_, error)) => {
-                shortage = Some(error);
-                None
-            }
-            Err(Refusal::TooWide(_) | Refusal::Costly(_)) => None,
-        };
-        for (number, turn) in TURNS.iter().enumerate() {
-            let allowance = Allowance { steps: turn.frontier.steps + FRONTIER_SHARE * size, ..turn.frontier };
-            if let Some(plan) = &plan
-                && let Some(result) = outcome(frontier::sweep(self, plan, allowance, interrupt))
-            {
-                return result;
-            }
-            let most_cells = turn.cells + CELL_SHARE * size as f64;
-            if cells.is_some_and(|cells| cells <= most_cells) && (size < LARGE || number > 0) {
-                let search = if size < LARGE { Search::Thorough } else { Search::Estimate };
-                let result = tables.get_or_insert_with(|| Tables::of(self)).posteriors(most_cells, search, interrupt);
-                cells = if let Err(Refusal::Costly(cells)) = result { Some(cells) } else { None };
-                if let Some(result) = outcome(result) {
-                    return result;
-                }
-            }
-            let mut reached = Vec::new();
-            for &order in &orders {
-                let (result, progress) =
-                    decision_diagram::compile(self, order, turn.diagram_steps + DIAGRAM_SHARE * size, interrupt);
-                if let Some(result) = outcome(result) {
-                    return result;
-                }
-                reached.push((progress, order));
-            }
-            // The last turn is long. Only the order that has come further gets it, if its pace could end the work.
-            if number + 2 == TURNS.len() {
-                let furthest = reached.into_iter().rev().max_by_key(|&(progress, _)| progress);
-                let has_hope = |&(progress, _): &(usize, Order)| progress * LAST_TURN_REACH >= self.circuit.len();
-                orders = furthest.filter(has_hope).map(|(_, order)| order).into_iter().collect();
+        for turn in TURNS {
+            match solver.take(turn) {
+                Some(Ok(posteriors)) => return Ok(posteriors),
+                Some(Err(Refusal::Interrupted)) => return Err(Unsolved::Interrupted),
+                Some(Err(Refusal::NoRoom(_, error))) => shortage = Some(error),
+                Some(Err(Refusal::TooWide(_) | Refusal::Costly(_))) | None => {}
             }
         }
-        Err(Unsolved::TooWide { nodes: self.widest_nodes(plan.as_ref()), shortage })
+        Err(Unsolved::TooWide { nodes: self.widest_nodes(solver.plan.as_ref()), shortage })
+    }
+
+    /// Whether most of its variables have parents.
+    fn is_mostly_tables(&self) -> bool {
+        let variables = &self.circuit.variables;
+        2 * variables.iter().filter(|variable| !variable.parents.is_empty()).count() > variables.len()
     }
 
     /// The members of the largest cycle, or else the nodes that are open where the sweep has most.

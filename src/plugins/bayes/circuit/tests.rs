@@ -155,7 +155,8 @@ fn every_method_agrees_with_an_enumeration() {
                 continue;
             };
             assert_agrees(
-                sweep(&part, &plan, Allowance { states: usize::MAX, steps: usize::MAX }, &interrupt).unwrap(),
+                sweep(&part, &plan, Allowance { states: usize::MAX, steps: usize::MAX, extra_steps: 0 }, &interrupt)
+                    .unwrap(),
                 &expected,
                 seed,
             );

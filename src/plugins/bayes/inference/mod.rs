@@ -104,6 +104,15 @@ impl Net {
         self.nodes.iter().map(|node| node.table.len()).sum()
     }
 
+    /// Whether both have the same links, and zeros in the same cells.
+    pub fn has_shape_of(&self, other: &Self) -> bool {
+        let is_zero = |cell: &Wide| *cell == Wide::ZERO;
+        let is_alike = |(own, other): (&NetNode, &NetNode)| {
+            own.parents == other.parents && own.table.iter().map(is_zero).eq(other.table.iter().map(is_zero))
+        };
+        self.nodes.len() == other.nodes.len() && self.nodes.iter().zip(&other.nodes).all(is_alike)
+    }
+
     /// Whether the marginal of a node, with nothing observed, is within the limit.
     pub fn check_width(&self, node: usize, interrupt: &Interrupt<'_>) -> Result<(), Refusal> {
         let mut members = ancestors([node], &mut vec![false; self.nodes.len()], |node| &self.nodes[node].parents);
