@@ -10,9 +10,9 @@ use super::lints::constants::ConstantLint;
 use super::lints::predicates::PredicateLint;
 use super::lints::term_like_call::could_be_call;
 use super::lints::types::TypeLint;
-use super::sort_by_place;
 use super::summary::{Signs, Stance};
 use super::visitor::summarize;
+use super::{events, sort_by_place};
 use crate::compile::{Key, Name};
 use crate::context::{Context, Environment};
 use crate::diagnostic::{Diagnostic, Site, Source};
@@ -165,6 +165,9 @@ impl Checker {
     pub(crate) fn learn_definitions(&mut self, context: &Context, env: &Environment) {
         for signature in env.registry.procedures().iter().map(|attached| &attached.signature) {
             self.definitions.add_procedure(&signature.name, signature.arity(), &signature.reads);
+        }
+        if self.predicates.has_unmet_uses() {
+            events::define(&mut self.definitions, context, env);
         }
         for library in env.registry.libraries() {
             for (name, arity) in &library.predicates {

@@ -6,6 +6,7 @@
 mod checker;
 mod definitions;
 mod driver;
+mod events;
 mod lints;
 pub(crate) mod summary;
 mod visitor;

@@ -311,11 +311,11 @@ fn column_name<'f>(argument: &'f Formula<'_>) -> Option<&'f str> {
     if let Kind::Named(name, _) = &argument.kind { Some(&name.text) } else { None }
 }
 
-/// What a picture calls a connective.
 fn is_draw(formula: &Formula<'_>) -> bool {
     matches!(formula.kind, Kind::Draw(_))
 }
 
+/// What a picture calls a connective.
 fn connective_word(formula: &Formula<'_>, min: usize, max: usize, count: usize) -> String {
     match formula.kind {
         Kind::Thresh { .. } if min == 1 && max + 1 == count => "iff".to_owned(),

@@ -46,7 +46,10 @@ impl Context {
             }
             for row in reached.rows.chunks_exact(row_width(key.arity)) {
                 env.check_room_for_terms()?;
-                formulas.push(key.fact(row, &mut env.terms)?);
+                let formula = key.fact(row, &mut env.terms)?;
+                if !self.is_presumed(formula, site, env)? && !self.is_presumed(!formula, site, env)? {
+                    formulas.push(formula);
+                }
             }
         }
         for denial in self.denied_rules() {

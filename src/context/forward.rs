@@ -42,7 +42,10 @@ impl Context {
             }
             if let Some(rows) = rows {
                 for row in rows.chunks_exact(row_width(key.arity)) {
-                    news.push(key.fact(row, &mut env.terms)?);
+                    let belief = key.fact(row, &mut env.terms)?;
+                    if !self.is_presumed(belief, site, env)? {
+                        news.push(belief);
+                    }
                 }
             } else if let Some(name) = key.describe(&env.terms) {
                 let arity = key.arity;

@@ -83,6 +83,18 @@ impl Context {
         })
     }
 
+    /// Whether a formula that is derived is so only by an `unproven` that a draw can undo.
+    pub(super) fn is_presumed(&mut self, formula: TermId, site: &Site, env: &mut Environment) -> Result<bool> {
+        if !self.program.predicates.has_draws || has_draws(&env.terms, formula) {
+            return Ok(false);
+        }
+        let asked = Asked { formula, variables: Vec::new(), site: site.clone() };
+        match self.check_draws(&asked, Wanted::optional(Truth::True), env) {
+            Err(error) if error.code() == Code::UNCERTAIN_FACTS => Ok(true),
+            checked => checked.map(|()| false),
+        }
+    }
+
     /// Derives one side of `instances`, and leaves it just the variables that get values.
     pub fn find(
         &mut self,

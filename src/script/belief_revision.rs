@@ -3,6 +3,7 @@
 use hashbrown::HashSet;
 
 use super::entrenchment::EntrenchmentOrder;
+use crate::compile::has_draws;
 use crate::context::{Context, Environment, Sought};
 use crate::diagnostic::{Code, Diagnostic, Result, Site};
 use crate::limits::MAX_PROOF_SEARCH;
@@ -125,7 +126,7 @@ impl Reviser<'_> {
         Ok(least.into_iter().min_by_key(reluctance))
     }
 
-    /// Removes a hypothesis and believes its negation, unless that has been given up too.
+    /// Removes a hypothesis and believes its negation, unless that has been given up too or would deny a draw.
     fn give_up(&mut self, culprit: TermId, contradicted: TermId) -> Result<bool> {
         let described = self.context.describe(&[vec![culprit]], &self.env.terms).concat().remove(0);
         if self.context.retract(&Sought::exactly(culprit), self.env)? == 0 {
@@ -134,7 +135,8 @@ impl Reviser<'_> {
         let contradicted = self.env.terms.get(contradicted);
         let mut message =
             format!("to end the contradiction over {contradicted}, the hypothesis {described} is removed");
-        if self.given_up.insert(culprit) && !self.given_up.contains(&!culprit) {
+        let can_be_denied = !has_draws(&self.env.terms, culprit);
+        if self.given_up.insert(culprit) && can_be_denied && !self.given_up.contains(&!culprit) {
             self.context.assume(!culprit, self.site, &mut self.env.terms)?;
             message += &format!(", and {} is believed", self.env.terms.get(!culprit));
         }

@@ -84,6 +84,10 @@ impl PredicateLint {
         *self = Self { excused, is_all_excused: self.is_all_excused, ..Self::default() };
     }
 
+    pub fn has_unmet_uses(&self) -> bool {
+        !self.uses.is_empty()
+    }
+
     /// Whether giving the warnings now would look any name up.
     #[cfg(feature = "cli")]
     pub fn has_doubts(&self, is_final: bool) -> bool {

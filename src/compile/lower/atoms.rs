@@ -6,9 +6,9 @@ use super::scope::Holes;
 use super::sets::{MEMBERS, SETS_AT, check_room_for_sets, expansions, name_of_set, separate_members, set_places};
 use super::{Body, Force, IfUnbound, Lowering};
 use crate::compile::ir::{Atom, Key, Literal, Name, Pattern, Substitution, split_atom, vars_of};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Code, Error, Result};
 use crate::procedure::Binding;
-use crate::term::{TermId, combinations};
+use crate::term::{Term, TermId, combinations};
 
 /// About the least memory that one rule takes.
 pub(super) const RULE_BYTES: usize = 1024;
@@ -72,6 +72,9 @@ impl Lowering<'_> {
         let procedure = self.predicates.procedure(key).map(|(predicate, attached)| (predicate, Arc::clone(attached)));
         self.step()?;
         check_room_for_sets(formula, self.terms)?;
+        if procedure.as_ref().is_some_and(|(_, attached)| attached.signature.grounds) {
+            arguments.iter().try_for_each(|&argument| check_no_unproven_blank(self.terms.get(argument)))?;
+        }
         let mut body = Body::new();
         let mut choices = Vec::new();
         for (position, &argument) in arguments.iter().enumerate() {
@@ -121,4 +124,20 @@ fn computed_sets(literal: &Literal) -> Vec<&Pattern> {
     let signature = &attached.signature;
     let is_computed = |at: usize| signature.modes.iter().any(|mode| mode.bindings().nth(at) == Some(Binding::Computed));
     signature.whole.iter().filter(|&&at| is_computed(at)).map(|&at| &args[at]).collect()
+}
+
+/// A procedure would take such a blank for a variable, and answer for each instance where "none at all" is meant.
+fn check_no_unproven_blank(argument: Term<'_>) -> Result<()> {
+    let mut pending = vec![argument];
+    while let Some(term) = pending.pop() {
+        if term.has_holes() && term.unnegated().as_unproven().is_some() {
+            return Err(Error::new(
+                Code::MISPLACED_FORM,
+                format!("{term} has a blank, so it can't be an argument here"),
+            )
+            .with_hint(format!("give it a name with a rule, such as `{term} => none.`, and use that")));
+        }
+        pending.extend(term.unnegated().parts().filter(|part| part.has_holes()));
+    }
+    Ok(())
 }

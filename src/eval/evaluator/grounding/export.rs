@@ -26,7 +26,10 @@ impl Worlds {
             let claim = self.graph.claims[number].clone();
             let is_uncertain = self.twins.get(claim.predicate).is_some() || self.twins.is_event_helper(claim.predicate);
             let mut source = match self.program.predicates[claim.predicate].choice {
-                Some(choice) => Source::Member(self.member(number, choice, &mut unsummed, ground, terms)?),
+                Some(choice) => {
+                    let member = self.member(number, choice, &mut unsummed, ground, terms);
+                    Source::Member(member.map_err(|error| self.at_member(error, number, choice, site, terms))?)
+                }
                 None if claim.kind == ClaimKind::Holds && self.twins.is_event_helper(claim.predicate) => Source::Event,
                 None => Source::Rules,
             };
@@ -87,13 +90,11 @@ impl Worlds {
         }
         let is_first = member.draw == claim as u32;
         match choice.members {
-            Members::Alone => _ = chance_of(terms.get(member.chance)).map_err(|error| self.at(error, statement))?,
+            Members::Alone => _ = chance_of(terms.get(member.chance))?,
             Members::Listed(position) => {
                 let chances = terms.get(member.chance).parts();
                 if is_first {
-                    let whole =
-                        whole_of(chances.clone(), choice.is_exhaustive).map_err(|error| self.at(error, statement))?;
-                    ground.set_whole(member.draw, whole);
+                    ground.set_whole(member.draw, whole_of(chances.clone(), choice.is_exhaustive)?);
                 }
                 member.chance = terms.parts(member.chance).map_or(member.chance, |(_, chances)| chances[position]);
             }
@@ -120,17 +121,24 @@ impl Worlds {
             let (mut grounder, graph) = self.grounder(site, terms);
             let found = grounder.rows(&claims, rows, choice.key_width, &[], graph)?;
             for (claim, cells) in claims.into_iter().zip(found) {
-                let statement = choice.statement.unwrap_or(self.graph.claims[claim].row[0]);
                 let chances = cells.chunks_exact(width).map(|row| terms.get(row[width - 1]));
-                let whole = whole_of(chances, choice.is_exhaustive).map_err(|error| self.at(error, statement))?;
+                let whole = whole_of(chances, choice.is_exhaustive);
+                let whole = whole.map_err(|error| self.at_member(error, claim, choice, site, terms))?;
                 ground.set_whole(claim as u32, whole);
             }
         }
         Ok(())
     }
 
-    fn at(&self, error: Error, statement: TermId) -> Error {
-        self.program.statements.site(statement).into_iter().fold(error, |error, site| error.at(site.clone(), ""))
+    /// Points an error at the statement of a member's draw, and says which instance is meant.
+    fn at_member(&mut self, error: Error, claim: usize, choice: Choice, site: &Site, terms: &mut Terms) -> Error {
+        let claim = self.graph.claims[claim].clone();
+        let member = self.grounder(site, terms).0.formula_of(&claim);
+        let label = member.map_or_else(|_| String::new(), |member| format!("in the draw of {}", terms.get(member)));
+        match self.program.statements.site(choice.statement.unwrap_or(claim.row[0])) {
+            Some(site) => error.at(site.clone(), label),
+            None => error,
+        }
     }
 }
 

@@ -182,6 +182,8 @@ impl Walk {
         for &(event, _) in &variable.events {
             if rules.may_be_drawn(call, call.term(event))? {
                 self.reach.check_event(event);
+            } else if rules.mentions(call, call.term(event))?.is_concluded {
+                self.reach.suspect_event(event);
             }
         }
         Ok(())

@@ -56,7 +56,8 @@ impl Search<'_, '_> {
                     *self.has_states.entry(statement).or_insert_with(|| !states_in(call.term(statement)).is_empty())
                 };
                 if !rule.statement.map_or(!rule.premises.is_empty() && ground.formula(atom).is_none(), has_states) {
-                    return Err(self.refusal(own, state, rule.statement));
+                    let cause = if is_state { rule.statement } else { statement.or(rule.statement) };
+                    return Err(self.refusal(own, state, cause));
                 }
                 pending.extend(rule.premises.iter().map(|&premise| (premise, state, rule.statement.or(statement))));
             }

@@ -2,11 +2,12 @@
 
 use std::sync::LazyLock;
 
-use belfrog::procedure::{AtomId, Certainty, EventSources, GroundProgram, GroundRule, Source, TermId};
+use belfrog::procedure::{AtomId, Certainty, EventSources, Failure, GroundProgram, GroundRule, Source, TermId};
 use belfrog::{Call, Stop, Term};
 use hashbrown::HashSet;
 
 use super::rules::Rules;
+use crate::plugins::bayes::codes;
 use crate::plugins::bayes::formula::events_in;
 use crate::plugins::bayes::network::Network;
 use crate::plugins::bayes::network::prior::believed;
@@ -31,6 +32,8 @@ pub struct Reach {
     /// An atom that has been grounded, through which the ground program can be had again.
     grounded: Option<TermId>,
     ungrounded: Vec<TermId>,
+    /// The networks' events to check for a rule or a fact that gives them too, once rules take part.
+    suspects: Vec<TermId>,
     seen: HashSet<AtomId>,
 }
 
@@ -70,6 +73,11 @@ impl Reach {
     pub fn add_derived(&mut self, event: Term<'_>) -> Result<(), Stop> {
         self.is_needed = true;
         match event.as_unproven() {
+            Some(formula) if !formula.is_ground() => {
+                let failure = Failure::coded(codes::NOT_AN_EVENT, format!("nothing binds the variables of {event}"));
+                let hint = format!("for \"no instance\", write a rule such as `{event} => none.`, and use that");
+                return Err(failure.with_hint(hint).into());
+            }
             Some(formula) => self.new_events.extend(events_in(formula)?.into_iter().map(Term::id)),
             None => self.ungrounded.push(event.id()),
         }
@@ -79,6 +87,11 @@ impl Reach {
     /// Has a network's event checked for a draw that gives it too.
     pub fn check_event(&mut self, event: TermId) {
         self.ungrounded.push(event);
+    }
+
+    /// Likewise for a rule or a fact, unless the networks alone can answer.
+    pub fn suspect_event(&mut self, event: TermId) {
+        self.suspects.push(event);
     }
 
     /// Goes as far as it can.
@@ -96,6 +109,9 @@ impl Reach {
                     }
                 }
             }
+        }
+        if self.is_needed {
+            self.ungrounded.append(&mut self.suspects);
         }
         let sources = rules.event_sources(call)?;
         for (step, event) in std::mem::take(&mut self.ungrounded).into_iter().enumerate() {

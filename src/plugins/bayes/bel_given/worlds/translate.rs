@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use belfrog::procedure::{AtomId, Certainty, EventSources, Failure, GroundProgram, Member, Source, TermId};
-use belfrog::{Call, Number, Stop, Term};
+use belfrog::{Call, Form, Number, Stop, Term};
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
@@ -133,7 +133,7 @@ impl<'t, 'a> Translator<'t, 'a> {
         let source = ground.source(atom);
         match (ground.certainty(atom), source) {
             (Certainty::Never, _) => return Signal::FALSE,
-            (_, Source::Unproven(denied)) => return !self.atom(denied),
+            (_, Source::Unproven(denied)) if !self.is_forall(atom) => return !self.atom(denied),
             (Certainty::Always, _) if ground.opposite(atom).is_none() => return Signal::TRUE,
             _ if let Some(&signal) = self.atoms.get(&atom) => return signal,
             _ => {}
@@ -154,6 +154,10 @@ impl<'t, 'a> Translator<'t, 'a> {
         }
         self.atoms.insert(atom, signal);
         signal
+    }
+
+    fn is_forall(&self, atom: AtomId) -> bool {
+        self.ground.formula(atom).is_some_and(|formula| self.call.term(formula).form() == Some(Form::Forall))
     }
 
     fn member(&mut self, member: Member, name: Option<TermId>) -> Signal {
@@ -192,6 +196,10 @@ impl<'t, 'a> Translator<'t, 'a> {
     }
 
     fn define(&mut self, atom: AtomId, vertex: Signal) -> Result<(), Stop> {
+        if let Source::Unproven(exceptions) = self.ground.source(atom) {
+            self.define_forall(exceptions, vertex);
+            return Ok(());
+        }
         self.check_belief(atom)?;
         let mut bodies = SmallVec::<[SmallVec<[Signal; 4]>; 4]>::new();
         for rule in live_rules(atom, self.ground) {
@@ -204,6 +212,16 @@ impl<'t, 'a> Translator<'t, 'a> {
         }
         self.program.define(vertex, bodies);
         Ok(())
+    }
+
+    /// Each exception must fail. Its `unproven` then cancels out, so what only waits for itself is not derived.
+    fn define_forall(&mut self, exceptions: AtomId, vertex: Signal) {
+        let mut body = Vec::new();
+        for rule in live_rules(exceptions, self.ground) {
+            let failures: SmallVec<[Signal; 4]> = rule.premises.iter().map(|&premise| !self.atom(premise)).collect();
+            body.push(self.program.at_least(failures.len() + 1 - rule.needed, &failures));
+        }
+        self.program.define(vertex, [body]);
     }
 
     /// Refuses a state of a network's variable that has no probability. Its `andor(1,1)` alone would never derive it.

@@ -2,7 +2,7 @@
 
 use belfrog::procedure::{AtomId, Basis, Certainty, Source, StepId};
 use belfrog::{Account, Call, Form, Number, Stop, Term};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::WorldsQuestion;
 use super::proofs::{Cost, Proof, Search, atoms_below, is_leaf};
@@ -12,6 +12,7 @@ use crate::plugins::bayes::circuit::Signal;
 use crate::plugins::bayes::formula::events_in;
 use crate::plugins::bayes::inference::Wide;
 use crate::plugins::bayes::network::Network;
+use crate::plugins::bayes::network::facts::Row;
 use crate::plugins::bayes::rounding::{POSTERIOR_PLACES, for_answer};
 use crate::plugins::interrupt::Interrupt;
 
@@ -28,25 +29,37 @@ impl<'a> WorldsQuestion<'a> {
             1 => account.remark("exact inference over 1 draw"),
             draws => account.remark(format!("exact inference over {draws} draws")),
         }
-        let mut pending = vec![without_sets(call, call.argument(0))?];
-        let mut events = Vec::new();
-        while let Some(formula) = pending.pop() {
-            for event in events_in(formula)? {
-                match event.as_unproven() {
-                    Some(inner) => pending.push(inner),
-                    None if network.place(event.id()).is_some_and(|(index, _)| self.variables.contains(&index)) => {}
-                    None => events.push(event),
-                }
-            }
-        }
-        events.sort_unstable();
-        events.dedup();
+        let target = without_sets(call, call.argument(0))?;
+        let mut events = self.derived_atoms(vec![target], network)?;
+        let rows = self.variables.iter().flat_map(|&index| network.variable(index).rows.iter());
+        let conditions = rows.flat_map(Row::conditions).map(|condition| call.term(condition)).collect();
+        let mut parents = self.derived_atoms(conditions, network)?;
+        parents.retain(|parent| events.binary_search(parent).is_err());
+        events.append(&mut parents);
         for event in events.into_iter().take(MOST_ATOMS) {
             let &[atom] = call.ground(event, self.sources)?.atoms else { continue };
             let denial = self.ground.opposite(atom).filter(|_| call.argument(0) == !event);
             self.explain_atom(call, denial.unwrap_or(atom), account)?;
         }
         Ok(())
+    }
+
+    /// The atoms in these formulas that are no events of a network, in order.
+    fn derived_atoms(&self, mut pending: Vec<Term<'a>>, network: &Network) -> Result<Vec<Term<'a>>, Stop> {
+        let variables: HashSet<usize> = self.variables.iter().copied().collect();
+        let mut atoms = Vec::new();
+        while let Some(formula) = pending.pop() {
+            for event in events_in(formula)? {
+                match event.as_unproven() {
+                    Some(inner) => pending.push(inner),
+                    None if network.place(event.id()).is_some_and(|(index, _)| variables.contains(&index)) => {}
+                    None => atoms.push(event),
+                }
+            }
+        }
+        atoms.sort_unstable();
+        atoms.dedup();
+        Ok(atoms)
     }
 
     fn explain_atom(&self, call: &mut Call<'a>, root: AtomId, account: &mut Account) -> Result<(), Stop> {
@@ -91,7 +104,7 @@ impl<'a> WorldsQuestion<'a> {
     /// The circuit's signal for an atom that the question rests on.
     fn signal(&self, atom: AtomId) -> Signal {
         match (self.ground.certainty(atom), self.ground.source(atom)) {
-            (Certainty::Sometimes, Source::Unproven(denied)) => !self.signal(denied),
+            (Certainty::Sometimes, Source::Unproven(denied)) if !self.atoms.contains_key(&atom) => !self.signal(denied),
             (Certainty::Sometimes, _) => {
                 self.atoms.get(&atom).map_or(Signal::FALSE, |&vertex| self.compiled.bounds(vertex)[0])
             }
