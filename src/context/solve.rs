@@ -79,6 +79,7 @@ impl Context {
             program.query(formula, &asked.variables, wanted.is_optional, site, terms)
         };
         self.evaluate(site, env, |evaluator, program, terms| {
+            evaluator.take_changes(program, terms)?;
             evaluator.check_draws(pose, wanted.enough, site, program, terms)
         })
     }

@@ -79,6 +79,9 @@ impl<'p> TreePrinter<'p, '_, '_> {
             (Reason::Rule, _) => writeln!(self.out, "by the rule{at}"),
             (Reason::Hypothesis, _) => writeln!(self.out, "hypothesis{at}"),
             (Reason::Procedure, _) => writeln!(self.out, "computed"),
+            (Reason::Unproven, _) if step.wff().form() == Some(Form::Forall) => {
+                writeln!(self.out, "it has no exception")
+            }
             (Reason::Unproven, _) => writeln!(self.out, "nothing derives it"),
             (Reason::Fold, _) => writeln!(self.out, "over {}", if is_leaf { "nothing" } else { "all of these" }),
             (Reason::Supposed, _) => writeln!(self.out, "supposed"),

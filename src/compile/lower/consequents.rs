@@ -2,7 +2,9 @@
 
 pub(super) mod repeated_members;
 
-use super::draws::draw_as_antecedent;
+mod draws;
+
+use self::draws::draw_as_antecedent;
 use super::{Body, Force, IfUnbound, Lowering, joined};
 use crate::compile::ir::{Atom, Literal, Vars, as_patterns, is_atomic, is_computed};
 use crate::diagnostic::{Code, Error, Result};

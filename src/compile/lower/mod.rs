@@ -5,7 +5,6 @@ mod atoms;
 mod beliefs;
 mod cases;
 mod consequents;
-mod draws;
 mod expressions;
 mod parameters;
 mod resolve;

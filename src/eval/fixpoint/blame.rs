@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Fixpoint;
 use crate::compile::{Head, Program};
-use crate::diagnostic::{ErrorKind, Site};
+use crate::diagnostic::{Code, ErrorKind, Site};
 use crate::eval::exec::{Plans, Run, Source};
 use crate::eval::fault::Fault;
 use crate::eval::storage::Table;
@@ -39,8 +39,11 @@ impl Fixpoint {
         let Some(number) = self.culprit(fault.is_for_room || self.runner.watch.is_short()) else { return fault };
         let member = self.member(number, program, terms);
         let rule = &self.goals.logical.rules[number];
+        // Rows that are still being gathered can use up time and room.
+        let is_general = [Code::TIME_LIMIT, Code::MEMORY_LIMIT, Code::FACT_LIMIT].contains(&fault.error.code());
+        let is_idle = !is_general && self.rules[number].output.rows == 0;
         let label = match member {
-            _ if self.rules[number].output.rows == 0 && self.failed_rule == Some(number) => "the limit was met here",
+            _ if is_idle && self.failed_rule == Some(number) => "the limit was met here",
             None if rule.is_shared() => "this rule was growing, or one that differs from it only in its constants",
             _ => "this rule was growing",
         };

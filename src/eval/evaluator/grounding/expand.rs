@@ -6,24 +6,8 @@ use crate::compile::{Clause, Listing, PredicateId, Twins};
 use crate::diagnostic::Result;
 use crate::eval::fault::Fault;
 use crate::eval::operators::could_match;
-use crate::term::TermId;
-
-/// About what a claim or a premise takes besides itself, until its proof or its ground program is written.
-const SEARCH_BYTES: usize = 100;
 
 impl Grounder<'_> {
-    /// Adds the claim that a closed formula holds.
-    pub fn add_formula(&mut self, formula: TermId, graph: &mut JustificationGraph) -> Result<usize> {
-        self.check_room(graph)?;
-        let query = self.program.query(formula, &[], true, self.site, self.terms)?;
-        Ok(graph.add(Claim::holds(query.predicate, query.known.iter().flatten().copied().collect()), self.program))
-    }
-
-    /// Fails unless the limits leave room to search the graph, and for its lists to double.
-    pub(super) fn check_room(&self, graph: &JustificationGraph) -> Result<()> {
-        self.evaluator.watch().check_room((graph.claims.len() + graph.size()) * SEARCH_BYTES)
-    }
-
     /// Finds the justifications of all the claims that have none yet.
     pub fn expand_level(&mut self, graph: &mut JustificationGraph) -> Result<(), Fault> {
         let mut level: Vec<usize> = (graph.expanded..graph.claims.len()).collect();

@@ -8,7 +8,6 @@ mod accounts;
 mod certainty;
 mod claims;
 mod expand;
-mod export;
 mod graph;
 mod instances;
 mod plain_questions;
@@ -19,8 +18,11 @@ pub(crate) use self::graph::{Claim, ClaimKind, Justification, JustificationGraph
 pub(super) use self::requests::AllWorlds;
 use super::Evaluator;
 use crate::compile::{Program, Twins};
-use crate::diagnostic::Site;
-use crate::term::Terms;
+use crate::diagnostic::{Result, Site};
+use crate::term::{TermId, Terms};
+
+/// About what a claim or a premise takes besides itself, until its proof or its ground program is written.
+const SEARCH_BYTES: usize = 100;
 
 /// What grounding works on.
 pub(crate) struct Grounder<'a> {
@@ -41,4 +43,18 @@ pub(crate) enum Purpose<'a> {
     },
     /// Every instance in every world counts.
     Worlds(&'a Twins),
+}
+
+impl Grounder<'_> {
+    /// Adds the claim that a closed formula holds.
+    pub fn add_formula(&mut self, formula: TermId, graph: &mut JustificationGraph) -> Result<usize> {
+        self.check_room(graph)?;
+        let query = self.program.query(formula, &[], true, self.site, self.terms)?;
+        Ok(graph.add(Claim::holds(query.predicate, query.known.iter().flatten().copied().collect()), self.program))
+    }
+
+    /// Fails unless the limits leave room to search the graph, and for its lists to double.
+    fn check_room(&self, graph: &JustificationGraph) -> Result<()> {
+        self.evaluator.watch().check_room((graph.claims.len() + graph.size()) * SEARCH_BYTES)
+    }
 }

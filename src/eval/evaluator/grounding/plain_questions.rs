@@ -11,7 +11,8 @@ use crate::procedure::{AtomId, Certainty, Detail, GroundProgram, Source};
 use crate::term::{TermId, Terms};
 
 impl Evaluator {
-    /// Fails if a query rests on draws in a way that leaving them out would hide. `pose` makes it in a copy of the program.
+    /// Fails if a query rests on draws in a way that leaving them out would hide. `pose` makes it in a copy of the program,
+    /// whose changes must have been taken.
     pub fn check_draws(
         &mut self,
         pose: impl Fn(&mut Program, &mut Terms) -> Result<Query>,
@@ -20,7 +21,6 @@ impl Evaluator {
         program: &mut Program,
         terms: &mut Terms,
     ) -> Result<(), Fault> {
-        self.take_changes(program, terms)?;
         let mut drawn = match self.worlds.drawn.take() {
             Some(drawn) => drawn,
             None => Box::new((Worlds::of(self, program, (&[], Detail::Uncertain), terms), GroundProgram::default())),

@@ -1,5 +1,7 @@
 //! The worlds of a knowledge base: a copy of its program with twins, and an evaluator of its own that shares the facts.
 
+mod export;
+
 use hashbrown::{HashMap, HashSet};
 
 use super::certainty::Presumptions;

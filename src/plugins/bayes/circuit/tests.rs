@@ -137,7 +137,7 @@ fn assert_agrees(found: Posteriors, expected: &Posteriors, seed: u64) {
 fn every_method_agrees_with_an_enumeration() {
     let interrupt = Interrupt::default();
     let mut cycles = 0;
-    for seed in 0..1500 {
+    for seed in 0..3000 {
         let mut rng = Rng::with_seed(seed);
         let (circuit, signals) = random_circuit(&mut rng);
         let [observed, wanted]: [Vec<Signal>; 2] =

@@ -6,13 +6,13 @@
 //!
 //! So a plain question sees no draw, and however the clauses are rewritten, the atom's row says which draw it is.
 
-use super::scope::Holes;
-use super::sets::{check_room_for_sets, expansions};
-use super::{Body, Force, IfUnbound, Lowering, joined};
 use crate::compile::ir::{
     Atom, Choice, Literal, Members, Pattern, PredicateId, Vars, as_patterns, exclusive_draws, has_draws, is_atomic,
     split_draw,
 };
+use crate::compile::lower::scope::Holes;
+use crate::compile::lower::sets::{check_room_for_sets, expansions};
+use crate::compile::lower::{Body, Force, IfUnbound, Lowering, joined};
 use crate::diagnostic::{Code, Error, Result};
 use crate::term::{Form, TermId};
 

@@ -2,10 +2,10 @@
 
 use hashbrown::HashMap;
 
-use super::graph::{Claim, ClaimKind};
-use super::worlds::Worlds;
+use super::Worlds;
 use crate::compile::{Choice, Members, PredicateId, Row, chance_of, whole_of};
 use crate::diagnostic::{Code, Error, Result, Site};
+use crate::eval::evaluator::grounding::{Claim, ClaimKind};
 use crate::eval::fault::Fault;
 use crate::procedure::{AtomData, AtomId, GroundProgram, Member, RuleData, Source};
 use crate::term::{Number, TermId, Terms};
