@@ -46,7 +46,7 @@ struct Shared {
     rules: Rules,
     case_names: CaseNames,
     /// By the evidence, and the question unless several share the walk.
-    walks: HashMap<(TermId, Option<TermId>), Walk>,
+    walks: HashMap<(TermId, Option<TermId>), Box<Walk>>,
     /// The answers so far, by question and evidence. Another order of sums could round the last digit otherwise.
     given: HashMap<[TermId; 2], Number>,
 }
@@ -182,7 +182,7 @@ impl Shared {
                     }
                     return Err(Stop::Waiting);
                 }
-                started => started?,
+                started => Box::new(started?),
             },
         };
         for target in &asked {
