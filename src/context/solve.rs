@@ -7,6 +7,7 @@ use crate::answers::{Bindings, Instances, Ranking, Sides, Truth};
 use crate::compile::{Flaw, PredicateId, Program, Query, has_draws, split_atom};
 use crate::diagnostic::{Code, Error, ErrorKind, Result, Site};
 use crate::eval::{Evaluator, Found, Requests};
+use crate::procedure::{Procedure, Registry};
 use crate::term::{Term, TermId, Terms, is_iso_date, row_width};
 
 /// A question's formula and variables.
@@ -45,6 +46,15 @@ impl Context {
     pub fn believes(&mut self, formula: TermId, site: &Site, env: &mut Environment) -> Result<bool> {
         let asked = Asked { formula, variables: Vec::new(), site: site.clone() };
         self.solve(&asked, Wanted::optional(Truth::True), env, |found, _| found.count() > 0)
+    }
+
+    /// Makes the one call of a procedure that has no arguments, in a copy that alone knows of it.
+    pub fn call_once(&mut self, procedure: impl Procedure, site: &Site, env: &mut Environment) -> Result<()> {
+        let attached = Registry::prepare(procedure)?;
+        let mut trial = self.trial(env)?;
+        trial.program.attach(&attached, &mut env.terms)?;
+        let name = env.terms.text(&attached.signature.name)?;
+        trial.believes(name, site, env).map(drop)
     }
 
     /// Those of these formulas that are believed.

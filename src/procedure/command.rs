@@ -5,7 +5,11 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::call::Call;
+use super::consultation::{Caller, consult};
+use super::signature::Signature;
 use super::state::States;
+use super::stop::Stop;
 use crate::data::{Clauses, Table};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::term::{Form, Value};
@@ -84,7 +88,9 @@ pub(crate) enum Effect {
 
 /// One use of a [`Command`].
 pub struct Invocation<'a> {
+    pub(crate) word: &'a str,
     pub(crate) arguments: &'a [Value],
+    pub(crate) caller: Caller<'a>,
     /// An error if the statement may not use files.
     pub(crate) folder: Result<&'a Path>,
     pub(crate) effects: Vec<Effect>,
@@ -142,6 +148,19 @@ impl<'a> Invocation<'a> {
     /// The statement may not use files, a limit is reached, or as for [`Table::open`].
     pub fn table(&self, name: &str, clauses: &Clauses) -> Result<Table> {
         Table::open_watched(&self.allowed_path(name)?, clauses, &self.watch)
+    }
+
+    /// Reads the knowledge base as it was before this statement. `work` runs as a procedure's call does, again after
+    /// each read that waits, and `reads` adds to its signature what it may read.
+    ///
+    /// # Errors
+    /// `work` fails, a read does, or a limit is reached.
+    pub fn consult<T: Send + 'static>(
+        &mut self,
+        reads: fn(Signature) -> Signature,
+        work: impl Fn(&mut Call<'_>) -> Result<T, Stop> + Send + Sync + 'static,
+    ) -> Result<T> {
+        consult(self.caller, reads(Signature::new(self.word, [""]).costly()), work)
     }
 
     /// The knowledge base's one value of type `T`, if a command has [set](Self::set_state) one.

@@ -22,6 +22,7 @@ mod cache;
 mod call;
 mod closure;
 mod command;
+mod consultation;
 mod definition;
 mod explainer;
 mod ground;

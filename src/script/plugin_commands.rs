@@ -33,7 +33,7 @@ pub(super) fn execute(
     let arguments = run.asker().resolve_constants(arguments, site)?;
     let values: Vec<Value> = arguments.into_iter().map(|term| run.env.terms.get(term).into()).collect();
     let folder = run.folder(script);
-    for effect in invoke(&*command, values, folder, run)? {
+    for effect in invoke(&*command, values, folder, site, run)? {
         match effect {
             Effect::Assert(formula) => {
                 let formula = run.env.terms.value(&formula)?;
@@ -53,14 +53,19 @@ pub(super) fn execute(
 }
 
 /// Runs a command of a saved file for the state that it leaves. The file itself has what is left of its assertions.
-pub(super) fn restore(mut saved: CommandUse, folder: Result<&Path>, run: &mut ScriptRun<'_>) -> Result<()> {
+pub(super) fn restore(
+    mut saved: CommandUse,
+    folder: Result<&Path>,
+    site: &Site,
+    run: &mut ScriptRun<'_>,
+) -> Result<()> {
     let command = run.env.registry.command(&saved.word)?;
     if !command.leaves_state() {
         saved.folder = saved.folder.and(folder.ok()).map(|folder| run.env.watch.host().canonical_folder(folder));
         run.interpreter.commands.push(saved);
         return Ok(());
     }
-    for effect in invoke(&*command, saved.arguments, folder, run)? {
+    for effect in invoke(&*command, saved.arguments, folder, site, run)? {
         if let Effect::Report(diagnostic) = effect {
             run.env.report([diagnostic]);
         }
@@ -73,20 +78,28 @@ fn invoke(
     command: &dyn Command,
     arguments: Vec<Value>,
     folder: Result<&Path>,
+    site: &Site,
     run: &mut ScriptRun<'_>,
 ) -> Result<Vec<Effect>> {
-    let mut invocation = Invocation {
-        arguments: &arguments,
-        folder,
-        effects: Vec::new(),
-        strays: Vec::new(),
-        paths: Default::default(),
-        states: run.env.states.clone(),
-        watch: run.env.watch.clone(),
-    };
     run.contexts.forget_derived();
-    let result = run.env.on_pool(|_| Registry::guard(|| command.run(&mut invocation)));
-    let Invocation { folder, effects, strays, paths, states, .. } = invocation;
+    let context = run.contexts.current_mut();
+    let (result, effects, strays, paths, states) = run.env.on_pool(|env| {
+        let (states, watch) = (env.states.clone(), env.watch.clone());
+        let mut invocation = Invocation {
+            word: command.word(),
+            arguments: &arguments,
+            caller: &mut |procedure| context.call_once(procedure, site, env),
+            folder: folder.clone(),
+            effects: Vec::new(),
+            strays: Vec::new(),
+            paths: Default::default(),
+            states,
+            watch,
+        };
+        let result = Registry::guard(|| command.run(&mut invocation));
+        let Invocation { effects, strays, paths, states, .. } = invocation;
+        (result, effects, strays, paths, states)
+    });
     let paths = paths.take();
     // The command may have hidden the refusal, or put an error of its own in its place.
     let folder = if paths.is_empty() { None } else { Some(run.env.watch.host().canonical_folder(folder?)) };

@@ -51,7 +51,7 @@ pub(super) fn execute(formula: &Formula<'_>, site: &Site, script: &Script, run: 
         Restored::AutomaticRevision => run.interpreter.revision.is_automatic = true,
         Restored::Command(command) => {
             let folder = folder.map(|folder| folder.join(command.folder.as_deref().unwrap_or(Path::new(""))));
-            plugin_commands::restore(command, folder.as_deref().map_err(Error::clone), run)?;
+            plugin_commands::restore(command, folder.as_deref().map_err(Error::clone), site, run)?;
         }
         Restored::Record(Record::File(key, path)) => {
             // Where files are barred, not even whether this one exists may matter.

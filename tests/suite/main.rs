@@ -38,6 +38,8 @@ mod host;
 mod joins;
 mod kept;
 mod kept_order;
+#[cfg(feature = "cli")]
+mod learning;
 mod libraries;
 mod library;
 #[cfg(feature = "cli")]
@@ -49,6 +51,8 @@ mod memory;
 #[path = "../modes/mod.rs"]
 mod modes;
 mod naive;
+#[cfg(feature = "cli")]
+mod network_files;
 mod numbers;
 mod panel;
 mod passes;

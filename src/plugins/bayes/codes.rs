@@ -13,4 +13,6 @@ pub const CONTRADICTORY_WORLD: Code = Code::new("contradictory-world");
 pub const IGNORED_EVIDENCE: Code = Code::new("ignored-evidence");
 pub const IMPOSSIBLE_EVIDENCE: Code = Code::new("impossible-evidence");
 pub const PROBABILITY_UNDERFLOW: Code = Code::new("probability-underflow");
+pub const UNKNOWN_VALUE: Code = Code::new("unknown-value");
+pub const NOT_CONVERGED: Code = Code::new("not-converged");
 pub const NETWORK_LIMIT: Code = Code::limit("network-limit");

@@ -3,18 +3,20 @@
 //! `network` reads variables as questions need them, and `cpt` makes their rows into tables. `calculated_bel` predicts
 //! from the parents' beliefs, `bel_given` conditions on evidence, and `inference` does the sums that a product of beliefs
 //! can't. Where rules or draws take part, `bel_given` makes their ground program and the networks a `circuit`.
-//! `ties` refuses what is believed about events, but is no part of a network. `bif` is `load-network`.
+//! `ties` refuses what is believed about events, but is no part of a network. `files` loads and saves
+//! networks, and `learning` estimates their numbers from data.
 
 mod bel_given;
-mod bif;
 mod calculated_bel;
 mod circuit;
 mod citations;
 mod codes;
 mod cpt;
 mod distribution;
+mod files;
 mod formula;
 mod inference;
+mod learning;
 mod library;
 mod limits;
 mod network;
@@ -24,11 +26,12 @@ mod ties;
 
 use belfrog::{KnowledgeBase, Library, Result, Signature};
 
-/// Adds the procedures, `load-network`, and the library behind `load bayes`.
+/// Adds the procedures, the commands, and the library behind `load bayes`.
 pub fn register(kb: &mut KnowledgeBase) -> Result<()> {
     kb.register(calculated_bel::CalculatedBel)?;
     kb.register(bel_given::BelGiven)?;
-    kb.register_command(bif::LoadNetwork);
+    files::register(kb);
+    learning::register(kb)?;
     kb.register_library(Library::new("bayes").rules(library::RULES).defines("Bel", 2))
 }
 

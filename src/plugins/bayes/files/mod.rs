@@ -8,12 +8,16 @@ mod tests;
 mod to_facts;
 mod unquoted_names;
 
-use belfrog::{Code, Command, Error, Invocation, Result, Value};
+use belfrog::{Code, Command, Error, Invocation, KnowledgeBase, Result, Value};
 
 use super::codes;
 use super::network::facts::PREDICATES;
 
-pub struct LoadNetwork;
+pub fn register(kb: &mut KnowledgeBase) {
+    kb.register_command(LoadNetwork);
+}
+
+struct LoadNetwork;
 
 /// A fault at a byte of the file.
 #[derive(Debug)]

@@ -1,0 +1,46 @@
+//! How a command reads the knowledge base: through one call of a procedure that is made for the occasion.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::Procedure;
+use super::call::Call;
+use super::signature::Signature;
+use super::stop::Stop;
+use crate::diagnostic::{Code, Error, Result};
+
+/// Makes the one call of a procedure that has no arguments.
+pub(crate) type Caller<'a> = &'a mut (dyn FnMut(Box<dyn Procedure>) -> Result<()> + Send);
+
+struct Consultation<T, Work> {
+    signature: Signature,
+    work: Work,
+    result: Arc<Mutex<Option<T>>>,
+}
+
+impl<T, Work> Procedure for Consultation<T, Work>
+where
+    T: Send + 'static,
+    Work: Fn(&mut Call<'_>) -> Result<T, Stop> + Send + Sync + 'static,
+{
+    fn signature(&self) -> Signature {
+        self.signature.clone()
+    }
+
+    fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {
+        let result = (self.work)(call)?;
+        *self.result.lock().unwrap_or_else(PoisonError::into_inner) = Some(result);
+        Ok(())
+    }
+}
+
+/// What `work` returns in its last run, which is the one that waits for no read.
+pub(super) fn consult<T: Send + 'static>(
+    caller: Caller<'_>,
+    signature: Signature,
+    work: impl Fn(&mut Call<'_>) -> Result<T, Stop> + Send + Sync + 'static,
+) -> Result<T> {
+    let result = Arc::new(Mutex::new(None));
+    let unanswered = Error::new(Code::PROCEDURE_CONTRACT, format!("`{}` waits for no read", signature.name));
+    caller(Box::new(Consultation { signature, work, result: Arc::clone(&result) }))?;
+    result.lock().unwrap_or_else(PoisonError::into_inner).take().ok_or(unanswered)
+}
