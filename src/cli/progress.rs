@@ -82,10 +82,14 @@ fn tick() {
         };
         if let Some(work) = line.work.as_ref().filter(is_due) {
             let rows = work.handle.progress().saturating_sub(work.rows_before);
-            let made = if rows > 0 { format!(", {} made", counted(rows, "row")) } else { String::new() };
+            let done = match work.handle.activity() {
+                Some(activity) => format!(", {activity}"),
+                None if rows > 0 => format!(", {} made", counted(rows, "row")),
+                None => String::new(),
+            };
             // With wrapping off, the line stays one line on a narrow terminal, and so can be erased.
             let text =
-                format!("{spinner} working for {:.1} s{made}; Ctrl-C stops it", work.started.elapsed().as_secs_f64());
+                format!("{spinner} working for {:.1} s{done}; Ctrl-C stops it", work.started.elapsed().as_secs_f64());
             _ = adapted(io::stderr()).write_all(format!("{ERASE}\x1b[?7l{text}\x1b[?7h").as_bytes());
             line.is_shown = true;
         }

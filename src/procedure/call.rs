@@ -104,6 +104,12 @@ impl<'a> Call<'a> {
         self.outcome.is_cut
     }
 
+    /// Says in a few words how far a long call has come, for the progress line and for
+    /// [`Handle::activity`](crate::Handle::activity). Give `None` before the call returns.
+    pub fn show_progress(&self, activity: Option<String>) {
+        self.watch.set_activity(activity);
+    }
+
     /// Asks for room before a large allocation.
     ///
     /// # Errors

@@ -32,9 +32,14 @@ pub(super) struct Signals {
     /// A lack of memory stands until the work has unwound, so that all who ask hear the same.
     pub is_short: AtomicBool,
     shortage: Mutex<Option<Error>>,
+    activity: Mutex<Option<String>>,
 }
 
 impl Signals {
+    pub fn activity(&self) -> MutexGuard<'_, Option<String>> {
+        self.activity.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     pub fn shortage(&self) -> MutexGuard<'_, Option<Error>> {
         self.shortage.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -65,5 +70,10 @@ impl Handle {
     /// How many rows the rules have made so far, repeats included. It grows while they work.
     pub fn progress(&self) -> usize {
         self.0.rows.load(Ordering::Relaxed)
+    }
+
+    /// How far a long call of a procedure has come, if it [says so](crate::Call::show_progress).
+    pub fn activity(&self) -> Option<String> {
+        self.0.activity().clone()
     }
 }

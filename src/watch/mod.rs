@@ -58,6 +58,7 @@ impl Drop for InCall {
         signals.ends.store(0, Ordering::Relaxed);
         signals.is_in_call.store(false, Ordering::Relaxed);
         signals.clear_shortage();
+        *signals.activity() = None;
     }
 }
 
@@ -108,6 +109,10 @@ impl Watch {
 
     pub fn add_progress(&self, rows: usize) {
         self.handle.0.rows.fetch_add(rows, Ordering::Relaxed);
+    }
+
+    pub fn set_activity(&self, activity: Option<String>) {
+        *self.handle.0.activity() = activity;
     }
 
     /// The ledger, if the limit on memory counts this knowledge base alone. Otherwise nobody need keep it.
