@@ -24,6 +24,7 @@ mod run;
 mod save;
 mod statements;
 mod text;
+mod value_text;
 mod wffs;
 
 use std::path::PathBuf;

@@ -1,81 +1,99 @@
 //! Checking that a file's variables and blocks make a network.
 
-use belfrog::Value;
 use hashbrown::HashMap;
 use petgraph::algo::toposort;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::BifError;
-use super::parser::{Block, Network};
-use super::scanner::Word;
-use crate::plugins::bayes::codes;
+use super::fault::Fault;
+use super::parsed::{Block, ParsedFile, Variable, Word};
 use crate::plugins::bayes::limits::MAX_NETWORK_FILE_CELLS;
 
-pub struct Declared<'t> {
-    pub name: &'t str,
-    pub states: Vec<&'t str>,
-    pub state_numbers: HashMap<&'t str, usize>,
+pub struct Declared<'p> {
+    pub name: Word<'p>,
+    pub states: &'p [Word<'p>],
+    pub state_numbers: HashMap<&'p str, usize>,
+    pub block: Option<&'p Block<'p>>,
+    pub parents: Vec<usize>,
 }
 
-impl Declared<'_> {
-    pub fn events(&self) -> impl Iterator<Item = Value> {
-        self.states.iter().map(|&state| Value::apply(self.name, [state]))
-    }
-}
-
-/// The child and the parents of each block, once every variable has one block and none is its own ancestor.
-pub fn check_structure(
-    network: &Network<'_>,
-    numbers: &HashMap<&str, usize>,
-    variables: &[Declared<'_>],
-) -> Result<Vec<(usize, Vec<usize>)>, BifError> {
-    let number = |name: &Word<'_>| {
-        numbers
-            .get(name.text)
-            .copied()
-            .ok_or_else(|| BifError::new(name.at, format!("no variable is named {}", name.text)))
-    };
-    let mut graph = DiGraph::<Option<Word<'_>>, ()>::new();
-    for _ in variables {
-        graph.add_node(None);
-    }
-    let mut families = Vec::new();
-    let mut cells = 0.0;
-    for Block { child: name, parents: names, .. } in &network.blocks {
-        let child = number(name)?;
-        let parents = names.iter().map(number).collect::<Result<Vec<_>, _>>()?;
-        if graph[NodeIndex::new(child)].replace(*name).is_some() {
-            return Err(BifError::new(name.at, format!("{} has a second probability block", name.text)));
+impl<'p> Declared<'p> {
+    fn new(Variable { name, states, .. }: &'p Variable<'p>) -> Result<Self, Fault> {
+        if states.is_empty() {
+            return Err(Fault::new(name.at, format!("{} has no states", name.text)));
         }
-        for (&parent, word) in parents.iter().zip(names) {
-            if graph.contains_edge(NodeIndex::new(child), NodeIndex::new(parent)) {
-                return Err(BifError::new(word.at, format!("{} has the parent {} twice", name.text, word.text)));
+        let mut state_numbers = HashMap::with_capacity(states.len());
+        for (number, state) in states.iter().enumerate() {
+            if state_numbers.insert(state.text, number).is_some() {
+                return Err(Fault::new(state.at, format!("{} has the state {} twice", name.text, state.text)));
             }
-            graph.add_edge(NodeIndex::new(child), NodeIndex::new(parent), ());
         }
-        cells += parents.iter().chain([&child]).map(|&member| variables[member].states.len() as f64).product::<f64>();
-        if cells > MAX_NETWORK_FILE_CELLS as f64 {
-            let message = format!(
-                "with that of {}, the tables have {cells:.0} cells, and the limit is {MAX_NETWORK_FILE_CELLS}",
-                name.text
-            );
-            return Err(BifError { code: codes::NETWORK_LIMIT, ..BifError::new(name.at, message) });
-        }
-        families.push((child, parents));
-    }
-    if let Some(missing) = graph.node_weights().position(Option::is_none) {
-        let name = network.variables[missing].name;
-        return Err(BifError::new(name.at, format!("{} has no probability block", name.text)));
-    }
-    match member_of_a_cycle(&graph).and_then(|member| graph[member]) {
-        Some(name) => {
-            Err(BifError::new(name.at, format!("the network has a cycle: {} is its own ancestor", name.text)))
-        }
-        None => Ok(families),
+        Ok(Self { name: *name, states, state_numbers, block: None, parents: Vec::new() })
     }
 }
 
-fn member_of_a_cycle<T>(graph: &DiGraph<T, ()>) -> Option<NodeIndex> {
+/// Variables with names of their own, of which none has two blocks or is its own ancestor.
+pub struct Structure<'p> {
+    pub variables: Vec<Declared<'p>>,
+}
+
+impl<'p> Structure<'p> {
+    pub fn of(parsed: &'p ParsedFile<'p>) -> Result<Self, Fault> {
+        let mut numbers = HashMap::with_capacity(parsed.variables.len());
+        let mut variables = Vec::with_capacity(parsed.variables.len());
+        let mut graph = DiGraph::<(), ()>::new();
+        for variable in &parsed.variables {
+            let name = variable.name;
+            if numbers.insert(name.text, variables.len()).is_some() {
+                return Err(Fault::new(name.at, format!("{} is declared twice", name.text)));
+            }
+            variables.push(Declared::new(variable)?);
+            graph.add_node(());
+        }
+        let number = |name: &Word<'_>| {
+            let unknown = || Fault::new(name.at, format!("no variable is named {}", name.text));
+            numbers.get(name.text).copied().ok_or_else(unknown)
+        };
+        let mut last_children = vec![None; variables.len()];
+        let mut cells = 0.0;
+        for block @ Block { child: name, parents: names, .. } in &parsed.blocks {
+            let child = number(name)?;
+            let parents = names.iter().map(number).collect::<Result<Vec<_>, _>>()?;
+            if variables[child].block.replace(block).is_some() {
+                return Err(Fault::new(name.at, format!("{} has a second table of probabilities", name.text)));
+            }
+            for (&parent, word) in parents.iter().zip(names) {
+                if last_children[parent].replace(child) == Some(child) {
+                    return Err(Fault::new(word.at, format!("{} has the parent {} twice", name.text, word.text)));
+                }
+                graph.add_edge(NodeIndex::new(child), NodeIndex::new(parent), ());
+            }
+            let family = parents.iter().chain([&child]);
+            cells += family.map(|&member| variables[member].states.len() as f64).product::<f64>();
+            if let Some(message) = too_many_cells(cells, &name.text) {
+                return Err(Fault::limit(name.at, message));
+            }
+            variables[child].parents = parents;
+        }
+        if let Some(Block { child, .. }) = member_of_a_cycle(&graph).and_then(|member| variables[member.index()].block)
+        {
+            return Err(Fault::new(child.at, format!("the network has a cycle: {} is its own ancestor", child.text)));
+        }
+        Ok(Self { variables })
+    }
+
+    pub fn row_count(&self, variable: &Declared<'_>) -> usize {
+        variable.parents.iter().map(|&parent| self.variables[parent].states.len()).product()
+    }
+}
+
+/// The message for tables that have passed the limit with that of the variable `latest`.
+pub fn too_many_cells(cells: f64, latest: &dyn std::fmt::Display) -> Option<String> {
+    (cells > MAX_NETWORK_FILE_CELLS as f64).then(|| {
+        format!("with that of {latest}, the tables have {cells:.0} cells, and the limit is {MAX_NETWORK_FILE_CELLS}")
+    })
+}
+
+fn member_of_a_cycle(graph: &DiGraph<(), ()>) -> Option<NodeIndex> {
     if toposort(graph, None).is_ok() {
         return None;
     }

@@ -4,15 +4,8 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::BifError;
-
-/// A name or a number, without its quotes.
-#[derive(Clone, Copy, Debug)]
-pub struct Word<'t> {
-    pub text: &'t str,
-    pub at: usize,
-    is_quoted: bool,
-}
+use crate::plugins::bayes::files::fault::Fault;
+use crate::plugins::bayes::files::parsed::Word;
 
 #[derive(Clone)]
 pub struct Scanner<'t> {
@@ -31,7 +24,7 @@ impl<'t> Scanner<'t> {
 
     /// The word at this range of [`Self::rest`], whatever it holds.
     pub fn word_at(&self, range: Range<usize>) -> Word<'t> {
-        Word { at: self.at + range.start, text: &self.rest()[range], is_quoted: false }
+        Word::new(&self.rest()[range.clone()], self.at + range.start)
     }
 
     pub fn advance(&mut self, bytes: usize) {
@@ -40,7 +33,7 @@ impl<'t> Scanner<'t> {
 
     /// Skips spaces and comments, and gives the place of what follows.
     #[inline]
-    pub fn skip(&mut self) -> Result<usize, BifError> {
+    pub fn skip(&mut self) -> Result<usize, Fault> {
         let bytes = self.text.as_bytes();
         while bytes.get(self.at).is_some_and(u8::is_ascii_whitespace) {
             self.at += 1;
@@ -52,7 +45,7 @@ impl<'t> Scanner<'t> {
     }
 
     #[cold]
-    fn skip_comments(&mut self) -> Result<usize, BifError> {
+    fn skip_comments(&mut self) -> Result<usize, Fault> {
         loop {
             let rest = self.rest();
             if rest.starts_with(char::is_whitespace) {
@@ -60,49 +53,42 @@ impl<'t> Scanner<'t> {
             } else if rest.starts_with("//") {
                 self.at += rest.find(['\n', '\r']).unwrap_or(rest.len());
             } else if let Some(comment) = rest.strip_prefix("/*") {
-                self.at +=
-                    4 + comment.find("*/").ok_or_else(|| BifError::new(self.at, "this comment is never closed"))?;
+                self.at += 4 + comment.find("*/").ok_or_else(|| Fault::new(self.at, "this comment is never closed"))?;
             } else {
                 return Ok(self.at);
             }
         }
     }
 
-    pub fn is_done(&mut self) -> Result<bool, BifError> {
+    pub fn is_done(&mut self) -> Result<bool, Fault> {
         Ok(self.skip()? == self.text.len())
     }
 
     /// Takes the mark if it is next.
     #[inline]
-    pub fn take(&mut self, mark: char) -> Result<bool, BifError> {
+    pub fn take(&mut self, mark: char) -> Result<bool, Fault> {
         self.skip()?;
         let is_next = self.text.as_bytes().get(self.at).is_some_and(|&byte| char::from(byte) == mark);
         self.at += usize::from(is_next);
         Ok(is_next)
     }
 
-    pub fn expect(&mut self, mark: char) -> Result<(), BifError> {
+    pub fn expect(&mut self, mark: char) -> Result<(), Fault> {
         if self.take(mark)? { Ok(()) } else { Err(self.unexpected(&format!("`{mark}`"))) }
     }
 
     /// The fault of finding what is next in place of `expected`.
-    pub fn unexpected(&self, expected: &str) -> BifError {
-        match self.rest().split_whitespace().next() {
-            Some(found) => {
-                let found: String = found.chars().take(30).collect();
-                BifError::new(self.at, format!("expected {expected}, but found `{}`", found.escape_debug()))
-            }
-            None => BifError::new(self.text.trim_end().len(), format!("expected {expected}, but the file ends")),
-        }
+    pub fn unexpected(&self, expected: &str) -> Fault {
+        Fault::unexpected(self.text, self.at, expected)
     }
 
     /// Takes a word if one is next.
-    pub fn word(&mut self) -> Result<Option<Word<'t>>, BifError> {
+    pub fn word(&mut self) -> Result<Option<Word<'t>>, Fault> {
         let at = self.skip()?;
         let rest = self.rest();
         if let Some(quoted) = rest.strip_prefix('"') {
             let end = quoted.find(['"', '\n', '\r']).filter(|&end| quoted[end..].starts_with('"'));
-            let end = end.ok_or_else(|| BifError::new(at, "this quote is never closed"))?;
+            let end = end.ok_or_else(|| Fault::new(at, "this quote is never closed"))?;
             self.at += end + 2;
             return Ok(Some(Word { text: &quoted[..end], at, is_quoted: true }));
         }
@@ -119,11 +105,11 @@ impl<'t> Scanner<'t> {
             _ => others.find(ends_word).map_or(rest.len(), |(offset, _)| offset),
         };
         self.at += end;
-        Ok((end > 0).then(|| Word { text: &rest[..end], at, is_quoted: false }))
+        Ok((end > 0).then(|| Word::new(&rest[..end], at)))
     }
 
     /// Takes one of these keywords, in any case.
-    pub fn keyword(&mut self, keywords: &[&'static str], expected: &str) -> Result<&'static str, BifError> {
+    pub fn keyword(&mut self, keywords: &[&'static str], expected: &str) -> Result<&'static str, Fault> {
         let start = self.skip()?;
         let word = self.word()?;
         let keyword = word.and_then(|word| keywords.iter().find(|keyword| keyword.eq_ignore_ascii_case(word.text)));
@@ -134,7 +120,7 @@ impl<'t> Scanner<'t> {
     }
 
     /// Like [`Self::word`], but it takes brackets that close on their line too, as in `dose(mg)` and `(0.5, 3]`.
-    fn name(&mut self) -> Result<Option<Word<'t>>, BifError> {
+    fn name(&mut self) -> Result<Option<Word<'t>>, Fault> {
         let at = self.skip()?;
         let first = self.word()?;
         if first.is_some_and(|word| word.is_quoted) {
@@ -146,11 +132,11 @@ impl<'t> Scanner<'t> {
                 self.word()?;
             }
         }
-        Ok((self.at > at).then(|| Word { text: &self.text[at..self.at], at, is_quoted: false }))
+        Ok((self.at > at).then(|| Word::new(&self.text[at..self.at], at)))
     }
 
     /// Takes names. Commas part them, and so do spaces, unless the names that have those spaces in them `fit`.
-    pub fn names(&mut self, fit: impl FnOnce(&[Word<'t>]) -> bool) -> Result<Vec<Word<'t>>, BifError> {
+    pub fn names(&mut self, fit: impl FnOnce(&[Word<'t>]) -> bool) -> Result<Vec<Word<'t>>, Fault> {
         let mut words = Vec::new();
         let mut phrases = SmallVec::<[Word<'t>; 8]>::new();
         let mut is_parted = true;
@@ -167,8 +153,8 @@ impl<'t> Scanner<'t> {
         Ok(if are_phrases { phrases.into_vec() } else { words })
     }
 
-    /// Skips the free text of a property, through its `;`.
-    pub fn skip_property(&mut self) -> Result<(), BifError> {
+    /// Takes the free text of a property, through its `;`.
+    pub fn property(&mut self) -> Result<Word<'t>, Fault> {
         let rest = self.rest();
         let mut from = 0;
         let mut depth = 0;
@@ -176,8 +162,9 @@ impl<'t> Scanner<'t> {
             from = at + 1;
             match rest.as_bytes()[at] {
                 b';' => {
+                    let property = self.word_at(0..at);
                     self.at += from;
-                    return Ok(());
+                    return Ok(property);
                 }
                 // Straight after a digit, it stands for inches.
                 b'"' if rest[..at].ends_with(|c: char| c.is_ascii_digit()) => {}
@@ -187,7 +174,7 @@ impl<'t> Scanner<'t> {
                 _ => break,
             }
         }
-        Err(BifError::new(self.at, "this property has no `;` at its end"))
+        Err(Fault::new(self.at, "this property has no `;` at its end"))
     }
 }
 

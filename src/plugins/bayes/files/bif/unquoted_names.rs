@@ -5,7 +5,8 @@
 
 use hashbrown::HashSet;
 
-use super::scanner::{Scanner, Word};
+use super::scanner::Scanner;
+use crate::plugins::bayes::files::parsed::Word;
 
 /// The names of the variables, or of one variable's states.
 #[derive(Default)]

@@ -1,7 +1,11 @@
 //! Tests of reading BIF files.
 use belfrog::procedure::Piece;
+use belfrog::{Result, Value};
 
-use super::*;
+use crate::plugins::bayes::files::read::from_bytes;
+use crate::plugins::bayes::files::tables::Purpose;
+use crate::plugins::bayes::files::to_facts::Facts;
+use crate::plugins::bayes::network::facts::PREDICATES;
 
 const PLAIN: &str = "network n {
 }
@@ -28,9 +32,9 @@ fn value(pieces: &[Piece], at: u32) -> Value {
 }
 
 fn read(text: &str) -> Result<Vec<String>> {
-    let facts = parser::parse(text).and_then(|network| to_facts::state(&network, &|_| Ok(())));
-    let facts = facts.map_err(|fault| fault.into_error("net.bif", text))?;
-    let mut all = facts.variables;
+    let (network, _) = from_bytes(text.as_bytes(), "net.bif", Purpose::Probabilities, &|_| Ok(()))?;
+    let facts = Facts::of(&network);
+    let mut all = facts.choices;
     for ((predicate, arity), rows) in PREDICATES.into_iter().zip(facts.rows) {
         let fact = |row: &[u32]| Value::apply(predicate, row.iter().map(|&cell| value(&rows.values, cell)));
         all.extend(rows.cells.chunks(arity).map(fact));
@@ -122,13 +126,17 @@ fn each_fault_is_named_with_its_line() {
         ("| rain", "| snow", "12:21: no variable is named snow"),
         ("| rain", "| wet", "12:15: the network has a cycle: wet is its own ancestor"),
         ("| rain", "| rain, rain", "12:27: wet has the parent rain twice"),
-        ("( wet | rain )", "( rain )", "12:15: rain has a second probability block"),
+        ("( wet | rain )", "( rain )", "12:15: rain has a second table of probabilities"),
         ("variable wet", "variable rain", "6:10: rain is declared twice"),
         ("{ yes, no }", "{ yes, no, maybe }", "4:3: rain declares 2 states, but lists 3"),
-        ("probability ( rain ) {\n  table 0.2, 0.8;\n}", "", "3:10: rain has no probability block"),
+        ("probability ( rain ) {\n  table 0.2, 0.8;\n}", "", "3:10: rain has no table of probabilities"),
         ("0.7;\n}", "0.7;", "14:17: expected a row, `table`, `default` or `}`, but the file ends"),
         ("network n {", "network n { property x", "1:21: this property has no `;` at its end"),
-        ("network n {", "<BIF>", "1:1: this is XML; save the network as plain BIF, not as XMLBIF"),
+        (
+            "discrete [ 2 ] { yes, no }",
+            "continuous",
+            "4:3: rain is a continuous node, but a network may have only discrete chance nodes",
+        ),
         ("variable wet {", "variable wet", "7:3: expected `{`, but found `type`"),
         ("variable wet", "/* variable wet", "6:1: this comment is never closed"),
     ] {

@@ -1,0 +1,6 @@
+//! Hugin's NET language.
+
+mod parser;
+mod scanner;
+
+pub use self::parser::parse;
