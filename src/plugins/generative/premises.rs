@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use belfrog::procedure::Failure;
 use belfrog::{Argument, Call, Diagnostic, Stop, Term};
 
 use super::codes;
 use super::data::{Catalog, View};
-use super::scan::bits;
 use crate::plugins::evidence_of::evidence_case;
 use crate::plugins::pending::Pending;
 
@@ -47,7 +45,7 @@ impl<'a> Premises<'a> {
             && head.as_symbol() == Some("rowOf")
             && let (Some(table), Some(row), None) = (arguments.next(), arguments.next(), arguments.next())
         {
-            self.rows.push(find_row(call, catalog, table, row)?);
+            self.rows.push(catalog.row(call, table, row)?);
         } else {
             self.formulas.push(premise);
         }
@@ -60,22 +58,5 @@ impl<'a> Premises<'a> {
         } else {
             Err(Stop::coded(codes::INVALID_QUERY, format!("rowOf is evidence for a table, but {data} is none")))
         }
-    }
-}
-
-fn find_row(
-    call: &mut Call<'_>,
-    catalog: &Catalog,
-    table: Term<'_>,
-    number: Term<'_>,
-) -> Result<(Arc<View>, usize), Stop> {
-    let view = catalog.table(call, table)?;
-    let kept = view.kept(call)?;
-    let row = number.as_number().and_then(|number| usize::try_from(number.to_i64()?).ok()?.checked_sub(1));
-    match row.filter(|&row| row < view.rows() && kept.is_none_or(|kept| bits::get(kept, row))) {
-        Some(row) => Ok((view, row)),
-        None => Err(Failure::coded(codes::INVALID_QUERY, format!("{table} has no row {number}"))
-            .with_hint(format!("rows count from 1 to {}, and keep their numbers in a part of a table", view.rows()))
-            .into()),
     }
 }

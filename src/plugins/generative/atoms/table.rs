@@ -81,8 +81,8 @@ impl Atoms for TableAtoms<'_> {
 
     fn vocabulary(&mut self, call: &mut Call<'_>) -> Result<Vec<Value>, Stop> {
         let mut atoms = Vec::new();
-        for (position, (name, _)) in self.view.columns().iter().enumerate().filter(|&(at, _)| !self.view.is_weight(at))
-        {
+        for position in self.view.positions_but_weight() {
+            let (name, _) = &self.view.columns()[position];
             if self.view.column(call, position)?.truths.is_some() {
                 atoms.push(name.into());
             } else {

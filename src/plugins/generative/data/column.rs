@@ -11,6 +11,9 @@ use belfrog::{Number, Value};
 
 use crate::plugins::generative::scan::bits::{self, Bitmap};
 
+/// What stands for a missing cell in a list of codes.
+pub const MISSING_CODE: u32 = u32::MAX;
+
 /// The rows whose codes are `chosen`.
 fn select(codes: &Codes, chosen: &[bool]) -> Bitmap {
     match (codes, chosen) {
@@ -149,6 +152,24 @@ impl Column {
     pub fn code(&self, row: usize) -> Option<usize> {
         let code = self.planes.iter().rev().fold(0, |code, plane| code << 1 | usize::from(bits::get(plane, row)));
         self.present.as_ref().is_none_or(|present| bits::get(present, row)).then_some(code)
+    }
+
+    /// Every row's code, or [`MISSING_CODE`].
+    pub fn codes(&self) -> Vec<u32> {
+        let mut codes = vec![0; self.rows];
+        for (at, codes) in codes.chunks_mut(64).enumerate() {
+            for (bit, plane) in self.planes.iter().enumerate() {
+                let word = bits::words(plane)[at];
+                for (row, code) in codes.iter_mut().enumerate() {
+                    *code |= ((word >> row) as u32 & 1) << bit;
+                }
+            }
+            let present = self.present.as_ref().map_or(u64::MAX, |present| bits::words(present)[at]);
+            for (row, code) in codes.iter_mut().enumerate() {
+                *code = if present >> row & 1 == 1 { *code } else { MISSING_CODE };
+            }
+        }
+        codes
     }
 
     /// A value's code. In a yes/no column, every spelling of yes is one value.

@@ -1,6 +1,7 @@
 //! The sources of data: tables and their parts, facts in the knowledge base, and all valuations.
 
 mod attribute;
+pub mod cases;
 mod catalog;
 pub mod column;
 pub mod commands;
@@ -21,6 +22,7 @@ pub use self::catalog::{Catalog, Source, name_of};
 pub use self::facts::{StatedData, constants_of};
 pub use self::view::View;
 use super::codes;
+use super::scan::bits;
 
 const ALL_MODELS: &str = "allModels";
 
@@ -35,6 +37,10 @@ pub enum Data {
 /// The data that calls have named since the knowledge base last changed.
 #[derive(Default)]
 struct Opened(Mutex<HashMap<TermId, Data>>);
+
+/// The same for tables that are named by text, which has no id.
+#[derive(Default)]
+struct OpenedByText(Mutex<HashMap<String, Arc<View>>>);
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -52,6 +58,29 @@ impl Catalog {
         let view = Arc::new(View::new(name.to_string(), self.layout(&text)?));
         opened.insert(name.id(), Data::Table(Arc::clone(&view)));
         Ok(view)
+    }
+
+    /// The table whose name is this text.
+    fn table_called(&self, call: &Call<'_>, name: &str) -> Result<Arc<View>, Stop> {
+        let opened = call.cache::<OpenedByText>();
+        let mut opened = locked(&opened.0);
+        if !opened.contains_key(name) {
+            opened.insert(name.to_owned(), Arc::new(View::new(Value::from(name).to_string(), self.layout(name)?)));
+        }
+        Ok(Arc::clone(&opened[name]))
+    }
+
+    /// The table and the row, from 0, of `rowOf(table,number)`.
+    pub fn row(&self, call: &mut Call<'_>, table: Term<'_>, number: Term<'_>) -> Result<(Arc<View>, usize), Stop> {
+        let view = self.table(call, table)?;
+        let kept = view.kept(call)?;
+        let row = number.as_number().and_then(|number| usize::try_from(number.to_i64()?).ok()?.checked_sub(1));
+        match row.filter(|&row| row < view.rows() && kept.is_none_or(|kept| bits::get(kept, row))) {
+            Some(row) => Ok((view, row)),
+            None => Err(Failure::coded(codes::INVALID_QUERY, format!("{table} has no row {number}"))
+                .with_hint(format!("rows count from 1 to {}, and keep their numbers in a part of a table", view.rows()))
+                .into()),
+        }
     }
 
     /// The data with this name, of any kind.

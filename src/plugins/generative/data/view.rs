@@ -65,6 +65,10 @@ impl View {
         self.layout.stored.weight_column.as_ref() == Some(&self.layout.columns[position].0)
     }
 
+    pub fn positions_but_weight(&self) -> impl Iterator<Item = usize> {
+        (0..self.columns().len()).filter(|&position| !self.is_weight(position))
+    }
+
     pub fn shares_rows_with(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.layout.stored, &other.layout.stored)
     }

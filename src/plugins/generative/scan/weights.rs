@@ -61,6 +61,16 @@ impl Weights {
         units * &self.unit
     }
 
+    /// The weight of each of these data, in floating point.
+    pub fn to_floats(&self, rows: &[usize]) -> Vec<f64> {
+        let unit = self.unit.to_f64();
+        match &self.units {
+            Units::One => vec![unit; rows.len()],
+            Units::Whole(units) => rows.iter().map(|&row| units[row] as f64 * unit).collect(),
+            Units::Wide(weights) => rows.iter().map(|&row| weights[row].to_f64()).collect(),
+        }
+    }
+
     /// The units of these `count` data.
     pub fn sum(&self, count: usize, rows: impl Iterator<Item = usize>) -> Number {
         match &self.units {

@@ -1,0 +1,107 @@
+//! A table's cells for other plugins: one row as evidence, or all rows to learn from. No column is binned here.
+
+use std::sync::Arc;
+
+use belfrog::{Call, Signature, Stop, Term, Value};
+use rayon::prelude::*;
+
+use super::Catalog;
+use super::column::{Column, MISSING_CODE};
+
+/// Declares what a procedure needs to call [`row_cells`] or [`cases`].
+pub fn reading_tables(signature: Signature) -> Signature {
+    signature.reads_any().costly()
+}
+
+/// A cell that is not missing.
+pub struct RowCell {
+    pub column: String,
+    pub value: Value,
+    /// What the cell says, in a yes/no column.
+    pub truth: Option<bool>,
+}
+
+/// The cells of `rowOf(table,row)`, less missing ones and the weight. The caller's duties are those of [`cases`].
+pub fn row_cells(call: &mut Call<'_>, table: Term<'_>, row: Term<'_>) -> Result<Vec<RowCell>, Stop> {
+    let (view, row) = Catalog::of(call).row(call, table, row)?;
+    let mut cells = Vec::new();
+    for position in view.positions_but_weight() {
+        let column = view.column(call, position)?;
+        if let Some(code) = column.code(row) {
+            cells.push(RowCell {
+                column: view.columns()[position].0.clone(),
+                value: column.values[code].clone(),
+                truth: column.truths.as_ref().map(|truths| truths[code]),
+            });
+        }
+    }
+    Ok(cells)
+}
+
+/// The rows of a table or a part whose weight is above 0. There is at least one.
+pub struct Cases {
+    pub weights: Vec<f64>,
+    /// Each row's number in its table, from 1.
+    pub row_numbers: Vec<u32>,
+    pub columns: Vec<CaseColumn>,
+}
+
+pub struct CaseColumn {
+    pub name: String,
+    /// The values that these rows have, in order.
+    pub values: Vec<Value>,
+    /// What each value says, in a yes/no column.
+    pub truths: Option<Vec<bool>>,
+    /// For each row, its value's position, or [`MISSING_CODE`].
+    pub codes: Vec<u32>,
+}
+
+/// The rows that count as data, with derived columns and without the weight column.
+///
+/// Parts and derived columns read predicates that are named only at run time. So the caller's signature must declare
+/// `reads_any` and `costly`, as [`reading_tables`] does, and not `reads_for_itself`, since what is read is kept in the
+/// cache. The caller must pass on [`Stop::Waiting`].
+pub fn cases(call: &mut Call<'_>, table: &str) -> Result<Cases, Stop> {
+    let view = Catalog::of(call).table_called(call, table)?;
+    let members = view.members(call)?;
+    let mut columns = Vec::new();
+    for position in view.positions_but_weight() {
+        columns.push((&view.columns()[position].0, Arc::clone(view.column(call, position)?)));
+    }
+    let row_bytes = size_of::<usize>() + size_of::<f64>() + (columns.len() + 2) * size_of::<u32>();
+    let value_bytes: usize = columns.iter().map(|(_, column)| column.room_for_values(0)).sum();
+    call.check_memory(view.rows() * row_bytes + value_bytes)?;
+    let rows = view.list(members);
+    Ok(Cases {
+        weights: view.weights().to_floats(&rows),
+        row_numbers: rows.iter().map(|&row| row as u32 + 1).collect(),
+        columns: columns.par_iter().map(|(name, column)| case_column(name, column, &rows)).collect(),
+    })
+}
+
+/// A column in just these rows, without the values that only other rows have.
+fn case_column(name: &str, column: &Column, rows: &[usize]) -> CaseColumn {
+    let mut codes = column.codes();
+    let mut kept: Vec<usize> = (0..column.values.len()).collect();
+    if rows.len() < codes.len() {
+        codes = rows.iter().map(|&row| codes[row]).collect();
+        let mut is_seen = vec![false; kept.len()];
+        for &code in codes.iter().filter(|&&code| code != MISSING_CODE) {
+            is_seen[code as usize] = true;
+        }
+        kept.retain(|&code| is_seen[code]);
+        let mut new_codes = vec![MISSING_CODE; is_seen.len()];
+        for (new, &old) in (0..).zip(&kept) {
+            new_codes[old] = new;
+        }
+        for code in codes.iter_mut().filter(|code| **code != MISSING_CODE) {
+            *code = new_codes[*code as usize];
+        }
+    }
+    CaseColumn {
+        name: name.to_owned(),
+        values: kept.iter().map(|&code| column.values[code].clone()).collect(),
+        truths: column.truths.as_ref().map(|truths| kept.iter().map(|&code| truths[code]).collect()),
+        codes,
+    }
+}
