@@ -28,31 +28,33 @@ pub(crate) struct Chart {
     left_out: usize,
 }
 
-/// The chart for a question such as `Posterior(days, wet, rain, ?p)`.
+/// The chart for a question such as `Posterior(days, wet, rain, ?p)`, or for a `Share`.
 pub(crate) fn chart(kb: &mut KnowledgeBase, question: &str) -> Result<Chart> {
     let source = Source::new("--of", question);
     let formula = syntax::question(&source, &Default::default())?.formula;
-    let [data, conclusion, premises] = match &formula.kind {
+    let (name, [data, conclusion, premises]) = match &formula.kind {
         Kind::Apply(head, arguments)
-            if matches!(head.kind, Kind::Name("Posterior")) && (3..=5).contains(&arguments.len()) =>
+            if matches!(head.kind, Kind::Name("Posterior" | "Share")) && (3..=5).contains(&arguments.len()) =>
         {
-            [0, 1, 2].map(|position| &question[arguments[position].span.start..arguments[position].span.end])
+            let name = if matches!(head.kind, Kind::Name("Share")) { "Share" } else { "Posterior" };
+            (name, [0, 1, 2].map(|position| &question[arguments[position].span.start..arguments[position].span.end]))
         }
         _ => {
             let error =
                 Error::new(Code::NOTHING_TO_DRAW, "this is not a posterior").at(Site::new(&source, formula.span), "");
-            return Err(error.with_hint("write `Posterior(data, conclusion, premises, ?p)`"));
+            return Err(error.with_hint("write `Posterior(data, conclusion, premises, ?p)`, or the same with `Share`"));
         }
     };
     // The names of these two variables are unlikely to be in the conclusion.
-    let asked = |mu: &str| format!("Posterior({data}, {conclusion}, {premises}, {mu}?the-posterior)");
+    let asked = |name: &str, mu: &str| format!("{name}({data}, {conclusion}, {premises}, {mu}?the-posterior)");
     let label = |answer: &Answer| {
         let values = answer.bindings().filter(|&(name, _)| name != "the-posterior");
         let values: Vec<String> = values.map(|(name, value)| format!("?{name}={value}")).collect();
         if values.is_empty() { conclusion.to_owned() } else { values.join(",") }
     };
     let mut curves = Vec::new();
-    for answer in kb.ask(&asked(""))? {
+    // In the limit there is no noise, so a share is the posterior.
+    for answer in kb.ask(&asked("Posterior", ""))? {
         curves.push(Curve { label: label(&answer), points: Vec::new(), limit: answer.get("the-posterior")? });
     }
     if curves.is_empty() {
@@ -61,7 +63,7 @@ pub(crate) fn chart(kb: &mut KnowledgeBase, question: &str) -> Result<Chart> {
         );
     }
     for step in 0..=STEPS {
-        let answers = kb.ask(&asked(&format!("{}, ", Number::scaled(step.into(), -2))))?;
+        let answers = kb.ask(&asked(name, &format!("{}, ", Number::scaled(step.into(), -2))))?;
         let values: HashMap<String, f64> =
             answers.iter().map(|answer| Ok((label(&answer), answer.get("the-posterior")?))).collect::<Result<_>>()?;
         for curve in &mut curves {
@@ -70,7 +72,8 @@ pub(crate) fn chart(kb: &mut KnowledgeBase, question: &str) -> Result<Chart> {
     }
     curves.sort_by(|left, right| right.limit.total_cmp(&left.limit));
     let left_out = curves.drain(curves.len().min(SERIES.len())..).count();
-    Ok(Chart { title: format!("p({conclusion} | {premises}) in {data}"), curves, left_out })
+    let measure = if name == "Share" { "share" } else { "p" };
+    Ok(Chart { title: format!("{measure}({conclusion} | {premises}) in {data}"), curves, left_out })
 }
 
 impl Chart {

@@ -99,6 +99,9 @@ fn a_posterior_is_drawn_for_each_answer_and_each_mu() {
         data,
     );
     assert_mentions(dot.out, &["mu = 0.8 ████████░░░░ 0.636", "mu -> 1  ████████████ 1", "mu = 1   ░░░░░░░░░░░░ ?"]);
+    let question = "Share(days, rain, {rain, sky(grey), ~sky(grey)}, 0.8, ?p)";
+    let dot = draw(&["posterior", "--format", "dot", "--of", question], data);
+    assert_mentions(dot.out, &["share(rain", "mu = 0.8 █████████░░░ 0.727", "mu -> 1  ████████████ 1"]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
-//! How `load-data` reads a file into cells, and which files it refuses.
+//! How `load-data` reads a file into cells, which files it refuses, and how missing cells and bins count.
 
-use belfrog::ErrorKind;
+use belfrog::{ErrorKind, Number};
 
 use crate::generative::{assert_says, check, clinic, load, loaded, notes};
 
@@ -137,4 +137,122 @@ fn a_number_names_a_column_unless_it_could_be_a_value() {
     );
     let unclear = kb.ask("Support(t, Less(2015,2016), ?n)");
     assert_says(unclear.err(), ErrorKind::Input, "`column(2015)` or `number(2015)`");
+}
+
+#[test]
+fn only_a_mu_between_0_and_1_keeps_a_row_that_misses_a_premise() {
+    // `a` holds in 2 of the 3 rows that have it, so at mu = 0.8 it counts 0.6 where it is missing.
+    let mut kb = loaded(&[("t", "a,b,y\n1,,p\n0,,q\n,,q\n1,,\n")]);
+    check(&mut kb, &[("Share(t, y(?v), a, 0.8, ?p)", "p 0.5; q 0.5")]);
+    let said = notes(&mut kb);
+    assert!(said.contains("as it does on average") && said.contains("1 row of t is left out"), "{said}");
+    check(&mut kb, &[("Share(t, y(q), {a,b}, 0.8, ?p)", "0.5"), ("MostLikely(t, y, {a,b}, 0.8, ?v)", "p; q")]);
+    notes(&mut kb);
+    check(
+        &mut kb,
+        &[("Posterior(t, y(q), ~a, ?p)", "1"), ("Share(t, y(q), a, 1, ?p)", "0"), ("Share(t, y(p), ~a, 0, ?p)", "1")],
+    );
+    let said = notes(&mut kb);
+    assert!(!said.contains("on average") && said.contains("2 rows of t are left out"), "{said}");
+}
+
+#[test]
+fn averaged_rows_tie_exactly_and_do_not_underflow() {
+    let mut kb = loaded(&[
+        ("t weight n", "a,y,n\n1,p,1\n0,p,2\n,q,3\n"),
+        ("u weight n", "a,y,n\n1,p,1\n0,p,2\n,q,3.00000000000000000000001\n"),
+        ("w weight n", "a,y,n\n1,p,1e-400\n,q,1e400\n"),
+        ("v", "a,y\n1,p\n0,q\n,r\n"),
+    ]);
+    let many = format!("{{{}}}", ["a"; 1500].join(","));
+    check(
+        &mut kb,
+        &[
+            ("MostLikely(t, y, a, 0.7, ?v)", "p; q"),
+            ("MostLikely(u, y, a, 0.7, ?v)", "q"),
+            ("MostLikely(u, y, a, 0.3, ?v)", "p"),
+            ("Share(w, y(p), a, 0.8, ?p)", &Number::scaled(1, -800).to_string()),
+            (&format!("MostLikely(v, y, {many}, 0.9, ?v)"), "p"),
+            (&format!("Posterior(v, y(r), {many}, 0.9, ?p)"), "0.1"),
+        ],
+    );
+}
+
+#[test]
+fn a_word_among_numbers_counts_in_a_row_that_misses_other_cells() {
+    let mut kb = loaded(&[("t", "n,a,y\n1,1,p\n9,0,q\npending,,p\n")]);
+    check(&mut kb, &[("Posterior(t, y(p), {Less(n,5), a}, ?p)", "1")]);
+    check(&mut kb, &[("Share(t, y(p), (Less(n,5) and a), 0.8, ?p)", "0.866666666667")]);
+    assert_says(kb.ask("Share(t, y(p), {Less(n,5), a}, 0.8, ?p)").err(), ErrorKind::Input, "whose n is pending");
+}
+
+const SIZES: &str = "x,k\n10,a\n20,a\n20,a\n20,b\n50,b\n60,c\n70,d\n80,d\n,e\npending,f\n";
+
+#[test]
+fn bins_are_for_rows_and_likeliest_values_alone() {
+    let mut kb = loaded(&[("t", SIZES), ("new", "X,note\n-5,u\n20.5,u\n60,u\n1000,u\npending,u\nlost,u\n")]);
+    kb.tell("bin-column t X").unwrap();
+    check(
+        &mut kb,
+        &[
+            (
+                "Cell(t,?i,k,?k) and MostLikely(t, x, k(?k), 1, ?x) and Greater(?i,5)",
+                "10 f pending; 6 c 3; 7 d 4; 8 d 4",
+            ),
+            ("MostLikely(t, x, {}, ?x)", "1"),
+            ("Between(1,6,?i) and Support(t, rowOf(new,?i), ?n)", "1 4; 2 2; 3 2; 4 2; 5 1; 6 0"),
+            ("BestSubset(t, rowOf(new,2), ?s)", "Between(50,60,X)"),
+            ("Support(t, x(20), ?n)", "3"),
+            ("Support(t, {k(d), Greater(x,75)}, ?n)", "1"),
+            ("Posterior(t, x(?x), k(d), ?p) and Greater(?p,0)", "70 0.5; 80 0.5"),
+            ("Cell(t,5,x,?x)", "50"),
+        ],
+    );
+    notes(&mut kb);
+    check(&mut kb, &[("Support(new, rowOf(t,6), ?n)", "1")]);
+    assert!(notes(&mut kb).contains("x is binned in t but not in new"));
+    kb.tell("bin-column t x 2").unwrap();
+    check(&mut kb, &[("Support(t, rowOf(new,4), ?n)", "4")]);
+
+    let mut kb = loaded(&[("t", "x\n1\n5\n5\n5\n5\n")]);
+    kb.tell("bin-column t x").unwrap();
+    check(&mut kb, &[("MostLikely(t, x, {}, ?x)", "1")]);
+    assert!(notes(&mut kb).contains("fall in one bin"));
+}
+
+#[test]
+fn bins_are_cut_from_the_rows_that_the_named_table_now_has() {
+    let mut kb = loaded(&[("t", SIZES)]);
+    kb.tell(
+        "Late({5,6,7,8}). Last(6).
+         all(i,v,w)({Between(1,8,i), Cell(t,i,x,v), Sum(v,v,w)} &=> Twice(i,w)).
+         derive-column t twice Twice
+         bin-column t x 2
+         define-data late t rows Late
+         define-data last late rows Last
+         bin-column late twice 2",
+    )
+    .unwrap();
+    check(&mut kb, &[("MostLikely(last, x, {}, ?x)", "2"), ("MostLikely(last, twice, {}, ?x)", "1")]);
+    let proof = kb.why("MostLikely(last, twice, {}, 1)").unwrap().to_string();
+    assert!(proof.contains("Twice(8,160)") && proof.contains("1 has 100 to 120, 2 has 140 to 160"), "{proof}");
+    kb.tell("Late({1,2,3}).").unwrap();
+    check(&mut kb, &[("MostLikely(last, twice, {}, ?x)", "2")]);
+}
+
+#[test]
+fn a_column_that_cannot_be_binned_is_refused() {
+    for (statements, words) in [
+        ("bin-column u x", "no table called u"),
+        ("bin-column t xx", "did you mean x"),
+        ("bin-column t k", "has no numbers to bin"),
+        ("bin-column t n", "is the weight of t"),
+        ("bin-column t x 1", "a whole number from 2"),
+        ("bin-column t x 2.5", "but is 2.5"),
+        ("bin-column t x k", "but is k"),
+        ("bin-column t", "bin-column TABLE COLUMN [N]"),
+        ("Word(1,w).\nderive-column t w Word\nbin-column t w\nMostLikely(t,w,{},?v)?", "w of t has no numbers to bin"),
+    ] {
+        assert_says(loaded(&[("t weight n", "x,k,n\n3,a,1\n")]).tell(statements).err(), ErrorKind::Input, words);
+    }
 }

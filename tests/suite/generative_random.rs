@@ -1,6 +1,6 @@
 //! Generative logic on seeded random data, against a sum over models in exact fractions.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
 
 use belfrog::Number;
@@ -273,48 +273,230 @@ fn random_table(random: &mut Rng, rows: usize, features: usize) -> (Vec<Vec<Opti
     (table, text)
 }
 
+/// The weight of the rows with each label and each verdict on the premises. `None` is for a missing cell.
+type Verdicts = BTreeMap<(Option<usize>, Vec<Option<bool>>), usize>;
+
+/// Each label's likelihood by the definition, times the denominators of the premises' averages.
+fn likelihoods(rows: &Verdicts, labels: &BTreeSet<usize>, mu: &Number) -> BTreeMap<usize, Number> {
+    let reading = |holds: bool| if holds { mu.clone() } else { &Number::ONE - mu };
+    let average = |premise: usize| {
+        let known = || rows.iter().filter_map(|((_, verdicts), &weight)| Some((verdicts[premise]?, weight)));
+        let top = sum(known().map(|(holds, weight)| &reading(holds) * &weight.into()));
+        match known().map(|(_, weight)| weight).sum::<usize>() {
+            0 => (Number::ONE, Number::ONE),
+            total => (top, total.into()),
+        }
+    };
+    let averages: Vec<_> = (0..rows.keys().next().map_or(0, |row| row.1.len())).map(average).collect();
+    let mut masses: BTreeMap<_, _> = labels.iter().map(|&label| (label, Number::ZERO)).collect();
+    for ((label, verdicts), &weight) in rows {
+        let Some(mass) = label.and_then(|label| masses.get_mut(&label)) else { continue };
+        let factors = verdicts.iter().zip(&averages).map(|(verdict, (top, total))| match verdict {
+            Some(holds) => &reading(*holds) * total,
+            None => top.clone(),
+        });
+        *mass = &*mass + &factors.fold(Number::from(weight), |like, factor| &like * &factor);
+    }
+    masses
+}
+
+/// What `MostLikely`, `Posterior` and `Share` should answer.
+#[derive(Default)]
+struct Expected {
+    likeliest: BTreeSet<String>,
+    posteriors: BTreeMap<String, Number>,
+    shares: BTreeMap<String, Number>,
+}
+
+impl Expected {
+    /// Adds the answers for one row, or one question, which `key` stands for.
+    fn add(&mut self, key: usize, masses: &BTreeMap<usize, Number>, mu: &Number) {
+        let total = sum(masses.values().cloned());
+        let noisy = |mass: &Number| &(mass * mu) + &(&(&total - mass) * &(&Number::ONE - mu));
+        let best = masses.values().map(noisy).max();
+        for (label, mass) in masses.iter().filter(|_| total != Number::ZERO) {
+            let key = format!("{key} {label}");
+            self.likeliest.extend((Some(noisy(mass)) == best).then(|| key.clone()));
+            self.posteriors.insert(key.clone(), noisy(mass).rounded_quotient(&total, 20).unwrap());
+            self.shares.insert(key, mass.rounded_quotient(&total, 20).unwrap());
+        }
+    }
+
+    /// `keys` binds `?i`, and the labels are in `c0`.
+    fn check(&self, kb: &mut belfrog::KnowledgeBase, keys: &str, data: &str, premises: &str, mu: &str) {
+        let question = format!("{keys} and MostLikely({data}, c0, {premises}, {mu}, ?y)");
+        assert_eq!(BTreeSet::from_iter(values(kb, &question)), self.likeliest, "{question}");
+        for (name, expected) in [("Posterior", &self.posteriors), ("Share", &self.shares)] {
+            let question = format!("{keys} and {name}({data}, c0(?y), {premises}, {mu}, ?p)");
+            let answers = values(kb, &question);
+            assert_eq!(answers.len(), expected.len(), "{question}");
+            for (key, p) in answers.iter().filter_map(|answer| answer.rsplit_once(' ')) {
+                assert_twelve_digits(p, &expected[key], &question);
+            }
+        }
+    }
+}
+
+#[track_caller]
+fn assert_twelve_digits(found: &str, expected: &Number, question: &str) {
+    let error = (&Number::from_printed(found).unwrap() - expected).abs();
+    assert!(error <= expected * &Number::scaled(51, -13), "{question}: {found} is not {expected}");
+}
+
 #[test]
 fn each_row_is_classified_by_the_others_on_any_number_of_threads() {
-    for (seed, rows, features, asked) in [(1, 12, 3, 12), (2, 40, 6, 40), (3, 300, 90, 20), (4, 70_000, 5, 6)] {
+    for (seed, rows, features, asked) in [(1, 12, 3, 12), (2, 40, 6, 40), (3, 300, 90, 10), (4, 140_000, 5, 4)] {
         let (table, text) = random_table(&mut Rng::with_seed(seed), rows, features);
         let mut kb = loaded(&[("t", &text)]);
-        let profile = |row: usize| {
-            let mut counts = vec![vec![0usize; features + 1]; 5];
-            let pairs = |other: usize| table[row].iter().zip(&table[other]).skip(1).filter(|pair| pair.0.is_some());
-            for other in (0..rows).filter(|&other| other != row && pairs(other).all(|pair| pair.1.is_some())) {
-                counts[table[other][0].unwrap()][pairs(other).filter(|pair| pair.0 != pair.1).count()] += 1;
+        let others = |row: usize| {
+            let mut others = Verdicts::new();
+            for other in (0..rows).filter(|&other| other != row) {
+                let pairs = table[row].iter().zip(&table[other]).skip(1).filter(|pair| pair.0.is_some());
+                let verdicts = pairs.map(|(own, cell)| cell.map(|_| own == cell)).collect();
+                *others.entry((table[other][0], verdicts)).or_default() += 1;
             }
-            counts
+            others
         };
-        let profiles: Vec<_> = (0..asked).map(profile).collect();
+        let others: Vec<_> = (0..asked).map(others).collect();
         let labels: BTreeSet<_> = table.iter().filter_map(|row| row[0]).collect();
         for (threads, mu) in [(1, "0.8"), (3, "0.8"), (3, "0.3"), (2, "0.999999999")] {
             kb.set_threads(NonZeroUsize::new(threads).unwrap()).unwrap();
             kb.tell("clear-infer").unwrap();
             let right = Number::from_printed(mu).unwrap();
-            let wrong = &Number::ONE - &right;
-            let like =
-                |level| (0..features).fold(Number::ONE, |like, at| &like * if at < level { &wrong } else { &right });
-            let likes: Vec<_> = (0..=features).map(like).collect();
-            let (mut likeliest, mut posteriors) = (BTreeSet::new(), BTreeSet::new());
-            for (row, profile) in (1..).zip(&profiles) {
-                let mass =
-                    |label: usize| sum(profile[label].iter().zip(&likes).map(|(&count, like)| like * &count.into()));
-                let total = sum((0..5).map(mass));
-                let noisy = |label: usize| &(&mass(label) * &right) + &(&(&total - &mass(label)) * &wrong);
-                let best = labels.iter().map(|&label| noisy(label)).max().unwrap();
-                for &label in &labels {
-                    likeliest.extend((noisy(label) == best).then(|| format!("{row} {label}")));
-                    posteriors.insert(format!("{row} {label} {}", noisy(label).rounded_quotient(&total, 12).unwrap()));
-                }
+            let mut expected = Expected::default();
+            for (row, others) in (1..).zip(&others) {
+                expected.add(row, &likelihoods(others, &labels, &right), &right);
             }
-            let mut ask = |call: String| values(&mut kb, &format!("Between(1,{asked},?i) and {call}")).into_iter();
-            assert_eq!(ask(format!("MostLikely(t, c0, rowOf(t,?i), {mu}, ?y)")).collect::<BTreeSet<_>>(), likeliest);
-            let rounded = ask(format!("Posterior(t, c0(?y), rowOf(t,?i), {mu}, ?p)")).map(|answer| {
-                let (key, p) = answer.rsplit_once(' ').unwrap();
-                format!("{key} {}", Number::from_printed(p).unwrap().rounded(12))
-            });
-            assert_eq!(rounded.collect::<BTreeSet<_>>(), posteriors, "seed {seed}, mu {mu}");
+            expected.check(&mut kb, &format!("Between(1,{asked},?i)"), "t", "rowOf(t,?i)", mu);
+        }
+    }
+}
+
+/// A formula's truth in a row whose atoms are its cells from the second on, unless it mentions a missing one.
+fn verdict(formula: &Formula, row: &Cells) -> Option<bool> {
+    let mut model = 0;
+    for atom in (0..ATOMS).filter(|atom| formula.text.contains(&format!("a{atom}"))) {
+        model |= row[1 + atom]? << atom;
+    }
+    Some(formula.holds(model))
+}
+
+#[test]
+fn a_premise_whose_cell_is_missing_counts_as_it_does_on_average() {
+    let mut ties = 0;
+    for seed in 0..80 {
+        let random = &mut Rng::with_seed(seed);
+        // The last sizes have more premises than one table of factors takes, and more labels than a byte.
+        let (rows, premises, labels) = match seed % 20 {
+            18 => (60, 150, 3),
+            19 => (1200, 4, 400),
+            _ => (random.usize(2..14), random.usize(1..5), 3),
+        };
+        let blanks = [0; 1 + ATOMS].map(|_| [0, 2, 5][random.usize(..3)]);
+        let mut row = |row: usize| {
+            let sizes = [labels, 2, 2, 2, 2].into_iter().zip(blanks);
+            let cells = sizes.map(|(size, blank)| (row == 0 || random.u8(..10) >= blank).then(|| random.usize(..size)));
+            let cells: Vec<_> = cells.collect();
+            (cells, if seed % 2 == 0 { 1 } else { random.usize(usize::from(row == 0)..4) })
+        };
+        let table: Vec<_> = (0..rows).map(&mut row).collect();
+        // The last atom's column is derived, and the part leaves out every third row.
+        let mut text = String::from("c0,a0,a1,a2,raw,n\n");
+        for (cells, weight) in &table {
+            text.extend(cells.iter().map(|cell| cell.map_or(",".to_owned(), |cell| format!("{cell},"))));
+            text += &format!("{}\n", Number::scaled(*weight as i128, -1));
+        }
+        let mut kb = loaded(&[("t weight n", &text)]);
+        let kept = |row: &usize| row % 3 < 2;
+        let facts: String = (0..rows).filter(kept).map(|row| format!("Kept({}). ", row + 1)).collect();
+        kb.tell(&format!(
+            "{facts} all(i,v)(Cell(t,i,raw,v) => Last(i,v)).
+             derive-column t a3 Last
+             define-data part t rows Kept"
+        ))
+        .unwrap();
+        let members = || (0..rows).filter(kept).map(|row| &table[row]).filter(|(_, weight)| *weight > 0);
+        let premises: Vec<_> = (0..premises).map(|_| Formula::random(random, 1)).collect();
+        let conclusion = Formula::random(random, 1);
+        let verdicts = |label: &dyn Fn(&Cells) -> Option<usize>| {
+            let mut verdicts = Verdicts::new();
+            for (cells, weight) in members() {
+                let key = (label(cells), premises.iter().map(|premise| verdict(premise, cells)).collect());
+                *verdicts.entry(key).or_default() += weight;
+            }
+            verdicts
+        };
+        let by_label = verdicts(&|cells| cells[0]);
+        let by_truth = verdicts(&|cells| verdict(&conclusion, cells).map(usize::from));
+        let labels = members().filter_map(|(cells, _)| cells[0]).collect();
+        let premises = braced(&premises);
+        for mu in ["0.8", "0.25", "0.5", "0.9999999999"] {
+            let right = Number::from_printed(mu).unwrap();
+            let mut expected = Expected::default();
+            expected.add(1, &likelihoods(&by_label, &labels, &right), &right);
+            expected.check(&mut kb, "Between(1,1,?i)", "part", &premises, mu);
+            ties += usize::from(mu == "0.8" && expected.likeliest.len() > 1);
+
+            let mut expected = Expected::default();
+            expected.add(1, &likelihoods(&by_truth, &[0, 1].into(), &right), &right);
+            for (name, expected) in [("Posterior", &expected.posteriors), ("Share", &expected.shares)] {
+                let question = format!("{name}(part, {}, {premises}, {mu}, ?p)", conclusion.text);
+                assert_twelve_digits(&values(&mut kb, &question)[0], &expected["1 1"], &question);
+            }
+        }
+    }
+    assert!(ties > 0, "some tables have several likeliest labels");
+}
+
+#[test]
+fn a_share_is_the_sum_over_models_with_no_noise_on_the_conclusion() {
+    for seed in 0..20 {
+        let mut case = Case::new(seed, true);
+        let mut rows = Verdicts::new();
+        for model in 0..MODELS {
+            let verdicts = case.premises.iter().map(|premise| Some(premise.holds(model))).collect();
+            *rows.entry((Some(case.conclusion.holds(model).into()), verdicts)).or_default() += case.weights[model];
+        }
+        for mu in ["0.13", "0.5", "0.8"] {
+            let masses = likelihoods(&rows, &[0, 1].into(), &Number::from_printed(mu).unwrap());
+            let expected = decimal(&masses[&1], &(&masses[&0] + &masses[&1])).unwrap();
+            assert_eq!(case.ask(&format!("Share(DATA, ALPHA, PREMISES, {mu}, ?x)")), [expected.to_string()]);
+        }
+        assert_eq!(
+            case.ask("Share(DATA, ALPHA, PREMISES, 1, ?x)"),
+            case.ask("Posterior(DATA, ALPHA, PREMISES, 1, ?x)")
+        );
+    }
+}
+
+#[test]
+fn a_binned_table_answers_as_one_that_holds_the_quantiles() {
+    for seed in 0..30 {
+        let random = &mut Rng::with_seed(seed);
+        let (bins, spread) = (random.usize(2..9), [3, 20, 1000][random.usize(..3)]);
+        let mut row = |row| {
+            (random.usize(..3), (row == 0 || random.u8(..6) > 0).then(|| random.usize(..spread)), random.usize(1..4))
+        };
+        let table: Vec<_> = (0..40).map(&mut row).collect();
+        let weight_below =
+            |bound| table.iter().filter(|row| row.1.is_some_and(|x| x < bound)).map(|row| row.2).sum::<usize>();
+        let text = |cell: &dyn Fn(usize) -> usize| {
+            let line = |(k, x, n): &(_, Option<_>, _)| {
+                format!("{k},{},{n}\n", x.map_or(String::new(), |x| cell(x).to_string()))
+            };
+            format!("k,x,n\n{}", table.iter().map(line).collect::<String>())
+        };
+        let quantile = |x| 1 + bins * weight_below(x) / weight_below(spread);
+        let mut kb = loaded(&[("t weight n", &text(&|x| x)), ("q weight n", &text(&quantile))]);
+        kb.tell(&format!("bin-column t x {bins}")).unwrap();
+        for call in [
+            "Share(T, k(?k), rowOf(T,?i), 0.8, ?p)",
+            "MostLikely(T, x, rowOf(T,?i), ?x)",
+            "Support(T, rowOf(T,?i), ?n)",
+        ] {
+            let [binned, plain] =
+                ["t", "q"].map(|data| values(&mut kb, &format!("Between(1,40,?i) and {}", call.replace('T', data))));
+            assert_eq!(binned, plain, "seed {seed}: {call}");
         }
     }
 }

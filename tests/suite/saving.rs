@@ -108,6 +108,15 @@ fn dates_that_stayed_text_still_have_no_order() {
 }
 
 #[test]
+fn bins_come_back() {
+    let folder =
+        folder_with(&[("main.snlog", "load-data t \"t.csv\"\nbin-column t x 2"), ("t.csv", "x\n10\n20\n30\n")]);
+    run_in(&folder, &["run", "main.snlog", "-e", "save \"kb.snlog\""], "").clean();
+    let out = run_in(&folder, &["run", "kb.snlog", "-e", "MostLikely(t, x, {}, ?bin)?"], "").clean();
+    assert_mentions(out, &["MostLikely(t,x,{},1)"]);
+}
+
+#[test]
 fn tables_and_networks_come_back_from_another_folder() {
     let folder = folder_with(&[
         (

@@ -8,6 +8,7 @@ use hashbrown::HashMap;
 
 use super::atoms::Atoms;
 use super::codes;
+use super::gaps::Needs;
 use super::ground_atoms::{self, deeper, for_each_choice, is_atom};
 use super::limits::MAX_FORMULA_INSTANCES;
 use super::scan::{Circuit, Literal};
@@ -66,8 +67,23 @@ impl<'a, 'w> CircuitBuilder<'a, 'w> {
     }
 
     /// A literal for each formula. `data` is the name for notes.
-    pub fn compile(mut self, formulas: &[Term<'a>], data: Term<'a>) -> Result<Vec<Literal>, Stop> {
-        let literals = self.each(formulas.iter().copied())?;
+    pub fn compile(self, formulas: &[Term<'a>], data: Term<'a>) -> Result<Vec<Literal>, Stop> {
+        Ok(self.compile_with_needs(formulas, data)?.0)
+    }
+
+    /// The same, and the cells that the formulas need.
+    pub fn compile_with_needs(mut self, formulas: &[Term<'a>], data: Term<'a>) -> Result<(Vec<Literal>, Needs), Stop> {
+        let mut literals = Vec::new();
+        let mut needs = Needs::new();
+        for (position, &formula) in formulas.iter().enumerate() {
+            literals.push(self.formula(formula)?);
+            let needed = self.atoms.take_needed();
+            if !needed.is_empty() {
+                needs.push((position, needed));
+                // A later formula that shares a part with this one must find that part's needs too.
+                self.compiled.clear();
+            }
+        }
         let mut unseen: Vec<_> = self.is_seen.into_iter().filter(|&(_, is_seen)| !is_seen).collect();
         unseen.sort_unstable();
         for (atom, _) in unseen {
@@ -76,7 +92,7 @@ impl<'a, 'w> CircuitBuilder<'a, 'w> {
                 format!("{atom} is never seen in {data}, so it is false in every datum"),
             ));
         }
-        Ok(literals)
+        Ok((literals, needs))
     }
 
     fn each(&mut self, formulas: impl Iterator<Item = Term<'a>>) -> Result<Vec<Literal>, Stop> {

@@ -3,7 +3,8 @@
 //!
 //! `data` holds tables and facts as bitmaps. `questions` turns a call into questions over a circuit, with
 //! `formula_to_circuit` for the connectives and `atoms` for their leaves. `scan` tallies the data by how many premises
-//! they fail, and `mu` and `answer` turn a tally into answers. `procedures` runs those steps.
+//! they fail, and `gaps` adds the rows that miss a premise's cell. A `job` makes those passes for a call, `mu` and `answer`
+//! turn the counts into answers, and `procedures` runs the steps.
 
 mod answer;
 mod atoms;
@@ -13,7 +14,9 @@ mod codes;
 mod conclusion_instances;
 mod data;
 mod formula_to_circuit;
+mod gaps;
 mod ground_atoms;
+mod job;
 mod limits;
 mod mu;
 mod premises;
@@ -41,7 +44,7 @@ pub fn register(kb: &mut KnowledgeBase) -> Result<()> {
         kb.register(Inference { kind: Kind::Posterior { has_mu } })?;
         kb.register(Inference { kind: Kind::MostLikely { has_mu } })?;
     }
-    for kind in [Kind::Entails, Kind::BestSubset, Kind::Support] {
+    for kind in [Kind::Share, Kind::Entails, Kind::BestSubset, Kind::Support] {
         kb.register(Inference { kind })?;
     }
     kb.register(cell::Cell)

@@ -22,10 +22,59 @@ const NEGLIGIBLE: f64 = 1e-20;
 /// The same for a first look at which class leads. A closer race is run again in full.
 const FIRST_LOOK: f64 = 1e-3;
 /// Scores in floating point that are closer than this are compared exactly.
-const ROUNDING: f64 = 1e-7;
+pub const ROUNDING: f64 = 1e-7;
 
 /// A class's units of weight at each level above the lowest.
 pub type LevelWeights = Vec<(usize, Number)>;
+
+/// The likelihood of the data with each value, and of all data, up to one common factor.
+#[derive(Clone)]
+pub struct Masses {
+    by_value: HashMap<usize, Number>,
+    total: Number,
+    is_exact: bool,
+}
+
+impl Masses {
+    /// From the masses of values that exclude each other, which have been rounded.
+    pub fn rounded(masses: impl Iterator<Item = (usize, Number)>) -> Self {
+        let by_value: HashMap<_, _> = masses.collect();
+        let total = by_value.values().fold(Number::ZERO, |sum, mass| &sum + mass);
+        Self { by_value, total, is_exact: false }
+    }
+
+    pub fn of(&self, value: usize) -> &Number {
+        self.by_value.get(&value).unwrap_or(&Number::ZERO)
+    }
+
+    /// The masses of the data that have a value and of the others, or the other way round.
+    fn split(&self, value: usize, negated: bool) -> [Number; 2] {
+        let inside = self.of(value).clone();
+        let outside = &self.total - &inside;
+        if negated { [outside, inside] } else { [inside, outside] }
+    }
+
+    /// A mass over the total, with the digits of a probability.
+    pub fn share_of(&self, mass: &Number) -> Number {
+        if self.is_exact
+            && let Some(exact) = mass.exact_quotient(&self.total)
+            && exact.rounded(WORKING_DIGITS) == exact
+        {
+            return exact;
+        }
+        mass.rounded_quotient(&self.total, DIGITS).unwrap_or(Number::ZERO)
+    }
+
+    /// The share of the data that have a value, or that have not.
+    pub fn share(&self, value: usize, negated: bool) -> Number {
+        self.share_of(&self.split(value, negated)[0])
+    }
+}
+
+/// From 1 on, what `next` makes of each number, `span` times.
+fn powers(span: usize, next: impl Fn(&Number) -> Number) -> Vec<Number> {
+    std::iter::successors(Some(Number::ONE), |power| Some(next(power))).take(span + 1).collect()
+}
 
 /// How reliably formulas are read: a fixed mu, or the limit as it nears 1.
 pub struct Mu {
@@ -56,7 +105,8 @@ impl Mu {
         Ok(Self { right, wrong, is_inverted, is_limit: false })
     }
 
-    fn is_noisy(&self) -> bool {
+    /// Whether mu lies strictly between 0 and 1.
+    pub fn is_noisy(&self) -> bool {
         self.wrong != Number::ZERO
     }
 
@@ -86,7 +136,7 @@ impl Mu {
         }
     }
 
-    /// The levels that [`Self::posteriors`] needs. No posterior is below `wrong`, which bounds the relative error.
+    /// The levels that [`Self::posterior`] needs. No posterior is below `wrong`, which bounds the relative error.
     pub fn posterior_window(&self, premises: usize, spread: f64) -> usize {
         if self.is_noisy() && self.is_exact(premises) {
             premises
@@ -95,59 +145,104 @@ impl Mu {
         }
     }
 
-    /// The levels that usually flush_histogram [`Self::leaders`].
+    /// The levels that [`Masses::share`] needs. A share can be as small as it likes, so no level is negligible.
+    pub fn share_window(&self, premises: usize) -> usize {
+        if self.is_noisy() { premises } else { 0 }
+    }
+
+    /// The levels that usually settle [`Self::leaders`].
     pub fn leader_window(&self, premises: usize, spread: f64) -> usize {
         if self.is_noisy() && self.is_inverted { premises } else { self.window(spread, FIRST_LOOK) }
     }
 
-    /// What each level from 0 to `span` counts for, up to one common factor.
-    fn factors(&self, span: usize, is_exact: bool) -> Vec<Number> {
-        let powers = |base: Number| {
-            let next = move |power: &Number| {
-                Some(if is_exact { power * &base } else { (power * &base).rounded(WORKING_DIGITS) })
-            };
-            std::iter::successors(Some(Number::ONE), next).take(span + 1).collect::<Vec<_>>()
-        };
-        if !is_exact {
-            return powers(self.wrong.rounded_quotient(&self.right, WORKING_DIGITS).unwrap_or(Number::ZERO));
-        }
-        powers(self.wrong.clone()).iter().zip(powers(self.right.clone()).iter().rev()).map(|(a, b)| a * b).collect()
+    fn rounded_odds(&self) -> Number {
+        self.wrong.rounded_quotient(&self.right, WORKING_DIGITS).unwrap_or(Number::ZERO)
     }
 
-    /// A function from a value to the probability that a datum has it, or that it has not. The tally has data.
-    pub fn posteriors(&self, tally: &Tally, classes: &Classes, premises: usize) -> impl Fn(usize, bool) -> Number {
+    /// What the levels 1, 2, 4 and so on count for, against level 0.
+    pub fn squared_odds(&self) -> impl Iterator<Item = Number> {
+        std::iter::successors(Some(self.rounded_odds()), |power| Some((power * power).rounded(WORKING_DIGITS)))
+    }
+
+    /// What each level from 0 to `span` counts for, up to one common factor.
+    pub fn exact_factors(&self, span: usize) -> Vec<Number> {
+        let wrong = powers(span, |power| power * &self.wrong);
+        let right = powers(span, |power| power * &self.right);
+        wrong.iter().zip(right.iter().rev()).map(|(a, b)| a * b).collect()
+    }
+
+    fn rounded_factors(&self, span: usize) -> Vec<Number> {
+        let odds = self.rounded_odds();
+        powers(span, |power| (power * &odds).rounded(WORKING_DIGITS))
+    }
+
+    /// The masses in a tally that has data.
+    pub fn masses(&self, tally: &Tally, classes: &Classes, premises: usize) -> Masses {
         let lowest = tally.lowest.unwrap_or(0);
         let span = tally.cells.keys().map(|&(_, level)| level - lowest).max().unwrap_or(0);
-        let is_exact = self.is_exact(premises) || self.right == self.wrong;
-        let factors = self.factors(span, self.is_exact(premises));
-        let mut masses = HashMap::new();
+        let factors = if self.is_exact(premises) { self.exact_factors(span) } else { self.rounded_factors(span) };
+        let mut by_value = HashMap::new();
         let mut total = Number::ZERO;
         for (&(class, level), units) in &tally.cells {
             let mass = units * &factors[level - lowest];
             total = &total + &mass;
             for value in classes.members(0, class) {
-                add_to(&mut masses, value, mass.clone());
+                add_to(&mut by_value, value, mass.clone());
             }
         }
-        move |value, negated| {
-            let inside = masses.get(&value).unwrap_or(&Number::ZERO);
-            let outside = &total - inside;
-            let (agreeing, other) = if negated == self.is_inverted { (inside, &outside) } else { (&outside, inside) };
-            let mass = &(agreeing * &self.right) + &(other * &self.wrong);
-            if is_exact
-                && let Some(exact) = mass.exact_quotient(&total)
-                && exact.rounded(WORKING_DIGITS) == exact
-            {
-                return exact;
+        Masses { by_value, total, is_exact: self.is_exact(premises) || self.is_blind() }
+    }
+
+    /// How much of the data is read as agreeing, if so much does and so much does not.
+    pub fn read(&self, agreeing: &Number, other: &Number) -> Number {
+        &(agreeing * &self.right) + &(other * &self.wrong)
+    }
+
+    /// The probability that a datum is read as having a value, or as not having it.
+    pub fn posterior(&self, masses: &Masses, value: usize, negated: bool) -> Number {
+        let [agreeing, other] = masses.split(value, negated != self.is_inverted);
+        masses.share_of(&self.read(&agreeing, &other))
+    }
+
+    /// Whether all values are equally probable, whatever the data.
+    pub fn is_blind(&self) -> bool {
+        self.right == self.wrong
+    }
+
+    /// Those of the values that may be the most probable, for all that rounded masses can tell. Where data past the
+    /// [window](Self::leader_window) are missing from them, `is_cut` is set.
+    pub fn contenders(&self, masses: &Masses, values: impl Iterator<Item = usize>, is_cut: bool) -> Vec<usize> {
+        let mut values: Vec<_> = values.collect();
+        let all = values.iter().map(|&value| masses.of(value));
+        let best = if self.is_inverted { all.min() } else { all.max() }.unwrap_or(&Number::ZERO);
+        let part = |whole: &Number, share: f64| whole * &Number::from_f64(share).unwrap_or(Number::ONE);
+        let margin = &part(best, ROUNDING) + &part(&masses.total, if is_cut { FIRST_LOOK } else { 0.0 });
+        values.retain(|&value| (masses.of(value) - best).abs() <= margin);
+        values
+    }
+
+    /// The most probable of some candidates, given which of two weighs more.
+    pub fn best_of(
+        &self,
+        candidates: impl IntoIterator<Item = usize>,
+        compare: impl Fn(usize, usize) -> Ordering,
+    ) -> Vec<usize> {
+        let mut leaders: Vec<usize> = Vec::new();
+        for at in candidates {
+            let order = leaders.first().map(|&leader| compare(at, leader));
+            match order.map(|order| if self.is_inverted { order.reverse() } else { order }) {
+                Some(Ordering::Less) => {}
+                Some(Ordering::Equal) => leaders.push(at),
+                Some(Ordering::Greater) | None => leaders = vec![at],
             }
-            mass.rounded_quotient(&total, DIGITS).unwrap_or(Number::ZERO)
         }
+        leaders
     }
 
     /// The positions of the most probable profiles. Where levels are missing from them, `everything` is the
     /// tally that they came from, and the answer is `None` unless one is far enough ahead.
     pub fn leaders(&self, profiles: &[LevelWeights], everything: Option<&Tally>) -> Option<Vec<usize>> {
-        if self.right == self.wrong {
+        if self.is_blind() {
             return Some((0..profiles.len()).collect());
         }
         let odds = self.odds();
@@ -168,16 +263,7 @@ impl Mu {
         if unseen.is_some() && close.len() > 1 {
             return None;
         }
-        let mut leaders: Vec<usize> = Vec::new();
-        for at in close {
-            let order = leaders.first().map(|&leader| self.compare(&profiles[at], &profiles[leader]));
-            match order.map(|order| if self.is_inverted { order.reverse() } else { order }) {
-                Some(Ordering::Less) => {}
-                Some(Ordering::Equal) => leaders.push(at),
-                Some(Ordering::Greater) | None => leaders = vec![at],
-            }
-        }
-        Some(leaders)
+        Some(self.best_of(close, |one, other| self.compare(&profiles[one], &profiles[other])))
     }
 
     /// Which profile weighs more, exactly.

@@ -3,11 +3,12 @@
 use belfrog::{Account, Argument, Call, Procedure, Signature, Stop, Term};
 use rayon::prelude::*;
 
-use super::answer::Job;
+use super::answer;
 use super::data::{Catalog, Data};
 use super::ground_atoms::value_of;
+use super::job::{self, Job};
 use super::questions::{Request, Subject, Workbench};
-use super::scan::{self, Circuit};
+use super::scan::Circuit;
 use super::signatures::Kind;
 use super::text_among_numbers;
 use super::why::{self, Verdict};
@@ -94,15 +95,15 @@ impl Inference {
         let mu = self.kind.mu(call)?;
         let premises = call.argument(self.kind.premises());
         let subject = match self.kind {
-            Kind::Posterior { has_mu } => match conclusion_as_subject(data, call.argument(1))? {
+            Kind::Posterior { .. } | Kind::Share => match conclusion_as_subject(data, call.argument(1))? {
                 Some(subject) => subject,
-                None => return refine_to_instances(call, data, bench, has_mu).map(|()| None),
+                None => return refine_to_instances(call, data, bench, self.kind).map(|()| None),
             },
             Kind::MostLikely { .. } => Subject::Column(call.argument(1)),
             Kind::Entails => Subject::Formula(call.argument(2)),
             Kind::BestSubset | Kind::Support => Subject::Nothing,
         };
-        let request = Request { subject, premises, names_premises: self.kind == Kind::BestSubset };
+        let request = Request { subject, premises, mu: &mu, names_premises: self.kind == Kind::BestSubset };
         let posed = bench.pose(call, Catalog::of(call), data, &request)?;
         text_among_numbers::refuse(call, &bench.circuit, &mu, &posed.probes, &posed.questions, &posed.weights)?;
         Ok(Some(Job::new(self.kind, mu, posed)))
@@ -121,14 +122,14 @@ fn conclusion_as_subject<'a>(data: &Data, conclusion: Term<'a>) -> Result<Option
         && !name.has_holes()
         && is_column(data, name)?
     {
-        return Ok(Some(Subject::Column(name)));
+        return Ok(Some(Subject::Values(name)));
     }
     Ok(None)
 }
 
-/// Hands each instance of `Posterior`'s conclusion to a call of its own.
-fn refine_to_instances(call: &mut Call<'_>, data: &Data, bench: &mut Workbench, has_mu: bool) -> Result<(), Stop> {
-    let arity = 4 + usize::from(has_mu);
+/// Hands each instance of a conclusion to a call of its own.
+fn refine_to_instances(call: &mut Call<'_>, data: &Data, bench: &mut Workbench, kind: Kind) -> Result<(), Stop> {
+    let arity = 4 + usize::from(kind.has_mu());
     for instance in bench.instances(call, Catalog::of(call), data, call.argument(1), call.argument(2))? {
         let mut arguments: Vec<Argument> = (0..arity).map(|position| call.argument(position).into()).collect();
         arguments[1] = instance.into();
@@ -148,11 +149,10 @@ fn is_column(data: &Data, name: Term<'_>) -> Result<bool, Stop> {
 
 /// Passes over the data until every job has answered its call.
 fn finish(circuit: &Circuit, mut jobs: Vec<(usize, Job)>, slots: &mut [Slot<'_, '_>]) {
-    while let Some((at, first)) = jobs.first() {
-        let questions: Vec<_> = jobs.iter().flat_map(|(_, job)| job.questions()).collect();
-        let tallies = scan::run(circuit, first.weights(), &questions, &Interrupt::of(slots[*at].0));
-        let mut tallies = match tallies {
-            Ok(tallies) => tallies.into_iter(),
+    while let Some((at, _)) = jobs.first() {
+        let waiting: Vec<_> = jobs.iter().map(|(_, job)| job).collect();
+        let mut counts = match job::count(&waiting, circuit, &Interrupt::of(slots[*at].0)) {
+            Ok(counts) => counts.into_iter(),
             Err(interrupted) => {
                 for (at, _) in &jobs {
                     *slots[*at].1 = Err(interrupted.into());
@@ -162,8 +162,8 @@ fn finish(circuit: &Circuit, mut jobs: Vec<(usize, Job)>, slots: &mut [Slot<'_, 
         };
         jobs.retain_mut(|(at, job)| {
             let (call, result) = &mut slots[*at];
-            let tallies: Vec<_> = tallies.by_ref().take(job.questions().len()).collect();
-            match job.answer(call, &tallies) {
+            let Some(counts) = counts.next() else { return false };
+            match answer::give(job, call, circuit, &counts) {
                 Ok(is_done) => !is_done,
                 Err(stop) => {
                     **result = Err(stop);

@@ -6,9 +6,11 @@ use belfrog::{Call, Code, Diagnostic, Stop, Term, Value};
 
 use super::atoms::{Atoms, BoundColumns, FactAtoms, ModelAtoms, TableAtoms};
 use super::classes::Classes;
-use super::data::{Catalog, Data, StatedData, View, name_of};
+use super::data::{BinnedColumn, Catalog, Data, StatedData, View, name_of};
 use super::formula_to_circuit::CircuitBuilder;
+use super::gaps::Gaps;
 use super::ground_atoms::value_of;
+use super::mu::Mu;
 use super::premises::Premises;
 use super::scan::{Circuit, Literal, Question, Weights};
 use super::text_among_numbers::{self, Probe};
@@ -22,6 +24,9 @@ const ROOM_PER_CLASS: usize = 400;
 pub enum Subject<'a> {
     Nothing,
     Formula(Term<'a>),
+    /// Every `name(value)`.
+    Values(Term<'a>),
+    /// The same, with bins for values if the column is binned.
     Column(Term<'a>),
 }
 
@@ -31,9 +36,10 @@ impl<'a> Subject<'a> {
     }
 }
 
-pub struct Request<'a> {
+pub struct Request<'a, 'm> {
     pub subject: Subject<'a>,
     pub premises: Term<'a>,
+    pub mu: &'m Mu,
     /// Whether [`Posed::premises`] is wanted.
     pub names_premises: bool,
 }
@@ -45,6 +51,15 @@ pub struct Posed {
     pub weights: Arc<Weights>,
     pub premises: Vec<Value>,
     pub probes: Vec<Probe>,
+    pub gaps: Option<Gaps>,
+    /// The column that the classes come from, if they are bins.
+    pub binned: Option<Arc<BinnedColumn>>,
+}
+
+impl Posed {
+    fn new((questions, classes): (Vec<Question>, Classes), weights: Arc<Weights>, premises: Vec<Value>) -> Self {
+        Self { questions, classes, weights, premises, probes: Vec::new(), gaps: None, binned: None }
+    }
 }
 
 /// The circuit that calls on one data set share.
@@ -52,19 +67,6 @@ pub struct Posed {
 pub struct Workbench {
     pub circuit: Circuit,
     bindings: BoundColumns,
-}
-
-fn question(premises: Vec<Literal>, class: Vec<Literal>) -> Question {
-    Question {
-        premises,
-        class,
-        members: Literal::TRUE,
-        complete: Literal::TRUE,
-        excluded: Vec::new(),
-        is_strict: false,
-        window: 0,
-        lists_subsets: false,
-    }
 }
 
 fn no_column(call: &Call<'_>, name: &Value) -> Stop {
@@ -102,7 +104,7 @@ impl Workbench {
         call: &mut Call<'a>,
         catalog: &Catalog,
         data: &Data,
-        request: &Request<'a>,
+        request: &Request<'a, '_>,
     ) -> Result<Posed, Stop> {
         let premises = Premises::gather(call, catalog, request.premises)?;
         let mut named = Vec::new();
@@ -111,23 +113,21 @@ impl Workbench {
                 named.push(value_of(formula)?);
             }
         }
-        let mut probes = Vec::new();
-        let ((questions, classes), weights) = match data {
-            Data::Table(view) => {
-                (self.on_table(call, view, request, &premises, &mut named, &mut probes)?, Arc::clone(view.weights()))
-            }
+        match data {
+            Data::Table(view) => self.on_table(call, view, request, &premises, named),
             Data::Stated(facts) => {
                 if let Some(note) = &facts.note {
                     call.report(Diagnostic::note(codes::UNSEEN_IN_DATA, note));
                 }
-                (self.on_facts(call, facts, request.subject, &premises)?, Arc::clone(&facts.weights))
+                let asked = self.on_facts(call, facts, request.subject, &premises)?;
+                Ok(Posed::new(asked, Arc::clone(&facts.weights), named))
             }
             Data::AllModels => {
                 let mut atoms = ModelAtoms::new(premises.formulas.iter().copied().chain(request.subject.formula()))?;
-                (self.on_atoms(call, &mut atoms, request.subject, &premises)?, Arc::new(atoms.weights()))
+                let asked = self.on_atoms(call, &mut atoms, request.subject, &premises)?;
+                Ok(Posed::new(asked, Arc::new(atoms.weights()), named))
             }
-        };
-        Ok(Posed { questions, classes, weights, premises: named, probes })
+        }
     }
 
     fn compile<'a>(
@@ -150,11 +150,11 @@ impl Workbench {
         premises.refuse_rows(call.argument(0))?;
         let literals = self.compile(call, atoms, &premises.formulas)?;
         let name = match subject {
-            Subject::Nothing => return Ok((vec![question(literals, Vec::new())], Classes::Truth)),
+            Subject::Nothing => return Ok((vec![Question::new(literals, Vec::new())], Classes::Truth)),
             Subject::Formula(formula) => {
-                return Ok((vec![question(literals, self.compile(call, atoms, &[formula])?)], Classes::Truth));
+                return Ok((vec![Question::new(literals, self.compile(call, atoms, &[formula])?)], Classes::Truth));
             }
-            Subject::Column(name) => value_of(name)?,
+            Subject::Values(name) | Subject::Column(name) => value_of(name)?,
         };
         let values = atoms.values(call, &Value::apply(&name, [0]), 0)?;
         if values.is_empty() {
@@ -163,7 +163,7 @@ impl Workbench {
         let mut questions = Vec::new();
         for value in &values {
             let class = atoms.atom(call, &mut self.circuit, &Value::apply(&name, [value]))?;
-            questions.push(question(literals.clone(), vec![class.unwrap_or(Literal::FALSE)]));
+            questions.push(Question::new(literals.clone(), vec![class.unwrap_or(Literal::FALSE)]));
         }
         Ok((questions, Classes::Values(values)))
     }
@@ -175,7 +175,7 @@ impl Workbench {
         subject: Subject<'a>,
         premises: &Premises<'a>,
     ) -> Result<(Vec<Question>, Classes), Stop> {
-        let Subject::Column(name) = subject else {
+        let (Subject::Values(name) | Subject::Column(name)) = subject else {
             return self.on_atoms(call, &mut FactAtoms(facts), subject, premises);
         };
         let (mut questions, _) = self.on_atoms(call, &mut FactAtoms(facts), Subject::Nothing, premises)?;
@@ -192,46 +192,78 @@ impl Workbench {
         &mut self,
         call: &mut Call<'a>,
         view: &View,
-        request: &Request<'a>,
+        request: &Request<'a, '_>,
         premises: &Premises<'a>,
-        named: &mut Vec<Value>,
-        probes: &mut Vec<Probe>,
-    ) -> Result<(Vec<Question>, Classes), Stop> {
+        mut named: Vec<Value>,
+    ) -> Result<Posed, Stop> {
         let data = call.argument(0);
         let circuit = &mut self.circuit;
         let members = view.members(call)?.map_or(Literal::TRUE, |members| circuit.dense(members));
         let mut atoms = TableAtoms::new(view, &mut self.bindings);
-        let (class, classes) = match request.subject {
-            Subject::Nothing => (Vec::new(), Classes::Truth),
-            Subject::Formula(formula) => {
-                (CircuitBuilder::new(call, circuit, &mut atoms).compile(&[formula], data)?, Classes::Truth)
-            }
-            Subject::Column(name) => {
-                let position = view.require(&name_of(&value_of(name)?).unwrap_or_else(|| name.to_string()))?;
-                let seen = view.seen(call, position)?;
-                let bound = atoms.mention(call, circuit, position)?;
-                call.check_memory(bound.column.room_for_values(ROOM_PER_CLASS))?;
-                (bound.planes.to_vec(), Classes::Codes(Arc::clone(&bound.column), Arc::clone(seen)))
-            }
-        };
+        let subject = TableSubject::new(call, circuit, &mut atoms, request.subject)?;
         let concluded: Vec<_> = atoms.mentioned.iter().copied().collect();
-        let mut literals = CircuitBuilder::new(call, circuit, &mut atoms).compile(&premises.formulas, data)?;
+        let (mut literals, mut needs) =
+            CircuitBuilder::new(call, circuit, &mut atoms).compile_with_needs(&premises.formulas, data)?;
         let mut excluded = Vec::new();
         for (source, row) in &premises.rows {
-            atoms.row(call, circuit, (source, *row), &concluded, |literal, column, value| {
-                literals.push(literal);
+            atoms.row(call, circuit, (source, *row), &concluded, |cell| {
+                if cell.present != Literal::TRUE {
+                    needs.push((literals.len(), vec![cell.present]));
+                }
+                literals.push(cell.literal);
                 if request.names_premises {
-                    named.push(Value::apply(column, [value]));
+                    named.push(cell.written());
                 }
             })?;
-            if source.shares_rows_with(view) {
+            if source.shares_rows_with(view) && !excluded.contains(row) {
                 excluded.push(*row);
             }
         }
-        let complete = circuit.all(std::mem::take(&mut atoms.needed));
-        let mut question = Question { members, complete, excluded, ..question(literals, class) };
+        let complete = circuit.all(needs.iter().flat_map(|(_, needed)| needed).chain(&subject.needed).copied());
+        let gaps = Gaps::new(circuit, request.mu, &literals, needs, &subject.needed);
+        let mut question = Question { members, complete, excluded, ..Question::new(literals, subject.class) };
         let formulas = (request.subject.formula(), &premises.formulas[..]);
-        *probes = text_among_numbers::set_aside(call, circuit, &mut atoms, formulas, &mut question)?;
-        Ok((vec![question], classes))
+        let probes = text_among_numbers::set_aside(call, circuit, &mut atoms, formulas, &mut question, gaps.as_ref())?;
+        let posed = Posed::new((vec![question], subject.classes), Arc::clone(view.weights()), named);
+        Ok(Posed { probes, gaps, binned: subject.binned, ..posed })
+    }
+}
+
+/// A [`Subject`] over a table.
+struct TableSubject {
+    class: Vec<Literal>,
+    classes: Classes,
+    /// What a row must have, to have a class.
+    needed: Vec<Literal>,
+    binned: Option<Arc<BinnedColumn>>,
+}
+
+impl TableSubject {
+    fn new<'a>(
+        call: &mut Call<'a>,
+        circuit: &mut Circuit,
+        atoms: &mut TableAtoms<'_>,
+        subject: Subject<'a>,
+    ) -> Result<Self, Stop> {
+        let (Subject::Values(name) | Subject::Column(name)) = subject else {
+            let data = call.argument(0);
+            let (class, needs) =
+                CircuitBuilder::new(call, circuit, atoms).compile_with_needs(subject.formula().as_slice(), data)?;
+            let needed = needs.into_iter().flat_map(|(_, needed)| needed).collect();
+            return Ok(Self { class, classes: Classes::Truth, needed, binned: None });
+        };
+        let view = atoms.view;
+        let position = view.require(&name_of(&value_of(name)?).unwrap_or_else(|| name.to_string()))?;
+        let seen = view.seen(call, position)?;
+        atoms.mention(call, circuit, position)?;
+        let needed = atoms.take_needed();
+        let bound = match subject {
+            Subject::Column(_) => atoms.bind_binned(call, circuit, position)?,
+            _ => atoms.bind(call, circuit, position)?,
+        };
+        call.check_memory(bound.column.room_for_values(ROOM_PER_CLASS))?;
+        let seen = bound.binned.as_ref().map_or(seen, |binned| &binned.seen);
+        let classes = Classes::Codes(Arc::clone(&bound.column), Arc::clone(seen));
+        Ok(Self { class: bound.planes.to_vec(), classes, needed, binned: bound.binned.clone() })
     }
 }

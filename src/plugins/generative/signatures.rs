@@ -1,4 +1,4 @@
-//! The arguments of `Posterior`, `MostLikely`, `Entails`, `BestSubset` and `Support`.
+//! The arguments of `Posterior`, `Share`, `MostLikely`, `Entails`, `BestSubset` and `Support`.
 
 use belfrog::{Call, Mode, Signature, Stop};
 
@@ -8,6 +8,7 @@ use super::mu::Mu;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Posterior { has_mu: bool },
+    Share,
     MostLikely { has_mu: bool },
     Entails,
     BestSubset,
@@ -21,6 +22,9 @@ impl Kind {
             Kind::Posterior { has_mu } => Signature::new("Posterior", [&*format!("+?+{}-", mu(has_mu))])
                 .whole(1)
                 .help("Posterior(data,a,premises,[mu,]p)", "p is the probability of a in the data, given the premises"),
+            Kind::Share => Signature::new("Share", ["+?++-"])
+                .whole(1)
+                .help("Share(data,a,premises,mu,p)", "p is Posterior's probability without the noise on a"),
             Kind::MostLikely { has_mu } => Signature::new("MostLikely", [&*format!("+++{}-", mu(has_mu))]).help(
                 "MostLikely(data,column,premises,[mu,]value)",
                 "no value of the column is more probable, given the premises",
@@ -39,14 +43,18 @@ impl Kind {
     /// The position of the premises among the arguments.
     pub fn premises(self) -> usize {
         match self {
-            Self::Posterior { .. } | Self::MostLikely { .. } => 2,
+            Self::Posterior { .. } | Self::Share | Self::MostLikely { .. } => 2,
             _ => 1,
         }
     }
 
+    pub fn has_mu(self) -> bool {
+        matches!(self, Self::Posterior { has_mu: true } | Self::Share | Self::MostLikely { has_mu: true })
+    }
+
     pub fn mu(self, call: &Call<'_>) -> Result<Mu, Stop> {
         match self {
-            Self::Posterior { has_mu: true } | Self::MostLikely { has_mu: true } => Mu::fixed(call.argument(3)),
+            _ if self.has_mu() => Mu::fixed(call.argument(3)),
             Self::Support => Ok(Mu::CERTAIN),
             _ => Ok(Mu::LIMIT),
         }

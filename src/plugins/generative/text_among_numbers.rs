@@ -8,6 +8,7 @@ use belfrog::{Call, Code, Stop, Term, Value};
 use super::atoms::TableAtoms;
 use super::data::column::Column;
 use super::formula_to_circuit::CircuitBuilder;
+use super::gaps::Gaps;
 use super::mu::Mu;
 use super::scan::{self, Circuit, Literal, Question, Weights};
 use crate::plugins::interrupt::Interrupt;
@@ -31,6 +32,7 @@ pub fn set_aside<'a>(
     atoms: &mut TableAtoms<'_>,
     (conclusion, premises): (Option<Term<'a>>, &[Term<'a>]),
     question: &mut Question,
+    gaps: Option<&Gaps>,
 ) -> Result<Vec<Probe>, Stop> {
     let blamed: Vec<_> = atoms.undecided.iter().flat_map(|undecided| undecided.rows.clone()).collect();
     if blamed.is_empty() {
@@ -48,8 +50,11 @@ pub fn set_aside<'a>(
         for assumed in 1..1 << atoms.undecided.len() {
             atoms.assumed = assumed;
             let others = CircuitBuilder::new(call, circuit, atoms).compile(&formulas, data)?;
-            for (&one, &other) in first.iter().zip(&others) {
-                varying.push(circuit.between(1, 1, vec![one, other]));
+            for (at, (&one, &other)) in first.iter().zip(&others).enumerate() {
+                let position = if at < premises.len() { at } else { question.premises.len() };
+                let heard = gaps.map_or(Literal::TRUE, |gaps| gaps.rows_heard_on(position));
+                let differs = circuit.between(1, 1, vec![one, other]);
+                varying.push(circuit.all([differs, heard]));
             }
             for (hope, &other) in hopeful.iter_mut().zip(&others[..premises.len()]) {
                 *hope = circuit.any([*hope, other]);
@@ -63,12 +68,16 @@ pub fn set_aside<'a>(
     let mut probes = Vec::new();
     for position in columns {
         let rows = circuit.any(blamed.iter().filter(|&&(other, _)| other == position).map(|&(_, rows)| rows));
-        let (name, column, class) = atoms.cells(call, circuit, position)?;
+        let name = atoms.view.columns()[position].0.clone();
+        let bound = atoms.bind(call, circuit, position)?;
         let members = circuit.all([question.members, varies, rows]);
-        let question = Question { premises: hopeful.clone(), class, members, ..question.clone() };
-        probes.push(Probe { name, column, question });
+        // Where gaps are averaged, a row counts though it lacks other cells.
+        let complete = if gaps.is_some() { bound.present } else { question.complete };
+        let class = bound.planes.to_vec();
+        let question = Question { premises: hopeful.clone(), class, members, complete, ..question.clone() };
+        probes.push(Probe { name, column: Arc::clone(&bound.column), question });
     }
-    // A row that lacks a cell is left out whatever else it holds, and is counted as such.
+    // A row that lacks a cell is counted as such, whatever else it holds.
     let aside = circuit.all([varies, question.complete]);
     question.members = circuit.all([question.members, !aside]);
     Ok(probes)
@@ -102,7 +111,7 @@ pub fn refuse(
             let message = format!(
                 "the answer depends on a row of {data} whose {name} is {value}, which can't be compared as the others are"
             );
-            let hint = "correct that cell, or empty it, so that its row is left out";
+            let hint = "correct that cell, or empty it, so that it counts as missing";
             return Err(Failure::coded(Code::TEXT_AMONG_NUMBERS, message).with_hint(hint).into());
         }
     }

@@ -6,6 +6,7 @@ mod facts;
 mod table;
 mod table_columns;
 mod table_comparisons;
+mod table_rows;
 
 use std::sync::Arc;
 
@@ -20,6 +21,11 @@ use super::scan::{Circuit, Literal};
 pub trait Atoms {
     /// Where a ground atom is true. `None` is for one that the data never have.
     fn atom(&mut self, call: &mut Call<'_>, circuit: &mut Circuit, atom: &Value) -> Result<Option<Literal>, Stop>;
+
+    /// For the columns with missing cells that atoms have mentioned since the last call, the rows that have a cell.
+    fn take_needed(&mut self) -> Vec<Literal> {
+        Vec::new()
+    }
 
     /// Whether a comparison is about the data, and not only about the constants that its bound sides stand for.
     fn claims(&self, comparison: &Value, is_bound: [bool; 2]) -> bool;

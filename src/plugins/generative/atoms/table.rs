@@ -49,6 +49,10 @@ impl Atoms for TableAtoms<'_> {
         }
     }
 
+    fn take_needed(&mut self) -> Vec<Literal> {
+        std::mem::take(&mut self.needed)
+    }
+
     fn claims(&self, comparison: &Value, is_bound: [bool; 2]) -> bool {
         split(comparison)
             .1

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use belfrog::procedure::Failure;
 use belfrog::{Call, Diagnostic, Stop, Value};
+use hashbrown::hash_map::Entry;
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
@@ -12,29 +13,43 @@ use super::{Circuit, Literal};
 use crate::plugins::comparison::Comparison;
 use crate::plugins::generative::codes;
 use crate::plugins::generative::data::column::{Column, ValueKind, kind, truth};
-use crate::plugins::generative::data::{Source, View, name_of};
+use crate::plugins::generative::data::{BinnedColumn, Source, View, name_of};
 
 /// A column as inputs of a circuit.
 pub struct Bound {
     pub column: Arc<Column>,
     pub planes: SmallVec<[Literal; 4]>,
-    present: Literal,
+    pub present: Literal,
+    /// What `column` is part of, if its values are bins.
+    pub binned: Option<Arc<BinnedColumn>>,
+}
+
+impl Bound {
+    fn new(circuit: &mut Circuit, column: &Arc<Column>) -> Self {
+        Self {
+            column: Arc::clone(column),
+            planes: column.planes.iter().map(|plane| circuit.dense(plane)).collect(),
+            present: column.present.as_ref().map_or(Literal::TRUE, |present| circuit.dense(present)),
+            binned: None,
+        }
+    }
 }
 
 /// What the questions of one circuit share.
 #[derive(Default)]
 pub struct BoundColumns {
     columns: Vec<Option<Bound>>,
+    binned: HashMap<usize, Bound>,
     /// For a table that gives rows as evidence, the positions of each column that both have: there, then here.
-    pairs: HashMap<String, Arc<[(usize, usize)]>>,
+    pub pairs: HashMap<String, Arc<[(usize, usize)]>>,
 }
 
 pub struct TableAtoms<'a> {
     pub view: &'a View,
-    bindings: &'a mut BoundColumns,
+    pub bindings: &'a mut BoundColumns,
     /// The columns that the formulas so far mention.
     pub mentioned: HashSet<usize>,
-    /// What a row must have, to be a complete world for them.
+    /// What a row must have, to be a complete world for the formula at hand.
     pub needed: Vec<Literal>,
     /// The comparisons so far that meet cells which have no order with their other side.
     pub undecided: Vec<Undecided>,
@@ -57,19 +72,24 @@ impl<'a> TableAtoms<'a> {
 
     #[inline]
     pub fn bind(&mut self, call: &mut Call<'_>, circuit: &mut Circuit, position: usize) -> Result<&Bound, Stop> {
-        let bound = match &mut self.bindings.columns[position] {
+        Ok(match &mut self.bindings.columns[position] {
             Some(bound) => bound,
-            unbound => {
-                let column = Arc::clone(self.view.column(call, position)?);
-                let planes = column.planes.iter().map(|plane| circuit.dense(plane)).collect();
-                let present = column.present.as_ref().map_or(Literal::TRUE, |present| circuit.dense(present));
-                unbound.insert(Bound { column, planes, present })
+            unbound => unbound.insert(Bound::new(circuit, self.view.column(call, position)?)),
+        })
+    }
+
+    /// A column as `rowOf` and `MostLikely` see it.
+    #[inline]
+    pub fn bind_binned(&mut self, call: &mut Call<'_>, circuit: &mut Circuit, position: usize) -> Result<&Bound, Stop> {
+        let Some(binning) = self.view.binning(position) else { return self.bind(call, circuit, position) };
+        Ok(match self.bindings.binned.entry(position) {
+            Entry::Occupied(bound) => bound.into_mut(),
+            Entry::Vacant(unbound) => {
+                let binned = BinnedColumn::of(call, self.view, position, binning)?;
+                let bound = Bound::new(circuit, &binned.column);
+                unbound.insert(Bound { binned: Some(binned), ..bound })
             }
-        };
-        if bound.present != Literal::TRUE {
-            self.needed.push(bound.present);
-        }
-        Ok(bound)
+        })
     }
 
     pub fn mention(&mut self, call: &mut Call<'_>, circuit: &mut Circuit, position: usize) -> Result<&Bound, Stop> {
@@ -82,51 +102,11 @@ impl<'a> TableAtoms<'a> {
                 format!("the column {name} is empty: no row i has {predicate}(i,value)"),
             ));
         }
+        let present = self.bind(call, circuit, position)?.present;
+        if present != Literal::TRUE {
+            self.needed.push(present);
+        }
         self.bind(call, circuit, position)
-    }
-
-    /// A column's name, its values, and the bits of their codes.
-    pub fn cells(
-        &mut self,
-        call: &mut Call<'_>,
-        circuit: &mut Circuit,
-        position: usize,
-    ) -> Result<(String, Arc<Column>, Vec<Literal>), Stop> {
-        let name = self.view.columns()[position].0.clone();
-        let bound = self.bind(call, circuit, position)?;
-        Ok((name, Arc::clone(&bound.column), bound.planes.to_vec()))
-    }
-
-    /// The cells of another table's row as premises, each with its column there, less the `skipped` columns here.
-    pub fn row(
-        &mut self,
-        call: &mut Call<'_>,
-        circuit: &mut Circuit,
-        (source, row): (&View, usize),
-        skipped: &[usize],
-        mut premise: impl FnMut(Literal, &str, &Value),
-    ) -> Result<(), Stop> {
-        let view = self.view;
-        let pairs = Arc::clone(self.bindings.pairs.entry_ref(&source.name).or_insert_with(|| {
-            let pair = |(there, (name, _)): (usize, &(String, _))| Some((there, view.position(name)?));
-            let pairs = source.columns().iter().enumerate().filter_map(pair);
-            pairs.filter(|&(there, here)| !source.is_weight(there) && !view.is_weight(here)).collect()
-        }));
-        if pairs.is_empty() {
-            call.report(Diagnostic::note(
-                codes::UNSEEN_IN_DATA,
-                format!("{} and {} have no column in common", source.name, view.name),
-            ));
-        }
-        for &(there, here) in pairs.iter().filter(|(_, here)| !skipped.contains(here)) {
-            let column = source.column(call, there)?;
-            let Some(code) = column.code(row) else { continue };
-            let bound = self.bind(call, circuit, here)?;
-            let literal =
-                bound.column.translate(column, code).map_or(Literal::FALSE, |code| circuit.equal(&bound.planes, code));
-            premise(literal, &source.columns()[there].0, &column.values[code]);
-        }
-        Ok(())
     }
 
     pub fn require(&self, name: &Value) -> Result<usize, Stop> {

@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 use belfrog::{Call, Code, Error, Result, Value};
 use hashbrown::HashMap;
 
+use super::column::{ValueKind, kind};
 use super::load::Stored;
 use super::{ALL_MODELS, suggestion};
 use crate::plugins::generative::codes;
@@ -25,6 +26,22 @@ struct Entry {
     origin: Origin,
     /// Each derived column's name and predicate.
     derived: Vec<(String, String)>,
+    /// Each binned column's name, and its number of bins.
+    binned: HashMap<String, u32>,
+}
+
+impl Entry {
+    fn new(origin: Origin) -> Self {
+        Self { origin, derived: Vec::new(), binned: HashMap::new() }
+    }
+}
+
+/// What `bin-column` said of a column.
+#[derive(Clone)]
+pub struct Binning {
+    /// The table whose rows give the quantiles.
+    pub table: String,
+    pub count: u32,
 }
 
 /// Where a column's cells come from.
@@ -40,11 +57,18 @@ pub struct TableLayout {
     /// The predicates that a row's number must satisfy.
     pub filters: Vec<String>,
     pub columns: Vec<(String, Source)>,
+    /// By the name of the column.
+    pub binnings: HashMap<String, Binning>,
 }
 
 pub fn unknown_column<'a>(table: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Error {
     let message = format!("{} has no column {}", Value::from(table), Value::from(name));
     Error::new(Code::UNKNOWN_COLUMN, message).with_hint(suggestion(name, "columns", known))
+}
+
+pub fn no_numbers_to_bin(table: &str, column: &str) -> Error {
+    Error::new(codes::INVALID_TABLE, format!("the column {} of {table} has no numbers to bin", Value::from(column)))
+        .with_hint("`bin-column` is for a column of numbers; categories are compared as they are")
 }
 
 /// One knowledge base's tables, by name.
@@ -94,8 +118,13 @@ impl Catalog {
                 .with_hint(hint));
         };
         let columns = stored.columns.iter().enumerate().map(|(at, (name, _))| (name.clone(), Source::Stored(at)));
-        let mut layout = TableLayout { stored: Arc::clone(stored), filters: Vec::new(), columns: columns.collect() };
-        for (_, entry) in lineage.into_iter().rev() {
+        let mut layout = TableLayout {
+            stored: Arc::clone(stored),
+            filters: Vec::new(),
+            columns: columns.collect(),
+            binnings: HashMap::new(),
+        };
+        for (table, entry) in lineage.into_iter().rev() {
             if let Origin::Part { parent, rows, columns } = &entry.origin {
                 layout.filters.extend(rows.clone());
                 if let Some(names) = columns {
@@ -105,6 +134,10 @@ impl Catalog {
             for (column, predicate) in &entry.derived {
                 layout.columns.retain(|(other, _)| other != column);
                 layout.columns.push((column.clone(), Source::Predicate(predicate.clone())));
+                layout.binnings.remove(column);
+            }
+            for (column, &count) in &entry.binned {
+                layout.binnings.insert(column.clone(), Binning { table: table.clone(), count });
             }
         }
         Ok(layout)
@@ -125,10 +158,13 @@ impl TableLayout {
         }
     }
 
+    fn require(&self, table: &str, name: &str) -> Result<&(String, Source)> {
+        let unknown = || unknown_column(table, name, self.columns.iter().map(|(name, _)| name.as_str()));
+        Ok(&self.columns[self.position(name).ok_or_else(unknown)?])
+    }
+
     fn keep(&mut self, table: &str, names: &[String]) -> Result<()> {
-        let unknown = |name| unknown_column(table, name, self.columns.iter().map(|(name, _)| name.as_str()));
-        let spelled = |name| Ok(self.columns[self.position(name).ok_or_else(|| unknown(name))?].0.clone());
-        let kept: Vec<String> = names.iter().map(String::as_str).map(spelled).collect::<Result<_>>()?;
+        let kept: Vec<_> = names.iter().map(|name| Ok(self.require(table, name)?.0.clone())).collect::<Result<_>>()?;
         self.columns.retain(|(name, _)| kept.contains(name));
         Ok(())
     }
@@ -155,7 +191,7 @@ pub fn check_free(name: &str) -> Result<()> {
 
 impl Catalog {
     pub fn add_file(&mut self, name: String, stored: Stored) {
-        self.0.insert(name, Entry { origin: Origin::File(Arc::new(stored)), derived: Vec::new() });
+        self.0.insert(name, Entry::new(Origin::File(Arc::new(stored))));
     }
 
     pub fn define(
@@ -171,7 +207,7 @@ impl Catalog {
             return Err(Error::new(codes::INVALID_TABLE, format!("{} can't be a part of itself", Value::from(name)))
                 .with_hint("give the part a name of its own"));
         }
-        self.0.insert(name, Entry { origin: Origin::Part { parent, rows, columns }, derived: Vec::new() });
+        self.0.insert(name, Entry::new(Origin::Part { parent, rows, columns }));
         Ok(())
     }
 
@@ -186,6 +222,25 @@ impl Catalog {
         }
         if let Some(entry) = self.0.get_mut(table) {
             entry.derived.push((column, predicate));
+        }
+        Ok(())
+    }
+
+    pub fn bin(&mut self, table: &str, column: &str, count: u32) -> Result<()> {
+        let layout = self.layout(table)?;
+        let (column, source) = layout.require(table, column)?;
+        let shown = Value::from(table).to_string();
+        if layout.stored.weight_column.as_ref() == Some(column) {
+            let message = format!("{} is the weight of {shown}, so it can't be binned", Value::from(column));
+            return Err(Error::new(codes::INVALID_TABLE, message).with_hint("a weight is never a premise of `rowOf`"));
+        }
+        if let &Source::Stored(at) = source
+            && !layout.stored.columns[at].1.values.iter().any(|value| kind(value) == ValueKind::Number)
+        {
+            return Err(no_numbers_to_bin(&shown, column));
+        }
+        if let Some(entry) = self.0.get_mut(table) {
+            entry.binned.insert(column.clone(), count);
         }
         Ok(())
     }

@@ -142,6 +142,30 @@ impl Column {
         }
     }
 
+    /// The column with each value replaced, and the new code of each old one. The new values must be in order too.
+    pub fn merged(&self, replace: impl Fn(&Value) -> Value) -> (Self, Vec<usize>) {
+        let mut values = Vec::new();
+        let mut new_codes = Vec::with_capacity(self.values.len());
+        for value in self.values.iter().map(replace) {
+            if values.last() != Some(&value) {
+                values.push(value);
+            }
+            new_codes.push(values.len() - 1);
+        }
+        let codes = self.codes();
+        let plane =
+            |bit| bits::pack(&codes, |&code| new_codes.get(code as usize).is_some_and(|new| new >> bit & 1 == 1));
+        let merged = Self {
+            planes: (0..bits::width(values.len().saturating_sub(1))).map(plane).collect(),
+            present: self.present.clone(),
+            truths: None,
+            values,
+            by_code: OnceLock::new(),
+            ..*self
+        };
+        (merged, new_codes)
+    }
+
     /// About how many bytes a copy of the values takes, with this many more for each.
     pub fn room_for_values(&self, more_each: usize) -> usize {
         self.text_bytes + self.values.len() * (2 * size_of::<Value>() + more_each)

@@ -1,4 +1,4 @@
-//! The statements `load-data`, `define-data` and `derive-column`.
+//! The statements `load-data`, `define-data`, `derive-column` and `bin-column`.
 
 use belfrog::table::Clauses;
 use belfrog::{Code, Command, Error, Form, Invocation, Result, Value};
@@ -6,8 +6,10 @@ use belfrog::{Code, Command, Error, Form, Invocation, Result, Value};
 use super::catalog::{Catalog, check_free, name_of};
 use super::load::{self, Loaded, Stray};
 
+const DEFAULT_BINS: u32 = 4;
+
 /// The commands that write the catalog.
-pub const ALL: [DataCommand; 3] = [
+pub const ALL: [DataCommand; 4] = [
     DataCommand {
         word: "load-data",
         usage: "NAME \"file.csv\" [weight COLUMN] [CLAUSE...]",
@@ -25,6 +27,12 @@ pub const ALL: [DataCommand; 3] = [
         usage: "TABLE COLUMN PREDICATE",
         summary: "adds a column that a predicate fills",
         action: derive_column,
+    },
+    DataCommand {
+        word: "bin-column",
+        usage: "TABLE COLUMN [N]",
+        summary: "has rowOf and MostLikely see a column's numbers as N quantiles",
+        action: bin_column,
     },
 ];
 
@@ -107,4 +115,23 @@ fn define_data(catalog: &mut Catalog, invocation: &mut Invocation<'_>) -> Option
 fn derive_column(catalog: &mut Catalog, invocation: &mut Invocation<'_>) -> Option<Result<()>> {
     let [table, column, predicate] = invocation.arguments() else { return None };
     Some(catalog.derive(&name_of(table)?, name_of(column)?, name_of(predicate)?))
+}
+
+fn bin_column(catalog: &mut Catalog, invocation: &mut Invocation<'_>) -> Option<Result<()>> {
+    let (table, column, count) = match invocation.arguments() {
+        [table, column] => (table, column, Ok(DEFAULT_BINS)),
+        [table, column, count] => (table, column, bin_count(count)),
+        _ => return None,
+    };
+    let (table, column) = (name_of(table)?, name_of(column)?);
+    Some(count.and_then(|count| catalog.bin(&table, &column, count)))
+}
+
+fn bin_count(count: &Value) -> Result<u32> {
+    let whole = if let Value::Number(number) = count { number.to_i64() } else { None };
+    whole.and_then(|whole| u32::try_from(whole).ok()).filter(|&count| count >= 2).ok_or_else(|| {
+        let message = format!("the number of bins must be a whole number from 2 to {}, but is {count}", u32::MAX);
+        Error::new(Code::COMMAND_USAGE, message)
+            .with_hint(format!("write `bin-column TABLE COLUMN [N]` for each column; N is {DEFAULT_BINS} unless told"))
+    })
 }

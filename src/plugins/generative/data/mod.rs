@@ -1,6 +1,7 @@
 //! The sources of data: tables and their parts, facts in the knowledge base, and all valuations.
 
 mod attribute;
+mod bins;
 pub mod cases;
 mod catalog;
 pub mod column;
@@ -18,6 +19,7 @@ use belfrog::{Call, Stop, Term, Value};
 use hashbrown::HashMap;
 
 pub use self::attribute::Attribute;
+pub use self::bins::{Bin, BinnedColumn};
 pub use self::catalog::{Catalog, Source, name_of};
 pub use self::facts::{StatedData, constants_of};
 pub use self::view::View;
@@ -38,7 +40,7 @@ pub enum Data {
 #[derive(Default)]
 struct Opened(Mutex<HashMap<TermId, Data>>);
 
-/// The same for tables that are named by text, which has no id.
+/// The tables among them by their names as text, as commands give those.
 #[derive(Default)]
 struct OpenedByText(Mutex<HashMap<String, Arc<View>>>);
 
@@ -55,17 +57,21 @@ impl Catalog {
             return Ok(Arc::clone(view));
         }
         let text = name.as_symbol().map_or_else(|| name.to_string(), str::to_owned);
-        let view = Arc::new(View::new(name.to_string(), self.layout(&text)?));
+        let view = self.open(call, &text, || name.to_string())?;
         opened.insert(name.id(), Data::Table(Arc::clone(&view)));
         Ok(view)
     }
 
     /// The table whose name is this text.
-    fn table_called(&self, call: &Call<'_>, name: &str) -> Result<Arc<View>, Stop> {
+    pub fn table_called(&self, call: &Call<'_>, name: &str) -> Result<Arc<View>, Stop> {
+        self.open(call, name, || Value::from(name).to_string())
+    }
+
+    fn open(&self, call: &Call<'_>, name: &str, shown: impl FnOnce() -> String) -> Result<Arc<View>, Stop> {
         let opened = call.cache::<OpenedByText>();
         let mut opened = locked(&opened.0);
         if !opened.contains_key(name) {
-            opened.insert(name.to_owned(), Arc::new(View::new(Value::from(name).to_string(), self.layout(name)?)));
+            opened.insert(name.to_owned(), Arc::new(View::new(shown(), self.layout(name)?)));
         }
         Ok(Arc::clone(&opened[name]))
     }

@@ -7,7 +7,7 @@ use belfrog::table::Codes;
 use belfrog::{Argument, Call, Code, Stop};
 use hashbrown::HashMap;
 
-use super::catalog::{Source, TableLayout, unknown_column};
+use super::catalog::{Binning, Source, TableLayout, unknown_column};
 use super::column::{Column, is_missing};
 use super::derived::Derived;
 use super::locked;
@@ -33,6 +33,8 @@ pub struct View {
     layout: TableLayout,
     positions: HashMap<String, usize>,
     slots: Vec<Slot>,
+    /// For each column.
+    binnings: Vec<Option<Binning>>,
     /// For each filter, the rows that pass it and those before it.
     passed: Vec<Derived<Bitmap>>,
     members: OnceLock<Option<Bitmap>>,
@@ -45,6 +47,7 @@ impl View {
             name,
             positions: layout.columns.iter().enumerate().map(|(at, (name, _))| (name.clone(), at)).collect(),
             slots: layout.columns.iter().map(|_| Slot::default()).collect(),
+            binnings: layout.columns.iter().map(|(name, _)| layout.binnings.get(name).cloned()).collect(),
             passed: layout.filters.iter().map(|_| Derived::default()).collect(),
             members: OnceLock::new(),
             outcomes: Mutex::default(),
@@ -79,6 +82,11 @@ impl View {
 
     pub fn columns(&self) -> &[(String, Source)] {
         &self.layout.columns
+    }
+
+    #[inline]
+    pub fn binning(&self, position: usize) -> Option<&Binning> {
+        self.binnings[position].as_ref()
     }
 
     pub fn exact_position(&self, name: &str) -> Option<usize> {

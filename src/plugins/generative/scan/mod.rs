@@ -3,13 +3,19 @@
 //! Every answer follows from a [`Tally`]: the weight of the data at each level, which is the number of
 //! premises that they fail, and in each class, which is what they say of the conclusion. The pass goes a
 //! block at a time, so that all questions find the block in the processor's cache.
+//!
+//! Rows that miss a premise's cell have no one level. `likelihoods` and `patterns` are the passes for those.
 
 pub mod bits;
 mod cells;
 mod circuit;
 mod histogram;
 mod kernel;
+mod likelihoods;
 mod loops;
+mod patterns;
+mod row_bytes;
+mod scaled;
 mod signals;
 mod tally;
 mod weights;
@@ -20,7 +26,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use self::bits::{Line, Strip};
 pub use self::cells::add_to;
 pub use self::circuit::Circuit;
+pub use self::likelihoods::{Likelihoods, Weighing, weigh};
+pub use self::patterns::{Pattern, Patterns, patterns};
+pub use self::scaled::{Scaled, Sum};
 pub use self::signals::Literal;
+use self::signals::Signals;
 pub use self::tally::Tally;
 use self::tally::Workspace;
 pub use self::weights::Weights;
@@ -54,12 +64,47 @@ pub struct Question {
 }
 
 impl Question {
+    /// A question about all data, and just the closest of them.
+    pub fn new(premises: Vec<Literal>, class: Vec<Literal>) -> Self {
+        Self {
+            premises,
+            class,
+            members: Literal::TRUE,
+            complete: Literal::TRUE,
+            excluded: Vec::new(),
+            is_strict: false,
+            window: 0,
+            lists_subsets: false,
+        }
+    }
+
+    /// Sets `mask` to the data of a block that count, be they complete or not.
+    fn select_members(&self, signals: &Signals<'_>, weights: &Weights, mask: &mut [Line]) {
+        mask.fill(Line::ONES);
+        if self.members != Literal::TRUE {
+            kernel::conjoin(mask, signals, &[self.members]);
+        }
+        let first_row = signals.start * Line::BITS;
+        let room = mask.len() * Line::BITS;
+        if weights.count() < first_row + room {
+            bits::truncate(mask, weights.count() - first_row);
+        }
+        for row in self.excluded.iter().filter_map(|row| row.checked_sub(first_row)).filter(|&row| row < room) {
+            bits::set(mask, row, false);
+        }
+    }
+
     /// Whether all of these rows are data that count.
     fn takes_all(&self, rows: Range<usize>, weights: &Weights) -> bool {
         [self.members, self.complete] == [Literal::TRUE; 2]
             && rows.end <= weights.count()
             && !self.excluded.iter().any(|row| rows.contains(row))
     }
+}
+
+fn block_lines(circuit: &Circuit) -> usize {
+    let lines = (CACHED_LINES / circuit.nodes()).clamp(1, MAX_BLOCK_LINES);
+    if lines > 2 * Strip::LINES { lines - lines % Strip::LINES } else { lines }
 }
 
 /// The blocks that one thread starts on. Each has its own cache line.
@@ -93,10 +138,7 @@ struct Scan<'p> {
 impl<'p> Scan<'p> {
     fn new(circuit: &'p Circuit, weights: &'p Weights, questions: &'p [&'p Question]) -> Self {
         let lines = weights.count().div_ceil(Line::BITS);
-        let mut block_lines = (CACHED_LINES / circuit.nodes()).clamp(1, MAX_BLOCK_LINES);
-        if block_lines > 2 * Strip::LINES {
-            block_lines -= block_lines % Strip::LINES;
-        }
+        let block_lines = block_lines(circuit);
         let repeats = |at: usize| at > 0 && questions[at - 1].premises == questions[at].premises;
         let line_work = circuit.size() + questions.iter().map(|question| question.premises.len() + 4).sum::<usize>();
         let blocks = lines.div_ceil(block_lines);

@@ -4,7 +4,7 @@ use std::ops::Not;
 use std::sync::Arc;
 
 use super::MAX_BLOCK_LINES;
-use super::bits::{Bitmap, Line};
+use super::bits::{self, Bitmap, Line};
 
 static TRUTH: [Line; MAX_BLOCK_LINES] = [Line::ONES; _];
 
@@ -82,6 +82,12 @@ impl<'a> Signals<'a> {
     #[inline(always)]
     pub fn truth(&self) -> &'a [Line] {
         self.lines(Literal::TRUE)
+    }
+
+    /// Whether a literal holds in this row of the block.
+    #[inline]
+    pub fn holds(&self, literal: Literal, row: usize) -> bool {
+        bits::get(self.lines(literal), row) != literal.is_negated()
     }
 
     /// The bits of a literal's node, which its negation does not change.

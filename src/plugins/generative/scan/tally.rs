@@ -14,7 +14,7 @@ use super::signals::{Literal, Signals};
 use super::{Question, Weights, kernel};
 use crate::plugins::generative::limits::MAX_FORMULA_INSTANCES;
 
-const EXAMPLES: usize = 5;
+pub const EXAMPLES: usize = 5;
 
 /// What the data say to one [`Question`].
 #[derive(Default)]
@@ -87,7 +87,7 @@ impl Tally {
         let has_histogram = has_strips && self.histogram.is_some();
         let takes_all = has_histogram && question.takes_all(first_row..first_row + length * Line::BITS, weights);
         if !takes_all {
-            self.select(question, signals, first_row, weights, mask, &mut spare[..length]);
+            self.select(question, signals, weights, mask, &mut spare[..length]);
         }
         if has_strips && let Some(histogram) = &mut self.histogram {
             let room = room.get_or_insert_with(|| Box::new(Room::zeroed()));
@@ -149,22 +149,11 @@ impl Tally {
         &mut self,
         question: &Question,
         signals: &Signals<'_>,
-        first_row: usize,
         weights: &Weights,
         mask: &mut [Line],
         spare: &mut [Line],
     ) {
-        mask.fill(Line::ONES);
-        if question.members != Literal::TRUE {
-            kernel::conjoin(mask, signals, &[question.members]);
-        }
-        let room = mask.len() * Line::BITS;
-        if weights.count() < first_row + room {
-            bits::truncate(mask, weights.count() - first_row);
-        }
-        for row in question.excluded.iter().filter_map(|row| row.checked_sub(first_row)).filter(|&row| row < room) {
-            bits::set(mask, row, false);
-        }
+        question.select_members(signals, weights, mask);
         if question.complete != Literal::TRUE {
             self.left_out +=
                 kernel::split(mask, spare, signals.lines(question.complete), !question.complete.is_negated());

@@ -2,6 +2,8 @@
 
 use belfrog::Number;
 
+use super::scaled::Scaled;
+
 enum Units {
     One,
     Whole(Vec<u64>),
@@ -69,6 +71,30 @@ impl Weights {
             Units::Whole(units) => rows.iter().map(|&row| units[row] as f64 * unit).collect(),
             Units::Wide(weights) => rows.iter().map(|&row| weights[row].to_f64()).collect(),
         }
+    }
+
+    /// The units of one datum.
+    pub fn units(&self, row: usize) -> Number {
+        self.sum(1, std::iter::once(row))
+    }
+
+    /// The same in floating point, for a datum whose weight is not 0.
+    #[inline]
+    pub fn scaled_units(&self, row: usize) -> Scaled {
+        match &self.units {
+            Units::One => Scaled::ONE,
+            Units::Whole(units) => Scaled::of_float(units[row] as f64),
+            Units::Wide(weights) => Scaled::of(&weights[row]),
+        }
+    }
+
+    /// The units in each of so many groups, from each datum's group and row.
+    pub fn sums(&self, groups: usize, data: impl Iterator<Item = (usize, usize)>) -> Vec<Number> {
+        let mut sums = vec![Number::ZERO; groups];
+        for (group, row) in data {
+            sums[group] = &sums[group] + &self.units(row);
+        }
+        sums
     }
 
     /// The units of these `count` data.

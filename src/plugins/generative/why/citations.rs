@@ -40,14 +40,19 @@ impl<'a> Vocabulary<'a> {
 }
 
 /// The request must have been posed, so that the columns which it needs are derived.
-pub fn cite<'a>(call: &mut Call<'a>, data: &Data, request: &Request<'a>, account: &mut Account) -> Result<(), Stop> {
+pub fn cite<'a>(
+    call: &mut Call<'a>,
+    data: &Data,
+    request: &Request<'a, '_>,
+    account: &mut Account,
+) -> Result<(), Stop> {
     for member in request.premises.members() {
         if let Some(case) = evidence_case(member) {
             cite_all(call, "Observed", [case.into(), Argument::ANY], |_| true, account)?;
         }
     }
     let Premises { mut formulas, rows } = Premises::gather(call, Catalog::of(call), request.premises)?;
-    if let Subject::Formula(term) | Subject::Column(term) = request.subject {
+    if let Subject::Formula(term) | Subject::Values(term) | Subject::Column(term) = request.subject {
         formulas.push(term);
     }
     let vocabulary = Vocabulary::of(formulas);
@@ -60,6 +65,10 @@ pub fn cite<'a>(call: &mut Call<'a>, data: &Data, request: &Request<'a>, account
             let kept = view.list(view.kept(call)?);
             let is_read = |position| vocabulary.has_variable || !rows.is_empty() || named.contains(&position);
             cite_rows(call, view, &kept, is_read, account)?;
+            let has_bins = matches!(request.subject, Subject::Column(_)) || !rows.is_empty();
+            for position in (0..view.columns().len()).filter(|&position| has_bins && is_read(position)) {
+                cite_bins(call, view, position, account)?;
+            }
             for (source, row) in &rows {
                 cite_rows(call, source, &[*row], |_| true, account)?;
             }
@@ -100,6 +109,18 @@ fn cite_data<'a>(
     let is_read =
         |row: &[Term<'a>]| counted.contains(&row[1].id()) && !row[2].is_negated() && vocabulary.may_read(row[2]);
     cite_all(call, "TrueIn", pattern(3), is_read, account)
+}
+
+/// Cites the rows that a column's bins were cut from, if those are a wider table's.
+fn cite_bins(call: &mut Call<'_>, view: &View, position: usize, account: &mut Account) -> Result<(), Stop> {
+    let Some(binning) = view.binning(position) else { return Ok(()) };
+    let owner = Catalog::of(call).table_called(call, &binning.table)?;
+    if owner.name == view.name {
+        return Ok(());
+    }
+    let position = owner.require(&view.columns()[position].0)?;
+    let kept = owner.list(owner.kept(call)?);
+    cite_rows(call, &owner, &kept, |other| other == position, account)
 }
 
 /// Cites what puts these rows in a part, and their cells in the derived columns.

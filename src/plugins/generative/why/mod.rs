@@ -1,12 +1,14 @@
 //! What `why` says about an answer: the data that come closest to the premises, and what they say.
 
 mod citations;
+mod missing_cells;
 
 use belfrog::{Account, Call, Number, Stop};
 
-use super::answer::Job;
+use super::answer;
 use super::data::{Catalog, Data};
 use super::ground_atoms::value_of;
+use super::job::{self, Job};
 use super::questions::{Posed, Request, Subject, Workbench};
 use super::scan::{self, Question, Tally};
 use super::signatures::Kind;
@@ -37,63 +39,96 @@ pub fn give(kind: Kind, verdict: Verdict, call: &mut Call<'_>, account: &mut Acc
     let premises = call.argument(kind.premises());
     let data = catalog.data(call, name)?;
     let subject = match kind {
-        Kind::Posterior { .. } => Subject::Formula(call.argument(1)),
+        Kind::Posterior { .. } | Kind::Share => Subject::Formula(call.argument(1)),
         Kind::Entails => Subject::Formula(call.argument(2)),
         Kind::MostLikely { .. } => Subject::Column(call.argument(1)),
         Kind::BestSubset | Kind::Support => Subject::Nothing,
     };
     let mut bench = Workbench::default();
-    let request = Request { subject, premises, names_premises: true };
+    let mu = kind.mu(call)?;
+    let request = Request { subject, premises, mu: &mu, names_premises: true };
     let posed = bench.pose(call, catalog, &data, &request)?;
     citations::cite(call, &data, &request, account)?;
-    if verdict == Verdict::False {
-        let job = Job::new(kind, kind.mu(call)?, bench.pose(call, catalog, &data, &request)?);
-        if let Some(finding) = job.finding(&bench.circuit, &Interrupt::of(call))? {
-            account.remark(finding);
+    let mut averaged = None;
+    if verdict == Verdict::False || posed.gaps.is_some() {
+        let job = Job::to_explain(kind, kind.mu(call)?, bench.pose(call, catalog, &data, &request)?);
+        let interrupt = Interrupt::of(call);
+        for counts in job::count(&[&job], &bench.circuit, &interrupt)? {
+            if verdict == Verdict::False
+                && let Some(finding) = answer::finding(&job, &counts, &bench.circuit, &interrupt)?
+            {
+                account.remark(finding);
+            }
+            averaged = counts.averaged;
         }
     }
 
-    let has_mu = matches!(kind, Kind::Posterior { has_mu: true } | Kind::MostLikely { has_mu: true });
-    let value = value_of(call.argument(if kind.premises() == 2 { 3 + usize::from(has_mu) } else { 2 }))?;
+    let value = value_of(call.argument(if kind.premises() == 2 { 3 + usize::from(kind.has_mu()) } else { 2 }))?;
     let (number, value_position) = posed.classes.find(&value);
     let question = &posed.questions[number];
     let listing = Question { lists_subsets: true, ..question.clone() };
     let tallies = scan::run(&bench.circuit, &posed.weights, &[question, &listing], &Interrupt::of(call))?;
     let [counts, closest] = &tallies[..] else { return Ok(()) };
-    let Some(failed) = counts.lowest else { return Ok(()) };
+    let claim = match subject {
+        Subject::Formula(formula) => Some(format!("{formula} is true")),
+        Subject::Values(column) | Subject::Column(column) => Some(format!("{column} is {value}")),
+        Subject::Nothing => None,
+    };
     let weight = |value: Option<usize>| {
         let has_value = |class| value.is_none_or(|value| posed.classes.members(number, class).any(|at| at == value));
         let cells = counts.cells.iter().filter(|((class, _), _)| has_value(*class));
         posed.weights.of_units(&cells.fold(Number::ZERO, |sum, (_, units)| &sum + units))
     };
-    let count = posed.premises.len();
-    let total = weight(None);
-    account.remark(match failed {
-        _ if count == 0 => format!("with no premises, all data of {name} count: they weigh {total}"),
-        0 => format!("the data of {name} that satisfy every premise weigh {total}"),
-        _ => format!("no datum of {name} satisfies all {count} premises; those that fail only {failed} weigh {total}"),
-    });
-    let share = if value_position.is_some() { weight(value_position) } else { Number::ZERO };
-    match subject {
-        Subject::Formula(formula) => account.remark(format!("{formula} is true in {share} of that")),
-        Subject::Column(column) => account.remark(format!("{column} is {value} in {share} of that")),
-        Subject::Nothing => {}
+    if let Some(failed) = counts.lowest {
+        let count = posed.premises.len();
+        let total = weight(None);
+        let those = if averaged.is_some() { "those that miss no cell and" } else { "those that" };
+        account.remark(match failed {
+            _ if count == 0 => format!("with no premises, all data of {name} count: they weigh {total}"),
+            0 => format!("the data of {name} that satisfy every premise weigh {total}"),
+            _ => format!("no datum of {name} satisfies all {count} premises; {those} fail only {failed} weigh {total}"),
+        });
+        if let Some(claim) = &claim {
+            let share = if value_position.is_some() { weight(value_position) } else { Number::ZERO };
+            account.remark(format!("{claim} in {share} of that"));
+        }
+        if kind != Kind::Support {
+            remark_on_premises(&posed, closest, account);
+        }
+        remark_on_examples(call, &data, closest, account);
+    } else if averaged.is_some() {
+        account.remark(format!("no row of {name} has every cell that the question mentions"));
+    } else {
+        return Ok(());
     }
-    if kind != Kind::Support {
-        remark_on_premises(&posed, closest, account);
+    let left_out = counts.left_out - averaged.as_ref().map_or(0, |averaged| averaged.rows);
+    if left_out > 0 {
+        account.remark(format!("rows left out for a missing cell: {left_out}"));
     }
-    remark_on_examples(call, &data, closest, account);
-    if counts.left_out > 0 {
-        account.remark(format!("rows left out for a missing cell: {}", counts.left_out));
+    if kind.has_mu() {
+        remark_on_noise(kind, call, account);
     }
-    if let Some(mu) = call.argument(3).as_number().filter(|mu| has_mu && *mu != Number::ONE) {
-        account.remark(format!(
-            "the other data count too: each premise multiplies a datum's weight by {mu} if it holds and by {} if not, \
-             and the conclusion is read with the same noise",
-            &Number::ONE - &mu
-        ));
+    if let Some(averaged) = &averaged {
+        missing_cells::remark(&posed, averaged, &mu, claim.as_deref().map(|claim| (claim, value_position)), account);
+    }
+    if let Some(binned) = &posed.binned {
+        let bins = binned.bins.iter().map(|bin| format!("{} has {} to {}", bin.number, bin.low, bin.high));
+        account.remark(format!("the values are bins: {}", listed(bins)));
     }
     Ok(())
+}
+
+fn remark_on_noise(kind: Kind, call: &Call<'_>, account: &mut Account) {
+    let Some(mu) = call.argument(3).as_number().filter(|mu| *mu != Number::ONE) else { return };
+    let conclusion = match kind {
+        Kind::Share => "but the conclusion is read without noise",
+        _ => "and the conclusion is read with the same noise",
+    };
+    account.remark(format!(
+        "the other data count too: each premise multiplies a datum's weight by {mu} if it holds and by {} if not, \
+         {conclusion}",
+        &Number::ONE - &mu
+    ));
 }
 
 fn remark_on_examples(call: &Call<'_>, data: &Data, closest: &Tally, account: &mut Account) {
