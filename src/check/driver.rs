@@ -10,6 +10,7 @@ use super::sort_by_place;
 use crate::answers::Truth;
 use crate::context::{Asked, Context, Contexts, Environment};
 use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Result, Site, Source};
+use crate::procedure::OutputFile;
 use crate::script::{self, Driver, Event, FactObserver, Interpreter, IntoTarget, SaveTarget, Script, ScriptRun};
 use crate::syntax::{Action, Asking, ContextAction, Formula, Listing, Question, Statement, Word};
 use crate::watch::Watch;
@@ -176,6 +177,11 @@ impl<'c> CheckingDriver<'c> {
             (RunFor::Faults, Action::Save(name)) => self.check_save(name, script, run),
             (RunFor::Faults, Action::Expect { .. }) if self.lacks_a_file => Ok(()),
             (RunFor::Rules, Action::Expect { .. } | Action::Save(_)) => Ok(()),
+            (_, Action::Plugin { word, arguments }) => match script::output_file(word, arguments, site, run)? {
+                Some(file) if self.purpose == RunFor::Faults => self.check_output(word, &file, script, run),
+                Some(_) => Ok(()),
+                None => script::execute(action, site, script, run, self),
+            },
             (_, Action::Ask(_) | Action::Why(_) | Action::Lookup(_) | Action::Listing(_)) => Ok(()),
             (_, Action::AssertAndInfer(formula)) => script::assert_without_inferring(formula, site, run),
             _ => script::execute(action, site, script, run, self),
@@ -215,6 +221,15 @@ impl<'c> CheckingDriver<'c> {
     fn check_save(&mut self, name: &Word<'_>, script: &Script, run: &ScriptRun<'_>) -> Result<()> {
         if !SaveTarget::named(name, script, run)?.exists {
             self.unwritten.push(script.source.text[name.span.start..name.span.end].to_owned());
+        }
+        Ok(())
+    }
+
+    /// Likewise for a command that writes a file.
+    fn check_output(&mut self, word: &Word<'_>, file: &OutputFile, script: &Script, run: &ScriptRun<'_>) -> Result<()> {
+        let destination = script::output_destination(word, file, script, run)?;
+        if destination.file().is_some_and(|path| run.env.watch.host().canonicalize(path).is_err()) {
+            self.unwritten.push(format!("\"{}\"", file.name()));
         }
         Ok(())
     }

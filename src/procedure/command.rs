@@ -2,11 +2,13 @@
 
 use std::any::Any;
 use std::cell::RefCell;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::call::Call;
 use super::consultation::{Caller, consult};
+use super::output_file::OutputFile;
 use super::signature::Signature;
 use super::state::States;
 use super::stop::Stop;
@@ -39,6 +41,15 @@ pub trait Command: Send + Sync + 'static {
         true
     }
 
+    /// The file that a statement with these arguments writes, if it does nothing else. Such a statement is treated as
+    /// `save` is: `check` only looks whether the file may be written, and `draw`, `reload` and saved files leave it out.
+    ///
+    /// # Errors
+    /// The arguments are wrong.
+    fn output_file(&self, _arguments: &[Value]) -> Result<Option<OutputFile>> {
+        Ok(None)
+    }
+
     /// Carries out one statement. Afterwards the engine forgets what procedures have answered, so a
     /// command may change data that they share with it.
     ///
@@ -62,6 +73,10 @@ impl Command for Box<dyn Command> {
 
     fn leaves_state(&self) -> bool {
         (**self).leaves_state()
+    }
+
+    fn output_file(&self, arguments: &[Value]) -> Result<Option<OutputFile>> {
+        (**self).output_file(arguments)
     }
 
     fn run(&self, invocation: &mut Invocation<'_>) -> Result<()> {
@@ -97,6 +112,8 @@ pub struct Invocation<'a> {
     /// Each word among numbers, its column and its place.
     pub(crate) strays: Vec<(String, Arc<str>, String)>,
     pub(crate) paths: RefCell<Vec<PathBuf>>,
+    /// The canonical paths of the files that earlier statements have read.
+    pub(crate) loaded: Vec<PathBuf>,
     pub(crate) states: States,
     pub(crate) watch: Watch,
 }
@@ -132,6 +149,19 @@ impl<'a> Invocation<'a> {
     /// The statement may not use files, or it can't be read within the knowledge base's limits.
     pub fn read(&self, name: &str) -> Result<Vec<u8>> {
         crate::data::read_bytes(&self.allowed_path(name)?, &self.watch)
+    }
+
+    /// Stores what `fill` writes, through the [`Host`](crate::Host). A file is replaced whole or not at all.
+    ///
+    /// # Errors
+    /// The statement may not use files, the file has the wrong extension or has been read, it can't be written, a limit
+    /// is reached, or `fill` fails.
+    pub fn write(&self, file: &OutputFile, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        let host = self.watch.host();
+        let own: Vec<PathBuf> = self.paths.borrow().iter().filter_map(|path| host.canonicalize(path).ok()).collect();
+        let loaded = self.loaded.iter().chain(&own).map(PathBuf::as_path);
+        let destination = file.destination(self.word, self.folder.clone()?, loaded, host)?;
+        destination.write(|out| fill(&mut self.watch.timed(out)))
     }
 
     /// Asks for room before a large allocation.

@@ -36,6 +36,7 @@ pub(crate) use into::IntoTarget;
 #[cfg(feature = "cli")]
 pub(crate) use journal::Change;
 use plugin_commands::CommandUse;
+pub(crate) use plugin_commands::{output_destination, output_file};
 pub(crate) use prompt::PromptState;
 pub(crate) use questions::Asker;
 pub(crate) use run::{Driver, FactObserver, ScriptRun, refuse_syntax_errors};

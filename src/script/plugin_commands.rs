@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::run::{Driver, ScriptRun};
+use super::event::Event;
+use super::run::{Driver, Pass, ScriptRun};
 use super::text::Script;
 use crate::compile::StrayPlace;
 use crate::context::{Contexts, Environment};
 use crate::diagnostic::{Code, Error, Result, Site};
-use crate::procedure::{Command, Effect, Invocation, Registry};
+use crate::host::Destination;
+use crate::procedure::{Command, Effect, Invocation, OutputFile, Registry};
 use crate::syntax::{Formula, Word};
 use crate::term::Value;
 
@@ -30,8 +32,16 @@ pub(super) fn execute(
     driver: &mut impl Driver,
 ) -> Result<()> {
     let command = run.env.registry.command(&word.text)?;
-    let arguments = run.asker().resolve_constants(arguments, site)?;
-    let values: Vec<Value> = arguments.into_iter().map(|term| run.env.terms.get(term).into()).collect();
+    let values = values_of(arguments, site, run)?;
+    if let Some(file) = output_of(&*command, &values)? {
+        if run.pass != Pass::First {
+            return Ok(());
+        }
+        // The command may take long, so a refusal comes first.
+        if output_destination(word, &file, script, run)?.file().is_none() {
+            run.send(Event::Streaming);
+        }
+    }
     let folder = run.folder(script);
     for effect in invoke(&*command, values, folder, site, run)? {
         match effect {
@@ -50,6 +60,40 @@ pub(super) fn execute(
         }
     }
     Ok(())
+}
+
+fn values_of(arguments: &[Formula<'_>], site: &Site, run: &mut ScriptRun<'_>) -> Result<Vec<Value>> {
+    let arguments = run.asker().resolve_constants(arguments, site)?;
+    Ok(arguments.into_iter().map(|term| run.env.terms.get(term).into()).collect())
+}
+
+/// The file that a statement writes, if it does nothing else.
+pub(crate) fn output_file(
+    word: &Word<'_>,
+    arguments: &[Formula<'_>],
+    site: &Site,
+    run: &mut ScriptRun<'_>,
+) -> Result<Option<OutputFile>> {
+    let command = run.env.registry.command(&word.text)?;
+    output_of(&*command, &values_of(arguments, site, run)?)
+}
+
+fn output_of(command: &dyn Command, arguments: &[Value]) -> Result<Option<OutputFile>> {
+    Registry::guard(|| command.output_file(arguments)).map_err(|panic| panicked(command, &panic))?
+}
+
+/// Fails if the statement may not write the file.
+pub(crate) fn output_destination(
+    word: &Word<'_>,
+    file: &OutputFile,
+    script: &Script,
+    run: &ScriptRun<'_>,
+) -> Result<Destination> {
+    file.destination(&word.text, run.folder(script)?, run.contexts.files(), run.env.watch.host())
+}
+
+fn panicked(command: &dyn Command, panic: &str) -> Error {
+    Error::new(Code::PLUGIN_PANIC, format!("`{}` failed: {panic}", command.word()))
 }
 
 /// Runs a command of a saved file for the state that it leaves. The file itself has what is left of its assertions.
@@ -81,7 +125,11 @@ fn invoke(
     site: &Site,
     run: &mut ScriptRun<'_>,
 ) -> Result<Vec<Effect>> {
-    run.contexts.forget_derived();
+    let is_output = output_of(command, &arguments)?.is_some();
+    if !is_output {
+        run.contexts.forget_derived();
+    }
+    let loaded = run.contexts.files().map(Path::to_owned).collect();
     let context = run.contexts.current_mut();
     let (result, effects, strays, paths, states) = run.env.on_pool(|env| {
         let (states, watch) = (env.states.clone(), env.watch.clone());
@@ -93,6 +141,7 @@ fn invoke(
             effects: Vec::new(),
             strays: Vec::new(),
             paths: Default::default(),
+            loaded,
             states,
             watch,
         };
@@ -103,13 +152,12 @@ fn invoke(
     let paths = paths.take();
     // The command may have hidden the refusal, or put an error of its own in its place.
     let folder = if paths.is_empty() { None } else { Some(run.env.watch.host().canonical_folder(folder?)) };
-    match result {
-        Ok(result) => result?,
-        Err(panic) => return Err(Error::new(Code::PLUGIN_PANIC, format!("`{}` failed: {panic}", command.word()))),
-    }
+    result.map_err(|panic| panicked(command, &panic))??;
 
     run.env.states = states;
-    run.interpreter.commands.push(CommandUse { word: command.word().to_owned(), arguments, folder });
+    if !is_output {
+        run.interpreter.commands.push(CommandUse { word: command.word().to_owned(), arguments, folder });
+    }
     for path in &paths {
         run.contexts.current_mut().protect_file(path, run.env);
     }

@@ -102,24 +102,29 @@ impl Table {
         self.parents.iter().map(|&states| states as f64).product::<f64>() * self.states() as f64
     }
 
+    /// Visits the distribution for each case of the parents, with the first parent changing slowest.
+    pub fn for_each_row(&self, mut visit: impl FnMut(&[Number])) {
+        let mut states = vec![0; self.parents.len()];
+        loop {
+            let mut node = 0;
+            let shares = loop {
+                match &self.diagram.nodes[node] {
+                    Node::Ask { parent, next } => node = next[states[*parent]] as usize,
+                    Node::Leaf(shares) => break shares,
+                }
+            };
+            visit(shares);
+            let Some(parent) = (0..states.len()).rfind(|&at| states[at] + 1 < self.parents[at]) else { break };
+            states[parent] += 1;
+            states[parent + 1..].fill(0);
+        }
+    }
+
     /// Every cell, with the first parent changing slowest and the variable's own state fastest.
     pub fn dense(&self) -> &Arc<[Wide]> {
         self.dense.get_or_init(|| {
             let mut cells = Vec::with_capacity(self.cells() as usize);
-            let mut states = vec![0; self.parents.len()];
-            loop {
-                let mut node = 0;
-                let shares = loop {
-                    match &self.diagram.nodes[node] {
-                        Node::Ask { parent, next } => node = next[states[*parent]] as usize,
-                        Node::Leaf(shares) => break shares,
-                    }
-                };
-                cells.extend(shares.iter().map(Wide::from));
-                let Some(parent) = (0..states.len()).rfind(|&at| states[at] + 1 < self.parents[at]) else { break };
-                states[parent] += 1;
-                states[parent + 1..].fill(0);
-            }
+            self.for_each_row(|shares| cells.extend(shares.iter().map(Wide::from)));
             cells.into()
         })
     }

@@ -8,13 +8,29 @@ use std::borrow::Cow;
 
 use belfrog::{Form, Number, Value};
 use hashbrown::{HashMap, HashSet};
-use percent_encoding::percent_decode_str;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use super::fault::{Fault, excerpt};
 use super::network_file::{FileVariable, NetworkFile, OwnEvents};
 use super::parsed::{ParsedFile, Word};
 
 pub const NAME: &str = "belfrog_events";
+
+const ENCODED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'_').remove(b'-').remove(b'.').remove(b',').remove(b'(').remove(b')').remove(b'~');
+
+/// The value for a variable that needs the property.
+pub fn value_of(variable: &FileVariable) -> Option<String> {
+    let events = variable.own_events.as_ref()?;
+    let is_negation_implied = events.is_boolean() && events.synonyms.is_empty();
+    let named = events.states.iter().enumerate().take(if is_negation_implied { 1 } else { usize::MAX });
+    let mut parts = Vec::new();
+    for (state, event) in named.chain(events.synonyms.iter().map(|(state, synonym)| (*state, synonym))) {
+        let state = utf8_percent_encode(&variable.states[state], ENCODED);
+        parts.push(format!("{state}:{}", utf8_percent_encode(&event.to_string(), ENCODED)));
+    }
+    Some(parts.join("|"))
+}
 
 /// The value in a property of the form `NAME = VALUE`, if it is this one.
 pub fn value_in(property: Word<'_>) -> Option<Word<'_>> {

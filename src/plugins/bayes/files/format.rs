@@ -10,15 +10,19 @@ pub enum Format {
 }
 
 impl Format {
+    pub const EXTENSIONS: [(&str, Self); 5] = [
+        ("bif", Self::Bif),
+        ("xmlbif", Self::XmlBif),
+        ("bifxml", Self::XmlBif),
+        ("xml", Self::XmlBif),
+        ("net", Self::Net),
+    ];
+
     /// What a file's name says, apart from any `.gz`.
     pub fn of_name(name: &str) -> Option<Self> {
         let name = name.to_ascii_lowercase();
-        match Path::new(name.strip_suffix(".gz").unwrap_or(&name)).extension()?.to_str()? {
-            "bif" => Some(Self::Bif),
-            "xml" | "xmlbif" | "bifxml" => Some(Self::XmlBif),
-            "net" => Some(Self::Net),
-            _ => None,
-        }
+        let extension = Path::new(name.strip_suffix(".gz").unwrap_or(&name)).extension()?;
+        Self::EXTENSIONS.into_iter().find(|(known, _)| extension == *known).map(|(_, format)| format)
     }
 
     /// What the start of a file says. It counts for more than the name, since some tools call their XML `.bif`.

@@ -31,7 +31,7 @@ pub struct OwnEvents {
 impl OwnEvents {
     /// Whether the states are an event and its negation.
     pub fn is_boolean(&self) -> bool {
-        matches!(&self.states[..], [event, Value::Not(denied)] if event == &**denied)
+        matches!(&self.states[..], [event, Value::Not(denied)] | [Value::Not(denied), event] if event == &**denied)
     }
 }
 

@@ -174,7 +174,9 @@ pub fn divide_by_sum(row: &mut [Number]) {
 /// Gives the greatest value of a row what the row's sum misses 1 by.
 pub fn absorb_rounding(row: &mut [Number]) {
     let left_over = &Number::ONE - &total(&*row);
-    if let Some(greatest) = row.iter_mut().max() {
+    if left_over != Number::ZERO
+        && let Some(greatest) = row.iter_mut().max()
+    {
         *greatest = &*greatest + &left_over;
     }
 }

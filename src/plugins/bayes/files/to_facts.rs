@@ -106,7 +106,7 @@ impl Facts {
         let rows = &mut self.rows[if is_conjunction { 1 } else { parents.len() }];
         let first_event = rows.first_event(network, index);
         let firsts: SmallVec<[u32; 4]> = parents.iter().map(|&parent| rows.first_event(network, parent)).collect();
-        // A negation gets the remainder.
+        // Of an event and its negation, one gets the remainder.
         let stated = if is_boolean(child) { 1 } else { child.states.len() };
         let mut case: SmallVec<[usize; 4]> = smallvec![0; parents.len()];
         for probabilities in child.rows() {

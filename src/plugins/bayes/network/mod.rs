@@ -1,5 +1,6 @@
 //! The part of the knowledge base's networks that calls have read so far.
 
+pub mod beliefs;
 mod event_index;
 pub mod facts;
 pub mod family;

@@ -2,5 +2,7 @@
 
 mod parser;
 mod scanner;
+mod write;
 
 pub use self::parser::parse;
+pub use self::write::{SPELLING, write};
