@@ -38,7 +38,7 @@ impl OutputFile {
         let Some(file) = destination.file() else { return Ok(destination) };
         let name = path.display();
         let Some(extension) = self.extension_of(&path) else {
-            return Err(self.other_kind(format!("`{word}` writes no file that is named like {name}")));
+            return Err(self.other_kind(format!("`{word}` can't tell a format that it writes from the name {name}")));
         };
         if self.extension_of(file) != Some(extension) {
             return Err(self.other_kind(format!("{name} is a link to {}, a file of another kind", file.display())));

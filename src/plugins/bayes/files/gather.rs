@@ -35,6 +35,7 @@ pub fn networks(call: &mut Call<'_>) -> Result<NetworkFile, Stop> {
     let progress = call.cache::<Mutex<Progress>>();
     let Progress { network, ties, events } = &mut *progress.lock().unwrap_or_else(PoisonError::into_inner);
     if events.is_none() {
+        network.is_closed = true;
         let held = network.facts.hold_all(call, call.term(TermId::ANY))?;
         *events = Some(held.into_iter().map(|event| event.id()).collect());
     }

@@ -1,6 +1,6 @@
 //! Names for variables and states that other tools can read.
 
-use belfrog::{Form, Value};
+use belfrog::{Form, Number, Value};
 use hashbrown::{HashMap, HashSet};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
@@ -34,7 +34,7 @@ pub fn give_names(network: &mut NetworkFile, spelling: &Spelling) {
     let mut have_exact_states = Vec::with_capacity(network.variables.len());
     for variable in &mut network.variables {
         let events = variable.own_events.get_or_insert_default();
-        let (name, states) = wishes(events);
+        let (name, states) = wishes(events, variable.table == [Number::ONE, Number::ZERO]);
         variable.states = granted(&states, spelling.is_state, str::to_owned);
         let is_kept = |(wish, state): (&Wish, &String)| wish.is_exact && wish.text == *state;
         have_exact_states.push(events.synonyms.is_empty() && states.iter().zip(&variable.states).all(is_kept));
@@ -50,11 +50,16 @@ pub fn give_names(network: &mut NetworkFile, spelling: &Spelling) {
     }
 }
 
-/// The names that a variable and its states would like.
-fn wishes(events: &OwnEvents) -> (Wish, Vec<Wish>) {
+/// The names that a variable and its states would like. `is_certain` says that the first of two has the prior 1.
+fn wishes(events: &OwnEvents, is_certain: bool) -> (Wish, Vec<Wish>) {
     let made_up = |text: String| Wish { text: text.chars().take(LONGEST).collect(), is_exact: false };
     let states = &events.states;
     if events.is_boolean() {
+        // A file's variable with one state loads as such an event. pyAgrum needs a second state.
+        if is_certain && let [name, state] = parts(&states[0]) {
+            let state = words([state].into_iter());
+            return (made_up(words([name].into_iter())), vec![made_up(state.clone()), made_up(format!("not_{state}"))]);
+        }
         let is_true = |state: &&Value| !matches!(state, Value::Not(_));
         let truths = states.iter().map(|state| made_up(is_true(&state).to_string()));
         return (made_up(words(states.iter().filter(is_true))), truths.collect());

@@ -20,7 +20,7 @@ use self::prior::Stated;
 use self::variable::Variable;
 use super::codes;
 use super::cpt::Tables;
-use super::formula::Literal;
+use super::formula::{Literal, is_connective};
 use crate::plugins::pending::Pending;
 
 /// Variables are numbered in the order in which they were read, so no answer may depend on the numbers.
@@ -31,6 +31,8 @@ pub struct Network {
     entries: Vec<Entry>,
     /// The variables that one rule makes have one table.
     pub tables: Tables,
+    /// Whether `unproven(event)` is `~event`, as it is where nothing but networks takes part.
+    pub is_closed: bool,
 }
 
 struct Entry {
@@ -52,6 +54,13 @@ impl Network {
     pub fn locate<'a>(&mut self, call: &mut Call<'a>, event: Term<'a>) -> Result<(usize, Literal), Stop> {
         if let Some(place) = self.place(event.id()) {
             return Ok(place);
+        }
+        if self.is_closed
+            && let Some(denied) = event.unnegated().as_unproven().filter(|&denied| !is_connective(denied))
+        {
+            let (index, literal) = self.locate(call, !denied)?;
+            self.places.insert(event.id(), Place::Known(index as u32, literal));
+            return self.locate(call, event);
         }
         if let Some(Place::Blocked(blocker)) = self.places.get(event.id()) {
             let mut pending = Pending::default();
