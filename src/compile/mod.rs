@@ -31,7 +31,7 @@ pub(crate) use ir::{
     Adornment, Atom, Best, CallKind, Change, Clause, Flaw, Key, Literal, Merger, Name, Pattern, PredicateId,
     Predicates, Refusal, StrayPlace, Var, Vars, Withdrawn, call_kind, call_mode, is_constant, split_atom, vars_of,
 };
-pub(crate) use ir::{Choice, Members, chance_of, has_draws, whole_of};
+pub(crate) use ir::{Choice, Members, has_draws, is_learned, whole_of};
 pub(crate) use ir::{Declaration, Declarations, DeclaredColumn, StandsFor, Written, is_computed};
 pub(crate) use ir::{Inequalities, Limit, Side, Solution, computable};
 pub(crate) use logical::{

@@ -71,7 +71,7 @@ fn place(site: Option<&Site>) -> Option<String> {
 /// A rule is written out once, and after that only its place is.
 fn node<'p>(step: Step<'p>, written_rules: &mut HashSet<Term<'p>>) -> Card {
     let tone = match step.reason() {
-        Reason::Hypothesis | Reason::Supposed => &HYPOTHESIS,
+        Reason::Hypothesis | Reason::Supposed | Reason::Intervention => &HYPOTHESIS,
         Reason::Rule | Reason::Parts | Reason::Cases => &DERIVED,
         Reason::Procedure | Reason::Fold => &COMPUTED,
         Reason::Unproven => &ABSENT,

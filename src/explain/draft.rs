@@ -30,6 +30,8 @@ pub enum Reason {
     Draw,
     /// It is an event of a network or its negation, which those worlds have.
     Event,
+    /// An intervention has made it true in those worlds.
+    Intervention,
 }
 
 impl fmt::Display for Reason {
@@ -122,7 +124,7 @@ impl ProofDraft {
                 Reason::Rule | Reason::Draw => support.hypotheses.extend(statement),
                 Reason::Procedure => support.is_monotonic &= premises.is_empty() && remarks.is_empty(),
                 Reason::Unproven | Reason::Fold => support.is_monotonic = false,
-                Reason::Parts | Reason::Supposed | Reason::Cases | Reason::Event => {}
+                Reason::Parts | Reason::Supposed | Reason::Cases | Reason::Event | Reason::Intervention => {}
             }
             pending.extend(premises.iter().rev().filter(|&&premise| seen.insert(premise)));
         }

@@ -88,6 +88,7 @@ impl<'p> TreePrinter<'p, '_, '_> {
             (Reason::Cases, _) => writeln!(self.out, "by supposing its antecedents"),
             (Reason::Draw, _) => writeln!(self.out, "drawn{at}"),
             (Reason::Event, _) => writeln!(self.out, "an event of a network"),
+            (Reason::Intervention, _) => writeln!(self.out, "made true by an intervention"),
             (Reason::Parts, _) => writeln!(self.out, "by its parts"),
         }?;
         for remark in step.remarks() {

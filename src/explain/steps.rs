@@ -138,6 +138,7 @@ impl Explainer<'_> {
             (ClaimKind::Shown(Basis::Rule(_)), _) => Reason::Rule,
             (ClaimKind::Shown(Basis::Draw(_)), _) => Reason::Draw,
             (ClaimKind::Shown(Basis::Event), _) => Reason::Event,
+            (ClaimKind::Shown(Basis::Intervention), _) => Reason::Intervention,
             (ClaimKind::Shown(Basis::Parts | Basis::Believed), _) => Reason::Parts,
             (ClaimKind::Fold | ClaimKind::Forall, _) => Reason::Fold,
         }

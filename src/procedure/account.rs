@@ -32,6 +32,8 @@ pub enum Basis {
     Unproven,
     /// Its parts, which are the premises, decide it.
     Parts,
+    /// An intervention has made it true.
+    Intervention,
 }
 
 /// A part of an account, as the engine reads it back. Steps are named by their positions among the steps.
@@ -64,6 +66,7 @@ impl Account {
             Basis::Event => (3, formula.id()),
             Basis::Unproven => (4, formula.id()),
             Basis::Parts => (5, formula.id()),
+            Basis::Intervention => (6, formula.id()),
         };
         // A statement may have blanks, which no answer may, so terms go as numbers.
         let numbers = [code, formula.id().0, statement.0].into_iter().chain(premises.iter().map(|step| step.0));
@@ -99,6 +102,7 @@ impl Item {
                     Basis::Event,
                     Basis::Unproven,
                     Basis::Parts,
+                    Basis::Intervention,
                 ];
                 let premises = premises.iter().map(|&premise| position(premise)).collect::<Option<_>>()?;
                 Self::Step { formula: TermId(number(formula)?), basis: *bases.get(position(code)?)?, premises }

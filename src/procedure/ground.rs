@@ -9,6 +9,14 @@ use crate::term::{Number, TermId};
 /// The predicates, each with its arity, whose facts have an event as their first argument.
 pub type EventSources = &'static [(&'static str, usize)];
 
+/// Which worlds a ground program is about.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct WorldKind {
+    pub events: EventSources,
+    /// The atoms that are cut from their facts and rules.
+    pub cut: Box<[TermId]>,
+}
+
 /// Which antecedents a ground rule has.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Detail {
@@ -33,6 +41,8 @@ pub enum Source {
     Member(Member),
     /// The world has this event, and not its negation. The procedure must know how likely that is.
     Event,
+    /// It has been [cut](super::Call::ground_cut) from its facts and rules. The procedure must know whether it holds.
+    Cut,
 }
 
 /// One member of a draw.
@@ -41,10 +51,20 @@ pub enum Source {
 pub struct Member {
     /// The members with one number exclude each other, and all others are independent.
     pub draw: u32,
-    /// A number, which is a share of the draw's [whole](GroundProgram::whole).
+    /// A number, which is a share of the draw's [whole](GroundProgram::whole), or else a `learn(name)`.
     pub chance: TermId,
     /// The statement with the draw.
     pub statement: TermId,
+}
+
+/// A draw with a `learn(name)` among its chances.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct OpenDraw {
+    /// Those of all its members, also of those that the ground program lacks.
+    pub chances: Vec<TermId>,
+    /// Whether one of the members must succeed.
+    pub is_exhaustive: bool,
 }
 
 /// In which worlds an atom is true, as far as that shows without trying them.
@@ -102,6 +122,7 @@ pub struct GroundProgram {
     pub(crate) premises: Vec<AtomId>,
     /// For the draws whose whole is not 1.
     pub(crate) wholes: HashMap<u32, Number>,
+    pub(crate) open_draws: HashMap<u32, OpenDraw>,
     pub(crate) roots: HashMap<TermId, Root>,
 }
 
@@ -151,5 +172,10 @@ impl GroundProgram {
     /// What the chances of a draw's members are shares of: 1, or their sum where that misses 1 by rounding.
     pub fn whole(&self, draw: u32) -> Number {
         self.wholes.get(&draw).cloned().unwrap_or(Number::ONE)
+    }
+
+    /// All of a draw's chances, if some of them are to be learned.
+    pub fn open_draw(&self, draw: u32) -> Option<&OpenDraw> {
+        self.open_draws.get(&draw)
     }
 }

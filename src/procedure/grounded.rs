@@ -1,11 +1,11 @@
 //! Asking for the ground program of an atom.
 
 use super::call::Call;
-use super::ground::{AtomId, EventSources, GroundProgram};
+use super::ground::{AtomId, EventSources, GroundProgram, WorldKind};
 use super::protocol::Need;
 use super::stop::Stop;
 use crate::diagnostic::Code;
-use crate::term::Term;
+use crate::term::{Term, TermId};
 
 /// The answer to [`Call::ground`].
 #[derive(Clone, Copy)]
@@ -28,12 +28,22 @@ impl<'a> Call<'a> {
     /// # Errors
     /// [`Stop::Waiting`] until it does. The signature must say that the procedure [grounds](super::Signature::grounds).
     pub fn ground(&mut self, atom: Term<'_>, events: EventSources) -> Result<Grounded<'a>, Stop> {
+        self.ground_cut(atom, events, &[])
+    }
+
+    /// Like [`Self::ground`], after an intervention on some ground atoms, each with its sign. No fact or rule gives one of
+    /// them, and the rules that use it allow for both its truth and its absence. Each such list has its own ground program.
+    ///
+    /// # Errors
+    /// As for [`Self::ground`].
+    pub fn ground_cut(&mut self, atom: Term<'_>, events: EventSources, cut: &[TermId]) -> Result<Grounded<'a>, Stop> {
+        let kind = WorldKind { events, cut: cut.into() };
         let reader = self.reader.filter(|reader| reader.may_ground());
         let reader = reader
             .ok_or_else(|| Stop::coded(Code::PROCEDURE_CONTRACT, "it grounds, but its signature does not say so"))?;
-        let found = reader.ground_program(events).and_then(|program| Some((program, program.roots.get(&atom.id())?)));
+        let found = reader.ground_program(&kind).and_then(|program| Some((program, program.roots.get(&atom.id())?)));
         let Some((program, root)) = found else {
-            self.outcome.needs.push(Need::Ground(atom.id(), events));
+            self.outcome.needs.push(Need::Ground(atom.id(), kind));
             return Err(Stop::Waiting);
         };
         let [is_affirmed, is_denied] = root.is_concluded;

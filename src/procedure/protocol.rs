@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::argument::Argument;
-use super::ground::{EventSources, GroundProgram};
+use super::ground::{GroundProgram, WorldKind};
 use crate::diagnostic::Site;
 use crate::term::TermId;
 
@@ -56,8 +56,8 @@ pub(crate) trait Reader: Sync {
 
     fn may_ground(&self) -> bool;
 
-    /// The ground program so far, for the worlds with these events.
-    fn ground_program(&self, events: EventSources) -> Option<&GroundProgram>;
+    /// The ground program so far, for these worlds.
+    fn ground_program(&self, kind: &WorldKind) -> Option<&GroundProgram>;
 
     /// Whether waiting for a value has become pointless.
     fn is_stalled(&self) -> bool;
@@ -74,8 +74,8 @@ pub(crate) enum Need {
     Watch { channel: usize, pattern: Range<usize>, found: usize },
     /// Intern this term, and run the call again.
     Intern(Argument),
-    /// Add this atom to the ground program for the worlds with these events, and run the call again.
-    Ground(TermId, EventSources),
+    /// Add this atom to the ground program for these worlds, and run the call again.
+    Ground(TermId, WorldKind),
     /// Make this call too.
     Refine(Vec<Argument>),
 }

@@ -13,6 +13,7 @@ pub struct Signature {
     /// An instance with its arguments named, and when it holds.
     pub(crate) help: Option<(String, String)>,
     pub(crate) whole: Vec<usize>,
+    pub(crate) ranges_over: Option<usize>,
     /// The positions of a lower and an upper argument, and whether the two always differ.
     pub(crate) ascending: Vec<([usize; 2], bool)>,
     pub(crate) only_compares: bool,
@@ -48,6 +49,7 @@ impl Signature {
             modes: modes.into_iter().map(Into::into).collect(),
             help: None,
             whole: Vec::new(),
+            ranges_over: None,
             ascending: Vec::new(),
             only_compares: false,
             takes_all_numbers: false,
@@ -81,6 +83,14 @@ impl Signature {
     pub fn whole(mut self, position: usize) -> Self {
         self.whole.push(position);
         self
+    }
+
+    /// Has the procedure range over the instances of the term at this known position, as a fold does over its conditions.
+    /// A blank there reaches it as a [variable](crate::Form::Variable), and so does a variable that nothing else in the
+    /// statement has, or that only this call's computed arguments can bind. Any other must be known before the call.
+    pub fn ranges_over(mut self, position: usize) -> Self {
+        self.ranges_over = Some(position);
+        self.whole(position)
     }
 
     /// Promises that in every true instance the argument at `lower` is not above the one at `upper`,
@@ -273,6 +283,11 @@ impl Signature {
 
     pub(crate) fn may_read_any(&self) -> bool {
         self.reads_any || self.checks_definitions || self.grounds
+    }
+
+    /// Whether some mode computes the argument at this position.
+    pub(crate) fn computes(&self, position: usize) -> bool {
+        self.modes.iter().any(|mode| mode.bindings().nth(position) == Some(Binding::Computed))
     }
 
     pub(crate) fn takes_pattern(&self, position: usize) -> bool {

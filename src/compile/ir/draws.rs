@@ -62,7 +62,16 @@ pub(crate) fn exclusive_draws(terms: &Terms, formula: TermId) -> Option<(&[TermI
     members.iter().all(|&member| split_draw(terms, member).is_some()).then_some((members, is_exhaustive))
 }
 
+/// Whether a chance is a `learn(name)`, whose number is a procedure's business.
+pub(crate) fn is_learned(chance: Term<'_>) -> bool {
+    chance.as_application().is_some_and(|(head, names)| head.as_symbol() == Some("learn") && names.len() == 1)
+}
+
+/// The number that a chance is. One that is to be learned may be as little as 0.
 pub(crate) fn chance_of(chance: Term<'_>) -> Result<Number> {
+    if is_learned(chance) {
+        return Ok(Number::ZERO);
+    }
     chance.as_number().filter(|number| (Number::ZERO..=Number::ONE).contains(number)).ok_or_else(|| {
         Error::new(Code::INVALID_CHANCE, format!("a draw has the chance {chance}, which is not a number from 0 to 1"))
     })
@@ -70,10 +79,15 @@ pub(crate) fn chance_of(chance: Term<'_>) -> Result<Number> {
 
 /// What the chances of one draw's members are shares of. That is 1, or their sum where it misses 1 by as little as
 /// three rounded thirds do.
-pub(crate) fn whole_of<'t>(chances: impl Iterator<Item = Term<'t>>, is_exhaustive: bool) -> Result<Number> {
+pub(crate) fn whole_of<'t>(chances: impl Iterator<Item = Term<'t>>, mut is_exhaustive: bool) -> Result<Number> {
     let mut sum = Number::ZERO;
     for chance in chances {
+        // It will take what the others leave.
+        is_exhaustive &= !is_learned(chance);
         sum = &sum + &chance_of(chance)?;
+    }
+    if !is_exhaustive && sum <= Number::ONE {
+        return Ok(Number::ONE);
     }
     let excess = &sum - &Number::ONE;
     if excess > Number::scaled(1, -9) {
@@ -86,5 +100,5 @@ pub(crate) fn whole_of<'t>(chances: impl Iterator<Item = Term<'t>>, is_exhaustiv
         return Err(Error::new(Code::INVALID_CHANCE, message)
             .with_hint("if none need succeed, write `andor(0,1){...}` or `nexists(_,1,_)`"));
     }
-    Ok(if is_exhaustive || sum > Number::ONE { sum } else { Number::ONE })
+    Ok(sum)
 }

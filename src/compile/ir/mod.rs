@@ -31,7 +31,7 @@ pub(crate) use dataflow::{
 };
 pub(crate) use declarations::{Declaration, Declarations, DeclaredColumn};
 pub(crate) use derivation::{Blueprint, Derivation, Layout, Premise, Scratch, Target};
-pub(crate) use draws::{Choice, Members, chance_of, exclusive_draws, has_draws, split_draw, whole_of};
+pub(crate) use draws::{Choice, Members, chance_of, exclusive_draws, has_draws, is_learned, split_draw, whole_of};
 pub(crate) use formula::{is_atomic, is_computed, is_constant, split_atom, unproven_part};
 pub(crate) use inequalities::{Inequalities, Solution};
 pub(crate) use key::{Best, Key, Name, PredicateId};

@@ -108,6 +108,8 @@ pub(crate) struct Predicates {
     pub has_set_products: bool,
     /// Whether any statement has had a draw.
     pub has_draws: bool,
+    /// The names and arities of the procedures that range over an argument.
+    pub ranging: Vec<(TermId, usize)>,
 }
 
 impl Predicates {

@@ -7,7 +7,7 @@ use super::sets::{MEMBERS, SETS_AT, check_room_for_sets, expansions, name_of_set
 use super::{Body, Force, IfUnbound, Lowering};
 use crate::compile::ir::{Atom, Key, Literal, Name, Pattern, Substitution, split_atom, vars_of};
 use crate::diagnostic::{Code, Error, Result};
-use crate::procedure::Binding;
+use crate::procedure::Signature;
 use crate::term::{Term, TermId, combinations};
 
 /// About the least memory that one rule takes.
@@ -79,7 +79,11 @@ impl Lowering<'_> {
         let mut choices = Vec::new();
         for (position, &argument) in arguments.iter().enumerate() {
             let pattern = self.argument(argument, Holes::Match, &mut body)?;
-            if procedure.as_ref().is_some_and(|(_, attached)| attached.signature.whole.contains(&position)) {
+            if let Some((_, attached)) = &procedure
+                && attached.signature.ranges_over == Some(position)
+            {
+                choices.push(vec![self.ranged_over(pattern, &arguments, &attached.signature)?]);
+            } else if procedure.as_ref().is_some_and(|(_, attached)| attached.signature.whole.contains(&position)) {
                 let is_as_written = pattern.is_ground() && !self.terms.has_expressions(argument);
                 choices.push(vec![if is_as_written { Pattern::Const(argument) } else { pattern }]);
             } else {
@@ -116,14 +120,26 @@ impl Lowering<'_> {
         }
         Ok(body)
     }
+
+    /// The argument that a procedure ranges over, with its own variables as they are written.
+    fn ranged_over(&mut self, pattern: Pattern, arguments: &[TermId], signature: &Signature) -> Result<Pattern> {
+        let results = arguments.iter().enumerate().filter(|&(position, _)| signature.computes(position));
+        let computed = self.scope.free(self.terms, &Vec::from_iter(results.map(|(_, &result)| result)));
+        let mut own = Substitution::new();
+        for var in vars_of([&pattern]).into_iter().filter(|&var| self.scope.is_ranged_over(var, &computed)) {
+            let written = self.scope.term_of(var).map_or_else(|| self.terms.variable("_"), Ok)?;
+            own.insert(var, Pattern::Const(written));
+        }
+        let pattern = pattern.substituted(&own);
+        Ok(if pattern.is_ground() { Pattern::Const(pattern.intern(self.terms)?) } else { pattern })
+    }
 }
 
 /// The arguments of a call that its procedure may bind to a set.
 fn computed_sets(literal: &Literal) -> Vec<&Pattern> {
     let Literal::Call { attached, args, .. } = literal else { return Vec::new() };
     let signature = &attached.signature;
-    let is_computed = |at: usize| signature.modes.iter().any(|mode| mode.bindings().nth(at) == Some(Binding::Computed));
-    signature.whole.iter().filter(|&&at| is_computed(at)).map(|&at| &args[at]).collect()
+    signature.whole.iter().filter(|&&at| signature.computes(at)).map(|&at| &args[at]).collect()
 }
 
 /// A procedure would take such a blank for a variable, and answer for each instance where "none at all" is meant.

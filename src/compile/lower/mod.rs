@@ -106,7 +106,7 @@ pub(crate) struct Lowering<'a> {
 impl<'a> Lowering<'a> {
     pub fn new(predicates: &'a mut Predicates, terms: &'a mut Terms, root: TermId, options: LoweringOptions) -> Self {
         Self {
-            scope: Scope::new(options.unique_bindings),
+            scope: Scope::new(options.unique_bindings, predicates),
             thresholds: options.thresholds,
             predicates,
             terms,

@@ -1,14 +1,21 @@
 //! Which variable a name means at each point of a statement, and where else it occurs.
 
-use hashbrown::HashMap;
+use std::sync::Arc;
 
-use crate::compile::ir::{Atom, Literal, Pattern, Var, Vars, unproven_part, vars_of};
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use crate::compile::ir::{Atom, Key, Literal, Name, Pattern, Predicates, Var, Vars, unproven_part, vars_of};
 use crate::diagnostic::{Code, Error, Result};
+use crate::procedure::{Attached, Signature};
 use crate::term::{Form, TermId, Terms};
 
 pub(super) struct Scope {
     unique_bindings: bool,
-    /// Variable terms, innermost last. One that so far occurs only inside `unproven` has no `Var` yet.
+    /// The procedures that range over an argument, by name.
+    ranging: SmallVec<[(TermId, Arc<Attached>); 1]>,
+    /// Variable terms, innermost last. One that so far occurs only inside `unproven`, or where a procedure ranges over
+    /// it, has no `Var` yet.
     stack: Vec<(TermId, Option<Var>)>,
     vars: Vec<Variable>,
     /// The variables that must differ from each other.
@@ -33,6 +40,8 @@ struct Variable {
     uses: Uses,
     /// Whether it is a `_`, or occurs only inside one fold, which comes to the same.
     is_wildcard: bool,
+    /// Whether an antecedent has it, other than as a ranging procedure's own argument or result.
+    is_given: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -40,20 +49,26 @@ struct Uses {
     total: usize,
     outside_unproven: usize,
     outside_folds: usize,
+    in_antecedents: usize,
 }
 
 impl Uses {
-    const ONCE: Self = Self { total: 1, outside_unproven: 1, outside_folds: 1 };
-    const EVERYWHERE: Self = Self { total: usize::MAX, outside_unproven: usize::MAX, outside_folds: usize::MAX };
+    const ONCE: Self = Self { total: 1, outside_unproven: 1, outside_folds: 1, in_antecedents: 1 };
+    const EVERYWHERE: Self =
+        Self { total: usize::MAX, outside_unproven: usize::MAX, outside_folds: usize::MAX, in_antecedents: usize::MAX };
 }
 
 /// How often each free variable term occurs.
 type Occurrences = HashMap<TermId, Uses>;
 
 impl Scope {
-    pub(super) fn new(unique_bindings: bool) -> Self {
+    pub(super) fn new(unique_bindings: bool, predicates: &Predicates) -> Self {
+        let attached = |&(name, arity): &(TermId, usize)| {
+            Some((name, Arc::clone(predicates.procedure(Key::positive(Name::User(name), arity))?.1)))
+        };
         Self {
             unique_bindings,
+            ranging: predicates.ranging.iter().filter_map(attached).collect(),
             stack: Vec::new(),
             vars: Vec::new(),
             distinct: Vec::new(),
@@ -73,7 +88,7 @@ impl Scope {
     }
 
     fn add(&mut self, name: TermId, uses: Uses) -> Var {
-        self.vars.push(Variable { name, uses, is_wildcard: name == TermId::HOLE });
+        self.vars.push(Variable { name, uses, is_wildcard: name == TermId::HOLE, is_given: uses.in_antecedents > 0 });
         Var(self.vars.len() - 1)
     }
 
@@ -98,6 +113,12 @@ impl Scope {
 
     pub(super) fn is_wildcard(&self, var: Var) -> bool {
         self.vars[var.0].is_wildcard
+    }
+
+    /// Whether a variable in an argument that a procedure ranges over is its own, if that call computes these.
+    pub(super) fn is_ranged_over(&self, var: Var, computed: &Vars) -> bool {
+        let variable = &self.vars[var.0];
+        variable.name == TermId::HOLE || !variable.is_given && computed.contains(&var)
     }
 
     /// The variables that a fold's `conditions` share with the rest of the statement, but for those that it `folds`.
@@ -206,6 +227,7 @@ impl Scope {
                 uses.total += each.total;
                 uses.outside_unproven += each.outside_unproven;
                 uses.outside_folds += each.outside_folds;
+                uses.in_antecedents += each.in_antecedents;
             }
             return;
         }
@@ -218,13 +240,30 @@ impl Scope {
         let (rest, result) = rest.split_at(rest.len() - usize::from(is_fold));
         let inside = if is_fold { Uses { outside_folds: 0, ..each } } else { each };
         hidden.extend(variables);
-        for &part in rest {
-            self.count(terms, part, inside, hidden, found);
+        let ranging = self.ranging_signature(form, parts);
+        for (position, &part) in rest.iter().enumerate() {
+            let uses = match (form, ranging, position.checked_sub(1)) {
+                (Form::Entails { .. }, ..) => Uses { in_antecedents: usize::from(position == 0), ..inside },
+                (_, Some(signature), at @ Some(_)) if signature.ranges_over == at => {
+                    Uses { outside_unproven: 0, in_antecedents: 0, ..inside }
+                }
+                (_, Some(signature), Some(at)) if signature.computes(at) => Uses { in_antecedents: 0, ..inside },
+                _ => inside,
+            };
+            self.count(terms, part, uses, hidden, found);
         }
         hidden.truncate(outer);
         for &part in result {
             self.count(terms, part, each, hidden, found);
         }
+    }
+
+    /// The signature of the procedure that an atom calls, if that ranges over an argument.
+    fn ranging_signature(&self, form: Form, parts: &[TermId]) -> Option<&Signature> {
+        let is_called = |(name, attached): &&(TermId, Arc<Attached>)| {
+            form == Form::Apply && parts.first() == Some(name) && parts.len() == 1 + attached.signature.arity()
+        };
+        self.ranging.iter().find(is_called).map(|(_, attached)| &attached.signature)
     }
 
     /// The pattern for a term.

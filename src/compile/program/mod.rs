@@ -93,6 +93,9 @@ impl Program {
         for &read in &reads {
             self.predicates[read].is_read = true;
         }
+        if signature.ranges_over.is_some() {
+            self.predicates.ranging.push((terms.text(&signature.name)?, signature.arity()));
+        }
         let id = self.predicates.id(own);
         self.predicates[id].attached = Some(Arc::clone(attached));
         self.predicates[id].reads = reads;

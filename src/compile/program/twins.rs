@@ -18,8 +18,9 @@ pub(crate) use self::faults::uncertain_read;
 use super::Program;
 use super::proof_helpers::Listing;
 use crate::compile::graph;
-use crate::compile::ir::{Choice, Key, Literal, Members, Name, PredicateId};
-use crate::diagnostic::{Error, Result};
+use crate::compile::ir::{Choice, Key, Literal, Members, Name, PredicateId, split_atom};
+use crate::compile::lower::Row;
+use crate::diagnostic::{Error, Result, Site};
 use crate::procedure::Detail;
 use crate::term::{TermId, Terms};
 
@@ -40,12 +41,19 @@ pub(crate) struct Twins {
     /// By unnegated key, the helpers with the rows that are events.
     events: HashMap<Key, PredicateId>,
     event_helpers: HashSet<PredicateId>,
+    /// By key, the rows that an intervention has cut from their facts and rules.
+    cut: HashMap<Key, HashSet<Row>>,
 }
 
 impl Twins {
-    pub fn new(detail: Detail) -> Self {
+    pub fn new(detail: Detail, cut_atoms: &[TermId], terms: &Terms) -> Self {
+        let mut cut = HashMap::<Key, HashSet<Row>>::new();
+        for (key, row) in cut_atoms.iter().map(|&atom| split_atom(terms, atom)) {
+            cut.entry(key).or_default().insert(row.into());
+        }
         Self {
             detail,
+            cut,
             by_original: HashMap::new(),
             all: HashMap::new(),
             events: HashMap::new(),
@@ -64,6 +72,14 @@ impl Twins {
 
     pub fn get(&self, twin: PredicateId) -> Option<&Twin> {
         self.all.get(&twin)
+    }
+
+    fn cut_rows(&self, id: PredicateId, program: &Program) -> Option<&HashSet<Row>> {
+        self.cut.get(&program.predicates[id].key)
+    }
+
+    pub fn is_cut(&self, id: PredicateId, row: &[TermId], program: &Program) -> bool {
+        self.cut_rows(id, program).is_some_and(|rows| rows.contains(row))
     }
 
     /// Has every predicate looked at anew, since some have gained clauses.
@@ -120,11 +136,20 @@ impl Program {
     }
 
     /// Gives a twin to each of the `unseen` predicates that needs one. The `asked` atoms only hint at a good way.
-    pub fn add_twins(&mut self, unseen: &[PredicateId], asked: &[TermId], twins: &mut Twins, terms: &Terms) {
+    pub fn add_twins(
+        &mut self,
+        unseen: &[PredicateId],
+        asked: &[TermId],
+        twins: &mut Twins,
+        site: &Site,
+        terms: &Terms,
+    ) {
         let is_unseen = |id: &PredicateId| !twins.by_original.contains_key(id);
         for members in graph::sccs(unseen.iter().copied(), |id| self.needs_in_worlds(id).filter(is_unseen)) {
             let is_uncertain = members.iter().any(|&id| {
-                twins.events_of(id, self).is_some() || self.needs_in_worlds(id).any(|used| self.varies(used, twins))
+                twins.events_of(id, self).is_some()
+                    || twins.cut_rows(id, self).is_some()
+                    || self.needs_in_worlds(id).any(|used| self.varies(used, twins))
             });
             for &id in &members {
                 let own = &self.predicates[id];
@@ -132,7 +157,7 @@ impl Program {
                 twins.by_original.insert(id, (is_uncertain && has_rows).then(|| self.predicates.add_twin(id)));
             }
             if is_uncertain {
-                self.define_twins(&members, asked, twins, terms);
+                self.define_twins(&members, asked, twins, site, terms);
             }
         }
     }
@@ -146,11 +171,19 @@ impl Program {
         self.reads_of(id).any(|read| twins.twin_for(read).is_some())
     }
 
-    fn define_twins(&mut self, members: &[PredicateId], asked: &[TermId], twins: &mut Twins, terms: &Terms) {
+    fn define_twins(
+        &mut self,
+        members: &[PredicateId],
+        asked: &[TermId],
+        twins: &mut Twins,
+        site: &Site,
+        terms: &Terms,
+    ) {
         let below =
             || members.iter().flat_map(|&id| self.needs_in_worlds(id)).filter_map(|id| twins.get(twins.twin_for(id)?));
         let mut literals = members.iter().flat_map(|&id| self.written_clauses(id)).flat_map(|clause| &clause.body);
         let is_monotone = below().all(|twin| twin.is_monotone)
+            && members.iter().all(|&id| twins.cut_rows(id, self).is_none())
             && !literals.any(|literal| {
                 literal.needs_complete() && literal.predicate().is_some_and(|id| self.varies(id, twins))
             });
@@ -158,7 +191,8 @@ impl Program {
         let fault = own_fault.or_else(|| below().find_map(|twin| twin.fault.clone()));
         for &original in members {
             let Some(twin) = twins.twin_for(original) else { continue };
-            let listings = if fault.is_none() { self.write_twin(original, asked, twins, terms) } else { Vec::new() };
+            let listings =
+                if fault.is_none() { self.write_twin(original, asked, twins, site, terms) } else { Vec::new() };
             twins.all.insert(twin, Twin { listings, is_monotone, fault: fault.clone() });
         }
     }

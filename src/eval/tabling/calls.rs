@@ -18,7 +18,7 @@ use crate::compile::{Program, TabledProcedure};
 use crate::eval::exec::Runner;
 use crate::eval::fault::Fault;
 use crate::eval::storage::{Table, Tables};
-use crate::procedure::EventSources;
+use crate::procedure::WorldKind;
 use crate::term::{TermId, Terms, row_width};
 
 /// The subscriber's position for the table of requests. Read plans have the others.
@@ -67,7 +67,7 @@ pub(crate) struct Calls {
     /// Kinds of read that need a plan before the next batch.
     pub unprepared: Vec<ReadKind>,
     /// Atoms that must be grounded before it, each with the events of its worlds.
-    pub ungrounded: Vec<(EventSources, TermId)>,
+    pub ungrounded: Vec<(WorldKind, TermId)>,
     scratch: Scratch,
     cells: Vec<TermId>,
     hasher: DefaultHashBuilder,

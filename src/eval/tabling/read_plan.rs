@@ -9,7 +9,7 @@ use super::read_log::key_hash;
 use crate::compile::Adornment;
 use crate::eval::lookup::Lookup;
 use crate::eval::storage::Tables;
-use crate::procedure::{Definitions, Detail, EventSources, GroundProgram, Reader, Reading, Subject};
+use crate::procedure::{Definitions, Detail, GroundProgram, Reader, Reading, Subject, WorldKind};
 use crate::term::{TermId, Terms};
 
 /// One kind of read.
@@ -87,8 +87,15 @@ impl ReadPlan {
 
 /// A ground program that procedures have asked for.
 pub(crate) struct Grounding {
-    pub kind: (EventSources, Detail),
+    pub kind: WorldKind,
+    pub detail: Detail,
     pub program: GroundProgram,
+}
+
+impl Grounding {
+    pub fn is_for(&self, kind: &WorldKind, detail: Detail) -> bool {
+        self.detail == detail && self.kind == *kind
+    }
 }
 
 /// The tables as one batch of calls sees them.
@@ -138,9 +145,9 @@ impl Reader for Reads<'_> {
         self.groundings.is_some()
     }
 
-    fn ground_program(&self, events: EventSources) -> Option<&GroundProgram> {
+    fn ground_program(&self, kind: &WorldKind) -> Option<&GroundProgram> {
         let (groundings, detail) = self.groundings?;
-        Some(&groundings.iter().find(|grounding| grounding.kind == (events, detail))?.program)
+        Some(&groundings.iter().find(|grounding| grounding.is_for(kind, detail))?.program)
     }
 
     fn is_stalled(&self) -> bool {

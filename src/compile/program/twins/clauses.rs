@@ -4,10 +4,12 @@ use hashbrown::HashSet;
 
 use super::Twins;
 use crate::compile::ir::{
-    Atom, Clause, Literal, Origin, PredicateId, Vars, as_patterns, first_vars, split_atom, test_literal, vars_of,
+    Atom, Clause, Literal, Origin, Pattern, PredicateId, Vars, as_patterns, first_vars, split_atom, test_literal,
+    vars_of,
 };
 use crate::compile::program::Program;
 use crate::compile::program::proof_helpers::Listing;
+use crate::diagnostic::Site;
 use crate::procedure::Detail;
 use crate::term::{TermId, Terms};
 
@@ -17,12 +19,18 @@ impl Program {
         original: PredicateId,
         asked: &[TermId],
         twins: &Twins,
+        site: &Site,
         terms: &Terms,
     ) -> Vec<Listing> {
         let twin = twins.possible(original);
         self.predicates[twin].confirmations = self.predicates[original].confirmations;
         let events = twins.events_of(original, self);
-        let shortcut = if events.is_none() { self.link_by_link(original, asked, twins.detail, terms) } else { None };
+        let cut = twins.cut_rows(original, self);
+        let shortcut = if events.is_none() && cut.is_none() {
+            self.link_by_link(original, asked, twins.detail, terms)
+        } else {
+            None
+        };
         let mut listings = Vec::new();
         for mut clause in shortcut.unwrap_or_else(|| self.written_clauses(original).to_vec()) {
             clause.head.relation = twin;
@@ -38,6 +46,12 @@ impl Program {
         if let Some(events) = events {
             let (clause, possible) = self.event_clause(twin, events);
             listings.push(self.add_to_twin(clause, possible));
+        }
+        let mut cut = Vec::from_iter(cut.into_iter().flatten());
+        cut.sort_unstable();
+        for row in cut {
+            let head = Atom { relation: twin, args: row.iter().map(|&value| Pattern::Const(value)).collect() };
+            self.predicates[twin].clauses.push(Clause::new(head, Vec::new(), 0, Origin::unstated(site)));
         }
         listings
     }

@@ -113,7 +113,7 @@ impl Presumptions {
                 Source::Unproven(other) => {
                     !self.has(other, if bound == Bound::Sure { Bound::Possible } else { Bound::Sure })
                 }
-                Source::Member(_) | Source::Event => bound == Bound::Possible,
+                Source::Member(_) | Source::Event | Source::Cut => bound == Bound::Possible,
             };
             for (number, rule) in ground.atoms[atom.0 as usize].rules.clone().zip(ground.rules(atom)) {
                 let known = rule.premises.iter().filter(|&&premise| self.has(premise, bound)).count();

@@ -64,6 +64,9 @@ impl Grounder<'_> {
         let is_event = twins.is_event_helper(predicate);
         match (kind, twin) {
             (ClaimKind::Holds, Some(twin)) => {
+                let whole_group = group;
+                let is_caused = |&claim: &usize| !twins.is_cut(predicate, &graph.claims[claim].row, self.program);
+                let group = &Vec::from_iter(group.iter().copied().filter(is_caused));
                 let derived = self.grant_facts(group, predicate, graph)?;
                 for listing in twin.listings.iter() {
                     let group = self.given_by(&listing.clause, &derived, graph);
@@ -79,7 +82,7 @@ impl Grounder<'_> {
                         group.iter().copied().filter(|claim| derived.binary_search(claim).is_err()).collect();
                     self.add_instances(&facts, listing, graph)?;
                 }
-                self.add_opposites(group, twins, graph);
+                self.add_opposites(whole_group, twins, graph);
             }
             (ClaimKind::Holds, None) if is_event || self.program.predicates[predicate].choice.is_some() => {}
             (ClaimKind::Holds, None) => {

@@ -23,7 +23,10 @@ impl Evaluator {
     ) -> Result<(), Fault> {
         let mut drawn = match self.worlds.drawn.take() {
             Some(drawn) => drawn,
-            None => Box::new((Worlds::of(self, program, (&[], Detail::Uncertain), terms), GroundProgram::default())),
+            None => Box::new((
+                Worlds::of(self, program, &Default::default(), Detail::Uncertain, terms),
+                GroundProgram::default(),
+            )),
         };
         let (worlds, ground) = &mut *drawn;
         worlds.evaluator.fixpoint.runner.watch = self.watch().clone();

@@ -56,19 +56,20 @@ impl Evaluator {
         };
         let (site, name) = (asker.site.clone(), asker.attached.signature.name.clone());
         self.worlds.asked.truncate(self.fixpoint.groundings.len());
-        while let Some(&(events, _)) = requests.first() {
-            let alike = requests.extract_if(.., |(other, _)| std::ptr::eq(*other, events) || *other == events);
+        while let Some((kind, _)) = requests.first().cloned() {
+            let alike = requests.extract_if(.., |(other, _)| *other == kind);
             let mut atoms: Vec<TermId> = alike.map(|(_, atom)| atom).collect();
             atoms.sort_unstable();
             atoms.dedup();
             self.check_nesting(&atoms, &name, terms).map_err(|error| error.at(site.clone(), ""))?;
-            let kind = (events, detail);
             let number =
-                self.fixpoint.groundings.iter().position(|grounding| grounding.kind == kind).unwrap_or_else(|| {
-                    self.worlds.asked.push(Worlds::of(self, program, kind, terms));
-                    self.fixpoint.groundings.push(Grounding { kind, program: GroundProgram::default() });
-                    self.worlds.asked.len() - 1
-                });
+                self.fixpoint.groundings.iter().position(|grounding| grounding.is_for(&kind, detail)).unwrap_or_else(
+                    || {
+                        self.worlds.asked.push(Worlds::of(self, program, &kind, detail, terms));
+                        self.fixpoint.groundings.push(Grounding { kind, detail, program: GroundProgram::default() });
+                        self.worlds.asked.len() - 1
+                    },
+                );
             let worlds = &mut self.worlds.asked[number];
             worlds.evaluator.fixpoint.runner.watch = self.fixpoint.runner.watch.clone();
             worlds.evaluator.worlds.outer = [&self.worlds.outer[..], &[atoms.clone()]].concat();

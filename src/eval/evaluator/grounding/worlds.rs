@@ -12,7 +12,7 @@ use crate::diagnostic::{Code, Error, ErrorKind, Result, Site};
 use crate::eval::evaluator::Evaluator;
 use crate::eval::fault::Fault;
 use crate::limits::raising;
-use crate::procedure::{AtomId, Detail, EventSources, GroundProgram, Root};
+use crate::procedure::{AtomId, Detail, GroundProgram, Root, WorldKind};
 use crate::term::{TermId, Terms, row_width};
 
 /// A round of a recursion is at most about this many levels of claims, its helpers' included.
@@ -34,7 +34,7 @@ pub(super) struct Worlds {
 
 impl Worlds {
     /// The evaluator must have taken the program's changes.
-    pub fn of(evaluator: &Evaluator, program: &Program, kind: (EventSources, Detail), terms: &Terms) -> Self {
+    pub fn of(evaluator: &Evaluator, program: &Program, kind: &WorldKind, detail: Detail, terms: &Terms) -> Self {
         let mut program = program.clone();
         program.unsettle();
         let mut own = evaluator.fork();
@@ -43,7 +43,7 @@ impl Worlds {
             program.predicates.find(Key::positive(Name::User(terms.find_text(name)?), arity))
         };
         let sources = kind
-            .0
+            .events
             .iter()
             .filter_map(source)
             .filter(|&id| program.predicates[id].key.arity > 0 && !program.predicates[id].is_empty())
@@ -51,7 +51,7 @@ impl Worlds {
         Self {
             program,
             evaluator: own,
-            twins: Twins::new(kind.1),
+            twins: Twins::new(detail, &kind.cut, terms),
             sources,
             prepared: HashMap::new(),
             graph: JustificationGraph::default(),
@@ -197,7 +197,7 @@ impl Worlds {
                 }
             }
         }
-        self.program.add_twins(&unseen, asked, &mut self.twins, terms);
+        self.program.add_twins(&unseen, asked, &mut self.twins, site, terms);
         Ok(())
     }
 

@@ -107,7 +107,7 @@ impl Calls {
             Need::Intern(argument) => {
                 argument.intern(batch.terms)?;
             }
-            Need::Ground(atom, events) => self.ungrounded.push((events, atom)),
+            Need::Ground(atom, kind) => self.ungrounded.push((kind, atom)),
             Need::Prepare { subject, complete, arguments } => {
                 check_declared(&subject, arguments.len(), batch)?;
                 let pattern = intern(&arguments, batch.terms)?;

@@ -3,12 +3,12 @@
 use hashbrown::HashMap;
 
 use super::Worlds;
-use crate::compile::{Choice, Members, PredicateId, Row, chance_of, whole_of};
+use crate::compile::{Choice, Members, PredicateId, Row, is_learned, whole_of};
 use crate::diagnostic::{Code, Error, Result, Site};
 use crate::eval::evaluator::grounding::{Claim, ClaimKind};
 use crate::eval::fault::Fault;
-use crate::procedure::{AtomData, AtomId, GroundProgram, Member, RuleData, Source};
-use crate::term::{Number, TermId, Terms};
+use crate::procedure::{AtomData, AtomId, GroundProgram, Member, OpenDraw, RuleData, Source};
+use crate::term::{Number, Term, TermId, Terms};
 
 impl Worlds {
     /// Adds the claims that the ground program lacks, which must all be expanded.
@@ -31,6 +31,11 @@ impl Worlds {
                     Source::Member(member.map_err(|error| self.at_member(error, number, choice, site, terms))?)
                 }
                 None if claim.kind == ClaimKind::Holds && self.twins.is_event_helper(claim.predicate) => Source::Event,
+                None if claim.kind == ClaimKind::Holds
+                    && self.twins.is_cut(claim.predicate, &claim.row, &self.program) =>
+                {
+                    Source::Cut
+                }
                 None => Source::Rules,
             };
             let first_rule = ground.rules.len() as u32;
@@ -90,11 +95,11 @@ impl Worlds {
         }
         let is_first = member.draw == claim as u32;
         match choice.members {
-            Members::Alone => _ = chance_of(terms.get(member.chance))?,
+            Members::Alone => ground.add_draw(member.draw, [terms.get(member.chance)].into_iter(), false)?,
             Members::Listed(position) => {
                 let chances = terms.get(member.chance).parts();
                 if is_first {
-                    ground.set_whole(member.draw, whole_of(chances.clone(), choice.is_exhaustive)?);
+                    ground.add_draw(member.draw, chances, choice.is_exhaustive)?;
                 }
                 member.chance = terms.parts(member.chance).map_or(member.chance, |(_, chances)| chances[position]);
             }
@@ -122,9 +127,8 @@ impl Worlds {
             let found = grounder.rows(&claims, rows, choice.key_width, &[], graph)?;
             for (claim, cells) in claims.into_iter().zip(found) {
                 let chances = cells.chunks_exact(width).map(|row| terms.get(row[width - 1]));
-                let whole = whole_of(chances, choice.is_exhaustive);
-                let whole = whole.map_err(|error| self.at_member(error, claim, choice, site, terms))?;
-                ground.set_whole(claim as u32, whole);
+                let added = ground.add_draw(claim as u32, chances, choice.is_exhaustive);
+                added.map_err(|error| self.at_member(error, claim, choice, site, terms))?;
             }
         }
         Ok(())
@@ -143,9 +147,19 @@ impl Worlds {
 }
 
 impl GroundProgram {
-    fn set_whole(&mut self, draw: u32, whole: Number) {
-        if whole != Number::ONE {
+    /// Checks the chances of all of a draw's members, and keeps what a procedure must know of them.
+    fn add_draw<'t>(
+        &mut self,
+        draw: u32,
+        chances: impl Iterator<Item = Term<'t>> + Clone,
+        is_exhaustive: bool,
+    ) -> Result<()> {
+        let whole = whole_of(chances.clone(), is_exhaustive)?;
+        if chances.clone().any(is_learned) {
+            self.open_draws.insert(draw, OpenDraw { chances: chances.map(Term::id).collect(), is_exhaustive });
+        } else if whole != Number::ONE {
             self.wholes.insert(draw, whole);
         }
+        Ok(())
     }
 }
