@@ -1,10 +1,13 @@
 //! A Bayesian network, with each variable's beliefs as bars. It is read through ordinary questions.
 
+mod evidence;
+
 use hashbrown::{HashMap, HashSet};
 use petgraph::unionfind::UnionFind;
 
+use self::evidence::{Role, Roles, events_in};
 use super::graph::{Card, Edge, Graph};
-use super::style::{ArrowStyle, Tone};
+use super::style::{ArrowStyle, RED, Tone};
 use crate::compile::{Resolver, Vocabulary};
 use crate::diagnostic::{Code, Source};
 use crate::term::Terms;
@@ -12,6 +15,9 @@ use crate::{Call, Error, Form, KnowledgeBase, Procedure, Result, Signature, Stop
 
 static HIDDEN: Tone = Tone::blue("");
 static OBSERVED: Tone = Tone::amber("in the evidence");
+static SOFT: Tone = Tone::green("soft evidence");
+static INTERVENED: Tone = Tone::red("set by an intervention");
+static CUT: ArrowStyle = ArrowStyle { colour: RED, is_dashed: true, meaning: "cut by an intervention" };
 
 /// `"states of"(event, choice)`: a believed `andor(1,1)` holds the event. No question can ask that for every width.
 struct StatesOf;
@@ -79,20 +85,6 @@ impl Events {
     }
 }
 
-/// The events that a formula is about.
-fn events_in(formula: Value) -> Vec<Value> {
-    let mut events = Vec::new();
-    let mut pending = vec![formula];
-    while let Some(formula) = pending.pop() {
-        match formula {
-            Value::Not(inner) => pending.push(*inner),
-            Value::Compound(form, parts) if form != Form::Apply => pending.extend(parts.into_iter().rev()),
-            event => events.push(event),
-        }
-    }
-    events
-}
-
 fn contains(whole: &Value, part: &Value) -> bool {
     whole == part
         || match whole {
@@ -153,9 +145,18 @@ pub(crate) fn graph(kb: &mut KnowledgeBase, about: Option<&str>, given: Option<&
     Graph::check_size(variables.len(), arrows.len())?;
 
     let drawn = variables.iter().flatten().map(|&state| &events.all[state]);
-    let beliefs = beliefs(kb, drawn.filter(|_| about.is_some()), &evidence)?;
-    let observed = observed(kb, &evidence)?;
+    let roles = Roles::read(kb, &evidence)?;
+    // A question about one event would leave that event's column out of a row.
+    let beliefs = beliefs(kb, drawn.filter(|_| about.is_some() && !roles.has_rows()), &evidence)?;
+    let role = |states: &[usize]| states.iter().filter_map(|&state| roles.of(&events.all[state])).max();
+    let line = |to: usize| if role(&variables[to]) == Some(Role::Intervened) { &CUT } else { &ArrowStyle::PLAIN };
     let node = |states: &Vec<usize>| {
+        let tone = match role(states) {
+            None => &HIDDEN,
+            Some(Role::Soft) => &SOFT,
+            Some(Role::Observed) => &OBSERVED,
+            Some(Role::Intervened) => &INTERVENED,
+        };
         let states: Vec<&Value> = states.iter().map(|&state| &events.all[state]).collect();
         let (title, labels) = names(&states);
         let mut bars: Vec<_> =
@@ -163,14 +164,13 @@ pub(crate) fn graph(kb: &mut KnowledgeBase, about: Option<&str>, given: Option<&
         if let [(_, p)] = bars[..] {
             bars.push(("false".to_owned(), p.map(|p| 1.0 - p)));
         }
-        let tone = if states.iter().any(|&state| observed.contains(state)) { &OBSERVED } else { &HIDDEN };
         Card { bars, ..Card::new(title, tone) }
     };
     Ok(Graph {
         title: given.map_or("Beliefs with no evidence".to_owned(), |given| format!("Beliefs given {given}")),
         is_sideways: false,
         nodes: variables.iter().map(node).collect(),
-        edges: arrows.into_iter().map(|(from, to)| Edge { from, to, line: &ArrowStyle::PLAIN }).collect(),
+        edges: arrows.into_iter().map(|(from, to)| Edge { from, to, line: line(to) }).collect(),
     })
 }
 
@@ -198,21 +198,6 @@ fn beliefs<'a>(
     } else {
         Ok(beliefs)
     }
-}
-
-fn observed(kb: &mut KnowledgeBase, evidence: &Value) -> Result<HashSet<Value>> {
-    let mut observed = HashSet::new();
-    for event in events_in(evidence.clone()) {
-        match &event {
-            Value::Compound(_, parts) if parts.len() == 2 && parts[0] == Value::from("evidenceOf") => {
-                for answer in kb.ask_with("Observed(?case,?formula)", [("case", &parts[1])])? {
-                    observed.extend(events_in(answer.get("formula")?));
-                }
-            }
-            _ => _ = observed.insert(event),
-        }
-    }
-    Ok(observed)
 }
 
 /// A variable's title and its states' labels. States that differ in one argument are labelled by that alone.

@@ -12,3 +12,6 @@ pub const MAX_FRONTIER_STATES: usize = 1 << 20;
 /// The most steps of that sweep, and of the work on decision diagrams, besides some for each gate.
 pub const MAX_FRONTIER_STEPS: usize = 1 << 30;
 pub const MAX_DIAGRAM_STEPS: usize = 1 << 25;
+
+/// The most samples of one `BelSampled`.
+pub const MAX_SAMPLES: u64 = 1_000_000_000_000;

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::signal::{Algebra, Signal};
+use super::signal::{Algebra, Signal, Truth};
 
 /// A cycle is unrolled if that takes at most about this many gates.
 const MOST_UNROLLED: usize = 600;
@@ -10,7 +10,7 @@ const MOST_UNROLLED: usize = 600;
 /// Where something is true, and where it is true or undecided.
 pub type Bounds = [Signal; 2];
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct CycleRule {
     pub head: usize,
     /// Its antecedents from outside the cycle.
@@ -19,7 +19,7 @@ pub struct CycleRule {
     pub premises: SmallVec<[Signal; 2]>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Cycle {
     pub members: usize,
     /// In the order of their heads.
@@ -46,8 +46,12 @@ impl Cycle {
     }
 
     /// The bounds of each member, given those of each rule's guard.
-    pub(super) fn solve<A: Algebra>(&self, guards: &[Bounds], algebra: &mut A) -> Result<Vec<Bounds>, A::Error> {
-        let mut lower = vec![Signal::FALSE; self.members];
+    pub(super) fn solve<V: Truth, A: Algebra<V>>(
+        &self,
+        guards: &[[V; 2]],
+        algebra: &mut A,
+    ) -> Result<Vec<[V; 2]>, A::Error> {
+        let mut lower = vec![V::NEVER; self.members];
         if self.is_decided() {
             return Ok(self.least(guards, 0, &lower, algebra)?.into_iter().map(|member| [member; 2]).collect());
         }
@@ -64,14 +68,14 @@ impl Cycle {
     }
 
     /// The least fixpoint with this bound of the guards, where a member is unproven unless it is `assumed`.
-    fn least<A: Algebra>(
+    fn least<V: Truth, A: Algebra<V>>(
         &self,
-        guards: &[Bounds],
+        guards: &[[V; 2]],
         bound: usize,
-        assumed: &[Signal],
+        assumed: &[V],
         algebra: &mut A,
-    ) -> Result<Vec<Signal>, A::Error> {
-        let mut values = vec![Signal::FALSE; self.members];
+    ) -> Result<Vec<V>, A::Error> {
+        let mut values = vec![V::NEVER; self.members];
         // The time at which each member last changed, and at which each rule was last tried.
         let mut changed = vec![0; self.members];
         let mut tried = vec![0; self.rules.len()];

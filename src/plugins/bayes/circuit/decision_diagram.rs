@@ -2,10 +2,11 @@
 
 use hashbrown::HashMap;
 
+use super::diagram_search::likeliest;
 use super::diagram_store::Store;
 use super::signal::{Algebra, Signal};
-use super::{Bounds, Node, Part, Posteriors};
-use crate::plugins::bayes::inference::{Refusal, Wide, normalize};
+use super::{Bounds, Node, Part};
+use crate::plugins::bayes::inference::{Found, Goal, Refusal, Wide, normalize};
 use crate::plugins::interrupt::Interrupt;
 
 /// In which order a diagram asks about the circuit's variables.
@@ -31,17 +32,18 @@ struct Compiler<'s, 'i> {
 /// The answer, unless it takes too many steps, and how far the work has come.
 pub(super) fn compile(
     part: &Part,
+    goal: Goal,
     order: Order,
     most_steps: usize,
     interrupt: &Interrupt<'_>,
-) -> (Result<Posteriors, Refusal>, usize) {
+) -> (Result<Option<Found>, Refusal>, usize) {
     let store = Store::new(most_steps, interrupt);
     let mut compiler = Compiler { store, order, diagrams: Vec::new(), several: HashMap::new(), joined: 0 };
-    (compiler.run(part), compiler.diagrams.len() + compiler.joined)
+    (compiler.run(part, goal), compiler.diagrams.len() + compiler.joined)
 }
 
 impl Compiler<'_, '_> {
-    fn run(&mut self, part: &Part) -> Result<Posteriors, Refusal> {
+    fn run(&mut self, part: &Part, goal: Goal) -> Result<Option<Found>, Refusal> {
         for node in 0..part.circuit.nodes.len() {
             let diagram = self.compile(part, node)?;
             self.diagrams.push(diagram);
@@ -55,7 +57,11 @@ impl Compiler<'_, '_> {
         if evidence == Signal::FALSE {
             return Ok(None);
         }
-        let mut sides = Vec::with_capacity(2 * part.wanted.len());
+        if goal == Goal::Likeliest {
+            let wanted: Vec<Signal> = part.wanted.iter().map(|&signal| self.of(signal)).collect();
+            return likeliest(&mut self.store, evidence, &wanted).map(Some);
+        }
+        let mut sides = vec![evidence];
         for &signal in &part.wanted {
             for side in [signal, !signal] {
                 sides.push(self.store.and(evidence, self.of(side))?);
@@ -63,11 +69,11 @@ impl Compiler<'_, '_> {
             self.joined += 1;
         }
         let sides = self.store.odds(&sides)?;
-        let mut odds: Vec<_> = sides.chunks_exact(2).map(|pair| [pair[0][0], pair[1][0]]).collect();
+        let mut odds: Vec<_> = sides[1..].chunks_exact(2).map(|pair| [pair[0][0], pair[1][0]]).collect();
         for pair in &mut odds {
             normalize(pair);
         }
-        Ok(Some(odds))
+        Ok(Some(Found { odds, weight: sides[0][0] }))
     }
 
     fn of(&self, signal: Signal) -> Signal {

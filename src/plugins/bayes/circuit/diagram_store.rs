@@ -5,9 +5,8 @@
 
 use hashbrown::HashTable;
 
-use super::Odds;
 use super::signal::{Algebra, Signal};
-use crate::plugins::bayes::inference::{Refusal, Wide, reserve};
+use crate::plugins::bayes::inference::{Odds, Refusal, Wide, greater, reserve};
 use crate::plugins::interrupt::Interrupt;
 
 /// The limits are checked after this many steps.
@@ -152,6 +151,43 @@ impl<'s, 'i> Store<'s, 'i> {
             return Err(Refusal::Costly(self.steps as f64));
         }
         reserve::<u8>(self.nodes.len() * NODE_BYTES, self.interrupt)
+    }
+
+    /// How far from the top a diagram's first question lies.
+    pub fn level(&self, diagram: Signal) -> i32 {
+        self.nodes[diagram.node()].level
+    }
+
+    /// The number and the odds of the variable that a diagram says nothing but the value of, if there is one.
+    pub fn as_variable(&self, diagram: Signal) -> Option<(usize, Odds)> {
+        let Branch { level, if_true, if_false } = self.nodes[diagram.node()];
+        let number = level.unsigned_abs() as usize;
+        ([if_true, if_false] == [Signal::TRUE, Signal::FALSE]).then(|| (number, self.odds[number]))
+    }
+
+    pub fn variable_count(&self) -> usize {
+        self.odds.len()
+    }
+
+    /// Gives each new node its odds where some variables take their best values on each path, and count as if their
+    /// likelier value were certain.
+    pub fn extend_best_odds(&self, found: &mut Vec<Odds>, is_chosen: &[bool]) -> Result<(), Refusal> {
+        if found.capacity() < self.nodes.len() {
+            reserve::<Odds>(2 * self.nodes.len(), self.interrupt)?;
+        }
+        if found.is_empty() {
+            found.push([Wide::ONE, Wide::ZERO]);
+        }
+        for branch in &self.nodes[found.len()..] {
+            let [high, low] = [branch.if_true, branch.if_false].map(|below| below.oriented(found[below.node()]));
+            let number = branch.level.unsigned_abs() as usize;
+            let [chance, rest] = self.odds[number];
+            found.push([0, 1].map(|side| match is_chosen[number] {
+                true => greater(chance * high[side], rest * low[side]) / greater(chance, rest),
+                false => chance * high[side] + rest * low[side],
+            }));
+        }
+        Ok(())
     }
 
     /// The odds of each of these diagrams.

@@ -6,9 +6,9 @@
 
 use hashbrown::HashTable;
 
+use super::Part;
 use super::frontier_plan::{Action, Plan, Test};
-use super::{Odds, Part, Posteriors};
-use crate::plugins::bayes::inference::{Refusal, Wide, normalize, reserve};
+use crate::plugins::bayes::inference::{Found, Odds, Refusal, Wide, normalize, reserve};
 use crate::plugins::interrupt::Interrupt;
 
 /// Looking up a state costs about as much as this many actions.
@@ -67,12 +67,13 @@ struct Sweep<'s, 'i> {
     trail: Trail,
 }
 
+/// The odds of the wanted signals and the weight of the evidence, unless that is impossible.
 pub(super) fn sweep(
     part: &Part,
     plan: &Plan,
     allowance: Allowance,
     interrupt: &Interrupt<'_>,
-) -> Result<Posteriors, Refusal> {
+) -> Result<Option<Found>, Refusal> {
     let words = plan.bits.div_ceil(64).max(1);
     let mut sweep = Sweep {
         words,
@@ -94,7 +95,7 @@ pub(super) fn sweep(
             return Ok(None);
         }
     }
-    Ok(Some(sweep.trail.odds(part, plan)))
+    Ok(Some(Found { odds: sweep.trail.odds(part, plan), weight: layer.weights[0] }))
 }
 
 #[inline]

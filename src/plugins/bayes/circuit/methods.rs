@@ -16,8 +16,8 @@ use super::frontier::{self, Allowance};
 use super::frontier_plan::Plan;
 use super::parts::Parts;
 use super::tables::Tables;
-use super::{Circuit, Odds, Part, Posteriors, Signal};
-use crate::plugins::bayes::inference::{Refusal, Search, Wide};
+use super::{Circuit, Part, Posteriors, Signal};
+use crate::plugins::bayes::inference::{Found, Goal, Refusal, Search, Wide, certain};
 use crate::plugins::bayes::limits::{MAX_DIAGRAM_STEPS, MAX_FRONTIER_STATES, MAX_FRONTIER_STEPS};
 use crate::plugins::interrupt::{Interrupt, Interrupted};
 
@@ -86,10 +86,21 @@ impl Circuit {
         wanted: &[Signal],
         interrupt: &Interrupt<'_>,
     ) -> Result<Posteriors, Unsolved> {
+        Ok(self.infer(Goal::Odds, observed, wanted, interrupt)?.map(|found| found.odds))
+    }
+
+    /// There is no result if what is observed is impossible.
+    pub fn infer(
+        &self,
+        goal: Goal,
+        observed: &[Signal],
+        wanted: &[Signal],
+        interrupt: &Interrupt<'_>,
+    ) -> Result<Option<Found>, Unsolved> {
         let Some(parts) = Parts::of(self, observed, wanted) else { return Ok(None) };
         let solve = |(number, part): (usize, &Part)| {
             interrupt.check_at(number)?;
-            part.solve(interrupt).map_err(|mut unsolved| {
+            part.solve(goal, interrupt).map_err(|mut unsolved| {
                 if let Unsolved::TooWide { nodes, .. } = &mut unsolved {
                     let originals = parts.originals(number);
                     *nodes = nodes.iter().map(|&node| originals[node]).collect();
@@ -98,25 +109,22 @@ impl Circuit {
             })
         };
         let is_small = |part: &Part| part.circuit.size() < PARALLEL_PARTS;
-        let solved: Option<Vec<Vec<Odds>>> = if parts.parts.len() >= PARALLEL_PARTS && parts.parts.iter().all(is_small)
-        {
+        let solved: Option<Vec<Found>> = if parts.parts.len() >= PARALLEL_PARTS && parts.parts.iter().all(is_small) {
             parts.parts.par_iter().enumerate().map(solve).collect::<Result<_, _>>()?
         } else {
             parts.parts.iter().enumerate().map(solve).collect::<Result<_, _>>()?
         };
         let Some(solved) = solved else { return Ok(None) };
-        let mut solved: Vec<_> = solved.into_iter().map(Vec::into_iter).collect();
-        let odds = |&signal: &Signal| match signal.value() {
-            Some(_) => Some(signal.oriented([Wide::ONE, Wide::ZERO])),
-            None => solved[parts.place(signal).0].next(),
-        };
-        Ok(wanted.iter().map(odds).collect())
+        let weight = solved.iter().fold(Wide::ONE, |weight, found| weight * found.weight);
+        let odds = parts.gather(wanted, solved.into_iter().map(|found| found.odds), certain);
+        Ok(Some(Found { odds, weight }))
     }
 }
 
 /// What the turns on one part have learned.
 struct Solver<'s, 'i> {
     part: &'s Part,
+    goal: Goal,
     interrupt: &'s Interrupt<'i>,
     plan: Option<Plan>,
     tables: Option<Tables>,
@@ -127,9 +135,10 @@ struct Solver<'s, 'i> {
 
 impl Solver<'_, '_> {
     /// There is no result if the turn is passed over.
-    fn take(&mut self, turn: Turn) -> Option<Result<Posteriors, Refusal>> {
+    fn take(&mut self, turn: Turn) -> Option<Result<Option<Found>, Refusal>> {
         let size = self.part.circuit.size();
         match turn {
+            Turn::Frontier { .. } if self.goal == Goal::Likeliest => None,
             Turn::Frontier { states, steps } => {
                 let allowance = Allowance { states, steps, extra_steps: FRONTIER_SHARE * size };
                 Some(frontier::sweep(self.part, self.plan.as_ref()?, allowance, self.interrupt))
@@ -148,23 +157,23 @@ impl Solver<'_, '_> {
         }
     }
 
-    fn try_tree(&mut self, most_cells: f64, search: Search) -> Option<Result<Posteriors, Refusal>> {
+    fn try_tree(&mut self, most_cells: f64, search: Search) -> Option<Result<Option<Found>, Refusal>> {
         let is_too_costly =
             |(tried, cells): (Search, Option<f64>)| tried == search && cells.is_none_or(|cells| cells > most_cells);
         if !self.part.circuit.cycles.is_empty() || self.tree.is_some_and(is_too_costly) {
             return None;
         }
         let tables = self.tables.get_or_insert_with(|| Tables::of(self.part));
-        let result = tables.posteriors(most_cells, search, self.interrupt);
+        let result = tables.infer(self.goal, (most_cells, search), self.interrupt);
         self.tree = Some((search, if let Err(Refusal::Costly(cells)) = result { Some(cells) } else { None }));
         Some(result)
     }
 
-    fn try_diagrams(&mut self, steps: usize, is_trial: bool) -> Option<Result<Posteriors, Refusal>> {
+    fn try_diagrams(&mut self, steps: usize, is_trial: bool) -> Option<Result<Option<Found>, Refusal>> {
         let mut reached = Vec::new();
         let mut outcome = None;
         for &order in &self.orders {
-            let (result, progress) = decision_diagram::compile(self.part, order, steps, self.interrupt);
+            let (result, progress) = decision_diagram::compile(self.part, self.goal, order, steps, self.interrupt);
             if matches!(result, Ok(_) | Err(Refusal::Interrupted)) {
                 return Some(result);
             }
@@ -181,13 +190,17 @@ impl Solver<'_, '_> {
 }
 
 impl Part {
-    fn solve(&self, interrupt: &Interrupt<'_>) -> Result<Posteriors, Unsolved> {
+    /// There is no result if what is observed is impossible.
+    pub fn solve(&self, goal: Goal, interrupt: &Interrupt<'_>) -> Result<Option<Found>, Unsolved> {
+        if goal == Goal::Likeliest && self.wanted.is_empty() {
+            return Ok(self.solve(Goal::Odds, interrupt)?.map(|found| Found { weight: Wide::ONE, ..found }));
+        }
         let orders = vec![Order::NewestFirst, Order::OldestFirst];
-        let mut solver = Solver { part: self, interrupt, plan: Plan::of(self), tables: None, tree: None, orders };
+        let mut solver = Solver { part: self, goal, interrupt, plan: Plan::of(self), tables: None, tree: None, orders };
         let mut shortage = None;
         for turn in TURNS {
             match solver.take(turn) {
-                Some(Ok(posteriors)) => return Ok(posteriors),
+                Some(Ok(found)) => return Ok(found),
                 Some(Err(Refusal::Interrupted)) => return Err(Unsolved::Interrupted),
                 Some(Err(Refusal::NoRoom(_, error))) => shortage = Some(error),
                 Some(Err(Refusal::TooWide(_) | Refusal::Costly(_))) | None => {}
@@ -197,7 +210,7 @@ impl Part {
     }
 
     /// Whether most of its variables have parents.
-    fn is_mostly_tables(&self) -> bool {
+    pub(super) fn is_mostly_tables(&self) -> bool {
         let variables = &self.circuit.variables;
         2 * variables.iter().filter(|variable| !variable.parents.is_empty()).count() > variables.len()
     }

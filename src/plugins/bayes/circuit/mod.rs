@@ -2,32 +2,35 @@
 //!
 //! The circuit falls into independent `parts`. For each, three `methods` take turns with growing budgets: the `frontier`
 //! sweep, a junction tree over `tables`, and the `decision_diagram`, which alone can take the fixpoint of a `cycle`.
+//! What is too wide for all of them is left to `sampling`.
 
 mod cycle;
 mod decision_diagram;
+mod diagram_search;
 mod diagram_store;
 mod frontier;
 mod frontier_plan;
 mod methods;
 mod parts;
+mod sampling;
 mod signal;
 mod tables;
 #[cfg(test)]
 mod tests;
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 pub use self::cycle::{Bounds, Cycle, CycleRule};
 pub use self::methods::Unsolved;
+pub use self::parts::Parts;
+pub use self::sampling::{Estimate, Sampled, Unsampled};
 pub use self::signal::{Algebra, Signal};
-use super::inference::{NetBuilder, Wide};
+use super::inference::{NetBuilder, Odds, Wide};
 
-/// The probabilities that something is true and that it is false. Taking one from 1 would lose a small other.
-pub type Odds = [Wide; 2];
-
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Node {
     True,
     /// By its position among the variables.
@@ -51,7 +54,7 @@ enum Node {
     },
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct Variable {
     states: usize,
     /// A parent that is no variable has the states false and true.
@@ -72,6 +75,26 @@ pub struct Circuit {
 impl Default for Circuit {
     fn default() -> Self {
         Self { nodes: vec![Node::True], variables: Vec::new(), inputs: Vec::new(), cycles: Vec::new(), own_cells: 0.0 }
+    }
+}
+
+impl Circuit {
+    fn contents(&self) -> (&[Node], &[Variable], &[Signal], &[Cycle]) {
+        (&self.nodes, &self.variables, &self.inputs, &self.cycles)
+    }
+}
+
+impl PartialEq for Circuit {
+    fn eq(&self, other: &Self) -> bool {
+        self.contents() == other.contents()
+    }
+}
+
+impl Eq for Circuit {}
+
+impl Hash for Circuit {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.contents().hash(hasher);
     }
 }
 
@@ -194,11 +217,25 @@ impl Algebra for Circuit {
 }
 
 /// A circuit, what is observed in it, and what is asked of it. Every node matters, and none of the signals is constant.
-#[derive(Default)]
-struct Part {
+#[derive(Default, PartialEq, Eq, Hash)]
+pub struct Part {
     circuit: Circuit,
     observed: Vec<Signal>,
     wanted: Vec<Signal>,
+}
+
+impl Part {
+    /// How many nodes and inputs it has.
+    pub fn size(&self) -> usize {
+        self.circuit.size()
+    }
+
+    /// Gives a variable another table of the same size.
+    pub fn set_table(&mut self, variable: usize, table: Arc<[Wide]>) {
+        if let Node::Variable(number) = self.circuit.nodes[variable] {
+            self.circuit.variables[number as usize].table = table;
+        }
+    }
 }
 
 /// The odds of each wanted signal, or `None` if what is observed is impossible.

@@ -6,7 +6,7 @@ use super::{Circuit, Node, Part, Signal};
 
 const UNUSED: u32 = u32::MAX;
 
-pub(super) struct Parts {
+pub struct Parts {
     pub parts: Vec<Part>,
     /// For each node that is used, its part and its number there.
     places: Vec<(u32, u32)>,
@@ -55,6 +55,21 @@ impl Parts {
     /// The part of a signal that is used, and what it is there.
     pub fn place(&self, signal: Signal) -> (usize, Signal) {
         (self.places[signal.node()].0 as usize, moved(&self.places, signal))
+    }
+
+    /// What is said of each wanted signal, from what each part says of its own, or from its truth if it is constant.
+    pub fn gather<T>(
+        &self,
+        wanted: &[Signal],
+        found: impl Iterator<Item = Vec<T>>,
+        of_constant: impl Fn(bool) -> T,
+    ) -> Vec<T> {
+        let mut found: Vec<_> = found.map(Vec::into_iter).collect();
+        let said = |&signal: &Signal| match signal.value() {
+            Some(truth) => Some(of_constant(truth)),
+            None => found[self.place(signal).0].next(),
+        };
+        wanted.iter().filter_map(said).collect()
     }
 
     /// The circuit's number for each of a part's nodes.

@@ -56,13 +56,26 @@ impl Not for Signal {
     }
 }
 
-/// Something in which signals can be combined: a circuit, or a store of decision diagrams.
-pub trait Algebra {
+/// In which of some worlds something is true: a signal, or a bit for each of 64 samples.
+pub trait Truth: Copy + PartialEq + Not<Output = Self> {
+    const NEVER: Self;
+}
+
+impl Truth for Signal {
+    const NEVER: Self = Self::FALSE;
+}
+
+impl Truth for u64 {
+    const NEVER: Self = 0;
+}
+
+/// Something in which truths can be combined: a circuit, a store of decision diagrams, or the bits of words.
+pub trait Algebra<V: Truth = Signal> {
     type Error;
 
-    fn and(&mut self, one: Signal, other: Signal) -> Result<Signal, Self::Error>;
+    fn and(&mut self, one: V, other: V) -> Result<V, Self::Error>;
 
-    fn or(&mut self, one: Signal, other: Signal) -> Result<Signal, Self::Error> {
+    fn or(&mut self, one: V, other: V) -> Result<V, Self::Error> {
         Ok(!self.and(!one, !other)?)
     }
 }

@@ -5,9 +5,11 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Node, Odds, Part, Posteriors, Signal};
+use super::{Circuit, Node, Part, Signal};
 use crate::plugins::bayes::formula::Literal;
-use crate::plugins::bayes::inference::{Net, NetBuilder, Observation, Refusal, Search, Threads, Wide};
+use crate::plugins::bayes::inference::{
+    Effort, Found, Goal, Net, NetBuilder, Observation, Odds, Refusal, Wide, certain,
+};
 use crate::plugins::interrupt::Interrupt;
 
 /// A gate's table grows to at most this many rows, and then goes on in another node. More would widen the tree.
@@ -22,7 +24,7 @@ struct Piece {
 
 impl Piece {
     fn of_state(net: &Net, node: usize, state: usize) -> Self {
-        let row = |own| if own == state { [Wide::ONE, Wide::ZERO] } else { [Wide::ZERO, Wide::ONE] };
+        let row = |own| certain(own == state);
         Self { parents: smallvec![node], rows: (0..net.states(node)).map(row).collect() }
     }
 
@@ -131,13 +133,21 @@ impl Tables {
         Self { net: builder.net, observed, wanted }
     }
 
-    pub fn posteriors(
-        &self,
-        most_cells: f64,
-        search: Search,
-        interrupt: &Interrupt<'_>,
-    ) -> Result<Posteriors, Refusal> {
-        self.net.odds_within((most_cells, search), &self.observed, &self.wanted, Threads::All, interrupt)
+    pub fn infer(&self, goal: Goal, effort: Effort, interrupt: &Interrupt<'_>) -> Result<Option<Found>, Refusal> {
+        self.net.infer(goal, effort, &self.observed, &self.wanted, interrupt)
+    }
+
+    /// A part with nothing observed, whose wanted signals have the joint distribution that these have given the evidence.
+    /// Some of them may be constant.
+    pub fn conditioned(&self, effort: Effort, interrupt: &Interrupt<'_>) -> Result<Option<Part>, Refusal> {
+        let mut circuit = Circuit::default();
+        let Some(wanted) = self.net.condition(effort, &self.observed, &self.wanted, &mut circuit, interrupt)? else {
+            return Ok(None);
+        };
+        let signal =
+            |(node, literal): Observation| circuit.is(node, literal.state as usize).negated_if(literal.negated);
+        let wanted = wanted.into_iter().map(signal).collect();
+        Ok(Some(Part { circuit, observed: Vec::new(), wanted }))
     }
 }
 

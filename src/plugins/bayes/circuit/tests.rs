@@ -8,7 +8,7 @@ use super::frontier_plan::Plan;
 use super::parts::Parts;
 use super::tables::Tables;
 use super::*;
-use crate::plugins::bayes::inference::{Search, normalize};
+use crate::plugins::bayes::inference::{Found, Goal, Real, Search, normalize};
 use crate::plugins::interrupt::Interrupt;
 
 fn wide(number: u32) -> Wide {
@@ -81,16 +81,17 @@ fn well_founded(cycle: &Cycle, holds: impl Fn(Signal) -> bool) -> Vec<usize> {
     lower.iter().zip(least(&lower)).flat_map(|(&lower, upper)| [usize::from(lower), usize::from(upper)]).collect()
 }
 
+/// The weight of each joint state of the wanted signals, among the worlds that have the evidence.
+type Joint = std::collections::HashMap<Vec<bool>, Wide>;
+
 /// Adds the weight of each world that goes on from the `values` of the first nodes.
-fn enumerate(part: &Part, values: &mut Vec<Vec<usize>>, weight: Wide, odds: &mut [Odds], total: &mut Wide) {
+fn enumerate(part: &Part, values: &mut Vec<Vec<usize>>, weight: Wide, joint: &mut Joint) {
     let circuit = &part.circuit;
     let holds = |signal: Signal| (values[signal.node()][0] == 1) != signal.is_negated();
     let ways = match circuit.nodes.get(values.len()) {
         None if part.observed.iter().all(|&signal| holds(signal)) => {
-            *total = *total + weight;
-            for (odds, &signal) in odds.iter_mut().zip(&part.wanted) {
-                odds[usize::from(!holds(signal))] = odds[usize::from(!holds(signal))] + weight;
-            }
+            let sum = joint.entry(part.wanted.iter().map(|&signal| holds(signal)).collect()).or_insert(Wide::ZERO);
+            *sum = *sum + weight;
             return;
         }
         None => return,
@@ -111,26 +112,50 @@ fn enumerate(part: &Part, values: &mut Vec<Vec<usize>>, weight: Wide, odds: &mut
     };
     for (value, weight) in ways {
         values.push(value);
-        enumerate(part, values, weight, odds, total);
+        enumerate(part, values, weight, joint);
         values.pop();
     }
 }
 
-fn by_enumeration(part: &Part) -> Posteriors {
-    let mut odds = vec![[Wide::ZERO; 2]; part.wanted.len()];
-    let mut total = Wide::ZERO;
-    enumerate(part, &mut Vec::new(), Wide::ONE, &mut odds, &mut total);
-    (total != Wide::ZERO).then(|| odds.into_iter().map(|odds| odds.map(|share| share / total)).collect())
+fn by_enumeration(part: &Part) -> Joint {
+    let mut joint = Joint::new();
+    enumerate(part, &mut Vec::new(), Wide::ONE, &mut joint);
+    joint
+}
+
+fn weight_where(joint: &Joint, holds: impl Fn(&[bool]) -> bool) -> Wide {
+    joint.iter().filter(|(truths, _)| holds(truths)).fold(Wide::ZERO, |sum, (_, &weight)| sum + weight)
 }
 
 #[track_caller]
-fn assert_agrees(found: Posteriors, expected: &Posteriors, seed: u64) {
-    assert_eq!(found.as_ref().map(Vec::len), expected.as_ref().map(Vec::len), "seed {seed}");
-    for (one, other) in
-        found.unwrap_or_default().concat().into_iter().zip(expected.clone().unwrap_or_default().concat())
-    {
+fn assert_agrees(goal: Goal, found: Option<Found>, joint: &Joint, seed: u64) {
+    let assert_near = |one: Wide, other: Wide| {
         assert!(one == other || (one.ln() - other.ln()).abs() < 1e-9, "seed {seed}: {one:?} is not {other:?}");
+    };
+    let total = weight_where(joint, |_| true);
+    assert_eq!(found.is_some(), total != Wide::ZERO, "seed {seed}");
+    let Some(Found { odds, weight }) = found else { return };
+    assert!(joint.keys().all(|truths| truths.len() == odds.len()), "seed {seed}");
+    if goal == Goal::Likeliest {
+        let truths: Vec<bool> = odds.iter().map(|odds| odds[0] == Wide::ONE).collect();
+        assert_near(weight, joint[&truths] / total);
+        return assert_near(weight, joint.values().copied().fold(Wide::ZERO, super::super::inference::greater) / total);
     }
+    for (position, odds) in odds.into_iter().enumerate() {
+        assert_near(odds[0], weight_where(joint, |truths| truths[position]) / total);
+        assert_near(odds[1], weight_where(joint, |truths| !truths[position]) / total);
+    }
+    if goal == Goal::Weight {
+        assert_near(weight, total);
+    }
+}
+
+fn random_question(seed: u64) -> Part {
+    let mut rng = Rng::with_seed(seed);
+    let (circuit, signals) = random_circuit(&mut rng);
+    let [observed, wanted] =
+        [0..3, 1..7].map(|count| (0..rng.usize(count)).map(|_| some(&signals, &mut rng)).collect());
+    Part { circuit, observed, wanted }
 }
 
 #[test]
@@ -138,34 +163,54 @@ fn every_method_agrees_with_an_enumeration() {
     let interrupt = Interrupt::default();
     let mut cycles = 0;
     for seed in 0..3000 {
-        let mut rng = Rng::with_seed(seed);
-        let (circuit, signals) = random_circuit(&mut rng);
-        let [observed, wanted]: [Vec<Signal>; 2] =
-            [0..3, 1..5].map(|count| (0..rng.usize(count)).map(|_| some(&signals, &mut rng)).collect());
-        let found = circuit.posteriors(&observed, &wanted, &interrupt).ok().unwrap();
-        let parts = Parts::of(&circuit, &observed, &wanted).map_or(Vec::new(), |parts| parts.parts);
-        assert_agrees(found, &by_enumeration(&Part { circuit, observed, wanted }), seed);
-        for part in parts {
-            let expected = by_enumeration(&part);
-            for order in [Order::NewestFirst, Order::OldestFirst] {
-                assert_agrees(compile(&part, order, usize::MAX, &interrupt).0.unwrap(), &expected, seed);
+        let whole = random_question(seed);
+        let Part { circuit, observed, wanted } = &whole;
+        let joint = by_enumeration(&whole);
+        for goal in [Goal::Odds, Goal::Weight, Goal::Likeliest] {
+            assert_agrees(goal, circuit.infer(goal, observed, wanted, &interrupt).ok().unwrap(), &joint, seed);
+        }
+        for part in Parts::of(circuit, observed, wanted).map_or(Vec::new(), |parts| parts.parts) {
+            let joint = by_enumeration(&part);
+            let plan = Plan::of(&part);
+            cycles += usize::from(plan.is_none());
+            for goal in [Goal::Weight, Goal::Likeliest] {
+                for order in [Order::NewestFirst, Order::OldestFirst] {
+                    assert_agrees(goal, compile(&part, goal, order, usize::MAX, &interrupt).0.unwrap(), &joint, seed);
+                }
+                if plan.is_some() {
+                    let found = Tables::of(&part).infer(goal, (f64::INFINITY, Search::Thorough), &interrupt);
+                    assert_agrees(goal, found.unwrap(), &joint, seed);
+                }
             }
-            let Some(plan) = Plan::of(&part) else {
-                cycles += 1;
-                continue;
-            };
-            assert_agrees(
-                sweep(&part, &plan, Allowance { states: usize::MAX, steps: usize::MAX, extra_steps: 0 }, &interrupt)
-                    .unwrap(),
-                &expected,
-                seed,
-            );
-            assert_agrees(
-                Tables::of(&part).posteriors(f64::INFINITY, Search::Thorough, &interrupt).unwrap(),
-                &expected,
-                seed,
-            );
+            if let Some(plan) = plan {
+                let allowance = Allowance { states: usize::MAX, steps: usize::MAX, extra_steps: 0 };
+                assert_agrees(Goal::Weight, sweep(&part, &plan, allowance, &interrupt).unwrap(), &joint, seed);
+            }
         }
     }
     assert!(cycles > 20, "only {cycles} cycles were too large to unroll");
+}
+
+#[test]
+fn estimates_lie_within_their_errors() {
+    let (mut far, mut count) = (0, 0);
+    for seed in 0..1500 {
+        let part = random_question(seed);
+        let joint = by_enumeration(&part);
+        let total = weight_where(&joint, |_| true);
+        let Ok(sampled) = part.circuit.sample(&part.observed, &part.wanted, 3000, &Interrupt::default()) else {
+            assert!(f64::from_wide(total) < 0.001, "seed {seed}");
+            continue;
+        };
+        for (position, Estimate { share, error }) in
+            sampled.estimates.into_iter().enumerate().filter(|_| total != Wide::ZERO)
+        {
+            let miss = (share - f64::from_wide(weight_where(&joint, |truths| truths[position]) / total)).abs();
+            assert!(miss <= 5.0 * error + 1e-12 && error < 0.05, "seed {seed}: {miss} with an error of {error}");
+            count += usize::from(miss > 1e-12);
+            far += usize::from(miss > error + 1e-12);
+        }
+    }
+    // About a third of the estimates miss by more than one standard error, unless the errors are overstated.
+    assert!((count / 5..count * 2 / 5).contains(&far), "{far} of {count}");
 }

@@ -50,6 +50,8 @@ enum Heuristic {
 #[derive(Clone)]
 struct Graph<'g> {
     sizes: &'g [usize],
+    /// Whether each variable must wait for all those that need not.
+    is_last: &'g [bool],
     neighbours: Vec<SmallVec<[u32; 8]>>,
     /// The length of the longest path down from each variable, or its distance in a wave.
     heights: Vec<u64>,
@@ -63,10 +65,11 @@ fn edge(one: u32, other: u32) -> (u32, u32) {
 }
 
 impl<'g> Graph<'g> {
-    fn new(sizes: &'g [usize], scopes: &[Scope]) -> Self {
+    fn new(sizes: &'g [usize], scopes: &[Scope], is_last: &'g [bool]) -> Self {
         let count = sizes.len();
         let mut graph = Self {
             sizes,
+            is_last,
             neighbours: vec![SmallVec::new(); count],
             heights: vec![0; count],
             degrees: vec![0; count],
@@ -198,9 +201,10 @@ impl<'g> Graph<'g> {
             self.measure_from_ends();
         }
         let mut scores: Vec<_> = (0..count).map(|variable| self.score(variable, heuristic)).collect();
-        let mut queue: BinaryHeap<_> = scores.iter().copied().zip(0..count).map(Reverse).collect();
+        let mut queue: BinaryHeap<_> =
+            (0..count).map(|variable| Reverse((self.is_last[variable], scores[variable], variable))).collect();
         let mut order = Order { cliques: Vec::with_capacity(count), steps: vec![0; count], work: 0.0, memory: 0.0 };
-        while let Some(Reverse((score, variable))) = queue.pop() {
+        while let Some(Reverse((_, score, variable))) = queue.pop() {
             if self.is_gone[variable] || score != scores[variable] {
                 continue;
             }
@@ -218,7 +222,7 @@ impl<'g> Graph<'g> {
             for other in self.eliminate(variable, &around).into_iter().map(|other| other as usize) {
                 let score = self.score(other, heuristic);
                 if std::mem::replace(&mut scores[other], score) != score {
-                    queue.push(Reverse((score, other)));
+                    queue.push(Reverse((self.is_last[other], score, other)));
                 }
             }
         }
@@ -239,9 +243,16 @@ pub enum Search {
 }
 
 /// An order for variables of these sizes, numbered with parents first, that share tables with these scopes.
-pub fn find(sizes: &[usize], scopes: &[Scope], search: Search, interrupt: &Interrupt<'_>) -> Result<Order, Refusal> {
+/// Those that are to be last come after all the others.
+pub fn find_with_last(
+    sizes: &[usize],
+    scopes: &[Scope],
+    is_last: &[bool],
+    search: Search,
+    interrupt: &Interrupt<'_>,
+) -> Result<Order, Refusal> {
     let count = sizes.len();
-    let graph = Graph::new(sizes, scopes);
+    let graph = Graph::new(sizes, scopes, is_last);
     // Orders are followed past the limit, so that a refusal can say how far past it the network is.
     let room = MAX_NETWORK_CELLS as f64;
     let attempt = |heuristic, best: Option<&Order>| {

@@ -8,14 +8,12 @@ use smallvec::SmallVec;
 
 use super::Refusal;
 use super::elimination_order::{self, Order, Scope, Search};
+use super::message::{Halt, Message, check_product, without_underflow};
 use super::prune_states::Factor;
-use super::refusal::reserve;
-use super::sum_product::{TableRef, Threads, add_up_slices, contract};
-use super::wide_float::{Real, Wide, fold_lanes, normalize, total};
+use super::sum_product::{Reduction, TableRef, Threads, contract};
+use super::wide_float::{Real, Wide, normalize, total};
 use crate::plugins::interrupt::Interrupt;
 
-/// Products of `f64`s are trusted only where none can come below this.
-const LEAST_PRODUCT: f64 = 1e-280;
 /// The joint of a variable with more states than this could dwarf the messages, which are what the plan counts.
 const MOST_JOINED_STATES: usize = 4;
 
@@ -25,24 +23,11 @@ pub type Marginals = Vec<(usize, Vec<Wide>)>;
 /// Some of a net's factors, over variables that are numbered afresh.
 pub struct Tree<'f> {
     /// The net's number for each variable, in rising order.
-    variables: Vec<usize>,
-    sizes: Vec<usize>,
-    scopes: Vec<Scope>,
-    tables: Vec<&'f [Wide]>,
+    pub variables: Vec<usize>,
+    pub sizes: Vec<usize>,
+    pub scopes: Vec<Scope>,
+    pub tables: Vec<&'f [Wide]>,
     pub order: Order,
-}
-
-/// Why passing messages ended early.
-enum Halt {
-    Impossible,
-    Underflow,
-    Refused(Refusal),
-}
-
-impl From<Refusal> for Halt {
-    fn from(refusal: Refusal) -> Self {
-        Self::Refused(refusal)
-    }
 }
 
 #[derive(Clone)]
@@ -59,33 +44,6 @@ impl<'s> Clique<'s> {
     }
 }
 
-/// A table that is scaled to have 1 as its greatest cell.
-struct Message<T> {
-    cells: Vec<T>,
-    /// The least cell above 0, where that can lead to underflow.
-    least: f64,
-}
-
-impl<T: Real> Message<T> {
-    fn new(mut cells: Vec<T>) -> Result<Self, Halt> {
-        let greater = |one: T, other: T| if one > other { one } else { other };
-        let greatest = fold_lanes(&cells, T::ZERO, greater);
-        if greatest == T::ZERO {
-            return Err(Halt::Impossible);
-        }
-        let lesser = |least: T, cell: T| if cell > T::ZERO && cell < least { cell } else { least };
-        let least = fold_lanes(&cells, greatest, lesser);
-        let scale = T::ONE / greatest;
-        if least.hazard() < LEAST_PRODUCT {
-            return Err(Halt::Underflow);
-        }
-        for cell in cells.iter_mut() {
-            *cell = *cell * scale;
-        }
-        Ok(Self { cells, least: (least * scale).hazard() })
-    }
-}
-
 impl<'f> Tree<'f> {
     /// Plans for the factors of `members`, which are in rising order and include their own ancestors.
     pub fn plan(
@@ -94,12 +52,24 @@ impl<'f> Tree<'f> {
         search: Search,
         interrupt: &Interrupt<'_>,
     ) -> Result<Self, Refusal> {
+        Self::plan_with_last(factors, members, |_| false, search, interrupt)
+    }
+
+    /// Likewise, with an order in which some nodes come after all the others.
+    pub fn plan_with_last(
+        factors: &'f [Factor],
+        members: &[usize],
+        is_last: impl Fn(usize) -> bool,
+        search: Search,
+        interrupt: &Interrupt<'_>,
+    ) -> Result<Self, Refusal> {
         let variables: Vec<usize> = members.iter().copied().filter(|&member| factors[member].is_free()).collect();
         let sizes: Vec<usize> = variables.iter().map(|&variable| factors[variable].states.len()).collect();
         let used = || members.iter().map(|&member| &factors[member]).filter(|factor| !factor.scope.is_empty());
         let local = |&variable: &usize| variables.partition_point(|&other| other < variable);
         let scopes: Vec<Scope> = used().map(|factor| factor.scope.iter().map(local).collect()).collect();
-        let order = elimination_order::find(&sizes, &scopes, search, interrupt)?;
+        let is_last: Vec<bool> = variables.iter().map(|&variable| is_last(variable)).collect();
+        let order = elimination_order::find_with_last(&sizes, &scopes, &is_last, search, interrupt)?;
         Ok(Self { variables, sizes, scopes, tables: used().map(|factor| &factor.cells[..]).collect(), order })
     }
 
@@ -110,15 +80,8 @@ impl<'f> Tree<'f> {
         threads: Threads,
         interrupt: &Interrupt<'_>,
     ) -> Result<Option<Marginals>, Refusal> {
-        let mut result = self.propagate::<f64>(wanted, threads, interrupt);
-        if matches!(result, Err(Halt::Underflow)) {
-            reserve::<Wide>(self.order.memory as usize, interrupt)?;
-            result = self.propagate::<Wide>(wanted, threads, interrupt);
-        }
-        match result {
-            Err(Halt::Refused(refusal)) => Err(refusal),
-            result => Ok(result.ok()),
-        }
+        let in_wide = || self.propagate::<Wide>(wanted, threads, interrupt);
+        without_underflow(self.propagate::<f64>(wanted, threads, interrupt), in_wide, self.order.memory, interrupt)
     }
 
     /// The maximal cliques with children first, and the clique that sums out each variable.
@@ -168,8 +131,8 @@ impl<'f> Tree<'f> {
         interrupt: &Interrupt<'_>,
     ) -> Result<Marginals, Halt> {
         let (cliques, homes) = self.cliques();
-        let convert = |cells: &&[Wide]| Message::new(cells.iter().map(|&cell| T::from_wide(cell)).collect());
-        let tables: Vec<Message<T>> = self.tables.iter().map(convert).collect::<Result<_, _>>()?;
+        let tables: Vec<Message<T>> =
+            self.tables.iter().map(|cells| Message::of_table(cells)).collect::<Result<_, _>>()?;
         let own = self.tables_of_cliques(cliques.len(), &homes);
         // A clique's message is first the one that it sends up, and then the one that it gets back.
         let mut messages: Vec<Message<T>> = Vec::with_capacity(cliques.len());
@@ -180,12 +143,10 @@ impl<'f> Tree<'f> {
             let from_above = if at < messages.len() { Some(at) } else { None };
             let senders = cliques[at].children.iter().copied().chain(from_above);
             let inputs = tables.chain(senders.map(|sender| (cliques[sender].separator(), &messages[sender])));
-            if inputs.clone().map(|(_, message)| message.least).product::<f64>() < LEAST_PRODUCT {
-                return Err(Halt::Underflow);
-            }
+            check_product(inputs.clone().map(|(_, message)| message))?;
             let views: SmallVec<[_; 4]> =
                 inputs.map(|(scope, message)| TableRef { scope, cells: &message.cells }).collect();
-            Ok(contract(&self.sizes, scope, &views, outputs, threads, interrupt)?)
+            contract(&self.sizes, scope, &views, outputs, threads, interrupt).map_err(Halt::from)
         };
 
         let mut is_wanted = vec![false; homes.len()];
@@ -244,6 +205,6 @@ fn sum_out_first<T: Real>(joint: &mut Vec<T>, states: usize) -> Vec<Wide> {
     let length = joint.len() / states;
     let mut marginal: Vec<Wide> = joint.chunks(length).map(|cells| total(cells).to_wide()).collect();
     normalize(&mut marginal);
-    add_up_slices(joint, length);
+    Reduction::Sum.add_up_slices(joint, length);
     marginal
 }

@@ -2,11 +2,14 @@
 //!
 //! Only the ancestors of the question and of the evidence take part, and only their possible states.
 //! One junction tree then gives every marginal, unless a tree for each childless node and its
-//! ancestors is less work in all.
+//! ancestors is less work in all. The other `goals` take one pass through `buckets`.
 
+mod buckets;
 mod elimination_order;
 mod formula_nodes;
+mod goals;
 mod junction_tree;
+mod message;
 mod prune_states;
 mod refusal;
 mod sum_product;
@@ -21,11 +24,12 @@ use belfrog::Number;
 use smallvec::SmallVec;
 
 pub use self::elimination_order::Search;
+pub use self::goals::{Effort, Found, Goal, Odds, certain};
 use self::prune_states::Factor;
 pub use self::refusal::{Refusal, reserve};
 pub use self::sum_product::{TableRef, Threads, contract};
 use self::tree_choice::{ancestors, plan, run};
-pub use self::wide_float::{Wide, normalize};
+pub use self::wide_float::{Real, Wide, greater, normalize};
 use super::formula::Literal;
 use super::limits::MAX_NETWORK_CELLS;
 use crate::plugins::interrupt::Interrupt;
@@ -33,11 +37,17 @@ use crate::plugins::interrupt::Interrupt;
 /// Something that is said of a node.
 pub type Observation = (usize, Literal);
 
+/// The table of a root that is sure to have this one of its states.
+pub fn certain_state(states: usize, state: usize) -> Arc<[Wide]> {
+    (0..states).map(|own| if own == state { Wide::ONE } else { Wide::ZERO }).collect()
+}
+
 /// The size of a node's table, if that is within the limit. Inference holds five `f64`s for each of its cells.
 pub fn cell_count(cells: f64) -> Result<usize, Refusal> {
     if 5.0 * cells > MAX_NETWORK_CELLS as f64 { Err(Refusal::TooWide(5.0 * cells)) } else { Ok(cells as usize) }
 }
 
+#[derive(Clone)]
 struct NetNode {
     states: usize,
     parents: SmallVec<[usize; 2]>,
@@ -45,7 +55,7 @@ struct NetNode {
 }
 
 /// A Bayesian network whose nodes are numbered with parents first.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Net {
     nodes: Vec<NetNode>,
     own_cells: f64,
@@ -63,6 +73,12 @@ pub trait NetBuilder {
 
     fn add_root(&mut self, shares: &[Number]) -> usize {
         self.add(shares.len(), &[], shares.iter().map(Wide::from).collect())
+    }
+
+    /// Adds a node whose first state has the first odds where an observation holds, and the second where it does not.
+    fn add_reading(&mut self, (node, literal): Observation, odds: [Odds; 2]) -> usize {
+        let rows = (0..self.states(node)).flat_map(|state| odds[usize::from(!literal.holds_in(state))]);
+        self.add(2, &[node], rows.collect())
     }
 
     /// Adds a node whose state is a function of the row of its table.
@@ -137,14 +153,14 @@ impl Net {
     }
 
     /// For each of the `wanted` observations, the probabilities that it holds and that it doesn't.
-    pub fn odds_within(
+    fn odds_within(
         &self,
-        effort: (f64, Search),
+        effort: Effort,
         observed: &[Observation],
         wanted: &[Observation],
         threads: Threads,
         interrupt: &Interrupt<'_>,
-    ) -> Result<Option<Vec<[Wide; 2]>>, Refusal> {
+    ) -> Result<Option<Vec<Odds>>, Refusal> {
         let mut nodes: Vec<usize> = wanted.iter().map(|&(node, _)| node).collect();
         nodes.sort_unstable();
         nodes.dedup();
@@ -163,7 +179,7 @@ impl Net {
     /// The marginals, unless that would visit more than `most_work` cells.
     fn marginals_within(
         &self,
-        (most_work, search): (f64, Search),
+        (most_work, search): Effort,
         observed: &[Observation],
         wanted: &[usize],
         threads: Threads,

@@ -8,8 +8,7 @@ use crate::plugins::bayes::codes;
 use crate::plugins::bayes::limits::MAX_NETWORK_CELLS;
 use crate::plugins::interrupt::{Interrupt, Interrupted};
 
-const FEWER: &str =
-    "only the ancestors of the question and the evidence count, so ask about fewer events, or remove links";
+const FEWER: &str = "only the ancestors of the question and the evidence count, so ask about fewer events, or remove links; `BelSampled` estimates probabilities at any width";
 
 #[derive(Debug)]
 pub enum Refusal {
@@ -35,8 +34,9 @@ pub fn reserve<T>(cells: usize, interrupt: &Interrupt<'_>) -> Result<(), Refusal
 }
 
 impl Refusal {
-    pub fn about(self, subject: Term<'_>) -> Stop {
-        let around = if subject.has_holes() { String::new() } else { format!(" around {subject}") };
+    pub fn about<'a>(self, subject: impl Into<Option<Term<'a>>>) -> Stop {
+        let subject = subject.into().filter(|subject| !subject.has_holes());
+        let around = subject.map(|subject| format!(" around {subject}")).unwrap_or_default();
         let start = format!("the network{around} is too wide: exact inference needs tables of at least");
         let gibibytes = |cells: f64| cells * size_of::<f64>() as f64 / f64::from(1 << 30);
         match self {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use smallvec::{SmallVec, smallvec};
 
 use super::refusal::{Refusal, reserve};
-use super::wide_float::{Real, total};
+use super::wide_float::{Real, fold_lanes, greater};
 use crate::plugins::interrupt::{Interrupt, Interrupted};
 
 /// A block has at least this many cells, where the product has them.
@@ -24,6 +24,13 @@ const UNCHECKED_CELLS: usize = 1 << 16;
 pub enum Threads {
     One,
     All,
+}
+
+/// How the cells of a product that fall on one cell of an output are combined.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reduction {
+    Sum,
+    Max,
 }
 
 /// A table over some variables, of which the last changes fastest.
@@ -90,6 +97,7 @@ struct Product<'p, 'i, T> {
     /// The sizes of the variables outside the block.
     outer: SmallVec<[usize; 8]>,
     block: usize,
+    reduction: Reduction,
     interrupt: &'p Interrupt<'i>,
 }
 
@@ -110,19 +118,19 @@ impl<T: Real> Staged<T> {
         &self.cells
     }
 
-    fn add(&mut self, start: usize, block: &[T], spread: &Spread, sums: &mut [T]) {
+    fn add(&mut self, start: usize, block: &[T], spread: &Spread, reduction: Reduction, sums: &mut [T]) {
         if self.start == Some(start) {
-            return add_block(block, &Spread::Adjacent, &mut self.cells);
+            return reduction.add_block(block, &Spread::Adjacent, &mut self.cells);
         }
-        self.scatter(spread, sums);
+        self.scatter(spread, reduction, sums);
         self.start = Some(start);
         self.cells.clear();
         self.cells.extend_from_slice(block);
     }
 
-    fn scatter(&self, spread: &Spread, sums: &mut [T]) {
+    fn scatter(&self, spread: &Spread, reduction: Reduction, sums: &mut [T]) {
         if let Some(start) = self.start {
-            add_block(&self.cells, spread, &mut sums[start..]);
+            reduction.add_block(&self.cells, spread, &mut sums[start..]);
         }
     }
 }
@@ -178,9 +186,9 @@ impl<T: Real> Product<'_, '_, T> {
                     let start = access.start(&states) - origins[at];
                     match &access.spread {
                         spread @ Spread::Scattered(_) if !digits.is_empty() => {
-                            unscattered[at].add(start, &block, spread, output)
+                            unscattered[at].add(start, &block, spread, self.reduction, output)
                         }
-                        spread => add_block(&block, spread, &mut output[start..]),
+                        spread => self.reduction.add_block(&block, spread, &mut output[start..]),
                     }
                 }
             }
@@ -191,23 +199,42 @@ impl<T: Real> Product<'_, '_, T> {
             }
         }
         for ((staged, access), output) in unscattered.iter().zip(&self.writes).zip(outputs) {
-            staged.scatter(&access.spread, output);
+            staged.scatter(&access.spread, self.reduction, output);
         }
         Ok(())
     }
 }
 
-fn add_block<T: Real>(block: &[T], spread: &Spread, sums: &mut [T]) {
+impl Reduction {
+    #[inline]
+    fn add_block<T: Real>(self, block: &[T], spread: &Spread, sums: &mut [T]) {
+        match self {
+            Self::Sum => combine_block(block, spread, sums, T::add),
+            Self::Max => combine_block(block, spread, sums, greater),
+        }
+    }
+
+    /// Replaces cells by the combination of their slices of this length.
+    pub fn add_up_slices<T: Real>(self, cells: &mut Vec<T>, length: usize) {
+        let (kept, rest) = cells.split_at_mut(length);
+        for slice in rest.chunks(length) {
+            self.add_block(slice, &Spread::Adjacent, kept);
+        }
+        cells.truncate(length);
+    }
+}
+
+fn combine_block<T: Real>(block: &[T], spread: &Spread, sums: &mut [T], combine: impl Fn(T, T) -> T) {
     match spread {
-        Spread::Single => sums[0] = sums[0] + total(block),
+        Spread::Single => sums[0] = combine(sums[0], fold_lanes(block, T::ZERO, &combine)),
         Spread::Adjacent => {
             for (sum, &cell) in sums.iter_mut().zip(block) {
-                *sum = *sum + cell;
+                *sum = combine(*sum, cell);
             }
         }
         Spread::Scattered(offsets) => {
             for (&cell, &offset) in block.iter().zip(offsets) {
-                sums[offset as usize] = sums[offset as usize] + cell;
+                sums[offset as usize] = combine(sums[offset as usize], cell);
             }
         }
     }
@@ -223,6 +250,19 @@ pub fn contract<T: Real>(
     threads: Threads,
     interrupt: &Interrupt<'_>,
 ) -> Result<Vec<Vec<T>>, Refusal> {
+    contract_by(Reduction::Sum, sizes, scope, inputs, outputs, threads, interrupt)
+}
+
+/// Like [`contract`], which may take the greatest cell in place of the sum.
+pub fn contract_by<T: Real>(
+    reduction: Reduction,
+    sizes: &[usize],
+    scope: &[usize],
+    inputs: &[TableRef<'_, T>],
+    outputs: &[&[usize]],
+    threads: Threads,
+    interrupt: &Interrupt<'_>,
+) -> Result<Vec<Vec<T>>, Refusal> {
     let cells = |scope: &[usize]| scope.iter().map(|&variable| sizes[variable]).product::<usize>();
     let outer = (0..scope.len()).rfind(|&at| cells(&scope[at..]) >= BLOCK).unwrap_or(0);
     let product = Product {
@@ -231,6 +271,7 @@ pub fn contract<T: Real>(
         writes: outputs.iter().map(|output| Access::new(sizes, scope, outer, output)).collect(),
         outer: scope[..outer].iter().map(|&variable| sizes[variable]).collect(),
         block: cells(&scope[outer..]),
+        reduction,
         interrupt,
     };
     let is_large = cells(scope) >= PARALLEL;
@@ -273,17 +314,8 @@ pub fn contract<T: Real>(
         Threads::All => parts.par_iter_mut().enumerate().try_for_each(sum_part)?,
     }
     for (sum, output) in sums.iter_mut().zip(outputs) {
-        add_up_slices(sum, cells(output));
+        reduction.add_up_slices(sum, cells(output));
         sum.shrink_to_fit();
     }
     Ok(sums)
-}
-
-/// Replaces cells by the sum of their slices of this length.
-pub fn add_up_slices<T: Real>(cells: &mut Vec<T>, length: usize) {
-    let (kept, rest) = cells.split_at_mut(length);
-    for slice in rest.chunks(length) {
-        add_block(slice, &Spread::Adjacent, kept);
-    }
-    cells.truncate(length);
 }

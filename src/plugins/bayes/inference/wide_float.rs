@@ -1,6 +1,7 @@
 //! Numbers for inference: `f64` for speed, and [`Wide`] where that would underflow.
 
 use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
 use std::ops::{Add, Div, Mul};
 
 use belfrog::{Limits, Number};
@@ -73,6 +74,15 @@ impl Div for Wide {
     #[inline]
     fn div(self, other: Self) -> Self {
         Self::new(self.fraction / other.fraction, self.steps - other.steps)
+    }
+}
+
+/// A fraction is never NaN, nor 0 with a minus.
+impl Eq for Wide {}
+
+impl Hash for Wide {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (self.fraction.to_bits(), self.steps).hash(hasher);
     }
 }
 
@@ -166,6 +176,11 @@ pub fn fold_lanes<T: Real>(cells: &[T], start: T, combine: impl Fn(T, T) -> T) -
     let (chunks, rest) = cells.as_chunks::<8>();
     let lanes = chunks.iter().fold([start; 8], |lanes, chunk| std::array::from_fn(|at| combine(lanes[at], chunk[at])));
     lanes.iter().chain(rest).fold(start, |result, &cell| combine(result, cell))
+}
+
+#[inline]
+pub fn greater<T: Real>(one: T, other: T) -> T {
+    if one > other { one } else { other }
 }
 
 #[inline]

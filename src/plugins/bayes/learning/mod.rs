@@ -1,5 +1,6 @@
 //! Estimating probabilities from data.
 
+pub mod chances;
 mod em;
 
 use belfrog::{KnowledgeBase, Result};

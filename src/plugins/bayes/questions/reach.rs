@@ -2,7 +2,9 @@
 
 use std::sync::LazyLock;
 
-use belfrog::procedure::{AtomId, Certainty, EventSources, Failure, GroundProgram, GroundRule, Source, TermId};
+use belfrog::procedure::{
+    AtomId, Certainty, EventSources, Failure, GroundProgram, GroundRule, Grounded, Source, TermId,
+};
 use belfrog::{Call, Stop, Term};
 use hashbrown::HashSet;
 
@@ -10,7 +12,6 @@ use super::rules::Rules;
 use crate::plugins::bayes::codes;
 use crate::plugins::bayes::formula::events_in;
 use crate::plugins::bayes::network::Network;
-use crate::plugins::bayes::network::prior::believed;
 use crate::plugins::interrupt::poll;
 use crate::plugins::pending::Pending;
 
@@ -22,8 +23,10 @@ pub struct Reach {
     pub unjudged: Vec<usize>,
     /// Those whose events they do derive.
     pub derived: HashSet<usize>,
-    /// The instances of a pattern that is asked about, but for the networks' events.
-    pub instances: Vec<AtomId>,
+    /// The instances of the patterns that are asked about, but for the networks' events, each with its target's position.
+    pub instances: Vec<(usize, AtomId)>,
+    /// What interventions have cut from its causes in the ground program.
+    pub cut: Vec<TermId>,
     /// The events that rules use, and that have not been handed to the networks yet.
     pub new_events: Vec<TermId>,
     pub events: HashSet<TermId>,
@@ -65,8 +68,12 @@ impl Reach {
 
     pub fn ground_program<'a>(&self, call: &mut Call<'a>, rules: &mut Rules) -> Result<&'a GroundProgram, Stop> {
         static EMPTY: LazyLock<GroundProgram> = LazyLock::new(GroundProgram::default);
+        self.grounded.map_or(Ok(&EMPTY), |atom| Ok(self.ground(call, rules, call.term(atom))?.program))
+    }
+
+    pub fn ground<'a>(&self, call: &mut Call<'a>, rules: &mut Rules, atom: Term<'_>) -> Result<Grounded<'a>, Stop> {
         let sources = rules.event_sources(call)?;
-        self.grounded.map_or(Ok(&EMPTY), |atom| Ok(call.ground(call.term(atom), sources)?.program))
+        call.ground_cut(atom, sources, &self.cut)
     }
 
     /// Takes an unnegated event that is no part of any network.
@@ -99,7 +106,7 @@ impl Reach {
         let mut pending = Pending::default();
         for (step, index) in std::mem::take(&mut self.unjudged).into_iter().enumerate() {
             poll(call, step)?;
-            match pending.ready(is_derived(call, network, rules, index))? {
+            match pending.ready(rules.derive(call, network, index))? {
                 None => self.unjudged.push(index),
                 Some(false) => {}
                 Some(true) => {
@@ -116,7 +123,7 @@ impl Reach {
         let sources = rules.event_sources(call)?;
         for (step, event) in std::mem::take(&mut self.ungrounded).into_iter().enumerate() {
             poll(call, step)?;
-            match pending.ready(call.ground(call.term(event), sources))? {
+            match pending.ready(self.ground(call, rules, call.term(event)))? {
                 Some(grounded) => {
                     self.grounded = Some(event);
                     self.follow(grounded.atoms, grounded.program, sources);
@@ -130,11 +137,10 @@ impl Reach {
     /// Has one more call wait for what the last advance asked for.
     pub fn wait(&self, call: &mut Call<'_>, network: &Network, rules: &mut Rules) -> Result<(), Stop> {
         if let Some(&index) = self.unjudged.last() {
-            is_derived(call, network, rules, index)?;
+            rules.derive(call, network, index)?;
         }
         if let Some(&event) = self.ungrounded.last() {
-            let sources = rules.event_sources(call)?;
-            call.ground(call.term(event), sources)?;
+            self.ground(call, rules, call.term(event))?;
         }
         Ok(())
     }
@@ -145,25 +151,28 @@ impl Reach {
         call: &mut Call<'_>,
         network: &Network,
         rules: &mut Rules,
-        pattern: Term<'_>,
+        (position, pattern): (usize, Term<'_>),
     ) -> Result<(), Stop> {
         let sources = rules.event_sources(call)?;
-        if pattern.is_hole() || !sources.is_empty() && !rules.mentions(call, pattern)?.is_concluded {
+        if pattern.is_hole()
+            || !sources.is_empty() && self.cut.is_empty() && !rules.mentions(call, pattern)?.is_concluded
+        {
             return Ok(());
         }
-        let mut grounded = call.ground(pattern.unnegated(), sources)?;
+        let mut grounded = self.ground(call, rules, pattern.unnegated())?;
         self.grounded = Some(pattern.unnegated().id());
         if pattern.is_negated() && grounded.is_denied {
-            grounded = call.ground(pattern, sources)?;
+            grounded = self.ground(call, rules, pattern)?;
         }
         let ground = grounded.program;
         let is_own = |&atom: &AtomId| {
             let place = ground.formula(atom).and_then(|formula| network.place(formula));
             as_event(atom, ground).is_none() && place.is_none_or(|(index, _)| !network.has_probabilities(index))
         };
-        self.instances = grounded.atoms.iter().copied().filter(is_own).collect();
-        self.is_needed |= !self.instances.is_empty();
-        self.follow(&self.instances.clone(), ground, sources);
+        let instances: Vec<AtomId> = grounded.atoms.iter().copied().filter(is_own).collect();
+        self.is_needed |= !instances.is_empty();
+        self.follow(&instances, ground, sources);
+        self.instances.extend(instances.into_iter().map(|atom| (position, atom)));
         Ok(())
     }
 
@@ -197,15 +206,4 @@ impl Reach {
             }
         }
     }
-}
-
-/// Whether a variable with no prior and no rows is left to the rules.
-pub fn is_derived(call: &mut Call<'_>, network: &Network, rules: &mut Rules, index: usize) -> Result<bool, Stop> {
-    let variable = network.variable(index);
-    let mut is_mentioned = false;
-    for &(event, _) in &variable.events {
-        let mentions = rules.mentions(call, call.term(event))?;
-        is_mentioned |= mentions.is_concluded || mentions.is_premise || call.term(event).as_unproven().is_some();
-    }
-    Ok(is_mentioned && (!rules.has_own_beliefs() || believed(call, variable, 0..variable.states())?.is_empty()))
 }

@@ -10,13 +10,13 @@ use hashbrown::HashSet;
 
 use super::program::{Distribution, Vertex};
 use super::translate::{Placed, Role, Translator};
-use crate::plugins::bayes::bel_given::build_net::{check_no_prior, root_prior};
 use crate::plugins::bayes::circuit::Signal;
 use crate::plugins::bayes::codes;
 use crate::plugins::bayes::distribution::{self, Shares};
-use crate::plugins::bayes::inference::Wide;
+use crate::plugins::bayes::inference::{Wide, certain_state};
 use crate::plugins::bayes::network::facts::{Row, cite_rows};
 use crate::plugins::bayes::network::prior::{imbalance, probability};
+use crate::plugins::bayes::questions::build_net::{check_no_prior, root_prior};
 use crate::plugins::interrupt::poll;
 use crate::plugins::pending::Pending;
 
@@ -42,7 +42,9 @@ impl<'a> Translator<'_, 'a> {
             let has_derived_parent = family
                 .as_ref()
                 .is_some_and(|family| family.parents.iter().any(|parent| self.reach.derived.contains(parent)));
-            let (distribution, vague) = if has_derived_parent || untabled.contains(&index) {
+            let (distribution, vague) = if let Some(&state) = self.interventions.states.get(&index) {
+                (Distribution::Prior(certain_state(self.network.variable(index).states(), state)), Box::default())
+            } else if has_derived_parent || untabled.contains(&index) {
                 let cases = self.cases(index)?;
                 let vague = cases[0].1.vague.clone();
                 with_cases.push((index, cases));

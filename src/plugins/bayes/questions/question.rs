@@ -7,26 +7,21 @@ use hashbrown::HashMap;
 use super::ancestors::Walk;
 use super::build_net::{Nodes, build};
 use super::impossible_evidence;
+use super::query::Query;
 use crate::plugins::bayes::codes;
 use crate::plugins::bayes::formula::{Formula, Literal, is_connective};
-use crate::plugins::bayes::inference::{Net, Observation, Refusal, Search, Threads, Wide};
+use crate::plugins::bayes::inference::{
+    Found, Goal, Net, NetBuilder, Observation, Odds, Refusal, Search, Threads, Wide,
+};
 use crate::plugins::bayes::network::{Network, matching_events};
 use crate::plugins::bayes::rounding::{self, POSTERIOR_PLACES};
 use crate::plugins::bayes::ties::{Given, Ties};
 use crate::plugins::interrupt::{Interrupt, poll};
 use crate::plugins::pending::Pending;
 
-/// What a call asks about.
-#[derive(Clone, Copy)]
-pub struct Target<'a> {
-    pub written: Term<'a>,
-    /// With no sets in its events.
-    pub formula: Term<'a>,
-}
-
 /// A formula whose probability is an answer.
 struct Sought<'a> {
-    /// That of its call, among those that share the question.
+    /// That of its target in the query.
     position: usize,
     term: Term<'a>,
     observation: Observation,
@@ -36,6 +31,9 @@ struct Sought<'a> {
 pub struct Question<'a> {
     net: Net,
     pub variables: Vec<usize>,
+    /// Those that interventions have set.
+    pub set_variables: Vec<usize>,
+    subject: Option<Term<'a>>,
     targets: Vec<Sought<'a>>,
     evidence: Vec<Term<'a>>,
     /// What each formula of the evidence observes.
@@ -76,36 +74,43 @@ pub fn pose<'a>(
     network: &mut Network,
     ties: &mut Ties,
     walk: &Walk,
-    asked: &[Target<'a>],
+    query: &Query<'a>,
 ) -> Result<Question<'a>, Stop> {
     let variables = network.sorted(call, walk.variables())?;
-    let (mut net, nodes) = build(call, network, &variables)?;
+    let (mut net, nodes) = build(call, network, &variables, &walk.interventions.states)?;
     let has_belief = |index: usize| nodes[&index].1.len() < network.variable(index).states();
     check_ties(call, network, ties, &variables, has_belief, &walk.evidence)?;
-    let target = asked[0].written;
-    let too_wide = |refusal: Refusal| refusal.about(target);
-    let evidence: Vec<_> = walk.evidence.iter().map(|&formula| call.term(formula)).collect();
+    let subject = query.subject();
+    let too_wide = |refusal: Refusal| refusal.about(subject);
+    let mut evidence: Vec<_> = walk.evidence.iter().map(|&formula| call.term(formula)).collect();
+    let given = |formula: Term<'a>| -> Result<Formula, Stop> {
+        Ok(over_nodes(formula, network, &nodes)?.map_err(|event| unbelieved_evidence(event, formula))?)
+    };
     let mut observed = Vec::with_capacity(evidence.len());
     for &formula in &evidence {
-        let formula = over_nodes(formula, network, &nodes)?.map_err(|event| unbelieved_evidence(event, formula))?;
-        observed.push(net.observe(&formula).map_err(too_wide)?);
+        observed.push(net.observe(&given(formula)?).map_err(too_wide)?);
+    }
+    for reading in &walk.readings {
+        let indicator = net.indicator(&given(call.term(reading.formula))?).map_err(too_wide)?;
+        observed.push(vec![(net.add_reading(indicator, reading.odds), Literal::is(0))]);
+        evidence.push(call.term(reading.written));
     }
     let mut targets = Vec::new();
-    if target.has_holes() {
-        let sought = |term| Some(Sought { position: 0, term, observation: node_of(term, network, &nodes)? });
-        targets = events_matching(target, call, network, &variables).into_iter().filter_map(sought).collect();
-    } else {
-        for (position, target) in asked.iter().enumerate() {
-            match over_nodes(target.formula, network, &nodes)? {
-                Ok(formula) => {
-                    let observation = net.indicator(&formula).map_err(too_wide)?;
-                    targets.push(Sought { position, term: target.written, observation });
-                }
-                Err(event) => note_no_belief(call, event),
+    for (position, target) in query.targets.iter().enumerate() {
+        if target.is_pattern() {
+            let sought = |term| Some(Sought { position, term, observation: node_of(term, network, &nodes)? });
+            targets.extend(events_matching(target.formula, call, network, &variables).into_iter().filter_map(sought));
+            continue;
+        }
+        match over_nodes(target.formula, network, &nodes)? {
+            Ok(formula) => {
+                let observation = net.indicator(&formula).map_err(too_wide)?;
+                targets.push(Sought { position, term: target.written, observation });
             }
+            Err(event) => note_no_belief(call, event),
         }
     }
-    Ok(Question { net, variables, targets, evidence, observed })
+    Ok(Question { net, variables, set_variables: walk.set_variables(), subject, targets, evidence, observed })
 }
 
 /// What an event says of its node, if it has a probability.
@@ -153,31 +158,45 @@ pub fn events_matching<'a>(
 }
 
 impl<'a> Question<'a> {
+    pub fn sought(&self) -> impl Iterator<Item = (usize, Term<'a>)> {
+        self.targets.iter().map(|target| (target.position, target.term))
+    }
+
     /// An answer for each target, or none if the evidence is impossible.
-    pub fn infer(&self, call: &mut Call<'a>) -> Result<Vec<Answer<'a>>, Refusal> {
-        let wanted: Vec<Observation> = self.targets.iter().map(|target| target.observation).collect();
-        let odds = self.net.odds_within(
-            (f64::INFINITY, Search::Thorough),
-            &self.observed.concat(),
-            &wanted,
-            Threads::All,
-            &Interrupt::of(call),
-        )?;
-        let Some(odds) = odds else {
+    pub fn infer(&self, call: &mut Call<'a>) -> Result<Vec<Answer<'a>>, Stop> {
+        let Some(found) = self.find(call, Goal::Odds, self.targets.iter())? else { return Ok(Vec::new()) };
+        let answer = |(target, [share, _]): (&Sought<'a>, Odds)| Answer::new(call, target.position, target.term, share);
+        Ok(self.targets.iter().zip(found.odds).map(answer).collect())
+    }
+
+    pub fn likeliest(&self, call: &mut Call<'a>, chosen: &[usize]) -> Result<Option<JointState>, Stop> {
+        let found = self.find(call, Goal::Likeliest, chosen.iter().map(|&number| &self.targets[number]))?;
+        Ok(found.map(JointState::from))
+    }
+
+    /// Warns, and finds nothing, if the evidence is impossible.
+    fn find<'t>(
+        &'t self,
+        call: &mut Call<'a>,
+        goal: Goal,
+        targets: impl Iterator<Item = &'t Sought<'a>>,
+    ) -> Result<Option<Found>, Stop> {
+        let wanted: Vec<Observation> = targets.map(|target| target.observation).collect();
+        let effort = (f64::INFINITY, Search::Thorough);
+        let found = self.net.infer(goal, effort, &self.observed.concat(), &wanted, &Interrupt::of(call));
+        let found = found.map_err(|refusal| refusal.about(self.subject))?;
+        if found.is_none() {
             impossible_evidence::report(call, &self.evidence, self.net.cells(), |formulas, interrupt| {
                 let observations: Vec<_> =
                     formulas.iter().flat_map(|&formula| &self.observed[formula]).copied().collect();
                 matches!(self.net.marginals(&observations, &[], Threads::All, interrupt), Ok(None))
             })?;
-            return Ok(Vec::new());
-        };
-        let answer =
-            |(target, [share, _]): (&Sought<'a>, [Wide; 2])| Answer::new(call, target.position, target.term, share);
-        Ok(self.targets.iter().zip(odds).map(answer).collect())
+        }
+        Ok(found)
     }
 }
 
-/// The probability of a formula, for the call at this position among those that share the question.
+/// The probability of a formula, for the target at this position in the query.
 pub struct Answer<'a> {
     pub position: usize,
     pub term: Term<'a>,
@@ -186,8 +205,25 @@ pub struct Answer<'a> {
 
 impl<'a> Answer<'a> {
     pub fn new(call: &mut Call<'a>, position: usize, term: Term<'a>, share: Wide) -> Self {
-        let probability = Number::from(share);
-        rounding::note_if_lost(call, &probability, POSTERIOR_PLACES);
-        Self { position, term, probability: rounding::for_answer(&probability, POSTERIOR_PLACES) }
+        Self { position, term, probability: probability_of(call, share) }
+    }
+}
+
+/// A probability with the digits of an answer.
+pub fn probability_of(call: &mut Call<'_>, share: Wide) -> Number {
+    let probability = Number::from(share);
+    rounding::note_if_lost(call, &probability, POSTERIOR_PLACES);
+    rounding::for_answer(&probability, POSTERIOR_PLACES)
+}
+
+/// A truth for each of some formulas, and the probability of them all.
+pub struct JointState {
+    pub truths: Vec<bool>,
+    pub probability: Wide,
+}
+
+impl From<Found> for JointState {
+    fn from(found: Found) -> Self {
+        Self { truths: found.odds.iter().map(|odds| odds[0] != Wide::ZERO).collect(), probability: found.weight }
     }
 }

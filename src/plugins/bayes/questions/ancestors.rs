@@ -1,12 +1,15 @@
-//! Gathering the variables that a `BelGiven` question touches, over as many waves as that takes.
+//! Gathering the variables that a query touches, over as many waves as that takes.
 
 use belfrog::procedure::{Failure, TermId};
 use belfrog::{Call, Stop, Term};
 use hashbrown::HashSet;
 use smallvec::SmallVec;
 
-use super::evidence::Evidence;
-use super::reach::{Reach, is_derived};
+use super::evidence::{Evidence, Reading};
+use super::interventions::{self, Interventions};
+use super::query::{Query, Target};
+use super::reach::Reach;
+use super::row_evidence::Columns;
 use super::rules::Rules;
 use crate::plugins::bayes::codes;
 use crate::plugins::bayes::formula::{events_in, is_connective};
@@ -22,6 +25,10 @@ const FEW_EVENTS: usize = 16;
 pub struct Walk {
     /// The formulas that are given, in the order of terms.
     pub evidence: Vec<TermId>,
+    pub readings: Vec<Reading>,
+    pub interventions: Interventions,
+    /// If a table's row is given, the predicates whose columns it has left out.
+    left_out: Option<Vec<TermId>>,
     /// Each `c` whose `evidenceOf(c)` is empty.
     pub unobserved: Vec<TermId>,
     /// Events whose variables are unread.
@@ -33,58 +40,81 @@ pub struct Walk {
     pub reach: Reach,
     /// The variables whose rows make no table, since only the worlds can tell which cases of derived atoms occur.
     pub untabled: HashSet<usize>,
-    /// Whether a pattern is asked about, whose derived instances are yet to be found.
-    is_unlisted: bool,
+    /// The patterns that are asked about, and those whose derived instances are yet to be found, with their positions.
+    patterns: Vec<TermId>,
+    unlisted: Vec<(usize, TermId)>,
 }
 
 /// When an event's variable is a part of the question.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Counts {
     Always,
-    /// If one of its events matches the pattern that is asked about.
+    /// If one of its events matches a pattern that is asked about.
     IfItMatches,
 }
 
 impl Walk {
-    pub fn start(call: &mut Call<'_>, network: &mut Network, rules: &mut Rules) -> Result<Self, Stop> {
-        let target = call.argument(0);
+    pub fn start<'a>(
+        call: &mut Call<'a>,
+        network: &mut Network,
+        rules: &mut Rules,
+        columns: &mut Columns,
+        query: &Query<'a>,
+    ) -> Result<Self, Stop> {
+        let mut walk = Self::default();
         let mut pending = Pending::default();
-        let evidence = pending.ready(Evidence::read(call))?;
-        let mut unlocated = Vec::new();
-        if target.has_holes() {
-            if is_connective(target) {
-                let failure = Failure::coded(
-                    codes::NOT_AN_EVENT,
-                    format!("{target} holds a variable, but only single events can be listed"),
-                );
-                return Err(failure.with_hint("bind the variable with another antecedent first").into());
-            }
-            let candidates = if rules.event_sources(call)?.is_empty() {
-                Ok(Vec::new())
-            } else if target.is_hole() {
-                network.facts.hold_all(call, target.unnegated())
-            } else {
-                matching_events::candidates(call, target)
-            };
-            let candidates = pending.ready(candidates)?;
-            unlocated.extend(candidates.into_iter().flatten().map(|event| (event.id(), Counts::IfItMatches)));
+        let evidence = pending.ready(Evidence::read(call, network, rules, columns, query))?;
+        for (position, target) in query.targets.iter().enumerate().filter(|(_, target)| target.is_pattern()) {
+            let candidates = pending.ready(candidates(call, network, rules, target.formula))?;
+            walk.unlocated.extend(candidates.into_iter().flatten().map(|event| (event.id(), Counts::IfItMatches)));
+            walk.patterns.push(target.formula.unnegated().id());
+            walk.unlisted.push((position, target.formula.id()));
         }
         pending.finish()?;
-        let Evidence { formulas, cases } = evidence.ok_or(Stop::Waiting)?;
-        for &formula in &formulas {
-            unlocated.extend(events_in(formula)?.into_iter().map(|event| (event.id(), Counts::Always)));
+        let Evidence { formulas, readings, actions, cases, rows } = evidence.ok_or(Stop::Waiting)?;
+        if !actions.is_empty() {
+            walk.interventions = Interventions::read(call, network, rules, actions, query.purpose)?;
+            walk.reach.cut.clone_from(&walk.interventions.cut);
         }
-        let unobserved = cases.iter().filter(|(_, observed)| observed.is_empty()).map(|(case, _)| case.id()).collect();
-        let evidence = formulas.into_iter().map(Term::id).collect();
-        Ok(Self { evidence, unobserved, unlocated, is_unlisted: target.has_holes(), ..Self::default() })
+        for formula in formulas.iter().copied().chain(readings.iter().map(|reading| call.term(reading.formula))) {
+            walk.add_events(formula)?;
+        }
+        walk.unobserved = cases.iter().filter(|(_, observed)| observed.is_empty()).map(|(case, _)| case.id()).collect();
+        walk.evidence = formulas.into_iter().map(Term::id).collect();
+        walk.readings = readings;
+        if !rows.is_empty() {
+            walk.left_out = Some(query.targets.iter().flat_map(Target::predicates).map(Term::id).collect());
+        }
+        Ok(walk)
+    }
+
+    /// Whether its evidence is what each of a query's targets would have had alone.
+    pub fn fits_each(&self, query: &Query<'_>) -> bool {
+        let Some(left_out) = &self.left_out else { return true };
+        let left_out: HashSet<TermId> = left_out.iter().copied().collect();
+        query.targets.iter().all(|target| left_out == target.predicates().into_iter().map(Term::id).collect())
     }
 
     /// Adds a formula that is asked about. The events of a pattern are there from the start.
-    pub fn include(&mut self, target: Term<'_>) -> Result<(), Stop> {
-        if !target.has_holes() {
-            self.unlocated.extend(events_in(target)?.into_iter().map(|event| (event.id(), Counts::Always)));
-        }
+    pub fn include(&mut self, target: &Target<'_>) -> Result<(), Stop> {
+        if target.is_pattern() { Ok(()) } else { self.add_events(target.formula) }
+    }
+
+    fn add_events(&mut self, formula: Term<'_>) -> Result<(), Stop> {
+        self.unlocated.extend(events_in(formula)?.into_iter().map(|event| (event.id(), Counts::Always)));
         Ok(())
+    }
+
+    /// Refuses to set a variable that has no probabilities, and that nothing in the question depends on.
+    pub fn check_interventions(&self, call: &Call<'_>, network: &Network) -> Result<(), Stop> {
+        let is_unknown = |index: &&usize| !network.has_probabilities(**index) && !self.seen.contains(*index);
+        let unknown = self.interventions.states.keys().filter(is_unknown).map(|&index| network.name(call, index));
+        unknown.min().map_or(Ok(()), |event| Err(interventions::unknown(event)))
+    }
+
+    /// The variables that interventions have set.
+    pub fn set_variables(&self) -> Vec<usize> {
+        self.interventions.states.keys().copied().collect()
     }
 
     /// Has one more call wait for what the last advance asked for.
@@ -110,10 +140,13 @@ impl Walk {
             } else {
                 pending.ready(self.read_networks(call, network, rules))?;
             }
-            if self.is_unlisted && !pending.is_waiting() {
-                let pattern = call.argument(0);
-                let pattern = pattern.as_unproven().unwrap_or(pattern);
-                self.is_unlisted = pending.ready(self.reach.list(call, network, rules, pattern))?.is_none();
+            if !pending.is_waiting() {
+                for (position, written) in std::mem::take(&mut self.unlisted) {
+                    let pattern = call.term(written).as_unproven().unwrap_or(call.term(written));
+                    if pending.ready(self.reach.list(call, network, rules, (position, pattern)))?.is_none() {
+                        self.unlisted.push((position, written));
+                    }
+                }
             }
             pending.ready(self.reach.advance(call, network, rules))?;
             pending.finish()?;
@@ -124,7 +157,6 @@ impl Walk {
     }
 
     fn read_networks(&mut self, call: &mut Call<'_>, network: &mut Network, rules: &mut Rules) -> Result<(), Stop> {
-        let pattern = call.argument(0).unnegated();
         let mut pending = Pending::default();
         // If the engine has yet to prepare for these reads, one of them tells it as well as all.
         if !self.has_begun
@@ -140,7 +172,9 @@ impl Walk {
                 self.unlocated.push((event, counts));
                 continue;
             };
-            let matches = |&(event, _): &(TermId, _)| matching_events::matches(pattern, call.term(event));
+            let matches = |&(event, _): &(TermId, _)| {
+                self.patterns.iter().any(|&pattern| matching_events::matches(call.term(pattern), call.term(event)))
+            };
             if (counts == Counts::Always || network.variable(index).events.iter().any(matches))
                 && self.seen.insert(index)
             {
@@ -151,6 +185,9 @@ impl Walk {
         for step in 0.. {
             let Some(index) = ready.pop() else { break };
             poll(call, step)?;
+            if self.interventions.states.contains_key(&index) {
+                continue;
+            }
             let mut is_read = pending.ready(network.priors(call, index))?.is_some();
             if !network.variable(index).rows.is_empty() {
                 match pending.ready(parents_of(call, network, rules, index))? {
@@ -194,6 +231,27 @@ impl Walk {
     }
 }
 
+/// An event of each variable that may match a pattern.
+fn candidates<'a>(
+    call: &mut Call<'a>,
+    network: &mut Network,
+    rules: &mut Rules,
+    pattern: Term<'a>,
+) -> Result<Vec<Term<'a>>, Stop> {
+    if is_connective(pattern) {
+        let message = format!("{pattern} holds a variable, but only single events can be listed");
+        let hint = "bind the variable with another antecedent first";
+        return Err(Failure::coded(codes::NOT_AN_EVENT, message).with_hint(hint).into());
+    }
+    if rules.event_sources(call)?.is_empty() {
+        Ok(Vec::new())
+    } else if pattern.is_hole() {
+        network.facts.hold_all(call, pattern.unnegated())
+    } else {
+        matching_events::candidates(call, pattern)
+    }
+}
+
 /// The variables in the conditions of one that has rows. Its rows must make a table, unless rules derive a parent.
 fn parents_of(
     call: &mut Call<'_>,
@@ -216,7 +274,7 @@ fn parents_of(
     let mut has_derived = false;
     for &parent in &parents {
         if pending.ready(network.priors(call, parent))?.is_some() && !network.has_probabilities(parent) {
-            has_derived |= pending.ready(is_derived(call, network, rules, parent))? == Some(true);
+            has_derived |= pending.ready(rules.derive(call, network, parent))? == Some(true);
         }
     }
     pending.finish()?;

@@ -28,14 +28,18 @@ pub struct Check {
     pub worlds: Signal,
 }
 
+pub fn worlds(checks: &[Check]) -> Vec<Signal> {
+    checks.iter().map(|check| check.worlds).collect()
+}
+
 /// Fails for the first of the checks whose worlds have some weight.
-pub fn judge(call: &Call<'_>, checks: &[Check], odds: &[[Wide; 2]]) -> Result<(), Stop> {
-    let failed = checks.iter().zip(odds).filter(|(_, odds)| odds[0] != Wide::ZERO);
-    let Some((check, odds)) = failed.min_by_key(|(check, _)| (check.flaw, call.term(check.formula))) else {
+pub fn judge(call: &Call<'_>, checks: &[Check], weights: impl Iterator<Item = Wide>) -> Result<(), Stop> {
+    let failed = checks.iter().zip(weights).filter(|&(_, weight)| weight != Wide::ZERO);
+    let Some((check, weight)) = failed.min_by_key(|(check, _)| (check.flaw, call.term(check.formula))) else {
         return Ok(());
     };
     let formula = call.term(check.formula);
-    let worlds = format!("in worlds of probability {}", for_answer(&odds[0].into(), POSTERIOR_PLACES));
+    let worlds = format!("in worlds of probability {}", for_answer(&weight.into(), POSTERIOR_PLACES));
     let failure = match check.flaw {
         Flaw::Undecided(atom) => {
             let atom = atom.map_or(formula, |atom| call.term(atom));

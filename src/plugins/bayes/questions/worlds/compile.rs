@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 use super::program::{Distribution, Program, Vertex};
 use super::vertex_elimination::{self, Ordering};
 use crate::plugins::bayes::circuit::{Bounds, Circuit, Cycle, CycleRule, Signal};
+use crate::plugins::bayes::formula::Literal;
 use crate::plugins::bayes::inference::{NetBuilder, Refusal, Wide};
 use crate::plugins::interrupt::Interrupt;
 
@@ -24,6 +25,8 @@ pub struct Compiled {
     bounds: Vec<Bounds>,
     /// A vertex on a cycle through negation, if there is one.
     pub circular: Option<usize>,
+    /// The node of each draw that has one.
+    pub draws: Vec<Option<usize>>,
 }
 
 pub enum Fault {
@@ -73,8 +76,6 @@ struct Compiler<'p> {
     /// For each vertex, how many others use it, and of it and those that only it uses, the one with most users.
     users: Vec<u32>,
     anchors: Vec<u32>,
-    /// The node of each draw that has one.
-    draws: Vec<Option<usize>>,
 }
 
 /// A step of the search.
@@ -153,9 +154,9 @@ impl<'p> Compiler<'p> {
         for root in roots {
             is_exported[root.node()] = true;
         }
-        let compiled = Compiled { circuit: Circuit::default(), bounds: vec![[Signal::TRUE; 2]; count], circular: None };
-        let draws = vec![None; program.draws.len()];
-        Self { program, compiled, components, homes, depths, is_exported, users, anchors, draws }
+        let (bounds, draws) = (vec![[Signal::TRUE; 2]; count], vec![None; program.draws.len()]);
+        let compiled = Compiled { circuit: Circuit::default(), bounds, circular: None, draws };
+        Self { program, compiled, components, homes, depths, is_exported, users, anchors }
     }
 
     /// Lists the inputs of a vertex's component in the order in which to make them, and gives the step after those.
@@ -238,7 +239,7 @@ impl<'p> Compiler<'p> {
                 if shares[state as usize] == Wide::ZERO {
                     return Ok([Signal::FALSE; 2]);
                 }
-                let variable = *self.draws[draw as usize]
+                let variable = *compiled.draws[draw as usize]
                     .get_or_insert_with(|| compiled.circuit.add(shares.len(), &[], shares.clone()));
                 compiled.circuit.is(variable, state as usize)
             }
@@ -292,6 +293,13 @@ fn add_variable(compiled: &mut Compiled, distribution: &Distribution) -> Result<
             let parents: SmallVec<[usize; 4]> =
                 parents.iter().map(|&parent| compiled.bounds[parent][0].node()).collect();
             table.add_to(&mut compiled.circuit, &parents)
+        }
+        &Distribution::Reading(formula, odds) => {
+            let formula = compiled.bounds(formula)[0];
+            Ok(match formula.value() {
+                Some(holds) => compiled.circuit.add(2, &[], odds[usize::from(!holds)].into()),
+                None => compiled.circuit.add_reading((formula.node(), Literal::is(1)), formula.oriented(odds)),
+            })
         }
         Distribution::Cases(cases) => {
             let states = cases[0].1.len();

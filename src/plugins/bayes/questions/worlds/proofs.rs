@@ -10,7 +10,7 @@ use std::rc::Rc;
 use belfrog::procedure::{AtomId, Certainty, GroundProgram, Source, TermId};
 use hashbrown::{HashMap, HashSet};
 
-use crate::plugins::bayes::bel_given::reach::{as_event, live_rules};
+use crate::plugins::bayes::questions::reach::{as_event, live_rules};
 
 /// The search tries at most this many proofs, and visits about this many atoms in all.
 const MOST_TRIES: usize = 2000;

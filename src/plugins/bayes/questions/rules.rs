@@ -5,7 +5,9 @@ use belfrog::{Call, Stop, Term};
 use hashbrown::HashMap;
 
 use crate::plugins::bayes::library::alone_defines_beliefs;
+use crate::plugins::bayes::network::Network;
 use crate::plugins::bayes::network::facts::PREDICATES;
+use crate::plugins::bayes::network::prior::believed;
 use crate::plugins::bayes::statement_atoms::{predicate_of, states_in};
 
 const WITH_BELIEFS: EventSources = &[PREDICATES[0], PREDICATES[1], PREDICATES[2], ("Bel", 2)];
@@ -44,8 +46,19 @@ impl Rules {
         Ok(*self.sources.insert(sources))
     }
 
+    /// Whether a variable with no prior and no rows is left to the rules.
+    pub fn derive(&mut self, call: &mut Call<'_>, network: &Network, index: usize) -> Result<bool, Stop> {
+        let variable = network.variable(index);
+        let mut is_mentioned = false;
+        for &(event, _) in &variable.events {
+            let mentions = self.mentions(call, call.term(event))?;
+            is_mentioned |= mentions.is_concluded || mentions.is_premise || call.term(event).as_unproven().is_some();
+        }
+        Ok(is_mentioned && (!self.has_own_beliefs() || believed(call, variable, 0..variable.states())?.is_empty()))
+    }
+
     /// Whether an event with no prior may have a `Bel` all the same.
-    pub fn has_own_beliefs(&self) -> bool {
+    fn has_own_beliefs(&self) -> bool {
         self.sources.is_some_and(|sources| sources.len() == WITH_BELIEFS.len())
     }
 

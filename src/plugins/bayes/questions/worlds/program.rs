@@ -10,7 +10,7 @@ use belfrog::procedure::TermId;
 use crate::plugins::bayes::circuit::Signal;
 use crate::plugins::bayes::cpt::Table;
 use crate::plugins::bayes::formula::Formula;
-use crate::plugins::bayes::inference::Wide;
+use crate::plugins::bayes::inference::{Odds, Wide};
 
 pub enum Vertex {
     /// One of this range of the bodies holds.
@@ -29,6 +29,16 @@ pub enum Distribution {
     Table(Arc<Table>, Vec<usize>),
     /// The shares of the states where each condition holds. Just one must.
     Cases(Vec<(Signal, Vec<Wide>)>),
+    /// Soft evidence: the odds of its first state where a vertex holds, and where it does not.
+    Reading(Signal, [Odds; 2]),
+}
+
+pub struct Unlearned {
+    /// Its number here, and in the ground program.
+    pub draw: usize,
+    pub ground_draw: u32,
+    /// The chances of those of its members that matter.
+    pub members: Vec<TermId>,
 }
 
 pub struct Program {
@@ -37,6 +47,8 @@ pub struct Program {
     pub names: Vec<Option<TermId>>,
     /// The shares of each draw's members, and last that of none of them, unless it is 0.
     pub draws: Vec<Arc<[Wide]>>,
+    /// The draws whose shares only stand in for those that are being learned.
+    pub unlearned: Vec<Unlearned>,
     bodies: Vec<Range<u32>>,
     premises: Vec<Signal>,
 }
@@ -47,6 +59,7 @@ impl Default for Program {
             vertices: Vec::new(),
             names: Vec::new(),
             draws: Vec::new(),
+            unlearned: Vec::new(),
             bodies: Vec::new(),
             premises: Vec::new(),
         };
@@ -100,8 +113,15 @@ impl Program {
                 Distribution::Prior(_) => {}
                 Distribution::Table(_, parents) => parents.iter().for_each(|&parent| visit(parent)),
                 Distribution::Cases(cases) => cases.iter().for_each(|(condition, _)| visit(condition.node())),
+                Distribution::Reading(formula, _) => visit(formula.node()),
             },
         }
+    }
+
+    /// That something is observed which has these odds where a formula holds, and where it does not.
+    pub fn reading(&mut self, formula: Signal, odds: [Odds; 2]) -> Signal {
+        let variable = self.add(Vertex::Variable(Box::new(Distribution::Reading(formula, odds))), None);
+        self.add(Vertex::State { variable: variable.node() as u32, state: 0 }, None)
     }
 
     /// How many vertices [`Self::at_least`] may add.

@@ -1,20 +1,20 @@
 //! From the ground program's atoms, and from formulas, to the vertices of a program.
 
-use std::sync::Arc;
-
 use belfrog::procedure::{AtomId, Certainty, EventSources, Failure, GroundProgram, Member, Source, TermId};
-use belfrog::{Call, Form, Number, Stop, Term};
+use belfrog::{Call, Form, Stop, Term};
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::program::{Program, Vertex};
-use crate::plugins::bayes::bel_given::reach::{Reach, as_event, live_rules};
-use crate::plugins::bayes::bel_given::rules::Rules;
 use crate::plugins::bayes::circuit::Signal;
 use crate::plugins::bayes::codes;
 use crate::plugins::bayes::formula::{Formula, Literal};
-use crate::plugins::bayes::inference::Wide;
 use crate::plugins::bayes::network::Network;
+use crate::plugins::bayes::questions::ancestors::Walk;
+use crate::plugins::bayes::questions::interventions::Interventions;
+use crate::plugins::bayes::questions::question::unbelieved_evidence;
+use crate::plugins::bayes::questions::reach::{Reach, as_event, live_rules};
+use crate::plugins::bayes::questions::rules::Rules;
 use crate::plugins::interrupt::poll;
 
 /// About what a vertex takes, until inference is over.
@@ -39,6 +39,7 @@ pub struct Translator<'t, 'a> {
     pub call: &'t mut Call<'a>,
     pub network: &'t mut Network,
     pub reach: &'t Reach,
+    pub interventions: &'t Interventions,
     pub ground: &'a GroundProgram,
     pub program: Program,
     pub variables: HashMap<usize, Placed>,
@@ -52,7 +53,7 @@ pub struct Translator<'t, 'a> {
     undefined: Vec<(AtomId, Signal)>,
     unopposed: Vec<AtomId>,
     /// The ground program's number for each draw, and the chances of those of its members that matter.
-    draws: Vec<(u32, SmallVec<[TermId; 2]>)>,
+    pub draws: Vec<(u32, SmallVec<[TermId; 2]>)>,
     draw_numbers: HashMap<u32, u32>,
 }
 
@@ -61,7 +62,7 @@ impl<'t, 'a> Translator<'t, 'a> {
         call: &'t mut Call<'a>,
         network: &'t mut Network,
         rules: &'t mut Rules,
-        reach: &'t Reach,
+        Walk { reach, interventions, .. }: &'t Walk,
     ) -> Result<Self, Stop> {
         Ok(Self {
             ground: reach.ground_program(call, rules)?,
@@ -69,6 +70,7 @@ impl<'t, 'a> Translator<'t, 'a> {
             call,
             network,
             reach,
+            interventions,
             rules,
             program: Program::default(),
             variables: HashMap::new(),
@@ -94,6 +96,11 @@ impl<'t, 'a> Translator<'t, 'a> {
         Ok(unknown.map_or_else(|| Ok(self.program.formula(&formula)), Err))
     }
 
+    /// A formula of the evidence.
+    pub fn given(&mut self, formula: Term<'a>) -> Result<Signal, Stop> {
+        Ok(self.formula(formula, Role::Given)?.map_err(|event| unbelieved_evidence(event, formula))?)
+    }
+
     fn event(&mut self, event: Term<'a>, role: Role) -> Result<Result<Signal, Term<'a>>, Stop> {
         let plain = event.unnegated();
         if let Some(formula) = plain.as_unproven() {
@@ -105,8 +112,10 @@ impl<'t, 'a> Translator<'t, 'a> {
         {
             return Ok(self.state(event.id()).ok_or(plain));
         }
-        let grounded = self.call.ground(plain, self.sources)?;
-        let is_known = grounded.is_affirmed || grounded.is_denied;
+        let grounded = self.reach.ground(self.call, self.rules, plain)?;
+        let is_known = grounded.is_affirmed
+            || grounded.is_denied
+            || grounded.atoms.iter().any(|&atom| self.set_truth(atom).is_some());
         let is_known = is_known || role == Role::Target && self.rules.mentions(self.call, plain)?.is_premise;
         let (&[atom], true) = (grounded.atoms, is_known) else { return Ok(Err(plain)) };
         Ok(Ok(if event.is_negated() && grounded.is_denied {
@@ -140,6 +149,7 @@ impl<'t, 'a> Translator<'t, 'a> {
         }
         let event = as_event(atom, ground);
         let signal = match (source, event.and_then(|event| self.state(event))) {
+            _ if let Some(truth) = self.set_truth(atom) => Signal::TRUE.negated_if(!truth),
             (_, Some(state)) => state,
             (Source::Member(member), _) => self.member(member, ground.formula(atom)),
             _ if ground.certainty(atom) == Certainty::Always => Signal::TRUE,
@@ -154,6 +164,16 @@ impl<'t, 'a> Translator<'t, 'a> {
         }
         self.atoms.insert(atom, signal);
         signal
+    }
+
+    /// Whether an intervention has made an atom true or false, if one is about it.
+    fn set_truth(&self, atom: AtomId) -> Option<bool> {
+        let Interventions { truths, cut, .. } = self.interventions;
+        let source = if cut.is_empty() { Source::Rules } else { Source::Cut };
+        if truths.is_empty() || self.ground.source(atom) != source {
+            return None;
+        }
+        truths.get(&self.ground.formula(atom)?).copied()
     }
 
     fn is_forall(&self, atom: AtomId) -> bool {
@@ -184,13 +204,6 @@ impl<'t, 'a> Translator<'t, 'a> {
             } else {
                 break;
             }
-        }
-        let mut tables: HashMap<(Number, &[TermId]), Arc<[Wide]>> = HashMap::new();
-        for (draw, chances) in &self.draws {
-            let table = tables.entry((self.ground.whole(*draw), chances)).or_insert_with_key(|(whole, chances)| {
-                shares(chances.iter().filter_map(|&chance| self.call.term(chance).as_number()), whole)
-            });
-            self.program.draws.push(Arc::clone(table));
         }
         Ok(())
     }
@@ -243,18 +256,4 @@ impl<'t, 'a> Translator<'t, 'a> {
             self.clashes.push((formula, both));
         }
     }
-}
-
-/// The shares of some members of a draw, and then that of the rest.
-fn shares(chances: impl Iterator<Item = Number>, whole: &Number) -> Arc<[Wide]> {
-    let mut shares = Vec::new();
-    let mut rest = whole.clone();
-    for chance in chances {
-        rest = &rest - &chance;
-        shares.push(Wide::from(&chance) / Wide::from(whole));
-    }
-    if rest > Number::ZERO {
-        shares.push(Wide::from(&rest) / Wide::from(whole));
-    }
-    shares.into()
 }

@@ -6,13 +6,14 @@ use hashbrown::{HashMap, HashSet};
 
 use super::WorldsQuestion;
 use super::proofs::{Cost, Proof, Search, atoms_below, is_leaf};
-use crate::plugins::bayes::bel_given::reach::as_event;
-use crate::plugins::bayes::bel_given::sets_in_events::without_sets;
 use crate::plugins::bayes::circuit::Signal;
 use crate::plugins::bayes::formula::events_in;
 use crate::plugins::bayes::inference::Wide;
 use crate::plugins::bayes::network::Network;
 use crate::plugins::bayes::network::facts::Row;
+use crate::plugins::bayes::questions::query::Target;
+use crate::plugins::bayes::questions::reach::{as_event, live_rules};
+use crate::plugins::bayes::questions::why::first_names;
 use crate::plugins::bayes::rounding::{POSTERIOR_PLACES, for_answer};
 use crate::plugins::interrupt::Interrupt;
 
@@ -23,22 +24,48 @@ const MOST_PROOFS: usize = 3;
 const MOST_CANDIDATES: usize = 12;
 
 impl<'a> WorldsQuestion<'a> {
-    pub fn explain(&self, call: &mut Call<'a>, network: &Network, account: &mut Account) -> Result<(), Stop> {
+    /// Says what the answer was found from by some `method`, and cites the chances that were learned.
+    pub fn name_draws(&self, method: &str, account: &mut Account) {
         match self.program.draws.len() {
-            0 => account.remark("exact inference through the rules"),
-            1 => account.remark("exact inference over 1 draw"),
-            draws => account.remark(format!("exact inference over {draws} draws")),
+            0 if self.atoms.is_empty() && !self.variables.is_empty() => {}
+            0 => account.remark(format!("{method} through the rules")),
+            1 => account.remark(format!("{method} over 1 draw")),
+            draws => account.remark(format!("{method} over {draws} draws")),
         }
-        let target = without_sets(call, call.argument(0))?;
-        let mut events = self.derived_atoms(vec![target], network)?;
-        let rows = self.variables.iter().flat_map(|&index| network.variable(index).rows.iter());
+        for fact in &self.learned {
+            account.because(fact.clone());
+        }
+    }
+
+    /// Cites the rules and the draws that take part, where weighing proofs would take exact inference.
+    pub fn cite_statements(&self, call: &Call<'a>, account: &mut Account) {
+        let rules = self.atoms.keys().flat_map(|&atom| live_rules(atom, self.ground));
+        let mut statements: Vec<Term<'a>> = rules.filter_map(|rule| Some(call.term(rule.statement?))).collect();
+        statements.sort_unstable();
+        statements.dedup();
+        if !statements.is_empty() {
+            account.remark(format!("by these rules and draws: {}", first_names(statements.iter())));
+        }
+    }
+
+    /// Shows the likeliest proofs of the derived atoms of a target, and of those that the networks' rows mention.
+    pub fn show_proofs(
+        &self,
+        call: &mut Call<'a>,
+        network: &Network,
+        target: Target<'a>,
+        account: &mut Account,
+    ) -> Result<(), Stop> {
+        let mut events = self.derived_atoms(vec![target.formula], network)?;
+        let caused = self.variables.iter().filter(|index| !self.set_variables.contains(index));
+        let rows = caused.flat_map(|&index| network.variable(index).rows.iter());
         let conditions = rows.flat_map(Row::conditions).map(|condition| call.term(condition)).collect();
         let mut parents = self.derived_atoms(conditions, network)?;
         parents.retain(|parent| events.binary_search(parent).is_err());
         events.append(&mut parents);
         for event in events.into_iter().take(MOST_ATOMS) {
-            let &[atom] = call.ground(event, self.sources)?.atoms else { continue };
-            let denial = self.ground.opposite(atom).filter(|_| call.argument(0) == !event);
+            let &[atom] = call.ground_cut(event, self.sources, &self.cut)?.atoms else { continue };
+            let denial = self.ground.opposite(atom).filter(|_| target.written == !event);
             self.explain_atom(call, denial.unwrap_or(atom), account)?;
         }
         Ok(())
@@ -66,6 +93,9 @@ impl<'a> WorldsQuestion<'a> {
         let Some(formula) = self.ground.formula(root).map(|formula| call.term(formula)) else { return Ok(()) };
         if self.ground.certainty(root) == Certainty::Always {
             account.because(formula);
+            return Ok(());
+        }
+        if self.ground.source(root) == Source::Cut {
             return Ok(());
         }
         let atoms = atoms_below(root, self.ground);
@@ -149,6 +179,7 @@ impl<'a> WorldsQuestion<'a> {
         let basis = match self.ground.source(atom) {
             Source::Member(member) => Basis::Draw(member.statement),
             Source::Unproven(_) => Basis::Unproven,
+            Source::Cut => Basis::Intervention,
             _ if as_event(atom, self.ground).is_some() => Basis::Event,
             _ => Basis::Believed,
         };

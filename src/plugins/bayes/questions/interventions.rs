@@ -1,0 +1,136 @@
+//! `do(F)` in the evidence: which variables are set to a state, and which derived facts to true or false.
+
+use belfrog::procedure::{Certainty, Failure, Source, TermId};
+use belfrog::{Argument, Call, Form, Stop, Term};
+use hashbrown::HashMap;
+
+use super::query::Purpose;
+use super::rules::Rules;
+use crate::plugins::bayes::codes;
+use crate::plugins::bayes::formula::is_connective;
+use crate::plugins::bayes::network::Network;
+use crate::plugins::bayes::statement_atoms::predicate_of;
+use crate::plugins::pending::Pending;
+
+#[derive(Default)]
+pub struct Interventions {
+    /// The state of each of the networks' variables that is set.
+    pub states: HashMap<usize, usize>,
+    /// Whether each of the other atoms is derived. An atom and its negation count apart.
+    pub truths: HashMap<TermId, bool>,
+    /// Those atoms in order, unless the ground program with no intervention will do.
+    pub cut: Vec<TermId>,
+}
+
+impl Interventions {
+    pub fn read<'a>(
+        call: &mut Call<'a>,
+        network: &mut Network,
+        rules: &mut Rules,
+        mut actions: Vec<Term<'a>>,
+        purpose: Purpose,
+    ) -> Result<Self, Stop> {
+        let mut interventions = Self::default();
+        let mut pending = Pending::default();
+        while let Some(action) = actions.pop() {
+            match action.form() {
+                Some(Form::AndOr { min, .. }) if !action.is_negated() && min as usize == action.parts().len() => {
+                    actions.extend(action.parts())
+                }
+                _ => _ = pending.ready(interventions.add(call, network, rules, action))?,
+            }
+        }
+        pending.finish()?;
+        let mut atoms: Vec<Term<'a>> = interventions.truths.keys().map(|&atom| call.term(atom)).collect();
+        atoms.sort_unstable();
+        // A proof must stop at the intervention, so it needs the ground program that does.
+        let mut needs_cut = purpose == Purpose::Explanation;
+        let mut pending = Pending::default();
+        for &atom in &atoms {
+            needs_cut = needs_cut || pending.ready(is_only_drawn(call, rules, atom.unnegated()))? == Some(false);
+        }
+        pending.finish()?;
+        if needs_cut {
+            interventions.cut = atoms.into_iter().map(Term::id).collect();
+        }
+        Ok(interventions)
+    }
+
+    fn add<'a>(
+        &mut self,
+        call: &mut Call<'a>,
+        network: &mut Network,
+        rules: &mut Rules,
+        action: Term<'a>,
+    ) -> Result<(), Stop> {
+        let unproven = action.as_unproven().filter(|_| !action.is_negated());
+        let event = unproven.map_or(action, |atom| !atom);
+        if is_connective(event) || event.unnegated().as_unproven().is_some() || !event.is_ground() {
+            return Err(unclear(action)
+                .with_hint("write events or facts, each true or negated, joined by `and`")
+                .into());
+        }
+        if !rules.event_sources(call)?.is_empty() {
+            let (index, literal) = network.locate(call, event)?;
+            network.priors(call, index)?;
+            if network.has_probabilities(index) || !rules.derive(call, network, index)? {
+                if literal.negated {
+                    let hint = format!("name one of the states {}", network.variable(index).describe(call));
+                    return Err(unclear(action).with_hint(hint).into());
+                }
+                let state = literal.state as usize;
+                return if *self.states.entry(index).or_insert(state) == state {
+                    Ok(())
+                } else {
+                    Err(conflict(action))
+                };
+            }
+        }
+        let mentions = rules.mentions(call, event)?;
+        if !mentions.is_concluded && !mentions.is_premise {
+            return Err(unknown(event.unnegated()));
+        }
+        for (atom, truth) in [(!event, false)].into_iter().chain(unproven.is_none().then_some((event, true))) {
+            if *self.truths.entry(atom.id()).or_insert(truth) != truth {
+                return Err(conflict(action));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether an atom has no cause but draws, and no rule knows of its negation. The rules that use it then allow for
+/// either truth already, so many such interventions can share one ground program.
+fn is_only_drawn(call: &mut Call<'_>, rules: &mut Rules, atom: Term<'_>) -> Result<bool, Stop> {
+    let Some((Some(name), arity)) = predicate_of(atom).map(|(name, arity)| (name.as_symbol(), arity)) else {
+        return Ok(false);
+    };
+    if !rules.may_be_drawn(call, atom)?
+        || call.definition(name, arity)?.premises().iter().any(|used| used.atom.is_negated())
+    {
+        return Ok(false);
+    }
+    let sources = rules.event_sources(call)?;
+    let grounded = call.ground(atom, sources)?;
+    let ground = grounded.program;
+    let is_drawn = |&own: &_| {
+        ground.certainty(own) == Certainty::Sometimes
+            && ground.premises(own).all(|premise| matches!(ground.source(premise), Source::Member(_)))
+    };
+    Ok(!grounded.is_denied && grounded.atoms.iter().all(is_drawn))
+}
+
+fn unclear(action: Term<'_>) -> Failure {
+    Failure::coded(codes::NOT_AN_EVENT, format!("do({action}) does not say just what is to be made true"))
+}
+
+fn conflict(action: Term<'_>) -> Stop {
+    Stop::coded(codes::INVALID_STATES, format!("do({action}) conflicts with another intervention in the evidence"))
+}
+
+pub fn unknown(event: Term<'_>) -> Stop {
+    Failure::coded(codes::NO_BELIEF, format!("the evidence intervenes on {event}, which no network or rule has"))
+        .with_hint("check its spelling")
+        .citing("Observed", [Argument::ANY, Argument::compound(Form::Apply, ["do".into(), Argument::from(event)])])
+        .into()
+}
