@@ -25,11 +25,8 @@ mod xmlbif;
 
 use belfrog::KnowledgeBase;
 
-#[allow(unused_imports)]
 pub use self::network_file::{FileVariable, NetworkFile};
-#[allow(unused_imports)]
 pub use self::read::read_shape;
-#[allow(unused_imports)]
 pub use self::to_facts::assert_network;
 
 pub fn register(kb: &mut KnowledgeBase) {

@@ -102,13 +102,12 @@ fn words<'v>(terms: impl DoubleEndedIterator<Item = &'v Value>) -> String {
     while let Some(term) = pending.pop() {
         match term {
             Value::Text(text) => words.push(text.clone()),
-            Value::Number(number) => words.push(number.to_string()),
             Value::Not(denied) => {
                 words.push("not".to_owned());
                 pending.push(denied);
             }
             Value::Compound(_, parts) => pending.extend(parts.iter().rev()),
-            _ => {}
+            number => words.push(number.to_string()),
         }
     }
     words.join("_")

@@ -6,11 +6,10 @@ use belfrog::{Diagnostic, Invocation, Result};
 
 use super::fault::Fault;
 use super::format::Format;
-use super::network_file::{FileVariable, NetworkFile};
 use super::parsed::{self, ParsedFile, Texts};
 use super::structure::Structure;
 use super::tables::{Purpose, Table};
-use super::{bif, event_property, net, xmlbif};
+use super::{FileVariable, NetworkFile, bif, event_property, net, xmlbif};
 use crate::plugins::bayes::codes;
 
 /// About what a state, and a row of a table, take until they are asserted.
@@ -26,7 +25,6 @@ pub fn read_network(invocation: &mut Invocation<'_>, file: &str) -> Result<Netwo
 }
 
 /// Like [`read_network`], but a row that is absent or is no distribution is uniform.
-#[allow(dead_code)]
 pub fn read_shape(invocation: &mut Invocation<'_>, file: &str) -> Result<NetworkFile> {
     read(invocation, file, Purpose::Shape)
 }

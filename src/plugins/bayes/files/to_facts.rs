@@ -11,7 +11,6 @@ use crate::plugins::bayes::codes;
 use crate::plugins::bayes::network::facts::PREDICATES;
 
 /// Asserts a network as `load-network` does, with each row divided by its sum.
-#[allow(dead_code)]
 pub fn assert_network(invocation: &mut Invocation<'_>, mut network: NetworkFile) -> Result<()> {
     for FileVariable { name, states, table, .. } in &mut network.variables {
         for row in table.chunks_mut(states.len()) {
