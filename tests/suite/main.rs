@@ -6,6 +6,7 @@ mod access;
 mod answers;
 #[cfg(feature = "cli")]
 mod bayes;
+mod bayes_questions;
 mod bayes_random;
 mod bayes_reach;
 #[cfg(feature = "cli")]
@@ -38,6 +39,7 @@ mod host;
 mod joins;
 mod kept;
 mod kept_order;
+mod learn_chances;
 #[cfg(feature = "cli")]
 mod learning;
 mod libraries;

@@ -3,6 +3,7 @@
 //! `BELFROG_SEEDS=100..5000 cargo test --test suite worlds_random` tries those seeds in place of the usual ones.
 
 mod enumeration;
+mod more_questions;
 mod programs;
 
 use std::collections::BTreeMap;
