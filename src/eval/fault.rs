@@ -36,8 +36,15 @@ impl Fault {
             }
         };
         let arguments: Vec<String> = arguments.iter().map(|&id| shortened(terms.get(id).to_string())).collect();
-        let message =
-            format!("{}({}) failed: {}", Value::from(&attached.signature.name), arguments.join(","), details.message);
+        let message = match attached.signature.is_for_command {
+            true => details.message,
+            false => format!(
+                "{}({}) failed: {}",
+                Value::from(&attached.signature.name),
+                arguments.join(","),
+                details.message
+            ),
+        };
         let mut error = Error::new(details.code, message);
         for site in details.sites {
             error = error.at(site, "");

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{Code, Error};
 
-/// Whose statements may name files, as `load`, `demo`, `load-facts`, `load-data`, `load-network`, `into` and
+/// Whose statements may name files, as `load`, `demo`, `load-facts`, `load-data`, `load-network`, `save-network`, `into` and
 /// `save` do.
 ///
 /// A path that the program itself passes, as to [`load`](crate::KnowledgeBase::load), is always read.

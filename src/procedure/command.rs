@@ -13,7 +13,7 @@ use super::signature::Signature;
 use super::state::States;
 use super::stop::Stop;
 use crate::data::{Clauses, Table};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, Site};
 use crate::term::{Form, Value};
 use crate::watch::Watch;
 
@@ -104,6 +104,7 @@ pub(crate) enum Effect {
 /// One use of a [`Command`].
 pub struct Invocation<'a> {
     pub(crate) word: &'a str,
+    pub(crate) site: &'a Site,
     pub(crate) arguments: &'a [Value],
     pub(crate) caller: Caller<'a>,
     /// An error if the statement may not use files.
@@ -190,7 +191,7 @@ impl<'a> Invocation<'a> {
         reads: fn(Signature) -> Signature,
         work: impl Fn(&mut Call<'_>) -> Result<T, Stop> + Send + Sync + 'static,
     ) -> Result<T> {
-        consult(self.caller, reads(Signature::new(self.word, [""]).costly()), work)
+        consult(self.caller, reads(Signature::new(self.word, [""]).costly()), self.site.clone(), work)
     }
 
     /// The knowledge base's one value of type `T`, if a command has [set](Self::set_state) one.

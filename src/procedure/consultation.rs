@@ -6,13 +6,15 @@ use super::Procedure;
 use super::call::Call;
 use super::signature::Signature;
 use super::stop::Stop;
-use crate::diagnostic::{Code, Error, Result};
+use crate::diagnostic::{Code, Error, Result, Site};
 
 /// Makes the one call of a procedure that has no arguments.
 pub(crate) type Caller<'a> = &'a mut (dyn FnMut(Box<dyn Procedure>) -> Result<()> + Send);
 
 struct Consultation<T, Work> {
     signature: Signature,
+    /// That of the command's statement.
+    site: Site,
     work: Work,
     result: Arc<Mutex<Option<T>>>,
 }
@@ -27,7 +29,10 @@ where
     }
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {
-        let result = (self.work)(call)?;
+        let result = (self.work)(call).map_err(|stop| match stop {
+            Stop::Failed(failure) => failure.at(self.site.clone()).into(),
+            stop => stop,
+        })?;
         *self.result.lock().unwrap_or_else(PoisonError::into_inner) = Some(result);
         Ok(())
     }
@@ -37,10 +42,12 @@ where
 pub(super) fn consult<T: Send + 'static>(
     caller: Caller<'_>,
     signature: Signature,
+    site: Site,
     work: impl Fn(&mut Call<'_>) -> Result<T, Stop> + Send + Sync + 'static,
 ) -> Result<T> {
     let result = Arc::new(Mutex::new(None));
     let unanswered = Error::new(Code::PROCEDURE_CONTRACT, format!("`{}` waits for no read", signature.name));
-    caller(Box::new(Consultation { signature, work, result: Arc::clone(&result) }))?;
+    let signature = Signature { is_for_command: true, ..signature };
+    caller(Box::new(Consultation { signature, site, work, result: Arc::clone(&result) }))?;
     result.lock().unwrap_or_else(PoisonError::into_inner).take().ok_or(unanswered)
 }

@@ -32,6 +32,8 @@ pub struct Signature {
     pub(crate) grounds: bool,
     /// Whether the calls are for another procedure's accounts.
     pub(crate) explains: bool,
+    /// Whether the one call is a command's, whose user knows of no procedure.
+    pub(crate) is_for_command: bool,
     pub(crate) reads_for_itself: bool,
     pub(crate) costly: bool,
     pub(crate) never_fails: bool,
@@ -66,6 +68,7 @@ impl Signature {
             checks_definitions: false,
             grounds: false,
             explains: false,
+            is_for_command: false,
             reads_for_itself: false,
             costly: false,
             never_fails: false,

@@ -135,6 +135,7 @@ fn invoke(
         let (states, watch) = (env.states.clone(), env.watch.clone());
         let mut invocation = Invocation {
             word: command.word(),
+            site,
             arguments: &arguments,
             caller: &mut |procedure| context.call_once(procedure, site, env),
             folder: folder.clone(),

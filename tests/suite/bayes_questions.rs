@@ -37,7 +37,8 @@ fn random_network(rng: &mut Rng) -> (Vec<Variable>, String) {
             let mut tenths = vec![0; states];
             let unit = if rng.u8(..6) == 0 { 10 } else { 1 };
             (0..10 / unit).for_each(|_| tenths[rng.usize(..states)] += unit);
-            let condition: Vec<String> = parents.iter().zip(&case).map(|(&parent, &state)| event(parent, state)).collect();
+            let condition: Vec<String> =
+                parents.iter().zip(&case).map(|(&parent, &state)| event(parent, state)).collect();
             for (event, &tenths) in events.iter().zip(&tenths) {
                 let probability = f64::from(tenths) / 10.0;
                 match parents.len() {
@@ -113,13 +114,18 @@ fn beliefs_and_estimates_agree_with_an_enumeration() {
             let weights = posterior.iter().filter(|(states, _)| states[variable] == state).map(|(_, weight)| weight);
             expected.insert(event(variable, state), weights.sum::<f64>());
         }
-        for question in [format!("BelGiven(?x, {evidence}, ?p)"), format!("BelSampled(?x, {evidence}, 4000, ?p, ?error)")] {
+        for question in
+            [format!("BelGiven(?x, {evidence}, ?p)"), format!("BelSampled(?x, {evidence}, 4000, ?p, ?error)")]
+        {
             let answers = kb.ask(&question).unwrap();
             assert_eq!(answers.len(), expected.len(), "seed {seed}: {question}");
             for answer in answers.iter() {
                 let truth = expected[&answer.get::<Value>("x").unwrap().to_string()];
                 let allowed = 5.0 * answer.get::<f64>("error").unwrap_or(0.0) + 1e-9;
-                assert!((answer.get::<f64>("p").unwrap() - truth).abs() <= allowed, "seed {seed}: {answers}{expected:?}");
+                assert!(
+                    (answer.get::<f64>("p").unwrap() - truth).abs() <= allowed,
+                    "seed {seed}: {answers}{expected:?}"
+                );
             }
         }
     }
@@ -136,13 +142,18 @@ fn the_likeliest_state_agrees_with_an_enumeration() {
         if seed % 3 > 0 {
             let whole = rng.usize(..network.len());
             events.retain(|&(variable, _)| variable == whole || rng.u8(..4) == 0);
-            let named = events.iter().filter(|&&(variable, _)| variable != whole).map(|&(variable, state)| event(variable, state));
+            let named = events
+                .iter()
+                .filter(|&&(variable, _)| variable != whole)
+                .map(|&(variable, state)| event(variable, state));
             written = format!("{{{}}}", Vec::from_iter(named.chain([format!("v{whole}(?s)")])).join(", "));
         }
         let mut joint = BTreeMap::<Vec<String>, f64>::new();
         for (states, weight) in &posterior {
             let shown = events.iter().filter(|&&(variable, state)| written != "?x" || states[variable] == state);
-            let signed = shown.map(|&(variable, state)| format!("{}{}", if states[variable] == state { "" } else { "~" }, event(variable, state)));
+            let signed = shown.map(|&(variable, state)| {
+                format!("{}{}", if states[variable] == state { "" } else { "~" }, event(variable, state))
+            });
             let mut state: Vec<String> = signed.collect();
             state.sort();
             *joint.entry(state).or_default() += weight;
@@ -151,7 +162,8 @@ fn the_likeliest_state_agrees_with_an_enumeration() {
         kb.tell(&text).unwrap();
         let answers = kb.ask(&format!("Likeliest({evidence}, {written}, ?state, ?p)")).unwrap();
         assert_eq!(answers.is_empty(), posterior.is_empty(), "seed {seed}");
-        let mut state: Vec<String> = answers.iter().map(|answer| answer.get::<Value>("state").unwrap().to_string()).collect();
+        let mut state: Vec<String> =
+            answers.iter().map(|answer| answer.get::<Value>("state").unwrap().to_string()).collect();
         state.sort();
         let best = joint.values().copied().fold(0.0, f64::max);
         for answer in answers.iter() {
@@ -183,7 +195,8 @@ fn a_network_that_is_too_wide_is_sampled_alike_on_any_threads() {
     assert_eq!(error.kind(), ErrorKind::Limit);
     assert!(error.to_string().contains("BelSampled"), "{error}");
     // By symmetry, evidence that says both things of the corner leaves each cell at one half.
-    let question = "BelSampled(On(30,30), {likelihood(On(34,34),0.9,0.2), likelihood(On(34,34),0.2,0.9)}, 4000, ?p, ?error)";
+    let question =
+        "BelSampled(On(30,30), {likelihood(On(34,34),0.9,0.2), likelihood(On(34,34),0.2,0.9)}, 4000, ?p, ?error)";
     let answers = kb.ask(question).unwrap();
     let [estimate, error] = ["p", "error"].map(|name| answers.iter().next().unwrap().get::<f64>(name).unwrap());
     assert!((estimate - 0.5).abs() < 4.0 * error && error < 0.02, "{answers}");

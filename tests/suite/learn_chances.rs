@@ -26,7 +26,10 @@ fn random_cases(rng: &mut Rng) -> Vec<(String, usize)> {
     kb.tell(&model(|_| "0.3".to_owned())).unwrap();
     let mut cases = vec![("{Ill(a), Level(2)}".to_owned(), 1)];
     while cases.len() < 8 {
-        let literals = rng.choose_multiple(facts, 3).into_iter().map(|fact| format!("{}{fact}", if rng.bool() { "~" } else { "" }));
+        let literals = rng
+            .choose_multiple(facts, 3)
+            .into_iter()
+            .map(|fact| format!("{}{fact}", if rng.bool() { "~" } else { "" }));
         let observed = format!("{{{}}}", Vec::from_iter(literals).join(", "));
         if probability(&mut kb, &observed) > 0.0 {
             cases.push((observed, rng.usize(1..6)));

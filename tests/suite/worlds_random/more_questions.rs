@@ -131,7 +131,8 @@ fn try_seed(seed: u64, mode: &Mode) -> usize {
             chosen.extend(instances((name, arity)));
         }
         let question = format!("Likeliest({evidence}, {{{}}}, ?state, ?p)", events.join(", "));
-        uncertain += usize::from((0.01..0.99).contains(&check_likeliest(&mut kb, &question, &chosen, &worlds, &history)));
+        uncertain +=
+            usize::from((0.01..0.99).contains(&check_likeliest(&mut kb, &question, &chosen, &worlds, &history)));
     }
     uncertain
 }

@@ -14,9 +14,9 @@ use crate::plugins::bayes::circuit::Signal;
 use crate::plugins::bayes::codes;
 use crate::plugins::bayes::distribution::{self, Shares};
 use crate::plugins::bayes::inference::{Wide, certain_state};
+use crate::plugins::bayes::network::beliefs::{check_no_prior, root_prior};
 use crate::plugins::bayes::network::facts::{Row, cite_rows};
 use crate::plugins::bayes::network::prior::{imbalance, probability};
-use crate::plugins::bayes::questions::build_net::{check_no_prior, root_prior};
 use crate::plugins::interrupt::poll;
 use crate::plugins::pending::Pending;
 
