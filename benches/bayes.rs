@@ -1,4 +1,4 @@
-//! Bayesian networks: many small ones, long ones, and a tangled one from a file.
+//! Bayesian networks: many small ones, long ones, and a tangled one from a file, which is also learned from data.
 
 use std::fmt::Write;
 
@@ -116,5 +116,41 @@ fn marginals(criterion: &mut Criterion) {
     });
 }
 
-criterion_group!(benches, growth, change, marginals);
+/// Rows for such a network, in which each cell mostly repeats the one before it, and some are blank.
+fn rows(variables: usize, count: usize, blanks: f64) -> String {
+    let mut random = fastrand::Rng::with_seed(2);
+    let mut text = (0..variables).map(|variable| format!("v{variable}")).collect::<Vec<_>>().join(",");
+    let mut state = 0;
+    for cell in 0..variables * count {
+        text.push(if cell % variables == 0 { '\n' } else { ',' });
+        if random.f64() < 0.3 {
+            state = random.u8(..3);
+        }
+        if random.f64() >= blanks {
+            write!(text, "{state}").unwrap();
+        }
+    }
+    text
+}
+
+fn learning(criterion: &mut Criterion) {
+    const VARIABLES: usize = 40;
+    let folder = tempfile::tempdir().unwrap();
+    let rules = folder.path().join("learn.snlog");
+    std::fs::write(folder.path().join("tangle.bif"), tangle(VARIABLES)).unwrap();
+    std::fs::write(&rules, "load-data rows \"rows.csv\"\nlearn-network \"tangle.bif\" from rows").unwrap();
+    let mut group = criterion.benchmark_group("learn 40 variables from 20,000 rows");
+    for (name, blanks) in [("complete", 0.0), ("a fifth blank", 0.2)] {
+        std::fs::write(folder.path().join("rows.csv"), rows(VARIABLES, 20_000, blanks)).unwrap();
+        group.sample_size(10).bench_function(name, |bencher| {
+            bencher.iter(|| {
+                let mut kb = KnowledgeBase::new();
+                kb.load(&rules).unwrap();
+                assert_eq!(kb.count("JCP(?x,?y,?z,?p)").unwrap(), (VARIABLES - 2) * 27);
+            });
+        });
+    }
+}
+
+criterion_group!(benches, growth, change, marginals, learning);
 criterion_main!(benches);

@@ -1,6 +1,7 @@
 //! Which state of a variable a table's cell means.
 
 use belfrog::{Number, Value};
+use unicode_normalization::UnicodeNormalization;
 
 /// The position of the state that a cell means. `truth` is what the cell says, if its column is one of yes and no.
 ///
@@ -16,7 +17,8 @@ pub fn state_of(states: &[&str], value: &Value, truth: Option<bool>) -> Option<u
     if truth.is_some() && states.iter().filter(|state| in_any_case(state)).count() > 1 {
         return None;
     }
-    if let Some(state) = only(states, |state| state == text) {
+    let is_same_text = |state: &str| !text.is_ascii() && state.nfc().eq(text.nfc());
+    if let Some(state) = only(states, |state| state == text).or_else(|| only(states, is_same_text)) {
         return Some(state);
     }
     if let Some(number) = number_in(&text)
@@ -68,6 +70,11 @@ mod tests {
         assert_eq!(state_of(&["7", "8"], &Value::from("007"), None), Some(0));
         assert_eq!(state_of(&["01", "1"], &number("1"), Some(true)), Some(1));
         assert_eq!(state_of(&["1.10", "1.100"], &number("1.1"), None), None);
+    }
+
+    #[test]
+    fn an_accent_matches_in_either_of_its_encodings() {
+        assert_eq!(state_of(&["the", "th\u{e9}"], &Value::from("the\u{301}"), None), Some(1));
     }
 
     #[test]

@@ -33,9 +33,8 @@ pub fn register(kb: &mut KnowledgeBase) -> Result<()> {
     kb.register(calculated_bel::CalculatedBel)?;
     questions::register(kb)?;
     files::register(kb);
-    learning::register(kb)?;
+    learning::register(kb);
     kb.register(learned::Learned)?;
-    kb.register_command(learning::chances::LearnChances);
     kb.register_library(Library::new("bayes").rules(library::RULES).defines("Bel", 2))
 }
 

@@ -31,15 +31,15 @@ pub struct Tree<'f> {
 }
 
 #[derive(Clone)]
-struct Clique<'s> {
+pub struct Clique<'s> {
     /// The variables that it sums out, then its separator.
-    scope: &'s [usize],
+    pub scope: &'s [usize],
     summed: usize,
-    children: SmallVec<[usize; 2]>,
+    pub children: SmallVec<[usize; 2]>,
 }
 
 impl<'s> Clique<'s> {
-    fn separator(&self) -> &'s [usize] {
+    pub fn separator(&self) -> &'s [usize] {
         &self.scope[self.summed..]
     }
 }
@@ -85,7 +85,7 @@ impl<'f> Tree<'f> {
     }
 
     /// The maximal cliques with children first, and the clique that sums out each variable.
-    fn cliques<'s>(&'s self) -> (Vec<Clique<'s>>, Vec<usize>) {
+    pub fn cliques<'s>(&'s self) -> (Vec<Clique<'s>>, Vec<usize>) {
         let Order { cliques: scopes, steps, .. } = &self.order;
         let mut cliques = Vec::<Clique<'_>>::new();
         let mut homes = vec![0; scopes.len()];
@@ -115,7 +115,7 @@ impl<'f> Tree<'f> {
     }
 
     /// For each clique, the tables that it multiplies: those of which it sums out the first variable.
-    fn tables_of_cliques(&self, cliques: usize, homes: &[usize]) -> Vec<SmallVec<[usize; 2]>> {
+    pub fn tables_of_cliques(&self, cliques: usize, homes: &[usize]) -> Vec<SmallVec<[usize; 2]>> {
         let mut own = vec![SmallVec::new(); cliques];
         for (table, scope) in self.scopes.iter().enumerate() {
             let first = scope.iter().min_by_key(|&&variable| self.order.steps[variable]);

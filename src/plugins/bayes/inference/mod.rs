@@ -12,6 +12,7 @@ mod junction_tree;
 mod message;
 mod prune_states;
 mod refusal;
+pub mod schedule;
 mod sum_product;
 #[cfg(test)]
 mod tests;

@@ -1,10 +1,12 @@
-//! Estimating probabilities from data.
+//! Estimating probabilities from data: `network` is `learn-network`, `chances` is `learn-chances`, and `em` their loop.
 
-pub mod chances;
+mod chances;
 mod em;
+mod network;
 
-use belfrog::{KnowledgeBase, Result};
+use belfrog::KnowledgeBase;
 
-pub fn register(_kb: &mut KnowledgeBase) -> Result<()> {
-    Ok(())
+pub fn register(kb: &mut KnowledgeBase) {
+    kb.register_command(network::LearnNetwork);
+    kb.register_command(chances::LearnChances);
 }
