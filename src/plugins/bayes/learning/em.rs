@@ -51,7 +51,6 @@ pub struct Fit {
     pub chances: Vec<f64>,
     pub expectation: Expectation,
     pub steps: usize,
-    pub has_converged: bool,
 }
 
 impl Problem {
@@ -127,7 +126,7 @@ pub fn maximize(
         );
         call.report(Diagnostic::note(codes::NOT_CONVERGED, message).with_hint(cure));
     }
-    Ok(Fit { chances, expectation, steps, has_converged })
+    Ok(Fit { chances, expectation, steps })
 }
 
 type Expect<'e> = dyn FnMut(&[f64]) -> Result<Expectation, Stop> + 'e;

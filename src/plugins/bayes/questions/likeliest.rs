@@ -4,11 +4,11 @@ use belfrog::procedure::Failure;
 use belfrog::{Account, Argument, Call, Diagnostic, Form, Number, Procedure, Signature, Stop, Term};
 use hashbrown::{HashMap, HashSet};
 
+use super::listing::first_names;
 use super::posed::{Posed, SharedBy, questioning};
 use super::query::{Purpose, Query, Target};
 use super::question::{JointState, probability_of};
 use super::sets_in_events::members;
-use super::why::first_names;
 use crate::plugins::bayes::codes;
 use crate::plugins::bayes::network::Network;
 use crate::plugins::bayes::statement_atoms::is_variable;

@@ -12,6 +12,7 @@ mod evidence;
 mod impossible_evidence;
 mod interventions;
 mod likeliest;
+mod listing;
 mod misspelt_cases;
 mod posed;
 mod query;

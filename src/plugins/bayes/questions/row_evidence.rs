@@ -4,9 +4,9 @@ use belfrog::procedure::{Failure, TermId};
 use belfrog::{Argument, Call, Code, Diagnostic, Form, Stop, Term, Value};
 use hashbrown::HashMap;
 
+use super::listing::first_names;
 use super::query::{Query, Target};
 use super::rules::Rules;
-use super::why::first_names;
 use crate::plugins::bayes::cell_states::{is_mark_for_missing, state_of};
 use crate::plugins::bayes::codes;
 use crate::plugins::bayes::network::{Network, matching_events};

@@ -1,20 +1,11 @@
 //! What `why` says about the evidence and the networks behind an answer.
 
-use std::fmt::Display;
-
 use belfrog::{Account, Call, Stop};
 
 use super::evidence::Evidence;
+use super::listing::first_names;
 use crate::plugins::bayes::citations::{cite_alternatives, cite_beliefs, fact, stated};
 use crate::plugins::bayes::network::Network;
-
-const MOST_NAMES: usize = 12;
-
-/// Some things for a message, with a count in place of too many.
-pub fn first_names(things: impl ExactSizeIterator<Item = impl Display>) -> String {
-    let more = things.len().checked_sub(MOST_NAMES).filter(|&more| more > 0).map(|more| format!("{more} more"));
-    things.take(MOST_NAMES).map(|thing| thing.to_string()).chain(more).collect::<Vec<_>>().join(", ")
-}
 
 pub fn name_variables(call: &Call<'_>, network: &Network, variables: &[usize], method: &str, account: &mut Account) {
     if !variables.is_empty() {

@@ -3,9 +3,9 @@
 use belfrog::procedure::Failure;
 use belfrog::{Call, Code, Diagnostic, Stop, Value};
 
+use crate::plugins::bayes::cell_states::{is_mark_for_missing, only, state_of};
 use crate::plugins::bayes::codes;
 use crate::plugins::bayes::files::FileVariable;
-use crate::plugins::bayes::cell_states::{is_mark_for_missing, only, state_of};
 use crate::plugins::generative::{CaseColumn, Cases, MISSING_CODE};
 use crate::plugins::interrupt::poll;
 

@@ -11,9 +11,9 @@ use crate::plugins::bayes::formula::events_in;
 use crate::plugins::bayes::inference::Wide;
 use crate::plugins::bayes::network::Network;
 use crate::plugins::bayes::network::facts::Row;
+use crate::plugins::bayes::questions::listing::first_names;
 use crate::plugins::bayes::questions::query::Target;
 use crate::plugins::bayes::questions::reach::{as_event, live_rules};
-use crate::plugins::bayes::questions::why::first_names;
 use crate::plugins::bayes::rounding::{POSTERIOR_PLACES, for_answer};
 use crate::plugins::interrupt::Interrupt;
 
