@@ -141,7 +141,14 @@ fn what_no_file_can_hold_is_refused() {
 #[test]
 fn only_a_network_file_that_was_not_read_is_replaced() {
     let garden = fs::read_to_string(sample("networks/garden.bif")).unwrap();
-    let files = [("in.bif", &*garden), ("rules.snlog", COIN), ("rules.net", COIN), ("old.bif", "old")];
+    let files = [
+        ("in.bif", &*garden),
+        ("rules.snlog", COIN),
+        ("rules.net", COIN),
+        ("old.bif", "old"),
+        ("pom.xml", "<?xml version=\"1.0\"?>\n<project/>\n"),
+        ("friends.net", "% Pajek\n*Vertices 2\n"),
+    ];
     let folder = folder_with(&files);
     let mut refusals = vec![
         ("load-network \"in.bif\"\nsave-network \"./in.bif\"", "was loaded"),
@@ -149,6 +156,8 @@ fn only_a_network_file_that_was_not_read_is_replaced() {
         ("P(a,0.1).\nsave-network \"rules.snlog\"", ".xmlbif"),
         ("P(a,0.1).\nsave-network \"absent/out.bif\"", "there is no folder"),
         ("P(a,0.1).\nsave-network \"old.bif\" \"in.bif\"", "takes one file name"),
+        ("P(a,0.1).\nsave-network \"pom.xml\"", "would be lost"),
+        ("P(a,0.1).\nsave-network \"friends.net\"", "would be lost"),
         ("P(a,2).\nsave-network \"old.bif\"", "not a number from 0 to 1"),
     ];
     #[cfg(unix)]
@@ -166,8 +175,11 @@ fn only_a_network_file_that_was_not_read_is_replaced() {
     for (name, text) in files {
         assert_eq!(fs::read_to_string(folder.path().join(name)).unwrap(), text);
     }
-    run_in(&folder, &["run", "-"], &format!("{replace}P(b,0.2).\nsave-network \"old.bif\"")).clean();
-    assert_mentions(fs::read_to_string(folder.path().join("old.bif")).unwrap(), &["variable a", "variable b"]);
+    for name in ["old.bif", "new.xml", "new.net"] {
+        let twice = format!("P(a,0.1).\nsave-network \"{name}\"\nP(second,0.2).\nsave-network \"{name}\"");
+        run_in(&folder, &["run", "-"], &twice).clean();
+        assert_mentions(fs::read_to_string(folder.path().join(name)).unwrap(), &["second"]);
+    }
 }
 
 #[test]

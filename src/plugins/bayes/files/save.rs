@@ -9,6 +9,9 @@ use super::format::Format;
 use super::{bif, gather, naming, net, xmlbif};
 use crate::plugins::bayes::{codes, reading_networks};
 
+/// Many files that are no networks have these too.
+const SHARED_ENDINGS: [&str; 2] = [".xml", ".net"];
+
 pub struct SaveNetwork;
 
 impl Command for SaveNetwork {
@@ -60,9 +63,21 @@ impl Command for SaveNetwork {
 }
 
 fn named_file(arguments: &[Value]) -> Result<OutputFile> {
-    match arguments {
-        [Value::Text(name)] => Ok(OutputFile::new(name, Format::EXTENSIONS.map(|(extension, _)| extension))),
-        _ => Err(Error::new(Code::COMMAND_USAGE, "save-network takes one file name")
-            .with_hint("write save-network \"out.bif\"")),
+    let [Value::Text(name)] = arguments else {
+        return Err(Error::new(Code::COMMAND_USAGE, "save-network takes one file name")
+            .with_hint("write save-network \"out.bif\""));
+    };
+    let file = OutputFile::new(name, Format::EXTENSIONS.map(|(extension, _)| extension));
+    let is_shared = SHARED_ENDINGS.iter().any(|ending| name.to_ascii_lowercase().ends_with(ending));
+    Ok(if is_shared { file.replacing_only(starts_a_network) } else { file })
+}
+
+fn starts_a_network(bytes: &[u8]) -> bool {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    if Format::of_text(&text) == Some(Format::XmlBif) {
+        return text.to_ascii_uppercase().contains("<BIF");
     }
+    let mut lines = text.lines().map(str::trim_start);
+    let first = lines.find(|line| !line.is_empty() && !line.starts_with(['%', '/']));
+    first.and_then(Format::of_text).is_some()
 }
