@@ -57,6 +57,12 @@ impl Error {
         if self.diagnostic.sites.is_empty() { self.at(site.clone(), "") } else { self }
     }
 
+    /// Points at `site` alone.
+    pub(crate) fn only_at(mut self, site: Site) -> Self {
+        self.diagnostic.sites.clear();
+        self.at(site, "")
+    }
+
     /// Puts what was being done before the message.
     pub(crate) fn prefixed(mut self, context: impl fmt::Display) -> Self {
         self.diagnostic.message.insert_str(0, &format!("{context}: "));

@@ -1,5 +1,6 @@
 //! How a command reads the knowledge base: through one call of a procedure that is made for the occasion.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Procedure;
@@ -17,6 +18,7 @@ struct Consultation<T, Work> {
     site: Site,
     work: Work,
     result: Arc<Mutex<Option<T>>>,
+    was_interrupted: Arc<AtomicBool>,
 }
 
 impl<T, Work> Procedure for Consultation<T, Work>
@@ -30,7 +32,10 @@ where
 
     fn call(&self, call: &mut Call<'_>) -> Result<(), Stop> {
         let result = (self.work)(call).map_err(|stop| match stop {
-            Stop::Failed(failure) => failure.at(self.site.clone()).into(),
+            Stop::Failed(failure) => {
+                self.was_interrupted.store(call.should_stop(), Ordering::Relaxed);
+                failure.at(self.site.clone()).into()
+            }
             stop => stop,
         })?;
         *self.result.lock().unwrap_or_else(PoisonError::into_inner) = Some(result);
@@ -48,6 +53,16 @@ pub(super) fn consult<T: Send + 'static>(
     let result = Arc::new(Mutex::new(None));
     let unanswered = Error::new(Code::PROCEDURE_CONTRACT, format!("`{}` waits for no read", signature.name));
     let signature = Signature { is_for_command: true, ..signature };
-    caller(Box::new(Consultation { signature, site, work, result: Arc::clone(&result) }))?;
+    let was_interrupted = Arc::new(AtomicBool::new(false));
+    let consultation = Consultation {
+        signature,
+        site: site.clone(),
+        work,
+        result: Arc::clone(&result),
+        was_interrupted: Arc::clone(&was_interrupted),
+    };
+    // A limit that the work itself has met is no rule's doing.
+    caller(Box::new(consultation))
+        .map_err(|error| if was_interrupted.load(Ordering::Relaxed) { error.only_at(site) } else { error })?;
     result.lock().unwrap_or_else(PoisonError::into_inner).take().ok_or(unanswered)
 }

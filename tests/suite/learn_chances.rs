@@ -1,8 +1,11 @@
 //! `learn-chances` on seeded random models, against the likelihood that `BelGiven` gives for written chances.
 
 use std::fmt::Write;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
 
-use belfrog::{KnowledgeBase, Value};
+use belfrog::{Code, Handle, Host, KnowledgeBase, Value};
 use fastrand::Rng;
 
 const NAMES: [&str; 6] = ["root", "cause", "leak", "low", "high", "back"];
@@ -88,5 +91,31 @@ fn more_steps_never_lower_the_likelihood() {
     let fits: Vec<f64> = (1..12).map(|steps| log_likelihood(&learned(&cases, steps).0, &cases)).collect();
     assert!(fits.is_sorted_by(|one, other| *one <= other + 1e-6) && fits[0] < fits[10], "{fits:?}");
     let notes = learned(&cases, 2).1.take_diagnostics();
-    assert!(notes.iter().any(|note| note.code == belfrog::Code::new("not-converged")), "{notes:?}");
+    assert!(notes.iter().any(|note| note.code == Code::new("not-converged")), "{notes:?}");
+}
+
+#[test]
+fn a_time_limit_that_learning_meets_points_at_its_statement() {
+    /// Its clock is a day ahead once learning has shown its progress.
+    struct Late(Handle, AtomicU64);
+    impl Host for Late {
+        fn now(&self) -> Instant {
+            if self.0.activity().is_some() {
+                self.1.store(86_400, Ordering::Relaxed);
+            }
+            Instant::now() + Duration::from_secs(self.1.load(Ordering::Relaxed))
+        }
+    }
+
+    let mut kb = KnowledgeBase::new();
+    kb.set_host(Arc::new(Late(kb.handle(), 0.into())));
+    let mut limits = kb.limits();
+    limits.time = Some(Duration::from_secs(3600));
+    kb.set_limits(limits).unwrap();
+    kb.tell(&model(|name| format!("learn({name})"))).unwrap();
+    kb.tell("Between(1,9,?i) => Seen(?i, Level(2)).").unwrap();
+    let error = kb.tell("learn-chances from Seen").unwrap_err();
+    assert_eq!(error.code(), Code::TIME_LIMIT);
+    let sites: Vec<&str> = error.diagnostic().sites.iter().map(|(site, _)| site.text()).collect();
+    assert_eq!(sites, ["learn-chances from Seen"]);
 }
