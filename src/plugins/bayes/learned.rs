@@ -54,8 +54,8 @@ impl Procedure for Learned {
     fn explain(&self, call: &mut Call<'_>, account: &mut Account) -> Result<(), Stop> {
         for estimate in Estimate::read(call, call.argument(0))? {
             let Estimate { chance, log_likelihood, steps, .. } = &estimate;
-            account
-                .remark(format!("EM estimated {chance} in {steps} steps, with a log-likelihood of {log_likelihood}"));
+            let steps = if *steps == Number::ONE { "1 step".to_owned() } else { format!("{steps} steps") };
+            account.remark(format!("EM estimated {chance} in {steps}, with a log-likelihood of {log_likelihood}"));
             account.because(estimate.fact());
         }
         Ok(())

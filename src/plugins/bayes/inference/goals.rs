@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use super::buckets::{Conditional, Elimination, Task};
 use super::junction_tree::Tree;
 use super::prune_states::{self, Factor};
+use super::refusal::FEWER;
 use super::tree_choice::ancestors;
 use super::{Net, NetBuilder, Observation, Refusal, Search, Threads, Wide};
 use crate::plugins::bayes::formula::Literal;
@@ -26,6 +27,18 @@ pub enum Goal {
     Weight,
     /// Their likeliest joint state, as odds of 1 to 0, and its probability given the evidence as the weight.
     Likeliest,
+}
+
+impl Goal {
+    /// What to do about a model that is too wide for this.
+    pub fn narrowing(self) -> &'static str {
+        match self {
+            Self::Odds | Self::Weight => FEWER,
+            Self::Likeliest => {
+                "summing some events out ties the others together, so ask about only a few, or about all"
+            }
+        }
+    }
 }
 
 pub struct Found {

@@ -8,7 +8,7 @@ use crate::plugins::bayes::codes;
 use crate::plugins::bayes::limits::MAX_NETWORK_CELLS;
 use crate::plugins::interrupt::{Interrupt, Interrupted};
 
-const FEWER: &str = "only the ancestors of the question and the evidence count, so ask about fewer events, or remove links; `BelSampled` estimates probabilities at any width";
+pub(super) const FEWER: &str = "only the ancestors of the question and the evidence count, so ask about fewer events, or remove links; `BelSampled` estimates probabilities at any width";
 
 #[derive(Debug)]
 pub enum Refusal {
@@ -35,7 +35,11 @@ pub fn reserve<T>(cells: usize, interrupt: &Interrupt<'_>) -> Result<(), Refusal
 
 impl Refusal {
     pub fn about<'a>(self, subject: impl Into<Option<Term<'a>>>) -> Stop {
-        let subject = subject.into().filter(|subject| !subject.has_holes());
+        self.with_hint(subject.into(), FEWER)
+    }
+
+    pub fn with_hint(self, subject: Option<Term<'_>>, hint: &str) -> Stop {
+        let subject = subject.filter(|subject| !subject.has_holes());
         let around = subject.map(|subject| format!(" around {subject}")).unwrap_or_default();
         let start = format!("the network{around} is too wide: exact inference needs tables of at least");
         let gibibytes = |cells: f64| cells * size_of::<f64>() as f64 / f64::from(1 << 30);
@@ -44,12 +48,12 @@ impl Refusal {
                 let needed = format!("{cells:.0} cells ({:.1} GiB)", gibibytes(cells));
                 let limit = format!("{MAX_NETWORK_CELLS} cells ({} GiB)", gibibytes(MAX_NETWORK_CELLS as f64));
                 let message = format!("{start} {needed}, and the limit is {limit}");
-                Failure::coded(codes::NETWORK_LIMIT, message).with_hint(FEWER).into()
+                Failure::coded(codes::NETWORK_LIMIT, message).with_hint(hint).into()
             }
             Self::NoRoom(bytes, error) => {
                 let shortage = error.diagnostic();
                 let message = format!("{start} {}, so {}", ByteSize(bytes as u64), shortage.message);
-                Failure::coded(Code::MEMORY_LIMIT, message).with_hint(shortage.hint.as_deref().unwrap_or(FEWER)).into()
+                Failure::coded(Code::MEMORY_LIMIT, message).with_hint(shortage.hint.as_deref().unwrap_or(hint)).into()
             }
             Self::Interrupted => Interrupted.into(),
         }

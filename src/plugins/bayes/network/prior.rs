@@ -9,6 +9,7 @@ use super::variable::Variable;
 use crate::plugins::bayes::codes;
 use crate::plugins::bayes::distribution::{Distribution, Imbalance, is_probability};
 use crate::plugins::bayes::formula::Literal;
+use crate::plugins::bayes::learned::learned_name;
 use crate::plugins::pending::Pending;
 
 /// One `P` or `Bel` fact.
@@ -25,7 +26,11 @@ pub fn probability(call: &Call<'_>, event: TermId, value: TermId) -> Result<Numb
     value.as_number().filter(is_probability).ok_or_else(|| {
         let event = call.term(event);
         let message = format!("{event} is given the probability {value}, which is not a number from 0 to 1");
-        Failure::coded(codes::INVALID_PROBABILITY, message)
+        let failure = Failure::coded(codes::INVALID_PROBABILITY, message);
+        match learned_name(value) {
+            Some(_) => failure.with_hint(format!("only a draw's chance is learned by name: write `{value}::{event}`")),
+            None => failure,
+        }
     })
 }
 

@@ -15,6 +15,7 @@ use crate::plugins::bayes::inference::{
 };
 use crate::plugins::bayes::network::{Network, matching_events};
 use crate::plugins::bayes::rounding::{self, POSTERIOR_PLACES};
+use crate::plugins::bayes::statement_atoms::predicate_of;
 use crate::plugins::bayes::ties::{Given, Ties};
 use crate::plugins::interrupt::{Interrupt, poll};
 use crate::plugins::pending::Pending;
@@ -138,8 +139,14 @@ pub fn note_no_belief(call: &mut Call<'_>, event: Term<'_>) {
 }
 
 pub fn unbelieved_evidence(event: Term<'_>, formula: Term<'_>) -> Failure {
+    let hint = match predicate_of(event).and_then(|(name, _)| name.as_symbol()) {
+        Some("do") => "`do(F)` stands alone in the evidence or its set, as in `{do(a and ~b), c}`",
+        Some("likelihood") => "`likelihood(F, a, b)` has two numbers, and stands alone in the evidence or its set",
+        Some("rowOf") => "`rowOf(table, i)` stands alone in the evidence or its set",
+        _ => "check its spelling: an event of a network has a prior or CP rows",
+    };
     Failure::coded(codes::NO_BELIEF, format!("the evidence mentions {event}, which has no belief"))
-        .with_hint("check its spelling: an event of a network has a prior or CP rows")
+        .with_hint(hint)
         .citing("Observed", [Argument::ANY, formula.into()])
 }
 
@@ -184,7 +191,7 @@ impl<'a> Question<'a> {
         let wanted: Vec<Observation> = targets.map(|target| target.observation).collect();
         let effort = (f64::INFINITY, Search::Thorough);
         let found = self.net.infer(goal, effort, &self.observed.concat(), &wanted, &Interrupt::of(call));
-        let found = found.map_err(|refusal| refusal.about(self.subject))?;
+        let found = found.map_err(|refusal| refusal.with_hint(self.subject, goal.narrowing()))?;
         if found.is_none() {
             impossible_evidence::report(call, &self.evidence, self.net.cells(), |formulas, interrupt| {
                 let observations: Vec<_> =

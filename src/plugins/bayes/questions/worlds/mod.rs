@@ -296,9 +296,7 @@ impl<'a> WorldsQuestion<'a> {
             Some(error) => Failure::coded(Code::MEMORY_LIMIT, format!("{message}; {}", error.diagnostic().message)),
             None => Failure::coded(codes::NETWORK_LIMIT, message),
         };
-        let failure = failure.with_hint(
-            "only what the question and the evidence rest on counts, so ask about less, or remove links there; `BelSampled` estimates probabilities at any width",
-        );
+        let failure = failure.with_hint(goal.narrowing());
         Err(first.into_iter().fold(failure, cite_rules).into())
     }
 }
