@@ -64,6 +64,11 @@ impl<'a> Definition<'_, 'a> {
         self.definitions.rests_on(self.name, self.arity, procedures)
     }
 
+    /// Whether deriving the predicate may use the facts of this one. A recursive predicate uses itself.
+    pub fn uses(&self, name: &str, arity: usize) -> bool {
+        self.definitions.uses(self.name, self.arity, (name, arity))
+    }
+
     /// Whether a draw may give an atom of the predicate, or decide whether a rule does.
     pub fn rests_on_draws(&self) -> bool {
         self.definitions.rests_on_draws(self.name, self.arity)

@@ -94,6 +94,7 @@ pub(crate) trait Definitions: Sync {
     /// Pairs of an atom and its statement. With no predicate, the atoms are those that a variable names.
     fn occurrences(&self, role: Role, predicate: Option<(&str, usize)>) -> Vec<(TermId, TermId)>;
     fn rests_on(&self, name: &str, arity: usize, procedures: &[&str]) -> bool;
+    fn uses(&self, name: &str, arity: usize, other: (&str, usize)) -> bool;
     fn rests_on_draws(&self, name: &str, arity: usize) -> bool;
     fn values(&self, name: &str, arity: usize, position: usize) -> Vec<TermId>;
     fn formulas(&self, name: &str, arity: usize, position: usize) -> Vec<TermId>;

@@ -67,6 +67,17 @@ impl Consulting<'_> {
         keys.filter_map(|key| self.program.predicates.find(key)).collect()
     }
 
+    /// These predicates and all that they depend on, of which a call has then seen the definitions.
+    fn below(&self, roots: impl IntoIterator<Item = PredicateId>) -> Vec<PredicateId> {
+        let below = self.program.below(roots);
+        for &id in &below {
+            if let Some(name) = user_name(self.program.predicates[id].key).and_then(|id| self.terms.symbol_text(id)) {
+                self.name(name);
+            }
+        }
+        below
+    }
+
     /// The distinct arguments at a position of a predicate's facts that pass `test`.
     fn arguments(&self, store: PredicateId, position: usize, test: impl Fn(TermId) -> bool) -> Vec<TermId> {
         let Some(table) = self.tables.facts.get(store.0) else { return Vec::new() };
@@ -96,17 +107,15 @@ impl Definitions for Consulting<'_> {
     }
 
     fn rests_on(&self, name: &str, arity: usize, procedures: &[&str]) -> bool {
-        let mut rests = false;
-        for id in self.program.below(self.stores(name, arity)) {
-            let predicate = &self.program.predicates[id];
-            if let Some(name) = user_name(predicate.key).and_then(|name| self.terms.symbol_text(name)) {
-                self.name(name);
-            }
-            if let Some(attached) = &predicate.attached {
-                rests |= attached.signature.reads_any || procedures.contains(&&*attached.signature.name);
-            }
-        }
-        rests
+        let below = self.below(self.stores(name, arity));
+        let mut called = below.into_iter().filter_map(|id| self.program.predicates[id].attached.as_ref());
+        called.any(|attached| attached.signature.reads_any || procedures.contains(&&*attached.signature.name))
+    }
+
+    fn uses(&self, name: &str, arity: usize, (other, other_arity): (&str, usize)) -> bool {
+        let stores = self.stores(name, arity);
+        let used = self.below(stores.iter().flat_map(|&store| self.program.predicates[store].dependencies()));
+        self.stores(other, other_arity).iter().any(|store| used.contains(store))
     }
 
     fn rests_on_draws(&self, name: &str, arity: usize) -> bool {

@@ -29,7 +29,7 @@ mod why;
 
 use belfrog::{KnowledgeBase, Result};
 
-pub use self::data::cases::{CaseColumn, Cases, RowCell, cases, reading_tables, row_cells};
+pub use self::data::cases::{CaseColumn, Cases, RowCell, case_weight, cases, reading_tables, row_cells};
 pub use self::data::column::MISSING_CODE;
 use self::data::commands;
 use self::procedures::Inference;

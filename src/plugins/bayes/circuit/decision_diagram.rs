@@ -1,12 +1,14 @@
 //! Inference by a decision diagram for each gate. A cycle is iterated until its diagrams stay the same.
 
+use std::ops::Range;
+
 use hashbrown::HashMap;
 
 use super::diagram_search::likeliest;
-use super::diagram_store::Store;
+use super::diagram_store::{Branch, Store};
 use super::signal::{Algebra, Signal};
-use super::{Bounds, Node, Part};
-use crate::plugins::bayes::inference::{Found, Goal, Refusal, Wide, normalize};
+use super::{Bounds, Circuit, Node, Part};
+use crate::plugins::bayes::inference::{Found, Goal, Odds, Refusal, Wide, normalize};
 use crate::plugins::interrupt::Interrupt;
 
 /// In which order a diagram asks about the circuit's variables.
@@ -18,13 +20,38 @@ pub(super) enum Order {
     OldestFirst,
 }
 
+/// What a diagram's variable asks: whether a variable of the circuit has a state in the front half of some cells of its
+/// table, or in the back half.
+pub(super) struct Split {
+    /// By its position among the variables.
+    pub variable: usize,
+    pub halves: [Range<usize>; 2],
+}
+
+impl Split {
+    fn of(variable: usize, cells: Range<usize>) -> Self {
+        let middle = cells.start + cells.len() / 2;
+        Self { variable, halves: [cells.start..middle, middle..cells.end] }
+    }
+
+    pub fn odds(&self, circuit: &Circuit) -> Odds {
+        let table = &circuit.variables[self.variable].table;
+        let mut odds = self.halves.clone().map(|half| table[half].iter().fold(Wide::ZERO, |sum, &share| sum + share));
+        normalize(&mut odds);
+        odds
+    }
+}
+
 struct Compiler<'s, 'i> {
+    circuit: &'s Circuit,
     store: Store<'s, 'i>,
     order: Order,
     /// The diagram of each node so far.
     diagrams: Vec<Signal>,
     /// Those for the states of each variable, and for the bounds of each cycle.
     several: HashMap<usize, Vec<Signal>>,
+    /// For each of the store's variables. A split comes before those of its halves.
+    splits: Vec<Split>,
     /// How many of the observed and the wanted signals have been joined with the evidence.
     joined: usize,
 }
@@ -37,22 +64,45 @@ pub(super) fn compile(
     most_steps: usize,
     interrupt: &Interrupt<'_>,
 ) -> (Result<Option<Found>, Refusal>, usize) {
-    let store = Store::new(most_steps, interrupt);
-    let mut compiler = Compiler { store, order, diagrams: Vec::new(), several: HashMap::new(), joined: 0 };
+    let mut compiler = Compiler::new(&part.circuit, order, most_steps, interrupt);
     (compiler.run(part, goal), compiler.diagrams.len() + compiler.joined)
 }
 
-impl Compiler<'_, '_> {
-    fn run(&mut self, part: &Part, goal: Goal) -> Result<Option<Found>, Refusal> {
-        for node in 0..part.circuit.nodes.len() {
-            let diagram = self.compile(part, node)?;
+/// The diagram of just what is observed: its top, its nodes, and what its variables ask.
+pub(super) fn compile_evidence(
+    part: &Part,
+    order: Order,
+    most_steps: usize,
+    interrupt: &Interrupt<'_>,
+) -> Result<(Signal, Vec<Branch>, Vec<Split>), Refusal> {
+    let mut compiler = Compiler::new(&part.circuit, order, most_steps, interrupt);
+    let mut top = [compiler.evidence(&part.observed)?];
+    let branches = compiler.store.extract(&mut top)?;
+    Ok((top[0], branches, compiler.splits))
+}
+
+impl<'s, 'i> Compiler<'s, 'i> {
+    fn new(circuit: &'s Circuit, order: Order, most_steps: usize, interrupt: &'s Interrupt<'i>) -> Self {
+        let store = Store::new(most_steps, interrupt);
+        Self { circuit, store, order, diagrams: Vec::new(), several: HashMap::new(), splits: Vec::new(), joined: 0 }
+    }
+
+    /// Compiles each node, and joins the observed ones.
+    fn evidence(&mut self, observed: &[Signal]) -> Result<Signal, Refusal> {
+        for node in 0..self.circuit.nodes.len() {
+            let diagram = self.compile(node)?;
             self.diagrams.push(diagram);
         }
         let mut evidence = Signal::TRUE;
-        for &signal in &part.observed {
+        for &signal in observed {
             evidence = self.store.and(evidence, self.of(signal))?;
             self.joined += 1;
         }
+        Ok(evidence)
+    }
+
+    fn run(&mut self, part: &Part, goal: Goal) -> Result<Option<Found>, Refusal> {
+        let evidence = self.evidence(&part.observed)?;
         // No variable has a certain value, so each path of a diagram has some weight.
         if evidence == Signal::FALSE {
             return Ok(None);
@@ -80,8 +130,8 @@ impl Compiler<'_, '_> {
         self.diagrams[signal.node()].negated_if(signal.is_negated())
     }
 
-    fn compile(&mut self, part: &Part, node: usize) -> Result<Signal, Refusal> {
-        let circuit = &part.circuit;
+    fn compile(&mut self, node: usize) -> Result<Signal, Refusal> {
+        let circuit = self.circuit;
         let several = match circuit.nodes[node] {
             Node::True => return Ok(Signal::TRUE),
             Node::Is { variable: whole, state: number } | Node::Output { cycle: whole, bound: number } => {
@@ -91,7 +141,7 @@ impl Compiler<'_, '_> {
             Node::Variable(number) => {
                 let variable = &circuit.variables[number as usize];
                 let mut states = vec![Signal::FALSE; variable.states];
-                self.add_rows(&variable.parents, &variable.table, Signal::TRUE, &mut states)?;
+                self.add_rows(number as usize, &variable.parents, 0..variable.table.len(), Signal::TRUE, &mut states)?;
                 states
             }
             Node::Cycle(number) => {
@@ -119,43 +169,53 @@ impl Compiler<'_, '_> {
     /// first parents.
     fn add_rows(
         &mut self,
+        variable: usize,
         parents: &[usize],
-        cells: &[Wide],
+        cells: Range<usize>,
         case: Signal,
         states: &mut [Signal],
     ) -> Result<(), Refusal> {
         if case == Signal::FALSE {
             return Ok(());
         }
-        let Some((&parent, others)) = parents.split_first() else { return self.pick(cells, case, states) };
+        let Some((&parent, others)) = parents.split_first() else { return self.pick(variable, cells, case, states) };
         let values =
             self.several.get(&parent).cloned().unwrap_or_else(|| vec![!self.diagrams[parent], self.diagrams[parent]]);
-        for (&value, cells) in values.iter().zip(cells.chunks(cells.len() / values.len())) {
+        let width = cells.len() / values.len();
+        for (&value, start) in values.iter().zip(cells.step_by(width)) {
             let narrower = self.store.and(case, value)?;
-            self.add_rows(others, cells, narrower, states)?;
+            self.add_rows(variable, others, start..start + width, narrower, states)?;
         }
         Ok(())
     }
 
     /// Shares a case among some states, by halves.
-    fn pick(&mut self, shares: &[Wide], case: Signal, states: &mut [Signal]) -> Result<(), Refusal> {
+    fn pick(
+        &mut self,
+        variable: usize,
+        cells: Range<usize>,
+        case: Signal,
+        states: &mut [Signal],
+    ) -> Result<(), Refusal> {
         if let [only] = states {
             *only = self.store.or(*only, case)?;
             return Ok(());
         }
-        let (front, back) = shares.split_at(shares.len() / 2);
-        let mut odds = [front, back].map(|half| half.iter().fold(Wide::ZERO, |sum, &share| sum + share));
-        normalize(&mut odds);
-        let takes_front = match odds {
+        let split = Split::of(variable, cells);
+        let [front, back] = split.halves.clone();
+        let takes_front = match split.odds(self.circuit) {
             [_, Wide::ZERO] => Signal::TRUE,
             [Wide::ZERO, _] => Signal::FALSE,
-            _ => self.store.variable(odds, self.order == Order::NewestFirst),
+            odds => {
+                self.splits.push(split);
+                self.store.variable(odds, self.order == Order::NewestFirst)
+            }
         };
         let (front_states, back_states) = states.split_at_mut(front.len());
-        for (side, shares, states) in [(takes_front, front, front_states), (!takes_front, back, back_states)] {
+        for (side, cells, states) in [(takes_front, front, front_states), (!takes_front, back, back_states)] {
             let narrower = self.store.and(case, side)?;
             if narrower != Signal::FALSE {
-                self.pick(shares, narrower, states)?;
+                self.pick(variable, cells, narrower, states)?;
             }
         }
         Ok(())

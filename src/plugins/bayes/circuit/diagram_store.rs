@@ -19,11 +19,11 @@ const STACK_LEVELS: usize = 128;
 
 /// A diagram is the [`Signal`] of its top node. The branch for true is never negated.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Branch {
+pub(super) struct Branch {
     /// A lower level is nearer the top.
     level: i32,
-    if_true: Signal,
-    if_false: Signal,
+    pub if_true: Signal,
+    pub if_false: Signal,
 }
 
 pub(super) struct Store<'s, 'i> {
@@ -47,6 +47,12 @@ fn mix(one: u32, other: u32, third: u32) -> u64 {
 }
 
 impl Branch {
+    /// The number of the variable that it asks about.
+    #[inline]
+    pub fn variable(&self) -> usize {
+        self.level.unsigned_abs() as usize
+    }
+
     #[inline]
     fn hash(&self) -> u64 {
         mix(self.if_true.to_bits(), self.if_false.to_bits(), self.level as u32)
@@ -180,7 +186,7 @@ impl<'s, 'i> Store<'s, 'i> {
         }
         for branch in &self.nodes[found.len()..] {
             let [high, low] = [branch.if_true, branch.if_false].map(|below| below.oriented(found[below.node()]));
-            let number = branch.level.unsigned_abs() as usize;
+            let number = branch.variable();
             let [chance, rest] = self.odds[number];
             found.push([0, 1].map(|side| match is_chosen[number] {
                 true => greater(chance * high[side], rest * low[side]) / greater(chance, rest),
@@ -192,8 +198,16 @@ impl<'s, 'i> Store<'s, 'i> {
 
     /// The odds of each of these diagrams.
     pub fn odds(&self, diagrams: &[Signal]) -> Result<Vec<Odds>, Refusal> {
+        let mut tops = diagrams.to_vec();
+        let found = odds_of_branches(&self.extract(&mut tops)?, &self.odds);
+        Ok(tops.into_iter().map(|top| top.oriented(found[top.node()])).collect())
+    }
+
+    /// Just the nodes of these diagrams, which get their numbers there. The constant is first, and each comes after
+    /// those below it.
+    pub fn extract(&self, diagrams: &mut [Signal]) -> Result<Vec<Branch>, Refusal> {
         let mut places = vec![0_u32; self.nodes.len()];
-        for diagram in diagrams {
+        for diagram in diagrams.iter() {
             places[diagram.node()] = 1;
         }
         let mut count = 1;
@@ -205,22 +219,36 @@ impl<'s, 'i> Store<'s, 'i> {
             }
         }
         if count > CHECKED_STEPS {
-            reserve::<Odds>(count, self.interrupt)?;
+            reserve::<(Branch, Odds)>(count, self.interrupt)?;
         }
-        let mut found = Vec::with_capacity(count);
-        found.push([Wide::ONE, Wide::ZERO]);
+        let moved =
+            |signal: Signal, places: &[u32]| Signal::of(places[signal.node()] as usize).negated_if(signal.is_negated());
+        let mut branches = Vec::with_capacity(count);
+        branches.push(self.nodes[0]);
         places[0] = 0;
-        for (node, branch) in self.nodes.iter().enumerate().skip(1) {
+        for (node, &Branch { level, if_true, if_false }) in self.nodes.iter().enumerate().skip(1) {
             if places[node] > 0 {
-                let [high, low] =
-                    [branch.if_true, branch.if_false].map(|below| below.oriented(found[places[below.node()] as usize]));
-                let [chance, rest] = self.odds[branch.level.unsigned_abs() as usize];
-                places[node] = found.len() as u32;
-                found.push([0, 1].map(|side| chance * high[side] + rest * low[side]));
+                places[node] = branches.len() as u32;
+                branches.push(Branch { level, if_true: moved(if_true, &places), if_false: moved(if_false, &places) });
             }
         }
-        Ok(diagrams.iter().map(|diagram| diagram.oriented(found[places[diagram.node()] as usize])).collect())
+        for diagram in diagrams {
+            *diagram = moved(*diagram, &places);
+        }
+        Ok(branches)
     }
+}
+
+/// The odds of each [extracted](Store::extract) node, given those of the variables.
+pub(super) fn odds_of_branches(branches: &[Branch], variables: &[Odds]) -> Vec<Odds> {
+    let mut found = Vec::with_capacity(branches.len());
+    found.push([Wide::ONE, Wide::ZERO]);
+    for branch in &branches[1..] {
+        let [high, low] = [branch.if_true, branch.if_false].map(|below| below.oriented(found[below.node()]));
+        let [chance, rest] = variables[branch.variable()];
+        found.push([0, 1].map(|side| chance * high[side] + rest * low[side]));
+    }
+    found
 }
 
 impl Algebra for Store<'_, '_> {

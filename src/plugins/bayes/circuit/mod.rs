@@ -2,12 +2,13 @@
 //!
 //! The circuit falls into independent `parts`. For each, three `methods` take turns with growing budgets: the `frontier`
 //! sweep, a junction tree over `tables`, and the `decision_diagram`, which alone can take the fixpoint of a `cycle`.
-//! What is too wide for all of them is left to `sampling`.
+//! What is too wide for all of them is left to `sampling`. Learning keeps an `evidence_diagram` where that pays.
 
 mod cycle;
 mod decision_diagram;
 mod diagram_search;
 mod diagram_store;
+mod evidence_diagram;
 mod frontier;
 mod frontier_plan;
 mod methods;
@@ -24,6 +25,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 pub use self::cycle::{Bounds, Cycle, CycleRule};
+pub use self::evidence_diagram::EvidenceDiagram;
 pub use self::methods::Unsolved;
 pub use self::parts::Parts;
 pub use self::sampling::{Estimate, Sampled, Unsampled};

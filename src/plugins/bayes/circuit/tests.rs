@@ -192,6 +192,38 @@ fn every_method_agrees_with_an_enumeration() {
 }
 
 #[test]
+fn a_kept_diagram_agrees_with_an_enumeration_after_the_tables_change() {
+    let mut kept = 0;
+    for seed in 0..1500 {
+        let mut part = random_question(seed);
+        let Some(diagram) = EvidenceDiagram::of(&part, &Interrupt::default()).unwrap() else { continue };
+        let mut rng = Rng::with_seed(seed);
+        let is_root = |&node: &usize| part.circuit.variable(node).is_some_and(|variable| variable.parents.is_empty());
+        let roots: Vec<usize> = (0..part.circuit.len()).filter(is_root).collect();
+        part.wanted.clear();
+        for &node in &roots {
+            let table = &part.circuit.variable(node).unwrap().table;
+            let mut table: Vec<Wide> = table.iter().map(|&share| share * wide(rng.u32(1..9))).collect();
+            normalize(&mut table);
+            part.wanted.extend((0..table.len()).map(|state| part.circuit.is(node, state)));
+            part.set_table(node, table.into());
+        }
+        let joint = by_enumeration(&part);
+        let total = weight_where(&joint, |_| true);
+        let found = diagram.posteriors(&part, roots.into_iter());
+        assert_eq!(found.is_some(), total != Wide::ZERO, "seed {seed}");
+        let Some((weight, posteriors)) = found else { continue };
+        assert!((weight.ln() - total.ln()).abs() < 1e-9 && posteriors.len() == part.wanted.len(), "seed {seed}");
+        for (position, posterior) in posteriors.into_iter().enumerate() {
+            let expected = f64::from_wide(weight_where(&joint, |truths| truths[position]) / total);
+            assert!((posterior - expected).abs() < 1e-12, "seed {seed}: {posterior} is not {expected}");
+        }
+        kept += 1;
+    }
+    assert!(kept > 1000, "only {kept} diagrams were kept");
+}
+
+#[test]
 fn estimates_lie_within_their_errors() {
     let (mut far, mut count) = (0, 0);
     for seed in 0..1500 {

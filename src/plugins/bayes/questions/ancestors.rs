@@ -27,6 +27,8 @@ pub struct Walk {
     pub evidence: Vec<TermId>,
     pub readings: Vec<Reading>,
     pub interventions: Interventions,
+    /// Each `rowOf(table,i)` that is given.
+    pub rows: Vec<TermId>,
     /// If a table's row is given, the predicates whose columns it has left out.
     left_out: Option<Vec<TermId>>,
     /// Each `c` whose `evidenceOf(c)` is empty.
@@ -82,6 +84,7 @@ impl Walk {
         walk.unobserved = cases.iter().filter(|(_, observed)| observed.is_empty()).map(|(case, _)| case.id()).collect();
         walk.evidence = formulas.into_iter().map(Term::id).collect();
         walk.readings = readings;
+        walk.rows = rows.iter().map(|(row, _)| row.id()).collect();
         if !rows.is_empty() {
             walk.left_out = Some(query.targets.iter().flat_map(Target::predicates).map(Term::id).collect());
         }
@@ -105,11 +108,20 @@ impl Walk {
         Ok(())
     }
 
-    /// Refuses to set a variable that has no probabilities, and that nothing in the question depends on.
-    pub fn check_interventions(&self, call: &Call<'_>, network: &Network) -> Result<(), Stop> {
-        let is_unknown = |index: &&usize| !network.has_probabilities(**index) && !self.seen.contains(*index);
-        let unknown = self.interventions.states.keys().filter(is_unknown).map(|&index| network.name(call, index));
-        unknown.min().map_or(Ok(()), |event| Err(interventions::unknown(event)))
+    /// Refuses to set an event that has no probabilities, no other states, and no row that depends on it.
+    pub fn check_interventions(&self, call: &Call<'_>, network: &Network, rules: &mut Rules) -> Result<(), Stop> {
+        let mut unknown = Vec::new();
+        for &index in self.interventions.states.keys() {
+            let event = network.name(call, index);
+            let is_known = network.has_probabilities(index)
+                || self.seen.contains(&index)
+                || network.variable(index).events.len() > 1
+                || rules.is_condition(call, event)?;
+            if !is_known {
+                unknown.push(event);
+            }
+        }
+        unknown.into_iter().min().map_or(Ok(()), |event| Err(interventions::unknown(event)))
     }
 
     /// The variables that interventions have set.

@@ -1,7 +1,7 @@
 //! `do(F)` in the evidence: which variables are set to a state, and which derived facts to true or false.
 
 use belfrog::procedure::{Certainty, Failure, Source, TermId};
-use belfrog::{Argument, Call, Form, Stop, Term};
+use belfrog::{Argument, Call, Code, Form, Stop, Term};
 use hashbrown::HashMap;
 
 use super::query::Purpose;
@@ -47,7 +47,7 @@ impl Interventions {
         let mut needs_cut = purpose == Purpose::Explanation;
         let mut pending = Pending::default();
         for &atom in &atoms {
-            needs_cut = needs_cut || pending.ready(is_only_drawn(call, rules, atom.unnegated()))? == Some(false);
+            needs_cut = needs_cut || pending.ready(is_open_already(call, rules, atom.unnegated()))? == Some(false);
         }
         pending.finish()?;
         if needs_cut {
@@ -90,6 +90,9 @@ impl Interventions {
         if !mentions.is_concluded && !mentions.is_premise {
             return Err(unknown(event.unnegated()));
         }
+        if let Some(source) = rules.source_resting_on(call, event)? {
+            return Err(changes_network(action, source));
+        }
         for (atom, truth) in [(!event, false)].into_iter().chain(unproven.is_none().then_some((event, true))) {
             if *self.truths.entry(atom.id()).or_insert(truth) != truth {
                 return Err(conflict(action));
@@ -99,29 +102,37 @@ impl Interventions {
     }
 }
 
-/// Whether an atom has no cause but draws, and no rule knows of its negation. The rules that use it then allow for
+/// Whether an atom is true in only some worlds, and no rule knows of its negation. The rules that use it then allow for
 /// either truth already, so many such interventions can share one ground program.
-fn is_only_drawn(call: &mut Call<'_>, rules: &mut Rules, atom: Term<'_>) -> Result<bool, Stop> {
+fn is_open_already(call: &mut Call<'_>, rules: &mut Rules, atom: Term<'_>) -> Result<bool, Stop> {
     let Some((Some(name), arity)) = predicate_of(atom).map(|(name, arity)| (name.as_symbol(), arity)) else {
         return Ok(false);
     };
-    if !rules.may_be_drawn(call, atom)?
-        || call.definition(name, arity)?.premises().iter().any(|used| used.atom.is_negated())
-    {
+    let definition = call.definition(name, arity)?;
+    if !rules.may_be_drawn(call, atom)? || definition.premises().iter().any(|used| used.atom.is_negated()) {
         return Ok(false);
     }
+    // The ground program of a recursion may take another way to the same atoms, which passes this one by.
+    let is_recursive = definition.uses(name, arity);
     let sources = rules.event_sources(call)?;
     let grounded = call.ground(atom, sources)?;
     let ground = grounded.program;
-    let is_drawn = |&own: &_| {
-        ground.certainty(own) == Certainty::Sometimes
-            && ground.premises(own).all(|premise| matches!(ground.source(premise), Source::Member(_)))
+    let is_open = |&own: &_| {
+        let is_only_drawn = ground.premises(own).all(|premise| matches!(ground.source(premise), Source::Member(_)));
+        ground.certainty(own) == Certainty::Sometimes && (is_only_drawn || !is_recursive)
     };
-    Ok(!grounded.is_denied && grounded.atoms.iter().all(is_drawn))
+    Ok(!grounded.is_denied && grounded.atoms.iter().all(is_open))
 }
 
 fn unclear(action: Term<'_>) -> Failure {
     Failure::coded(codes::NOT_AN_EVENT, format!("do({action}) does not say just what is to be made true"))
+}
+
+fn changes_network(action: Term<'_>, source: &str) -> Stop {
+    let message = format!("do({action}) may change which facts of {source} hold, and those are the same in all worlds");
+    Failure::coded(Code::UNCERTAIN_FACTS, message)
+        .with_hint("put the fact in the condition of a CP, or write a draw, such as `A => 0.3::B`")
+        .into()
 }
 
 fn conflict(action: Term<'_>) -> Stop {

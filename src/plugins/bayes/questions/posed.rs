@@ -19,7 +19,7 @@ use super::{concluded_events, why};
 use crate::plugins::bayes::network::Network;
 use crate::plugins::bayes::reading_networks;
 use crate::plugins::bayes::ties::Ties;
-use crate::plugins::generative::reading_tables;
+use crate::plugins::generative::{case_weight, reading_tables};
 use crate::plugins::interrupt::poll;
 use crate::plugins::pending::Pending;
 
@@ -154,7 +154,7 @@ impl Shared {
 
     fn pose_gathered<'a>(&mut self, call: &mut Call<'a>, query: &Query<'a>, walk: &Walk) -> Result<Posed<'a>, Stop> {
         let Self { network, ties, rules, .. } = self;
-        walk.check_interventions(call, network)?;
+        walk.check_interventions(call, network, rules)?;
         concluded_events::check(call, network, rules, &walk.reach)?;
         let posed = if walk.reach.is_needed || query.needs_circuit {
             Posed::Worlds(Box::new(WorldsQuestion::pose(call, network, ties, rules, walk, query)?))
@@ -188,11 +188,12 @@ impl Shared {
     }
 }
 
-/// For each case, a name and what was observed: the independent parts of its worlds, or `None` if none has that.
+/// Each case is a name and what was observed. `take` gets its position, its weight, and the independent parts of its
+/// worlds, or `None` if none has that. A case with no weight is left out.
 pub fn pose_cases<'a>(
     call: &mut Call<'a>,
     cases: &[(Term<'a>, &[Term<'a>])],
-    mut take: impl FnMut(&Call<'a>, usize, Option<Vec<CasePart>>) -> Result<(), Stop>,
+    mut take: impl FnMut(&Call<'a>, usize, f64, Option<Vec<CasePart>>) -> Result<(), Stop>,
 ) -> Result<(), Stop> {
     let shared = SharedBy::<CasePart>::of(call);
     let mut shared = shared.lock();
@@ -203,19 +204,21 @@ pub fn pose_cases<'a>(
     };
     // No case is posed until all are gathered, since a wait has this start again.
     let mut pending = Pending::default();
-    for (step, query) in cases.iter().map(query).enumerate() {
-        poll(call, step)?;
+    let mut weights = vec![0.0; cases.len()];
+    for (number, query) in cases.iter().map(query).enumerate() {
+        poll(call, number)?;
         if let Some(walk) = pending.ready(shared.gather(call, &mut [], &query))? {
+            weights[number] = case_weight(call, cases[number].0, &walk.rows)?;
             shared.walks.insert(query.key, walk);
         }
     }
     pending.finish()?;
     let mut pending = Pending::default();
-    for (number, query) in cases.iter().map(query).enumerate() {
+    for (number, query) in cases.iter().map(query).enumerate().filter(|&(number, _)| weights[number] > 0.0) {
         poll(call, number)?;
         if let Some(Posed::Worlds(question)) = pending.ready(shared.pose(call, &mut [], &query))? {
             let parts = question.parts_to_learn_from(call)?;
-            take(call, number, parts)?;
+            take(call, number, weights[number], parts)?;
         }
     }
     pending.finish()

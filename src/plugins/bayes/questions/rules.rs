@@ -2,13 +2,13 @@
 
 use belfrog::procedure::{Conclusion, EventSources, TermId};
 use belfrog::{Call, Stop, Term};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use crate::plugins::bayes::library::alone_defines_beliefs;
 use crate::plugins::bayes::network::Network;
 use crate::plugins::bayes::network::facts::PREDICATES;
 use crate::plugins::bayes::network::prior::believed;
-use crate::plugins::bayes::statement_atoms::{predicate_of, states_in};
+use crate::plugins::bayes::statement_atoms::{atoms_in, predicate_of, sources, states_in};
 
 const WITH_BELIEFS: EventSources = &[PREDICATES[0], PREDICATES[1], PREDICATES[2], ("Bel", 2)];
 
@@ -19,11 +19,34 @@ pub struct Mentions {
     pub is_premise: bool,
 }
 
+/// The atoms in the conditions of rows: the ground ones, and the predicates of the others.
+#[derive(Default)]
+struct Conditions {
+    atoms: HashSet<TermId>,
+    predicates: HashSet<(TermId, usize)>,
+}
+
+impl Conditions {
+    fn read(call: &Call<'_>) -> Result<Self, Stop> {
+        let columns = vec![("CP", 3, 1), ("JCP", 4, 1), ("JCP", 4, 2)];
+        let mut conditions = Self::default();
+        for atom in sources(call, columns, |rows, position| rows.values(position))?.into_iter().flat_map(atoms_in) {
+            if atom.is_ground() {
+                conditions.atoms.insert(atom.id());
+            } else if let Some((name, arity)) = predicate_of(atom) {
+                conditions.predicates.insert((name.id(), arity));
+            }
+        }
+        Ok(conditions)
+    }
+}
+
 #[derive(Default)]
 pub struct Rules {
     sources: Option<EventSources>,
     mentions: HashMap<(TermId, usize), Mentions>,
     drawn: HashMap<(TermId, usize), bool>,
+    conditions: Option<Conditions>,
 }
 
 impl Rules {
@@ -79,6 +102,29 @@ impl Rules {
         };
         self.mentions.insert((name.id(), arity), mentions);
         Ok(mentions)
+    }
+
+    /// Whether some row of a network may have this event in its condition.
+    pub fn is_condition(&mut self, call: &Call<'_>, event: Term<'_>) -> Result<bool, Stop> {
+        let conditions = match &mut self.conditions {
+            Some(conditions) => conditions,
+            unread => unread.insert(Conditions::read(call)?),
+        };
+        Ok(conditions.atoms.contains(&event.unnegated().id())
+            || predicate_of(event).is_some_and(|(name, arity)| conditions.predicates.contains(&(name.id(), arity))))
+    }
+
+    /// A predicate of the networks, such as `CP`, whose facts rules may derive from those of this atom's predicate.
+    pub fn source_resting_on(&mut self, call: &Call<'_>, atom: Term<'_>) -> Result<Option<&'static str>, Stop> {
+        let Some((Some(name), arity)) = predicate_of(atom).map(|(name, arity)| (name.as_symbol(), arity)) else {
+            return Ok(None);
+        };
+        for &(source, source_arity) in self.event_sources(call)? {
+            if call.definition(source, source_arity)?.uses(name, arity) {
+                return Ok(Some(source));
+            }
+        }
+        Ok(None)
     }
 
     /// Whether a draw may give an atom of this one's predicate.

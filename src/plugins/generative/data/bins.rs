@@ -1,4 +1,4 @@
-//! A column whose numbers are replaced by their quantiles, for `rowOf` and `MostLikely`.
+//! A column whose numbers are replaced by their quantiles, for `rowOf`, `MostLikely` and learning.
 
 use std::sync::{Arc, Mutex};
 

@@ -1,12 +1,15 @@
-//! A table's cells for other plugins: one row as evidence, or all rows to learn from. No column is binned here.
+//! A table's cells for other plugins: one row as evidence, or all rows to learn from. A binned column gives its bins.
 
 use std::sync::Arc;
 
+use belfrog::procedure::{Failure, TermId};
 use belfrog::{Call, Signature, Stop, Term, Value};
 use rayon::prelude::*;
 
-use super::Catalog;
 use super::column::{Column, MISSING_CODE};
+use super::{BinnedColumn, Catalog, View};
+use crate::plugins::evidence_of::arguments_of;
+use crate::plugins::generative::codes;
 
 /// Declares what a procedure needs to call [`row_cells`] or [`cases`].
 pub fn reading_tables(signature: Signature) -> Signature {
@@ -26,7 +29,7 @@ pub fn row_cells(call: &mut Call<'_>, table: Term<'_>, row: Term<'_>) -> Result<
     let (view, row) = Catalog::of(call).row(call, table, row)?;
     let mut cells = Vec::new();
     for position in view.positions_but_weight() {
-        let column = view.column(call, position)?;
+        let column = column_of(call, &view, position)?;
         if let Some(code) = column.code(row) {
             cells.push(RowCell {
                 column: view.columns()[position].0.clone(),
@@ -36,6 +39,35 @@ pub fn row_cells(call: &mut Call<'_>, table: Term<'_>, row: Term<'_>) -> Result<
         }
     }
     Ok(cells)
+}
+
+/// How many cases one counts as that has observed these `rowOf` terms.
+pub fn case_weight(call: &mut Call<'_>, case: Term<'_>, rows: &[TermId]) -> Result<f64, Stop> {
+    let mut weights = Vec::new();
+    for &written in rows {
+        if let Some([table, row]) = arguments_of("rowOf", call.term(written)) {
+            let (view, row) = Catalog::of(call).row(call, table, row)?;
+            weights.extend(view.weights().to_floats(&[row]));
+        }
+    }
+    weights.retain(|&weight| weight != 1.0);
+    weights.dedup();
+    match weights[..] {
+        [] => Ok(1.0),
+        [weight] => Ok(weight),
+        [one, other, ..] => {
+            let message = format!("the case {case} has rows with the weights {one} and {other}, but can have only one");
+            let hint = "load all tables but one without `weight`";
+            Err(Failure::coded(codes::INVALID_DATUM, message).with_hint(hint).into())
+        }
+    }
+}
+
+fn column_of(call: &mut Call<'_>, view: &View, position: usize) -> Result<Arc<Column>, Stop> {
+    match view.binning(position) {
+        Some(binning) => Ok(Arc::clone(&BinnedColumn::of(call, view, position, binning)?.column)),
+        None => view.column(call, position).cloned(),
+    }
 }
 
 /// The rows of a table or a part whose weight is above 0. There is at least one.
@@ -66,7 +98,7 @@ pub fn cases(call: &mut Call<'_>, table: &str) -> Result<Cases, Stop> {
     let members = view.members(call)?;
     let mut columns = Vec::new();
     for position in view.positions_but_weight() {
-        columns.push((&view.columns()[position].0, Arc::clone(view.column(call, position)?)));
+        columns.push((&view.columns()[position].0, column_of(call, &view, position)?));
     }
     let row_bytes = size_of::<usize>() + size_of::<f64>() + (columns.len() + 2) * size_of::<u32>();
     let value_bytes: usize = columns.iter().map(|(_, column)| column.room_for_values(0)).sum();

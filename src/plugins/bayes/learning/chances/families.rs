@@ -7,7 +7,7 @@ use belfrog::{Call, Code, Number, Stop, Term};
 use hashbrown::HashMap;
 
 use crate::plugins::bayes::distribution::total;
-use crate::plugins::bayes::inference::{Odds, Real, Wide};
+use crate::plugins::bayes::inference::{Real, Wide};
 use crate::plugins::bayes::learned::learned_name;
 
 /// Its distribution has a share for each name, and a last one for no member unless one must succeed.
@@ -53,10 +53,10 @@ impl Outline {
         self.0.iter().map(|state| state.share(chances).max(least(state)).to_wide()).collect()
     }
 
-    /// Shares out the odds of each state, in so many cases, among the chances that make it up.
-    pub fn count(&self, odds: &[Odds], cases: f64, chances: &[f64], counts: &mut [f64]) {
-        for (state, odds) in self.0.iter().zip(odds) {
-            let scale = cases * f64::from_wide(odds[0]) / state.share(chances).max(f64::MIN_POSITIVE);
+    /// Shares out the posterior of each state, in so many cases, among the chances that make it up.
+    pub fn count(&self, posteriors: &[f64], cases: f64, chances: &[f64], counts: &mut [f64]) {
+        for (state, posterior) in self.0.iter().zip(posteriors) {
+            let scale = cases * posterior / state.share(chances).max(f64::MIN_POSITIVE);
             for &(position, factor) in &state.learned {
                 counts[position] += factor * chances[position] * scale;
             }
