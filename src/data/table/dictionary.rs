@@ -4,11 +4,10 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 
 use super::codes::Codes;
-use crate::data::read::csv::{CsvFile, CsvRows};
+use super::tokens::{FIRST_LONG, Tokens};
+use crate::data::read::csv::CsvFile;
 use crate::diagnostic::{Code, Error, Result};
 
-/// A cell of one byte is its own token, and an empty one is 0. Longer cells are numbered from here.
-const FIRST_LONG: u32 = 128;
 const UNSEEN: u32 = u32::MAX;
 /// About how many bytes a column takes on its way, however short it is.
 pub(super) const ROOM_PER_COLUMN: usize = 1200;
@@ -17,59 +16,8 @@ const ROOM_PER_CELL: usize = 32;
 /// The same for one of a column's different cells, besides its text.
 const ROOM_PER_TEXT: usize = 100;
 
-/// A run of rows, as a token for each cell.
-struct Tokens {
-    rows: usize,
-    /// Column after column.
-    tokens: Vec<u32>,
-    long_text: String,
-    /// Where each long cell starts, and where the last ends.
-    long_bounds: Vec<usize>,
-}
-
-impl Tokens {
-    fn read(mut rows: CsvRows<'_>, width: usize) -> Result<Self> {
-        let mut run = Self { rows: 0, tokens: Vec::new(), long_text: String::new(), long_bounds: vec![0] };
-        let mut by_row = Vec::new();
-        if !rows.visit_plain_rows(|row| by_row.extend(row.iter().map(|cell| run.token(cell)))) {
-            by_row.clear();
-            while let Some(row) = rows.read()? {
-                by_row.extend(row.cells().map(|cell| run.token(cell)));
-            }
-        }
-        run.rows = by_row.len() / width;
-        run.tokens.reserve_exact(by_row.len());
-        for column in 0..width {
-            run.tokens.extend((0..run.rows).map(|row| by_row[row * width + column]));
-        }
-        Ok(run)
-    }
-
-    #[inline]
-    fn token(&mut self, cell: &str) -> u32 {
-        match cell.as_bytes() {
-            [] => 0,
-            &[byte] if byte != 0 => u32::from(byte),
-            _ => self.add_long(cell),
-        }
-    }
-
-    fn add_long(&mut self, cell: &str) -> u32 {
-        self.long_text.push_str(cell);
-        self.long_bounds.push(self.long_text.len());
-        FIRST_LONG + self.long_bounds.len() as u32 - 2
-    }
-
-    fn long(&self, token: u32) -> &str {
-        let index = (token - FIRST_LONG) as usize;
-        &self.long_text[self.long_bounds[index]..self.long_bounds[index + 1]]
-    }
-
-    /// The bytes that its cells take in dictionaries, if all are new.
-    fn room(&self) -> usize {
-        self.long_text.len() + self.long_bounds.len() * ROOM_PER_TEXT
-    }
-}
+/// Some of the long tokens of one run, each with its code in a column.
+type Recent = [(u32, u32); 32];
 
 /// One column. Codes are given in the order of their first rows.
 pub(super) struct Dictionary {
@@ -90,7 +38,7 @@ impl Dictionary {
     }
 
     #[inline]
-    fn code(&mut self, token: u32, run: &Tokens) -> u32 {
+    fn code(&mut self, token: u32, run: &Tokens, recent: &mut Recent) -> u32 {
         match self.short.get(token as usize) {
             Some(&UNSEEN) => {
                 let code = self.code_of_text(char::from(token as u8).to_string().trim_matches('\0'));
@@ -98,13 +46,20 @@ impl Dictionary {
                 code
             }
             Some(&code) => code,
-            None => self.code_of_text(run.long(token)),
+            None => {
+                let known = &mut recent[token as usize % recent.len()];
+                if known.0 != token {
+                    *known = (token, self.code_of_text(run.long(token)));
+                }
+                known.1
+            }
         }
     }
 
     fn append(&mut self, run: &Tokens, column: usize, buffer: &mut Vec<u32>) {
         buffer.clear();
-        buffer.extend(run.tokens[column * run.rows..][..run.rows].iter().map(|&token| self.code(token, run)));
+        let mut recent = Recent::default();
+        buffer.extend(run.column(column).iter().map(|&token| self.code(token, run, &mut recent)));
         self.codes.extend(buffer, self.texts.len());
     }
 
@@ -149,7 +104,8 @@ pub(super) fn encode(file: &CsvFile) -> Result<(Vec<Dictionary>, usize)> {
             return Err(Error::new(Code::SIZE_LIMIT, format!("a table may have {} rows at most", u32::MAX)));
         }
         let growth: usize = dictionaries.iter().map(|dictionary| dictionary.growth(more_rows)).sum();
-        file.watch.check_room(growth + runs.iter().map(Tokens::room).sum::<usize>())?;
+        let texts: usize = runs.iter().map(|run| run.long_bytes + run.long_cells * ROOM_PER_TEXT).sum();
+        file.watch.check_room(growth + texts)?;
         dictionaries.par_iter_mut().enumerate().for_each_init(Vec::new, |buffer, (column, dictionary)| {
             for run in &runs {
                 dictionary.append(run, column, buffer);

@@ -2,6 +2,7 @@
 
 mod codes;
 mod dictionary;
+mod tokens;
 
 use std::path::Path;
 
