@@ -161,7 +161,7 @@ impl<'a> Invocation<'a> {
         let host = self.watch.host();
         let own: Vec<PathBuf> = self.paths.borrow().iter().filter_map(|path| host.canonicalize(path).ok()).collect();
         let loaded = self.loaded.iter().chain(&own).map(PathBuf::as_path);
-        let destination = file.destination(self.word, self.folder.clone()?, loaded, host)?;
+        let destination = file.destination(self.word, self.folder.clone()?, loaded, &self.watch)?;
         destination.write(|out| fill(&mut self.watch.timed(out)))
     }
 

@@ -1,20 +1,20 @@
 //! Which files a command may write.
 
 use std::ffi::OsStr;
-use std::io::Read;
 use std::path::Path;
 
 use crate::diagnostic::{Code, Error, Result};
-use crate::host::{Destination, SharedHost};
+use crate::host::Destination;
+use crate::watch::Watch;
 
-const TESTED_BYTES: u64 = 64 << 10;
+type KindTest = fn(&[u8], &dyn Fn(usize) -> Result<()>) -> bool;
 
 /// A file that a command [writes](super::Invocation::write).
 #[derive(Clone, Debug)]
 pub struct OutputFile {
     name: String,
     extensions: Vec<&'static str>,
-    is_own_kind: Option<fn(&[u8]) -> bool>,
+    is_own_kind: Option<KindTest>,
 }
 
 impl OutputFile {
@@ -24,10 +24,10 @@ impl OutputFile {
         Self { name: name.into(), extensions: extensions.into_iter().collect(), is_own_kind: None }
     }
 
-    /// For an extension that other kinds of files have too, such as `"xml"`: a file that has contents is replaced only
-    /// if their first 64 KiB pass this test.
+    /// For an extension that other kinds of files have too, such as `"xml"`: a file that is not blank is replaced only
+    /// if it passes this test, which gets its unzipped bytes and a way to [ask for room](super::Invocation::check_memory).
     #[must_use]
-    pub fn replacing_only(self, is_own_kind: fn(&[u8]) -> bool) -> Self {
+    pub fn replacing_only(self, is_own_kind: KindTest) -> Self {
         Self { is_own_kind: Some(is_own_kind), ..self }
     }
 
@@ -42,10 +42,10 @@ impl OutputFile {
         word: &str,
         folder: &Path,
         mut loaded: impl Iterator<Item = &'p Path>,
-        host: &SharedHost,
+        watch: &Watch,
     ) -> Result<Destination> {
         let path = folder.join(&self.name);
-        let destination = Destination::find(&path, host)?;
+        let destination = Destination::find(&path, watch.host())?;
         let Some(file) = destination.file() else { return Ok(destination) };
         let name = path.display();
         let Some(extension) = self.extension_of(&path) else {
@@ -58,18 +58,19 @@ impl OutputFile {
             let message = format!("{name} was loaded, and writing it would lose its contents");
             return Err(Error::new(Code::WOULD_OVERWRITE, message).with_hint("write to another file"));
         }
-        if self.holds_other_kind(file, host) {
+        if self.holds_other_kind(file, watch)? {
             let message = format!("{name} holds something that `{word}` doesn't write, which would be lost");
             return Err(Error::new(Code::WOULD_OVERWRITE, message).with_hint("write to another file"));
         }
         Ok(destination)
     }
 
-    fn holds_other_kind(&self, file: &Path, host: &SharedHost) -> bool {
-        let Some(is_own_kind) = self.is_own_kind else { return false };
-        let mut start = Vec::new();
-        let read = host.open(file).and_then(|contents| contents.take(TESTED_BYTES).read_to_end(&mut start));
-        read.is_ok_and(|length| length > 0) && !is_own_kind(&start)
+    fn holds_other_kind(&self, file: &Path, watch: &Watch) -> Result<bool> {
+        let Some(is_own_kind) = self.is_own_kind.filter(|_| watch.host().canonicalize(file).is_ok()) else {
+            return Ok(false);
+        };
+        let bytes = crate::data::read_bytes(file, watch)?;
+        Ok(!bytes.trim_ascii().is_empty() && !is_own_kind(&bytes, &|bytes| watch.check_memory(bytes)))
     }
 
     fn extension_of(&self, path: &Path) -> Option<&'static str> {

@@ -89,7 +89,7 @@ pub(crate) fn output_destination(
     script: &Script,
     run: &ScriptRun<'_>,
 ) -> Result<Destination> {
-    file.destination(&word.text, run.folder(script)?, run.contexts.files(), run.env.watch.host())
+    file.destination(&word.text, run.folder(script)?, run.contexts.files(), &run.env.watch)
 }
 
 fn panicked(command: &dyn Command, panic: &str) -> Error {

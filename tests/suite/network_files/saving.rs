@@ -146,8 +146,8 @@ fn only_a_network_file_that_was_not_read_is_replaced() {
         ("rules.snlog", COIN),
         ("rules.net", COIN),
         ("old.bif", "old"),
-        ("pom.xml", "<?xml version=\"1.0\"?>\n<project/>\n"),
-        ("friends.net", "% Pajek\n*Vertices 2\n"),
+        ("pom.xml", "<?xml version=\"1.0\"?>\n<bifurcation/>\n"),
+        ("friends.net", "node,degree\na,1\n"),
     ];
     let folder = folder_with(&files);
     let mut refusals = vec![

@@ -6,6 +6,8 @@ use belfrog::procedure::OutputFile;
 use belfrog::{Code, Command, Error, Invocation, Result, Value};
 
 use super::format::Format;
+use super::read::{CheckMemory, from_bytes};
+use super::tables::Purpose;
 use super::{bif, gather, naming, net, xmlbif};
 use crate::plugins::bayes::{codes, reading_networks};
 
@@ -69,15 +71,10 @@ fn named_file(arguments: &[Value]) -> Result<OutputFile> {
     };
     let file = OutputFile::new(name, Format::EXTENSIONS.map(|(extension, _)| extension));
     let is_shared = SHARED_ENDINGS.iter().any(|ending| name.to_ascii_lowercase().ends_with(ending));
-    Ok(if is_shared { file.replacing_only(starts_a_network) } else { file })
+    Ok(if is_shared { file.replacing_only(is_network) } else { file })
 }
 
-fn starts_a_network(bytes: &[u8]) -> bool {
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    if Format::of_text(&text) == Some(Format::XmlBif) {
-        return text.to_ascii_uppercase().contains("<BIF");
-    }
-    let mut lines = text.lines().map(str::trim_start);
-    let first = lines.find(|line| !line.is_empty() && !line.starts_with(['%', '/']));
-    first.and_then(Format::of_text).is_some()
+/// The other formats show in the text, so the name need only suggest NET.
+fn is_network(bytes: &[u8], check_memory: CheckMemory<'_>) -> bool {
+    from_bytes(bytes, "old.net", Purpose::Shape, check_memory).is_ok()
 }
