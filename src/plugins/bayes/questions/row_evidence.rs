@@ -23,6 +23,21 @@ enum Meaning {
     Truths,
 }
 
+impl Meaning {
+    /// Whether its numbers may be those of so many bins.
+    fn may_be_bins(&self, count: u32) -> bool {
+        match self {
+            Self::States(states, _) => {
+                let mut numbers = states.iter().filter_map(|state| state.parse::<f64>().ok()).peekable();
+                numbers.peek().is_some()
+                    && numbers.all(|number| number.fract() == 0.0 && (1.0..=f64::from(count)).contains(&number))
+            }
+            Self::Values => true,
+            Self::Truths => false,
+        }
+    }
+}
+
 /// For each column so far that the model has, its name there and its meaning.
 #[derive(Default)]
 pub struct Columns(HashMap<String, Option<(TermId, Meaning)>>);
@@ -134,21 +149,23 @@ fn event_of<'a>(
     [table, row]: [Term<'a>; 2],
 ) -> Result<Option<Term<'a>>, Stop> {
     let is_missing = matches!(&cell.value, Value::Text(text) if is_mark_for_missing(text));
+    let bin = cell.borrowed_bin(call, |count| meaning.may_be_bins(count))?;
+    let (value, truth) = bin.as_ref().map_or((&cell.value, cell.truth), |bin| (bin, None));
     let (states, events) = match meaning {
         Meaning::Values if is_missing => return Ok(None),
         Meaning::Values => {
             return call
-                .term_for(Argument::compound(Form::Apply, [name.into(), Argument::from(cell.value.clone())]))
+                .term_for(Argument::compound(Form::Apply, [name.into(), Argument::from(value.clone())]))
                 .map(Some);
         }
         Meaning::States(states, events) => (states.iter().map(String::as_str).collect(), &events[..]),
         Meaning::Truths => (vec!["yes", "no"], &[name.id(), !name.id()][..]),
     };
-    match state_of(&states, &cell.value, cell.truth) {
+    match state_of(&states, value, truth) {
         Some(state) => Ok(Some(call.term(events[state]))),
         None if is_missing => Ok(None),
         None => {
-            let message = format!("row {row} of {table} has {} for {name}, which is none of its states", cell.value);
+            let message = format!("row {row} of {table} has {value} for {name}, which is none of its states");
             let hint = format!("its states are {}", first_names(states.into_iter().map(Value::from)));
             Err(Failure::coded(codes::UNKNOWN_VALUE, message).with_hint(hint).into())
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use belfrog::procedure::{Failure, TermId};
-use belfrog::{Call, Signature, Stop, Term, Value};
+use belfrog::{Call, Diagnostic, Signature, Stop, Term, Value};
 use rayon::prelude::*;
 
 use super::column::{Column, MISSING_CODE};
@@ -22,6 +22,37 @@ pub struct RowCell {
     pub value: Value,
     /// What the cell says, in a yes/no column.
     pub truth: Option<bool>,
+    is_binned: bool,
+}
+
+impl RowCell {
+    /// A number's bin in another table that bins a column of this name, unless its own does. So a new row is cut as
+    /// the rows were that a model has learned from. Only a number of bins that `fits` the model counts.
+    pub fn borrowed_bin(&self, call: &mut Call<'_>, fits: impl Fn(u32) -> bool) -> Result<Option<Value>, Stop> {
+        if self.is_binned || !matches!(self.value, Value::Number(_)) {
+            return Ok(None);
+        }
+        let column = &self.column;
+        let mut binnings = Catalog::of(call).binnings_of(column);
+        binnings.retain(|binning| fits(binning.count));
+        let binning = match &binnings[..] {
+            [] => return Ok(None),
+            [only] => only,
+            [one, other, ..] => {
+                let message = format!(
+                    "{column} is binned in both {} and {}, so a new row's bin is unclear",
+                    one.table, other.table
+                );
+                let hint = "bin it in one table only, whose parts then have the same bins";
+                return Err(Failure::coded(codes::INVALID_TABLE, message).with_hint(hint).into());
+            }
+        };
+        let view = Catalog::of(call).table_called(call, &binning.table)?;
+        let binned = BinnedColumn::of(call, &view, view.require(column)?, binning)?;
+        let message = format!("a number in the column {column} counts as its bin in {}", binning.table);
+        call.report(Diagnostic::note(codes::UNSEEN_IN_DATA, message));
+        Ok(binned.bin_of(&self.value).map(|bin| Value::Number(bin.number.clone())))
+    }
 }
 
 /// The cells of `rowOf(table,row)`, less missing ones and the weight. The caller's duties are those of [`cases`].
@@ -35,6 +66,7 @@ pub fn row_cells(call: &mut Call<'_>, table: Term<'_>, row: Term<'_>) -> Result<
                 column: view.columns()[position].0.clone(),
                 value: column.values[code].clone(),
                 truth: column.truths.as_ref().map(|truths| truths[code]),
+                is_binned: view.binning(position).is_some(),
             });
         }
     }

@@ -98,6 +98,17 @@ impl Catalog {
         self.0.contains_key(name)
     }
 
+    /// What `bin-column` has said of a column with this name, in any table, in the order of their names.
+    pub fn binnings_of(&self, column: &str) -> Vec<Binning> {
+        let mut found = Vec::new();
+        for (table, entry) in &self.0 {
+            let own = entry.binned.iter().filter(|(name, _)| name.eq_ignore_ascii_case(column));
+            found.extend(own.map(|(_, &count)| Binning { table: table.clone(), count }));
+        }
+        found.sort_unstable_by(|one, other| one.table.cmp(&other.table));
+        found
+    }
+
     /// The table with this name, and then each one that the last is a part of.
     fn lineage<'a>(&'a self, name: &str) -> impl Iterator<Item = (&'a String, &'a Entry)> {
         std::iter::successors(self.0.get_key_value(name), |(_, entry)| match &entry.origin {
