@@ -216,3 +216,44 @@ fn an_event_that_no_sample_has_still_has_an_error() {
         assert_eq!(answers.to_string(), format!("BelSampled({event},{{}},1000,0,0.00141)\n"));
     }
 }
+
+#[test]
+fn an_intervention_gives_its_negation_to_every_statement_that_can_use_it() {
+    let uses = [
+        ("or{b, z}.", 1.0),
+        ("xor{b, z}.", 1.0),
+        ("~b => z.", 1.0),
+        ("q. nand{b, q} => z.", 1.0),
+        ("~q. nor{b, q} => z.", 1.0),
+        ("q. xor{b, q} => z.", 1.0),
+        ("q. q => or{b, z}.", 1.0),
+        ("Fact(~b). {Fact(?f), ?f} &=> z.", 1.0),
+        ("unproven(~b) => z.", 0.0),
+        ("unproven(b) => z.", 1.0),
+        ("b => z.", 0.0),
+    ];
+    for (statements, expected) in uses {
+        for causes in ["0.5::b.", "0.5::a. a => b."] {
+            let mut kb = KnowledgeBase::new();
+            kb.tell(&format!("{causes} {statements}")).unwrap();
+            let answers = kb.ask("BelGiven(z, do(~b), ?p)").unwrap();
+            assert_eq!(answers.iter().next().unwrap().get::<f64>("p").unwrap(), expected, "{causes} {statements}");
+        }
+    }
+}
+
+#[test]
+fn an_intervention_that_a_network_can_t_follow_is_refused() {
+    let ward = "Ward(east). Ward(?w) => {P(Swept(?w), 0.5), CP(c, Swept(?w), 0.9), CP(c, ~Swept(?w), 0.4)}.";
+    let refusals = [
+        ("P(c, 0.3).", "P(c, 0.6)", "the facts of P"),
+        ("Old(joe). Old(?x) => Frail(?x). Frail(joe) => xor{c, d, e}. P(d, 0.2). P(e, 0.3).", "~Old(joe)", "states"),
+        (ward, "Swept(eats)", "which no network or rule has"),
+    ];
+    for (statements, action, message) in refusals {
+        let mut kb = KnowledgeBase::new();
+        kb.tell(statements).unwrap();
+        let error = kb.ask(&format!("BelGiven(c, do({action}), ?p)")).unwrap_err().to_string();
+        assert!(error.contains(message), "{error}");
+    }
+}

@@ -48,12 +48,39 @@ pub fn atoms_in(formula: Term<'_>) -> Vec<Term<'_>> {
     atoms
 }
 
+/// Whether a formula has an unnegated atom only inside rules, conjunctions, draws and `unproven`, none of them negated.
+pub fn is_only_affirmed(atom: Term<'_>, formula: Term<'_>) -> bool {
+    let mut pending = vec![(formula, true)];
+    while let Some((formula, is_affirmed)) = pending.pop() {
+        let is_affirmed = is_affirmed && !formula.is_negated();
+        if is_atom(formula) {
+            if formula.unnegated() == atom && !is_affirmed {
+                return false;
+            }
+            continue;
+        }
+        let parts = open(formula).1;
+        let keeps_signs = match formula.unnegated().form() {
+            Some(Form::AndOr { min, .. }) => min as usize == parts.len(),
+            Some(Form::All | Form::Group | Form::Entails { .. } | Form::Draw) => true,
+            _ => formula.as_unproven().is_some(),
+        };
+        pending.extend(parts.into_iter().map(|part| (part, is_affirmed && keeps_signs)));
+    }
+    true
+}
+
 /// The name and the arity of an atom's predicate, unless a variable stands for it.
 #[inline]
 pub fn predicate_of(atom: Term<'_>) -> Option<(Term<'_>, usize)> {
     let atom = atom.unnegated();
     let (name, arity) = atom.as_application().map_or((atom, 0), |(name, arguments)| (name, arguments.len()));
     (name.form().is_none() && !name.is_hole()).then_some((name, arity))
+}
+
+/// Like [`predicate_of`], with the name as text.
+pub fn named_predicate(atom: Term<'_>) -> Option<(&str, usize)> {
+    predicate_of(atom).and_then(|(name, arity)| Some((name.as_symbol()?, arity)))
 }
 
 /// An atom's arguments, without the names of their columns.

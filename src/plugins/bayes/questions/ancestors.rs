@@ -15,6 +15,7 @@ use crate::plugins::bayes::codes;
 use crate::plugins::bayes::formula::{events_in, is_connective};
 use crate::plugins::bayes::network::facts::Row;
 use crate::plugins::bayes::network::{Network, matching_events};
+use crate::plugins::bayes::statement_atoms::predicate_of;
 use crate::plugins::interrupt::poll;
 use crate::plugins::pending::Pending;
 
@@ -108,8 +109,19 @@ impl Walk {
         Ok(())
     }
 
-    /// Refuses to set an event that has no probabilities, no other states, and no row that depends on it.
-    pub fn check_interventions(&self, call: &Call<'_>, network: &Network, rules: &mut Rules) -> Result<(), Stop> {
+    /// Refuses to set an event that has no probabilities, no other states, and no row that depends on it. Also
+    /// refuses to set a fact that decides which states a variable has.
+    pub fn check_interventions(&self, call: &mut Call<'_>, network: &Network, rules: &mut Rules) -> Result<(), Stop> {
+        let mut facts: Vec<_> = self.interventions.truths.keys().map(|&fact| call.term(fact).unnegated()).collect();
+        facts.sort_unstable();
+        facts.dedup_by_key(|&mut fact| predicate_of(fact));
+        for fact in facts {
+            for &index in self.seen.iter().filter(|&&index| network.has_probabilities(index)) {
+                if rules.states_rest_on(call, network.name(call, index), fact)? {
+                    return Err(interventions::changes_network(fact, "the states of a variable"));
+                }
+            }
+        }
         let mut unknown = Vec::new();
         for &index in self.interventions.states.keys() {
             let event = network.name(call, index);

@@ -9,7 +9,7 @@ use super::rules::Rules;
 use crate::plugins::bayes::codes;
 use crate::plugins::bayes::formula::is_connective;
 use crate::plugins::bayes::network::Network;
-use crate::plugins::bayes::statement_atoms::predicate_of;
+use crate::plugins::bayes::statement_atoms::{is_only_affirmed, named_predicate, predicate_of};
 use crate::plugins::pending::Pending;
 
 #[derive(Default)]
@@ -47,7 +47,10 @@ impl Interventions {
         let mut needs_cut = purpose == Purpose::Explanation;
         let mut pending = Pending::default();
         for &atom in &atoms {
-            needs_cut = needs_cut || pending.ready(is_open_already(call, rules, atom.unnegated()))? == Some(false);
+            let gives_negation = atom.is_negated() && interventions.truths[&atom.id()];
+            needs_cut = needs_cut
+                || gives_negation && pending.ready(may_use_negation(call, atom))? == Some(true)
+                || pending.ready(is_open_already(call, rules, atom.unnegated()))? == Some(false);
         }
         pending.finish()?;
         if needs_cut {
@@ -91,7 +94,7 @@ impl Interventions {
             return Err(unknown(event.unnegated()));
         }
         if let Some(source) = rules.source_resting_on(call, event)? {
-            return Err(changes_network(action, source));
+            return Err(changes_network(event.unnegated(), &format!("the facts of {source}")));
         }
         for (atom, truth) in [(!event, false)].into_iter().chain(unproven.is_none().then_some((event, true))) {
             if *self.truths.entry(atom.id()).or_insert(truth) != truth {
@@ -102,18 +105,17 @@ impl Interventions {
     }
 }
 
-/// Whether an atom is true in only some worlds, and no rule knows of its negation. The rules that use it then allow for
+/// Whether an atom is true in only some worlds, and nothing gives its negation. The rules that use it then allow for
 /// either truth already, so many such interventions can share one ground program.
 fn is_open_already(call: &mut Call<'_>, rules: &mut Rules, atom: Term<'_>) -> Result<bool, Stop> {
-    let Some((Some(name), arity)) = predicate_of(atom).map(|(name, arity)| (name.as_symbol(), arity)) else {
+    let Some((name, arity)) = named_predicate(atom) else {
         return Ok(false);
     };
-    let definition = call.definition(name, arity)?;
-    if !rules.may_be_drawn(call, atom)? || definition.premises().iter().any(|used| used.atom.is_negated()) {
+    if !rules.may_be_drawn(call, atom)? {
         return Ok(false);
     }
     // The ground program of a recursion may take another way to the same atoms, which passes this one by.
-    let is_recursive = definition.uses(name, arity);
+    let is_recursive = call.definition(name, arity)?.uses(name, arity);
     let sources = rules.event_sources(call)?;
     let grounded = call.ground(atom, sources)?;
     let ground = grounded.program;
@@ -124,12 +126,24 @@ fn is_open_already(call: &mut Call<'_>, rules: &mut Rules, atom: Term<'_>) -> Re
     Ok(!grounded.is_denied && grounded.atoms.iter().all(is_open))
 }
 
+/// Whether a statement may conclude something from the negation of an atom of this one's predicate.
+fn may_use_negation(call: &mut Call<'_>, atom: Term<'_>) -> Result<bool, Stop> {
+    let Some((name, arity)) = named_predicate(atom) else {
+        return Ok(true);
+    };
+    if !call.alternatives(atom)?.is_empty() || !call.alternatives(!atom)?.is_empty() {
+        return Ok(true);
+    }
+    let premises = call.definition(name, arity)?.premises();
+    Ok(premises.iter().any(|used| predicate_of(used.atom).is_none() || !is_only_affirmed(used.atom, used.statement)))
+}
+
 fn unclear(action: Term<'_>) -> Failure {
     Failure::coded(codes::NOT_AN_EVENT, format!("do({action}) does not say just what is to be made true"))
 }
 
-fn changes_network(action: Term<'_>, source: &str) -> Stop {
-    let message = format!("do({action}) may change which facts of {source} hold, and those are the same in all worlds");
+pub fn changes_network(action: Term<'_>, part: &str) -> Stop {
+    let message = format!("an intervention on {action} may change {part}, but a network is the same in all worlds");
     Failure::coded(Code::UNCERTAIN_FACTS, message)
         .with_hint("put the fact in the condition of a CP, or write a draw, such as `A => 0.3::B`")
         .into()

@@ -15,7 +15,7 @@ use crate::plugins::bayes::inference::{
 };
 use crate::plugins::bayes::network::{Network, matching_events};
 use crate::plugins::bayes::rounding::{self, POSTERIOR_PLACES};
-use crate::plugins::bayes::statement_atoms::predicate_of;
+use crate::plugins::bayes::statement_atoms::named_predicate;
 use crate::plugins::bayes::ties::{Given, Ties};
 use crate::plugins::interrupt::{Interrupt, poll};
 use crate::plugins::pending::Pending;
@@ -139,7 +139,7 @@ pub fn note_no_belief(call: &mut Call<'_>, event: Term<'_>) {
 }
 
 pub fn unbelieved_evidence(event: Term<'_>, formula: Term<'_>) -> Failure {
-    let hint = match predicate_of(event).and_then(|(name, _)| name.as_symbol()) {
+    let hint = match named_predicate(event).map(|(name, _)| name) {
         Some("do") => "`do(F)` stands alone in the evidence or its set, as in `{do(a and ~b), c}`",
         Some("likelihood") => "`likelihood(F, a, b)` has two numbers, and stands alone in the evidence or its set",
         Some("rowOf") => "`rowOf(table, i)` stands alone in the evidence or its set",

@@ -1,15 +1,16 @@
 //! What facts, rules and draws say of a predicate, which decides whether a network alone can answer for its atoms.
 
 use belfrog::procedure::{Conclusion, EventSources, TermId};
-use belfrog::{Call, Stop, Term};
+use belfrog::{Argument, Call, Stop, Term};
 use hashbrown::{HashMap, HashSet};
 
 use crate::plugins::bayes::library::alone_defines_beliefs;
 use crate::plugins::bayes::network::Network;
 use crate::plugins::bayes::network::facts::PREDICATES;
 use crate::plugins::bayes::network::prior::believed;
-use crate::plugins::bayes::statement_atoms::{atoms_in, predicate_of, sources, states_in};
+use crate::plugins::bayes::statement_atoms::{Column, atoms_in, named_predicate, predicate_of, sources, states_in};
 
+const CONDITIONS: [Column<'static>; 3] = [("CP", 3, 1), ("JCP", 4, 1), ("JCP", 4, 2)];
 const WITH_BELIEFS: EventSources = &[PREDICATES[0], PREDICATES[1], PREDICATES[2], ("Bel", 2)];
 
 /// An `andor(1,1)` that only makes atoms the states of a variable does not count here.
@@ -19,34 +20,15 @@ pub struct Mentions {
     pub is_premise: bool,
 }
 
-/// The atoms in the conditions of rows: the ground ones, and the predicates of the others.
-#[derive(Default)]
-struct Conditions {
-    atoms: HashSet<TermId>,
-    predicates: HashSet<(TermId, usize)>,
-}
-
-impl Conditions {
-    fn read(call: &Call<'_>) -> Result<Self, Stop> {
-        let columns = vec![("CP", 3, 1), ("JCP", 4, 1), ("JCP", 4, 2)];
-        let mut conditions = Self::default();
-        for atom in sources(call, columns, |rows, position| rows.values(position))?.into_iter().flat_map(atoms_in) {
-            if atom.is_ground() {
-                conditions.atoms.insert(atom.id());
-            } else if let Some((name, arity)) = predicate_of(atom) {
-                conditions.predicates.insert((name.id(), arity));
-            }
-        }
-        Ok(conditions)
-    }
-}
-
 #[derive(Default)]
 pub struct Rules {
     sources: Option<EventSources>,
     mentions: HashMap<(TermId, usize), Mentions>,
     drawn: HashMap<(TermId, usize), bool>,
-    conditions: Option<Conditions>,
+    /// The atoms that facts and rules write in the conditions of rows.
+    conditions: Option<HashSet<TermId>>,
+    /// Whether the states of one predicate's variables rest on another.
+    resting_states: HashMap<[Option<(TermId, usize)>; 2], bool>,
 }
 
 impl Rules {
@@ -104,23 +86,58 @@ impl Rules {
         Ok(mentions)
     }
 
-    /// Whether some row of a network may have this event in its condition.
-    pub fn is_condition(&mut self, call: &Call<'_>, event: Term<'_>) -> Result<bool, Stop> {
-        let conditions = match &mut self.conditions {
-            Some(conditions) => conditions,
-            unread => unread.insert(Conditions::read(call)?),
+    /// Whether some row of a network has this event in its condition.
+    pub fn is_condition(&mut self, call: &mut Call<'_>, event: Term<'_>) -> Result<bool, Stop> {
+        let event = event.unnegated();
+        let written = match &mut self.conditions {
+            Some(written) => written,
+            unread => {
+                let conditions = sources(call, CONDITIONS.into(), |rows, position| rows.values(position))?;
+                unread.insert(conditions.into_iter().flat_map(atoms_in).map(Term::id).collect())
+            }
         };
-        Ok(conditions.atoms.contains(&event.unnegated().id())
-            || predicate_of(event).is_some_and(|(name, arity)| conditions.predicates.contains(&(name.id(), arity))))
+        if written.contains(&event.id()) {
+            return Ok(true);
+        }
+        for (name, arity, position) in CONDITIONS {
+            for signed in [event, !event] {
+                let pattern = (0..arity).map(|at| if at == position { signed.into() } else { Argument::ANY });
+                if !call.all(name, pattern)?.is_empty() {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
     }
 
-    /// A predicate of the networks, such as `CP`, whose facts rules may derive from those of this atom's predicate.
+    /// Whether a rule that makes atoms of an event's predicate the states of a variable may use one like `cause`.
+    pub fn states_rest_on(&mut self, call: &Call<'_>, event: Term<'_>, cause: Term<'_>) -> Result<bool, Stop> {
+        let (Some(own), Some(other)) = (named_predicate(event), named_predicate(cause)) else { return Ok(false) };
+        let key = [event, cause].map(|atom| predicate_of(atom).map(|(name, arity)| (name.id(), arity)));
+        if let Some(&rests) = self.resting_states.get(&key) {
+            return Ok(rests);
+        }
+        let mut rests = false;
+        for Conclusion { atom, statement, .. } in call.definition(own.0, own.1)?.conclusions() {
+            let states = states_in(statement);
+            if !states.contains(&atom) {
+                continue;
+            }
+            for used in
+                atoms_in(statement).into_iter().filter(|used| !states.contains(used)).filter_map(named_predicate)
+            {
+                rests |= used == other || call.definition(used.0, used.1)?.uses(other.0, other.1);
+            }
+        }
+        self.resting_states.insert(key, rests);
+        Ok(rests)
+    }
+
+    /// A predicate of the networks, such as `CP`, that is this atom's or that rules may derive from it.
     pub fn source_resting_on(&mut self, call: &Call<'_>, atom: Term<'_>) -> Result<Option<&'static str>, Stop> {
-        let Some((Some(name), arity)) = predicate_of(atom).map(|(name, arity)| (name.as_symbol(), arity)) else {
-            return Ok(None);
-        };
+        let Some((name, arity)) = named_predicate(atom) else { return Ok(None) };
         for &(source, source_arity) in self.event_sources(call)? {
-            if call.definition(source, source_arity)?.uses(name, arity) {
+            if (source, source_arity) == (name, arity) || call.definition(source, source_arity)?.uses(name, arity) {
                 return Ok(Some(source));
             }
         }
