@@ -175,7 +175,9 @@ fn only_a_network_file_that_was_not_read_is_replaced() {
     for (name, text) in files {
         assert_eq!(fs::read_to_string(folder.path().join(name)).unwrap(), text);
     }
-    for name in ["old.bif", "new.xml", "new.net"] {
+    run_in(&folder, &["run", "-"], &format!("{replace}P(b,0.2).\nsave-network \"old.bif\"")).clean();
+    assert_mentions(fs::read_to_string(folder.path().join("old.bif")).unwrap(), &["variable a", "variable b"]);
+    for name in ["new.xml", "new.net"] {
         let twice = format!("P(a,0.1).\nsave-network \"{name}\"\nP(second,0.2).\nsave-network \"{name}\"");
         run_in(&folder, &["run", "-"], &twice).clean();
         assert_mentions(fs::read_to_string(folder.path().join(name)).unwrap(), &["second"]);
