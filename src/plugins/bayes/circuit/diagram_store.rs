@@ -166,9 +166,9 @@ impl<'s, 'i> Store<'s, 'i> {
 
     /// The number and the odds of the variable that a diagram says nothing but the value of, if there is one.
     pub fn as_variable(&self, diagram: Signal) -> Option<(usize, Odds)> {
-        let Branch { level, if_true, if_false } = self.nodes[diagram.node()];
-        let number = level.unsigned_abs() as usize;
-        ([if_true, if_false] == [Signal::TRUE, Signal::FALSE]).then(|| (number, self.odds[number]))
+        let branch = self.nodes[diagram.node()];
+        let number = branch.variable();
+        ([branch.if_true, branch.if_false] == [Signal::TRUE, Signal::FALSE]).then(|| (number, self.odds[number]))
     }
 
     pub fn variable_count(&self) -> usize {

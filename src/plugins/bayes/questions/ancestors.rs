@@ -6,7 +6,7 @@ use hashbrown::HashSet;
 use smallvec::SmallVec;
 
 use super::evidence::{Evidence, Reading};
-use super::interventions::{self, Interventions};
+use super::interventions::Interventions;
 use super::query::{Query, Target};
 use super::reach::Reach;
 use super::row_evidence::Columns;
@@ -15,7 +15,6 @@ use crate::plugins::bayes::codes;
 use crate::plugins::bayes::formula::{events_in, is_connective};
 use crate::plugins::bayes::network::facts::Row;
 use crate::plugins::bayes::network::{Network, matching_events};
-use crate::plugins::bayes::statement_atoms::predicate_of;
 use crate::plugins::interrupt::poll;
 use crate::plugins::pending::Pending;
 
@@ -30,8 +29,8 @@ pub struct Walk {
     pub interventions: Interventions,
     /// Each `rowOf(table,i)` that is given.
     pub rows: Vec<TermId>,
-    /// If a table's row is given, the predicates whose columns it has left out.
-    left_out: Option<Vec<TermId>>,
+    /// The predicates whose columns those have left out.
+    left_out: Vec<TermId>,
     /// Each `c` whose `evidenceOf(c)` is empty.
     pub unobserved: Vec<TermId>,
     /// Events whose variables are unread.
@@ -87,15 +86,17 @@ impl Walk {
         walk.readings = readings;
         walk.rows = rows.iter().map(|(row, _)| row.id()).collect();
         if !rows.is_empty() {
-            walk.left_out = Some(query.targets.iter().flat_map(Target::predicates).map(Term::id).collect());
+            walk.left_out = query.targets.iter().flat_map(Target::predicates).map(Term::id).collect();
         }
         Ok(walk)
     }
 
     /// Whether its evidence is what each of a query's targets would have had alone.
     pub fn fits_each(&self, query: &Query<'_>) -> bool {
-        let Some(left_out) = &self.left_out else { return true };
-        let left_out: HashSet<TermId> = left_out.iter().copied().collect();
+        if self.rows.is_empty() {
+            return true;
+        }
+        let left_out: HashSet<TermId> = self.left_out.iter().copied().collect();
         query.targets.iter().all(|target| left_out == target.predicates().into_iter().map(Term::id).collect())
     }
 
@@ -109,31 +110,9 @@ impl Walk {
         Ok(())
     }
 
-    /// Refuses to set an event that has no probabilities, no other states, and no row that depends on it. Also
-    /// refuses to set a fact that decides which states a variable has.
     pub fn check_interventions(&self, call: &mut Call<'_>, network: &Network, rules: &mut Rules) -> Result<(), Stop> {
-        let mut facts: Vec<_> = self.interventions.truths.keys().map(|&fact| call.term(fact).unnegated()).collect();
-        facts.sort_unstable();
-        facts.dedup_by_key(|&mut fact| predicate_of(fact));
-        for fact in facts {
-            for &index in self.seen.iter().filter(|&&index| network.has_probabilities(index)) {
-                if rules.states_rest_on(call, network.name(call, index), fact)? {
-                    return Err(interventions::changes_network(fact, "the states of a variable"));
-                }
-            }
-        }
-        let mut unknown = Vec::new();
-        for &index in self.interventions.states.keys() {
-            let event = network.name(call, index);
-            let is_known = network.has_probabilities(index)
-                || self.seen.contains(&index)
-                || network.variable(index).events.len() > 1
-                || rules.is_condition(call, event)?;
-            if !is_known {
-                unknown.push(event);
-            }
-        }
-        unknown.into_iter().min().map_or(Ok(()), |event| Err(interventions::unknown(event)))
+        self.interventions.check_facts(call, network, rules, &self.seen)?;
+        self.interventions.check_events(call, network, rules, &self.seen)
     }
 
     /// The variables that interventions have set.

@@ -2,7 +2,7 @@
 
 use belfrog::procedure::{Certainty, Failure, Source, TermId};
 use belfrog::{Argument, Call, Code, Form, Stop, Term};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::query::Purpose;
 use super::rules::Rules;
@@ -57,6 +57,50 @@ impl Interventions {
             interventions.cut = atoms.into_iter().map(Term::id).collect();
         }
         Ok(interventions)
+    }
+
+    /// Refuses to set a fact that decides which states one of the question's `variables` has.
+    pub fn check_facts(
+        &self,
+        call: &Call<'_>,
+        network: &Network,
+        rules: &mut Rules,
+        variables: &HashSet<usize>,
+    ) -> Result<(), Stop> {
+        let mut facts: Vec<_> = self.truths.keys().map(|&fact| call.term(fact).unnegated()).collect();
+        facts.sort_unstable();
+        facts.dedup_by_key(|&mut fact| predicate_of(fact));
+        for fact in facts {
+            for &index in variables.iter().filter(|&&index| network.has_probabilities(index)) {
+                if rules.states_rest_on(call, network.name(call, index), fact)? {
+                    return Err(changes_network(fact, "the states of a variable"));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses to set an event outside the question's `variables` that has no probabilities, no other states, and no
+    /// row that depends on it.
+    pub fn check_events(
+        &self,
+        call: &mut Call<'_>,
+        network: &Network,
+        rules: &mut Rules,
+        variables: &HashSet<usize>,
+    ) -> Result<(), Stop> {
+        let mut unknown_events = Vec::new();
+        for &index in self.states.keys() {
+            let event = network.name(call, index);
+            let is_known = network.has_probabilities(index)
+                || variables.contains(&index)
+                || network.variable(index).events.len() > 1
+                || rules.is_condition(call, event)?;
+            if !is_known {
+                unknown_events.push(event);
+            }
+        }
+        unknown_events.into_iter().min().map_or(Ok(()), |event| Err(unknown(event)))
     }
 
     fn add<'a>(
@@ -142,7 +186,7 @@ fn unclear(action: Term<'_>) -> Failure {
     Failure::coded(codes::NOT_AN_EVENT, format!("do({action}) does not say just what is to be made true"))
 }
 
-pub fn changes_network(action: Term<'_>, part: &str) -> Stop {
+fn changes_network(action: Term<'_>, part: &str) -> Stop {
     let message = format!("an intervention on {action} may change {part}, but a network is the same in all worlds");
     Failure::coded(Code::UNCERTAIN_FACTS, message)
         .with_hint("put the fact in the condition of a CP, or write a draw, such as `A => 0.3::B`")
@@ -153,7 +197,7 @@ fn conflict(action: Term<'_>) -> Stop {
     Stop::coded(codes::INVALID_STATES, format!("do({action}) conflicts with another intervention in the evidence"))
 }
 
-pub fn unknown(event: Term<'_>) -> Stop {
+fn unknown(event: Term<'_>) -> Stop {
     Failure::coded(codes::NO_BELIEF, format!("the evidence intervenes on {event}, which no network or rule has"))
         .with_hint("check its spelling")
         .citing("Observed", [Argument::ANY, Argument::compound(Form::Apply, ["do".into(), Argument::from(event)])])

@@ -26,7 +26,7 @@ use self::tie::{Scope, Tie};
 use super::codes;
 use super::formula::{Literal, is_connective};
 use super::network::variable::Variable;
-use super::statement_atoms::{atoms_in, is_choice_of_atoms, predicate_of};
+use super::statement_atoms::{atoms_in, is_choice_of_atoms, named_predicate, predicate_of};
 use crate::plugins::pending::Pending;
 
 /// What may be wrong with the events of one predicate.
@@ -249,7 +249,7 @@ fn is_spoken_of(definition: Definition<'_, '_>) -> bool {
 }
 
 fn is_believed<'a>(call: &mut Call<'a>, event: Term<'a>) -> Result<bool, Stop> {
-    let Some(name) = predicate_of(event).and_then(|(name, _)| name.as_symbol()) else { return Ok(false) };
+    let Some((name, _)) = named_predicate(event) else { return Ok(false) };
     let arguments = event.unnegated().parts().skip(1);
     let rows = if event.is_negated() { call.all_false(name, arguments) } else { call.all(name, arguments) };
     Ok(!rows?.is_empty())

@@ -6,7 +6,9 @@ use hashbrown::{HashMap, HashSet};
 
 use super::pattern::{Bindings, Pattern};
 use crate::plugins::bayes::network::facts::{PREDICATES, rests_on_beliefs};
-use crate::plugins::bayes::statement_atoms::{atoms_in, columns_of, formulas_in, is_variable, predicate_of};
+use crate::plugins::bayes::statement_atoms::{
+    atoms_in, columns_of, formulas_in, is_variable, named_predicate, predicate_of,
+};
 use crate::plugins::pending::Pending;
 
 /// Formulas by the atoms in them.
@@ -139,12 +141,8 @@ impl StatementIndex {
     pub fn has_own_beliefs(&mut self, call: &Call<'_>) -> Result<bool, Stop> {
         if self.has_own_beliefs.is_none() {
             let definition = call.definition("Bel", 2)?;
-            let is_about_belief = |atom: &Term<'_>| {
-                matches!(
-                    predicate_of(*atom).and_then(|(name, _)| name.as_symbol()),
-                    Some("P" | "Bel" | "calculatedBel")
-                )
-            };
+            let is_about_belief =
+                |atom: &Term<'_>| matches!(named_predicate(*atom), Some(("P" | "Bel" | "calculatedBel", _)));
             // Such as the rules of `load bayes`.
             let passes_a_belief_on = |atom: Term<'_>, statement: Term<'_>| {
                 atom.parts().nth(1).is_some_and(is_variable)
@@ -209,7 +207,6 @@ impl StatementIndex {
 
 /// Whether the conclusion is a variable, in a statement that names this predicate.
 fn takes_formulas_from(conclusion: &Conclusion<'_>, name: &str, arity: usize) -> bool {
-    let is_named =
-        |atom| predicate_of(atom).is_some_and(|(own, count)| (own.as_symbol(), count) == (Some(name), arity));
+    let is_named = |atom| named_predicate(atom) == Some((name, arity));
     is_variable(conclusion.atom) && atoms_in(conclusion.statement).into_iter().any(is_named)
 }

@@ -8,7 +8,7 @@ use crate::plugins::bayes::codes;
 use crate::plugins::bayes::inference::Wide;
 use crate::plugins::bayes::network::facts::cite_rows;
 use crate::plugins::bayes::rounding::{POSTERIOR_PLACES, for_answer};
-use crate::plugins::bayes::statement_atoms::predicate_of;
+use crate::plugins::bayes::statement_atoms::named_predicate;
 
 const MOST_NAMES: usize = 6;
 
@@ -69,8 +69,8 @@ pub fn judge(call: &Call<'_>, checks: &[Check], weights: impl Iterator<Item = Wi
 
 /// Has an error show the lines that may give an atom.
 pub fn cite_rules(failure: Failure, atom: Term<'_>) -> Failure {
-    match predicate_of(atom).and_then(|(name, _)| name.as_symbol()) {
-        Some(name) => failure.citing(name, atom.unnegated().parts().skip(1)),
+    match named_predicate(atom) {
+        Some((name, _)) => failure.citing(name, atom.unnegated().parts().skip(1)),
         None => failure,
     }
 }
