@@ -20,6 +20,7 @@
 //! | to | use |
 //! |---|---|
 //! | assert facts and rules | [`KnowledgeBase::tell`], [`KnowledgeBase::load`], [`KnowledgeBase::add_facts`] |
+//! | pass data frames in and out | [`KnowledgeBase::add_frame`], [`Answers::table`], [`table`] |
 //! | ask | [`KnowledgeBase::ask`], [`KnowledgeBase::ask_with`], [`Answers`] |
 //! | run statements, and get each answer | [`KnowledgeBase::run`], [`Script`], [`Event`] |
 //! | explain an answer | [`KnowledgeBase::why`], [`Proof`], [`results`] |
@@ -52,7 +53,7 @@ mod context;
 mod data;
 mod diagnostic;
 #[cfg(feature = "cli")]
-mod draw;
+pub mod draw;
 mod eval;
 mod explain;
 pub mod host;
@@ -66,9 +67,10 @@ mod term;
 mod tuning;
 mod watch;
 
-/// A data file as typed columns, read as people and spreadsheets save it.
+/// Rows in bulk: a data file as people and spreadsheets save it, and data frames.
 pub mod table {
-    pub use crate::data::{Cell, Clauses, Codes, Column, Meaning, Table};
+    pub use crate::answers::AnswerTable;
+    pub use crate::data::{Cell, Clauses, Codes, Column, Datum, Frame, Meaning, Table, Timestamp};
 }
 
 /// The parts of what a [`KnowledgeBase`] returns: of answers, proofs, contradictions, checks, profiles and rewritten rules.

@@ -1,13 +1,13 @@
 //! A question's answers, which own their terms and so outlive changes to the knowledge base.
 
 mod contradiction;
-mod csv;
 mod instances;
 mod label;
 #[cfg(feature = "cli")]
 mod lines;
 mod ranking;
 mod sort_keys;
+mod table;
 
 use std::fmt;
 use std::sync::Arc;
@@ -21,6 +21,8 @@ pub use label::{Hypothesis, Label};
 #[cfg(feature = "cli")]
 pub(crate) use lines::{Line, push_term};
 pub(crate) use ranking::{OrderBy, PerGroup, Ranking};
+pub use table::AnswerTable;
+pub(crate) use table::{AnswerColumn, ColumnSource};
 
 use crate::data::BlockWriter;
 use crate::diagnostic::{Code, Error, Result};
@@ -43,6 +45,8 @@ struct AnswerData {
     terms: Terms,
     formula: TermId,
     variables: Vec<(String, TermId)>,
+    /// Those variables, and any that were given values.
+    columns: Vec<AnswerColumn>,
     cells: Vec<TermId>,
     true_count: usize,
     count: usize,
@@ -94,7 +98,13 @@ pub(crate) struct Origin<'a> {
 
 impl Answers {
     /// Takes instances out of a knowledge base.
-    pub(crate) fn new(instances: Instances, wanted: Truth, labels: Vec<Label>, origin: Origin<'_>) -> Result<Self> {
+    pub(crate) fn new(
+        instances: Instances,
+        columns: Vec<AnswerColumn>,
+        wanted: Truth,
+        labels: Vec<Label>,
+        origin: Origin<'_>,
+    ) -> Result<Self> {
         let Origin { terms, watch, thresholds, pool } = origin;
         let Instances { formula, variables, sides: Sides { true_ones, false_ones } } = instances;
         let named = |variable| (terms.get(variable).parts().filter_map(String::from_term).collect(), variable);
@@ -104,6 +114,7 @@ impl Answers {
             terms: Terms::unlimited(),
             formula,
             variables: variables.into_iter().map(named).collect(),
+            columns,
             cells,
             true_count: true_ones.count,
             count: true_ones.count + false_ones.count,
@@ -163,6 +174,11 @@ impl Iterator for AnswerIter {
     #[inline]
     fn next(&mut self) -> Option<Answer> {
         self.rows.next().map(|row| Answer { data: Arc::clone(&self.answers.0), row })
+    }
+
+    fn nth(&mut self, n: usize) -> Option<Answer> {
+        self.rows.start = self.rows.start.saturating_add(n).min(self.rows.end);
+        self.next()
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {

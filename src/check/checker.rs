@@ -18,7 +18,7 @@ use crate::context::{Context, Environment};
 use crate::diagnostic::{Diagnostic, Site, Source};
 use crate::limits::with_stack;
 use crate::procedure::Registry;
-use crate::syntax::{Action, Asking, ContextAction, Formula, Kind};
+use crate::syntax::{self, Action, Asking, ContextAction, Formula, Kind};
 use crate::term::Terms;
 
 /// Watches the statements that a knowledge base runs, and warns about probable slips: a predicate that nothing
@@ -59,7 +59,6 @@ pub(crate) enum Deferred {
     /// They are given, since no more statements come.
     Report,
     /// They wait, unless something has been asked.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the prompt needs it"))]
     Keep,
 }
 
@@ -126,6 +125,18 @@ impl Checker {
             }
         }
         warnings
+    }
+
+    /// Notes a question from a program. Only its predicates are looked at, and only if it was `unanswered`: a search
+    /// of the facts for a constant would cost far more than the question.
+    pub(crate) fn observe_question(&mut self, unanswered: Option<&str>, env: &Environment) {
+        self.was_asked = true;
+        let Some(text) = unanswered else { return };
+        let source = Source::new("<question>", text);
+        if let Ok(question) = syntax::question(&source, &env.watch) {
+            let summary = summarize(&question.formula, Stance::Asked(Signs::BOTH), &source, env.vocabulary());
+            self.predicates.add(&summary, true, &self.definitions);
+        }
     }
 
     /// A short cut, which allocates nothing, for the facts of which large files are made.
@@ -241,7 +252,6 @@ impl Checker {
     }
 
     /// Whether [`due_warnings`](Self::due_warnings) would need to know what the knowledge base defines.
-    #[cfg(feature = "cli")]
     pub(crate) fn has_doubts(&self) -> bool {
         self.predicates.has_doubts(self.was_asked)
             || self.was_asked && (self.constants.has_suspects() || self.types.has_doubts())

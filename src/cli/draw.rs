@@ -6,7 +6,7 @@ use clap::{Args, Subcommand, ValueEnum};
 
 use super::inputs::Inputs;
 use super::{Status, console, progress};
-use crate::draw::{Picture, network, posterior, proof, rules};
+use crate::draw::Picture;
 use crate::host::Destination;
 use crate::{Checker, Code, Error, KnowledgeBase, Result, Script};
 
@@ -111,14 +111,13 @@ pub(super) fn run(kb: &mut KnowledgeBase, subject: &Subject) -> Result<Status> {
         return Err(error);
     }
 
-    let text = match subject {
-        Subject::Proof { of, .. } => kb.why(of).map(|found| options.render(&proof::graph(&found, of))),
-        Subject::Rules { of, .. } => rules::graph(kb, of.as_deref()).map(|graph| options.render(&graph)),
-        Subject::Network { of, given, .. } => {
-            network::graph(kb, of.as_deref(), given.as_deref()).map(|graph| options.render(&graph))
-        }
-        Subject::Posterior { of, .. } => posterior::chart(kb, of).map(|chart| options.render(&chart)),
+    let picture = match subject {
+        Subject::Proof { of, .. } => kb.why(of).map(|proof| Picture::of_proof(&proof, of)),
+        Subject::Rules { of, .. } => Picture::of_rules(kb, of.as_deref()),
+        Subject::Network { of, given, .. } => Picture::of_network(kb, of.as_deref(), given.as_deref()),
+        Subject::Posterior { of, .. } => Picture::of_posterior(kb, of),
     };
+    let text = picture.map(|picture| options.render(&picture));
     if let (Subject::Proof { of, .. }, Ok(_)) = (subject, &text) {
         let question = Script::text("--of", &format!("why {of}"));
         console::report_all(&kb.load_without_questions(&[question], &mut checker).warnings);
@@ -135,7 +134,7 @@ pub(super) fn run(kb: &mut KnowledgeBase, subject: &Subject) -> Result<Status> {
 }
 
 impl Options {
-    fn render(&self, picture: &impl Picture) -> String {
+    fn render(&self, picture: &Picture) -> String {
         match self.format.or(self.output.as_deref().and_then(format_of)) {
             Some(PictureFormat::Dot) => picture.dot(),
             Some(PictureFormat::Svg) | None => picture.svg(),

@@ -33,6 +33,7 @@ mod show_rules;
 mod tuning;
 mod watchdog;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -107,9 +108,15 @@ impl From<&Error> for Status {
 
 /// Does what the process's arguments say with `kb`, and returns the exit status. Work that gets far past a limit
 /// ends the process instead, with status 3.
-pub fn main(mut kb: KnowledgeBase) -> ExitCode {
-    let status = match arguments() {
-        Ok(arguments) => allocator::within_ulimits(|| perform(&mut kb, arguments)).unwrap_or_else(|error| {
+pub fn main(kb: KnowledgeBase) -> ExitCode {
+    ExitCode::from(main_with(kb, std::env::args_os().collect()))
+}
+
+/// Like [`main`], for these arguments, of which the first is the program's name.
+pub fn main_with(mut kb: KnowledgeBase, words: Vec<OsString>) -> u8 {
+    let program = PathBuf::from(words.first().cloned().unwrap_or_default());
+    let status = match arguments(words) {
+        Ok(arguments) => allocator::within_ulimits(|| perform(&mut kb, arguments, &program)).unwrap_or_else(|error| {
             console::report(error.diagnostic());
             Status::from(&error)
         }),
@@ -120,12 +127,12 @@ pub fn main(mut kb: KnowledgeBase) -> ExitCode {
     };
     // The process is about to end, and freeing a large knowledge base piece by piece takes time.
     std::mem::forget(kb);
-    ExitCode::from(status as u8)
+    status as u8
 }
 
-fn arguments() -> Result<Arguments, clap::Error> {
+fn arguments(words: Vec<OsString>) -> Result<Arguments, clap::Error> {
     let mut command = Arguments::command();
-    let arguments = Arguments::from_arg_matches(&command.try_get_matches_from_mut(std::env::args_os())?)?;
+    let arguments = Arguments::from_arg_matches(&command.try_get_matches_from_mut(words)?)?;
     if let Some(word) = arguments.files.first().filter(|path| !path.exists()).and_then(|path| path.to_str())
         && let Some(near) = nearest(word, command.get_subcommands().map(clap::Command::get_name))
     {
@@ -135,7 +142,7 @@ fn arguments() -> Result<Arguments, clap::Error> {
     Ok(arguments)
 }
 
-fn perform(kb: &mut KnowledgeBase, arguments: Arguments) -> Result<Status> {
+fn perform(kb: &mut KnowledgeBase, arguments: Arguments, program: &Path) -> Result<Status> {
     match arguments.task {
         None => prompt::run(kb, &arguments.files, &arguments.settings),
         Some(Task::Run(options)) => run::run(kb, &options),
@@ -145,8 +152,7 @@ fn perform(kb: &mut KnowledgeBase, arguments: Arguments) -> Result<Status> {
         Some(Task::Example(options)) => example::run(&options),
         Some(Task::Completions { shell }) => {
             // A program that adds procedures has a name of its own.
-            let path = std::env::args_os().next().unwrap_or_default();
-            let name = Path::new(&path).file_stem().map_or("belfrog".into(), |name| name.to_string_lossy());
+            let name = program.file_stem().map_or("belfrog".into(), |name| name.to_string_lossy());
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), name, &mut script);
             console::print(&script)

@@ -7,6 +7,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::answers::Origin;
 use crate::compile::{Declarations, Resolver, RuleRecorder, Vocabulary};
+use crate::data::TypedRows;
 use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Result, Source};
 use crate::eval::{Evaluator, Profile, Profiler};
 use crate::limits::Limits;
@@ -31,6 +32,8 @@ pub(crate) struct Environment {
     pool: Option<Arc<ThreadPool>>,
     profiler: Option<Profiler>,
     pub recorder: Option<RuleRecorder>,
+    /// Rows from the program, which the next command gets in place of a file.
+    pub lent_frame: Option<TypedRows>,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -46,6 +49,7 @@ impl Environment {
             pool: self.pool.clone(),
             profiler: None,
             recorder: None,
+            lent_frame: None,
             diagnostics: Vec::new(),
         }
     }

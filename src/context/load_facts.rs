@@ -9,16 +9,17 @@ use super::environment::Environment;
 use super::equal_rows;
 use super::facts::user_key;
 use crate::compile::{Declarations, Flaw, Key, Merger, StrayPlace};
-use crate::data::{Clauses, Declared, Facts, SelectedColumn, Selection, StrayTerm, TextDates, read_facts};
+use crate::data::{
+    Clauses, Declared, Facts, Origin, SelectedColumn, Selection, StrayTerm, TextDates, TypedRows, read_facts,
+};
 use crate::diagnostic::{Error, Result, Site};
 use crate::term::{TermId, Type, row_width};
 
 /// A data file, and how to take facts from it.
 pub(crate) struct FactFile<'a> {
     pub predicate: &'a str,
-    pub path: &'a Path,
+    pub origin: Origin<'a>,
     pub columns: Option<&'a [SelectedColumn<'a>]>,
-    pub clauses: &'a Clauses,
     /// The statement that loads it, if one does.
     pub site: Option<&'a Site>,
     /// How to load this many columns, which a header may name, with their rows' numbers, for a hint.
@@ -29,7 +30,13 @@ impl<'a> FactFile<'a> {
     /// All the columns of a file that no statement names.
     pub fn whole(predicate: &'a str, path: &'a Path, clauses: &'a Clauses) -> Self {
         let with_row_numbers = &|_, _: &[String]| "`#row` as a column of `load-facts`".to_owned();
-        Self { predicate, path, columns: None, clauses, site: None, with_row_numbers }
+        Self { predicate, origin: Origin::File(path, clauses), columns: None, site: None, with_row_numbers }
+    }
+
+    /// All the columns of a frame.
+    pub fn frame(predicate: &'a str, rows: &'a TypedRows) -> Self {
+        let with_row_numbers = &|_, _: &[String]| "a column of row numbers in the frame".to_owned();
+        Self { predicate, origin: Origin::Frame(rows), columns: None, site: None, with_row_numbers }
     }
 }
 
@@ -42,10 +49,12 @@ impl Context {
                 declared: declared(file.predicate, &env.declarations),
                 finds_dates: env.registry.library("dates").is_ok_and(|dates| env.registry.is_loaded(&dates)),
             };
-            read_facts(file.path, &selection, file.clauses, &mut env.terms, &env.watch)
+            read_facts(file.origin, &selection, &mut env.terms, &env.watch)
         })?;
         env.report(warnings);
-        self.source_map.add_file(file.path, env.watch.host());
+        if let Origin::File(path, _) = file.origin {
+            self.source_map.add_file(path, env.watch.host());
+        }
         let time = env.watch.since(started);
         if let (Some(profiler), Some(site)) = (env.profiler(), file.site) {
             profiler.statement_ran(site, cells.len() / row_width(arity), time);
@@ -56,7 +65,7 @@ impl Context {
         }
         let key = user_key(file.predicate, arity, &mut env.terms)?;
         self.store_file_rows(key, cells, &names, file, env)?;
-        self.record_strays(key, strays, text_dates, file.path);
+        self.record_strays(key, strays, text_dates, file.origin.name());
         Ok(())
     }
 
@@ -86,9 +95,10 @@ impl Context {
     ) -> Result<()> {
         let id = self.program.predicates.id(key);
         self.commit(env)?;
-        let path = env.watch.host().canonicalize(file.path).unwrap_or_else(|_| file.path.to_owned());
         let mut across = Vec::new();
-        if self.program.add_file(key, path) {
+        if let Origin::File(path, _) = file.origin
+            && self.program.add_file(key, env.watch.host().canonicalize(path).unwrap_or_else(|_| path.to_owned()))
+        {
             across = env
                 .drive(&mut self.evaluator, |evaluator, _| equal_rows::known(&cells, key.arity, evaluator.stored(id)));
         }
@@ -122,11 +132,11 @@ fn merger_within(file: &FactFile<'_>, arity: usize, names: &[String], facts: Vec
     let numbered = (file.with_row_numbers)(arity, names);
     let distinct = "for the distinct rows alone, do that too, and derive a predicate that lacks the numbers";
     let cure = format!("keep the rows apart by their numbers, with\n  {numbered}\n{distinct}");
-    Merger { facts, files: file.path.display().to_string(), site: file.site.cloned(), cure }
+    Merger { facts, files: file.origin.name().display().to_string(), site: file.site.cloned(), cure }
 }
 
 fn merger_across(file: &FactFile<'_>, facts: Vec<TermId>) -> Merger {
-    let files = format!("{} and an earlier file", file.path.display());
+    let files = format!("{} and an earlier file", file.origin.name().display());
     let cure = "load each file under a name of its own, with `#row`, and derive one predicate that tells them apart";
     Merger { facts, files, site: file.site.cloned(), cure: cure.to_owned() }
 }

@@ -1,15 +1,19 @@
 //! The words after a file's name, which settle what the file itself leaves open.
 
+use std::path::Path;
+
 use encoding_rs::Encoding;
 
+use super::format::TypedFormat;
 use super::notation::Notation;
 use crate::diagnostic::{Code, Error, Result};
 
 const LIST: &str = "the clauses are `encoding NAME`, `header` or `no-header`, `skip-first-row` or `keep-first-row`, \
-    `skip-last-row` or `keep-last-row`, `quotes` or `no-quotes`, and `decimal-point` or `decimal-comma`";
+    `skip-last-row` or `keep-last-row`, `quotes` or `no-quotes`, `decimal-point` or `decimal-comma`, \
+    `sheet \"NAME\"` for a workbook, and `table \"NAME\"` or `query \"SELECT ...\"` for a database";
 
 /// What a statement says about how its file is read. The default says nothing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Clauses {
     pub(super) encoding: Option<&'static Encoding>,
     pub(super) has_header: Option<bool>,
@@ -18,6 +22,15 @@ pub struct Clauses {
     pub(super) has_quoting: Option<bool>,
     /// For the columns whose numbers could have either decimal mark.
     pub(super) notation: Option<Notation>,
+    pub(super) part: Option<Part>,
+}
+
+/// Which rows are meant, of a file that holds several tables.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Part {
+    Sheet(String),
+    Table(String),
+    Query(String),
 }
 
 /// What the clauses say about the rows at one end of a file.
@@ -55,6 +68,9 @@ impl Clauses {
                 "quotes" | "no-quotes" => clauses.has_quoting.replace(word == "quotes").is_some(),
                 "decimal-point" => clauses.notation.replace(Notation::DecimalPoint).is_some(),
                 "decimal-comma" => clauses.notation.replace(Notation::DecimalComma).is_some(),
+                "sheet" => clauses.part.replace(Part::Sheet(operand(word, words.next())?)).is_some(),
+                "table" => clauses.part.replace(Part::Table(operand(word, words.next())?)).is_some(),
+                "query" => clauses.part.replace(Part::Query(operand(word, words.next())?)).is_some(),
                 _ => {
                     return Err(Error::new(Code::COMMAND_USAGE, format!("`{word}` says nothing about a data file"))
                         .with_hint(LIST));
@@ -70,6 +86,41 @@ impl Clauses {
         }
         Ok(clauses)
     }
+
+    /// Whether the word after this one belongs to it, as a sheet's name does to `sheet`.
+    pub fn takes_operand(word: &str) -> bool {
+        matches!(word, "encoding" | "sheet" | "table" | "query")
+    }
+
+    /// Fails at a clause that says nothing about this kind of file. `None` is delimited text.
+    pub(super) fn check_for(&self, format: Option<TypedFormat>, path: &Path) -> Result<()> {
+        let is_text = format.is_none();
+        let is_workbook = matches!(format, Some(TypedFormat::Xlsx | TypedFormat::Ods));
+        let is_database = format == Some(TypedFormat::Sqlite);
+        let is_laid_out = is_text || is_workbook;
+        let uses = [
+            ("encoding", self.encoding.is_some(), is_text || format == Some(TypedFormat::Json)),
+            ("no-header", self.has_header == Some(false), is_laid_out),
+            ("skip-first-row", self.first.skipped > 0, is_laid_out),
+            ("skip-last-row", self.last.skipped > 0, is_laid_out),
+            ("no-quotes", self.has_quoting == Some(false), is_text),
+            ("decimal-comma", self.notation == Some(Notation::DecimalComma), is_text),
+            ("sheet", matches!(self.part, Some(Part::Sheet(_))), is_workbook),
+            ("table", matches!(self.part, Some(Part::Table(_))), is_database),
+            ("query", matches!(self.part, Some(Part::Query(_))), is_database),
+        ];
+        let Some((clause, ..)) = uses.iter().find(|(_, is_used, applies)| *is_used && !applies) else { return Ok(()) };
+        let kind = format.map_or("file of delimited text", TypedFormat::noun);
+        let message = format!("`{clause}` does not apply to {}, which is read as a {kind}", path.display());
+        Err(Error::new(Code::COMMAND_USAGE, message).with_hint("leave the clause out"))
+    }
+}
+
+fn operand(clause: &str, operand: Option<&str>) -> Result<String> {
+    operand.map(str::to_owned).ok_or_else(|| {
+        let wanted = if clause == "query" { "a SELECT statement" } else { "a name" };
+        Error::new(Code::COMMAND_USAGE, format!("`{clause}` needs {wanted}, in double quotes"))
+    })
 }
 
 fn encoding(label: Option<&str>) -> Result<&'static Encoding> {

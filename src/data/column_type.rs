@@ -147,6 +147,11 @@ impl ColumnSurvey {
         ColumnType { notation, is_numeric: self.is_numeric(), has_placeholders: true }
     }
 
+    /// The type of a column whose text is known to be text: no other spelling is a number or a missing cell.
+    pub fn own_type(&self) -> ColumnType {
+        ColumnType { has_placeholders: false, ..self.column_type(Notation::Printed) }
+    }
+
     /// The column's type in a `.facts` file, whose numbers have no commas.
     pub fn verbatim_type(&self) -> ColumnType {
         let has_commas = self.examples.with_comma.is_some() || self.examples.needs_comma.is_some();

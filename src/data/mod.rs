@@ -1,17 +1,23 @@
 //! Data files, as people and spreadsheets save them.
 //!
-//! `read` cuts a file into cells of text, and `column_type` says what the cells of a column mean. `facts` keeps the
-//! result as rows of terms, and `table` as columns of codes. `write` goes the other way.
+//! `read` cuts a file into cells of text, and `column_type` says what the cells of a column mean. A file with types of
+//! its own is read into a `frame` instead. `facts` keeps either as rows of terms, and `table` as columns of codes.
+//! `write` goes the other way.
 
 mod bare_number;
 mod cell;
 mod clauses;
+mod column_names;
 mod column_type;
 mod date;
+mod datum;
 mod facts;
 mod format;
+mod frame;
 mod guard;
 mod notation;
+#[cfg(feature = "json")]
+mod printed_float;
 mod read;
 mod table;
 #[cfg(test)]
@@ -21,10 +27,15 @@ mod write;
 pub use clauses::Clauses;
 pub use column_type::Meaning;
 pub(crate) use date::{DatePattern, looks_like_date};
+pub use datum::{Datum, Timestamp};
 pub(crate) use facts::{
-    Declared, Facts, Reading, SelectedColumn, Selection, StrayTerm, TextDates, read_facts, written,
+    Declared, Facts, Origin, Reading, SelectedColumn, Selection, StrayTerm, TextDates, read_facts, written,
 };
 pub(crate) use format::Format;
+pub use frame::Frame;
+pub(crate) use frame::{FRAME_NAME, TypedRows};
 pub(crate) use read::read_bytes;
 pub use table::{Cell, Codes, Column, Table};
+#[cfg(feature = "arrow")]
+pub(crate) use write::arrow::Batches;
 pub(crate) use write::{BlockWriter, Field, Rows, write_rows, write_text_row};

@@ -28,7 +28,12 @@ fn read(name: &str, bytes: &[u8], columns: &str, terms: &mut Terms) -> Result<Fa
     let columns: Vec<_> = columns.split_terminator(',').map(column).collect();
     let columns = Some(&columns[..]).filter(|columns| !columns.is_empty());
     let clauses = Clauses::parse(clauses.split_whitespace())?;
-    read_facts(&path, &Selection { columns, finds_dates, ..Selection::default() }, &clauses, terms, &Default::default())
+    read_facts(
+        Origin::File(&path, &clauses),
+        &Selection { columns, finds_dates, ..Selection::default() },
+        terms,
+        &Default::default(),
+    )
 }
 
 /// The rows as `a b / c d`, and the messages.

@@ -116,6 +116,14 @@ impl Code {
     pub const FILE_ACCESS_DENIED: Code = Code::new("file-access-denied");
     /// A file, a folder or the terminal can't be read.
     pub const UNREADABLE_FILE: Code = Code::new("unreadable-file");
+    /// A Parquet file, a JSON file, a workbook or a database is damaged, or is not of the format that its name says.
+    pub const DAMAGED_FILE: Code = Code::new("damaged-file");
+    /// A workbook or a database lacks the sheet or the table, or has several and none is named.
+    pub const UNKNOWN_PART: Code = Code::new("unknown-part");
+    /// What follows `query` is not one `SELECT`, or SQLite rejects it.
+    pub const INVALID_SQL: Code = Code::new("invalid-sql");
+    /// A value from outside, such as an infinity or a list, is none that a cell can hold.
+    pub const UNFIT_VALUE: Code = Code::new("unfit-value");
     /// A file can't be written.
     pub const UNWRITABLE_FILE: Code = Code::new("unwritable-file");
     /// Writing would destroy a file that was loaded, or one of another kind.

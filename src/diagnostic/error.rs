@@ -3,12 +3,11 @@
 use std::fmt;
 
 use super::code::{Code, ErrorKind};
-use super::message::{Diagnostic, Severity};
+use super::message::{Cause, Diagnostic, Severity};
 use super::site::Site;
 
 /// Why a statement or a library call failed. The knowledge base stays usable after it.
-#[derive(Clone, thiserror::Error)]
-#[error("{diagnostic}")]
+#[derive(Clone)]
 pub struct Error {
     is_shortage: bool,
     diagnostic: Box<Diagnostic>,
@@ -75,6 +74,12 @@ impl Error {
         self
     }
 
+    /// Gives it the [source](std::error::Error::source) of a procedure's failure.
+    pub(crate) fn with_cause(mut self, cause: Option<Cause>) -> Self {
+        self.diagnostic.cause = cause;
+        self
+    }
+
     /// Whether the input was at fault or a limit was reached.
     pub fn kind(&self) -> ErrorKind {
         self.code().kind()
@@ -88,6 +93,18 @@ impl Error {
     /// The message, its places and its hint.
     pub fn diagnostic(&self) -> &Diagnostic {
         &self.diagnostic
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.diagnostic)
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&*self.diagnostic.cause.as_ref()?.0)
     }
 }
 

@@ -1,5 +1,8 @@
 //! A message for the user: its severity, its code, its places and its hint.
 
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
 use super::code::Code;
 use super::site::Site;
 
@@ -28,7 +31,11 @@ pub struct Diagnostic {
     pub sites: Vec<(Site, String)>,
     /// What to do about it.
     pub hint: Option<String>,
+    pub(super) cause: Option<Cause>,
 }
+
+/// Another program's error, which lies behind one of belfrog's. It is only ever read.
+pub(crate) type Cause = Arc<AssertUnwindSafe<Box<dyn std::error::Error + Send + Sync>>>;
 
 impl Diagnostic {
     /// A plugin's message with no code of its own.
@@ -47,7 +54,7 @@ impl Diagnostic {
     }
 
     pub(super) fn coded(severity: Severity, code: Code, message: impl Into<String>) -> Self {
-        Self { severity, code, message: message.into(), sites: Vec::new(), hint: None }
+        Self { severity, code, message: message.into(), sites: Vec::new(), hint: None, cause: None }
     }
 
     /// The main place, if it has any.

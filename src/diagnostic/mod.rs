@@ -12,6 +12,7 @@ mod source;
 pub use code::{Code, ErrorKind};
 pub(crate) use did_you_mean::{nearest, nearest_within};
 pub use error::{Error, Result};
+pub(crate) use message::Cause;
 pub use message::{Diagnostic, Severity};
 pub use site::Site;
 pub(crate) use source::{Source, Span};

@@ -3,10 +3,10 @@
 use hashbrown::HashMap;
 
 use super::canvas::{Anchor, Canvas, Font, LINE_HEIGHT, MARGIN, at};
+use super::dot;
 use super::graph::{Card, Graph};
 use super::labels::{probability, shortened};
 use super::style::{FAINT_INK, GRID, SERIES, Tone};
-use super::{Picture, dot};
 use crate::diagnostic::{Code, Site, Source};
 use crate::syntax::{self, Kind};
 use crate::{Answer, Error, KnowledgeBase, Number, Result};
@@ -82,8 +82,8 @@ impl Chart {
     }
 }
 
-impl Picture for Chart {
-    fn svg(&self) -> String {
+impl Chart {
+    pub fn svg(&self) -> String {
         let mut canvas = Canvas::default();
         let left = MARGIN + 46.0;
         let top = canvas.heading(&self.title) + LINE_HEIGHT;
@@ -136,7 +136,7 @@ impl Picture for Chart {
     }
 
     /// DOT has no curves, so each is a box with a bar for every tenth of mu.
-    fn dot(&self) -> String {
+    pub fn dot(&self) -> String {
         let node = |curve: &Curve| {
             let tenths = (0..=10).zip(curve.points.iter().step_by(STEPS as usize / 10));
             let mut bars: Vec<_> = tenths.map(|(tenth, &p)| (format!("mu = {}", f64::from(tenth) / 10.0), p)).collect();

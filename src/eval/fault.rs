@@ -45,7 +45,7 @@ impl Fault {
                 details.message
             ),
         };
-        let mut error = Error::new(details.code, message);
+        let mut error = Error::new(details.code, message).with_cause(details.cause);
         for site in details.sites {
             error = error.at(site, "");
         }

@@ -37,6 +37,12 @@ pub trait Host: Send + Sync + 'static {
         Err(io::Error::new(ErrorKind::NotFound, "the host has no files"))
     }
 
+    /// Where a file is on this machine's disk, if SQLite may open it there. Otherwise a database is read whole
+    /// through [`open`](Self::open).
+    fn local_path(&self, _path: &Path) -> Option<PathBuf> {
+        None
+    }
+
     /// The one name that all paths to an existing file share. belfrog compares these to find a rule file that loads
     /// itself, and to keep `into` from replacing a file that was loaded. By default, it is `path` if that opens.
     ///

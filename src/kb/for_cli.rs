@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::KnowledgeBase;
-use crate::check::{Checker, CheckingDriver, Deferred, Faults, RunFor};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::check::{Checker, CheckingDriver, Faults, RunFor};
+use crate::diagnostic::Result;
 use crate::procedure::Registry;
 use crate::script::{Change, PromptState, Script};
 use crate::term::Value;
@@ -59,11 +59,6 @@ impl KnowledgeBase {
     /// Tells `checker` of the procedures, and of the predicates that no statement that it saw has defined.
     pub(crate) fn describe_to(&self, checker: &mut Checker) {
         checker.learn_definitions(self.contexts.current(), &self.env);
-    }
-
-    /// The warnings that need no more input, once `checker` has been told what is defined.
-    pub(crate) fn warnings_so_far(&self, checker: &mut Checker) -> Vec<Diagnostic> {
-        checker.due_warnings(Deferred::Keep, self.contexts.current(), &self.env)
     }
 
     pub(crate) fn vocabulary(&self) -> crate::compile::Vocabulary<'_> {

@@ -1,10 +1,11 @@
 //! [`KnowledgeBase`], the library's facade. Each method hands its work to the type that owns the state.
 //!
-//! This file has what users tell and ask, and `settings` how they set a knowledge base up.
+//! This file has what users tell, `questions` what they ask, and `settings` how they set a knowledge base up.
 
 #[cfg(feature = "cli")]
 mod for_cli;
 mod into_row;
+mod questions;
 mod settings;
 
 use std::ops::ControlFlow;
@@ -12,12 +13,10 @@ use std::path::Path;
 
 pub use into_row::IntoRow;
 
-use crate::answers::{Answers, Contradictions};
-use crate::check::{self, Checker, CheckingDriver, Faults, RunFor};
+use crate::check::{self, Checker, CheckingDriver, Deferred, Faults, RunFor};
 use crate::context::{Contexts, Environment, FactFile, Sought};
-use crate::data::Clauses;
+use crate::data::{Clauses, Frame};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::explain::Proof;
 use crate::script::{Direct, Ending, Event, Interpreter, Script};
 use crate::syntax;
 use crate::term::Value;
@@ -146,9 +145,42 @@ impl KnowledgeBase {
         self.interpreter.run(script, &mut driver, &mut self.contexts, &mut self.env, &mut listener)
     }
 
+    /// Like [`run_checked`](Self::run_checked), for a host that stays open. The listener also gets the
+    /// [warnings that are due](Self::due_warnings), and the first failed expectation is an error, as for `tell`.
+    ///
+    /// # Errors
+    /// As for [`tell`](Self::tell).
+    pub fn run_live(
+        &mut self,
+        script: &Script,
+        checker: &mut Checker,
+        mut listener: impl FnMut(Event),
+    ) -> Result<Ending> {
+        let mut unmet = None;
+        let ending = self.run_checked(script, checker, |event| {
+            match event {
+                Event::Unmet(error) => _ = unmet.get_or_insert(error),
+                other => listener(other),
+            }
+            ControlFlow::Continue(())
+        });
+        for warning in self.due_warnings(checker) {
+            listener(Event::Diagnostic(warning));
+        }
+        unmet.map_or(Ok(ending?), Err)
+    }
+
     /// The warnings that had to wait for the end of the input, such as that nothing defines a predicate.
     pub fn last_warnings(&self, checker: &mut Checker) -> Vec<Diagnostic> {
         checker.last_warnings(self.contexts.current(), &self.env)
+    }
+
+    /// For a host that stays open, those of them that no later statement is likely to settle.
+    pub fn due_warnings(&self, checker: &mut Checker) -> Vec<Diagnostic> {
+        if checker.has_doubts() {
+            checker.learn_definitions(self.contexts.current(), &self.env);
+        }
+        checker.due_warnings(Deferred::Keep, self.contexts.current(), &self.env)
     }
 
     /// Runs scripts without answering their questions, and goes on after each error. It tests their expectations,
@@ -186,6 +218,29 @@ impl KnowledgeBase {
         self.env.limited(|env| self.contexts.current_mut().add_value_rows(predicate, rows, env))
     }
 
+    /// Asserts a fact for each row of a frame, as `load-facts` does for a typed file. If a `declare` names its columns,
+    /// it chooses them and gives their types.
+    ///
+    /// # Errors
+    /// A cell is an infinity or breaks a declared type, or a limit is reached. No row is added then.
+    pub fn add_frame(&mut self, predicate: &str, frame: Frame<'_>) -> Result<()> {
+        self.env.limited(|env| {
+            let rows = env.on_pool(|env| frame.read(&env.watch))?;
+            self.contexts.current_mut().load_facts(&FactFile::frame(predicate, &rows), env)
+        })
+    }
+
+    /// Runs a plugin's statement, which gets a frame in place of the data file that it names.
+    pub(crate) fn tell_with_frame(&mut self, statement: &str, frame: Frame<'_>) -> Result<()> {
+        let script = Script::bytes("<statements>", statement.as_bytes())?;
+        self.env.limited(|env| {
+            env.lent_frame = Some(env.on_pool(|env| frame.read(&env.watch))?);
+            let result = self.interpreter.run_quietly(&script, &mut Direct, &mut self.contexts, env);
+            env.lent_frame = None;
+            result
+        })
+    }
+
     /// Asserts a fact for each row of a file with no header, as `load-facts` does.
     ///
     /// # Errors
@@ -217,8 +272,22 @@ impl KnowledgeBase {
     /// # Errors
     /// The text is not one formula, or a limit is reached.
     pub fn retract(&mut self, pattern: &str) -> Result<usize> {
+        self.retract_with::<Value>(pattern, [])
+    }
+
+    /// Like [`retract`](Self::retract), with values in place of some of the variables. A value is never parsed.
+    ///
+    /// # Errors
+    /// As for `retract`, or the pattern lacks one of these variables.
+    pub fn retract_with<'n, V: Into<Value>>(
+        &mut self,
+        pattern: &str,
+        values: impl IntoIterator<Item = (&'n str, V)>,
+    ) -> Result<usize> {
         let context = self.contexts.current_mut();
-        let pattern = self.interpreter.asker(context, &mut self.env).sought_text("<pattern>", pattern)?;
+        let mut asker = self.interpreter.asker(context, &mut self.env);
+        let given = asker.given(values)?;
+        let pattern = asker.sought_text(pattern, &given)?;
         self.env.limited(|env| context.retract(&pattern, env))
     }
 
@@ -230,74 +299,5 @@ impl KnowledgeBase {
         let sought = Sought::exactly(self.env.terms.value(hypothesis)?);
         let count = self.env.limited(|env| self.contexts.current_mut().retract(&sought, env))?;
         Ok(count > 0)
-    }
-}
-
-/// # Questions
-impl KnowledgeBase {
-    /// Answers one question, such as `Reach(a,?y)`. It gives the true instances, as `ask` does in a
-    /// rule file. With a `?` at its end, it gives the false ones too.
-    ///
-    /// # Errors
-    /// The text is not one question, the answers are infinite, a procedure call that they depend on
-    /// fails, or a limit is reached.
-    pub fn ask(&mut self, question: &str) -> Result<Answers> {
-        self.ask_with::<Value>(question, [])
-    }
-
-    /// Like [`ask`](Self::ask), with values in place of some of the variables. A value is never parsed.
-    ///
-    /// # Errors
-    /// As for `ask`, or the question lacks one of these variables.
-    pub fn ask_with<'n, V: Into<Value>>(
-        &mut self,
-        question: &str,
-        values: impl IntoIterator<Item = (&'n str, V)>,
-    ) -> Result<Answers> {
-        let values = values.into_iter().map(|(name, value)| (name, value.into()));
-        self.env.limited(|env| self.interpreter.asker(self.contexts.current_mut(), env).ask_text(question, values))
-    }
-
-    /// Counts a question's true instances without listing them, as `askcount` does.
-    ///
-    /// # Errors
-    /// As for [`ask`](Self::ask).
-    pub fn count(&mut self, question: &str) -> Result<usize> {
-        self.env.limited(|env| {
-            let mut asker = self.interpreter.asker(self.contexts.current_mut(), env);
-            let asked = asker.resolve_text("<question>", question)?;
-            asker.count(&asked)
-        })
-    }
-
-    /// A shortest proof of each true and each false instance of a question, as `why` gives. For an
-    /// unknown fact, it says where each rule that could give it fails.
-    ///
-    /// ```
-    /// let mut kb = belfrog::KnowledgeBase::new();
-    /// kb.tell("all(x)(Frog(x) => Swims(x)).  Frog(fay).")?;
-    /// let proof = kb.why("Swims(fay)")?;
-    /// let premises: Vec<_> = proof.roots().flat_map(|root| root.premises()).map(|step| step.wff().to_string()).collect();
-    /// assert_eq!(premises, ["Frog(fay)"]);
-    /// # Ok::<(), belfrog::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// As for [`ask`](Self::ask).
-    pub fn why(&mut self, question: &str) -> Result<Proof> {
-        self.env.limited(|env| {
-            let mut asker = self.interpreter.asker(self.contexts.current_mut(), env);
-            let asked = asker.resolve_text("<question>", question)?;
-            asker.why(&asked)
-        })
-    }
-
-    /// Derives every fact that both holds and is false, in the current context. A question warns only
-    /// of those among its own answers.
-    ///
-    /// # Errors
-    /// A limit is reached.
-    pub fn contradictions(&mut self) -> Result<Contradictions> {
-        self.env.limited(|env| self.contexts.current_mut().contradictions(env))
     }
 }

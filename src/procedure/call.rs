@@ -104,6 +104,13 @@ impl<'a> Call<'a> {
         self.outcome.is_cut
     }
 
+    /// Cancels the work that this call is a part of, as [`Handle::cancel`](crate::Handle::cancel) does. The call should
+    /// then return.
+    pub fn cancel(&mut self) {
+        self.watch.handle.cancel();
+        self.outcome.is_cut = true;
+    }
+
     /// Says in a few words how far a long call has come, for the progress line and for
     /// [`Handle::activity`](crate::Handle::activity). Give `None` before the call returns.
     pub fn show_progress(&self, activity: Option<String>) {

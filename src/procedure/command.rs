@@ -12,7 +12,7 @@ use super::output_file::OutputFile;
 use super::signature::Signature;
 use super::state::States;
 use super::stop::Stop;
-use crate::data::{Clauses, Table};
+use crate::data::{Clauses, Table, TypedRows};
 use crate::diagnostic::{Diagnostic, Result, Site};
 use crate::term::{Form, Value};
 use crate::watch::Watch;
@@ -109,6 +109,8 @@ pub struct Invocation<'a> {
     pub(crate) caller: Caller<'a>,
     /// An error if the statement may not use files.
     pub(crate) folder: Result<&'a Path>,
+    /// What stands for any data file that it names.
+    pub(crate) frame: Option<TypedRows>,
     pub(crate) effects: Vec<Effect>,
     /// Each word among numbers, its column and its place.
     pub(crate) strays: Vec<(String, Arc<str>, String)>,
@@ -178,7 +180,10 @@ impl<'a> Invocation<'a> {
     /// # Errors
     /// The statement may not use files, a limit is reached, or as for [`Table::open`].
     pub fn table(&self, name: &str, clauses: &Clauses) -> Result<Table> {
-        Table::open_watched(&self.allowed_path(name)?, clauses, &self.watch)
+        match &self.frame {
+            Some(rows) => Table::of_typed_rows(rows, &self.watch),
+            None => Table::open_watched(&self.allowed_path(name)?, clauses, &self.watch),
+        }
     }
 
     /// Reads the knowledge base as it was before this statement. `work` runs as a procedure's call does, again after

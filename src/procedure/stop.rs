@@ -1,9 +1,11 @@
 //! The ways in which a call ends without finishing.
 
 use std::fmt;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 
 use super::argument::Argument;
-use crate::diagnostic::{Code, Error, Site};
+use crate::diagnostic::{Cause, Code, Error, Site};
 
 /// Why a call did not finish.
 #[derive(Clone, Debug)]
@@ -42,6 +44,7 @@ pub(crate) struct Details {
     pub code: Code,
     pub message: String,
     pub hint: Option<String>,
+    pub cause: Option<Cause>,
     pub sites: Vec<Site>,
     pub cited: Vec<(String, Vec<Argument>)>,
 }
@@ -49,7 +52,14 @@ pub(crate) struct Details {
 impl Failure {
     /// A failure with this code and message.
     pub fn coded(code: Code, message: impl fmt::Display) -> Self {
-        Self(Box::new(Details { code, message: message.to_string(), hint: None, sites: Vec::new(), cited: Vec::new() }))
+        Self(Box::new(Details {
+            code,
+            message: message.to_string(),
+            hint: None,
+            cause: None,
+            sites: Vec::new(),
+            cited: Vec::new(),
+        }))
     }
 
     /// A fault in the call's input, with no code of its own.
@@ -65,6 +75,12 @@ impl Failure {
     /// Says what to do about it.
     pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
         self.0.hint = Some(hint.into());
+        self
+    }
+
+    /// Keeps an error of your own, which the question's error then has as its [source](std::error::Error::source).
+    pub fn caused_by(mut self, cause: impl std::error::Error + Send + Sync + 'static) -> Self {
+        self.0.cause = Some(Arc::new(AssertUnwindSafe(Box::new(cause))));
         self
     }
 

@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 
 use super::wffs::Wffs;
-use crate::answers::{Answers, Bindings, Instances, Label, Ranking, Truth};
+use crate::answers::{AnswerColumn, Answers, Bindings, ColumnSource, Instances, Label, Ranking, Truth};
 use crate::context::{Context, Environment};
 use crate::diagnostic::{Result, Site};
 use crate::limits::MAX_PROOF_SEARCH;
@@ -23,6 +23,7 @@ impl Presenter<'_> {
     pub fn answers(
         &mut self,
         mut instances: Instances,
+        columns: Vec<AnswerColumn>,
         ranking: &Ranking,
         context: &mut Context,
         site: &Site,
@@ -32,7 +33,7 @@ impl Presenter<'_> {
         if is_small { rank(self.env) } else { self.env.on_pool(rank) }?;
         let labels = self.labels_with_supports(&instances, context, site)?;
         let wanted = if ranking.most.true_ones == Some(0) { Truth::False } else { Truth::True };
-        Answers::new(instances, wanted, labels, self.env.origin())
+        Answers::new(instances, columns, wanted, labels, self.env.origin())
     }
 
     fn labels_with_supports(
@@ -88,7 +89,8 @@ impl Presenter<'_> {
     fn list(&mut self, terms: Vec<TermId>, labels: Vec<Label>) -> Result<Answers> {
         let variable = self.env.terms.variable("wff")?;
         let instances = Instances::all_true(variable, vec![variable], Bindings { count: terms.len(), cells: terms });
-        Answers::new(instances, Truth::True, labels, self.env.origin())
+        let column = AnswerColumn { source: ColumnSource::Variable(0), declared: None };
+        Answers::new(instances, vec![column], Truth::True, labels, self.env.origin())
     }
 
     fn in_order(&mut self, mut terms: Vec<TermId>) -> Result<Vec<TermId>> {

@@ -48,6 +48,19 @@ pub enum Outcome {
     Proof(Proof),
 }
 
+impl Outcome {
+    /// Whether the question has found nothing.
+    pub fn is_empty(&self) -> bool {
+        match self {
+            Self::Instances(answers) | Self::Bindings(answers) | Self::Inferred(answers) | Self::Listed(answers) => {
+                answers.is_empty()
+            }
+            Self::Count(count) | Self::Written(count) => *count == 0,
+            Self::Proof(proof) => proof.roots().len() == 0,
+        }
+    }
+}
+
 /// How a script ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {

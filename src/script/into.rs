@@ -68,5 +68,5 @@ impl IntoTarget {
 }
 
 fn not_data(message: String) -> Error {
-    Error::new(Code::UNKNOWN_FORMAT, message).with_hint(format!("name a {} file", Format::EXTENSIONS))
+    Error::new(Code::UNKNOWN_FORMAT, message).with_hint(format!("name a {} file", Format::extensions()))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::compile::{Declaration, DeclaredColumn};
 use crate::context::{Context, Environment, FactFile};
-use crate::data::{Clauses, DatePattern, Reading, SelectedColumn, written};
+use crate::data::{Clauses, DatePattern, Origin, Reading, SelectedColumn, written};
 use crate::diagnostic::{Result, Site};
 use crate::syntax::{self, LoadFacts};
 
@@ -19,11 +19,12 @@ pub(super) fn execute(
 ) -> Result<()> {
     let select = |columns| selected(columns, site);
     let columns = load.columns.as_deref().map(select).transpose()?;
+    let clauses = Clauses::parse(load.clauses.iter().map(|word| &*word.text))?;
+    let path = folder.join(&*load.path.text);
     let file = FactFile {
         predicate: &load.predicate.text,
-        path: &folder.join(&*load.path.text),
+        origin: Origin::File(&path, &clauses),
         columns: columns.as_deref(),
-        clauses: &Clauses::parse(load.clauses.iter().map(|word| &*word.text))?,
         site: Some(site),
         with_row_numbers: &|arity, names| with_row_numbers(load, arity, names),
     };

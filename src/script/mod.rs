@@ -3,6 +3,7 @@
 //! [`Interpreter`] is what lasts from one statement to the next. `run` takes a script's statements in turn, and
 //! `statements` says what each kind does.
 
+mod answer_columns;
 mod belief_revision;
 mod bulk_facts;
 mod context_commands;

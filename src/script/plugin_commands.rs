@@ -21,6 +21,8 @@ pub(super) struct CommandUse {
     pub arguments: Vec<Value>,
     /// The canonical folder that its paths start from, if it has named a file.
     pub folder: Option<PathBuf>,
+    /// Whether it has read a frame, which it can't do again.
+    pub has_frame: bool,
 }
 
 pub(super) fn execute(
@@ -130,10 +132,12 @@ fn invoke(
         run.contexts.forget_derived();
     }
     let loaded = run.contexts.files().map(Path::to_owned).collect();
+    let has_frame = run.env.lent_frame.is_some();
     let context = run.contexts.current_mut();
     let (result, effects, strays, paths, states) = run.env.on_pool(|env| {
         let (states, watch) = (env.states.clone(), env.watch.clone());
         let mut invocation = Invocation {
+            frame: env.lent_frame.take(),
             word: command.word(),
             site,
             arguments: &arguments,
@@ -157,7 +161,7 @@ fn invoke(
 
     run.env.states = states;
     if !is_output {
-        run.interpreter.commands.push(CommandUse { word: command.word().to_owned(), arguments, folder });
+        run.interpreter.commands.push(CommandUse { word: command.word().to_owned(), arguments, folder, has_frame });
     }
     for path in &paths {
         run.contexts.current_mut().protect_file(path, run.env);

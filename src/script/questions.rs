@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use super::answer_columns::{Given, columns};
 use super::display::Presenter;
 use super::event::Outcome;
 use super::prompt::PromptState;
 use super::wffs::Wffs;
-use crate::answers::{Answers, Instances, OrderBy, PerGroup, Ranking, Sides, Truth};
+use crate::answers::{AnswerColumn, Answers, Instances, OrderBy, PerGroup, Ranking, Sides, Truth};
 use crate::compile::{Assertion, Key, Name, split_atom};
 use crate::context::{Asked, Context, Environment, Sought, Wanted};
 use crate::diagnostic::{Code, Error, Result, Site, Source};
@@ -34,30 +35,38 @@ impl<'a> Asker<'a> {
         Self { context, env, wffs, mode, prompt }
     }
 
-    /// Answers a question that comes as text, with values in place of some of its variables.
-    pub fn ask_text<'n>(&mut self, text: &str, values: impl Iterator<Item = (&'n str, Value)>) -> Result<Answers> {
+    /// Stores the values that a program gives to some of a question's variables.
+    pub fn given<'n, V: Into<Value>>(
+        &mut self,
+        values: impl IntoIterator<Item = (&'n str, V)>,
+    ) -> Result<Vec<(String, TermId)>> {
         let mut given = Vec::new();
         for (name, value) in values {
-            given.push((name.trim_start_matches('?').to_owned(), self.env.terms.value(&value)?));
+            given.push((name.trim_start_matches('?').to_owned(), self.env.terms.value(&value.into())?));
         }
-        let source = Source::new("<question>", text);
-        let question = syntax::question(&source, &self.env.watch)?;
-        let asked = self.resolve_with(&question.formula, &source, &given)?;
-        self.answers(&asked, &question)
+        Ok(given)
     }
 
-    /// Resolves one formula that comes as text. Messages call it `name`.
-    pub fn resolve_text(&mut self, name: &str, text: &str) -> Result<Asked> {
-        let source = Source::new(name, text);
+    /// Answers a question that comes as text, with values in place of some of its variables.
+    pub fn ask_text(&mut self, text: &str, given: &Given) -> Result<Answers> {
+        let source = Source::new("<question>", text);
         let question = syntax::question(&source, &self.env.watch)?;
-        self.resolve(&question.formula, &source)
+        let asked = self.resolve_with(&question.formula, &source, given)?;
+        self.answers(&asked, &question, given)
+    }
+
+    /// Resolves such a question's formula.
+    pub fn resolve_text(&mut self, text: &str, given: &Given) -> Result<Asked> {
+        let source = Source::new("<question>", text);
+        let question = syntax::question(&source, &self.env.watch)?;
+        self.resolve_with(&question.formula, &source, given)
     }
 
     /// Likewise, as a pattern for hypotheses.
-    pub fn sought_text(&mut self, name: &str, text: &str) -> Result<Sought> {
-        let source = Source::new(name, text);
+    pub fn sought_text(&mut self, text: &str, given: &Given) -> Result<Sought> {
+        let source = Source::new("<pattern>", text);
         let question = syntax::question(&source, &self.env.watch)?;
-        Ok(self.sought(&question.formula, &source)?.0)
+        Ok(self.sought_with(&question.formula, &source, given)?.0)
     }
 
     /// A question's or a pattern's formula as a term.
@@ -65,12 +74,7 @@ impl<'a> Asker<'a> {
         self.resolve_with(formula, source, &[])
     }
 
-    fn resolve_with(
-        &mut self,
-        formula: &Formula<'_>,
-        source: &Arc<Source>,
-        given: &[(String, TermId)],
-    ) -> Result<Asked> {
+    fn resolve_with(&mut self, formula: &Formula<'_>, source: &Arc<Source>, given: &Given) -> Result<Asked> {
         let site = Site::new(source, formula.span);
         let (mut formula, variables) = self.wffs.resolver(&site, self.env).question(formula, given)?;
         if variables.is_empty() {
@@ -81,8 +85,13 @@ impl<'a> Asker<'a> {
 
     /// A pattern for hypotheses, and its place. One that is a stated rule with `?x` means that rule.
     pub(super) fn sought(&mut self, formula: &Formula<'_>, source: &Arc<Source>) -> Result<(Sought, Site)> {
-        let Asked { formula: mut pattern, variables, site } = self.resolve(formula, source)?;
+        self.sought_with(formula, source, &[])
+    }
+
+    fn sought_with(&mut self, formula: &Formula<'_>, source: &Arc<Source>, given: &Given) -> Result<(Sought, Site)> {
+        let Asked { formula: mut pattern, variables, site } = self.resolve_with(formula, source, given)?;
         if !variables.is_empty()
+            && given.is_empty()
             && self.env.terms.get(pattern).is_rule()
             && let Ok(Assertion::Formula(rule)) = self.wffs.resolver(&site, self.env).assertion(formula)
         {
@@ -108,8 +117,8 @@ impl<'a> Asker<'a> {
         let asked = self.resolve(&question.formula, source)?;
         match question.kind {
             Asking::Count => self.count(&asked).map(Outcome::Count),
-            Asking::TrueBindings | Asking::FalseBindings => self.answers(&asked, question).map(Outcome::Bindings),
-            _ => self.answers(&asked, question).map(Outcome::Instances),
+            Asking::TrueBindings | Asking::FalseBindings => self.answers(&asked, question, &[]).map(Outcome::Bindings),
+            _ => self.answers(&asked, question, &[]).map(Outcome::Instances),
         }
     }
 
@@ -129,7 +138,7 @@ impl<'a> Asker<'a> {
         Ok(count)
     }
 
-    fn answers(&mut self, asked: &Asked, question: &Question<'_>) -> Result<Answers> {
+    fn answers(&mut self, asked: &Asked, question: &Question<'_>, given: &Given) -> Result<Answers> {
         let mut most = most_wanted(question, asked);
         let mut instances = asked.no_instances();
         let wants_true = most.true_ones != Some(0);
@@ -160,7 +169,8 @@ impl<'a> Asker<'a> {
             (true, true) => None,
         };
         self.warn_of_contradictions(asked, &instances, unasked)?;
-        self.present(instances, &ranking, &asked.site)
+        let columns = columns(&instances, &question.formula, given, self.env);
+        self.present(instances, columns, &ranking, &asked.site)
     }
 
     fn ranking(
@@ -192,7 +202,8 @@ impl<'a> Asker<'a> {
     pub(super) fn look_up(&mut self, formula: &Formula<'_>, site: &Site) -> Result<Answers> {
         let (sought, _) = self.sought(formula, &site.source)?;
         let instances = self.context.look_up(sought, site, self.env)?;
-        self.present(instances, &Ranking::default(), site)
+        let columns = columns(&instances, formula, &[], self.env);
+        self.present(instances, columns, &Ranking::default(), site)
     }
 
     /// A proof of each true and each false instance or, for an unknown fact, where each rule fails.
@@ -220,10 +231,16 @@ impl<'a> Asker<'a> {
         Ok(())
     }
 
-    fn present(&mut self, instances: Instances, ranking: &Ranking, site: &Site) -> Result<Answers> {
+    fn present(
+        &mut self,
+        instances: Instances,
+        columns: Vec<AnswerColumn>,
+        ranking: &Ranking,
+        site: &Site,
+    ) -> Result<Answers> {
         let mut presenter =
             Presenter { env: self.env, wffs: self.wffs, mode: self.mode, most_labels: self.prompt.most_labels };
-        presenter.answers(instances, ranking, self.context, site)
+        presenter.answers(instances, columns, ranking, self.context, site)
     }
 }
 

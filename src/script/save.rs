@@ -22,7 +22,7 @@ use super::event::Event;
 use super::run::ScriptRun;
 use super::text::Script;
 use crate::context::{Contexts, Environment};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Code, Error, Result};
 use crate::syntax::Word;
 use page::Page;
 
@@ -47,6 +47,12 @@ fn write(
     contexts: &mut Contexts,
     env: &mut Environment,
 ) -> Result<()> {
+    if let Some(table) = interpreter.commands.iter().find(|used| used.has_frame).and_then(|used| used.arguments.first())
+    {
+        let message = format!("the table {table} came from a frame, and a saved file can only name a table's file");
+        return Err(Error::new(Code::UNWRITABLE_FILE, message)
+            .with_hint("write the frame to a Parquet file, and take the table from that with `load-data`"));
+    }
     target.destination.write(|out| {
         let mut out = env.watch.timed(out);
         let mut page = Page::new(&mut out, env);

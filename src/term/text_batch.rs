@@ -55,6 +55,12 @@ pub(crate) struct BatchSource<'a> {
 }
 
 impl<'a> BatchSource<'a> {
+    /// Whether the limit on digits is so high that no number whose id spells it out need be checked.
+    #[inline]
+    pub fn takes_all_inline_numbers(&self) -> bool {
+        self.digits >= TermId::INLINE_DIGITS
+    }
+
     /// A batch for one thread to fill with consecutive cells.
     pub fn batch(&self) -> TextBatch<'a> {
         let found = Vec::with_capacity(self.room).into();
@@ -127,7 +133,7 @@ impl TextBatch<'_> {
         }
     }
 
-    fn push_number(&mut self, number: Number) {
+    pub fn push_number(&mut self, number: Number) {
         let inline = number.to_decimal().and_then(|decimal| TermId::inline_within(decimal, self.source.digits));
         if inline.is_none() {
             self.found.long_numbers.push((self.found.ids.len(), number));

@@ -22,7 +22,8 @@ const PUBLISHED: &str = "
     not-an-event ignored-evidence impossible-evidence probability-underflow network-limit unknown-table
     invalid-table invalid-datum invalid-query unseen-in-data rows-left-out unmet-premises undecided
     unknown-procedure hyphen declared-type invalid-pattern term-like-call doubtful-date text-as-date
-    invalid-chance uncertain-facts repeated-draw contradictory-world unknown-value not-converged";
+    invalid-chance uncertain-facts repeated-draw contradictory-world unknown-value not-converged
+    damaged-file unknown-part invalid-sql unfit-value";
 
 /// Each code that the source defines, as a row of the manual starts.
 fn defined(path: &Path, rows: &mut Vec<String>) {

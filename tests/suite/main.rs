@@ -29,6 +29,7 @@ mod files;
 mod flaws;
 #[cfg(feature = "cli")]
 mod fmt;
+mod frames;
 mod generative;
 mod generative_cells;
 mod generative_random;
@@ -72,6 +73,8 @@ mod saving;
 mod searches;
 mod terminal;
 mod tiny_rounds;
+#[cfg(all(feature = "json", feature = "parquet", feature = "sqlite", feature = "workbook"))]
+mod typed_files;
 mod unstratified;
 #[cfg(all(feature = "cli", unix))]
 mod worlds;

@@ -70,7 +70,6 @@ impl ConstantLint {
         self.names.get(text).is_some_and(|name| !name.is_data)
     }
 
-    #[cfg(feature = "cli")]
     pub fn has_suspects(&self) -> bool {
         !self.suspects.is_empty()
     }

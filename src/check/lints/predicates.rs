@@ -89,7 +89,6 @@ impl PredicateLint {
     }
 
     /// Whether giving the warnings now would look any name up.
-    #[cfg(feature = "cli")]
     pub fn has_doubts(&self, is_final: bool) -> bool {
         self.uses.last().is_some_and(|last| is_final || !last.is_waiting) || is_final && !self.kept.is_empty()
     }

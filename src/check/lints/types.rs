@@ -33,7 +33,6 @@ impl TypeLint {
         }
     }
 
-    #[cfg(feature = "cli")]
     pub fn has_doubts(&self) -> bool {
         !self.0.is_empty()
     }

@@ -149,10 +149,10 @@ impl Session<'_> {
     /// Gives the warnings that need no more input, and offers the culprits of new contradictions.
     fn review(&mut self, reader: &mut Reader) {
         // Completion always needs the newest predicates.
-        if reader.is_terminal() || self.checker.has_doubts() {
+        if reader.is_terminal() {
             self.kb.describe_to(&mut self.checker);
         }
-        console::report_all(&self.kb.warnings_so_far(&mut self.checker));
+        console::report_all(&self.kb.due_warnings(&mut self.checker));
         if reader.is_terminal()
             && let Err(error) = self.referee.resolve(self.kb, reader)
         {

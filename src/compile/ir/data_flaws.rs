@@ -7,7 +7,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::key::Key;
 use crate::diagnostic::{Code, Error, Site};
-use crate::term::{Term, TermId};
+use crate::term::{Number, Term, TermId};
 
 /// The ways in which loaded text can pass for what it is not. Each is followed through the rules on its own.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -44,7 +44,10 @@ impl StrayPlace {
             Flaw::NoNumber => (Code::TEXT_AMONG_NUMBERS, "numbers", ""),
             Flaw::NoDate => (Code::TEXT_AS_DATE, "dates", ", as `:date` does for `NA` and its like"),
         };
-        let cures = format!("correct the cell, or empty it if its value is missing{typing}");
+        let mut cures = format!("correct the cell, or empty it if its value is missing{typing}");
+        if flaw == Flaw::NoNumber && word.as_symbol().is_some_and(|text| matches!(Number::parse(text), Ok(Some(_)))) {
+            cures.push_str("; to read such text as a number, give the column the type `number`");
+        }
         Error::new(code, format!("{user} meets {word}, which is text in a column of {others}: {column}, at {place}"))
             .with_hint(format!("{cures}; to leave such rows out, ask that the value be `Different` from {word}"))
     }

@@ -94,6 +94,10 @@ impl Declarations {
         namings.insert(if new.is_explicit { 0 } else { namings.len() }, Arc::clone(new));
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// The namings of a predicate, the explicit ones first.
     pub fn of(&self, predicate: &str) -> &[Arc<Declaration>] {
         self.0.get(predicate).map_or(&[], Vec::as_slice)

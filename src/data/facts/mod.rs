@@ -6,6 +6,7 @@ mod loaded;
 mod numeric_columns;
 mod selection;
 mod stated_numbers;
+mod typed_cells;
 
 use std::io::BufRead;
 use std::path::Path;
@@ -19,10 +20,13 @@ use self::loaded::{Distinct, Loaded};
 use self::selection::Argument;
 pub(crate) use self::selection::{Declared, Reading, SelectedColumn, Selection};
 use super::clauses::Clauses;
+use super::column_names::ColumnNames;
 use super::format::Format;
+use super::frame::TypedRows;
 use super::read::cell_terms::{CellTerms, Collector};
 use super::read::csv::{CsvFile, CsvRows, Header};
 use super::read::souffle::{self, SouffleFile};
+use super::read::typed::Request;
 use super::read::{decode, errors};
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::term::spelling::symbol_length;
@@ -83,58 +87,64 @@ pub(crate) fn written(name: &str) -> String {
     }
 }
 
-/// Reads these columns of a file, or else all of them. The file has a header if columns are named, or a clause says so.
-pub(crate) fn read_facts(
-    path: &Path,
-    selection: &Selection<'_>,
-    clauses: &Clauses,
-    terms: &mut Terms,
-    watch: &Watch,
-) -> Result<Facts> {
-    let mut reader = decode::open(path, clauses.encoding, watch)?;
-    let may_have_comments = reader.fill_buf().map_err(|error| errors::unreadable(path, &error))?.starts_with(b"#");
-    let is_plain = selection.columns.is_none() && *clauses == Clauses::default() && !may_have_comments;
-    match Format::to_read(path) {
-        Format::Facts if is_plain => {
-            let SouffleFile { arity, cells, lines } = souffle::read(path, reader, terms, watch)?;
-            with_types(
-                FactFile::Souffle(path, &lines),
-                cells,
-                &selection.all(arity),
-                selection.finds_dates,
-                terms,
-                watch,
-            )
+/// Where rows come from.
+#[derive(Clone, Copy)]
+pub(crate) enum Origin<'a> {
+    File(&'a Path, &'a Clauses),
+    Frame(&'a TypedRows),
+}
+
+impl Origin<'_> {
+    /// What messages call it.
+    pub fn name(&self) -> &Path {
+        match self {
+            Self::File(path, _) => path,
+            Self::Frame(rows) => &rows.outline.path,
         }
-        Format::Csv | Format::Tsv | Format::Facts => read_csv(path, reader, selection, clauses, terms, watch),
     }
 }
 
-fn read_csv(
-    path: &Path,
-    reader: impl BufRead,
+/// Reads these columns, or else all of them. Delimited text has a header if columns are named, or a clause says so.
+pub(crate) fn read_facts(
+    origin: Origin<'_>,
     selection: &Selection<'_>,
-    clauses: &Clauses,
     terms: &mut Terms,
     watch: &Watch,
 ) -> Result<Facts> {
+    let (path, clauses) = match origin {
+        Origin::File(path, clauses) => (path, clauses),
+        Origin::Frame(rows) => return of_typed_rows(rows, selection, terms, watch),
+    };
     let listed: Option<Vec<_>> =
         selection.columns.map(|columns| columns.iter().filter_map(SelectedColumn::name).collect());
     let declared: Vec<_> =
         selection.declared.iter().map(|own| own.iter().map(|column| column.name).collect()).collect();
     let header = listed.as_deref().map_or(Header::IfNaming(&declared), Header::Naming);
-    let texts = |file: &CsvFile| {
-        let arguments = selection.arguments(file).unwrap_or_default().into_iter();
+    let texts = &|names: ColumnNames<'_>| {
+        let arguments = selection.arguments(names, watch).unwrap_or_default().into_iter();
         arguments.filter(|own| own.reading == Some(Reading::Text)).filter_map(|own| own.column).collect()
     };
-    let file = CsvFile::open(path, reader, header, &texts, clauses, watch)?;
-    let arguments = selection.arguments(&file)?;
-    let mut cells = intern_cells(&file, &arguments, terms)?;
-    number_rows(&mut cells.cells, &arguments)?;
-    let mut facts = with_types(FactFile::Csv(&file), cells, &arguments, selection.finds_dates, terms, watch)?;
-    facts.names = arguments.iter().filter_map(|argument| file.names().get(argument.column?).cloned()).collect();
-    facts.warnings.splice(..0, file.notes);
-    Ok(facts)
+    if let Some(rows) = (Request { path, clauses, header, texts, watch }).read()? {
+        return of_typed_rows(&rows, selection, terms, watch);
+    }
+    let mut reader = decode::open(path, clauses.encoding, watch)?;
+    let may_have_comments = reader.fill_buf().map_err(|error| errors::unreadable(path, &error))?.starts_with(b"#");
+    let is_plain = selection.columns.is_none() && *clauses == Clauses::default() && !may_have_comments;
+    if is_plain && Format::to_read(path) == Format::Facts {
+        let SouffleFile { arity, cells, lines } = souffle::read(path, reader, terms, watch)?;
+        let arguments = selection.all(arity);
+        return with_types(FactFile::Souffle(path, &lines), cells, &arguments, selection.finds_dates, terms, watch);
+    }
+    let file = CsvFile::open(path, reader, header, texts, clauses, watch)?;
+    let arguments = selection.arguments(file.column_names(), watch)?;
+    let cells = intern_cells(&file, &arguments, terms)?;
+    with_types(FactFile::Csv(&file), cells, &arguments, selection.finds_dates, terms, watch)
+}
+
+fn of_typed_rows(rows: &TypedRows, selection: &Selection<'_>, terms: &mut Terms, watch: &Watch) -> Result<Facts> {
+    let arguments = selection.arguments(rows.outline.column_names(), watch)?;
+    let cells = typed_cells::intern(rows, &arguments, terms, watch)?;
+    with_types(FactFile::Typed(&rows.outline), cells, &arguments, selection.finds_dates, terms, watch)
 }
 
 /// The cells of these arguments, with a hole for each row number.
@@ -199,7 +209,9 @@ fn with_types(
     watch: &Watch,
 ) -> Result<Facts> {
     let arity = arguments.len();
-    let mut facts = Facts { arity, ..Facts::default() };
+    let names = arguments.iter().filter_map(|argument| origin.names().get(argument.column?).cloned()).collect();
+    let mut facts = Facts { arity, names, warnings: origin.notes().to_vec(), ..Facts::default() };
+    number_rows(&mut cells, arguments)?;
     if cells.is_empty() {
         return Ok(facts);
     }

@@ -1,9 +1,10 @@
 //! Which of a file's columns become which arguments, and as what type, going by the statement and by `declare`.
 
+use crate::data::column_names::{ColumnNames, same_but_for_case};
 use crate::data::date::DatePattern;
-use crate::data::read::csv::{CsvFile, same_but_for_case};
 use crate::diagnostic::{Code, Error, Result};
 use crate::term::Type;
+use crate::watch::Watch;
 
 /// What to take from a file.
 #[derive(Default)]
@@ -81,7 +82,7 @@ pub(super) struct Argument<'a> {
 
 impl<'a> Selection<'a> {
     /// The arguments for the statement's list, or else for the declared names, or else for all the columns.
-    pub(super) fn arguments(&self, file: &CsvFile) -> Result<Vec<Argument<'a>>> {
+    pub(super) fn arguments(&self, file: ColumnNames<'_>, watch: &Watch) -> Result<Vec<Argument<'a>>> {
         if let Some(columns) = self.columns {
             let mut sources = Vec::new();
             for (position, column) in columns.iter().enumerate() {
@@ -95,16 +96,16 @@ impl<'a> Selection<'a> {
             }
             return Ok(typed(sources.into_iter(), self.declared_for(columns.len())));
         }
-        for declared in self.declared.iter().filter(|_| !file.names().is_empty()) {
+        for declared in self.declared.iter().filter(|_| !file.names.is_empty()) {
             if let Ok(columns) = declared.iter().map(|own| file.column(own.name)).collect::<Result<Vec<_>>>() {
                 return Ok(typed(columns.into_iter().map(|column| (Some(column), None)), declared));
             }
         }
-        for (position, name) in file.names().iter().enumerate() {
-            self.check_position(name, position, file.width()).map_err(|error| error.prefixed(file.path().display()))?;
+        for (position, name) in file.names.iter().enumerate() {
+            self.check_position(name, position, file.width).map_err(|error| error.prefixed(file.path.display()))?;
         }
-        file.watch.check_room(file.width() * size_of::<Argument<'_>>())?;
-        Ok(self.all(file.width()))
+        watch.check_room(file.width * size_of::<Argument<'_>>())?;
+        Ok(self.all(file.width))
     }
 
     /// An argument for each of this many columns.

@@ -7,7 +7,6 @@ use super::selection::Argument;
 use crate::data::bare_number::{bare_number, currency};
 use crate::data::cell::{is_numeric, is_placeholder};
 use crate::data::column_type::ColumnSurvey;
-use crate::data::notation::Notation;
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::term::TermId;
 
@@ -26,10 +25,7 @@ impl Loaded<'_> {
             distinct = self.unsettled(argument.position, is_whole)?;
         }
         let survey = self.survey_numbers(argument, &distinct)?;
-        let notation = match self.origin.column_type(column, &survey, warnings)?.notation {
-            Notation::Printed if survey.examples.with_comma.is_none() => Notation::DecimalPoint,
-            notation => notation,
-        };
+        let notation = self.origin.stated_notation(column, &survey, warnings)?;
         let mut meanings = HashMap::new();
         for (index, cell) in distinct.iter().enumerate() {
             if index.is_multiple_of(CHECKED_CELLS) {

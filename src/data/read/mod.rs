@@ -1,6 +1,7 @@
-//! Cutting a data file into cells of text.
+//! Reading a data file.
 //!
-//! `csv` reads any delimited file, whole. `souffle` streams a `.facts` file straight into terms.
+//! `csv` cuts any delimited file into cells of text, and `souffle` streams a `.facts` file straight into terms. The
+//! readers in `typed` give cells that have the file's own types.
 
 pub(super) mod cell_terms;
 pub(super) mod csv;
@@ -8,10 +9,6 @@ pub(super) mod decode;
 pub(super) mod errors;
 mod scan;
 pub(super) mod souffle;
+pub(super) mod typed;
 
 pub(crate) use decode::read_bytes;
-
-/// The name of a column, counted from 0, in a file with no header.
-pub(super) fn numbered_name(column: usize) -> String {
-    format!("c{}", column + 1)
-}

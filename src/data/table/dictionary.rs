@@ -5,8 +5,10 @@ use rayon::prelude::*;
 
 use super::codes::Codes;
 use super::tokens::{FIRST_LONG, Tokens};
+use crate::data::frame::{TypedRows, Waves};
 use crate::data::read::csv::CsvFile;
 use crate::diagnostic::{Code, Error, Result};
+use crate::watch::Watch;
 
 const UNSEEN: u32 = u32::MAX;
 /// About how many bytes a column takes on its way, however short it is.
@@ -100,11 +102,9 @@ pub(super) fn encode(file: &CsvFile) -> Result<(Vec<Dictionary>, usize)> {
         let runs = runs.into_iter().collect::<Result<Vec<_>>>()?;
         let more_rows = runs.iter().map(|run| run.rows).sum();
         rows += more_rows;
-        if u32::try_from(rows).is_err() {
-            return Err(Error::new(Code::SIZE_LIMIT, format!("a table may have {} rows at most", u32::MAX)));
-        }
+        check_rows(rows)?;
         let growth: usize = dictionaries.iter().map(|dictionary| dictionary.growth(more_rows)).sum();
-        let texts: usize = runs.iter().map(|run| run.long_bytes + run.long_cells * ROOM_PER_TEXT).sum();
+        let texts: usize = runs.iter().map(room_for_texts).sum();
         file.watch.check_room(growth + texts)?;
         dictionaries.par_iter_mut().enumerate().for_each_init(Vec::new, |buffer, (column, dictionary)| {
             for run in &runs {
@@ -113,4 +113,35 @@ pub(super) fn encode(file: &CsvFile) -> Result<(Vec<Dictionary>, usize)> {
         });
     }
     Ok((dictionaries, rows))
+}
+
+/// The dictionaries of these typed columns.
+pub(super) fn encode_typed(read: &TypedRows, columns: &[usize], watch: &Watch) -> Result<Vec<Dictionary>> {
+    check_rows(read.outline.rows)?;
+    watch.check_room(columns.len() * ROOM_PER_COLUMN)?;
+    let encode = |&column: &usize| {
+        let mut dictionary = Dictionary::new();
+        let mut buffer = Vec::new();
+        let mut waves = Waves::in_order(read, column)?;
+        while let wave @ [_, ..] = &waves.next_wave()?[..] {
+            for piece in wave {
+                let tokens = Tokens::of_run(&piece.run, piece.has_times);
+                watch.check_room(dictionary.growth(tokens.rows) + room_for_texts(&tokens))?;
+                dictionary.append(&tokens, 0, &mut buffer);
+            }
+        }
+        Ok(dictionary)
+    };
+    columns.par_iter().with_max_len(1).map(encode).collect()
+}
+
+fn room_for_texts(run: &Tokens) -> usize {
+    run.long_bytes + run.long_cells * ROOM_PER_TEXT
+}
+
+fn check_rows(rows: usize) -> Result<()> {
+    if u32::try_from(rows).is_err() {
+        return Err(Error::new(Code::SIZE_LIMIT, format!("a table may have {} rows at most", u32::MAX)));
+    }
+    Ok(())
 }

@@ -12,9 +12,12 @@ use rayon::prelude::*;
 pub use self::codes::Codes;
 use self::dictionary::{Dictionary, ROOM_PER_COLUMN};
 use super::clauses::Clauses;
+use super::column_names::ColumnNames;
 use super::column_type::{ColumnSurvey, Meaning};
+use super::frame::{Outline, TypedRows};
 use super::read::csv::{CsvFile, Header};
 use super::read::decode;
+use super::read::typed::Request;
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::watch::Watch;
 
@@ -37,7 +40,21 @@ pub struct Table {
     /// The columns, in the file's order.
     pub columns: Vec<Column>,
     rows: usize,
-    file: CsvFile,
+    source: Source,
+}
+
+enum Source {
+    Csv(Box<CsvFile>),
+    Typed(Outline),
+}
+
+impl Source {
+    fn names(&self) -> ColumnNames<'_> {
+        match self {
+            Self::Csv(file) => file.column_names(),
+            Self::Typed(outline) => outline.column_names(),
+        }
+    }
 }
 
 /// One column of a [`Table`].
@@ -74,20 +91,47 @@ impl Table {
     }
 
     pub(crate) fn open_watched(path: &Path, clauses: &Clauses, watch: &Watch) -> Result<Self> {
-        let reader = decode::open(path, clauses.encoding, watch)?;
-        let file = CsvFile::open(path, reader, Header::Naming(&[]), &|_| Vec::new(), clauses, watch)?;
-        check_names(&file)?;
+        let (header, texts) = (Header::Naming(&[]), &|_: ColumnNames<'_>| Vec::new());
+        if let Some(rows) = (Request { path, clauses, header, texts, watch }).read()? {
+            return Self::of_typed_rows(&rows, watch);
+        }
+        let file = CsvFile::open(path, decode::open(path, clauses.encoding, watch)?, header, texts, clauses, watch)?;
+        check_names(file.column_names(), watch)?;
         let (dictionaries, rows) = dictionary::encode(&file)?;
+        Self::of_dictionaries(dictionaries, rows, Source::Csv(Box::new(file)), watch)
+    }
+
+    /// A column of lists or the like is left out, since a table has no way to choose its columns.
+    pub(crate) fn of_typed_rows(read: &TypedRows, watch: &Watch) -> Result<Self> {
+        let mut outline = Outline { names: Vec::new(), ..read.outline.clone() };
+        let mut columns = Vec::new();
+        for (position, series) in read.columns.iter().enumerate() {
+            if let Some(unfit) = series.unfit.as_ref().filter(|_| series.is_of_unfit_type()) {
+                let (path, name) = (outline.path.display(), read.outline.column_names().name(position));
+                let message = format!("{path}: the column `{name}` has {}, and is left out", unfit.what);
+                outline.notes.push(Diagnostic::warning(Code::UNFIT_VALUE, message));
+            } else {
+                columns.push(position);
+                outline.names.extend(read.outline.names.get(position).cloned());
+            }
+        }
+        outline.width = columns.len();
+        check_names(outline.column_names(), watch)?;
+        let dictionaries = dictionary::encode_typed(read, &columns, watch)?;
+        Self::of_dictionaries(dictionaries, outline.rows, Source::Typed(outline), watch)
+    }
+
+    fn of_dictionaries(dictionaries: Vec<Dictionary>, rows: usize, source: Source, watch: &Watch) -> Result<Self> {
         let cells: usize = dictionaries.iter().map(Dictionary::len).sum();
-        watch.check_room(file.width() * ROOM_PER_COLUMN + cells * (size_of::<String>() + size_of::<Cell>()))?;
-        let typed = |(position, dictionary)| typed_column(&file, position, dictionary);
+        watch.check_room(dictionaries.len() * ROOM_PER_COLUMN + cells * (size_of::<String>() + size_of::<Cell>()))?;
+        let typed = |(position, dictionary)| typed_column(&source, position, dictionary, watch.limits.digits);
         let columns: Vec<_> = dictionaries.into_par_iter().enumerate().map(typed).collect();
-        Ok(Self { columns: columns.into_iter().collect::<Result<_>>()?, rows, file })
+        Ok(Self { columns: columns.into_iter().collect::<Result<_>>()?, rows, source })
     }
 
     /// The file's path.
     pub fn path(&self) -> &Path {
-        self.file.path()
+        self.source.names().path
     }
 
     /// The number of rows of data.
@@ -97,12 +141,15 @@ impl Table {
 
     /// Whether the columns' names come from the file.
     pub fn has_header(&self) -> bool {
-        !self.file.names().is_empty()
+        !self.source.names().names.is_empty()
     }
 
     /// What the user should hear about how the file was read, as that a title was passed over.
     pub fn notes(&self) -> &[Diagnostic] {
-        &self.file.notes
+        match &self.source {
+            Source::Csv(file) => &file.notes,
+            Source::Typed(outline) => &outline.notes,
+        }
     }
 
     /// The position of the column with this name, or else of the one that has it in another letter case.
@@ -110,39 +157,47 @@ impl Table {
     /// # Errors
     /// No column has the name, or several do.
     pub fn position(&self, name: &str) -> Result<usize> {
-        self.file.column(name)
+        self.source.names().column(name)
     }
 
-    /// The lines of the file on which these rows start. They count from 0, and must be in rising order.
+    /// The lines of the file on which these rows start. They count from 0, and must be in rising order. Where a
+    /// file has no lines, these are the numbers of the rows from 1.
     ///
     /// # Errors
     /// A limit is reached.
     pub fn lines_of(&self, rows: impl IntoIterator<Item = usize>) -> Result<Vec<usize>> {
-        self.file.lines_of(rows)
+        match &self.source {
+            Source::Csv(file) => file.lines_of(rows),
+            Source::Typed(outline) => Ok(rows.into_iter().map(|row| outline.line(row)).collect()),
+        }
     }
 }
 
-fn check_names(file: &CsvFile) -> Result<()> {
-    file.watch.check_room(4 * size_of::<&String>() * file.width())?;
+fn check_names(file: ColumnNames<'_>, watch: &Watch) -> Result<()> {
+    watch.check_room(4 * size_of::<&String>() * file.width)?;
     let mut names = HashSet::new();
-    for name in file.names() {
+    for name in file.names {
         if !name.is_empty() && !names.insert(name) {
-            let message = format!("{}: the column name `{name}` is repeated in the header", file.path().display());
+            let message = format!("{}: the column name `{name}` is repeated in the header", file.path.display());
             return Err(Error::new(Code::COLUMN_NAME, message).with_hint("give each column a name of its own"));
         }
     }
     Ok(())
 }
 
-fn typed_column(file: &CsvFile, position: usize, dictionary: Dictionary) -> Result<Column> {
+fn typed_column(source: &Source, position: usize, dictionary: Dictionary, digits: usize) -> Result<Column> {
     let (texts, codes) = dictionary.finish();
     let mut warnings = Vec::new();
-    let column_type = file.column_type(position, &survey(&texts, &codes), &mut warnings)?;
+    let survey = survey(&texts, &codes);
+    let column_type = match source {
+        Source::Csv(file) => file.column_type(position, &survey, &mut warnings)?,
+        Source::Typed(_) => survey.own_type(),
+    };
     let mut cells = Vec::with_capacity(texts.len());
     for text in texts {
-        cells.push(Cell { meaning: column_type.meaning(&text, file.watch.limits.digits)?, text });
+        cells.push(Cell { meaning: column_type.meaning(&text, digits)?, text });
     }
-    Ok(Column { name: file.name(position), cells, codes, warnings })
+    Ok(Column { name: source.names().name(position), cells, codes, warnings })
 }
 
 fn survey(texts: &[String], codes: &Codes) -> ColumnSurvey {

@@ -1,7 +1,9 @@
 //! A run of a file's rows, as a token for each cell. Cells with one token have one text.
 
+use crate::data::frame::{Cell, Run};
 use crate::data::read::csv::CsvRows;
 use crate::diagnostic::Result;
+use crate::term::{Number, TermId};
 
 /// A cell of one byte is its own token, and an empty one is 0. Longer cells are numbered from here.
 pub(super) const FIRST_LONG: u32 = 128;
@@ -67,6 +69,37 @@ impl Tokens {
             run.tokens.extend((0..run.rows).map(|row| by_row[row * width + column]));
         }
         Ok(run)
+    }
+
+    /// The tokens of one typed column. A number has the text that it prints as.
+    pub fn of_run(cells: &Run, has_times: bool) -> Self {
+        let mut run = Self { rows: cells.rows(), long_bounds: vec![0], ..Self::default() };
+        let mut words: Remembered = [Default::default(); _];
+        let mut numbers = [(TermId::HOLE, 0); 1 << REMEMBERED_BITS];
+        let mut tokens = Vec::with_capacity(cells.cell_count());
+        let mut printed = Vec::new();
+        let mut print = |number: &Number, run: &mut Self, words: &mut Remembered| {
+            printed.clear();
+            number.push_to(&mut printed);
+            run.token(str::from_utf8(&printed).unwrap_or_default(), words)
+        };
+        cells.for_each(has_times, |cell| {
+            tokens.push(match cell {
+                Cell::Text(text) => run.token(text, &mut words),
+                Cell::LongNumber(number) => print(number, &mut run, &mut words),
+                Cell::Inline(id) => {
+                    let known = &mut numbers[(id.to_bits() as usize >> 1) % (1 << REMEMBERED_BITS)];
+                    if known.0 != id {
+                        *known = (id, print(&id.inline_value().unwrap_or_default().into(), &mut run, &mut words));
+                    }
+                    known.1
+                }
+            });
+        });
+        if let Some(codes) = &cells.codes {
+            tokens = codes.iter().map(|&code| tokens[code as usize]).collect();
+        }
+        Self { tokens, ..run }
     }
 
     #[inline(always)]

@@ -124,6 +124,15 @@ impl BlockWriter {
         }
     }
 
+    /// Runs work so that its parallel parts use these threads.
+    #[cfg(feature = "arrow")]
+    pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        match &self.pool {
+            Some(pool) => pool.install(work),
+            None => work(),
+        }
+    }
+
     fn threads(&self) -> usize {
         self.pool.as_deref().map_or_else(rayon::current_num_threads, ThreadPool::current_num_threads)
     }

@@ -28,6 +28,10 @@ impl Host for SystemHost {
         Ok(Box::new(File::open(path)?))
     }
 
+    fn local_path(&self, path: &Path) -> Option<PathBuf> {
+        fs::canonicalize(path).ok().filter(|path| path.is_file())
+    }
+
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
         fs::canonicalize(path)
     }
@@ -61,4 +65,10 @@ impl Host for SystemHost {
     fn memory(&self, max_age: Duration) -> MemoryUse {
         gauge::read(max_age)
     }
+}
+
+/// When a file on the disk was last written.
+#[cfg(feature = "sqlite")]
+pub(crate) fn last_written(path: &Path) -> Option<impl PartialEq + use<>> {
+    fs::metadata(path).and_then(|metadata| metadata.modified()).ok()
 }

@@ -16,7 +16,7 @@ impl Restored {
             Self::Library(name) => Value::apply("library", [name]),
             Self::Columns { predicate, names } => Value::apply("columns", [predicate].into_iter().chain(names)),
             Self::AutomaticRevision => Value::apply("br-mode", ["auto"]),
-            Self::Command(CommandUse { word, arguments, folder: own }) => {
+            Self::Command(CommandUse { word, arguments, folder: own, .. }) => {
                 let own = own.as_ref().map(|own| path_from(folder, own)).transpose()?;
                 Value::apply("command", [Value::apply(word, arguments)].into_iter().chain(own))
             }
@@ -100,7 +100,12 @@ fn record(word: &str, arguments: &[Term<'_>]) -> Option<Record> {
 
 fn command_use(command: Term<'_>, folder: Option<PathBuf>) -> Option<CommandUse> {
     let (word, arguments) = applied(command).unwrap_or((command, Vec::new()));
-    Some(CommandUse { word: text(word)?, arguments: arguments.into_iter().map(Value::from).collect(), folder })
+    Some(CommandUse {
+        word: text(word)?,
+        arguments: arguments.into_iter().map(Value::from).collect(),
+        folder,
+        has_frame: false,
+    })
 }
 
 fn stray(term: Term<'_>) -> Option<(TermId, StrayPlace)> {

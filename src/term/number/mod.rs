@@ -8,6 +8,9 @@ mod tests;
 mod text;
 mod word;
 
+use std::fmt::LowerExp;
+use std::io::{Cursor, Write};
+
 use dashu_int::ops::BitTest;
 use dashu_int::{IBig, UBig};
 pub use decimal::Decimal;
@@ -109,7 +112,22 @@ impl Number {
         if value.fract() == 0.0 && value.abs() < (1u64 << 53) as f64 {
             return Some(Self::from(value as i64));
         }
-        Self::parse(&format!("{value:e}")).ok().flatten()
+        // No two decimals of 15 digits are one float, so one that reads back is the shortest.
+        for (places, scale) in [(2, 1e2), (6, 1e6)] {
+            let mantissa = (value * scale + 0.5f64.copysign(value)) as i64;
+            if mantissa.unsigned_abs() < 10u64.pow(15) && mantissa as f64 / scale == value {
+                return Some(Self::scaled(mantissa.into(), -places));
+            }
+        }
+        Self::from_float(value)
+    }
+
+    /// The shortest decimal that reads back as a float of any width.
+    pub(crate) fn from_float(value: impl LowerExp) -> Option<Self> {
+        let mut buffer = Cursor::new([0; 32]);
+        write!(buffer, "{value:e}").ok()?;
+        let text = str::from_utf8(&buffer.get_ref()[..buffer.position() as usize]).ok()?;
+        Self::parse(text).ok().flatten()
     }
 
     /// The nearest `f64`.
@@ -141,6 +159,17 @@ impl Number {
             let (mantissa, exponent) = self.to_big();
             i128::try_from(mantissa).ok()?.checked_mul(10i128.checked_pow(exponent.try_into().ok()?)?)
         })
+    }
+
+    /// The value times ten to the power of `places`, if that is whole and fits.
+    #[cfg(feature = "arrow")]
+    pub(crate) fn mantissa_at(&self, places: usize) -> Option<i128> {
+        let (mantissa, exponent) = match &self.0 {
+            Repr::Small(mantissa, exponent) => (i128::from(*mantissa), *exponent),
+            Repr::Big(big) => (i128::try_from(&big.0).ok()?, big.1),
+        };
+        let power = exponent.checked_add(places.try_into().ok()?)?;
+        mantissa.checked_mul(10i128.checked_pow(power.try_into().ok()?)?)
     }
 
     /// How many digits follow the decimal point.

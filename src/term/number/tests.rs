@@ -114,3 +114,15 @@ fn the_limit_counts_digits_as_written_out() {
         assert_eq!(Number::parse(text).unwrap_err().kind(), ErrorKind::Limit);
     }
 }
+
+#[test]
+fn a_float_is_the_shortest_decimal_that_reads_back() {
+    let mut random = fastrand::Rng::with_seed(19);
+    for _ in 0..100_000 {
+        let digits = random.u32(1..18);
+        let decimal = format!("{}e{}", random.i64(-10i64.pow(digits)..10i64.pow(digits)), random.i32(-9..1));
+        for value in [decimal.parse().unwrap(), f64::from_bits(random.u64(..))] {
+            assert_eq!(Number::from_f64(value), Number::parse(&format!("{value:e}")).unwrap(), "{value:e}");
+        }
+    }
+}

@@ -1,8 +1,9 @@
 //! The block of `#` lines at the top of a file.
 
-use super::header::{Header, same_but_for_case};
+use super::header::Header;
 use super::sample::Sample;
 use crate::data::cell::{is_name, is_numeric};
+use crate::data::column_names::same_but_for_case;
 
 /// The lines at the top that start with `#` or are blank, if the first that is not blank does.
 pub(super) fn block(text: &str) -> Option<&str> {

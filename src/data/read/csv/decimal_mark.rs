@@ -30,7 +30,7 @@ impl CsvFile {
             return Ok(survey.verbatim_type());
         }
         if self.guarded_columns.contains(&column) {
-            return Ok(ColumnType { has_placeholders: false, ..survey.column_type(Notation::Printed) });
+            return Ok(survey.own_type());
         }
         if !survey.takes_other_spellings() {
             return Ok(survey.column_type(Notation::Printed));

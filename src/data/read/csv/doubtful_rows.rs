@@ -1,7 +1,7 @@
 //! Rows that may not be what they are taken for. Each is refused, with the clauses that settle it.
 
 use super::file::CsvFile;
-use super::header::{find_named, same_but_for_case};
+use super::header::find_named;
 use super::header_evidence::{Datum, caption, datum_in, name_above_dates};
 use super::record::Record;
 use super::sample::Sample;
@@ -9,6 +9,7 @@ use super::separator::is_punctuation;
 use super::totals::ends_in_total;
 use crate::data::cell::is_numeric;
 use crate::data::clauses::either;
+use crate::data::column_names::same_but_for_case;
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 
 /// Whether a row has only its first cell, which is a phrase, while the others have more.

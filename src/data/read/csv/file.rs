@@ -9,6 +9,7 @@ use super::record::{self, Dialect, Record, Splitter};
 use super::sample::DecimalMarks;
 use crate::data::bare_number::bare_number;
 use crate::data::clauses::Clauses;
+use crate::data::column_names::ColumnNames;
 use crate::data::read::errors;
 use crate::data::read::scan::for_each_break;
 use crate::diagnostic::{Diagnostic, Error, Result};
@@ -67,6 +68,16 @@ impl CsvFile {
     /// The columns' names, or none if there is no header.
     pub fn names(&self) -> &[String] {
         &self.names
+    }
+
+    pub fn column_names(&self) -> ColumnNames<'_> {
+        ColumnNames {
+            path: &self.path,
+            names: &self.names,
+            width: self.width,
+            header_line: Some(self.header_line),
+            are_numbered: self.clauses.has_header.is_some(),
+        }
     }
 
     /// The number of cells in every row.
@@ -148,6 +159,17 @@ impl CsvFile {
                 rows_read += 1;
             }
             lines.push(line);
+        }
+        Ok(lines)
+    }
+
+    /// The line of each row of data.
+    #[cfg(feature = "workbook")]
+    pub fn all_lines(&self) -> Result<Vec<usize>> {
+        let mut rows = self.rows();
+        let mut lines = Vec::new();
+        while let Some(row) = rows.read()? {
+            lines.push(row.line());
         }
         Ok(lines)
     }

@@ -4,6 +4,7 @@ use super::header_evidence::caption;
 use super::record::Record;
 use super::sample::Sample;
 use crate::data::cell::{is_name, is_numeric, year};
+use crate::data::column_names::folded;
 use crate::data::guard::is_quoted_name;
 
 /// Whether a file has a header, unless one of its clauses says otherwise.
@@ -15,15 +16,6 @@ pub(in crate::data) enum Header<'a> {
     Naming(&'a [&'a str]),
     /// There is a header if a row has one of these lists of names.
     IfNaming(&'a [Vec<&'a str>]),
-}
-
-pub(in crate::data) fn same_but_for_case(left: &str, right: &str) -> bool {
-    folded(left) == folded(right)
-}
-
-/// A name without its letter case, and with one space wherever it was wrapped.
-fn folded(name: &str) -> String {
-    name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
 fn filled(row: &Record) -> usize {

@@ -3,7 +3,6 @@
 //! `open` finds a file's separator, comments and header from a `sample` of its rows, and refuses `doubtful_rows`.
 //! The result is a [`CsvFile`], whose [`CsvRows`] threads can read side by side.
 
-mod column_names;
 mod comments;
 mod decimal_mark;
 mod doubtful_rows;
@@ -18,7 +17,8 @@ mod separator;
 mod totals;
 
 pub(in crate::data) use file::{CsvFile, CsvRows};
-pub(in crate::data) use header::{Header, same_but_for_case};
+pub(in crate::data) use header::Header;
+pub(in crate::data) use open::TextColumns;
 pub(in crate::data) use sample::SAMPLE_ROWS;
 pub(in crate::data) use totals::{Sum, is_total};
 

@@ -15,6 +15,7 @@ use super::separator::{self, Clues};
 use super::{comments, line_count};
 use crate::data::cell::is_numeric;
 use crate::data::clauses::Clauses;
+use crate::data::column_names::ColumnNames;
 use crate::data::format::Format;
 use crate::data::guard::{is_marked_as_text, unguarded};
 use crate::data::read::decode;
@@ -22,13 +23,29 @@ use crate::data::read::errors::place;
 use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::watch::Watch;
 
+/// Gives the positions of the columns that are loaded as text.
+pub(in crate::data) type TextColumns<'a> = &'a dyn Fn(ColumnNames<'_>) -> Vec<usize>;
+
 impl CsvFile {
-    /// Reads the file into memory. `texts` gives the columns that are loaded as text.
+    /// Reads the file into memory.
     pub fn open(
         path: &Path,
         reader: impl Read,
         header: Header<'_>,
-        texts: &dyn Fn(&Self) -> Vec<usize>,
+        texts: TextColumns<'_>,
+        clauses: &Clauses,
+        watch: &Watch,
+    ) -> Result<Self> {
+        Self::of_text(path, decode::read_text(path, reader, watch)?, None, header, texts, clauses, watch)
+    }
+
+    /// Finds the header and the rows of data in a text. One whose `separator` is known has no comments.
+    pub fn of_text(
+        path: &Path,
+        text: String,
+        separator: Option<u8>,
+        header: Header<'_>,
+        texts: TextColumns<'_>,
         clauses: &Clauses,
         watch: &Watch,
     ) -> Result<Self> {
@@ -38,8 +55,7 @@ impl CsvFile {
             (Some(true), Header::Absent | Header::IfNaming(_)) => Header::Naming(&[]),
             _ => header,
         };
-        let text = decode::read_text(path, reader, watch)?;
-        let (mut file, sample) = Self::below_comments(path, text, header, clauses, watch)?;
+        let (mut file, sample) = Self::below_comments(path, text, separator, header, clauses, watch)?;
         if let Some(names) = file.declared_header(&sample, declared)? {
             header = Header::Naming(names);
         }
@@ -88,7 +104,7 @@ impl CsvFile {
             }
             file.check_repeats(&file.text[span])?;
         }
-        file.check_first_row(rows, &texts(&file))?;
+        file.check_first_row(rows, &texts(file.column_names()))?;
         if !is_last_settled && let Some(last) = last {
             file.check_last_row(&last, rows)?;
         }
@@ -99,18 +115,21 @@ impl CsvFile {
     fn below_comments(
         path: &Path,
         mut text: String,
+        known_separator: Option<u8>,
         header: Header<'_>,
         clauses: &Clauses,
         watch: &Watch,
     ) -> Result<(Self, Sample)> {
         let names = if let Header::Naming(names) = header { names } else { &[] };
         let format = Format::to_read(path);
-        let stated_separator = separator::stated(format, &text);
+        let stated_separator = known_separator.or_else(|| separator::stated(format, &text));
         let clues = Clues { path, format, stated_separator, names, clauses };
         let line_at = |start: usize| 1 + line_count(&text[..start]);
         let sample_at = |start: usize| separator::detect(&clues, &text[start..], line_at(start), watch);
-        let mut start = if stated_separator.is_some() { "sep=;\n".len() } else { 0 };
-        if let Some(block) = comments::block(&text[start..]) {
+        let mut start = if stated_separator != known_separator { "sep=;\n".len() } else { 0 };
+        if known_separator.is_none()
+            && let Some(block) = comments::block(&text[start..])
+        {
             let end = start + block.len();
             let sample = sample_at(if end < text.len() { end } else { start })?;
             start += comments::length(block, &sample, header);
@@ -140,7 +159,7 @@ impl CsvFile {
             body: Section { span: 0..text.len(), first_line },
             text,
             dialect,
-            clauses: *clauses,
+            clauses: clauses.clone(),
             marks: sample.decimal_marks(),
             is_spaced: sample.rows.first().is_some_and(Record::is_spaced),
             is_own: false,

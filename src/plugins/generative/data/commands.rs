@@ -75,10 +75,14 @@ fn load_data(catalog: &mut Catalog, invocation: &mut Invocation<'_>) -> Option<R
     let [name, Value::Text(file), rest @ ..] = invocation.arguments() else { return None };
     let name = name_of(name)?;
     let mut words = rest.iter().map(name_of).collect::<Option<Vec<_>>>()?;
-    let weight = match words.iter().position(|word| word == "weight") {
-        Some(at) if at + 1 < words.len() => words.drain(at..at + 2).next_back(),
-        Some(_) => return None,
-        None => None,
+    let mut at = 0;
+    while let Some(word) = words.get(at).filter(|&word| word != "weight") {
+        at += 1 + usize::from(Clauses::takes_operand(word));
+    }
+    let weight = match words.len().saturating_sub(at) {
+        0 => None,
+        1 => return None,
+        _ => words.drain(at..at + 2).next_back(),
     };
     let loaded = check_free(&name).and_then(|()| {
         let clauses = Clauses::parse(words.iter().map(String::as_str))?;

@@ -1,8 +1,7 @@
 //! Finding a column by its name.
 
-use super::file::CsvFile;
-use super::header::same_but_for_case;
-use crate::data::read::numbered_name;
+use std::path::Path;
+
 use crate::diagnostic::{Code, Error, Result};
 
 /// The most names that a hint lists.
@@ -10,14 +9,40 @@ const LISTED: usize = 12;
 /// The least Jaro-Winkler similarity at which a name is offered as the one that was meant.
 const LIKENESS: f64 = 0.6;
 
-impl CsvFile {
+/// What a file calls its columns.
+#[derive(Clone, Copy)]
+pub(super) struct ColumnNames<'a> {
+    pub path: &'a Path,
+    /// There are none if there is no header.
+    pub names: &'a [String],
+    pub width: usize,
+    /// The line that has the names, if one does.
+    pub header_line: Option<usize>,
+    /// Whether `c1`, `c2` and so on name the columns too.
+    pub are_numbered: bool,
+}
+
+/// The name of a column, counted from 0, in a file with no header.
+pub(super) fn numbered_name(column: usize) -> String {
+    format!("c{}", column + 1)
+}
+
+pub(super) fn same_but_for_case(left: &str, right: &str) -> bool {
+    folded(left) == folded(right)
+}
+
+/// A name without its letter case, and with one space wherever it was wrapped.
+pub(super) fn folded(name: &str) -> String {
+    name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+impl ColumnNames<'_> {
     /// A column's name. Without a header they are `c1`, `c2` and so on.
     pub fn name(&self, column: usize) -> String {
         self.names.get(column).cloned().unwrap_or_else(|| numbered_name(column))
     }
 
     /// The position of the column with this name, or else of the one that has it in another letter case.
-    /// Where a clause says whether there is a header, `c1`, `c2` and so on name the columns too.
     pub fn column(&self, name: &str) -> Result<usize> {
         let mut matching = self.columns_where(|other| other == name);
         if matching.is_empty() {
@@ -27,11 +52,16 @@ impl CsvFile {
             [column] => Ok(column),
             [] => self.numbered_column(name).ok_or_else(|| self.unknown_column(name)),
             [first, second, ..] => {
-                let place = self.place(self.header_line);
+                let place = self.place();
                 let message = format!("{place}: `{name}` names both column {} and column {}", first + 1, second + 1);
                 Err(Error::new(Code::COLUMN_NAME, message).with_hint("give each column a name of its own"))
             }
         }
+    }
+
+    fn place(&self) -> String {
+        let line = self.header_line.map(|line| format!(":{line}")).unwrap_or_default();
+        format!("{}{line}", self.path.display())
     }
 
     fn columns_where(&self, has_name: impl Fn(&str) -> bool) -> Vec<usize> {
@@ -41,7 +71,7 @@ impl CsvFile {
     fn numbered_column(&self, name: &str) -> Option<usize> {
         let column = name.strip_prefix('c')?.parse::<usize>().ok()?.checked_sub(1)?;
         let is_empty = self.width == 0;
-        (self.clauses.has_header.is_some() && (column < self.width || is_empty)).then_some(column)
+        (self.are_numbered && (column < self.width || is_empty)).then_some(column)
     }
 
     fn unknown_column(&self, name: &str) -> Error {
@@ -53,7 +83,8 @@ impl CsvFile {
         let guess = self.nearest(name).map(|nearest| format!("did you mean `{nearest}`? ")).unwrap_or_default();
         let listed: Vec<_> = self.names.iter().take(LISTED).map(|name| format!("`{name}`")).collect();
         let more = if self.names.len() > LISTED { " and more" } else { "" };
-        Error::new(Code::UNKNOWN_COLUMN, format!("{}: the header has no column `{name}`", self.place(self.header_line)))
+        let holder = if self.header_line.is_some() { ": the header" } else { "" };
+        Error::new(Code::UNKNOWN_COLUMN, format!("{}{holder} has no column `{name}`", self.place()))
             .with_hint(format!("{guess}The columns are {}{more}", listed.join(", ")))
     }
 
