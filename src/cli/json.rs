@@ -7,10 +7,17 @@ use serde_json::{Value, json};
 use crate::answers::Line;
 use crate::data::Field;
 use crate::explain::{Miss, Step};
-use crate::{Outcome, Proof, Reply};
+use crate::{Diagnostic, Outcome, Proof, Reply, Severity};
 
 pub(super) fn write_reply(reply: &Reply, out: &mut impl Write) -> io::Result<()> {
-    write!(out, "{{\"question\":")?;
+    write!(out, "{{")?;
+    write_members(reply, out)?;
+    writeln!(out, "}}")
+}
+
+/// A reply's object, without its braces.
+pub(super) fn write_members(reply: &Reply, out: &mut impl Write) -> io::Result<()> {
+    write!(out, "\"question\":")?;
     write_string(&reply.question, out)?;
     match &reply.outcome {
         Outcome::Count(count) => write!(out, ",\"count\":{count}")?,
@@ -25,7 +32,25 @@ pub(super) fn write_reply(reply: &Reply, out: &mut impl Write) -> io::Result<()>
             write!(out, "]")?;
         }
     }
-    writeln!(out, "}}")
+    Ok(())
+}
+
+pub(super) fn of_diagnostic(diagnostic: &Diagnostic) -> Value {
+    let severity = match diagnostic.severity {
+        Severity::Note => "note",
+        Severity::Warning => "warning",
+        Severity::Error => "error",
+    };
+    json!({
+        "severity": severity,
+        "code": diagnostic.code.name(),
+        "message": diagnostic.message,
+        "hint": diagnostic.hint,
+        "file": diagnostic.site().map(|site| site.file()),
+        "line": diagnostic.site().map(|site| site.line()),
+        "column": diagnostic.site().map(|site| site.column()),
+        "rendered": diagnostic.to_string(),
+    })
 }
 
 // Written by hand, so that answers stream and numbers keep every digit.

@@ -29,6 +29,7 @@ mod profile;
 mod progress;
 mod prompt;
 mod run;
+mod serve;
 mod show_rules;
 mod tuning;
 mod watchdog;
@@ -70,6 +71,8 @@ enum Task {
     /// Draw a proof, the rules, a Bayesian network or a posterior, as SVG or DOT
     #[command(subcommand)]
     Draw(draw::Subject),
+    /// Answer JSON-RPC requests from another program, a message on each line
+    Serve(serve::Options),
     /// List the built-in examples, or print one
     Example(example::Options),
     /// Print a script that completes these commands in a shell
@@ -149,6 +152,7 @@ fn perform(kb: &mut KnowledgeBase, arguments: Arguments, program: &Path) -> Resu
         Some(Task::Check(options)) => check::run(kb, &options),
         Some(Task::Fmt(options)) => fmt::run(kb, &options),
         Some(Task::Draw(subject)) => draw::run(kb, &subject),
+        Some(Task::Serve(options)) => serve::run(kb, &options),
         Some(Task::Example(options)) => example::run(&options),
         Some(Task::Completions { shell }) => {
             // A program that adds procedures has a name of its own.

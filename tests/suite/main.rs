@@ -71,6 +71,8 @@ mod runaways;
 mod saving;
 #[cfg(all(feature = "cli", unix))]
 mod searches;
+#[cfg(feature = "cli")]
+mod serve;
 mod terminal;
 mod tiny_rounds;
 #[cfg(all(feature = "json", feature = "parquet", feature = "sqlite", feature = "workbook"))]
