@@ -1,0 +1,305 @@
+//! The knowledge base. Its work runs without the interpreter's lock.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use belfrog::draw::Picture as Drawn;
+use belfrog::{Checker, Event, FileAccess, Handle, Outcome, Script, Value};
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyDict, PyMapping, PyString, PyTuple};
+
+use crate::answers::Answers;
+use crate::errors::{Diagnostic, raised};
+use crate::frames::frame_of;
+use crate::limits;
+use crate::procedures::{self, Function, Way};
+use crate::proofs::{Picture, Proof};
+use crate::values::{value_of, values_of};
+
+/// Ctrl-C is looked for after this many rows.
+const CHECKED_ROWS: usize = 1 << 14;
+const ACCESS: [(&str, FileAccess); 3] =
+    [("none", FileAccess::None), ("rule-files", FileAccess::RuleFiles), ("all", FileAccess::All)];
+
+static FAMILIES: AtomicU64 = AtomicU64::new(0);
+
+/// A hypothesis as it prints.
+type Hypotheses = Vec<String>;
+
+#[pyclass(frozen, module = "belfrog._native")]
+pub struct KnowledgeBase {
+    /// The package's own lock lets one thread at a time get this far.
+    state: Mutex<State>,
+    handle: Handle,
+    /// Its forks have the same, since they share its procedures.
+    family: u64,
+}
+
+struct State {
+    kb: belfrog::KnowledgeBase,
+    checker: Checker,
+    diagnostics: Vec<belfrog::Diagnostic>,
+}
+
+impl State {
+    /// Runs statements, and gives the replies that are `wanted`. The first failed expectation is an error.
+    fn run(&mut self, script: &Script, wanted: bool) -> belfrog::Result<Vec<belfrog::Reply>> {
+        let mut replies = Vec::new();
+        let ended = self.kb.run_live(script, &mut self.checker, |event| match event {
+            Event::Reply(reply) if wanted => replies.push(reply),
+            Event::Diagnostic(diagnostic) => self.diagnostics.push(diagnostic),
+            _ => {}
+        });
+        ended.map(|_| replies)
+    }
+}
+
+impl KnowledgeBase {
+    fn of(kb: belfrog::KnowledgeBase, family: u64) -> Self {
+        let handle = kb.handle();
+        Self { state: Mutex::new(State { kb, checker: Checker::default(), diagnostics: Vec::new() }), handle, family }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn work<T: Send>(&self, py: Python<'_>, work: impl FnOnce(&mut State) -> belfrog::Result<T> + Send) -> PyResult<T> {
+        let result = py.detach(|| work(&mut self.state()));
+        if let Some(interruption) = procedures::take_interruption() {
+            return Err(interruption);
+        }
+        result.map_err(|error| raised(py, error))
+    }
+}
+
+fn named_values(values: &Bound<'_, PyDict>) -> PyResult<Vec<(String, Value)>> {
+    values.iter().map(|(name, value)| Ok((name.extract()?, value_of(&value)?))).collect()
+}
+
+fn by_name(values: &[(String, Value)]) -> impl Iterator<Item = (&str, &Value)> {
+    values.iter().map(|(name, value)| (name.as_str(), value))
+}
+
+fn row_of(row: &Bound<'_, PyAny>) -> PyResult<Vec<Value>> {
+    // These can be iterated over, but not as anyone means.
+    if !row.is_instance_of::<PyTuple>()
+        && (row.is_instance_of::<PyString>() || row.is_instance_of::<PyBytes>() || row.cast::<PyMapping>().is_ok())
+    {
+        return Err(PyTypeError::new_err(format!("a row must be a tuple of values, but one is {row:?}")));
+    }
+    values_of(row)
+}
+
+fn outcome_of(py: Python<'_>, outcome: Outcome) -> PyResult<Bound<'_, PyAny>> {
+    match outcome {
+        Outcome::Instances(answers)
+        | Outcome::Bindings(answers)
+        | Outcome::Inferred(answers)
+        | Outcome::Listed(answers) => Answers(answers).into_bound_py_any(py),
+        Outcome::Count(count) | Outcome::Written(count) => count.into_bound_py_any(py),
+        Outcome::Proof(proof) => Proof(proof).into_bound_py_any(py),
+        _ => Ok(py.None().into_bound(py)),
+    }
+}
+
+#[pymethods]
+impl KnowledgeBase {
+    #[new]
+    fn new() -> Self {
+        Self::of(belfrog::KnowledgeBase::new(), FAMILIES.fetch_add(1, Ordering::Relaxed))
+    }
+
+    fn fork(&self, py: Python<'_>) -> PyResult<Self> {
+        self.work(py, |state| Ok(Self::of(state.kb.fork(), self.family)))
+    }
+
+    fn clear(&self, py: Python<'_>) -> PyResult<()> {
+        self.work(py, |state| {
+            state.checker = Checker::default();
+            state.kb.clear()
+        })
+    }
+
+    /// Runs text or a rule file, and gives each question with what came of it, if those are `wanted`.
+    fn run<'py>(&self, py: Python<'py>, source: Source, wanted: bool) -> PyResult<Vec<(String, Bound<'py, PyAny>)>> {
+        let replies = self.work(py, |state| {
+            let script = source.script(&mut state.kb)?;
+            state.run(&script, wanted)
+        })?;
+        replies.into_iter().map(|reply| Ok((reply.question, outcome_of(py, reply.outcome)?))).collect()
+    }
+
+    /// Runs a statement that the package has built around a path from the program, which is always read.
+    fn run_own(&self, py: Python<'_>, statement: &str) -> PyResult<()> {
+        self.work(py, |state| {
+            let script = Script::bytes("<statements>", statement.as_bytes())?;
+            let access = state.kb.file_access();
+            state.kb.set_file_access(FileAccess::All);
+            let result = state.run(&script, false);
+            state.kb.set_file_access(access);
+            result.map(drop)
+        })
+    }
+
+    fn check(&self, py: Python<'_>, source: Source) -> PyResult<Vec<Diagnostic>> {
+        self.work(py, |state| {
+            let script = source.script(&mut state.kb)?;
+            let faults = state.kb.fork().check(&[script], &mut Checker::default());
+            let errors = faults.errors.iter().map(|error| error.diagnostic().clone());
+            Ok(errors.chain(faults.warnings).map(Diagnostic).collect())
+        })
+    }
+
+    fn format(&self, py: Python<'_>, source: Source) -> PyResult<String> {
+        self.work(py, |state| source.script(&mut state.kb).and_then(|script| state.kb.format(&script)))
+    }
+
+    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+        self.work(py, |state| state.kb.save(path))
+    }
+
+    fn add_rows(&self, py: Python<'_>, predicate: &str, rows: &Bound<'_, PyAny>) -> PyResult<()> {
+        let mut values = Vec::new();
+        for row in rows.try_iter()? {
+            if values.len().is_multiple_of(CHECKED_ROWS) {
+                py.check_signals()?;
+            }
+            values.push(row_of(&row?)?);
+        }
+        self.work(py, |state| state.kb.add_facts(predicate, values))
+    }
+
+    fn add_frame(&self, py: Python<'_>, predicate: &str, frame: &Bound<'_, PyAny>) -> PyResult<()> {
+        let frame = frame_of(frame)?;
+        self.work(py, |state| state.kb.add_frame(predicate, frame))
+    }
+
+    fn add_table(&self, py: Python<'_>, name: &str, frame: &Bound<'_, PyAny>, weight: Option<&str>) -> PyResult<()> {
+        let frame = frame_of(frame)?;
+        self.work(py, |state| state.kb.add_table(name, frame, weight))
+    }
+
+    fn register(&self, py: Python<'_>, name: String, ways: Vec<Way>) -> PyResult<()> {
+        self.work(py, |state| state.kb.register(Function { name, ways, family: self.family }))
+    }
+
+    /// `method` is `ask`, `count` or `why`.
+    fn question<'py>(
+        &self,
+        py: Python<'py>,
+        method: &str,
+        question: &str,
+        values: &Bound<'_, PyDict>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let values = named_values(values)?;
+        let outcome = self.work(py, |State { kb, checker, diagnostics }| {
+            let outcome = match method {
+                "ask" => Outcome::Instances(kb.ask_with(question, by_name(&values))?),
+                "count" => Outcome::Count(kb.count_with(question, by_name(&values))?),
+                _ => Outcome::Proof(kb.why_with(question, by_name(&values))?),
+            };
+            diagnostics.extend(kb.warnings_after_question(outcome.is_empty().then_some(question), checker));
+            Ok(outcome)
+        })?;
+        outcome_of(py, outcome)
+    }
+
+    fn retract(&self, py: Python<'_>, pattern: &str, values: &Bound<'_, PyDict>) -> PyResult<usize> {
+        let values = named_values(values)?;
+        self.work(py, |state| state.kb.retract_with(pattern, by_name(&values)))
+    }
+
+    /// The first few facts that both hold and are false, each with the hypotheses for it and those against it.
+    fn contradictions(&self, py: Python<'_>) -> PyResult<Vec<(String, Hypotheses, Hypotheses)>> {
+        let printed = |side: &[belfrog::results::Hypothesis]| side.iter().map(|own| own.wff.to_string()).collect();
+        let found = self.work(py, |state| state.kb.contradictions())?.first;
+        Ok(found.iter().map(|own| (own.wff.to_string(), printed(&own.affirmed_by), printed(&own.denied_by))).collect())
+    }
+
+    fn draw_rules(&self, py: Python<'_>, of: Option<&str>) -> PyResult<Picture> {
+        self.work(py, |state| Drawn::of_rules(&state.kb, of).map(Picture))
+    }
+
+    fn draw_network(&self, py: Python<'_>, of: Option<&str>, given: Option<&str>) -> PyResult<Picture> {
+        self.work(py, |state| Drawn::of_network(&mut state.kb, of, given).map(Picture))
+    }
+
+    fn draw_posterior(&self, py: Python<'_>, question: &str) -> PyResult<Picture> {
+        self.work(py, |state| Drawn::of_posterior(&mut state.kb, question).map(Picture))
+    }
+
+    fn limits<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let current = self.state().kb.limits();
+        limits::to_dict(py, current)
+    }
+
+    fn set_limits(&self, py: Python<'_>, changes: &Bound<'_, PyDict>) -> PyResult<()> {
+        let current = self.state().kb.limits();
+        let changed = limits::changed(current, changes)?;
+        self.work(py, |state| state.kb.set_limits(changed))
+    }
+
+    fn set_file_access(&self, access: &str) -> PyResult<()> {
+        let Some(&(_, access)) = ACCESS.iter().find(|&&(name, _)| name == access) else {
+            return Err(PyValueError::new_err("`files` is 'none', 'rule-files' or 'all'"));
+        };
+        self.state().kb.set_file_access(access);
+        Ok(())
+    }
+
+    fn set_threads(&self, py: Python<'_>, threads: NonZeroUsize) -> PyResult<()> {
+        self.work(py, |state| state.kb.set_threads(threads))
+    }
+
+    /// Ends a call: it drops a cancellation that came too late, and gives the notes and warnings.
+    fn finish(&self) -> Vec<Diagnostic> {
+        self.handle.resume();
+        let State { kb, diagnostics, .. } = &mut *self.state();
+        diagnostics.drain(..).chain(kb.take_diagnostics()).map(Diagnostic).collect()
+    }
+
+    fn cancel(&self) {
+        self.handle.cancel();
+    }
+
+    fn progress(&self) -> usize {
+        self.handle.progress()
+    }
+
+    /// Whether this thread is in one of its procedures.
+    fn is_calling(&self) -> bool {
+        procedures::caller() == Some(self.family)
+    }
+}
+
+/// Statements as a `str`, or the path of a rule file.
+enum Source {
+    Text(String),
+    File(PathBuf),
+}
+
+impl FromPyObject<'_, '_> for Source {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        if object.is_instance_of::<PyString>() {
+            object.extract().map(Self::Text)
+        } else {
+            object.extract().map(Self::File)
+        }
+    }
+}
+
+impl Source {
+    fn script(&self, kb: &mut belfrog::KnowledgeBase) -> belfrog::Result<Script> {
+        match self {
+            Self::Text(text) => Script::bytes("<statements>", text.as_bytes()),
+            Self::File(path) => kb.read_script(path),
+        }
+    }
+}
