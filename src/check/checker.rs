@@ -34,7 +34,7 @@ use crate::term::Terms;
 /// assert_eq!(faults.warnings[0].hint.as_deref(), Some("did you mean `Frog`?"));
 /// # Ok::<(), belfrog::Error>(())
 /// ```
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Checker {
     definitions: Definitions,
     predicates: PredicateLint,

@@ -6,7 +6,7 @@ use super::summary::{Signs, Stance, Summary};
 use crate::diagnostic::Site;
 
 /// What is known of one name with one arity.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Known {
     pub arity: usize,
     /// The values that it can be given.
@@ -31,14 +31,14 @@ impl Known {
 }
 
 /// The predicate of the latest fact, which the next one most likely has too.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct LatestFact {
     name: String,
     arity: usize,
     negated: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Definitions {
     by_name: HashMap<String, Vec<Known>>,
     /// Names with several arities that have not been warned about.

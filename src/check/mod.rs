@@ -14,10 +14,11 @@ mod visitor;
 use std::sync::Arc;
 
 pub use checker::Checker;
+pub(crate) use checker::Deferred;
 pub use driver::Faults;
 pub(crate) use driver::{CheckingDriver, RunFor, check};
 #[cfg(feature = "cli")]
-pub(crate) use {checker::Deferred, definitions::Definitions, visitor::summarize};
+pub(crate) use {definitions::Definitions, visitor::summarize};
 
 use crate::diagnostic::Diagnostic;
 

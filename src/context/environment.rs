@@ -86,6 +86,12 @@ impl Environment {
         result
     }
 
+    /// Runs work that only makes terms, and frees them if it fails.
+    pub(super) fn making_terms<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let mark = self.terms.mark();
+        work(self).inspect_err(|_| self.terms.roll_back(mark))
+    }
+
     /// Fails if the work must stop, or if the terms have no room to grow.
     pub fn check_room_for_terms(&self) -> Result<()> {
         self.watch.check_room(self.terms.growth())

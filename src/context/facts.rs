@@ -18,28 +18,10 @@ impl Context {
         rows: impl Iterator<Item = impl Iterator<Item = Value>>,
         env: &mut Environment,
     ) -> Result<()> {
-        let mut cells = Vec::new();
-        let mut arity = None;
-        for (number, row) in (1usize..).zip(rows) {
-            if number.is_multiple_of(CHECKED_ROWS) {
-                env.watch.check_room(env.terms.growth() + size_of_val(&cells[..]))?;
-            }
-            let start = cells.len();
-            for value in row {
-                cells.push(env.terms.value(&value)?);
-            }
-            let length = cells.len() - start;
-            let expected = *arity.get_or_insert(length);
-            if length != expected {
-                let message = format!("row {number} for {predicate} has {length} values, but the first has {expected}");
-                return Err(Error::new(Code::MALFORMED_ROW, message));
-            }
-            if cells[start..].iter().any(|&value| env.terms.has_sets(value)) {
-                return Err(Error::new(Code::MALFORMED_ROW, format!("row {number} for {predicate} holds a set"))
-                    .with_hint("add a row for each member, or assert the fact with `tell`"));
-            }
-        }
-        let Some(arity) = arity else { return Ok(()) };
+        let Some((arity, mut cells)) = env.making_terms(|env| intern_rows(predicate, rows, env))? else {
+            self.source_map.add_rowless(predicate);
+            return Ok(());
+        };
         if arity == 0 {
             // A row of no columns is stored as one zero.
             cells.push(TermId::default());
@@ -113,6 +95,36 @@ impl Context {
 
 pub(super) fn user_key(predicate: &str, arity: usize, terms: &mut Terms) -> Result<Key> {
     Ok(Key::positive(Name::User(terms.text(predicate)?), arity))
+}
+
+/// The rows' length and their cells, if there are any rows.
+fn intern_rows(
+    predicate: &str,
+    rows: impl Iterator<Item = impl Iterator<Item = Value>>,
+    env: &mut Environment,
+) -> Result<Option<(usize, Vec<TermId>)>> {
+    let mut cells = Vec::new();
+    let mut arity = None;
+    for (number, row) in (1usize..).zip(rows) {
+        if number.is_multiple_of(CHECKED_ROWS) {
+            env.watch.check_room(env.terms.growth() + size_of_val(&cells[..]))?;
+        }
+        let start = cells.len();
+        for value in row {
+            cells.push(env.terms.value(&value)?);
+        }
+        let length = cells.len() - start;
+        let expected = *arity.get_or_insert(length);
+        if length != expected {
+            let message = format!("row {number} for {predicate} has {length} values, but the first has {expected}");
+            return Err(Error::new(Code::MALFORMED_ROW, message));
+        }
+        if cells[start..].iter().any(|&value| env.terms.has_sets(value)) {
+            return Err(Error::new(Code::MALFORMED_ROW, format!("row {number} for {predicate} holds a set"))
+                .with_hint("add a row for each member, or assert the fact with `tell`"));
+        }
+    }
+    Ok(arity.map(|arity| (arity, cells)))
 }
 
 fn intern_pieces(predicate: &str, pieces: &[Piece], terms: &mut Terms) -> Result<Vec<TermId>> {

@@ -43,14 +43,15 @@ impl<'a> FactFile<'a> {
 impl Context {
     pub fn load_facts(&mut self, file: &FactFile<'_>, env: &mut Environment) -> Result<()> {
         let started = env.watch.now();
-        let Facts { arity, cells, names, strays, text_dates, warnings } = env.on_pool(|env| {
+        let read = |env: &mut Environment| {
             let selection = Selection {
                 columns: file.columns,
                 declared: declared(file.predicate, &env.declarations),
                 finds_dates: env.registry.library("dates").is_ok_and(|dates| env.registry.is_loaded(&dates)),
             };
             read_facts(file.origin, &selection, &mut env.terms, &env.watch)
-        })?;
+        };
+        let Facts { arity, cells, names, strays, text_dates, warnings } = env.making_terms(|env| env.on_pool(read))?;
         env.report(warnings);
         if let Origin::File(path, _) = file.origin {
             self.source_map.add_file(path, env.watch.host());

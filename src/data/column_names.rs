@@ -75,6 +75,9 @@ impl ColumnNames<'_> {
     }
 
     fn unknown_column(&self, name: &str) -> Error {
+        if self.names.is_empty() && self.header_line.is_none() {
+            return Error::new(Code::UNKNOWN_COLUMN, format!("{} has no columns, so none is `{name}`", self.place()));
+        }
         if self.names.is_empty() {
             let last = numbered_name(self.width.saturating_sub(1));
             return Error::new(Code::UNKNOWN_COLUMN, format!("{} has no column `{name}`", self.path.display()))

@@ -60,6 +60,12 @@ impl Timestamp {
         self.seconds % SECONDS_PER_DAY != 0 || self.nanoseconds != 0 || self.is_utc
     }
 
+    fn text(self, with_time: bool) -> String {
+        let mut text = Vec::new();
+        self.push_to(with_time, &mut text);
+        String::from_utf8_lossy(&text).into_owned()
+    }
+
     /// Appends its ISO date, and perhaps its time. It must be in range.
     pub(super) fn push_to(self, with_time: bool, text: &mut Vec<u8>) {
         let date = EPOCH.saturating_add(SignedDuration::from_hours(24 * self.seconds.div_euclid(SECONDS_PER_DAY)));
@@ -144,11 +150,13 @@ impl<'a> Datum<'a> {
             Self::Bool(holds) => holds.to_string().into(),
             Self::Date(day) => Self::Timestamp(Timestamp::of_day(day.into())).into_value()?,
             Self::Timestamp(time) if !time.is_in_range() => return Err(unfit(FAR_DATE)),
-            Self::Timestamp(time) => {
-                let mut text = Vec::new();
-                time.push_to(time.has_time(), &mut text);
-                String::from_utf8_lossy(&text).into_owned().into()
-            }
+            Self::Timestamp(time) => time.text(time.has_time()).into(),
         })
+    }
+
+    /// For a timestamp at midnight, how a column that has other times too spells it.
+    pub(crate) fn timed_midnight(&self) -> Option<String> {
+        let Self::Timestamp(time) = self else { return None };
+        (time.is_in_range() && !time.has_time()).then(|| time.text(true))
     }
 }

@@ -27,7 +27,7 @@ impl Format {
             #[cfg(feature = "json")]
             "jsonl" | "ndjson" => Some(Self::JsonLines),
             #[cfg(feature = "parquet")]
-            "parquet" => Some(Self::Parquet),
+            "parquet" | "pq" => Some(Self::Parquet),
             _ => None,
         }
     }

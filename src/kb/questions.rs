@@ -3,7 +3,8 @@
 use super::KnowledgeBase;
 use crate::answers::{Answers, Contradictions};
 use crate::check::Checker;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::data::Datum;
+use crate::diagnostic::{Diagnostic, ErrorKind, Result};
 use crate::explain::Proof;
 use crate::term::Value;
 
@@ -33,6 +34,40 @@ impl KnowledgeBase {
             let given = asker.given(values)?;
             asker.ask_text(question, &given)
         })
+    }
+
+    /// The values for a question's variables: some that are `plain` already, and those that typed cells stand for.
+    /// A timestamp at midnight is a date, but keeps its time in a column that has other times too. So it is spelled
+    /// with its time if the question has an instance that way.
+    ///
+    /// # Errors
+    /// A limit is reached, or as for [`Datum::into_value`].
+    pub fn sought_values<'n>(
+        &mut self,
+        question: &str,
+        plain: Vec<(&'n str, Value)>,
+        cells: Vec<(&'n str, Datum<'_>)>,
+    ) -> Result<Vec<(&'n str, Value)>> {
+        let mut values = plain;
+        let mut midnights = Vec::new();
+        for (name, datum) in cells {
+            if let Some(text) = datum.timed_midnight().filter(|text| self.env.terms.find_text(text).is_some()) {
+                midnights.push((values.len(), text));
+            }
+            values.push((name, datum.into_value()?));
+        }
+        if midnights.is_empty() {
+            return Ok(values);
+        }
+        let mut timed = values.clone();
+        for (position, text) in midnights {
+            timed[position].1 = text.into();
+        }
+        match self.count_with(question, timed.iter().cloned()) {
+            Ok(1..) => Ok(timed),
+            Err(error) if error.kind() != ErrorKind::Input => Err(error),
+            _ => Ok(values),
+        }
     }
 
     /// Counts a question's true instances without listing them, as `askcount` does.

@@ -57,9 +57,10 @@ impl Symbols {
 
     pub fn truncate(&mut self, len: usize) {
         self.ends.truncate(len);
-        self.ends.shrink_to_fit();
+        // With no room to spare, all later work would ask for enough to double these.
+        self.ends.shrink_to(len + len / 8 + 16);
         self.text.truncate(self.ends.last().copied().unwrap_or(0));
-        self.text.shrink_to_fit();
+        self.text.shrink_to(self.text.len() + self.text.len() / 8 + 16);
         self.table.retain(|&mut (_, index)| (index as usize) < len);
         self.table.shrink_to_fit(|&(kept, _)| widen(kept));
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::error::Error as _;
 
 use belfrog::procedure::Failure;
-use belfrog::table::{Datum, Frame};
+use belfrog::table::{Datum, Frame, Timestamp};
 use belfrog::{Call, Checker, Code, Event, KnowledgeBase, Procedure, Script, Signature, Stop};
 
 use crate::library::{answers, assert_mentions, refusal, told};
@@ -103,4 +103,29 @@ fn a_failure_s_cause_is_the_source_of_the_question_s_error() {
     let mut kb = told("Word(frog). {Word(?w), Parse(?w)} &=> Byte(?w).");
     kb.register(Parse).unwrap();
     assert!(kb.ask("Byte(?w)").unwrap_err().source().unwrap().is::<std::num::ParseIntError>());
+}
+
+#[test]
+fn rows_that_pass_the_limit_on_memory_leave_room_for_later_work() {
+    let mut kb = KnowledgeBase::new();
+    let mut limits = kb.limits();
+    limits.memory = Some(8 << 20);
+    limits.memory_scope = belfrog::limits::MemoryScope::KnowledgeBase;
+    kb.set_limits(limits).unwrap();
+    let names = |count: usize| (0..count).map(|number| [format!("name {number:100}")]);
+    kb.add_facts("Name", names(10_000)).unwrap();
+    assert_eq!(kb.add_facts("Name", names(200_000)).unwrap_err().code(), Code::MEMORY_LIMIT);
+    kb.tell("Name(late).").unwrap();
+    assert_eq!(kb.count("Name(?x)").unwrap(), 10_001);
+}
+
+#[test]
+fn a_midnight_is_sought_as_the_question_s_predicate_has_it() {
+    let time = |hour: i64| Datum::Timestamp(Timestamp { seconds: 3600 * hour, nanoseconds: 0, is_utc: false });
+    let mut kb = KnowledgeBase::new();
+    kb.add_frame("Reading", sales(vec![time(0), time(10)])).unwrap();
+    kb.add_frame("Day", sales(vec![time(0), time(24)])).unwrap();
+    for (question, spelling) in [("Reading(_, ?t)", "1970-01-01 00:00:00"), ("Day(_, ?t)", "1970-01-01")] {
+        assert_eq!(kb.sought_values(question, Vec::new(), vec![("t", time(0))]).unwrap(), [("t", spelling.into())]);
+    }
 }

@@ -59,7 +59,8 @@ fn no_command_aborts_under_any_cap() {
     for program in [&format!("P({}).", set(60_000)), &deep, &rules, answers, "load-data t \"wide.csv\""] {
         let folder =
             folder_with(&[("p.snlog", &format!("P0(a). all(x)(P0(x) => P1(x)).\n{program}\n")), ("wide.csv", &table)]);
-        for cap in ["-v 36000", "-v 48000", "-v 64000", "-v 200000", "-d 8000", "-d 14000", "-d 24000", "-d 200000"] {
+        // The program's own code takes about 44 MB of the address space.
+        for cap in ["-v 56000", "-v 68000", "-v 84000", "-v 220000", "-d 8000", "-d 14000", "-d 24000", "-d 200000"] {
             for command in
                 ["run p.snlog", "check p.snlog", "fmt - < p.snlog", "draw rules --of P1 p.snlog", "< p.snlog"]
             {

@@ -119,6 +119,14 @@ fn each_fault_has_its_code_and_the_server_goes_on() {
 }
 
 #[test]
+fn a_line_that_is_too_long_for_the_memory_gets_an_error_and_the_server_goes_on() {
+    let mut server = Server::start(&["--max-memory", "100MB", "pond.snlog"]);
+    server.send(format_args!("[{}1]", "1,".repeat(40_000_000)));
+    assert_eq!(server.receive()["error"]["data"]["code"], "memory-limit");
+    assert_eq!(server.result("count", json!(["Frog(?x)"]))["count"], 1);
+}
+
+#[test]
 fn a_batch_gets_one_line_without_its_notifications() {
     let mut server = Server::start(&[]);
     let notification = json!({ "jsonrpc": "2.0", "method": "tell", "params": ["P(a)."] });

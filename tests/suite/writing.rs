@@ -142,7 +142,7 @@ fn only_data_files_and_pictures_are_written() {
         for name in ["job.sh", "job", "new", ".csv", "link.csv", "loose.csv"] {
             let ran = run_in(&folder, &[command, "-"], &format!("{INTO} \"{name}\""));
             assert_eq!(ran.status, Some(1), "{name}");
-            assert_mentions(ran.errors, &["only data files", ".csv, .tsv, .txt or .facts"]);
+            assert_mentions(ran.errors, &["only data files", ".csv, .tsv, .txt, .jsonl, .parquet or .facts"]);
         }
     }
     let ran = run_in(&folder, &["run", "-"], &format!("load-facts P \"rows.csv\"\n{INTO} \"twin.csv\""));

@@ -10,7 +10,7 @@ use crate::diagnostic::{Code, Diagnostic, Site};
 pub(crate) type Search<'a> = &'a dyn Fn(&str, usize, &[&str]) -> Option<Vec<bool>>;
 
 /// What is known of a name that a rule or a question has.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct NameUse {
     is_data: bool,
     is_variable: bool,
@@ -19,6 +19,7 @@ struct NameUse {
 }
 
 /// A constant in one rule or question, which may be a slip.
+#[derive(Clone)]
 struct Suspect {
     site: Site,
     in_question: bool,
@@ -40,7 +41,7 @@ struct Suspect {
     is_in_facts: Option<bool>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct ConstantLint {
     names: HashMap<String, NameUse>,
     suspects: Vec<Suspect>,

@@ -11,6 +11,7 @@ use crate::term::Value;
 const MOST_COMPARISONS: usize = 200_000;
 
 /// A place that needs a predicate which was not defined at the time.
+#[derive(Clone)]
 struct Use {
     name: String,
     arity: usize,
@@ -28,7 +29,7 @@ struct Finding {
     is_sure: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct PredicateLint {
     uses: Vec<Use>,
     /// The name, the arity and the signs of each of `uses`.

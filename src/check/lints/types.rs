@@ -10,13 +10,14 @@ use crate::term::spelling::excerpt;
 use crate::term::{Relation, Term, Type, Value};
 
 /// One statement's needs, and the columns that its variables come from.
+#[derive(Clone)]
 struct Statement {
     needs: Vec<Need>,
     columns: Vec<(String, Column)>,
 }
 
 /// The statements that wait until the facts are there.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct TypeLint(Vec<Statement>);
 
 /// The narrowest type of an operand's values, and what the operand is, for a message.

@@ -1,7 +1,7 @@
 //! Reading requests ahead of their turn, and cancelling those that run or wait.
 
 use std::collections::VecDeque;
-use std::io;
+use std::io::{self, BufRead};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 
 use super::message::{Message, Task};
 use crate::watch::Watch;
-use crate::{Code, Error, Handle, KnowledgeBase, Result};
+use crate::{Code, Error, ErrorKind, Handle, KnowledgeBase, Result};
 
 pub(super) struct Inbox {
     messages: Receiver<Result<Message>>,
@@ -82,15 +82,19 @@ impl Inbox {
 fn read_all(watch: &Watch, turns: &Turns, sender: &Sender<Result<Message>>) {
     let mut input = io::stdin().lock();
     loop {
-        let line = match watch.read_line(&mut input, &"standard input") {
+        let message = match watch.read_line(&mut input, &"standard input") {
             Ok(line) if line.is_empty() => return,
-            Ok(line) => line,
+            Ok(line) => Message::parse(&line),
+            Err(error) if error.kind() == ErrorKind::Limit && input.skip_until(b'\n').is_ok() => {
+                watch.note_freed();
+                Some(Message::unread(error))
+            }
             Err(error) => {
                 _ = sender.send(Err(error));
                 return;
             }
         };
-        let Some(mut message) = Message::parse(&line) else { continue };
+        let Some(mut message) = message else { continue };
         for request in &mut message.requests {
             if let Ok(Task::Cancel { id, was_found }) = &mut request.task {
                 *was_found = turns.cancel(id);

@@ -32,6 +32,11 @@ pub(super) enum Task {
 }
 
 impl Message {
+    /// One that there was no room for.
+    pub fn unread(error: crate::Error) -> Self {
+        Self { requests: vec![Request::faulty(error.into())], is_batch: false }
+    }
+
     /// A blank line is no message.
     pub fn parse(line: &[u8]) -> Option<Self> {
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();

@@ -174,6 +174,10 @@ impl Loaded<'_> {
         let message = format!("{} {}", self.about(argument, cell)?, doubt.complaint());
         let is_breach = matches!(doubt, Doubt::NoDate | Doubt::Impossible);
         let hint = match doubt {
+            _ if is_breach && cell.id.is_number() && spelling(self.terms, cell.id).len() > 9 => {
+                "if it counts the time since 1970, save the column as ISO dates, in pandas with `date_format=\"iso\"`"
+                    .to_owned()
+            }
             _ if is_breach && cell.id.is_number() => "digits alone are read as in 20270131, or in a pattern's order; \
                  if they count a spreadsheet's days, format the column as dates and save it again"
                 .to_owned(),

@@ -8,6 +8,7 @@ use arrow_array::{Array, ArrayRef, RecordBatchReader};
 use arrow_schema::{DataType, Field, Schema, TimeUnit};
 use rayon::prelude::*;
 
+use super::pandas_index;
 use super::series::{Batches, Chunk, RUN_CELLS, Series, SeriesBuilder};
 use crate::data::datum::{Datum, Timestamp, push_clock};
 use crate::diagnostic::{Code, Error, Result};
@@ -25,6 +26,8 @@ pub(in crate::data) struct Leaf {
     /// Its position among the top fields, and then within each struct.
     pub path: Vec<usize>,
     pub kind: DataType,
+    /// Whether its 16 bytes are a UUID.
+    pub is_uuid: bool,
     /// What it holds, if its values would be misread as their plain type.
     foreign_type: Option<String>,
 }
@@ -40,29 +43,30 @@ impl Leaf {
 
     fn add_all(field: &Field, name: String, path: Vec<usize>, leaves: &mut Vec<Self>) {
         let DataType::Struct(fields) = field.data_type() else {
+            let is_uuid = field.extension_type_name() == Some("arrow.uuid");
             let foreign_type = field.extension_type_name().filter(|name| name.starts_with("pandas."));
             let foreign_type = foreign_type.map(|name| format!("a {name}"));
-            return leaves.push(Self { name, path, kind: field.data_type().clone(), foreign_type });
+            return leaves.push(Self { name, path, kind: field.data_type().clone(), is_uuid, foreign_type });
         };
         for (position, inner) in fields.iter().enumerate() {
             Self::add_all(inner, format!("{name}.{}", inner.name()), [&path[..], &[position]].concat(), leaves);
         }
     }
 
-    /// Whether it is data, and not the row labels that pandas stores where they have no name.
-    pub fn is_data(&self) -> bool {
-        !self.name.starts_with("__index_level_")
-    }
-
     /// The column of these chunks. They are decoded now only if it takes all their cells to know what any means.
     pub fn column(&self, chunks: Vec<Chunk>) -> Result<Series> {
         let kind = if let DataType::Dictionary(_, values) = &self.kind { values } else { &self.kind };
         let is_plain = kind.is_numeric() || kind.is_string() || matches!(kind, DataType::Boolean | DataType::Date32);
-        if is_plain && self.foreign_type.is_none() {
-            Ok(Series { chunks, ..Series::default() })
-        } else {
-            Series::decoded(&chunks)
+        let is_unfit = kind.is_nested() || matches!(kind, DataType::FixedSizeBinary(_)) && !self.is_uuid;
+        let unfit = self.foreign_type.as_deref().or(is_unfit.then(|| noun(kind)));
+        if !is_plain && unfit.is_none() {
+            return Series::decoded(&chunks);
         }
+        let mut series = Series { chunks, ..Series::default() };
+        if let Some(what) = unfit.filter(|_| series.len() > 0) {
+            series.note_unfit_type(0, what);
+        }
+        Ok(series)
     }
 
     /// Its cells, from the array of its top field.
@@ -81,7 +85,7 @@ impl Leaf {
         {
             let values = dictionary.values().logical_nulls();
             let mut cells =
-                self.cells(dictionary.values(), |row| values.as_ref().is_some_and(|own| own.is_null(row)), watch)?;
+                cells_in(dictionary.values(), |row| values.as_ref().is_some_and(|own| own.is_null(row)), watch)?;
             cells.push(Datum::Missing)?;
             let keys = dictionary.normalized_keys().into_iter().enumerate();
             if let Some(series) =
@@ -90,34 +94,7 @@ impl Leaf {
                 return Ok(series);
             }
         }
-        Ok(self.cells(array, is_null, watch)?.finish())
-    }
-
-    fn cells<'w>(
-        &self,
-        array: &dyn Array,
-        is_null: impl Fn(usize) -> bool,
-        watch: &'w Watch,
-    ) -> Result<SeriesBuilder<'w>> {
-        let mut series = SeriesBuilder::new(watch);
-        let cells = cells_of(array).filter(|_| self.foreign_type.is_none());
-        // The commonest types need no call for each cell.
-        let wholes = array.as_primitive_opt::<types::Int64Type>().filter(|_| cells.is_some());
-        let views = array.as_string_view_opt().filter(|_| cells.is_some());
-        for row in 0..array.len() {
-            if is_null(row) {
-                series.push(Datum::Missing)?;
-            } else if let Some(wholes) = wholes {
-                series.push_whole(wholes.value(row))?;
-            } else if let Some(views) = views {
-                series.push(Datum::Text(views.value(row).into()))?;
-            } else if let Some(datum) = cells.as_ref().and_then(|cell| cell(row)) {
-                series.push(datum)?;
-            } else {
-                series.push_of_unfit_type(self.foreign_type.as_deref().unwrap_or_else(|| noun(array.data_type())))?;
-            }
-        }
-        Ok(series)
+        Ok(cells_in(array, is_null, watch)?.finish())
     }
 
     /// Its cells in an array that is in memory, a run's worth at a time.
@@ -133,8 +110,7 @@ impl Leaf {
 }
 
 pub(super) fn read_batches(reader: impl RecordBatchReader, watch: &Watch) -> Result<Vec<(String, Series)>> {
-    let mut leaves = Leaf::all(&reader.schema());
-    leaves.retain(Leaf::is_data);
+    let schema = reader.schema();
     let mut batches = Vec::new();
     for batch in reader {
         watch.check()?;
@@ -144,7 +120,30 @@ pub(super) fn read_batches(reader: impl RecordBatchReader, watch: &Watch) -> Res
         let chunks = batches.iter().map(|batch| leaf.chunk(batch.column(leaf.path[0]).clone(), watch));
         leaf.column(chunks.collect()).map(|series| (leaf.name, series))
     };
-    leaves.into_par_iter().map(column).collect()
+    let columns = Leaf::all(&schema).into_par_iter().map(column).collect::<Result<_>>()?;
+    pandas_index::put_first(columns, &schema, batches.iter().map(|batch| batch.num_rows()).sum(), watch)
+}
+
+fn cells_in<'w>(array: &dyn Array, is_null: impl Fn(usize) -> bool, watch: &'w Watch) -> Result<SeriesBuilder<'w>> {
+    let mut series = SeriesBuilder::new(watch);
+    let cells = cells_of(array);
+    // The commonest types need no call for each cell.
+    let wholes = array.as_primitive_opt::<types::Int64Type>();
+    let views = array.as_string_view_opt();
+    for row in 0..array.len() {
+        if is_null(row) {
+            series.push(Datum::Missing)?;
+        } else if let Some(wholes) = wholes {
+            series.push_whole(wholes.value(row))?;
+        } else if let Some(views) = views {
+            series.push(Datum::Text(views.value(row).into()))?;
+        } else if let Some(datum) = cells.as_ref().and_then(|cell| cell(row)) {
+            series.push(datum)?;
+        } else {
+            series.push_of_unfit_type(noun(array.data_type()))?;
+        }
+    }
+    Ok(series)
 }
 
 /// Gives the cell of a row that is not null, unless no cell can hold its value.
@@ -245,6 +244,10 @@ fn split_seconds(count: i64, unit: TimeUnit) -> (i64, u32) {
 
 fn timestamps<T: ArrowPrimitiveType<Native = i64>>(array: &dyn Array, unit: TimeUnit, is_utc: bool) -> Cells<'_> {
     primitive::<T>(array, move |count| {
+        // DuckDB stores an infinite timestamp so.
+        if count.unsigned_abs() == i64::MAX.unsigned_abs() {
+            return Datum::Float(f64::INFINITY);
+        }
         let (seconds, nanoseconds) = split_seconds(count, unit);
         Datum::Timestamp(Timestamp { seconds, nanoseconds, is_utc })
     })

@@ -6,6 +6,8 @@
 
 #[cfg(feature = "arrow")]
 pub(super) mod arrow;
+#[cfg(feature = "arrow")]
+pub(super) mod pandas_index;
 mod run;
 mod series;
 mod waves;

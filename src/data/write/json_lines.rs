@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::{BlockWriter, Field, Rows};
-use crate::data::printed_float::meant_decimal;
+use crate::data::printed_float::{Printer, meant_decimal};
 use crate::term::{Number, Type};
 
 pub(super) fn write(rows: &impl Rows, writer: &BlockWriter, out: &mut impl Write) -> io::Result<()> {
@@ -30,7 +30,9 @@ fn push_number(number: &Number, text: &mut Vec<u8>) {
     let start = text.len();
     number.push_to(text);
     // It must not load as the shorter number that it resembles.
-    if !number.is_whole() && str::from_utf8(&text[start..]).ok().and_then(meant_decimal).is_some() {
+    if !number.is_whole()
+        && str::from_utf8(&text[start..]).is_ok_and(|own| meant_decimal(own, Printer::Correct).is_some())
+    {
         text.push(b'0');
     }
 }

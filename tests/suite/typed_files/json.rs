@@ -56,6 +56,7 @@ fn byte_order_marks_and_windows_line_ends_change_nothing() {
 #[test]
 fn other_shapes_are_refused_by_name() {
     let deep = format!("[{}1{}]", "{\"a\":".repeat(100), "}".repeat(100));
+    let wide = format!("{{{}\"a\":1}}", "\"a\":1,".repeat(1_000_000));
     for (json, code, part) in [
         (r#"{"a": {"0": 1, "1": 2}, "b": {"0": 3, "1": 4}}"#, Code::MALFORMED_ROW, "orient=\"records\""),
         (r#"{"page": 1, "rows": [{"a": 1}]}"#, Code::MALFORMED_ROW, "one object"),
@@ -65,6 +66,8 @@ fn other_shapes_are_refused_by_name() {
         (r#"[{"a": NaN}]"#, Code::DAMAGED_FILE, "write `null`"),
         ("{\"a\": 1}\n{\"a\": ", Code::DAMAGED_FILE, "line 2"),
         (r#"[{"a": 1e999999}]"#, Code::TERM_LIMIT, "a.json:1"),
+        ("\n", Code::EMPTY_DATA, "a.json is empty"),
+        (&wide, Code::SIZE_LIMIT, "a million members"),
         (&deep, Code::SIZE_LIMIT, "64 deep"),
     ] {
         Folder::with("a.json", json).refuses("load-facts P \"a.json\"", code, &[part]);

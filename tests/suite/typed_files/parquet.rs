@@ -13,7 +13,11 @@ use parquet::file::properties::WriterProperties;
 use super::Folder;
 
 fn file_of(columns: Vec<(&str, ArrayRef)>, copies: usize) -> Folder {
-    let batch = RecordBatch::try_from_iter(columns).unwrap();
+    let columns = columns.into_iter().map(|(name, array)| (name, array, true));
+    file_of_batch(RecordBatch::try_from_iter_with_nullable(columns).unwrap(), copies)
+}
+
+fn file_of_batch(batch: RecordBatch, copies: usize) -> Folder {
     let properties = WriterProperties::builder().set_compression(Compression::ZSTD(Default::default())).build();
     let mut writer = ArrowWriter::try_new(Vec::new(), batch.schema(), Some(properties)).unwrap();
     for _ in 0..copies {
@@ -46,7 +50,7 @@ fn each_type_loads_as_its_own_value() {
     assert_loads(TimestampMillisecondArray::from(vec![0, -DAY]), "1970-01-01 1969-12-31");
     assert_loads(TimestampMillisecondArray::from(vec![0, -1]), r#""1970-01-01 00:00:00" "1969-12-31 23:59:59.999000""#);
     assert_loads(TimestampMillisecondArray::from(vec![0]).with_timezone("+01:00"), r#""1970-01-01 00:00:00+00:00""#);
-    assert_loads(Time64MicrosecondArray::from(vec![52_200_000_000]), "14:30:00");
+    assert_loads(Time64MicrosecondArray::from(vec![52_200_000_000]), r#""14:30:00""#);
     assert_loads(NullArray::new(1), r#""""#);
 }
 
@@ -99,6 +103,34 @@ fn a_small_file_that_unpacks_past_the_limit_is_refused() {
 
     let long = StringArray::from_iter_values((0..1 << 11).map(|number| "x".repeat(1 << 16) + &number.to_string()));
     file_of(vec![("a", Arc::new(long))], 1).is_too_large("load-facts P \"a.parquet\"");
+}
+
+#[test]
+fn a_named_index_of_pandas_comes_first_even_if_only_the_metadata_has_it() {
+    let columns: [(&str, ArrayRef); 2] =
+        [("n", Arc::new(Int32Array::from(vec![5, 5]))), ("id", Arc::new(StringArray::from(vec!["a", "b"])))];
+    let batch = RecordBatch::try_from_iter(columns).unwrap();
+    let fields = r#"[{"field_name": "id", "name": "id"}]"#;
+    for (index, question, expected) in [
+        (r#""id""#, "P(?id, ?n)", "P(a,5) P(b,5)"),
+        (r#"{"name": "year", "start": 2020, "stop": 2017, "step": -2}"#, "P(?year, 5, _)", "P(2018,5,_) P(2020,5,_)"),
+        (r#"{"name": null, "start": 0, "stop": 2, "step": 1}"#, "P(?n, ?id)", "P(5,a) P(5,b)"),
+        (r#"{"name": "year", "start": 2020, "stop": 2027, "step": 1}"#, "P(?n, ?id)", "P(5,a) P(5,b)"),
+    ] {
+        let metadata = std::collections::HashMap::from([(
+            "pandas".to_owned(),
+            format!(r#"{{"index_columns": [{index}], "columns": {fields}}}"#),
+        )]);
+        let schema = batch.schema_ref().as_ref().clone().with_metadata(metadata);
+        let folder = file_of_batch(batch.clone().with_schema(Arc::new(schema)).unwrap(), 1);
+        assert_eq!(folder.answers("load-facts P \"a.parquet\"", question), expected);
+    }
+}
+
+#[test]
+fn sixteen_bytes_are_no_uuid_unless_the_file_says_so() {
+    let bytes = FixedSizeBinaryArray::try_from_iter([b"ABCDEFGHIJKLMNOP"].into_iter()).unwrap();
+    file_of(vec![("a", Arc::new(bytes))], 1).refuses("load-facts P \"a.parquet\"", Code::UNFIT_VALUE, &["binary data"]);
 }
 
 #[test]

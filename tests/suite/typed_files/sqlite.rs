@@ -40,6 +40,7 @@ fn a_table_a_view_or_a_query_gives_the_rows() {
         "select count(*) from parts; -- all",
         "WITH RECURSIVE n(x) AS (SELECT 1 UNION SELECT 2 FROM n) SELECT max(x) FROM n",
         "SELECT value FROM json_each('[2]')",
+        "SELECT count(*) FROM pragma_table_info('parts')",
     ] {
         assert_eq!(folder.answers(&load("query", query), "P(?a)"), "P(2)", "{query}");
     }
@@ -56,6 +57,16 @@ fn a_full_text_table_is_read_as_any_other() {
     let folder =
         database("CREATE VIRTUAL TABLE notes USING fts5(body); INSERT INTO notes VALUES ('green frog'), ('toad');");
     assert_eq!(folder.answers(&load("query", "SELECT body FROM notes('frog')"), "P(?a)"), "P(\"green frog\")");
+}
+
+#[test]
+fn an_r_tree_is_read_and_a_broken_view_is_no_damaged_file() {
+    let folder = database(
+        "CREATE VIRTUAL TABLE boxes USING rtree(id, low, high); INSERT INTO boxes VALUES (1, 2, 3);
+         CREATE VIEW gone AS SELECT * FROM dropped;",
+    );
+    assert_eq!(folder.answers(&load("table", "boxes"), "P(?id, ?low, ?high)"), "P(1,2,3)");
+    folder.refuses(&load("table", "gone"), Code::UNREADABLE_FILE, &["no such table"]);
 }
 
 #[test]
@@ -82,12 +93,12 @@ fn nothing_but_one_select_runs_and_no_file_changes() {
             "CREATE TEMP TABLE t AS SELECT 1",
             "EXPLAIN SELECT 1",
             "BEGIN",
-            "-- nothing",
             &format!("VACUUM INTO '{other}'"),
             &format!("ATTACH '{other}' AS other"),
         ] {
             folder.refuses(&load("query", query), Code::INVALID_SQL, &["one SELECT"]);
         }
+        folder.refuses(&load("query", "-- nothing"), Code::INVALID_SQL, &["empty"]);
         assert_eq!(folder.answers("load-facts P(name) \"a #1?.db\"", "P(?a)"), "P(pump) P(seal)");
         folder.refuses("load-facts P \"absent.db\"", Code::UNREADABLE_FILE, &["absent.db"]);
         assert_eq!(listing(&folder), before);

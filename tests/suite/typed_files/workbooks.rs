@@ -18,7 +18,8 @@ fn zipped(parts: &[(String, String)]) -> Vec<u8> {
     archive.finish().unwrap().into_inner()
 }
 
-/// A cell is a number, a formula after `=`, an error after `#`, or text, perhaps after `'`. Bars separate the cells.
+/// A cell is a number, a formula after `=`, one with the value 0 after `!`, an error after `#`, or text, perhaps
+/// after `'`. Bars separate the cells.
 fn sheet(rows: &str) -> String {
     let mut xml = String::from("<worksheet><sheetData>");
     for (row, line) in (1..).zip(rows.lines()) {
@@ -26,6 +27,7 @@ fn sheet(rows: &str) -> String {
         for (column, cell) in ('A'..).zip(line.split('|')).filter(|(_, cell)| !cell.is_empty()) {
             let body = match cell.split_at(1) {
                 ("=", formula) => format!("><f>{formula}</f><v/>"),
+                ("!", formula) => format!("><f>{formula}</f><v>0</v>"),
                 ("#", _) => format!("t=\"e\"><v>{cell}</v>"),
                 _ if cell.parse::<f64>().is_ok() => format!("><v>{cell}</v>"),
                 _ => format!("t=\"inlineStr\"><is><t>{}</t></is>", cell.trim_start_matches('\'')),
@@ -53,7 +55,7 @@ fn xlsx(sheets: &[(&str, String)]) -> Folder {
     parts.push(("xl/_rels/workbook.xml.rels".into(), format!("<Relationships>{links}</Relationships>")));
     parts.push((
         "xl/workbook.xml".into(),
-        format!("<workbook xmlns:r=\"{kinds}\"><sheets>{listed}</sheets></workbook>"),
+        format!("<workbook xmlns:r=\"{kinds}\"><sheets>{listed}</sheets><calcPr fullCalcOnLoad=\"1\"/></workbook>"),
     ));
     Folder::with("a.xlsx", zipped(&parts))
 }
@@ -101,9 +103,14 @@ fn cells_keep_their_types_and_errors_are_no_numbers() {
 
 #[test]
 fn a_formula_with_no_value_is_not_taken_for_a_missing_cell() {
-    let folder = one_sheet("name|kg\na|1\nb|=B2*2");
-    folder.refuses("load-facts P(name, kg) \"a.xlsx\"", Code::UNFIT_VALUE, &["a.xlsx:3", "never been computed"]);
-    assert_eq!(folder.answers("load-facts P(name) \"a.xlsx\"", "P(?x)"), "P(a) P(b)");
+    for formula in ["=B2*2", "!B2*2"] {
+        let folder = one_sheet(&format!("name|kg\na|0\nb|{formula}"));
+        folder.refuses("load-facts P(name, kg) \"a.xlsx\"", Code::UNFIT_VALUE, &["a.xlsx:3", "never been computed"]);
+        assert_eq!(folder.answers("load-facts P(name) \"a.xlsx\"", "P(?x)"), "P(a) P(b)");
+    }
+    let folder = one_sheet("name|kg\na|1\nb|2\nTotal|=SUM(B2:B3)");
+    folder.refuses("load-facts P(name) \"a.xlsx\"", Code::DOUBTFUL_ROW, &["a.xlsx:4", "skip-last-row"]);
+    assert_eq!(folder.answers("load-facts P(name, kg) \"a.xlsx\" skip-last-row", "P(?x,?y)"), "P(a,1) P(b,2)");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use hashbrown::HashMap;
-use serde::de::{Deserialize, Deserializer as _, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, Deserializer as _, Error as _, MapAccess, SeqAccess, Visitor};
 use serde_json::Deserializer;
 use serde_json::value::RawValue;
 use smallvec::SmallVec;
@@ -13,14 +13,16 @@ use super::{Request, damaged};
 use crate::data::datum::Datum;
 use crate::data::format::{TypedFormat, extension_to_read};
 use crate::data::frame::{SeriesBuilder, TypedRows};
-use crate::data::printed_float::meant_decimal;
+use crate::data::printed_float::{Printer, meant_decimal};
 use crate::data::read::decode;
 use crate::data::read::errors::{malformed, place};
-use crate::diagnostic::{Code, Error, Result};
+use crate::diagnostic::{Code, Diagnostic, Error, Result};
 use crate::term::Number;
 
 /// The deepest that objects may lie within each other.
 const MOST_DEPTH: usize = 64;
+const MOST_MEMBERS: usize = 1_000_000;
+const TOO_MANY_MEMBERS: &str = "an object has more than a million members";
 /// The watch is checked after this many cells.
 const CHECKED_CELLS: usize = 1 << 14;
 /// About how many bytes a column takes, however short it is.
@@ -36,9 +38,15 @@ pub(super) fn read(request: &Request<'_>) -> Result<TypedRows> {
     let Request { path, clauses, watch, .. } = *request;
     let bytes = watch.read_all(decode::open(path, clauses.encoding, watch)?, &path.display())?;
     let text = decode::as_text(&bytes).map_err(|line| malformed(path, line))?;
+    let is_empty = text.trim().is_empty();
+    let empty = format!("{} is empty", path.display());
+    if is_empty && extension_to_read(path) == "json" {
+        return Err(Error::new(Code::EMPTY_DATA, empty).with_hint("a file with no rows holds `[]`"));
+    }
     let mut reader = Reader {
         request,
         text,
+        printer: Printer::of(text),
         columns: Vec::new(),
         positions: HashMap::new(),
         lines: Vec::new(),
@@ -67,7 +75,11 @@ pub(super) fn read(request: &Request<'_>) -> Result<TypedRows> {
             reader.add_row(&row)?;
         }
     }
-    reader.finish()
+    let mut read = reader.finish()?;
+    if is_empty {
+        read.outline.notes.push(Diagnostic::note(Code::EMPTY_DATA, empty));
+    }
+    Ok(read)
 }
 
 struct Column<'w> {
@@ -82,6 +94,7 @@ struct Column<'w> {
 struct Reader<'a> {
     request: &'a Request<'a>,
     text: &'a str,
+    printer: Printer,
     columns: Vec<Column<'a>>,
     positions: HashMap<String, usize>,
     /// The line of each row so far.
@@ -98,6 +111,10 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn syntax_error(&self, error: &serde_json::Error) -> Error {
+        if error.to_string().starts_with(TOO_MANY_MEMBERS) {
+            return Error::new(Code::SIZE_LIMIT, format!("{}: {error}", self.request.path.display()))
+                .with_hint(AS_ROWS);
+        }
         if error.is_data() {
             let message = format!("{}: this row is no object", place(self.request.path, error.line()));
             return Error::new(Code::MALFORMED_ROW, message).with_hint(AS_ROWS);
@@ -210,7 +227,7 @@ impl<'a> Reader<'a> {
             "null" => Datum::Missing,
             "true" | "false" => Datum::Bool(value == "true"),
             _ if value.starts_with('"') => Datum::Text(self.unquoted(value)?),
-            _ if let Some(number) = meant_decimal(value) => Datum::Number(number),
+            _ if let Some(number) = meant_decimal(value, self.printer) => Datum::Number(number),
             _ if let Some(number) = Number::from_printed(value) => Datum::Number(number),
             _ => {
                 let number = Number::parse_within(value, self.request.watch.limits.digits);
@@ -282,6 +299,9 @@ impl<'t> Visitor<'t> for Members<'t> {
 
     fn visit_map<A: MapAccess<'t>>(mut self, mut object: A) -> Result<Self, A::Error> {
         while let Some(member) = object.next_entry()? {
+            if self.0.len() == MOST_MEMBERS {
+                return Err(A::Error::custom(TOO_MANY_MEMBERS));
+            }
             self.0.push(member);
         }
         Ok(self)

@@ -8,6 +8,7 @@
 mod json;
 #[cfg(feature = "parquet")]
 mod parquet;
+mod quiet_panics;
 #[cfg(feature = "sqlite")]
 mod sqlite;
 #[cfg(feature = "workbook")]
@@ -15,7 +16,6 @@ mod workbook;
 
 use std::fmt::Display;
 use std::io::Read;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use super::csv::{Header, TextColumns};
@@ -99,10 +99,8 @@ impl Request<'_> {
     }
 }
 
-/// The libraries check most of what they read, and panic at some of the rest.
 fn guarded<T>(path: &Path, format: TypedFormat, read: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(read))
-        .unwrap_or_else(|_| Err(damaged(path, format, "its contents don't agree with each other")))
+    quiet_panics::catch(read).unwrap_or_else(|| Err(damaged(path, format, "its contents don't agree with each other")))
 }
 
 fn damaged(path: &Path, format: TypedFormat, cause: impl Display) -> Error {

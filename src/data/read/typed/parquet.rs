@@ -9,7 +9,7 @@ use arrow_schema::{DataType, Field, Schema, TimeUnit};
 use bytes::Bytes;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
-use parquet::basic::Type as PhysicalType;
+use parquet::basic::{Encoding, LogicalType, Type as PhysicalType};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::ColumnChunkMetaData;
 use rayon::prelude::*;
@@ -17,14 +17,16 @@ use rayon::prelude::*;
 use super::{Request, damaged, guarded};
 use crate::data::format::TypedFormat;
 use crate::data::frame::arrow::Leaf;
-use crate::data::frame::{Batches, Chunk, RUN_CELLS, Series, TypedRows};
+use crate::data::frame::{Batches, Chunk, RUN_CELLS, Series, TypedRows, pandas_index};
 use crate::data::read::decode::read_bytes;
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Code, Error, Result};
 use crate::term::TermId;
 use crate::watch::Watch;
 
 /// A text that is written out takes four bytes for its length alone, so a chunk with fewer has a short dictionary.
 const MOST_BYTES_PER_CODE: i64 = 3;
+/// Texts that share their prefixes are decoded this many at a time, with a check of the memory between.
+const PREFIXED_ROWS: usize = 1024;
 
 struct ParquetFile {
     path: PathBuf,
@@ -38,7 +40,13 @@ struct ParquetFile {
 
 pub(super) fn read(request: &Request<'_>) -> Result<TypedRows> {
     let Request { path, watch, .. } = *request;
-    let broken = |error| damaged(path, TypedFormat::Parquet, error);
+    let broken = |error: ParquetError| {
+        if !error.to_string().contains("not supported") {
+            return damaged(path, TypedFormat::Parquet, error);
+        }
+        let message = format!("{} has a column of a type that belfrog does not read: {error}", path.display());
+        Error::new(Code::UNFIT_VALUE, message).with_hint("convert the column to text or decimals first")
+    };
     let bytes = Bytes::from(read_bytes(path, watch)?);
     let stored = ArrowReaderMetadata::load(&bytes, ArrowReaderOptions::new()).map_err(broken)?;
     let as_views = with_texts_as(&DataType::Utf8View, &stored).map_err(broken)?;
@@ -49,12 +57,12 @@ pub(super) fn read(request: &Request<'_>) -> Result<TypedRows> {
 
     let mut leaves = Vec::new();
     let mut next = 0;
-    for leaf in Leaf::all(file.as_views.schema()) {
+    for mut leaf in Leaf::all(file.as_views.schema()) {
         let stored = next..next + stored_columns(&leaf.kind);
         next = stored.end;
-        if leaf.is_data() {
-            leaves.push((leaf, stored));
-        }
+        let first = file.as_views.parquet_schema().columns().get(stored.start);
+        leaf.is_uuid |= first.is_some_and(|column| column.logical_type_ref() == Some(&LogicalType::Uuid));
+        leaves.push((leaf, stored));
     }
     if next != stored.parquet_schema().num_columns() {
         return Err(file.damaged("its columns don't fit its schema"));
@@ -68,7 +76,8 @@ pub(super) fn read(request: &Request<'_>) -> Result<TypedRows> {
         let series = if is_wanted { leaf.column(file.chunks(&leaf, &stored))? } else { Series::default() };
         Ok((leaf.name, series))
     };
-    Ok(TypedRows::new(path, leaves.into_par_iter().map(column).collect::<Result<_>>()?, rows))
+    let columns = leaves.into_par_iter().map(column).collect::<Result<_>>()?;
+    Ok(TypedRows::new(path, pandas_index::put_first(columns, stored.schema(), rows, watch)?, rows))
 }
 
 /// How many of Parquet's columns hold a value of this type.
@@ -117,6 +126,16 @@ fn has_short_dictionary(chunk: &ColumnChunkMetaData) -> bool {
     chunk.dictionary_page_offset().is_some() && chunk.uncompressed_size() / MOST_BYTES_PER_CODE < chunk.num_values()
 }
 
+/// Whether a text is stored as what it adds to the last one, so that a few bytes can unpack to any number.
+fn shares_prefixes(chunk: &ColumnChunkMetaData) -> bool {
+    chunk.encodings().any(|encoding| encoding == Encoding::DELTA_BYTE_ARRAY)
+}
+
+fn unpacked_bytes(chunk: &ColumnChunkMetaData) -> usize {
+    let texts = chunk.unencoded_byte_array_data_bytes().filter(|_| shares_prefixes(chunk));
+    usize::try_from(texts.unwrap_or(chunk.uncompressed_size())).unwrap_or(0)
+}
+
 impl ParquetFile {
     fn damaged(&self, cause: impl Display) -> Error {
         damaged(&self.path, TypedFormat::Parquet, cause)
@@ -152,13 +171,14 @@ impl ParquetFile {
     fn open(self: &Arc<Self>, group: usize, leaf: Leaf, stored: Range<usize>) -> Result<Batches> {
         let metadata = self.as_views.metadata().row_group(group);
         let chunks = &metadata.columns()[stored.clone()];
-        let unpacked = chunks.iter().map(|chunk| usize::try_from(chunk.uncompressed_size()).unwrap_or(0));
+        let unpacked = chunks.iter().map(unpacked_bytes);
+        let batch_rows = if chunks.iter().any(shares_prefixes) { PREFIXED_ROWS } else { RUN_CELLS };
         self.watch.check_room(unpacked.fold(0, usize::saturating_add)).map_err(|error| self.unpacking(error))?;
         let schema = if chunks.iter().all(has_short_dictionary) { &self.as_codes } else { &self.as_views };
         let mut reader = ParquetRecordBatchReaderBuilder::new_with_metadata(self.bytes.clone(), schema.clone())
             .with_row_groups(vec![group])
             .with_projection(ProjectionMask::leaves(schema.parquet_schema(), stored))
-            .with_batch_size(RUN_CELLS)
+            .with_batch_size(batch_rows)
             .build()
             .map_err(|error| self.damaged(error))?;
         let file = Arc::clone(self);

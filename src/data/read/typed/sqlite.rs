@@ -1,14 +1,16 @@
-//! SQLite databases: a table, or the rows of one `SELECT`. Nothing is ever written.
+//! SQLite databases: a table, or the rows of one `SELECT`. The database is never written.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::config::DbConfig;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::limits::Limit;
 use rusqlite::types::ValueRef;
-use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags};
+use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, Statement};
 
 use super::{Request, choose_part, damaged};
 use crate::data::clauses::Part;
@@ -87,16 +89,33 @@ fn confine(connection: &mut Connection, request: &Request<'_>) -> rusqlite::Resu
     connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, MOST_BYTES)?;
     connection.execute_batch("PRAGMA query_only = ON; PRAGMA temp_store = MEMORY; PRAGMA cell_size_check = ON")?;
     let watch = request.watch.clone();
-    connection.progress_handler(CHECKED_STEPS, Some(move || watch.check().is_err()))?;
-    // A pragma acts as it is compiled, so it is too late to look at a statement afterwards.
-    connection.authorizer(Some(|context: AuthContext<'_>| match context.action {
-        AuthAction::Select | AuthAction::Read { .. } | AuthAction::Function { .. } | AuthAction::Recursive => {
-            Authorization::Allow
-        }
-        // Full-text tables ask this.
-        AuthAction::Pragma { pragma_name: "data_version", pragma_value: None } => Authorization::Allow,
-        _ => Authorization::Deny,
-    }))
+    connection.progress_handler(CHECKED_STEPS, Some(move || watch.check().is_err()))
+}
+
+/// Compiles a query, unless it is not one `SELECT`.
+fn prepare<'c>(connection: &'c mut Connection, query: &str, request: &Request<'_>) -> Result<Statement<'c>> {
+    let is_compiled = Arc::new(AtomicBool::new(false));
+    let may_run_pragmas = Arc::clone(&is_compiled);
+    let mut is_select = None;
+    // Some statements act as they are compiled, so it would be too late to look at them afterwards. Within a `SELECT`,
+    // virtual tables compile writes that they never run, and ask about the file.
+    let authorize = move |AuthContext { action, .. }: AuthContext<'_>| {
+        let is_allowed = match action {
+            _ if !*is_select.get_or_insert(matches!(action, AuthAction::Select)) => false,
+            AuthAction::Pragma { pragma_name: "data_version" | "page_size", pragma_value: None } => true,
+            AuthAction::Pragma { .. } => may_run_pragmas.load(Ordering::Relaxed),
+            _ => true,
+        };
+        if is_allowed { Authorization::Allow } else { Authorization::Deny }
+    };
+    connection.authorizer(Some(authorize)).map_err(|error| fault(request, &error))?;
+    let statement = connection.prepare(query).map_err(|error| fault(request, &error))?;
+    if !statement.readonly() || statement.is_explain() != 0 || statement.column_count() == 0 {
+        return Err(not_one_select());
+    }
+    // Tables such as `pragma_table_info` are all that can reach a pragma from here on.
+    is_compiled.store(true, Ordering::Relaxed);
+    Ok(statement)
 }
 
 fn select(mut connection: Connection, request: &Request<'_>) -> Result<TypedRows> {
@@ -107,10 +126,7 @@ fn select(mut connection: Connection, request: &Request<'_>) -> Result<TypedRows
         Some(Part::Table(name)) => whole_table(&connection, Some(name), request)?,
         Some(Part::Sheet(_)) | None => whole_table(&connection, None, request)?,
     };
-    let mut statement = connection.prepare(&query).map_err(failed)?;
-    if !statement.readonly() || statement.is_explain() != 0 || statement.column_count() == 0 {
-        return Err(not_one_select());
-    }
+    let mut statement = prepare(&mut connection, &query, request)?;
     let declared: Vec<(String, bool)> =
         statement.columns().map(|column| (column.name().to_owned(), is_for_dates(column.decl_type()))).collect();
     let mut columns: Vec<_> =
@@ -198,7 +214,7 @@ fn fault(request: &Request<'_>, error: &rusqlite::Error) -> Error {
         }
         Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => damaged(request.path, TypedFormat::Sqlite, cause),
         _ if is_query(request) => Error::new(Code::INVALID_SQL, format!("the query fails on {path}: {cause}")),
-        _ => damaged(request.path, TypedFormat::Sqlite, cause),
+        _ => Error::new(Code::UNREADABLE_FILE, format!("can't read {path}: {cause}")),
     }
 }
 

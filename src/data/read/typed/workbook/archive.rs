@@ -119,3 +119,14 @@ fn count(tag: &BytesStart<'_>, name: &str) -> usize {
     let attribute = tag.try_get_attribute(name).ok().flatten();
     attribute.and_then(|attribute| attribute.value.parse().ok()).unwrap_or(1)
 }
+
+/// Whether an `.xlsx` file asks for its formulas to be computed as it is opened. Programs that can't compute them do.
+pub(super) fn awaits_computing(bytes: &[u8]) -> bool {
+    let mut settings = String::new();
+    if let Ok(mut archive) = ZipArchive::new(Cursor::new(bytes))
+        && let Ok(mut part) = archive.by_name("xl/workbook.xml")
+    {
+        _ = part.read_to_string(&mut settings);
+    }
+    settings.contains("fullCalcOnLoad=\"1\"") || settings.contains("fullCalcOnLoad=\"true\"")
+}

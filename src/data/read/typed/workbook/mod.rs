@@ -4,13 +4,13 @@ mod archive;
 mod sheet;
 
 use super::Request;
-use crate::data::clauses::Clauses;
+use crate::data::clauses::{Clauses, End, either};
 use crate::data::datum::Datum;
 use crate::data::format::TypedFormat;
-use crate::data::frame::{SeriesBuilder, TypedRows};
+use crate::data::frame::{Series, SeriesBuilder, TypedRows};
 use crate::data::read::csv::CsvFile;
 use crate::data::read::decode::read_bytes;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Code, Error, Result};
 use crate::term::Value;
 use crate::watch::Watch;
 use sheet::{Content, SheetCell};
@@ -33,7 +33,12 @@ pub(super) fn read(request: &Request<'_>, format: TypedFormat) -> Result<TypedRo
 
     let clauses = Clauses { has_quoting: Some(false), ..clauses.clone() };
     let layout = CsvFile::of_text(path, as_text(&cells, watch)?, Some(b'\t'), header, texts, &clauses, watch)?;
-    let lines = layout.all_lines()?;
+    let lines = layout.all_lines().map_err(|error| match error.code() {
+        Code::MALFORMED_ROW => {
+            error.with_hint("clear the cells to the right of the table, or give their column a name")
+        }
+        _ => error,
+    })?;
     let names = layout.column_names();
     watch.check_room(lines.len() * names.width * ROOM_PER_CELL)?;
     let mut columns: Vec<_> = (0..names.width).map(|_| SeriesBuilder::new(watch)).collect();
@@ -45,7 +50,7 @@ pub(super) fn read(request: &Request<'_>, format: TypedFormat) -> Result<TypedRo
             match cells.next_if(|cell| (cell.row, cell.column) == (row, position)).map(|cell| cell.content) {
                 Some(Content::Value(datum)) => column.push(datum)?,
                 Some(Content::Uncomputed) => {
-                    let cure = "open the workbook in a spreadsheet, and save it from there";
+                    let cure = "open the workbook in a spreadsheet, recalculate it, and save it from there";
                     column.note_unfit("a formula that has never been computed", cure);
                     column.push(Datum::Missing)?;
                 }
@@ -54,7 +59,18 @@ pub(super) fn read(request: &Request<'_>, format: TypedFormat) -> Result<TypedRo
         }
     }
 
-    let columns = columns.into_iter().map(|column| (String::new(), column.finish())).collect();
+    let columns: Vec<_> = columns.into_iter().map(|column| (String::new(), column.finish())).collect();
+    // The layout can't tell a total that has no value yet.
+    let starts_in_last_row = |series: &Series| series.unfit.as_ref().is_some_and(|unfit| unfit.row + 1 == lines.len());
+    if let [_, _, .., last] = lines[..]
+        && clauses.last == End::default()
+        && columns.iter().any(|(_, series)| starts_in_last_row(series))
+    {
+        let message =
+            format!("{}: only this row has a formula in its column, so it may be a total", layout.place(last));
+        let hint = either(("it is not data", "skip-last-row"), ("it is", "keep-last-row"));
+        return Err(Error::new(Code::DOUBTFUL_ROW, message).with_hint(hint));
+    }
     let mut read = TypedRows::new(path, columns, lines.len());
     read.outline.names = names.names.to_vec();
     read.outline.header_line = names.header_line;

@@ -2,10 +2,11 @@
 
 use std::io::Cursor;
 
-use calamine::{CellErrorType, Data, DataRef, ExcelDateTime, Ods, Reader, SheetType, Xlsx};
-use jiff::civil::{Date, DateTime};
+use calamine::{CellErrorType, Data, DataRef, ExcelDateTime, ExcelDateTimeType, Ods, Reader, SheetType, Xlsx};
+use jiff::civil::{DateTime, date};
 use jiff::{SignedDuration, Span, SpanRelativeTo};
 
+use super::archive;
 use crate::data::clauses::Part;
 use crate::data::datum::{Datum, Timestamp, day_of, push_clock};
 use crate::data::format::TypedFormat;
@@ -32,7 +33,11 @@ pub(super) enum Content {
 type Bytes<'a> = Cursor<&'a [u8]>;
 
 enum Workbook<'a> {
-    Xlsx(Box<Xlsx<Bytes<'a>>>),
+    Xlsx {
+        reader: Box<Xlsx<Bytes<'a>>>,
+        /// Whether a formula's 0 only holds the place of its value.
+        awaits_computing: bool,
+    },
     Ods(Box<Ods<Bytes<'a>>>),
 }
 
@@ -42,7 +47,10 @@ pub(super) fn read(bytes: &[u8], request: &Request<'_>, format: TypedFormat) -> 
         TypedFormat::Ods => {
             Workbook::Ods(Box::new(Ods::new(Cursor::new(bytes)).map_err(|error| broken(request, error))?))
         }
-        _ => Workbook::Xlsx(Box::new(Xlsx::new(Cursor::new(bytes)).map_err(|error| broken(request, error))?)),
+        _ => Workbook::Xlsx {
+            reader: Box::new(Xlsx::new(Cursor::new(bytes)).map_err(|error| broken(request, error))?),
+            awaits_computing: archive::awaits_computing(bytes),
+        },
     };
     let mut sheets = workbook.sheets();
     let named = if let Some(Part::Sheet(name)) = &request.clauses.part { Some(name.as_str()) } else { None };
@@ -66,7 +74,7 @@ fn broken(request: &Request<'_>, cause: impl std::fmt::Display) -> Error {
 impl Workbook<'_> {
     fn sheets(&self) -> Vec<String> {
         let sheets = match self {
-            Self::Xlsx(workbook) => workbook.sheets_metadata(),
+            Self::Xlsx { reader, .. } => reader.sheets_metadata(),
             Self::Ods(workbook) => workbook.sheets_metadata(),
         };
         sheets.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet).map(|sheet| sheet.name.clone()).collect()
@@ -76,14 +84,15 @@ impl Workbook<'_> {
     fn cells(&mut self, sheet: &str, most: usize, request: &Request<'_>) -> Result<Vec<SheetCell>> {
         let mut cells = Gathered { cells: Vec::new(), bytes: 0, checked_bytes: 0, request };
         match self {
-            Self::Xlsx(workbook) => {
-                let mut reader = workbook.worksheet_cells_reader(sheet).map_err(|error| broken(request, error))?;
+            Self::Xlsx { reader, awaits_computing } => {
+                let mut reader = reader.worksheet_cells_reader(sheet).map_err(|error| broken(request, error))?;
                 while cells.cells.len() < most
                     && let Some(cell) =
                         reader.next_cell_with_formula_metadata().map_err(|error| broken(request, error))?
                 {
                     let content = match cell.value {
                         DataRef::Empty if cell.formula.is_some() => Some(Content::Uncomputed),
+                        DataRef::Float(0.0) if cell.formula.is_some() && *awaits_computing => Some(Content::Uncomputed),
                         value => datum(value.into()).map(Content::Value),
                     };
                     cells.add(cell.pos.0 as usize, cell.pos.1 as usize, content)?;
@@ -151,16 +160,17 @@ fn datum(value: Data) -> Option<Datum<'static>> {
 /// A count of days that is formatted as a date, a time of day or a length of time.
 fn of_serial(serial: ExcelDateTime) -> Datum<'static> {
     let days = serial.as_f64();
+    let length = SignedDuration::from_millis((days * MILLISECONDS_PER_DAY).round() as i64);
     if serial.is_duration() || (0.0..1.0).contains(&days) {
-        return clock(SignedDuration::from_millis((days * MILLISECONDS_PER_DAY).round() as i64));
+        return clock(length);
     }
-    let (year, month, day, hour, minute, second, millisecond) = serial.to_ymd_hms_milli();
-    let time = Date::new(year as i16, month as i8, day as i8).and_then(|date| {
-        let milliseconds = 1000 * (3600 * i64::from(hour) + 60 * i64::from(minute) + i64::from(second));
-        DateTime::from(date).checked_add(SignedDuration::from_millis(milliseconds + i64::from(millisecond)))
-    });
-    // Excel shows no date for such a number either.
-    time.ok().filter(|_| days >= 0.0).map_or(Datum::Float(days), timestamp)
+    // Excel counts a 29 February 1900. Other programs go on backwards from the later dates.
+    let epoch = match days {
+        _ if serial == ExcelDateTime::new(days, ExcelDateTimeType::DateTime, true) => date(1904, 1, 1),
+        1.0..61.0 => date(1899, 12, 31),
+        _ => date(1899, 12, 30),
+    };
+    DateTime::from(epoch).checked_add(length).map_or(Datum::Float(days), timestamp)
 }
 
 fn timestamp(time: DateTime) -> Datum<'static> {
@@ -175,4 +185,26 @@ fn clock(length: SignedDuration) -> Datum<'static> {
     let size = length.unsigned_abs();
     push_clock(size.as_secs(), size.subsec_nanos(), &mut text);
     Datum::Text(String::from_utf8_lossy(&text).into_owned().into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::term::Value;
+
+    #[test]
+    fn a_serial_number_is_the_day_that_spreadsheets_show() {
+        for (days, is_1904, shown) in [
+            (46_418.0, false, "2027-01-31"),
+            (44_956.5, true, "2027-01-31 12:00:00"),
+            (1.0, false, "1900-01-01"),
+            (61.0, false, "1900-03-01"),
+            (-18_109.0, false, "1850-06-01"),
+            (46_418.999_999_999, false, "2027-02-01"),
+            (0.75, false, "18:00:00"),
+        ] {
+            let datum = of_serial(ExcelDateTime::new(days, ExcelDateTimeType::DateTime, is_1904));
+            assert_eq!(datum.into_value().unwrap(), Value::from(shown));
+        }
+    }
 }
