@@ -2,11 +2,11 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use belfrog::draw::Picture as Drawn;
-use belfrog::{Checker, Event, FileAccess, Handle, Outcome, Script, Value};
+use belfrog::table::Datum;
+use belfrog::{Checker, ErrorKind, Event, FileAccess, Handle, Outcome, Script, Value};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
@@ -16,16 +16,14 @@ use crate::answers::Answers;
 use crate::errors::{Diagnostic, raised};
 use crate::frames::frame_of;
 use crate::limits;
-use crate::procedures::{self, Function, Way};
+use crate::procedures::{self, Family, Function, Way};
 use crate::proofs::{Picture, Proof};
-use crate::values::{value_of, values_of};
+use crate::values::{datum_of, is_structured, value_of, values_of};
 
 /// Ctrl-C is looked for after this many rows.
 const CHECKED_ROWS: usize = 1 << 14;
 const ACCESS: [(&str, FileAccess); 3] =
     [("none", FileAccess::None), ("rule-files", FileAccess::RuleFiles), ("all", FileAccess::All)];
-
-static FAMILIES: AtomicU64 = AtomicU64::new(0);
 
 /// A hypothesis as it prints.
 type Hypotheses = Vec<String>;
@@ -35,8 +33,7 @@ pub struct KnowledgeBase {
     /// The package's own lock lets one thread at a time get this far.
     state: Mutex<State>,
     handle: Handle,
-    /// Its forks have the same, since they share its procedures.
-    family: u64,
+    family: Arc<Family>,
 }
 
 struct State {
@@ -59,9 +56,9 @@ impl State {
 }
 
 impl KnowledgeBase {
-    fn of(kb: belfrog::KnowledgeBase, family: u64) -> Self {
+    fn of(kb: belfrog::KnowledgeBase, checker: Checker, family: Arc<Family>) -> Self {
         let handle = kb.handle();
-        Self { state: Mutex::new(State { kb, checker: Checker::default(), diagnostics: Vec::new() }), handle, family }
+        Self { state: Mutex::new(State { kb, checker, diagnostics: Vec::new() }), handle, family }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -69,26 +66,46 @@ impl KnowledgeBase {
     }
 
     fn work<T: Send>(&self, py: Python<'_>, work: impl FnOnce(&mut State) -> belfrog::Result<T> + Send) -> PyResult<T> {
-        let result = py.detach(|| work(&mut self.state()));
-        if let Some(interruption) = procedures::take_interruption() {
-            return Err(interruption);
-        }
-        result.map_err(|error| raised(py, error))
+        py.detach(|| procedures::as_caller(|| work(&mut self.state()))).map_err(|error| {
+            let interruption = (error.kind() == ErrorKind::Cancelled).then(|| self.family.interruption().take());
+            interruption.flatten().unwrap_or_else(|| raised(py, error))
+        })
     }
 }
 
-fn named_values(values: &Bound<'_, PyDict>) -> PyResult<Vec<(String, Value)>> {
-    values.iter().map(|(name, value)| Ok((name.extract()?, value_of(&value)?))).collect()
+/// The values for a question's variables, by their names.
+struct Given {
+    terms: Vec<(String, Value)>,
+    cells: Vec<(String, Datum<'static>)>,
 }
 
-fn by_name(values: &[(String, Value)]) -> impl Iterator<Item = (&str, &Value)> {
-    values.iter().map(|(name, value)| (name.as_str(), value))
+impl Given {
+    fn of(values: &Bound<'_, PyDict>) -> PyResult<Self> {
+        let mut given = Self { terms: Vec::new(), cells: Vec::new() };
+        for (name, object) in values {
+            if is_structured(&object) {
+                given.terms.push((name.extract()?, value_of(&object)?));
+            } else {
+                given.cells.push((name.extract()?, datum_of(&object)?));
+            }
+        }
+        Ok(given)
+    }
+
+    fn values(&self, kb: &mut belfrog::KnowledgeBase, question: &str) -> belfrog::Result<Vec<(&str, Value)>> {
+        let terms = self.terms.iter().map(|(name, term)| (name.as_str(), term.clone()));
+        let cells = self.cells.iter().map(|(name, cell)| (name.as_str(), cell.clone()));
+        kb.sought_values(question, terms.collect(), cells.collect())
+    }
 }
 
 fn row_of(row: &Bound<'_, PyAny>) -> PyResult<Vec<Value>> {
     // These can be iterated over, but not as anyone means.
     if !row.is_instance_of::<PyTuple>()
-        && (row.is_instance_of::<PyString>() || row.is_instance_of::<PyBytes>() || row.cast::<PyMapping>().is_ok())
+        && (is_structured(row)
+            || row.is_instance_of::<PyString>()
+            || row.is_instance_of::<PyBytes>()
+            || row.cast::<PyMapping>().is_ok())
     {
         return Err(PyTypeError::new_err(format!("a row must be a tuple of values, but one is {row:?}")));
     }
@@ -111,11 +128,11 @@ fn outcome_of(py: Python<'_>, outcome: Outcome) -> PyResult<Bound<'_, PyAny>> {
 impl KnowledgeBase {
     #[new]
     fn new() -> Self {
-        Self::of(belfrog::KnowledgeBase::new(), FAMILIES.fetch_add(1, Ordering::Relaxed))
+        Self::of(belfrog::KnowledgeBase::new(), Checker::default(), Arc::default())
     }
 
     fn fork(&self, py: Python<'_>) -> PyResult<Self> {
-        self.work(py, |state| Ok(Self::of(state.kb.fork(), self.family)))
+        self.work(py, |state| Ok(Self::of(state.kb.fork(), state.checker.clone(), Arc::clone(&self.family))))
     }
 
     fn clear(&self, py: Python<'_>) -> PyResult<()> {
@@ -185,7 +202,7 @@ impl KnowledgeBase {
     }
 
     fn register(&self, py: Python<'_>, name: String, ways: Vec<Way>) -> PyResult<()> {
-        self.work(py, |state| state.kb.register(Function { name, ways, family: self.family }))
+        self.work(py, |state| state.kb.register(Function { name, ways, family: Arc::clone(&self.family) }))
     }
 
     /// `method` is `ask`, `count` or `why`.
@@ -196,12 +213,13 @@ impl KnowledgeBase {
         question: &str,
         values: &Bound<'_, PyDict>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let values = named_values(values)?;
+        let given = Given::of(values)?;
         let outcome = self.work(py, |State { kb, checker, diagnostics }| {
+            let values = given.values(kb, question)?;
             let outcome = match method {
-                "ask" => Outcome::Instances(kb.ask_with(question, by_name(&values))?),
-                "count" => Outcome::Count(kb.count_with(question, by_name(&values))?),
-                _ => Outcome::Proof(kb.why_with(question, by_name(&values))?),
+                "ask" => Outcome::Instances(kb.ask_with(question, values)?),
+                "count" => Outcome::Count(kb.count_with(question, values)?),
+                _ => Outcome::Proof(kb.why_with(question, values)?),
             };
             diagnostics.extend(kb.warnings_after_question(outcome.is_empty().then_some(question), checker));
             Ok(outcome)
@@ -210,8 +228,8 @@ impl KnowledgeBase {
     }
 
     fn retract(&self, py: Python<'_>, pattern: &str, values: &Bound<'_, PyDict>) -> PyResult<usize> {
-        let values = named_values(values)?;
-        self.work(py, |state| state.kb.retract_with(pattern, by_name(&values)))
+        let given = Given::of(values)?;
+        self.work(py, |State { kb, .. }| given.values(kb, pattern).and_then(|values| kb.retract_with(pattern, values)))
     }
 
     /// The first few facts that both hold and are false, each with the hypotheses for it and those against it.
@@ -271,9 +289,9 @@ impl KnowledgeBase {
         self.handle.progress()
     }
 
-    /// Whether this thread is in one of its procedures.
+    /// Whether this is one of the engine's threads, in one of this knowledge base's procedures.
     fn is_calling(&self) -> bool {
-        procedures::caller() == Some(self.family)
+        self.family.is_served_here()
     }
 }
 

@@ -1,4 +1,4 @@
-//! `belfrog._native`: the library as Python sees it. The package in `belfrog/` gives it its public face.
+//! `belfrog._native`: the library as Python sees it. The package in `package/` gives it its public face.
 
 mod answers;
 mod errors;

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use belfrog::procedure::Failure;
 use belfrog::table::Datum;
@@ -14,18 +15,35 @@ use pyo3::types::{PyString, PyTuple};
 use crate::values::{Term, decimal_of, object_of, value_of, values_of};
 
 thread_local! {
-    /// The family of the knowledge base whose procedure this thread is in.
-    static CALLER: Cell<Option<u64>> = const { Cell::new(None) };
+    /// Whether this thread has called the engine, and is not just one of the engine's own.
+    static IS_CALLER: Cell<bool> = const { Cell::new(false) };
+    /// If it is one of those, the family whose procedure it is running.
+    static SERVED: RefCell<Option<Arc<Family>>> = const { RefCell::new(None) };
+}
+
+/// What a knowledge base shares with its forks, as it does its procedures.
+#[derive(Default)]
+pub struct Family {
     /// A `KeyboardInterrupt` or the like, which has cancelled the work and is to be raised once that has stopped.
-    static INTERRUPTION: RefCell<Option<PyErr>> = const { RefCell::new(None) };
+    interruption: Mutex<Option<PyErr>>,
 }
 
-pub fn caller() -> Option<u64> {
-    CALLER.get()
+impl Family {
+    pub fn interruption(&self) -> MutexGuard<'_, Option<PyErr>> {
+        self.interruption.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether this is one of the engine's threads, and is in one of the family's procedures.
+    pub fn is_served_here(self: &Arc<Self>) -> bool {
+        SERVED.with_borrow(|served| served.as_ref().is_some_and(|served| Arc::ptr_eq(served, self)))
+    }
 }
 
-pub fn take_interruption() -> Option<PyErr> {
-    INTERRUPTION.take()
+pub fn as_caller<T>(work: impl FnOnce() -> T) -> T {
+    let outer = IS_CALLER.replace(true);
+    let result = work();
+    IS_CALLER.set(outer);
+    result
 }
 
 /// One mode of a procedure, as `belfrog._procedures.Way` describes it.
@@ -50,8 +68,10 @@ enum Kind {
     Str,
     Int,
     Float,
+    IntOrFloat,
     Decimal,
     Date,
+    DateTime,
     Bool,
     Term,
 }
@@ -64,8 +84,10 @@ impl FromPyObject<'_, '_> for Kind {
             "str" => Self::Str,
             "int" => Self::Int,
             "float" => Self::Float,
+            "int or float" => Self::IntOrFloat,
             "Decimal" => Self::Decimal,
             "date" => Self::Date,
+            "datetime" => Self::DateTime,
             "bool" => Self::Bool,
             "Term" => Self::Term,
             _ => Self::Any,
@@ -83,8 +105,12 @@ impl Parameter {
             (Kind::Str, _) if let Some(text) = Cow::from_term(term) => text.into_bound_py_any(py),
             (Kind::Int, Datum::Number(number)) if number.is_whole() => object_of(py, Datum::Number(number), false),
             (Kind::Float, _) if let Some(float) = f64::from_term(term) => float.into_bound_py_any(py),
+            (Kind::IntOrFloat, number @ Datum::Number(_)) => object_of(py, number, true),
             (Kind::Decimal, Datum::Number(number)) => decimal_of(py, &number),
             (Kind::Date, date @ Datum::Date(_)) => object_of(py, date, false),
+            (Kind::DateTime, _) if let Some(text) = term.as_symbol() => {
+                return Ok(py.import("datetime")?.getattr("datetime")?.call_method1("fromisoformat", (text,)).ok());
+            }
             (Kind::Bool, Datum::Text(text)) if let Ok(holds) = text.parse::<bool>() => holds.into_bound_py_any(py),
             _ => return Ok(None),
         };
@@ -126,7 +152,7 @@ impl Way {
     fn give(&self, answer: &Bound<'_, PyAny>, call: &mut Call<'_>) -> PyResult<()> {
         match self.mode.len() - self.parameters.len() {
             0 => call.decide(answer.is_truthy()?),
-            1 => call.answer([value_of(answer)?]),
+            1 if !answer.is_instance_of::<PyTuple>() => call.answer([value_of(answer)?]),
             outputs if answer.cast::<PyTuple>().is_ok_and(|own| own.len() == outputs) => {
                 call.answer(values_of(answer)?)
             }
@@ -141,7 +167,7 @@ impl Way {
 pub struct Function {
     pub name: String,
     pub ways: Vec<Way>,
-    pub family: u64,
+    pub family: Arc<Family>,
 }
 
 impl Function {
@@ -155,7 +181,7 @@ impl Function {
                 Err(Failure::coded(Code::PLUGIN_ERROR, &error).caused_by(error).into())
             }
             Err(interruption) => {
-                INTERRUPTION.set(Some(interruption));
+                *self.family.interruption() = Some(interruption);
                 call.cancel();
                 Ok(())
             }
@@ -167,7 +193,8 @@ impl Procedure for Function {
     fn signature(&self) -> Signature {
         let mode = |way: &Way| if way.gives_many { Mode::new(&way.mode) } else { Mode::new(&way.mode).single() };
         let inputs = self.ways.iter().flat_map(Way::inputs);
-        let numeric = inputs.filter(|(_, own)| matches!(own.kind, Kind::Int | Kind::Float | Kind::Decimal));
+        let numeric =
+            inputs.filter(|(_, own)| matches!(own.kind, Kind::Int | Kind::Float | Kind::IntOrFloat | Kind::Decimal));
         let signature =
             Signature::new(&self.name, self.ways.iter().map(mode)).numeric(numeric.map(|(position, _)| position));
         // A costly one's calls come in batches, each of which takes the interpreter's lock once. But it must give all
@@ -180,9 +207,11 @@ impl Procedure for Function {
     }
 
     fn call_batch(&self, calls: &mut [Call<'_>]) -> Vec<Result<(), Stop>> {
-        let outer = CALLER.replace(Some(self.family));
+        let outer = (!IS_CALLER.get()).then(|| SERVED.replace(Some(Arc::clone(&self.family))));
         let results = Python::attach(|py| calls.iter_mut().map(|call| self.call_attached(py, call)).collect());
-        CALLER.set(outer);
+        if let Some(outer) = outer {
+            SERVED.set(outer);
+        }
         results
     }
 }

@@ -1,9 +1,10 @@
 //! Python's objects as belfrog's values, and back.
 
+use belfrog::limits::MAX_RULE_DEPTH;
 use belfrog::table::{Datum, Timestamp};
-use belfrog::{Limits, Number, Value};
+use belfrog::{Form, Limits, Number, Value};
 use pyo3::IntoPyObjectExt;
-use pyo3::exceptions::PyTypeError;
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PyFloat, PyFrozenSet, PyInt, PySet, PyString, PyTuple, PyType};
@@ -36,6 +37,19 @@ impl Term {
         Ok(Self(Value::apply(value_of(head)?, values_of(arguments)?)))
     }
 
+    /// The head and then the arguments of `f(a, b)`. Any other term has none.
+    #[getter]
+    fn parts(&self) -> Vec<Self> {
+        match &self.0 {
+            Value::Compound(Form::Apply, parts) => parts.iter().cloned().map(Self).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn __getnewargs__(&self) -> (String,) {
+        (self.__str__(),)
+    }
+
     fn __invert__(&self) -> Self {
         Self(!self.0.clone())
     }
@@ -49,16 +63,28 @@ impl Term {
     }
 }
 
+/// Whether it is a `Term` or a set, which no frame's cell can be.
+pub fn is_structured(object: &Bound<'_, PyAny>) -> bool {
+    let is_common = object.is_exact_instance_of::<PyString>() || object.is_exact_instance_of::<PyInt>();
+    !is_common
+        && (object.is_exact_instance_of::<Term>()
+            || object.is_instance_of::<PySet>()
+            || object.is_instance_of::<PyFrozenSet>())
+}
+
 pub fn value_of(object: &Bound<'_, PyAny>) -> PyResult<Value> {
+    value_within(object, MAX_RULE_DEPTH)
+}
+
+fn value_within(object: &Bound<'_, PyAny>, depth: usize) -> PyResult<Value> {
+    if !is_structured(object) {
+        return datum_of(object)?.into_value().map_err(|error| raised(object.py(), error));
+    }
     if let Ok(term) = object.cast_exact::<Term>() {
         return Ok(term.get().0.clone());
     }
-    if !object.is_instance_of::<PyString>()
-        && (object.is_instance_of::<PySet>() || object.is_instance_of::<PyFrozenSet>())
-    {
-        return values_of(object).map(Value::set);
-    }
-    datum_of(object)?.into_value().map_err(|error| raised(object.py(), error))
+    let inner = depth.checked_sub(1).ok_or_else(|| PyValueError::new_err("sets lie too deep within each other"))?;
+    object.try_iter()?.map(|member| value_within(&member?, inner)).collect::<PyResult<Vec<_>>>().map(Value::set)
 }
 
 pub fn values_of(objects: &Bound<'_, PyAny>) -> PyResult<Vec<Value>> {

@@ -62,7 +62,7 @@ def test_frames_of_answers_hold_the_same_cells(kb, either_way):
     frame = answers.to_pandas()
     assert list(frame.columns) == list(COLUMNS)
     assert list(frame.itertuples(index=False, name=None)) == ROWS
-    assert answers.to_polars().rows() == ROWS
+    assert answers.to_polars().rows() == polars.DataFrame(answers).rows() == ROWS
     assert [tuple(row.values()) for row in answers.to_arrow().to_pylist()] == ROWS
     assert duckdb.sql("SELECT * FROM answers").fetchall() == ROWS
     assert answers.to_pandas(floats=True)["cost"].dtype == "float64"
@@ -117,3 +117,69 @@ def test_other_programs_read_what_into_writes(tmp_path):
     assert polars.read_parquet(tmp_path / "a.parquet").rows() == ROWS
     assert duckdb.read_parquet(str(tmp_path / "a.parquet")).fetchall() == ROWS
     assert pandas.read_parquet(tmp_path / "a.parquet")["exact"].tolist() == [row[3] for row in ROWS]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [dt.date(2027, 1, 1), dt.datetime(2027, 1, 2, 10, 30)],
+        [dt.date(2027, 1, 2), 5],
+        [1.5, True],
+        [dt.datetime(2027, 1, 2, 10), dt.datetime(2027, 1, 2, 11, tzinfo=dt.timezone.utc)],
+    ],
+)
+def test_no_object_is_converted_to_the_type_of_another(kb, cells):
+    kb.add_facts("Frame", pandas.DataFrame({"x": pandas.Series(cells, dtype=object)}))
+    kb.add_facts("Rows", [(cell,) for cell in cells])
+    assert kb.count("Frame(?x) and Rows(?x)") == 2
+
+
+def test_labels_keep_cells_together(kb):
+    frame = pandas.DataFrame({"k": list("aabc")})
+    kb.add_facts("Counted", frame.groupby("k")["k"].count())
+    assert kb.ask("Counted(?k, ?n)").to_tuples() == [("a", 2), ("b", 1), ("c", 1)]
+    kb.add_facts("Once", frame.set_index("k", drop=False))
+    assert kb.count("Once(?k)") == 3
+    with pytest.raises(ValueError, match="different labels"):
+        kb.add_facts("Paired", {"n": pandas.Series({"a": 1, "b": 2}), "m": pandas.Series({"b": 20, "a": 10})})
+    kb.add_facts("Paired", {"n": pandas.Series([0.1, 2], dtype="float32"), "m": [2**60 + 1, None]})
+    assert kb.ask("Paired(?n, ?m)").to_tuples() == [(Decimal("0.1"), 2**60 + 1), (2, None)]
+    with pytest.raises(TypeError, match="is a set"):
+        kb.add_facts("Paired", {"n": [1, 2], "m": {10, 20}})
+
+
+def test_each_timestamp_of_a_frame_finds_its_row(kb):
+    frame = pandas.DataFrame({"t": pandas.to_datetime(["2027-01-01 00:00", "2027-01-01 10:00"])})
+    kb.add_facts("P", frame)
+    kb.add_facts("Day", frame.iloc[:1])
+    assert [kb.count("P(?t)", t=time) for time in frame["t"]] == [1, 1]
+    assert [kb.retract(f"{name}(?t)", t=frame["t"][0]) for name in ("Day", "P")] == [1, 1]
+
+
+def test_polars_columns_may_have_any_name(kb):
+    kb.add_facts("P", polars.DataFrame({"x": [2.5], "*": [None]}))
+    kb.add_facts("Q", polars.Series([2**100], dtype=polars.Int128))
+    assert kb.ask("P(?x, ?y) and Q(?z)").to_tuples() == [(Decimal("2.5"), None, 2**100)]
+
+
+def test_a_named_index_comes_first_by_every_way(kb, tmp_path):
+    frames = [
+        pandas.DataFrame({"k": list("aba")}).groupby("k").agg({"k": "count"}),
+        pandas.DataFrame({"id": [7, 3, 9], "k": list("abc")}).set_index("id"),
+        pandas.DataFrame({"k": list("abc")}, index=pandas.RangeIndex(2020, 2023, name="year")),
+    ]
+    for frame in frames:
+        kb.clear()
+        frame.to_parquet(tmp_path / "a.parquet")
+        kb.add_facts("Frame", frame)
+        kb.add_facts("Table", pyarrow.Table.from_pandas(frame))
+        kb.load_facts("File", tmp_path / "a.parquet")
+        for name in ("Frame", "Table", "File"):
+            assert kb.ask(f"{name}(?a, ?b)").to_tuples() == sorted(frame.itertuples(name=None))
+
+
+def test_a_column_of_dictionaries_is_one_for_each_key(kb, either_way):
+    cells = [{"at": dt.date(2027, 1, 1), "in": {"n": 1}}, {"at": dt.datetime(2027, 1, 1, 5)}, None]
+    kb.add_facts("P", pandas.DataFrame({"c": cells}))
+    expected = [(None, None), (dt.date(2027, 1, 1), 1), ("2027-01-01 05:00:00", None)]
+    assert kb.ask("P(?at, ?n)").to_tuples() == expected

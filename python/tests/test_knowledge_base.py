@@ -76,6 +76,14 @@ def test_rules_may_come_before_their_facts(kb):
     assert (kb.count("Swims(fay)"), kb.count("Swims(tim)")) == (1, 0)
 
 
+def test_no_rows_define_a_predicate_and_a_fork_hears_of_one_that_nothing_does(kb):
+    kb.add_facts("Frog", [])
+    kb.tell(f"{RULE}  all(x)(Newt(x) => Swims(x)).")
+    with pytest.warns(belfrog.BelfrogWarning) as caught:
+        kb.fork().ask("Swims(?x)")
+    assert ["`Newt`" in warning.message.message for warning in caught] == [True]
+
+
 def test_limits(endless):
     for limits, code in [({"derived_facts": 1000}, "fact-limit"), ({"time": 0.05}, "time-limit")]:
         fork = endless.fork()
@@ -84,6 +92,7 @@ def test_limits(endless):
         with pytest.raises(belfrog.LimitError) as raised:
             fork.ask("Count(?n)")
         assert raised.value.code == code
+        assert f"set_limits({next(iter(limits))}=" in str(raised.value)
         assert fork.count("Count(3)") == 1
     with pytest.raises(TypeError, match="no limit `second`"):
         belfrog.KnowledgeBase(second=3)

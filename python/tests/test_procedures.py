@@ -7,6 +7,7 @@ import traceback
 import weakref
 from collections.abc import Iterator
 from decimal import Decimal
+from typing import Annotated, Literal, NamedTuple
 
 import pytest
 
@@ -69,7 +70,9 @@ def test_an_exception_arrives_with_its_traceback_and_the_knowledge_base_goes_on(
 
 
 @pytest.mark.parametrize("exception", [ConnectionError, KeyboardInterrupt, SystemExit])
-def test_a_call_that_failed_is_made_again(kb, exception):
+@pytest.mark.parametrize("threads", [None, 2])
+def test_a_call_that_failed_is_made_again(exception, threads):
+    kb = belfrog.KnowledgeBase(threads=threads)
     failures = [exception()]
 
     @kb.procedure("Fetch")
@@ -95,7 +98,9 @@ def test_a_faulty_result_is_an_error(kb):
         kb.procedure("Any")(lambda *arguments: 1)
 
 
-def test_a_procedure_may_ask_another_knowledge_base_but_not_its_own(kb):
+@pytest.mark.parametrize("threads", [None, 2])
+def test_a_procedure_may_ask_another_knowledge_base_but_not_its_own(threads):
+    kb = belfrog.KnowledgeBase(threads=threads)
     other = belfrog.KnowledgeBase()
     other.tell("Frog(fay).")
     kb.procedure("Other")(lambda name: other.count("Frog(?x)", x=name))
@@ -103,6 +108,12 @@ def test_a_procedure_may_ask_another_knowledge_base_but_not_its_own(kb):
     assert kb.ask("Other(fay, ?n)").to_tuples() == [(1,)]
     with pytest.raises(RuntimeError, match="that is calling it"):
         kb.ask("Own(fay, ?n)")
+    other.procedure("Back")(lambda name: kb.count("Frog(?x)"))
+    kb.procedure("Round")(lambda name: other.count("Back(?x, ?n)", x=name))
+    with pytest.raises(RuntimeError, match="that is calling it"):
+        kb.ask("Round(fay, ?n)")
+    with pytest.raises(RuntimeError, match="that is calling it"):
+        kb.add_facts("P", [map(kb.count, ["Frog(?x)"])])
 
 
 def test_a_fork_keeps_the_procedures_and_a_cycle_through_one_is_collected():
@@ -117,3 +128,27 @@ def test_a_fork_keeps_the_procedures_and_a_cycle_through_one_is_collected():
     del fork
     gc.collect()
     assert parent() is None
+
+
+class Halves(NamedTuple):
+    low: float
+    high: float
+
+
+def test_annotations_as_people_write_them(kb):
+    @kb.procedure("Halves", mode="++--")
+    def halves(x: int | float, share: Annotated[float, "of one"] = 0.5) -> Halves:
+        return Halves(x * share, x * (1 - share))
+
+    @kb.procedure("Same")
+    def same(x: int | float) -> int | float:
+        return x
+
+    @kb.procedure("Hour")
+    def hour(time: dt.datetime, zone: Literal["local"]) -> tuple[int]:
+        return (time.hour,)
+
+    assert kb.ask("Halves(2.5, 0.2, ?a, ?b)").to_tuples() == [(Decimal("0.5"), 2)]
+    assert kb.ask("Same(?x, ?y)", x=2**53 + 1)[0].y == 2**53 + 1
+    assert kb.count("Halves(?x, 0.2, ?a, ?b)", x="abc") == 0
+    assert kb.ask('Hour("2027-01-31 14:30:00", local, ?h)').to_tuples() == [(14,)]

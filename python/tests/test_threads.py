@@ -35,6 +35,18 @@ def test_ctrl_c_interrupts_the_work_and_the_knowledge_base_goes_on(endless, inte
         assert endless.count("Count(3)") == 1
 
 
+def test_ctrl_c_reaches_a_procedure_s_own_question_whatever_the_handler(kb, endless):
+    kb.procedure("Inner")(lambda n: endless.count("Count(?n)"))
+    usual = signal.signal(signal.SIGINT, lambda number, frame: None)
+    try:
+        once_working(endless, lambda: os.kill(os.getpid(), signal.SIGINT))
+        with pytest.raises(KeyboardInterrupt):
+            kb.ask("Inner(1, ?n)")
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    assert kb.count("Sum(1, 2, ?n)") == endless.count("Count(3)") == 1
+
+
 def test_another_thread_can_cancel(endless):
     endless.cancel()
     assert endless.count("Count(3)") == 1

@@ -56,7 +56,7 @@ def test_an_infinity_is_an_error_and_no_row_is_added(kb, infinity):
     assert kb.count("P(?x)") == 1
 
 
-@pytest.mark.parametrize("rows", [["frog"], [{"name": "frog"}], [(b"frog",)], [([1],)], [7], "frog"])
+@pytest.mark.parametrize("rows", [["frog"], [{"name": "frog"}], [(b"frog",)], [([1],)], [7], "frog", [{"a", "b"}]])
 def test_what_is_no_row_of_values_is_refused(kb, rows):
     with pytest.raises(TypeError):
         kb.add_facts("P", rows)
@@ -92,3 +92,19 @@ def test_answers_are_tuples_with_names_and_a_truth(kb):
     assert not kb.ask("Weighs(fly, 1)?")
     with pytest.raises(belfrog.InputError, match="no variable"):
         kb.ask("Weighs(?who, ?kg)", whom="frog")
+
+
+def test_a_variable_may_be_named_as_a_tuple_s_method(kb):
+    [answer] = kb.ask("Sum(?index, 2, ?count)", index=1)
+    assert (answer.index, answer.count) == (1, 3)
+
+
+def test_a_term_has_parts_and_can_be_pickled():
+    term = Term.apply("Has", "a b", ~Term("f(1)"))
+    assert pickle.loads(pickle.dumps(term)) == term
+    assert [str(part) for part in term.parts] == ["Has", '"a b"', "~f(1)"]
+    nested = frozenset()
+    for _ in range(1000):
+        nested = frozenset([nested])
+    with pytest.raises(ValueError, match="too deep"):
+        Term.apply("f", nested)

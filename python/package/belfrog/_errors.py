@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import logging
+import re
 import warnings
 from collections.abc import Iterable
 
 from ._native import Diagnostic
 
+_RAISING_A_LIMIT = re.compile(r"--max-[a-z-]+ or `Limits::(\w+)`")
 _FILES_HINT = 'in Python, make the knowledge base with `files="all"`, or pass the path to one of its `load` methods'
 
 
@@ -55,7 +57,8 @@ _CLASSES = {"input": InputError, "limit": LimitError, "cancelled": CancelledErro
 
 
 def _text(diagnostic: Diagnostic) -> str:
-    return str(diagnostic).removeprefix(f"{diagnostic.severity}: ")
+    text = str(diagnostic).removeprefix(f"{diagnostic.severity}: ")
+    return _RAISING_A_LIMIT.sub(r"`set_limits(\1=...)`", text)
 
 
 def exception_for(kind: str, diagnostic: Diagnostic, cause: BaseException | None) -> BaseException:

@@ -6,9 +6,9 @@ import os
 import pathlib
 import threading
 from collections.abc import Callable, Iterable
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
-from . import _native, _statements
+from . import _limits, _native, _statements
 from ._answers import Answers
 from ._errors import report
 from ._frames import as_frame
@@ -17,6 +17,9 @@ from ._native import Diagnostic, Picture, Term
 from ._procedures import Way
 from ._proofs import Proof
 from ._statements import Columns, Path, quoted
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 T = TypeVar("T")
 Function = TypeVar("Function", bound=Callable[..., object])
@@ -57,24 +60,30 @@ class KnowledgeBase:
     """
 
     def __init__(
-        self, *, files: Literal["none", "rule-files", "all"] = "rule-files", threads: int | None = None, **limits: Any
+        self,
+        *,
+        files: Literal["none", "rule-files", "all"] = "rule-files",
+        threads: int | None = None,
+        **limits: Unpack[_limits.Limits],
     ) -> None:
         self._native = _native.KnowledgeBase()
         self._lock = threading.Lock()
+        self._owner: int | None = None
         self._threads = threads
         self._generation = 0
         # The ways of each procedure, by its name and arity and then by mode.
         self._procedures: dict[tuple[str, int], dict[str, Way]] = {}
         self._native.set_file_access(files)
-        self._native.set_limits(limits)
+        self._native.set_limits(_limits.plain(limits))
         if threads is not None:
             self._native.set_threads(threads)
 
     def _work(self, work: Callable[..., T], *arguments: object) -> T:
         """Call the engine for a public method, and pass its warnings on to that method's caller."""
         native = self._native
-        if self._lock.locked() and native.is_calling():
-            raise RuntimeError("a procedure can't use the knowledge base that is calling it")
+        thread = threading.get_ident()
+        if self._owner is not None and (self._owner == thread or native.is_calling()):
+            raise RuntimeError("a procedure or a generator can't use the knowledge base that is calling it")
         diagnostics: list[Diagnostic] = []
         try:
             with self._lock:
@@ -82,8 +91,10 @@ class KnowledgeBase:
                     native.set_threads(self._threads or os.cpu_count() or 1)
                     self._generation = _generation
                 try:
+                    self._owner = thread
                     return interruptibly(native, work, arguments)
                 finally:
+                    self._owner = None
                     diagnostics = native.finish()
         finally:
             if diagnostics:
@@ -271,7 +282,8 @@ class KnowledgeBase:
         """Give a knowledge base that shares what is loaded, and changes on its own."""
         fork = object.__new__(type(self))
         native = self._work(self._native.fork)
-        vars(fork).update(vars(self), _native=native, _lock=threading.Lock(), _procedures=dict(self._procedures))
+        vars(fork).update(vars(self), _native=native, _lock=threading.Lock(), _owner=None)
+        fork._procedures = dict(self._procedures)
         return fork
 
     __copy__ = fork
@@ -281,11 +293,11 @@ class KnowledgeBase:
         """The limits in force, by the names that `set_limits` takes."""
         return self._work(self._native.limits)
 
-    def set_limits(self, **limits: Any) -> None:
+    def set_limits(self, **limits: Unpack[_limits.Limits]) -> None:
         """Change limits: `time` in seconds for each call, `memory` in bytes, `memory_scope`, `derived_facts`,
         `rounds`, `nesting`, `term_depth`, `term_size` or `digits`.
         """
-        self._work(self._native.set_limits, limits)
+        self._work(self._native.set_limits, _limits.plain(limits))
 
     def cancel(self) -> None:
         """From another thread, make the work in hand raise `CancelledError`."""

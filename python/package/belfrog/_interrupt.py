@@ -17,6 +17,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from . import _native
+from ._errors import CancelledError
 
 T = TypeVar("T")
 
@@ -27,8 +28,10 @@ class _Watcher:
         self._reader.setblocking(False)
         self._writer.setblocking(False)
         self.descriptor = self._writer.fileno()
-        # What the main thread is working on, and the descriptor that another, such as an event loop, had set.
-        self.working: _native.KnowledgeBase | None = None
+        # What the main thread is working on, with any that its procedures are asking.
+        self.working: tuple[_native.KnowledgeBase, ...] = ()
+        self.has_cancelled = False
+        # The descriptor that another, such as an event loop, had set.
         self.outer = -1
         self._lock = threading.Lock()
         threading.Thread(target=self._watch, name="belfrog signals", daemon=True).start()
@@ -43,8 +46,10 @@ class _Watcher:
         with self._lock, contextlib.suppress(OSError):
             working = self.working
             numbers = self._reader.recv(4096)
-            if working is not None and signal.SIGINT in numbers:
-                working.cancel()
+            if working and signal.SIGINT in numbers:
+                self.has_cancelled = True
+                for native in working:
+                    native.cancel()
             if self.outer != -1:
                 os.write(self.outer, numbers)
 
@@ -59,25 +64,25 @@ def interruptibly(native: _native.KnowledgeBase, work: Callable[..., T], argumen
     if threading.get_ident() != _main_thread:
         return work(*arguments)
     watcher = _watcher = _watcher or _Watcher()
-    if watcher.working is not None:
-        # A procedure is asking another knowledge base.
-        return work(*arguments)
-    outer = -1
+    callers = watcher.working
+    outer = watcher.descriptor if callers else -1
     try:
-        watcher.working = native
-        watcher.outer = outer = signal.set_wakeup_fd(watcher.descriptor, warn_on_full_buffer=False)
-        result = work(*arguments)
+        watcher.working = (*callers, native)
+        if not callers:
+            watcher.has_cancelled = False
+            watcher.outer = outer = signal.set_wakeup_fd(watcher.descriptor, warn_on_full_buffer=False)
+        return work(*arguments)
     except BaseException as error:
-        watcher.working = None
+        watcher.working = callers
         # A signal that is still on its way must not cancel the next work.
         watcher.take_signals()
-        if isinstance(error, KeyboardInterrupt):
-            error.__suppress_context__ = True
+        if isinstance(error, CancelledError) and watcher.has_cancelled:
+            # The program's own handler has raised nothing, but the work is lost.
+            raise KeyboardInterrupt from None
         raise
     finally:
-        watcher.working = None
+        watcher.working = callers
         signal.set_wakeup_fd(outer)
-    return result
 
 
 def _forget_threads() -> None:

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import datetime as dt
+import enum
 import sys
 import uuid
 from decimal import Decimal
 from typing import Any
+
+from ._native import Term
 
 _EPOCH = dt.datetime(1970, 1, 1)
 
@@ -25,6 +28,10 @@ def plain(value: Any) -> object:
         return value.isoformat()
     if isinstance(value, uuid.UUID):
         return str(value)
+    if isinstance(value, enum.Enum):
+        return value.name
+    if isinstance(value, Term | set | frozenset):
+        raise TypeError("a Term or a set can't be a cell of a frame; pass the rows as tuples")
     numpy = sys.modules.get("numpy")
     if numpy:
         if isinstance(value, numpy.floating):

@@ -40,6 +40,16 @@ class Answer(tuple[Any, ...]):
             return self.to_dict()[key.removeprefix("?")]
         return super().__getitem__(key)
 
+    @property
+    def count(self) -> Any:
+        """The value of `?count`, or else a tuple's method."""
+        return self.to_dict().get("count", super().count)
+
+    @property
+    def index(self) -> Any:
+        """The value of `?index`, or else a tuple's method."""
+        return self.to_dict().get("index", super().index)
+
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name not in self.to_dict():
             raise AttributeError(f"the question has no variable ?{name}")
@@ -58,7 +68,8 @@ class Answer(tuple[Any, ...]):
         return tuple, (tuple(self),)
 
 
-class Answers(Sequence[Answer]):
+# It is no `Sequence`, since Polars would then take its rows for columns, and not read its stream.
+class Answers:
     """The instances of a question: the true ones in a stable order, then any false ones.
 
     The `to_` methods give a table of the true ones, or of the false ones if only they were asked for. With `floats`,
