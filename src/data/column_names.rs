@@ -36,6 +36,13 @@ pub(super) fn folded(name: &str) -> String {
     name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
+/// The first of the names, as a message lists them.
+pub(super) fn listed(names: &[String]) -> String {
+    let first: Vec<_> = names.iter().take(LISTED).map(|name| format!("`{name}`")).collect();
+    let more = if names.len() > LISTED { " and more" } else { "" };
+    first.join(", ") + more
+}
+
 impl ColumnNames<'_> {
     /// A column's name. Without a header they are `c1`, `c2` and so on.
     pub fn name(&self, column: usize) -> String {
@@ -84,11 +91,9 @@ impl ColumnNames<'_> {
                 .with_hint(format!("without a header, its columns are `c1` to `{last}`"));
         }
         let guess = self.nearest(name).map(|nearest| format!("did you mean `{nearest}`? ")).unwrap_or_default();
-        let listed: Vec<_> = self.names.iter().take(LISTED).map(|name| format!("`{name}`")).collect();
-        let more = if self.names.len() > LISTED { " and more" } else { "" };
         let holder = if self.header_line.is_some() { ": the header" } else { "" };
         Error::new(Code::UNKNOWN_COLUMN, format!("{}{holder} has no column `{name}`", self.place()))
-            .with_hint(format!("{guess}The columns are {}{more}", listed.join(", ")))
+            .with_hint(format!("{guess}The columns are {}", listed(self.names)))
     }
 
     fn nearest(&self, name: &str) -> Option<&String> {

@@ -80,9 +80,7 @@ impl Chart {
     fn left_out(&self) -> Option<String> {
         (self.left_out > 0).then(|| format!("{} less likely answers are not drawn", self.left_out))
     }
-}
 
-impl Chart {
     pub fn svg(&self) -> String {
         let mut canvas = Canvas::default();
         let left = MARGIN + 46.0;

@@ -51,9 +51,11 @@ class Answer(tuple[Any, ...]):
         return self.to_dict().get("index", super().index)
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name not in self.to_dict():
-            raise AttributeError(f"the question has no variable ?{name}")
-        return self[name]
+        if not name.startswith("_"):
+            values = self.to_dict()
+            if name in values:
+                return values[name]
+        raise AttributeError(f"the question has no variable ?{name}")
 
     def __bool__(self) -> bool:
         return self.holds

@@ -155,14 +155,10 @@ impl Number {
 
     /// The value, if it is whole and fits.
     pub fn to_i128(&self) -> Option<i128> {
-        self.to_i64().map(i128::from).or_else(|| {
-            let (mantissa, exponent) = self.to_big();
-            i128::try_from(mantissa).ok()?.checked_mul(10i128.checked_pow(exponent.try_into().ok()?)?)
-        })
+        self.to_i64().map(i128::from).or_else(|| self.mantissa_at(0))
     }
 
     /// The value times ten to the power of `places`, if that is whole and fits.
-    #[cfg(feature = "arrow")]
     pub(crate) fn mantissa_at(&self, places: usize) -> Option<i128> {
         let (mantissa, exponent) = match &self.0 {
             Repr::Small(mantissa, exponent) => (i128::from(*mantissa), *exponent),

@@ -20,7 +20,7 @@ use std::path::Path;
 
 use super::csv::{Header, TextColumns};
 use crate::data::clauses::{Clauses, Part};
-use crate::data::column_names::same_but_for_case;
+use crate::data::column_names::{listed, same_but_for_case};
 use crate::data::format::{TypedFormat, extension_to_read};
 use crate::data::frame::TypedRows;
 use crate::data::notation::Notation;
@@ -28,8 +28,6 @@ use crate::diagnostic::{Code, Error, Result, nearest};
 use crate::term::Value;
 use crate::watch::Watch;
 
-/// The most sheets or tables that a hint lists.
-const LISTED: usize = 12;
 /// Excel's older format starts so, and so does a newer file that has a password.
 const COMPOUND_FILE: [u8; 4] = [0xd0, 0xcf, 0x11, 0xe0];
 
@@ -124,8 +122,7 @@ fn choose_part(path: &Path, clause: &str, named: Option<&str>, parts: &[String])
     if parts.is_empty() {
         return Err(Error::new(Code::EMPTY_DATA, format!("{path} has no {clause} with anything in it")));
     }
-    let listed: Vec<_> = parts.iter().take(LISTED).map(|part| format!("`{part}`")).collect();
-    let listed = listed.join(", ") + if parts.len() > LISTED { " and more" } else { "" };
+    let listed = listed(parts);
     Err(match named {
         Some(name) => {
             let near = nearest(name, parts.iter().map(String::as_str));
