@@ -54,6 +54,8 @@ mod data;
 mod diagnostic;
 #[cfg(feature = "cli")]
 pub mod draw;
+#[cfg(feature = "cli")]
+mod editing;
 mod eval;
 mod explain;
 pub mod host;
@@ -90,7 +92,9 @@ pub use explain::Proof;
 pub use host::{FileAccess, Host};
 pub use kb::{IntoRow, KnowledgeBase};
 pub use limits::Limits;
-pub use procedure::{Account, Argument, Call, Command, Invocation, Law, Library, Mode, Procedure, Signature, Stop};
+pub use procedure::{
+    Account, Argument, Call, Command, Invocation, Law, Library, Mode, Procedure, Reach, Signature, Stop,
+};
 pub use script::{Ending, Event, Outcome, Reply, Script};
 pub use term::{Decimal, Fold, Form, FromTerm, Number, Operator, Relation, Term, Value};
 pub use tuning::{Engine, Pass};

@@ -105,7 +105,7 @@ impl Checker {
             Action::Declare { predicate, columns } => {
                 self.definitions.add_fact(&predicate.text, columns.len(), false, || Site::new(source, predicate.span));
             }
-            Action::Plugin { .. } | Action::Restore(_) => self.constants.plugin_ran(),
+            Action::Plugin { .. } | Action::Restore(_) => self.constants.data_were_hidden(),
             Action::Keep { predicate, .. } if is_users => {
                 self.predicates.add_kept(&predicate.text, Site::new(source, predicate.span));
             }
@@ -183,11 +183,11 @@ impl Checker {
         for library in env.registry.libraries() {
             for (name, arity) in &library.predicates {
                 let hint = format!("`load {}` brings in the rules for `{name}`", library.name);
-                self.predicates.offer(name, *arity, hint);
+                self.predicates.offer(name, *arity, &library.name, hint);
             }
             for signature in library.procedures.iter().map(|attached| &attached.signature) {
                 let hint = format!("`load {}` brings in the procedure `{}`", library.name, signature.name);
-                self.predicates.offer(&signature.name, signature.arity(), hint);
+                self.predicates.offer(&signature.name, signature.arity(), &library.name, hint);
             }
         }
         let predicates = &context.program().predicates;
@@ -233,15 +233,35 @@ impl Checker {
             texts.push(source);
         }
         for text in texts {
-            // These bring in names that the text does not show.
-            if text.contains("load") || text.contains("demo") { self.excuse_all() } else { self.excuse(text) }
+            self.excuse_text(text);
         }
+    }
+
+    /// Takes it that statements which will not run may define any name in them, or in what they load.
+    #[cfg(feature = "cli")]
+    pub(super) fn excuse_text(&mut self, text: &str) {
+        if text.contains("load") || text.contains("demo") { self.excuse_all() } else { self.excuse(text) }
     }
 
     /// Takes it that a file which could not be loaded may have defined anything.
     pub(crate) fn excuse_all(&mut self) {
         self.predicates.excuse_all();
-        self.constants.plugin_ran();
+        self.constants.data_were_hidden();
+    }
+
+    /// Takes it that a predicate has more rows than the knowledge base was given. In the `typed` columns, they
+    /// have the type of those that it has.
+    #[cfg(feature = "cli")]
+    pub(super) fn note_unread(&mut self, predicate: &str, typed: Vec<usize>) {
+        let known = self.definitions.unread.entry_ref(predicate).or_insert_with(|| typed.clone());
+        known.retain(|position| typed.contains(position));
+        self.constants.data_were_hidden();
+    }
+
+    /// Notes that the knowledge base is not given the latest rule.
+    #[cfg(feature = "cli")]
+    pub(super) fn note_rule_left_out(&mut self) {
+        self.definitions.lacks_rules = true;
     }
 
     /// Forgets what was defined, as the knowledge base is about to.
@@ -267,14 +287,16 @@ impl Checker {
     pub(crate) fn due_warnings(&mut self, deferred: Deferred, context: &Context, env: &Environment) -> Vec<Diagnostic> {
         let is_final = std::mem::take(&mut self.was_asked) || deferred == Deferred::Report;
         if is_final {
-            let search =
-                |name: &str, arity, constants: &[&str]| search_facts(name, arity, constants, context, &env.terms);
+            let search = |name: &str, arity, constants: &[&str]| match self.definitions.is_partial(name, arity, None) {
+                true => None,
+                false => search_facts(name, arity, constants, context, &env.terms),
+            };
             self.constants.consult(&self.definitions, &search);
         }
         let mut warnings = self.predicates.due_warnings(is_final, &mut self.definitions);
         warnings.extend(self.constants.due_warnings(is_final, &self.definitions));
         if is_final {
-            warnings.extend(self.types.due_warnings(context, env));
+            warnings.extend(self.types.due_warnings(&self.definitions, context, env));
         }
         sort_by_place(&mut warnings, |warning| warning);
         warnings

@@ -19,6 +19,8 @@ pub(crate) struct Known {
     pub(super) site: Option<Site>,
     /// Some rule or question looks it up.
     pub(super) is_needed: bool,
+    /// A statement other than a plain fact may give it instances.
+    is_concluded: bool,
     /// It is some argument's head, so a variable may assert it.
     pub(super) is_data: bool,
 }
@@ -46,6 +48,10 @@ pub(crate) struct Definitions {
     /// The procedures that read predicates.
     readers: Vec<(String, usize)>,
     latest_fact: LatestFact,
+    /// The names whose rows have not all been read, each with the positions of the columns whose type is known.
+    pub(super) unread: HashMap<String, Vec<usize>>,
+    /// Whether the knowledge base lacks some of the rules that the checker has seen.
+    pub(super) lacks_rules: bool,
 }
 
 impl Definitions {
@@ -64,6 +70,13 @@ impl Definitions {
     /// A predicate that something defines.
     pub fn get(&self, name: &str, arity: usize) -> Option<&Known> {
         self.defined(name).find(|known| known.arity == arity)
+    }
+
+    /// Whether a predicate may have instances of which the knowledge base knows nothing, not even the type in one `column`.
+    pub(super) fn is_partial(&self, name: &str, arity: usize, column: Option<usize>) -> bool {
+        let is_unread = self.unread.get(name).is_some_and(|typed| column.is_none_or(|column| !typed.contains(&column)));
+        let is_concluded = || self.mentioned(name).any(|known| known.arity == arity && known.is_concluded);
+        is_unread || self.lacks_rules && is_concluded()
     }
 
     /// Each arity that a name has been met with.
@@ -121,6 +134,7 @@ impl Definitions {
         for mention in &summary.mentions {
             let (Some(name), Some(arity)) = (&mention.name, mention.arity) else { continue };
             let known = self.entry(name, arity);
+            known.is_concluded |= matches!(mention.stance, Stance::Told(_));
             match mention.stance {
                 Stance::Data => known.is_data = true,
                 Stance::Told(_) if mention.is_circular => known.circular_rules += 1,

@@ -1,5 +1,10 @@
 //! Running scripts under the eye of a [`Checker`]: for their answers, for their faults, or for their rules alone.
 
+#[cfg(feature = "cli")]
+pub(super) mod trial;
+#[cfg(feature = "cli")]
+pub(super) mod typing;
+
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -9,11 +14,12 @@ use super::checker::{Author, Checker, Deferred};
 use super::sort_by_place;
 use crate::answers::Truth;
 use crate::context::{Asked, Context, Contexts, Environment};
-use crate::diagnostic::{Code, Diagnostic, Error, ErrorKind, Result, Site, Source};
+use crate::diagnostic::{Code, Diagnostic, Error, Result, Site, Source};
 use crate::procedure::OutputFile;
 use crate::script::{self, Driver, Event, FactObserver, Interpreter, IntoTarget, SaveTarget, Script, ScriptRun};
 use crate::syntax::{Action, Asking, ContextAction, Formula, Listing, Question, Statement, Word};
-use crate::watch::Watch;
+#[cfg(feature = "cli")]
+use {crate::watch::Watch, std::path::Path};
 
 /// What [`KnowledgeBase::check`](crate::KnowledgeBase::check) found.
 #[derive(Debug, Default)]
@@ -37,6 +43,13 @@ pub(crate) enum RunFor {
     Rules,
 }
 
+/// What an editor wants of a run. Each has its own way with some statements, and leaves the others to the purpose.
+#[cfg(feature = "cli")]
+enum Editor<'c> {
+    Typing(typing::Typing<'c>),
+    Trial(trial::Trial),
+}
+
 /// Shows each statement to a checker, and then does as much of it as the purpose needs.
 pub(crate) struct CheckingDriver<'c> {
     checker: &'c mut Checker,
@@ -53,6 +66,8 @@ pub(crate) struct CheckingDriver<'c> {
     has_learned: bool,
     /// While `reload` runs, what the checker knew before it.
     set_aside: Option<Checker>,
+    #[cfg(feature = "cli")]
+    editor: Option<Editor<'c>>,
 }
 
 /// Runs scripts for their faults: those of each statement, and those of the knowledge base that they leave.
@@ -64,8 +79,13 @@ pub(crate) fn check(
     env: &mut Environment,
 ) -> Faults {
     let _call = env.watch.begin();
-    let mut faults = CheckingDriver::new(checker, RunFor::Faults).run_all(scripts, interpreter, contexts, env);
-    faults.errors.extend(standing_faults(contexts.current_mut(), env));
+    let faults = CheckingDriver::new(checker, RunFor::Faults).run_all(scripts, interpreter, contexts, env);
+    completed(faults, contexts.current_mut(), env)
+}
+
+/// Adds the faults of the context to those of the statements, and lists each once, in the order of the text.
+fn completed(mut faults: Faults, context: &mut Context, env: &mut Environment) -> Faults {
+    faults.errors.extend(standing_faults(context, env));
     faults.warnings.extend(env.take_diagnostics());
     // Each question that needs a faulty rule has met it too.
     let mut seen = HashSet::new();
@@ -83,11 +103,17 @@ pub(crate) fn check(
 fn standing_faults(context: &mut Context, env: &mut Environment) -> Vec<Error> {
     let mut faults = Vec::from_iter(context.commit(env).err());
     faults.extend(context.program().faults(&env.terms));
-    match env.limited(|env| context.contradictions(env)) {
-        Ok(found) => faults.extend(found.warnings().into_iter().map(contradiction_error)),
-        Err(error) => faults.push(error.with_hint("this happened in the search for contradictions")),
+    if !env.watch.is_skimming {
+        faults.extend(contradictions(context, env));
     }
     faults
+}
+
+fn contradictions(context: &mut Context, env: &mut Environment) -> Vec<Error> {
+    match env.limited(|env| context.contradictions(env)) {
+        Ok(found) => found.warnings().into_iter().map(contradiction_error).collect(),
+        Err(error) => vec![error.with_hint("this happened in the search for contradictions")],
+    }
 }
 
 fn contradiction_error(warning: Diagnostic) -> Error {
@@ -109,12 +135,14 @@ impl<'c> CheckingDriver<'c> {
             lacks_a_file: false,
             has_learned: false,
             set_aside: None,
+            #[cfg(feature = "cli")]
+            editor: None,
         }
     }
 
     /// Runs scripts one after another, and gathers their errors and warnings.
     pub fn run_all(
-        mut self,
+        &mut self,
         scripts: &[Script],
         interpreter: &mut Interpreter,
         contexts: &mut Contexts,
@@ -122,7 +150,7 @@ impl<'c> CheckingDriver<'c> {
     ) -> Faults {
         let mut faults = Faults::default();
         for script in scripts {
-            let ending = interpreter.run(script, &mut self, contexts, env, &mut |event| {
+            let ending = interpreter.run(script, self, contexts, env, &mut |event| {
                 match event {
                     Event::Diagnostic(warning) => faults.warnings.push(warning),
                     Event::Unmet(error) => faults.errors.push(error),
@@ -209,7 +237,7 @@ impl<'c> CheckingDriver<'c> {
             IntoTarget::named(name, script, run)?;
         }
         // One that stops early may never get to the fault.
-        if question.stop.is_some() {
+        if question.stop.is_some() || run.env.watch.is_skimming {
             return Ok(());
         }
         let truth =
@@ -290,7 +318,14 @@ impl Driver for CheckingDriver<'_> {
         if let Action::LoadLibrary(_) | Action::Plugin { .. } = action {
             self.author = Author::Plugin;
         }
+        #[cfg(not(feature = "cli"))]
         let result = self.carry_out(action, site, script, run);
+        #[cfg(feature = "cli")]
+        let result = match self.editor {
+            None => self.carry_out(action, site, script, run),
+            Some(Editor::Typing(_)) => self.skim(action, site, script, run),
+            Some(Editor::Trial(_)) => self.try_out(action, site, script, run),
+        };
         self.author = outer_author;
 
         let Err(error) = result else { return Ok(()) };
@@ -318,47 +353,25 @@ impl Driver for CheckingDriver<'_> {
         }
     }
 
-    /// Unless questions are to be answered, it notes each syntax error, and goes on.
-    fn read_through<'s>(
-        &mut self,
-        statements: impl Iterator<Item = Result<Statement<'s>>>,
-        source: &Source,
-        watch: &Watch,
-    ) -> Result<()> {
-        if self.purpose == RunFor::Answers {
-            return script::refuse_syntax_errors(statements, watch);
+    fn stops_at_errors(&self) -> bool {
+        self.purpose == RunFor::Answers
+    }
+
+    fn unreadable(&mut self, error: Error, site: &Site) -> Result<()> {
+        if self.stops_at_errors() {
+            return Err(error);
         }
-        let mut read_to = 0;
-        let mut is_skipping = false;
-        for statement in statements {
-            match statement {
-                Ok(statement) => {
-                    if is_skipping {
-                        self.checker.excuse(&source.text[read_to..statement.span.start]);
-                    }
-                    is_skipping = false;
-                    read_to = statement.span.end;
-                }
-                Err(error) => {
-                    self.errors.push(error);
-                    is_skipping = true;
-                }
-            }
-        }
-        if is_skipping {
-            self.checker.excuse(&source.text[read_to..]);
-        }
+        self.errors.push(error);
+        self.checker.excuse(site.text());
         Ok(())
     }
 
-    fn unreadable(&mut self, error: Error) -> Result<()> {
-        if self.purpose == RunFor::Answers {
-            return Err(error);
+    #[cfg(feature = "cli")]
+    fn read_script(&mut self, path: &Path, watch: &Watch) -> Result<Script> {
+        match &mut self.editor {
+            Some(Editor::Typing(typing)) => typing.read_script(path, self.checker),
+            _ => Script::read(path, watch),
         }
-        if error.kind() == ErrorKind::Limit {
-            self.errors.push(error);
-        }
-        Ok(())
     }
 }
 

@@ -18,6 +18,11 @@ pub(crate) use checker::Deferred;
 pub use driver::Faults;
 pub(crate) use driver::{CheckingDriver, RunFor, check};
 #[cfg(feature = "cli")]
+pub(crate) use driver::{
+    trial::{Trial, Tried, Wish},
+    typing::{RuleFiles, SoundRules, Typing},
+};
+#[cfg(feature = "cli")]
 pub(crate) use {definitions::Definitions, visitor::summarize};
 
 use crate::diagnostic::Diagnostic;

@@ -1,4 +1,4 @@
-//! `--format json`: one object a line for each reply.
+//! `--format json`: one object a line for each reply or diagnostic.
 
 use std::io::{self, Write};
 
@@ -6,7 +6,10 @@ use serde_json::{Value, json};
 
 use crate::answers::Line;
 use crate::data::Field;
+use crate::diagnostic::Site;
+use crate::editing::{self, Edit};
 use crate::explain::{Miss, Step};
+use crate::syntax::PluginCommand;
 use crate::{Diagnostic, Outcome, Proof, Reply, Severity};
 
 pub(super) fn write_reply(reply: &Reply, out: &mut impl Write) -> io::Result<()> {
@@ -50,6 +53,30 @@ pub(super) fn of_diagnostic(diagnostic: &Diagnostic) -> Value {
         "line": diagnostic.site().map(|site| site.line()),
         "column": diagnostic.site().map(|site| site.column()),
         "rendered": diagnostic.to_string(),
+    })
+}
+
+/// The same for `check`, with all of its places in full, and its fixes.
+pub(super) fn of_fault(diagnostic: &Diagnostic, commands: &[PluginCommand]) -> Value {
+    let mut fault = of_diagnostic(diagnostic);
+    fault["range"] = diagnostic.site().map(of_range).into();
+    let related =
+        |(site, label): &(Site, String)| json!({ "file": site.file(), "range": of_range(site), "label": label });
+    fault["related"] = diagnostic.sites.iter().skip(1).map(related).collect();
+    let of_edit = |edit: Edit| {
+        Some(json!({ "range": of_range(&Site::new(&diagnostic.site()?.source, edit.span)), "text": edit.text }))
+    };
+    let fixes = editing::cures(diagnostic, commands).into_iter();
+    fault["fixes"] = fixes
+        .map(|cure| json!({ "title": cure.title, "edits": Value::from_iter(cure.edits.into_iter().filter_map(of_edit)) }))
+        .collect();
+    fault
+}
+
+fn of_range(site: &Site) -> Value {
+    json!({
+        "start": { "line": site.line(), "column": site.column(), "byte": site.range().start },
+        "end": { "line": site.end_line(), "column": site.end_column(), "byte": site.range().end },
     })
 }
 

@@ -23,6 +23,7 @@ mod fmt;
 mod inputs;
 mod json;
 mod limits;
+mod lsp;
 mod output;
 mod paging;
 mod profile;
@@ -73,6 +74,8 @@ enum Task {
     Draw(draw::Subject),
     /// Answer JSON-RPC requests from another program, a message on each line
     Serve(serve::Options),
+    /// Serve an editor with the Language Server Protocol, over standard input and output
+    Lsp(lsp::Options),
     /// List the built-in examples, or print one
     Example(example::Options),
     /// Print a script that completes these commands in a shell
@@ -153,6 +156,7 @@ fn perform(kb: &mut KnowledgeBase, arguments: Arguments, program: &Path) -> Resu
         Some(Task::Fmt(options)) => fmt::run(kb, &options),
         Some(Task::Draw(subject)) => draw::run(kb, &subject),
         Some(Task::Serve(options)) => serve::run(kb, &options),
+        Some(Task::Lsp(options)) => lsp::run(kb, &options),
         Some(Task::Example(options)) => example::run(&options),
         Some(Task::Completions { shell }) => {
             // A program that adds procedures has a name of its own.

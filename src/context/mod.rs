@@ -156,6 +156,7 @@ impl Context {
         env: &mut Environment,
         work: impl Fn(&mut Evaluator, &mut Program, &mut Terms) -> Result<T, Fault> + Sync,
     ) -> Result<T> {
+        env.watch.check_running()?;
         if self.program.thinned_sets.is_empty() {
             return self.evaluate_once(site, env, work);
         }

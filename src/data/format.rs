@@ -99,6 +99,12 @@ impl TypedFormat {
     }
 }
 
+/// Whether a file is named as one whose cells have types.
+#[cfg(feature = "cli")]
+pub(crate) fn is_typed(path: &Path) -> bool {
+    TypedFormat::of(path).is_some()
+}
+
 /// In lower case, and before any `.gz`.
 pub(super) fn extension_to_read(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();

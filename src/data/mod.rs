@@ -32,9 +32,11 @@ pub(crate) use facts::{
     Declared, Facts, Origin, Reading, SelectedColumn, Selection, StrayTerm, TextDates, read_facts, written,
 };
 pub(crate) use format::Format;
+#[cfg(feature = "cli")]
+pub(crate) use format::is_typed;
 pub use frame::Frame;
 pub(crate) use frame::{FRAME_NAME, TypedRows};
-pub(crate) use read::read_bytes;
+pub(crate) use read::{read_bytes, refuse_skimming};
 pub use table::{Cell, Codes, Column, Table};
 #[cfg(feature = "arrow")]
 pub(crate) use write::arrow::Batches;

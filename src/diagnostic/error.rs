@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::code::{Code, ErrorKind};
+use super::fix::Fix;
 use super::message::{Cause, Diagnostic, Severity};
 use super::site::Site;
 
@@ -45,6 +46,11 @@ impl Error {
         Self::new(Code::CANCELLED, "the work was cancelled")
     }
 
+    /// Work that is not done, since the text is only being [skimmed](crate::watch::Watch::is_skimming).
+    pub(crate) fn skimmed() -> Self {
+        Self::new(Code::LEFT_OUT, "only a run does this")
+    }
+
     /// Points at one more place.
     pub fn at(mut self, site: Site, label: impl Into<String>) -> Self {
         self.diagnostic.sites.push((site, label.into()));
@@ -59,6 +65,7 @@ impl Error {
     /// Points at `site` alone.
     pub(crate) fn only_at(mut self, site: Site) -> Self {
         self.diagnostic.sites.clear();
+        self.diagnostic.fixes.clear();
         self.at(site, "")
     }
 
@@ -71,6 +78,11 @@ impl Error {
     /// Says what to do about it.
     pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
         self.diagnostic.hint = Some(hint.into());
+        self
+    }
+
+    pub(crate) fn with_fixes(mut self, fixes: impl IntoIterator<Item = Fix>) -> Self {
+        self.diagnostic.fixes.extend(fixes);
         self
     }
 

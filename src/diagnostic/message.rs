@@ -4,6 +4,7 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use super::code::Code;
+use super::fix::Fix;
 use super::site::Site;
 
 /// How much a [`Diagnostic`] matters.
@@ -31,6 +32,8 @@ pub struct Diagnostic {
     pub sites: Vec<(Site, String)>,
     /// What to do about it.
     pub hint: Option<String>,
+    /// The likeliest comes first.
+    pub(crate) fixes: Vec<Fix>,
     pub(super) cause: Option<Cause>,
 }
 
@@ -54,7 +57,7 @@ impl Diagnostic {
     }
 
     pub(super) fn coded(severity: Severity, code: Code, message: impl Into<String>) -> Self {
-        Self { severity, code, message: message.into(), sites: Vec::new(), hint: None, cause: None }
+        Self { severity, code, message: message.into(), sites: Vec::new(), hint: None, fixes: Vec::new(), cause: None }
     }
 
     /// The main place, if it has any.
@@ -71,6 +74,11 @@ impl Diagnostic {
     /// Says what to do about it.
     pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
         self.hint = Some(hint.into());
+        self
+    }
+
+    pub(crate) fn with_fixes(mut self, fixes: impl IntoIterator<Item = Fix>) -> Self {
+        self.fixes.extend(fixes);
         self
     }
 }

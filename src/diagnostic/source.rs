@@ -32,6 +32,14 @@ pub(crate) struct Span {
     pub end: usize,
 }
 
+impl Span {
+    /// What it covers of a text.
+    #[cfg(feature = "cli")]
+    pub fn of(self, text: &str) -> &str {
+        &text[self.start..self.end]
+    }
+}
+
 impl Source {
     /// A source of exactly this text.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
@@ -56,6 +64,12 @@ impl Source {
         let (unified, crlf_ends) = unify_line_ends(text.into());
         let saved = Saved { length: text.len(), crlf_ends, ..Saved::default() };
         Arc::new(Self { name: name.to_owned(), text: unified, saved, line_ends: OnceLock::new() })
+    }
+
+    /// What ends the lines of the file as it was saved.
+    #[cfg(feature = "cli")]
+    pub fn line_end(&self) -> &'static str {
+        if self.saved.crlf_ends.is_empty() { "\n" } else { "\r\n" }
     }
 
     /// The line that holds an offset, counted from 1.

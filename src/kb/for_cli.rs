@@ -1,14 +1,15 @@
-//! What the command line, its prompt and its pictures need of a knowledge base beyond the public methods.
+//! What the command line, its prompt, its pictures and its language server need of a knowledge base beyond the public methods.
 
 use std::path::PathBuf;
 
 use super::KnowledgeBase;
-use crate::check::{Checker, CheckingDriver, Faults, RunFor};
+use crate::check::{Checker, CheckingDriver, Faults, RunFor, SoundRules, Trial, Tried, Typing};
+use crate::compile::Name;
 use crate::diagnostic::Result;
 use crate::procedure::Registry;
 use crate::script::{Change, PromptState, Script};
 use crate::term::Value;
-use crate::watch::Watch;
+use crate::watch::{Handle, Watch};
 
 impl KnowledgeBase {
     pub(crate) fn watch(&self) -> &Watch {
@@ -52,8 +53,50 @@ impl KnowledgeBase {
 
     /// Runs scripts for their facts and rules alone, and goes on after each error.
     pub(crate) fn load_without_questions(&mut self, scripts: &[Script], checker: &mut Checker) -> Faults {
-        let driver = CheckingDriver::new(checker, RunFor::Rules);
+        let mut driver = CheckingDriver::new(checker, RunFor::Rules);
         driver.run_all(scripts, &mut self.interpreter, &mut self.contexts, &mut self.env)
+    }
+
+    /// A fork whose work this handle cancels, for good.
+    pub(crate) fn fork_with(&self, handle: &Handle) -> Self {
+        let mut env = self.env.fork();
+        env.watch.handle = handle.clone();
+        Self::from_parts(env, self.contexts.fork(), self.interpreter.fork())
+    }
+
+    /// Finds the faults that an editor shows as one types. Nothing can be asked afterwards.
+    pub(crate) fn skim<'c>(
+        &mut self,
+        script: &Script,
+        checker: &'c mut Checker,
+        typing: Typing<'c>,
+    ) -> (Faults, SoundRules) {
+        let _call = self.env.watch.begin();
+        self.env.on_pool(|env| typing.check(script, checker, &mut self.interpreter, &mut self.contexts, env))
+    }
+
+    /// Answers the question that ends a script. `later` is what follows that in its file.
+    pub(crate) fn try_out(&mut self, script: &Script, later: &str, trial: Trial) -> Tried {
+        let _call = self.env.watch.begin();
+        let limits = self.limits();
+        limits.with_stack(|| trial.run(script, later, &mut self.interpreter, &mut self.contexts, &mut self.env))
+    }
+
+    /// The name and the arity of each predicate that the current context's facts and rules define or use.
+    pub(crate) fn predicates(&self) -> Vec<(String, usize)> {
+        let predicates = &self.contexts.current().program().predicates;
+        let defined = predicates.ids().filter(|&id| predicates[id].attached.is_none() && !predicates[id].is_empty());
+        let mut found = Vec::new();
+        for id in defined.flat_map(|id| predicates[id].dependencies().chain([id])) {
+            if let Name::User(name) = predicates[id].key.name
+                && let Some(name) = self.env.terms.symbol_text(name).filter(|_| predicates[id].attached.is_none())
+            {
+                found.push((name.to_owned(), predicates[id].key.arity));
+            }
+        }
+        found.sort_unstable();
+        found.dedup();
+        found
     }
 
     /// Tells `checker` of the procedures, and of the predicates that no statement that it saw has defined.

@@ -41,6 +41,12 @@ pub trait Command: Send + Sync + 'static {
         true
     }
 
+    /// What a statement can change. Unless that is [anything](Reach::Anything), the language server runs it as its user
+    /// types, to find its faults.
+    fn reach(&self) -> Reach {
+        Reach::Anything
+    }
+
     /// The file that a statement with these arguments writes, if it does nothing else. Such a statement is treated as
     /// `save` is: `check` only looks whether the file may be written, and `draw`, `reload` and saved files leave it out.
     ///
@@ -75,6 +81,10 @@ impl Command for Box<dyn Command> {
         (**self).leaves_state()
     }
 
+    fn reach(&self) -> Reach {
+        (**self).reach()
+    }
+
     fn output_file(&self, arguments: &[Value]) -> Result<Option<OutputFile>> {
         (**self).output_file(arguments)
     }
@@ -82,6 +92,20 @@ impl Command for Box<dyn Command> {
     fn run(&self, invocation: &mut Invocation<'_>) -> Result<()> {
         (**self).run(invocation)
     }
+}
+
+/// What a [`Command`] can change.
+///
+/// While an editor's user types, [`Invocation::table`] gives only the first rows of delimited text. For any other
+/// file it fails, as [`Invocation::read`], [`Invocation::write`] and [`Invocation::consult`] then do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// It is quick, works through its [`Invocation`] alone, and only sets state.
+    State,
+    /// Likewise, but it may assert or tell too.
+    KnowledgeBase,
+    /// It may take long, or do something by itself.
+    Anything,
 }
 
 /// One of the terms that the rows of [`Invocation::assert_rows`] share.
@@ -151,7 +175,9 @@ impl<'a> Invocation<'a> {
     /// # Errors
     /// The statement may not use files, or it can't be read within the knowledge base's limits.
     pub fn read(&self, name: &str) -> Result<Vec<u8>> {
-        crate::data::read_bytes(&self.allowed_path(name)?, &self.watch)
+        let path = self.allowed_path(name)?;
+        crate::data::refuse_skimming(&path, &self.watch)?;
+        crate::data::read_bytes(&path, &self.watch)
     }
 
     /// Stores what `fill` writes, through the [`Host`](crate::Host). A file is replaced whole or not at all.
@@ -160,6 +186,7 @@ impl<'a> Invocation<'a> {
     /// The statement may not use files, the file has the wrong extension or has been read, it can't be written, a limit
     /// is reached, or `fill` fails.
     pub fn write(&self, file: &OutputFile, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        self.watch.check_running()?;
         let host = self.watch.host();
         let own: Vec<PathBuf> = self.paths.borrow().iter().filter_map(|path| host.canonicalize(path).ok()).collect();
         let loaded = self.loaded.iter().chain(&own).map(PathBuf::as_path);
@@ -196,6 +223,7 @@ impl<'a> Invocation<'a> {
         reads: fn(Signature) -> Signature,
         work: impl Fn(&mut Call<'_>) -> Result<T, Stop> + Send + Sync + 'static,
     ) -> Result<T> {
+        self.watch.check_running()?;
         consult(self.caller, reads(Signature::new(self.word, [""]).costly()), self.site.clone(), work)
     }
 

@@ -51,7 +51,7 @@ pub(crate) use self::cache::Cache;
 pub use self::call::Call;
 pub use self::closure::{IntoProcedure, Parameter, Returned};
 pub(crate) use self::command::Effect;
-pub use self::command::{Command, Invocation, Piece};
+pub use self::command::{Command, Invocation, Piece, Reach};
 pub use self::definition::{Conclusion, Definition};
 pub(crate) use self::explainer::Explainer;
 pub(crate) use self::ground::{AtomData, Detail, Root, RuleData, WorldKind};

@@ -8,7 +8,7 @@ use super::Procedure;
 use super::command::Command;
 use super::library::Library;
 use super::signature::Signature;
-use crate::diagnostic::{Code, Error, Result};
+use crate::diagnostic::{Code, Error, Fix, Result, nearest};
 use crate::syntax::PluginCommand;
 
 /// A registered procedure.
@@ -95,7 +95,8 @@ impl Registry {
         match self.unloaded().find(|library| library.command(word).is_some()) {
             Some(library) => {
                 Err(Error::new(Code::UNKNOWN_COMMAND, format!("`{word}` belongs to a library that is not loaded"))
-                    .with_hint(format!("put `load {}` before this statement", library.name)))
+                    .with_hint(format!("put `load {}` before this statement", library.name))
+                    .with_fixes([Fix::loading(&library.name)]))
             }
             None => Err(Error::new(Code::UNKNOWN_COMMAND, format!("there is no command `{word}`"))),
         }
@@ -125,7 +126,8 @@ impl Registry {
             [others @ .., last] => format!("the libraries are {} and {last}", others.join(", ")),
         };
         Err(Error::new(Code::UNKNOWN_LIBRARY, format!("there is no rule library called {name}"))
-            .with_hint(format!("{known}; to load a file, quote its name: load \"{name}\"")))
+            .with_hint(format!("{known}; to load a file, quote its name: load \"{name}\""))
+            .with_fixes(nearest(name, names).map(|near| Fix::writing(format!("load {near}")))))
     }
 
     /// Every library, in the order of their names.

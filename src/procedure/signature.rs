@@ -26,6 +26,7 @@ pub struct Signature {
     pub(crate) textual: Vec<usize>,
     pub(crate) cells: Vec<usize>,
     pub(crate) reads: Vec<(String, usize)>,
+    pub(crate) interpreted: Vec<String>,
     pub(crate) reads_alternatives: bool,
     pub(crate) reads_any: bool,
     pub(crate) checks_definitions: bool,
@@ -63,6 +64,7 @@ impl Signature {
             textual: Vec::new(),
             cells: Vec::new(),
             reads: Vec::new(),
+            interpreted: Vec::new(),
             reads_alternatives: false,
             reads_any: false,
             checks_definitions: false,
@@ -176,6 +178,13 @@ impl Signature {
     /// [`Call::one`](super::Call::one).
     pub fn reads(mut self, predicate: &str, arity: usize) -> Self {
         self.reads.push((predicate.to_owned(), arity));
+        self
+    }
+
+    /// Says that terms or facts with these names mean something to the procedure, as `evidenceOf(case)` does to
+    /// `BelGiven`. An editor then renames no predicate from or to one of them, nor one that it [reads](Self::reads).
+    pub fn interprets<'n>(mut self, names: impl IntoIterator<Item = &'n str>) -> Self {
+        self.interpreted.extend(names.into_iter().map(str::to_owned));
         self
     }
 

@@ -48,7 +48,7 @@ impl Policy {
         context: &mut Context,
         env: &mut Environment,
     ) -> Result<()> {
-        if !self.is_automatic {
+        if !self.is_automatic || env.watch.is_skimming {
             return Ok(());
         }
         let newest = match newest {

@@ -7,6 +7,9 @@ use crate::diagnostic::{Result, Site};
 use crate::syntax::Entrenchment;
 use crate::term::TermId;
 
+/// The predicates that `set-order` gives a meaning.
+pub(crate) const RANKING_PREDICATES: [&str; 3] = ["IsLessEntrenched", "HasSource", "IsBetterSource"];
+
 /// The knowledge base's own ranking of hypotheses.
 #[derive(Default)]
 pub(super) struct EntrenchmentOrder {
@@ -25,14 +28,15 @@ impl EntrenchmentOrder {
         env: &mut Environment,
     ) -> Result<Self> {
         let mut pairs = |name, starts| Pairs::reached(starts, |first| context.partners(name, first, site, env));
+        let [is_less_entrenched, has_source, is_better_source] = RANKING_PREDICATES;
         let mut order = Self::default();
         match kind {
             Entrenchment::NullOrder => {}
-            Entrenchment::Explicit => order.less_entrenched = pairs("IsLessEntrenched", hypotheses.to_vec())?,
+            Entrenchment::Explicit => order.less_entrenched = pairs(is_less_entrenched, hypotheses.to_vec())?,
             Entrenchment::Source => {
-                order.sources = pairs("HasSource", hypotheses.to_vec())?;
+                order.sources = pairs(has_source, hypotheses.to_vec())?;
                 let sources = hypotheses.iter().flat_map(|&hypothesis| order.sources.of(hypothesis)).copied().collect();
-                order.better_sources = pairs("IsBetterSource", sources)?;
+                order.better_sources = pairs(is_better_source, sources)?;
             }
         }
         Ok(order)

@@ -12,6 +12,8 @@ mod display;
 mod entrenchment;
 mod event;
 mod expect;
+#[cfg(feature = "cli")]
+pub(crate) mod help;
 mod into;
 mod journal;
 mod listing;
@@ -32,6 +34,8 @@ use std::path::PathBuf;
 
 use belief_revision::Policy;
 use display::Presenter;
+#[cfg(feature = "cli")]
+pub(crate) use entrenchment::RANKING_PREDICATES;
 pub use event::{Ending, Event, Outcome, Reply};
 pub(crate) use into::IntoTarget;
 #[cfg(feature = "cli")]
@@ -40,8 +44,10 @@ use plugin_commands::CommandUse;
 pub(crate) use plugin_commands::{output_destination, output_file};
 pub(crate) use prompt::PromptState;
 pub(crate) use questions::Asker;
-pub(crate) use run::{Driver, FactObserver, ScriptRun, refuse_syntax_errors};
+pub(crate) use run::{Driver, FactObserver, ScriptRun};
 pub(crate) use save::SaveTarget;
+#[cfg(feature = "cli")]
+pub(crate) use save::seal::is_as_saved;
 pub(crate) use statements::{Direct, assert_without_inferring, execute};
 pub use text::Script;
 use wffs::Wffs;

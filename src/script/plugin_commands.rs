@@ -10,7 +10,7 @@ use crate::compile::StrayPlace;
 use crate::context::{Contexts, Environment};
 use crate::diagnostic::{Code, Error, Result, Site};
 use crate::host::Destination;
-use crate::procedure::{Command, Effect, Invocation, OutputFile, Registry};
+use crate::procedure::{Command, Effect, Invocation, OutputFile, Reach, Registry};
 use crate::syntax::{Formula, Word};
 use crate::term::Value;
 
@@ -127,6 +127,9 @@ fn invoke(
     site: &Site,
     run: &mut ScriptRun<'_>,
 ) -> Result<Vec<Effect>> {
+    if command.reach() == Reach::Anything {
+        run.env.watch.check_running()?;
+    }
     let is_output = output_of(command, &arguments)?.is_some();
     if !is_output {
         run.contexts.forget_derived();

@@ -7,7 +7,7 @@ use super::Interpreter;
 use crate::compile::PredicateId;
 use crate::context::{Context, Environment};
 use crate::diagnostic::{ErrorKind, Result, Site, Source};
-use crate::syntax::{Action, Asking, Statement};
+use crate::syntax::{Action, Asking, Faulty, Statement};
 use crate::term::TermId;
 
 /// How many questions are read ahead.
@@ -15,9 +15,9 @@ const MOST: usize = 4096;
 
 /// Moves the next statement to `queue` and, if it is a question, those that follow it too. It stops at an error.
 pub(super) fn read_ahead<'s>(
-    statements: &mut impl Iterator<Item = Result<Statement<'s>>>,
+    statements: &mut impl Iterator<Item = Result<Statement<'s>, Faulty>>,
     queue: &mut VecDeque<Statement<'s>>,
-) -> Result<()> {
+) -> Result<(), Faulty> {
     for statement in statements.take(MOST) {
         let statement = statement?;
         let is_question = matches!(statement.action, Action::Ask(_));

@@ -113,7 +113,7 @@ impl<'a> Asker<'a> {
     }
 
     /// Answers a question in a rule file.
-    pub(super) fn outcome(&mut self, question: &Question<'_>, source: &Arc<Source>) -> Result<Outcome> {
+    pub fn outcome(&mut self, question: &Question<'_>, source: &Arc<Source>) -> Result<Outcome> {
         let asked = self.resolve(&question.formula, source)?;
         match question.kind {
             Asking::Count => self.count(&asked).map(Outcome::Count),
@@ -199,7 +199,7 @@ impl<'a> Asker<'a> {
     }
 
     /// `F??`.
-    pub(super) fn look_up(&mut self, formula: &Formula<'_>, site: &Site) -> Result<Answers> {
+    pub fn look_up(&mut self, formula: &Formula<'_>, site: &Site) -> Result<Answers> {
         let (sought, _) = self.sought(formula, &site.source)?;
         let instances = self.context.look_up(sought, site, self.env)?;
         let columns = columns(&instances, formula, &[], self.env);

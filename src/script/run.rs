@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-pub(crate) use self::driver::{Driver, FactObserver, refuse_syntax_errors};
+pub(crate) use self::driver::{Driver, FactObserver};
 use super::Interpreter;
 use super::event::{Ending, Event, Outcome, Reply};
 use super::journal::Change;
@@ -18,7 +18,7 @@ use super::text::Script;
 use crate::context::{Contexts, Environment};
 use crate::diagnostic::{Result, Site};
 use crate::host::FileAccess;
-use crate::syntax::{self, Action, FactReader, Runs, Statement};
+use crate::syntax::{self, Action, FactReader, Faulty, Runs, Statement};
 use crate::term::TextCache;
 
 /// Whether statements run for the first time, or again for `reload`.
@@ -156,7 +156,13 @@ impl ScriptRun<'_> {
         if let Some(path) = &script.path {
             self.open_file(path)?;
         }
-        driver.read_through(statements(), source, &watch)?;
+        if driver.stops_at_errors() {
+            // A file with a syntax error runs none of its statements.
+            for statement in statements() {
+                statement?;
+                watch.check_signals()?;
+            }
+        }
         let ending = self.statements(statements(), script, driver)?;
         if script.path.is_some() && !self.is_stopped {
             self.interpreter.partly_loaded.retain(|file| self.open_files.get(outer) != Some(file));
@@ -167,7 +173,7 @@ impl ScriptRun<'_> {
 
     fn statements<'s>(
         &mut self,
-        mut statements: impl Iterator<Item = Result<Statement<'s>>>,
+        mut statements: impl Iterator<Item = Result<Statement<'s>, Faulty>>,
         script: &Script,
         driver: &mut impl Driver,
     ) -> Result<Ending> {
@@ -186,8 +192,9 @@ impl ScriptRun<'_> {
                     return Ok(Ending::Stopped);
                 }
             }
-            if let Err(error) = read {
-                driver.unreadable(error)?;
+            if let Err(faulty) = read {
+                self.env.watch.check_signals()?;
+                driver.unreadable(faulty.error, &Site::new(&script.source, faulty.span))?;
             }
         }
     }

@@ -10,7 +10,7 @@
 
 mod facts;
 mod page;
-mod seal;
+pub(super) mod seal;
 mod sections;
 mod target;
 

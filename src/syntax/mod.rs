@@ -15,6 +15,8 @@ mod lexer;
 mod lookahead;
 mod parse_errors;
 mod parser;
+#[cfg(feature = "cli")]
+mod pieces;
 mod recover;
 mod single_fact;
 mod sneps_commands;
@@ -44,12 +46,27 @@ pub(crate) use self::format::formatted;
 use self::grammar_actions::Builder;
 use self::lexer::Lexer;
 use self::parser::parse;
-
+#[cfg(feature = "cli")]
+pub(crate) use self::pieces::{KEYWORDS, Piece, first_piece, pieces, without_parentheses};
 #[cfg(feature = "cli")]
 pub(crate) use self::unfinished::{is_unfinished, outline};
 use crate::diagnostic::{Code, Error, Result, Source, Span};
 use crate::limits::Limits;
 use crate::watch::Watch;
+
+/// A statement that can't be parsed.
+#[derive(Debug)]
+pub(crate) struct Faulty {
+    pub error: Error,
+    /// All that is passed over, up to the next statement.
+    pub span: Span,
+}
+
+impl From<Faulty> for Error {
+    fn from(faulty: Faulty) -> Self {
+        faulty.error
+    }
+}
 
 /// Yields the statements of `source` one at a time, and an error for each faulty one. It ends after `lisp`.
 pub(crate) fn statements<'s>(
@@ -57,7 +74,7 @@ pub(crate) fn statements<'s>(
     plugins: &'s [PluginCommand],
     watch: &Watch,
 ) -> impl Iterator<Item = Result<Statement<'s>>> + use<'s> {
-    read(Lexer::watched(source, plugins, watch), None)
+    read(Lexer::watched(source, plugins, watch), None).map(|statement| Ok(statement?))
 }
 
 /// The statements of a text that has been run.
@@ -71,8 +88,19 @@ pub(crate) fn statements_in_bulk<'s>(
     plugins: &'s [PluginCommand],
     watch: &Watch,
     runs: &'s Runs,
-) -> impl Iterator<Item = Result<Statement<'s>>> + use<'s> {
+) -> impl Iterator<Item = Result<Statement<'s>, Faulty>> + use<'s> {
     read(Lexer::watched(source, plugins, watch), Some(runs))
+}
+
+/// Like [`statements`], for an editor, which must know what a faulty one covers. It makes no use of threads.
+#[cfg(feature = "cli")]
+pub(crate) fn statements_as_typed<'s>(
+    source: &'s Arc<Source>,
+    plugins: &'s [PluginCommand],
+    limits: Limits,
+    runs: Option<&'s Runs>,
+) -> impl Iterator<Item = Result<Statement<'s>, Faulty>> {
+    read(Lexer::new(source, plugins, limits), runs)
 }
 
 /// The facts in one span of an [`Action::Facts`], one at a time.
@@ -91,7 +119,7 @@ pub(crate) fn facts_within(source: &Arc<Source>, span: Span, limits: Limits) -> 
     })
 }
 
-fn read<'s>(mut lexer: Lexer<'s>, runs: Option<&'s Runs>) -> impl Iterator<Item = Result<Statement<'s>>> {
+fn read<'s>(mut lexer: Lexer<'s>, runs: Option<&'s Runs>) -> impl Iterator<Item = Result<Statement<'s>, Faulty>> {
     let Lexer { source, limits, .. } = lexer;
     let mut ended = false;
     let mut next_run = 0;
@@ -115,12 +143,17 @@ fn read<'s>(mut lexer: Lexer<'s>, runs: Option<&'s Runs>) -> impl Iterator<Item 
             lexer.skip_to(fact.span.end);
             return Some(Ok(fact));
         }
-        let statement = parse(&mut lexer);
-        match &statement {
-            Ok(statement) => ended = matches!(statement.action, Action::Lisp),
-            Err(error) => lexer.skip_to(recover::next_statement(&lexer, error)),
+        match parse(&mut lexer) {
+            Ok(statement) => {
+                ended = matches!(statement.action, Action::Lisp);
+                Some(Ok(statement))
+            }
+            Err(error) => {
+                let span = Span { start: lexer.start, end: recover::next_statement(&lexer, &error) };
+                lexer.skip_to(span.end);
+                Some(Err(Faulty { error, span }))
+            }
         }
-        Some(statement)
     })
 }
 

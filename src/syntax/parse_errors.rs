@@ -5,7 +5,7 @@ use super::commands;
 use super::lex_errors;
 use super::lexer::{Bracket, Lexer};
 use super::token::{Lexeme, Token};
-use crate::diagnostic::{Code, Error, Span};
+use crate::diagnostic::{Code, Error, Fix, Span};
 use crate::term::spelling::excerpt;
 
 /// The error for the lexer's latest token. `expected` holds the grammar's names of those that could have come.
@@ -80,19 +80,21 @@ impl Refusal<'_, '_> {
         let lexer = self.lexer;
         let word = lexer.command_word().filter(|_| lexer.command.is_none() && lexer.count == 2)?;
         let site = lexer.site(self.before.filter(|before| before.token == Token::Name)?.span);
-        let (message, hint) = match word {
+        let (message, hint, near) = match word {
             _ if commands::clause(word).is_some() => (
                 format!("`{word}` is not a command, but a part of `ask`"),
                 "put it on the line of its `ask FORMULA`, or end that line with `\\`".to_owned(),
+                None,
             ),
             _ => {
                 let (near, operands) = commands::nearest(word, lexer.plugins)?;
                 let alone = self.starts_line() || self.found.token == Token::EndOfText;
                 let or_fact = if alone { " If it is a fact, end it with `.`" } else { "" };
-                (format!("there is no command `{word}`"), format!("did you mean {}?{or_fact}", usage(near, operands)))
+                let hint = format!("did you mean {}?{or_fact}", usage(near, operands));
+                (format!("there is no command `{word}`"), hint, Some(near))
             }
         };
-        Some(Error::new(Code::UNKNOWN_COMMAND, message).at(site, "").with_hint(hint))
+        Some(Error::new(Code::UNKNOWN_COMMAND, message).at(site, "").with_hint(hint).with_fixes(near.map(Fix::writing)))
     }
 
     fn closer(&self, bracket: &Bracket) -> &'static str {
@@ -140,7 +142,8 @@ impl Refusal<'_, '_> {
         };
         let error = Error::new(Code::MISSING_TERMINATOR, "this formula has no terminator")
             .at(self.lexer.site(Span { start: end, end }), "expected `.`, `?` or `!`")
-            .with_hint(hint);
+            .with_hint(hint)
+            .with_fixes([".", "?"].map(Fix::writing));
         Some(if at_end { error } else { error.at(self.lexer.site(self.found.span), "this can't continue it") })
     }
 

@@ -62,6 +62,11 @@ impl Handle {
         self.0.is_cancelled.store(true, Ordering::Relaxed);
     }
 
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.0.is_cancelled.load(Ordering::Relaxed)
+    }
+
     /// Takes back a cancellation that has not yet stopped any work, and returns whether there was one.
     pub fn resume(&self) -> bool {
         self.0.is_cancelled.swap(false, Ordering::Relaxed)

@@ -37,6 +37,9 @@ pub(crate) struct Watch {
     pub handle: Handle,
     pub deadline: Option<Instant>,
     pub limits: Limits,
+    /// Whether text is only looked over, as in an editor. Then no rule and no procedure runs, nor any command that
+    /// could reach outside, and only the first lines of a data file are read. Such work fails as [`Error::skimmed`].
+    pub is_skimming: bool,
     host: SharedHost,
     /// The times in the signals count from this, on the host's clock.
     origin: Instant,
@@ -64,7 +67,8 @@ impl Drop for InCall {
 
 impl Watch {
     pub fn new(limits: Limits, host: SharedHost) -> Self {
-        Self { handle: Handle::default(), deadline: None, limits, origin: host.now(), host, ledger: Arc::default() }
+        let (handle, origin) = (Handle::default(), host.now());
+        Self { handle, deadline: None, limits, is_skimming: false, origin, host, ledger: Arc::default() }
     }
 
     /// A watch for other work, with the same host, a handle of its own and no deadline.
@@ -129,6 +133,11 @@ impl Watch {
     /// Says that the work which lacked memory has been dropped.
     pub fn note_freed(&self) {
         self.handle.0.clear_shortage();
+    }
+
+    /// Fails before work that only a run may do.
+    pub fn check_running(&self) -> Result<()> {
+        if self.is_skimming { Err(Error::skimmed()) } else { Ok(()) }
     }
 
     /// Fails if the work must stop.

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use crate::check::definitions::{Definitions, Known};
 use crate::check::summary::{Constant, Numeric, Stance, Summary};
-use crate::diagnostic::{Code, Diagnostic, Site};
+use crate::diagnostic::{Code, Diagnostic, Fix, Site};
 
 /// Says for each of some constants whether the facts of a name and an arity have it, if facts are all that those have.
 pub(crate) type Search<'a> = &'a dyn Fn(&str, usize, &[&str]) -> Option<Vec<bool>>;
@@ -46,7 +46,7 @@ pub(crate) struct ConstantLint {
     names: HashMap<String, NameUse>,
     suspects: Vec<Suspect>,
     loads: usize,
-    /// A plugin keeps its data to itself.
+    /// A plugin keeps its data to itself, or some rows were not read.
     has_hidden_data: bool,
 }
 
@@ -79,7 +79,7 @@ impl ConstantLint {
         self.loads += 1;
     }
 
-    pub fn plugin_ran(&mut self) {
+    pub fn data_were_hidden(&mut self) {
         self.has_hidden_data = true;
     }
 
@@ -277,8 +277,11 @@ impl Suspect {
             None => format!("for a variable, put the rule inside `all({text})(...)`."),
         };
         let why = if self.in_question || self.is_implicit { "it has no `?`" } else { "no `all(...)` lists it" };
+        let variable = self.near.clone().or((self.in_question || self.is_implicit).then(|| format!("?{text}")));
         Diagnostic::warning(Code::CONSTANT_LIKE_VARIABLE, format!("`{text}` is a constant here, since {why}"))
             .at(self.site.clone(), "")
             .with_hint(format!("{advice} To show that you mean the constant, write \"{text}\""))
+            .with_fixes(variable.map(Fix::writing))
+            .with_fixes([Fix::writing(format!("\"{text}\""))])
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::diagnostic::{Code, Diagnostic, Site, nearest};
+use crate::diagnostic::{Code, Diagnostic, Fix, Site, nearest};
 
 /// Comparing names takes each pair, so a rule with more variables gets no suggestions.
 const MOST_COMPARED: usize = 200;
@@ -29,15 +29,17 @@ pub(crate) fn warnings(occurrences: &[Occurrence<'_>]) -> Vec<Diagnostic> {
             continue;
         }
         suggested.extend(near);
-        let hint = match near {
-            _ if name.split_once('-').is_some_and(|(first, _)| counts.contains_key(first)) => {
-                "a hyphen can be a part of a name, so a minus needs spaces around it".to_owned()
+        let subtraction = name.split_once('-').filter(|(first, _)| counts.contains_key(first));
+        let (hint, meant) = match (subtraction, near) {
+            (Some((first, rest)), _) => {
+                let hint = "a hyphen can be a part of a name, so a minus needs spaces around it";
+                (hint.to_owned(), Some(format!("?{first} - {rest}")))
             }
-            Some(near) => format!("did you mean `?{near}`?"),
-            None => format!("check its spelling; if any value will do, say so with `all({name})(...)`"),
+            (None, Some(near)) => (format!("did you mean `?{near}`?"), Some(format!("?{near}"))),
+            (None, None) => (format!("check its spelling; if any value will do, say so with `all({name})(...)`"), None),
         };
         let warning = Diagnostic::warning(Code::UNUSED_VARIABLE, format!("`?{name}` occurs only once in this rule"));
-        warnings.push(warning.at(site.clone(), "").with_hint(hint));
+        warnings.push(warning.at(site.clone(), "").with_hint(hint).with_fixes(meant.map(Fix::writing)));
     }
     warnings.reverse();
     warnings

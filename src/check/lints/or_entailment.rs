@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::diagnostic::{Code, Diagnostic, Site, Source, Span};
+use crate::diagnostic::{Code, Diagnostic, Fix, Site, Source, Span};
 use crate::syntax::Formula;
 
 /// The warning for an asserted rule, if it has several antecedents before a plain `=>`.
@@ -18,7 +18,8 @@ pub(crate) fn check(
     let arrow = plain_arrow(&source.text, antecedents.last()?.span.end, consequents.first()?.span.start)?;
     let warning = Diagnostic::warning(Code::OR_ENTAILMENT, "with braces before `=>`, any one antecedent is enough")
         .at(Site::new(source, arrow), "this means \"or\"")
-        .with_hint("write `&=>` if the rule needs them all, or `v=>` if one will do");
+        .with_hint("write `&=>` if the rule needs them all, or `v=>` if one will do")
+        .with_fixes(["&=>", "v=>"].map(Fix::writing));
     Some(warning)
 }
 

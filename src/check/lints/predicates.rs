@@ -4,7 +4,7 @@ use hashbrown::{HashMap, HashSet};
 
 use crate::check::definitions::{Definitions, Known, is_numeral};
 use crate::check::summary::{Mention, Signs, Stance, Summary};
-use crate::diagnostic::{Code, Diagnostic, Site, nearest};
+use crate::diagnostic::{Code, Diagnostic, Fix, Site, nearest};
 use crate::term::Value;
 
 /// Finding the nearest name reads every name, so warnings get no more suggestions after this many comparisons.
@@ -38,8 +38,8 @@ pub(crate) struct PredicateLint {
     open_heads: HashSet<Option<usize>>,
     /// The names after `keep-min` and `keep-max`, of which any arity will do.
     kept: Vec<(String, Site)>,
-    /// For each predicate that a library has, the hint that names its `load`.
-    offers: HashMap<(String, usize), String>,
+    /// For each predicate that a library has, the library, and the hint that names its `load`.
+    offers: HashMap<(String, usize), (String, String)>,
     excused: HashSet<String>,
     is_all_excused: bool,
 }
@@ -67,8 +67,8 @@ impl PredicateLint {
         self.kept.push((name.to_owned(), site));
     }
 
-    pub fn offer(&mut self, name: &str, arity: usize, hint: String) {
-        self.offers.insert((name.to_owned(), arity), hint);
+    pub fn offer(&mut self, name: &str, arity: usize, library: &str, hint: String) {
+        self.offers.insert((name.to_owned(), arity), (library.to_owned(), hint));
     }
 
     pub fn excuse(&mut self, name: &str) {
@@ -170,10 +170,11 @@ impl PredicateLint {
     }
 
     fn unknown_name(&self, used: &Use, near: Option<&str>, definitions: &Definitions) -> Diagnostic {
+        let offer = self.offers.get(&(used.name.clone(), used.arity));
         let hint = if used.name == "not" {
             "write `~F` for \"F is false\", or `unproven(F)` for \"F can't be derived\"".to_owned()
-        } else if let Some(offer) = self.offers.get(&(used.name.clone(), used.arity)) {
-            offer.clone()
+        } else if let Some((_, hint)) = offer {
+            hint.clone()
         } else if let Some(near) = near {
             format!("did you mean `{}`?", Value::from(near))
         } else if definitions.mentioned(&used.name).any(|known| known.circular_rules > 0) {
@@ -184,7 +185,11 @@ impl PredicateLint {
             "no fact, rule or procedure has this name".to_owned()
         };
         let message = format!("nothing defines `{}`", Value::from(&used.name));
-        Diagnostic::warning(Code::UNKNOWN_PREDICATE, message).at(used.site.clone(), "").with_hint(hint)
+        Diagnostic::warning(Code::UNKNOWN_PREDICATE, message)
+            .at(used.site.clone(), "")
+            .with_hint(hint)
+            .with_fixes(offer.map(|(library, _)| Fix::loading(library)))
+            .with_fixes(near.map(|near| Fix::writing(Value::from(near))))
     }
 }
 

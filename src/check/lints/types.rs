@@ -2,10 +2,11 @@
 
 use hashbrown::HashMap;
 
+use crate::check::definitions::Definitions;
 use crate::check::summary::{Column, Need, Operand, Summary};
 use crate::compile::{Key, Name};
 use crate::context::{Context, Environment};
-use crate::diagnostic::{Code, Diagnostic, Site};
+use crate::diagnostic::{Code, Diagnostic, Fix, Site};
 use crate::term::spelling::excerpt;
 use crate::term::{Relation, Term, Type, Value};
 
@@ -38,8 +39,8 @@ impl TypeLint {
         !self.0.is_empty()
     }
 
-    pub fn due_warnings(&mut self, context: &Context, env: &Environment) -> Vec<Diagnostic> {
-        let mut typer = Typer { context, env, found: HashMap::new() };
+    pub fn due_warnings(&mut self, definitions: &Definitions, context: &Context, env: &Environment) -> Vec<Diagnostic> {
+        let mut typer = Typer { definitions, context, env, found: HashMap::new() };
         let mut warnings = Vec::new();
         for Statement { needs, columns } in std::mem::take(&mut self.0) {
             for need in &needs {
@@ -59,6 +60,7 @@ impl TypeLint {
 }
 
 struct Typer<'a> {
+    definitions: &'a Definitions,
     context: &'a Context,
     env: &'a Environment,
     found: HashMap<Column, Option<Type>>,
@@ -96,7 +98,9 @@ impl Typer<'_> {
         let predicates = &self.context.program().predicates;
         let id =
             predicates.find(Key::positive(Name::User(self.env.terms.find_text(&column.predicate)?), column.arity))?;
-        if predicates.is_derived(id) {
+        if predicates.is_derived(id)
+            || self.definitions.is_partial(&column.predicate, column.arity, Some(column.position))
+        {
             return None;
         }
         let cells = self.context.fact_cells(id);
@@ -122,6 +126,14 @@ impl Typed<'_> {
         }
     }
 
+    /// A symbol such as `5-3`, with spaces.
+    fn as_subtraction(&self) -> Option<String> {
+        let text = self.site.text();
+        let is_symbol = self.column.is_none() && self.kind == Type::Text;
+        (is_symbol && text.contains('-') && text.starts_with(|c: char| c.is_ascii_digit()))
+            .then(|| text.replace('-', " - "))
+    }
+
     /// What to do about a value that should have been a number.
     fn cure(&self) -> String {
         let text = excerpt(self.site.text());
@@ -130,8 +142,8 @@ impl Typed<'_> {
                 "write a date as in 2027-01-31; `load dates` has `DaysBetween`, `AddDays` and `Date`".to_owned()
             }
             (Some(_), _) => "load the column with `:number`, or convert it with `ToNumber` of `load text`".to_owned(),
-            (None, _) if text.contains('-') && text.starts_with(|c: char| c.is_ascii_digit()) => {
-                format!("to subtract, add spaces: `{}`", text.replace('-', " - "))
+            (None, _) if let Some(spaced) = self.as_subtraction() => {
+                format!("to subtract, add spaces: `{}`", excerpt(&spaced))
             }
             (None, _) => {
                 format!("for a variable, write `?{text}`; to show that you mean the constant, write \"{text}\"")
@@ -143,7 +155,10 @@ impl Typed<'_> {
 fn in_arithmetic(operand: &Typed<'_>) -> Option<Diagnostic> {
     (operand.kind != Type::Number).then(|| {
         let message = format!("arithmetic has no answer here, since {}", operand.describe());
-        Diagnostic::warning(Code::NEVER_HOLDS, message).at(operand.site.clone(), "").with_hint(operand.cure())
+        Diagnostic::warning(Code::NEVER_HOLDS, message)
+            .at(operand.site.clone(), "")
+            .with_hint(operand.cure())
+            .with_fixes(operand.as_subtraction().map(Fix::writing))
     })
 }
 
@@ -166,7 +181,9 @@ fn in_comparison(sides: [&Typed<'_>; 2], relation: Relation, site: &Site) -> Opt
         _ => "can never hold",
     };
     let message = format!("this comparison {outcome}: {}, and {}", odd.describe(), other.describe());
-    Some(Diagnostic::warning(Code::NEVER_HOLDS, message).at(site.clone(), "").with_hint(hint))
+    let spaced = odd.as_subtraction().filter(|_| other.kind == Type::Number);
+    let fix = spaced.map(|spaced| Fix::writing(spaced).at(odd.site.span));
+    Some(Diagnostic::warning(Code::NEVER_HOLDS, message).at(site.clone(), "").with_hint(hint).with_fixes(fix))
 }
 
 /// The warning for a number where a formula belongs, as the `000` of `?x < 1,000` is.

@@ -15,9 +15,6 @@ use crate::procedure::Registry;
 use crate::term::spelling::{quoted_length, reads_bare};
 use crate::{FileAccess, Fold, syntax};
 
-const KEYWORDS: [&str; 10] =
-    ["all(", "andor(", "thresh(", "nexists(", "unproven(", "xor{", "nand{", "nor{", "iff{", "order-by "];
-
 #[derive(Default)]
 pub(super) struct Assistant {
     palette: Palette,
@@ -54,7 +51,7 @@ impl Assistant {
         let word = &line[before.len()..];
         let formulas = || {
             let folds = Fold::ALL.map(|fold| format!("{}(", fold.name()));
-            self.predicates.iter().cloned().chain(KEYWORDS.map(str::to_owned)).chain(folds)
+            self.predicates.iter().cloned().chain(syntax::KEYWORDS.map(str::to_owned)).chain(folds)
         };
         let mut words: Vec<String> = match before.trim() {
             "help" => help::TOPICS.map(str::to_owned).into_iter().chain(self.commands.iter().cloned()).collect(),

@@ -1,9 +1,9 @@
 //! From a path to text: gzip, encodings, byte-order marks and line endings.
 
-use std::io::{BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, ErrorKind, Read};
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 use flate2::bufread::MultiGzDecoder;
 
 use super::errors::{malformed, place, unreadable};
@@ -13,10 +13,40 @@ use crate::watch::Watch;
 
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
+fn open_raw(path: &Path, watch: &Watch) -> Result<Box<dyn Read + Send>> {
+    watch.host().open(path).map_err(|error| match error.kind() {
+        // An editor's host opens no pipe, which is no fault of the text.
+        ErrorKind::Unsupported if watch.is_skimming => Error::skimmed(),
+        _ => unreadable(path, &error),
+    })
+}
+
+/// Fails before a file is read whole, unless this is a run. The error says if even a run could not open it.
+pub(crate) fn refuse_skimming(path: &Path, watch: &Watch) -> Result<()> {
+    if watch.is_skimming {
+        open_raw(path, watch)?;
+    }
+    watch.check_running()
+}
+
+/// Enough whole lines to show a file's columns.
+fn first_lines(reader: impl BufRead) -> io::Result<Vec<u8>> {
+    const FEWEST_LINES: usize = 16;
+    const FEWEST_BYTES: usize = 2 << 10;
+    const MOST_BYTES: u64 = 256 << 10;
+
+    let mut reader = reader.take(MOST_BYTES);
+    let mut bytes = Vec::new();
+    let mut lines = 0;
+    while (lines < FEWEST_LINES || bytes.len() < FEWEST_BYTES) && reader.read_until(b'\n', &mut bytes)? > 0 {
+        lines += 1;
+    }
+    Ok(bytes)
+}
+
 fn unzipped(path: &Path, watch: &Watch) -> Result<Box<dyn BufRead + Send>> {
-    let failed = |error| unreadable(path, &error);
-    let mut reader = BufReader::new(watch.host().open(path).map_err(failed)?);
-    let is_zipped = reader.fill_buf().map_err(failed)?.starts_with(&GZIP_MAGIC);
+    let mut reader = BufReader::new(open_raw(path, watch)?);
+    let is_zipped = reader.fill_buf().map_err(|error| unreadable(path, &error))?.starts_with(&GZIP_MAGIC);
     Ok(if is_zipped { Box::new(BufReader::new(MultiGzDecoder::new(reader))) } else { Box::new(reader) })
 }
 
@@ -35,6 +65,14 @@ pub(in crate::data) fn open(
     let start = reader.fill_buf().map_err(|error| unreadable(path, &error))?;
     let (encoding, mark) = Encoding::for_bom(start).unwrap_or((named.unwrap_or(UTF_8), 0));
     reader.consume(mark);
+    if watch.is_skimming {
+        let mut lines = first_lines(reader).map_err(|error| unreadable(path, &error))?;
+        if encoding == UTF_16LE {
+            // The last line break has only the first of its two bytes.
+            lines.truncate(lines.len() / 2 * 2);
+        }
+        reader = Box::new(Cursor::new(lines));
+    }
     if encoding == UTF_8 {
         return Ok(reader);
     }

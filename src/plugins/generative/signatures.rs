@@ -37,7 +37,8 @@ impl Kind {
             Kind::Support => Signature::new("Support", [Mode::new("++-").single()])
                 .help("Support(data,premises,n)", "n is the weight of the data that satisfy every premise"),
         };
-        signature.whole(self.premises()).reads_any().costly()
+        let names = ["Observed", "Datum", "TrueIn", "evidenceOf", "rowOf", "allModels"];
+        signature.whole(self.premises()).interprets(names).reads_any().costly()
     }
 
     /// The position of the premises among the arguments.

@@ -1,7 +1,9 @@
 //! What a run hands its statements to: the interpreter itself, or the checker in front of it.
 
+use std::path::Path;
+
 use super::ScriptRun;
-use crate::diagnostic::{Error, Result, Site, Source};
+use crate::diagnostic::{Error, Result, Site};
 use crate::script::text::Script;
 use crate::syntax::Statement;
 use crate::watch::Watch;
@@ -27,20 +29,19 @@ pub(crate) trait Driver: FactObserver {
     /// Hears whether the new knowledge base is kept, or the old one is back.
     fn end_reload(&mut self, _is_kept: bool) {}
 
-    /// Reads a whole script before any of it runs.
-    fn read_through<'s>(
-        &mut self,
-        statements: impl Iterator<Item = Result<Statement<'s>>>,
-        _source: &Source,
-        watch: &Watch,
-    ) -> Result<()> {
-        refuse_syntax_errors(statements, watch)
+    /// Whether an error ends the run. If so, each script is parsed to its end before any of it runs.
+    fn stops_at_errors(&self) -> bool {
+        true
     }
 
-    /// Meets a statement that can't be parsed when its turn comes. [`Self::read_through`] has seen any syntax error,
-    /// but there may be less memory now.
-    fn unreadable(&mut self, error: Error) -> Result<()> {
+    /// Meets the text at `site`, which can't be parsed. Even a script that has been parsed may have less memory now.
+    fn unreadable(&mut self, error: Error, _site: &Site) -> Result<()> {
         Err(error)
+    }
+
+    /// The rule file that a `load` names.
+    fn read_script(&mut self, path: &Path, watch: &Watch) -> Result<Script> {
+        Script::read(path, watch)
     }
 }
 
@@ -59,16 +60,4 @@ pub(crate) trait FactObserver: Send + Sync {
 
     /// A predicate that gets facts, and the place of its name in the first.
     fn predicate(&mut self, _name: &str, _arity: usize, _negated: bool, _site: impl FnOnce() -> Site) {}
-}
-
-/// Fails at the first statement that can't be parsed.
-pub(crate) fn refuse_syntax_errors<'s>(
-    statements: impl Iterator<Item = Result<Statement<'s>>>,
-    watch: &Watch,
-) -> Result<()> {
-    for statement in statements {
-        statement?;
-        watch.check_signals()?;
-    }
-    Ok(())
 }

@@ -38,7 +38,7 @@ impl ScriptRun<'_> {
         show_answers: bool,
         driver: &mut impl Driver,
     ) -> Result<()> {
-        let script = Script::read(path, &self.env.watch)?;
+        let script = driver.read_script(path, &self.env.watch)?;
         let was_silent = self.is_silent;
         self.is_silent |= !show_answers;
         with_stack(|| self.script(&script, driver))?;

@@ -34,6 +34,12 @@ impl Seal {
     }
 }
 
+/// Whether `save` wrote this text, and would replace it.
+#[cfg(feature = "cli")]
+pub(crate) fn is_as_saved(text: &str) -> bool {
+    matches!(Seal::of(text), Seal::Intact)
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Within {
     Statement,

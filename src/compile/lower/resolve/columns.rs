@@ -2,7 +2,7 @@
 
 use super::{Place, Resolver, Row};
 use crate::compile::ir::Declaration;
-use crate::diagnostic::{Code, Error, Result, Site, nearest};
+use crate::diagnostic::{Code, Error, Fix, Result, Site, nearest};
 use crate::syntax::{Formula, Kind, Word};
 use crate::term::{Form, TermId, Value};
 
@@ -83,13 +83,15 @@ impl<'a> Resolver<'a> {
         let unknown = names.iter().find(|name| naming.position(&name.text).is_none()).unwrap_or(&names[0]);
         let columns = naming.columns.iter().map(|column| &*column.name);
         let all = columns.clone().map(|name| Value::from(name).to_string()).collect::<Vec<_>>().join(", ");
-        let hint = match nearest(&unknown.text, columns) {
-            Some(near) => format!("did you mean `{}`? Its columns are {all}", Value::from(near)),
+        let near = nearest(&unknown.text, columns).map(Value::from);
+        let hint = match &near {
+            Some(near) => format!("did you mean `{near}`? Its columns are {all}"),
             None => format!("its columns are {all}"),
         };
         Error::new(Code::UNKNOWN_COLUMN, format!("`{}` has no column `{}`", written.text(), unknown.text))
             .at(Site::new(self.source, unknown.span), "")
             .with_hint(hint)
+            .with_fixes(near.map(Fix::writing))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::variables::{hyphen_error, subtraction};
 use super::{Place, Resolver, check_depth};
-use crate::diagnostic::{Code, Error, Result, nearest};
+use crate::diagnostic::{Code, Error, Fix, Result, nearest};
 use crate::limits::with_stack;
 use crate::procedure::Signature;
 use crate::syntax::{Formula, Kind};
@@ -181,7 +181,8 @@ impl<'a> Resolver<'a> {
             Some((_, Some(library))) => error(
                 format!("`{name}` belongs to a library that is not loaded"),
                 format!("put `load {library}` before this statement"),
-            ),
+            )
+            .with_fixes([Fix::loading(library)]),
             Some((signature, None)) => {
                 let usage = signature
                     .help
@@ -203,7 +204,9 @@ impl<'a> Resolver<'a> {
                     Some((near, None)) => format!("did you mean `{}`?", Value::from(&near.name)),
                     None => as_term,
                 };
-                error(format!("`{name}` is no procedure, so an expression can't call it"), hint)
+                let fix = near
+                    .map(|(near, library)| Fix { library: library.cloned(), ..Fix::writing(Value::from(&near.name)) });
+                error(format!("`{name}` is no procedure, so an expression can't call it"), hint).with_fixes(fix)
             }
         }
     }

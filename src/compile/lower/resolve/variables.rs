@@ -1,7 +1,7 @@
 //! Which names are variables: those that a quantifier lists, and `?x` in a question or a rule.
 
 use super::{Place, Resolver};
-use crate::diagnostic::{Code, Error, Result, Site};
+use crate::diagnostic::{Code, Error, Fix, Result, Site};
 use crate::syntax::{Formula, Word};
 use crate::term::spelling::number_length;
 use crate::term::{Form, TermId};
@@ -163,6 +163,8 @@ pub(super) fn subtraction(name: &str, variable: impl Fn(&str) -> Option<String>)
 }
 
 pub(super) fn hyphen_error(written: &str, parts: &[String], otherwise: &str) -> Error {
+    let spaced = parts.join(" - ");
     Error::new(Code::HYPHEN, format!("`{written}` is one name, since a hyphen can be a part of one"))
-        .with_hint(format!("to subtract, add spaces: `{}`{otherwise}", parts.join(" - ").trim_end()))
+        .with_hint(format!("to subtract, add spaces: `{}`{otherwise}", spaced.trim_end()))
+        .with_fixes([Fix::writing(spaced)])
 }

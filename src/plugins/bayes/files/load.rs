@@ -1,6 +1,6 @@
 //! `load-network "file"`.
 
-use belfrog::{Code, Command, Error, Invocation, Result, Value};
+use belfrog::{Code, Command, Error, Invocation, Reach, Result, Value};
 
 use super::read::read_network;
 use super::to_facts::assert_balanced;
@@ -22,6 +22,10 @@ impl Command for LoadNetwork {
 
     fn leaves_state(&self) -> bool {
         false
+    }
+
+    fn reach(&self) -> Reach {
+        Reach::KnowledgeBase
     }
 
     fn run(&self, invocation: &mut Invocation<'_>) -> Result<()> {

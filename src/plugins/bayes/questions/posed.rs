@@ -25,7 +25,8 @@ use crate::plugins::pending::Pending;
 
 /// Declares all that posing a query may read.
 pub fn questioning(signature: Signature) -> Signature {
-    reading_tables(reading_networks(signature.reads("Observed", 2).grounds()))
+    let signature = signature.reads("Observed", 2).interprets(["evidenceOf", "rowOf", "do", "likelihood", "learn"]);
+    reading_tables(reading_networks(signature.grounds()))
 }
 
 #[derive(Default)]

@@ -1,7 +1,7 @@
 //! The statements `load-data`, `define-data`, `derive-column` and `bin-column`.
 
 use belfrog::table::Clauses;
-use belfrog::{Code, Command, Error, Form, Invocation, Result, Value};
+use belfrog::{Code, Command, Error, Form, Invocation, Reach, Result, Value};
 
 use super::catalog::{Catalog, check_free, name_of};
 use super::load::{self, Loaded, Stray};
@@ -57,6 +57,10 @@ impl Command for DataCommand {
 
     fn summary(&self) -> &str {
         self.summary
+    }
+
+    fn reach(&self) -> Reach {
+        Reach::State
     }
 
     fn run(&self, invocation: &mut Invocation<'_>) -> Result<()> {

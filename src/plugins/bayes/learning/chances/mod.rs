@@ -8,7 +8,7 @@ mod parts;
 use std::collections::BTreeMap;
 
 use belfrog::procedure::{Failure, TermId};
-use belfrog::{Argument, Call, Code, Command, Diagnostic, Error, Invocation, Number, Result, Stop, Term, Value};
+use belfrog::{Argument, Call, Code, Command, Diagnostic, Error, Invocation, Number, Reach, Result, Stop, Term, Value};
 use fastrand::Rng;
 use hashbrown::HashSet;
 
@@ -41,6 +41,10 @@ impl Command for LearnChances {
 
     fn leaves_state(&self) -> bool {
         false
+    }
+
+    fn reach(&self) -> Reach {
+        Reach::KnowledgeBase
     }
 
     fn run(&self, invocation: &mut Invocation<'_>) -> Result<()> {

@@ -16,7 +16,7 @@ mod tests;
 use std::sync::Arc;
 
 use belfrog::procedure::Failure;
-use belfrog::{Argument, Call, Command, Invocation, Result, Stop};
+use belfrog::{Argument, Call, Command, Invocation, Reach, Result, Stop};
 
 use self::observations::Observations;
 use self::request::{Request, USAGE};
@@ -43,6 +43,10 @@ impl Command for LearnNetwork {
 
     fn leaves_state(&self) -> bool {
         false
+    }
+
+    fn reach(&self) -> Reach {
+        Reach::KnowledgeBase
     }
 
     fn run(&self, invocation: &mut Invocation<'_>) -> Result<()> {

@@ -1,0 +1,225 @@
+//! What a name stands for, and all the places that stand for the same.
+
+use std::sync::Arc;
+
+use super::file::{File, Home, Place};
+use super::index::{EntryKind, Occurrence, Role};
+use super::program::{Found, Program, beside, names_in};
+use super::workspace::Workspace;
+use crate::diagnostic::Span;
+
+pub(super) enum Symbol {
+    /// One place of it. All the others are in the same statement.
+    Variable(Occurrence),
+    /// It is the head of terms too. With no arity, it is each predicate of this name.
+    Predicate {
+        name: String,
+        arity: Option<usize>,
+    },
+    Procedure {
+        name: String,
+        arity: usize,
+    },
+    Column {
+        predicate: String,
+        name: String,
+    },
+    /// A constant or a context.
+    Other {
+        name: String,
+        role: Role,
+    },
+}
+
+/// Which files are searched.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Breadth {
+    File,
+    /// Also those that load it, open or not.
+    Workspace,
+}
+
+impl Symbol {
+    pub fn of(found: Found<'_>, program: &Program<'_>) -> Self {
+        let name = found.name().into_owned();
+        let is_predicate = |other: Found<'_>| matches!(other.at.role, Role::Predicate(..));
+        match found.at.role {
+            Role::Variable(_) => Self::Variable(*found.at),
+            Role::Call(given) if program.procedure(&name, given + 1).is_some() => {
+                Self::Procedure { name, arity: given + 1 }
+            }
+            Role::Predicate(..) | Role::Call(_) => {
+                let namings: Vec<_> = program.namings(&name).collect();
+                let arity = Program::arity(found, &namings);
+                let defines = |other: Found<'_>| {
+                    other.at.is_stated() && Program::arity(other, &namings).is_none_or(|own| Some(own) == arity)
+                };
+                match arity.filter(|&arity| program.procedure(&name, arity).is_some()) {
+                    Some(arity) if !program.called(&name).any(defines) => Self::Procedure { name, arity },
+                    _ => Self::Predicate { name, arity },
+                }
+            }
+            Role::Constant | Role::Operand
+                if program.called(&name).any(is_predicate) && constants_name_predicates(&name, program) =>
+            {
+                Self::Predicate { name, arity: None }
+            }
+            Role::Column(head) => {
+                Self::Column { predicate: found.file.index().names[head].name(found.file.text()).into_owned(), name }
+            }
+            role => Self::Other { name, role },
+        }
+    }
+
+    /// Its places in a program, by file and in the order of the text. `file` is where it was met.
+    pub fn places<'p>(&'p self, file: &'p Arc<File>, program: &'p Program<'_>) -> Vec<Found<'p>> {
+        let those = |name: &'p str, keep: &dyn Fn(Found<'p>) -> bool| {
+            program.called(name).filter(|&found| keep(found)).collect()
+        };
+        match self {
+            Self::Variable(at) => {
+                let name = at.name(file.text());
+                let names = file.index().names_in(file.index().statement_of(at)).iter().map(|at| Found { file, at });
+                names.filter(|other| other.at.role == at.role && other.name() == name).collect()
+            }
+            Self::Predicate { name, arity } => predicate_places(name, *arity, program),
+            Self::Procedure { name, arity } => those(name, &|found| match found.at.role {
+                Role::Call(given) => given + 1 == *arity,
+                _ => Program::arity(found, &[]) == Some(*arity),
+            }),
+            Self::Column { predicate, name } => those(name, &|found| match found.at.role {
+                Role::Column(head) => found.file.index().names[head].name(found.file.text()) == **predicate,
+                _ => false,
+            }),
+            Self::Other { name, role: Role::Constant | Role::Operand } => {
+                those(name, &|found| matches!(found.at.role, Role::Constant | Role::Operand))
+            }
+            Self::Other { name, role } => those(name, &|found| found.at.role == *role),
+        }
+    }
+
+    /// Those of its places that define it.
+    pub fn definitions<'p>(&'p self, file: &'p Arc<File>, program: &'p Program<'_>) -> Vec<Found<'p>> {
+        let mut places = self.places(file, program);
+        match self {
+            Self::Variable(_) | Self::Other { role: Role::Context, .. } => places.truncate(1),
+            Self::Predicate { name, arity } => {
+                let namings: Vec<_> = program.namings(name).collect();
+                let fits =
+                    |found| arity.is_none() || Program::arity(found, &namings).is_none_or(|own| Some(own) == *arity);
+                places.retain(|&found| found.at.is_definition() && fits(found));
+            }
+            Self::Column { .. } => places.retain(|found| found.statement_kind() == EntryKind::Declaration),
+            _ => places.clear(),
+        }
+        places
+    }
+}
+
+/// Whether a name with no arguments may come to be used as a predicate or a proposition, or the other way round.
+pub(super) fn constants_name_predicates(name: &str, program: &Program<'_>) -> bool {
+    let is_proposition = || program.called(name).any(|found| Program::arity(found, &[]) == Some(0));
+    program.has_variable_predicate()
+        || program.called(name).any(|found| found.at.role == Role::Operand)
+        || (program.has_variable_proposition() || program.has_statement(EntryKind::Ranking)) && is_proposition()
+        || program.procedures_in_use().iter().any(|signature| signature.is_reading())
+}
+
+/// Predicates of one name are different ones, unless something that has no arity ties them together.
+fn predicate_places<'p>(name: &'p str, arity: Option<usize>, program: &'p Program<'_>) -> Vec<Found<'p>> {
+    let takes_constants = constants_name_predicates(name, program);
+    let is_meant = |found: &Found<'_>| match found.at.role {
+        Role::Predicate(..) => true,
+        Role::Call(given) => program.procedure(name, given + 1).is_none(),
+        Role::Constant | Role::Operand => takes_constants,
+        _ => false,
+    };
+    let mut places: Vec<_> = program.called(name).filter(is_meant).collect();
+    let namings: Vec<_> = program.namings(name).collect();
+    let ties =
+        |&found: &Found<'_>| Program::arity(found, &namings).is_none() && found.statement_kind() != EntryKind::Faulty;
+    if arity.is_some() && !program.has_variable_predicate() && !places.iter().any(ties) {
+        places.retain(|&found| Program::arity(found, &namings).is_none_or(|own| Some(own) == arity));
+    }
+    places
+}
+
+/// Every program of the workspace in which this name of a file's means the same, as one. It is false if the search for
+/// them was cut short.
+pub(super) fn widest_program<'w>(name: &str, file: &Arc<File>, workspace: &'w Workspace) -> (Program<'w>, bool) {
+    let (paths, is_whole) = workspace.search(Some(file));
+    let roots = workspace.buffers().cloned().chain(paths.iter().filter_map(|path| workspace.read(path).ok()));
+    let mut others: Vec<Program<'_>> = roots.map(|root| Program::of(&root, workspace)).collect();
+    let mut program = Program::of(file, workspace);
+    let mut visited = 0;
+    // Two programs that share a file without the name have nothing to do with each other.
+    while let Some(shared) = program.files.get(visited).cloned() {
+        visited += 1;
+        let is_mentioned = || match &shared.home {
+            Home::Library => false,
+            Home::Buffer { .. } => names_in(&shared).any(|found| found.name() == name),
+            Home::Disk => workspace
+                .read(&shared.path)
+                .is_ok_and(|whole| whole.may_mention(name) && names_in(&whole).any(|found| found.name() == name)),
+        };
+        if is_mentioned() {
+            for other in others.extract_if(.., |other| other.has(&shared)) {
+                program.absorb(&other);
+            }
+        }
+    }
+    (program, is_whole)
+}
+
+fn in_files(places: Vec<Found<'_>>) -> impl Iterator<Item = Found<'_>> {
+    places.into_iter().filter(|found| found.file.home != Home::Library)
+}
+
+/// Where the name at an offset is defined. Of a run of facts, only the first is given.
+pub(crate) fn definitions(file: &Arc<File>, offset: usize, workspace: &Workspace) -> Vec<Place> {
+    let Some(at) = file.name_at(offset) else { return Vec::new() };
+    let name = at.name(file.text());
+    if at.role == Role::RuleFile {
+        let loaded = workspace.read(&beside(&file.path, &name)).ok().filter(|_| workspace.may_use_files());
+        return loaded.iter().map(|loaded| Place::new(loaded, Span::default())).collect();
+    }
+    let within = |program: &Program<'_>| {
+        let symbol = Symbol::of(Found { file, at }, program);
+        let mut found: Vec<_> = in_files(symbol.definitions(file, program)).collect();
+        let mut last = None;
+        found.retain(|found| {
+            let is_fact = found.statement_kind() == EntryKind::Fact;
+            let before = std::mem::replace(&mut last, is_fact.then_some((&found.file.key, found.at.statement + 1)));
+            !is_fact || before != Some((&found.file.key, found.at.statement))
+        });
+        found.iter().map(|found| Place::new(found.file, found.at.span)).collect::<Vec<_>>()
+    };
+    let near = within(&Program::around(file, workspace));
+    if near.is_empty() && matches!(at.role, Role::Predicate(..) | Role::Column(_)) {
+        return within(&widest_program(&name, file, workspace).0);
+    }
+    near
+}
+
+/// Each place of what the name at an offset stands for, and whether it is a definition.
+pub(crate) fn references(
+    file: &Arc<File>,
+    offset: usize,
+    breadth: Breadth,
+    workspace: &Workspace,
+) -> Vec<(Place, bool)> {
+    let Some(at) = file.name_at(offset) else { return Vec::new() };
+    let name = at.name(file.text());
+    let program = match (breadth, at.role) {
+        (Breadth::File, _) | (_, Role::Variable(_)) => Program::around(file, workspace),
+        (Breadth::Workspace, _) => widest_program(&name, file, workspace).0.whole(&[&name]),
+    };
+    let symbol = Symbol::of(Found { file, at }, &program);
+    let defining: hashbrown::HashSet<_> =
+        symbol.definitions(file, &program).iter().map(|found| std::ptr::from_ref(found.at)).collect();
+    let places = in_files(symbol.places(file, &program));
+    places
+        .filter(|found| breadth == Breadth::Workspace || found.file.key == file.key)
+        .map(|found| (Place::new(found.file, found.at.span), defining.contains(&std::ptr::from_ref(found.at))))
+        .collect()
+}
