@@ -1,0 +1,5 @@
+# What selene may take for granted.
+base: lua51
+globals:
+  vim:
+    any: true
