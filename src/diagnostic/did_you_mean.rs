@@ -14,7 +14,18 @@ pub(crate) fn nearest_within<'a>(
     most_edits: impl Fn(&str) -> usize,
 ) -> Option<&'a str> {
     let folded = name.to_lowercase();
-    let comparable = candidates.filter(|other| other.len().abs_diff(name.len()) <= 6);
+    let own = letters(&folded);
+    // An edit brings in one letter at most, and takes out one at most. That rules most names out cheaply.
+    let could_be_near = |other: &str| {
+        let others = letters(other);
+        !other.is_ascii() || (own & !others).count_ones().max((others & !own).count_ones()) as usize <= most_edits(other)
+    };
+    let comparable = candidates.filter(|other| other.len().abs_diff(name.len()) <= 6 && could_be_near(other));
     let distances = comparable.map(|other| (strsim::osa_distance(&folded, &other.to_lowercase()), other));
     distances.filter(|&(distance, other)| distance <= most_edits(other)).min().map(|(_, other)| other)
+}
+
+/// A bit for each ASCII character that a name has, in small letters.
+fn letters(name: &str) -> u128 {
+    name.bytes().filter(u8::is_ascii).fold(0, |bits, byte| bits | 1 << byte.to_ascii_lowercase())
 }
