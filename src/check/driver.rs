@@ -14,7 +14,7 @@ use super::checker::{Author, Checker, Deferred};
 use super::sort_by_place;
 use crate::answers::Truth;
 use crate::context::{Asked, Context, Contexts, Environment};
-use crate::diagnostic::{Code, Diagnostic, Error, Result, Site, Source};
+use crate::diagnostic::{Code, Diagnostic, Error, Fix, Result, Site, Source, nearest};
 use crate::procedure::OutputFile;
 use crate::script::{self, Driver, Event, FactObserver, Interpreter, IntoTarget, SaveTarget, Script, ScriptRun};
 use crate::syntax::{Action, Asking, ContextAction, Formula, Listing, Question, Statement, Word};
@@ -230,6 +230,8 @@ impl<'c> CheckingDriver<'c> {
             if !asked.variables.contains(&run.env.terms.variable(&name.text)?) {
                 let error =
                     Error::new(Code::UNKNOWN_VARIABLE, format!("the question has no variable `?{}`", name.text));
+                let near = nearest(&name.text, question.formula.loose_names());
+                let error = error.with_fixes(near.map(|near| Fix::writing(format!("?{near}"))));
                 return Err(error.at(Site::new(source, name.span), ""));
             }
         }

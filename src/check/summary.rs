@@ -131,6 +131,8 @@ pub(crate) struct Summary {
     pub is_quantified: bool,
     /// It is a rule with a `?x` that no `all` lists.
     pub is_implicit: bool,
+    /// Where the variables end, if the whole formula is an `all`.
+    pub list_end: Option<usize>,
     pub has_unused_variable: bool,
     pub mentions: Vec<Mention>,
     pub scopes: Vec<Scope>,

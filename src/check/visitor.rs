@@ -23,7 +23,11 @@ pub(crate) fn summarize(
     let is_question = matches!(stance, Stance::Asked(_));
     let implicit = if is_question { Vec::new() } else { formula.loose_names() };
     let is_implicit = !implicit.is_empty();
-    let summary = Summary { is_question, is_quantified: is_implicit, is_implicit, ..Summary::default() };
+    let list_end = match &formula.kind {
+        Kind::All { names, .. } => names.last().map(|name| name.span.end),
+        _ => None,
+    };
+    let summary = Summary { is_question, list_end, is_quantified: is_implicit, is_implicit, ..Summary::default() };
     let mut visitor = Visitor { summary, source, vocabulary, bound: Vec::new(), implicit, loose: Vec::new() };
     visitor.formula(formula, Place { stance, is_closed: false, scope: None, atom: 0 });
     // In a plain fact, a `?x` is an error.

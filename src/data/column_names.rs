@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use crate::diagnostic::{Code, Error, Result};
+use crate::diagnostic::{Code, Error, Fix, Result};
+use crate::term::Value;
 
 /// The most names that a hint lists.
 const LISTED: usize = 12;
@@ -94,6 +95,7 @@ impl ColumnNames<'_> {
         let holder = if self.header_line.is_some() { ": the header" } else { "" };
         Error::new(Code::UNKNOWN_COLUMN, format!("{}{holder} has no column `{name}`", self.place()))
             .with_hint(format!("{guess}The columns are {}", listed(self.names)))
+            .with_fixes(self.nearest(name).map(|nearest| Fix::writing(Value::from(nearest)).instead_of(name)))
     }
 
     fn nearest(&self, name: &str) -> Option<&String> {

@@ -36,7 +36,7 @@ pub(crate) use format::Format;
 pub(crate) use format::is_typed;
 pub use frame::Frame;
 pub(crate) use frame::{FRAME_NAME, TypedRows};
-pub(crate) use read::{read_bytes, refuse_skimming};
+pub(crate) use read::{read_bytes, read_data};
 pub use table::{Cell, Codes, Column, Table};
 #[cfg(feature = "arrow")]
 pub(crate) use write::arrow::Batches;

@@ -18,7 +18,8 @@ pub(crate) fn nearest_within<'a>(
     // An edit brings in one letter at most, and takes out one at most. That rules most names out cheaply.
     let could_be_near = |other: &str| {
         let others = letters(other);
-        !other.is_ascii() || (own & !others).count_ones().max((others & !own).count_ones()) as usize <= most_edits(other)
+        !other.is_ascii()
+            || (own & !others).count_ones().max((others & !own).count_ones()) as usize <= most_edits(other)
     };
     let comparable = candidates.filter(|other| other.len().abs_diff(name.len()) <= 6 && could_be_near(other));
     let distances = comparable.map(|other| (strsim::osa_distance(&folded, &other.to_lowercase()), other));

@@ -14,6 +14,8 @@ pub use code::{Code, ErrorKind};
 pub(crate) use did_you_mean::{nearest, nearest_within};
 pub use error::{Error, Result};
 pub(crate) use fix::Fix;
+#[cfg(feature = "cli")]
+pub(crate) use fix::Target;
 pub(crate) use message::Cause;
 pub use message::{Diagnostic, Severity};
 pub use site::Site;

@@ -76,8 +76,7 @@ pub(crate) fn check(
     let trusted = Arc::clone(&experience.sound());
     let misleads = experience.misleads.load(Ordering::Relaxed);
     let mut short = None;
-    // A rule that is left out gets no label.
-    if trusted.len() >= FEWEST_RULES && !misleads && !buffer.has_labels() {
+    if trusted.len() >= FEWEST_RULES && !misleads {
         short = Some(skim_without(&trusted, &mut tell)?);
         wait_for_pause(handle)?;
     }

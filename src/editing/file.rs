@@ -8,6 +8,8 @@ use line_index::{LineIndex, TextSize, WideEncoding, WideLineCol};
 use super::index::{Grammar, Index, Occurrence};
 use super::thinning::{self, Thinned};
 use crate::diagnostic::{Source, Span};
+use crate::syntax::{self, Piece};
+use crate::term::spelling::is_wff;
 
 /// Where a file's text comes from.
 #[derive(Clone, PartialEq, Eq)]
@@ -89,9 +91,11 @@ impl File {
         self.text().contains(name) || self.text().contains('\\')
     }
 
-    /// Whether it may name a formula as `wffN`.
+    /// Whether it names a formula as `wffN`.
     pub(super) fn has_labels(&self) -> bool {
-        self.text().split("wff").skip(1).any(|after| after.starts_with(|c: char| c.is_ascii_digit()))
+        let text = self.text();
+        let mut pieces = syntax::pieces(text, Span { start: 0, end: text.len() });
+        text.contains("wff") && pieces.any(|(piece, span)| piece == Piece::Word && is_wff(span.of(text)))
     }
 
     /// The file without the bulk of its facts, and the predicates that have lost some. An open file stays whole.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::file::Edit;
-use crate::diagnostic::{Diagnostic, Source, Span};
+use crate::diagnostic::{Diagnostic, Site, Source, Span, Target};
 use crate::limits::Limits;
 use crate::syntax::{self, Action, PluginCommand};
 
@@ -18,7 +18,8 @@ pub(crate) fn cures(diagnostic: &Diagnostic, commands: &[PluginCommand]) -> Vec<
     let Some(site) = diagnostic.site() else { return Vec::new() };
     let mut cures = Vec::new();
     for fix in &diagnostic.fixes {
-        let span = syntax::without_parentheses(&site.source.text, fix.span.unwrap_or(site.span));
+        let spans = spans_of(&fix.target, site);
+        let Some(&span) = spans.first() else { continue };
         let title = match (&fix.replacement, &fix.library) {
             (Some(text), None) if span.start == span.end => format!("Add `{text}`"),
             (Some(text), None) => format!("Change to `{}`", text.trim_end()),
@@ -28,10 +29,24 @@ pub(crate) fn cures(diagnostic: &Diagnostic, commands: &[PluginCommand]) -> Vec<
         };
         let mut edits = Vec::new();
         edits.extend(fix.library.as_ref().map(|library| loading(library, &site.source, span.start, commands)));
-        edits.extend(fix.replacement.clone().map(|text| Edit { span, text }));
+        edits.extend(spans.into_iter().filter_map(|span| Some(Edit { span, text: fix.replacement.clone()? })));
         cures.push(Cure { title, edits });
     }
     cures
+}
+
+fn spans_of(target: &Target, site: &Site) -> Vec<Span> {
+    let text = &site.source.text;
+    let mut spans = match target {
+        Target::MainPlace => vec![site.span],
+        Target::Each(spans) => spans.clone(),
+        Target::Name(name) => {
+            let pieces = syntax::pieces(text, site.span).map(|(_, span)| span);
+            pieces.filter(|span| span.of(text).trim_matches('"') == name).last().into_iter().collect()
+        }
+    };
+    spans.sort_unstable_by_key(|span| span.start);
+    spans.into_iter().map(|span| syntax::without_parentheses(text, span)).collect()
 }
 
 /// The edit that has a library loaded at an offset. It goes at the top, or after the last statement that unloads it.
@@ -42,7 +57,7 @@ pub(super) fn loading(library: &str, source: &Arc<Source>, offset: usize, comman
     // From the end of one statement to the start of the next.
     let mut gap = None;
     let mut end = 0;
-    for statement in syntax::statements_as_typed(source, commands, Limits::GREATEST, None) {
+    for statement in syntax::statements_as_typed(source, commands, Limits::GREATEST) {
         let span = statement.as_ref().map_or_else(|faulty| faulty.span, |statement| statement.span);
         if span.start > offset || gap.is_some() && span.start > last_clearing {
             break;

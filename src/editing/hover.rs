@@ -115,9 +115,7 @@ fn on_predicate(
 /// The predicate with its columns, if one of its definitions names them, and else with its arity.
 pub(super) fn heading(name: &str, arity: Option<usize>, definitions: &[Found<'_>]) -> String {
     let name = Value::from(name);
-    let is_naming =
-        |found: &&Found<'_>| found.statement_kind() == EntryKind::Declaration && found.columns().next().is_some();
-    if let Some(naming) = definitions.iter().find(is_naming) {
+    if let Some(naming) = definitions.iter().find(|found| found.is_naming()) {
         let (text, index) = (naming.file.text(), naming.file.index());
         let statement = index.statement_of(naming.at);
         let path = index.names_in(statement).last().filter(|last| last.role == Role::DataFile);

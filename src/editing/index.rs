@@ -6,6 +6,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
+use hashbrown::HashMap;
+
 use crate::diagnostic::{Source, Span};
 use crate::limits::Limits;
 use crate::syntax::{self, PluginCommand};
@@ -28,6 +30,8 @@ pub(super) struct Index {
     pub has_variable_proposition: bool,
     /// The positions in `names` of the files and the libraries that it loads, and of its commands' quoted operands.
     pub links: Vec<usize>,
+    /// For the offset of each predicate that has named columns, their positions in `names`.
+    columns: HashMap<usize, Vec<usize>>,
 }
 
 pub(super) struct Entry {
@@ -35,8 +39,8 @@ pub(super) struct Entry {
     pub kind: EntryKind,
     /// Its positions in [`Index::names`].
     pub names: Range<usize>,
-    /// Whether it has a rule that is matched against other rules, as `retract` and an antecedent may.
-    pub quotes_rule: bool,
+    /// The rules in it that are matched against other rules, as those in `retract` and in an antecedent are.
+    pub quoted_rules: Vec<Span>,
     pub has_draw: bool,
 }
 
@@ -115,7 +119,7 @@ pub(super) enum Use {
 impl Index {
     pub fn of(source: &Arc<Source>, grammar: &Grammar) -> Self {
         let mut index = Self::default();
-        for statement in syntax::statements_as_typed(source, &grammar.commands, grammar.limits, None) {
+        for statement in syntax::statements_as_typed(source, &grammar.commands, grammar.limits) {
             match statement {
                 Ok(statement) => walk::add_statement(&statement, &source.text, grammar, &mut index),
                 Err(faulty) => walk::add_faulty(faulty.span, &source.text, grammar, &mut index),
@@ -139,10 +143,7 @@ impl Index {
 
     /// The columns that are named for a predicate's occurrence.
     pub fn columns_of(&self, predicate: &Occurrence) -> impl Iterator<Item = &Occurrence> {
-        let start = predicate.span.start;
-        let is_own =
-            move |name: &&Occurrence| matches!(name.role, Role::Column(at) if self.names[at].span.start == start);
-        self.names_in(self.statement_of(predicate)).iter().filter(is_own)
+        self.columns.get(&predicate.span.start).into_iter().flatten().map(|&position| &self.names[position])
     }
 }
 

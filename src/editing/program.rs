@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use super::disk;
 use super::file::File;
@@ -20,6 +20,8 @@ pub(super) struct Program<'w> {
     /// Each once, the first file first. Large ones are thinned, until [`Self::whole`].
     pub files: Vec<Arc<File>>,
     keys: HashSet<PathBuf>,
+    /// For each key, the files that load it.
+    loaders: HashMap<PathBuf, Vec<Arc<File>>>,
     pub libraries: Vec<String>,
     /// The files that `load-facts` names, and those that commands do.
     pub fact_files: Vec<PathBuf>,
@@ -48,6 +50,20 @@ impl<'p> Found<'p> {
         self.file.cite(self.at.span.start)
     }
 
+    /// Whether it is the predicate of a `declare` or a `load-facts` that names its columns.
+    pub fn is_naming(self) -> bool {
+        self.statement_kind() == EntryKind::Declaration && self.columns().next().is_some()
+    }
+
+    /// The predicate whose first argument this starts, if any.
+    pub fn head(self) -> Option<Self> {
+        let names = self.file.index().names_in(self.file.index().statement_of(self.at));
+        let at = names[..names.partition_point(|name| name.span.start < self.at.span.start)].last()?;
+        let between = &self.file.text()[at.span.end..self.at.span.start];
+        let is_first = between.trim_matches(|c: char| c.is_whitespace() || c == '~') == "(";
+        (is_first && matches!(at.role, Role::Predicate(..))).then_some(Self { at, ..self })
+    }
+
     pub fn columns(self) -> impl Iterator<Item = Found<'p>> {
         self.file.index().columns_of(self.at).map(move |at| Found { at, ..self })
     }
@@ -68,33 +84,47 @@ impl<'w> Program<'w> {
             workspace,
             files: Vec::new(),
             keys: HashSet::new(),
+            loaders: HashMap::new(),
             libraries: Vec::new(),
             fact_files: workspace.preloaded().iter().map(|(_, path)| path.clone()).collect(),
             command_files: Vec::new(),
             obstacle: None,
         };
+        program.add(root);
+        program
+    }
+
+    /// Takes in a file, and all that it loads.
+    pub fn add(&mut self, root: &Arc<File>) {
         let mut pending = vec![(Arc::clone(root), root.path.clone())];
         while let Some((file, path)) = pending.pop() {
-            if program.keys.insert(file.key.clone()) {
+            if self.keys.insert(file.key.clone()) {
                 let file = file.thinned().0;
-                pending.extend(program.follow_links(file, &path).into_iter().rev());
-                program.files.push(Arc::clone(file));
+                let loaded = self.follow_links(file, &path);
+                for (other, _) in &loaded {
+                    self.loaders.entry(other.key.clone()).or_default().push(Arc::clone(file));
+                }
+                pending.extend(loaded.into_iter().rev());
+                self.files.push(Arc::clone(file));
             }
         }
-        program
+    }
+
+    /// Takes in each file of a `wider` program that leads to the one with this key, and forgets those links there.
+    pub fn add_loaders(&mut self, key: &Path, wider: &mut Self) {
+        let mut pending = wider.loaders.remove(key).unwrap_or_default();
+        while let Some(loader) = pending.pop() {
+            pending.extend(wider.loaders.remove(&loader.key).unwrap_or_default());
+            self.add(&loader);
+        }
     }
 
     /// A file with all that it loads, and the same for each open file that loads it.
     pub fn around(file: &Arc<File>, workspace: &'w Workspace) -> Self {
         let mut program = Self::of(file, workspace);
-        for buffer in workspace.buffers() {
-            if !program.has(buffer) {
-                let other = Self::of(buffer, workspace);
-                if other.has(file) {
-                    program.absorb(&other);
-                }
-            }
-        }
+        let mut wider = program.clone();
+        workspace.buffers().for_each(|buffer| wider.add(buffer));
+        program.add_loaders(&file.key, &mut wider);
         program
     }
 
@@ -127,19 +157,7 @@ impl<'w> Program<'w> {
         self.keys.contains(&file.key)
     }
 
-    pub fn absorb(&mut self, other: &Self) {
-        for file in &other.files {
-            if self.keys.insert(file.key.clone()) {
-                self.files.push(Arc::clone(file));
-            }
-        }
-        self.libraries.extend_from_slice(&other.libraries);
-        self.fact_files.extend_from_slice(&other.fact_files);
-        self.command_files.extend_from_slice(&other.command_files);
-        self.obstacle = self.obstacle.take().or(other.obstacle.clone());
-    }
-
-    /// Gives all their facts back to the files that may have this name.
+    /// Gives all their facts back to the files that may have one of these names.
     pub fn whole(mut self, names: &[&str]) -> Self {
         for file in self.files.iter_mut().filter(|file| file.home == super::Home::Disk) {
             if let Ok(whole) = self.workspace.read(&file.path)
@@ -185,11 +203,14 @@ impl<'w> Program<'w> {
         self.usable_procedures().filter(|signature| names.contains(&*signature.name)).collect()
     }
 
+    /// Those, or all that are usable if a command may assert what any of them reads.
+    pub fn procedures_concerned(&self) -> Vec<&'w Signature> {
+        if self.has_asserting_command() { self.usable_procedures().collect() } else { self.procedures_in_use() }
+    }
+
     /// Each `declare` and `load-facts` that names columns of a predicate.
     pub fn namings<'p>(&'p self, predicate: &'p str) -> impl Iterator<Item = Found<'p>> {
-        let is_naming =
-            |found: &Found<'_>| found.statement_kind() == EntryKind::Declaration && found.columns().next().is_some();
-        self.called(predicate).filter(move |found| found.at.is_definition() && is_naming(found))
+        self.called(predicate).filter(|found| found.is_naming())
     }
 
     /// The arity of a predicate or a term at one place, if it has just one. `namings` are those of its name.
@@ -212,8 +233,12 @@ impl<'w> Program<'w> {
     }
 
     /// Whether it has a plugin's command that may assert something.
-    pub fn has_asserting_command(&self) -> bool {
-        let commands = self.workspace.registry().commands().filter(|command| command.reach() == Reach::State);
+    fn has_asserting_command(&self) -> bool {
+        let commands = self
+            .workspace
+            .registry()
+            .commands()
+            .filter(|command| command.reach() == Reach::State && command.leaves_state());
         let harmless: Vec<&str> = commands.map(|command| command.word()).collect();
         self.files.iter().any(|file| {
             let commands = file.index().statements.iter().filter(|statement| statement.kind == EntryKind::Command);

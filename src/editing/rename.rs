@@ -35,11 +35,8 @@ pub(crate) fn rename(
     let old = found.name();
     let is_variable = matches!(found.at.role, Role::Variable(_));
     let new = if is_variable { variable::parse(typed.trim())? } else { predicate::parse(typed.trim())? };
-    let (program, is_whole) = match is_variable {
-        true => (Program::around(file, workspace), true),
-        false => widest_program(&old, file, workspace),
-    };
-    if !is_whole {
+    let (program, is_whole) = widest_program((!is_variable).then_some(&old), file, workspace);
+    if !is_whole && !is_variable {
         return Err(format!(
             "the workspace has over {} files and folders, too many to find each use; open a smaller folder",
             disk::MOST_ENTRIES

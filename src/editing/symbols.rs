@@ -8,6 +8,9 @@ use super::program::{Found, Program, beside, names_in};
 use super::workspace::Workspace;
 use crate::diagnostic::Span;
 
+/// No editor can show more.
+const MOST_REFERENCES: usize = 100_000;
+
 pub(super) enum Symbol {
     /// One place of it. All the others are in the same statement.
     Variable(Occurrence),
@@ -60,7 +63,8 @@ impl Symbol {
                 }
             }
             Role::Constant | Role::Operand
-                if program.called(&name).any(is_predicate) && constants_name_predicates(&name, program) =>
+                if (program.called(&name).any(is_predicate) || !events(&name, program).is_empty())
+                    && constants_name_predicates(&name, program) =>
             {
                 Self::Predicate { name, arity: None }
             }
@@ -108,6 +112,9 @@ impl Symbol {
                 let fits =
                     |found| arity.is_none() || Program::arity(found, &namings).is_none_or(|own| Some(own) == *arity);
                 places.retain(|&found| found.at.is_definition() && fits(found));
+                if places.is_empty() {
+                    places = events(name, program);
+                }
             }
             Self::Column { .. } => places.retain(|found| found.statement_kind() == EntryKind::Declaration),
             _ => places.clear(),
@@ -116,13 +123,33 @@ impl Symbol {
     }
 }
 
-/// Whether a name with no arguments may come to be used as a predicate or a proposition, or the other way round.
+/// The places where a name is the subject of a fact that a procedure reads, as `rain` is in `P(rain, 0.2)`.
+fn events<'p>(name: &'p str, program: &'p Program<'_>) -> Vec<Found<'p>> {
+    let procedures = program.procedures_concerned();
+    let is_read = |head: Found<'_>| {
+        let mut reads = procedures.iter().flat_map(|signature| &signature.reads);
+        head.at.is_stated() && reads.any(|(read, _)| *read == head.name())
+    };
+    let is_term = |found: &Found<'_>| matches!(found.at.role, Role::Constant | Role::Predicate(..));
+    program.called(name).filter(is_term).filter(|found| found.head().is_some_and(is_read)).collect()
+}
+
+/// Whether a value that is this name may come to be used as a predicate or a proposition, or the other way round.
 pub(super) fn constants_name_predicates(name: &str, program: &Program<'_>) -> bool {
-    let is_proposition = || program.called(name).any(|found| Program::arity(found, &[]) == Some(0));
-    program.has_variable_predicate()
+    let procedures = program.procedures_concerned();
+    // One with a ground program takes formulas, and no names of predicates.
+    let takes_names = procedures.iter().any(|signature| signature.reads_any && !signature.grounds);
+    let takes_propositions = program.has_variable_proposition()
+        || program.has_statement(EntryKind::Ranking)
+        || procedures.iter().any(|signature| signature.is_reading());
+    let is_proposition = || {
+        program.called(name).any(|found| Program::arity(found, &[]) == Some(0))
+            || events(name, program).iter().any(|found| found.at.role == Role::Constant)
+    };
+    takes_names
+        || program.has_variable_predicate()
         || program.called(name).any(|found| found.at.role == Role::Operand)
-        || (program.has_variable_proposition() || program.has_statement(EntryKind::Ranking)) && is_proposition()
-        || program.procedures_in_use().iter().any(|signature| signature.is_reading())
+        || takes_propositions && is_proposition()
 }
 
 /// Predicates of one name are different ones, unless something that has no arity ties them together.
@@ -144,28 +171,30 @@ fn predicate_places<'p>(name: &'p str, arity: Option<usize>, program: &'p Progra
     places
 }
 
-/// Every program of the workspace in which this name of a file's means the same, as one. It is false if the search for
-/// them was cut short.
-pub(super) fn widest_program<'w>(name: &str, file: &Arc<File>, workspace: &'w Workspace) -> (Program<'w>, bool) {
+/// The programs of the workspace that have a file, and those that share this name with them, as one. It comes with
+/// whether the search for them came to its end.
+pub(super) fn widest_program<'w>(
+    name: Option<&str>,
+    file: &Arc<File>,
+    workspace: &'w Workspace,
+) -> (Program<'w>, bool) {
     let (paths, is_whole) = workspace.search(Some(file));
-    let roots = workspace.buffers().cloned().chain(paths.iter().filter_map(|path| workspace.read(path).ok()));
-    let mut others: Vec<Program<'_>> = roots.map(|root| Program::of(&root, workspace)).collect();
     let mut program = Program::of(file, workspace);
+    let mut everything = program.clone();
+    for root in workspace.buffers().cloned().chain(paths.iter().filter_map(|path| workspace.read(path).ok())) {
+        everything.add(&root);
+    }
+    program.add_loaders(&file.key, &mut everything);
+    let Some(name) = name else { return (program, is_whole) };
+    let has_name = |file: &Arc<File>| file.may_mention(name) && names_in(file).any(|found| found.name() == name);
     let mut visited = 0;
     // Two programs that share a file without the name have nothing to do with each other.
     while let Some(shared) = program.files.get(visited).cloned() {
         visited += 1;
-        let is_mentioned = || match &shared.home {
-            Home::Library => false,
-            Home::Buffer { .. } => names_in(&shared).any(|found| found.name() == name),
-            Home::Disk => workspace
-                .read(&shared.path)
-                .is_ok_and(|whole| whole.may_mention(name) && names_in(&whole).any(|found| found.name() == name)),
-        };
-        if is_mentioned() {
-            for other in others.extract_if(.., |other| other.has(&shared)) {
-                program.absorb(&other);
-            }
+        let has_whole_name =
+            || shared.home == Home::Disk && workspace.read(&shared.path).is_ok_and(|own| has_name(&own));
+        if shared.home != Home::Library && (has_name(&shared) || has_whole_name()) {
+            program.add_loaders(&shared.key, &mut everything);
         }
     }
     (program, is_whole)
@@ -196,7 +225,7 @@ pub(crate) fn definitions(file: &Arc<File>, offset: usize, workspace: &Workspace
     };
     let near = within(&Program::around(file, workspace));
     if near.is_empty() && matches!(at.role, Role::Predicate(..) | Role::Column(_)) {
-        return within(&widest_program(&name, file, workspace).0);
+        return within(&widest_program(Some(&name), file, workspace).0);
     }
     near
 }
@@ -212,7 +241,7 @@ pub(crate) fn references(
     let name = at.name(file.text());
     let program = match (breadth, at.role) {
         (Breadth::File, _) | (_, Role::Variable(_)) => Program::around(file, workspace),
-        (Breadth::Workspace, _) => widest_program(&name, file, workspace).0.whole(&[&name]),
+        (Breadth::Workspace, _) => widest_program(Some(&name), file, workspace).0.whole(&[&name]),
     };
     let symbol = Symbol::of(Found { file, at }, &program);
     let defining: hashbrown::HashSet<_> =
@@ -220,6 +249,7 @@ pub(crate) fn references(
     let places = in_files(symbol.places(file, &program));
     places
         .filter(|found| breadth == Breadth::Workspace || found.file.key == file.key)
+        .take(MOST_REFERENCES)
         .map(|found| (Place::new(found.file, found.at.span), defining.contains(&std::ptr::from_ref(found.at))))
         .collect()
 }

@@ -2,90 +2,82 @@
 
 use std::sync::Arc;
 
-use hashbrown::HashSet;
+use hashbrown::HashMap;
 
 use super::index::Grammar;
-use crate::diagnostic::{Source, Span};
-use crate::syntax::{self, Action, Fact, FactReader, Listener, Runs};
+use crate::diagnostic::Source;
+use crate::limits::with_stack;
+use crate::syntax::{self, Action, Formula, Kind};
 
-/// A smaller file is checked in a millisecond or two.
+/// A smaller file is checked in a few milliseconds.
 const FEWEST_BYTES: usize = 128 << 10;
+/// How many facts of one shape are kept.
+const MOST_ALIKE: usize = 100;
 
 pub(super) struct Thinned {
-    /// Of its long runs of plain facts, it has the first with each shape. All that is left keeps its line and column.
+    /// All that is left in it keeps its line and its column.
     pub text: String,
     /// Those that have lost facts.
     pub predicates: Vec<String>,
 }
 
 pub(super) fn thin(source: &Arc<Source>, grammar: &Grammar) -> Option<Thinned> {
-    if source.text.len() < FEWEST_BYTES {
+    let text = &source.text;
+    if text.len() < FEWEST_BYTES {
         return None;
     }
-    let reader = FactReader::new(source, grammar.limits);
-    let mut thinner = Thinner {
-        reader,
-        text: &source.text,
-        shape: Vec::new(),
-        shapes: HashSet::new(),
-        out: Output::default(),
-        end: 0,
-        predicates: HashSet::new(),
-    };
-    let runs = Runs::default();
-    for statement in syntax::statements_as_typed(source, &grammar.commands, grammar.limits, Some(&runs)).flatten() {
-        if let Action::Facts(spans) = statement.action {
-            for span in spans {
-                // A reader may start on a fact that it then leaves to the grammar.
-                thinner.shape.clear();
-                reader.read(span, &mut thinner);
-            }
+    let mut counts: HashMap<Vec<u8>, usize> = HashMap::new();
+    let mut shape = Vec::new();
+    let mut predicates = Vec::new();
+    let mut out = Output::default();
+    let mut end = 0;
+    for statement in syntax::statements_as_typed(source, &grammar.commands, grammar.limits).flatten() {
+        let Action::Assert(fact) = &statement.action else { continue };
+        shape.clear();
+        let Some(predicate) = predicate_of(fact).filter(|_| add_shape(fact, &mut shape)) else { continue };
+        let count = counts.entry_ref(&shape[..]).or_default();
+        *count += 1;
+        if *count == MOST_ALIKE + 1 {
+            predicates.push(predicate.to_owned());
         }
-    }
-    thinner.out.keep(&source.text[thinner.end..]);
-    let predicates: Vec<String> = thinner.predicates.into_iter().map(str::to_owned).collect();
-    (!predicates.is_empty()).then_some(Thinned { text: thinner.out.text, predicates })
-}
-
-struct Thinner<'s> {
-    reader: FactReader<'s>,
-    text: &'s str,
-    /// The heads in the present fact, and their arities.
-    shape: Vec<u8>,
-    shapes: HashSet<Vec<u8>>,
-    out: Output,
-    /// Where the last fact that was dropped ends.
-    end: usize,
-    predicates: HashSet<&'s str>,
-}
-
-impl Listener for Thinner<'_> {
-    fn head(&mut self, name: &str) {
-        self.shape.extend_from_slice(name.as_bytes());
-    }
-
-    fn apply(&mut self, arity: usize) {
-        self.shape.extend_from_slice(&arity.to_le_bytes());
-    }
-
-    fn fact(&mut self, fact: Fact) {
-        self.apply(fact.arity);
-        self.shape.push(u8::from(fact.negated));
-        if self.shapes.contains(&self.shape) {
-            self.predicates.insert(self.reader.head(fact.span).of(self.text));
-            let between = Span { start: self.end, end: fact.span.start }.of(self.text);
+        if *count > MOST_ALIKE {
+            let between = &text[end..statement.span.start];
             if between.trim_ascii().is_empty() {
-                self.out.drop(between)
+                out.drop(between)
             } else {
-                self.out.keep(between)
+                out.keep(between)
             }
-            self.out.drop(fact.span.of(self.text));
-            self.end = fact.span.end;
-        } else {
-            self.shapes.insert(self.shape.clone());
+            out.drop(statement.span.of(text));
+            end = statement.span.end;
         }
-        self.shape.clear();
     }
+    out.keep(&text[end..]);
+    (!predicates.is_empty()).then_some(Thinned { text: out.text, predicates })
+}
+
+fn predicate_of<'s>(fact: &Formula<'s>) -> Option<&'s str> {
+    let atom = if let Kind::Not(atom) = &fact.kind { atom } else { fact };
+    match &atom.kind {
+        Kind::Apply(head, _) if let Kind::Name(name) = head.kind => Some(name),
+        _ => None,
+    }
+}
+
+/// Writes down a term's signs, heads, arities and columns, and returns whether all else in it is constants.
+fn add_shape(term: &Formula<'_>, shape: &mut Vec<u8>) -> bool {
+    let (mark, parts) = match &term.kind {
+        Kind::Name(_) | Kind::Quoted(_) | Kind::Number(_) => return true,
+        Kind::Set(members) => ("", &members[..]),
+        Kind::Not(part) => ("~", std::slice::from_ref(&**part)),
+        Kind::Named(column, part) => (&*column.text, std::slice::from_ref(&**part)),
+        Kind::Apply(head, arguments) if let Kind::Name(name) = head.kind => {
+            shape.extend_from_slice(&arguments.len().to_le_bytes());
+            (name, &arguments[..])
+        }
+        _ => return false,
+    };
+    shape.extend_from_slice(mark.as_bytes());
+    with_stack(|| parts.iter().all(|part| add_shape(part, shape)))
 }
 
 #[derive(Default)]

@@ -96,13 +96,14 @@ impl Command for Box<dyn Command> {
 
 /// What a [`Command`] can change.
 ///
-/// While an editor's user types, [`Invocation::table`] gives only the first rows of delimited text. For any other
-/// file it fails, as [`Invocation::read`], [`Invocation::write`] and [`Invocation::consult`] then do.
+/// While an editor's user types, [`Invocation::table`] gives only the first rows of delimited text, and
+/// [`Invocation::read`] only a file of up to 128 KiB. They fail for any other, and [`Invocation::write`] and
+/// [`Invocation::consult`] always do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
-    /// It is quick, works through its [`Invocation`] alone, and only sets state.
+    /// It is quick, works through its [`Invocation`] alone, and defines no predicate that a rule could use.
     State,
-    /// Likewise, but it may assert or tell too.
+    /// Likewise, but it may assert or tell anything.
     KnowledgeBase,
     /// It may take long, or do something by itself.
     Anything,
@@ -175,9 +176,7 @@ impl<'a> Invocation<'a> {
     /// # Errors
     /// The statement may not use files, or it can't be read within the knowledge base's limits.
     pub fn read(&self, name: &str) -> Result<Vec<u8>> {
-        let path = self.allowed_path(name)?;
-        crate::data::refuse_skimming(&path, &self.watch)?;
-        crate::data::read_bytes(&path, &self.watch)
+        crate::data::read_data(&self.allowed_path(name)?, &self.watch)
     }
 
     /// Stores what `fill` writes, through the [`Host`](crate::Host). A file is replaced whole or not at all.

@@ -136,6 +136,16 @@ impl<'s> Formula<'s> {
         }
     }
 
+    /// Whether it is an atom, or the negation of one.
+    #[cfg(feature = "cli")]
+    pub fn is_literal(&self) -> bool {
+        let mut formula = self;
+        while let Kind::Not(inner) = &formula.kind {
+            formula = inner;
+        }
+        matches!(formula.kind, Kind::Apply(..) | Kind::Name(_) | Kind::Quoted(_))
+    }
+
     pub(super) fn into_kind(mut self) -> Kind<'s> {
         std::mem::replace(&mut self.kind, Kind::Wildcard)
     }

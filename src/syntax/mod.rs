@@ -92,15 +92,14 @@ pub(crate) fn statements_in_bulk<'s>(
     read(Lexer::watched(source, plugins, watch), Some(runs))
 }
 
-/// Like [`statements`], for an editor, which must know what a faulty one covers. It makes no use of threads.
+/// Like [`statements`], for an editor, which must know what a faulty one covers.
 #[cfg(feature = "cli")]
 pub(crate) fn statements_as_typed<'s>(
     source: &'s Arc<Source>,
     plugins: &'s [PluginCommand],
     limits: Limits,
-    runs: Option<&'s Runs>,
 ) -> impl Iterator<Item = Result<Statement<'s>, Faulty>> {
-    read(Lexer::new(source, plugins, limits), runs)
+    read(Lexer::new(source, plugins, limits), None)
 }
 
 /// The facts in one span of an [`Action::Facts`], one at a time.

@@ -140,10 +140,13 @@ impl Refusal<'_, '_> {
         } else {
             "end a fact or a rule with `.`, and a question with `?`"
         };
+        let formula = self.text(Span { start: self.lexer.start, end });
+        let is_question = formula.contains('?') && !formula.contains("=>") && !formula.contains('{');
+        let terminators = if is_question { ["?", "."] } else { [".", "?"] };
         let error = Error::new(Code::MISSING_TERMINATOR, "this formula has no terminator")
             .at(self.lexer.site(Span { start: end, end }), "expected `.`, `?` or `!`")
             .with_hint(hint)
-            .with_fixes([".", "?"].map(Fix::writing));
+            .with_fixes(terminators.map(Fix::writing));
         Some(if at_end { error } else { error.at(self.lexer.site(self.found.span), "this can't continue it") })
     }
 

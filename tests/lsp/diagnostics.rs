@@ -36,7 +36,7 @@ fn a_half_typed_statement_leaves_the_faults_before_and_after_it() {
 
 #[test]
 fn each_first_fix_cures_its_fault() {
-    let mut editor = Editor::with(&[]);
+    let mut editor = Editor::with(&[("a.csv", "name\nann\n")]);
     for (faulty, title, cured) in [
         ("Frog(a). Forg(?x)?", "Change to `Frog`", "Frog(a). Frog(?x)?"),
         ("raining. (rainning)?", "Change to `raining`", "raining. (raining)?"),
@@ -58,6 +58,11 @@ fn each_first_fix_cures_its_fault() {
         ("A(1)\nB(2).", "Add `.`", "A(1).\nB(2)."),
         ("A(1). {A(?x), A(2)} => C(?x).", "Change to `&=>`", "A(1). {A(?x), A(2)} &=> C(?x)."),
         ("A(1). A(?frog) => B(?forg).", "Change to `?frog`", "A(1). A(?frog) => B(?frog)."),
+        ("A(1). A(?x)", "Add `?`", "A(1). A(?x)?"),
+        ("A(1). ask A(?who) order-by ?woh", "Change to `?who`", "A(1). ask A(?who) order-by ?who"),
+        ("A(1,2). all(x)(A(x,y) => B(x,y)).", "Add `,y`", "A(1,2). all(x,y)(A(x,y) => B(x,y))."),
+        ("A(1,2). A(?x,y) => B(?x,y).", "Change to `?y`", "A(1,2). A(?x,?y) => B(?x,?y)."),
+        ("load-facts A(nmae) \"a.csv\"", "Change to `name`", "load-facts A(name) \"a.csv\""),
         ("A(1). A(who)?", "Change to `?who`", "A(1). A(?who)?"),
     ] {
         editor.set("main.snlog", faulty);
@@ -147,6 +152,10 @@ fn files_that_load_each_other_both_get_their_diagnostics() {
 fn a_data_file_gives_its_columns_and_none_of_its_rows() {
     let ragged = format!("who,kg\n{}toad\n", "frog,1\n".repeat(5000));
     let mut editor = Editor::with(&[("w.csv", &ragged), ("bad.csv", "a,b\n1\n"), ("x.parquet", "junk")]);
+    editor.write("notes.csv", "# A line of a long licence.\n".repeat(900) + &ragged);
+    editor.write("titles.csv", format!("{}\n", "A title. ".repeat(15)).repeat(30) + "a,b\n1,2\n");
+    editor.write("garden.bif", include_str!("../networks/garden.bif"));
+    editor.write("large.bif", " ".repeat(200_000));
     for (text, expected) in [
         ("load-facts W(who, kg) \"w.csv\"\nW(kg: ?k, who: toad) and ?k > 1?\nretract W(toad, _)", &[][..]),
         ("load-facts W \"w.csv\" header\nW(?who)?", &["wrong-arity W"]),
@@ -162,7 +171,11 @@ fn a_data_file_gives_its_columns_and_none_of_its_rows() {
         ("load-data w \"w.csv\"\nbin-column v kg", &["unknown-table bin-column v kg"]),
         ("load-facts W(kg: number) \"w.csv\"\nW(?k) and ?k = heavy?", &["never-holds ?k = heavy"]),
         ("load-data w", &["command-usage load-data w"]),
-        ("load-network \"bad.csv\"\nCP(?a, ?b, ?p)?", &[]),
+        ("load-facts W(who, kg) \"notes.csv\"\nload-facts T(a, b) \"titles.csv\"", &[]),
+        ("load-facts W \"w.csv\" encoding utf-9", &["invalid-encoding load-facts W \"w.csv\" encoding utf-9"]),
+        ("load-network \"garden.bif\"\nCP(?a, ?b, ?p)?\nForg(?x)?", &["unknown-predicate Forg"]),
+        ("load-network \"large.bif\"\nCP(?a, ?b, ?p)?", &[]),
+        ("Seen(a, b).\nlearn-chances from Seen\nForg(?x)?", &["unknown-predicate Forg"]),
         ("load-network \"gone.bif\"", &["unreadable-file load-network \"gone.bif\""]),
     ] {
         editor.set("main.snlog", text);
@@ -173,16 +186,19 @@ fn a_data_file_gives_its_columns_and_none_of_its_rows() {
 #[test]
 fn a_large_file_of_facts_keeps_its_predicates_and_its_places() {
     let facts: String = (0..20_000).map(|n| format!("Edge({n}, \"🐸\"). ")).collect();
-    let text = format!("{facts}\n{facts} Late(a, f(b)). Bad(?x).\n");
+    let text = format!("{facts}\n{facts} Edge({{1, 2}}, c). Late(a, f(b)). Bad(?x).\n");
     let mut editor = Editor::with(&[("facts.snlog", &text)]);
-    editor.set("main.snlog", "load \"facts.snlog\"\nEdge(?a, ?b) and Late(?c, ?d)?\nretract Edge(77, _)\nEdge(?a)?");
+    editor.set(
+        "main.snlog",
+        "load \"facts.snlog\"\nEdge(?a, ?b) and Late(?c, ?d)?\nretract Edge(777, _)\nwhy wff999\nEdge(?a)?",
+    );
     assert_eq!(editor.faults("main.snlog"), ["wrong-arity Edge", "free-variable \"facts.snlog\""]);
     assert_eq!(editor.faults("facts.snlog"), ["free-variable ?x"]);
     let definitions = editor.result("textDocument/definition", editor.at("main.snlog", "|Late"));
     assert_eq!(editor.places(&definitions), ["facts.snlog:2 Late"]);
     let mut params = editor.at("main.snlog", "|Edge(?a, ?b)");
     params["context"] = json!({ "includeDeclaration": true });
-    assert_eq!(editor.result("textDocument/references", params).as_array().unwrap().len(), 40_002);
+    assert_eq!(editor.result("textDocument/references", params).as_array().unwrap().len(), 40_003);
 }
 
 #[test]

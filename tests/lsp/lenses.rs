@@ -50,8 +50,8 @@ fn a_lens_answers_from_the_buffers_as_they_are_at_its_statement() {
     assert_eq!(click(&mut editor, "Swims(?x)??", "Run").0, "? Swims(?x)??\nSwims(tim)");
 
     let stale = lens(&mut editor, "Swims(?who)?", "Run");
-    editor.set("main.snlog", "A(a).\nA(b).\nA(c).");
-    assert_mentions(&editor.call("workspace/executeCommand", stale).to_string(), &["no question"]);
+    editor.set("main.snlog", "A(a).\nA(b).\nA(?x)?");
+    assert_mentions(&editor.call("workspace/executeCommand", stale).to_string(), &["no longer there"]);
 }
 
 #[test]

@@ -52,6 +52,14 @@ fn a_part_finds_what_the_closed_file_that_loads_it_defines() {
 }
 
 #[test]
+fn an_event_is_defined_by_its_probabilities() {
+    let mut editor =
+        Editor::on("load bayes\nP(storm, 0.5).\nCP(Wet(a), storm, 0.9).\nBel(Wet(a), ?p)? Bel(storm, ?p)?");
+    assert_eq!(definitions(&mut editor, "main.snlog", "Bel(|storm"), ["main.snlog:2 storm"]);
+    assert_eq!(definitions(&mut editor, "main.snlog", "Bel(|Wet"), ["main.snlog:3 Wet"]);
+}
+
+#[test]
 fn a_variable_keeps_to_its_quantifier_and_its_statement() {
     let text = "all(x)({A(x),\ncount(x)(B(?x) :\nx)} &=>\nC((x))).\nA(?x) and A(x)?\nask A(?x) order-by\\\nx";
     let mut editor = Editor::on(text);

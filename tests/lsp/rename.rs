@@ -42,6 +42,17 @@ fn a_rename_changes_what_means_the_same_and_nothing_else() {
             "snow",
             "snow => wet. P(snow, 0.2). BelGiven(wet, {~snow}, ?p)?",
         ),
+        (
+            "load bayes\nP(|storm, 0.5). CP(flood, ~storm, 0.1).",
+            "gale",
+            "load bayes\nP(gale, 0.5). CP(flood, ~gale, 0.1).",
+        ),
+        (
+            "0.3::|red(a). Is(b, red). BelGiven(red(a), {}, ?p)?",
+            "lit",
+            "0.3::lit(a). Is(b, red). BelGiven(lit(a), {}, ?p)?",
+        ),
+        ("A((b => c), ?p)? A(c, |?p)?", "q", "A((b => c), ?p)? A(c, ?q)?"),
         ("|P(a, b). P(?x, ?y)?", "Q", "Q(a, b). Q(?x, ?y)?"),
         (
             "load-data t \"t.csv\"\n|rows(1).\ndefine-data u t rows rows",
@@ -76,6 +87,16 @@ fn a_rename_that_could_change_an_answer_is_refused_with_the_reason() {
         ("declare Sum(a, b, c)\n|Sum(1,2,?x)?", "Plus", "is a procedure"),
         ("ask A(|?x) into \"o.csv\"\nload-facts B(x) \"o.csv\"", "y", "a column of o.csv"),
         ("load \"saved.snlog\"\n|Frog(?x)?", "Toad", "`save` would not replace"),
+        ("0.1::|Near. load-facts Observed \"e.csv\"\nBelGiven(a, evidenceOf(a), ?p)?", "By", "the data in e.csv"),
+        ("learn(a)::|Near. load-facts Seen \"e.csv\"\nlearn-chances from Seen", "By", "the data in e.csv"),
+        ("0.3::|rain. Concat(ra, in, ?e) and BelGiven(?e, {}, ?p)?", "snow", "`Concat` may make it"),
+        ("Posterior(t, Less(|column(1), 2), {}, ?p)?", "c", "meaning for the procedure"),
+        ("load-data t \"e.csv\" no-header\nPosterior(t, |c1(a), {}, ?p)?", "first", "no header"),
+        ("|Less(a,b). Says(c < d). all(p)(Says(p) => p).", "Under", "the procedure `Less`"),
+        ("xor{all(x)(A(x) => B(x)), C}. all(|x)(A(x) => B(x)).", "y", "may mean the same rule"),
+        ("A(?x) => B(?x). A(|?y) => B(?y). retract wff2", "x", "may mean the same rule"),
+        ("load-data d \"days.csv\"\nPosterior(d, |Wet(1), {}, ?p)?", "Damp", "the data in days.csv have `Wet`"),
+        ("load-data d \"days.csv\"\nderive-column d hot A\nPosterior(d, |Hot(1), {}, ?p)?", "Warm", "the column `hot`"),
         ("A(|fay).", "tim", "no predicate and no variable"),
         ("|A(a).", "two words", "no name for a predicate"),
         ("|A(a).", "12", "no name for a predicate"),
@@ -94,6 +115,7 @@ fn a_rename_that_could_change_an_answer_is_refused_with_the_reason() {
         ("A(|?x, ?y)?", "y", "has a variable `y` already"),
         ("all(|x)(A(x, y) => B(x)).", "y", "would mean something else"),
         ("A(|?x, ?n-1)?", "n", "subtraction"),
+        ("A(|?x) => B(?x-1).", "n", "subtraction"),
         ("A(|?x)?", "a b", "no name for a variable"),
         ("A(|?x) => B(?x).\nretract A(?x) => B(?x)", "y", "main.snlog:2 may mean the same rule"),
         ("all(|x)(A(x) => B(x)).\nall(x)(A(x) => B(x)) => C.", "y", "may mean the same rule"),
@@ -101,6 +123,12 @@ fn a_rename_that_could_change_an_answer_is_refused_with_the_reason() {
     ] {
         assert_mentions(&rename_in_one_file(&mut editor, marked, new).expect_err(marked), &[reason]);
     }
+}
+
+#[test]
+fn a_variable_is_not_renamed_from_under_a_closed_file_that_loads_its_own() {
+    let mut editor = Editor::with(&[("outer.snlog", "load \"main.snlog\"\nretract A(?x) => B(?x)")]);
+    assert_mentions(&rename_in_one_file(&mut editor, "A(|?x) => B(?x).", "y").unwrap_err(), &["outer.snlog:2"]);
 }
 
 #[test]

@@ -9,6 +9,7 @@ use hashbrown::HashSet;
 use super::{CheckingDriver, Editor, Faults, RunFor, compile_question, completed};
 use crate::check::Checker;
 use crate::context::{Contexts, Environment};
+use crate::data::Clauses;
 use crate::diagnostic::{Code, Diagnostic, Result, Severity, Site};
 use crate::procedure::{Piece, Reach, Registry};
 use crate::script::{Interpreter, Script, ScriptRun};
@@ -55,6 +56,8 @@ pub(crate) struct Typing<'c> {
     preloaded: &'c [String],
     /// Whether a run would have more hypotheses by now.
     lacks_hypotheses: bool,
+    /// Whether it would have given more formulas a `wffN`.
+    lacks_labels: bool,
     /// Whether a command has not left the state that a run's would.
     lacks_state: bool,
 }
@@ -62,7 +65,7 @@ pub(crate) struct Typing<'c> {
 impl<'c> Typing<'c> {
     pub fn new(files: &'c mut dyn RuleFiles, trusted: &'c SoundRules, preloaded: &'c [String]) -> Self {
         let lacks_hypotheses = !preloaded.is_empty();
-        Self { files, trusted, rules: Vec::new(), preloaded, lacks_hypotheses, lacks_state: false }
+        Self { files, trusted, rules: Vec::new(), preloaded, lacks_hypotheses, lacks_labels: false, lacks_state: false }
     }
 
     /// The faults of a script, and the rules in it that have none.
@@ -86,7 +89,10 @@ impl<'c> Typing<'c> {
             return (faults, SoundRules::default());
         }
         let mut faults = completed(faults, contexts.current_mut(), env);
-        faults.errors.retain(|error| error.code() != Code::LEFT_OUT);
+        let lacks_labels = driver.typing().is_some_and(|typing| typing.lacks_labels);
+        faults
+            .errors
+            .retain(|error| error.code() != Code::LEFT_OUT && !(lacks_labels && error.code() == Code::UNKNOWN_WFF));
         let sound = driver.typing().map(|typing| sound_among(&typing.rules, &faults));
         (faults, sound.unwrap_or_default())
     }
@@ -96,6 +102,7 @@ impl<'c> Typing<'c> {
         for predicate in &thinned {
             checker.note_unread(predicate, Vec::new());
             self.lacks_hypotheses = true;
+            self.lacks_labels = true;
         }
         Ok(script)
     }
@@ -118,7 +125,7 @@ impl<'c> CheckingDriver<'c> {
     ) -> Result<()> {
         let Some(typing) = self.typing() else { return Ok(()) };
         match action {
-            Action::Assert(formula) if is_rule(formula) => {
+            Action::Assert(formula) if !formula.is_literal() => {
                 if !typing.trusted.0.contains(&hash(site)) {
                     // The lints find a network's events in the compiled rules.
                     if !concludes_what_is_read(formula, &run.env.registry) {
@@ -128,11 +135,13 @@ impl<'c> CheckingDriver<'c> {
                 }
                 typing.rules.push(site.clone());
                 typing.lacks_hypotheses = true;
+                typing.lacks_labels = true;
                 self.checker.note_rule_left_out();
                 Ok(())
             }
             Action::Expect { question, .. } => compile_question(&question.formula, &site.source, run).map(drop),
             Action::LoadFacts(load) => {
+                Clauses::parse(load.clauses.iter().map(|word| &*word.text))?;
                 typing.lacks_hypotheses = true;
                 self.checker.note_unread(&load.predicate.text, typed_columns(load));
                 match self.without_warnings(action, site, script, run) {
@@ -209,8 +218,8 @@ impl<'c> CheckingDriver<'c> {
             return result;
         }
         typing.lacks_state = true;
+        typing.lacks_hypotheses = true;
         if reach != Reach::State {
-            typing.lacks_hypotheses = true;
             self.checker.excuse_all();
         }
         Ok(())
@@ -222,10 +231,6 @@ fn typed_columns(load: &LoadFacts<'_>) -> Vec<usize> {
     let is_typed = |column: &Column<'_>| matches!(column, Column::Named { kind: Some(Type::Number | Type::Date), .. });
     let columns = load.columns.iter().flatten().enumerate();
     columns.filter(|(_, column)| is_typed(column)).map(|(position, _)| position).collect()
-}
-
-fn is_rule(formula: &Formula<'_>) -> bool {
-    matches!(formula.kind, Kind::Entails { .. } | Kind::All { .. })
 }
 
 fn concludes_what_is_read(rule: &Formula<'_>, registry: &Registry) -> bool {

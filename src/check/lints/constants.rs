@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use crate::check::definitions::{Definitions, Known};
 use crate::check::summary::{Constant, Numeric, Stance, Summary};
-use crate::diagnostic::{Code, Diagnostic, Fix, Site};
+use crate::diagnostic::{Code, Diagnostic, Fix, Site, Span};
 
 /// Says for each of some constants whether the facts of a name and an arity have it, if facts are all that those have.
 pub(crate) type Search<'a> = &'a dyn Fn(&str, usize, &[&str]) -> Option<Vec<bool>>;
@@ -22,6 +22,10 @@ struct NameUse {
 #[derive(Clone)]
 struct Suspect {
     site: Site,
+    /// All of its places in the formula.
+    spans: Vec<Span>,
+    /// Where the list of the `all` around the whole formula ends.
+    list_end: Option<usize>,
     in_question: bool,
     is_quantified: bool,
     is_implicit: bool,
@@ -210,6 +214,8 @@ impl Suspect {
         let near = &places[0].near;
         Self {
             site: places[0].site.clone(),
+            spans: places.iter().map(|constant| constant.site.span).collect(),
+            list_end: summary.list_end,
             in_question: summary.is_question,
             is_quantified: summary.is_quantified,
             is_implicit: summary.is_implicit,
@@ -278,10 +284,13 @@ impl Suspect {
         };
         let why = if self.in_question || self.is_implicit { "it has no `?`" } else { "no `all(...)` lists it" };
         let variable = self.near.clone().or((self.in_question || self.is_implicit).then(|| format!("?{text}")));
+        let everywhere = |replacement: String| Fix::writing(replacement).at(self.spans.iter().copied());
+        let listing = self.list_end.map(|end| Fix::writing(format!(",{text}")).at([Span { start: end, end }]));
         Diagnostic::warning(Code::CONSTANT_LIKE_VARIABLE, format!("`{text}` is a constant here, since {why}"))
             .at(self.site.clone(), "")
             .with_hint(format!("{advice} To show that you mean the constant, write \"{text}\""))
-            .with_fixes(variable.map(Fix::writing))
-            .with_fixes([Fix::writing(format!("\"{text}\""))])
+            .with_fixes(variable.map(everywhere))
+            .with_fixes(listing)
+            .with_fixes([everywhere(format!("\"{text}\""))])
     }
 }

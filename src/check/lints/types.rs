@@ -182,7 +182,7 @@ fn in_comparison(sides: [&Typed<'_>; 2], relation: Relation, site: &Site) -> Opt
     };
     let message = format!("this comparison {outcome}: {}, and {}", odd.describe(), other.describe());
     let spaced = odd.as_subtraction().filter(|_| other.kind == Type::Number);
-    let fix = spaced.map(|spaced| Fix::writing(spaced).at(odd.site.span));
+    let fix = spaced.map(|spaced| Fix::writing(spaced).at([odd.site.span]));
     Some(Diagnostic::warning(Code::NEVER_HOLDS, message).at(site.clone(), "").with_hint(hint).with_fixes(fix))
 }
 

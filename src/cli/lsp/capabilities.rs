@@ -7,6 +7,8 @@ use serde_json::{Value, json};
 use super::convert::path_of;
 use super::{lenses, tokens};
 
+const WATCHED: &str = "**/*.{snlog,csv,tsv,txt,facts,gz,json,jsonl,parquet,xlsx,ods,db,sqlite,bif,xmlbif,net}";
+
 /// What the editor can do. It is read leniently, so that a member which belfrog has no use for can't fail the start.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Abilities {
@@ -72,11 +74,11 @@ pub(super) fn of_server() -> Value {
     })
 }
 
-/// The request to hear of changes to the files whose text a check reads.
+/// The request to hear of changes to the files that a check may look for.
 pub(super) fn watchers() -> Value {
     json!({ "registrations": [{
         "id": "files",
         "method": "workspace/didChangeWatchedFiles",
-        "registerOptions": { "watchers": [{ "globPattern": "**/*.{snlog,csv,tsv,facts}" }] },
+        "registerOptions": { "watchers": [{ "globPattern": WATCHED }] },
     }]})
 }

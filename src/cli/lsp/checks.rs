@@ -111,6 +111,7 @@ impl Checks {
                 Ok(()) => state.running += 1,
                 Err(error) => {
                     console::report(error.diagnostic());
+                    state.report = None;
                     state.is_fresh = true;
                 }
             }

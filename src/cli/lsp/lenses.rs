@@ -20,6 +20,7 @@ use crate::cli::counts::counted;
 use crate::cli::output::{OutputFormat, Printer};
 use crate::diagnostic::Span;
 use crate::editing::{self, Block, File, Question, Workspace};
+use crate::term::spelling::excerpt;
 use crate::watch::Watch;
 use crate::{Code, Error, ErrorKind, Handle, syntax};
 
@@ -42,13 +43,18 @@ pub(super) const COMMANDS: [Command; 2] = [
 ];
 
 pub(super) fn commands(question: Question, file: &File) -> impl Iterator<Item = lsp::Command> {
-    let arguments = vec![json!(uri_of(file)), json!(position(question.span.start, file))];
+    let arguments = vec![json!(uri_of(file)), json!(position(question.span.start, file)), json!(label(question, file))];
     COMMANDS.iter().filter(move |command| question.wishes().contains(&command.wish)).map(move |command| lsp::Command {
         title: command.title.to_owned(),
         tooltip: None,
         command: command.name.to_owned(),
         arguments: Some(arguments.clone()),
     })
+}
+
+/// Enough of a question to tell whether an edit has put another in its place.
+fn label(question: Question, file: &File) -> String {
+    excerpt(question.span.of(file.text()))
 }
 
 pub(super) struct Finished {
@@ -87,11 +93,14 @@ impl Lenses {
         let Some(command) = COMMANDS.iter().find(|command| command.name == params.command) else {
             return Err(Refusal::new(ErrorCode::InvalidParams, format!("there is no command `{}`", params.command)));
         };
-        let (uri, position) = parse(params.arguments.unwrap_or_default().into())?;
+        let mut arguments = params.arguments.unwrap_or_default();
+        arguments.resize(3, Value::Null);
+        let (uri, position, expected): (_, _, Option<String>) = parse(arguments.into())?;
         let file = file_at(&uri, workspace)?;
         let offset = offset_of(position, &file);
         let question = editing::questions(&file).find(|own| (own.span.start..own.span.end).contains(&offset));
-        let question = question.ok_or_else(|| Refusal::failed("there is no question or expectation there any more"))?;
+        let question = question.filter(|&own| expected.is_none_or(|expected| label(own, &file) == expected));
+        let question = question.ok_or_else(|| Refusal::failed("that question or expectation is no longer there"))?;
 
         let handle = Handle::default();
         let job = Job {

@@ -1,6 +1,6 @@
 //! From a path to text: gzip, encodings, byte-order marks and line endings.
 
-use std::io::{self, BufRead, BufReader, Cursor, ErrorKind, Read};
+use std::io::{BufRead, BufReader, Cursor, ErrorKind, Read};
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16LE};
@@ -22,26 +22,33 @@ fn open_raw(path: &Path, watch: &Watch) -> Result<Box<dyn Read + Send>> {
 }
 
 /// Fails before a file is read whole, unless this is a run. The error says if even a run could not open it.
-pub(crate) fn refuse_skimming(path: &Path, watch: &Watch) -> Result<()> {
+pub(super) fn refuse_skimming(path: &Path, watch: &Watch) -> Result<()> {
     if watch.is_skimming {
         open_raw(path, watch)?;
     }
     watch.check_running()
 }
 
-/// Enough whole lines to show a file's columns.
-fn first_lines(reader: impl BufRead) -> io::Result<Vec<u8>> {
-    const FEWEST_LINES: usize = 16;
-    const FEWEST_BYTES: usize = 2 << 10;
-    const MOST_BYTES: u64 = 256 << 10;
+/// The whole lines from which a run would tell a file's layout and more, or fewer if they are long. Comments come on top.
+fn first_lines(reader: impl BufRead, path: &Path) -> Result<Vec<u8>> {
+    const ENOUGH_ROWS: usize = 400;
+    const ENOUGH_BYTES: usize = 128 << 10;
+    const MOST_BYTES: u64 = 1 << 20;
 
     let mut reader = reader.take(MOST_BYTES);
     let mut bytes = Vec::new();
-    let mut lines = 0;
-    while (lines < FEWEST_LINES || bytes.len() < FEWEST_BYTES) && reader.read_until(b'\n', &mut bytes)? > 0 {
-        lines += 1;
+    let (mut rows, mut row_bytes) = (0, 0);
+    while rows < ENOUGH_ROWS && row_bytes < ENOUGH_BYTES {
+        let start = bytes.len();
+        if reader.read_until(b'\n', &mut bytes).map_err(|error| unreadable(path, &error))? == 0 {
+            break;
+        }
+        if bytes[start] != b'#' {
+            rows += 1;
+            row_bytes += bytes.len() - start;
+        }
     }
-    Ok(bytes)
+    if reader.limit() == 0 { Err(Error::skimmed()) } else { Ok(bytes) }
 }
 
 fn unzipped(path: &Path, watch: &Watch) -> Result<Box<dyn BufRead + Send>> {
@@ -55,6 +62,17 @@ pub(crate) fn read_bytes(path: &Path, watch: &Watch) -> Result<Vec<u8>> {
     watch.read_all(unzipped(path, watch)?, &path.display())
 }
 
+/// Likewise, for a file of data, which is skimmed only if it is small.
+pub(crate) fn read_data(path: &Path, watch: &Watch) -> Result<Vec<u8>> {
+    const MOST_SKIMMED_BYTES: usize = 128 << 10;
+
+    if !watch.is_skimming {
+        return read_bytes(path, watch);
+    }
+    let bytes = watch.read_all(unzipped(path, watch)?.take(MOST_SKIMMED_BYTES as u64 + 1), &path.display())?;
+    if bytes.len() > MOST_SKIMMED_BYTES { Err(Error::skimmed()) } else { Ok(bytes) }
+}
+
 /// The file's bytes in UTF-8: unzipped, without a byte-order mark, and recoded from what that mark or a clause says.
 pub(in crate::data) fn open(
     path: &Path,
@@ -66,7 +84,7 @@ pub(in crate::data) fn open(
     let (encoding, mark) = Encoding::for_bom(start).unwrap_or((named.unwrap_or(UTF_8), 0));
     reader.consume(mark);
     if watch.is_skimming {
-        let mut lines = first_lines(reader).map_err(|error| unreadable(path, &error))?;
+        let mut lines = first_lines(reader, path)?;
         if encoding == UTF_16LE {
             // The last line break has only the first of its two bytes.
             lines.truncate(lines.len() / 2 * 2);

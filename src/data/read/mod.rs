@@ -11,4 +11,4 @@ mod scan;
 pub(super) mod souffle;
 pub(super) mod typed;
 
-pub(crate) use decode::{read_bytes, refuse_skimming};
+pub(crate) use decode::{read_bytes, read_data};

@@ -76,7 +76,7 @@ pub(super) fn add_faulty(span: Span, text: &str, grammar: &Grammar, index: &mut 
 impl<'a> Walk<'a> {
     fn new(span: Span, text: &'a str, index: &'a mut Index) -> Self {
         let names = index.names.len()..index.names.len();
-        let entry = Entry { span, kind: EntryKind::Other, names, quotes_rule: false, has_draw: false };
+        let entry = Entry { span, kind: EntryKind::Other, names, quoted_rules: Vec::new(), has_draw: false };
         Self { text, index, entry, bound: Vec::new() }
     }
 
@@ -93,6 +93,9 @@ impl<'a> Walk<'a> {
         if is_quoted_operand || matches!(role, Role::RuleFile | Role::DataFile | Role::Library) {
             self.index.links.push(position);
         }
+        if let Role::Column(head) = role {
+            self.index.columns.entry(self.index.names[head].span.start).or_default().push(position);
+        }
         self.index.names.push(Occurrence { span, role, statement: self.index.statements.len() });
         position
     }
@@ -101,7 +104,7 @@ impl<'a> Walk<'a> {
         match action {
             Action::Assert(formula) | Action::AssertAndInfer(formula) => {
                 self.formula(formula, Stance::Told);
-                return if is_fact(formula) { EntryKind::Fact } else { EntryKind::Rule };
+                return if formula.is_literal() { EntryKind::Fact } else { EntryKind::Rule };
             }
             Action::Ask(question) => {
                 self.formula(&question.formula, Stance::Asked);
@@ -219,12 +222,15 @@ impl<'a> Walk<'a> {
     fn formula(&mut self, formula: &'a Formula<'_>, stance: Stance) {
         let is_rule = matches!(formula.kind, Kind::Entails { .. } | Kind::All { .. } | Kind::Nexists { .. });
         let is_argument = !stance.is_proposition() && matches!(formula.kind, Kind::Fold { .. } | Kind::Forall { .. });
-        self.entry.quotes_rule |= is_rule && !matches!(stance, Stance::Told | Stance::Member) || is_argument;
+        let is_new = self.entry.quoted_rules.last().is_none_or(|outer| outer.end <= formula.span.start);
+        if is_new && (is_rule && stance != Stance::Told || is_argument) {
+            self.entry.quoted_rules.push(formula.span);
+        }
         with_stack(|| match &formula.kind {
             Kind::Number(_) | Kind::Wildcard | Kind::Wff(_) => {}
             Kind::Name(_) | Kind::Quoted(_) | Kind::Variable(_) => self.atom(formula, &[], stance),
             Kind::Apply(head, arguments) => self.atom(head, arguments, stance),
-            Kind::Not(part) if !is_fact(part) => self.formula(part, stance.member()),
+            Kind::Not(part) if !part.is_literal() => self.formula(part, stance.member()),
             Kind::Not(part) | Kind::Named(_, part) => self.formula(part, stance),
             Kind::AndOr { min, members, .. } if *min as usize == members.len() => self.each(members, stance),
             Kind::Set(members) | Kind::AndOr { members, .. } | Kind::Thresh { members, .. } => {
@@ -313,11 +319,4 @@ impl<'a> Walk<'a> {
             _ => Role::Predicate(arity, Use::Argument),
         })
     }
-}
-
-fn is_fact(mut formula: &Formula<'_>) -> bool {
-    while let Kind::Not(inner) = &formula.kind {
-        formula = inner;
-    }
-    matches!(formula.kind, Kind::Apply(..) | Kind::Name(_) | Kind::Quoted(_))
 }

@@ -1,6 +1,7 @@
 //! What can keep a predicate from being renamed.
 
-use std::path::Path;
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
 
 use super::Refusal;
 use crate::data::{self, Clauses, Table};
@@ -47,25 +48,59 @@ pub(super) fn check(places: &[Found<'_>], old: &str, new: &str, program: &Progra
     }
     check_shadowing(places, old, program)?;
 
-    let renames_constants = places.iter().any(|place| matches!(place.at.role, Role::Constant | Role::Operand));
-    let is_proposition = places.iter().any(|&place| Program::arity(place, &[]) == Some(0));
-    let comes_from_values =
-        renames_constants || program.has_variable_predicate() || is_proposition && program.has_variable_proposition();
-    if comes_from_values && let Some(signature) = program.procedures_in_use().into_iter().find(|own| works_on_text(own))
-    {
+    let comes_from_values = constants_name_predicates(old, program);
+    // A command or a table's procedure is given the name as it is written.
+    let may_be_built = program.has_variable_predicate()
+        || places.iter().any(|&place| place.at.role == Role::Constant || Program::arity(place, &[]) == Some(0));
+    let text_procedure = program.procedures_in_use().into_iter().find(|own| works_on_text(own));
+    if let Some(signature) = text_procedure.filter(|_| comes_from_values && may_be_built) {
         return Err(format!("`{old}` is also a value here, so `{}` may make it or take it apart", signature.name));
     }
-    let fact_files = program.fact_files.iter().filter(|_| comes_from_values);
+    let fact_files = if comes_from_values && may_be_built { &program.fact_files[..] } else { &[] };
+    check_data(fact_files, [old, new], Case::Kept, program)?;
+    check_tables(places, [old, new], program)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Case {
+    Kept,
+    Ignored,
+}
+
+impl Case {
+    fn fold(self, text: &str) -> Cow<'_, str> {
+        if self == Self::Kept { text.into() } else { text.to_lowercase().into() }
+    }
+}
+
+/// A term or an event finds its column of a table in any letter case.
+fn check_tables(places: &[Found<'_>], names: [&str; 2], program: &Program<'_>) -> Result<(), Refusal> {
+    let is_term = |place: &Found<'_>| matches!(place.at.role, Role::Constant | Role::Predicate(_, Use::Argument));
+    if !places.iter().any(is_term) && !program.procedures_concerned().iter().any(|signature| signature.grounds) {
+        return check_data(&program.command_files, names, Case::Kept, program);
+    }
+    let operands = || program.names().filter(|found| found.at.role == Role::Operand);
+    for name in names.into_iter().filter(|&name| !operands().any(|operand| operand.name() == name)) {
+        if let Some(alike) = operands().find(|operand| operand.name().to_lowercase() == name.to_lowercase()) {
+            return Err(format!("`{name}` may mean the column `{}` at {}", alike.name(), alike.cite()));
+        }
+    }
+    check_data(&program.command_files, names, Case::Ignored, program)
+}
+
+fn check_data(paths: &[PathBuf], names: [&str; 2], case: Case, program: &Program<'_>) -> Result<(), Refusal> {
     let watch = program.workspace.watch(program.workspace.limits());
     let _call = watch.begin();
-    for path in fact_files.chain(&program.command_files).filter(|path| disk::stamp(path).is_some()) {
+    for path in paths.iter().filter(|path| disk::stamp(path).is_some()) {
         let file = path.file_name().unwrap_or_default().display();
-        match mentioned(path, [old, new], &watch) {
+        match mentioned(path, names, case, &watch) {
             Ok(None) => {}
             Ok(Some(name)) => {
                 return Err(format!("the data in {file} have `{name}` too, and a rename changes no data"));
             }
-            Err(error) => return Err(format!("{file} may have `{old}` too, but {}", error.diagnostic().message)),
+            Err(error) => {
+                return Err(format!("{file} may have `{}` too, but {}", names[0], error.diagnostic().message));
+            }
         }
     }
     Ok(())
@@ -100,15 +135,14 @@ fn check_meaningless(name: &str, program: &Program<'_>) -> Result<(), Refusal> {
     if program.has_statement(EntryKind::Ranking) && RANKING_PREDICATES.contains(&name) {
         return Err(format!("`{name}` has a meaning for `set-order`"));
     }
-    // A command may assert what any procedure reads.
-    let procedures = match program.has_asserting_command() {
-        true => program.usable_procedures().collect(),
-        false => program.procedures_in_use(),
-    };
+    let is_numbered = name.strip_prefix('c').is_some_and(|digits| digits.parse::<usize>().is_ok());
+    if is_numbered && !program.command_files.is_empty() {
+        return Err(format!("`{name}` may name a column of a table that has no header"));
+    }
     let minds = |signature: &&Signature| {
         signature.reads.iter().map(|(read, _)| read).chain(&signature.interpreted).any(|own| own == name)
     };
-    match procedures.into_iter().find(minds) {
+    match program.procedures_concerned().into_iter().find(minds) {
         Some(signature) => Err(format!("`{name}` has a meaning for the procedure `{}`", signature.name)),
         None => Ok(()),
     }
@@ -118,6 +152,9 @@ fn check_meaningless(name: &str, program: &Program<'_>) -> Result<(), Refusal> {
 fn check_shadowing(places: &[Found<'_>], old: &str, program: &Program<'_>) -> Result<(), Refusal> {
     if !program.usable_procedures().any(|signature| signature.name == old) {
         return Ok(());
+    }
+    if program.has_variable_proposition() || program.has_variable_predicate() {
+        return Err(format!("a variable may come to stand for the procedure `{old}`"));
     }
     let definitions: Vec<_> = places.iter().filter(|place| place.at.is_stated()).collect();
     for &place in places.iter().filter(|place| !place.at.is_stated()) {
@@ -144,24 +181,19 @@ fn works_on_text(signature: &Signature) -> bool {
 }
 
 /// The first of these names that a data file has as a word.
-fn mentioned<'n>(path: &Path, names: [&'n str; 2], watch: &Watch) -> Result<Option<&'n str>> {
+fn mentioned<'n>(path: &Path, names: [&'n str; 2], case: Case, watch: &Watch) -> Result<Option<&'n str>> {
     if data::is_typed(path) {
         let table = Table::open_watched(path, &Clauses::default(), watch)?;
-        let has = |name: &&str| {
-            table
-                .columns
-                .iter()
-                .any(|column| column.name == *name || column.cells.iter().any(|cell| cell.text == *name))
-        };
-        return Ok(names.into_iter().find(has));
+        let cells = table.columns.iter().flat_map(|column| &column.cells).map(|cell| &cell.text);
+        let texts = table.columns.iter().map(|column| &column.name).chain(cells);
+        return Ok(names.into_iter().find(|name| texts.clone().any(|text| case.fold(text) == case.fold(name))));
     }
     let bytes = data::read_bytes(path, watch)?;
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    let text = case.fold(&text);
     let continues = |c: char| c.is_alphanumeric() || c == '_';
-    let has = |name: &&str| {
-        let is_word =
-            |(start, _)| !text[..start].ends_with(continues) && !text[start + name.len()..].starts_with(continues);
-        text.match_indices(name).any(is_word)
+    let is_word = |(start, name): (usize, &str)| {
+        !text[..start].ends_with(continues) && !text[start + name.len()..].starts_with(continues)
     };
-    Ok(names.into_iter().find(has))
+    Ok(names.into_iter().find(|name| text.match_indices(&*case.fold(name)).any(is_word)))
 }

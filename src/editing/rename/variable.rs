@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Refusal;
 use crate::editing::disk::canonical;
 use crate::editing::file::File;
-use crate::editing::index::{Entry, Role};
+use crate::editing::index::{Entry, EntryKind, Occurrence, Role};
 use crate::editing::program::{Found, Program, beside};
 use crate::syntax::{self, Piece};
 use crate::term::spelling::{number_length, symbol_length};
@@ -26,7 +26,9 @@ pub(super) fn spelled(name: &str, before: &str) -> String {
 pub(super) fn check(places: &[Found<'_>], new: &str, program: &Program<'_>) -> Result<(), Refusal> {
     let Some(&first) = places.first() else { return Ok(()) };
     let statement = first.file.index().statement_of(first.at);
-    let own = Outline::of(statement, first.file);
+    // Two statements that become one, or one that becomes two, would shift the later labels.
+    let has_labels = program.files.iter().any(|file| file.has_labels());
+    let own = Outline::of(statement, first.file, has_labels);
     if own.variables.contains(new) {
         return Err(format!("this statement has a variable `{new}` already"));
     }
@@ -38,22 +40,23 @@ pub(super) fn check(places: &[Found<'_>], new: &str, program: &Program<'_>) -> R
         }
     }
     let mut variables = own.variables.clone();
-    variables.remove(&*first.name());
     variables.insert(new.to_owned());
-    let is_operand = |part: &str| variables.contains(part) || number_length(part) == part.len();
+    let is_call = |part: &str| program.usable_procedures().any(|signature| signature.name == part);
+    let is_operand = |part: &str| variables.contains(part) || number_length(part) == part.len() || is_call(part);
     let names = first.file.index().names_in(statement).iter().map(|name| name.name(first.file.text()));
     let mut names = names.filter(|name| *name != first.name()).chain([new.into()]);
     let is_subtraction =
         |name: &str| name.split('-').all(is_operand) && name.split('-').any(|part| variables.contains(part));
     if let Some(name) = names.find(|name| name.contains('-') && is_subtraction(name)) {
-        return Err(format!("`{name}` would look like a subtraction"));
+        return Err(format!("`{name}` looks like a subtraction; a minus needs spaces around it"));
     }
     for file in &program.files {
         for other in file.index().statements.iter().filter(|&other| !std::ptr::eq(other, statement)) {
-            if !(statement.quotes_rule || other.quotes_rule || statement.has_draw && other.has_draw) {
+            let has_quotes = !statement.quoted_rules.is_empty() || !other.quoted_rules.is_empty();
+            if !(has_quotes || has_labels || statement.has_draw && other.has_draw) {
                 continue;
             }
-            let outline = Outline::of(other, file);
+            let outline = Outline::of(other, file, has_labels);
             if own.may_be(&outline, &first.name()) || own.renamed(&first.name(), new).may_be(&outline, new) {
                 return Err(format!(
                     "the statement at {} may mean the same rule, and rules match by their variables' names",
@@ -69,16 +72,18 @@ pub(super) fn check(places: &[Found<'_>], new: &str, program: &Program<'_>) -> R
 #[derive(Clone)]
 struct Outline {
     variables: BTreeSet<String>,
+    /// Those in a rule that is matched against other rules.
+    quoted_variables: BTreeSet<String>,
     predicates: BTreeSet<String>,
-    quotes_rule: bool,
-    /// Its words and marks, if it has a draw. A draw that is stated twice counts once.
-    draw: Option<Vec<String>>,
+    is_assertion: bool,
+    /// All its words, if it matters whether it is stated twice, as it does for a draw.
+    words: Option<BTreeSet<String>>,
 }
 
 impl Outline {
-    fn of(statement: &Entry, file: &Arc<File>) -> Self {
-        let names = |is_wanted: fn(Role) -> bool| {
-            let wanted = file.index().names_in(statement).iter().filter(|name| is_wanted(name.role));
+    fn of(statement: &Entry, file: &Arc<File>, has_labels: bool) -> Self {
+        let names = |is_wanted: &dyn Fn(&Occurrence) -> bool| {
+            let wanted = file.index().names_in(statement).iter().filter(|name| is_wanted(name));
             wanted.map(|name| name.name(file.text()).into_owned()).collect()
         };
         let words = || {
@@ -86,29 +91,46 @@ impl Outline {
             let pieces = syntax::pieces(file.text(), statement.span).filter(|&(piece, _)| !is_blank(piece));
             pieces.map(|(_, span)| span.of(file.text()).trim_start_matches('?').to_owned()).collect()
         };
+        let is_variable = |name: &Occurrence| matches!(name.role, Role::Variable(_));
+        let is_quoted = |name: &Occurrence| {
+            statement.quoted_rules.iter().any(|rule| (rule.start..rule.end).contains(&name.span.start))
+        };
+        let is_assertion = matches!(statement.kind, EntryKind::Fact | EntryKind::Rule | EntryKind::Other);
         Self {
-            variables: names(|role| matches!(role, Role::Variable(_))),
-            predicates: names(|role| matches!(role, Role::Predicate(..))),
-            quotes_rule: statement.quotes_rule,
-            draw: statement.has_draw.then(words),
+            variables: names(&is_variable),
+            quoted_variables: names(&|name| is_variable(name) && is_quoted(name)),
+            predicates: names(&|name| matches!(name.role, Role::Predicate(..))),
+            is_assertion,
+            words: (is_assertion && (statement.has_draw || has_labels)).then(words),
         }
     }
 
     fn renamed(&self, old: &str, new: &str) -> Self {
-        let rename = |name: &String| if name == old { new.to_owned() } else { name.clone() };
-        let draw = self.draw.as_ref().map(|words| words.iter().map(rename).collect());
-        Self { variables: self.variables.iter().map(rename).collect(), draw, ..self.clone() }
+        let rename = |names: &BTreeSet<String>| {
+            names.iter().map(|name| if name == old { new.to_owned() } else { name.clone() }).collect()
+        };
+        Self {
+            variables: rename(&self.variables),
+            quoted_variables: rename(&self.quoted_variables),
+            words: self.words.as_ref().map(rename),
+            ..self.clone()
+        }
     }
 
     /// Whether a rule with this variable may be in both.
     fn may_be(&self, other: &Self, variable: &str) -> bool {
-        let sorted = |words: &Vec<String>| words.iter().cloned().collect::<BTreeSet<_>>();
-        let is_same_draw = self.draw.is_some() && self.draw.as_ref().map(sorted) == other.draw.as_ref().map(sorted);
-        let quotes = |one: &Self, other: &Self| {
-            one.quotes_rule
-                && (other.quotes_rule && !one.predicates.is_disjoint(&other.predicates)
-                    || one.predicates.intersection(&other.predicates).count() >= other.predicates.len().min(2))
-        };
-        other.variables.contains(variable) && (is_same_draw || quotes(self, other) || quotes(other, self))
+        let is_twin = self.words.is_some() && self.words == other.words;
+        other.variables.contains(variable) && (is_twin || self.quotes(other, variable) || other.quotes(self, variable))
+    }
+
+    fn quotes(&self, other: &Self, variable: &str) -> bool {
+        if !self.quoted_variables.contains(variable) {
+            return false;
+        }
+        let shared = self.predicates.intersection(&other.predicates).count();
+        if other.quoted_variables.contains(variable) {
+            return shared > 0;
+        }
+        other.is_assertion && shared >= other.predicates.len().min(2)
     }
 }

@@ -37,7 +37,7 @@ impl Kind {
             Kind::Support => Signature::new("Support", [Mode::new("++-").single()])
                 .help("Support(data,premises,n)", "n is the weight of the data that satisfy every premise"),
         };
-        let names = ["Observed", "Datum", "TrueIn", "evidenceOf", "rowOf", "allModels"];
+        let names = ["Observed", "Datum", "TrueIn", "evidenceOf", "rowOf", "allModels", "column", "number"];
         signature.whole(self.premises()).interprets(names).reads_any().costly()
     }
 

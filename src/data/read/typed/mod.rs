@@ -48,7 +48,7 @@ impl Request<'_> {
         self.refuse_other_workbooks()?;
         self.clauses.check_for(format, self.path)?;
         let Some(format) = format else { return Ok(None) };
-        super::refuse_skimming(self.path, self.watch)?;
+        super::decode::refuse_skimming(self.path, self.watch)?;
         let mut rows = guarded(self.path, format, || self.read_as(format))?;
         rows.outline.are_numbered = self.clauses.has_header.is_some();
         rows.outline.has_decimal_point = self.clauses.notation == Some(Notation::DecimalPoint);

@@ -44,7 +44,7 @@ impl Command for LearnChances {
     }
 
     fn reach(&self) -> Reach {
-        Reach::KnowledgeBase
+        Reach::State
     }
 
     fn run(&self, invocation: &mut Invocation<'_>) -> Result<()> {
