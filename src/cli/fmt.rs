@@ -65,7 +65,7 @@ fn rewrite(path: &Path, text: &str) -> Result<()> {
         return Err(refusal(&"it is a device, a pipe or the output").with_hint("`fmt -` formats standard input"));
     };
     let old = fs::read(file).map_err(|error| refusal(&error))?;
-    if flate2::read::GzDecoder::new(&old[..]).header().is_some() {
+    if crate::data::is_gzip(&old) {
         return Err(refusal(&"it is compressed; unzip it first"));
     }
     let has_returns = encoding_rs::UTF_8.decode(&old).0.contains("\r\n");

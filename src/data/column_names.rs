@@ -91,11 +91,12 @@ impl ColumnNames<'_> {
             return Error::new(Code::UNKNOWN_COLUMN, format!("{} has no column `{name}`", self.path.display()))
                 .with_hint(format!("without a header, its columns are `c1` to `{last}`"));
         }
-        let guess = self.nearest(name).map(|nearest| format!("did you mean `{nearest}`? ")).unwrap_or_default();
+        let nearest = self.nearest(name);
+        let guess = nearest.map(|nearest| format!("did you mean `{nearest}`? ")).unwrap_or_default();
         let holder = if self.header_line.is_some() { ": the header" } else { "" };
         Error::new(Code::UNKNOWN_COLUMN, format!("{}{holder} has no column `{name}`", self.place()))
             .with_hint(format!("{guess}The columns are {}", listed(self.names)))
-            .with_fixes(self.nearest(name).map(|nearest| Fix::writing(Value::from(nearest)).instead_of(name)))
+            .with_fixes(nearest.map(|nearest| Fix::writing(Value::from(nearest)).instead_of(name)))
     }
 
     fn nearest(&self, name: &str) -> Option<&String> {

@@ -36,6 +36,8 @@ pub(crate) use format::Format;
 pub(crate) use format::is_typed;
 pub use frame::Frame;
 pub(crate) use frame::{FRAME_NAME, TypedRows};
+#[cfg(feature = "cli")]
+pub(crate) use read::is_gzip;
 pub(crate) use read::{read_bytes, read_data};
 pub use table::{Cell, Codes, Column, Table};
 #[cfg(feature = "arrow")]

@@ -144,9 +144,9 @@ fn predicates(cursor: &Cursor, file: &File, program: &Program<'_>) -> Vec<Offer>
         arities.sort_unstable();
         arities.dedup();
         for arity in if arities.is_empty() { vec![None] } else { arities } {
-            let fits = |&&found: &&Found<'_>| Program::arity(found, &[]).is_none_or(|own| Some(own) == arity);
+            let fits = |&&found: &&Found<'_>| Program::may_have_arity(found, &[], arity);
             let Some(&first) = places.iter().find(fits) else { continue };
-            let documentation = is_described.then(|| Block { text: hover::with_comment(first), is_rule_text: true });
+            let documentation = is_described.then(|| Block::of_rules(hover::with_comment(first)));
             let detail = Some(hover::heading(&name, arity, &[first]));
             offers.push(Offer { detail, documentation, ..Offer::new(Value::from(&*name), OfferKind::Predicate) });
         }

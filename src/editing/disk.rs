@@ -14,7 +14,9 @@ use std::time::{Duration, Instant, SystemTime};
 use walkdir::{DirEntry, WalkDir};
 
 use super::file::File;
+use crate::data::is_gzip;
 use crate::host::{Host, MemoryUse, OutputPath, SharedHost};
+use crate::script::is_rule_file;
 
 /// A search of the workspace gives up after this many files and folders.
 pub(super) const MOST_ENTRIES: usize = 200_000;
@@ -102,7 +104,7 @@ pub(super) fn stamp(path: &Path) -> Option<Stamp> {
 }
 
 pub(super) fn is_zipped(path: &Path) -> bool {
-    fs::read(path).is_ok_and(|bytes| flate2::read::GzDecoder::new(&bytes[..]).header().is_some())
+    fs::read(path).is_ok_and(|bytes| is_gzip(&bytes))
 }
 
 /// The `.snlog` files in a folder, down to a depth, and whether they are all of them.
@@ -115,7 +117,7 @@ pub(super) fn rule_files_in(folder: &Path, depth: usize) -> (Vec<PathBuf>, bool)
     };
     let mut entries = WalkDir::new(folder).max_depth(depth).into_iter().filter_entry(is_sought).flatten();
     let mut paths: Vec<PathBuf> = entries.by_ref().take(MOST_ENTRIES).map(DirEntry::into_path).collect();
-    paths.retain(|path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("snlog")));
+    paths.retain(|path| is_rule_file(path));
     paths.sort();
     (paths, entries.next().is_none())
 }

@@ -27,7 +27,7 @@ pub(crate) struct Block {
 }
 
 impl Block {
-    fn of_rules(text: String) -> Self {
+    pub fn of_rules(text: String) -> Self {
         Self { text, is_rule_text: true }
     }
 

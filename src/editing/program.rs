@@ -228,6 +228,11 @@ impl<'w> Program<'w> {
         }
     }
 
+    /// Whether a place has this arity, or no one arity.
+    pub fn may_have_arity(found: Found<'_>, namings: &[Found<'_>], arity: Option<usize>) -> bool {
+        Self::arity(found, namings).is_none_or(|own| Some(own) == arity)
+    }
+
     pub fn has_statement(&self, kind: EntryKind) -> bool {
         self.files.iter().any(|file| file.index().statements.iter().any(|statement| statement.kind == kind))
     }

@@ -54,9 +54,8 @@ impl Symbol {
             Role::Predicate(..) | Role::Call(_) => {
                 let namings: Vec<_> = program.namings(&name).collect();
                 let arity = Program::arity(found, &namings);
-                let defines = |other: Found<'_>| {
-                    other.at.is_stated() && Program::arity(other, &namings).is_none_or(|own| Some(own) == arity)
-                };
+                let defines =
+                    |other: Found<'_>| other.at.is_stated() && Program::may_have_arity(other, &namings, arity);
                 match arity.filter(|&arity| program.procedure(&name, arity).is_some()) {
                     Some(arity) if !program.called(&name).any(defines) => Self::Procedure { name, arity },
                     _ => Self::Predicate { name, arity },
@@ -109,8 +108,7 @@ impl Symbol {
             Self::Variable(_) | Self::Other { role: Role::Context, .. } => places.truncate(1),
             Self::Predicate { name, arity } => {
                 let namings: Vec<_> = program.namings(name).collect();
-                let fits =
-                    |found| arity.is_none() || Program::arity(found, &namings).is_none_or(|own| Some(own) == *arity);
+                let fits = |found| arity.is_none() || Program::may_have_arity(found, &namings, *arity);
                 places.retain(|&found| found.at.is_definition() && fits(found));
                 if places.is_empty() {
                     places = events(name, program);
@@ -166,7 +164,7 @@ fn predicate_places<'p>(name: &'p str, arity: Option<usize>, program: &'p Progra
     let ties =
         |&found: &Found<'_>| Program::arity(found, &namings).is_none() && found.statement_kind() != EntryKind::Faulty;
     if arity.is_some() && !program.has_variable_predicate() && !places.iter().any(ties) {
-        places.retain(|&found| Program::arity(found, &namings).is_none_or(|own| Some(own) == arity));
+        places.retain(|&found| Program::may_have_arity(found, &namings, arity));
     }
     places
 }

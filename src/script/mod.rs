@@ -47,7 +47,7 @@ pub(crate) use questions::Asker;
 pub(crate) use run::{Driver, FactObserver, ScriptRun};
 pub(crate) use save::SaveTarget;
 #[cfg(feature = "cli")]
-pub(crate) use save::seal::is_as_saved;
+pub(crate) use save::{seal::is_as_saved, target::is_rule_file};
 pub(crate) use statements::{Direct, assert_without_inferring, execute};
 pub use text::Script;
 use wffs::Wffs;

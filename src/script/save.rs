@@ -12,7 +12,7 @@ mod facts;
 mod page;
 pub(super) mod seal;
 mod sections;
-mod target;
+pub(super) mod target;
 
 use std::path::Path;
 

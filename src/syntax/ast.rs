@@ -136,6 +136,17 @@ impl<'s> Formula<'s> {
         }
     }
 
+    /// Whether it is written `unproven(F)`.
+    pub fn is_unproven(&self) -> bool {
+        let Kind::Apply(head, arguments) = &self.kind else { return false };
+        arguments.len() == 1
+            && match &head.kind {
+                Kind::Name(name) => *name == "unproven",
+                Kind::Quoted(text) => text == "unproven",
+                _ => false,
+            }
+    }
+
     /// Whether it is an atom, or the negation of one.
     #[cfg(feature = "cli")]
     pub fn is_literal(&self) -> bool {

@@ -128,7 +128,7 @@ impl<'a> Resolver<'a> {
             _ => (formula, false),
         };
         if let Kind::Apply(head, arguments) = &atom.kind
-            && !is_unproven(atom)
+            && !atom.is_unproven()
         {
             let name = Name::User(self.term(head, place)?);
             let row = self.arguments(head, arguments, place).map_err(|error| error.or_at(&self.site(atom)))?;
@@ -232,7 +232,7 @@ impl<'a> Resolver<'a> {
 
     fn structure(&mut self, formula: &'a Formula<'_>, place: Place) -> Result<TermId> {
         let is_data = match formula.kind {
-            Kind::Apply(..) | Kind::Not(_) => place.argument || !is_unproven(formula),
+            Kind::Apply(..) | Kind::Not(_) => place.argument || !formula.is_unproven(),
             Kind::AndOr { .. } | Kind::Thresh { .. } | Kind::Entails { .. } => place.argument,
             _ => false,
         };
@@ -258,7 +258,7 @@ impl<'a> Resolver<'a> {
                     .with_hint(format!("`list-wffs` shows them; for a symbol of that name, write \"wff{number}\""))
                 })
             }
-            Kind::Not(inner) if is_unproven(inner) && !place.argument => {
+            Kind::Not(inner) if inner.is_unproven() && !place.argument => {
                 Err(Error::new(Code::MISPLACED_FORM, "`unproven(F)` is never false")
                     .with_hint("to require that F is derived, write F itself"))
             }
@@ -269,7 +269,7 @@ impl<'a> Resolver<'a> {
             Kind::Not(inner) => Ok(!self.term(inner, place)?),
             Kind::Apply(head, arguments) => {
                 let mut parts = Row::from_elem(self.term(head, Place { argument: true, ..place })?, 1);
-                if is_unproven(formula) {
+                if formula.is_unproven() {
                     parts.extend(self.all(arguments, place.inner())?);
                 } else {
                     parts.extend(self.arguments(head, arguments, place)?);
@@ -364,14 +364,4 @@ fn check_depth(place: Place) -> Result<()> {
     let message =
         format!("variables, sets, connectives and operators may be nested {MAX_RULE_DEPTH} levels deep at most");
     Err(Error::new(Code::TERM_LIMIT, message))
-}
-
-fn is_unproven(formula: &Formula<'_>) -> bool {
-    let Kind::Apply(head, arguments) = &formula.kind else { return false };
-    arguments.len() == 1
-        && match &head.kind {
-            Kind::Name(name) => *name == "unproven",
-            Kind::Quoted(text) => text == "unproven",
-            _ => false,
-        }
 }

@@ -51,9 +51,14 @@ fn first_lines(reader: impl BufRead, path: &Path) -> Result<Vec<u8>> {
     if reader.limit() == 0 { Err(Error::skimmed()) } else { Ok(bytes) }
 }
 
+/// Whether a file that starts with these bytes is unzipped as it is read.
+pub(crate) fn is_gzip(start: &[u8]) -> bool {
+    start.starts_with(&GZIP_MAGIC)
+}
+
 fn unzipped(path: &Path, watch: &Watch) -> Result<Box<dyn BufRead + Send>> {
     let mut reader = BufReader::new(open_raw(path, watch)?);
-    let is_zipped = reader.fill_buf().map_err(|error| unreadable(path, &error))?.starts_with(&GZIP_MAGIC);
+    let is_zipped = is_gzip(reader.fill_buf().map_err(|error| unreadable(path, &error))?);
     Ok(if is_zipped { Box::new(BufReader::new(MultiGzDecoder::new(reader))) } else { Box::new(reader) })
 }
 

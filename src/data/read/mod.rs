@@ -11,4 +11,6 @@ mod scan;
 pub(super) mod souffle;
 pub(super) mod typed;
 
+#[cfg(feature = "cli")]
+pub(crate) use decode::is_gzip;
 pub(crate) use decode::{read_bytes, read_data};

@@ -228,8 +228,7 @@ impl<'a> Walk<'a> {
         }
         with_stack(|| match &formula.kind {
             Kind::Number(_) | Kind::Wildcard | Kind::Wff(_) => {}
-            Kind::Name(_) | Kind::Quoted(_) | Kind::Variable(_) => self.atom(formula, &[], stance),
-            Kind::Apply(head, arguments) => self.atom(head, arguments, stance),
+            Kind::Name(_) | Kind::Quoted(_) | Kind::Variable(_) | Kind::Apply(..) => self.atom(formula, stance),
             Kind::Not(part) if !part.is_literal() => self.formula(part, stance.member()),
             Kind::Not(part) | Kind::Named(_, part) => self.formula(part, stance),
             Kind::AndOr { min, members, .. } if *min as usize == members.len() => self.each(members, stance),
@@ -275,14 +274,13 @@ impl<'a> Walk<'a> {
         self.bound.truncate(outer);
     }
 
-    fn atom(&mut self, head: &Formula<'_>, arguments: &'a [Formula<'_>], stance: Stance) {
-        let is_unproven = match &head.kind {
-            Kind::Name(name) => *name == "unproven",
-            Kind::Quoted(name) => name == "unproven",
-            _ => false,
+    fn atom(&mut self, atom: &'a Formula<'_>, stance: Stance) {
+        let (head, arguments) = match &atom.kind {
+            Kind::Apply(head, arguments) => (&**head, &arguments[..]),
+            _ => (atom, &[][..]),
         };
         let role = self.role(head, arguments, stance);
-        if is_unproven && arguments.len() == 1 && !matches!(role, Some(Role::Variable(_))) {
+        if atom.is_unproven() && !matches!(role, Some(Role::Variable(_))) {
             return self.each(arguments, stance.condition());
         }
         if let Some(Role::Variable(_)) = role {

@@ -52,11 +52,12 @@ pub(super) fn check(places: &[Found<'_>], old: &str, new: &str, program: &Progra
     // A command or a table's procedure is given the name as it is written.
     let may_be_built = program.has_variable_predicate()
         || places.iter().any(|&place| place.at.role == Role::Constant || Program::arity(place, &[]) == Some(0));
+    let may_be_value = comes_from_values && may_be_built;
     let text_procedure = program.procedures_in_use().into_iter().find(|own| works_on_text(own));
-    if let Some(signature) = text_procedure.filter(|_| comes_from_values && may_be_built) {
+    if let Some(signature) = text_procedure.filter(|_| may_be_value) {
         return Err(format!("`{old}` is also a value here, so `{}` may make it or take it apart", signature.name));
     }
-    let fact_files = if comes_from_values && may_be_built { &program.fact_files[..] } else { &[] };
+    let fact_files = if may_be_value { &program.fact_files[..] } else { &[] };
     check_data(fact_files, [old, new], Case::Kept, program)?;
     check_tables(places, [old, new], program)
 }
